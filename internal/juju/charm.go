@@ -1,0 +1,51 @@
+package juju
+
+import "slices"
+
+// Role is the part that an endpoint plays in a relation.
+type Role string
+
+// The roles.
+const (
+	Provider Role = "provider"
+	Requirer Role = "requirer"
+	Peer     Role = "peer"
+)
+
+// JujuInfo is the name and interface of the endpoint that every application
+// provides without declaring it.
+const JujuInfo = "juju-info"
+
+// Endpoint is one endpoint of a charm, an offer or a SAAS.
+type Endpoint struct {
+	Name      string
+	Role      Role
+	Interface string
+	// Limit is 0 for no limit. Before 4.0 only a charm's own metadata has it.
+	Limit int
+	// Container scope ties a relation to one machine, and so to one model.
+	Container bool
+}
+
+// Charm is the part of a charm's metadata that bears on relations.
+type Charm struct {
+	Subordinate bool
+	Endpoints   []Endpoint // sorted by name, with the implicit juju-info
+}
+
+// FindEndpoint looks an endpoint up by name.
+func FindEndpoint(endpoints []Endpoint, name string) (Endpoint, bool) {
+	if i := slices.IndexFunc(endpoints, func(e Endpoint) bool { return e.Name == name }); i >= 0 {
+		return endpoints[i], true
+	}
+	return Endpoint{}, false
+}
+
+// EndpointNames gives the name of each endpoint.
+func EndpointNames(endpoints []Endpoint) []string {
+	var names []string
+	for _, endpoint := range endpoints {
+		names = append(names, endpoint.Name)
+	}
+	return names
+}

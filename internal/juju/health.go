@@ -1,0 +1,282 @@
+package juju
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Health is the state of a cross-model relation, taking both ends together.
+type Health string
+
+// The values of Health.
+const (
+	HealthOK        Health = "ok"
+	HealthAbsent    Health = "absent"
+	HealthJoining   Health = "joining"
+	HealthSuspended Health = "suspended"
+	HealthError     Health = "error"
+	HealthUnknown   Health = "unknown"
+)
+
+// Confirmation says which ends vouch for a healthy relation.
+type Confirmation string
+
+// The values of Confirmation.
+const (
+	ConfirmedBoth     Confirmation = "both"
+	ConfirmedConsumer Confirmation = "consumer" // the offering side may not be read
+	NotConfirmed      Confirmation = "no"
+)
+
+// Cause is why a relation is not healthy.
+type Cause int
+
+// The causes.
+const (
+	NoCause Cause = iota
+	CauseUnread
+	CauseAbsent
+	CauseOfferRemoved
+	CauseSuspended
+	CauseNoPath
+	CauseRefused
+	CauseRelationError
+	CauseLeaving
+	CauseHookFailed
+	CauseNoUnits
+	CauseNotJoined
+	// CauseOneSided: the consumer has the relation, and the offer no connection for it.
+	CauseOneSided
+	CauseHookRunning
+)
+
+// Link is one cross-model relation with what was read of its two ends.
+type Link struct {
+	Consumer ApplicationRef // with its endpoint
+	Model    UUID           // the consuming model
+	SAAS     RelationEnd    // the SAAS's name and the offer's endpoint
+	URL      OfferURL
+
+	Consuming Fact[Status]
+	// Offers and Offering are those of the offering model. A read that was
+	// denied, or never possible, lets the consuming end stand alone; one that
+	// failed otherwise leaves the health unknown.
+	Offers   Fact[[]Offer]
+	Offering Fact[Status]
+	// OfferingAdmin says that Offers is complete, not just those granted to the user.
+	OfferingAdmin bool
+}
+
+// NewLink gathers what two models say of one relation. offering is nil if its
+// controller is not in the store.
+func NewLink(consuming *Model, consumer, saas RelationEnd, url OfferURL, offering *Model) Link {
+	link := Link{
+		Consumer:  ApplicationRef{Model: consuming.Ref, Name: consumer.Application, Endpoint: consumer.Endpoint},
+		Model:     consuming.UUID,
+		SAAS:      saas,
+		URL:       url,
+		Consuming: consuming.Status,
+	}
+	if offering != nil {
+		link.Offers, link.Offering, link.OfferingAdmin = offering.Offers, offering.Status, offering.Access == ModelAdmin
+	}
+	return link
+}
+
+// Assessment is the verdict on one Link.
+type Assessment struct {
+	Health    Health
+	Confirmed Confirmation
+	Cause     Cause
+	Detail    string
+	// Unit and Hook name the hook behind CauseHookFailed or CauseHookRunning.
+	Unit string
+	Hook string
+	// Offering says that the cause was seen in the offering model.
+	Offering bool
+}
+
+// Settled reports whether waiting longer would be pointless.
+func (a Assessment) Settled() bool { return a.Health == HealthSuspended || a.Health == HealthError }
+
+// Relation finds the consuming end.
+func (l Link) Relation() (Relation, bool) {
+	return l.Consuming.Value.Between(RelationEnd{l.Consumer.Name, l.Consumer.Endpoint}, l.SAAS)
+}
+
+// Offer finds the offer; nil if it is gone or cannot be seen.
+func (l Link) Offer() *Offer { return FindOffer(l.Offers.Value, l.URL.Name) }
+
+// Connections lists the offer's connections that may be this relation's. Juju
+// does not say which application in the consuming model each belongs to.
+func (l Link) Connections() []Connection {
+	if offer := l.Offer(); offer != nil {
+		return offer.ConnectionsFrom(l.Model, l.SAAS.Endpoint)
+	}
+	return nil
+}
+
+// Siblings lists the consuming model's relations to this endpoint of the offer, this one included.
+func (l Link) Siblings() []Relation {
+	status := l.Consuming.Value
+	ours, found := status.SAAS[l.SAAS.Application]
+	var relations []Relation
+	for name, saas := range status.SAAS {
+		if found && saas.URL == ours.URL && saas.Fault != SAASTerminated {
+			relations = append(relations, status.RelationsOf(name, l.SAAS.Endpoint)...)
+		}
+	}
+	slices.SortFunc(relations, func(a, b Relation) int { return a.ID - b.ID })
+	return relations
+}
+
+// Assess is the one rule for a relation's health. No single status proves it:
+// the consumer says joined without hearing from the other side, and both sides
+// look well while a hook fails.
+func (l Link) Assess() Assessment {
+	if !l.Consuming.Known {
+		return unhealthy(HealthUnknown, CauseUnread, "cannot read %s: %s", l.Consumer.Model, l.Consuming.Why())
+	}
+	relation, found := l.Relation()
+	saas := l.Consuming.Value.SAAS[l.SAAS.Application]
+	switch {
+	case saas.Fault == SAASTerminated:
+		return unhealthy(HealthError, CauseOfferRemoved, "the offer was removed, and SAAS %s is terminated", saas.Name)
+	case !found:
+		return unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
+	}
+	for _, test := range []func(Relation, SAAS) (Assessment, bool){l.broken, l.failedHook, l.unfinished} {
+		if assessment, hit := test(relation, saas); hit {
+			return assessment
+		}
+	}
+	for _, err := range []error{l.Offers.Err, l.Offering.Err} {
+		if err != nil && KindOf(err) != PermissionDenied {
+			return unhealthy(HealthUnknown, CauseUnread, "joined on the consuming side, but cannot read %s: %s", l.URL.Model, err)
+		}
+	}
+	if offer := l.Offer(); offer == nil || !offer.Connections.Known || !l.Offering.Known {
+		if saas.Fault == SAASSilent {
+			return unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
+		}
+		return Assessment{Health: HealthOK, Confirmed: ConfirmedConsumer, Detail: "confirmed on the consuming side only: the offering side may not be read"}
+	}
+	return Assessment{Health: HealthOK, Confirmed: ConfirmedBoth}
+}
+
+// broken finds the states that waiting does not mend.
+func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
+	connections := l.Connections()
+	// One bad connection among several may be a sibling's.
+	all := func(test func(RelationStatus) bool) bool {
+		sound := 0
+		for _, connection := range connections {
+			if !test(connection.Status) {
+				sound++
+			}
+		}
+		if sound == len(connections) {
+			return false
+		}
+		for _, sibling := range l.Siblings() {
+			if !test(sibling.Status) {
+				sound--
+			}
+		}
+		return sound < 0
+	}
+	var verdict Assessment
+	switch {
+	case relation.Status.IsSuspended():
+		verdict = unhealthy(HealthSuspended, CauseSuspended, "the relation is suspended%s", saying(relation.Message))
+	case all(RelationStatus.IsSuspended):
+		verdict = unhealthy(HealthSuspended, CauseSuspended, "the offering side has suspended the relation")
+		verdict.Offering = true
+	case saas.Fault == SAASNoPath:
+		verdict = unhealthy(HealthError, CauseNoPath, "the consuming controller cannot reach the offering one%s", saying(saas.Message))
+	case saas.Fault == SAASRefused:
+		verdict = unhealthy(HealthError, CauseRefused, "the offering controller refuses the consuming user%s", saying(saas.Message))
+	case relation.Status == RelationError:
+		verdict = unhealthy(HealthError, CauseRelationError, "the relation is in error%s", saying(relation.Message))
+	case all(func(s RelationStatus) bool { return s == RelationError }):
+		verdict = unhealthy(HealthError, CauseRelationError, "the offering side has the relation in error")
+		verdict.Offering = true
+	case relation.Status == Broken || saas.Dying:
+		verdict = unhealthy(HealthError, CauseLeaving, "the relation is being removed")
+	case l.Offers.Known && l.Offer() == nil && l.OfferingAdmin:
+		verdict = unhealthy(HealthError, CauseOfferRemoved, "offer %s no longer exists", l.URL)
+		verdict.Offering = true
+	default:
+		return Assessment{}, false
+	}
+	return verdict, true
+}
+
+func (l Link) failedHook(relation Relation, _ SAAS) (Assessment, bool) {
+	return l.hook(relation, true, HealthError, CauseHookFailed, "unit %s failed its %s hook")
+}
+
+// unfinished finds the states that a new relation passes through.
+func (l Link) unfinished(relation Relation, _ SAAS) (Assessment, bool) {
+	application := l.Consuming.Value.Applications[l.Consumer.Name]
+	offer := l.Offer()
+	switch have, want := len(l.Connections()), len(l.Siblings()); {
+	case relation.Status != Joined && len(application.Units) == 0:
+		return unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", application.Name), true
+	case relation.Status != Joined:
+		return unhealthy(HealthJoining, CauseNotJoined, "the relation is still joining in %s", l.Consumer.Model), true
+	case offer != nil && offer.Connections.Known && have < want:
+		verdict := unhealthy(HealthJoining, CauseOneSided, "known to the consuming side only: the model has %s to %s, and the offer lists %s from it",
+			Count(want, "relation"), l.SAAS.Endpoint, Count(have, "connection"))
+		verdict.Offering = true
+		return verdict, true
+	}
+	return l.hook(relation, false, HealthJoining, CauseHookRunning, "unit %s is running its %s hook")
+}
+
+// hook finds a unit at either end that is running or failing this relation's
+// hook. A hook that cannot be tied to another relation counts as this one's.
+func (l Link) hook(relation Relation, failed bool, health Health, cause Cause, format string) (Assessment, bool) {
+	found := func(unit Unit, offering bool) (Assessment, bool) {
+		verdict := unhealthy(health, cause, format, unit.Name, unit.Hook.Name)
+		verdict.Unit, verdict.Hook, verdict.Offering = unit.Name, unit.Hook.Name, offering
+		return verdict, true
+	}
+	for _, unit := range l.Consuming.Value.Applications[l.Consumer.Name].Units {
+		if hook := unit.Hook; hook != nil && hook.Failed == failed && hook.Endpoint == l.Consumer.Endpoint &&
+			(!hook.RelationID.Known || hook.RelationID.Value == relation.ID) &&
+			(hook.Remote == "" || hook.Remote == l.SAAS.Application) {
+			return found(unit, false)
+		}
+	}
+	offer := l.Offer()
+	if offer == nil {
+		return Assessment{}, false
+	}
+	for _, unit := range l.Offering.Value.Applications[offer.Application].Units {
+		if hook := unit.Hook; hook != nil && hook.Failed == failed && hook.Endpoint == l.SAAS.Endpoint && l.mayBeOurs(*offer, *hook) {
+			return found(unit, true)
+		}
+	}
+	return Assessment{}, false
+}
+
+func (l Link) mayBeOurs(offer Offer, hook Hook) bool {
+	if hook.RelationID.Known && offer.Connections.Known {
+		return slices.ContainsFunc(l.Connections(), func(c Connection) bool { return c.RelationID == hook.RelationID.Value })
+	}
+	// The offering model knows every consumer as remote-<token>.
+	return hook.Remote == "" || strings.HasPrefix(hook.Remote, "remote-")
+}
+
+func unhealthy(health Health, cause Cause, format string, args ...any) Assessment {
+	return Assessment{Health: health, Confirmed: NotConfirmed, Cause: cause, Detail: Printable(fmt.Sprintf(format, args...))}
+}
+
+func saying(message string) string {
+	if message == "" {
+		return ""
+	}
+	return ": " + message
+}

@@ -1,0 +1,101 @@
+// Package juju is the vocabulary that every other package shares: names and
+// URLs, what the operator asks for, what the controllers say, and the rules
+// that must give one answer everywhere, such as a relation's health.
+package juju
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// UUID identifies a controller, a model or an offer. Names can be reused and
+// differ between clients; this cannot.
+type UUID string
+
+// Juju's grammars, unanchored so that a JSON Schema can be built from them.
+const (
+	ModelPattern       = `[a-z0-9][a-z0-9-]*`
+	ApplicationPattern = `[a-z][a-z0-9]*(?:-[a-z0-9]*[a-z][a-z0-9]*)*`
+	EndpointPattern    = `[a-z][a-z0-9]*(?:[_-][a-z0-9]+)*`
+	UserPattern        = userPart + `(?:@` + userPart + `)?`
+
+	userPart = `[a-zA-Z0-9][a-zA-Z0-9.+-]*[a-zA-Z0-9]`
+)
+
+var (
+	modelName       = regexp.MustCompile(`^` + ModelPattern + `$`)
+	applicationName = regexp.MustCompile(`^` + ApplicationPattern + `$`)
+	endpointName    = regexp.MustCompile(`^` + EndpointPattern + `$`)
+	userName        = regexp.MustCompile(`^` + UserPattern + `$`)
+)
+
+// Everyone is the group of all external users. It does not cover local ones.
+const Everyone = "everyone@external"
+
+const applicationRule = "lower-case letters, digits and hyphens, starting with a letter and with a letter after each hyphen"
+
+// CheckControllerName accepts what a URL can carry. The store itself takes any name.
+func CheckControllerName(name string) error {
+	if name == "" || strings.ContainsAny(name, ":/") || name != strings.TrimSpace(name) || name != Printable(name) {
+		return fmt.Errorf("%q is not a valid controller name", name)
+	}
+	return nil
+}
+
+// CheckModelName reports why name cannot be a model's.
+func CheckModelName(name string) error {
+	return checkName(modelName, "model", name, "lower-case letters, digits and hyphens")
+}
+
+// CheckApplicationName reports why name cannot be an application's.
+func CheckApplicationName(name string) error {
+	return checkName(applicationName, "application", name, applicationRule)
+}
+
+// CheckOfferName reports why name cannot be an offer's.
+func CheckOfferName(name string) error {
+	return checkName(applicationName, "offer", name, applicationRule)
+}
+
+// CheckSAASName reports why name cannot be a SAAS's.
+func CheckSAASName(name string) error {
+	return checkName(applicationName, "SAAS", name, applicationRule)
+}
+
+// CheckEndpointName reports why name cannot be an endpoint's.
+func CheckEndpointName(name string) error {
+	return checkName(endpointName, "endpoint", name, "lower-case letters, digits, hyphens and underscores, starting with a letter")
+}
+
+// ParseUser validates a user name and gives it in the form controllers use.
+func ParseUser(name string) (string, error) {
+	if err := checkName(userName, "user", name, "two or more letters, digits, '.', '+' or '-', then an optional @domain"); err != nil {
+		return "", err
+	}
+	return strings.TrimSuffix(name, "@local"), nil
+}
+
+// SameUser compares user names as Juju does: without regard to case or to @local.
+func SameUser(a, b string) bool {
+	return strings.EqualFold(strings.TrimSuffix(a, "@local"), strings.TrimSuffix(b, "@local"))
+}
+
+// IsExternalUser reports whether an identity provider, not the controller, knows the user.
+func IsExternalUser(name string) bool {
+	return strings.Contains(strings.TrimSuffix(name, "@local"), "@")
+}
+
+// SameOwner compares model owners. Early 4.0 wrote '@', '.' and '+' as '-'.
+func SameOwner(a, b string) bool {
+	return SameUser(a, b) || SameUser(hyphenated.Replace(a), b) || SameUser(a, hyphenated.Replace(b))
+}
+
+var hyphenated = strings.NewReplacer("@", "-", ".", "-", "+", "-")
+
+func checkName(grammar *regexp.Regexp, kind, name, rule string) error {
+	if !grammar.MatchString(name) {
+		return fmt.Errorf("%q is not a valid %s name: use %s", name, kind, rule)
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package juju
+
+import (
+	"net/netip"
+	"slices"
+)
+
+// Offer is an offer as its controller describes it to this user.
+type Offer struct {
+	// URL has the controller's own spelling of the owner, and our name for the controller.
+	URL         OfferURL
+	UUID        UUID
+	Model       UUID
+	Description string
+	Endpoints   []Endpoint // sorted by name
+	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.
+	Users []Grant
+	// Admin says that the caller was shown Application and every user.
+	Admin       bool
+	Application string
+	// Connections is known only to an admin of the offering model. Sorted by RelationID.
+	Connections Fact[[]Connection]
+}
+
+// Connection is a relation as the offering side has registered it.
+type Connection struct {
+	Model      UUID // the consuming model
+	RelationID int  // the offering model's own number
+	User       string
+	Endpoint   string
+	Status     RelationStatus
+	Message    string
+	// Ingress is what the consumer announced: its via, its egress-subnets or its
+	// units' addresses. Juju often announces nothing.
+	Ingress []netip.Prefix
+}
+
+// AccessOf gives a user's level on the offer itself, counting what all external
+// users have. A model admin or superuser may do more without any grant.
+func (o Offer) AccessOf(user string) OfferAccess {
+	level := OfferNone
+	for _, grant := range o.Users {
+		if SameUser(grant.User, user) || grant.User == Everyone && IsExternalUser(user) {
+			level = max(level, grant.Access)
+		}
+	}
+	return level
+}
+
+// GrantOf gives the level granted to the user by name.
+func (o Offer) GrantOf(user string) OfferAccess {
+	if i := slices.IndexFunc(o.Users, func(g Grant) bool { return SameUser(g.User, user) }); i >= 0 {
+		return o.Users[i].Access
+	}
+	return OfferNone
+}
+
+// ConnectionsFrom lists a model's connections: on one endpoint, or on all if that is empty.
+func (o Offer) ConnectionsFrom(model UUID, endpoint string) []Connection {
+	var found []Connection
+	for _, connection := range o.Connections.Value {
+		if connection.Model == model && (endpoint == "" || connection.Endpoint == endpoint) {
+			found = append(found, connection)
+		}
+	}
+	return found
+}
+
+// FindOffer looks an offer up by its exact name.
+func FindOffer(offers []Offer, name string) *Offer {
+	if i := slices.IndexFunc(offers, func(o Offer) bool { return o.URL.Name == name }); i >= 0 {
+		return &offers[i]
+	}
+	return nil
+}
+
+// ExternalController is how a consuming controller is told to reach an offering one.
+type ExternalController struct {
+	UUID      UUID
+	Addresses []string // host:port, in the order given
+	CACert    string   // empty: the certificate must be publicly trusted
+}
+
+// ConsumeDetails is what the offering controller hands over for Consume.
+type ConsumeDetails struct {
+	Offer      UUID
+	Endpoints  []Endpoint
+	Controller ExternalController
+	// Ticket carries the offer and its macaroon from one controller to the other.
+	Ticket Secret
+}
+
+// Secret holds bytes that only the API client may open. A closure hides them
+// from every formatter and encoder, at any depth.
+type Secret struct{ open func() []byte }
+
+// Seal wraps bytes as a Secret.
+func Seal(content []byte) Secret { return Secret{open: func() []byte { return content }} }
+
+// Open gives the bytes back.
+func (s Secret) Open() []byte {
+	if s.open == nil {
+		return nil
+	}
+	return s.open()
+}
+
+// OfferSpec is an offer to create or update.
+type OfferSpec struct {
+	Model       UUID
+	Name        string
+	Application string
+	Description string
+	Endpoints   []string // the whole set: Juju replaces it
+}
+
+// ConsumeSpec is one offer to consume.
+type ConsumeSpec struct {
+	URL     OfferURL // stored on the SAAS, with our name for the controller
+	SAAS    string
+	Details ConsumeDetails
+}

@@ -1,0 +1,186 @@
+package juju
+
+import "net/netip"
+
+// Status is the digest of one model's juju status.
+type Status struct {
+	Applications map[string]Application
+	SAAS         map[string]SAAS
+	// Relations is sorted by ID. It may omit those made by consumers of this
+	// model's offers, which show as an Offer's Connections.
+	Relations []Relation
+	Offers    map[string]OfferCount // empty unless the user is an admin
+	Machines  []string              // IDs of the top-level machines, sorted
+}
+
+// Application is a deployed application.
+type Application struct {
+	Name        string
+	Charm       string // the charm's URL
+	Dying       bool
+	Subordinate bool
+	Exposed     bool
+	Address     string // a Kubernetes application's service address
+	Units       []Unit // sorted; a subordinate's are gathered from its principals
+}
+
+// Unit is one unit of an application.
+type Unit struct {
+	Name    string
+	Address string   // the pod's address, or the machine's public one; may be empty
+	Ports   []string // opened, such as 5432/tcp
+	Hook    *Hook    // the hook that is running or has failed, if any
+}
+
+// Hook is a charm hook, as a unit's status tells of it.
+type Hook struct {
+	Name     string // such as db-relation-changed
+	Endpoint string // db in that example; empty unless it is a relation hook
+	Failed   bool   // otherwise it is running
+	// RelationID is this model's number for the relation, where Juju gives it.
+	RelationID Fact[int]
+	// Remote is the application on the other side, where Juju gives it.
+	Remote string
+}
+
+// SAASFault is what a SAAS's status says of the link to its offer.
+type SAASFault int
+
+// The faults. An error of the offered application itself is none of them.
+const (
+	SAASSound SAASFault = iota
+	// SAASSilent: nothing has been heard from the offering controller yet.
+	SAASSilent
+	// SAASNoPath: the consuming controller cannot connect to the offering one.
+	SAASNoPath
+	// SAASRefused: the consuming user may no longer consume the offer.
+	SAASRefused
+	// SAASTerminated: the offer has been removed.
+	SAASTerminated
+)
+
+// SAAS is a consumed offer, in the consuming model.
+type SAAS struct {
+	Name string
+	// URL's controller is the nickname used by whichever client consumed it.
+	// It is the zero value if the controller's text could not be read.
+	URL       OfferURL
+	Endpoints []Endpoint
+	Dying     bool
+	Fault     SAASFault
+	Status    string // such as active or error
+	Message   string
+}
+
+// RelationStatus is Juju's word for the state of a relation at one end.
+type RelationStatus string
+
+// The states of a relation. Joined tells only of the local leader unit.
+const (
+	Joining       RelationStatus = "joining"
+	Joined        RelationStatus = "joined"
+	Suspending    RelationStatus = "suspending"
+	Suspended     RelationStatus = "suspended"
+	RelationError RelationStatus = "error"
+	Broken        RelationStatus = "broken"
+)
+
+// IsSuspended covers both suspending and suspended.
+func (s RelationStatus) IsSuspended() bool { return s == Suspending || s == Suspended }
+
+// Relation is a relation as one model sees it.
+type Relation struct {
+	ID        int
+	Interface string
+	Ends      []RelationEnd // two, or one for a peer relation
+	Status    RelationStatus
+	Message   string
+}
+
+// RelationEnd is one application's or SAAS's endpoint in a relation.
+type RelationEnd struct {
+	Application string
+	Endpoint    string
+}
+
+func (e RelationEnd) String() string { return e.Application + ":" + e.Endpoint }
+
+// From gives the relation's ends as seen from an application or SAAS. It is
+// false if that takes no part, and for a peer relation.
+func (r Relation) From(application string) (near, far RelationEnd, ok bool) {
+	if len(r.Ends) == 2 {
+		for i, end := range r.Ends {
+			if end.Application == application {
+				return end, r.Ends[1-i], true
+			}
+		}
+	}
+	return RelationEnd{}, RelationEnd{}, false
+}
+
+// RelationsOf lists the relations of an application or SAAS: on one endpoint,
+// or on all if that is empty.
+func (s Status) RelationsOf(application, endpoint string) []Relation {
+	var found []Relation
+	for _, relation := range s.Relations {
+		if near, _, ok := relation.From(application); ok && (endpoint == "" || near.Endpoint == endpoint) {
+			found = append(found, relation)
+		}
+	}
+	return found
+}
+
+// Between finds the relation that joins two ends.
+func (s Status) Between(a, b RelationEnd) (Relation, bool) {
+	for _, relation := range s.Relations {
+		if near, far, ok := relation.From(a.Application); ok && near == a && far == b {
+			return relation, true
+		}
+	}
+	return Relation{}, false
+}
+
+// OfferCount is how a model's status counts one offer's connections.
+type OfferCount struct {
+	Active, Total int
+}
+
+// Published is a host found in the relation data that an application receives.
+// The rest of the value, which may be a password, never leaves the client.
+type Published struct {
+	RelationID int
+	Endpoint   string // the receiving application's
+	Key        string
+	Host       string
+}
+
+// ModelConfig is the part of a model's configuration that the checks read.
+type ModelConfig struct {
+	EgressSubnets []netip.Prefix
+	// The proxy keys, each as set: juju-http-proxy, juju-https-proxy and
+	// juju-no-proxy, then the older http-proxy, https-proxy and no-proxy.
+	JujuProxy, LegacyProxy Proxy
+	// FirewallMode is instance, global or none.
+	FirewallMode string
+}
+
+// Proxy is one family of proxy settings, with any credentials removed.
+type Proxy struct {
+	HTTP, HTTPS, NoProxy string
+}
+
+// BlockKind says what juju disable-command has stopped.
+type BlockKind string
+
+// The blocks, named as juju enable-command takes them.
+const (
+	BlockAll     BlockKind = "all"
+	BlockRemove  BlockKind = "remove-object"
+	BlockDestroy BlockKind = "destroy-model"
+)
+
+// Block is one disabled set of commands.
+type Block struct {
+	Kind    BlockKind
+	Message string
+}

@@ -1,0 +1,102 @@
+package juju
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable makes text from another system safe to show on one line. Whatever
+// could move the cursor, start a line or reorder one is spelt out as an escape.
+func Printable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, unsafeRune) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unsafeRune(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func unsafeRune(r rune) bool { return !unicode.IsGraphic(r) }
+
+// A leading '=' is left out because zsh expands it.
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+
+// Command joins words into one line that a POSIX shell reads back as those
+// words, so that a name from a controller can never become shell syntax.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Printable(word)
+		if !plainWord.MatchString(word) {
+			// The backslash goes outside the quotes too, since fish reads it inside them.
+			quoted[i] = "'" + shellEscapes.Replace(quoted[i]) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+var shellEscapes = strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`)
+
+// Count gives "1 relation" or "3 relations".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// List gives "a", "a and b" or "a, b and c". Past five items it counts the rest.
+func List(items []string) string {
+	const shown = 5
+	switch n := len(items); {
+	case n < 2:
+		return strings.Join(items, "")
+	case n > shown+1:
+		return strings.Join(items[:shown], ", ") + " and " + strconv.Itoa(n-shown) + " more"
+	default:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+}
+
+// Nearest finds the known word that a mistyped one most likely stands for.
+func Nearest[S ~string](word string, known []S) (S, bool) {
+	word = strings.ToLower(word)
+	var best S
+	least := min(len(word)/3+2, 5)
+	for _, candidate := range known {
+		if gap := len(word) - len(candidate); gap >= least || -gap >= least {
+			continue
+		}
+		if d := editDistance(word, strings.ToLower(string(candidate))); d < least {
+			best, least = candidate, d
+		}
+	}
+	return best, best != ""
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
