@@ -1,0 +1,203 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"juju-xrel/internal/juju"
+)
+
+func (p *parser) document(root *yaml.Node) ([]juju.OfferRequest, error) {
+	if target(root).Kind != yaml.MappingNode {
+		return nil, p.errorAt(root.Line, `this is not a manifest: it holds %s where "offers:" should be`, kindOf(root))
+	}
+	entries, err := p.entries(root, 0)
+	if err != nil {
+		return nil, err
+	}
+	if description, found := otherFormat(entries); found {
+		return nil, p.errorAt(root.Line, "this looks like %s", description)
+	}
+	// The version goes first: a later format's keys are not misspellings.
+	if version, found := find(entries, "version"); found {
+		if err := p.checkVersion(version); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.checkKeys(topLevel, entries, root.Line); err != nil {
+		return nil, err
+	}
+	offers, _ := find(entries, "offers")
+	return list(p, offers.value, p.offer)
+}
+
+func (p *parser) checkVersion(e entry) error {
+	text, err := p.word(e.value, e.key)
+	if err != nil {
+		return err
+	}
+	switch version, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 8); {
+	case err != nil, version == 0:
+		return p.errorAt(e.line, "version must be %d", formatVersion)
+	case version > formatVersion:
+		return p.errorAt(e.line, "cannot read a version %d manifest: this juju-xrel reads version %d, so upgrade it", version, formatVersion)
+	}
+	return nil
+}
+
+// section lists the keys of a mapping that has only those of s, each once.
+func (p *parser) section(s section, n *yaml.Node) ([]entry, error) {
+	entries, err := p.entries(n, 0)
+	if err != nil {
+		return nil, err
+	}
+	return entries, p.checkKeys(s, entries, n.Line)
+}
+
+func (p *parser) offer(n *yaml.Node) (juju.OfferRequest, error) {
+	offer := juju.OfferRequest{Origin: p.origin(n.Line)}
+	if target(n).Kind != yaml.MappingNode {
+		return offer, p.errorAt(n.Line, `an offer is a mapping such as "url: controller:model.offer", not %s`, kindOf(n))
+	}
+	entries, err := p.section(offerSection, n)
+	if err != nil {
+		return offer, err
+	}
+	var url offerArgument
+	for _, e := range entries {
+		switch e.key {
+		case "url":
+			url, err = scalar(p, e.value, e.key, parseFullOffer)
+		case "application":
+			offer.Application, err = scalar(p, e.value, e.key, checked(juju.CheckApplicationName))
+		case "endpoints":
+			offer.Endpoints, err = scalars(p, e, checked(juju.CheckEndpointName))
+		case "grant":
+			offer.Grants, err = p.grants(e.value)
+		case "ignore":
+			offer.Ignore, err = scalars(p, e, juju.ParseIgnore)
+		case "consumers":
+			offer.Consumers, err = list(p, e.value, p.consumer)
+		}
+		if err != nil {
+			return offer, err
+		}
+	}
+	url.applyTo(&offer)
+	return offer, nil
+}
+
+func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
+	if isNull(target(n)) {
+		return nil, nil
+	}
+	if target(n).Kind != yaml.MappingNode {
+		return nil, p.errorAt(n.Line, "grant is a mapping of user to level such as {bob: consume}, not %s", kindOf(n))
+	}
+	entries, err := p.entries(n, 0)
+	if err != nil {
+		return nil, err
+	}
+	var grants []juju.Grant
+	lines := make(map[string]int)
+	for _, e := range entries {
+		if strings.ContainsAny(e.key, ":=") {
+			return nil, p.errorAt(e.line, "a grant is a user, a colon, a space and a level, as in {bob: consume}")
+		}
+		user, err := scalar(p, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: e.key, Line: e.line}, "a user in grant", juju.ParseUser)
+		if err != nil {
+			return nil, err
+		}
+		if first, doubled := lines[strings.ToLower(user)]; doubled {
+			return nil, p.errorAt(e.line, "user %q is given twice in grant, first on line %d", user, first)
+		}
+		lines[strings.ToLower(user)] = e.line
+		access, err := scalar(p, e.value, "the level for "+user, juju.ParseOfferAccess)
+		if err != nil {
+			return nil, err
+		}
+		grants = append(grants, juju.Grant{User: user, Access: access})
+	}
+	return grants, nil
+}
+
+func (p *parser) consumer(n *yaml.Node) (consumer juju.ConsumerRequest, err error) {
+	if p.relations++; p.relations > juju.MaxRelations {
+		return consumer, p.errorAt(n.Line, "%w", errTooManyRelations)
+	}
+	consumer.Origin = p.origin(n.Line)
+	if target(n).Kind != yaml.MappingNode {
+		consumer.Application, err = scalar(p, n, "a consumer", parseFullConsumer)
+		return consumer, err
+	}
+	entries, err := p.section(consumerSection, n)
+	if err != nil {
+		return consumer, err
+	}
+	for _, e := range entries {
+		switch e.key {
+		case "application":
+			consumer.Application, err = scalar(p, e.value, e.key, parseFullConsumer)
+		case "endpoint":
+			consumer.OfferEndpoint, err = scalar(p, e.value, e.key, checked(juju.CheckEndpointName))
+		case "saas":
+			consumer.SAAS, err = scalar(p, e.value, e.key, checked(juju.CheckSAASName))
+		case "via":
+			consumer.Via, err = scalars(p, e, juju.ParseVia)
+		case "consume-as":
+			consumer.ConsumeAs, err = scalar(p, e.value, e.key, juju.ParseUser)
+		case "ignore":
+			consumer.Ignore, err = scalars(p, e, juju.ParseIgnore)
+		}
+		if err != nil {
+			return consumer, err
+		}
+	}
+	return consumer, nil
+}
+
+// offerArgument is an offer's URL with the endpoint that may follow it.
+type offerArgument struct {
+	url      juju.OfferURL
+	endpoint string
+}
+
+// applyTo names the offer and gives the endpoint to the consumers that name none.
+func (a offerArgument) applyTo(offer *juju.OfferRequest) {
+	offer.URL = a.url
+	if a.endpoint == "" {
+		return
+	}
+	offer.Endpoints = append(offer.Endpoints, a.endpoint)
+	for i := range offer.Consumers {
+		offer.Consumers[i].OfferEndpoint = cmp.Or(offer.Consumers[i].OfferEndpoint, a.endpoint)
+	}
+}
+
+// A file means the same to everyone who runs it, whatever their current model.
+var errIncomplete = errors.New("a manifest always names controller and model")
+
+func parseFullOffer(text string) (offerArgument, error) {
+	url, endpoint, err := juju.ParseOfferURL(text)
+	if err == nil && url.Model.Controller == "" {
+		err = fmt.Errorf("cannot read offer %q: %w, as in controller:%s", text, errIncomplete, text)
+	}
+	return offerArgument{url, endpoint}, err
+}
+
+func parseFullConsumer(text string) (juju.ApplicationRef, error) {
+	ref, err := juju.ParseApplicationRef(text)
+	if err == nil && ref.Model.Controller == "" {
+		err = fmt.Errorf("cannot read consumer %q: %w, as in controller:model.application", text, errIncomplete)
+	}
+	return ref, err
+}
+
+func checked(check func(string) error) func(string) (string, error) {
+	return func(name string) (string, error) { return name, check(name) }
+}

@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"juju-xrel/internal/juju"
+)
+
+// commentWidth is the column at which notes wrap.
+const commentWidth = 80
+
+// Note is something that a reader of the file should know.
+type Note struct {
+	Offer juju.OfferURL // zero: about the whole file
+	Text  string
+}
+
+type offerYAML struct {
+	URL         string            `yaml:"url"`
+	Application string            `yaml:"application,omitempty"`
+	Endpoints   []string          `yaml:"endpoints,omitempty,flow"`
+	Grant       map[string]string `yaml:"grant,omitempty"`
+	Ignore      []juju.CheckID    `yaml:"ignore,omitempty,flow"`
+	Consumers   []consumerYAML    `yaml:"consumers,omitempty"`
+}
+
+type consumerYAML struct {
+	Application string         `yaml:"application"`
+	Endpoint    string         `yaml:"endpoint,omitempty"`
+	SAAS        string         `yaml:"saas,omitempty"`
+	Via         []string       `yaml:"via,omitempty,flow"`
+	ConsumeAs   string         `yaml:"consume-as,omitempty"`
+	Ignore      []juju.CheckID `yaml:"ignore,omitempty,flow"`
+}
+
+// MarshalYAML chooses the short form where it says everything.
+func (c consumerYAML) MarshalYAML() (any, error) {
+	if c.Endpoint == "" && c.SAAS == "" && c.ConsumeAs == "" && len(c.Via) == 0 && len(c.Ignore) == 0 {
+		return c.Application, nil
+	}
+	type longForm consumerYAML
+	return longForm(c), nil
+}
+
+// Encode writes a manifest that Parse reads back as request, less the ignores
+// of the whole run. The order of the request and of the notes does not matter.
+// A note stands above its offer, or at the top if that offer is not listed.
+func Encode(request juju.Request, notes []Note) ([]byte, error) {
+	request, err := request.Normalise()
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the manifest: %w", err)
+	}
+	texts := make(map[juju.OfferURL][]string)
+	for _, note := range notes {
+		texts[note.Offer] = append(texts[note.Offer], note.Text)
+	}
+
+	var offers bytes.Buffer
+	for _, offer := range request.Offers {
+		writeComments(&offers, "  ", "", texts[offer.URL])
+		delete(texts, offer.URL)
+		if err := writeOffer(&offers, offer); err != nil {
+			return nil, fmt.Errorf("cannot write offer %s: %w", offer.URL, err)
+		}
+	}
+
+	var out bytes.Buffer
+	for _, url := range slices.SortedFunc(maps.Keys(texts), juju.OfferURL.Compare) {
+		subject := ""
+		if url != (juju.OfferURL{}) {
+			subject = url.String() + ": "
+		}
+		writeComments(&out, "", subject, texts[url])
+	}
+	fmt.Fprintf(&out, "version: %d\noffers:", formatVersion)
+	if offers.Len() == 0 {
+		out.WriteString(" []")
+	}
+	out.WriteString("\n")
+	out.Write(offers.Bytes())
+
+	// Better to fail now than on the day the file is needed.
+	if _, err := Parse("output", bytes.NewReader(out.Bytes())); err != nil {
+		return nil, fmt.Errorf("cannot write a manifest that could be read again: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+func writeOffer(out *bytes.Buffer, offer juju.OfferRequest) error {
+	item := offerYAML{
+		URL: offer.URL.String(), Application: offer.Application, Endpoints: offer.Endpoints,
+		Grant: make(map[string]string), Ignore: offer.Ignore,
+	}
+	for _, grant := range offer.Grants {
+		item.Grant[grant.User] = grant.Access.String()
+	}
+	for _, c := range offer.Consumers {
+		item.Consumers = append(item.Consumers, consumerYAML{
+			Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
+			Via: juju.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+		})
+	}
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := errors.Join(encoder.Encode([]offerYAML{item}), encoder.Close()); err != nil {
+		return err
+	}
+	for line := range strings.Lines(text.String()) {
+		out.WriteString("  " + line)
+	}
+	return nil
+}
+
+// writeComments wraps each text. None can end its comment and become YAML.
+func writeComments(out *bytes.Buffer, indent, subject string, texts []string) {
+	for _, text := range juju.Set(texts) {
+		line := indent + "#"
+		for i, word := range strings.Fields(subject + text) {
+			word = juju.Printable(word)
+			if i > 0 && utf8.RuneCountInString(line+" "+word) > commentWidth {
+				out.WriteString(line + "\n")
+				line = indent + "#  "
+			}
+			line += " " + word
+		}
+		out.WriteString(line + "\n")
+	}
+}

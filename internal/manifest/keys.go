@@ -1,0 +1,112 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+// section is a kind of mapping in the format.
+type section struct {
+	name     string
+	keys     []string
+	required string
+}
+
+var (
+	topLevel        = section{"the top level", []string{"version", "offers"}, "offers"}
+	offerSection    = section{"an offer", []string{"url", "application", "endpoints", "grant", "ignore", "consumers"}, "url"}
+	consumerSection = section{"a consumer", []string{"application", "endpoint", "saas", "via", "consume-as", "ignore"}, "application"}
+)
+
+func find(entries []entry, key string) (entry, bool) {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == key }); i >= 0 {
+		return entries[i], true
+	}
+	return entry{}, false
+}
+
+// checkKeys refuses an unknown, doubled or missing key in the mapping at line.
+func (p *parser) checkKeys(s section, entries []entry, line int) error {
+	_, complete := find(entries, s.required)
+	for i, e := range entries {
+		if !slices.Contains(s.keys, e.key) {
+			// Without "offers" this may be any file, and its keys are not ours to show.
+			return p.errorAt(e.line, "%s", s.unknownKey(e, complete || s.name != topLevel.name))
+		}
+		if first, doubled := find(entries[:i], e.key); doubled {
+			return p.errorAt(e.line, "key %q is given twice in %s, first on line %d%s", e.key, s.name, first.line, s.doubledHint(e.key))
+		}
+	}
+	if !complete {
+		return p.errorAt(line, "%s needs the key %q", s.name, s.required)
+	}
+	return nil
+}
+
+func (s section) doubledHint(key string) string {
+	switch {
+	case s.name == topLevel.name:
+		return `: put "---" between two manifests`
+	case key == s.required:
+		return `: start each entry with "- "`
+	default:
+		return ""
+	}
+}
+
+func (s section) unknownKey(e entry, quotable bool) string {
+	const longestQuoted = 64
+	unknown := fmt.Sprintf("unknown key %q in %s", e.key, s.name)
+	near, isNear := juju.Nearest(e.key, s.keys)
+	for _, other := range []section{offerSection, consumerSection, topLevel} {
+		switch {
+		case !slices.Contains(other.keys, e.key):
+		case isNear && strings.TrimSuffix(near, "s") == strings.TrimSuffix(e.key, "s"):
+			return fmt.Sprintf("%s: did you mean %q? (%q belongs in %s)", unknown, near, e.key, other.name)
+		default:
+			return fmt.Sprintf("%s: it belongs in %s, so check the indentation", unknown, other.name)
+		}
+	}
+	if isNear {
+		return fmt.Sprintf("%s: did you mean %q?", unknown, near)
+	}
+	if !quotable || len(e.key) > longestQuoted || strings.Contains(e.key, "://") {
+		unknown = "unknown key in " + s.name
+	}
+	unknown += ": the keys are " + juju.List(s.keys)
+	switch {
+	case e.value.Anchor != "":
+		unknown += " (put an anchor on its value's first use)"
+	case s.name == consumerSection.name && strings.Contains(e.value.Value, "."):
+		unknown += " (controller:model.application has no space after the colon)"
+	}
+	return unknown
+}
+
+// otherFormat recognises the files that get passed to -f by mistake.
+func otherFormat(entries []entry) (description string, found bool) {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(keys, e.key) })
+	}
+	switch {
+	case has("steps") && has("checks", "request"):
+		return "a saved plan, not a manifest: pass it with --plan", true
+	case has("model") && has("applications"):
+		return "the output of 'juju status', not a manifest: 'juju-xrel export' writes one", true
+	case has("offers"):
+		return "", false
+	case has("applications", "bundle", "machines", "saas", "relations"):
+		return "a Juju bundle, not a manifest: deploy it with 'juju deploy', and 'juju-xrel export' then writes a manifest", true
+	case has("controllers", "credentials", "clouds"):
+		return "a file of Juju's client store, not a manifest: the store is found through JUJU_DATA", true
+	case has("provides", "requires", "peers"):
+		return "a charm's metadata, not a manifest", true
+	case has("apiVersion"):
+		return "a Kubernetes file, not a manifest of offers", true
+	default:
+		return "", false
+	}
+}
