@@ -181,6 +181,28 @@ type Model struct {
 // Offer gives the offer of that exact name, or nil.
 func (m *Model) Offer(name string) *Offer { return FindOffer(m.Offers.Value, name) }
 
+// Release gives the Juju that serves the model. Behind one JAAS there may be several.
+func (m *Model) Release() Version {
+	if m.Controller.JAAS && m.Version != (Version{}) {
+		return m.Version
+	}
+	return m.Controller.Version
+}
+
+// Administers reports whether the user is known to be an admin of the model or
+// a superuser, either of whom may consume its offers without a grant.
+func (m *Model) Administers(user string) bool {
+	if SameUser(user, m.Controller.User) {
+		return m.Controller.Superuser || m.Access == ModelAdmin
+	}
+	for member, access := range m.Members.Value {
+		if SameUser(member, user) && access == ModelAdmin {
+			return true
+		}
+	}
+	return m.Controller.Users[user].Value.Superuser
+}
+
 // SameController reports whether two models share a controller. One JAAS
 // fronts many, so there it cannot be assumed.
 func SameController(a, b *Model) bool {

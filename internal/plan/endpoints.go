@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// Pair is a consumer's endpoint and an offered one that can be related.
+type Pair struct {
+	Consumer, Offered juju.Endpoint
+}
+
+func (p Pair) crossesModels() bool { return !p.Consumer.Container && !p.Offered.Container }
+
+func (p Pair) implicit() bool { return isImplicit(p.Consumer) || isImplicit(p.Offered) }
+
+func isImplicit(e juju.Endpoint) bool { return e.Name == juju.JujuInfo && e.Role == juju.Provider }
+
+// counterparts lists the pairs that fit in interface and role, whatever their scope.
+func counterparts(consumer, offered []juju.Endpoint) []Pair {
+	var pairs []Pair
+	for _, c := range consumer {
+		for _, o := range offered {
+			if c.Interface == o.Interface && c.Role != o.Role && c.Role != juju.Peer && o.Role != juju.Peer {
+				pairs = append(pairs, Pair{Consumer: c, Offered: o})
+			}
+		}
+	}
+	return pairs
+}
+
+// fitting lists the pairs that Juju would choose among: it falls back on the
+// implicit juju-info only when nothing else fits.
+func fitting(consumer, offered []juju.Endpoint) []Pair {
+	pairs := slices.DeleteFunc(counterparts(consumer, offered), func(p Pair) bool { return !p.crossesModels() })
+	if explicit := slices.DeleteFunc(slices.Clone(pairs), Pair.implicit); len(explicit) > 0 {
+		return explicit
+	}
+	return pairs
+}
+
+// only narrows endpoints to the named one, unless name is empty.
+func only(endpoints []juju.Endpoint, name string) []juju.Endpoint {
+	return slices.DeleteFunc(slices.Clone(endpoints), func(e juju.Endpoint) bool { return name != "" && e.Name != name })
+}
+
+// relatable records an obstacle unless the named endpoint exists and can cross models.
+func (p *planner) relatable(at site, model juju.ModelRef, application string, endpoints []juju.Endpoint, name string) bool {
+	obstacle := Obstacle{Model: model, Name: application + ":" + name}
+	switch endpoint, found := juju.FindEndpoint(endpoints, name); {
+	case !found:
+		obstacle.Kind, obstacle.Others = NoEndpoint, offerable(endpoints)
+	case endpoint.Role == juju.Peer:
+		obstacle.Kind = PeerEndpoint
+	case endpoint.Container:
+		obstacle.Kind = ContainerEndpoint
+	default:
+		return true
+	}
+	p.block(at, obstacle)
+	return false
+}
+
+// offerable names the endpoints worth suggesting.
+func offerable(endpoints []juju.Endpoint) []string {
+	return juju.EndpointNames(slices.DeleteFunc(slices.Clone(endpoints), func(e juju.Endpoint) bool {
+		return e.Role == juju.Peer || e.Container || isImplicit(e)
+	}))
+}
+
+// consumer is a requested relation while its endpoints are being chosen.
+type consumer struct {
+	at        site
+	request   *juju.ConsumerRequest
+	model     *juju.Model
+	endpoints []juju.Endpoint // the whole charm's
+}
+
+func (c consumer) fitting(offered []juju.Endpoint) []Pair {
+	return fitting(only(c.endpoints, c.request.Application.Endpoint), only(offered, c.request.OfferEndpoint))
+}
+
+// choose settles a consumer's pair among the offer's endpoints. Where several
+// fit, the one that is already related is the one meant.
+func (p *planner) choose(c consumer, offer *Offer, available []juju.Endpoint) (Pair, bool) {
+	pairs := c.fitting(offer.Endpoints)
+	if len(pairs) == 0 {
+		pairs = c.fitting(available)
+	}
+	if len(pairs) > 1 {
+		if related := p.related(c, offer, pairs); len(related) == 1 {
+			pairs = related
+		}
+	}
+	switch len(pairs) {
+	case 1:
+		return pairs[0], true
+	case 0:
+		obstacle := Obstacle{Kind: NoPair, Pairs: fitting(c.endpoints, available)}
+		for _, pair := range counterparts(c.endpoints, available) {
+			if !pair.crossesModels() {
+				obstacle.Others = append(obstacle.Others, c.request.Application.Name+":"+pair.Consumer.Name+" "+offer.URL.Name+":"+pair.Offered.Name)
+			}
+		}
+		p.block(c.at, obstacle)
+	default:
+		p.block(c.at, Obstacle{Kind: SeveralPairs, Pairs: pairs})
+	}
+	return Pair{}, false
+}
+
+func (p *planner) related(c consumer, offer *Offer, pairs []Pair) []Pair {
+	ours := p.snapshot.MatchSAAS(c.model, offer.URL, offer.Existing).Ours
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair Pair) bool {
+		near := juju.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
+		return !slices.ContainsFunc(ours, func(saas juju.SAAS) bool {
+			_, found := c.model.Status.Value.Between(near, juju.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
+			return found
+		})
+	})
+}

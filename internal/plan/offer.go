@@ -1,0 +1,184 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// planOffer plans one offer with its grants and relations, and fills in the
+// request with what it resolved.
+func (p *planner) planOffer(request *juju.OfferRequest) error {
+	at := site{offer: request.URL}
+	model := p.model(at, request.URL.Model)
+	// Consumers are looked up even if the offer is not found, so that one run names every wrong name.
+	consumers := p.consumers(request)
+	if model == nil {
+		return nil
+	}
+	offer := p.newOffer(request, model)
+	available, ok := p.offered(at, offer, request)
+	if !ok || !p.chooseEndpoints(at, offer, request, available, consumers) {
+		return nil
+	}
+
+	// Inference may have shown two entries to be one relation.
+	united, err := juju.Request{Offers: []juju.OfferRequest{*request}}.Normalise()
+	if err != nil {
+		return err
+	}
+	resolved := map[juju.ApplicationRef]consumer{}
+	for _, c := range consumers {
+		resolved[c.request.Application] = c
+	}
+	*request = united.Offers[0]
+	request.Application = cmp.Or(offer.Application, request.Application)
+	offer.Request = *request
+
+	p.Offers = append(p.Offers, offer)
+	p.addOfferStep(at, offer)
+	var relations []wanted
+	for _, want := range request.Consumers {
+		c, found := resolved[want.Application]
+		near, nearFound := juju.FindEndpoint(c.endpoints, want.Application.Endpoint)
+		far, farFound := juju.FindEndpoint(offer.Endpoints, want.OfferEndpoint)
+		if found && nearFound && farFound && len(fitting([]juju.Endpoint{near}, []juju.Endpoint{far})) == 1 {
+			relations = append(relations, wanted{want, &Relation{
+				Offer: offer, Model: c.model, Consumer: want.Application, Endpoint: near, Offered: far, Via: want.Via, ignore: want.Ignore,
+			}})
+		}
+	}
+	if err := p.planRelations(offer, relations); err != nil {
+		return err
+	}
+	p.addGrantSteps(offer)
+	return nil
+}
+
+// consumers finds each consumer's model and charm, leaving out those it cannot.
+func (p *planner) consumers(request *juju.OfferRequest) []consumer {
+	var found []consumer
+	for i := range request.Consumers {
+		want := &request.Consumers[i]
+		ref := want.Application
+		at := site{offer: request.URL, consumer: ref}
+		model := p.model(at, ref.Model)
+		if model == nil {
+			continue
+		}
+		charm, ok := p.charm(at, model, ref.Name)
+		if ok && (ref.Endpoint == "" || p.relatable(at, ref.Model, ref.Name, charm.Endpoints, ref.Endpoint)) {
+			found = append(found, consumer{at: at, request: want, model: model, endpoints: charm.Endpoints})
+		}
+	}
+	return found
+}
+
+// offered settles the offer's application, and gives the endpoints that the offer could have.
+func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]juju.Endpoint, bool) {
+	model, existing := offer.Model, offer.Existing
+	switch {
+	case !model.Offers.Known:
+		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err})
+		return nil, false
+	case existing == nil && model.Status.Denied():
+		var visible []string
+		for _, other := range model.Offers.Value {
+			visible = append(visible, other.URL.Name)
+		}
+		p.block(at, Obstacle{Kind: NoOffer, Others: visible})
+		return nil, false
+	case existing == nil:
+		offer.Application = cmp.Or(request.Application, request.URL.Name)
+		charm, ok := p.charm(at, model, offer.Application)
+		return charm.Endpoints, ok
+	case existing.Application != "" && request.Application != "" && request.Application != existing.Application:
+		p.block(at, Obstacle{Kind: OtherApplication, Name: existing.Application, Others: []string{request.Application}})
+		return nil, false
+	}
+	offer.Application = existing.Application
+	// The charm is preferred because only it has the limit and the scope.
+	available := slices.Clone(model.Charms[existing.Application].Value.Endpoints)
+	for _, endpoint := range existing.Endpoints {
+		if _, found := juju.FindEndpoint(available, endpoint.Name); !found {
+			available = append(available, endpoint)
+		}
+		offer.include(available, endpoint.Name)
+	}
+	return available, true
+}
+
+func (o *Offer) include(available []juju.Endpoint, name string) {
+	if _, have := juju.FindEndpoint(o.Endpoints, name); !have {
+		o.Endpoints = append(o.Endpoints, only(available, name)...)
+		slices.SortFunc(o.Endpoints, func(a, b juju.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+	}
+}
+
+// chooseEndpoints gives the offer its endpoints, and writes each consumer's pair into its request.
+func (p *planner) chooseEndpoints(at site, offer *Offer, request *juju.OfferRequest, available []juju.Endpoint, consumers []consumer) bool {
+	named := slices.Clone(request.Endpoints)
+	for _, want := range request.Consumers {
+		if want.OfferEndpoint != "" {
+			named = append(named, want.OfferEndpoint)
+		}
+	}
+	ok := true
+	for _, name := range juju.Set(named) {
+		if p.relatable(at, offer.URL.Model, cmp.Or(offer.Application, offer.URL.Name), available, name) {
+			offer.include(available, name)
+		} else {
+			ok = false
+		}
+	}
+	if !ok {
+		return false
+	}
+	if len(offer.Endpoints) == 0 && len(request.Consumers) == 0 {
+		p.block(at, Obstacle{Kind: EndpointNeeded, Name: offer.Application, Others: offerable(available)})
+	}
+
+	// The offer is completed before any pair is chosen. Otherwise an endpoint
+	// added for one consumer could make another's ambiguous in the next run.
+	var needed []string
+	for _, c := range consumers {
+		if pairs := c.fitting(available); len(pairs) == 1 && len(c.fitting(offer.Endpoints)) == 0 {
+			needed = append(needed, pairs[0].Offered.Name)
+		}
+	}
+	for _, name := range needed {
+		offer.include(available, name)
+	}
+	for _, c := range consumers {
+		if pair, ok := p.choose(c, offer, available); ok {
+			offer.include(available, pair.Offered.Name)
+			c.request.Application.Endpoint, c.request.OfferEndpoint = pair.Consumer.Name, pair.Offered.Name
+		}
+	}
+	return len(offer.Endpoints) > 0
+}
+
+func (p *planner) addOfferStep(at site, offer *Offer) {
+	step := p.addStep(ActionOffer, offer.Model, offer)
+	step.Application, step.Endpoints = offer.Application, offer.Endpoints
+	offer.Step = step
+	if offer.Existing == nil {
+		step.Change = ChangeCreate
+		return
+	}
+	if step.Added = missing(offer.Existing.Endpoints, juju.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
+		step.Change = ChangeUpdate
+		if !offer.Model.Controller.UpdatesOffers() {
+			p.block(at, Obstacle{Kind: FixedOffer, Others: step.Added})
+		}
+	}
+}
+
+// missing lists the names that are not among the endpoints.
+func missing(endpoints []juju.Endpoint, names []string) []string {
+	return juju.Set(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := juju.FindEndpoint(endpoints, name)
+		return found
+	}))
+}

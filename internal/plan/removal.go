@@ -1,0 +1,209 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// planRemoval plans taking down one offer's requested relations, then what
+// only they were using.
+func (p *planner) planRemoval(request *juju.OfferRequest) {
+	at := site{offer: request.URL}
+	model := p.standIn(request)
+	if model == nil {
+		model = p.model(at, request.URL.Model)
+	}
+	if model == nil {
+		return
+	}
+	offer := p.newOffer(request, model)
+	offer.Request = *request
+	if offer.Existing != nil {
+		offer.Application, offer.Endpoints = offer.Existing.Application, offer.Existing.Endpoints
+	}
+	p.Offers = append(p.Offers, offer)
+
+	for _, want := range request.Consumers {
+		at := site{offer: request.URL, consumer: want.Application}
+		if model := p.model(at, want.Application.Model); model != nil && p.hasApplication(at, model, want.Application.Name) {
+			p.removeRelation(at, offer, model, want)
+		}
+	}
+	for _, saas := range offer.SAAS {
+		p.removeSAAS(saas)
+	}
+	if p.Goal == RemoveOffers {
+		p.removeOffer(offer)
+	}
+}
+
+// standIn lets the consuming side be cleaned when the offering model is gone
+// or its controller is down. It is nil if the model was found, or if nothing
+// shows that the name ever meant anything.
+func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
+	ref := request.URL.Model
+	target, controller := p.snapshot.Targets[ref], p.snapshot.Controllers[ref.Controller]
+	if p.models[ref] != nil || len(target.Candidates) > 1 || controller == nil {
+		return nil
+	}
+	var owners []string
+	for _, want := range request.Consumers {
+		if model := p.models[want.Application.Model]; model != nil {
+			for _, saas := range model.Status.Value.SAAS {
+				url := request.URL
+				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)
+				if saas.URL.SamePath(url) {
+					owners = append(owners, url.Model.Owner)
+				}
+			}
+		}
+	}
+	switch owners = juju.Set(owners); {
+	case len(owners) == 1:
+		request.URL.Model.Owner = owners[0]
+	case len(owners) > 1 || controller.Err == nil:
+		return nil
+	}
+	model := &juju.Model{ModelSummary: juju.ModelSummary{Ref: request.URL.Model}, Controller: controller}
+	model.Offers = juju.Read([]juju.Offer(nil), cmp.Or(controller.Err, target.Err))
+	return model
+}
+
+func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want juju.ConsumerRequest) {
+	status := model.Status.Value
+	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
+	type fit struct {
+		relation  juju.Relation
+		near, far juju.RelationEnd
+	}
+	fitsOn := func(candidates []string) []fit {
+		var fits []fit
+		for _, relation := range status.RelationsOf(want.Application.Name, want.Application.Endpoint) {
+			near, far, _ := relation.From(want.Application.Name)
+			if slices.Contains(candidates, far.Application) && (want.OfferEndpoint == "" || want.OfferEndpoint == far.Endpoint) {
+				fits = append(fits, fit{relation, near, far})
+			}
+		}
+		return fits
+	}
+
+	candidates, undecided := names(match.Ours), names(match.Undecided)
+	switch {
+	case slices.Contains(candidates, want.SAAS) || slices.Contains(undecided, want.SAAS):
+		candidates = []string{want.SAAS}
+	case want.SAAS != "" && len(fitsOn(candidates)) > 0:
+		p.block(at, Obstacle{Kind: ConsumedAlready, Name: want.SAAS, Others: candidates})
+		return
+	case want.SAAS != "":
+		candidates = nil
+	case len(undecided) > 0 && len(fitsOn(candidates)) == 0 && (len(candidates) == 0 || len(fitsOn(undecided)) > 0):
+		p.block(at, Obstacle{Kind: Undecided, Others: undecided})
+		return
+	}
+
+	relation := &Relation{Offer: offer, Model: model, Consumer: want.Application, ignore: want.Ignore}
+	relation.Offered.Name = want.OfferEndpoint
+	name := cmp.Or(want.SAAS, offer.URL.Name)
+	switch fits := fitsOn(candidates); {
+	case len(fits) > 1:
+		obstacle := Obstacle{Kind: SeveralRelations}
+		for _, f := range fits {
+			obstacle.Others = append(obstacle.Others, f.near.String()+" "+f.far.String())
+		}
+		p.block(at, obstacle)
+		return
+	case len(fits) == 1:
+		name, relation.Existing = fits[0].far.Application, &fits[0].relation
+		relation.Consumer.Endpoint, relation.Offered.Name = fits[0].near.Endpoint, fits[0].far.Endpoint
+	case len(candidates) == 1:
+		name = candidates[0]
+	default:
+		// With no relation to show which of several SAASes is meant, none is taken.
+		candidates = nil
+	}
+	relation.Endpoint.Name = relation.Consumer.Endpoint
+	if slices.ContainsFunc(offer.Relations, func(r *Relation) bool {
+		return r.Model == model && r.Existing != nil && relation.Existing != nil && r.Existing.ID == relation.Existing.ID
+	}) {
+		return // named twice, with and without its endpoints
+	}
+
+	i := slices.IndexFunc(offer.SAAS, func(s *SAAS) bool { return s.Model == model && s.Name == name })
+	if i < 0 {
+		i, offer.SAAS = len(offer.SAAS), append(offer.SAAS, &SAAS{Name: name, Offer: offer, Model: model})
+	}
+	relation.SAAS = offer.SAAS[i]
+	if existing := status.SAAS[name]; slices.Contains(candidates, name) {
+		relation.SAAS.Existing = &existing
+	}
+	p.addRelateStep(relation)
+	if relation.Existing != nil {
+		relation.Step.Change = ChangeRemove
+	}
+}
+
+func (p *planner) removeSAAS(saas *SAAS) {
+	step := p.addStep(ActionConsume, saas.Model, saas.Offer)
+	step.SAAS = saas.Name
+	saas.Step = step
+	if saas.Existing == nil {
+		return
+	}
+	if saas.findOthers(); len(saas.Others) > 0 {
+		step.Kept = UsedBy(saas.Name, saas.Others)
+		return
+	}
+	step.Change = ChangeRemove
+}
+
+// UsedBy says which relations keep a SAAS in place.
+func UsedBy(saas string, relations []juju.Relation) string {
+	var users []string
+	for _, relation := range relations {
+		_, far, _ := relation.From(saas)
+		users = append(users, far.String())
+	}
+	return "still used by " + juju.List(juju.Set(users))
+}
+
+func (p *planner) removeOffer(offer *Offer) {
+	step := p.addStep(ActionOffer, offer.Model, offer)
+	step.Application, step.Endpoints = offer.Application, offer.Endpoints
+	offer.Step = step
+	if !offer.Model.Offers.Known {
+		step.Kept = "its model cannot be read"
+	}
+	if offer.Existing == nil {
+		return
+	}
+
+	// A connection from one of the request's models is taken to be on its way
+	// out, unless a relation that stays accounts for it.
+	staying := map[juju.UUID]int{}
+	shared := false
+	for _, saas := range offer.SAAS {
+		staying[saas.Model.UUID] += len(saas.Others)
+		shared = shared || len(saas.Others) > 0
+	}
+	for _, connection := range offer.Existing.Connections.Value {
+		if n, ours := staying[connection.Model]; !ours || n > 0 {
+			offer.Others = append(offer.Others, connection)
+			if ours {
+				staying[connection.Model]--
+			}
+		}
+	}
+	switch want := offer.Request.Application; {
+	case want != "" && offer.Application != "" && want != offer.Application:
+		step.Kept = fmt.Sprintf("it offers %s, not %s", offer.Application, want)
+	case len(offer.Others) > 0:
+		step.Kept = "it has " + juju.Count(len(offer.Others), "other connection")
+	case shared:
+		step.Kept = "a SAAS that stays still uses it"
+	default:
+		step.Change = ChangeRemove
+	}
+}

@@ -1,0 +1,199 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// wanted is a relation whose endpoints are settled and whose SAAS is not.
+type wanted struct {
+	request  juju.ConsumerRequest
+	relation *Relation
+}
+
+// claim is a SAAS name in a model.
+type claim struct {
+	model *juju.Model
+	name  string
+}
+
+// planRelations gives each relation its SAAS, then plans both.
+func (p *planner) planRelations(offer *Offer, relations []wanted) error {
+	// The relations are sorted, so each model's are together.
+	for len(relations) > 0 {
+		model := relations[0].relation.Model
+		n := 1
+		for n < len(relations) && relations[n].relation.Model == model {
+			n++
+		}
+		if err := p.planModel(offer, model, relations[:n]); err != nil {
+			return err
+		}
+		relations = relations[n:]
+	}
+	for _, saas := range offer.SAAS {
+		p.addConsumeStep(saas)
+	}
+	return nil
+}
+
+func (p *planner) planModel(offer *Offer, model *juju.Model, relations []wanted) error {
+	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
+	var named []string
+	for _, want := range relations {
+		if want.request.SAAS != "" {
+			named = append(named, want.request.SAAS)
+		}
+	}
+	named = juju.Set(named)
+
+	for _, want := range relations {
+		relation := want.relation
+		at := site{offer: offer.URL, consumer: relation.Consumer}
+		name, ok := want.request.SAAS, true
+		if name == "" {
+			name, ok = p.defaultName(at, relation, match, named)
+		}
+		if !ok {
+			continue
+		}
+		if relation.SAAS = p.saas(at, offer, model, match, name); relation.SAAS == nil {
+			continue
+		}
+		have, user := relation.SAAS.ConsumeAs, want.request.ConsumeAs
+		if have != "" && user != "" && !juju.SameUser(have, user) {
+			return &juju.ConflictError{
+				Subject: "SAAS " + name + " in " + model.Ref.String(), Key: "consume-as",
+				Values: [2]string{have, user}, Origins: [2]string{"", want.request.Origin},
+			}
+		}
+		relation.SAAS.ConsumeAs = cmp.Or(have, user)
+
+		if existing, found := model.Status.Value.Between(relation.Ends()); found {
+			relation.Existing = &existing
+		}
+		p.addRelateStep(relation)
+		relation.Step.Via = relation.Via
+		if relation.Existing == nil {
+			relation.Step.Change = ChangeCreate
+		}
+	}
+	return nil
+}
+
+// defaultName picks the SAAS for a relation that names none. named lists the
+// names that the model's other consumers of the offer ask for.
+func (p *planner) defaultName(at site, relation *Relation, match juju.SAASMatch, named []string) (string, bool) {
+	ours := names(match.Ours)
+	if live := names(live(match.Ours)); len(live) > 0 {
+		ours = live
+	}
+	related := slices.DeleteFunc(slices.Clone(ours), func(name string) bool {
+		_, found := relation.Model.Status.Value.Between(
+			juju.RelationEnd{Application: relation.Consumer.Name, Endpoint: relation.Consumer.Endpoint},
+			juju.RelationEnd{Application: name, Endpoint: relation.Offered.Name})
+		return !found
+	})
+	switch {
+	case len(related) == 1:
+		return related[0], true
+	case len(named) == 1:
+		return named[0], true
+	case len(ours) == 1:
+		return ours[0], true
+	case len(ours) > 1:
+		p.block(at, Obstacle{Kind: Doubled, Others: ours})
+	case len(match.Undecided) > 0:
+		p.block(at, Obstacle{Kind: Undecided, Others: names(match.Undecided)})
+	case len(named) > 1:
+		return named[0], true // the clash is reported for the entry that asks for the second name
+	default:
+		return relation.Offer.URL.Name, true
+	}
+	return "", false
+}
+
+// saas gives the plan's SAAS of that name, or records why the name cannot serve.
+func (p *planner) saas(at site, offer *Offer, model *juju.Model, match juju.SAASMatch, name string) *SAAS {
+	block := func(kind ObstacleKind, others ...string) *SAAS {
+		p.block(at, Obstacle{Kind: kind, Name: name, Others: others})
+		return nil
+	}
+	if planned := p.claimed[claim{model, name}]; planned != nil {
+		if planned.Offer != offer {
+			return block(NameOfOtherOffer, planned.Offer.URL.String())
+		}
+		return planned
+	}
+	saas := &SAAS{Name: name, Offer: offer, Model: model}
+	existing, exists := model.Status.Value.SAAS[name]
+	_, local := model.Status.Value.Applications[name]
+	others := names(live(match.Ours))
+	for _, planned := range offer.SAAS {
+		if planned.Model == model {
+			others = append(others, planned.Name)
+		}
+	}
+	switch {
+	case local:
+		return block(NameOfApplication)
+	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(match.Ours))):
+		// 3.x would make a second SAAS, and 4.0 would report success and make none.
+		return block(ConsumedAlready, juju.Set(others)...)
+	case !exists:
+	case !slices.Contains(names(match.Ours), name) && !slices.Contains(names(match.Undecided), name):
+		return block(NameOfOtherOffer, existing.URL.String())
+	case existing.Dying:
+		return block(SAASDying)
+	case existing.Fault == juju.SAASTerminated || offer.Existing == nil:
+		return block(Stale)
+	default:
+		saas.Existing = &existing
+	}
+	p.claimed[claim{model, name}] = saas
+	offer.SAAS = append(offer.SAAS, saas)
+	return saas
+}
+
+func (p *planner) addConsumeStep(saas *SAAS) {
+	step := p.addStep(ActionConsume, saas.Model, saas.Offer)
+	step.SAAS, step.User = saas.Name, saas.ConsumeAs
+	saas.Step = step
+	if saas.Existing == nil {
+		step.Change = ChangeCreate
+		return
+	}
+	saas.findOthers()
+	var needed []string
+	for _, relation := range saas.Relations {
+		needed = append(needed, relation.Offered.Name)
+	}
+	if step.Added = missing(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
+		return
+	}
+	step.Change = ChangeUpdate
+	if saas.Model.Release().AtLeast(4, 0) {
+		at := site{offer: saas.Offer.URL, consumer: saas.Relations[0].Consumer}
+		p.block(at, Obstacle{Kind: FixedSAAS, Name: saas.Name, Others: step.Added})
+	}
+}
+
+func (s *SAAS) findOthers() {
+	s.Others = slices.DeleteFunc(s.Model.Status.Value.RelationsOf(s.Name, ""), func(other juju.Relation) bool {
+		return slices.ContainsFunc(s.Relations, func(r *Relation) bool { return r.Existing != nil && r.Existing.ID == other.ID })
+	})
+}
+
+func live(all []juju.SAAS) []juju.SAAS {
+	return slices.DeleteFunc(slices.Clone(all), func(s juju.SAAS) bool { return s.Fault == juju.SAASTerminated })
+}
+
+func names(all []juju.SAAS) []string {
+	var list []string
+	for _, saas := range all {
+		list = append(list, saas.Name)
+	}
+	return list
+}

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// resolveModels gives a copy of the request with each model's full name, so
+// that two spellings of one offer or consumer can be united.
+func (p *planner) resolveModels(request juju.Request) juju.Request {
+	resolve := func(ref *juju.ModelRef) {
+		if model := p.snapshot.Targets[*ref].Model; model != nil {
+			*ref = model.Ref
+			p.models[model.Ref] = model
+		}
+	}
+	request.Offers = slices.Clone(request.Offers)
+	for i := range request.Offers {
+		offer := &request.Offers[i]
+		resolve(&offer.URL.Model)
+		offer.Consumers = slices.Clone(offer.Consumers)
+		for j := range offer.Consumers {
+			resolve(&offer.Consumers[j].Application.Model)
+		}
+	}
+	return request
+}
+
+// model gives the one model that ref means, or records why there is none.
+func (p *planner) model(at site, ref juju.ModelRef) *juju.Model {
+	if model := p.models[ref]; model != nil {
+		return model
+	}
+	switch target := p.snapshot.Targets[ref]; {
+	case target.Err != nil:
+		p.block(at, Obstacle{Kind: Unreadable, Model: ref, Name: "the model", Err: target.Err})
+	case len(target.Candidates) > 1:
+		p.block(at, Obstacle{Kind: SeveralModels, Model: ref, Others: juju.Strings(target.Candidates)})
+	default:
+		p.block(at, Obstacle{Kind: NoModel, Model: ref})
+	}
+	return nil
+}
+
+// hasApplication records an obstacle unless the model is known to have the application.
+func (p *planner) hasApplication(at site, model *juju.Model, name string) bool {
+	if !model.Status.Known {
+		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the model's status", Err: model.Status.Err})
+		return false
+	}
+	applications := model.Status.Value.Applications
+	if _, found := applications[name]; !found {
+		p.block(at, Obstacle{Kind: NoApplication, Model: model.Ref, Name: name, Others: slices.Sorted(maps.Keys(applications))})
+		return false
+	}
+	return true
+}
+
+// charm gives an application's charm, or records why it cannot.
+func (p *planner) charm(at site, model *juju.Model, application string) (juju.Charm, bool) {
+	if !p.hasApplication(at, model, application) {
+		return juju.Charm{}, false
+	}
+	charm := model.Charms[application]
+	if !charm.Known {
+		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the charm of " + application, Err: charm.Err})
+	}
+	return charm.Value, charm.Known
+}
