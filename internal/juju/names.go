@@ -77,9 +77,9 @@ func ParseUser(name string) (string, error) {
 }
 
 // SameUser compares user names as Juju does: without regard to case or to @local.
-func SameUser(a, b string) bool {
-	return strings.EqualFold(strings.TrimSuffix(a, "@local"), strings.TrimSuffix(b, "@local"))
-}
+func SameUser(a, b string) bool { return userKey(a) == userKey(b) }
+
+func userKey(name string) string { return strings.ToLower(strings.TrimSuffix(name, "@local")) }
 
 // IsExternalUser reports whether an identity provider, not the controller, knows the user.
 func IsExternalUser(name string) bool {

@@ -83,68 +83,82 @@ func (r Request) Relations() int {
 // Normalise unites the entries for one offer or one relation and sorts every
 // list, so that the order of a manifest cannot matter. It leaves r as it is.
 func (r Request) Normalise() (Request, error) {
-	offers, err := unite(r.Offers, func(a, b OfferRequest) int { return a.URL.Compare(b.URL) }, (*OfferRequest).absorb)
+	offers, err := unite(r.Offers, func(a, b OfferRequest) int { return a.URL.Compare(b.URL) }, uniteOffers)
 	if err != nil {
 		return Request{}, err
-	}
-	for i := range offers {
-		offer := &offers[i]
-		offer.Endpoints, offer.Ignore, offer.Grants = Set(offer.Endpoints), Set(offer.Ignore), HighestGrants(offer.Grants)
-		if offer.Consumers, err = unite(offer.Consumers, ConsumerRequest.compare, (*ConsumerRequest).absorb); err != nil {
-			return Request{}, err
-		}
-		for j := range offer.Consumers {
-			consumer := &offer.Consumers[j]
-			consumer.Ignore, consumer.Via = Set(consumer.Ignore), CIDRSet(consumer.Via)
-		}
 	}
 	return Request{Offers: offers, Ignore: Set(r.Ignore), FromManifest: r.FromManifest}, nil
 }
 
-func (o *OfferRequest) absorb(other OfferRequest) error {
-	if o.Application == "" && other.Application != "" {
-		o.Origin = other.Origin
+func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
+	offer = OfferRequest{URL: same[0].URL, Origin: same[0].Origin}
+	var application single
+	for _, o := range same {
+		if conflict := application.set(o.Application, o.Origin); conflict != nil {
+			conflict.Subject, conflict.Key = "offer "+o.URL.String(), "application"
+			return offer, conflict
+		}
+		offer.Endpoints = append(offer.Endpoints, o.Endpoints...)
+		offer.Grants = append(offer.Grants, o.Grants...)
+		offer.Ignore = append(offer.Ignore, o.Ignore...)
+		offer.Consumers = append(offer.Consumers, o.Consumers...)
 	}
-	o.Endpoints = slices.Concat(o.Endpoints, other.Endpoints)
-	o.Grants = slices.Concat(o.Grants, other.Grants)
-	o.Ignore = slices.Concat(o.Ignore, other.Ignore)
-	o.Consumers = slices.Concat(o.Consumers, other.Consumers)
-	return single(&o.Application, other.Application, ConflictError{Subject: "offer " + o.URL.String(), Key: "application", Origins: [2]string{o.Origin, other.Origin}})
+	offer.Application = application.value
+	offer.Endpoints, offer.Ignore, offer.Grants = Set(offer.Endpoints), Set(offer.Ignore), HighestGrants(offer.Grants)
+	offer.Consumers, err = unite(offer.Consumers, ConsumerRequest.compare, uniteConsumers)
+	return offer, err
 }
 
 func (c ConsumerRequest) compare(o ConsumerRequest) int {
 	return cmp.Or(c.Application.Compare(o.Application), cmp.Compare(c.OfferEndpoint, o.OfferEndpoint))
 }
 
-func (c *ConsumerRequest) absorb(other ConsumerRequest) error {
-	c.Via = slices.Concat(c.Via, other.Via)
-	c.Ignore = slices.Concat(c.Ignore, other.Ignore)
-	conflict := ConflictError{Subject: "consumer " + c.Application.String(), Key: "saas", Origins: [2]string{c.Origin, other.Origin}}
-	if err := single(&c.SAAS, other.SAAS, conflict); err != nil {
-		return err
+func uniteConsumers(same []ConsumerRequest) (ConsumerRequest, error) {
+	consumer := ConsumerRequest{Application: same[0].Application, OfferEndpoint: same[0].OfferEndpoint, Origin: same[0].Origin}
+	var saas, user single
+	for _, c := range same {
+		key, conflict := "saas", saas.set(c.SAAS, c.Origin)
+		if conflict == nil {
+			key, conflict = "consume-as", user.set(c.ConsumeAs, c.Origin)
+		}
+		if conflict != nil {
+			conflict.Subject, conflict.Key = "consumer "+c.Application.String(), key
+			return consumer, conflict
+		}
+		consumer.Via = append(consumer.Via, c.Via...)
+		consumer.Ignore = append(consumer.Ignore, c.Ignore...)
 	}
-	conflict.Key = "consume-as"
-	return single(&c.ConsumeAs, other.ConsumeAs, conflict)
+	consumer.SAAS, consumer.ConsumeAs = saas.value, user.value
+	consumer.Via, consumer.Ignore = CIDRSet(consumer.Via), Set(consumer.Ignore)
+	return consumer, nil
 }
 
-func single(have *string, other string, conflict ConflictError) error {
-	if *have != "" && other != "" && *have != other {
-		conflict.Values = [2]string{*have, other}
-		return &conflict
+// single is the value of a key that takes one, and where it was first given.
+type single struct{ value, origin string }
+
+func (s *single) set(value, origin string) *ConflictError {
+	switch {
+	case s.value == "":
+		*s = single{value, origin}
+	case value != "" && value != s.value:
+		return &ConflictError{Values: [2]string{s.value, value}, Origins: [2]string{s.origin, origin}}
 	}
-	*have = cmp.Or(*have, other)
 	return nil
 }
 
-// unite sorts a copy of items and folds equal neighbours into one.
-func unite[T any](items []T, compare func(a, b T) int, absorb func(*T, T) error) ([]T, error) {
+// unite sorts a copy of items and folds each run of equal ones into one.
+func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)) ([]T, error) {
 	var united []T
-	for _, item := range slices.SortedStableFunc(slices.Values(items), compare) {
-		if last := len(united) - 1; last < 0 || compare(united[last], item) != 0 {
-			united = append(united, item)
-		} else if err := absorb(&united[last], item); err != nil {
+	for rest := slices.SortedStableFunc(slices.Values(items), compare); len(rest) > 0; {
+		n := 1
+		for n < len(rest) && compare(rest[0], rest[n]) == 0 {
+			n++
+		}
+		item, err := fold(rest[:n])
+		if err != nil {
 			return nil, err
 		}
+		united, rest = append(united, item), rest[n:]
 	}
 	return united, nil
 }
@@ -152,10 +166,12 @@ func unite[T any](items []T, compare func(a, b T) int, absorb func(*T, T) error)
 // HighestGrants keeps each user's highest level, sorted by user.
 func HighestGrants(grants []Grant) []Grant {
 	var kept []Grant
+	places := make(map[string]int)
 	for _, grant := range slices.SortedFunc(slices.Values(grants), func(a, b Grant) int { return cmp.Compare(a.User, b.User) }) {
-		if i := slices.IndexFunc(kept, func(g Grant) bool { return SameUser(g.User, grant.User) }); i >= 0 {
+		if i, found := places[userKey(grant.User)]; found {
 			kept[i].Access = max(kept[i].Access, grant.Access)
 		} else {
+			places[userKey(grant.User)] = len(kept)
 			kept = append(kept, grant)
 		}
 	}

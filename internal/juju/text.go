@@ -27,8 +27,8 @@ func Printable(text string) string {
 
 func unsafeRune(r rune) bool { return !unicode.IsGraphic(r) }
 
-// A leading '=' is left out because zsh expands it.
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+// A leading '=' or '%' is left out because zsh expands the one and fish the other.
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
 
 // Command joins words into one line that a POSIX shell reads back as those
 // words, so that a name from a controller can never become shell syntax.
