@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type Env struct {
 	// Environ is a plugin's environment. If it is nil, the variables that concern
 	// Juju are taken from Getenv.
 	Environ []string
+	// RunPlugin runs a plugin to its end; nil means its Run method.
+	RunPlugin func(*exec.Cmd) error
 }
 
 // scope says whether a command takes -m or -c. In Juju none takes both.

@@ -33,7 +33,11 @@ func runPlugin(ctx context.Context, env Env, name string, args []string) error {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = environ, env.Stdin, env.Stdout, env.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	err := cmd.Run()
+	run := env.RunPlugin
+	if run == nil {
+		run = (*exec.Cmd).Run
+	}
+	err := run(cmd)
 	if cmd.ProcessState == nil {
 		return err
 	}
