@@ -196,3 +196,15 @@ func Strings[T fmt.Stringer](items []T) []string {
 	}
 	return texts
 }
+
+// Controllers lists the controllers that the request names, sorted.
+func (r Request) Controllers() []string {
+	var names []string
+	for _, offer := range r.Offers {
+		names = append(names, offer.URL.Model.Controller)
+		for _, consumer := range offer.Consumers {
+			names = append(names, consumer.Application.Model.Controller)
+		}
+	}
+	return Set(names)
+}

@@ -1,6 +1,9 @@
 package juju
 
-import "net/netip"
+import (
+	"net/netip"
+	"slices"
+)
 
 // Status is the digest of one model's juju status.
 type Status struct {
@@ -183,4 +186,30 @@ const (
 type Block struct {
 	Kind    BlockKind
 	Message string
+}
+
+// Trim drops the units of applications that take no part in a cross-model
+// relation, so that what a run keeps does not grow with the rest of the model.
+// named lists the applications that are offered, or about to take part.
+func (s Status) Trim(named []string) {
+	keep := map[string]bool{}
+	for _, name := range named {
+		keep[name] = true
+	}
+	for _, relation := range s.Relations {
+		if len(relation.Ends) != 2 {
+			continue
+		}
+		for i, end := range relation.Ends {
+			if _, remote := s.SAAS[end.Application]; remote || slices.Contains(named, end.Application) {
+				keep[relation.Ends[1-i].Application] = true
+			}
+		}
+	}
+	for name, application := range s.Applications {
+		if !keep[name] {
+			application.Units = nil
+			s.Applications[name] = application
+		}
+	}
 }
