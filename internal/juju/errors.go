@@ -58,6 +58,12 @@ func KindOf(err error) ErrorKind {
 	return Unrecognised
 }
 
+// NoAnswer reports whether err means that a controller could not be reached or logged in to.
+func NoAnswer(err error) bool {
+	kind := KindOf(err)
+	return kind == Unreachable || kind == LoginRefused || kind == ReplyLost
+}
+
 // Fact is something that was to be read. The zero value was not read, so that
 // an omission can never pass for an empty answer.
 type Fact[T any] struct {

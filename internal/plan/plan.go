@@ -126,6 +126,15 @@ func (p *Plan) Relations() []*Relation {
 	return all
 }
 
+// SAAS lists the SAASes of every offer.
+func (p *Plan) SAAS() []*SAAS {
+	var all []*SAAS
+	for _, offer := range p.Offers {
+		all = append(all, offer.SAAS...)
+	}
+	return all
+}
+
 // Pending counts the steps to be sent.
 func (p *Plan) Pending() int {
 	n := 0
