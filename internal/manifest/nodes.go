@@ -29,7 +29,10 @@ type entry struct {
 	value *yaml.Node
 }
 
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
+// isNull does not trust a !!null tag, which would hide the text after it.
+func isNull(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" && n.Style&yaml.TaggedStyle == 0
+}
 
 func target(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
@@ -63,7 +66,7 @@ func (p *parser) visit(n *yaml.Node) (*yaml.Node, error) {
 		return nil, p.errorAt(line, "cannot read a manifest of more than %d keys and values, with aliases expanded", maxValues)
 	case p.size > MaxSize:
 		return nil, p.errorAt(line, "cannot read a manifest of more than %d MiB, with aliases expanded", MaxSize>>20)
-	case n.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!seq", "!!map", "!!null", "!!merge"}, n.ShortTag()):
+	case n.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!seq", "!!map", "!!merge"}, n.ShortTag()):
 		return nil, p.errorAt(n.Line, "cannot read a YAML tag (!): write the value itself")
 	}
 	return n, nil

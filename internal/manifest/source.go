@@ -29,12 +29,12 @@ func (p *parser) setText(data []byte) error {
 	if err != nil {
 		return p.errorAt(1, "cannot decode the text: save the file as UTF-8")
 	}
-	p.text = lineEnds.Replace(strings.TrimLeft(string(decoded), "\ufeff"))
+	p.text = tidy(lineEnds.Replace(strings.TrimLeft(string(decoded), "\ufeff")))
 
 	line, marks, previous := 1, 0, '\n'
 	for _, r := range p.text {
-		// Every YAML node but the first is introduced by one of these marks.
-		if r == ',' || r == '[' || r == '{' || (unicode.IsSpace(r) && strings.ContainsRune("-:?", previous)) {
+		// Every YAML node but the first comes with one of these marks, two at most to each.
+		if strings.ContainsRune(",[{:?", r) || (previous == '-' && unicode.IsSpace(r)) {
 			marks++
 		}
 		switch previous = r; {
@@ -50,6 +50,22 @@ func (p *parser) setText(data []byte) error {
 		}
 	}
 	return nil
+}
+
+// tidy rewrites, line for line, valid YAML that the library refuses: a tab on
+// a line with no content, and the directive of the current YAML version.
+func tidy(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if rest := strings.TrimLeft(line, " \t"); rest == "" || rest[0] == '\n' || rest[0] == '#' {
+			line = rest
+		} else if rest, found := strings.CutPrefix(line, "%YAML 1.2"); found {
+			line = "%YAML 1.1" + rest
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // encodingOf follows the YAML specification: a byte-order mark decides, or else
@@ -101,7 +117,7 @@ func (p *parser) syntaxError(err error) error {
 
 	content := strings.TrimLeft(p.line(line), " -")
 	switch {
-	case strings.HasPrefix(content, "\t"), strings.Contains(problem, "tab character"):
+	case strings.HasPrefix(content, "\t") && strings.Contains(problem, "cannot start any token"), strings.Contains(problem, "tab character"):
 		problem = "a tab is used for indentation, where YAML takes only spaces"
 	case strings.HasPrefix(content, "<<<<<<<"), strings.HasPrefix(content, "======="), strings.HasPrefix(content, ">>>>>>>"):
 		problem = "a merge conflict is unresolved"

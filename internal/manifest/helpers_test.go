@@ -1,0 +1,60 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+// dedent lets YAML stand indented in a table: it drops the tabs that start each
+// line. An arrow stands for a tab that is meant.
+func dedent(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(strings.TrimPrefix(text, "\n")) {
+		out.WriteString(strings.TrimLeft(line, "\t"))
+	}
+	return strings.ReplaceAll(out.String(), "→", "\t")
+}
+
+func parse(text string) (juju.Request, error) { return Parse("m.yaml", strings.NewReader(text)) }
+
+// describe shows all of a request but its origins, without relying on Encode:
+// one line for each offer, and an indented one for each of its consumers.
+func describe(request juju.Request) string {
+	var lines []string
+	add := func(line string, fields ...any) {
+		for i := 0; i < len(fields); i += 2 {
+			if value := fmt.Sprint(fields[i+1]); value != "" && value != "[]" {
+				line += fmt.Sprintf(" %s=%s", fields[i], value)
+			}
+		}
+		lines = append(lines, line)
+	}
+	for _, o := range request.Offers {
+		add(o.URL.String(), "application", o.Application, "endpoints", o.Endpoints, "grant", o.Grants, "ignore", o.Ignore)
+		for _, c := range o.Consumers {
+			add("  "+c.Application.String(), "endpoint", c.OfferEndpoint, "saas", c.SAAS, "via", c.Via, "consume-as", c.ConsumeAs, "ignore", c.Ignore)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func wantRequest(t *testing.T, got juju.Request, err error, want string) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if describe(got) != dedent(want) {
+		t.Errorf("got\n%s\nwant\n%s", describe(got), dedent(want))
+	}
+}
+
+// wantError matches the start of the message.
+func wantError(t *testing.T, got juju.Request, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.HasPrefix(err.Error(), want) || len(got.Offers) > 0 {
+		t.Errorf("got  %v\n%.500s\nwant %s", err, describe(got), want)
+	}
+}
