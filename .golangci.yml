@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [interop, live, bench]
+  build-tags: [interop, live, bench, packaging]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, exhaustive, misspell, nilerr, unconvert, unparam]
