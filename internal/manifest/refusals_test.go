@@ -85,6 +85,8 @@ var refused = []struct{ summary, yaml, want string }{
 	// Text that is not what it seems.
 	{"typographic quotes", inOffer + "  application: “pg”", `3: "“pg”" is not a valid application name: use lower-case letters, digits and hyphens, starting with a letter and with a letter after each hyphen (the line holds a typographic quote or dash: retype it)`},
 	{"non-breaking spaces", inOffer + "\u00a0\u00a0application: pg", `3: unknown key "\u00a0\u00a0application" in the top level: the keys are version and offers (the line holds a non-breaking or invisible space: retype it)`},
+	{"a non-breaking space after a key", "version:\u00a01\noffers: []", `1: cannot read the YAML: a key's colon needs a plain space after it (the line holds a non-breaking`},
+	{"a Markdown fence", "```yaml\n" + inOffer + "```", `1: cannot read the YAML: remove the Markdown fence`},
 	{"a break that only YAML sees", inOffer + "  # note\u2028  grant: {eve: admin}", `3: remove the control character U+2028`},
 	{"terminal colours", "\x1b[32moffers\x1b[0m: []", `1: remove the control character U+001B`},
 	{"Latin-1 in a value", "offers:\n- url: b\xfccher:db.pg", `2: url is not valid text: save the file as UTF-8`},

@@ -121,11 +121,16 @@ func (p *parser) syntaxError(err error) error {
 		problem = "a tab is used for indentation, where YAML takes only spaces"
 	case strings.HasPrefix(content, "<<<<<<<"), strings.HasPrefix(content, "======="), strings.HasPrefix(content, ">>>>>>>"):
 		problem = "a merge conflict is unresolved"
+	case strings.HasPrefix(content, "```"):
+		problem = "remove the Markdown fence (```)"
 	case strings.HasPrefix(problem, "unknown anchor"):
 		// The library quotes the word, which may be a password that starts with '*'.
 		problem = "an alias (*) names no anchor (&) above it"
 	case strings.HasPrefix(problem, "mapping values are not allowed"):
 		problem = "a key stands where none can: check the indentation, and the colon on the line above"
+		if strings.Contains(p.line(line-1), ":\u00a0") {
+			line, problem = line-1, "a key's colon needs a plain space after it"
+		}
 	case strings.HasPrefix(problem, "did not find expected key"), strings.HasPrefix(problem, "did not find expected '-'"):
 		problem += ": check the indentation"
 	case strings.HasPrefix(problem, "found unexpected end of stream"):
