@@ -1,0 +1,97 @@
+//go:build packaging
+
+package packaging_test
+
+import (
+	"debug/buildinfo"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestMakeInstall(t *testing.T) {
+	wantProduct(t, prefix+"/bin")
+	wantSmall(t, prefix+"/bin/juju-xrel")
+	wantStatic(t, prefix+"/bin/juju-xrel")
+}
+
+func TestManFindsAPageForEachCommand(t *testing.T) {
+	for _, command := range []string{"plan", "apply", "remove", "status", "export"} {
+		page := output(t, inSandbox(t, prefix+"/bin", `MANWIDTH=200 man "juju-xrel-$1"`, command))
+		wantText(t, page, "SYNOPSIS", "juju-xrel "+command, "--format")
+	}
+}
+
+func TestDestdirFromAGitURLAndUninstall(t *testing.T) {
+	source, stage := clone(t), t.TempDir()
+	output(t, script(source, `umask 077; make install PREFIX=/opt/xrel DESTDIR="$1"`, stage))
+	wantProduct(t, stage+"/opt/xrel/bin")
+	if got := output(t, script(stage, `find opt ! -perm -o=r -o -path '*sandbox*'`)); got != "" {
+		t.Errorf("these are private, or should not be installed:\n%s", got)
+	}
+	if got := output(t, script(source, `git status --porcelain`)); got != "" {
+		t.Errorf("building changed the clone:\n%s", got)
+	}
+	if got := output(t, script(source, `make -s uninstall PREFIX=/opt/xrel DESTDIR="$1"; find "$1" -type f`, stage)); got != "" {
+		t.Errorf("uninstall left:\n%s", got)
+	}
+}
+
+func TestGoInstall(t *testing.T) {
+	source, bin := clone(t), t.TempDir()
+	const install = `GOBIN="$1" go install ./cmd/juju-xrel`
+	output(t, script(source, install, bin))
+	wantProduct(t, bin)
+
+	output(t, script(source, `echo >>README.md; `+install, bin))
+	wantVersion(t, bin, release+"+dirty")
+}
+
+func TestAChangedCloneIsNotTheRelease(t *testing.T) {
+	source := clone(t)
+	output(t, script(source, `echo >>README.md; make bin/juju-xrel`))
+	wantVersion(t, source+"/bin", release+"-dirty")
+}
+
+// The tree is unpacked inside a clone, whose version is not its own.
+func TestSourceArchive(t *testing.T) {
+	source := clone(t)
+	output(t, script(source, `git archive --prefix=unpacked/ HEAD | tar -x; make -C unpacked bin/juju-xrel`))
+	if got := versionOf(t, source+"/unpacked/bin"); got == "" || strings.Contains(got, release) {
+		t.Errorf("with no way to know, version says %q", got)
+	}
+	output(t, script(source, `make -C unpacked install VERSION="$1" PREFIX="$PWD/usr"`, release))
+	wantProduct(t, source+"/usr/bin")
+}
+
+func TestDist(t *testing.T) {
+	source := clone(t)
+	output(t, script(source, `make dist`))
+	sums := output(t, script(source+"/dist", `sha256sum --check --strict SHA256SUMS`))
+
+	for _, platform := range [][2]string{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "amd64"}, {"darwin", "arm64"}, {"windows", "amd64"}} {
+		goos, goarch := platform[0], platform[1]
+		t.Run(goos+"_"+goarch, func(t *testing.T) {
+			dir, name := t.TempDir(), fmt.Sprintf("juju-xrel_%s_%s_%s", release, goos, goarch)
+			archive, unpack, binary := name+".tar.gz", `tar -xzf "$1"`, filepath.Join(dir, name, "bin/juju-xrel")
+			if goos == "windows" {
+				archive, unpack, binary = name+".zip", `unzip -q "$1"`, binary+".exe"
+			}
+			wantText(t, sums, archive+": OK")
+			files := output(t, script(dir, unpack+`; find . -type f`, filepath.Join(source, "dist", archive)))
+			wantText(t, files, name+"/README.md", name+"/docs/manifest.schema.json", name+"/share/man/man1/juju-xrel.1", name+"/share/zsh/site-functions/_juju-xrel")
+
+			info, err := buildinfo.ReadFile(binary)
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantText(t, info.String(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
+			wantSmall(t, binary)
+			if goos == runtime.GOOS && goarch == runtime.GOARCH {
+				wantProduct(t, filepath.Dir(binary))
+			}
+		})
+	}
+}
