@@ -1,6 +1,7 @@
 package juju
 
 import (
+	"maps"
 	"net/netip"
 	"slices"
 )
@@ -191,7 +192,7 @@ type Block struct {
 // Trim drops the units of applications that take no part in a cross-model
 // relation, so that what a run keeps does not grow with the rest of the model.
 // named lists the applications that are offered, or about to take part.
-func (s Status) Trim(named []string) {
+func (s Status) Trim(named []string) Status {
 	keep := map[string]bool{}
 	for _, name := range named {
 		keep[name] = true
@@ -206,10 +207,12 @@ func (s Status) Trim(named []string) {
 			}
 		}
 	}
+	s.Applications = maps.Clone(s.Applications)
 	for name, application := range s.Applications {
 		if !keep[name] {
 			application.Units = nil
 			s.Applications[name] = application
 		}
 	}
+	return s
 }
