@@ -1,0 +1,131 @@
+package clients
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/netip"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+type setting struct {
+	Value string `json:"value"`
+}
+
+// modelSettings names the few keys that are read; the rest, which may hold secrets, are never decoded.
+type modelSettings struct {
+	EgressSubnets setting  `json:"egress-subnets"`
+	IngressAllow  *setting `json:"saas-ingress-allow"`
+	SecretBackend setting  `json:"secret-backend"`
+	FirewallMode  setting  `json:"firewall-mode"`
+	JujuHTTP      setting  `json:"juju-http-proxy"`
+	JujuHTTPS     setting  `json:"juju-https-proxy"`
+	JujuNoProxy   setting  `json:"juju-no-proxy"`
+	HTTP          setting  `json:"http-proxy"`
+	HTTPS         setting  `json:"https-proxy"`
+	NoProxy       setting  `json:"no-proxy"`
+}
+
+// settings is read once a run, since nothing that we do changes it.
+func (m *Model) settings(ctx context.Context) (modelSettings, error) {
+	return share(ctx, &m.site.kept, flightKey{model: m.uuid, what: "settings"}, func(ctx context.Context) (modelSettings, error) {
+		reply, err := read[struct {
+			Config *modelSettings `json:"config"`
+		}](ctx, m.site, m.uuid, "ModelConfig", "ModelGet", nil)
+		if err != nil || reply.Config == nil {
+			return modelSettings{}, cmp.Or(err, errEmptyReply)
+		}
+		return *reply.Config, nil
+	})
+}
+
+// session gives the model's login and facades, for choosing between calls.
+func (m *Model) session(ctx context.Context) (opened *session, err error) {
+	err = m.site.run(ctx, m.uuid, reading, func(s *session) error {
+		opened = s
+		return nil
+	})
+	return opened, err
+}
+
+// Config reads the model's configuration.
+func (m *Model) Config(ctx context.Context) (juju.ModelConfig, error) {
+	s, err := m.settings(ctx)
+	egress, _ := cidrs(strings.Split(s.EgressSubnets.Value, ","))
+	proxy := func(http, https, noProxy setting) juju.Proxy {
+		return juju.Proxy{HTTP: withoutCredentials(http.Value), HTTPS: withoutCredentials(https.Value), NoProxy: juju.Printable(noProxy.Value)}
+	}
+	return juju.ModelConfig{
+		EgressSubnets: egress,
+		JujuProxy:     proxy(s.JujuHTTP, s.JujuHTTPS, s.JujuNoProxy),
+		LegacyProxy:   proxy(s.HTTP, s.HTTPS, s.NoProxy),
+		FirewallMode:  juju.Printable(s.FirewallMode.Value),
+	}, m.controller.fail(err, "read the model's configuration")
+}
+
+// SecretBackend gives auto, internal or a backend's name. Juju 2.9 gives NotSupported.
+func (m *Model) SecretBackend(ctx context.Context) (string, error) {
+	backend, err := m.secretBackend(ctx)
+	if err != nil {
+		return "", m.controller.fail(err, "read the model's secret backend")
+	}
+	return cmp.Or(juju.Printable(backend), "auto"), nil
+}
+
+func (m *Model) secretBackend(ctx context.Context) (string, error) {
+	s, err := m.session(ctx)
+	if err != nil {
+		return "", err
+	}
+	if s.facades["ModelConfig"] >= 4 {
+		reply, err := read[item[string]](ctx, m.site, m.uuid, "ModelConfig", "GetModelSecretBackend", nil)
+		if err = cmp.Or(err, reply.err()); err != nil {
+			return "", err
+		}
+		return *reply.Result, nil
+	}
+	settings, err := m.settings(ctx)
+	if err == nil && settings.SecretBackend.Value == "" && !s.login.Version.AtLeast(3, 0) {
+		err = &juju.Error{Kind: juju.NotSupported, Message: "Juju " + s.login.Version.String() + " has no secrets"}
+	}
+	return settings.SecretBackend.Value, err
+}
+
+// IngressAllow gives the subnets from which the model's offers may be used. Empty allows all.
+func (m *Model) IngressAllow(ctx context.Context) ([]netip.Prefix, error) {
+	texts, err := m.ingressAllow(ctx)
+	allowed, sound := cidrs(texts)
+	if !sound {
+		allowed, err = nil, errors.New("one of its entries is not a CIDR")
+	}
+	return allowed, m.controller.fail(err, "read the model's ingress allow-list")
+}
+
+func (m *Model) ingressAllow(ctx context.Context) ([]string, error) {
+	s, err := m.session(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The setting took over from the firewall rule in 3.2.
+	if _, served := s.facades["FirewallRules"]; !served || s.login.Version.AtLeast(3, 2) {
+		settings, err := m.settings(ctx)
+		if settings.IngressAllow == nil {
+			return nil, err
+		}
+		return strings.Split(settings.IngressAllow.Value, ","), nil
+	}
+	reply, err := read[struct {
+		Rules []struct {
+			Service string   `json:"known-service"`
+			CIDRs   []string `json:"whitelist-cidrs"`
+		}
+	}](ctx, m.site, m.uuid, "FirewallRules", "ListFirewallRules", nil)
+	for _, rule := range reply.Rules {
+		if rule.Service == "juju-application-offer" {
+			return rule.CIDRs, nil
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,126 @@
+package clients
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"juju-xrel/internal/juju"
+)
+
+// ticket is what a ConsumeDetails seals: all that goes from one controller to the other untouched.
+type ticket struct {
+	Offer struct {
+		offerDetails
+		spaces
+	} `json:"offer"`
+	Macaroon json.RawMessage `json:"macaroon"`
+}
+
+// spaces is known to Application before version 20 only.
+type spaces struct {
+	Spaces   json.RawMessage `json:"spaces,omitempty"`
+	Bindings json.RawMessage `json:"bindings,omitempty"`
+}
+
+type externalController struct {
+	Tag       text   `json:"controller-tag"`
+	Alias     string `json:"controller-alias"`
+	Addresses []text `json:"addrs"`
+	CACert    string `json:"ca-cert"`
+}
+
+type consumeDetails struct {
+	failure
+	ticket
+	Controller externalController `json:"external-controller"`
+}
+
+// ConsumeDetails asks for what another model needs to consume an offer. It
+// changes nothing. asUser is empty for the caller; naming another takes a superuser.
+func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (juju.ConsumeDetails, error) {
+	const what = "get the consume details of %s"
+	wire, err := only(readWith(ctx, c.site, "", fmt.Sprintf("details of %s as %s", url.Local(), asUser), func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
+		var params struct {
+			URLs struct {
+				URLs          []string `json:"offer-urls"`
+				BakeryVersion int      `json:"bakery-version"`
+			} `json:"offer-urls"`
+			UserTag string `json:"user-tag,omitempty"`
+		}
+		params.URLs.URLs, params.URLs.BakeryVersion = []string{url.Local()}, bakeryVersion
+		// Juju refuses the tag from anyone but a superuser, even if it is their own.
+		if asUser != "" && !juju.SameUser(asUser, s.login.User) {
+			params.UserTag = userTag(asUser)
+		}
+		err = s.call(ctx, "ApplicationOffers", "GetConsumeDetails", params, &reply)
+		return reply, err
+	}))
+	if err == nil && (wire.Offer.UUID == "" || len(wire.Macaroon) == 0 || string(wire.Macaroon) == "null") {
+		err = errEmptyReply
+	}
+	if err != nil {
+		return juju.ConsumeDetails{}, c.fail(err, what, url.Local())
+	}
+	sealed, err := json.Marshal(wire.ticket)
+	return juju.ConsumeDetails{
+		Offer:      juju.UUID(wire.Offer.UUID),
+		Endpoints:  endpoints(wire.Offer.Endpoints),
+		Controller: juju.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
+		Ticket:     juju.Seal(sealed),
+	}, c.fail(err, what, url.Local())
+}
+
+// consumeArg has the offer's fields flattened into it.
+type consumeArg struct {
+	offerDetails
+	spaces
+	Macaroon   json.RawMessage     `json:"macaroon"`
+	Controller *externalController `json:"external-controller,omitempty"`
+	SAAS       string              `json:"application-alias"`
+}
+
+func newConsumeArg(spec juju.ConsumeSpec) (consumeArg, error) {
+	var t ticket
+	if json.Unmarshal(spec.Details.Ticket.Open(), &t) != nil {
+		return consumeArg{}, errors.New("its consume details hold no ticket")
+	}
+	arg := consumeArg{offerDetails: t.Offer.offerDetails, spaces: t.Offer.spaces, Macaroon: t.Macaroon, SAAS: spec.SAAS}
+	arg.URL = text(spec.URL.String())
+	if given := spec.Details.Controller; given.UUID != "" {
+		arg.Controller = &externalController{Tag: text("controller-" + given.UUID), Alias: spec.URL.Model.Controller, CACert: given.CACert}
+		for _, address := range given.Addresses {
+			arg.Controller.Addresses = append(arg.Controller.Addresses, text(address))
+		}
+	}
+	return arg, nil
+}
+
+// Consume adds a SAAS for each offer in one call, and gives the outcome of each.
+// The addresses in each spec's details are the ones that the controller stores.
+func (m *Model) Consume(ctx context.Context, specs []juju.ConsumeSpec) []error {
+	errs := make([]error, len(specs))
+	var args []consumeArg
+	for i, spec := range specs {
+		var arg consumeArg
+		if arg, errs[i] = newConsumeArg(spec); errs[i] == nil {
+			args = append(args, arg)
+		}
+	}
+	outcomes := m.site.changeEach(ctx, m.uuid, "Application", "Consume", len(args), func(s *session) any {
+		if s.facades["Application"] >= 20 {
+			for i := range args {
+				args[i].spaces = spaces{}
+			}
+		}
+		return map[string][]consumeArg{"args": args}
+	})
+	for i, spec := range specs {
+		if errs[i] == nil {
+			errs[i], outcomes = outcomes[0], outcomes[1:]
+		}
+		errs[i] = m.controller.fail(errs[i], "consume %s", spec.URL)
+	}
+	return errs
+}

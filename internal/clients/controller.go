@@ -1,0 +1,275 @@
+package clients
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"slices"
+	"strings"
+	"time"
+
+	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/probe"
+)
+
+// probeTimeout bounds one address. Controllers advertise private addresses
+// that drop packets silently, and those must not stall a plan.
+const probeTimeout = 2 * time.Second
+
+// Controller is the client of one controller, under one of its names in the store.
+type Controller struct {
+	name  string
+	entry store.Controller
+	site  *site
+}
+
+// Stored gives what the store says, without connecting. The tunnel's Service is left unread.
+func (c *Controller) Stored() (uuid juju.UUID, provider string, tunnel *juju.Tunnel) {
+	if proxy := c.entry.Proxy; proxy != nil {
+		tunnel = &juju.Tunnel{APIHost: withoutCredentials(proxy.APIHost), Namespace: juju.Printable(proxy.Namespace), Cluster: clusterID(proxy.CACert)}
+	}
+	return c.entry.UUID, juju.Printable(c.entry.Provider), tunnel
+}
+
+// Login connects if need be, and gives what the controller said.
+func (c *Controller) Login(ctx context.Context) (juju.Login, error) {
+	login, err := c.site.login(ctx)
+	login.Addresses = slices.Clone(login.Addresses)
+	return login, c.fail(err, "log in")
+}
+
+// Service reads the controller's Kubernetes Service, which takes a tunnel.
+func (c *Controller) Service(ctx context.Context) (juju.Service, error) {
+	const what = "read the Kubernetes service"
+	if c.site.home.tunnel == nil {
+		return juju.Service{}, c.fail(&juju.Error{Kind: juju.NotSupported, Message: "the store has no usable proxy-config for it"}, what)
+	}
+	c.site.mu.Lock()
+	dead := c.site.dead
+	c.site.mu.Unlock()
+	if dead != nil {
+		return juju.Service{}, c.fail(dead, what)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.site.pool.config.Timeout)
+	defer cancel()
+	service, err := c.site.home.tunnel.Service(ctx)
+	return service, c.fail(err, what)
+}
+
+// Config reads the controller's configuration. JAAS gives most users an empty one.
+func (c *Controller) Config(ctx context.Context) (juju.ControllerConfig, error) {
+	reply, err := read[struct {
+		Config struct {
+			Name    text `json:"controller-name"`
+			APIPort int  `json:"api-port"`
+			Public  text `json:"public-dns-address"`
+		} `json:"config"`
+	}](ctx, c.site, "", "Controller", "ControllerConfig", nil)
+	config := reply.Config
+	return juju.ControllerConfig{Name: string(config.Name), APIPort: config.APIPort, PublicDNSAddress: string(config.Public)}, c.fail(err, "read the configuration")
+}
+
+type modelSummary struct {
+	Name         text `json:"name"`
+	UUID         text `json:"uuid"`
+	Type         text `json:"type"`
+	OwnerTag     text `json:"owner-tag"`
+	Qualifier    text `json:"qualifier"` // 4.0's name for the owner
+	IsController bool `json:"is-controller"`
+	CloudTag     text `json:"cloud-tag"`
+	Region       text `json:"cloud-region"`
+	Provider     text `json:"provider-type"`
+	Version      text `json:"agent-version"`
+	Access       text `json:"user-access"`
+	Life         text `json:"life"`
+	Migration    *struct {
+		Status text    `json:"status"`
+		End    *string `json:"end"`
+	} `json:"migration"`
+}
+
+var modelLevels = map[text]juju.ModelAccess{"read": juju.ModelRead, "write": juju.ModelWrite, "admin": juju.ModelAdmin}
+
+func (m modelSummary) digest(controller string) juju.ModelSummary {
+	summary := juju.ModelSummary{
+		Ref:          juju.ModelRef{Controller: controller, Owner: cmp.Or(m.Qualifier.userName(), m.OwnerTag.user()), Name: string(m.Name)},
+		UUID:         juju.UUID(m.UUID),
+		Kubernetes:   m.Type == "caas",
+		IsController: m.IsController,
+		Cloud:        strings.TrimPrefix(string(m.CloudTag), "cloud-"),
+		Region:       string(m.Region),
+		Provider:     string(m.Provider),
+		Access:       modelLevels[m.Access],
+		Dying:        m.Life.dying(),
+	}
+	summary.Version, _ = juju.ParseVersion(string(m.Version)) // zero if not given
+	// A migration that was aborted stays on record, with its end.
+	if m.Migration != nil && m.Migration.End == nil {
+		summary.Migration = cmp.Or(string(m.Migration.Status), "migrating")
+	}
+	return summary
+}
+
+// Models lists the models that the user can see, sorted.
+func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
+	models, err := readWith(ctx, c.site, "", "models of "+c.name, func(ctx context.Context, s *session) ([]juju.ModelSummary, error) {
+		params := struct {
+			User string `json:"user-tag"`
+			All  bool   `json:"all,omitempty"`
+		}{userTag(s.login.User), s.login.Superuser}
+		var reply results[item[modelSummary]]
+		if err := s.call(ctx, "ModelManager", "ListModelSummaries", params, &reply); err != nil {
+			return nil, err
+		}
+		var models []juju.ModelSummary
+		for _, result := range reply.Results {
+			// A model may go while it is being listed. Any other gap could hide a namesake.
+			if err := result.err(); kindOf(err) == juju.NotFound {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			model := result.Result.digest(c.name)
+			if s.login.Superuser {
+				model.Access = juju.ModelAdmin
+			}
+			models = append(models, model)
+		}
+		slices.SortFunc(models, func(a, b juju.ModelSummary) int { return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID)) })
+		return models, nil
+	})
+	return slices.Clone(models), c.fail(err, "list the models")
+}
+
+// Members gives each user's access to a model. Juju shows others only to the model's admins.
+func (c *Controller) Members(ctx context.Context, model juju.UUID) (map[string]juju.ModelAccess, error) {
+	info, err := only(read[results[item[struct {
+		Users []struct {
+			User   text `json:"user"`
+			Access text `json:"access"`
+		} `json:"users"`
+	}]]](ctx, c.site, "", "ModelManager", "ModelInfo", tagged(modelTag(model))))
+	if err != nil {
+		return nil, c.fail(err, "list the model's users")
+	}
+	members := map[string]juju.ModelAccess{}
+	for _, member := range info.Result.Users {
+		members[member.User.userName()] = modelLevels[member.Access]
+	}
+	return members, nil
+}
+
+// User looks a user up. Only a superuser may ask about someone else.
+func (c *Controller) User(ctx context.Context, name string) (juju.User, error) {
+	params := struct {
+		entities
+		IncludeDisabled bool `json:"include-disabled"`
+	}{tagged(userTag(name)), true}
+	info, err := only(read[results[item[struct {
+		Access   string `json:"access"`
+		Disabled bool   `json:"disabled"`
+	}]]](ctx, c.site, "", "UserManager", "UserInfo", params))
+	if err != nil {
+		return juju.User{}, c.fail(err, "look up user %s", name)
+	}
+	return juju.User{Superuser: info.Result.Access == "superuser", Disabled: info.Result.Disabled}, nil
+}
+
+// Cloud reads a cloud's definition.
+func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error) {
+	result, err := only(read[results[struct {
+		failure
+		Cloud *struct {
+			Type     text     `json:"type"`
+			Endpoint string   `json:"endpoint"`
+			CACerts  []string `json:"ca-certificates"`
+			Regions  []struct {
+				Name     text   `json:"name"`
+				Endpoint string `json:"endpoint"`
+			} `json:"regions"`
+		} `json:"cloud"`
+	}]](ctx, c.site, "", "Cloud", "Cloud", tagged("cloud-"+name)))
+	if err == nil && result.Cloud == nil {
+		err = errEmptyReply
+	}
+	if err != nil {
+		return juju.Cloud{}, c.fail(err, "read cloud %s", name)
+	}
+	cloud := juju.Cloud{Type: string(result.Cloud.Type), Endpoint: withoutCredentials(result.Cloud.Endpoint), RegionEndpoints: map[string]string{}}
+	for _, region := range result.Cloud.Regions {
+		if region.Endpoint != "" {
+			cloud.RegionEndpoints[string(region.Name)] = withoutCredentials(region.Endpoint)
+		}
+	}
+	if cloud.Type == "kubernetes" {
+		cloud.Cluster = clusterID(result.Cloud.CACerts...)
+	}
+	return cloud, nil
+}
+
+// SecretBackends lists the controller's backends, sorted. Juju 2.9 gives NotSupported.
+func (c *Controller) SecretBackends(ctx context.Context) ([]juju.SecretBackend, error) {
+	params := struct {
+		Names  []string `json:"names"`
+		Reveal bool     `json:"reveal"`
+	}{}
+	reply, err := read[results[struct {
+		Result struct {
+			Name   text `json:"name"`
+			Type   text `json:"backend-type"`
+			Config struct {
+				Endpoint string `json:"endpoint"`
+			} `json:"config"`
+		} `json:"result"`
+	}]](ctx, c.site, "", "SecretBackends", "ListSecretBackends", params)
+	var backends []juju.SecretBackend
+	for _, result := range reply.Results {
+		// An item's error is about the backend's health, and may come with a whole result.
+		if backend := result.Result; backend.Name != "" {
+			backends = append(backends, juju.SecretBackend{Name: string(backend.Name), Type: string(backend.Type), Endpoint: withoutCredentials(backend.Config.Endpoint)})
+		}
+	}
+	slices.SortFunc(backends, func(a, b juju.SecretBackend) int { return cmp.Compare(a.Name, b.Name) })
+	return backends, c.fail(err, "list the secret backends")
+}
+
+// Record gives the addresses that this controller has stored for a model on
+// another one, or NotFound. Juju does not say that controller's UUID.
+func (c *Controller) Record(ctx context.Context, offeringModel juju.UUID) (juju.ExternalController, error) {
+	record, err := only(read[results[struct {
+		failure
+		Addresses []text `json:"addresses"`
+		CACert    string `json:"cacert"`
+	}]](ctx, c.site, "", "Controller", "ControllerAPIInfoForModels", tagged(modelTag(offeringModel))))
+	if err != nil {
+		return juju.ExternalController{}, c.fail(err, "read the offering controller's stored addresses")
+	}
+	return juju.ExternalController{Addresses: strs(record.Addresses), CACert: record.CACert}, nil
+}
+
+// Probe tries one of the controller's addresses from the laptop, verifying it as
+// another controller would. An empty caCert means the one in the store.
+func (c *Controller) Probe(ctx context.Context, address, caCert string) juju.Dial {
+	roots, err := parseCA(cmp.Or(caCert, c.entry.CACert))
+	if err != nil {
+		return juju.Dial{Stage: juju.DialWrongPeer, Detail: err.Error()}
+	}
+	pool := c.site.pool
+	config := &tls.Config{RootCAs: roots, ServerName: serverName}
+	if roots == nil {
+		config = &tls.Config{RootCAs: pool.config.Roots, ServerName: juju.HostOf(address)}
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(probeTimeout, pool.config.Timeout))
+	defer cancel()
+	start := time.Now()
+	dial := probe.Address(ctx, pool.network.routes, address, config)
+	pool.trace(c.name, "", "probe "+address+" ("+dial.Detail+")", start, nil)
+	return dial
+}
+
+// Model gives the client for one of the controller's models.
+func (c *Controller) Model(uuid juju.UUID) *Model {
+	// No UUID would mean the controller's own connection.
+	return &Model{controller: c, site: c.site, uuid: cmp.Or(uuid, "unknown")}
+}

@@ -1,0 +1,329 @@
+package clients
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"juju-xrel/internal/clients/rpc"
+	"juju-xrel/internal/juju"
+)
+
+const (
+	// usualRelease is claimed where the store has no version, and newestRelease to JAAS.
+	usualRelease  = "3.6.14"
+	newestRelease = "4.0.12"
+	bakeryVersion = 3
+
+	// A link that brings nothing for pingPatience after a ping is taken for dead.
+	pingInterval = 15 * time.Second
+	pingPatience = 30 * time.Second
+)
+
+type loginRequest struct {
+	AuthTag       string            `json:"auth-tag"`
+	Credentials   string            `json:"credentials"`
+	Nonce         string            `json:"nonce"`
+	Macaroons     []json.RawMessage `json:"macaroons"`
+	UserData      string            `json:"user-data"`
+	BakeryVersion int               `json:"bakery-version"`
+	ClientVersion string            `json:"client-version"`
+}
+
+type hostPorts [][]struct {
+	Value string `json:"value"`
+	Port  int    `json:"port"`
+	Scope text   `json:"scope"`
+}
+
+func (servers hostPorts) addresses() []juju.Address {
+	var addresses []juju.Address
+	for _, node := range servers {
+		for _, a := range node {
+			addresses = append(addresses, juju.Address{Host: juju.Printable(a.Value), Port: a.Port, Scope: string(a.Scope)})
+		}
+	}
+	return addresses
+}
+
+type loginResult struct {
+	ServerVersion string    `json:"server-version"`
+	ControllerTag text      `json:"controller-tag"`
+	Servers       hostPorts `json:"servers"`
+	UserInfo      struct {
+		Identity         text   `json:"identity"`
+		ControllerAccess string `json:"controller-access"`
+	} `json:"user-info"`
+	Facades []struct {
+		Name     string `json:"name"`
+		Versions []int  `json:"versions"`
+	} `json:"facades"`
+	// These come in a reply that looks like success.
+	Discharge       *struct{} `json:"discharge-required"`
+	BakeryDischarge *struct{} `json:"bakery-discharge-required"`
+	DischargeError  string    `json:"discharge-required-error"`
+}
+
+type redirection struct {
+	Servers hostPorts `json:"servers"`
+	CACert  string    `json:"ca-cert"`
+	Tag     text      `json:"controller-tag"`
+	Alias   text      `json:"controller-alias"`
+}
+
+// credential is one way to log in.
+type credential struct {
+	method rpc.Method
+	params func(clientVersion string) any
+	// refusal says what it means if the controller turns it down.
+	refusal string
+}
+
+func (s *site) clientCredentials() (id, secret string, set bool) {
+	id, secret = s.pool.config.Getenv("JUJU_CLIENT_ID"), s.pool.config.Getenv("JUJU_CLIENT_SECRET")
+	return id, secret, id != "" && secret != ""
+}
+
+// takesTokens reports whether the controller is a JAAS with its own logins. A
+// service account's secret must not be shown to every controller in the store.
+func (s *site) takesTokens() bool {
+	_, _, set := s.clientCredentials()
+	return s.entry.OIDC || set && s.entry.CACert == "" && s.entry.User == ""
+}
+
+func (s *site) credential(ctx context.Context) (credential, error) {
+	if s.takesTokens() {
+		return s.tokenCredential()
+	}
+	request := loginRequest{Credentials: string(s.entry.Password.Open()), BakeryVersion: bakeryVersion}
+	refusal := fmt.Sprintf("the password of %s was refused", s.entry.User)
+	// An external user is named by the macaroons alone.
+	if s.entry.User != "" && (request.Credentials != "" || !juju.IsExternalUser(s.entry.User)) {
+		request.AuthTag = userTag(s.entry.User)
+	}
+	if request.Credentials == "" {
+		macaroons, err := s.pool.config.Store.Macaroons(ctx, s.entry, s.pool.config.Clock)
+		switch refusal = "the login has expired"; {
+		case err != nil:
+			return credential{}, s.refusal(err.Error())
+		case len(macaroons) == 0 && s.entry.User == "":
+			return credential{}, s.refusal("you are not logged in")
+		case len(macaroons) == 0:
+			return credential{}, s.refusal(refusal)
+		}
+		for _, macaroon := range macaroons {
+			request.Macaroons = append(request.Macaroons, macaroon.Open())
+		}
+	}
+	return credential{rpc.Method{Facade: "Admin", Version: 3, Name: "Login"}, func(clientVersion string) any {
+		request.ClientVersion = clientVersion
+		return request
+	}, refusal}, nil
+}
+
+func (s *site) tokenCredential() (credential, error) {
+	if id, secret, set := s.clientCredentials(); set {
+		return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithClientCredentials"}, func(string) any {
+			return map[string]string{"client-id": id, "client-secret": secret}
+		}, "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; correct them, or unset them and log in yourself"}, nil
+	}
+	token := s.entry.Token.Open()
+	if token == nil {
+		return credential{}, s.refusal("you are not logged in")
+	}
+	return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithSessionToken"}, func(string) any {
+		return map[string]string{"session-token": string(token)}
+	}, "the session has expired"}, nil
+}
+
+func (s *site) refusal(why string) *loginError {
+	return &loginError{kind: juju.LoginRefused, reason: why + ": run " + juju.Command("juju", "login", "-c", s.entry.Name)}
+}
+
+// login gives what the controller said when we logged in to it.
+func (s *site) login(ctx context.Context) (login juju.Login, err error) {
+	err = s.run(ctx, "", reading, func(session *session) error {
+		login = session.login
+		return nil
+	})
+	return login, err
+}
+
+// connect opens a connection and logs in.
+func (s *site) connect(model juju.UUID) (*session, error) {
+	cred, err := s.credential(s.pool.ctx)
+	if err != nil {
+		return nil, err
+	}
+	to := s.home
+	for lost, renamed := false, false; ; {
+		s.mu.Lock()
+		claimed, err := juju.ParseVersion(s.release)
+		s.mu.Unlock()
+		if err != nil {
+			claimed, _ = juju.ParseVersion(usualRelease)
+		}
+		session, next, err := s.tryLogin(to, model, cred, claimed)
+		switch {
+		case next != nil && to == s.home:
+			to = next
+		case errors.Is(err, rpc.ErrLost) && !lost:
+			lost = true
+		case err != nil:
+			return nil, s.loginFailure(err, model, cred, to != s.home)
+		case session.refusesClient(claimed) && !renamed:
+			renamed = true
+			session.conn.Close()
+			s.mu.Lock()
+			s.release = session.login.Version.String()
+			s.mu.Unlock()
+		default:
+			go session.conn.KeepAlive(pingInterval, max(pingPatience, s.pool.config.Timeout))
+			return session, nil
+		}
+	}
+}
+
+// refusesClient reports whether calls would fail for the version claimed at
+// login. Juju 4 and JAAS do not look at it.
+func (s *session) refusesClient(claimed juju.Version) bool {
+	major := s.login.Version.Major
+	return major != claimed.Major && major != 4 && !s.login.JAAS
+}
+
+// tryLogin makes one try within the timeout. With an error may come another destination to try.
+func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claimed juju.Version) (*session, *destination, error) {
+	ctx, cancel := context.WithTimeout(s.pool.ctx, s.pool.config.Timeout)
+	defer cancel()
+	path := "/api"
+	if model != "" {
+		path = "/model/" + string(model) + path
+	}
+	start := time.Now()
+	socket, err := to.open(ctx, path)
+	s.pool.trace(s.entry.Name, model, "connect", start, err)
+	if failed, ok := errors.AsType[*unreachableError](err); ok && model != "" && failed.status == http.StatusNotFound {
+		return nil, nil, errNoModel
+	} else if err != nil {
+		return nil, nil, err
+	}
+	opened := &session{site: s, model: model, conn: rpc.NewConn(socket, s.pool.limits)}
+	var result loginResult
+	if err = opened.send(ctx, cred.method, cred.params(claimed.String()), &result); err == nil {
+		err = opened.accept(result, cred)
+	}
+	if err == nil {
+		return opened, nil, nil
+	}
+	defer opened.conn.Close()
+	if refusal, ok := errors.AsType[*rpc.Error](err); ok && refusal.Code == codeRedirect {
+		next, err := opened.redirect(ctx, refusal)
+		return nil, next, err
+	}
+	return nil, nil, err
+}
+
+func (s *session) accept(result loginResult, cred credential) error {
+	if result.Discharge != nil || result.BakeryDischarge != nil || result.DischargeError != "" {
+		return s.site.refusal(cred.refusal)
+	}
+	version, err := juju.ParseVersion(result.ServerVersion)
+	if err != nil {
+		return &loginError{reason: "its answer gives no Juju version"}
+	}
+	s.facades = map[string]int{}
+	jaas := s.site.takesTokens()
+	for _, facade := range result.Facades {
+		jaas = jaas || facade.Name == "JIMM"
+		if newest, used := knownFacades[facade.Name]; used && len(facade.Versions) > 0 {
+			s.facades[facade.Name] = bestVersion(facade.Versions, newest)
+		}
+	}
+	s.login = juju.Login{
+		UUID:      cmp.Or(result.ControllerTag.uuid("controller-"), s.site.entry.UUID),
+		Version:   version,
+		JAAS:      jaas,
+		User:      cmp.Or(result.UserInfo.Identity.user(), s.site.entry.User),
+		Superuser: result.UserInfo.ControllerAccess == "superuser",
+	}
+	if !jaas && s.model == "" {
+		s.login.Addresses = result.Servers.addresses()
+	}
+	return nil
+}
+
+// redirect tells a migrated model, which we report as the CLI does, from an
+// older JAAS that sends us on to the controller behind it.
+func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destination, error) {
+	var to redirection
+	if json.Unmarshal(refusal.Info, &to) == nil && len(to.Servers) > 0 && to.CACert != "" {
+		return nil, &loginError{kind: juju.Migrated, code: refusal.Code, reason: "the model has migrated to " + s.site.nameOf(to)}
+	}
+	if err := s.send(ctx, rpc.Method{Facade: "Admin", Version: 3, Name: "RedirectInfo"}, nil, &to); err != nil {
+		return nil, err
+	}
+	roots, err := parseCA(to.CACert)
+	if err != nil {
+		return nil, &loginError{reason: "it redirects to another controller, but " + err.Error()}
+	}
+	next := &destination{pool: s.site.pool, endpoints: parseEndpoints(juju.Strings(to.Servers.addresses())), roots: roots, scouts: make(chan struct{}, 1)}
+	return next, &loginError{reason: "it redirects more than once"}
+}
+
+// nameOf prefers the operator's own name for a controller to the one that another gave it.
+func (s *site) nameOf(to redirection) string {
+	uuids := s.pool.config.Store.UUIDs()
+	for _, name := range s.pool.config.Store.Names() {
+		if uuids[name] == to.Tag.uuid("controller-") {
+			return fmt.Sprintf("controller %q", name)
+		}
+	}
+	name := "a controller"
+	if to.Alias != "" {
+		name = fmt.Sprintf("controller %q", to.Alias)
+	}
+	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, juju.List(juju.Strings(to.Servers.addresses())))
+}
+
+var errNoModel = &loginError{kind: juju.NotFound, code: "model not found", reason: "the model does not exist there"}
+
+func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirected bool) error {
+	if silence, ok := errors.AsType[*rpc.NoReplyError](err); ok {
+		if errors.Is(err, context.DeadlineExceeded) {
+			return &unreachableError{reason: "no answer to the login", partial: redirected}
+		}
+		return &unreachableError{reason: "during the login, " + silence.Error(), partial: true}
+	}
+	if failed, ok := errors.AsType[*unreachableError](err); ok && redirected {
+		return &unreachableError{reason: "it redirects to " + failed.reason, partial: true}
+	}
+	refusal, ok := errors.AsType[*rpc.Error](err)
+	if !ok {
+		return err
+	}
+	switch kind := kindOf(err); {
+	case kind == juju.Busy:
+		return err
+	case strings.Contains(refusal.Message, "invalid entity name or password"):
+		refused := s.refusal(cred.refusal)
+		refused.vague = true
+		return refused
+	case kind == juju.NotFound && refusal.Code != "user not found":
+		return errNoModel
+	case kind == juju.PermissionDenied && model != "":
+		return &loginError{kind: kind, code: refusal.Code, reason: "permission denied", vague: true}
+	case kind == juju.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
+		return s.refusal("this user may not log in")
+	case kind == juju.PermissionDenied || kind == juju.LoginRefused || kind == juju.NotFound:
+		return s.refusal(cred.refusal)
+	case strings.Contains(refusal.Message, "login from old clients"):
+		return s.refusal("it does not take the kind of login that the store has")
+	default:
+		return &loginError{kind: kind, code: refusal.Code, reason: refusal.Message}
+	}
+}

@@ -1,0 +1,121 @@
+package clients
+
+import (
+	"context"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+// Model is the client of one model. Its connection does not wait for the controller's.
+type Model struct {
+	controller *Controller
+	site       *site
+	uuid       juju.UUID
+}
+
+// publishedCharm matches a URL that means the same charm in every model. A local one does not.
+var publishedCharm = regexp.MustCompile(`^(ch|cs):.*-\d+$`)
+
+// Charm reads the metadata of a charm that the model uses.
+func (m *Model) Charm(ctx context.Context, url string) (juju.Charm, error) {
+	key := flightKey{model: m.uuid, what: "charm " + url}
+	if publishedCharm.MatchString(url) {
+		key.model = ""
+	}
+	ours := make(chan struct{})
+	charm, err := share(ctx, &m.site.kept, key, func(ctx context.Context) (juju.Charm, error) {
+		close(ours)
+		return m.readCharm(ctx, url)
+	})
+	select {
+	case <-ours:
+	default:
+		// Another model's failure says nothing about this one.
+		if err != nil {
+			charm, err = m.readCharm(ctx, url)
+		}
+	}
+	charm.Endpoints = slices.Clone(charm.Endpoints)
+	return charm, m.controller.fail(err, "read charm %s", url)
+}
+
+func (m *Model) readCharm(ctx context.Context, url string) (juju.Charm, error) {
+	reply, err := read[struct {
+		Meta *struct {
+			Subordinate bool                  `json:"subordinate"`
+			Provides    map[text]wireEndpoint `json:"provides"`
+			Requires    map[text]wireEndpoint `json:"requires"`
+			Peers       map[text]wireEndpoint `json:"peers"`
+		} `json:"meta"`
+	}](ctx, m.site, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
+	if err != nil {
+		return juju.Charm{}, err
+	} else if reply.Meta == nil {
+		return juju.Charm{}, errEmptyReply
+	}
+	// A subordinate may require an endpoint of this name, which then hides the implicit one.
+	byName := map[text]wireEndpoint{juju.JujuInfo: {Name: juju.JujuInfo, Role: text(juju.Provider), Interface: juju.JujuInfo}}
+	declare := func(role juju.Role, declared map[text]wireEndpoint) {
+		for name, endpoint := range declared {
+			endpoint.Name, endpoint.Role = name, text(role)
+			byName[name] = endpoint
+		}
+	}
+	declare(juju.Provider, reply.Meta.Provides)
+	declare(juju.Requirer, reply.Meta.Requires)
+	declare(juju.Peer, reply.Meta.Peers)
+	return juju.Charm{Subordinate: reply.Meta.Subordinate, Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
+}
+
+var blockKinds = map[string]juju.BlockKind{"BlockChange": juju.BlockAll, "BlockRemove": juju.BlockRemove, "BlockDestroy": juju.BlockDestroy}
+
+// Blocks lists what juju disable-command has stopped, sorted.
+func (m *Model) Blocks(ctx context.Context) ([]juju.Block, error) {
+	const what = "list the model's disabled commands"
+	reply, err := read[results[item[struct {
+		Type    string `json:"type"`
+		Message text   `json:"message"`
+	}]]](ctx, m.site, m.uuid, "Block", "List", nil)
+	var blocks []juju.Block
+	for _, block := range reply.Results {
+		if err := block.err(); err != nil {
+			return nil, m.controller.fail(err, what)
+		}
+		if kind, known := blockKinds[block.Result.Type]; known {
+			blocks = append(blocks, juju.Block{Kind: kind, Message: string(block.Result.Message)})
+		}
+	}
+	slices.SortFunc(blocks, func(a, b juju.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
+	return blocks, m.controller.fail(err, what)
+}
+
+func (m *Model) change(ctx context.Context, method string, params any) error {
+	return m.site.run(ctx, m.uuid, changing, func(s *session) error { return s.call(ctx, "Application", method, params, nil) })
+}
+
+// Relate adds a relation. The caller must not let two overlap in one model, where Juju's own checks race.
+func (m *Model) Relate(ctx context.Context, a, b juju.RelationEnd, via []netip.Prefix) error {
+	params := struct {
+		Endpoints []string `json:"endpoints"`
+		Via       []string `json:"via-cidrs,omitempty"`
+	}{[]string{a.String(), b.String()}, juju.Strings(via)}
+	return m.controller.fail(m.change(ctx, "AddRelation", params), "relate %s and %s", a, b)
+}
+
+// RemoveRelation starts the removal of a relation. It never forces.
+func (m *Model) RemoveRelation(ctx context.Context, id int) error {
+	return m.controller.fail(m.change(ctx, "DestroyRelation", map[string]int{"relation-id": id}), "remove relation %d", id)
+}
+
+// RemoveSAAS starts the removal of a SAAS, and of any relation that it has. It never forces.
+func (m *Model) RemoveSAAS(ctx context.Context, name string) error {
+	err := m.site.changeEach(ctx, m.uuid, "Application", "DestroyConsumedApplications", 1, func(*session) any {
+		return map[string][]map[string]string{"applications": {{"application-tag": "application-" + name}}}
+	})[0]
+	return m.controller.fail(err, "remove SAAS %s", name)
+}

@@ -1,0 +1,158 @@
+package clients
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+
+	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/net/proxy"
+
+	"juju-xrel/internal/probe"
+)
+
+// network is the laptop's way out: its resolver, its dialler and its proxy settings.
+type network struct {
+	dial     func(ctx context.Context, network, address string) (net.Conn, error)
+	lookup   func(ctx context.Context, host string) ([]string, error)
+	proxyFor func(*url.URL) (*url.URL, error)
+	roots    *x509.CertPool
+}
+
+func newNetwork(config Config) *network {
+	n := &network{dial: config.Dial, lookup: config.LookupHost, roots: config.Roots}
+	if n.dial == nil {
+		n.dial = new(net.Dialer).DialContext
+	}
+	if n.lookup == nil {
+		n.lookup = net.DefaultResolver.LookupHost
+	}
+	// Unlike Go, Juju prefers lower case, and falls back on http_proxy for TLS.
+	env := config.Getenv
+	settings := httpproxy.Config{
+		HTTPSProxy: cmp.Or(env("https_proxy"), env("HTTPS_PROXY"), env("http_proxy"), env("HTTP_PROXY")),
+		NoProxy:    cmp.Or(env("no_proxy"), env("NO_PROXY")),
+	}
+	n.proxyFor = settings.ProxyFunc()
+	return n
+}
+
+// proxy gives the proxy for host:port, or nil.
+func (n *network) proxy(address string) *url.URL {
+	// The only error is for CGI programs, which we never claim to be.
+	via, _ := n.proxyFor(&url.URL{Scheme: "https", Host: address})
+	return via
+}
+
+// routes resolves host:port, unless a proxy will.
+func (n *network) routes(ctx context.Context, address string) ([]probe.Route, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	ips := []string{host}
+	if _, err := netip.ParseAddr(host); err != nil && n.proxy(address) == nil {
+		if ips, err = n.lookup(ctx, host); err != nil {
+			return nil, err
+		}
+	}
+	var routes []probe.Route
+	for _, ip := range ips {
+		routes = append(routes, n.route(address, net.JoinHostPort(ip, port)))
+	}
+	return routes, nil
+}
+
+// route leads to address: through its proxy if it has one, and otherwise straight to direct.
+func (n *network) route(address, direct string) probe.Route {
+	return func(ctx context.Context) (net.Conn, error) {
+		if via := n.proxy(address); via != nil {
+			return n.through(ctx, via, address)
+		}
+		return n.dial(ctx, "tcp", direct)
+	}
+}
+
+// connect is a dialler that honours the proxy settings.
+func (n *network) connect(ctx context.Context, _, address string) (net.Conn, error) {
+	return n.route(address, address)(ctx)
+}
+
+var proxyPorts = map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}
+
+func (n *network) through(ctx context.Context, via *url.URL, address string) (net.Conn, error) {
+	port, known := proxyPorts[via.Scheme]
+	if !known {
+		return nil, &probe.ProxyError{Reason: "setting is not an http, https or socks5 URL"}
+	}
+	at := net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), port))
+	socket, err := n.dial(ctx, "tcp", at)
+	if err != nil {
+		return nil, &probe.ProxyError{Reason: fmt.Sprintf("at %s cannot be reached: %s", at, probe.Unconnected(err).Detail)}
+	}
+	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	conn := socket
+	switch via.Scheme {
+	case "https":
+		conn = tls.Client(socket, &tls.Config{ServerName: via.Hostname(), RootCAs: n.roots})
+		fallthrough
+	case "http":
+		err = askHTTPProxy(conn, via.User, address)
+	default:
+		err = askSOCKSProxy(conn, via, address)
+	}
+	if !stop() {
+		err = ctx.Err()
+	}
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func askHTTPProxy(conn net.Conn, user *url.Userinfo, address string) error {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	if user != nil {
+		password, _ := user.Password()
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	if request.Write(conn) != nil {
+		return &probe.ProxyError{Reason: "did not take the request"}
+	}
+	// In TLS the client speaks first, so this reader cannot swallow anything.
+	response, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // the body is the connection
+	switch {
+	case err != nil:
+		return &probe.ProxyError{Reason: "closed the connection"}
+	case response.StatusCode/100 != 2:
+		return &probe.ProxyError{Reason: "answered " + statusText(response.StatusCode), Silent: response.StatusCode == http.StatusGatewayTimeout}
+	}
+	return nil
+}
+
+func askSOCKSProxy(conn net.Conn, via *url.URL, address string) error {
+	dialer, err := proxy.FromURL(via, dialled{conn})
+	if err == nil {
+		_, err = dialer.Dial("tcp", address)
+	}
+	if err != nil {
+		return &probe.ProxyError{Reason: "did not connect us"}
+	}
+	return nil
+}
+
+// dialled hands the SOCKS client a connection that is already open.
+type dialled struct{ conn net.Conn }
+
+func (d dialled) Dial(_, _ string) (net.Conn, error) { return d.conn, nil }
+
+func statusText(code int) string { return fmt.Sprintf("%d %s", code, http.StatusText(code)) }

@@ -1,0 +1,176 @@
+// Package store reads the Juju client's files. It never writes there and takes
+// no lock: Juju replaces its YAML files whole, so a reader always sees a sound one.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// Store is the content of a Juju data directory at the time it was opened.
+type Store struct {
+	getenv      func(string) string
+	dir         string
+	chosenBy    string // the variable that led to dir
+	controllers controllersFile
+	accounts    accountsFile
+	models      modelsFile
+}
+
+// Controller is what the store says of one controller and our account on it.
+type Controller struct {
+	Name           string
+	UUID           juju.UUID
+	Endpoints      []string
+	DNSCache       map[string][]string
+	PublicHostname string
+	CACert         string // empty: the certificate is publicly trusted
+	Provider       string
+	AgentVersion   string // a cache, which may be stale
+	Proxy          *Proxy
+	// OIDC says that the controller is a JAAS that takes tokens.
+	OIDC            bool
+	User            string // empty if there is no account
+	Password, Token juju.Secret
+}
+
+// Proxy is a controller's proxy-config.
+type Proxy struct {
+	Type       string
+	APIHost    string
+	CACert     string
+	Namespace  string
+	Service    string
+	RemotePort string
+	Token      juju.Secret
+}
+
+// Open reads the store that the Juju CLI would use in this environment.
+func Open(getenv func(string) string) (*Store, error) {
+	s := &Store{getenv: getenv}
+	if s.dir, s.chosenBy = locate(getenv, runtime.GOOS); s.dir == "" {
+		return nil, errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
+	}
+	if err := s.load("controllers.yaml", &s.controllers); err != nil {
+		return nil, err
+	}
+	if len(s.controllers.Controllers) == 0 {
+		return nil, fmt.Errorf("cannot find any controller in the Juju client store %s: run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
+	}
+	for _, name := range s.Names() {
+		if s.controllers.Controllers[name].UUID == "" {
+			return nil, fmt.Errorf("cannot read %s: controller %q has no uuid", s.path("controllers.yaml"), name)
+		}
+	}
+	if err := cmp.Or(s.load("accounts.yaml", &s.accounts), s.load("models.yaml", &s.models)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func locate(getenv func(string) string, goos string) (dir, chosenBy string) {
+	// In a strict snap HOME is the snap's own, so the real one comes first.
+	places := [][2]string{{"JUJU_DATA", ""}, {"XDG_DATA_HOME", "juju"}, {"SNAP_REAL_HOME", ".local/share/juju"}, {"HOME", ".local/share/juju"}}
+	if goos == "windows" {
+		places = [][2]string{{"JUJU_DATA", ""}, {"APPDATA", "Juju"}}
+	}
+	for _, place := range places {
+		if base := getenv(place[0]); base != "" {
+			return filepath.Join(base, place[1]), place[0]
+		}
+	}
+	return "", ""
+}
+
+func (s *Store) path(file string) string { return filepath.Join(s.dir, file) }
+
+func (s *Store) where() string { return fmt.Sprintf("%s (chosen by %s)", s.dir, s.chosenBy) }
+
+// snapHint is empty outside our snap. Another snap's terminal may pass its own name down.
+func (s *Store) snapHint() string {
+	const snap = "juju-xrel"
+	if s.getenv("SNAP_NAME") != snap {
+		return ""
+	}
+	return "; to let the snap read ~/.local/share/juju, run: " +
+		juju.Command("sudo", "snap", "connect", cmp.Or(s.getenv("SNAP_INSTANCE_NAME"), snap)+":juju-client-observe")
+}
+
+// Names lists the controllers, sorted.
+func (s *Store) Names() []string { return slices.Sorted(maps.Keys(s.controllers.Controllers)) }
+
+// UUIDs maps each controller's name to its UUID.
+func (s *Store) UUIDs() map[string]juju.UUID {
+	uuids := make(map[string]juju.UUID, len(s.controllers.Controllers))
+	for name, entry := range s.controllers.Controllers {
+		uuids[name] = entry.UUID
+	}
+	return uuids
+}
+
+// Has reports why name is not a controller's.
+func (s *Store) Has(name string) error {
+	if _, found := s.controllers.Controllers[name]; found {
+		return nil
+	}
+	hint := "it has " + juju.Printable(juju.List(s.Names()))
+	if nearest, found := juju.Nearest(name, s.Names()); found {
+		hint = fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return fmt.Errorf("cannot find controller %q in the Juju client store: %s", name, hint)
+}
+
+// Controller gives what is needed to reach a controller and log in.
+func (s *Store) Controller(name string) (Controller, error) {
+	if err := s.Has(name); err != nil {
+		return Controller{}, err
+	}
+	entry, account := s.controllers.Controllers[name], s.accounts.Controllers[name]
+	c := Controller{
+		Name:           name,
+		UUID:           entry.UUID,
+		Endpoints:      entry.Endpoints,
+		DNSCache:       entry.DNSCache,
+		PublicHostname: entry.PublicHostname,
+		CACert:         entry.CACert,
+		Provider:       entry.Type,
+		AgentVersion:   entry.AgentVersion,
+		OIDC:           entry.OIDCLogin || account.Type == "oauth2-device" || account.AccessToken.sealed.Open() != nil,
+		User:           plainUser(account.User),
+		Password:       account.Password.sealed,
+		Token:          account.AccessToken.sealed,
+	}
+	if proxy := entry.Proxy; proxy != nil {
+		c.Proxy = &Proxy{
+			Type:       proxy.Type,
+			APIHost:    proxy.Config.APIHost,
+			CACert:     proxy.Config.CACert,
+			Namespace:  proxy.Config.Namespace,
+			Service:    proxy.Config.Service,
+			RemotePort: proxy.Config.RemotePort,
+			Token:      proxy.Config.Token.sealed,
+		}
+	}
+	return c, nil
+}
+
+// Models lists what the CLI has cached of a controller's models, sorted. An
+// entry may be missing, or stand for an earlier model of that name.
+func (s *Store) Models(controller string) []juju.ModelSummary {
+	var models []juju.ModelSummary
+	for name, entry := range s.models.Controllers[controller].Models {
+		if ref, err := juju.ParseModelRef(name); err == nil && entry.UUID != "" {
+			ref.Controller = controller
+			models = append(models, juju.ModelSummary{Ref: ref, UUID: entry.UUID, Kubernetes: entry.Type == "caas"})
+		}
+	}
+	slices.SortFunc(models, func(a, b juju.ModelSummary) int { return a.Ref.Compare(b.Ref) })
+	return models
+}

@@ -1,0 +1,187 @@
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/streaming/pkg/httpstream"
+	"k8s.io/streaming/pkg/httpstream/spdy"
+
+	"juju-xrel/internal/juju"
+)
+
+const (
+	// maxComplaint bounds what is read of the kubelet's reason for ending a stream.
+	maxComplaint = 1 << 10
+	// complaintWait is how long that reason may trail the end itself.
+	complaintWait = 100 * time.Millisecond
+)
+
+// forward is one upgraded connection to a pod, which carries any number of streams.
+type forward struct {
+	conn     httpstream.Connection
+	socket   io.Closer
+	requests atomic.Int64
+}
+
+// Dial opens a connection to the controller's port. It needs no local listener.
+func (t *Tunnel) Dial(ctx context.Context) (net.Conn, error) {
+	f, err := t.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The kubelet pairs the two streams by request, in either order, so they share a round trip.
+	id := strconv.FormatInt(f.requests.Add(1), 10)
+	var streams [2]httpstream.Stream
+	created := make(chan error, len(streams))
+	for i, kind := range []string{"error", "data"} {
+		go func() {
+			var err error
+			streams[i], err = f.conn.CreateStream(http.Header{"Streamtype": {kind}, "Port": {t.config.RemotePort}, "Requestid": {id}})
+			created <- err
+		}()
+	}
+	for range streams {
+		select {
+		case err = <-created:
+		case <-f.conn.CloseChan():
+			err = net.ErrClosed
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		if err != nil {
+			// Start afresh next time: a forward that opens no stream is of no use.
+			f.close()
+			return nil, errors.New("the port-forward to its pod does not answer")
+		}
+	}
+	return f.join(streams[0], streams[1]), nil
+}
+
+func (t *Tunnel) open(ctx context.Context) (*forward, error) {
+	if err := t.forwardTurn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer t.forwardTurn.give()
+	if f := t.forward; f != nil {
+		select {
+		case <-f.conn.CloseChan():
+			f.close()
+		default:
+			return f, nil
+		}
+	}
+	f, err := t.upgrade(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		f.close()
+		return nil, net.ErrClosed
+	}
+	t.forward = f
+	return f, nil
+}
+
+func (t *Tunnel) upgrade(ctx context.Context) (*forward, error) {
+	pod, err := t.findPod(ctx)
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{
+		httpstream.HeaderConnection:      {httpstream.HeaderUpgrade},
+		httpstream.HeaderUpgrade:         {spdy.HeaderSpdy31},
+		httpstream.HeaderProtocolVersion: {"portforward.k8s.io"},
+	}
+	what := fmt.Sprintf("forward a port of pod %q", pod)
+	response, err := t.send(ctx, what, http.MethodPost, t.url("pods", pod, "portforward"), header, http.StatusSwitchingProtocols)
+	if err != nil {
+		return nil, err
+	}
+	socket, ok := response.Body.(io.ReadWriteCloser)
+	if !ok {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("cannot %s: the Kubernetes API did not upgrade the connection", what)
+	}
+	conn, err := spdy.NewClientConnection(plainConn{socket})
+	if err != nil {
+		return nil, fmt.Errorf("cannot %s: %w", what, err)
+	}
+	return &forward{conn: conn, socket: socket}, nil
+}
+
+// close shuts the socket first, so that no farewell can block on a dead one.
+func (f *forward) close() {
+	_ = f.socket.Close()
+	_ = f.conn.Close()
+}
+
+// ForwardError is the kubelet's reason for not connecting a stream to the pod.
+type ForwardError struct{ Reason string }
+
+func (e *ForwardError) Error() string { return e.Reason }
+
+// stream is one TCP connection to the pod.
+type stream struct {
+	httpstream.Stream
+	forward    *forward
+	complaints httpstream.Stream
+	complaint  chan string
+	closed     atomic.Bool
+}
+
+func (f *forward) join(complaints, data httpstream.Stream) net.Conn {
+	s := &stream{Stream: data, forward: f, complaints: complaints, complaint: make(chan string, 1)}
+	go func() {
+		_ = complaints.Close() // our half only
+		text, _ := io.ReadAll(io.LimitReader(complaints, maxComplaint))
+		s.complaint <- string(text)
+		close(s.complaint)
+		if len(text) > 0 {
+			_ = data.Reset()
+		}
+	}()
+	return plainConn{s}
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	n, err := s.Stream.Read(p)
+	if err != nil && !s.closed.Load() {
+		select {
+		case text := <-s.complaint:
+			if text != "" {
+				err = &ForwardError{Reason: juju.Printable(text)}
+			}
+		case <-time.After(complaintWait):
+		}
+	}
+	return n, err
+}
+
+// Close resets both streams: one that is only half closed and never read would stall the others.
+func (s *stream) Close() error {
+	if s.closed.Swap(true) {
+		return nil
+	}
+	s.forward.conn.RemoveStreams(s.Stream, s.complaints)
+	return errors.Join(s.Stream.Close(), s.Reset(), s.complaints.Reset())
+}
+
+// plainConn makes a stream a net.Conn. Deadlines do nothing, since they would
+// fall on every stream of the forward; its users give up by closing it.
+type plainConn struct{ io.ReadWriteCloser }
+
+func (plainConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }
+func (plainConn) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
+func (plainConn) SetDeadline(time.Time) error      { return nil }
+func (plainConn) SetReadDeadline(time.Time) error  { return nil }
+func (plainConn) SetWriteDeadline(time.Time) error { return nil }

@@ -1,0 +1,153 @@
+package clients
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/pem"
+	"errors"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/clients/rpc"
+	"juju-xrel/internal/juju"
+)
+
+// text is a string from a controller, made printable as it is decoded.
+type text string
+
+func (t *text) UnmarshalText(raw []byte) error {
+	*t = text(juju.Printable(string(raw)))
+	return nil
+}
+
+func (t text) uuid(tagPrefix string) juju.UUID {
+	return juju.UUID(strings.TrimPrefix(string(t), tagPrefix))
+}
+
+// user reads a user's tag.
+func (t text) user() string { return text(strings.TrimPrefix(string(t), "user-")).userName() }
+
+func (t text) userName() string { return strings.TrimSuffix(string(t), "@local") }
+
+// dying reads a life, which is empty for the living in a status.
+func (t text) dying() bool { return t == "dying" || t == "dead" }
+
+func strs(texts []text) []string {
+	var all []string
+	for _, t := range texts {
+		all = append(all, string(t))
+	}
+	return all
+}
+
+func userTag(name string) string     { return "user-" + name }
+func modelTag(uuid juju.UUID) string { return "model-" + string(uuid) }
+
+type entity struct {
+	Tag string `json:"tag"`
+}
+
+type entities struct {
+	Entities []entity `json:"entities"`
+}
+
+func tagged(tag string) entities { return entities{[]entity{{tag}}} }
+
+// results is the reply to a bulk call.
+type results[T any] struct {
+	Results []T `json:"results"`
+}
+
+// failure is the part of a bulk call's item that says whether it failed.
+type failure struct {
+	Error *rpc.Error `json:"error"`
+}
+
+func (f failure) err() error {
+	if f.Error == nil {
+		return nil
+	}
+	return f.Error
+}
+
+// item is the usual item of a bulk call.
+type item[T any] struct {
+	failure
+	Result *T `json:"result"`
+}
+
+func (i item[T]) err() error {
+	if i.Error == nil && i.Result == nil {
+		return errEmptyReply
+	}
+	return i.failure.err()
+}
+
+var errEmptyReply = errors.New("the reply is empty")
+
+// only gives the one item of a bulk call that was made for one thing.
+func only[T interface{ err() error }](reply results[T], err error) (T, error) {
+	var none T
+	if err != nil {
+		return none, err
+	}
+	if len(reply.Results) != 1 {
+		return none, wrongCount(len(reply.Results), 1)
+	}
+	return reply.Results[0], reply.Results[0].err()
+}
+
+type wireEndpoint struct {
+	Name      text `json:"name"`
+	Role      text `json:"role"`
+	Interface text `json:"interface"`
+	Limit     int  `json:"limit"`
+	Scope     text `json:"scope,omitempty"` // in a charm's metadata only
+}
+
+func endpoints(wire []wireEndpoint) []juju.Endpoint {
+	var all []juju.Endpoint
+	for _, e := range wire {
+		all = append(all, juju.Endpoint{Name: string(e.Name), Role: juju.Role(e.Role), Interface: string(e.Interface), Limit: e.Limit, Container: e.Scope == "container"})
+	}
+	slices.SortFunc(all, func(a, b juju.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// cidrs reads those that parse, and reports whether all did.
+func cidrs(texts []string) (parsed []netip.Prefix, sound bool) {
+	sound = true
+	for _, t := range texts {
+		if t = strings.TrimSpace(t); t == "" {
+			continue
+		}
+		if cidr, err := netip.ParsePrefix(t); err == nil {
+			parsed = append(parsed, cidr.Masked())
+		} else {
+			sound = false
+		}
+	}
+	return parsed, sound
+}
+
+// withoutCredentials takes the user, password and query out of a URL, even one that would not parse.
+func withoutCredentials(address string) string {
+	scheme, rest, found := strings.Cut(address, "://")
+	if scheme += "://"; !found {
+		scheme, rest = "", address
+	}
+	rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
+	return juju.Printable(scheme + rest)
+}
+
+// clusterID fingerprints the first certificate, however its PEM is laid out.
+func clusterID(certificates ...string) juju.ClusterID {
+	block, _ := pem.Decode([]byte(strings.Join(certificates, "\n")))
+	if block == nil {
+		return ""
+	}
+	sum := sha256.Sum256(block.Bytes)
+	return juju.ClusterID(hex.EncodeToString(sum[:16]))
+}

@@ -1,0 +1,113 @@
+// Package probe tries one address step by step: DNS, TCP, then TLS. It sends
+// nothing past the handshake.
+package probe
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+// Route is one way to an address: one of its IPs, or a proxy.
+type Route func(ctx context.Context) (net.Conn, error)
+
+// Resolver gives the routes to host:port.
+type Resolver func(ctx context.Context, address string) ([]Route, error)
+
+// ProxyError is a proxy's failure to connect us.
+type ProxyError struct {
+	Reason string
+	// Silent says that the proxy gave up waiting for the address.
+	Silent bool
+}
+
+func (e *ProxyError) Error() string { return "the HTTP proxy " + e.Reason }
+
+// Address tries every route to address at once, until ctx ends, and reports the
+// one that got furthest.
+func Address(ctx context.Context, resolve Resolver, address string, config *tls.Config) juju.Dial {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	routes, err := resolve(ctx, address)
+	if err != nil || len(routes) == 0 {
+		return Unresolved(err)
+	}
+	results := make(chan juju.Dial, len(routes))
+	for _, route := range routes {
+		go func() { results <- climb(ctx, route, config) }()
+	}
+	var failures []juju.Dial
+	for range routes {
+		result := <-results
+		if result.Stage == juju.DialOK {
+			return result
+		}
+		failures = append(failures, result)
+	}
+	return slices.MaxFunc(failures, Compare)
+}
+
+// Compare orders outcomes by how far they got, whichever came first.
+func Compare(a, b juju.Dial) int {
+	if a.Stage != b.Stage {
+		return int(a.Stage - b.Stage)
+	}
+	return strings.Compare(a.Detail, b.Detail)
+}
+
+func climb(ctx context.Context, route Route, config *tls.Config) juju.Dial {
+	conn, err := route(ctx)
+	if err != nil {
+		return Unconnected(err)
+	}
+	defer conn.Close()
+	if err := tls.Client(conn, config).HandshakeContext(ctx); err != nil {
+		return Unverified(err)
+	}
+	return juju.Dial{Stage: juju.DialOK, Detail: "answers with the controller's certificate"}
+}
+
+// Unresolved words a failed look-up. Like the two below it never quotes the
+// error, whose text holds ports and times that change from run to run.
+func Unresolved(err error) juju.Dial {
+	if _, malformed := errors.AsType[*net.AddrError](err); malformed {
+		return juju.Dial{Stage: juju.DialNoName, Detail: "not of the form host:port"}
+	}
+	if timedOut(err) {
+		return juju.Dial{Stage: juju.DialNoName, Detail: "no answer from DNS"}
+	}
+	return juju.Dial{Stage: juju.DialNoName, Detail: "the name does not resolve"}
+}
+
+// Unconnected words a failed TCP connection.
+func Unconnected(err error) juju.Dial {
+	if proxy, ok := errors.AsType[*ProxyError](err); ok {
+		if proxy.Silent {
+			return juju.Dial{Stage: juju.DialSilent, Detail: proxy.Error()}
+		}
+		return juju.Dial{Stage: juju.DialRefused, Detail: proxy.Error()}
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return Unresolved(err)
+	}
+	// Error numbers differ between systems; these words do not.
+	switch text := err.Error(); {
+	case timedOut(err):
+		return juju.Dial{Stage: juju.DialSilent, Detail: "no answer"}
+	case strings.Contains(text, "refused"):
+		return juju.Dial{Stage: juju.DialRefused, Detail: "connection refused"}
+	case strings.Contains(text, "unreachable") || strings.Contains(text, "no route"):
+		return juju.Dial{Stage: juju.DialSilent, Detail: "no route to it"}
+	}
+	return juju.Dial{Stage: juju.DialRefused, Detail: "the connection failed"}
+}
+
+func timedOut(err error) bool {
+	timeout, ok := errors.AsType[net.Error](err)
+	return ok && timeout.Timeout() || errors.Is(err, context.Canceled)
+}
