@@ -1,0 +1,248 @@
+package check
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+// symptom is a diagnosis in the parts that a finding has.
+type symptom struct {
+	// seen is a clause, and why whole sentences.
+	seen, why string
+	fix       []string
+}
+
+func (s symptom) diagnosis() Diagnosis {
+	cause := s.seen
+	if s.why != "" {
+		cause = strings.TrimSuffix(cause, ".") + ". " + s.why
+	}
+	return Diagnosis{Cause: juju.Printable(cause), Fix: each(s.fix, juju.Printable)}
+}
+
+func (s symptom) withLog(model juju.ModelRef) symptom {
+	s.fix = slices.Concat(s.fix, []string{advice("The log may say more:"), debugLog(model)})
+	return s
+}
+
+// DiagnoseLink explains a relation that is not healthy, and gives nothing for
+// one that is. offering is nil if its controller is not in the store.
+func DiagnoseLink(consuming, offering *juju.Model, link juju.Link, verdict juju.Assessment) Diagnosis {
+	if verdict.Cause == juju.NoCause {
+		return Diagnosis{}
+	}
+	return examine(consuming, offering, link, verdict).diagnosis()
+}
+
+// patient is an unhealthy relation with what is known of its ends.
+type patient struct {
+	link      juju.Link
+	near, far side
+	// offering is nil where far has only a stand-in for its model.
+	offering *juju.Model
+}
+
+func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Assessment) symptom {
+	p := patient{link: link, offering: offering}
+	p.near, p.far = linkSides(consuming, orStandIn(offering, link), link)
+	here, saas := link.Consumer.Model, link.Consuming.Value.SAAS[link.SAAS.Application]
+	s := symptom{seen: verdict.Detail}
+	switch verdict.Cause {
+	case juju.CauseUnread:
+		s.why, s.fix = "One side alone does not show that a relation works.", []string{retryAdvice}
+	case juju.CauseAbsent:
+		s.fix = []string{xrel("apply", link.URL.String()+":"+link.SAAS.Endpoint, link.Consumer.String())}
+	case juju.CauseOfferRemoved:
+		s.why = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
+		s.fix = replaceSAAS(here, saas.Name, link.Consuming.Value.RelationsOf(saas.Name, ""))
+	case juju.CauseSuspended:
+		s.why = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
+		s.fix = resume(p.far.model, link, link.Connections())
+	case juju.CauseNoPath:
+		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
+	case juju.CauseRefused:
+		s.why = lostAccess
+		s.fix = regrant(link.URL, each(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())
+		s = s.withLog(here)
+	case juju.CauseRelationError:
+		s = p.inError(s).withLog(here)
+	case juju.CauseLeaving:
+		s.why = "It cannot be made again until it has gone, and a failed departure hook can hold it for ever."
+		s.fix = []string{inModel(here, "status", "--relations")}
+		s = s.withLog(here)
+	case juju.CauseHookFailed, juju.CauseHookRunning:
+		s = p.hook(s, verdict)
+	case juju.CauseNoUnits:
+		s.why, s.fix = needsUnit, addUnit(p.near)
+	case juju.CauseNotJoined, juju.CauseOneSided:
+		s = p.stalled(s, verdict).withLog(here)
+	case juju.NoCause:
+	}
+	return s
+}
+
+// orStandIn gives a model that knows only its name, if there is no other.
+func orStandIn(offering *juju.Model, link juju.Link) *juju.Model {
+	if offering != nil {
+		return offering
+	}
+	return &juju.Model{ModelSummary: juju.ModelSummary{Ref: link.URL.Model}, Controller: &juju.Controller{Name: link.URL.Model.Controller}}
+}
+
+// user guesses who the operator is on the offering controller.
+func (p patient) user() string {
+	if user := p.far.model.Controller.User; user != "" {
+		return user
+	}
+	return p.near.model.Controller.User
+}
+
+const needsUnit = "A relation is joined by units, so it stays joining until there is one."
+
+func addUnit(s side) []string {
+	if application, _ := s.application(); application.Subordinate {
+		return []string{advice("Relate the subordinate %s to a principal application in its own model.", s.name)}
+	}
+	return []string{inModel(s.model.Ref, "add-unit", s.name)}
+}
+
+func readHookLog(model juju.ModelRef, unit string) []string {
+	return []string{advice("The unit's log has the error:"), debugLog(model, "--include", unit), advice("Once that is mended:"), inModel(model, "resolved", unit)}
+}
+
+// resume gives the fix for suspended connections, which works only in the offering model and by its own numbers.
+func resume(offering *juju.Model, link juju.Link, connections []juju.Connection) []string {
+	suspended := filter(connections, func(c juju.Connection) bool { return c.Status.IsSuspended() })
+	if len(suspended) == 0 {
+		return []string{advice("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:", link.URL.Model), inModel(link.URL.Model, "offers", link.URL.Name)}
+	}
+	var grants, resumes []string
+	for _, c := range suspended {
+		if link.Offer().AccessOf(c.User) < juju.OfferConsume && !offering.Administers(c.User) {
+			grants = append(grants, grantOffer(link.URL, c.User, juju.OfferConsume))
+		}
+		resumes = append(resumes, inModel(link.URL.Model, "resume-relation", strconv.Itoa(c.RelationID)))
+	}
+	return slices.Concat([]string{advice("If it should run again:")}, capped(grants), capped(resumes))
+}
+
+func (p patient) inError(s symptom) symptom {
+	text := s.seen
+	for _, c := range p.link.Connections() {
+		text += " " + c.Message
+	}
+	before, _, refused := strings.Cut(text, " not in firewall whitelist")
+	if !refused {
+		return s
+	}
+	s.why = fmt.Sprintf("The allow-list of %s does not cover the subnet that the consumer announced.", p.link.URL.Model)
+	s.fix = []string{advice("Add the subnet to saas-ingress-allow in %s, or remove the relation and make it again with an admitted --via.", p.link.URL.Model)}
+	subnet, err := netip.ParsePrefix(before[strings.LastIndexByte(before, ' ')+1:])
+	if err == nil && len(p.far.model.IngressAllow.Value) > 0 {
+		s.fix = []string{advice("Remove the relation and make it again with an admitted --via, or admit the subnet:"), admit(p.far.model, []netip.Prefix{subnet})}
+	}
+	return s
+}
+
+// hook explains a hook by what is known to break one, since status gives only its name.
+func (p patient) hook(s symptom, verdict juju.Assessment) symptom {
+	model := p.near.model.Ref
+	if verdict.Offering {
+		model = p.link.URL.Model
+	}
+	if verdict.Cause == juju.CauseHookRunning {
+		s.why = "The charm has not finished setting the relation up, and may only need longer (--wait)."
+		s.fix = []string{debugLog(model, "--include", verdict.Unit)}
+		return s
+	}
+	s.why = "Juju shows the relation as joined and the offer as connected even so."
+	if cause, found := p.secretTrouble(); found && !verdict.Offering {
+		s.why, s.fix = cause.why, cause.fix
+	} else if warnings := p.skew(); len(warnings) > 0 {
+		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
+	} else if !verdict.Offering && haveSecrets(p.near.model, p.far.model) {
+		s.why += " If the log speaks of sharing consumer secrets, the charm needs a revision that does not: " + strings.TrimSuffix(onlyOfferingShares, ".") + "."
+	}
+	s.fix = slices.Concat(s.fix, readHookLog(model, verdict.Unit))
+	return s
+}
+
+func (p patient) secretTrouble() (symptom, bool) {
+	if p.offering == nil || !haveSecrets(p.near.model, p.offering) {
+		return symptom{}, false
+	}
+	if p.far.endpoint.Role == juju.Requirer && sharesSecrets(p.far.endpoint.Interface) {
+		return symptom{
+			why: fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares),
+			fix: []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())},
+		}, true
+	}
+	if b, _, ok := backendOf(p.offering); ok && b.reach(p.offering, p.near.model) == outside {
+		return symptom{
+			why: fmt.Sprintf("The likely cause is that %s keeps its secrets in %s, which the unit cannot reach.", p.offering.Ref, b),
+			fix: moveSecrets(p.offering, b),
+		}, true
+	}
+	return symptom{}, false
+}
+
+func (p patient) skew() []Finding {
+	if p.offering == nil || p.offering.Release() == (juju.Version{}) {
+		return nil
+	}
+	return skew(releaseOf(p.offering), releaseOf(p.near.model))
+}
+
+// stalled explains a relation that never completes, for which Juju records no error.
+func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
+	application := p.link.Consuming.Value.Applications[p.near.name]
+	stuck := filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
+	limit, holders := p.occupied()
+	warnings := p.skew()
+	switch {
+	case verdict.Cause == juju.CauseOneSided && limit > 0 && len(holders) >= limit:
+		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), juju.Count(limit, "relation"))
+		s.fix = append([]string{advice("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:")},
+			capped(each(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)
+	case verdict.Cause == juju.CauseNotJoined && len(stuck) > 0:
+		s.why = fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", stuck[0].Name, stuck[0].Hook.Name)
+		s.fix = []string{inModel(p.near.model.Ref, "resolved", stuck[0].Name)}
+	case len(warnings) > 0:
+		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
+	case verdict.Cause == juju.CauseOneSided:
+		s.why = "The consuming controller has not registered it with the offering one. It may be slow, the offered endpoint may be full, or the SAAS may be tied to an earlier offer of the same name."
+		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
+			replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)
+	case application.Subordinate:
+		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working: https://github.com/juju/juju/issues/23245"
+	default:
+		s.why = "Juju records no error. It may only need longer (--wait)."
+	}
+	return s
+}
+
+// occupied gives the offered endpoint's limit and the offering model's numbers for the relations on it.
+func (p patient) occupied() (limit int, holders []int) {
+	declared, _ := juju.FindEndpoint(p.far.model.Charms[p.far.name].Value.Endpoints, p.far.endpoint.Name)
+	if limit = max(declared.Limit, p.far.endpoint.Limit); limit == 0 {
+		return 0, nil
+	}
+	for _, relation := range p.link.Offering.Value.RelationsOf(p.far.name, p.far.endpoint.Name) {
+		if !relation.Status.IsSuspended() {
+			holders = append(holders, relation.ID)
+		}
+	}
+	for _, offer := range p.link.Offers.Value {
+		for _, c := range offer.Connections.Value {
+			if offer.Application == p.far.name && c.Endpoint == p.far.endpoint.Name && !c.Status.IsSuspended() {
+				holders = append(holders, c.RelationID)
+			}
+		}
+	}
+	return limit, juju.Set(holders)
+}

@@ -1,0 +1,124 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+const proxyRefuses = "Proxies often refuse Juju's API port. The SAAS then goes to error with \"Forbidden\", after every step has succeeded."
+
+func httpProxy(j *judge) {
+	for from, routes := range groupBy(j.routes, func(r *route) *juju.Controller { return r.from }) {
+		var relations []*plan.Relation
+		for _, r := range routes {
+			relations = append(relations, r.relations...)
+		}
+		// Which of the two models' settings Juju applies is not established, so both count.
+		models := distinct(each(relations, consumingModel))
+		if from.Own != nil {
+			models = slices.Insert(filter(models, func(m *juju.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
+		}
+		j.report(proxyVerdict(from, models, routes), on(relations...)...)
+	}
+}
+
+func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) Finding {
+	var proxies, places, targets, commands []string
+	for _, model := range models {
+		var hosts []string
+		var setting proxySetting
+		for _, r := range routes {
+			for _, a := range throughProxy(model.Config.Value, r) {
+				setting, _ = proxyFor(model.Config.Value, a.text)
+				hosts, targets = append(hosts, juju.HostOf(a.text)), append(targets, r.to.Name)
+			}
+		}
+		if len(hosts) > 0 {
+			proxies, places = append(proxies, setting.url), append(places, model.Ref.String())
+			commands = append(commands, inModel(model.Ref, "model-config", setting.key+"="+commas(distinct(append(splitList(setting.exempt), hosts...)))))
+		}
+	}
+	unread := filter(models, func(m *juju.Model) bool { return !m.Config.Known })
+	switch {
+	case len(commands) > 0:
+		return Finding{
+			Status:  Warn,
+			Subject: from.Name,
+			Detail: fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, whose no-proxy list lacks its addresses",
+				from.Name, juju.List(juju.Set(targets)), juju.List(juju.Set(proxies)), juju.List(places)),
+			Why: proxyRefuses,
+			Fix: append([]string{advice("Let the proxy pass port %s, or exempt the addresses:", apiPort(routes[0].to))}, capped(commands)...),
+		}
+	case from.JAAS:
+		return Finding{Subject: from.Name, Detail: fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", from.Name), Why: proxyRefuses,
+			Fix: []string{advice("Only the operators of %s can tell.", from.Name)}}
+	case from.Own == nil:
+		own := &juju.Model{Controller: from, ModelSummary: juju.ModelSummary{Ref: juju.ModelRef{Controller: from.Name, Owner: "admin", Name: "controller"}}}
+		unread = []*juju.Model{own}
+		fallthrough
+	case len(unread) > 0:
+		f := unreadModel(unread[0], "the proxy settings", unread[0].Config.Err, juju.ModelRead, proxyRefuses)
+		f.Subject = from.Name
+		return f
+	}
+	return Finding{Status: Pass, Subject: from.Name, Detail: fmt.Sprintf("%s dials other controllers without a proxy", from.Name)}
+}
+
+// throughProxy lists the addresses worth exempting. Juju races them all, so one
+// that is exempt and known to answer is enough.
+func throughProxy(config juju.ModelConfig, r *route) []address {
+	var proxied []address
+	for _, a := range r.addresses {
+		switch _, through := proxyFor(config, a.text); {
+		case !through && r.outlook(a) >= local:
+			return nil
+		case through && r.outlook(a) > unusable:
+			proxied = append(proxied, a)
+		}
+	}
+	return proxied
+}
+
+// proxySetting is a proxy with the key and value of its no-proxy list.
+type proxySetting struct{ url, key, exempt string }
+
+// proxyFor gives the proxy that a model's settings put before host:port. Juju
+// falls back on the HTTP proxy where there is none for HTTPS.
+func proxyFor(config juju.ModelConfig, address string) (proxySetting, bool) {
+	setting := proxySetting{cmp.Or(config.JujuProxy.HTTPS, config.JujuProxy.HTTP), "juju-no-proxy", config.JujuProxy.NoProxy}
+	if setting.url == "" {
+		setting = proxySetting{cmp.Or(config.LegacyProxy.HTTPS, config.LegacyProxy.HTTP), "no-proxy", config.LegacyProxy.NoProxy}
+	}
+	if setting.url == "" || juju.ClassOfHost(juju.HostOf(address)) == juju.Loopback {
+		return proxySetting{}, false
+	}
+	return setting, !slices.ContainsFunc(splitList(setting.exempt), func(entry string) bool { return exempts(entry, address) })
+}
+
+// exempts matches one no-proxy entry: *, a CIDR, an address, or a domain with those under it.
+func exempts(entry, address string) bool {
+	host := strings.ToLower(juju.HostOf(address))
+	ip, _ := netip.ParseAddr(host)
+	if cidr, err := netip.ParsePrefix(entry); err == nil {
+		return cidr.Contains(ip)
+	}
+	if name, _, err := net.SplitHostPort(entry); err == nil {
+		entry = name
+	}
+	if listed, err := netip.ParseAddr(strings.Trim(entry, "[]")); err == nil {
+		return listed == ip
+	}
+	domain := strings.TrimLeft(strings.ToLower(entry), "*.")
+	return entry == "*" || !ip.IsValid() && (host == domain || strings.HasSuffix(host, "."+domain))
+}
+
+func splitList(list string) []string {
+	return filter(each(strings.Split(list, ","), strings.TrimSpace), func(entry string) bool { return entry != "" })
+}

@@ -1,0 +1,173 @@
+package check
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// judge is what the checks read, and where the running one puts its findings.
+type judge struct {
+	snapshot  *juju.Snapshot
+	plan      *plan.Plan
+	relations []*plan.Relation
+	routes    []*route
+	index     index
+
+	id    juju.CheckID
+	found map[cause]*tally
+}
+
+// cause makes two reports one finding.
+type cause struct{ subject, detail string }
+
+type tally struct {
+	Finding
+	stakes []stake
+}
+
+// stake is one offer's or relation's part in a finding.
+type stake struct {
+	// pending says that the finding bears on a step to be sent.
+	pending bool
+	ignores func(juju.CheckID) bool
+}
+
+func (j *judge) run(id juju.CheckID, test func(*judge)) []Finding {
+	j.id, j.found = id, map[cause]*tally{}
+	test(j)
+	var findings []Finding
+	for _, t := range j.found {
+		findings = append(findings, t.settle())
+	}
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Detail, b.Detail))
+	})
+	return findings
+}
+
+// report records a finding, or adds to the stakes of an equal one.
+func (j *judge) report(f Finding, stakes ...stake) {
+	f.ID = j.id
+	key := cause{f.Subject, f.Detail}
+	if j.found[key] == nil {
+		j.found[key] = &tally{Finding: f}
+	}
+	j.found[key].stakes = append(j.found[key].stakes, stakes...)
+}
+
+// otherwisePass gives one pass for the whole plan if the check had something
+// to look at and has said nothing.
+func (j *judge) otherwisePass(applies bool, detail string) {
+	if !applies || len(j.found) > 0 {
+		return
+	}
+	var offers []string
+	for _, offer := range j.plan.Offers {
+		offers = append(offers, offer.URL.String())
+	}
+	j.report(Finding{Status: Pass, Subject: juju.List(offers), Detail: detail})
+}
+
+// settle applies the two rules that all checks share: a failure that bears on
+// no step is a warning, and a waiver counts only if all that is touched has it.
+func (t *tally) settle() Finding {
+	f, stakes := t.Finding, t.stakes
+	if f.Status == Fail && f.ID.Ignorable() {
+		if pending := filter(stakes, func(s stake) bool { return s.pending }); len(pending) > 0 {
+			stakes = pending
+		} else {
+			f.Status = Warn
+		}
+	}
+	f.Ignored = (f.Status == Fail || f.Status == Warn) && f.ID.Ignorable() && len(stakes) > 0 &&
+		!slices.ContainsFunc(stakes, func(s stake) bool { return !s.ignores(f.ID) })
+	return f.printable()
+}
+
+// printable makes safe whatever a charm or a controller put into the words.
+func (f Finding) printable() Finding {
+	f.Subject, f.Detail, f.Why = juju.Printable(f.Subject), juju.Printable(f.Detail), juju.Printable(f.Why)
+	f.Fix = each(f.Fix, juju.Printable)
+	return f
+}
+
+// on gives the stakes of relations in a fault that spoils their consume or relate step.
+func on(relations ...*plan.Relation) []stake {
+	return each(relations, func(r *plan.Relation) stake { return stake{r.Pending(), r.Ignores} })
+}
+
+// onRelate gives the stakes of relations in a fault that spoils only the making of a relation.
+func onRelate(relations ...*plan.Relation) []stake {
+	return each(relations, func(r *plan.Relation) stake { return stake{r.Step.Pending(), r.Ignores} })
+}
+
+// onStep gives an offer's stake in a fault that spoils one of its own steps.
+func onStep(offer *plan.Offer, step *plan.Step) stake { return stake{step.Pending(), offer.Ignores} }
+
+func anyPending(stakes []stake) bool {
+	return slices.ContainsFunc(stakes, func(s stake) bool { return s.pending })
+}
+
+func isNew(r *plan.Relation) bool { return r.Existing == nil }
+
+func exists(r *plan.Relation) bool { return r.Existing != nil }
+
+// groupBy yields the items that share a key, in the order in which keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
+	return func(yield func(K, []T) bool) {
+		var keys []K
+		groups := map[K][]T{}
+		for _, item := range items {
+			k := key(item)
+			if groups[k] == nil {
+				keys = append(keys, k)
+			}
+			groups[k] = append(groups[k], item)
+		}
+		for _, k := range keys {
+			if !yield(k, groups[k]) {
+				return
+			}
+		}
+	}
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	var converted []U
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return filter(items, func(item T) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return !repeat
+	})
+}
+
+// listOf names each item once, as "a, b and c".
+func listOf[T any](items []T, name func(T) string) string {
+	return juju.List(juju.Set(each(items, name)))
+}
+
+func commas(items []string) string { return strings.Join(items, ",") }

@@ -1,0 +1,205 @@
+package check
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+func workloadAddress(j *judge) {
+	applies := false
+	for server, relations := range groupBy(j.relations, provider) {
+		if dataOnly(server.endpoint.Interface) {
+			continue
+		}
+		if !server.model.Listed && !server.model.Controller.OnKubernetes(nil) {
+			j.report(unreadModel(server.model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress), on(relations...)...)
+		} else if server.model.Kubernetes || !server.model.Listed {
+			applies = true
+			j.publishing(server, relations, true)
+		}
+	}
+	// Some requirers publish an address too, as those of an ingress do.
+	for client, relations := range groupBy(j.relations, requirer) {
+		if client.model.Kubernetes && !dataOnly(client.endpoint.Interface) {
+			applies = true
+			j.publishing(client, relations, isIngress(client.endpoint.Interface))
+		}
+	}
+	j.otherwisePass(applies, "nothing shows that a workload publishes an address that the other side cannot use")
+}
+
+const internalAddress = "A charm on Kubernetes usually publishes a pod IP, a cluster IP or a cluster name. Juju reports no error, and the other workload times out or cannot resolve it."
+
+// publishing judges what one Kubernetes endpoint gives its relations: by the
+// data where there is some, and otherwise, if it is known to publish an address, by where it runs.
+func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool) {
+	other := func(r *plan.Relation) side {
+		if offeringSide(r) == from {
+			return consumingSide(r)
+		}
+		return offeringSide(r)
+	}
+	var sample, bad []juju.Published
+	for _, local := range j.index.relationsOf(from.model, from.name, from.endpoint.Name) {
+		_, far, _ := local.From(from.name)
+		sample = append(sample, filter(from.model.Received[far.Application].Value, func(p juju.Published) bool { return p.RelationID == local.ID })...)
+	}
+	var proven, unseen []*plan.Relation
+	for _, r := range relations {
+		var hosts []juju.Published
+		if exists(r) {
+			hosts = received(other(r), r.Link(), other(r).model == r.Model)
+		}
+		if hosts = filter(hosts, charmWritten); len(hosts) == 0 {
+			unseen = append(unseen, r)
+		} else if internal := unusableHosts(from, other(r).model, hosts); len(internal) > 0 {
+			proven, bad = append(proven, r), append(bad, internal...)
+		}
+		sample = append(sample, hosts...)
+	}
+	// A short name fails in every other model. For the rest, a charm may well
+	// give another model something other than what it gives its own.
+	if short := filter(sample, func(p juju.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
+		proven, bad, unseen = append(proven, unseen...), append(bad, short...), nil
+	}
+	name := func(r *plan.Relation) string { return other(r).whole() }
+	if len(proven) > 0 {
+		j.report(publishedFinding(from, listOf(proven, name), bad), on(proven...)...)
+		return
+	}
+	far := filter(unseen, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) != inside })
+	if len(far) == 0 || !publishes || j.reachableFromOutside(from) {
+		return
+	}
+	f := Finding{Status: Warn, Subject: from.whole(), Why: internalAddress, Fix: publishOutside(from)}
+	where := "is outside"
+	if !slices.ContainsFunc(far, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) == outside }) {
+		where = "may be outside"
+	}
+	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and %s %s that cluster", from.name, listOf(far, name), where)
+	if !from.model.Status.Known {
+		f = unreadModel(from.model, fmt.Sprintf("whether %s has an address outside its cluster", from.name), from.model.Status.Err, juju.ModelRead, internalAddress)
+	}
+	j.report(f, on(far...)...)
+}
+
+func (j *judge) reachableFromOutside(s side) bool {
+	application, _ := s.application()
+	ip, err := netip.ParseAddr(application.Address)
+	public := err == nil && !isPrivate(ip) || err != nil && juju.ClassOfHost(application.Address) == juju.Ordinary
+	proxy := slices.ContainsFunc(s.model.Charms[s.name].Value.Endpoints, func(e juju.Endpoint) bool { return e.Role == juju.Provider && isIngress(e.Interface) })
+	// An ingress is given the workload's own address, so it cannot be its own remedy.
+	behindProxy := !isIngress(s.endpoint.Interface) &&
+		slices.ContainsFunc(j.index.relationsOf(s.model, s.name, ""), func(r juju.Relation) bool { return isIngress(r.Interface) })
+	return application.Exposed || public || proxy || behindProxy
+}
+
+// received lists the hosts that one end of a relation is given. Juju does not
+// say which of a model's connections is which, so the offering end takes them all.
+func received(at side, link juju.Link, consuming bool) []juju.Published {
+	var ids []int
+	if !consuming {
+		ids = each(link.Connections(), func(c juju.Connection) int { return c.RelationID })
+	} else if relation, found := link.Relation(); found {
+		ids = []int{relation.ID}
+	}
+	return filter(at.model.Received[at.name].Value, func(p juju.Published) bool { return slices.Contains(ids, p.RelationID) })
+}
+
+// charmWritten leaves out the keys that Juju fills in for every unit, used or not.
+func charmWritten(p juju.Published) bool {
+	return !slices.Contains([]string{"egress-subnets", "ingress-address", "private-address"}, p.Key)
+}
+
+// shortName reports whether a host resolves only in the publisher's namespace.
+// A bare word counts only if it is named after the application, as its services are.
+func shortName(from side, host string) bool {
+	return strings.HasSuffix(host, "-endpoints") || juju.ClassOfHost(host) == juju.Unqualified && strings.HasPrefix(host, from.name)
+}
+
+// hostFault says what keeps a host from working in another model; empty if nothing does.
+func hostFault(from side, host string) string {
+	application, _ := from.application()
+	ip, _ := netip.ParseAddr(host)
+	switch {
+	case shortName(from, host):
+		return "short name"
+	case juju.ClassOfHost(host) == juju.ClusterName || strings.HasPrefix(host, from.name) && strings.HasSuffix(host, "."+from.model.Ref.Name):
+		return juju.ClusterName.String()
+	case !from.model.Kubernetes || !ip.IsValid():
+		return ""
+	case slices.ContainsFunc(application.Units, func(u juju.Unit) bool { return u.Address == host }):
+		return "pod IP"
+	// Status gives a balancer's address in place of the cluster IP.
+	case host == application.Address && isPrivate(ip) && !application.Exposed && !isIngress(from.endpoint.Interface):
+		return juju.ClusterIP.String()
+	}
+	return ""
+}
+
+func unusableHosts(from side, to *juju.Model, hosts []juju.Published) []juju.Published {
+	together := sameCluster(from.model, to) == inside
+	return filter(hosts, func(p juju.Published) bool {
+		return charmWritten(p) && hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
+	})
+}
+
+func publishedFinding(from side, receivers string, hosts []juju.Published) Finding {
+	f := Finding{
+		ID:      juju.CheckWorkloadAddress,
+		Status:  Warn,
+		Subject: from.whole(),
+		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", from.local(), listOf(hosts, func(p juju.Published) string {
+			return fmt.Sprintf("%s in %s (%s)", p.Host, p.Key, hostFault(from, p.Host))
+		}), receivers),
+		Why: "Such an address works only inside the publisher's cluster. Juju reports no error, and the other workload times out or cannot resolve it.",
+		Fix: publishOutside(from),
+	}
+	if !slices.ContainsFunc(hosts, func(p juju.Published) bool { return !shortName(from, p.Host) }) {
+		f.Why = "A short name resolves only in the publisher's own namespace, and each model has another. Juju reports no error."
+		f.Fix = []string{advice("The charm must publish a full name. A newer revision may; if not, report it to the charm's authors."), inModel(from.model.Ref, "refresh", from.name)}
+	}
+	return f
+}
+
+func publishOutside(from side) []string {
+	switch {
+	case from.endpoint.Interface == "prometheus_scrape":
+		return []string{advice("Scrape %s with an agent in its own model, and have the agent push the metrics across.", from.name)}
+	case isIngress(from.endpoint.Interface):
+		return []string{advice("Use an ingress that runs in the same cluster as %s.", from.name)}
+	}
+	return []string{advice("Relate %s to an ingress, or turn on its charm's option for outside access. This lists the options:", from.name), inModel(from.model.Ref, "config", from.name)}
+}
+
+// Published finds the hosts in an existing relation's data that the side which
+// receives them cannot use. offering may be nil.
+func Published(consuming, offering *juju.Model, link juju.Link) []Finding {
+	offering = orStandIn(offering, link)
+	near, far := linkSides(consuming, offering, link)
+	var findings []Finding
+	if hosts := unusableHosts(far, consuming, received(near, link, true)); len(hosts) > 0 {
+		findings = append(findings, publishedFinding(far, near.whole(), hosts).printable())
+	}
+	if hosts := unusableHosts(near, offering, received(far, link, false)); len(hosts) > 0 {
+		findings = append(findings, publishedFinding(near, far.whole(), hosts).printable())
+	}
+	return findings
+}
+
+// linkSides gives the consuming and the offering end of an existing relation.
+func linkSides(consuming, offering *juju.Model, link juju.Link) (near, far side) {
+	offered, _ := juju.FindEndpoint(link.Consuming.Value.SAAS[link.SAAS.Application].Endpoints, link.SAAS.Endpoint)
+	offered.Name = link.SAAS.Endpoint
+	near = side{consuming, link.Consumer.Name, juju.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}}
+	far = side{offering, link.URL.Name, offered}
+	if offer := link.Offer(); offer != nil && offer.Application != "" {
+		far.name = offer.Application
+	}
+	return near, far
+}
