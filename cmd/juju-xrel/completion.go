@@ -1,0 +1,126 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/juju"
+)
+
+func newCompletion(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion bash|zsh|fish",
+		Short: "Print a shell's completion script",
+		Long: `Print a script that completes commands, flags, check IDs and formats, and the
+controllers and models in your Juju client store. It makes no network call.`,
+		Example: `  source <(juju-xrel completion bash)
+  juju-xrel completion zsh > "${fpath[1]}/_juju-xrel"
+  juju-xrel completion fish > ~/.config/fish/completions/juju-xrel.fish`,
+		ValidArgs: []string{"bash", "zsh", "fish"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var err error
+			switch shell := strings.Join(args, " "); shell {
+			case "bash":
+				err = cmd.Root().GenBashCompletionV2(g.stdout, true)
+			case "zsh":
+				err = cmd.Root().GenZshCompletion(g.stdout)
+			case "fish":
+				err = cmd.Root().GenFishCompletion(g.stdout, true)
+			case "":
+				return errors.New("name a shell: bash, zsh or fish")
+			default:
+				return fmt.Errorf("there is no completion for %q: use bash, zsh or fish", shell)
+			}
+			if err != nil {
+				return failed(err)
+			}
+			return nil
+		},
+	}
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	// It fails only for a flag that is missing or doubled, which any test would show.
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err)
+	}
+}
+
+// known lists the store's controllers and models, each with its ending. A store
+// that cannot be read completes nothing.
+func (g *globals) known(typed, afterController, afterModel string) []string {
+	clientStore, err := store.Open(g.getenv)
+	if err != nil {
+		return nil
+	}
+	current, _ := clientStore.Current(g.controller, g.model)
+	var words []string
+	for _, controller := range clientStore.Names() {
+		lead := controller + ":"
+		if !strings.HasPrefix(typed, lead) {
+			words = append(words, controller+afterController)
+			if lead = ""; controller != current.Controller {
+				continue
+			}
+		}
+		for _, model := range clientStore.Models(controller) {
+			name := model.Ref.Name
+			// The owner is needed only once it has been begun.
+			if rest := strings.TrimPrefix(typed, lead); !strings.HasPrefix(name+afterModel, rest) {
+				name = model.Ref.Local()
+			}
+			words = append(words, lead+name+afterModel)
+		}
+	}
+	return beginning(juju.Set(words), typed)
+}
+
+func beginning(words []string, typed string) []string {
+	var fit []string
+	for _, word := range words {
+		if strings.HasPrefix(word, typed) {
+			fit = append(fit, word)
+		}
+	}
+	return fit
+}
+
+const partialWord = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+
+// completeTarget completes an offer or consumer as far as its model. The rest only a controller knows.
+func (g *globals) completeTarget(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return g.known(typed, ":", "."), partialWord
+}
+
+func (g *globals) completeModel(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	words := g.known(typed, ":", "")
+	if len(words) == 1 && !strings.HasSuffix(words[0], ":") {
+		return words, cobra.ShellCompDirectiveNoFileComp
+	}
+	return words, partialWord
+}
+
+func (g *globals) completeController(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	clientStore, err := store.Open(g.getenv)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return beginning(clientStore.Names(), typed), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeIgnore completes the last of a list of check IDs.
+func completeIgnore(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	lead := typed[:strings.LastIndexByte(typed, ',')+1]
+	var words []string
+	for _, id := range juju.CheckIDs() {
+		if id.Ignorable() {
+			words = append(words, cobra.CompletionWithDesc(lead+string(id), check.Question(id)))
+		}
+	}
+	return beginning(words, typed), cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"juju-xrel/internal/juju"
+)
+
+// exitCode is a promise to scripts.
+type exitCode int
+
+const (
+	exitOK          exitCode = 0
+	exitFailed      exitCode = 1
+	exitUsage       exitCode = 2
+	exitRefused     exitCode = 3
+	exitPending     exitCode = 4
+	exitUnconfirmed exitCode = 5
+	exitInterrupted exitCode = 130
+)
+
+// exitError ends a command with a code. Without a cause, the output has said it all.
+type exitError struct {
+	code  exitCode
+	cause error
+}
+
+func (e exitError) Error() string {
+	if e.cause == nil {
+		return ""
+	}
+	return e.cause.Error()
+}
+
+func (e exitError) Unwrap() error { return e.cause }
+
+func exit(code exitCode) error { return exitError{code: code} }
+
+func failed(cause error) error { return exitError{exitFailed, cause} }
+
+// badInput is for a mistake in what the arguments refer to, which help would not mend.
+func badInput(cause error) error { return exitError{exitUsage, cause} }
+
+// conclude reports an error and gives its code. One that has no code is a
+// mistake in the command line, whether cobra found it or a command did.
+func conclude(ctx context.Context, stderr io.Writer, command string, err error) exitCode {
+	coded, hasCode := errors.AsType[exitError](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case coded.code == exitInterrupted:
+		return exitInterrupted
+	case ctx.Err() != nil && (coded.cause != nil || !hasCode):
+		fmt.Fprintln(stderr, "Interrupted. Nothing was changed.")
+		return exitInterrupted
+	}
+	lead := "ERROR "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(stderr, lead+juju.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		lead = "      "
+	}
+	if !hasCode {
+		fmt.Fprintf(stderr, "See '%s --help'.\n", command)
+		return exitUsage
+	}
+	return coded.code
+}

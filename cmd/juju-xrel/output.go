@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	jujucmd "github.com/juju/cmd/v3"
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/render"
+	"juju-xrel/internal/report"
+)
+
+// format is a value of --format.
+type format string
+
+const (
+	formatTabular format = "tabular"
+	formatJSON    format = "json"
+	formatYAML    format = "yaml"
+	formatShell   format = "shell"
+)
+
+// formatters are for the formats that programs read.
+var formatters = map[format]jujucmd.Formatter{formatJSON: report.WriteJSON, formatYAML: jujucmd.FormatYaml}
+
+// output is --format and -o.
+type output struct {
+	*globals
+	format  format
+	formats []string
+	file    string
+}
+
+// addOutput gives a command -o and, unless it has just one format, --format. The first is the default.
+func addOutput(cmd *cobra.Command, g *globals, formats ...format) *output {
+	o := &output{globals: g, format: formats[0]}
+	for _, f := range formats {
+		o.formats = append(o.formats, string(f))
+	}
+	if len(formats) > 1 {
+		cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
+		completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
+	}
+	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
+	return o
+}
+
+func (o *output) String() string { return string(o.format) }
+
+func (o *output) Type() string { return "FORMAT" }
+
+func (o *output) Set(text string) error {
+	if !slices.Contains(o.formats, text) {
+		return errors.New("the formats are " + juju.List(o.formats))
+	}
+	o.format = format(text)
+	return nil
+}
+
+// direct reports whether text for people goes straight to standard output.
+func (o *output) direct() bool { return o.format == formatTabular && o.toStdout() }
+
+func (o *output) toStdout() bool { return o.file == "" || o.file == "-" }
+
+func (o *output) resultScreen() render.Screen {
+	if !o.toStdout() {
+		return render.Screen{}
+	}
+	return o.screen(o.outWidth)
+}
+
+// check finds a bad -o before any work is done.
+func (o *output) check(inputs ...string) error {
+	if o.toStdout() {
+		return nil
+	}
+	return o.checkWritable(o.file, inputs)
+}
+
+func (o *output) text(text string) error { return o.write([]byte(text)) }
+
+func (o *output) document(document any) error {
+	var encoded bytes.Buffer
+	if err := formatters[o.format](&encoded, document); err != nil {
+		return failed(err)
+	}
+	return o.write(encoded.Bytes())
+}
+
+func (o *output) write(data []byte) error {
+	if !o.toStdout() {
+		return o.writeFile(o.file, data)
+	}
+	if _, err := o.stdout.Write(data); err != nil {
+		return failed(fmt.Errorf("cannot write the result: %w", err))
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+)
+
+const targetsHelp = `OFFER is [controller:][owner/]model.name[:endpoint]. If there is no offer of
+that name, it means the application of that name.
+CONSUMER is [[controller:][owner/]model.]application[:endpoint].
+A missing controller or model is the current one, as in Juju.`
+
+// requestFlags are the ways to say which relations a command is about.
+type requestFlags struct {
+	*globals
+	command   *cobra.Command
+	arguments manifest.Arguments
+	files     []string
+	ignore    []string
+}
+
+// argumentFlags stand for manifest keys, and so go only with an OFFER.
+var argumentFlags = []string{"application", "grant", "saas", "via", "consume-as"}
+
+func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
+	r := &requestFlags{globals: g, command: cmd}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addManifests(cmd, &r.files)
+	flags.Var(once{&r.arguments.Application}, "application", "`NAME` of the application behind the offer")
+	flags.StringArrayVar(&r.arguments.Grants, "grant", nil, "let `USER[=LEVEL]` read, consume (default) or admin")
+	flags.Var(once{&r.arguments.SAAS}, "saas", "`NAME` of the offer in the consuming model")
+	flags.StringArrayVar(&r.arguments.Via, "via", nil, "`CIDR,...` that the consumer's traffic comes from")
+	flags.Var(once{&r.arguments.ConsumeAs}, "consume-as", "consume as `USER`; needs superuser")
+	flags.StringSliceVar(&r.ignore, "ignore", nil, "go on although `CHECK,...` fail")
+	for _, name := range argumentFlags {
+		completeFlag(cmd, name, cobra.NoFileCompletions)
+	}
+	completeFlag(cmd, "ignore", completeIgnore)
+	cmd.ValidArgsFunction = g.completeTarget
+	return r
+}
+
+func addManifests(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVarP(files, "file", "f", nil, "manifest `FILE`, or - for standard input; repeatable")
+	completeFlag(cmd, "file", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+}
+
+// once is a flag that takes one value. Letting the last of two win would change something unasked.
+type once struct{ value *string }
+
+func (o once) String() string { return *o.value }
+
+func (o once) Type() string { return "string" }
+
+func (o once) Set(text string) error {
+	switch {
+	case text == "":
+		return errors.New("it is empty")
+	case *o.value != "" && *o.value != text:
+		return fmt.Errorf("it takes one value, and already has %q", *o.value)
+	}
+	*o.value = text
+	return nil
+}
+
+// read gives the request of the arguments or the manifests.
+func (r *requestFlags) read(args []string) (juju.Request, error) {
+	switch {
+	case len(r.files) > 0 && len(args) > 0:
+		return juju.Request{}, fmt.Errorf("give either an offer or -f, not both (%q)", args[0])
+	case len(r.files) > 0:
+		if err := r.refuseArgumentFlags("-f: put it in the manifest"); err != nil {
+			return juju.Request{}, err
+		}
+		request, err := r.readManifests(r.files)
+		if err != nil {
+			return juju.Request{}, err
+		}
+		return r.ignoring(request)
+	case len(args) == 0:
+		return juju.Request{}, errors.New("name an offer, such as maas:db.postgresql, or a manifest with -f")
+	case strings.HasSuffix(args[0], ".yaml") && r.exists(args[0]):
+		return juju.Request{}, fmt.Errorf("%s is a file: a manifest goes with -f", args[0])
+	}
+	r.arguments.Offer, r.arguments.Consumers = args[0], args[1:]
+	r.arguments.Current = func() (juju.ModelRef, error) {
+		clientStore, err := r.openStore()
+		if err != nil {
+			return juju.ModelRef{}, err
+		}
+		return clientStore.Current(r.controller, r.model)
+	}
+	request, err := r.arguments.Request()
+	if err != nil {
+		return juju.Request{}, badInput(err)
+	}
+	return r.ignoring(request)
+}
+
+func (r *requestFlags) refuseArgumentFlags(reason string) error {
+	if i := slices.IndexFunc(argumentFlags, r.command.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s does not go with %s", argumentFlags[i], reason)
+	}
+	return nil
+}
+
+// ignoring adds --ignore to a request.
+func (r *requestFlags) ignoring(request juju.Request) (juju.Request, error) {
+	for _, text := range r.ignore {
+		id, err := juju.ParseIgnore(strings.TrimSpace(text))
+		if err != nil {
+			return juju.Request{}, badInput(err)
+		}
+		request.Ignore = append(request.Ignore, id)
+	}
+	request.Ignore = juju.Set(request.Ignore)
+	return request, nil
+}
+
+func (s system) readManifests(files []string) (juju.Request, error) {
+	var requests []juju.Request
+	for _, name := range juju.Set(files) {
+		request, err := readInput(s, name, manifest.Parse)
+		if err != nil {
+			return juju.Request{}, err
+		}
+		requests = append(requests, request)
+	}
+	request, err := manifest.Merge(requests...)
+	if err != nil {
+		return juju.Request{}, badInput(err)
+	}
+	return request, nil
+}

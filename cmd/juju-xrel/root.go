@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+const description = "Check, plan, apply and confirm cross-model relations."
+
+// globals are the flags of every command. Juju itself reads -m and -c and
+// leaves them in the arguments, so each command must take them.
+type globals struct {
+	system
+	model, controller string
+	timeout           time.Duration
+	debug             bool
+}
+
+func run(ctx context.Context, sys system, args []string) exitCode {
+	// For 'juju help xrel plan', Juju runs 'juju-xrel --help plan'.
+	if len(args) > 1 && (args[0] == "--help" || args[0] == "-h") {
+		args = slices.Concat([]string{"help"}, args[1:])
+	}
+	root := newRoot(&globals{system: sys})
+	root.SetArgs(append([]string{}, args...))
+	command, err := root.ExecuteContextC(ctx)
+	return conclude(ctx, sys.stderr, command.CommandPath(), err)
+}
+
+func newRoot(g *globals) *cobra.Command {
+	var describe bool
+	root := &cobra.Command{
+		Use:   "juju-xrel",
+		Short: description,
+		Long: `Juju accepts offer, grant, consume and relate even when the relation can never
+work. juju-xrel reads both sides with your own Juju credentials, says what would
+break and how to fix it, shows the change as a diff, makes it, and confirms it.`,
+		Example: `  juju-xrel status
+  juju-xrel plan  maas:db.postgresql:database lxd:bench.sysbench --grant bob
+  juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob`,
+		Version:           currentVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		DisableAutoGenTag: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if describe {
+				fmt.Fprintln(g.stdout, description)
+				return nil
+			}
+			return cmd.Help()
+		},
+	}
+	root.SetIn(g.stdin)
+	root.SetOut(g.stdout)
+	root.SetErr(g.stderr)
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().BoolVar(&describe, "description", false, "print one line for Juju's list of plugins")
+
+	flags := root.PersistentFlags()
+	flags.StringVarP(&g.model, "model", "m", "", "`MODEL` of a consumer that names none")
+	flags.StringVarP(&g.controller, "controller", "c", "", "`CONTROLLER` of a model that names none")
+	flags.DurationVar(&g.timeout, "timeout", 10*time.Second, "bound on reaching a controller")
+	flags.BoolVar(&g.debug, "debug", false, "show API calls and timings, without secrets")
+	completeFlag(root, "model", g.completeModel)
+	completeFlag(root, "controller", g.completeController)
+
+	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
+	root.SetHelpCommand(newHelp())
+	return root
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+
+	"juju-xrel/internal/clients"
+	"juju-xrel/internal/clock"
+	"juju-xrel/internal/render"
+)
+
+// system is all that a command can touch, so that a test can stand in for it.
+type system struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// interactive says that standard input is a terminal.
+	interactive bool
+	// The widths of the terminals on standard output and standard error; zero for none.
+	outWidth, errWidth int
+
+	dir    string // for relative paths; empty for the process's own
+	getenv func(string) string
+	clock  clock.Clock
+	// network has only the dialler, resolver and roots set, or none for the machine's own.
+	network clients.Config
+}
+
+func hostSystem() system {
+	return system{
+		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
+		interactive: term.IsTerminal(int(os.Stdin.Fd())),
+		outWidth:    terminalWidth(os.Stdout), errWidth: terminalWidth(os.Stderr),
+		getenv: os.Getenv,
+		clock:  clock.Wall{},
+	}
+}
+
+func terminalWidth(f *os.File) int {
+	if !term.IsTerminal(int(f.Fd())) || !enableEscapes(f) {
+		return 0
+	}
+	// A serial line or a bare pty reports no size.
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+func (s system) screen(width int) render.Screen {
+	if s.getenv("TERM") == "dumb" {
+		return render.Screen{}
+	}
+	return render.Screen{Width: width, Colour: width > 0 && s.getenv("NO_COLOR") == ""}
+}
+
+func (s system) path(name string) string {
+	if s.dir == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.dir, name)
+}

@@ -1,0 +1,114 @@
+// Package apply sends a plan's steps and waits for their effect. It never
+// forces anything, and after a lost reply it reads before it sends again.
+package apply
+
+import (
+	"context"
+	"net/netip"
+	"sync"
+	"time"
+
+	"juju-xrel/internal/clock"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Controller is what a run needs of an offering controller.
+type Controller interface {
+	Offers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error)
+	ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (juju.ConsumeDetails, error)
+	Offer(ctx context.Context, offer juju.OfferSpec) error
+	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
+	RemoveOffer(ctx context.Context, url juju.OfferURL) error
+}
+
+// Model is what a run needs of a model.
+type Model interface {
+	Status(ctx context.Context) (juju.Status, error)
+	Received(ctx context.Context, unit string) ([]juju.Published, error)
+	Consume(ctx context.Context, offers []juju.ConsumeSpec) []error
+	Relate(ctx context.Context, a, b juju.RelationEnd, via []netip.Prefix) error
+	RemoveRelation(ctx context.Context, id int) error
+	RemoveSAAS(ctx context.Context, name string) error
+}
+
+// Config says how to reach the controllers, and how long to wait for them.
+type Config struct {
+	Controller func(*juju.Controller) Controller
+	Model      func(*juju.Model) Model
+	Clock      clock.Clock
+	// Wait bounds all waiting in the run. At zero nothing is confirmed.
+	Wait time.Duration
+	// Watcher may be nil.
+	Watcher Watcher
+}
+
+// Watcher follows a run. Its calls do not overlap.
+type Watcher interface {
+	// Ended reports a step that was to be sent.
+	Ended(step *plan.Step, outcome StepOutcome)
+	// Progress says what the run is doing or waiting for, and how far that has got.
+	Progress(activity string, done, total int)
+}
+
+// Run carries out a plan whose checks allow it. Once ctx ends no further change
+// is sent, but calls in flight finish, so that the outcome is true.
+func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Plan) *Outcome {
+	r := &run{
+		Config:   config,
+		snapshot: snapshot,
+		plan:     p,
+		deadline: config.Clock.Now().Add(config.Wait),
+		outcome:  &Outcome{Steps: map[*plan.Step]StepOutcome{}, Waited: config.Wait > 0},
+		seen:     map[*juju.Model]*juju.Model{},
+	}
+	if p.Goal.Removes() {
+		r.remove(ctx)
+	} else {
+		r.offer(ctx)
+		r.grant(ctx)
+		r.consume(ctx)
+		r.awaitSAAS(ctx)
+		r.relate(ctx)
+		r.rollBack(ctx)
+		r.confirm(ctx)
+	}
+	r.outcome.Interrupted = ctx.Err() != nil
+	for _, step := range p.Steps {
+		if _, ended := r.outcome.Steps[step]; !ended {
+			outcome := StepOutcome{Result: Skipped}
+			if step.Pending() {
+				outcome.Detail = "the run was interrupted"
+			}
+			r.outcome.Steps[step] = outcome
+		}
+	}
+	return r.outcome
+}
+
+type run struct {
+	Config
+	snapshot *juju.Snapshot
+	plan     *plan.Plan
+	deadline time.Time
+
+	mu      sync.Mutex
+	outcome *Outcome
+	// seen holds the latest reading of each model. The snapshot is never changed.
+	seen map[*juju.Model]*juju.Model
+}
+
+// pause waits for d, or as much of it as the deadline leaves. It is false if
+// the run is to wait no more.
+func (r *run) pause(ctx context.Context, d time.Duration, deadline time.Time) bool {
+	left := deadline.Sub(r.Clock.Now())
+	return left > 0 && r.Clock.Sleep(ctx, min(d, left)) == nil
+}
+
+func (r *run) progress(activity string, done, total int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.Watcher != nil {
+		r.Watcher.Progress(activity, done, total)
+	}
+}

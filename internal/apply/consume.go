@@ -1,0 +1,204 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// saasPatience bounds the wait for a SAAS's first status. A controller that
+// cannot connect says so well within it.
+const saasPatience = 30 * time.Second
+
+func (r *run) consume(ctx context.Context) {
+	type ticket struct {
+		offer *plan.Offer
+		user  string
+	}
+	// One set of details serves every model that consumes the offer as that user.
+	details := map[ticket]func() (juju.ConsumeDetails, error){}
+	var ready []*plan.SAAS
+	for _, saas := range r.plan.SAAS() {
+		if !saas.Step.Pending() || ctx.Err() != nil {
+			continue
+		}
+		if why := r.unready(saas); why != "" {
+			r.skip(saas.Step, why)
+			continue
+		}
+		ready = append(ready, saas)
+		if key := (ticket{saas.Offer, saas.ConsumeAs}); details[key] == nil {
+			details[key] = r.beginDetails(ctx, saas)
+		}
+	}
+
+	byModel(r, "Consuming", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
+		var steps []*plan.Step
+		specs := map[*plan.Step]juju.ConsumeSpec{}
+		for _, saas := range list {
+			given, err := details[ticket{saas.Offer, saas.ConsumeAs}]()
+			if err == nil {
+				given, err = r.judge(saas, given)
+			}
+			if err == nil {
+				steps, specs[saas.Step] = append(steps, saas.Step), juju.ConsumeSpec{URL: saas.Offer.URL, SAAS: saas.Name, Details: given}
+			} else if ctx.Err() == nil {
+				r.fail(saas.Step, err)
+			}
+		}
+		r.deliver(ctx, change{
+			steps: steps,
+			send: func(ctx context.Context, steps []*plan.Step) []error {
+				var batch []juju.ConsumeSpec
+				for _, step := range steps {
+					batch = append(batch, specs[step])
+				}
+				return r.Model(model).Consume(ctx, batch)
+			},
+			look: func(ctx context.Context) (func(*plan.Step) bool, error) {
+				status, err := r.Model(model).Status(ctx)
+				return func(step *plan.Step) bool { return consumed(step, status) == nil }, err
+			},
+		})
+	})
+}
+
+// beginDetails asks for a SAAS's consume details, and gives a function that waits for them.
+func (r *run) beginDetails(ctx context.Context, saas *plan.SAAS) func() (juju.ConsumeDetails, error) {
+	offering, user := saas.Offer.Model.Controller, saas.ConsumeAs
+	// Only a superuser may name a user, even their own.
+	if juju.SameUser(user, offering.User) {
+		user = ""
+	}
+	wait := sync.OnceValues(func() (juju.ConsumeDetails, error) {
+		return r.Controller(offering).ConsumeDetails(ctx, saas.Offer.URL, user)
+	})
+	go func() { _, _ = wait() }()
+	return wait
+}
+
+// unready says which earlier step a consume lacks, if any.
+func (r *run) unready(saas *plan.SAAS) string {
+	offer := saas.Offer
+	switch {
+	case offer.Existing == nil && !r.holds(offer.Step):
+		return "the offer was not made"
+	case !r.holds(offer.Step) && (saas.Existing != nil || !slices.ContainsFunc(saas.Relations, r.offered)):
+		return "the offer was not updated"
+	}
+	for _, grant := range offer.Grants {
+		if juju.SameUser(grant.User, saas.ConsumeAs) && grant.Had < juju.OfferConsume && !r.holds(grant) {
+			return grant.User + " was not granted access"
+		}
+	}
+	return ""
+}
+
+// offered reports whether the offer has the endpoint that a relation needs.
+func (r *run) offered(relation *plan.Relation) bool {
+	step := relation.Offer.Step
+	return r.holds(step) || step.Change == plan.ChangeUpdate && !slices.Contains(step.Added, relation.Offered.Name)
+}
+
+// judge checks the real consume details, of which the plan may have had only
+// an estimate, and gives them as they are to be passed on.
+func (r *run) judge(saas *plan.SAAS, details juju.ConsumeDetails) (juju.ConsumeDetails, error) {
+	if planned := saas.Step.OfferUUID; planned != "" && planned != details.Offer {
+		return details, fmt.Errorf("offer %s was made anew after it was checked", saas.Offer.URL)
+	}
+	offering := saas.Offer.Model.Controller
+	advertised := offering.Advertise(details.Controller)
+	for _, finding := range check.Rejudge(r.snapshot, saas, advertised, offering.Dials) {
+		if finding.Blocks() {
+			return details, refusedError{finding}
+		}
+	}
+	details.Controller.Addresses = advertised.Addresses
+	return details, nil
+}
+
+// consumed says why a status does not show a consume step's SAAS. Juju reports
+// success for several calls that leave none, or leave it pointing elsewhere.
+func consumed(step *plan.Step, status juju.Status) error {
+	switch saas, found := status.SAAS[step.SAAS]; {
+	case !found:
+		return fmt.Errorf("the controller accepted the call, but %s has no SAAS %s", step.Model, step.SAAS)
+	case step.Change == plan.ChangeCreate && !pointsAt(saas, step.Offer):
+		return fmt.Errorf("SAAS %s in %s stands for %s, not %s", step.SAAS, step.Model, saas.URL, step.Offer)
+	case saas.Dying:
+		return fmt.Errorf("SAAS %s in %s is being removed", step.SAAS, step.Model)
+	case !hasEndpoints(saas.Endpoints, step.Added):
+		return fmt.Errorf("the controller accepted the call, but SAAS %s in %s still lacks %s", step.SAAS, step.Model, juju.List(step.Added))
+	}
+	return nil
+}
+
+// pointsAt reports whether a SAAS has the URL that this run gave it. A
+// controller may drop its own name from that.
+func pointsAt(saas juju.SAAS, url juju.OfferURL) bool {
+	nickname := saas.URL.Model.Controller
+	return saas.URL.SamePath(url) && (nickname == "" || nickname == url.Model.Controller)
+}
+
+// awaitSAAS waits until each SAAS that is about to be related has heard from
+// its offer. A dead path shows here, before any charm hook has fired.
+func (r *run) awaitSAAS(ctx context.Context) {
+	silent := where(r.plan.SAAS(), func(saas *plan.SAAS) bool {
+		if saas.Step.Pending() {
+			return r.holds(saas.Step)
+		}
+		// One left by an interrupted run gets the same wait.
+		return saas.Existing.Fault != juju.SAASSound && slices.ContainsFunc(saas.Relations, (*plan.Relation).Pending)
+	})
+	total := len(silent)
+	deadline := r.Clock.Now().Add(saasPatience)
+	if r.deadline.Before(deadline) {
+		deadline = r.deadline
+	}
+	for pause := firstPause; len(silent) > 0 && ctx.Err() == nil; pause = min(2*pause, longPause) {
+		r.progress("Waiting for each SAAS to hear from its offer", total-len(silent), total)
+		var w watch
+		for _, saas := range silent {
+			w.add(saas.Model, false)
+		}
+		if r.refresh(ctx, w); ctx.Err() != nil {
+			return
+		}
+		if silent = slices.DeleteFunc(silent, r.answered); len(silent) > 0 && !r.pause(ctx, pause, deadline) {
+			return
+		}
+	}
+}
+
+// answered reports whether a SAAS's status has said anything, and fails what that rules out.
+func (r *run) answered(saas *plan.SAAS) bool {
+	status := r.latest(saas.Model).Status
+	if !status.Known {
+		return false
+	}
+	seen := status.Value.SAAS[saas.Name]
+	err := consumed(saas.Step, status.Value)
+	switch {
+	case err != nil:
+	case seen.Fault == juju.SAASSilent:
+		return false
+	case seen.Fault == juju.SAASSound:
+		return true
+	default:
+		err = check.SAASError{SAAS: seen}
+	}
+	if saas.Step.Pending() {
+		r.fail(saas.Step, err)
+		return true
+	}
+	for _, relation := range where(saas.Relations, (*plan.Relation).Pending) {
+		r.fail(relation.Step, err)
+	}
+	return true
+}

@@ -1,0 +1,82 @@
+package apply
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+func (r *run) offer(ctx context.Context) {
+	pending := where(r.plan.Offers, func(o *plan.Offer) bool { return o.Step.Pending() })
+	r.eachOffer("Offering", pending, func(offer *plan.Offer) {
+		step := offer.Step
+		spec := juju.OfferSpec{Model: step.ModelUUID, Name: offer.URL.Name, Application: step.Application, Endpoints: juju.EndpointNames(step.Endpoints)}
+		if offer.Existing != nil {
+			spec.Description = offer.Existing.Description
+		}
+		r.deliver(ctx, single(step,
+			func(ctx context.Context) error { return r.Controller(offer.Model.Controller).Offer(ctx, spec) },
+			func(ctx context.Context) (bool, error) {
+				found, err := r.lookAtOffer(ctx, offer)
+				return found != nil && found.Application == spec.Application && hasEndpoints(found.Endpoints, spec.Endpoints), err
+			}))
+	})
+}
+
+func (r *run) grant(ctx context.Context) {
+	pending := where(r.plan.Offers, func(o *plan.Offer) bool { return slices.ContainsFunc(o.Grants, (*plan.Step).Pending) })
+	r.eachOffer("Granting", pending, func(offer *plan.Offer) {
+		steps := where(offer.Grants, (*plan.Step).Pending)
+		if offer.Existing == nil && !r.holds(offer.Step) {
+			r.skipAfter(ctx, "the offer was not made", steps...)
+			return
+		}
+		r.deliver(ctx, change{
+			steps: steps,
+			send: func(ctx context.Context, steps []*plan.Step) []error {
+				var grants []juju.Grant
+				for _, step := range steps {
+					grants = append(grants, juju.Grant{User: step.User, Access: step.Access})
+				}
+				return r.Controller(offer.Model.Controller).Grant(ctx, offer.URL, grants)
+			},
+			look: func(ctx context.Context) (func(*plan.Step) bool, error) {
+				found, err := r.lookAtOffer(ctx, offer)
+				return func(step *plan.Step) bool { return found != nil && found.GrantOf(step.User) >= step.Access }, err
+			},
+		})
+	})
+}
+
+// offersAtOnce bounds the calls for one model's offers that are in flight together.
+const offersAtOnce = 8
+
+func (r *run) eachOffer(activity string, offers []*plan.Offer, do func(*plan.Offer)) {
+	byModel(r, activity, offers, offerModel, func(_ *juju.Model, offers []*plan.Offer) {
+		for batch := range slices.Chunk(offers, offersAtOnce) {
+			var group sync.WaitGroup
+			for _, offer := range batch {
+				group.Go(func() { do(offer) })
+			}
+			group.Wait()
+		}
+	})
+}
+
+// skipAfter passes over steps because one that they need was not done, unless
+// an interruption is the cause of that.
+func (r *run) skipAfter(ctx context.Context, why string, steps ...*plan.Step) {
+	for _, step := range steps {
+		if ctx.Err() == nil {
+			r.skip(step, why)
+		}
+	}
+}
+
+func hasEndpoints(endpoints []juju.Endpoint, names []string) bool {
+	have := juju.EndpointNames(endpoints)
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(have, name) })
+}

@@ -1,0 +1,91 @@
+package apply
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// A wait looks again soon, since most changes are quick, and then at a pace
+// that a busy controller will not notice.
+const (
+	firstPause = 250 * time.Millisecond
+	longPause  = 2 * time.Second
+)
+
+// watch is a set of models to read again. Each is read once for all its relations.
+type watch struct {
+	models []*juju.Model
+	// offering says, of each model, whether its offers are wanted too.
+	offering map[*juju.Model]bool
+}
+
+func (w *watch) add(model *juju.Model, offering bool) {
+	if w.offering == nil {
+		w.offering = map[*juju.Model]bool{}
+	}
+	if _, have := w.offering[model]; !have {
+		w.models = append(w.models, model)
+	}
+	w.offering[model] = w.offering[model] || offering
+}
+
+// addOffering leaves out a model that was not there to be read when the run began.
+func (w *watch) addOffering(offer *plan.Offer) {
+	if offer.Model.UUID != "" {
+		w.add(offer.Model, true)
+	}
+}
+
+// refresh reads the watched models again. An interrupted read leaves the last one standing.
+func (r *run) refresh(ctx context.Context, w watch) {
+	byModel(r, "", w.models, func(m *juju.Model) *juju.Model { return m }, func(model *juju.Model, _ []*juju.Model) {
+		fresh := *r.latest(model)
+		var group sync.WaitGroup
+		if w.offering[model] {
+			group.Go(func() { fresh.Offers = juju.Read(r.Controller(model.Controller).Offers(ctx, model.Ref)) })
+		}
+		if !model.Status.Denied() {
+			fresh.Status = juju.Read(r.Model(model).Status(ctx))
+		}
+		group.Wait()
+		var named []string
+		for application := range model.Charms {
+			named = append(named, application)
+		}
+		if fresh.Status.Value = fresh.Status.Value.Trim(named); ctx.Err() == nil {
+			r.remember(model, &fresh)
+		}
+	})
+}
+
+func (r *run) remember(model, fresh *juju.Model) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.seen[model] = fresh
+}
+
+// latest gives the model as it was last read.
+func (r *run) latest(model *juju.Model) *juju.Model {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if fresh := r.seen[model]; fresh != nil {
+		return fresh
+	}
+	return model
+}
+
+// link gives a relation with both ends as they were last read.
+func (r *run) link(relation *plan.Relation) juju.Link {
+	consumer, saas := relation.Ends()
+	return juju.NewLink(r.latest(relation.Model), consumer, saas, relation.Offer.URL, r.latest(relation.Offer.Model))
+}
+
+// lookAtOffer reads one offer afresh; it is nil if there is none.
+func (r *run) lookAtOffer(ctx context.Context, offer *plan.Offer) (*juju.Offer, error) {
+	offers, err := r.Controller(offer.Model.Controller).Offers(ctx, offer.Model.Ref)
+	return juju.FindOffer(offers, offer.URL.Name), err
+}

@@ -1,0 +1,153 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// presence is where a relation that is being removed can still be seen.
+type presence int
+
+const (
+	gone presence = iota
+	inConsumer
+	inOffer
+	// unread: the consuming model did not answer.
+	unread
+)
+
+// presence goes by the latest reading. An offering side that cannot be read
+// does not hold the consuming side back.
+func (r *run) presence(relation *plan.Relation) presence {
+	status := r.latest(relation.Model).Status
+	switch {
+	case !status.Known:
+		return unread
+	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s juju.Relation) bool { return s.ID == relation.Existing.ID }):
+		return inConsumer
+	}
+	// A connection does not name its application, so they can only be counted.
+	// Any that were left over before this relation was removed are not its own.
+	allowed := 0
+	if relation.Existing != nil {
+		allowed = max(0, r.surplus(relation, relation.Model, relation.Offer.Model))
+	}
+	if r.surplus(relation, r.latest(relation.Model), r.latest(relation.Offer.Model)) > allowed {
+		return inOffer
+	}
+	return gone
+}
+
+// surplus counts the offer's connections from a model beyond the relations that the model has to it.
+func (r *run) surplus(relation *plan.Relation, consuming, offering *juju.Model) int {
+	offer := offering.Offer(relation.Offer.URL.Name)
+	if offer == nil {
+		return 0
+	}
+	endpoint := relation.Offered.Name
+	n := len(offer.ConnectionsFrom(consuming.UUID, endpoint))
+	match := r.snapshot.MatchSAAS(consuming, relation.Offer.URL, offer)
+	for _, saas := range slices.Concat(match.Ours, match.Undecided) {
+		n -= len(consuming.Status.Value.RelationsOf(saas.Name, endpoint))
+	}
+	return n
+}
+
+func (r *run) allGone(relations []*plan.Relation) bool {
+	return !slices.ContainsFunc(relations, func(relation *plan.Relation) bool { return r.presence(relation) != gone })
+}
+
+func (r *run) saasRemains(saas *plan.SAAS) bool {
+	status := r.latest(saas.Model).Status
+	seen, found := status.Value.SAAS[saas.Name]
+	return saas.Existing != nil && (!status.Known || found && seen.URL == saas.Existing.URL)
+}
+
+// saasKept reports whether the run chose to leave a SAAS that the plan removes.
+func (r *run) saasKept(saas *plan.SAAS) bool {
+	status := r.latest(saas.Model).Status
+	return r.ended(saas.Step).Result == Skipped && status.Known && !leaving(status.Value, saas.Name)
+}
+
+// account says what a removal has left behind, and why.
+func (r *run) account(ctx context.Context) {
+	for _, offer := range r.plan.Offers {
+		for _, saas := range offer.SAAS {
+			for _, relation := range saas.Relations {
+				r.accountRelation(relation)
+			}
+			if r.waiting(saas.Step) {
+				r.skipAfter(ctx, "its relation has not gone on both sides", saas.Step)
+			}
+			if saas.Step.Pending() && r.saasRemains(saas) && !r.saasKept(saas) {
+				r.remains(r.outcome.Waited, nil, "SAAS %s has not been seen to leave %s", saas.Name, saas.Model.Ref)
+			}
+		}
+		if r.waiting(offer.Step) {
+			r.skipAfter(ctx, "something still uses it", offer.Step)
+		}
+		r.accountOffer(offer)
+	}
+}
+
+func (r *run) accountRelation(relation *plan.Relation) {
+	verdict := juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed}
+	name, model, url := relation.Step.Target(), relation.Model.Ref, relation.Offer.URL
+	switch offering := r.latest(relation.Offer.Model); r.presence(relation) {
+	case unread:
+		status := r.latest(relation.Model).Status
+		r.outcome.Unreachable = r.outcome.Unreachable || juju.NoAnswer(status.Err)
+		verdict.Detail = r.remains(true, nil, "cannot read %s: %s", model, status.Why())
+	case inConsumer:
+		fix := []string{"# a unit that cannot finish its departure hooks holds a relation in place", juju.Command("juju", "debug-log", "-m", model.String(), "--replay")}
+		verdict.Detail = r.remains(r.outcome.Waited, fix, "relation %s has not been seen to leave %s", name, model)
+	case inOffer:
+		fix := []string{
+			"# a forced removal of the offer would clear it, but would also cut off every other consumer",
+			juju.Command("juju", "offers", "-m", url.Model.String(), url.Name),
+		}
+		verdict.Health = juju.HealthAbsent
+		verdict.Detail = r.remains(r.outcome.Waited, fix, "offer %s still lists a connection from %s", url, model)
+	case gone:
+		verdict.Health, verdict.Confirmed = juju.HealthAbsent, juju.ConfirmedBoth
+		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || seen == nil && offering.UUID != "" && offering.Access != juju.ModelAdmin {
+			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
+		}
+	}
+	r.outcome.Relations = append(r.outcome.Relations, RelationOutcome{Relation: relation, Assessment: verdict})
+}
+
+func (r *run) accountOffer(offer *plan.Offer) {
+	offering := r.latest(offer.Model)
+	seen := offering.Offer(offer.URL.Name)
+	switch {
+	case !offering.Offers.Known && (offer.Step != nil || !offering.Offers.Denied()):
+		r.remains(true, nil, "the side of offer %s was not cleaned or confirmed: %s", offer.URL, offering.Offers.Why())
+	case offer.Step == nil || seen == nil || r.ended(offer.Step).Result == Done:
+	case offer.Step.Kept != "":
+		r.remains(true, nil, "offer %s stays: %s", offer.URL, offer.Step.Kept)
+	case len(seen.Connections.Value) > 0:
+		r.remains(r.outcome.Waited, nil, "offer %s stays: it has %s", offer.URL, juju.Count(len(seen.Connections.Value), "connection"))
+	default:
+		r.remains(r.outcome.Waited, nil, "offer %s stays", offer.URL)
+	}
+}
+
+// remains notes something left behind, and gives the note's text. incomplete is
+// false if not having waited explains it.
+func (r *run) remains(incomplete bool, fix []string, format string, args ...any) string {
+	cause := fmt.Sprintf(format, args...)
+	if !incomplete {
+		fix = nil
+	}
+	r.outcome.Incomplete = r.outcome.Incomplete || incomplete
+	if !slices.ContainsFunc(r.outcome.Remaining, func(d check.Diagnosis) bool { return d.Cause == cause }) {
+		r.outcome.Remaining = append(r.outcome.Remaining, check.Diagnosis{Cause: cause, Fix: fix})
+	}
+	return cause
+}

@@ -1,0 +1,141 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// remove takes relations, then SAASes, then offers, each only once a reading
+// shows that what came before it has gone on both sides.
+func (r *run) remove(ctx context.Context) {
+	r.removeRelations(ctx)
+	for pause, sent := firstPause, r.plan.Pending() > 0; ctx.Err() == nil; pause = min(2*pause, longPause) {
+		if r.removeSAASes(ctx)+r.removeOffers(ctx) > 0 {
+			pause, sent = firstPause, true
+		}
+		w, done, total := r.unfinished()
+		if done == total || !r.outcome.Waited {
+			break
+		}
+		r.progress("Waiting for both sides to let go", done, total)
+		// What has just been sent gets one look even if the time is up.
+		if !r.pause(ctx, pause, r.deadline) && !sent {
+			break
+		}
+		r.refresh(ctx, w)
+		sent = false
+	}
+	r.account(ctx)
+}
+
+func (r *run) removeRelations(ctx context.Context) {
+	pending := where(r.plan.Relations(), func(relation *plan.Relation) bool { return relation.Step.Pending() })
+	byModel(r, "Removing relations", pending, relationModel, func(model *juju.Model, relations []*plan.Relation) {
+		for _, relation := range relations {
+			if relation.Existing.Status == juju.Broken {
+				r.skip(relation.Step, "it is being removed already")
+				continue
+			}
+			// The number, unlike the endpoints, cannot come to mean a relation made since.
+			id := relation.Existing.ID
+			r.deliver(ctx, single(relation.Step,
+				func(ctx context.Context) error { return r.Model(model).RemoveRelation(ctx, id) },
+				func(ctx context.Context) (bool, error) {
+					status, err := r.Model(model).Status(ctx)
+					return !slices.ContainsFunc(status.Relations, func(s juju.Relation) bool { return s.ID == id && s.Status != juju.Broken }), err
+				}))
+		}
+	})
+}
+
+// removeSAASes takes those whose relations have gone, and counts them.
+func (r *run) removeSAASes(ctx context.Context) int {
+	ready := where(r.plan.SAAS(), func(saas *plan.SAAS) bool { return r.waiting(saas.Step) && r.allGone(saas.Relations) })
+	byModel(r, "Removing SAAS", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
+		status := r.latest(model).Status.Value
+		for _, saas := range list {
+			// Juju would take any relation with it, so one made meanwhile keeps it.
+			switch others := status.RelationsOf(saas.Name, ""); {
+			case len(others) > 0:
+				r.skip(saas.Step, "kept: "+plan.UsedBy(saas.Name, others))
+			case leaving(status, saas.Name):
+				r.skip(saas.Step, "it is being removed already")
+			case status.SAAS[saas.Name].URL != saas.Existing.URL:
+				r.skip(saas.Step, "kept: the name now stands for another offer")
+			default:
+				r.deliver(ctx, single(saas.Step,
+					func(ctx context.Context) error { return r.Model(model).RemoveSAAS(ctx, saas.Name) },
+					func(ctx context.Context) (bool, error) {
+						status, err := r.Model(model).Status(ctx)
+						return leaving(status, saas.Name), err
+					}))
+			}
+		}
+	})
+	return len(ready)
+}
+
+// removeOffers takes those that nothing uses any more, and counts them.
+func (r *run) removeOffers(ctx context.Context) int {
+	ready := where(r.plan.Offers, func(offer *plan.Offer) bool {
+		offers := r.latest(offer.Model).Offers
+		seen := juju.FindOffer(offers.Value, offer.URL.Name)
+		return r.waiting(offer.Step) && offers.Known && (seen == nil || len(seen.Connections.Value) == 0) &&
+			r.allGone(offer.Relations) && !slices.ContainsFunc(offer.SAAS, r.saasRemains)
+	})
+	r.eachOffer("Removing offers", ready, func(offer *plan.Offer) {
+		switch seen := r.latest(offer.Model).Offer(offer.URL.Name); {
+		case seen == nil:
+			r.skip(offer.Step, "it has gone already")
+		case seen.UUID != offer.Existing.UUID:
+			r.skip(offer.Step, "kept: the name now stands for a new offer")
+		default:
+			r.deliver(ctx, single(offer.Step,
+				func(ctx context.Context) error {
+					return r.Controller(offer.Model.Controller).RemoveOffer(ctx, offer.URL)
+				},
+				func(ctx context.Context) (bool, error) {
+					found, err := r.lookAtOffer(ctx, offer)
+					return found == nil || found.UUID != offer.Existing.UUID, err
+				}))
+		}
+	})
+	return len(ready)
+}
+
+// unfinished gives the models that still have something to wait for, and counts
+// the things that have not.
+func (r *run) unfinished() (w watch, done, total int) {
+	count := func(open bool, offer *plan.Offer, consuming *juju.Model) {
+		if total++; !open {
+			done++
+			return
+		}
+		if w.addOffering(offer); consuming != nil {
+			w.add(consuming, false)
+		}
+	}
+	for _, offer := range r.plan.Offers {
+		stuck := false
+		for _, saas := range offer.SAAS {
+			failed := false
+			for _, relation := range saas.Relations {
+				refused := r.ended(relation.Step).Result == Failed
+				failed = failed || refused
+				count(!refused && r.presence(relation) != gone, offer, saas.Model)
+			}
+			if saas.Step.Pending() {
+				failed = failed || r.ended(saas.Step).Result == Failed || r.saasKept(saas)
+				count(!failed && r.saasRemains(saas), offer, saas.Model)
+			}
+			stuck = stuck || failed
+		}
+		if offer.Step.Pending() {
+			count(!stuck && r.waiting(offer.Step), offer, nil)
+		}
+	}
+	return w, done, total
+}

@@ -1,0 +1,144 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+)
+
+const (
+	// sendAttempts bounds how often a change is sent whose reply keeps being lost.
+	sendAttempts = 3
+	// settleTime lets a call whose reply was lost finish on the controller, so
+	// that the read after it is true and the next call cannot overlap it.
+	settleTime = time.Second
+)
+
+// change is one call, of one or more steps, with a way to see its effect.
+type change struct {
+	steps []*plan.Step
+	// send gives one error for each step that it is handed.
+	send func(ctx context.Context, steps []*plan.Step) []error
+	// look reads afresh, and gives a test of whether a step has taken effect.
+	look func(ctx context.Context) (func(*plan.Step) bool, error)
+}
+
+// single makes a change of one step.
+func single(step *plan.Step, send func(context.Context) error, look func(context.Context) (bool, error)) change {
+	return change{
+		steps: []*plan.Step{step},
+		send:  func(ctx context.Context, _ []*plan.Step) []error { return []error{send(ctx)} },
+		look: func(ctx context.Context) (func(*plan.Step) bool, error) {
+			holds, err := look(ctx)
+			return func(*plan.Step) bool { return holds }, err
+		},
+	}
+}
+
+// deliver sends a change and records what became of each step. Nothing is sent once ctx has ended.
+func (r *run) deliver(ctx context.Context, c change) {
+	inFlight := context.WithoutCancel(ctx)
+	steps := c.steps
+	for attempt := 1; len(steps) > 0 && ctx.Err() == nil; attempt++ {
+		var doubtful []*plan.Step
+		errs := map[*plan.Step]error{}
+		lost := false
+		for i, err := range c.send(inFlight, steps) {
+			switch step := steps[i]; {
+			case err == nil:
+				r.end(step, StepOutcome{Result: Done, ours: true})
+			case juju.KindOf(err) == juju.ReplyLost || mayHoldAlready(step, err):
+				doubtful, errs[step] = append(doubtful, step), err
+				lost = lost || juju.KindOf(err) == juju.ReplyLost
+			default:
+				r.fail(step, err)
+			}
+		}
+		if len(doubtful) == 0 {
+			return
+		}
+		if lost {
+			_ = r.Clock.Sleep(inFlight, settleTime) // inFlight never ends
+		}
+		holds, readErr := c.look(inFlight)
+		steps = nil
+		for _, step := range doubtful {
+			err := errs[step]
+			switch lost := juju.KindOf(err) == juju.ReplyLost; {
+			case readErr != nil && lost:
+				r.fail(step, fmt.Errorf("%w; it may have taken effect, which could not be read back: %s", err, readErr.Error()))
+			case readErr == nil && holds(step):
+				r.end(step, StepOutcome{Result: Done, ours: lost})
+			case lost && attempt < sendAttempts:
+				steps = append(steps, step)
+			default:
+				r.fail(step, err)
+			}
+		}
+	}
+}
+
+// mayHoldAlready reports whether a refusal could mean that someone else got
+// there first. The error alone does not tell: a name may be taken by something else.
+func mayHoldAlready(step *plan.Step, err error) bool {
+	kind := juju.KindOf(err)
+	if step.Change == plan.ChangeRemove {
+		return kind == juju.NotFound || kind == juju.Dying
+	}
+	return kind == juju.AlreadyExists || kind == juju.NotUpdatable
+}
+
+// byModel sorts items by their model, and works on the models side by side, as
+// many at once as each controller has connections for. It reports progress
+// unless activity is empty.
+func byModel[T any](r *run, activity string, items []T, model func(T) *juju.Model, do func(*juju.Model, []T)) {
+	grouped := map[*juju.Model][]T{}
+	models := map[*juju.Controller][]*juju.Model{}
+	for _, item := range items {
+		m := model(item)
+		if grouped[m] == nil {
+			models[m.Controller] = append(models[m.Controller], m)
+		}
+		grouped[m] = append(grouped[m], item)
+	}
+	finished := make(chan int)
+	for _, list := range models {
+		go func() {
+			var group errgroup.Group
+			group.SetLimit(observe.ModelsAtOnce)
+			for _, m := range list {
+				group.Go(func() error {
+					do(m, grouped[m])
+					finished <- len(grouped[m])
+					return nil
+				})
+			}
+		}()
+	}
+	for done := 0; done < len(items); done += <-finished {
+		if activity != "" {
+			r.progress(activity, done, len(items))
+		}
+	}
+}
+
+func offerModel(offer *plan.Offer) *juju.Model          { return offer.Model }
+func saasModel(saas *plan.SAAS) *juju.Model             { return saas.Model }
+func relationModel(relation *plan.Relation) *juju.Model { return relation.Model }
+
+// where lists the items that pass a test.
+func where[T any](items []T, test func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if test(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,182 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"juju-xrel/internal/juju"
+)
+
+// read fills in the controller and each of its models.
+func (s *site) read(ctx context.Context) {
+	if s.controller.Err != nil {
+		return
+	}
+	var group sync.WaitGroup
+	defer group.Wait()
+	if s.depth == Relations {
+		s.readModels(ctx)
+		return
+	}
+
+	c := s.controller
+	subjects := slices.Collect(maps.Values(s.subjects))
+	dials := dialler{site: s, started: map[string]func() juju.Fact[juju.Dial]{}}
+	if slices.ContainsFunc(subjects, func(m *subject) bool { return m.dialled }) {
+		dials.begin(ctx, c.Estimate())
+		if c.Tunnel != nil {
+			group.Go(func() { c.Tunnel.Service = juju.Read(s.client.Service(ctx)) })
+		}
+	}
+	if slices.ContainsFunc(subjects, func(m *subject) bool { return len(m.offers) > 0 }) {
+		group.Go(func() { c.SecretBackends = juju.Read(s.client.SecretBackends(ctx)) })
+	}
+	if len(s.far) > 0 {
+		group.Go(func() { s.readRecords(ctx) })
+		group.Go(func() { s.readOwn(ctx) })
+	}
+	group.Go(func() { s.readClouds(ctx) })
+
+	s.readModels(ctx)
+	var users []string
+	for _, m := range subjects {
+		users = append(users, m.users()...)
+		for _, offer := range m.offers {
+			if m.dialled {
+				dials.begin(ctx, m.model.Advertised(offer.URL.Name))
+			}
+		}
+	}
+	c.Users = gather(ctx, users, s.user)
+	c.Dials = dials.wait()
+}
+
+// readModels takes the models already connected first, so that their
+// connections are not closed to make room for the others.
+func (s *site) readModels(ctx context.Context) {
+	var group errgroup.Group
+	group.SetLimit(ModelsAtOnce)
+	for _, connected := range []bool{true, false} {
+		for uuid, m := range s.subjects {
+			if connected == (s.early[uuid] != nil) {
+				group.Go(func() error {
+					m.read(ctx)
+					s.finishedModel()
+					return nil
+				})
+			}
+		}
+	}
+	_ = group.Wait() // failures are in the facts
+}
+
+// user answers for the operator's own user from the login, which costs no call.
+func (s *site) user(ctx context.Context, name string) (juju.User, error) {
+	if juju.SameUser(name, s.controller.User) {
+		return juju.User{Superuser: s.controller.Superuser}, nil
+	}
+	return s.client.User(ctx, name)
+}
+
+func (s *site) readClouds(ctx context.Context) {
+	var names []string
+	for _, m := range s.subjects {
+		if m.model.Cloud != "" {
+			names = append(names, m.model.Cloud)
+		}
+	}
+	if own, found := s.controller.OwnSummary(); found {
+		names = append(names, own.Cloud)
+	}
+	s.controller.Clouds = gather(ctx, names, s.client.Cloud)
+}
+
+func (s *site) readRecords(ctx context.Context) {
+	var models []juju.UUID
+	for _, offering := range s.far {
+		models = append(models, offering.model.UUID)
+	}
+	s.controller.Records = gather(ctx, models, s.client.Record)
+}
+
+// readSharedRecords looks for an offering controller's stored addresses under
+// its other models, since all of them share one record. It matters only if
+// consuming could make that record worse, so it is left out once an address answers.
+func (s *site) readSharedRecords(ctx context.Context) {
+	var models []juju.UUID
+	for _, offering := range s.far {
+		far := offering.model.Controller
+		answers := slices.ContainsFunc(slices.Collect(maps.Values(far.Dials)), func(d juju.Dial) bool { return d.Stage == juju.DialOK })
+		if answers || juju.KindOf(s.controller.Records[offering.model.UUID].Err) != juju.NotFound {
+			continue
+		}
+		for _, model := range far.Models.Value {
+			if _, read := s.controller.Records[model.UUID]; !read {
+				models = append(models, model.UUID)
+			}
+		}
+	}
+	maps.Copy(s.controller.Records, gather(ctx, models, s.client.Record))
+}
+
+// readOwn reads the proxy settings with which the controller dials others.
+func (s *site) readOwn(ctx context.Context) {
+	own, found := s.controller.OwnSummary()
+	if !found {
+		return
+	}
+	config := s.earlyOwn[own.UUID]
+	if config == nil {
+		config = start(ctx, s.client.Model(own.UUID).Config)
+	}
+	s.controller.Own = &juju.Model{ModelSummary: own, Controller: s.controller, Listed: true, Config: config()}
+}
+
+// dialler tries each of a controller's ordinary addresses once from this machine.
+type dialler struct {
+	site    *site
+	started map[string]func() juju.Fact[juju.Dial]
+}
+
+func (d dialler) begin(ctx context.Context, advertised juju.Advertised) {
+	for _, address := range advertised.Addresses {
+		if d.started[address] == nil && d.site.controller.Class(address, advertised.Addresses) == juju.Ordinary {
+			d.started[address] = start(ctx, func(ctx context.Context) (juju.Dial, error) {
+				return d.site.client.Probe(ctx, address, advertised.CACert), nil
+			})
+		}
+	}
+}
+
+func (d dialler) wait() map[string]juju.Dial {
+	dials := map[string]juju.Dial{}
+	for address, wait := range d.started {
+		dials[address] = wait().Value
+	}
+	return dials
+}
+
+// probe tries, from this controller, every address that it would be given.
+func (s *site) probe(ctx context.Context) {
+	var addresses []string
+	for _, offering := range s.far {
+		for _, offer := range offering.offers {
+			addresses = append(addresses, offering.model.Advertised(offer.URL.Name).Addresses...)
+		}
+	}
+	c := s.controller
+	c.Probes = map[string]juju.Fact[juju.Dial]{}
+	switch addresses = juju.Set(addresses); {
+	case len(addresses) == 0:
+	case c.Own == nil:
+		for _, address := range addresses {
+			c.Probes[address] = juju.Read(juju.Dial{}, denied("%s cannot see the controller model of %s", c.User, c.Name))
+		}
+	default:
+		c.Probes = s.client.Model(c.Own.UUID).ProbeFrom(ctx, addresses)
+	}
+}

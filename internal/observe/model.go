@@ -1,0 +1,190 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"juju-xrel/internal/juju"
+)
+
+// subject is one model with what the run needs of it.
+type subject struct {
+	site      *site
+	model     *juju.Model
+	offers    []juju.OfferRequest
+	consumers []string // applications
+	// dialled says that another controller is to reach this one for the model's offers.
+	dialled bool
+	// inCluster says that a relation may have an end in Kubernetes, where
+	// workloads publish addresses that others cannot use.
+	inCluster bool
+}
+
+// firstReads are those that need nothing but a model's UUID.
+type firstReads struct {
+	status func() juju.Fact[juju.Status]
+	blocks func() juju.Fact[[]juju.Block]
+	config func() juju.Fact[juju.ModelConfig] // nil if the checks do not need it
+}
+
+func (s *site) begin(ctx context.Context, uuid juju.UUID) *firstReads {
+	client := s.client.Model(uuid)
+	reads := &firstReads{status: start(ctx, client.Status), blocks: start(ctx, client.Blocks)}
+	if s.depth != Relations {
+		reads.config = start(ctx, client.Config)
+	}
+	return reads
+}
+
+func (s *site) beginOffers(ctx context.Context, model juju.ModelRef) func() juju.Fact[[]juju.Offer] {
+	return start(ctx, func(ctx context.Context) ([]juju.Offer, error) { return s.client.Offers(ctx, model) })
+}
+
+func (m *subject) read(ctx context.Context) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	model, full := m.model, m.site.depth != Relations
+
+	reads := m.site.early[model.UUID]
+	if reads == nil && model.Listed {
+		reads = m.site.begin(ctx, model.UUID)
+	}
+	if len(m.offers) > 0 {
+		if full && model.Listed {
+			m.readSettings(ctx, &group)
+		}
+		offers := m.site.earlyOffers[model.Ref]
+		if offers == nil {
+			offers = m.site.beginOffers(ctx, model.Ref)
+		}
+		if model.Offers = offers(); full {
+			group.Go(func() { m.readDetails(ctx) })
+		}
+	}
+	if !model.Listed {
+		m.deny()
+		return
+	}
+
+	model.Status, model.Blocks = reads.status(), reads.blocks()
+	applications := m.applications()
+	kept := slices.Clone(applications)
+	for _, offer := range model.Offers.Value {
+		kept = append(kept, offer.Application)
+	}
+	model.Status.Value = model.Status.Value.Trim(kept)
+	if !full {
+		return
+	}
+	model.Config = reads.config()
+	client := m.site.client.Model(model.UUID)
+	group.Go(func() {
+		model.Charms = gather(ctx, applications, func(ctx context.Context, name string) (juju.Charm, error) {
+			return client.Charm(ctx, model.Status.Value.Applications[name].Charm)
+		})
+	})
+	if m.inCluster {
+		model.Received = gather(ctx, m.receivers(applications), func(ctx context.Context, name string) ([]juju.Published, error) {
+			return client.Received(ctx, model.Status.Value.Applications[name].Units[0].Name)
+		})
+	}
+}
+
+// deny records why a model that shows only its offers is otherwise unknown.
+func (m *subject) deny() {
+	model := m.model
+	err := denied("%s has no access to model %s", model.Controller.User, model.Ref)
+	model.Status.Err, model.Config.Err, model.Blocks.Err = err, err, err
+	model.Members.Err, model.SecretBackend.Err, model.IngressAllow.Err = err, err, err
+}
+
+func denied(format string, args ...any) error {
+	return &juju.Error{Kind: juju.PermissionDenied, Message: fmt.Sprintf(format, args...)}
+}
+
+// readSettings reads what only an offering model's checks need.
+func (m *subject) readSettings(ctx context.Context, group *sync.WaitGroup) {
+	model, client := m.model, m.site.client.Model(m.model.UUID)
+	group.Go(func() { model.SecretBackend = juju.Read(client.SecretBackend(ctx)) })
+	group.Go(func() { model.IngressAllow = juju.Read(client.IngressAllow(ctx)) })
+	group.Go(func() { model.Members = juju.Read(m.site.client.Members(ctx, model.UUID)) })
+}
+
+func (m *subject) readDetails(ctx context.Context) {
+	var names []string
+	for _, offer := range m.offers {
+		if m.model.Offer(offer.URL.Name) != nil {
+			names = append(names, offer.URL.Name)
+		}
+	}
+	// Any other offer's details give the real addresses in place of an estimate.
+	if others := m.model.Offers.Value; len(names) == 0 && len(others) > 0 && m.dialled {
+		names = append(names, others[0].URL.Name)
+	}
+	m.model.Details = gather(ctx, names, func(ctx context.Context, name string) (juju.ConsumeDetails, error) {
+		details, err := m.site.client.ConsumeDetails(ctx, juju.OfferURL{Model: m.model.Ref, Name: name}, "")
+		details.Ticket = juju.Secret{}
+		return details, err
+	})
+}
+
+// applications lists those that the request names or offers, and that exist.
+func (m *subject) applications() []string {
+	names := slices.Clone(m.consumers)
+	for _, offer := range m.offers {
+		if existing := m.model.Offer(offer.URL.Name); existing != nil {
+			names = append(names, existing.Application)
+		} else {
+			names = append(names, cmp.Or(offer.Application, offer.URL.Name))
+		}
+	}
+	return slices.DeleteFunc(juju.Set(names), func(name string) bool {
+		_, found := m.model.Status.Value.Applications[name]
+		return !found
+	})
+}
+
+// receivers lists the applications whose relation data shows what crosses, or
+// would cross, between the models: those with a cross-model relation, and the
+// local clients of an offered application.
+func (m *subject) receivers(applications []string) []string {
+	status := m.model.Status.Value
+	var names []string
+	for _, name := range applications {
+		consumes := slices.Contains(m.consumers, name)
+		for _, relation := range status.RelationsOf(name, "") {
+			_, far, _ := relation.From(name)
+			if _, remote := status.SAAS[far.Application]; remote {
+				names = append(names, name)
+			} else if !consumes {
+				names = append(names, far.Application)
+			}
+		}
+		if slices.ContainsFunc(m.model.Offers.Value, func(o juju.Offer) bool { return o.Application == name && len(o.Connections.Value) > 0 }) {
+			names = append(names, name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return len(status.Applications[name].Units) == 0 })
+}
+
+// users lists those that the model's requested offers, or their connections, name.
+func (m *subject) users() []string {
+	var names []string
+	for _, offer := range m.offers {
+		for _, grant := range offer.Grants {
+			names = append(names, grant.User)
+		}
+		for _, consumer := range offer.Consumers {
+			names = append(names, consumer.ConsumeAs)
+		}
+		if existing := m.model.Offer(offer.URL.Name); existing != nil {
+			for _, connection := range existing.Connections.Value {
+				names = append(names, connection.User)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == juju.Everyone })
+}

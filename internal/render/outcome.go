@@ -1,0 +1,154 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Outcome says what a run did, what it confirmed and what remains.
+func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
+	p := newPrinter(screen)
+	// A run that went to plan is told by its total; any other lists each step.
+	if slices.ContainsFunc(planned.Steps, func(s *plan.Step) bool { return s.Pending() && outcome.Steps[s].Result != apply.Done }) {
+		p.results(planned, outcome)
+	}
+	for _, finding := range outcome.Findings {
+		p.gap()
+		p.finding(finding)
+	}
+	p.gap()
+	if planned.Goal.Removes() {
+		for _, remains := range outcome.Remaining {
+			p.entry(p.caution, "remains", remains.Cause)
+			p.fix(remains.Fix)
+		}
+	} else {
+		p.relations(outcome)
+	}
+	p.gap()
+	p.verdict(planned, outcome)
+	return p.String()
+}
+
+func (p *printer) results(planned *plan.Plan, outcome *apply.Outcome) {
+	explained := map[string]bool{}
+	for _, step := range planned.Steps {
+		if !step.Pending() {
+			continue
+		}
+		ended := outcome.Steps[step]
+		p.entry(p.resultStyle(ended.Result), string(ended.Result), stepName(step))
+		p.prose(p.plain, indent, ended.Detail)
+		if fix := strings.Join(ended.Fix, "\n"); !explained[fix] {
+			explained[fix] = true
+			p.fix(ended.Fix)
+		}
+	}
+}
+
+func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
+	switch result {
+	case apply.Done:
+		return p.good
+	case apply.Failed:
+		return p.bad
+	default:
+		return p.caution
+	}
+}
+
+// stepName names a step outside the diff.
+func stepName(step *plan.Step) string {
+	action := string(step.Action)
+	if step.Change == plan.ChangeRemove {
+		action = map[plan.Action]string{plan.ActionOffer: "remove-offer", plan.ActionConsume: "remove-saas", plan.ActionRelate: "remove-relation"}[step.Action]
+	}
+	return fmt.Sprintf("%s %s in %s", action, step.Target(), step.Model)
+}
+
+// relations puts problems last, next to the total, and explains each cause once.
+func (p *printer) relations(outcome *apply.Outcome) {
+	explained := map[string]bool{}
+	for _, healthy := range []bool{true, false} {
+		for _, r := range outcome.Relations {
+			if healthy != (r.Health == juju.HealthOK) {
+				continue
+			}
+			p.entry(p.healthStyle(r.Health), string(r.Health), fmt.Sprintf("%s -> %s", r.Relation.Consumer, r.Relation.Offer.URL))
+			p.prose(p.plain, indent, r.Detail)
+			if key := r.Diagnosis.Cause + strings.Join(r.Diagnosis.Fix, "\n"); !explained[key] {
+				explained[key] = true
+				if r.Diagnosis.Cause != r.Detail {
+					p.prose(p.plain, indent, r.Diagnosis.Cause)
+				}
+				p.fix(r.Diagnosis.Fix)
+			}
+		}
+	}
+}
+
+func (p *printer) healthStyle(health juju.Health) lipgloss.Style {
+	switch health {
+	case juju.HealthOK:
+		return p.good
+	case juju.HealthError, juju.HealthSuspended, juju.HealthAbsent:
+		return p.bad
+	default:
+		return p.caution
+	}
+}
+
+func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
+	results := map[apply.Result]int{}
+	for _, step := range planned.Steps {
+		if step.Pending() {
+			results[outcome.Steps[step].Result]++
+		}
+	}
+	steps := "no change"
+	if planned.Pending() > 0 {
+		steps = fmt.Sprintf("%d of %s done", results[apply.Done], juju.Count(planned.Pending(), "step"))
+	}
+	for _, result := range []apply.Result{apply.Failed, apply.RolledBack, apply.Skipped} {
+		if results[result] > 0 {
+			steps += fmt.Sprintf(", %d %s", results[result], strings.ReplaceAll(string(result), "-", " "))
+		}
+	}
+	confirmed := map[juju.Confirmation]int{}
+	for _, r := range outcome.Relations {
+		confirmed[r.Confirmed]++
+	}
+	relations := juju.Count(len(outcome.Relations), "relation")
+	state := "confirmed"
+	if planned.Goal.Removes() {
+		state = "confirmed gone"
+	}
+	say := func(style lipgloss.Style, format string, args ...any) {
+		p.prose(style.Bold(true), "", fmt.Sprintf(format, args...))
+	}
+	switch {
+	case outcome.Interrupted:
+		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
+	case outcome.Failed():
+		say(p.bad, "Failed: %s. What is done stays; the same command can be run again.", steps)
+	case outcome.Incomplete && planned.Goal.Removes():
+		say(p.caution, "Not complete: %s; see what remains.", steps)
+	case outcome.Incomplete:
+		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed[juju.NotConfirmed], relations)
+	case !outcome.Waited && (confirmed[juju.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
+		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
+	case len(outcome.Relations) == 0:
+		say(p.good, "Done: %s.", steps)
+	case confirmed[juju.ConfirmedConsumer] == 0:
+		say(p.good, "Done: %s; %s %s on both sides.", steps, relations, state)
+	default:
+		say(p.good, "Done: %s; %s %s, %d on the consuming side only.", steps, relations, state, confirmed[juju.ConfirmedConsumer])
+	}
+}

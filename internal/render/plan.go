@@ -1,0 +1,166 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Plan gives the findings, the diff and a one-line total.
+func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
+	p := newPrinter(screen)
+	p.findings(findings)
+	p.diff(planned)
+	p.gap()
+	p.total(planned, findings)
+	return p.String()
+}
+
+func (p *printer) findings(findings []check.Finding) {
+	var passed, other []juju.CheckID
+	for _, finding := range findings {
+		if finding.Status == check.Pass {
+			passed = append(passed, finding.ID)
+			continue
+		}
+		other = append(other, finding.ID)
+		p.gap()
+		p.finding(finding)
+	}
+	var ids []string
+	for _, id := range juju.CheckIDs() {
+		if slices.Contains(passed, id) && !slices.Contains(other, id) {
+			ids = append(ids, string(id))
+		}
+	}
+	if len(ids) > 0 {
+		p.gap()
+		p.entry(p.good, check.Pass.String(), strings.Join(ids, ", "))
+	}
+}
+
+func (p *printer) finding(f check.Finding) {
+	style, title := p.caution, string(f.ID)
+	if f.Blocks() {
+		style = p.bad
+	}
+	if f.Ignored {
+		title += " (ignored)"
+	}
+	if f.Subject != "" {
+		title += ": " + f.Subject
+	}
+	p.entry(style.Bold(true), f.Status.String(), title)
+	p.prose(p.plain, indent, f.Detail)
+	if f.Why != "" {
+		p.prose(p.plain, indent, "Why: "+f.Why)
+	}
+	p.fix(f.Fix)
+}
+
+// diff lists the steps under their models, which come in the order in which they are first changed.
+func (p *printer) diff(planned *plan.Plan) {
+	var models []juju.ModelRef
+	steps := map[juju.ModelRef][]*plan.Step{}
+	for _, step := range planned.Steps {
+		if steps[step.Model] == nil {
+			models = append(models, step.Model)
+		}
+		steps[step.Model] = append(steps[step.Model], step)
+	}
+	p.gap()
+	for _, model := range models {
+		p.line(p.heading, "@@ %s @@", model)
+		for _, step := range steps[model] {
+			mark, style := p.mark(step.Change)
+			p.line(style, "%s %-8s %s%s", mark, step.Action, describe(step), note(step, planned.Goal))
+		}
+	}
+}
+
+func (p *printer) mark(change plan.Change) (string, lipgloss.Style) {
+	switch change {
+	case plan.ChangeCreate:
+		return "+", p.good
+	case plan.ChangeUpdate:
+		return "~", p.caution
+	case plan.ChangeRemove:
+		return "-", p.bad
+	default:
+		return " ", p.plain
+	}
+}
+
+// describe gives a step's arguments.
+func describe(step *plan.Step) string {
+	switch step.Action {
+	case plan.ActionOffer:
+		if len(step.Endpoints) == 0 {
+			return step.Offer.Name
+		}
+		var interfaces []string
+		for _, endpoint := range step.Endpoints {
+			interfaces = append(interfaces, endpoint.Interface)
+		}
+		// Someone who may only consume an offer is not shown its application.
+		offered := strings.TrimPrefix(step.Application+":"+strings.Join(juju.EndpointNames(step.Endpoints), ","), ":")
+		return fmt.Sprintf("%s = %s (%s)", step.Offer.Name, offered, strings.Join(interfaces, ", "))
+	case plan.ActionGrant:
+		return fmt.Sprintf("%s %s %s", step.User, step.Access, step.Offer.Name)
+	case plan.ActionConsume:
+		return fmt.Sprintf("%s as %s%s", step.Offer, step.SAAS, after(" for ", step.User))
+	default:
+		return step.Target() + after(" via ", strings.Join(juju.Strings(step.Via), ","))
+	}
+}
+
+// note says what the mark alone does not.
+func note(step *plan.Step, goal plan.Goal) string {
+	switch {
+	case step.Kept != "":
+		return "  # kept: " + step.Kept
+	case goal.Removes() && !step.Pending():
+		return "  # not there"
+	case len(step.Added) > 0:
+		return "  # adds " + strings.Join(step.Added, ",")
+	case step.Action == plan.ActionGrant && step.Had != juju.OfferNone && step.Had != step.Access:
+		return "  # has " + step.Had.String()
+	}
+	return ""
+}
+
+func after(lead, text string) string {
+	if text == "" {
+		return ""
+	}
+	return lead + text
+}
+
+func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
+	var failed []string
+	for _, finding := range findings {
+		if finding.Blocks() {
+			failed = append(failed, string(finding.ID))
+		}
+	}
+	count := map[plan.Change]int{}
+	for _, step := range planned.Steps {
+		count[step.Change]++
+	}
+	switch n := len(juju.Set(failed)); {
+	case n > 0:
+		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", juju.Count(n, "check"))
+	case planned.Pending() == 0:
+		p.line(p.strong, "Nothing to do: %s unchanged.", juju.Count(count[plan.ChangeNone], "step"))
+	case planned.Goal.Removes():
+		p.line(p.strong, "Plan: %d to remove, %d unchanged.", count[plan.ChangeRemove], count[plan.ChangeNone])
+	default:
+		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged.", count[plan.ChangeCreate], count[plan.ChangeUpdate], count[plan.ChangeNone])
+	}
+}

@@ -1,0 +1,136 @@
+// Package render words plans, results and progress for people.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+
+	"juju-xrel/internal/juju"
+)
+
+// Screen describes where text is going. The zero value is a pipe or a file.
+type Screen struct {
+	// Width is a terminal's. At zero nothing is wrapped, so that each sentence
+	// stays on one line for grep and diff.
+	Width  int
+	Colour bool
+}
+
+// proseWidth keeps sentences readable on a wide terminal.
+const proseWidth = 100
+
+// printer builds up text. All of it passes through juju.Printable, so that no
+// message from a controller or charm can move the cursor or start a line.
+type printer struct {
+	strings.Builder
+	Screen
+	plain, good, bad, caution, heading, strong, faint lipgloss.Style
+}
+
+func newPrinter(screen Screen) *printer {
+	renderer := lipgloss.NewRenderer(io.Discard)
+	renderer.SetColorProfile(termenv.ANSI)
+	base := renderer.NewStyle()
+	// The terminal's own sixteen colours are the ones that suit its background.
+	colour := func(ansi lipgloss.ANSIColor) lipgloss.Style { return base.Foreground(ansi) }
+	return &printer{
+		Screen: screen, plain: base,
+		good: colour(2), bad: colour(1), caution: colour(3), heading: colour(6),
+		strong: base.Bold(true), faint: base.Faint(true),
+	}
+}
+
+func (p *printer) paint(style lipgloss.Style, text string) string {
+	if text = juju.Printable(text); p.Colour {
+		return style.Render(text)
+	}
+	return text
+}
+
+// line writes one unbroken line.
+func (p *printer) line(style lipgloss.Style, format string, args ...any) {
+	p.WriteString(p.paint(style, fmt.Sprintf(format, args...)) + "\n")
+}
+
+// gap separates two parts, once there is a first.
+func (p *printer) gap() {
+	if text := p.String(); text != "" && !strings.HasSuffix(text, "\n\n") {
+		p.WriteString("\n")
+	}
+}
+
+// labelWidth is fixed, so that no line depends on the length of another.
+const labelWidth = 9
+
+// entry writes a label, and text that hangs beside it.
+func (p *printer) entry(style lipgloss.Style, label, text string) {
+	pad := strings.Repeat(" ", max(1, labelWidth-len(label)))
+	for i, line := range p.wrap(text, len(label+pad)) {
+		if i == 0 {
+			p.WriteString(p.paint(style, label) + pad + line + "\n")
+		} else {
+			p.WriteString(strings.Repeat(" ", labelWidth) + line + "\n")
+		}
+	}
+}
+
+// indent sets explanations off from the diff, whose marks are in the first column.
+const indent = "    "
+
+// prose writes a paragraph, each line behind the margin.
+func (p *printer) prose(style lipgloss.Style, margin, text string) {
+	if text == "" {
+		return
+	}
+	for _, line := range p.wrap(text, len(margin)) {
+		p.line(style, "%s%s", margin, line)
+	}
+}
+
+// fix writes lines that can be pasted into a shell as they stand: advice stays
+// a comment when wrapped, and a command is never broken.
+func (p *printer) fix(lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	p.line(p.plain, "%sFix:", indent)
+	for _, line := range lines {
+		if advice, found := strings.CutPrefix(line, "# "); found {
+			p.prose(p.plain, indent+"  # ", advice)
+		} else {
+			p.line(p.strong, "%s  %s", indent, line)
+		}
+	}
+}
+
+// wrap breaks text between words only, so that names and addresses can be copied whole.
+func (p *printer) wrap(text string, margin int) []string {
+	text = juju.Printable(text)
+	if p.Width == 0 {
+		return []string{text}
+	}
+	room := min(p.Width, proseWidth) - margin
+	lines := []string{""}
+	for word := range strings.FieldsSeq(text) {
+		switch last := &lines[len(lines)-1]; {
+		case *last == "":
+			*last = word
+		case lipgloss.Width(*last)+1+lipgloss.Width(word) <= room:
+			*last += " " + word
+		default:
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+// Paragraph indents text and fits it to the screen.
+func Paragraph(screen Screen, text string) string {
+	p := newPrinter(screen)
+	p.prose(p.plain, indent, text)
+	return p.String()
+}

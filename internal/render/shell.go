@@ -1,0 +1,100 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Shell gives a script of the juju commands that take a plan's steps. The
+// findings are its comments. The commands of a refused plan are comments too,
+// so that piping it to a shell changes nothing.
+func Shell(planned *plan.Plan, findings []check.Finding) string {
+	p := newPrinter(Screen{})
+	p.line(p.plain, "#!/bin/sh")
+	p.line(p.plain, "# These commands do not check, wait for or confirm anything.")
+	refused := false
+	for _, finding := range findings {
+		if finding.Status == check.Pass {
+			continue
+		}
+		refused = refused || finding.Blocks()
+		explained := newPrinter(Screen{})
+		explained.finding(finding)
+		p.line(p.plain, "#")
+		for line := range strings.Lines(explained.String()) {
+			p.WriteString("# " + line)
+		}
+	}
+	p.line(p.plain, "set -e")
+	lead := ""
+	if refused {
+		lead = "# "
+		p.line(p.plain, "echo 'This plan was refused: see the comments in it.' >&2")
+		p.line(p.plain, "exit 3")
+	}
+	advice := shellAdvice(planned)
+	for _, step := range planned.Steps {
+		if !step.Pending() {
+			continue
+		}
+		if text := advice[step]; text != "" {
+			p.line(p.plain, "# %s", text)
+		}
+		p.line(p.plain, "%s%s", lead, command(step))
+	}
+	if planned.Pending() == 0 && !refused {
+		p.line(p.plain, "# Nothing to do.")
+	}
+	return p.String()
+}
+
+// shellAdvice says where the juju commands cannot do just what a step does.
+func shellAdvice(planned *plan.Plan) map[*plan.Step]string {
+	advice := map[*plan.Step]string{}
+	for _, saas := range planned.SAAS() {
+		offering := saas.Offer.Model.Controller
+		var notes []string
+		if planned.Goal.Removes() {
+			notes = append(notes, "First wait until the relation has gone on both sides. This also removes any relation that "+saas.Name+" still has.")
+		} else if public := offering.Config.Value.PublicDNSAddress; public != "" && !offering.JAAS && !juju.SameController(saas.Model, saas.Offer.Model) {
+			notes = append(notes, "Most releases of juju consume do not pass on the public address "+public+".")
+		}
+		if saas.ConsumeAs != "" && !juju.SameUser(saas.ConsumeAs, offering.User) {
+			notes = append(notes, "Run this logged in to "+offering.Name+" as "+saas.ConsumeAs+": juju consume cannot act for another user.")
+		}
+		advice[saas.Step] = strings.Join(notes, " ")
+	}
+	return advice
+}
+
+func command(step *plan.Step) string {
+	model, controller := step.Model.String(), step.Model.Controller
+	var words []string
+	switch removes := step.Change == plan.ChangeRemove; {
+	case step.Action == plan.ActionRelate && removes:
+		words = []string{"remove-relation", "-m", model, strconv.Itoa(step.RelationID.Value)}
+	case step.Action == plan.ActionConsume && removes:
+		words = []string{"remove-saas", "-m", model, step.SAAS}
+	case removes:
+		words = []string{"remove-offer", "-c", controller, step.Offer.Local()}
+	case step.Action == plan.ActionOffer:
+		// juju offer has no -m: the model goes before the application.
+		offered := step.Model.Local() + "." + step.Application + ":" + strings.Join(juju.EndpointNames(step.Endpoints), ",")
+		words = []string{"offer", "-c", controller, offered, step.Offer.Name}
+	case step.Action == plan.ActionGrant:
+		words = []string{"grant", "-c", controller, step.User, step.Access.String(), step.Offer.Local()}
+	case step.Action == plan.ActionConsume:
+		words = []string{"consume", "-m", model, step.Offer.String(), step.SAAS}
+	default:
+		// Every release since 2.9 knows relate, if only as an alias of integrate.
+		words = []string{"relate", "-m", model, step.Application + ":" + step.Endpoint, step.SAAS + ":" + step.OfferEndpoint}
+		if len(step.Via) > 0 {
+			words = append(words, "--via", strings.Join(juju.Strings(step.Via), ","))
+		}
+	}
+	return juju.Command(append([]string{"juju"}, words...)...)
+}

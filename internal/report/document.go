@@ -1,0 +1,101 @@
+// Package report is the document that --format json and --save give: how it is
+// made, how a saved one is read, and whether it still holds. Its keys are a
+// promise to scripts: they may be added to, and never changed.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Version is the format of the documents that this release writes.
+const Version = 1
+
+// Document is a plan and, after a run, what became of it.
+type Document struct {
+	Version int  `json:"version" yaml:"version"`
+	Goal    Goal `json:"goal" yaml:"goal"`
+	// Probe says that the checks were run with --probe, as they will be again.
+	Probe     bool       `json:"probe" yaml:"probe"`
+	Request   Request    `json:"request" yaml:"request"`
+	Checks    []Check    `json:"checks" yaml:"checks"`
+	Steps     []Step     `json:"steps" yaml:"steps"`
+	Relations []Relation `json:"relations" yaml:"relations"`
+	// Remaining lists what a removal has not seen go.
+	Remaining []string `json:"remaining,omitempty" yaml:"remaining,omitempty"`
+}
+
+// Goal is the document's word for a plan.Goal.
+type Goal string
+
+// goals is indexed by plan.Goal.
+var goals = []Goal{"create", "remove", "remove-offers"}
+
+// Check is one finding.
+type Check struct {
+	ID       juju.CheckID   `json:"id" yaml:"id"`
+	Status   string         `json:"status" yaml:"status"`
+	Ignored  bool           `json:"ignored" yaml:"ignored"`
+	Subject  string         `json:"subject" yaml:"subject"`
+	Detail   string         `json:"detail" yaml:"detail"`
+	Why      string         `json:"why,omitempty" yaml:"why,omitempty"`
+	Fix      []string       `json:"fix" yaml:"fix"`
+	Evidence check.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
+}
+
+// Relation is one cross-model relation's health.
+type Relation struct {
+	Offer     string            `json:"offer" yaml:"offer"`
+	Consumer  string            `json:"consumer" yaml:"consumer"`
+	SAAS      string            `json:"saas" yaml:"saas"`
+	Endpoint  string            `json:"endpoint" yaml:"endpoint"`
+	Health    juju.Health       `json:"health" yaml:"health"`
+	Confirmed juju.Confirmation `json:"confirmed" yaml:"confirmed"`
+	Detail    string            `json:"detail" yaml:"detail"`
+	Cause     string            `json:"cause,omitempty" yaml:"cause,omitempty"`
+	Fix       []string          `json:"fix,omitempty" yaml:"fix,omitempty"`
+}
+
+// New describes a plan. outcome is nil unless the plan was carried out.
+func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
+	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Request), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
+	if outcome == nil {
+		outcome = &apply.Outcome{}
+	}
+	for _, f := range slices.Concat(findings, outcome.Findings) {
+		d.Checks = append(d.Checks, Check{
+			ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject,
+			Detail: f.Detail, Why: f.Why, Fix: append([]string{}, f.Fix...), Evidence: f.Evidence,
+		})
+	}
+	for _, step := range p.Steps {
+		entry, ended := newStep(step), outcome.Steps[step]
+		entry.Result, entry.Detail, entry.Fix = ended.Result, ended.Detail, ended.Fix
+		d.Steps = append(d.Steps, entry)
+	}
+	for _, r := range outcome.Relations {
+		d.Relations = append(d.Relations, Relation{
+			Offer: r.Relation.Offer.URL.String(), Consumer: r.Relation.Consumer.String(),
+			SAAS: r.Relation.SAAS.Name, Endpoint: r.Relation.Offered.Name,
+			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Cause, Fix: r.Diagnosis.Fix,
+		})
+	}
+	for _, remains := range outcome.Remaining {
+		d.Remaining = append(d.Remaining, remains.Cause)
+	}
+	return d
+}
+
+// WriteJSON writes a document one key a line, so that two of them can be compared with diff.
+func WriteJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

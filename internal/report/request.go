@@ -1,0 +1,137 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// Request is the resolved request, in a manifest's words.
+type Request struct {
+	Offers       []Offer        `json:"offers" yaml:"offers"`
+	Ignore       []juju.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	FromManifest bool           `json:"from-manifest" yaml:"from-manifest"`
+}
+
+// Offer is one requested offer.
+type Offer struct {
+	URL         string            `json:"url" yaml:"url"`
+	Application string            `json:"application,omitempty" yaml:"application,omitempty"`
+	Endpoints   []string          `json:"endpoints,omitempty" yaml:"endpoints,omitempty"`
+	Grant       map[string]string `json:"grant,omitempty" yaml:"grant,omitempty"`
+	Ignore      []juju.CheckID    `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	Consumers   []Consumer        `json:"consumers,omitempty" yaml:"consumers,omitempty"`
+}
+
+// Consumer is one requested relation.
+type Consumer struct {
+	Application string         `json:"application" yaml:"application"`
+	Endpoint    string         `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`
+	SAAS        string         `json:"saas,omitempty" yaml:"saas,omitempty"`
+	Via         []string       `json:"via,omitempty" yaml:"via,omitempty"`
+	ConsumeAs   string         `json:"consume-as,omitempty" yaml:"consume-as,omitempty"`
+	Ignore      []juju.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+}
+
+func newRequest(request juju.Request) Request {
+	out := Request{Offers: []Offer{}, Ignore: request.Ignore, FromManifest: request.FromManifest}
+	for _, o := range request.Offers {
+		offer := Offer{URL: o.URL.String(), Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore, Grant: map[string]string{}}
+		for _, grant := range o.Grants {
+			offer.Grant[grant.User] = grant.Access.String()
+		}
+		for _, c := range o.Consumers {
+			offer.Consumers = append(offer.Consumers, Consumer{
+				Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
+				Via: juju.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+			})
+		}
+		out.Offers = append(out.Offers, offer)
+	}
+	return out
+}
+
+// parse holds a saved request to the same rules as a manifest.
+func (r Request) parse() (juju.Request, error) {
+	request := juju.Request{Ignore: r.Ignore, FromManifest: r.FromManifest}
+	errs := []error{checkIgnores(r.Ignore)}
+	for _, o := range r.Offers {
+		offer, err := o.parse()
+		request.Offers, errs = append(request.Offers, offer), append(errs, err)
+	}
+	switch err := first(errs...); {
+	case err != nil:
+		return juju.Request{}, err
+	case len(request.Offers) == 0:
+		return juju.Request{}, errors.New("its request has no offer")
+	case request.Relations() > juju.MaxRelations:
+		return juju.Request{}, fmt.Errorf("its request has more than %d relations", juju.MaxRelations)
+	}
+	return request.Normalise()
+}
+
+func (o Offer) parse() (juju.OfferRequest, error) {
+	url, endpoint, err := juju.ParseOfferURL(o.URL)
+	if err == nil && (endpoint != "" || url.Model.Controller == "") {
+		err = fmt.Errorf("offer %q must name a controller and no endpoint", o.URL)
+	}
+	offer := juju.OfferRequest{URL: url, Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore}
+	errs := []error{err, optional(o.Application, juju.CheckApplicationName), checkIgnores(o.Ignore)}
+	for _, endpoint := range o.Endpoints {
+		errs = append(errs, juju.CheckEndpointName(endpoint))
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Grant)) {
+		user, userErr := juju.ParseUser(name)
+		level, levelErr := juju.ParseOfferAccess(o.Grant[name])
+		offer.Grants, errs = append(offer.Grants, juju.Grant{User: user, Access: level}), append(errs, userErr, levelErr)
+	}
+	for _, c := range o.Consumers {
+		consumer, err := c.parse()
+		offer.Consumers, errs = append(offer.Consumers, consumer), append(errs, err)
+	}
+	return offer, first(errs...)
+}
+
+func (c Consumer) parse() (juju.ConsumerRequest, error) {
+	ref, err := juju.ParseApplicationRef(c.Application)
+	if err == nil && ref.Model.Controller == "" {
+		err = fmt.Errorf("consumer %q must name a controller and a model", c.Application)
+	}
+	consumer := juju.ConsumerRequest{Application: ref, OfferEndpoint: c.Endpoint, SAAS: c.SAAS, Ignore: c.Ignore}
+	errs := []error{err, optional(c.Endpoint, juju.CheckEndpointName), optional(c.SAAS, juju.CheckSAASName), checkIgnores(c.Ignore)}
+	if c.ConsumeAs != "" {
+		consumer.ConsumeAs, err = juju.ParseUser(c.ConsumeAs)
+		errs = append(errs, err)
+	}
+	for _, text := range c.Via {
+		cidr, err := juju.ParseVia(text)
+		consumer.Via, errs = append(consumer.Via, cidr), append(errs, err)
+	}
+	return consumer, first(errs...)
+}
+
+func checkIgnores(ids []juju.CheckID) error {
+	for _, id := range ids {
+		if _, err := juju.ParseIgnore(string(id)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func optional(name string, check func(string) error) error {
+	if name == "" {
+		return nil
+	}
+	return check(name)
+}
+
+func first(errs ...error) error {
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}

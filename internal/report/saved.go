@@ -1,0 +1,115 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// MaxSize bounds a saved plan. The largest request gives about a third of it.
+const MaxSize = 64 << 20
+
+// Saved is a plan that someone has reviewed.
+type Saved struct {
+	Goal    plan.Goal
+	Probe   bool
+	Request juju.Request
+	steps   []Step
+}
+
+// Keep gives a plan as it would be read back from a file.
+func Keep(p *plan.Plan) *Saved {
+	return &Saved{Goal: p.Goal, Request: p.Request, steps: New(p, nil, nil).Steps}
+}
+
+// Read opens a saved plan. The name is used only in messages.
+func Read(name string, r io.Reader) (*Saved, error) {
+	saved, err := read(r)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read saved plan %s: %w", name, err)
+	}
+	return saved, nil
+}
+
+func read(r io.Reader) (*Saved, error) {
+	// PowerShell's redirection writes UTF-16 with a byte-order mark.
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) > MaxSize:
+		return nil, fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("it is empty")
+	case bytes.TrimSpace(data)[0] != '{':
+		return nil, errors.New("it is not the JSON that 'plan --save' writes; a manifest goes with -f")
+	}
+
+	// The version comes first, since a later format need not fit this one's types.
+	var header struct {
+		Version *int `json:"version"`
+	}
+	switch err := json.Unmarshal(data, &header); {
+	case err != nil:
+		return nil, damaged(data, err)
+	case header.Version == nil || *header.Version < 1:
+		return nil, errors.New("it has no format version")
+	case *header.Version > Version:
+		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it", *header.Version, Version)
+	}
+	var d Document
+	if err := json.Unmarshal(data, &d); err != nil {
+		return nil, damaged(data, err)
+	}
+	return d.saved()
+}
+
+func (d Document) saved() (*Saved, error) {
+	goal := slices.Index(goals, d.Goal)
+	if goal < 0 {
+		return nil, fmt.Errorf("its goal is %q, not create, remove or remove-offers", d.Goal)
+	}
+	if d.Steps == nil {
+		return nil, errors.New("it has no steps")
+	}
+	request, err := d.Request.parse()
+	if err != nil {
+		return nil, err
+	}
+	changes := []plan.Change{plan.ChangeNone, plan.ChangeCreate, plan.ChangeUpdate}
+	if plan.Goal(goal).Removes() {
+		changes = []plan.Change{plan.ChangeNone, plan.ChangeRemove}
+	}
+	for i, step := range d.Steps {
+		switch {
+		case !slices.Contains(plan.Actions(), step.Action):
+			return nil, fmt.Errorf("step %d has the unknown action %q", i+1, step.Action)
+		case !slices.Contains(changes, step.Change):
+			return nil, fmt.Errorf("step %d has the change %q, which does not go with the goal %q", i+1, step.Change, d.Goal)
+		case step.Change != plan.ChangeNone && (step.ModelUUID == "" || step.ControllerUUID == ""):
+			return nil, fmt.Errorf("step %d lacks the UUID of its model or controller", i+1)
+		}
+	}
+	return &Saved{Goal: plan.Goal(goal), Probe: d.Probe, Request: request, steps: d.Steps}, nil
+}
+
+// damaged words a decoding error with its line, and without Go's type names.
+func damaged(data []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("it is damaged at line %d: %w", line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("it is damaged at line %d: %s cannot be a JSON %s", line(wrong.Offset), wrong.Field, wrong.Value)
+	}
+	return err
+}

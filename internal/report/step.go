@@ -1,0 +1,57 @@
+package report
+
+import (
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Step is one change, with every argument and UUID that it uses.
+type Step struct {
+	Action plan.Action `json:"action" yaml:"action"`
+	Change plan.Change `json:"change" yaml:"change"`
+	Model  string      `json:"model" yaml:"model"`
+	Target string      `json:"target" yaml:"target"`
+	Offer  string      `json:"offer" yaml:"offer"`
+
+	Application   string   `json:"application,omitempty" yaml:"application,omitempty"`
+	Endpoints     []string `json:"endpoints,omitempty" yaml:"endpoints,omitempty"`
+	Added         []string `json:"added,omitempty" yaml:"added,omitempty"`
+	User          string   `json:"user,omitempty" yaml:"user,omitempty"`
+	Access        string   `json:"access,omitempty" yaml:"access,omitempty"`
+	SAAS          string   `json:"saas,omitempty" yaml:"saas,omitempty"`
+	Endpoint      string   `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`
+	OfferEndpoint string   `json:"offer-endpoint,omitempty" yaml:"offer-endpoint,omitempty"`
+	Via           []string `json:"via,omitempty" yaml:"via,omitempty"`
+	RelationID    *int     `json:"relation-id,omitempty" yaml:"relation-id,omitempty"`
+
+	ControllerUUID      juju.UUID `json:"controller-uuid,omitempty" yaml:"controller-uuid,omitempty"`
+	ModelUUID           juju.UUID `json:"model-uuid,omitempty" yaml:"model-uuid,omitempty"`
+	OfferControllerUUID juju.UUID `json:"offer-controller-uuid,omitempty" yaml:"offer-controller-uuid,omitempty"`
+	OfferModelUUID      juju.UUID `json:"offer-model-uuid,omitempty" yaml:"offer-model-uuid,omitempty"`
+	OfferUUID           juju.UUID `json:"offer-uuid,omitempty" yaml:"offer-uuid,omitempty"`
+
+	// Kept says why a removal leaves the thing in place.
+	Kept   string       `json:"kept,omitempty" yaml:"kept,omitempty"`
+	Result apply.Result `json:"result,omitempty" yaml:"result,omitempty"`
+	Detail string       `json:"detail,omitempty" yaml:"detail,omitempty"`
+	Fix    []string     `json:"fix,omitempty" yaml:"fix,omitempty"`
+}
+
+func newStep(s *plan.Step) Step {
+	step := Step{
+		Action: s.Action, Change: s.Change, Model: s.Model.String(), Target: s.Target(), Offer: s.Offer.String(),
+		Application: s.Application, Endpoints: juju.EndpointNames(s.Endpoints), Added: s.Added, User: s.User,
+		SAAS: s.SAAS, Endpoint: s.Endpoint, OfferEndpoint: s.OfferEndpoint, Via: juju.Strings(s.Via),
+		ControllerUUID: s.ControllerUUID, ModelUUID: s.ModelUUID,
+		OfferControllerUUID: s.OfferControllerUUID, OfferModelUUID: s.OfferModelUUID, OfferUUID: s.OfferUUID,
+		Kept: s.Kept,
+	}
+	if s.Access != juju.OfferNone {
+		step.Access = s.Access.String()
+	}
+	if s.RelationID.Known {
+		step.RelationID = new(s.RelationID.Value)
+	}
+	return step
+}
