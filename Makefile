@@ -1,7 +1,7 @@
 GO      ?= go
 PREFIX  ?= /usr/local
 # Empty outside a clone, where the binary then says that it does not know.
-VERSION ?= $(shell test -e .git && git describe --tags --always --dirty)
+VERSION := $(shell test -e .git && git describe --tags --always --dirty)
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME  ?= 30s

@@ -75,7 +75,7 @@ func TestList(t *testing.T) {
 func TestNearest(t *testing.T) {
 	known := []string{"url", "application", "endpoint", "endpoints", "consume-as"}
 	for word, want := range map[string]string{
-		"URL": "url", "ulr": "url", "aplication": "application", "endponts": "endpoints", "consume_as": "consume-as", "consumeAs": "consume-as",
+		"URL": "url", "ulr": "url", "appliction": "application", "endponts": "endpoints", "consume_as": "consume-as", "consumeAs": "consume-as",
 		"": "", "via": "", "password": "", strings.Repeat("url", 1000): "",
 	} {
 		if got, found := juju.Nearest(word, known); got != want || found != (want != "") {

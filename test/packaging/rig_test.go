@@ -54,7 +54,7 @@ func TestMain(m *testing.M) {
 
 func setUp(dir string) error {
 	// What make or git was told about the checkout must not reach the copies.
-	for _, name := range []string{"MAKEFLAGS", "MAKELEVEL", "VERSION", "PREFIX", "DESTDIR", "PLATFORMS", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
+	for _, name := range []string{"MAKEFLAGS", "MAKELEVEL", "PREFIX", "DESTDIR", "PLATFORMS", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
 		os.Unsetenv(name)
 	}
 	origin, sandbox, prefix = filepath.Join(dir, "origin"), filepath.Join(dir, "xrel-sandbox"), filepath.Join(dir, "a prefix")
