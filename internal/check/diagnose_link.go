@@ -219,7 +219,7 @@ func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
 		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
 			replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)
 	case application.Subordinate:
-		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working: https://github.com/juju/juju/issues/23245"
+		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."
 	default:
 		s.why = "Juju records no error. It may only need longer (--wait)."
 	}

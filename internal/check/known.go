@@ -8,28 +8,30 @@ import (
 
 // What charm metadata and version numbers do not say. These tables are meant to grow.
 
-// sharesSecrets reports whether the provider of an interface hands its requirer
-// a Juju secret. Each has a README under interfaces/ in
-// https://github.com/canonical/charm-relation-interfaces that says so.
-func sharesSecrets(name string) bool {
-	return slices.Contains([]string{
+// secretInterfaces lists those whose provider hands its requirer a Juju secret.
+// Each has a README under interfaces/ in
+// https://github.com/canonical/charm-relation-interfaces.
+func secretInterfaces() []string {
+	return []string{
 		// Credentials in secret-user, through the data_interfaces library.
 		"etcd_client", "kafka_client", "mongodb_client", "mysql_client", "opensearch_client", "postgresql_client",
 		"ldap",             // bind_password_secret
 		"oauth",            // client_secret_id
 		"openfga",          // token_secret_id
 		"wazuh_api_client", // secret-user
-	}, name)
+	}
 }
 
+func sharesSecrets(name string) bool { return slices.Contains(secretInterfaces(), name) }
+
 // isIngress reports whether the requirer of an interface gets an address
-// outside its cluster. The source is as for sharesSecrets.
+// outside its cluster. The source is as for secretInterfaces.
 func isIngress(name string) bool {
 	return slices.Contains([]string{"ingress", "ingress_per_unit", "nginx-route", "traefik_route"}, name)
 }
 
 // dataOnly reports whether an interface does all its work in relation data, so
-// that neither workload dials the other. The source is as for sharesSecrets.
+// that neither workload dials the other. The source is as for secretInterfaces.
 func dataOnly(name string) bool {
 	return slices.Contains([]string{
 		juju.JujuInfo, "certificate_transfer", "grafana_dashboard", "tls-certificates",

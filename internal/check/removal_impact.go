@@ -73,7 +73,7 @@ func offerGoes(offer *plan.Offer) Finding {
 	return f
 }
 
-// namesake warns of a fault by which removing an offer revokes the secrets that its application consumes.
+// namesake warns of a fault by which removing an offer deletes the records of whatever else has its name.
 func (j *judge) namesake(offer *plan.Offer, stakes []stake) {
 	status := offer.Model.Status.Value
 	var consumed []string
@@ -82,12 +82,17 @@ func (j *judge) namesake(offer *plan.Offer, stakes []stake) {
 			consumed = append(consumed, far.Application)
 		}
 	}
-	if len(consumed) > 0 {
+	detail := fmt.Sprintf("the offer has the name of application %s, which itself consumes %s", offer.URL.Name, juju.List(juju.Set(consumed)))
+	_, isSAAS := status.SAAS[offer.URL.Name]
+	if isSAAS {
+		detail = fmt.Sprintf("%s also has a SAAS called %s", offer.Model.Ref, offer.URL.Name)
+	}
+	if len(consumed) > 0 || isSAAS {
 		j.report(Finding{
 			Status:  Warn,
 			Subject: offer.URL.String(),
-			Detail:  fmt.Sprintf("the offer has the name of application %s, which itself consumes %s", offer.URL.Name, juju.List(juju.Set(consumed))),
-			Why:     "Removing such an offer has been reported to cost the application the secrets shared with it: https://github.com/juju/juju/issues/23015",
+			Detail:  detail,
+			Why:     "Removing such an offer has been reported to cost the model secrets that other models share with it: https://github.com/juju/juju/pull/23034",
 			Fix:     []string{advice("Leave out --offers, or upgrade %s to its latest patch release first.", offer.URL.Model.Controller)},
 		}, stakes...)
 	}

@@ -75,7 +75,7 @@ func skew(offering, consuming release) []Finding {
 		Fix:     []string{advice("Keep both on their latest patch release, and let apply confirm the relation.")},
 	}
 	if min(offering.version.Major, consuming.version.Major) < 3 {
-		f.Why = "Juju 2.9 has no secrets, so a charm that insists on sharing one fails its hook: https://github.com/juju/juju/pull/17094"
+		f.Why = "Juju 2.9 has no secrets, so a charm that insists on sharing one fails its hook."
 	}
 	return append(findings, f)
 }

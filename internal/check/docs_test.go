@@ -1,0 +1,66 @@
+package check
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+func TestEveryIDHasACheck(t *testing.T) {
+	if got := each(checks(), func(c check) juju.CheckID { return c.id }); !slices.Equal(got, juju.CheckIDs()) {
+		t.Errorf("checks are %v, want %v", got, juju.CheckIDs())
+	}
+}
+
+func TestManualIsInStep(t *testing.T) {
+	content, err := os.ReadFile("../../docs/checks.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n## ")
+	sections := map[string]string{}
+	var documented []juju.CheckID
+	for _, section := range parts[1:] {
+		title, body, _ := strings.Cut(section, "\n")
+		sections[title] = strings.Join(strings.Fields(body), " ")
+		if title == strings.ToLower(title) {
+			documented = append(documented, juju.CheckID(title))
+		}
+	}
+	if !slices.Equal(documented, juju.CheckIDs()) {
+		t.Fatalf("the manual has sections for %v, want %v", documented, juju.CheckIDs())
+	}
+
+	onRemoval := regexp.MustCompile("`remove` runs only .*").FindString(parts[0])
+	for _, c := range checks() {
+		body := sections[string(c.id)]
+		for _, want := range []string{Question(c.id), "**Reads:**", "**Cannot see**", "**Fix:**"} {
+			if !strings.Contains(body, want) {
+				t.Errorf("the section on %s lacks %q", c.id, want)
+			}
+		}
+		if !strings.Contains(body, "**Fails**") && !strings.Contains(body, "**Warns**") {
+			t.Errorf("the section on %s does not say when it fails or warns", c.id)
+		}
+		if strings.Contains(body, "cannot be ignored") == c.id.Ignorable() {
+			t.Errorf("the section on %s is wrong about whether it can be ignored", c.id)
+		}
+		if strings.Contains(onRemoval, "`"+string(c.id)+"`") != (c.remove != nil) {
+			t.Errorf("the manual is wrong about whether remove runs %s", c.id)
+		}
+	}
+
+	listed := each(secretInterfaces(), func(name string) string { return "`" + name + "`" })
+	for _, bad := range badReleases() {
+		listed = append(listed, "| "+bad.version.String()+" |", bad.source)
+	}
+	for _, want := range listed {
+		if !strings.Contains(sections["Tables"], want) {
+			t.Errorf("the manual's tables lack %s", want)
+		}
+	}
+}
