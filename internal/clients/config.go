@@ -122,6 +122,10 @@ func (m *Model) ingressAllow(ctx context.Context) ([]string, error) {
 			CIDRs   []string `json:"whitelist-cidrs"`
 		}
 	}](ctx, m.site, m.uuid, "FirewallRules", "ListFirewallRules", nil)
+	// A Kubernetes model lists the facade but refuses it, and so can have no rule.
+	if kindOf(err) == juju.NotSupported {
+		return nil, nil
+	}
 	for _, rule := range reply.Rules {
 		if rule.Service == "juju-application-offer" {
 			return rule.CIDRs, nil

@@ -142,8 +142,9 @@ func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
 	return slices.Clone(models), c.fail(err, "list the models")
 }
 
-// Members gives each user's access to a model. Juju shows others only to the model's admins.
+// Members gives each user's access to a model that the caller administers.
 func (c *Controller) Members(ctx context.Context, model juju.UUID) (map[string]juju.ModelAccess, error) {
+	const what = "list the model's users"
 	info, err := only(read[results[item[struct {
 		Users []struct {
 			User   text `json:"user"`
@@ -151,11 +152,21 @@ func (c *Controller) Members(ctx context.Context, model juju.UUID) (map[string]j
 		} `json:"users"`
 	}]]](ctx, c.site, "", "ModelManager", "ModelInfo", tagged(modelTag(model))))
 	if err != nil {
-		return nil, c.fail(err, "list the model's users")
+		return nil, c.fail(err, what)
 	}
-	members := map[string]juju.ModelAccess{}
+	login, err := c.site.login(ctx)
+	if err != nil {
+		return nil, c.fail(err, what)
+	}
+	members, whole := map[string]juju.ModelAccess{}, login.Superuser
 	for _, member := range info.Result.Users {
-		members[member.User.userName()] = modelLevels[member.Access]
+		name, level := member.User.userName(), modelLevels[member.Access]
+		members[name] = level
+		whole = whole || level == juju.ModelAdmin && (juju.SameUser(name, login.User) || name == juju.Everyone)
+	}
+	// Anyone else is shown only themselves, which must not pass for the whole list.
+	if !whole {
+		return nil, c.fail(&juju.Error{Kind: juju.PermissionDenied, Message: "it takes admin access to the model"}, what)
 	}
 	return members, nil
 }
@@ -192,6 +203,10 @@ func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error)
 	}]](ctx, c.site, "", "Cloud", "Cloud", tagged("cloud-"+name)))
 	if err == nil && result.Cloud == nil {
 		err = errEmptyReply
+	}
+	// Juju hides a cloud from those who may not add a model to it.
+	if kind, code := classify(err); kind == juju.NotFound && !c.site.superuser(ctx) {
+		err = &juju.Error{Kind: juju.PermissionDenied, Code: code, Message: "it takes add-model access to the cloud"}
 	}
 	if err != nil {
 		return juju.Cloud{}, c.fail(err, "read cloud %s", name)

@@ -63,8 +63,10 @@ func probeScript(addresses []string) string {
 	script.WriteString("export LC_ALL=C\n")
 	for i, address := range addresses {
 		host, port, _ := net.SplitHostPort(address)
+		// Juju refuses a script that holds "juju-exec" or "juju-run" anywhere, as a host's name may.
+		words := strings.ReplaceAll(juju.Command(host, port), "juju-", `juju''-`)
 		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); echo "xrel %d $? ${said//$'\n'/ }"; } &`+"\n",
-			connectSeconds, juju.Command(host, port), i)
+			connectSeconds, words, i)
 	}
 	script.WriteString("wait\n")
 	return script.String()

@@ -154,6 +154,11 @@ func (s *site) login(ctx context.Context) (login juju.Login, err error) {
 	return login, err
 }
 
+func (s *site) superuser(ctx context.Context) bool {
+	login, err := s.login(ctx)
+	return err == nil && login.Superuser
+}
+
 // connect opens a connection and logs in.
 func (s *site) connect(model juju.UUID) (*session, error) {
 	cred, err := s.credential(s.pool.ctx)
@@ -207,9 +212,13 @@ func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claim
 	start := time.Now()
 	socket, err := to.open(ctx, path)
 	s.pool.trace(s.entry.Name, model, "connect", start, err)
-	if failed, ok := errors.AsType[*unreachableError](err); ok && model != "" && failed.status == http.StatusNotFound {
-		return nil, nil, errNoModel
-	} else if err != nil {
+	if failed, ok := errors.AsType[*unreachableError](err); ok && model != "" && failed.status != 0 {
+		if failed.status == http.StatusNotFound {
+			return nil, nil, errNoModel
+		}
+		failed.partial = true
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	opened := &session{site: s, model: model, conn: rpc.NewConn(socket, s.pool.limits)}

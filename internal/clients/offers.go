@@ -43,7 +43,8 @@ type offerDetails struct {
 
 type wireOffer struct {
 	offerDetails
-	Application text `json:"application-name"`
+	Application text   `json:"application-name"`
+	Charm       string `json:"charm-url"`
 	Users       []struct {
 		User   text   `json:"user"`
 		Access string `json:"access"`
@@ -100,10 +101,24 @@ func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]juju.Of
 
 // OffersOf is Offers for many models, sorted by URL. It passes over those that are gone.
 func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]juju.Offer, error) {
+	const what = "list the offers"
+	if len(models) == 0 {
+		return nil, nil
+	}
+	login, err := c.site.login(ctx)
+	if err != nil {
+		return nil, c.fail(err, what)
+	}
+	models = slices.Compact(slices.SortedFunc(slices.Values(models), juju.ModelRef.Compare))
+	// JAAS hands every filter to each controller behind it, and silently drops the answer of one that lacks a model.
+	if login.JAAS {
+		offers, err := c.offersOfEach(ctx, models)
+		return offers, c.fail(err, what)
+	}
 	// Juju 3 resolves each model name once a call, whatever the owner, so namesakes go in separate calls.
 	var batches [][]juju.ModelRef
 	namesakes := map[string]int{}
-	for _, model := range slices.Compact(slices.SortedFunc(slices.Values(models), juju.ModelRef.Compare)) {
+	for _, model := range models {
 		n := namesakes[model.Name]
 		if namesakes[model.Name]++; n == len(batches) {
 			batches = append(batches, nil)
@@ -116,15 +131,19 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]ju
 			return offers, err
 		}
 		// One such model fails the whole call.
-		return gather(batch, func(model juju.ModelRef) ([]juju.Offer, error) {
-			offers, err := c.offers(ctx, model)
-			if kindOf(err) == juju.NotFound {
-				return nil, nil
-			}
-			return offers, err
-		})
+		return c.offersOfEach(ctx, batch)
 	})
-	return offers, c.fail(err, "list the offers")
+	return offers, c.fail(err, what)
+}
+
+func (c *Controller) offersOfEach(ctx context.Context, models []juju.ModelRef) ([]juju.Offer, error) {
+	return gather(models, func(model juju.ModelRef) ([]juju.Offer, error) {
+		offers, err := c.offers(ctx, model)
+		if kindOf(err) == juju.NotFound {
+			return nil, nil
+		}
+		return offers, err
+	})
 }
 
 func gather[T any](parts []T, list func(T) ([]juju.Offer, error)) ([]juju.Offer, error) {
@@ -141,7 +160,8 @@ func gather[T any](parts []T, list func(T) ([]juju.Offer, error)) ([]juju.Offer,
 }
 
 // FindOffers lists the offers that the user may read, in models that they need
-// not be able to list. An empty owner or name matches any.
+// not be able to list. An empty owner or name matches any, though Juju 3 then
+// searches only one of several models of the same name.
 func (c *Controller) FindOffers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error) {
 	// Juju would take a missing owner for the caller.
 	search := model
@@ -212,7 +232,9 @@ func (w wireOffer) digest(controller string, login juju.Login, listed bool) (juj
 	offer.Users = juju.HighestGrants(offer.Users)
 	// JAAS lists offers for anyone, and leaves out what is not theirs to see.
 	privileged := listed && !login.JAAS || login.Superuser || offer.AccessOf(login.User) == juju.OfferAdmin
-	if offer.Admin = privileged && w.Application != ""; offer.Admin {
+	// Juju 3.6 names the application to anyone, but the charm only with the admin's details.
+	detailed := w.Application != "" && (w.Charm != "" || login.JAAS || login.Version.AtLeast(4, 0))
+	if offer.Admin = privileged && detailed; offer.Admin {
 		offer.Application = string(w.Application)
 	}
 	switch {

@@ -19,9 +19,10 @@ type databag map[text]any
 
 // Received lists the hosts in the relation data that a unit sees, sorted.
 func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, error) {
+	const what = "read the relation data of %s"
 	info, err := only(read[results[item[struct {
 		Relations []struct {
-			ID          int     `json:"relation-id"`
+			ID          *int    `json:"relation-id"`
 			Endpoint    text    `json:"endpoint"`
 			Application databag `json:"ApplicationData"`
 			Units       map[string]struct {
@@ -30,10 +31,14 @@ func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, er
 		} `json:"relation-data"`
 	}]]](ctx, m.site, m.uuid, "Application", "UnitsInfo", tagged("unit-"+strings.ReplaceAll(unit, "/", "-"))))
 	if err != nil {
-		return nil, m.controller.fail(err, "read the relation data of %s", unit)
+		return nil, m.controller.fail(err, what, unit)
 	}
 	var found []juju.Published
 	for _, relation := range info.Result.Relations {
+		// Early 2.9 gives no id, and the application's own data in place of the other side's.
+		if relation.ID == nil {
+			return nil, m.controller.fail(&juju.Error{Kind: juju.NotSupported, Message: "this release does not say which relation it belongs to"}, what, unit)
+		}
 		bags := []databag{relation.Application}
 		for _, remote := range relation.Units {
 			bags = append(bags, remote.Data)
@@ -41,7 +46,7 @@ func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, er
 		for _, bag := range bags {
 			for key, value := range bag {
 				for _, host := range hostsIn(string(key), value) {
-					found = append(found, juju.Published{RelationID: relation.ID, Endpoint: string(relation.Endpoint), Key: string(key), Host: host})
+					found = append(found, juju.Published{RelationID: *relation.ID, Endpoint: string(relation.Endpoint), Key: string(key), Host: host})
 				}
 			}
 		}

@@ -147,7 +147,7 @@ func gatherUnits(into map[string][]juju.Unit, units map[text]unitStatus, princip
 }
 
 var (
-	failedHook   = regexp.MustCompile(`^hook failed: "([^" ]+)(?: for ([a-z0-9-]+)[^"]*)?"(?: for ([a-z0-9-]+))?`)
+	failedHook   = regexp.MustCompile(`^hook failed: "([^"]+)"(?: for ([a-z0-9-]+))?`)
 	runningHook  = regexp.MustCompile(`^running (\S+) hook(?: for ([a-z0-9-]+))?`)
 	relationHook = regexp.MustCompile(`^(.+)-relation-(?:created|joined|changed|departed|broken)$`)
 )
@@ -156,7 +156,7 @@ func (u unitStatus) hook() *juju.Hook {
 	// The agent reports a failed hook, and the controller moves that to the workload's status.
 	for _, status := range []detailedStatus{u.Workload, u.Agent} {
 		if parts := failedHook.FindStringSubmatch(string(status.Info)); parts != nil && status.Status == "error" {
-			hook := newHook(parts[1], cmp.Or(parts[2], parts[3]), status)
+			hook := newHook(parts[1], parts[2], status)
 			hook.Failed = true
 			return hook
 		}
@@ -193,7 +193,7 @@ func saasFault(status, message string) juju.SAASFault {
 	case status != "error":
 		return juju.SAASSound
 	case (discharge || noPath) && strings.Contains(message, "permission denied") && !strings.Contains(message, "connect: permission denied"),
-		strings.Contains(message, "refused discharge"):
+		strings.Contains(message, "refused discharge"), strings.Contains(message, "discharge required"):
 		return juju.SAASRefused
 	case discharge || noPath:
 		return juju.SAASNoPath

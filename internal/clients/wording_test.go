@@ -1,0 +1,190 @@
+package clients
+
+import (
+	"encoding/json"
+	"os/exec"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/clients/rpc"
+	"juju-xrel/internal/juju"
+)
+
+func TestKindOfRefusal(t *testing.T) {
+	for _, test := range []struct {
+		code, message string
+		want          juju.ErrorKind
+	}{
+		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y`, juju.AlreadyExists},
+		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y is dying, but not yet removed`, juju.Dying},
+		{"already exists", `saas application called "pg" exists but is terminating`, juju.Dying},
+		{"", `cannot add relation "a:x b:y": application "a" is not alive`, juju.Dying},
+		{"", `adding relation between endpoints "a" and "b": already exists`, juju.AlreadyExists},
+		{"bad request", `offer "pg" already exists, updating offers is not supported`, juju.NotUpdatable},
+		{"", `establishing a new relation for a:x would exceed its maximum relation limit of 1`, juju.LimitReached},
+		{"", `cannot delete application offer "pg": offer has 1 relation`, juju.InUse},
+		{"", `cannot delete offer "uuid", it has 2 connections`, juju.InUse},
+		{"", `cannot update application offer "pg": application endpoint "db" has active consumers`, juju.InUse},
+		{"", `adding relation between endpoints "a" and "b": relation endpoint not found`, juju.NotRelatable},
+		{"", `could not grant offer access: user "bbo" does not exist locally: gone`, juju.NotFound},
+		{"", `removing "pg": offer not found`, juju.NotFound},
+		{"", "login failed - maintenance in progress", juju.Busy},
+		{"operation is blocked", "the database is dying: permission denied", juju.Blocked},
+		{"", "conflicting endpoint db", juju.Unrecognised},
+	} {
+		if got := kindOf(&rpc.Error{Code: test.code, Message: test.message}); got != test.want {
+			t.Errorf("%s: got kind %d, want %d", test.message, got, test.want)
+		}
+	}
+}
+
+func TestSAASFault(t *testing.T) {
+	const discharge = `cannot get discharge from "https://192.0.2.10:17070/offeraccess": `
+	for _, test := range []struct {
+		status, message string
+		want            juju.SAASFault
+	}{
+		{"active", "", juju.SAASSound},
+		{"error", `hook failed: "install"`, juju.SAASSound},
+		{"blocked", "cannot connect to external controller", juju.SAASSound},
+		{"unknown", "", juju.SAASSilent},
+		{"waiting", "waiting for first status update", juju.SAASSilent},
+		{"terminated", "offer has been removed", juju.SAASTerminated},
+		{"error", "cannot connect to external controller: api connection open timed out", juju.SAASNoPath},
+		{"error", "cannot connect to external controller: dial tcp: connect: permission denied", juju.SAASNoPath},
+		{"error", discharge + "dial tcp: i/o timeout", juju.SAASNoPath},
+		{"error", discharge + "third party refused discharge: cannot discharge: permission denied", juju.SAASRefused},
+	} {
+		if got := saasFault(test.status, test.message); got != test.want {
+			t.Errorf("%s, %s: got fault %d, want %d", test.status, test.message, got, test.want)
+		}
+	}
+}
+
+func TestStatusDigest(t *testing.T) {
+	var wire fullStatus
+	err := json.Unmarshal([]byte(`{"model":{},"machines":{"10":{},"2":{}},
+	"applications":{
+	  "agent":{"subordinate-to":["till"],"units":null},
+	  "till":{"life":"dying","units":{
+	    "till/10":{"public-address":"192.0.2.1","agent-status":{"status":"executing","info":"running db-relation-joined hook for remote-1f/0"},
+	      "subordinates":{"agent/0":{"agent-status":{"status":"executing","info":"running secret-changed hook for secret:9m4e"}}}},
+	    "till/2":{"workload-status":{"status":"error","info":"hook failed: \"my-db-relation-changed\"","data":{"relation-id":0}}},
+	    "till/3":{"workload-status":{"status":"blocked","info":"hook failed: \"db-relation-changed\""}}}}},
+	"remote-applications":{"pg":{"offer-url":"?","status":{"status":"active","info":"a\n+ forged\u001b[2J"}}}}`), &wire)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := juju.Status{
+		Applications: map[string]juju.Application{
+			"agent": {Name: "agent", Subordinate: true, Units: []juju.Unit{{Name: "agent/0", Address: "192.0.2.1", Hook: &juju.Hook{Name: "secret-changed"}}}},
+			"till": {Name: "till", Dying: true, Units: []juju.Unit{
+				{Name: "till/2", Hook: &juju.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: juju.Know(0)}},
+				{Name: "till/3"},
+				{Name: "till/10", Address: "192.0.2.1", Hook: &juju.Hook{Name: "db-relation-joined", Endpoint: "db", Remote: "remote-1f"}},
+			}},
+		},
+		SAAS:     map[string]juju.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
+		Offers:   map[string]juju.OfferCount{},
+		Machines: []string{"2", "10"},
+	}
+	if got := wire.digest(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestHostsIn(t *testing.T) {
+	for _, test := range []struct{ key, value, want string }{
+		{"endpoints", "pg-0.pg-endpoints:5432, pg-1:5432", "pg-0.pg-endpoints pg-1"},
+		{"uris", "postgresql://u:p@ss/w@10.1.2.3:5432,[2001:db8::1]:5432/db?password=x", "10.1.2.3 2001:db8::1"},
+		{"master", "dbname=x host=pg-primary password=hunter2 port=5432", "pg-primary"},
+		{"hostname", "pg-0", "pg-0"},
+		{"remote_write", `{"url":"http://prom.cos.svc.cluster.local:9090/api"}`, "prom.cos.svc.cluster.local"},
+		{"scrape_jobs", `[{"static_configs":[{"targets":["10.1.0.7:9100","*:80"]}],"basic_auth":{"host":"hunter2"}}]`, "10.1.0.7"},
+		{"anything", "pg.db.svc.cluster.local", "pg.db.svc.cluster.local"},
+		{"password", "10.1.2.3", ""},
+		{"egress-subnets", "10.1.2.3/32", ""},
+		{"user", "hunter2.example", ""},
+		{"login", "admin:1234", ""},
+		{"endpoint", "database", ""},
+		{"version", "14.9.0.1", ""},
+		{"extra", "secret://deadbeef-0001-4001-8000-000000000000/9m4e", ""},
+		{"url", "postgresql://admin:hunter2", ""},
+	} {
+		got := hostsIn(test.key, test.value)
+		if slices.Sort(got); strings.Join(got, " ") != test.want {
+			t.Errorf("%s=%s: got %q, want %q", test.key, test.value, got, test.want)
+		}
+	}
+}
+
+func TestWithoutCredentials(t *testing.T) {
+	for address, want := range map[string]string{
+		"":                                   "",
+		"http://bob:p@ss/w%@squid.test:3128": "http://squid.test:3128",
+		"bob:pw@squid.test:3128":             "squid.test:3128",
+		"https://vault.test/v1?token=x":      "https://vault.test/v1",
+	} {
+		if got := withoutCredentials(address); got != want {
+			t.Errorf("%s: got %s", address, got)
+		}
+	}
+}
+
+func TestBestVersion(t *testing.T) {
+	for want, served := range map[int][]int{6: {5, 6, 7}, 4: {4, 3}, 8: {9, 8}} {
+		if got := bestVersion(served, 6); got != want {
+			t.Errorf("of %v: got %d", served, got)
+		}
+	}
+}
+
+func TestParseEndpoints(t *testing.T) {
+	got := parseEndpoints([]string{"[::1]:17070", "jaas.test:8443/jimm/", "wss://jaas.test", "[fe80::1%eth0]:17070", ""})
+	if want := []endpoint{{"[::1]:17070", ""}, {"jaas.test:8443", "/jimm"}, {"jaas.test:443", ""}}; !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+// The script runs in a real bash, with a function in place of timeout so that nothing is dialled.
+func TestProbeScript(t *testing.T) {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		t.Skip("left out: the probe script, since there is no bash")
+	}
+	const timeout = `timeout() { case "$6 $7" in
+		"juju-exec.test 17070"|"::1 17070") return 0;;
+		slow.test*) return 124;;
+		gone.test*) printf '_: line 1: gone.test: Name or service not known\n_: Invalid argument\n' >&2;;
+		shut.test*) echo '_: connect: Connection refused' >&2;;
+	esac; return 1; }
+`
+	addresses := []string{"juju-exec.test:17070", "[::1]:17070", "slow.test:1", "gone.test:1", "shut.test:1", "odd.test:1"}
+	script := probeScript(addresses)
+	if strings.Contains(script, "juju-exec") {
+		t.Error("Juju would refuse the script")
+	}
+	run := func(script string) string {
+		command := exec.Command(bash, "-c", script)
+		command.Env = []string{"PATH=" + t.TempDir()}
+		output, err := command.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(output)
+	}
+	output, bare := run(timeout+script), run(script)
+	for i, want := range []juju.DialStage{juju.DialOK, juju.DialOK, juju.DialSilent, juju.DialNoName, juju.DialRefused, 0} {
+		if got, err := readDial(output, i); got.Stage != want || (err != nil) != (want == 0) {
+			t.Errorf("%s: got %v, %v", addresses[i], got, err)
+		}
+		if _, err := readDial(bare, i); kindOf(err) != juju.NotSupported {
+			t.Errorf("%s without timeout: got %v", addresses[i], err)
+		}
+	}
+	if got, err := agreedDial([]string{"xrel 0 0 ", "xrel 0 124 "}, 0); err == nil {
+		t.Errorf("nodes that disagree gave %v", got)
+	}
+}
