@@ -161,7 +161,7 @@ func (c *change) consent(ctx context.Context, s *session, r *review) (*review, e
 
 func (c *change) readsStdin() bool { return slices.Contains(c.request.files, "-") }
 
-func (c *change) carryOut(ctx context.Context, s *session, r *review) *apply.Outcome {
+func (c *change) carryOut(ctx context.Context, s *session, r *review) *report.Outcome {
 	stop := context.AfterFunc(ctx, func() {
 		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish. Interrupt again to stop at once.")
 	})
@@ -179,7 +179,7 @@ func (c *change) carryOut(ctx context.Context, s *session, r *review) *apply.Out
 	}, r.snapshot, r.plan)
 }
 
-func verdict(outcome *apply.Outcome) error {
+func verdict(outcome *report.Outcome) error {
 	switch {
 	case outcome.Interrupted:
 		return exit(exitInterrupted)
@@ -193,7 +193,7 @@ func verdict(outcome *apply.Outcome) error {
 
 // finish writes what has not been written yet, and then gives the run's own
 // error. outcome is nil if nothing was carried out.
-func (c *change) finish(r *review, outcome *apply.Outcome, ending error) error {
+func (c *change) finish(r *review, outcome *report.Outcome, ending error) error {
 	var text string
 	if outcome != nil {
 		text = "\n" + render.Outcome(c.output.resultScreen(), r.plan, outcome)

@@ -23,6 +23,8 @@ const (
 	formatJSON    format = "json"
 	formatYAML    format = "yaml"
 	formatShell   format = "shell"
+	formatDot     format = "dot"
+	formatMermaid format = "mermaid"
 )
 
 // formatters are for the formats that programs read.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
@@ -77,7 +76,7 @@ func (r *review) needs(controller *juju.Controller) bool {
 func (r *review) refused() bool { return slices.ContainsFunc(r.findings, check.Finding.Blocks) }
 
 // document describes the plan. outcome is nil unless it was carried out.
-func (r *review) document(outcome *apply.Outcome) *report.Document {
+func (r *review) document(outcome *report.Outcome) *report.Document {
 	document := report.New(r.plan, r.findings, outcome)
 	document.Probe = r.probe
 	return document

@@ -68,7 +68,7 @@ break and how to fix it, shows the change as a diff, makes it, and confirms it.`
 	completeFlag(root, "model", g.completeModel)
 	completeFlag(root, "controller", g.completeController)
 
-	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
+	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newStatus(g), newExport(g), newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
 	root.SetHelpCommand(newHelp())
 	return root
 }

@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // Controller is what a run needs of an offering controller.
@@ -46,20 +47,20 @@ type Config struct {
 // Watcher follows a run. Its calls do not overlap.
 type Watcher interface {
 	// Ended reports a step that was to be sent.
-	Ended(step *plan.Step, outcome StepOutcome)
+	Ended(step *plan.Step, outcome report.StepOutcome)
 	// Progress says what the run is doing or waiting for, and how far that has got.
 	Progress(activity string, done, total int)
 }
 
 // Run carries out a plan whose checks allow it. Once ctx ends no further change
 // is sent, but calls in flight finish, so that the outcome is true.
-func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Plan) *Outcome {
+func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Plan) *report.Outcome {
 	r := &run{
 		Config:   config,
 		snapshot: snapshot,
 		plan:     p,
 		deadline: config.Clock.Now().Add(config.Wait),
-		outcome:  &Outcome{Steps: map[*plan.Step]StepOutcome{}, Waited: config.Wait > 0},
+		outcome:  &report.Outcome{Steps: map[*plan.Step]report.StepOutcome{}, Waited: config.Wait > 0},
 		seen:     map[*juju.Model]*juju.Model{},
 	}
 	if p.Goal.Removes() {
@@ -76,7 +77,7 @@ func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Pl
 	r.outcome.Interrupted = ctx.Err() != nil
 	for _, step := range p.Steps {
 		if _, ended := r.outcome.Steps[step]; !ended {
-			outcome := StepOutcome{Result: Skipped}
+			outcome := report.StepOutcome{Result: report.Skipped}
 			if step.Pending() {
 				outcome.Detail = "the run was interrupted"
 			}
@@ -93,7 +94,7 @@ type run struct {
 	deadline time.Time
 
 	mu      sync.Mutex
-	outcome *Outcome
+	outcome *report.Outcome
 	// seen holds the latest reading of each model. The snapshot is never changed.
 	seen map[*juju.Model]*juju.Model
 }

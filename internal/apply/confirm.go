@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/report"
 )
 
 // steadyTime is how long a new relation must stay healthy. One look can fall
@@ -15,7 +16,7 @@ const steadyTime = 2 * time.Second
 
 // trial is one relation while it is being confirmed.
 type trial struct {
-	*RelationOutcome
+	*report.RelationOutcome
 	// established relations were joined when the run began, and need only one good look.
 	established bool
 	// since is when the present verdict was first seen.
@@ -25,7 +26,7 @@ type trial struct {
 // confirm covers every requested relation, new or not.
 func (r *run) confirm(ctx context.Context) {
 	relations := r.plan.Relations()
-	r.outcome.Relations = make([]RelationOutcome, len(relations))
+	r.outcome.Relations = make([]report.RelationOutcome, len(relations))
 	var open []*trial
 	for i, relation := range relations {
 		t := &trial{RelationOutcome: &r.outcome.Relations[i]}

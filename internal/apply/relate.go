@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // relate adds one model's relations one after another, because Juju's own
@@ -18,7 +19,7 @@ func (r *run) relate(ctx context.Context) {
 			switch consume := relation.SAAS.Step; {
 			case !r.offered(relation):
 				r.skipAfter(ctx, "the endpoint was not offered", relation.Step)
-			case !r.holds(consume) && (consume.Change == plan.ChangeCreate || r.ended(consume).ours || slices.Contains(consume.Added, saas.Endpoint)):
+			case !r.holds(consume) && (consume.Change == plan.ChangeCreate || r.ended(consume).Ours || slices.Contains(consume.Added, saas.Endpoint)):
 				r.skipAfter(ctx, "the offer was not consumed", relation.Step)
 			default:
 				r.deliver(ctx, single(relation.Step,
@@ -39,8 +40,8 @@ func (r *run) relate(ctx context.Context) {
 func (r *run) rollBack(ctx context.Context) {
 	useless := where(r.plan.SAAS(), func(saas *plan.SAAS) bool {
 		consume := r.ended(saas.Step)
-		return saas.Step.Change == plan.ChangeCreate && consume.ours && (consume.Result == Failed ||
-			slices.ContainsFunc(saas.Relations, func(relation *plan.Relation) bool { return r.ended(relation.Step).Result == Failed }))
+		return saas.Step.Change == plan.ChangeCreate && consume.Ours && (consume.Result == report.Failed ||
+			slices.ContainsFunc(saas.Relations, func(relation *plan.Relation) bool { return r.ended(relation.Step).Result == report.Failed }))
 	})
 	byModel(r, "Rolling back", useless, saasModel, func(model *juju.Model, list []*plan.SAAS) {
 		client := r.Model(model)
@@ -59,7 +60,7 @@ func (r *run) rollBack(ctx context.Context) {
 				}
 			}
 			if err == nil {
-				outcome.Result = RolledBack
+				outcome.Result = report.RolledBack
 			} else {
 				outcome.Fix = append(outcome.Fix,
 					"# the unused SAAS could not be taken back ("+err.Error()+"); to remove it:",

@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // presence is where a relation that is being removed can still be seen.
@@ -71,7 +72,7 @@ func (r *run) saasRemains(saas *plan.SAAS) bool {
 // saasKept reports whether the run chose to leave a SAAS that the plan removes.
 func (r *run) saasKept(saas *plan.SAAS) bool {
 	status := r.latest(saas.Model).Status
-	return r.ended(saas.Step).Result == Skipped && status.Known && !leaving(status.Value, saas.Name)
+	return r.ended(saas.Step).Result == report.Skipped && status.Known && !leaving(status.Value, saas.Name)
 }
 
 // account says what a removal has left behind, and why.
@@ -119,7 +120,7 @@ func (r *run) accountRelation(relation *plan.Relation) {
 			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
 		}
 	}
-	r.outcome.Relations = append(r.outcome.Relations, RelationOutcome{Relation: relation, Assessment: verdict})
+	r.outcome.Relations = append(r.outcome.Relations, report.RelationOutcome{Relation: relation, Assessment: verdict})
 }
 
 func (r *run) accountOffer(offer *plan.Offer) {
@@ -128,7 +129,7 @@ func (r *run) accountOffer(offer *plan.Offer) {
 	switch {
 	case !offering.Offers.Known && (offer.Step != nil || !offering.Offers.Denied()):
 		r.remains(true, nil, "the side of offer %s was not cleaned or confirmed: %s", offer.URL, offering.Offers.Why())
-	case offer.Step == nil || seen == nil || r.ended(offer.Step).Result == Done:
+	case offer.Step == nil || seen == nil || r.ended(offer.Step).Result == report.Done:
 	case offer.Step.Kept != "":
 		r.remains(true, nil, "offer %s stays: %s", offer.URL, offer.Step.Kept)
 	case len(seen.Connections.Value) > 0:

@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // remove takes relations, then SAASes, then offers, each only once a reading
@@ -123,12 +124,12 @@ func (r *run) unfinished() (w watch, done, total int) {
 		for _, saas := range offer.SAAS {
 			failed := false
 			for _, relation := range saas.Relations {
-				refused := r.ended(relation.Step).Result == Failed
+				refused := r.ended(relation.Step).Result == report.Failed
 				failed = failed || refused
 				count(!refused && r.presence(relation) != gone, offer, saas.Model)
 			}
 			if saas.Step.Pending() {
-				failed = failed || r.ended(saas.Step).Result == Failed || r.saasKept(saas)
+				failed = failed || r.ended(saas.Step).Result == report.Failed || r.saasKept(saas)
 				count(!failed && r.saasRemains(saas), offer, saas.Model)
 			}
 			stuck = stuck || failed

@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 const (
@@ -52,7 +53,7 @@ func (r *run) deliver(ctx context.Context, c change) {
 		for i, err := range c.send(inFlight, steps) {
 			switch step := steps[i]; {
 			case err == nil:
-				r.end(step, StepOutcome{Result: Done, ours: true})
+				r.end(step, report.StepOutcome{Result: report.Done, Ours: true})
 			case juju.KindOf(err) == juju.ReplyLost || mayHoldAlready(step, err):
 				doubtful, errs[step] = append(doubtful, step), err
 				lost = lost || juju.KindOf(err) == juju.ReplyLost
@@ -74,7 +75,7 @@ func (r *run) deliver(ctx context.Context, c change) {
 			case readErr != nil && lost:
 				r.fail(step, fmt.Errorf("%w; it may have taken effect, which could not be read back: %s", err, readErr.Error()))
 			case readErr == nil && holds(step):
-				r.end(step, StepOutcome{Result: Done, ours: lost})
+				r.end(step, report.StepOutcome{Result: report.Done, Ours: lost})
 			case lost && attempt < sendAttempts:
 				steps = append(steps, step)
 			default:

@@ -189,6 +189,9 @@ func (m *Model) Release() Version {
 	return m.Controller.Version
 }
 
+// HidesEveryone reports whether the model's offers never list what all external users may do.
+func (m *Model) HidesEveryone() bool { return m.Release().AtLeast(4, 0) }
+
 // Administers reports whether the user is known to be an admin of the model or
 // a superuser, either of whom may consume its offers without a grant.
 func (m *Model) Administers(user string) bool {

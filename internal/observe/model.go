@@ -71,11 +71,7 @@ func (m *subject) read(ctx context.Context) {
 
 	model.Status, model.Blocks = reads.status(), reads.blocks()
 	applications := m.applications()
-	kept := slices.Clone(applications)
-	for _, offer := range model.Offers.Value {
-		kept = append(kept, offer.Application)
-	}
-	model.Status.Value = model.Status.Value.Trim(kept)
+	model.Status.Value = model.Status.Value.Trim(slices.Concat(applications, m.offered()))
 	if !full {
 		return
 	}
@@ -129,6 +125,15 @@ func (m *subject) readDetails(ctx context.Context) {
 		details.Ticket = juju.Secret{}
 		return details, err
 	})
+}
+
+// offered lists the applications behind all the model's offers.
+func (m *subject) offered() []string {
+	var names []string
+	for _, offer := range m.model.Offers.Value {
+		names = append(names, offer.Application)
+	}
+	return names
 }
 
 // applications lists those that the request names or offers, and that exist.

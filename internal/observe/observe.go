@@ -146,6 +146,12 @@ func link(consuming, offering *subject) {
 	}
 }
 
+func (r *reading) startedModel() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.total++
+}
+
 func (r *reading) finishedModel() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

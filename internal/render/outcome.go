@@ -7,16 +7,17 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"juju-xrel/internal/apply"
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // Outcome says what a run did, what it confirmed and what remains.
-func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
+func Outcome(screen Screen, planned *plan.Plan, outcome *report.Outcome) string {
 	p := newPrinter(screen)
 	// A run that went to plan is told by its total; any other lists each step.
-	if slices.ContainsFunc(planned.Steps, func(s *plan.Step) bool { return s.Pending() && outcome.Steps[s].Result != apply.Done }) {
+	if slices.ContainsFunc(planned.Steps, func(s *plan.Step) bool { return s.Pending() && outcome.Steps[s].Result != report.Done }) {
 		p.results(planned, outcome)
 	}
 	for _, finding := range outcome.Findings {
@@ -37,7 +38,7 @@ func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
 	return p.String()
 }
 
-func (p *printer) results(planned *plan.Plan, outcome *apply.Outcome) {
+func (p *printer) results(planned *plan.Plan, outcome *report.Outcome) {
 	explained := map[string]bool{}
 	for _, step := range planned.Steps {
 		if !step.Pending() {
@@ -53,11 +54,11 @@ func (p *printer) results(planned *plan.Plan, outcome *apply.Outcome) {
 	}
 }
 
-func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
+func (p *printer) resultStyle(result report.Result) lipgloss.Style {
 	switch result {
-	case apply.Done:
+	case report.Done:
 		return p.good
-	case apply.Failed:
+	case report.Failed:
 		return p.bad
 	default:
 		return p.caution
@@ -74,23 +75,39 @@ func stepName(step *plan.Step) string {
 }
 
 // relations puts problems last, next to the total, and explains each cause once.
-func (p *printer) relations(outcome *apply.Outcome) {
+func (p *printer) relations(outcome *report.Outcome) {
 	explained := map[string]bool{}
 	for _, healthy := range []bool{true, false} {
 		for _, r := range outcome.Relations {
 			if healthy != (r.Health == juju.HealthOK) {
 				continue
 			}
-			p.entry(p.healthStyle(r.Health), string(r.Health), fmt.Sprintf("%s -> %s", r.Relation.Consumer, r.Relation.Offer.URL))
-			p.prose(p.plain, indent, r.Detail)
-			if key := r.Diagnosis.Cause + strings.Join(r.Diagnosis.Fix, "\n"); !explained[key] {
-				explained[key] = true
-				if r.Diagnosis.Cause != r.Detail {
-					p.prose(p.plain, indent, r.Diagnosis.Cause)
-				}
-				p.fix(r.Diagnosis.Fix)
-			}
+			p.arrow(p.healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
+			p.cause(r.Detail, r.Diagnosis, explained)
 		}
+	}
+}
+
+// arrow names a relation, on two lines if one is too short.
+func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
+	if text := consumer + " -> " + offer; len(p.wrap(text, max(labelWidth, len(label)+1))) == 1 {
+		p.entry(style, label, text)
+		return
+	}
+	p.entry(style, label, consumer)
+	p.line(p.plain, "%*s%s", labelWidth, "-> ", offer)
+}
+
+// cause says what was seen, and then the cause and fix unless they have been given already.
+func (p *printer) cause(detail string, diagnosis check.Diagnosis, explained map[string]bool) {
+	key := diagnosis.Cause + strings.Join(diagnosis.Fix, "\n")
+	if explained[key] || !strings.Contains(diagnosis.Cause, detail) {
+		p.prose(p.plain, indent, detail)
+	}
+	if !explained[key] {
+		explained[key] = true
+		p.prose(p.plain, indent, diagnosis.Cause)
+		p.fix(diagnosis.Fix)
 	}
 }
 
@@ -105,8 +122,8 @@ func (p *printer) healthStyle(health juju.Health) lipgloss.Style {
 	}
 }
 
-func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
-	results := map[apply.Result]int{}
+func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
+	results := map[report.Result]int{}
 	for _, step := range planned.Steps {
 		if step.Pending() {
 			results[outcome.Steps[step].Result]++
@@ -114,9 +131,9 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 	}
 	steps := "no change"
 	if planned.Pending() > 0 {
-		steps = fmt.Sprintf("%d of %s done", results[apply.Done], juju.Count(planned.Pending(), "step"))
+		steps = fmt.Sprintf("%d of %s done", results[report.Done], juju.Count(planned.Pending(), "step"))
 	}
-	for _, result := range []apply.Result{apply.Failed, apply.RolledBack, apply.Skipped} {
+	for _, result := range []report.Result{report.Failed, report.RolledBack, report.Skipped} {
 		if results[result] > 0 {
 			steps += fmt.Sprintf(", %d %s", results[result], strings.ReplaceAll(string(result), "-", " "))
 		}

@@ -64,7 +64,7 @@ func (p *printer) gap() {
 }
 
 // labelWidth is fixed, so that no line depends on the length of another.
-const labelWidth = 9
+const labelWidth = 10
 
 // entry writes a label, and text that hangs beside it.
 func (p *printer) entry(style lipgloss.Style, label, text string) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"juju-xrel/internal/apply"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
 )
 
 // Progress tells of a run as it goes: on a terminal in one line that is drawn
@@ -29,7 +29,7 @@ type Progress struct {
 func NewProgress(out io.Writer, screen Screen) *Progress { return &Progress{out: out, screen: screen} }
 
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
-func (g *Progress) Ended(step *plan.Step, outcome apply.StepOutcome) {
+func (g *Progress) Ended(step *plan.Step, outcome report.StepOutcome) {
 	p := newPrinter(g.screen)
 	p.entry(p.resultStyle(outcome.Result), string(outcome.Result), stepName(step))
 	_, _ = io.WriteString(g, p.String())

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -51,10 +50,13 @@ type Check struct {
 
 // Relation is one cross-model relation's health.
 type Relation struct {
-	Offer     string            `json:"offer" yaml:"offer"`
-	Consumer  string            `json:"consumer" yaml:"consumer"`
-	SAAS      string            `json:"saas" yaml:"saas"`
-	Endpoint  string            `json:"endpoint" yaml:"endpoint"`
+	Offer    string `json:"offer" yaml:"offer"`
+	Consumer string `json:"consumer" yaml:"consumer"`
+	SAAS     string `json:"saas" yaml:"saas"`
+	Endpoint string `json:"endpoint" yaml:"endpoint"`
+	// User and Via come from status, where Juju shows them.
+	User      string            `json:"user,omitempty" yaml:"user,omitempty"`
+	Via       []string          `json:"via,omitempty" yaml:"via,omitempty"`
 	Health    juju.Health       `json:"health" yaml:"health"`
 	Confirmed juju.Confirmation `json:"confirmed" yaml:"confirmed"`
 	Detail    string            `json:"detail" yaml:"detail"`
@@ -63,10 +65,10 @@ type Relation struct {
 }
 
 // New describes a plan. outcome is nil unless the plan was carried out.
-func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
+func New(p *plan.Plan, findings []check.Finding, outcome *Outcome) *Document {
 	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Request), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
 	if outcome == nil {
-		outcome = &apply.Outcome{}
+		outcome = &Outcome{}
 	}
 	for _, f := range slices.Concat(findings, outcome.Findings) {
 		d.Checks = append(d.Checks, Check{

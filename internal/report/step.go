@@ -1,7 +1,6 @@
 package report
 
 import (
-	"juju-xrel/internal/apply"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 )
@@ -32,10 +31,10 @@ type Step struct {
 	OfferUUID           juju.UUID `json:"offer-uuid,omitempty" yaml:"offer-uuid,omitempty"`
 
 	// Kept says why a removal leaves the thing in place.
-	Kept   string       `json:"kept,omitempty" yaml:"kept,omitempty"`
-	Result apply.Result `json:"result,omitempty" yaml:"result,omitempty"`
-	Detail string       `json:"detail,omitempty" yaml:"detail,omitempty"`
-	Fix    []string     `json:"fix,omitempty" yaml:"fix,omitempty"`
+	Kept   string   `json:"kept,omitempty" yaml:"kept,omitempty"`
+	Result Result   `json:"result,omitempty" yaml:"result,omitempty"`
+	Detail string   `json:"detail,omitempty" yaml:"detail,omitempty"`
+	Fix    []string `json:"fix,omitempty" yaml:"fix,omitempty"`
 }
 
 func newStep(s *plan.Step) Step {

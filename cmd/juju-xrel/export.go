@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+)
+
+func newExport(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export [CONTROLLER[:MODEL]...]",
+		Short: "Write the offers and relations that exist as a manifest",
+		Long: `Write a manifest for which 'plan -f' has nothing to do. With no argument, every
+controller in your store is read. What cannot be read or expressed is said in a
+comment and on standard error. Nothing is changed.`,
+		Example: `  juju-xrel export -o relations.yaml
+  juju-xrel export lxd:bench`,
+		ValidArgsFunction: g.completeModel,
+	}
+	out := addOutput(cmd, g, formatYAML)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return export(cmd.Context(), out, args) }
+	return cmd
+}
+
+func export(ctx context.Context, out *output, args []string) error {
+	if err := out.check(); err != nil {
+		return err
+	}
+	s, err := out.surveyScope(ctx, args)
+	if err != nil {
+		return err
+	}
+	request, notes := s.Export()
+	text, err := manifest.Encode(request, notes)
+	if err != nil {
+		return failed(err)
+	}
+	if err := out.write(text); err != nil {
+		return err
+	}
+	for _, note := range notes {
+		subject := ""
+		if note.Offer != (juju.OfferURL{}) {
+			subject = note.Offer.String() + ": "
+		}
+		fmt.Fprintln(out.stderr, "NOTE", juju.Printable(subject+note.Text))
+	}
+	return unread(s)
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/survey"
+)
+
+// surveyScope reads the controllers and models that the arguments name, with their far ends.
+func (g *globals) surveyScope(ctx context.Context, args []string) (*survey.Survey, error) {
+	scope, err := g.parseScope(args)
+	if err != nil {
+		return nil, err
+	}
+	estate, err := g.readEstate(ctx, scope, observe.FarEnds)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range scope {
+		switch target := estate.Targets[ref]; {
+		case ref.Name == "" || target.Model != nil || target.Err != nil:
+		case len(target.Candidates) > 1:
+			return nil, badInput(fmt.Errorf("%s may mean %s", ref, juju.List(juju.Strings(target.Candidates))))
+		default:
+			return nil, badInput(fmt.Errorf("you can see no model %s: 'juju models -c %s' lists them", ref, ref.Controller))
+		}
+	}
+	return survey.Take(estate), nil
+}
+
+// parseScope gives a ref without a name for a whole controller. With no
+// argument, -m or -c narrows the scope, and the current model does not.
+func (g *globals) parseScope(args []string) ([]juju.ModelRef, error) {
+	clientStore, err := g.openStore()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(args) > 0:
+	case g.model != "":
+		ref, err := clientStore.Current(g.controller, g.model)
+		if err != nil {
+			return nil, badInput(err)
+		}
+		return []juju.ModelRef{ref}, nil
+	case g.controller != "":
+		args = []string{g.controller}
+	default:
+		if args = clientStore.Names(); len(args) == 0 {
+			return nil, badInput(errors.New("your Juju client has no controller: see 'juju register' or 'juju bootstrap'"))
+		}
+	}
+	var scope []juju.ModelRef
+	for _, arg := range args {
+		ref := juju.ModelRef{Controller: strings.TrimSuffix(arg, ":")}
+		if strings.Contains(ref.Controller, ":") {
+			if ref, err = juju.ParseModelRef(arg); err != nil {
+				return nil, badInput(fmt.Errorf("cannot read %q as CONTROLLER[:MODEL]: %w", arg, err))
+			}
+		}
+		scope = append(scope, ref)
+	}
+	return scope, nil
+}
+
+func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach observe.Reach) (*juju.Estate, error) {
+	var controllers []string
+	for _, ref := range scope {
+		controllers = append(controllers, ref.Controller)
+	}
+	controllers = juju.Set(controllers)
+	s, err := g.connect(controllers)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	s.progress.Connecting(controllers)
+	estate := s.Estate(ctx, scope, reach)
+	if err := ctx.Err(); err != nil {
+		return nil, failed(err)
+	}
+	return estate, nil
+}
+
+// unread fails for what was asked about and did not answer. A far end does not
+// count, and nor does a model that the user may not read.
+func unread(s *survey.Survey) error {
+	var errs []error
+	for _, gap := range s.Gaps {
+		if kind := juju.KindOf(gap.Err); gap.InScope && kind != juju.PermissionDenied && kind != juju.NotFound {
+			errs = append(errs, gap.Err)
+		}
+	}
+	if len(errs) > 0 {
+		return failed(errors.Join(errs...))
+	}
+	return nil
+}

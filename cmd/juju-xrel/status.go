@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/render"
+	"juju-xrel/internal/report"
+	"juju-xrel/internal/survey"
+)
+
+type statusOptions struct {
+	*globals
+	output   *output
+	files    []string
+	exitCode bool
+}
+
+func newStatus(g *globals) *cobra.Command {
+	o := &statusOptions{globals: g}
+	cmd := &cobra.Command{
+		Use:   "status [CONTROLLER[:MODEL]... | -f FILE]",
+		Short: "Show both ends of every cross-model relation",
+		Long: `Show each relation with its health and, if that is not ok, the cause and the fix.
+With no argument, every controller in your store is read; with -f, just the
+manifest's relations. Nothing is changed.
+
+A ? in the table is something that Juju does not show. A controller in scope that
+does not answer is exit 1, and the rest of the report stands.`,
+		Example: `  juju-xrel status
+  juju-xrel status lxd:bench --exit-code
+  juju-xrel status --format dot -o relations.dot`,
+		ValidArgsFunction: g.completeModel,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
+	}
+	addManifests(cmd, &o.files)
+	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit 4 if a relation is not healthy")
+	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatDot, formatMermaid)
+	return cmd
+}
+
+func (o *statusOptions) run(ctx context.Context, args []string) error {
+	if err := o.output.check(o.files...); err != nil {
+		return err
+	}
+	s, err := o.survey(ctx, args)
+	if err != nil {
+		return err
+	}
+	switch o.output.format {
+	case formatTabular:
+		err = o.output.text(render.Status(o.output.resultScreen(), s))
+	case formatDot:
+		err = o.output.text(render.Dot(s))
+	case formatMermaid:
+		err = o.output.text(render.Mermaid(s))
+	default:
+		err = o.output.document(report.NewStatus(s))
+	}
+	if err == nil {
+		err = unread(s)
+	}
+	if err == nil && o.exitCode && s.Unhealthy() {
+		return exit(exitPending)
+	}
+	return err
+}
+
+func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Survey, error) {
+	if len(o.files) == 0 {
+		return o.surveyScope(ctx, args)
+	}
+	if len(args) > 0 {
+		return nil, errors.New("give either controllers and models or -f, not both")
+	}
+	request, err := o.readManifests(o.files)
+	if err != nil {
+		return nil, err
+	}
+	var scope []juju.ModelRef
+	for _, offer := range request.Offers {
+		scope = append(scope, offer.URL.Model)
+		for _, consumer := range offer.Consumers {
+			scope = append(scope, consumer.Application.Model)
+		}
+	}
+	estate, err := o.readEstate(ctx, scope, observe.ScopeOnly)
+	if err != nil {
+		return nil, err
+	}
+	s := survey.Take(estate)
+	s.Narrow(request)
+	return s, nil
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+// Result is what became of a step.
+type Result string
+
+// The results.
+const (
+	Done   Result = "done"
+	Failed Result = "failed"
+	// Skipped steps were not sent: they were true already, or could not be reached.
+	Skipped    Result = "skipped"
+	RolledBack Result = "rolled-back"
+)
+
+// StepOutcome is a step's result with the reason for it.
+type StepOutcome struct {
+	Result Result
+	Detail string
+	Fix    []string
+	// Ours says that this run, and not someone else meanwhile, made the change.
+	Ours bool
+}
+
+// RelationOutcome is the last that was seen of a requested relation.
+type RelationOutcome struct {
+	Relation *plan.Relation
+	juju.Assessment
+	Diagnosis check.Diagnosis
+}
+
+// Outcome is all that a run did and saw.
+type Outcome struct {
+	Steps     map[*plan.Step]StepOutcome // has every step of the plan
+	Relations []RelationOutcome
+	// Findings are those that could be made only after the change.
+	Findings []check.Finding
+	// Remaining lists what a removal has not seen go.
+	Remaining []check.Diagnosis
+
+	Interrupted bool
+	Waited      bool
+	// Unreachable says that a controller stopped answering during the wait.
+	Unreachable bool
+	// Incomplete says that a relation is not confirmed healthy, or a removal not
+	// confirmed complete, for a reason other than not having waited.
+	Incomplete bool
+}
+
+// Failed reports whether any step failed.
+func (o *Outcome) Failed() bool {
+	for _, outcome := range o.Steps {
+		if outcome.Result == Failed || outcome.Result == RolledBack {
+			return true
+		}
+	}
+	return false
+}

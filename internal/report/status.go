@@ -1,0 +1,75 @@
+package report
+
+import (
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/survey"
+)
+
+// Status is the document of the status command.
+type Status struct {
+	Version   int        `json:"version" yaml:"version"`
+	Relations []Relation `json:"relations" yaml:"relations"`
+	// UnusedOffers have no connection.
+	UnusedOffers []string `json:"unused-offers" yaml:"unused-offers"`
+	// IdleSAAS have no relation.
+	IdleSAAS []IdleSAAS `json:"idle-saas" yaml:"idle-saas"`
+	// UnseenConnections come from models that could not be read.
+	UnseenConnections []Connection `json:"unseen-connections" yaml:"unseen-connections"`
+	Unread            []Gap        `json:"unread" yaml:"unread"`
+}
+
+// IdleSAAS is a consumed offer that nothing is related to.
+type IdleSAAS struct {
+	Model        string   `json:"model" yaml:"model"`
+	SAAS         string   `json:"saas" yaml:"saas"`
+	Offer        string   `json:"offer" yaml:"offer"`
+	OfferRemoved bool     `json:"offer-removed" yaml:"offer-removed"`
+	Detail       string   `json:"detail" yaml:"detail"`
+	Fix          []string `json:"fix,omitempty" yaml:"fix,omitempty"`
+}
+
+// Connection is the offering end of a relation.
+type Connection struct {
+	Offer      string              `json:"offer" yaml:"offer"`
+	Endpoint   string              `json:"endpoint" yaml:"endpoint"`
+	ModelUUID  juju.UUID           `json:"model-uuid" yaml:"model-uuid"`
+	RelationID int                 `json:"relation-id" yaml:"relation-id"`
+	User       string              `json:"user" yaml:"user"`
+	Status     juju.RelationStatus `json:"status" yaml:"status"`
+}
+
+// Gap is a controller or model that could not be read.
+type Gap struct {
+	Name    string `json:"name" yaml:"name"`
+	InScope bool   `json:"in-scope" yaml:"in-scope"`
+	Detail  string `json:"detail" yaml:"detail"`
+}
+
+// NewStatus describes a survey.
+func NewStatus(s *survey.Survey) *Status {
+	d := &Status{Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{}, UnseenConnections: []Connection{}, Unread: []Gap{}}
+	for _, r := range s.Relations {
+		d.Relations = append(d.Relations, Relation{
+			Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
+			User: r.User.Value, Via: juju.Strings(r.Via.Value),
+			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Cause, Fix: r.Diagnosis.Fix,
+		})
+	}
+	for _, offer := range s.Unused {
+		d.UnusedOffers = append(d.UnusedOffers, offer.URL.String())
+	}
+	for _, saas := range s.Idle {
+		d.IdleSAAS = append(d.IdleSAAS, IdleSAAS{
+			Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(), OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: saas.Fix,
+		})
+	}
+	for _, c := range s.Unseen {
+		d.UnseenConnections = append(d.UnseenConnections, Connection{
+			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User, Status: c.Status,
+		})
+	}
+	for _, gap := range s.Gaps {
+		d.Unread = append(d.Unread, Gap{Name: gap.Name, InScope: gap.InScope, Detail: gap.Err.Error()})
+	}
+	return d
+}

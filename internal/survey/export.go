@@ -1,0 +1,135 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+)
+
+// Export gives what exists as a request, with a note for all that could not be
+// read or that a manifest cannot say.
+func (s *Survey) Export() (juju.Request, []manifest.Note) {
+	e := &export{Survey: s, rows: map[juju.OfferURL][]Relation{}}
+	for _, row := range s.Relations {
+		if row.Found {
+			e.rows[row.Offer] = append(e.rows[row.Offer], row)
+		} else {
+			e.note(juju.OfferURL{}, "left out: the relation of %s with %s, whose offer could not be found or read", row.Consumer, row.Offer)
+		}
+	}
+	var request juju.Request
+	for _, model := range s.estate.Models {
+		for _, offer := range model.Offers.Value {
+			if s.byUUID[model.UUID] == model && (s.estate.InScope[model] || len(e.rows[offer.URL]) > 0) {
+				request.Offers = append(request.Offers, e.offer(model, offer))
+			}
+		}
+	}
+	for _, saas := range s.Idle {
+		e.note(saas.Offer, "left out: SAAS %s in %s, since %s", saas.Name, saas.Model, saas.Detail)
+	}
+	for _, connection := range s.Unseen {
+		e.note(connection.Offer, "left out: a relation on %s from model %s, which could not be read", connection.Endpoint, connection.From)
+	}
+	for _, gap := range s.Gaps {
+		e.note(juju.OfferURL{}, "left out: whatever is in %s: %s", gap.Name, gap.Err)
+	}
+	return request, e.notes
+}
+
+type export struct {
+	*Survey
+	rows  map[juju.OfferURL][]Relation
+	notes []manifest.Note
+}
+
+func (e *export) note(offer juju.OfferURL, format string, args ...any) {
+	if note := (manifest.Note{Offer: offer, Text: fmt.Sprintf(format, args...)}); !slices.Contains(e.notes, note) {
+		e.notes = append(e.notes, note)
+	}
+}
+
+func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
+	request := juju.OfferRequest{URL: offer.URL, Endpoints: juju.EndpointNames(offer.Endpoints)}
+	if offer.Application != offer.URL.Name {
+		request.Application = offer.Application
+	}
+	operator := model.Controller.User
+	if offer.Admin {
+		// Making the offer gives these two.
+		request.Grants = slices.DeleteFunc(slices.Clone(offer.Users), func(g juju.Grant) bool {
+			return juju.SameUser(g.User, operator) && g.Access == juju.OfferAdmin || g.User == juju.Everyone && g.Access == juju.OfferRead
+		})
+		if model.HidesEveryone() {
+			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
+		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {
+			e.note(offer.URL, "%s may not read this offer, but could read one made from this file", juju.Everyone)
+		}
+	} else {
+		e.note(offer.URL, "its application and grants are shown only to an admin of the offer")
+	}
+	switch {
+	case !offer.Connections.Known:
+		e.note(offer.URL, "its other consumers, and each relation's via and user, are shown only to an admin of the model")
+	case !e.estate.InScope[model] && len(offer.Connections.Value) > len(e.rows[offer.URL]):
+		e.note(offer.URL, "left out: its consumers in models that were not asked for")
+		request.Ignore = []juju.CheckID{juju.CheckManifestDrift}
+	}
+
+	var hiddenVia, hiddenUser []string
+	for _, row := range e.rows[offer.URL] {
+		consumer, ok := e.consumer(offer, row, request.Consumers)
+		if !ok {
+			continue
+		}
+		if row.User.Known && !juju.SameUser(row.User.Value, operator) {
+			consumer.ConsumeAs = row.User.Value
+		}
+		request.Consumers = append(request.Consumers, consumer)
+		if !row.Via.Known {
+			hiddenVia = append(hiddenVia, row.Consumer.String())
+		}
+		if !row.User.Known {
+			hiddenUser = append(hiddenUser, row.Consumer.String())
+		}
+	}
+	if len(hiddenVia) > 0 && offer.Connections.Known {
+		e.note(offer.URL, "Juju does not show the via, if any, of %s", juju.List(juju.Set(hiddenVia)))
+	}
+	if len(hiddenUser) > 0 && offer.Connections.Known {
+		e.note(offer.URL, "Juju does not show the consuming user of %s", juju.List(juju.Set(hiddenUser)))
+	}
+	return request
+}
+
+// consumer words one relation, unless a manifest cannot hold it beside those already listed.
+func (e *export) consumer(offer juju.Offer, row Relation, listed []juju.ConsumerRequest) (juju.ConsumerRequest, bool) {
+	consumer := juju.ConsumerRequest{Application: row.Consumer, Via: row.Via.Value}
+	if row.SAAS.Application != offer.URL.Name {
+		consumer.SAAS = row.SAAS.Application
+	}
+	used, found := juju.FindEndpoint(offer.Endpoints, row.SAAS.Endpoint)
+	if slices.ContainsFunc(offer.Endpoints, func(o juju.Endpoint) bool {
+		return o.Name != used.Name && o.Interface == used.Interface && o.Role == used.Role
+	}) {
+		consumer.OfferEndpoint = used.Name
+	}
+	switch {
+	case row.Consumer.Name == "":
+		e.note(offer.URL, "left out: a connection for which %s has no relation", row.Consumer.Model)
+	case !found || row.Cause == juju.CauseOfferRemoved:
+		e.note(offer.URL, "left out: the relation of %s, which is with an earlier form of this offer", row.Consumer)
+	case slices.ContainsFunc(listed, func(c juju.ConsumerRequest) bool {
+		return c.Application == consumer.Application && c.OfferEndpoint == consumer.OfferEndpoint
+	}):
+		e.note(offer.URL, "left out: a second relation of %s, through SAAS %s", row.Consumer, row.SAAS.Application)
+	default:
+		if row.Health != juju.HealthOK {
+			e.note(offer.URL, "the relation of %s is not healthy (%s), which a manifest cannot say", row.Consumer, row.Health)
+		}
+		return consumer, true
+	}
+	return consumer, false
+}

@@ -1,0 +1,100 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+)
+
+// Narrow keeps just a request's relations, and adds those of them that do not exist.
+func (s *Survey) Narrow(request juju.Request) {
+	byConsumer := map[juju.ApplicationRef][]int{}
+	for i, row := range s.Relations {
+		consumer := juju.ApplicationRef{Model: row.Consumer.Model, Name: row.Consumer.Name}
+		byConsumer[consumer] = append(byConsumer[consumer], i)
+	}
+	var rows []Relation
+	kept := map[int]bool{}
+	for _, offer := range request.Offers {
+		offer.URL.Model = s.resolve(offer.URL.Model)
+		for _, want := range offer.Consumers {
+			target := s.estate.Targets[want.Application.Model]
+			want.Application.Model = s.resolve(want.Application.Model)
+			found := false
+			for _, i := range byConsumer[juju.ApplicationRef{Model: want.Application.Model, Name: want.Application.Name}] {
+				row, fits := s.fit(s.Relations[i], offer.URL, want)
+				if found = found || fits; fits && !kept[i] {
+					kept[i], rows = true, append(rows, row)
+				}
+			}
+			if !found {
+				rows = append(rows, missing(offer.URL, want, target))
+			}
+		}
+	}
+	s.Relations, s.Unused, s.Idle, s.Unseen = rows, nil, nil, nil
+	s.sort()
+}
+
+func (s *Survey) resolve(ref juju.ModelRef) juju.ModelRef {
+	if model := s.estate.Targets[ref].Model; model != nil {
+		return model.Ref
+	}
+	return ref
+}
+
+// fit reports whether a relation may be the one wanted, and gives it as it is to be shown.
+func (s *Survey) fit(row Relation, url juju.OfferURL, want juju.ConsumerRequest) (Relation, bool) {
+	path := url
+	if path.Model.Owner == "" {
+		path.Model.Owner = row.Offer.Model.Owner
+	}
+	differs := func(wanted, have string) bool { return wanted != "" && wanted != have }
+	if !row.Offer.SamePath(path) || differs(want.Application.Endpoint, row.Consumer.Endpoint) ||
+		differs(want.OfferEndpoint, row.SAAS.Endpoint) || differs(want.SAAS, row.SAAS.Application) {
+		return row, false
+	}
+	if controller, known := s.estate.Store[row.Offer.Model.Controller]; known {
+		return row, controller == s.estate.Store[url.Model.Controller]
+	}
+	// The nickname is some other client's, and no connection explains it.
+	if row.Health == juju.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
+		row.Assessment = juju.Assessment{
+			Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread,
+			Detail: fmt.Sprintf("SAAS %s stands for %s, which may or may not be %s", row.SAAS.Application, row.Offer, url),
+		}
+	}
+	return row, true
+}
+
+func (s *Survey) showsConnections(url juju.OfferURL) bool {
+	return slices.ContainsFunc(s.byPath[url.Model.Name], func(m *juju.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
+}
+
+// missing is a wanted relation that was not found in the model that target names.
+func missing(url juju.OfferURL, want juju.ConsumerRequest, target juju.Target) Relation {
+	row := Relation{
+		Offer: url, Consumer: want.Application, SAAS: juju.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
+		Assessment: juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread},
+	}
+	model := want.Application.Model
+	switch {
+	case target.Err != nil:
+		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Err)
+	case len(target.Candidates) > 1:
+		row.Detail = fmt.Sprintf("%s may mean %s", model, juju.List(juju.Strings(target.Candidates)))
+	case target.Model == nil:
+		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, fmt.Sprintf("you can see no model %s", model)
+	case !target.Model.Status.Known:
+		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Model.Status.Why())
+	default:
+		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, "there is no such relation"
+		row.Diagnosis = check.Diagnosis{Fix: []string{
+			"# See what making it would take, or use plan -f with the manifest.",
+			juju.Command("juju-xrel", "plan", url.String(), want.Application.String()),
+		}}
+	}
+	return row
+}

@@ -1,0 +1,251 @@
+// Package survey joins the two ends of each cross-model relation in an estate,
+// for status and export. It does no I/O.
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+)
+
+// Survey is what exists, with problems first in each list.
+type Survey struct {
+	Relations []Relation
+	// Unused lists the offers that have no connection.
+	Unused []*juju.Offer
+	// Idle lists the SAASes that have no relation.
+	Idle []SAAS
+	// Unseen lists the connections whose consuming model could not be read.
+	Unseen []Connection
+	// Gaps lists the controllers and models that could not be read.
+	Gaps []Gap
+
+	estate *juju.Estate
+	byUUID map[juju.UUID]*juju.Model
+	// byPath holds the models by name alone, which is all that a SAAS's URL is sure of.
+	byPath map[string][]*juju.Model
+}
+
+// Relation is one relation with both its ends.
+type Relation struct {
+	// Offer has our name for the controller if Found, and otherwise the SAAS's.
+	Offer juju.OfferURL
+	// Found says that the offer was read.
+	Found bool
+	// Consumer has only its model if the relation is known to the offering side alone.
+	Consumer juju.ApplicationRef
+	SAAS     juju.RelationEnd
+	User     juju.Fact[string]
+	// Via is empty if the relation announces only what it would without one.
+	Via juju.Fact[[]netip.Prefix]
+	juju.Assessment
+	Diagnosis check.Diagnosis
+}
+
+// ConsumerName is the consumer, or its model if no more is known.
+func (r Relation) ConsumerName() string {
+	if r.Consumer.Name == "" {
+		return r.Consumer.Model.String()
+	}
+	return r.Consumer.String()
+}
+
+// SAAS is a consumed offer that nothing is related to.
+type SAAS struct {
+	Model juju.ModelRef
+	Name  string
+	Offer juju.OfferURL
+	// Orphan says that its offer has been removed.
+	Orphan bool
+	Detail string
+	Fix    []string
+}
+
+// Connection is a relation of which only the offering end can be seen.
+type Connection struct {
+	Offer juju.OfferURL
+	// From is the consuming model's name if that is known, or else its UUID.
+	From string
+	juju.Connection
+}
+
+// Broken reports whether the offering end alone shows that the relation does not work.
+func (c Connection) Broken() bool { return c.Health() != juju.HealthUnknown }
+
+// Health is never ok, since the consuming end may be failing unseen.
+func (c Connection) Health() juju.Health {
+	switch {
+	case c.Status.IsSuspended():
+		return juju.HealthSuspended
+	case c.Status == juju.RelationError:
+		return juju.HealthError
+	}
+	return juju.HealthUnknown
+}
+
+// Gap is a controller or model that could not be read.
+type Gap struct {
+	Name    string
+	Err     error
+	InScope bool
+}
+
+// Take surveys an estate.
+func Take(estate *juju.Estate) *Survey {
+	s := &Survey{estate: estate, byUUID: map[juju.UUID]*juju.Model{}, byPath: map[string][]*juju.Model{}}
+	for _, model := range estate.Models {
+		// A model that two entries of the store show is taken from the one in scope.
+		if s.byUUID[model.UUID] == nil || estate.InScope[model] && !estate.InScope[s.byUUID[model.UUID]] {
+			s.byUUID[model.UUID] = model
+		}
+		s.byPath[model.Ref.Name] = append(s.byPath[model.Ref.Name], model)
+	}
+	explained := map[origin]int{}
+	for _, model := range estate.Models {
+		if s.byUUID[model.UUID] != model {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
+			s.addSAAS(model, model.Status.Value.SAAS[name], explained)
+		}
+	}
+	for _, model := range estate.Models {
+		if estate.InScope[model] && s.byUUID[model.UUID] == model {
+			s.addOffers(model, explained)
+		}
+	}
+	s.addGaps()
+	s.sort()
+	return s
+}
+
+// Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.
+func (s *Survey) Unhealthy() bool {
+	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Health != juju.HealthOK }) ||
+		slices.ContainsFunc(s.Idle, func(saas SAAS) bool { return saas.Orphan }) ||
+		slices.ContainsFunc(s.Unseen, Connection.Broken)
+}
+
+// origin is all that a connection says of the relation that it belongs to.
+type origin struct {
+	offer, model juju.UUID
+	endpoint     string
+}
+
+func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[origin]int) {
+	offering, url := s.offering(consuming, saas)
+	if !s.estate.InScope[consuming] && !s.estate.InScope[offering] {
+		return
+	}
+	relations := consuming.Status.Value.RelationsOf(saas.Name, "")
+	if len(relations) == 0 {
+		s.addIdle(consuming, offering, saas, url)
+	}
+	for _, relation := range relations {
+		far, near, _ := relation.From(saas.Name)
+		link := juju.NewLink(consuming, near, far, url, offering)
+		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
+		if row.Found && saas.Fault != juju.SAASTerminated {
+			explained[origin{link.Offer().UUID, consuming.UUID, far.Endpoint}]++
+			row.User, row.Via = userOf(link), viaOf(consuming, link)
+		}
+		if row.Health != juju.HealthOK {
+			row.Diagnosis = check.DiagnoseLink(consuming, offering, link, row.Assessment)
+		}
+		s.Relations = append(s.Relations, row)
+	}
+}
+
+func (s *Survey) addIdle(consuming, offering *juju.Model, saas juju.SAAS, url juju.OfferURL) {
+	idle := SAAS{Model: consuming.Ref, Name: saas.Name, Offer: url, Detail: "it has no relation"}
+	switch {
+	case saas.Fault == juju.SAASTerminated || offering != nil && offering.Offers.Known && offering.Access == juju.ModelAdmin && offering.Offer(url.Name) == nil:
+		idle.Orphan, idle.Detail = true, "its offer has been removed, and any relation with it"
+		idle.Fix = []string{"# Remove it; then apply again if the relation is still wanted.", juju.Command("juju", "remove-saas", "-m", consuming.Ref.String(), saas.Name)}
+	case saas.Dying:
+		idle.Detail = "it is being removed"
+	case saas.Fault == juju.SAASNoPath || saas.Fault == juju.SAASRefused:
+		idle.Detail = "it has no relation, and says: " + saas.Message
+	}
+	s.Idle = append(s.Idle, idle)
+}
+
+// addOffers lists what a model's offers show beyond the relations found at the consuming ends.
+func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
+	for i := range offering.Offers.Value {
+		offer := &offering.Offers.Value[i]
+		if offer.Connections.Known && len(offer.Connections.Value) == 0 &&
+			!slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Found && r.Offer == offer.URL }) {
+			s.Unused = append(s.Unused, offer)
+		}
+		for _, connection := range offer.Connections.Value {
+			from := origin{offer.UUID, connection.Model, connection.Endpoint}
+			switch consuming := s.byUUID[connection.Model]; {
+			case explained[from] > 0:
+				explained[from]--
+			case consuming == nil:
+				s.Unseen = append(s.Unseen, Connection{Offer: offer.URL, From: string(connection.Model), Connection: connection})
+			case !consuming.Status.Known || len(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided) > 0:
+				s.Unseen = append(s.Unseen, Connection{Offer: offer.URL, From: consuming.Ref.String(), Connection: connection})
+			default:
+				s.Relations = append(s.Relations, leftOver(offer, consuming, connection))
+			}
+		}
+	}
+}
+
+// leftOver is a connection for which the consuming model has no relation.
+func leftOver(offer *juju.Offer, consuming *juju.Model, connection juju.Connection) Relation {
+	return Relation{
+		Offer: offer.URL, Found: true, Consumer: juju.ApplicationRef{Model: consuming.Ref},
+		SAAS: juju.RelationEnd{Endpoint: connection.Endpoint}, User: juju.Know(connection.User),
+		Assessment: juju.Assessment{
+			Health: juju.HealthError, Confirmed: juju.NotConfirmed, Cause: juju.CauseOneSided, Offering: true,
+			Detail: fmt.Sprintf("known to the offering side only: the offer lists a connection for which %s has no relation", consuming.Ref),
+		},
+		Diagnosis: check.Diagnosis{
+			Cause: "The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
+			Fix:   []string{juju.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), juju.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
+		},
+	}
+}
+
+func (s *Survey) addGaps() {
+	for _, name := range slices.Sorted(maps.Keys(s.estate.Controllers)) {
+		if c := s.estate.Controllers[name]; c.Name == name && cmp.Or(c.Err, c.Models.Err) != nil {
+			s.Gaps = append(s.Gaps, Gap{Name: name, Err: cmp.Or(c.Err, c.Models.Err), InScope: slices.Contains(s.estate.Asked, c)})
+		}
+	}
+	for _, model := range s.estate.Models {
+		// A model that shows only its offers was never the user's to read.
+		if err := cmp.Or(model.Status.Err, model.Offers.Err); err != nil && model.Listed {
+			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: s.estate.InScope[model]})
+		}
+	}
+}
+
+// severity lists the healths, worst first.
+var severity = []juju.Health{juju.HealthError, juju.HealthSuspended, juju.HealthAbsent, juju.HealthJoining, juju.HealthUnknown, juju.HealthOK}
+
+func (s *Survey) sort() {
+	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
+		return cmp.Or(slices.Index(severity, a.Health)-slices.Index(severity, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
+	})
+	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return trueFirst(a.Orphan, b.Orphan) })
+	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return trueFirst(a.Broken(), b.Broken()) })
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
