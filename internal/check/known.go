@@ -19,6 +19,7 @@ func secretInterfaces() []string {
 		"oauth",            // client_secret_id
 		"openfga",          // token_secret_id
 		"wazuh_api_client", // secret-user
+		"zookeeper",        // secret-user
 	}
 }
 

@@ -55,7 +55,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		if exists(r) {
 			hosts = received(other(r), r.Link(), other(r).model == r.Model)
 		}
-		if hosts = filter(hosts, charmWritten); len(hosts) == 0 {
+		if len(hosts) == 0 {
 			unseen = append(unseen, r)
 		} else if internal := unusableHosts(from, other(r).model, hosts); len(internal) > 0 {
 			proven, bad = append(proven, r), append(bad, internal...)
@@ -102,13 +102,19 @@ func (j *judge) reachableFromOutside(s side) bool {
 // received lists the hosts that one end of a relation is given. Juju does not
 // say which of a model's connections is which, so the offering end takes them all.
 func received(at side, link juju.Link, consuming bool) []juju.Published {
-	var ids []int
-	if !consuming {
-		ids = each(link.Connections(), func(c juju.Connection) int { return c.RelationID })
-	} else if relation, found := link.Relation(); found {
-		ids = []int{relation.ID}
+	hosts := filter(at.model.Received[at.name].Value, charmWritten)
+	if len(hosts) == 0 {
+		return nil
 	}
-	return filter(at.model.Received[at.name].Value, func(p juju.Published) bool { return slices.Contains(ids, p.RelationID) })
+	ids := map[int]bool{}
+	if !consuming {
+		for _, c := range link.Connections() {
+			ids[c.RelationID] = true
+		}
+	} else if relation, found := link.Relation(); found {
+		ids[relation.ID] = true
+	}
+	return filter(hosts, func(p juju.Published) bool { return ids[p.RelationID] })
 }
 
 // charmWritten leaves out the keys that Juju fills in for every unit, used or not.
@@ -145,7 +151,7 @@ func hostFault(from side, host string) string {
 func unusableHosts(from side, to *juju.Model, hosts []juju.Published) []juju.Published {
 	together := sameCluster(from.model, to) == inside
 	return filter(hosts, func(p juju.Published) bool {
-		return charmWritten(p) && hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
+		return hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
 	})
 }
 

@@ -1,0 +1,122 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+func expect(t *testing.T, d Diagnosis, parts []string) {
+	t.Helper()
+	text := d.Cause + "\n    " + strings.Join(d.Fix, "\n    ")
+	t.Log("\n" + text)
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("the diagnosis lacks %q", part)
+		}
+	}
+}
+
+func TestDiagnoseStep(t *testing.T) {
+	kind := func(kind juju.ErrorKind) error { return &juju.Error{Kind: kind, Message: "as Juju put it"} }
+	noPath := func(message string) error {
+		return fmt.Errorf("cannot consume: %w", SAASError{juju.SAAS{Name: "ledger-db", Status: "error", Fault: juju.SAASNoPath, Message: message}})
+	}
+	plain := func(*world) {}
+	for _, c := range []struct {
+		summary string
+		setup   func(*world)
+		action  plan.Action
+		err     error
+		says    []string
+	}{
+		{"unrecognised", plain, plan.ActionRelate, errors.New("odd\ntext"), says(`odd\ntext`, "juju debug-log -m south:admin/shop --replay")},
+		{"a refused grant", plain, plan.ActionGrant, kind(juju.PermissionDenied), says("as Juju put it. ", "juju grant -c north bob consume admin/store.ledger-db")},
+		{"a missing user", plain, plan.ActionGrant, kind(juju.NotFound), says("juju add-user -c north bob")},
+		{"refused details", plain, plan.ActionConsume, kind(juju.PermissionDenied), says("juju grant -c north admin consume")},
+		{"a refused relate", plain, plan.ActionRelate, kind(juju.PermissionDenied), says("juju grant -c south admin write admin/shop")},
+		{"a block", plain, plan.ActionConsume, kind(juju.Blocked), says("juju enable-command -m south:admin/shop all")},
+		{"a limit", plain, plan.ActionRelate, kind(juju.LimitReached), says("as many relations")},
+		{"a lost reply", plain, plan.ActionOffer, kind(juju.ReplyLost), says("may or may not")},
+		{"a dangling offer", func(w *world) { w.north.JAAS = true }, plan.ActionOffer, kind(juju.NotUpdatable), says("JAAS can keep", "another offer name")},
+		{"a record left by a migration", plain, plan.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
+		{"a cluster-only controller", (*world).hideNorth, plan.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
+		{"a firewall", plain, plan.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
+		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, plan.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
+		{"no CA", plain, plan.ActionConsume, noPath("x509: cannot validate certificate"), says("no CA certificate")},
+	} {
+		t.Run(c.summary, func(t *testing.T) {
+			w := newWorld()
+			w.asked().Grants = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
+			c.setup(w)
+			step := filter(w.plan(t).Steps, func(s *plan.Step) bool { return s.Action == c.action })[0]
+			expect(t, DiagnoseStep(w.snapshot, step, c.err), c.says)
+		})
+	}
+}
+
+func TestDiagnoseLink(t *testing.T) {
+	for _, c := range []struct {
+		summary string
+		setup   func(*world)
+		says    []string
+	}{
+		{"absent", func(w *world) { w.consume() }, says("juju-xrel apply north:admin/store.ledger-db:database south:admin/shop.till:db")},
+		{"suspended by a revoke", func(w *world) { w.relate(juju.Suspended).User = "bob" },
+			says("juju grant -c north bob consume admin/store.ledger-db\n    juju resume-relation -m north:admin/store 7")},
+		{"refused", func(w *world) {
+			w.relate(juju.Joined).User = "bob"
+			w.consume(fault(juju.SAASRefused, "third party refused discharge"))
+		}, says("juju grant -c north bob consume")},
+		{"the offer was removed", func(w *world) {
+			w.relate(juju.Joined)
+			w.consume(fault(juju.SAASTerminated, ""))
+		}, says("juju remove-saas -m south:admin/shop ledger-db")},
+		{"the public address was left out", func(w *world) {
+			w.relate(juju.Joined)
+			w.consume(fault(juju.SAASNoPath, "timed out"))
+			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
+			w.stored(northAddress)
+		}, says("without its public address north.example.test:17070", "remove-saas")},
+		{"outside the allow-list", func(w *world) {
+			w.relate(juju.RelationError)
+			w.shop.Status.Value.Relations[0].Message = "subnet 203.0.113.7/32 not in firewall whitelist"
+			w.store.IngressAllow.Value = cidrs("198.51.100.0/24")
+		}, says("saas-ingress-allow=198.51.100.0/24,203.0.113.7/32")},
+		{"a hook, with secrets out of reach", func(w *world) {
+			w.relate(juju.Joined)
+			onKubernetes(w.store, "one", localAPI)
+			failHook(w.shop, "till", "db")
+		}, says(localAPI, "secret-backend=internal", "--include till/0")},
+		{"a hook, on a bad release", func(w *world) {
+			w.relate(juju.Joined)
+			w.north.Version.Patch = 18
+			failHook(w.shop, "till", "db")
+		}, says("SecretNotFoundError")},
+		{"one-sided at a full endpoint", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.relate(juju.Joined).Model = "elsewhere"
+		}, says("is full", "juju remove-relation -m north:admin/store 7")},
+		{"a subordinate stays joining", func(w *world) {
+			w.relate(juju.Joining)
+			change(w.shop, "till", func(a *juju.Application) { a.Subordinate = true })
+		}, says("it may be working", "debug-log")},
+	} {
+		t.Run(c.summary, func(t *testing.T) {
+			w := newWorld()
+			c.setup(w)
+			near, far := juju.RelationEnd{Application: "till", Endpoint: "db"}, juju.RelationEnd{Application: "ledger-db", Endpoint: "database"}
+			link := juju.NewLink(w.shop, near, far, w.offer().URL, w.store)
+			expect(t, DiagnoseLink(w.shop, w.store, link, link.Assess()), c.says)
+
+			link = juju.NewLink(w.shop, near, far, w.offer().URL, nil)
+			if verdict := link.Assess(); verdict.Cause != juju.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).Fix) == 0 {
+				t.Error("there is no fix without the offering model")
+			}
+		})
+	}
+}

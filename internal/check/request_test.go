@@ -1,0 +1,258 @@
+package check
+
+import (
+	"testing"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/plan"
+)
+
+func TestTarget(t *testing.T) {
+	testRules(t, juju.CheckTarget, []rule{
+		{"every name is found", func(*world) {}, "pass", nil},
+		{"a mistyped model is one finding for all its consumers", func(w *world) {
+			w.kiosk().Application.Model.Name, w.till().Application.Model.Name = "shpo", "shpo"
+		}, "fail", says("no model admin/shpo", "Did you mean south:admin/shop?")},
+		{"the model is on the other controller", func(w *world) { w.asked().URL.Model.Controller = "south" }, "fail", says("Did you mean north:admin/store?")},
+		{"or on one that was not read", func(w *world) {
+			w.asked().URL.Model.Controller = "south"
+			delete(w.snapshot.Controllers, "north")
+		}, "fail", says("name it, as in north:store")},
+		{"the model has another owner", func(w *world) { w.asked().URL.Model.Owner = "ops" }, "fail", says("Did you mean north:admin/store?")},
+		{"two owners have the name", func(w *world) {
+			w.asked().URL.Model.Owner = ""
+			w.snapshot.Targets[w.asked().URL.Model] = juju.Target{Candidates: []juju.ModelRef{w.store.Ref, {Controller: "north", Owner: "ops", Name: "store"}}}
+		}, "fail", says("north:admin/store or north:ops/store")},
+		{"both applications are wrong", func(w *world) { w.asked().URL.Name, w.till().Application.Name = "books", "til" }, "fail, fail",
+			says("no offer or application called books; it has ledger-db", "--application NAME", "Did you mean till?")},
+		{"the offer is not granted", func(w *world) {
+			w.consumeOnly()
+			w.asked().URL.Name = "books"
+		}, "fail", says("only ledger-db", "juju grant -c north bob consume admin/store.books")},
+		{"the model has migrated", func(w *world) {
+			w.snapshot.Targets[w.store.Ref] = juju.Target{Err: &juju.Error{Kind: juju.Migrated, Message: "it is on east"}}
+		}, "fail", says("has moved to another controller: it is on east")},
+		{"the consuming model may not be read", func(w *world) {
+			as(w.south, "bob")
+			w.shop.Status = juju.Fact[juju.Status]{Err: errDenied}
+		}, "fail", says("juju grant -c south bob write admin/shop")},
+	})
+}
+
+func TestEndpointMatch(t *testing.T) {
+	testRules(t, juju.CheckEndpointMatch, []rule{
+		{"one pair fits", func(*world) {}, "pass", nil},
+		{"a mistyped endpoint", func(w *world) { w.till().OfferEndpoint = "databse" }, "fail", says("Did you mean ledger-db:database?")},
+		{"the named pair does not fit and another does", func(w *world) { w.till().OfferEndpoint = "metrics" }, "fail",
+			says("juju-xrel plan north:admin/store.ledger-db:database south:admin/shop.till:db")},
+		{"both provide", func(w *world) { deploy(w.shop, "till", database) }, "fail", says("till provides postgresql_client")},
+		{"two pairs fit", func(w *world) {
+			deploy(w.shop, "till", db, juju.Endpoint{Name: "replica", Role: juju.Requirer, Interface: db.Interface})
+		}, "fail", says("2 pairs", "south:admin/shop.till:replica")},
+		{"only a container-scoped pair fits", func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Container = true }, "fail", says("container scope")},
+		{"a peer endpoint", func(w *world) {
+			deploy(w.store, "ledger-db", juju.Endpoint{Name: "cluster", Role: juju.Peer})
+			w.asked().Endpoints = []string{"cluster"}
+		}, "fail", says("ledger-db:cluster is a peer endpoint")},
+		{"nothing to infer from", func(w *world) { w.asked().Consumers = nil }, "fail", says("database and metrics")},
+	})
+}
+
+func TestOfferConflict(t *testing.T) {
+	extend := func(w *world) {
+		w.offer()
+		w.asked().Endpoints = []string{"metrics"}
+	}
+	testRules(t, juju.CheckOfferConflict, []rule{
+		{"3.6 adds an endpoint", extend, "pass", nil},
+		{"4.0 does not", func(w *world) {
+			extend(w)
+			w.north.Version = juju.Version{Major: 4, Patch: 12}
+		}, "fail", says("lacks metrics", "north:admin/store.ledger-db-offer")},
+		{"the offer is of another application", func(w *world) { w.offer().Application, w.asked().Application = "old-db", "ledger-db" }, "fail", says("is of application old-db")},
+		{"JAAS lists an offer that the model lacks", func(w *world) {
+			w.offer()
+			w.north.JAAS = true
+			delete(w.store.Status.Value.Offers, "ledger-db")
+		}, "warn", says("the status of north:admin/store does not")},
+	})
+}
+
+func TestSAASConflict(t *testing.T) {
+	named := func(name string) func(*juju.SAAS) { return func(s *juju.SAAS) { s.Name = name } }
+	from := func(controller string) func(*juju.SAAS) {
+		return func(s *juju.SAAS) { s.URL.Model.Controller = controller }
+	}
+	testRules(t, juju.CheckSAASConflict, []rule{
+		{"the SAAS is reused under its own name", func(w *world) { w.consume(named("books")) }, "pass", nil},
+		{"another name is insisted on", func(w *world) {
+			w.consume(named("books"))
+			w.till().SAAS = "ledger"
+		}, "fail", says("--saas books")},
+		{"an application has the name, for two consumers", func(w *world) {
+			w.kiosk()
+			deploy(w.shop, "ledger-db")
+			deploy(w.shop, "ledger-db-store")
+		}, "fail", says("--saas ledger-db-store2")},
+		{"the name is that of the same path on another controller", func(w *world) {
+			w.controller("east", "192.0.2.12")
+			w.consume(from("east"))
+		}, "fail", says("If the model has moved from east to north")},
+		{"the nickname is unknown", func(w *world) { w.consume(from("prod")) }, "fail", says("ledger-db (prod:admin/store.ledger-db)")},
+		{"terminated", func(w *world) {
+			w.relate(juju.Joined)
+			w.consume(fault(juju.SAASTerminated, ""))
+		}, "fail", says("ends its relations with till:db", "juju remove-saas -m south:admin/shop ledger-db")},
+		{"dying", func(w *world) { w.consume(func(s *juju.SAAS) { s.Dying = true }) }, "fail", says("is being removed")},
+		{"doubled, with nothing to choose by", func(w *world) {
+			w.consume(named("one"))
+			w.consume(named("two"))
+		}, "fail", says("2 times, as one and two")},
+		{"doubled, and one is related", func(w *world) {
+			w.relate(juju.Joined)
+			w.consume(named("spare"))
+		}, "warn", says("ledger-db and spare")},
+		{"the offer knows none of its relations", func(w *world) {
+			w.consume()
+			link(w.shop, juju.Joined, "kiosk:db", "ledger-db:database")
+		}, "warn", says("earlier offer")},
+	})
+}
+
+func TestAccess(t *testing.T) {
+	grant := func(w *world, user string) { w.asked().Grants = []juju.Grant{{User: user, Access: juju.OfferConsume}} }
+	demoted := func(w *world) {
+		w.relate(juju.Suspended).User = "bob"
+		w.north.Users["bob"] = juju.Know(juju.User{})
+	}
+	testRules(t, juju.CheckAccess, []rule{
+		{"consume is enough for an existing offer", (*world).consumeOnly, "pass", nil},
+		{"read is not", func(w *world) {
+			w.consumeOnly()
+			w.offer().Users[0].Access, w.store.Details["ledger-db"] = juju.OfferRead, juju.Fact[juju.ConsumeDetails]{Err: errDenied}
+		}, "fail", says("juju grant -c north bob consume admin/store.ledger-db")},
+		{"consume through a group", func(w *world) {
+			w.consumeOnly()
+			w.offer().Users = nil
+		}, "pass", nil},
+		{"offering needs admin", func(w *world) {
+			as(w.north, "bob")
+			w.store.Access = juju.ModelWrite
+		}, "fail", says("juju grant -c north bob admin admin/store")},
+		{"consuming needs write", func(w *world) {
+			as(w.south, "bob")
+			w.shop.Access = juju.ModelRead
+		}, "fail", says("bob has read access to south:admin/shop, and needs write")},
+		{"read is enough with nothing to do", func(w *world) {
+			w.relate(juju.Joined)
+			as(w.south, "bob")
+			w.shop.Access = juju.ModelRead
+		}, "pass", nil},
+		{"no such user", func(w *world) {
+			grant(w, "bob")
+			w.north.Users["bob"] = juju.Fact[juju.User]{Err: errNotFound}
+		}, "fail", says("juju add-user -c north bob")},
+		{"an external user needs no record", func(w *world) { grant(w, "bob@external") }, "pass", nil},
+		{"only a superuser can look a user up", func(w *world) {
+			as(w.north, "ops")
+			grant(w, "bob")
+			w.north.Users["bob"] = juju.Fact[juju.User]{Err: errDenied}
+		}, "unknown", says("only a superuser")},
+		{"a model admin grants on another's offer", func(w *world) {
+			w.offer()
+			as(w.north, "ops")
+			grant(w, "bob@external")
+		}, "warn", says("juju grant -c north bob@external consume admin/store.ledger-db")},
+		{"a consumer may not grant", func(w *world) {
+			w.consumeOnly()
+			grant(w, "carol@external")
+		}, "fail", says("not an admin of offer")},
+		{"consume-as needs a superuser", func(w *world) {
+			as(w.north, "ops")
+			w.till().ConsumeAs = "bob@external"
+		}, "fail", says("not a superuser")},
+		{"lost access only warns with nothing to send", demoted, "warn", says("bob consumed offer ledger-db and no longer")},
+		{"and stops a new relation on that SAAS", func(w *world) {
+			demoted(w)
+			w.kiosk()
+		}, "fail", nil},
+		{"unless the plan restores it", func(w *world) {
+			demoted(w)
+			w.kiosk()
+			grant(w, "bob")
+		}, "pass", nil},
+		{"a refused SAAS with no connection", func(w *world) { w.consume(fault(juju.SAASRefused, "permission denied")) }, "fail", says("whoever consumed it")},
+	})
+}
+
+func TestModelReady(t *testing.T) {
+	block := func(m *juju.Model, kind juju.BlockKind) {
+		m.Blocks.Value = []juju.Block{{Kind: kind, Message: "freeze"}}
+	}
+	testRules(t, juju.CheckModelReady, []rule{
+		{"a blocked consuming model", func(w *world) { block(w.shop, juju.BlockAll) }, "fail", says("freeze", "juju enable-command -m south:admin/shop all")},
+		{"with nothing to do", func(w *world) {
+			w.relate(juju.Joined)
+			block(w.shop, juju.BlockAll)
+		}, "warn", nil},
+		{"Juju lets a blocked model offer", func(w *world) { block(w.store, juju.BlockAll) }, "warn", nil},
+		{"a block on removals spares a new relation", func(w *world) { block(w.shop, juju.BlockRemove) }, "pass", nil},
+		{"and stops a removal", func(w *world) {
+			w.relate(juju.Joined)
+			w.goal = plan.Remove
+			block(w.shop, juju.BlockRemove)
+		}, "fail", says("enable-command -m south:admin/shop remove-object")},
+		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
+		{"a migration", func(w *world) { w.store.Migration = "exporting" }, "fail", says("(exporting)")},
+		{"a dying model and a dying application", func(w *world) {
+			w.shop.Dying = true
+			change(w.store, "ledger-db", func(a *juju.Application) { a.Dying = true })
+		}, "fail, fail", nil},
+		{"a connected SAAS names the old controller", func(w *world) {
+			w.controller("east", "192.0.2.12")
+			w.relate(juju.Joined)
+			w.consume(func(s *juju.SAAS) { s.URL.Model.Controller = "east" })
+		}, "warn", says("names controller east, but its offer is on north")},
+	})
+}
+
+func TestEndpointLimit(t *testing.T) {
+	testRules(t, juju.CheckEndpointLimit, []rule{
+		{"the consumer's is in use", func(w *world) {
+			limit(w.shop, "till", 1)
+			link(w.shop, juju.Joined, "till:db", "pg:database")
+		}, "fail", says("relation 0 with pg:database", "juju remove-relation -m south:admin/shop 0")},
+		{"the request fills the offered one twice", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.kiosk()
+		}, "fail", says("the plan adds 2", "Ask for at most 1 relation")},
+		{"another offer of the endpoint holds it", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
+			w.offer().URL.Name = "books"
+		}, "fail", says("relation 7 from south:admin/depot (user admin) to offer books", "juju remove-relation -m north:admin/store 7")},
+		{"a connection that status lists too counts once", func(w *world) {
+			limit(w.store, "ledger-db", 2)
+			w.connect("elsewhere", juju.Joined).RelationID = link(w.store, juju.Joined, "ledger-db:database", "remote-1:db").ID
+		}, "pass", nil},
+		{"filled by the relation that is requested", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			limit(w.shop, "till", 1)
+			w.relate(juju.Joined)
+		}, "pass", nil},
+		{"the other holder is suspended", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.connect("elsewhere", juju.Suspended)
+		}, "warn", says("stays suspended")},
+		{"an existing relation was never let in", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.relate(juju.Joined).Model = "elsewhere"
+		}, "warn", says("the relation from south:admin/shop.till:db")},
+		{"3.6 hides the limit from a consumer", (*world).consumeOnly, "unknown", says("needs admin access to north:admin/store")},
+		{"4.0 shows it", func(w *world) {
+			w.consumeOnly()
+			w.north.Version, w.offer().Endpoints[0].Limit = juju.Version{Major: 4}, 1
+			w.kiosk()
+		}, "fail", nil},
+	})
+}

@@ -1,0 +1,198 @@
+package check
+
+import (
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+type stages = map[string]juju.DialStage
+
+func oneController(w *world) { w.till().Application.Model = w.store.Ref; deploy(w.store, "till", db) }
+
+func TestControllerServiceType(t *testing.T) {
+	testRules(t, juju.CheckControllerServiceType, []rule{
+		{"a machine controller", func(*world) {}, "", nil},
+		{"cluster-only", (*world).hideNorth, "fail class", says("juju bootstrap k8s north-lb --config controller-service-type=loadbalancer", "kubectl -n controller-north")},
+		{"one finding for two consuming controllers", func(w *world) {
+			w.hideNorth()
+			depot := w.model(w.controller("east", "192.0.2.12"), "depot")
+			deploy(depot, "till", db)
+			w.want(depot, "till")
+		}, "fail class", says("east and south")},
+		{"within one controller", func(w *world) {
+			w.hideNorth()
+			oneController(w)
+		}, "", nil},
+		{"only the consuming controller is cluster-only", func(w *world) { clusterOnly(w.south, "one", "10.152.183.11") }, "", nil},
+		{"one cluster", func(w *world) {
+			w.hideNorth()
+			clusterOnly(w.south, "one", "10.152.183.11")
+		}, "pass class", nil},
+		{"two clusters", func(w *world) {
+			w.hideNorth()
+			clusterOnly(w.south, "two", "10.152.183.11")
+		}, "fail class", nil},
+		{"clusters that cannot be told apart", func(w *world) {
+			w.hideNorth()
+			clusterOnly(w.south, "", "10.152.183.11")
+		}, "warn class", nil},
+		{"a public-dns-address", func(w *world) {
+			w.hideNorth()
+			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
+		}, "pass class", nil},
+		{"a balancer that Juju does not know of", func(w *world) {
+			w.hideNorth()
+			w.north.Tunnel.Service.Value = juju.Service{Type: "LoadBalancer", External: []string{"198.51.100.10"}}
+		}, "fail class", says("\n    juju controller-config -c north public-dns-address=198.51.100.10:17070")},
+		{"a probe gets through", func(w *world) {
+			w.hideNorth()
+			w.probe(stages{clusterIP: juju.DialOK})
+		}, "pass consumer", nil},
+	})
+}
+
+func TestDNSReachability(t *testing.T) {
+	loopback := func(c *juju.Controller, port int) {
+		c.Addresses = []juju.Address{{Host: "127.0.0.1", Port: port, Scope: "local-machine"}}
+	}
+	testRules(t, juju.CheckDNSReachability, []rule{
+		{"it answers the laptop", func(*world) {}, "pass client", says("an estimate")},
+		{"one good address among bad ones", func(w *world) { w.advertise("north:17070", "10.9.9.9:17070", northAddress) }, "pass client", nil},
+		{"silent from the laptop", func(w *world) { w.north.Dials[northAddress] = juju.Dial{Stage: juju.DialSilent} }, "warn client", says("(no answer)", "--probe")},
+		{"cluster addresses, though they answer the laptop", func(w *world) {
+			w.hideNorth()
+			w.north.Dials = map[string]juju.Dial{clusterIP: {Stage: juju.DialOK}}
+		}, "fail class", says(clusterIP+" (cluster IP)", clusterName+" (cluster DNS name)")},
+		{"an unqualified name", func(w *world) { w.advertise("north:17070") }, "fail class", says("without a domain")},
+		{"loopback", func(w *world) { loopback(w.north, 17070) }, "fail class", nil},
+		{"loopback on both", func(w *world) {
+			loopback(w.north, 17070)
+			loopback(w.south, 17071)
+		}, "pass class", nil},
+		{"an IP with no CA", func(w *world) {
+			w.offer()
+			w.store.Details["ledger-db"] = juju.Know(juju.ConsumeDetails{Controller: juju.ExternalController{Addresses: []string{northAddress}}})
+			w.probe(stages{northAddress: juju.DialOK})
+		}, "fail class", says("no CA certificate")},
+		{"JAAS before the offer", func(w *world) { w.north.JAAS, w.north.Addresses = true, nil }, "unknown", nil},
+		{"a live connection softens a failure", func(w *world) {
+			w.hideNorth()
+			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
+		}, "warn consumer", says("still up")},
+		{"but not one from another controller", func(w *world) {
+			w.hideNorth()
+			w.connect("elsewhere", juju.Joined)
+		}, "fail class", nil},
+		{"a probe outranks the class", func(w *world) {
+			w.advertise("north:17070")
+			w.probe(stages{"north:17070": juju.DialOK})
+		}, "pass consumer", nil},
+		{"and the laptop", func(w *world) { w.probe(stages{northAddress: juju.DialRefused}) }, "fail consumer", says("(connection refused)")},
+		{"a probe that reaches the prober itself proves nothing", func(w *world) {
+			loopback(w.north, 17070)
+			w.probe(stages{"127.0.0.1:17070": juju.DialOK})
+		}, "fail class", nil},
+		{"nor does one that bypasses a proxy", func(w *world) {
+			w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid:3128"
+			w.probe(stages{northAddress: juju.DialSilent})
+		}, "pass client", nil},
+		{"a probe that cannot run", func(w *world) {
+			w.south.Probes = map[string]juju.Fact[juju.Dial]{northAddress: {Err: errDenied}}
+		}, "unknown consumer", says("juju exec -m south:admin/controller --all -- 'bash -c ")},
+		{"leaves a failure by class standing", func(w *world) {
+			w.advertise("north:17070")
+			w.south.Probes = map[string]juju.Fact[juju.Dial]{"north:17070": {Err: errDenied}}
+		}, "unknown consumer, fail class", nil},
+	})
+}
+
+func TestControllerRecord(t *testing.T) {
+	const forwarder = "203.0.113.9:17070"
+	testRules(t, juju.CheckControllerRecord, []rule{
+		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
+		{"nothing is consumed", func(w *world) { w.consume() }, "", nil},
+		{"a forwarder would be lost", func(w *world) {
+			w.hideNorth()
+			w.stored(forwarder, clusterIP)
+		}, "fail", says("juju controller-config -c north public-dns-address=" + forwarder)},
+		{"the record was made for another model", func(w *world) {
+			w.hideNorth()
+			w.south.Records[w.model(w.north, "vault").UUID] = juju.Know(juju.ExternalController{Addresses: []string{forwarder}})
+		}, "fail", nil},
+		{"the record is no better", func(w *world) {
+			w.hideNorth()
+			w.stored(clusterIP, clusterName)
+		}, "pass", nil},
+		{"the new list is only silent", func(w *world) {
+			w.north.Dials[northAddress] = juju.Dial{Stage: juju.DialSilent}
+			w.stored(forwarder)
+		}, "warn", nil},
+		{"the record may not be read", func(w *world) {
+			w.hideNorth()
+			w.south.Records[w.store.UUID] = juju.Fact[juju.ExternalController]{Err: errDenied}
+		}, "unknown", nil},
+	})
+}
+
+func TestHTTPProxy(t *testing.T) {
+	proxy := func(exempt string) juju.Proxy { return juju.Proxy{HTTP: "http://squid:3128", NoProxy: exempt} }
+	testRules(t, juju.CheckHTTPProxy, []rule{
+		{"none", func(*world) {}, "pass", nil},
+		{"in the controller's model", func(w *world) { w.south.Own.Config.Value.JujuProxy = proxy("127.0.0.1, localhost") }, "warn",
+			says("juju model-config -m south:admin/controller juju-no-proxy=127.0.0.1,localhost,192.0.2.10")},
+		{"in both models, one finding", func(w *world) {
+			w.south.Own.Config.Value.JujuProxy, w.shop.Config.Value.LegacyProxy = proxy(""), proxy("")
+		}, "warn", says("-m south:admin/shop no-proxy=192.0.2.10")},
+		{"the address that answers is exempt", func(w *world) {
+			w.advertise("10.9.9.9:17070", northAddress)
+			w.south.Own.Config.Value.JujuProxy = proxy("192.0.2.0/24")
+		}, "pass", nil},
+		{"the controller's model may not be read", func(w *world) {
+			as(w.south, "bob")
+			w.south.Own = nil
+		}, "unknown", says("juju grant -c south bob read admin/controller")},
+	})
+}
+
+func TestExempts(t *testing.T) {
+	for _, c := range []struct {
+		entry, address string
+		want           bool
+	}{
+		{"*", "north.example.test:17070", true},
+		{"example.test", "North.Example.Test:17070", true},
+		{".example.test", "north.example.test:17070", true},
+		{"ample.test", "north.example.test:17070", false},
+		{"north.example.test:17070", "north.example.test:17070", true},
+		{"2.10", "192.0.2.10:17070", false},
+		{"192.0.2.1", "192.0.2.10:17070", false},
+		{"2001:db8::/32", "[2001:db8::1]:17070", true},
+		{"2001:db8:0::1", "[2001:db8::1]:17070", true},
+		{"192.0.2.0/24", "north.example.test:17070", false},
+	} {
+		if got := exempts(c.entry, c.address); got != c.want {
+			t.Errorf("exempts(%q, %q) = %v", c.entry, c.address, got)
+		}
+	}
+}
+
+func TestRejudge(t *testing.T) {
+	for _, c := range []struct {
+		summary string
+		real    juju.Advertised
+		dials   map[string]juju.Dial
+		want    string
+	}{
+		{"the estimate held", juju.Advertised{Addresses: []string{northAddress}, CACert: "ca"}, nil, "pass client, pass"},
+		{"a new address was not dialled", juju.Advertised{Addresses: []string{"10.9.9.9:17070"}, CACert: "ca"}, nil, "unknown class, pass"},
+		{"or was", juju.Advertised{Addresses: []string{"a.test:443"}}, map[string]juju.Dial{"a.test:443": {Stage: juju.DialOK}}, "pass client, pass"},
+		{"the real list is useless", juju.Advertised{Addresses: []string{"north:17070"}, CACert: "ca"}, nil, "fail class, fail"},
+	} {
+		w := newWorld()
+		w.stored("203.0.113.9:17070")
+		if got := verdicts(Rejudge(w.snapshot, w.plan(t).Offers[0].SAAS[0], c.real, c.dials)); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.summary, got, c.want)
+		}
+	}
+}

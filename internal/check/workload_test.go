@@ -1,0 +1,215 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+const (
+	localAPI    = "https://127.0.0.1:16443"
+	routableAPI = "https://k8s.example.test:6443"
+)
+
+// swap has the consuming side provide.
+func swap(w *world) {
+	deploy(w.store, "ledger-db", db)
+	deploy(w.shop, "till", database)
+}
+
+func speak(w *world, name string) {
+	w.store.Charms["ledger-db"].Value.Endpoints[0].Interface, w.shop.Charms["till"].Value.Endpoints[0].Interface = name, name
+}
+
+func TestSecretBackend(t *testing.T) {
+	microk8s := func(w *world) { onKubernetes(w.store, "one", localAPI) }
+	vault := func(endpoint string) func(*world) {
+		return func(w *world) {
+			w.store.SecretBackend.Value = "safe"
+			w.north.SecretBackends = juju.Know([]juju.SecretBackend{{Name: "safe", Type: "vault", Endpoint: endpoint}})
+		}
+	}
+	testRules(t, juju.CheckSecretBackend, []rule{
+		{"in the controller", func(*world) {}, "pass", nil},
+		{"a routable cluster", func(w *world) { onKubernetes(w.store, "one", routableAPI) }, "pass", nil},
+		{"loopback", microk8s, "fail class", says(localAPI, "juju model-config -m north:admin/store secret-backend=internal")},
+		{"on 4.0", func(w *world) {
+			microk8s(w)
+			w.north.Version = juju.Version{Major: 4}
+		}, "fail class", says("juju model-secret-backend -m north:admin/store internal")},
+		{"the in-cluster address", func(w *world) { onKubernetes(w.store, "one", "https://10.96.0.1:443") }, "fail class", says("cluster IP")},
+		{"an interface not known to carry secrets", func(w *world) {
+			microk8s(w)
+			speak(w, "http")
+		}, "warn class", nil},
+		{"the consumer is in the cluster", func(w *world) {
+			microk8s(w)
+			onKubernetes(w.shop, "one", localAPI)
+		}, "pass", nil},
+		{"or may be", func(w *world) {
+			microk8s(w)
+			onKubernetes(w.shop, "", localAPI)
+		}, "warn class", says("may not reach")},
+		{"2.9 has no secrets", func(w *world) {
+			microk8s(w)
+			w.south.Version = juju.Version{Major: 2, Minor: 9}
+		}, "", nil},
+		{"a routable Vault", vault("https://vault.example.test:8200"), "pass", nil},
+		{"a Vault in some cluster", vault("https://vault.kms.svc.cluster.local:8200"), "fail class", says("backend safe")},
+		{"a Vault with a short name", vault("https://vault:8200"), "warn class", nil},
+		{"the cloud may not be read", func(w *world) {
+			microk8s(w)
+			as(w.north, "ops")
+			w.north.Clouds["k8s"] = juju.Fact[juju.Cloud]{Err: errDenied}
+		}, "unknown", says("juju grant-cloud -c north ops add-model k8s")},
+	})
+}
+
+func TestSecretDirection(t *testing.T) {
+	testRules(t, juju.CheckSecretDirection, []rule{
+		{"the provider is offered", func(*world) {}, "pass", nil},
+		{"the requirer is offered", swap, "warn", says("juju-xrel plan south:admin/shop.till:database north:admin/store.ledger-db:db")},
+		{"with no secrets", func(w *world) {
+			swap(w)
+			speak(w, "http")
+		}, "", nil},
+	})
+}
+
+func TestIngress(t *testing.T) {
+	restrict := func(w *world) { w.store.IngressAllow.Value = cidrs("198.51.100.0/24") }
+	closed := func(a *juju.Application) { a.Units[0].Ports = nil }
+	testRules(t, juju.CheckIngress, []rule{
+		{"no firewall", func(w *world) { change(w.store, "ledger-db", closed) }, "pass", nil},
+		{"a unit outside the allow-list", restrict, "fail", says("juju model-config -m north:admin/store saas-ingress-allow=198.51.100.0/24,10.0.0.5/32")},
+		{"before 3.2", func(w *world) {
+			restrict(w)
+			w.north.Version.Minor = 1
+		}, "fail", says("set-firewall-rule")},
+		{"via outranks egress-subnets", func(w *world) {
+			restrict(w)
+			w.till().Via, w.shop.Config.Value.EgressSubnets = cidrs("198.51.100.128/25"), cidrs("203.0.113.0/24")
+		}, "pass", nil},
+		{"a subnet that only overlaps", func(w *world) {
+			restrict(w)
+			w.shop.Config.Value.EgressSubnets = cidrs("198.51.100.0/23")
+		}, "fail", nil},
+		{"Kubernetes may announce nothing", func(w *world) {
+			restrict(w)
+			onKubernetes(w.shop, "one", routableAPI)
+			w.till().Via = cidrs("203.0.113.0/24")
+		}, "warn", nil},
+		{"a provider announces nothing", func(w *world) {
+			restrict(w)
+			swap(w)
+		}, "pass", nil},
+		{"the list was narrowed under an existing relation", func(w *world) {
+			restrict(w)
+			w.relate(juju.Joined).Ingress = cidrs("203.0.113.7/32")
+		}, "warn", says("203.0.113.7/32")},
+		{"private addresses to another cloud", func(w *world) { onCloud(w.store) }, "warn", says("--via")},
+		{"with via", func(w *world) {
+			onCloud(w.store)
+			w.till().Via = cidrs("203.0.113.0/24")
+		}, "pass", nil},
+		{"no port", func(w *world) {
+			onCloud(w.store)
+			onCloud(w.shop)
+			change(w.store, "ledger-db", closed)
+		}, "warn", says("no unit of ledger-db has opened a port")},
+		{"no port on a consumer that provides", func(w *world) {
+			swap(w)
+			onCloud(w.shop)
+			change(w.shop, "till", closed)
+		}, "warn", says("no unit of till")},
+		{"via cannot be changed", func(w *world) {
+			w.relate(juju.Joined).Ingress = cidrs("10.0.0.5/32")
+			w.till().Via = cidrs("203.0.113.0/24")
+		}, "warn", says("only when a relation is made")},
+		{"the list may not be read", (*world).consumeOnly, "unknown", nil},
+	})
+}
+
+func publish(m *juju.Model, application string, relation int, key, host string) {
+	m.Received[application] = juju.Know(append(m.Received[application].Value, juju.Published{RelationID: relation, Key: key, Host: host}))
+}
+
+func TestWorkloadAddress(t *testing.T) {
+	inCluster := func(w *world) { onKubernetes(w.store, "one", routableAPI) }
+	publishing := func(host string) func(*world) {
+		return func(w *world) {
+			inCluster(w)
+			w.relate(juju.Joined)
+			publish(w.shop, "till", 0, "ingress-address", "10.0.0.5")
+			publish(w.shop, "till", 0, "endpoints", host)
+		}
+	}
+	testRules(t, juju.CheckWorkloadAddress, []rule{
+		{"machines", func(*world) {}, "", nil},
+		{"a provider in a cluster", inCluster, "warn", says("south:admin/shop.till is outside that cluster")},
+		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "pass", nil},
+		{"a scraped consumer in a cluster", func(w *world) {
+			swap(w)
+			speak(w, "prometheus_scrape")
+			onKubernetes(w.shop, "one", routableAPI)
+		}, "warn", says("push the metrics")},
+		{"behind an ingress", func(w *world) {
+			inCluster(w)
+			link(w.store, juju.Joined, "ledger-db:ingress", "traefik:ingress").Interface = "ingress"
+		}, "pass", nil},
+		{"with a balancer", func(w *world) {
+			inCluster(w)
+			change(w.store, "ledger-db", func(a *juju.Application) { a.Address = "198.51.100.20" })
+		}, "pass", nil},
+		{"an interface with no traffic", func(w *world) {
+			inCluster(w)
+			speak(w, "tls-certificates")
+		}, "", nil},
+		{"one cluster", func(w *world) {
+			inCluster(w)
+			onKubernetes(w.shop, "one", routableAPI)
+		}, "pass", nil},
+		{"a local relation shows a short name", func(w *world) {
+			inCluster(w)
+			onKubernetes(w.shop, "one", routableAPI)
+			publish(w.store, "report", link(w.store, juju.Joined, "ledger-db:database", "report:db").ID, "endpoints", "ledger-db-0.ledger-db-endpoints")
+		}, "warn", says("(short name)", "must publish a full name")},
+		{"a pod IP", publishing("10.0.0.5"), "warn", says("10.0.0.5 in endpoints (pod IP)")},
+		{"a cluster name", publishing("ledger-db.store.svc.cluster.local"), "warn", says("cluster DNS name")},
+		{"a usable name, beside Juju's own keys", publishing("db.example.test"), "pass", nil},
+	})
+}
+
+func TestPublished(t *testing.T) {
+	w := newWorld()
+	onKubernetes(w.store, "one", routableAPI)
+	w.relate(juju.Joined)
+	publish(w.shop, "till", 0, "endpoints", "ledger-db.store.svc.cluster.local")
+	publish(w.shop, "till", 1, "uris", "other.store.svc.cluster.local")
+	for _, offering := range []*juju.Model{w.store, nil} {
+		text := words(Published(w.shop, offering, w.plan(t).Relations()[0].Link()))
+		if !strings.Contains(text, "warn workload-address north:admin/store.ledger-db") || !strings.Contains(text, "in endpoints") || strings.Contains(text, "uris") {
+			t.Errorf("got %s", text)
+		}
+	}
+}
+
+func TestVersionSkew(t *testing.T) {
+	pair := func(north, south string) func(*world) {
+		return func(w *world) {
+			w.north.Version, _ = juju.ParseVersion(north)
+			w.south.Version, _ = juju.ParseVersion(south)
+		}
+	}
+	testRules(t, juju.CheckVersionSkew, []rule{
+		{"one major", pair("3.1.8", "3.6.14"), "pass", nil},
+		{"two", pair("3.6.14", "4.0.12"), "warn", says("north runs Juju 3.6.14 and south runs 4.0.12")},
+		{"2.9", pair("2.9.47", "3.6.14"), "warn", says("no secrets")},
+		{"a bad release", pair("3.6.14", "3.6.18"), "warn", says("juju upgrade-controller -c south", "issues/21993")},
+		{"one that is bad only with 3", pair("4.0.3", "4.0.3"), "pass", nil},
+		{"is said once", pair("3.6.14", "4.0.3"), "warn", says("issues/22081")},
+		{"a newer one", pair("4.1.0", "4.0.12"), "warn", says("newer than any")},
+		{"behind JAAS the model's counts", func(w *world) { w.north.JAAS, w.store.Version = true, juju.Version{Major: 4, Patch: 12} }, "warn", nil},
+	})
+}
