@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 )
 
@@ -20,7 +19,7 @@ func TestMakeInstall(t *testing.T) {
 func TestManFindsAPageForEachCommand(t *testing.T) {
 	for _, command := range []string{"plan", "apply", "remove", "status", "export"} {
 		page := output(t, inSandbox(t, prefix+"/bin", `MANWIDTH=200 man "juju-xrel-$1"`, command))
-		wantText(t, page, "SYNOPSIS", "juju-xrel "+command, "--format")
+		wantText(t, page, "SYNOPSIS", "juju-xrel "+command, "--timeout", "EXAMPLE")
 	}
 }
 
@@ -41,17 +40,18 @@ func TestDestdirFromAGitURLAndUninstall(t *testing.T) {
 
 func TestGoInstall(t *testing.T) {
 	source, bin := clone(t), t.TempDir()
-	const install = `GOBIN="$1" go install ./cmd/juju-xrel`
+	// The flag is Go's default, which a machine's GOFLAGS may have turned off.
+	const install = `GOBIN="$1" go install -buildvcs=auto ./cmd/juju-xrel`
 	output(t, script(source, install, bin))
 	wantProduct(t, bin)
 
-	output(t, script(source, `echo >>README.md; `+install, bin))
+	output(t, script(source, `echo >>Makefile; `+install, bin))
 	wantVersion(t, bin, release+"+dirty")
 }
 
 func TestAChangedCloneIsNotTheRelease(t *testing.T) {
 	source := clone(t)
-	output(t, script(source, `echo >>README.md; make bin/juju-xrel`))
+	output(t, script(source, `echo >>Makefile; make bin/juju-xrel`))
 	wantVersion(t, source+"/bin", release+"-dirty")
 }
 
@@ -59,9 +59,7 @@ func TestAChangedCloneIsNotTheRelease(t *testing.T) {
 func TestSourceArchive(t *testing.T) {
 	source := clone(t)
 	output(t, script(source, `git archive --prefix=unpacked/ HEAD | tar -x; make -C unpacked bin/juju-xrel`))
-	if got := versionOf(t, source+"/unpacked/bin"); got == "" || strings.Contains(got, release) {
-		t.Errorf("with no way to know, version says %q", got)
-	}
+	wantVersion(t, source+"/unpacked/bin", "unknown")
 	output(t, script(source, `make -C unpacked install VERSION="$1" PREFIX="$PWD/usr"`, release))
 	wantProduct(t, source+"/usr/bin")
 }

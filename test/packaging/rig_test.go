@@ -133,14 +133,9 @@ func wantProduct(t *testing.T, bin string) {
 	wantMainJob(t, inSandbox(t, bin, mainJob("juju-xrel")))
 }
 
-func versionOf(t *testing.T, bin string) string {
-	t.Helper()
-	return output(t, exec.Command(filepath.Join(bin, "juju-xrel"), "version"))
-}
-
 func wantVersion(t *testing.T, bin, want string) {
 	t.Helper()
-	if got := versionOf(t, bin); !slices.Contains(strings.Fields(got), want) {
+	if got := output(t, exec.Command(filepath.Join(bin, "juju-xrel"), "version")); got != want {
 		t.Errorf("version says %q, want %s", got, want)
 	}
 }
