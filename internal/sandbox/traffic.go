@@ -1,0 +1,147 @@
+package sandbox
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// announced is where the consuming side says that its traffic comes from.
+func (r *relation) announced() []string {
+	if len(r.via) > 0 {
+		return r.via
+	}
+	if subnets := r.model.list(keyEgress); len(subnets) > 0 {
+		return subnets
+	}
+	var subnets []string
+	for _, u := range r.local().app.units() {
+		subnets = append(subnets, hostSubnet(u.address))
+	}
+	return subnets
+}
+
+func hostSubnet(ip string) string {
+	if strings.Contains(ip, ":") {
+		return ip + "/128"
+	}
+	return ip + "/32"
+}
+
+// within reports whether a subnet lies inside one of the ranges.
+func within(subnet string, ranges []string) bool {
+	inner, err := netip.ParsePrefix(subnet)
+	return err == nil && slices.ContainsFunc(ranges, func(allowed string) bool {
+		outer, err := netip.ParsePrefix(allowed)
+		return err == nil && outer.Bits() <= inner.Bits() && outer.Contains(inner.Addr())
+	})
+}
+
+// publish is the consuming model's firewaller asking for ingress. Kubernetes
+// models have none, and a provider needs none.
+func (r *relation) publish() {
+	if r.gone || r.model.cloud.kubernetes() || r.local().endpoint.role != requirer {
+		return
+	}
+	refusedBefore := r.unpublished != nil && r.status == statusError
+	if r.unpublished = r.requestIngress(); r.unpublished != nil {
+		r.model.await(&r.waiting.publish, r.publish)
+	} else if refusedBefore {
+		r.setStatus(statusJoining, "")
+		r.join()
+	}
+}
+
+func (r *relation) requestIngress() error {
+	if err := r.saas.redial(); err != nil {
+		return fmt.Errorf("cannot open facade to remote model to publish network change: %w", err)
+	}
+	subnets, allowed := r.announced(), r.twin.model.list(keyIngressAllow)
+	for _, subnet := range subnets {
+		if len(allowed) > 0 && !within(subnet, allowed) {
+			err := fmt.Errorf("subnet %s not in firewall whitelist", subnet)
+			if !r.suspended {
+				r.setStatus(statusError, err.Error())
+			}
+			return err
+		}
+	}
+	r.twin.subnets = subnets
+	return nil
+}
+
+// published is the host that an end puts in relation data, if any.
+func (e end) published() string {
+	a, how := e.app, e.endpoint.Publishes
+	if a.spec.Publishes != "" && (how != "" || e.endpoint.role == provider) {
+		how = a.spec.Publishes
+	}
+	units := a.units()
+	if how == "" || len(units) == 0 {
+		return ""
+	}
+	if a.hasIngress() {
+		return fmt.Sprintf("%s-%s.ingress.example.test", a.model.name, a.name)
+	}
+	switch how {
+	case "unit-address":
+		return units[0].address
+	case "cluster-ip":
+		return a.serviceIP
+	case "short-name":
+		return fmt.Sprintf("%s-0.%s-endpoints", a.name, a.name)
+	case "cluster-name":
+		return fmt.Sprintf("%s.%s.svc.cluster.local", a.name, a.model.name)
+	}
+	return how
+}
+
+func (a *application) hasIngress() bool {
+	if !slices.ContainsFunc(a.endpoints, endpoint.wantsIngress) {
+		return false
+	}
+	return slices.ContainsFunc(a.relations, func(r *relation) bool { return r.own(&a.party).endpoint.wantsIngress() })
+}
+
+func (e endpoint) wantsIngress() bool {
+	return e.role == requirer && strings.HasPrefix(e.Interface, "ingress")
+}
+
+// unusable says why units of another model cannot use what an end publishes.
+func (e end) unusable(from *model) string {
+	host, home := e.published(), e.model.cloud
+	switch {
+	case host == "":
+	case loopback(host):
+		return fmt.Sprintf("dial tcp %s: connect: connection refused", host)
+	case !isIP(host) && !strings.Contains(host, "."), strings.HasSuffix(host, "-endpoints"), clusterName(host) && !home.shares(from.cloud):
+		return fmt.Sprintf("lookup %s: no such host", host)
+	case home.kubernetes() && !home.shares(from.cloud) && (host == e.app.serviceIP || host == e.app.units()[0].address):
+		return fmt.Sprintf("dial tcp %s: i/o timeout", host)
+	}
+	return ""
+}
+
+// traffic says why the workloads of a registered relation cannot talk.
+func (r *relation) traffic() string {
+	consumer, offered := r.local(), r.twin.local()
+	for _, fault := range []string{offered.unusable(r.model), consumer.unusable(r.twin.model)} {
+		if fault != "" {
+			return fault
+		}
+	}
+	if consumer.endpoint.role != requirer {
+		return ""
+	}
+	firewalled := offered.model.cloud.firewalled()
+	switch nat := r.model.spec.NAT; {
+	case nat != "" && !within(hostSubnet(nat), r.announced()):
+		return fmt.Sprintf("traffic comes from %s, and only %s was announced", nat, strings.Join(r.announced(), ","))
+	case firewalled && r.unpublished != nil:
+		return "the offering model's firewall was never opened"
+	case firewalled && len(offered.app.ports) == 0 && offered.published() != "":
+		return offered.name + " has no open port"
+	}
+	return ""
+}
