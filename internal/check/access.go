@@ -57,19 +57,29 @@ func (j *judge) needs(model *juju.Model, level juju.ModelAccess, why string, sta
 func (j *judge) mayGrant(offer *plan.Offer) {
 	c, grants := offer.Model.Controller, filter(offer.Grants, (*plan.Step).Pending)
 	// Whoever makes an offer is its admin.
-	if len(grants) == 0 || offer.Existing == nil || c.Superuser || offer.Existing.AccessOf(c.User) == juju.OfferAdmin {
+	if len(grants) == 0 || offer.Existing == nil || c.Superuser {
 		return
 	}
+	// Juju shows an admin of the model as an admin of each offer, whatever they
+	// hold. Only the lack of any other admin shows that they made it.
+	masked := offer.Model.Administers(c.User) && !c.JAAS && slices.ContainsFunc(offer.Existing.Users, func(g juju.Grant) bool {
+		return g.Access == juju.OfferAdmin && !juju.SameUser(g.User, c.User)
+	})
+	if offer.Existing.AccessOf(c.User) == juju.OfferAdmin && !masked {
+		return
+	}
+	grantees := listOf(grants, func(s *plan.Step) string { return s.User })
 	f := Finding{
 		Status:  Fail,
 		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, listOf(grants, func(s *plan.Step) string { return s.User })),
+		Detail:  fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees),
 		Why:     "Only an offer's admin may grant access to it, or see who has it already.",
 		Fix: append([]string{advice("Leave the grants out, or ask an admin of the offer to run:")},
 			capped(each(grants, func(s *plan.Step) string { return grantOffer(offer.URL, s.User, s.Access) }))...),
 	}
 	if offer.Model.Administers(c.User) {
-		f.Status, f.Why = Warn, "Some releases let an admin of the model grant all the same; others answer \"permission denied\"."
+		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees)
+		f.Status, f.Why = Warn, "Some releases let only an admin of the offer itself grant, and answer \"permission denied\"."
 		f.Fix[0] = advice("If it is refused, ask an admin of the offer to run:")
 	}
 	j.report(f, onStep(offer, grants[0]))
@@ -196,8 +206,9 @@ func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
 
 func lostConsume(offer *plan.Offer, user string, refused bool) (Finding, bool) {
 	model, c := offer.Model, offer.Model.Controller
-	// JAAS also gives access through groups, which an offer does not list.
-	if granted(offer, user) || model.Administers(user) || c.JAAS && !refused {
+	// An offer lists neither JAAS's groups nor, from 4.0, the grant to all external users.
+	unlisted := c.JAAS || juju.IsExternalUser(user) && c.Version.AtLeast(4, 0)
+	if granted(offer, user) || model.Administers(user) || unlisted && !refused {
 		return Finding{}, false
 	}
 	f := Finding{

@@ -24,7 +24,7 @@ func serviceVerdict(r *route) verdict {
 	v := verdict{Finding: Finding{Status: Pass, Subject: r.to.Name, Evidence: ByClass}, route: r}
 	say := func(ending string) func(string) string {
 		return func(from string) string {
-			return fmt.Sprintf("controller %s runs on Kubernetes with %s, and %s %s", r.to.Name, serviceOf(r.to), from, ending)
+			return fmt.Sprintf("controller %s runs on Kubernetes with %s, which %s %s", r.to.Name, serviceOf(r.to), from, ending)
 		}
 	}
 	exposed := filter(r.addresses, func(a address) bool { return !a.inCluster() && a.class != juju.Loopback })
@@ -36,17 +36,17 @@ func serviceVerdict(r *route) verdict {
 		}
 		return v
 	case best == probed:
-		v.Evidence, v.words = ByConsumer, say("can reach it all the same")
+		v.Evidence, v.words = ByConsumer, say("can reach all the same")
 		return v
 	case r.place == inside:
-		v.words = say("can use it from within that cluster")
+		v.words = say("can use from within that cluster")
 		return v
 	case best == doubtful:
-		v.Status, v.words = Warn, say("may or may not be in that cluster")
+		v.Status, v.words = Warn, say("can use only from within that cluster; whether they share one cannot be told")
 	case r.live:
-		v.Status, v.Evidence, v.words = Warn, ByConsumer, say("is outside that cluster, though connected for now")
+		v.Status, v.Evidence, v.words = Warn, ByConsumer, say("cannot use from outside that cluster; a connection made earlier is still up")
 	default:
-		v.Status, v.Evidence, v.words = Fail, r.evidence(), say("is outside that cluster")
+		v.Status, v.Evidence, v.words = Fail, r.evidence(), say("cannot use from outside that cluster")
 	}
 	v.Why = "The consuming controller must dial the offering one itself. Your juju client gets in through a port-forward or from the cluster's own host, which another controller cannot use."
 	v.Fix = exposeController(r.to)
@@ -125,7 +125,7 @@ func publishAddress(c *juju.Controller) []string {
 		return []string{advice("Have %s advertise its service's outside address:", c.Name), onController(c.Name, "controller-config", "public-dns-address="+known)}
 	}
 	return []string{
-		advice("Have %s advertise a full name or an IP address that other controllers can reach. With that for HOST:", c.Name),
+		advice("Have %s advertise a full name or an IP address that other controllers can reach. Fill in HOST:", c.Name),
 		"# " + onController(c.Name, "controller-config", "public-dns-address=HOST:"+apiPort(c)),
 	}
 }

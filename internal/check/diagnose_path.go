@@ -57,6 +57,8 @@ func (r *route) blame(offering *juju.Model) (why string, fix []string) {
 			r.from.Name, juju.List(juju.Set(stored.Value.Addresses)), public), nil
 	case len(r.addresses) == 0:
 		return "Only the consuming controller dials, and this client's own connection says nothing of that path.", publishAddress(r.to)
+	case best <= doubtful && !r.to.Config.Known:
+		return fmt.Sprintf("Unless it has a public-dns-address, %s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to)
 	case best <= doubtful:
 		return fmt.Sprintf("%s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to)
 	}

@@ -53,7 +53,7 @@ func endpointLimit(j *judge) {
 		}
 		j.judgeLimit(o)
 	}
-	j.otherwisePass(len(j.relations) > 0, "there is room on every endpoint")
+	j.otherwisePass(len(j.relations) > 0, "no relation is added past an endpoint's limit")
 }
 
 // holders lists the endpoint's relations within its model, its connections

@@ -58,14 +58,14 @@ func outsideOf(allowed, subnets []netip.Prefix) []netip.Prefix {
 	})
 }
 
-const notAllowed = "Juju accepts the relation, then puts it in error with \"subnet not in firewall whitelist\"."
+const notAllowed = "Juju accepts a relation from a subnet that is not admitted, then puts it in error with \"subnet not in firewall whitelist\"."
 
 func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 	allow := model.IngressAllow
 	if !allow.Known {
 		// Kubernetes models had no firewall rules.
 		if planned := filter(relations, isNew); len(planned) > 0 && juju.KindOf(allow.Err) != juju.NotSupported {
-			j.report(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, "If it does not admit the consumer's: "+notAllowed), on(planned...)...)
+			j.report(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(planned...)...)
 		}
 		return
 	}
@@ -90,7 +90,7 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 		restricted := len(outsideOf(allow.Value, []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0)})) > 0
 		switch {
 		case len(r.Via) == 0 && !r.Model.Config.Known && restricted:
-			j.report(unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err, juju.ModelRead, "If the offering model does not admit them: "+notAllowed), on(r)...)
+			j.report(unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err, juju.ModelRead, notAllowed), on(r)...)
 		case len(outside) > 0 && (a.chosen || !r.Model.Kubernetes):
 			// A Kubernetes model may announce nothing at all, so there it can only warn.
 			subnets, refused, stakes = append(subnets, outside...), append(refused, r), append(stakes, stake{!r.Model.Kubernetes, r.Ignores})
@@ -168,7 +168,7 @@ func (j *judge) openPort(server side, relations []*plan.Relation) {
 		Detail:  fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.name, server.model.Cloud),
 		Why:     "Juju lets another model in only on ports that the charm has opened. Unless it opens one once related, or needs none, connections time out with no error from Juju.",
 		Fix: []string{
-			advice("Refresh the charm, or open the workload's port by hand. With that for PORT:"),
+			advice("Refresh the charm, or open the workload's port by hand. Fill in PORT:"),
 			"# " + inModel(server.model.Ref, "exec", "--application", server.name, "--", "open-port", "PORT/tcp"),
 		},
 	}, on(relations...)...)

@@ -159,10 +159,18 @@ func TestAccess(t *testing.T) {
 			w.north.Users["bob"] = juju.Fact[juju.User]{Err: errDenied}
 		}, "unknown", says("only a superuser")},
 		{"a model admin grants on another's offer", func(w *world) {
-			w.offer()
+			w.offer().Users = append(w.offer().Users, juju.Grant{User: "ops", Access: juju.OfferAdmin})
 			as(w.north, "ops")
 			grant(w, "bob@external")
 		}, "warn", says("juju grant -c north bob@external consume admin/store.ledger-db")},
+		{"or on their own", func(w *world) {
+			w.offer()
+			as(w.north, "admin")
+			grant(w, "bob@external")
+		}, "pass", nil},
+		{"4.0 hides the grant that an external user may hold", func(w *world) {
+			w.relate(juju.Joined).User, w.north.Version = "bob@external", juju.Version{Major: 4}
+		}, "pass", nil},
 		{"a consumer may not grant", func(w *world) {
 			w.consumeOnly()
 			grant(w, "carol@external")

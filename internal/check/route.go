@@ -255,7 +255,7 @@ func dialFault(d juju.Dial) string {
 // estimated marks a verdict that rests on the login's addresses.
 func (r *route) estimated() string {
 	if r.advertised.Estimate {
-		return " (an estimate, which apply checks again before it consumes)"
+		return "; this is an estimate, which apply checks again before it consumes"
 	}
 	return ""
 }

@@ -77,11 +77,11 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		return
 	}
 	f := Finding{Status: Warn, Subject: from.whole(), Why: internalAddress, Fix: publishOutside(from)}
-	where := "is outside"
+	verb := "does not"
 	if !slices.ContainsFunc(far, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) == outside }) {
-		where = "may be outside"
+		verb = "may not"
 	}
-	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and %s %s that cluster", from.name, listOf(far, name), where)
+	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and its cluster %s hold %s", from.name, verb, listOf(far, name))
 	if !from.model.Status.Known {
 		f = unreadModel(from.model, fmt.Sprintf("whether %s has an address outside its cluster", from.name), from.model.Status.Err, juju.ModelRead, internalAddress)
 	}

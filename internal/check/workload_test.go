@@ -147,7 +147,7 @@ func TestWorkloadAddress(t *testing.T) {
 	}
 	testRules(t, juju.CheckWorkloadAddress, []rule{
 		{"machines", func(*world) {}, "", nil},
-		{"a provider in a cluster", inCluster, "warn", says("south:admin/shop.till is outside that cluster")},
+		{"a provider in a cluster", inCluster, "warn", says("does not hold south:admin/shop.till")},
 		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "pass", nil},
 		{"a scraped consumer in a cluster", func(w *world) {
 			swap(w)
