@@ -35,7 +35,7 @@ func addChange(cmd *cobra.Command, g *globals) *change {
 	flags.Var(once{&c.planFile}, "plan", "carry out the saved plan in `FILE`, without asking")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
-	flags.DurationVar(&c.wait, "wait", 5*time.Minute, "bound on all waiting; 0 confirms nothing")
+	flags.DurationVar(&c.wait, "wait", 5*time.Minute, "longest total wait; 0 skips it")
 	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) }
 	return c

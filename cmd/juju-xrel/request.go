@@ -35,7 +35,7 @@ func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 	flags.SortFlags = false
 	addManifests(cmd, &r.files)
 	flags.Var(once{&r.arguments.Application}, "application", "`NAME` of the application behind the offer")
-	flags.StringArrayVar(&r.arguments.Grants, "grant", nil, "let `USER[=LEVEL]` read, consume (default) or admin")
+	flags.StringArrayVar(&r.arguments.Grants, "grant", nil, "`USER[=LEVEL]`: read, consume (default) or admin")
 	flags.Var(once{&r.arguments.SAAS}, "saas", "`NAME` of the offer in the consuming model")
 	flags.StringArrayVar(&r.arguments.Via, "via", nil, "`CIDR,...` that the consumer's traffic comes from")
 	flags.Var(once{&r.arguments.ConsumeAs}, "consume-as", "consume as `USER`; needs superuser")
