@@ -246,7 +246,8 @@ func (s *session) accept(result loginResult, cred credential) error {
 		return &loginError{reason: "its answer gives no Juju version"}
 	}
 	s.facades = map[string]int{}
-	jaas := s.site.takesTokens()
+	// An older JAAS takes cookies, but unlike a public controller gives no addresses.
+	jaas := s.site.takesTokens() || s.site.entry.CACert == "" && len(result.Servers) == 0
 	for _, facade := range result.Facades {
 		jaas = jaas || facade.Name == "JIMM"
 		if newest, used := knownFacades[facade.Name]; used && len(facade.Versions) > 0 {

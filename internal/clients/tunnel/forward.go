@@ -29,14 +29,24 @@ type forward struct {
 	conn     httpstream.Connection
 	socket   io.Closer
 	requests atomic.Int64
+	closed   atomic.Bool
 }
 
 // Dial opens a connection to the controller's port. It needs no local listener.
 func (t *Tunnel) Dial(ctx context.Context) (net.Conn, error) {
-	f, err := t.open(ctx)
-	if err != nil {
-		return nil, err
+	// A forward may have died unnoticed, so it takes two to fail.
+	for again := true; ; again = false {
+		f, err := t.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if conn, err := f.dial(ctx, t.config.RemotePort); err == nil || !again || ctx.Err() != nil {
+			return conn, err
+		}
 	}
+}
+
+func (f *forward) dial(ctx context.Context, port string) (_ net.Conn, err error) {
 	// The kubelet pairs the two streams by request, in either order, so they share a round trip.
 	id := strconv.FormatInt(f.requests.Add(1), 10)
 	var streams [2]httpstream.Stream
@@ -44,7 +54,7 @@ func (t *Tunnel) Dial(ctx context.Context) (net.Conn, error) {
 	for i, kind := range []string{"error", "data"} {
 		go func() {
 			var err error
-			streams[i], err = f.conn.CreateStream(http.Header{"Streamtype": {kind}, "Port": {t.config.RemotePort}, "Requestid": {id}})
+			streams[i], err = f.conn.CreateStream(http.Header{"Streamtype": {kind}, "Port": {port}, "Requestid": {id}})
 			created <- err
 		}()
 	}
@@ -70,7 +80,7 @@ func (t *Tunnel) open(ctx context.Context) (*forward, error) {
 		return nil, err
 	}
 	defer t.forwardTurn.give()
-	if f := t.forward; f != nil {
+	if f := t.forward; f != nil && !f.closed.Load() {
 		select {
 		case <-f.conn.CloseChan():
 			f.close()
@@ -121,6 +131,7 @@ func (t *Tunnel) upgrade(ctx context.Context) (*forward, error) {
 
 // close shuts the socket first, so that no farewell can block on a dead one.
 func (f *forward) close() {
+	f.closed.Store(true)
 	_ = f.socket.Close()
 	_ = f.conn.Close()
 }

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -186,7 +187,9 @@ func (t *Tunnel) findPod(ctx context.Context) (string, error) {
 }
 
 func (t *Tunnel) url(parts ...string) *url.URL {
-	return t.api.JoinPath(append([]string{"/api/v1/namespaces", t.config.Namespace}, parts...)...)
+	to := *t.api
+	to.Path = path.Join("/", to.Path, "api/v1/namespaces", t.config.Namespace, path.Join(parts...))
+	return &to
 }
 
 func (t *Tunnel) get(ctx context.Context, what string, from *url.URL, into any) error {

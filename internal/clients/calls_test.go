@@ -1,0 +1,261 @@
+package clients_test
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+var (
+	releases = []string{"2.9", "3.1", "3.4", "3.6", "4.0", "4.1.0"}
+	till     = juju.RelationEnd{Application: "till", Endpoint: "db"}
+	books    = juju.RelationEnd{Application: "books", Endpoint: "db"}
+)
+
+const pair = `
+controllers:
+  north:
+    version: "%s"
+    users: {bob: login}
+    models:
+      ops/store:
+        ingress-allow: [198.51.100.0/24]
+        access: {bob: read}
+        applications: {ledger: {charm: vault, ports: [5432/tcp]}}
+  south:
+    version: "%s"
+    models:
+      shop:
+        config: {egress-subnets: 198.51.100.0/25, juju-https-proxy: "http://u:hunter2@squid.test:3128"}
+        blocks: {destroy: keep it}
+        applications: {till: }
+charms:
+  vault: {provides: {db: {interface: postgresql_client, limit: 2, publishes: ledger.example.test}}}
+`
+
+func TestARelationFromOfferToRemoval(t *testing.T) {
+	for i, offering := range releases {
+		for _, consuming := range []string{offering, releases[(i+3)%len(releases)]} {
+			t.Run(offering+" to "+consuming, func(t *testing.T) {
+				relateAndRemove(start(t, fmt.Sprintf(pair, offering, consuming)))
+			})
+		}
+	}
+}
+
+func relateAndRemove(r *rig) {
+	ctx, north, shop := r.t.Context(), r.pool.Controller("north"), r.model("south:admin/shop")
+	url, store := offerURL("north:ops/store.ledger"), r.uuid("north:ops/store")
+	via := []netip.Prefix{netip.MustParsePrefix("198.51.100.8/29")}
+
+	r.fails(errOf(north.ConsumeDetails(ctx, url, "")), juju.NotFound)
+	r.fails(north.Offer(ctx, juju.OfferSpec{Model: store, Name: "ledger", Application: "none", Endpoints: []string{"db"}}), juju.NotFound)
+	r.ok(north.Offer(ctx, juju.OfferSpec{Model: store, Name: "ledger", Application: "ledger", Endpoints: []string{"db"}}))
+	granted := north.Grant(ctx, url, []juju.Grant{{User: "bob", Access: juju.OfferConsume}, {User: "nobody", Access: juju.OfferRead}, {User: "bob", Access: juju.OfferRead}})
+	r.ok(granted[0], granted[2])
+	r.fails(granted[1], juju.NotFound, "nobody")
+
+	details := must(north.ConsumeDetails(ctx, url, "bob"))
+	r.equal(details.Controller, juju.ExternalController{UUID: juju.UUID(r.Contact("north").UUID), Addresses: []string{"192.0.2.10:17070"}, CACert: r.Contact("north").CACert})
+	r.fails(errOf(r.pool.Controller("south").Record(ctx, store)), juju.NotFound)
+	consumed := shop.Consume(ctx, []juju.ConsumeSpec{{URL: url, SAAS: "empty"}, {URL: url, SAAS: "till", Details: details}, {URL: url, SAAS: "books", Details: details}})
+	r.fails(consumed[0], juju.Unrecognised, "no ticket")
+	r.fails(consumed[1], juju.AlreadyExists)
+	r.ok(consumed[2], shop.Relate(ctx, till, books, via))
+	r.fails(shop.Relate(ctx, till, books, nil), juju.AlreadyExists)
+	r.equal(must(r.pool.Controller("south").Record(ctx, store)).Addresses, details.Controller.Addresses)
+
+	status := must(shop.Status(ctx))
+	relation, _ := status.Between(till, books)
+	r.equal([]any{status.SAAS["books"].URL, status.SAAS["books"].Fault, relation.Status}, []any{url, juju.SAASSound, juju.Joined})
+	offer := must(north.Offers(ctx, url.Model))[0]
+	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.GrantOf("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})
+	connection := offer.ConnectionsFrom(r.uuid("south:admin/shop"), "db")[0]
+	r.equal([]any{connection.User, connection.Status, connection.Ingress}, []any{"bob", juju.Joined, via})
+	r.equal(must(r.model("north:ops/store").Status(ctx)).Offers, map[string]juju.OfferCount{"ledger": {Active: 1, Total: 1}})
+	received := must(shop.Received(ctx, "till/0"))
+	r.shown = append(r.shown, fmt.Sprint(received))
+	r.equal(slices.ContainsFunc(received, func(p juju.Published) bool {
+		return p.RelationID == relation.ID && p.Endpoint == "db" && p.Host == "ledger.example.test"
+	}), true)
+
+	r.fails(north.RemoveOffer(ctx, url), juju.InUse)
+	r.ok(shop.RemoveRelation(ctx, relation.ID))
+	r.ok(shop.RemoveSAAS(ctx, "books"))
+	r.ok(north.RemoveOffer(ctx, url))
+	r.fails(north.RemoveOffer(ctx, url), juju.NotFound)
+	r.fails(shop.RemoveRelation(ctx, relation.ID), juju.NotFound)
+	r.equal([]int{len(must(shop.Status(ctx)).SAAS), len(must(north.Offers(ctx, url.Model)))}, []int{0, 0})
+	for _, stats := range r.Stats() {
+		r.equal([]int{stats.Connections, stats.Logins}, []int{2, 2})
+	}
+	for _, call := range r.Calls() {
+		if strings.Contains(string(call.Params), "force") {
+			r.t.Errorf("%s mentions force", call)
+		}
+	}
+}
+
+func TestReads(t *testing.T) {
+	for _, release := range releases {
+		t.Run(release, func(t *testing.T) {
+			r := start(t, fmt.Sprintf(pair, release, release))
+			ctx, north, store, shop := t.Context(), r.pool.Controller("north"), r.model("north:ops/store"), r.model("south:admin/shop")
+
+			login := must(north.Login(ctx))
+			r.equal([]any{string(login.UUID), login.User, login.Superuser, login.JAAS, login.Addresses[0].String(), login.Version.String()[:3]},
+				[]any{r.Contact("north").UUID, "admin", true, false, "192.0.2.10:17070", release[:3]})
+			r.equal(must(north.Config(ctx)), juju.ControllerConfig{Name: "north", APIPort: 17070})
+			models := must(north.Models(ctx))
+			r.equal([]any{len(models), models[0].IsController}, []any{2, true})
+			r.equal(models[1], juju.ModelSummary{Ref: ref("north:ops/store"), UUID: r.uuid("north:ops/store"), Cloud: "lxd", Region: models[1].Region, Provider: "lxd", Version: login.Version, Access: juju.ModelAdmin})
+			r.equal(must(north.Members(ctx, models[1].UUID))["bob"], juju.ModelRead)
+			r.equal([]juju.User{must(north.User(ctx, "admin")), must(north.User(ctx, "bob"))}, []juju.User{{Superuser: true}, {}})
+			r.fails(errOf(north.User(ctx, "nobody")), juju.NotFound)
+			r.equal(must(north.Cloud(ctx, "lxd")).Type, "lxd")
+			r.fails(errOf(north.Service(ctx)), juju.NotSupported)
+
+			ledger := must(store.Status(ctx)).Applications["ledger"]
+			r.equal(ledger.Units[0].Ports, []string{"5432/tcp"})
+			r.equal(must(store.Charm(ctx, ledger.Charm)).Endpoints, []juju.Endpoint{
+				{Name: "db", Role: juju.Provider, Interface: "postgresql_client", Limit: 2},
+				{Name: juju.JujuInfo, Role: juju.Provider, Interface: juju.JujuInfo},
+			})
+			r.equal(juju.Strings(must(store.IngressAllow(ctx))), []string{"198.51.100.0/24"})
+			r.ok(errOf(store.Config(ctx)))
+			if release == "2.9" {
+				r.fails(errOf(store.SecretBackend(ctx)), juju.NotSupported)
+				r.fails(errOf(north.SecretBackends(ctx)), juju.NotSupported)
+			} else {
+				r.equal(must(store.SecretBackend(ctx)), "auto")
+				r.equal(must(north.SecretBackends(ctx))[0], juju.SecretBackend{Name: "internal", Type: "controller"})
+			}
+			r.equal(r.count("ModelGet"), 1)
+
+			config := must(shop.Config(ctx))
+			r.equal([]any{juju.Strings(config.EgressSubnets), config.JujuProxy.HTTPS}, []any{[]string{"198.51.100.0/25"}, "http://squid.test:3128"})
+			r.equal(must(shop.Blocks(ctx)), []juju.Block{{Kind: juju.BlockDestroy, Message: "keep it"}})
+		})
+	}
+}
+
+const namesakes = `
+controllers:
+  north:
+    version: "%s"
+    client: {user: bob}
+    models:
+      ops/store:
+        access: {bob: read}
+        applications: {ledger-db: }
+        offers:
+          ledger: {application: ledger-db, endpoints: [database], grant: {bob: consume}}
+      bob/store:
+        applications: {ledger-db: }
+        offers: {mine: "ledger-db:database"}
+      ops/vault:
+        applications: {ledger-db: }
+        offers:
+          open: {application: ledger-db, endpoints: [database], grant: {bob: read}}
+          hidden: "ledger-db:metrics"
+`
+
+func TestAUserWithLittleAccess(t *testing.T) {
+	for _, release := range []string{"2.9", "3.6", "4.0"} {
+		t.Run(release, func(t *testing.T) {
+			r := start(t, fmt.Sprintf(namesakes, release))
+			ctx, north := t.Context(), r.pool.Controller("north")
+			describe := func(offers []juju.Offer, err error) (all []string) {
+				for _, o := range must(offers, err) {
+					all = append(all, fmt.Sprint(o.URL.Local(), " ", o.AccessOf("bob"), " ", o.Admin, " ", o.Connections.Known, " ", o.Connections.Denied()))
+				}
+				return all
+			}
+			const mine, ledger, open = "bob/store.mine admin true true false", "ops/store.ledger consume false false true", "ops/vault.open read false false true"
+			r.equal(describe(north.Offers(ctx, ref("ops/store"))), []string{ledger})
+			r.equal(describe(north.Offers(ctx, ref("ops/store"))), []string{ledger})
+			r.equal(r.count("ListApplicationOffers"), 1)
+			r.equal(describe(north.OffersOf(ctx, []juju.ModelRef{ref("ops/store"), ref("ops/gone"), ref("bob/store"), ref("ops/vault")})), []string{mine, ledger, open})
+			r.equal(describe(north.FindOffers(ctx, ref("vault"))), []string{open})
+			r.fails(errOf(north.Offers(ctx, ref("ops/gone"))), juju.NotFound)
+
+			r.ok(errOf(north.ConsumeDetails(ctx, offerURL("ops/store.ledger"), "bob")))
+			r.fails(errOf(north.ConsumeDetails(ctx, offerURL("ops/store.ledger"), "admin")), juju.PermissionDenied)
+			r.fails(errOf(north.ConsumeDetails(ctx, offerURL("ops/vault.open"), "")), juju.PermissionDenied)
+			r.fails(errOf(north.Members(ctx, r.uuid("north:ops/store"))), juju.PermissionDenied)
+			r.equal(must(north.Members(ctx, r.uuid("north:bob/store")))["bob"], juju.ModelAdmin)
+			r.fails(errOf(north.Cloud(ctx, "lxd")), juju.PermissionDenied)
+			r.fails(errOf(north.User(ctx, "admin")), juju.PermissionDenied)
+			r.fails(errOf(r.model("north:ops/vault").Status(ctx)), juju.PermissionDenied)
+			r.fails(r.model("north:ops/store").RemoveSAAS(ctx, "any"), juju.PermissionDenied)
+			r.equal(len(must(north.Models(ctx))), 2)
+		})
+	}
+}
+
+func TestOfferingAgain(t *testing.T) {
+	for release, updates := range map[string]bool{"3.6": true, "4.0": false} {
+		r := start(t, fmt.Sprintf(namesakes, release))
+		spec := juju.OfferSpec{Model: r.uuid("north:bob/store"), Name: "mine", Application: "ledger-db", Endpoints: []string{"database", "metrics"}}
+		if err := r.pool.Controller("north").Offer(t.Context(), spec); updates {
+			r.ok(err)
+		} else {
+			r.fails(err, juju.NotUpdatable)
+		}
+	}
+}
+
+func TestACharmIsReadOnceAController(t *testing.T) {
+	r := start(t, `controllers: {north: {models: {a: {applications: {till: }}, b: {applications: {till: }}, c: {}}}}`)
+	url := must(r.model("north:admin/a").Status(t.Context())).Applications["till"].Charm
+	r.fails(errOf(r.model("north:admin/c").Charm(t.Context(), url)), juju.NotFound)
+	r.ResetCalls()
+	r.equal(must(r.model("north:admin/a").Charm(t.Context(), url)), must(r.model("north:admin/b").Charm(t.Context(), url)))
+	r.equal(r.count("CharmInfo"), 1)
+}
+
+func TestIngressOfAnOldKubernetesModel(t *testing.T) {
+	r := start(t, `controllers: {north: {version: "2.9", models: {db: {cloud: k8s}}}}`)
+	r.equal(len(must(r.model("north:admin/db").IngressAllow(t.Context()))), 0)
+}
+
+func TestProbeFrom(t *testing.T) {
+	const scenario = `
+controllers:
+  north:
+    addresses: [192.0.2.1, {value: 192.0.2.2, peers: refused}, {value: 192.0.2.3, peers: silent}, {value: ctl.example.test, peers: unresolved}]
+  south: {%s}
+`
+	want := map[string]juju.DialStage{"192.0.2.1:17070": juju.DialOK, "192.0.2.2:17070": juju.DialRefused, "192.0.2.3:17070": juju.DialSilent, "ctl.example.test:17070": juju.DialNoName}
+	for south, unknown := range map[string]juju.ErrorKind{
+		`version: "2.9"`:                  0,
+		`version: "4.0"`:                  0,
+		`cloud: microk8s`:                 0,
+		`cloud: microk8s, version: "2.9"`: juju.NotSupported,
+		`quirks: [no-timeout-command]`:    juju.NotSupported,
+		`models: {controller: {access: {bob: write}}}, client: {user: bob}`: juju.PermissionDenied,
+	} {
+		t.Run(south, func(t *testing.T) {
+			r := start(t, fmt.Sprintf(scenario, south))
+			const odd = "$(id).example.test:17070"
+			addresses := []string{odd}
+			for address := range want {
+				addresses = append(addresses, address)
+			}
+			facts := r.model("south:admin/controller").ProbeFrom(t.Context(), addresses)
+			r.fails(facts[odd].Err, juju.Unrecognised, "not a plain host:port")
+			for address, stage := range want {
+				if unknown != 0 {
+					r.fails(facts[address].Err, unknown)
+				} else {
+					r.ok(facts[address].Err)
+					r.equal(facts[address].Value.Stage, stage)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,196 @@
+package clients_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/clients"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/sandbox"
+)
+
+func lone(settings string) string {
+	return fmt.Sprintf("controllers: {north: {models: {shop: {access: {bob: read, eve@example.test: read}}}, %s}}", settings)
+}
+
+func TestLogins(t *testing.T) {
+	for client, refusal := range map[string]string{
+		"user: bob": "",
+		"user: bob, login: cookie, registered: true":    "",
+		"user: eve@example.test, login: cookie":         "",
+		"user: bob, credential: wrong":                  "the password of bob was refused",
+		"user: bob, login: cookie, credential: expired": "the login has expired",
+		"user: bob, login: cookie, credential: wrong":   "the login has expired",
+		"login: none": "you are not logged in",
+	} {
+		for _, release := range []string{"2.9", "4.0"} {
+			t.Run(release+" "+client, func(t *testing.T) {
+				r := start(t, lone(fmt.Sprintf("version: %q, client: {%s}", release, client)))
+				_, modelErr := r.model("north:admin/shop").Status(t.Context())
+				login, err := r.pool.Controller("north").Login(t.Context())
+				if refusal == "" {
+					r.ok(err, modelErr)
+					r.equal([]any{login.User, login.Superuser}, []any{r.Contact("north").User, false})
+					return
+				}
+				r.fails(err, juju.LoginRefused, `cannot log in to controller "north": `+refusal+": run juju login -c north")
+				r.equal(modelErr, err)
+				r.ResetCalls()
+				r.equal([]any{errOf(r.pool.Controller("north").Models(t.Context())), len(r.Calls())}, []any{err, 0})
+			})
+		}
+	}
+}
+
+const jaas = `
+controllers:
+  east: {version: "3.6", models: {db: {applications: {ledger-db: }, offers: {ledger: "ledger-db:database"}}}}
+  west: {version: "%s", models: {shop: {applications: {ledger-db: }, offers: {spare: "ledger-db:database"}}}}
+jaas:
+  hub: {controllers: [east, west], %s}
+`
+
+func TestJAAS(t *testing.T) {
+	for settings, refusal := range map[string]string{
+		"client: {login: token}":                                 "",
+		"client: {login: old-token}":                             "",
+		"client: {login: client-credentials}":                    "",
+		"redirects: true":                                        "",
+		"client: {login: token, credential: expired}":            "the session has expired",
+		"client: {login: client-credentials, credential: wrong}": "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused",
+		"client: {login: none}":                                  "you are not logged in",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			r := start(t, fmt.Sprintf(jaas, "4.0", settings))
+			ctx, hub := t.Context(), r.pool.Controller("hub")
+			login, err := hub.Login(ctx)
+			if refusal != "" {
+				r.fails(err, juju.LoginRefused, refusal, "juju login -c hub")
+				return
+			}
+			r.ok(err)
+			r.equal([]any{login.JAAS, login.User, len(login.Addresses)}, []any{true, r.Contact("hub").User, 0})
+			var refs []juju.ModelRef
+			for _, model := range must(hub.Models(ctx)) {
+				r.equal(len(must(hub.Model(model.UUID).Status(ctx)).Applications), 1)
+				refs = append(refs, model.Ref)
+			}
+			offers := must(hub.OffersOf(ctx, refs))
+			r.equal([]any{len(offers), offers[0].Connections.Known}, []any{2, true})
+			r.equal(string(must(hub.ConsumeDetails(ctx, offers[0].URL, "")).Controller.UUID), r.Contact("east").UUID)
+			r.fails(hub.Offer(ctx, juju.OfferSpec{Model: offers[0].Model, Name: "ledger", Application: "ledger-db", Endpoints: []string{"database"}}), juju.NotUpdatable)
+		})
+	}
+}
+
+func TestClientCredentialsGoOnlyToJAAS(t *testing.T) {
+	r := start(t, lone(""), withEnv(map[string]string{"JUJU_CLIENT_ID": "ci", "JUJU_CLIENT_SECRET": "for-jaas-only"}))
+	r.equal(must(r.pool.Controller("north").Login(t.Context())).User, "admin")
+	r.equal(slices.ContainsFunc(r.Calls(), func(c sandbox.Call) bool { return strings.Contains(string(c.Params), "for-jaas-only") }), false)
+}
+
+func TestAStaleVersionInTheStore(t *testing.T) {
+	for _, test := range []struct {
+		real, stored string
+		logins       int
+	}{{"2.9", "3.6.14", 3}, {"3.6", "2.8.1", 3}, {"3.6", "4.0.1", 3}, {"3.6", "3.1.0", 2}, {"4.0", "3.6.14", 2}} {
+		r := start(t, lone(fmt.Sprintf("version: %q, client: {agent-version: %s}", test.real, test.stored)))
+		r.ok(errOf(r.pool.Controller("north").Config(t.Context())), errOf(r.model("north:admin/shop").Blocks(t.Context())))
+		r.equal(r.count("Login"), test.logins)
+	}
+}
+
+func TestAModelThatIsGone(t *testing.T) {
+	for _, release := range []string{"2.9", "3.6", "4.0"} {
+		r := start(t, lone(fmt.Sprintf("version: %q", release)))
+		old := r.model("north:admin/shop")
+		r.RemakeModel("north:admin/shop")
+		r.fails(errOf(old.Status(t.Context())), juju.NotFound)
+		r.ok(errOf(r.model("north:admin/shop").Status(t.Context())))
+	}
+}
+
+func TestAMigratedModel(t *testing.T) {
+	r := start(t, `controllers: {north: {}, east: {client: {name: dawn}, models: {shop: {migrated-from: north}}}}`)
+	r.fails(errOf(r.pool.Controller("north").Model(r.uuid("east:admin/shop")).Status(t.Context())), juju.Migrated, `migrated to controller "dawn"`)
+	r.equal(r.Stats()["east"].Connections, 0)
+}
+
+func TestTheFirstGoodAddressWins(t *testing.T) {
+	const dead = "{value: 192.0.2.1, laptop: silent}, {value: 192.0.2.2, laptop: refused}, {value: gone.example.test, laptop: unresolved}"
+	for _, good := range []string{"192.0.2.9", `"2001:db8::9"`, "ctl.example.test"} {
+		r := start(t, lone("addresses: ["+dead+", "+good+"]"))
+		r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
+		raced := len(r.Dialled())
+		r.ok(errOf(r.model("north:admin/shop").Status(t.Context())))
+		r.equal(len(r.Dialled()), raced+1)
+	}
+
+	r := start(t, lone("addresses: ["+dead+"]"), briefly)
+	_, err := r.pool.Controller("north").Login(t.Context())
+	r.fails(err, juju.Unreachable, `cannot reach controller "north": 192.0.2.1:17070: no answer; 192.0.2.2:17070: connection refused; gone.example.test:17070: the name does not resolve`)
+	dialled := len(r.Dialled())
+	r.equal(r.model("north:admin/shop").RemoveSAAS(t.Context(), "any"), err)
+	r.equal(len(r.Dialled()), dialled)
+}
+
+func TestNoCredentialGoesToAStranger(t *testing.T) {
+	r := start(t, lone("client: {wrong-ca: true}"))
+	r.fails(errOf(r.pool.Controller("north").Login(t.Context())), juju.Unreachable, "its certificate is not signed by the expected CA")
+	r.equal(len(r.Calls()), 0)
+
+	r = start(t, fmt.Sprintf(jaas, "3.6", ""), func(r *rig, config *clients.Config) {
+		config.Roots = start(t, fmt.Sprintf(jaas, "3.6", "")).SystemRoots()
+	})
+	r.fails(errOf(r.pool.Controller("hub").Login(t.Context())), juju.Unreachable, "its certificate")
+	r.equal(len(r.Calls()), 0)
+}
+
+func TestAControllerThatTheStoreLacks(t *testing.T) {
+	r := start(t, lone(""))
+	r.fails(errOf(r.pool.Controller("nowhere").Login(t.Context())), juju.Unreachable, "not in the Juju client store")
+}
+
+func TestTunnel(t *testing.T) {
+	r := start(t, lone("cloud: microk8s"))
+	ctx, north := t.Context(), r.pool.Controller("north")
+	_, provider, tunnel := north.Stored()
+	r.equal([]any{provider, tunnel.Namespace, len(r.Dialled())}, []any{"kubernetes", "controller-north", 0})
+	r.equal(must(north.Service(ctx)), juju.Service{Type: "ClusterIP", ClusterIP: "10.152.183.10"})
+	r.equal([]any{must(north.Cloud(ctx, "microk8s")).Cluster, tunnel.Cluster != ""}, []any{tunnel.Cluster, true})
+	r.ok(errOf(r.model("north:admin/shop").Status(ctx)))
+	r.DropConnections("north")
+	r.ok(errOf(r.model("north:admin/shop").Status(ctx)))
+	r.equal(slices.Contains(r.Dialled(), "10.152.183.10:17070"), false)
+
+	for state, words := range map[string]string{
+		"bad-token": "refused the token in proxy-config",
+		"no-pod":    `service "controller-service" in namespace "controller-north" has no pod`,
+		"down":      "the Kubernetes API at https://",
+	} {
+		r := start(t, lone("cloud: microk8s, client: {tunnel: "+state+"}"))
+		r.fails(errOf(r.pool.Controller("north").Login(t.Context())), juju.Unreachable, words)
+	}
+}
+
+func TestProbe(t *testing.T) {
+	r := start(t, `
+controllers:
+  north: {addresses: [192.0.2.1, {value: 192.0.2.2, laptop: refused}, {value: 192.0.2.3, laptop: silent}, {value: gone.example.test, laptop: unresolved}]}
+  south: {addresses: [ctl.example.test]}`, briefly)
+	north := r.pool.Controller("north")
+	for address, stage := range map[string]juju.DialStage{
+		"192.0.2.1:17070":         juju.DialOK,
+		"192.0.2.2:17070":         juju.DialRefused,
+		"192.0.2.3:17070":         juju.DialSilent,
+		"gone.example.test:17070": juju.DialNoName,
+		"ctl.example.test:17070":  juju.DialWrongPeer,
+		"no port":                 juju.DialNoName,
+	} {
+		r.equal([]any{address, north.Probe(t.Context(), address, "").Stage}, []any{address, stage})
+	}
+	r.equal(north.Probe(t.Context(), "ctl.example.test:17070", r.Contact("south").CACert).Stage, juju.DialOK)
+	r.equal(len(r.Calls()), 0)
+}

@@ -1,0 +1,70 @@
+package clients_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"juju-xrel/internal/clients"
+	"juju-xrel/internal/juju"
+)
+
+// dialProxy lets the pool reach one proxy on loopback, besides the sandbox's network.
+func dialProxy(url func(*rig) string, used *atomic.Bool) option {
+	return func(r *rig, config *clients.Config) {
+		config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			switch {
+			case strings.HasSuffix(strings.TrimSuffix(url(r), "/"), "/"+address):
+				used.Store(true)
+				return new(net.Dialer).DialContext(ctx, network, address)
+			case strings.HasPrefix(address, "dead.test"):
+				return nil, errors.New("connection refused")
+			}
+			return r.Dial(ctx, network, address)
+		}
+	}
+}
+
+func TestProxySettings(t *testing.T) {
+	theSandboxs := func(r *rig) string { return r.env("https_proxy") }
+	for settings, want := range map[string]bool{
+		"https_proxy=PROXY HTTPS_PROXY=dead.test:1":          true,
+		"HTTPS_PROXY=PROXY http_proxy=dead.test:1":           true,
+		"http_proxy=PROXY":                                   true,
+		"https_proxy=PROXY no_proxy=other.test NO_PROXY=*":   true,
+		"https_proxy=PROXY no_proxy=other.test,192.0.2.0/24": false,
+	} {
+		t.Run(settings, func(t *testing.T) {
+			var used atomic.Bool
+			r := start(t, lone(""), dialProxy(theSandboxs, &used), func(r *rig, config *clients.Config) {
+				env := map[string]string{}
+				for setting := range strings.FieldsSeq(settings) {
+					key, value, _ := strings.Cut(setting, "=")
+					env[key] = strings.Replace(value, "PROXY", theSandboxs(r), 1)
+				}
+				withEnv(env)(r, config)
+			})
+			r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
+			r.equal(used.Swap(false), want)
+			r.equal([]any{r.pool.Controller("north").Probe(t.Context(), "192.0.2.10:17070", "").Stage, used.Load()}, []any{juju.DialOK, want})
+		})
+	}
+}
+
+func TestAProxyThatRefuses(t *testing.T) {
+	asked := make(chan string, 1)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		asked <- request.Method + " " + request.Host + " " + request.Header.Get("Proxy-Authorization")
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	defer proxy.Close()
+	r := start(t, lone(""), dialProxy(func(*rig) string { return proxy.URL }, new(atomic.Bool)),
+		withEnv(map[string]string{"https_proxy": strings.Replace(proxy.URL, "//", "//bob:pw@", 1)}))
+	r.equal(errOf(r.pool.Controller("north").Login(t.Context())).Error(), `cannot reach controller "north": 192.0.2.10:17070: the HTTP proxy answered 403 Forbidden`)
+	r.equal(<-asked, "CONNECT 192.0.2.10:17070 Basic Ym9iOnB3")
+}

@@ -1,0 +1,145 @@
+package tunnel
+
+import (
+	"context"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"k8s.io/cri-streaming/pkg/streaming/portforward"
+
+	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/juju"
+)
+
+const running = `{"items":[{"metadata":{"name":"old","deletionTimestamp":"2026-01-01T00:00:00Z"},"status":{"phase":"Running"}},
+	{"metadata":{"name":"controller-0"},"status":{"phase":"Running"}}]}`
+
+// cluster is a Kubernetes API under a path, with the kubelet's own port-forward code behind it.
+type cluster struct {
+	pods     string
+	forbid   bool
+	refuse   bool
+	requests atomic.Int32
+	sockets  []net.Conn
+}
+
+func (c *cluster) PortForward(_ context.Context, _, _ string, port int32, stream io.ReadWriteCloser) error {
+	if c.refuse {
+		return fmt.Errorf("nothing listens on %d", port)
+	}
+	_, err := io.Copy(stream, stream)
+	return err
+}
+
+func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c.requests.Add(1)
+	switch resource := strings.TrimPrefix(r.URL.RequestURI(), "/k8s/api/v1/namespaces/ns/"); {
+	case r.Header.Get("Authorization") != "Bearer sesame":
+		w.WriteHeader(http.StatusUnauthorized)
+	case resource == "services/svc":
+		_, _ = io.WriteString(w, `{"spec":{"type":"LoadBalancer","clusterIP":"10.0.0.1","externalIPs":["192.0.2.1"],"selector":{"app":"controller"}},
+			"status":{"loadBalancer":{"ingress":[{"ip":"192.0.2.1"},{"hostname":"lb.test"}]}}}`)
+	case resource == "pods?labelSelector=app%3Dcontroller":
+		_, _ = io.WriteString(w, c.pods)
+	case resource == "pods/controller-0/portforward" && !c.forbid:
+		portforward.ServePortForward(w, r, c, "controller-0", "", &portforward.V4Options{}, time.Hour, time.Hour, portforward.SupportedProtocols)
+	default:
+		w.WriteHeader(http.StatusForbidden)
+	}
+}
+
+func (c *cluster) tunnel(t *testing.T, alter func(*store.Proxy)) (*Tunnel, error) {
+	server := httptest.NewUnstartedServer(c)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	config := store.Proxy{
+		Type: "kubernetes-port-forward", APIHost: server.URL + "/k8s", Namespace: "ns", Service: "svc", RemotePort: "17070",
+		CACert: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})),
+		Token:  juju.Seal([]byte("sesame")),
+	}
+	if alter != nil {
+		alter(&config)
+	}
+	tunnel, err := New(config, func(ctx context.Context, network, address string) (net.Conn, error) {
+		socket, err := new(net.Dialer).DialContext(ctx, network, address)
+		c.sockets = append(c.sockets, socket)
+		return socket, err
+	})
+	if err == nil {
+		t.Cleanup(tunnel.Close)
+	}
+	return tunnel, err
+}
+
+func echo(ctx context.Context, tunnel *Tunnel) error {
+	conn, err := tunnel.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, _ = io.WriteString(conn, "ping") // the read says why, if this fails
+	got := make([]byte, 4)
+	if _, err = io.ReadFull(conn, got); err == nil && string(got) != "ping" {
+		err = fmt.Errorf("read %q", got)
+	}
+	return err
+}
+
+func TestOneForwardCarriesAllAndIsMadeAgain(t *testing.T) {
+	c := &cluster{pods: running}
+	tunnel, err := c.tunnel(t, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(echo(t.Context(), tunnel), echo(t.Context(), tunnel)); err != nil {
+		t.Fatal(err)
+	}
+	service, err := tunnel.Service(t.Context())
+	if got := fmt.Sprint(service, err, c.requests.Load()); got != "{LoadBalancer 10.0.0.1 [192.0.2.1 lb.test]} <nil> 3" {
+		t.Errorf("got %s", got)
+	}
+	// The loss may not have been noticed yet when the next dial begins.
+	for _, socket := range c.sockets {
+		_ = socket.Close()
+	}
+	if err := echo(t.Context(), tunnel); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	for _, test := range []struct {
+		cluster *cluster
+		alter   func(*store.Proxy)
+		want    string
+	}{
+		{&cluster{}, func(p *store.Proxy) { p.Type = "ssh" }, `unknown type "ssh"`},
+		{&cluster{}, func(p *store.Proxy) { p.APIHost = "http://127.0.0.1:1" }, "not an https URL"},
+		{&cluster{}, func(p *store.Proxy) { p.CACert = "torn" }, "ca-cert in its proxy-config is damaged"},
+		{&cluster{}, func(p *store.Proxy) { p.CACert = "" }, "its certificate is not signed by the expected CA"},
+		{&cluster{}, func(p *store.Proxy) { p.Token = juju.Seal([]byte("sesame2")) }, "refused the token"},
+		{&cluster{pods: `{"items":[{"status":{"phase":"Pending"}}]}`}, nil, "has no running pod: see kubectl -n ns get pods"},
+		{&cluster{pods: "<html>"}, nil, "cannot list pods"},
+		{&cluster{pods: running, forbid: true}, nil, `may not forward a port of pod "controller-0"`},
+		{&cluster{pods: running, refuse: true}, nil, "nothing listens on 17070"},
+	} {
+		tunnel, err := test.cluster.tunnel(t, test.alter)
+		if err == nil {
+			err = echo(t.Context(), tunnel)
+		}
+		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "sesame") {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
