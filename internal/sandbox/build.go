@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ func build(sc *Scenario, clock func() time.Time) (*world, error) {
 	w := &world{
 		clock: clock, now: start.Add(-age), building: true, roots: roots,
 		sites: map[string]*site{}, controllers: map[string]*controller{}, hosts: map[string][]*address{},
-		clusters: map[string]*pki.Authority{}, passes: map[string]*pass{},
+		clusters: map[string]*pki.Authority{}, passes: map[string]*pass{}, generations: map[string]int{},
 	}
 	w.dataPassword = w.newSecret()
 	b := &builder{world: w, scenario: sc, clouds: builtinClouds(), charms: builtinCharms()}
@@ -161,85 +160,6 @@ func (b *builder) cloudOn(c *controller, name, cluster string) (*cloud, error) {
 	return added, nil
 }
 
-// countUp returns the address n places after first.
-func countUp(first string, n int) string {
-	ip := netip.MustParseAddr(first)
-	for range n {
-		ip = ip.Next()
-	}
-	return ip.String()
-}
-
-func (c *controller) addAddresses() error {
-	specs := slices.Clone(c.spec.Addresses)
-	if c.cloud.kubernetes() {
-		specs = c.serviceAddresses(specs)
-	} else if c.spec.ServiceType != "" || c.spec.ClusterIP.Value != "" {
-		return fmt.Errorf("cloud %s is not Kubernetes, so it has no service", c.cloud.name)
-	} else if len(specs) == 0 {
-		specs = []Address{{}}
-	}
-	for i, spec := range specs {
-		spec.Value = cmp.Or(spec.Value, countUp("192.0.2.10", c.index))
-		a, err := c.addAddress(spec, apiPort)
-		if err != nil {
-			return err
-		}
-		if c.cloud.kubernetes() && c.serviceType != ServiceExternal && i == 0 {
-			a.internal = true
-		}
-	}
-	if c.cloud.kubernetes() && slices.ContainsFunc(c.addresses, func(a *address) bool {
-		return a.Scope == scopePublic && a.kind() == "ipv4" && a.Advertise == ""
-	}) {
-		// Juju keeps only the best public tier of a Service's addresses.
-		for _, a := range c.addresses {
-			if a.Scope == scopePublic && a.kind() != "ipv4" {
-				a.Advertise = ToNobody
-			}
-		}
-	}
-	if public := c.spec.PublicDNSAddress; public.Value != "" {
-		public.Advertise = ToNobody
-		a, err := c.addAddress(public, apiPort)
-		if err != nil {
-			return err
-		}
-		c.settings["public-dns-address"] = a.String()
-	}
-	return nil
-}
-
-// serviceAddresses lists a Service's addresses, with any cluster IP first.
-func (c *controller) serviceAddresses(outer []Address) []Address {
-	c.serviceType = ServiceCluster
-	if slices.Contains([]string{"ec2", "gce", "azure", "openstack", "maas"}, c.cloud.HostCloud) {
-		c.serviceType = ServiceLoadBalancer
-	}
-	c.serviceType = cmp.Or(c.spec.ServiceType, c.serviceType)
-	ip := c.spec.ClusterIP
-	ip.Value, ip.Scope = cmp.Or(ip.Value, countUp("10.152.183.10", c.index)), cmp.Or(ip.Scope, scopeCloud)
-	name := Address{Value: "controller-service.controller-" + c.name + ".svc.cluster.local", Scope: scopeCloud, Advertise: ToAgents}
-	inner, usual := []Address{ip, name}, countUp("198.51.100.10", c.index)
-	switch c.serviceType {
-	case ServiceLoadBalancer:
-		inner[0].Advertise = cmp.Or(ip.Advertise, ToAgents)
-	case ServiceExternal:
-		inner, usual = inner[1:], c.name+".example.test"
-	case ServiceCluster:
-	}
-	if len(outer) == 0 && c.serviceType != ServiceCluster {
-		outer = []Address{{}}
-	}
-	for i, a := range outer {
-		outer[i].Value, outer[i].Scope = cmp.Or(a.Value, usual), cmp.Or(a.Scope, scopePublic)
-		if c.serviceType == ServiceCluster {
-			outer[i].Advertise = cmp.Or(a.Advertise, ToNobody)
-		}
-	}
-	return append(inner, outer...)
-}
-
 func (b *builder) addJAAS(name string, spec JAAS) error {
 	if b.sites[name] != nil {
 		return fmt.Errorf("a controller is also called %s", name)
@@ -322,9 +242,9 @@ func (b *builder) addDangling() error {
 				return fmt.Errorf("dangling offer: %w", err)
 			}
 			gone := &application{party: party{name: offerName, model: m}, charm: offerName}
-			o := &offer{model: m, name: offerName, uuid: b.successor(m.uuid), app: gone, grants: map[string]level{m.owner: levelAdmin}}
+			o := &offer{model: m, name: offerName, uuid: b.successor(m.uuid + offerName), app: gone, grants: map[string]level{m.owner: levelAdmin}}
 			if again := m.applications[offerName]; again != nil {
-				o.endpoints = slices.DeleteFunc(slices.Clone(again.endpoints), func(e endpoint) bool { return e.role != provider || e.implicit() })
+				o.endpoints = again.provided()
 			}
 			m.dangling[offerName] = o
 		}

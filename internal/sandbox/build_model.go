@@ -179,6 +179,11 @@ func (c Charm) endpoints() []endpoint {
 	return append(all, endpoint{Endpoint{Interface: jujuInfo}, jujuInfo, provider})
 }
 
+// provided stands in for the endpoints of an offer that is no longer there.
+func (a *application) provided() []endpoint {
+	return slices.DeleteFunc(slices.Clone(a.endpoints), func(e endpoint) bool { return e.role != provider || e.implicit() })
+}
+
 // pick returns some of an application's endpoints.
 func (a *application) pick(names []string) ([]endpoint, error) {
 	picked := make([]endpoint, len(names))
@@ -267,7 +272,7 @@ func (b *builder) addSAAS(m *model, name string, spec SAAS) error {
 		return fmt.Errorf("there is no offer %q", spec.Offer)
 	case o == nil:
 		o = &offer{app: cmp.Or(source.applications[offerName], &application{})}
-		o.endpoints = slices.DeleteFunc(slices.Clone(o.app.endpoints), func(e endpoint) bool { return e.role != provider || e.implicit() })
+		o.endpoints = o.app.provided()
 	}
 	endpoints := o.endpoints
 	if spec.Endpoints != nil {

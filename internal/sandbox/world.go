@@ -40,7 +40,8 @@ type world struct {
 	secrets []string
 	// dataPassword is what charms put in relation data.
 	dataPassword string
-	remakes      int
+	// generations counts how often each name has been given a UUID.
+	generations map[string]int
 }
 
 type event struct {
@@ -116,8 +117,9 @@ func (w *world) keepSecret(secret string) string {
 	return secret
 }
 
-// successor is the UUID of something made again under an old name.
-func (w *world) successor(uuid string) string {
-	w.remakes++
-	return uuidOf(uuid, strconv.Itoa(w.remakes))
+// successor gives a name a UUID that it has not had before, and that does not
+// depend on the order in which other things were made.
+func (w *world) successor(name string) string {
+	w.generations[name]++
+	return uuidOf(name, strconv.Itoa(w.generations[name]))
 }
