@@ -137,8 +137,8 @@ func (r *request) answer() (result any, err error) {
 }
 
 func (r *request) encode(result any, err error) []byte {
-	response := json.RawMessage("{}")
 	if err == nil && result != nil {
+		var response []byte
 		if response, err = json.Marshal(result); err == nil {
 			r.conform((*schema.Set).Reply, response)
 			// Encoding the envelope would scan a large response a second time.

@@ -66,6 +66,7 @@ func (a *application) failedHook() (string, *relation) {
 	if r, ok := a.reached(a.spec.FailHook); ok {
 		return a.spec.FailHook, r
 	}
+	// Only a consumer reads secrets, and an offered application may have thousands of relations.
 	if len(a.model.saas) > 0 {
 		for _, r := range a.relations {
 			if r.unreadable != nil {

@@ -44,20 +44,20 @@ func changes[P, R any](f func(*request, P) (R, error)) method {
 	}).thatChanges()
 }
 
-func (m method) thatChanges() method     { m.changing = true; return m }
-func (m method) inBulk() method          { m.bulk = true; return m }
-func (m method) from(version int) method { m.since = version; return m }
-func (m method) withoutJAAS() method     { m.notOnJAAS = true; return m }
+func (m method) thatChanges() method  { m.changing = true; return m }
+func (m method) inBulk() method       { m.bulk = true; return m }
+func (m method) fromVersion4() method { m.since = 4; return m }
+func (m method) withoutJAAS() method  { m.notOnJAAS = true; return m }
 
 type none = params.None
 
 var methods = map[string]method{
 	"Admin.Login":                      reads((*request).login),
 	"Admin.RedirectInfo":               reads((*request).redirectInfo),
-	"Admin.LoginWithSessionToken":      reads((*request).loginWithToken).from(4),
-	"Admin.LoginWithClientCredentials": reads((*request).loginWithClientCredentials).from(4),
-	"Admin.LoginDevice":                reads((*request).loginDevice).from(4),
-	"Admin.GetDeviceSessionToken":      reads((*request).deviceToken).from(4),
+	"Admin.LoginWithSessionToken":      reads((*request).loginWithToken).fromVersion4(),
+	"Admin.LoginWithClientCredentials": reads((*request).loginWithClientCredentials).fromVersion4(),
+	"Admin.LoginDevice":                reads((*request).loginDevice).fromVersion4(),
+	"Admin.GetDeviceSessionToken":      reads((*request).deviceToken).fromVersion4(),
 	"Pinger.Ping":                      waits(func(*request, none) (none, error) { return none{}, nil }),
 
 	"ApplicationOffers.Offer":                 changes((*request).offer).inBulk(),
@@ -93,8 +93,8 @@ var methods = map[string]method{
 	"ModelConfig.ModelGet":              reads((*request).modelGet),
 	"ModelConfig.ModelSet":              changes((*request).modelSet),
 	"ModelConfig.ModelUnset":            changes((*request).modelUnset),
-	"ModelConfig.GetModelSecretBackend": reads((*request).getSecretBackend).from(4),
-	"ModelConfig.SetModelSecretBackend": changes((*request).setSecretBackend).from(4),
+	"ModelConfig.GetModelSecretBackend": reads((*request).getSecretBackend).fromVersion4(),
+	"ModelConfig.SetModelSecretBackend": changes((*request).setSecretBackend).fromVersion4(),
 	"Block.List":                        reads((*request).listBlocks),
 	"Block.SwitchBlockOn":               changes((*request).switchBlockOn),
 	"Block.SwitchBlockOff":              changes((*request).switchBlockOff),
