@@ -40,6 +40,14 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	}
 }
 
+func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
+	w := newWorld()
+	w.till().Application.Name = "til"
+	if findings := Run(w.snapshot, w.plan(t)); verdicts(findings) != "fail" {
+		t.Error(words(findings))
+	}
+}
+
 func TestWaivers(t *testing.T) {
 	id := []juju.CheckID{juju.CheckSecretBackend}
 	doomed := func(setup func(*world)) func(*world) {

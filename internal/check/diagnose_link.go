@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -57,6 +58,9 @@ func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Asses
 		s.why, s.fix = "One side alone does not show that a relation works.", []string{retryAdvice}
 	case juju.CauseAbsent:
 		s.fix = []string{xrel("apply", link.URL.String()+":"+link.SAAS.Endpoint, link.Consumer.String())}
+		if saas.Name != "" {
+			s.fix = append(s.fix, advice("If it was added and has vanished, the log may say why:"), debugLog(here))
+		}
 	case juju.CauseOfferRemoved:
 		s.why = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
 		s.fix = replaceSAAS(here, saas.Name, link.Consuming.Value.RelationsOf(saas.Name, ""))
@@ -65,6 +69,7 @@ func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Asses
 		s.fix = resume(p.far.model, link, link.Connections())
 	case juju.CauseNoPath:
 		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
+		s.seen = cmp.Or(verdict.Detail, s.seen)
 	case juju.CauseRefused:
 		s.why = lostAccess
 		s.fix = regrant(link.URL, each(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())

@@ -63,7 +63,11 @@ func (j *judge) report(f Finding, stakes ...stake) {
 // otherwisePass gives one pass for the whole plan if the check had something
 // to look at and has said nothing.
 func (j *judge) otherwisePass(applies bool, detail string) {
-	if !applies || len(j.found) > 0 {
+	// What this check or an earlier one could not resolve has not been looked at.
+	order := juju.CheckIDs()
+	looked := order[:slices.Index(order, j.id)+1]
+	unresolved := slices.ContainsFunc(j.plan.Obstacles, func(o plan.Obstacle) bool { return slices.Contains(looked, o.Kind.Check()) })
+	if !applies || unresolved || len(j.found) > 0 {
 		return
 	}
 	var offers []string

@@ -9,6 +9,10 @@ import (
 
 func modelReady(j *judge) {
 	removing := j.plan.Goal.Removes()
+	for _, o := range filter(j.plan.Obstacles, j.migrating) {
+		// With the model unread there is no step to send, so this cannot be waived.
+		j.modelState(j.index.models[o.Model], []stake{{pending: true, ignores: func(juju.CheckID) bool { return false }}})
+	}
 	for model, offers := range groupBy(j.plan.Offers, func(o *plan.Offer) *juju.Model { return o.Model }) {
 		var own, all []stake
 		for _, offer := range offers {

@@ -212,6 +212,10 @@ func TestModelReady(t *testing.T) {
 		}, "fail", says("enable-command -m south:admin/shop remove-object")},
 		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
 		{"a migration", func(w *world) { w.store.Migration = "exporting" }, "fail", says("(exporting)")},
+		{"one that stops the reading cannot be waived", func(w *world) {
+			w.store.Migration, w.request.Ignore = "exporting", []juju.CheckID{juju.CheckModelReady}
+			w.store.Charms["ledger-db"] = juju.Fact[juju.Charm]{Err: &juju.Error{Kind: juju.Busy, Message: "model migration in progress"}}
+		}, "fail", nil},
 		{"a dying model and a dying application", func(w *world) {
 			w.shop.Dying = true
 			change(w.store, "ledger-db", func(a *juju.Application) { a.Dying = true })

@@ -8,7 +8,11 @@ import (
 
 type stages = map[string]juju.DialStage
 
-func oneController(w *world) { w.till().Application.Model = w.store.Ref; deploy(w.store, "till", db) }
+func oneController(w *world) {
+	w.shop = w.model(w.north, "shop")
+	deploy(w.shop, "till", db)
+	w.till().Application.Model = w.shop.Ref
+}
 
 func TestControllerServiceType(t *testing.T) {
 	testRules(t, juju.CheckControllerServiceType, []rule{

@@ -121,13 +121,13 @@ func (b backend) reach(offering, consuming *juju.Model) placement {
 		return inside
 	case b.class == juju.Unqualified:
 		return max(perhapsInside, sameCluster(offering, consuming))
-	case b.class == juju.Loopback && !b.kubernetes:
+	// Juju swaps a loopback endpoint for the cluster's own only for units of the same controller.
+	case b.class == juju.Loopback && (!b.kubernetes || offering.Controller.UUID != consuming.Controller.UUID):
 		return outside
 	case !offering.Kubernetes && consuming.Kubernetes:
 		// The backend is in some cluster, and the offering model does not say which.
 		return perhapsInside
 	}
-	// A pod finds its own cluster's API whatever the cloud's endpoint says.
 	return sameCluster(offering, consuming)
 }
 

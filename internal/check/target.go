@@ -18,7 +18,7 @@ func target(j *judge) {
 		offer    juju.OfferURL
 		consumer juju.ApplicationRef
 	}
-	for _, obstacles := range groupBy(j.obstacles(), func(o plan.Obstacle) place {
+	for _, obstacles := range groupBy(filter(j.obstacles(), func(o plan.Obstacle) bool { return !j.migrating(o) }), func(o plan.Obstacle) place {
 		switch o.Kind {
 		case plan.NoOffer:
 			return place{kind: o.Kind, offer: o.Offer}
@@ -38,6 +38,12 @@ func target(j *judge) {
 // obstacles lists those that the running check puts into words.
 func (j *judge) obstacles() []plan.Obstacle {
 	return filter(j.plan.Obstacles, func(o plan.Obstacle) bool { return o.Kind.Check() == j.id })
+}
+
+// migrating reports whether a read failed because its model is on the move, which is for model-ready to say.
+func (j *judge) migrating(o plan.Obstacle) bool {
+	model := j.index.models[o.Model]
+	return o.Kind == plan.Unreadable && model != nil && model.Migration != ""
 }
 
 // controller gives the named controller, or a bare one if the run never reached it.

@@ -43,12 +43,21 @@ func TestSecretBackend(t *testing.T) {
 			microk8s(w)
 			speak(w, "http")
 		}, "warn class", nil},
-		{"the consumer is in the cluster", func(w *world) {
+		{"loopback serves the controller's own pods", func(w *world) {
 			microk8s(w)
+			oneController(w)
 			onKubernetes(w.shop, "one", localAPI)
 		}, "pass", nil},
-		{"or may be", func(w *world) {
+		{"and no other's, even in that cluster", func(w *world) {
 			microk8s(w)
+			onKubernetes(w.shop, "one", localAPI)
+		}, "fail class", nil},
+		{"a cluster address serves the whole cluster", func(w *world) {
+			onKubernetes(w.store, "one", "https://kubernetes.default.svc")
+			onKubernetes(w.shop, "one", localAPI)
+		}, "pass", nil},
+		{"which the consumer may be in", func(w *world) {
+			onKubernetes(w.store, "one", "https://kubernetes.default.svc")
 			onKubernetes(w.shop, "", localAPI)
 		}, "warn class", says("may not reach")},
 		{"2.9 has no secrets", func(w *world) {
