@@ -49,10 +49,10 @@ func (m *model) consume(p params.Consume) error {
 	case existing == nil:
 	case existing.sourceUUID != sourceUUID:
 		return coded(codeAlreadyExists, "saas application called %q from a different model already exists", s.name)
-	case existing.state == SAASTerminated:
-		existing.remove()
 	case existing.dying:
 		return coded(codeAlreadyExists, "saas application called %q exists but is terminating", s.name)
+	case existing.state == SAASTerminated:
+		existing.remove()
 	default:
 		// It keeps its offer and its macaroon, whatever was sent.
 		return existing.merge(s.endpoints)

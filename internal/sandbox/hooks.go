@@ -94,7 +94,7 @@ func (a *application) activity() string {
 			return running(prefix+"-relation-joined", r)
 		case r.stage == stageChanged:
 			return running(prefix+"-relation-changed", r)
-		case r.dying && r.state != RelationDying:
+		case r.dying && !r.occupied():
 			return running(prefix+"-relation-departed", r)
 		}
 	}

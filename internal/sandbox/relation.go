@@ -140,11 +140,12 @@ func (r *relation) join() {
 
 // catchUp is what the worker does for each relation when it connects.
 func (r *relation) catchUp() {
-	if r.twin == nil {
+	switch {
+	case r.twin == nil:
 		r.register()
-	} else if r.twin.gone {
-		r.destroy(true)
-	} else if r.twin.suspended != r.suspended {
+	case r.twin.gone, r.dying:
+		r.destroy(r.twin.gone)
+	case r.twin.suspended != r.suspended:
 		r.suspend(r.twin.suspended, r.twin.message)
 	}
 }
@@ -236,12 +237,22 @@ func (r *relation) destroy(force bool) {
 	r.model.after(r.model.delays.Remove, func() { r.depart(force) })
 }
 
-// depart ends a dying relation, unless a unit cannot run the hooks for that.
+// occupied reports whether some unit cannot leave the relation: a local one
+// that is held by a hook or, before 4.0, a remote one that cannot be told to.
+func (r *relation) occupied() bool {
+	if r.state == RelationDying || slices.ContainsFunc(r.ends, func(e end) bool { return e.app != nil && e.app.wedged() }) {
+		return true
+	}
+	unheard := r.saas != nil && r.saas.source == nil && r.twin != nil
+	return unheard && !r.model.dqlite() && !r.suspended && len(r.twin.local().app.units()) > 0
+}
+
+// depart ends a dying relation once its units have left.
 func (r *relation) depart(force bool) {
 	if r.gone {
 		return
 	}
-	if !force && (r.state == RelationDying || slices.ContainsFunc(r.ends, func(e end) bool { return e.app != nil && e.app.wedged() })) {
+	if !force && r.occupied() {
 		r.model.await(&r.waiting.remove, func() { r.depart(false) })
 		return
 	}

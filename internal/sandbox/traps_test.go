@@ -206,16 +206,19 @@ func TestRemovingAnOfferBehindItsConsumers(t *testing.T) {
 }
 
 func TestRemovalWithoutTheOtherSide(t *testing.T) {
-	r := start(t, related, "3.6")
-	north, shop := r.login("north"), r.login("south:shop")
-	r.Cut("south", "north")
-	shop.unrelate("till", "db", false).ok()
-	r.wait(time.Minute)
-	r.has("!relation", "api connection open timed out")
-	north.removeOffer(false).fails("offer has 1 relation")
-	r.Mend("south", "north")
-	r.wait(time.Second)
-	north.removeOffer(false).ok()
+	for force, meanwhile := range map[bool]string{false: "joined dying", true: "!relation"} {
+		r := start(t, related, "3.6")
+		north, shop := r.login("north"), r.login("south:shop")
+		r.Cut("south", "north")
+		shop.unrelate("till", "db", force).ok()
+		r.wait(time.Minute)
+		r.has(meanwhile, "api connection open timed out")
+		north.removeOffer(false).fails("offer has 1 relation")
+		r.Mend("south", "north")
+		r.wait(2 * time.Second)
+		north.removeOffer(false).ok()
+		r.has("!relation")
+	}
 }
 
 func TestFailedHookHoldsARemoval(t *testing.T) {
