@@ -2,9 +2,13 @@ package clients_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"gopkg.in/yaml.v3"
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
@@ -146,6 +150,31 @@ func TestNoCredentialGoesToAStranger(t *testing.T) {
 	})
 	r.fails(errOf(r.pool.Controller("hub").Login(t.Context())), juju.Unreachable, "its certificate")
 	r.equal(len(r.Calls()), 0)
+}
+
+// withStored sets one key of a controller's entry in controllers.yaml.
+func withStored(controller, key string, value any) option {
+	return func(r *rig, _ *clients.Config) {
+		path := filepath.Join(r.StoreDir(), "controllers.yaml")
+		var file struct{ Controllers map[string]map[string]any }
+		r.ok(yaml.Unmarshal(must(os.ReadFile(path)), &file))
+		file.Controllers[controller][key] = value
+		r.ok(os.WriteFile(path, must(yaml.Marshal(file)), 0o600))
+	}
+}
+
+func TestAPublicHostnameStandsInForTheCA(t *testing.T) {
+	foreignCA := start(t, lone("")).Contact("north").CACert
+	for hostname, trusted := range map[string]bool{"hub.example.test": true, "other.example.test": false, "": false} {
+		r := start(t, fmt.Sprintf(jaas, "3.6", ""), withStored("hub", "ca-cert", foreignCA), withStored("hub", "public-hostname", hostname))
+		r.equal(errOf(r.pool.Controller("hub").Login(t.Context())) == nil, trusted)
+	}
+}
+
+func TestTheDNSCacheStandsInForDNS(t *testing.T) {
+	r := start(t, lone(""), withStored("north", "api-endpoints", []string{"gone.example.test:17070"}),
+		withStored("north", "dns-cache", map[string][]string{"gone.example.test": {"192.0.2.10"}}))
+	r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
 }
 
 func TestAControllerThatTheStoreLacks(t *testing.T) {

@@ -3,6 +3,7 @@ package clients_test
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -67,4 +68,30 @@ func TestAProxyThatRefuses(t *testing.T) {
 		withEnv(map[string]string{"https_proxy": strings.Replace(proxy.URL, "//", "//bob:pw@", 1)}))
 	r.equal(errOf(r.pool.Controller("north").Login(t.Context())).Error(), `cannot reach controller "north": 192.0.2.10:17070: the HTTP proxy answered 403 Forbidden`)
 	r.equal(<-asked, "CONNECT 192.0.2.10:17070 Basic Ym9iOnB3")
+}
+
+func TestASOCKSProxy(t *testing.T) {
+	asked := make(chan []byte, 1)
+	r := start(t, lone(""), withEnv(map[string]string{"https_proxy": "socks5://socks.test"}), func(r *rig, config *clients.Config) {
+		config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			r.equal(address, "socks.test:1080")
+			near, far := net.Pipe()
+			controller, err := r.Dial(ctx, network, "192.0.2.10:17070")
+			go func() {
+				// Any failure here fails the login.
+				request := make([]byte, 10)
+				_, _ = io.ReadFull(far, request[:3])
+				_, _ = far.Write([]byte{5, 0})
+				_, _ = io.ReadFull(far, request)
+				_, _ = far.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
+				asked <- request
+				go func() { _, _ = io.Copy(far, controller) }()
+				_, _ = io.Copy(controller, far)
+				_ = controller.Close()
+			}()
+			return near, err
+		}
+	})
+	r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
+	r.equal(<-asked, []byte{5, 1, 0, 1, 192, 0, 2, 10, 17070 >> 8, 17070 & 0xff})
 }

@@ -215,7 +215,6 @@ func (s *site) establish(l *link) {
 func (s *site) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// The tunnel goes first: closing a connection inside a dead one could block.
 	if s.home.tunnel != nil {
 		s.home.tunnel.Close()
 	}

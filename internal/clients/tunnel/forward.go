@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,9 @@ const (
 	maxComplaint = 1 << 10
 	// complaintWait is how long that reason may trail the end itself.
 	complaintWait = 100 * time.Millisecond
+	// lingerTime is how long the controller has to end its half of a stream after we end ours.
+	lingerTime = 10 * time.Second
+	pumpSize   = 4 << 10
 )
 
 // forward is one upgraded connection to a pod, which carries any number of streams.
@@ -69,7 +73,7 @@ func (f *forward) dial(ctx context.Context, port string) (_ net.Conn, err error)
 		if err != nil {
 			// Start afresh next time: a forward that opens no stream is of no use.
 			f.close()
-			return nil, errors.New("the port-forward to its pod does not answer")
+			return nil, errors.New("the port-forward to its pod ended, or does not answer")
 		}
 	}
 	return f.join(streams[0], streams[1]), nil
@@ -143,48 +147,53 @@ func (e *ForwardError) Error() string { return e.Reason }
 
 // stream is one TCP connection to the pod.
 type stream struct {
-	httpstream.Stream
-	forward    *forward
-	complaints httpstream.Stream
-	complaint  chan string
-	closed     atomic.Bool
+	*io.PipeReader
+	data    httpstream.Stream
+	closing sync.Once
 }
 
 func (f *forward) join(complaints, data httpstream.Stream) net.Conn {
-	s := &stream{Stream: data, forward: f, complaints: complaints, complaint: make(chan string, 1)}
+	complaint := make(chan string, 1)
 	go func() {
 		_ = complaints.Close() // our half only
 		text, _ := io.ReadAll(io.LimitReader(complaints, maxComplaint))
-		s.complaint <- string(text)
-		close(s.complaint)
+		complaint <- string(text)
 		if len(text) > 0 {
 			_ = data.Reset()
 		}
 	}()
-	return plainConn{s}
-}
-
-func (s *stream) Read(p []byte) (int, error) {
-	n, err := s.Stream.Read(p)
-	if err != nil && !s.closed.Load() {
+	reader, writer := io.Pipe()
+	go func() {
+		if _, err := io.CopyBuffer(writer, data, make([]byte, pumpSize)); err != nil {
+			// A stream that nobody reads would stall the others.
+			_, _ = io.Copy(io.Discard, data)
+		}
+		var cause error
 		select {
-		case text := <-s.complaint:
+		case text := <-complaint:
 			if text != "" {
-				err = &ForwardError{Reason: juju.Printable(text)}
+				cause = &ForwardError{Reason: juju.Printable(text)}
 			}
 		case <-time.After(complaintWait):
 		}
-	}
-	return n, err
+		_ = writer.CloseWithError(cause)
+		f.conn.RemoveStreams(data, complaints)
+	}()
+	return plainConn{&stream{PipeReader: reader, data: data}}
 }
 
-// Close resets both streams: one that is only half closed and never read would stall the others.
+func (s *stream) Write(p []byte) (int, error) { return s.data.Write(p) }
+
+// Close ends only our half at first. After a reset the kubelet would fail to pass
+// on the controller's last words, and treat that as a fault of the forward.
 func (s *stream) Close() error {
-	if s.closed.Swap(true) {
-		return nil
-	}
-	s.forward.conn.RemoveStreams(s.Stream, s.complaints)
-	return errors.Join(s.Stream.Close(), s.Reset(), s.complaints.Reset())
+	s.closing.Do(func() {
+		go func() {
+			_ = s.data.Close()
+			time.AfterFunc(lingerTime, func() { _ = s.data.Reset() })
+		}()
+	})
+	return s.PipeReader.Close()
 }
 
 // plainConn makes a stream a net.Conn. Deadlines do nothing, since they would

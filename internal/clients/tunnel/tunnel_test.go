@@ -30,14 +30,20 @@ type cluster struct {
 	forbid   bool
 	refuse   bool
 	requests atomic.Int32
+	ended    chan error
 	sockets  []net.Conn
 }
 
 func (c *cluster) PortForward(_ context.Context, _, _ string, port int32, stream io.ReadWriteCloser) error {
 	if c.refuse {
+		_, _ = stream.Read(make([]byte, 4))
 		return fmt.Errorf("nothing listens on %d", port)
 	}
 	_, err := io.Copy(stream, stream)
+	if err == nil {
+		_, err = io.WriteString(stream, "last words")
+	}
+	c.ended <- err
 	return err
 }
 
@@ -59,6 +65,7 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *cluster) tunnel(t *testing.T, alter func(*store.Proxy)) (*Tunnel, error) {
+	c.ended = make(chan error, 8)
 	server := httptest.NewUnstartedServer(c)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
@@ -104,6 +111,9 @@ func TestOneForwardCarriesAllAndIsMadeAgain(t *testing.T) {
 	}
 	if err := errors.Join(echo(t.Context(), tunnel), echo(t.Context(), tunnel)); err != nil {
 		t.Fatal(err)
+	}
+	if err := errors.Join(<-c.ended, <-c.ended); err != nil {
+		t.Errorf("closing a connection troubled the kubelet: %v", err)
 	}
 	service, err := tunnel.Service(t.Context())
 	if got := fmt.Sprint(service, err, c.requests.Load()); got != "{LoadBalancer 10.0.0.1 [192.0.2.1 lb.test]} <nil> 3" {
