@@ -34,6 +34,9 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := unread(s); err != nil && !out.toStdout() && out.exists(out.file) {
+		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", err, out.file))
+	}
 	request, notes := s.Export()
 	text, err := manifest.Encode(request, notes)
 	if err != nil {

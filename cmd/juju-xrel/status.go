@@ -25,7 +25,7 @@ func newStatus(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [CONTROLLER[:MODEL]... | -f FILE]",
 		Short: "Show both ends of every cross-model relation",
-		Long: `Show each relation with its health and, if that is not ok, the cause and the fix.
+		Long: `Show each relation with its health and, if that is not ok, its cause and fix.
 With no argument, every controller in your store is read; with -f, just the
 manifest's relations. Nothing is changed.
 

@@ -103,6 +103,17 @@ func (g *graph) walk(open func(id, label string, depth int), visit func(*node), 
 	}
 }
 
+// spread is the room between consumers and offers, in inches. Many arrows need more to be told apart.
+func (g *graph) spread() float64 { return min(0.6+float64(len(g.arrows))/6, 12) }
+
+// weight makes problems stand out among many healthy arrows.
+func (a arrow) weight() int {
+	if a.health == juju.HealthOK {
+		return 1
+	}
+	return 3
+}
+
 func margin(depth int) string { return strings.Repeat("  ", depth) }
 
 // Dot draws a survey for Graphviz.
@@ -111,12 +122,12 @@ func Dot(s *survey.Survey) string {
 		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`).Replace(juju.Printable(text)) + `"`
 	}
 	var out strings.Builder
-	out.WriteString(`digraph relations {
-  graph [rankdir=LR, fontname="Helvetica", labeljust=l, ranksep=0.8];
-  node [fontname="Helvetica", shape=box, style=filled, fillcolor=white];
-  edge [fontname="Helvetica", fontsize=11, penwidth=1.6];
-`)
 	g := newGraph(s)
+	fmt.Fprintf(&out, `digraph relations {
+  graph [rankdir=LR, fontname="Helvetica", labeljust=l, ranksep=%.1f];
+  node [fontname="Helvetica", shape=box, style=filled, fillcolor=white];
+  edge [fontname="Helvetica", fontsize=11, tailport=e, headport=w];
+`, g.spread())
 	g.walk(func(id, label string, depth int) {
 		fmt.Fprintf(&out, "%ssubgraph cluster_%s {\n%s  label=%s; style=\"rounded,filled\"; color=\"#8c959f\"; fillcolor=%q;\n",
 			margin(depth), id, margin(depth), quote(label), []string{"#eaeef2", "#f6f8fa"}[depth-1])
@@ -132,7 +143,8 @@ func Dot(s *survey.Survey) string {
 		if a.dashed {
 			style = "dashed"
 		}
-		fmt.Fprintf(&out, "  %s -> %s [label=%s, color=%q, fontcolor=%[4]q, style=%s];\n", a.from.id, a.to.id, quote(a.label), colours[a.health], style)
+		fmt.Fprintf(&out, "  %s -> %s [label=%s, color=%q, fontcolor=%[4]q, style=%s, penwidth=%d];\n",
+			a.from.id, a.to.id, quote(a.label), colours[a.health], style, a.weight())
 	}
 	return out.String() + "}\n"
 }
@@ -140,8 +152,8 @@ func Dot(s *survey.Survey) string {
 // Mermaid draws a survey as a Mermaid flowchart.
 func Mermaid(s *survey.Survey) string {
 	var out strings.Builder
-	out.WriteString("flowchart LR\n")
 	g := newGraph(s)
+	fmt.Fprintf(&out, "---\nconfig: {flowchart: {rankSpacing: %.0f, nodeSpacing: 20}}\n---\nflowchart LR\n", 60*g.spread())
 	g.walk(func(id, label string, depth int) {
 		fmt.Fprintf(&out, "%ssubgraph %s[%s]\n", margin(depth), id, mermaidText(label))
 	}, func(n *node) {
@@ -156,7 +168,7 @@ func Mermaid(s *survey.Survey) string {
 		if a.dashed {
 			line = "-.->"
 		}
-		fmt.Fprintf(&out, "  %s %s|%s| %s\n  linkStyle %d stroke:%s,stroke-width:2px\n", a.from.id, line, mermaidText(a.label), a.to.id, i, colours[a.health])
+		fmt.Fprintf(&out, "  %s %s|%s| %s\n  linkStyle %d stroke:%s,stroke-width:%dpx\n", a.from.id, line, mermaidText(a.label), a.to.id, i, colours[a.health], a.weight())
 	}
 	return out.String()
 }

@@ -98,10 +98,10 @@ func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
 	p.line(p.plain, "%*s%s", labelWidth, "-> ", offer)
 }
 
-// cause says what was seen, and then the cause and fix unless they have been given already.
+// cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
 func (p *printer) cause(detail string, diagnosis check.Diagnosis, explained map[string]bool) {
 	key := diagnosis.Cause + strings.Join(diagnosis.Fix, "\n")
-	if explained[key] || !strings.Contains(diagnosis.Cause, detail) {
+	if explained[key] || diagnosis.Cause == "" {
 		p.prose(p.plain, indent, detail)
 	}
 	if !explained[key] {

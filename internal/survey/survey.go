@@ -201,15 +201,16 @@ func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
 
 // leftOver is a connection for which the consuming model has no relation.
 func leftOver(offer *juju.Offer, consuming *juju.Model, connection juju.Connection) Relation {
+	seen := fmt.Sprintf("known to the offering side only: the offer lists a connection for which %s has no relation", consuming.Ref)
 	return Relation{
 		Offer: offer.URL, Found: true, Consumer: juju.ApplicationRef{Model: consuming.Ref},
 		SAAS: juju.RelationEnd{Endpoint: connection.Endpoint}, User: juju.Know(connection.User),
 		Assessment: juju.Assessment{
 			Health: juju.HealthError, Confirmed: juju.NotConfirmed, Cause: juju.CauseOneSided, Offering: true,
-			Detail: fmt.Sprintf("known to the offering side only: the offer lists a connection for which %s has no relation", consuming.Ref),
+			Detail: seen,
 		},
 		Diagnosis: check.Diagnosis{
-			Cause: "The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
+			Cause: seen + ". The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
 			Fix:   []string{juju.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), juju.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
 		},
 	}
