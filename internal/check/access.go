@@ -97,10 +97,10 @@ func (j *judge) granteesExist(offer *plan.Offer) {
 		case juju.KindOf(user.Err) == juju.NotFound:
 			f.Status, f.Detail = Fail, fmt.Sprintf("controller %s has no user %s", c.Name, step.User)
 			f.Why = "Juju would refuse the grant, after the offer had been made."
+			f.Fix = []string{onController(c.Name, "add-user", step.User)}
 			if near, found := juju.Nearest(step.User, knownUsers(offer)); found {
-				f.Fix = []string{advice("Did you mean %s? If not:", near)}
+				f.Fix = withheld(advice("Did you mean %s? If not:", near), f.Fix[0])
 			}
-			f.Fix = append(f.Fix, onController(c.Name, "add-user", step.User))
 		case user.Value.Disabled:
 			f.Status, f.Detail = Warn, fmt.Sprintf("user %s is disabled on %s", step.User, c.Name)
 			f.Why = "A disabled user cannot log in to use the grant."

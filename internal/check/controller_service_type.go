@@ -90,7 +90,7 @@ func exposeController(c *juju.Controller) []string {
 		advice("The service type is fixed at bootstrap. Offer from a controller that has a load balancer:"),
 		bootstrap,
 		advice("Or put a balancer in front of this one, and set its address as public-dns-address:"),
-		juju.Command("kubectl", "-n", namespace, "expose", "service", "controller-service", "--name", "controller-external", "--type", "LoadBalancer"),
+		"# " + juju.Command("kubectl", "-n", namespace, "expose", "service", "controller-service", "--name", "controller-external", "--type", "LoadBalancer"),
 	}
 }
 

@@ -171,7 +171,10 @@ func (p patient) hook(s symptom, verdict juju.Assessment) symptom {
 	} else if warnings := p.skew(); len(warnings) > 0 {
 		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
 	} else if !verdict.Offering && haveSecrets(p.near.model, p.far.model) {
-		s.why += " If the log speaks of sharing consumer secrets, the charm needs a revision that does not: " + strings.TrimSuffix(onlyOfferingShares, ".") + "."
+		s.why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
+		if b, _, ok := backendOf(p.far.model); ok && b.endpoint != "" {
+			s.why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", b)
+		}
 	}
 	s.fix = slices.Concat(s.fix, readHookLog(model, verdict.Unit))
 	return s
@@ -213,16 +216,18 @@ func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
 	case verdict.Cause == juju.CauseOneSided && limit > 0 && len(holders) >= limit:
 		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), juju.Count(limit, "relation"))
 		s.fix = append([]string{advice("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:")},
-			capped(each(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)
+			withheld(capped(each(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)...)
 	case verdict.Cause == juju.CauseNotJoined && len(stuck) > 0:
 		s.why = fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", stuck[0].Name, stuck[0].Hook.Name)
 		s.fix = []string{inModel(p.near.model.Ref, "resolved", stuck[0].Name)}
 	case len(warnings) > 0:
 		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
+	case verdict.Cause == juju.CauseOneSided && len(p.link.Connections()) > 0:
+		s.why = "The consuming controller has not registered one of them with the offering one, and Juju does not say which. It may be slow, or the offered endpoint may be full."
 	case verdict.Cause == juju.CauseOneSided:
 		s.why = "The consuming controller has not registered it with the offering one. It may be slow, the offered endpoint may be full, or the SAAS may be tied to an earlier offer of the same name."
 		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
-			replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)
+			withheld(replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)...)
 	case application.Subordinate:
 		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."
 	default:

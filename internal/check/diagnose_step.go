@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -75,6 +74,9 @@ const againAdvice = "# Run this again: it reads what exists now, and sends only 
 func (f failedStep) explain() symptom {
 	step, here := f.step, f.step.Model
 	say := func(why string, fix ...string) symptom { return symptom{why: why, fix: fix} }
+	if s, found := badRecord(f.err.Error(), here.Controller); found {
+		return s
+	}
 	switch juju.KindOf(f.err) {
 	case juju.Unreachable:
 		return say("The controller could not be reached, so the call was not sent.", againAdvice)
@@ -110,25 +112,8 @@ func (f failedStep) explain() symptom {
 	case juju.NotSupported:
 		return say("This release of Juju, or this type of model, lacks the call.", juju.Command("juju", "show-controller", here.Controller))
 	default:
-		return f.unrecognised()
+		return symptom{}.withLog(here)
 	}
-}
-
-func (f failedStep) unrecognised() symptom {
-	// The consuming controller's database gives this no code.
-	switch text := f.err.Error(); {
-	case strings.Contains(text, "expected 1 controller with model"):
-		return symptom{
-			why: fmt.Sprintf("%s still ties the offering model to the controller that it was migrated from.", f.step.Model.Controller),
-			fix: []string{advice("Upgrade the consuming controller, then run this again:"), onController(f.step.Model.Controller, "upgrade-controller")},
-		}
-	case strings.Contains(text, `refcount "controller#`):
-		return symptom{
-			why: "The consuming controller has lost its record of the offering one, and no client can mend that.",
-			fix: []string{advice("Leave the SAAS, and consume its successor under another name (--saas).")},
-		}
-	}
-	return symptom{}.withLog(f.step.Model)
 }
 
 func (f failedStep) denied() symptom {

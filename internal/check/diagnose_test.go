@@ -44,6 +44,8 @@ func TestDiagnoseStep(t *testing.T) {
 		{"a lost reply", plain, plan.ActionOffer, kind(juju.ReplyLost), says("may or may not")},
 		{"a dangling offer", func(w *world) { w.north.JAAS = true }, plan.ActionOffer, kind(juju.NotUpdatable), says("JAAS can keep", "another offer name")},
 		{"a record left by a migration", plain, plan.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
+		{"or shown by the SAAS", plain, plan.ActionConsume, noPath("expected 1 controller with model 1234, got 2"), says("migrated from")},
+		{"a lost record", plain, plan.ActionConsume, &juju.Error{Kind: juju.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
 		{"a cluster-only controller", (*world).hideNorth, plan.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
 		{"a firewall", plain, plan.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
 		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, plan.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
@@ -56,6 +58,21 @@ func TestDiagnoseStep(t *testing.T) {
 			step := filter(w.plan(t).Steps, func(s *plan.Step) bool { return s.Action == c.action })[0]
 			expect(t, DiagnoseStep(w.snapshot, step, c.err), c.says)
 		})
+	}
+}
+
+func TestPassingFaultsNeverAdviseRemoval(t *testing.T) {
+	for summary, setup := range map[string]func(*world){
+		"a firewall":                 func(w *world) { w.consume(fault(juju.SAASNoPath, "timed out")) },
+		"one of two is unregistered": func(w *world) { link(w.shop, juju.Joined, "kiosk:db", "ledger-db:database") },
+	} {
+		w := newWorld()
+		w.relate(juju.Joined)
+		setup(w)
+		link := w.plan(t).Relations()[0].Link()
+		if fix := strings.Join(DiagnoseLink(w.shop, w.store, link, link.Assess()).Fix, "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
+			t.Errorf("%s: the fix is %q", summary, fix)
+		}
 	}
 }
 

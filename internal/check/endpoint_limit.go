@@ -117,7 +117,7 @@ func (j *judge) judgeLimit(o *occupancy) {
 		f.Status = Warn
 		f.Detail = fmt.Sprintf("%s takes %s, and has room only while %s stays suspended", o.local(), juju.Count(limit, "relation"), listOf(suspended, holderName))
 		f.Why = "Juju does not count a suspended relation. Resuming it later would give the charm more relations than it allows."
-		f.Fix = append([]string{advice("If it is not coming back:")}, capped(each(suspended, holderRemoval))...)
+		f.Fix = append([]string{advice("If it is not coming back:")}, withheld(capped(each(suspended, holderRemoval))...)...)
 	default:
 		return
 	}
@@ -164,5 +164,9 @@ func (o *occupancy) makeRoom(active []holder) []string {
 	if len(others) > 0 {
 		fix = append(fix, advice("To make room, remove a relation that is no longer needed. Its charm may delete that relation's data:"))
 	}
-	return append(fix, capped(each(others, holderRemoval))...)
+	removals := capped(each(others, holderRemoval))
+	if len(others) > 1 || len(o.wanted) > o.endpoint.Limit {
+		removals = withheld(removals...)
+	}
+	return append(fix, removals...)
 }

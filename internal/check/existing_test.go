@@ -95,7 +95,7 @@ func TestRemovalImpact(t *testing.T) {
 		}), "pass", nil},
 		{"an offer goes", removing(plan.RemoveOffers, func(w *world) {
 			w.offer().Users = append(w.offer().Users, juju.Grant{User: "bob", Access: juju.OfferConsume}, juju.Grant{User: juju.Everyone, Access: juju.OfferRead})
-		}), "warn", says("grants: admin=admin,bob=consume\n")},
+		}), "warn", says("grants: bob=consume\n")},
 		{"someone else keeps it", removing(plan.RemoveOffers, func(w *world) { w.connect("elsewhere", juju.Joined) }), "warn", says("from model elsewhere")},
 		{"its application consumes", removing(plan.RemoveOffers, func(w *world) {
 			w.store.Status.Value.SAAS["keys"] = juju.SAAS{Name: "keys"}
@@ -103,6 +103,8 @@ func TestRemovalImpact(t *testing.T) {
 		}), "warn, warn", says("itself consumes keys")},
 		{"a connection has outlived its relation", removing(plan.Remove, func(w *world) { w.shop.Status.Value.Relations = nil }), "warn",
 			says("juju remove-relation -m north:admin/store 7")},
+		{"the controllers cannot talk", removing(plan.Remove, func(w *world) { w.consume(fault(juju.SAASNoPath, "timed out")) }), "warn",
+			says("# juju remove-saas -m south:admin/shop ledger-db --force")},
 		{"the offering controller is down", removing(plan.Remove, func(w *world) {
 			w.north.Err = &juju.Error{Kind: juju.Unreachable, Message: "timed out"}
 			delete(w.snapshot.Targets, w.store.Ref)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"juju-xrel/internal/juju"
 )
@@ -49,6 +50,12 @@ func grantSuperuser(c *juju.Controller) []string {
 
 func debugLog(model juju.ModelRef, args ...string) string {
 	return inModel(model, "debug-log", slices.Concat([]string{"--replay"}, args)...)
+}
+
+// withheld turns commands into comments. People paste a whole fix, so one that
+// destroys or exposes something stands bare only where it is the one way out.
+func withheld(lines ...string) []string {
+	return each(lines, func(line string) string { return "# " + strings.TrimPrefix(line, "# ") })
 }
 
 // capped keeps the first of many commands, and counts the rest.

@@ -26,13 +26,13 @@ func secretInterfaces() []string {
 func sharesSecrets(name string) bool { return slices.Contains(secretInterfaces(), name) }
 
 // isIngress reports whether the requirer of an interface gets an address
-// outside its cluster. The source is as for secretInterfaces.
+// outside its cluster. Most are described in the repository above.
 func isIngress(name string) bool {
 	return slices.Contains([]string{"ingress", "ingress_per_unit", "nginx-route", "traefik_route"}, name)
 }
 
 // dataOnly reports whether an interface does all its work in relation data, so
-// that neither workload dials the other. The source is as for secretInterfaces.
+// that neither workload dials the other. Most are described in the repository above.
 func dataOnly(name string) bool {
 	return slices.Contains([]string{
 		juju.JujuInfo, "certificate_transfer", "grafana_dashboard", "tls-certificates",

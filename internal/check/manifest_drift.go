@@ -76,7 +76,7 @@ func (j *judge) otherVia(offer *plan.Offer) {
 			Detail: fmt.Sprintf("the relation with %s announces %s, and the request says via %s", offer.URL,
 				listOf(ours, func(c juju.Connection) string { return commas(juju.Strings(juju.CIDRSet(c.Ingress))) }), commas(juju.Strings(r.Via))),
 			Why: "Juju takes via only when a relation is made, so apply leaves it as it is.",
-			Fix: []string{advice("To change it, remove the relation and apply again. Its charm may delete that relation's data:"), removeRelation(r.Model.Ref, r.Existing.ID)},
+			Fix: withheld("To change it, remove the relation and apply again. Its charm may delete that relation's data:", removeRelation(r.Model.Ref, r.Existing.ID)),
 		}, on(r)...)
 	}
 }
@@ -96,7 +96,7 @@ func (j *judge) otherUser(offer *plan.Offer) {
 			Subject: saas.Model.Ref.String() + "." + saas.Name,
 			Detail:  fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s", saas.Name, juju.List(have), saas.ConsumeAs),
 			Why:     "A SAAS keeps the user it was made with, so its relations still depend on that user's access.",
-			Fix:     replaceSAAS(saas.Model.Ref, saas.Name, j.index.relationsOf(saas.Model, saas.Name, "")),
+			Fix:     withheld(replaceSAAS(saas.Model.Ref, saas.Name, j.index.relationsOf(saas.Model, saas.Name, ""))...),
 		}, on(saas.Relations...)...)
 	}
 }

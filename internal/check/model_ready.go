@@ -139,7 +139,7 @@ func (j *judge) movedOffers() {
 				Detail:  fmt.Sprintf("SAAS %s names controller %s, but its offer is on %s", saas.Name, named, now.Name),
 				Why:     "If the offering model was migrated, the consuming controller may still turn to the old one, for secrets above all. If that is only someone else's nickname, all is well.",
 				Fix: append([]string{advice("If hooks fail with a redirection error, upgrade %s. Failing that:", saas.Model.Controller.Name)},
-					replaceSAAS(saas.Model.Ref, saas.Name, j.index.relationsOf(saas.Model, saas.Name, ""))...),
+					withheld(replaceSAAS(saas.Model.Ref, saas.Name, j.index.relationsOf(saas.Model, saas.Name, ""))...)...),
 			}, on(relations...)...)
 		}
 	}

@@ -13,6 +13,7 @@ func removalImpact(j *judge) {
 	names := nameModels(j.snapshot)
 	for _, offer := range j.plan.Offers {
 		stakes := append(on(offer.Relations...), onStep(offer, offer.Step))
+		j.cutOff(offer)
 		if !offer.Model.Offers.Known || offer.Model.Controller.Err != nil {
 			j.report(farSideLost(offer), stakes...)
 			continue
@@ -39,12 +40,31 @@ func removalImpact(j *judge) {
 
 const neverForce = "juju remove-offer --force would end every consumer's relation, and has broken relations of the application's other offers too."
 
+// cutOff warns of a relation that cannot finish leaving. Before 4.0 its remote
+// units go only on word from the offering side.
+func (j *judge) cutOff(offer *plan.Offer) {
+	for _, saas := range offer.SAAS {
+		leaving := filter(saas.Relations, func(r *plan.Relation) bool { return exists(r) && !r.Existing.Status.IsSuspended() })
+		if len(leaving) == 0 || saas.Existing == nil || saas.Existing.Fault != juju.SAASNoPath || saas.Model.Release().AtLeast(4, 0) {
+			continue
+		}
+		j.report(Finding{
+			Status:  Warn,
+			Subject: saas.Model.Ref.String() + "." + saas.Name,
+			Detail:  fmt.Sprintf("%s cannot reach %s, so the relations of SAAS %s may never finish leaving", saas.Model.Controller.Name, offer.URL.Model.Controller, saas.Name),
+			Why:     "A relation that the offering side has registered goes only on word from there, or by force.",
+			Fix: withheld("Mend the path first. If the offering controller is gone for good, this ends all the SAAS's relations:",
+				inModel(saas.Model.Ref, "remove-saas", saas.Name, "--force")),
+		}, on(leaving...)...)
+	}
+}
+
 func farSideLost(offer *plan.Offer) Finding {
 	f := Finding{
 		Status:  Warn,
 		Subject: offer.Model.Ref.String(),
 		Detail:  cannotRead("the offering side", offer.Model.Offers.Err),
-		Why:     "The consuming side is cleaned all the same, but the offer may go on counting the connection.",
+		Why:     "The removal is sent to the consuming side all the same, but the offer may go on counting the connection.",
 		Fix:     []string{advice("Once the model can be read, look for what is left:"), inModel(offer.Model.Ref, "offers")},
 	}
 	if c := offer.Model.Controller; c.Err != nil {
@@ -64,8 +84,10 @@ func offerGoes(offer *plan.Offer) Finding {
 		Why:     "A model that has consumed it but has no relation cannot be seen from here. Its SAAS would be terminated for good.",
 		Fix:     []string{advice("Leave out --offers to keep the offer and its grants.")},
 	}
-	// Every offer lets all external users read it.
-	lost := filter(offer.Existing.Users, func(g juju.Grant) bool { return g.User != juju.Everyone || g.Access > juju.OfferRead })
+	// Offering again would restore these two: its maker is an offer's admin, and all external users may read it.
+	lost := filter(offer.Existing.Users, func(g juju.Grant) bool {
+		return !juju.SameUser(g.User, offer.Model.Controller.User) && g != juju.Grant{User: juju.Everyone, Access: juju.OfferRead}
+	})
 	if len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
 		f.Detail += ", and with it these grants: " + commas(each(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() }))
@@ -125,7 +147,7 @@ func (j *judge) leftovers(offer *plan.Offer, names modelNames, stakes []stake) {
 		}
 		if spare[model] == len(connections[model]) {
 			f.Fix = append([]string{advice("If it lingers, remove it from the offering side:")},
-				capped(each(connections[model], func(c juju.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)
+				withheld(capped(each(connections[model], func(c juju.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)...)
 		}
 		j.report(f, stakes...)
 	}

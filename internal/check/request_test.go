@@ -233,7 +233,12 @@ func TestEndpointLimit(t *testing.T) {
 		{"the consumer's is in use", func(w *world) {
 			limit(w.shop, "till", 1)
 			link(w.shop, juju.Joined, "till:db", "pg:database")
-		}, "fail", says("relation 0 with pg:database", "juju remove-relation -m south:admin/shop 0")},
+		}, "fail", says("relation 0 with pg:database", "\n    juju remove-relation -m south:admin/shop 0")},
+		{"a choice of holders is not to be pasted", func(w *world) {
+			limit(w.shop, "till", 2)
+			link(w.shop, juju.Joined, "till:db", "pg:database")
+			link(w.shop, juju.Joined, "till:db", "spare:database")
+		}, "fail", says("# juju remove-relation -m south:admin/shop 0", "# juju remove-relation -m south:admin/shop 1")},
 		{"the request fills the offered one twice", func(w *world) {
 			limit(w.store, "ledger-db", 1)
 			w.kiosk()

@@ -73,7 +73,7 @@ func (j *judge) saasClash(o plan.Obstacle) Finding {
 	default:
 		f.Detail = fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", o.Name, juju.List(o.Others), o.Offer)
 		f.Why = "Juju 4 never updates a SAAS: consuming again reports success and changes nothing."
-		f.Fix = append([]string{advice("Offer %s under a new name and consume that.", juju.List(o.Others)), advice("Or replace the SAAS.")}, j.replaceSAAS(o.Model, o.Name)...)
+		f.Fix = append([]string{advice("Offer %s under a new name and consume that.", juju.List(o.Others)), advice("Or replace the SAAS.")}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
 	}
 	return f
 }
@@ -107,7 +107,7 @@ func (j *judge) ifMoved(o plan.Obstacle) []string {
 	case !found:
 		return nil
 	case saas.URL.SamePath(o.Offer):
-		return append([]string{advice("If the model has moved from %s to %s, replace the old SAAS instead.", old, o.Offer.Model.Controller)}, j.replaceSAAS(o.Model, o.Name)...)
+		return append([]string{advice("If the model has moved from %s to %s, replace the old SAAS instead.", old, o.Offer.Model.Controller)}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
 	case old != "" && !known:
 		return []string{advice("This client knows no controller %s. If that is gone, Juju may be unable to remove the old SAAS.", old)}
 	}
@@ -137,7 +137,7 @@ func (j *judge) replaceSAAS(ref juju.ModelRef, name string) []string {
 func replaceSAAS(model juju.ModelRef, name string, relations []juju.Relation) []string {
 	first := advice("Remove the SAAS, then apply again:")
 	if len(relations) > 0 {
-		first = advice("Remove the SAAS, then apply again. This ends its relations with %s:", listOf(relations, func(r juju.Relation) string {
+		first = advice("Remove the SAAS, then apply again. This ends its relations with %s, whose data the charms may delete:", listOf(relations, func(r juju.Relation) string {
 			_, far, _ := r.From(name)
 			return far.String()
 		}))
@@ -188,7 +188,7 @@ func (j *judge) perhapsStale(offer *plan.Offer, relations []*plan.Relation) {
 			Subject: saas.Model.Ref.String() + "." + saas.Name,
 			Detail:  fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s", saas.Name, juju.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
 			Why:     "It may be tied to an earlier offer of the same name. A new relation to it would then never reach the offering side.",
-			Fix:     replaceSAAS(saas.Model.Ref, saas.Name, saas.Others),
+			Fix:     withheld(replaceSAAS(saas.Model.Ref, saas.Name, saas.Others)...),
 		})
 	}
 }

@@ -168,7 +168,7 @@ func publishedFinding(from side, receivers string, hosts []juju.Published) Findi
 	}
 	if !slices.ContainsFunc(hosts, func(p juju.Published) bool { return !shortName(from, p.Host) }) {
 		f.Why = "A short name resolves only in the publisher's own namespace, and each model has another. Juju reports no error."
-		f.Fix = []string{advice("The charm must publish a full name. A newer revision may; if not, report it to the charm's authors."), inModel(from.model.Ref, "refresh", from.name)}
+		f.Fix = withheld("The charm must publish a full name. Report it to the charm's authors, or try a newer revision:", inModel(from.model.Ref, "refresh", from.name))
 	}
 	return f
 }
