@@ -29,8 +29,8 @@ func newStatus(g *globals) *cobra.Command {
 With no argument, every controller in your store is read; with -f, just the
 manifest's relations. Nothing is changed.
 
-A ? in the table is something that Juju does not show. A controller in scope that
-does not answer is exit 1, and the rest of the report stands.`,
+A ? in the table is something that Juju does not show. A controller in scope
+that does not answer is exit 1, and the rest of the report stands.`,
 		Example: `  juju-xrel status
   juju-xrel status lxd:bench --exit-code
   juju-xrel status --format dot -o relations.dot`,
