@@ -39,7 +39,9 @@ func TestLive(t *testing.T) {
 	r := newRun(ctx, t, c)
 
 	xrel := filepath.Join(t.TempDir(), "juju-xrel")
-	r.must(ctx, "go", "build", "-o", xrel, "juju-xrel/cmd/juju-xrel")
+	// Outside a clone this is empty, and the log says that the version is unknown.
+	commit, _, _ := output(ctx, "git", "describe", "--tags", "--always", "--dirty")
+	r.must(ctx, "go", "build", "-ldflags=-X main.version="+string(bytes.TrimSpace(commit)), "-o", xrel, "juju-xrel/cmd/juju-xrel")
 	r.must(ctx, xrel, "version")
 	offering := r.deploy(ctx, c.offering, "provider")
 	consuming := r.deploy(ctx, c.consuming, "requirer")
