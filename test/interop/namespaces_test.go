@@ -43,7 +43,8 @@ func TestNamesThatWorkOnlyOnTheLaptop(t *testing.T) {
 		rerunSealed(t)
 		return
 	}
-	laptop, consumer := twoHosts(t)
+	var laptop host
+	consumer := connect(t, laptop)
 	for _, tc := range []struct {
 		summary, name string
 		// complaint is what bash says on the consuming controller's machine.
@@ -116,7 +117,8 @@ func rerunSealed(t *testing.T) {
 	}
 }
 
-// host is the words that run a command in one machine's namespaces.
+// host is the words that run a command in one machine's namespaces. The laptop
+// needs none, since it has this process's.
 type host []string
 
 func (h host) command(args ...string) *exec.Cmd {
@@ -145,9 +147,8 @@ func (h host) must(t *testing.T, format string, args ...any) {
 	}
 }
 
-// twoHosts makes this process's namespaces the laptop, and adds the consuming
-// controller's machine.
-func twoHosts(t *testing.T) (laptop, consumer host) {
+// connect makes the consuming controller's machine, and wires it to the laptop.
+func connect(t *testing.T, laptop host) host {
 	if links, err := net.Interfaces(); err != nil || len(links) == 0 || links[0].Flags&net.FlagUp != 0 {
 		t.Fatalf("%s is set outside a new network namespace", sealedVariable)
 	}
@@ -160,13 +161,13 @@ func twoHosts(t *testing.T) (laptop, consumer host) {
 		}
 		return nil
 	})
-	consumer = host{"nsenter", "--target", pid, "--net", "--mount"}
+	consumer := host{"nsenter", "--target", pid, "--net", "--mount"}
 
 	laptop.must(t, "ip link add wire type veth peer name wire netns %s; ip address add %s/32 dev lo", pid, clusterIP)
 	both := []string{"north.shared.test," + laptopIP, "north.island.test," + clusterIP}
 	laptop.configure(t, laptopIP, "office.test", append(both, "north.office.test,"+laptopIP, clusterName+","+clusterIP))
 	consumer.configure(t, consumerIP, "site.test", both)
-	return laptop, consumer
+	return consumer
 }
 
 // configure gives a host its address, and a DNS server that knows only records.
