@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +50,13 @@ func (servers hostPorts) addresses() []juju.Address {
 		}
 	}
 	return addresses
+}
+
+// usable leaves out the addresses that would lead to this machine or its link, as Juju's client does.
+func (servers hostPorts) usable() []string {
+	return juju.Strings(slices.DeleteFunc(servers.addresses(), func(a juju.Address) bool {
+		return a.Scope == "local-machine" || a.Scope == "link-local"
+	}))
 }
 
 type loginResult struct {
@@ -281,7 +289,7 @@ func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destinatio
 	if err != nil {
 		return nil, &loginError{reason: "it redirects to another controller, but " + err.Error()}
 	}
-	next := &destination{pool: s.site.pool, endpoints: parseEndpoints(juju.Strings(to.Servers.addresses())), roots: roots, scouts: make(chan struct{}, 1)}
+	next := &destination{pool: s.site.pool, endpoints: parseEndpoints(to.Servers.usable()), roots: roots, scouts: make(chan struct{}, 1)}
 	return next, &loginError{reason: "it redirects more than once"}
 }
 
@@ -297,7 +305,7 @@ func (s *site) nameOf(to redirection) string {
 	if to.Alias != "" {
 		name = fmt.Sprintf("controller %q", to.Alias)
 	}
-	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, juju.List(juju.Strings(to.Servers.addresses())))
+	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, juju.List(to.Servers.usable()))
 }
 
 var errNoModel = &loginError{kind: juju.NotFound, code: "model not found", reason: "the model does not exist there"}
