@@ -85,7 +85,9 @@ func (c *change) intent(args []string) (in intent, saved *report.Saved, err erro
 	case c.wait < 0:
 		return in, nil, errors.New("--wait cannot be negative")
 	case c.planFile == "":
-		in.request, err = c.request.read(args)
+		if in.request, err = c.request.read(args); err == nil {
+			err = in.checkRemoval()
+		}
 	default:
 		if saved, err = c.readSaved(args); err == nil {
 			in.goal, in.probe = saved.Goal, c.probe || saved.Probe
@@ -96,6 +98,14 @@ func (c *change) intent(args []string) (in intent, saved *report.Saved, err erro
 		return in, nil, err
 	}
 	return in, saved, c.output.check(append([]string{c.planFile}, c.request.files...)...)
+}
+
+// checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
+func (in intent) checkRemoval() error {
+	if in.goal == plan.Remove && !in.request.FromManifest && in.request.Relations() == 0 {
+		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
+	}
+	return nil
 }
 
 func (c *change) readSaved(args []string) (*report.Saved, error) {

@@ -111,6 +111,9 @@ func (o *planOptions) intent(g *globals, args []string) (intent, error) {
 	if in.request, err = o.request.read(args); err != nil {
 		return in, err
 	}
+	if err := in.checkRemoval(); err != nil {
+		return in, err
+	}
 	if o.save != "" {
 		if err := g.checkWritable(o.save, append([]string{o.output.file}, o.request.files...)); err != nil {
 			return in, err

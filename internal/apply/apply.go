@@ -60,18 +60,16 @@ func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Pl
 		snapshot: snapshot,
 		plan:     p,
 		deadline: config.Clock.Now().Add(config.Wait),
+		unheard:  map[*juju.Model]time.Time{},
 		outcome:  &report.Outcome{Steps: map[*plan.Step]report.StepOutcome{}, Waited: config.Wait > 0},
 		seen:     map[*juju.Model]*juju.Model{},
 	}
 	if p.Goal.Removes() {
 		r.remove(ctx)
 	} else {
-		r.offer(ctx)
-		r.grant(ctx)
-		r.consume(ctx)
+		r.sending(ctx, r.offer, r.grant, r.consume)
 		r.awaitSAAS(ctx)
-		r.relate(ctx)
-		r.rollBack(ctx)
+		r.sending(ctx, r.relate, r.rollBack)
 		r.confirm(ctx)
 	}
 	r.outcome.Interrupted = ctx.Err() != nil
@@ -97,12 +95,24 @@ type run struct {
 	outcome *report.Outcome
 	// seen holds the latest reading of each model. The snapshot is never changed.
 	seen map[*juju.Model]*juju.Model
+	// unheard holds, for a model whose offers have stopped answering, when that began.
+	unheard map[*juju.Model]time.Time
+}
+
+// sending runs phases whose time does not count as waiting, so that a large
+// request still has its whole wait to be confirmed in.
+func (r *run) sending(ctx context.Context, phases ...func(context.Context)) {
+	left := r.deadline.Sub(r.Clock.Now())
+	for _, phase := range phases {
+		phase(ctx)
+	}
+	r.deadline = r.Clock.Now().Add(left)
 }
 
 // pause waits for d, or as much of it as the deadline leaves. It is false if
 // the run is to wait no more.
-func (r *run) pause(ctx context.Context, d time.Duration, deadline time.Time) bool {
-	left := deadline.Sub(r.Clock.Now())
+func (r *run) pause(ctx context.Context, d time.Duration) bool {
+	left := r.deadline.Sub(r.Clock.Now())
 	return left > 0 && r.Clock.Sleep(ctx, min(d, left)) == nil
 }
 

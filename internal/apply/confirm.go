@@ -35,6 +35,9 @@ func (r *run) confirm(ctx context.Context) {
 		if relation.Existing == nil && r.holds(relation.Step) {
 			t.Assessment = juju.Assessment{Health: juju.HealthJoining, Confirmed: juju.NotConfirmed, Cause: juju.CauseNotJoined, Detail: "added, and not confirmed"}
 		}
+		if r.ended(relation.Step).Unanswered {
+			t.Assessment = juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread, Detail: "the call to add it got no reply"}
+		}
 		if r.holds(relation.Step) {
 			open = append(open, t)
 		}
@@ -52,7 +55,7 @@ func (r *run) confirm(ctx context.Context) {
 				break
 			}
 		}
-		if open = slices.DeleteFunc(open, r.decided); len(open) > 0 && !r.pause(ctx, steadyTime, r.deadline) {
+		if open = slices.DeleteFunc(open, r.decided); len(open) > 0 && !r.pause(ctx, steadyTime) {
 			break
 		}
 	}

@@ -61,9 +61,9 @@ func (r *run) consume(ctx context.Context) {
 				}
 				return r.Model(model).Consume(ctx, batch)
 			},
-			look: func(ctx context.Context) (func(*plan.Step) bool, error) {
+			look: func(ctx context.Context) (func(*plan.Step) effect, error) {
 				status, err := r.Model(model).Status(ctx)
-				return func(step *plan.Step) bool { return consumed(step, status) == nil }, err
+				return func(step *plan.Step) effect { return consumeEffect(step, status) }, err
 			},
 		})
 	})
@@ -129,7 +129,7 @@ func consumed(step *plan.Step, status juju.Status) error {
 	switch saas, found := status.SAAS[step.SAAS]; {
 	case !found:
 		return fmt.Errorf("the controller accepted the call, but %s has no SAAS %s", step.Model, step.SAAS)
-	case step.Change == plan.ChangeCreate && !pointsAt(saas, step.Offer):
+	case !standsFor(saas, step):
 		return fmt.Errorf("SAAS %s in %s stands for %s, not %s", step.SAAS, step.Model, saas.URL, step.Offer)
 	case saas.Dying:
 		return fmt.Errorf("SAAS %s in %s is being removed", step.SAAS, step.Model)
@@ -139,11 +139,24 @@ func consumed(step *plan.Step, status juju.Status) error {
 	return nil
 }
 
-// pointsAt reports whether a SAAS has the URL that this run gave it. A
-// controller may drop its own name from that.
-func pointsAt(saas juju.SAAS, url juju.OfferURL) bool {
+// consumeEffect rules out a second call on a name that has changed hands, since
+// Juju would add the endpoints to the other SAAS.
+func consumeEffect(step *plan.Step, status juju.Status) effect {
+	err := consumed(step, status)
+	if saas, found := status.SAAS[step.SAAS]; found && (saas.Dying || !standsFor(saas, step)) {
+		return effect{obstacle: err}
+	}
+	return effect{taken: err == nil}
+}
+
+// standsFor reports whether a SAAS has the URL that the plan found on it, or
+// that this run gave it. A controller may drop its own name from the latter.
+func standsFor(saas juju.SAAS, step *plan.Step) bool {
+	if step.Change != plan.ChangeCreate {
+		return saas.URL == step.SAASURL
+	}
 	nickname := saas.URL.Model.Controller
-	return saas.URL.SamePath(url) && (nickname == "" || nickname == url.Model.Controller)
+	return saas.URL.SamePath(step.Offer) && (nickname == "" || nickname == step.Offer.Model.Controller)
 }
 
 // awaitSAAS waits until each SAAS that is about to be related has heard from
@@ -170,14 +183,16 @@ func (r *run) awaitSAAS(ctx context.Context) {
 		if r.refresh(ctx, w); ctx.Err() != nil {
 			return
 		}
-		if silent = slices.DeleteFunc(silent, r.answered); len(silent) > 0 && !r.pause(ctx, pause, deadline) {
+		last := !r.Clock.Now().Before(deadline)
+		silent = slices.DeleteFunc(silent, func(saas *plan.SAAS) bool { return r.answered(saas, last) })
+		if len(silent) > 0 && (last || r.Clock.Sleep(ctx, min(pause, deadline.Sub(r.Clock.Now()))) != nil) {
 			return
 		}
 	}
 }
 
 // answered reports whether a SAAS's status has said anything, and fails what that rules out.
-func (r *run) answered(saas *plan.SAAS) bool {
+func (r *run) answered(saas *plan.SAAS, lastLook bool) bool {
 	status := r.latest(saas.Model).Status
 	if !status.Known {
 		return false
@@ -190,6 +205,9 @@ func (r *run) answered(saas *plan.SAAS) bool {
 		return false
 	case seen.Fault == juju.SAASSound:
 		return true
+	case seen.Fault == juju.SAASRefused && saas.Existing != nil && !lastLook && slices.ContainsFunc(saas.Offer.Grants, (*plan.Step).Pending):
+		// The refusal may date from before this run's grant: Juju tries again only after a while.
+		return false
 	default:
 		err = check.SAASError{SAAS: seen}
 	}

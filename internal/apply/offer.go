@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -19,11 +20,26 @@ func (r *run) offer(ctx context.Context) {
 		}
 		r.deliver(ctx, single(step,
 			func(ctx context.Context) error { return r.Controller(offer.Model.Controller).Offer(ctx, spec) },
-			func(ctx context.Context) (bool, error) {
+			func(ctx context.Context) (effect, error) {
 				found, err := r.lookAtOffer(ctx, offer)
-				return found != nil && found.Application == spec.Application && hasEndpoints(found.Endpoints, spec.Endpoints), err
+				return offerEffect(spec, offer.Existing, found), err
 			}))
 	})
+}
+
+// offerEffect allows a second call only on the offer that was planned for:
+// Juju would repoint any other, and drop the endpoints that the call leaves out.
+func offerEffect(spec juju.OfferSpec, planned, found *juju.Offer) effect {
+	switch {
+	case found == nil && planned == nil:
+		return effect{}
+	case found == nil || planned != nil && planned.UUID != found.UUID || found.Application != spec.Application:
+	case hasEndpoints(found.Endpoints, spec.Endpoints):
+		return effect{taken: true}
+	case planned != nil && slices.Equal(juju.EndpointNames(planned.Endpoints), juju.EndpointNames(found.Endpoints)):
+		return effect{}
+	}
+	return effect{obstacle: fmt.Errorf("someone else has changed offer %s since it was checked", spec.Name)}
 }
 
 func (r *run) grant(ctx context.Context) {
@@ -43,9 +59,14 @@ func (r *run) grant(ctx context.Context) {
 				}
 				return r.Controller(offer.Model.Controller).Grant(ctx, offer.URL, grants)
 			},
-			look: func(ctx context.Context) (func(*plan.Step) bool, error) {
+			look: func(ctx context.Context) (func(*plan.Step) effect, error) {
 				found, err := r.lookAtOffer(ctx, offer)
-				return func(step *plan.Step) bool { return found != nil && found.GrantOf(step.User) >= step.Access }, err
+				return func(step *plan.Step) effect {
+					if found == nil || step.OfferUUID != "" && step.OfferUUID != found.UUID {
+						return effect{obstacle: fmt.Errorf("someone else has removed offer %s since it was checked", offer.URL.Name)}
+					}
+					return effect{taken: found.GrantOf(step.User) >= step.Access}
+				}, err
 			},
 		})
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 )
@@ -26,7 +27,10 @@ func (r *run) fail(step *plan.Step, err error) {
 	if refusal, ok := errors.AsType[refusedError](err); ok {
 		diagnosis = check.Diagnosis{Cause: refusal.Error(), Fix: refusal.Fix}
 	}
-	r.end(step, report.StepOutcome{Result: report.Failed, Detail: diagnosis.Cause, Fix: diagnosis.Fix, Ours: r.ended(step).Ours})
+	r.end(step, report.StepOutcome{
+		Result: report.Failed, Detail: diagnosis.Cause, Fix: diagnosis.Fix,
+		Ours: r.ended(step).Ours, Unanswered: juju.KindOf(err) == juju.ReplyLost,
+	})
 }
 
 func (r *run) ended(step *plan.Step) report.StepOutcome {

@@ -16,6 +16,10 @@ const (
 	longPause  = 2 * time.Second
 )
 
+// outagePatience is how long a removal waits for an offering controller that
+// stops answering, before it cleans the consuming side alone.
+const outagePatience = 30 * time.Second
+
 // watch is a set of models to read again. Each is read once for all its relations.
 type watch struct {
 	models []*juju.Model
@@ -66,6 +70,19 @@ func (r *run) remember(model, fresh *juju.Model) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.seen[model] = fresh
+	if _, noted := r.unheard[model]; fresh.Offers.Known {
+		delete(r.unheard, model)
+	} else if !noted && model.Offers.Known {
+		r.unheard[model] = r.Clock.Now()
+	}
+}
+
+// mayComeBack reports whether a model's offers stopped answering only a short while ago.
+func (r *run) mayComeBack(model *juju.Model) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	since, noted := r.unheard[model]
+	return noted && r.Clock.Now().Sub(since) < outagePatience
 }
 
 // latest gives the model as it was last read.

@@ -1,8 +1,11 @@
 package apply
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -24,10 +27,10 @@ func (r *run) relate(ctx context.Context) {
 			default:
 				r.deliver(ctx, single(relation.Step,
 					func(ctx context.Context) error { return r.Model(model).Relate(ctx, consumer, saas, relation.Via) },
-					func(ctx context.Context) (bool, error) {
+					func(ctx context.Context) (effect, error) {
 						status, err := r.Model(model).Status(ctx)
 						found, exists := status.Between(consumer, saas)
-						return exists && found.Status != juju.Broken, err
+						return effect{taken: exists && found.Status != juju.Broken}, err
 					}))
 			}
 		}
@@ -44,34 +47,56 @@ func (r *run) rollBack(ctx context.Context) {
 			slices.ContainsFunc(saas.Relations, func(relation *plan.Relation) bool { return r.ended(relation.Step).Result == report.Failed }))
 	})
 	byModel(r, "Rolling back", useless, saasModel, func(model *juju.Model, list []*plan.SAAS) {
-		client := r.Model(model)
 		for _, saas := range list {
-			status, err := client.Status(ctx)
-			if err != nil || ctx.Err() != nil || !pointsAt(status.SAAS[saas.Name], saas.Offer.URL) || len(status.RelationsOf(saas.Name, "")) > 0 {
-				continue
-			}
-			outcome := r.ended(saas.Step)
-			inFlight := context.WithoutCancel(ctx)
-			err = client.RemoveSAAS(inFlight, saas.Name)
-			if juju.KindOf(err) == juju.ReplyLost {
-				_ = r.Clock.Sleep(inFlight, settleTime) // inFlight never ends
-				if status, readErr := client.Status(inFlight); readErr == nil && leaving(status, saas.Name) {
-					err = nil
-				}
-			}
-			if err == nil {
-				outcome.Result = report.RolledBack
-			} else {
-				outcome.Fix = append(outcome.Fix,
-					"# the unused SAAS could not be taken back ("+err.Error()+"); to remove it:",
-					juju.Command("juju", "remove-saas", "-m", model.Ref.String(), saas.Name))
-			}
-			if outcome.Detail == "" {
-				outcome.Detail = "its relation could not be made"
-			}
-			r.end(saas.Step, outcome)
+			r.takeBack(ctx, saas)
 		}
 	})
+}
+
+func (r *run) takeBack(ctx context.Context, saas *plan.SAAS) {
+	outcome := r.ended(saas.Step)
+	ended := func(_ *plan.Step, _ bool, err error) {
+		if err == nil {
+			outcome.Result, outcome.Detail = report.RolledBack, cmp.Or(outcome.Detail, "its relation could not be made")
+		} else {
+			outcome.Detail = strings.TrimSpace(outcome.Detail + " The SAAS could not be taken back: " + juju.Printable(err.Error()))
+			outcome.Fix = append(outcome.Fix,
+				"# If the SAAS is not wanted, and has no relation:", "# "+juju.Command("juju", "remove-saas", "-m", saas.Model.Ref.String(), saas.Name))
+		}
+		r.end(saas.Step, outcome)
+	}
+	removal := r.saasRemoval(saas)
+	switch effectOf, err := removal.look(ctx); {
+	case ctx.Err() != nil:
+	case err != nil:
+		ended(saas.Step, false, err)
+	case effectOf(saas.Step) == effect{}:
+		r.send(ctx, removal, ended)
+	}
+}
+
+// saasRemoval takes a SAAS away.
+func (r *run) saasRemoval(saas *plan.SAAS) change {
+	client := r.Model(saas.Model)
+	return single(saas.Step,
+		func(ctx context.Context) error { return client.RemoveSAAS(ctx, saas.Name) },
+		func(ctx context.Context) (effect, error) {
+			status, err := client.Status(ctx)
+			return removalEffect(saas, status), err
+		})
+}
+
+// removalEffect keeps a SAAS that has any relation, since Juju would take that too.
+func removalEffect(saas *plan.SAAS, status juju.Status) effect {
+	switch others := status.RelationsOf(saas.Name, ""); {
+	case leaving(status, saas.Name):
+		return effect{taken: true}
+	case !standsFor(status.SAAS[saas.Name], saas.Step):
+		return effect{obstacle: errors.New("the name now stands for another offer")}
+	case len(others) > 0:
+		return effect{obstacle: errors.New(plan.UsedBy(saas.Name, others))}
+	}
+	return effect{}
 }
 
 // leaving reports whether a SAAS has gone or is on its way.

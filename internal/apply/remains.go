@@ -20,10 +20,12 @@ const (
 	inOffer
 	// unread: the consuming model did not answer.
 	unread
+	// unheard: it has left the consuming model, and the offering one has only just stopped answering.
+	unheard
 )
 
 // presence goes by the latest reading. An offering side that cannot be read
-// does not hold the consuming side back.
+// does not hold the consuming side back for long.
 func (r *run) presence(relation *plan.Relation) presence {
 	status := r.latest(relation.Model).Status
 	switch {
@@ -31,6 +33,8 @@ func (r *run) presence(relation *plan.Relation) presence {
 		return unread
 	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s juju.Relation) bool { return s.ID == relation.Existing.ID }):
 		return inConsumer
+	case r.mayComeBack(relation.Offer.Model):
+		return unheard
 	}
 	// A connection does not name its application, so they can only be counted.
 	// Any that were left over before this relation was removed are not its own.
@@ -82,10 +86,11 @@ func (r *run) account(ctx context.Context) {
 			for _, relation := range saas.Relations {
 				r.accountRelation(relation)
 			}
-			if r.waiting(saas.Step) {
-				r.skipAfter(ctx, "its relation has not gone on both sides", saas.Step)
-			}
-			if saas.Step.Pending() && r.saasRemains(saas) && !r.saasKept(saas) {
+			switch {
+			case r.waiting(saas.Step):
+				r.skipAfter(ctx, "its relation has not been seen to go on both sides", saas.Step)
+				r.remains(r.outcome.Waited, nil, "SAAS %s stays in %s", saas.Name, saas.Model.Ref)
+			case saas.Step.Pending() && r.saasRemains(saas) && !r.saasKept(saas):
 				r.remains(r.outcome.Waited, nil, "SAAS %s has not been seen to leave %s", saas.Name, saas.Model.Ref)
 			}
 		}
@@ -114,9 +119,9 @@ func (r *run) accountRelation(relation *plan.Relation) {
 		}
 		verdict.Health = juju.HealthAbsent
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "offer %s still lists a connection from %s", url, model)
-	case gone:
+	case gone, unheard:
 		verdict.Health, verdict.Confirmed = juju.HealthAbsent, juju.ConfirmedBoth
-		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || seen == nil && offering.UUID != "" && offering.Access != juju.ModelAdmin {
+		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || seen == nil && !offering.Administers(offering.Controller.User) {
 			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
 		}
 	}
@@ -127,11 +132,12 @@ func (r *run) accountOffer(offer *plan.Offer) {
 	offering := r.latest(offer.Model)
 	seen := offering.Offer(offer.URL.Name)
 	switch {
-	case !offering.Offers.Known && (offer.Step != nil || !offering.Offers.Denied()):
+	case !offering.Offers.Known && r.ended(offer.Step).Result != report.Done && (offer.Step != nil || !offering.Offers.Denied()):
 		r.remains(true, nil, "the side of offer %s was not cleaned or confirmed: %s", offer.URL, offering.Offers.Why())
-	case offer.Step == nil || seen == nil || r.ended(offer.Step).Result == report.Done:
-	case offer.Step.Kept != "":
+	case offer.Step == nil || r.ended(offer.Step).Result == report.Done:
+	case offer.Step.Kept != "" && (seen != nil || offer.Existing == nil):
 		r.remains(true, nil, "offer %s stays: %s", offer.URL, offer.Step.Kept)
+	case seen == nil:
 	case len(seen.Connections.Value) > 0:
 		r.remains(r.outcome.Waited, nil, "offer %s stays: it has %s", offer.URL, juju.Count(len(seen.Connections.Value), "connection"))
 	default:
@@ -142,7 +148,7 @@ func (r *run) accountOffer(offer *plan.Offer) {
 // remains notes something left behind, and gives the note's text. incomplete is
 // false if not having waited explains it.
 func (r *run) remains(incomplete bool, fix []string, format string, args ...any) string {
-	cause := fmt.Sprintf(format, args...)
+	cause := juju.Printable(fmt.Sprintf(format, args...))
 	if !incomplete {
 		fix = nil
 	}

@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"slices"
+	"time"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -12,7 +13,7 @@ import (
 // remove takes relations, then SAASes, then offers, each only once a reading
 // shows that what came before it has gone on both sides.
 func (r *run) remove(ctx context.Context) {
-	r.removeRelations(ctx)
+	r.sending(ctx, r.removeRelations)
 	for pause, sent := firstPause, r.plan.Pending() > 0; ctx.Err() == nil; pause = min(2*pause, longPause) {
 		if r.removeSAASes(ctx)+r.removeOffers(ctx) > 0 {
 			pause, sent = firstPause, true
@@ -23,7 +24,7 @@ func (r *run) remove(ctx context.Context) {
 		}
 		r.progress("Waiting for both sides to let go", done, total)
 		// What has just been sent gets one look even if the time is up.
-		if !r.pause(ctx, pause, r.deadline) && !sent {
+		if !r.pause(ctx, pause) && !sent {
 			break
 		}
 		r.refresh(ctx, w)
@@ -43,50 +44,67 @@ func (r *run) removeRelations(ctx context.Context) {
 			// The number, unlike the endpoints, cannot come to mean a relation made since.
 			id := relation.Existing.ID
 			r.deliver(ctx, single(relation.Step,
-				func(ctx context.Context) error { return r.Model(model).RemoveRelation(ctx, id) },
-				func(ctx context.Context) (bool, error) {
+				func(ctx context.Context) error {
+					// No status shows that a relation is dying, so this refusal is the only word of it.
+					if err := r.Model(model).RemoveRelation(ctx, id); juju.KindOf(err) != juju.Dying {
+						return err
+					}
+					return nil
+				},
+				func(ctx context.Context) (effect, error) {
 					status, err := r.Model(model).Status(ctx)
-					return !slices.ContainsFunc(status.Relations, func(s juju.Relation) bool { return s.ID == id && s.Status != juju.Broken }), err
+					return effect{taken: !slices.ContainsFunc(status.Relations, func(s juju.Relation) bool { return s.ID == id && s.Status != juju.Broken })}, err
 				}))
 		}
 	})
 }
 
-// removeSAASes takes those whose relations have gone, and counts them.
+// removeSAASes takes those whose relations have gone, and counts those that it has settled.
 func (r *run) removeSAASes(ctx context.Context) int {
-	ready := where(r.plan.SAAS(), func(saas *plan.SAAS) bool { return r.waiting(saas.Step) && r.allGone(saas.Relations) })
+	waiting := func(saas *plan.SAAS) bool { return r.waiting(saas.Step) }
+	ready := where(r.plan.SAAS(), func(saas *plan.SAAS) bool { return waiting(saas) && r.allGone(saas.Relations) })
 	byModel(r, "Removing SAAS", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
-		status := r.latest(model).Status.Value
+		var w watch
+		var read time.Time
+		w.add(model, false)
 		for _, saas := range list {
-			// Juju would take any relation with it, so one made meanwhile keeps it.
-			switch others := status.RelationsOf(saas.Name, ""); {
-			case len(others) > 0:
-				r.skip(saas.Step, "kept: "+plan.UsedBy(saas.Name, others))
-			case leaving(status, saas.Name):
-				r.skip(saas.Step, "it is being removed already")
-			case status.SAAS[saas.Name].URL != saas.Existing.URL:
-				r.skip(saas.Step, "kept: the name now stands for another offer")
+			// Only a recent reading can show that nobody has related to it meanwhile.
+			if r.Clock.Now().Sub(read) >= longPause {
+				r.refresh(ctx, w)
+				read = r.Clock.Now()
+			}
+			status := r.latest(model).Status
+			switch seen := removalEffect(saas, status.Value); {
+			case !status.Known:
+				return
+			case seen.taken:
+				r.skip(saas.Step, "it has gone, or is being removed already")
+			case seen.obstacle != nil:
+				r.skip(saas.Step, "kept: "+seen.obstacle.Error())
 			default:
-				r.deliver(ctx, single(saas.Step,
-					func(ctx context.Context) error { return r.Model(model).RemoveSAAS(ctx, saas.Name) },
-					func(ctx context.Context) (bool, error) {
-						status, err := r.Model(model).Status(ctx)
-						return leaving(status, saas.Name), err
-					}))
+				r.deliver(ctx, r.saasRemoval(saas))
 			}
 		}
 	})
-	return len(ready)
+	return len(ready) - len(where(ready, waiting))
 }
 
-// removeOffers takes those that nothing uses any more, and counts them.
+// removeOffers takes those that nothing uses any more, and counts those that it has settled.
 func (r *run) removeOffers(ctx context.Context) int {
-	ready := where(r.plan.Offers, func(offer *plan.Offer) bool {
+	unused := func(offer *plan.Offer) bool {
 		offers := r.latest(offer.Model).Offers
 		seen := juju.FindOffer(offers.Value, offer.URL.Name)
-		return r.waiting(offer.Step) && offers.Known && (seen == nil || len(seen.Connections.Value) == 0) &&
+		return r.waiting(offer.Step) && offers.Known && (seen == nil || seen.UUID != offer.Existing.UUID || len(seen.Connections.Value) == 0) &&
 			r.allGone(offer.Relations) && !slices.ContainsFunc(offer.SAAS, r.saasRemains)
-	})
+	}
+	// An offer is removed by its name, which may have changed hands since the last look.
+	ready := where(r.plan.Offers, unused)
+	var w watch
+	for _, offer := range ready {
+		w.addOffering(offer)
+	}
+	r.refresh(ctx, w)
+	ready = where(ready, unused)
 	r.eachOffer("Removing offers", ready, func(offer *plan.Offer) {
 		switch seen := r.latest(offer.Model).Offer(offer.URL.Name); {
 		case seen == nil:
@@ -98,9 +116,9 @@ func (r *run) removeOffers(ctx context.Context) int {
 				func(ctx context.Context) error {
 					return r.Controller(offer.Model.Controller).RemoveOffer(ctx, offer.URL)
 				},
-				func(ctx context.Context) (bool, error) {
+				func(ctx context.Context) (effect, error) {
 					found, err := r.lookAtOffer(ctx, offer)
-					return found == nil || found.UUID != offer.Existing.UUID, err
+					return effect{taken: found == nil || found.UUID != offer.Existing.UUID}, err
 				}))
 		}
 	})

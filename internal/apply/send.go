@@ -21,29 +21,50 @@ const (
 	settleTime = time.Second
 )
 
+// effect is what a fresh read shows of a step.
+type effect struct {
+	taken bool
+	// obstacle is someone else's change, which sending the step again would harm.
+	obstacle error
+}
+
 // change is one call, of one or more steps, with a way to see its effect.
 type change struct {
 	steps []*plan.Step
 	// send gives one error for each step that it is handed.
 	send func(ctx context.Context, steps []*plan.Step) []error
-	// look reads afresh, and gives a test of whether a step has taken effect.
-	look func(ctx context.Context) (func(*plan.Step) bool, error)
+	look func(ctx context.Context) (func(*plan.Step) effect, error)
 }
 
 // single makes a change of one step.
-func single(step *plan.Step, send func(context.Context) error, look func(context.Context) (bool, error)) change {
+func single(step *plan.Step, send func(context.Context) error, look func(context.Context) (effect, error)) change {
 	return change{
 		steps: []*plan.Step{step},
 		send:  func(ctx context.Context, _ []*plan.Step) []error { return []error{send(ctx)} },
-		look: func(ctx context.Context) (func(*plan.Step) bool, error) {
-			holds, err := look(ctx)
-			return func(*plan.Step) bool { return holds }, err
+		look: func(ctx context.Context) (func(*plan.Step) effect, error) {
+			seen, err := look(ctx)
+			return func(*plan.Step) effect { return seen }, err
 		},
 	}
 }
 
-// deliver sends a change and records what became of each step. Nothing is sent once ctx has ended.
+// deliver sends a change and records what became of each step.
 func (r *run) deliver(ctx context.Context, c change) {
+	r.send(ctx, c, func(step *plan.Step, ours bool, err error) {
+		switch {
+		case err != nil:
+			r.fail(step, err)
+		case ours:
+			r.end(step, report.StepOutcome{Result: report.Done, Ours: true})
+		default:
+			r.end(step, report.StepOutcome{Result: report.Done, Detail: "someone else had just done it"})
+		}
+	})
+}
+
+// send tells ended of each step, with whether it was this run that made it so.
+// Nothing is sent once ctx has ended, and a step left undone by that is not told.
+func (r *run) send(ctx context.Context, c change, ended func(step *plan.Step, ours bool, err error)) {
 	inFlight := context.WithoutCancel(ctx)
 	steps := c.steps
 	for attempt := 1; len(steps) > 0 && ctx.Err() == nil; attempt++ {
@@ -51,14 +72,11 @@ func (r *run) deliver(ctx context.Context, c change) {
 		errs := map[*plan.Step]error{}
 		lost := false
 		for i, err := range c.send(inFlight, steps) {
-			switch step := steps[i]; {
-			case err == nil:
-				r.end(step, report.StepOutcome{Result: report.Done, Ours: true})
-			case juju.KindOf(err) == juju.ReplyLost || mayHoldAlready(step, err):
+			if step := steps[i]; juju.KindOf(err) == juju.ReplyLost || mayHoldAlready(step, err) {
 				doubtful, errs[step] = append(doubtful, step), err
 				lost = lost || juju.KindOf(err) == juju.ReplyLost
-			default:
-				r.fail(step, err)
+			} else {
+				ended(step, true, err)
 			}
 		}
 		if len(doubtful) == 0 {
@@ -67,19 +85,23 @@ func (r *run) deliver(ctx context.Context, c change) {
 		if lost {
 			_ = r.Clock.Sleep(inFlight, settleTime) // inFlight never ends
 		}
-		holds, readErr := c.look(inFlight)
+		effectOf, readErr := c.look(inFlight)
 		steps = nil
 		for _, step := range doubtful {
 			err := errs[step]
-			switch lost := juju.KindOf(err) == juju.ReplyLost; {
+			switch lost, seen := juju.KindOf(err) == juju.ReplyLost, effectOf(step); {
 			case readErr != nil && lost:
-				r.fail(step, fmt.Errorf("%w; it may have taken effect, which could not be read back: %s", err, readErr.Error()))
-			case readErr == nil && holds(step):
-				r.end(step, report.StepOutcome{Result: report.Done, Ours: lost})
+				ended(step, false, fmt.Errorf("%w; whether it took effect could not be read: %s", err, readErr.Error()))
+			case readErr != nil:
+				ended(step, false, err)
+			case seen.taken:
+				ended(step, lost, nil)
+			case lost && seen.obstacle != nil:
+				ended(step, false, seen.obstacle)
 			case lost && attempt < sendAttempts:
 				steps = append(steps, step)
 			default:
-				r.fail(step, err)
+				ended(step, false, err)
 			}
 		}
 	}

@@ -117,6 +117,11 @@ func (l Link) Connections() []Connection {
 	return nil
 }
 
+// live leaves out the connections that have outlasted their relations, which vouch for no other.
+func (l Link) live() []Connection {
+	return slices.DeleteFunc(l.Connections(), func(c Connection) bool { return c.Status == Broken })
+}
+
 // Siblings lists the consuming model's relations to this endpoint of the offer, this one included.
 func (l Link) Siblings() []Relation {
 	status := l.Consuming.Value
@@ -167,7 +172,7 @@ func (l Link) Assess() Assessment {
 
 // broken finds the states that waiting does not mend.
 func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
-	connections := l.Connections()
+	connections := l.live()
 	// One bad connection among several may be a sibling's.
 	all := func(test func(RelationStatus) bool) bool {
 		sound := 0
@@ -221,7 +226,7 @@ func (l Link) failedHook(relation Relation, _ SAAS) (Assessment, bool) {
 func (l Link) unfinished(relation Relation, _ SAAS) (Assessment, bool) {
 	application := l.Consuming.Value.Applications[l.Consumer.Name]
 	offer := l.Offer()
-	switch have, want := len(l.Connections()), len(l.Siblings()); {
+	switch have, want := len(l.live()), len(l.Siblings()); {
 	case relation.Status != Joined && len(application.Units) == 0:
 		return unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", application.Name), true
 	case relation.Status != Joined:

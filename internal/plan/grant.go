@@ -23,6 +23,9 @@ func (p *planner) addGrantSteps(offer *Offer) {
 		step := p.addStep(ActionGrant, offer.Model, offer)
 		step.User, step.Access, step.Had = grant.User, grant.Access, before.GrantOf(grant.User)
 		switch {
+		case juju.SameUser(grant.User, juju.Everyone) && offer.Model.HidesEveryone():
+			// The same step before and after the offer exists, so that a saved plan can be resumed.
+			step.Change, step.Had, step.Unlisted = ChangeUpdate, juju.OfferNone, true
 		case step.Had == juju.OfferNone:
 			step.Change = ChangeCreate
 		case step.Had < step.Access:

@@ -26,7 +26,8 @@ func (p *planner) planRemoval(request *juju.OfferRequest) {
 	}
 	p.Offers = append(p.Offers, offer)
 
-	for _, want := range request.Consumers {
+	for i := range request.Consumers {
+		want := &request.Consumers[i]
 		at := site{offer: request.URL, consumer: want.Application}
 		if model := p.model(at, want.Application.Model); model != nil && p.hasApplication(at, model, want.Application.Name) {
 			p.removeRelation(at, offer, model, want)
@@ -72,7 +73,7 @@ func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
 	return model
 }
 
-func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want juju.ConsumerRequest) {
+func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want *juju.ConsumerRequest) {
 	status := model.Status.Value
 	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
 	type fit struct {
@@ -118,6 +119,8 @@ func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want 
 	case len(fits) == 1:
 		name, relation.Existing = fits[0].far.Application, &fits[0].relation
 		relation.Consumer.Endpoint, relation.Offered.Name = fits[0].near.Endpoint, fits[0].far.Endpoint
+		// Once the relation has gone, only a saved plan can still tell which SAAS was its.
+		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = fits[0].near.Endpoint, fits[0].far.Endpoint, name
 	case len(candidates) == 1:
 		name = candidates[0]
 	default:
@@ -152,6 +155,7 @@ func (p *planner) removeSAAS(saas *SAAS) {
 	if saas.Existing == nil {
 		return
 	}
+	step.SAASURL = saas.Existing.URL
 	if saas.findOthers(); len(saas.Others) > 0 {
 		step.Kept = UsedBy(saas.Name, saas.Others)
 		return
@@ -173,20 +177,25 @@ func (p *planner) removeOffer(offer *Offer) {
 	step := p.addStep(ActionOffer, offer.Model, offer)
 	step.Application, step.Endpoints = offer.Application, offer.Endpoints
 	offer.Step = step
-	if !offer.Model.Offers.Known {
+	switch model := offer.Model; {
+	case !model.Offers.Known:
 		step.Kept = "its model cannot be read"
+	case offer.Existing == nil && !model.Administers(model.Controller.User):
+		step.Kept = "only an admin of its model can see whether it exists"
 	}
 	if offer.Existing == nil {
 		return
 	}
 
 	// A connection from one of the request's models is taken to be on its way
-	// out, unless a relation that stays accounts for it.
+	// out, unless a relation that stays accounts for it, on whichever SAAS.
 	staying := map[juju.UUID]int{}
 	shared := false
 	for _, saas := range offer.SAAS {
-		staying[saas.Model.UUID] += len(saas.Others)
-		shared = shared || len(saas.Others) > 0
+		if _, counted := staying[saas.Model.UUID]; !counted {
+			staying[saas.Model.UUID] = p.staying(offer, saas.Model)
+		}
+		shared = shared || len(saas.Others) > 0 || staying[saas.Model.UUID] > 0
 	}
 	for _, connection := range offer.Existing.Connections.Value {
 		if n, ours := staying[connection.Model]; !ours || n > 0 {
@@ -206,4 +215,20 @@ func (p *planner) removeOffer(offer *Offer) {
 	default:
 		step.Change = ChangeRemove
 	}
+}
+
+// staying counts a model's relations to an offer that the request does not name.
+func (p *planner) staying(offer *Offer, model *juju.Model) int {
+	used := names(p.snapshot.MatchSAAS(model, offer.URL, offer.Existing).Ours)
+	n := 0
+	for _, saas := range offer.SAAS {
+		if saas.Model == model && saas.Existing != nil {
+			n += len(saas.Others)
+			used = slices.DeleteFunc(used, func(name string) bool { return name == saas.Name })
+		}
+	}
+	for _, name := range used {
+		n += len(model.Status.Value.RelationsOf(name, ""))
+	}
+	return n
 }

@@ -165,6 +165,7 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 		step.Change = ChangeCreate
 		return
 	}
+	step.SAASURL = saas.Existing.URL
 	saas.findOthers()
 	var needed []string
 	for _, relation := range saas.Relations {

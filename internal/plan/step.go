@@ -59,8 +59,12 @@ type Step struct {
 	Access juju.OfferAccess
 	Had    juju.OfferAccess // grant: the level before
 
+	// Unlisted says that the controller never shows this grant, so that it is sent in every run.
+	Unlisted bool
+
 	SAAS          string
-	Endpoint      string // relate: the consumer's
+	SAASURL       juju.OfferURL // consume: what an existing SAAS has stored
+	Endpoint      string        // relate: the consumer's
 	OfferEndpoint string
 	Via           []netip.Prefix
 	RelationID    juju.Fact[int] // relate: known if the relation exists

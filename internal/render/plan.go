@@ -127,6 +127,8 @@ func note(step *plan.Step, goal plan.Goal) string {
 		return "  # kept: " + step.Kept
 	case goal.Removes() && !step.Pending():
 		return "  # not there"
+	case step.Unlisted:
+		return "  # Juju 4 hides this grant, so it is always sent"
 	case len(step.Added) > 0:
 		return "  # adds " + strings.Join(step.Added, ",")
 	case step.Action == plan.ActionGrant && step.Had != juju.OfferNone && step.Had != step.Access:

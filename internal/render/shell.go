@@ -30,13 +30,11 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 		}
 	}
 	p.line(p.plain, "set -e")
-	lead := ""
 	if refused {
-		lead = "# "
 		p.line(p.plain, "echo 'This plan was refused: see the comments in it.' >&2")
 		p.line(p.plain, "exit 3")
 	}
-	advice := shellAdvice(planned)
+	advice, withheld := shellAdvice(planned)
 	for _, step := range planned.Steps {
 		if !step.Pending() {
 			continue
@@ -44,17 +42,37 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 		if text := advice[step]; text != "" {
 			p.line(p.plain, "# %s", text)
 		}
-		p.line(p.plain, "%s%s", lead, command(step))
+		switch {
+		case refused || withheld[step]:
+			p.line(p.plain, "# %s", command(step))
+		case step.Unlisted:
+			p.line(p.plain, "%s || true", command(step))
+		default:
+			p.line(p.plain, "%s", command(step))
+		}
 	}
-	if planned.Pending() == 0 && !refused {
+	switch {
+	case refused:
+	case len(withheld) > 0:
+		p.line(p.plain, "echo 'Some commands are left to be run as another user: see the comments in this script.' >&2")
+		p.line(p.plain, "exit 1")
+	case planned.Pending() == 0:
 		p.line(p.plain, "# Nothing to do.")
 	}
 	return p.String()
 }
 
-// shellAdvice says where the juju commands cannot do just what a step does.
-func shellAdvice(planned *plan.Plan) map[*plan.Step]string {
-	advice := map[*plan.Step]string{}
+// shellAdvice says where the juju commands cannot do just what a step does, and
+// which of them would do something else if the script ran them.
+func shellAdvice(planned *plan.Plan) (advice map[*plan.Step]string, withheld map[*plan.Step]bool) {
+	advice, withheld = map[*plan.Step]string{}, map[*plan.Step]bool{}
+	for _, step := range planned.Steps {
+		if step.Unlisted {
+			advice[step] = "This fails if the access is held already, which Juju 4 does not show."
+		} else if step.Action == plan.ActionOffer && planned.Goal.Removes() {
+			advice[step] = "This is refused until the offer's connections have gone."
+		}
+	}
 	for _, saas := range planned.SAAS() {
 		offering := saas.Offer.Model.Controller
 		var notes []string
@@ -63,12 +81,17 @@ func shellAdvice(planned *plan.Plan) map[*plan.Step]string {
 		} else if public := offering.Config.Value.PublicDNSAddress; public != "" && !offering.JAAS && !juju.SameController(saas.Model, saas.Offer.Model) {
 			notes = append(notes, "Most releases of juju consume do not pass on the public address "+public+".")
 		}
-		if saas.ConsumeAs != "" && !juju.SameUser(saas.ConsumeAs, offering.User) {
-			notes = append(notes, "Run this logged in to "+offering.Name+" as "+saas.ConsumeAs+": juju consume cannot act for another user.")
+		// Run as it stands, it would tie the relation to the operator's own user.
+		if saas.Step.Change == plan.ChangeCreate && saas.ConsumeAs != "" && !juju.SameUser(saas.ConsumeAs, offering.User) {
+			notes = append(notes, "Run this logged in to "+offering.Name+" as "+saas.ConsumeAs+", and then its relations: juju consume cannot act for another user.")
+			withheld[saas.Step] = true
+			for _, relation := range saas.Relations {
+				withheld[relation.Step] = true
+			}
 		}
 		advice[saas.Step] = strings.Join(notes, " ")
 	}
-	return advice
+	return advice, withheld
 }
 
 func command(step *plan.Step) string {

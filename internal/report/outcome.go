@@ -25,6 +25,8 @@ type StepOutcome struct {
 	Fix    []string
 	// Ours says that this run, and not someone else meanwhile, made the change.
 	Ours bool
+	// Unanswered says that a failed step's reply was lost, so it may have taken effect.
+	Unanswered bool
 }
 
 // RelationOutcome is the last that was seen of a requested relation.

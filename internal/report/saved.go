@@ -18,6 +18,9 @@ import (
 // MaxSize bounds a saved plan. The largest request gives about a third of it.
 const MaxSize = 64 << 20
 
+// maxObjects bounds memory, since three bytes of JSON can stand for a whole step.
+const maxObjects = 50 * juju.MaxRelations
+
 // Saved is a plan that someone has reviewed.
 type Saved struct {
 	Goal    plan.Goal
@@ -52,6 +55,8 @@ func read(r io.Reader) (*Saved, error) {
 		return nil, errors.New("it is empty")
 	case bytes.TrimSpace(data)[0] != '{':
 		return nil, errors.New("it is not the JSON that 'plan --save' writes; a manifest goes with -f")
+	case bytes.Count(data, []byte("{")) > maxObjects:
+		return nil, fmt.Errorf("it has more than %d entries", maxObjects)
 	}
 
 	// The version comes first, since a later format need not fit this one's types.

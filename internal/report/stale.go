@@ -48,6 +48,9 @@ func (s *Saved) Moved(live *plan.Plan) []string {
 			}
 		}
 	}
+	for i, text := range moved {
+		moved[i] = juju.Printable(text)
+	}
 	return juju.Set(moved)
 }
 
@@ -100,6 +103,7 @@ func (s Step) arguments() []argument {
 		{"user", s.User},
 		{"access", s.Access},
 		{"SAAS", s.SAAS},
+		{"stored URL", s.SAASURL},
 		{"endpoint", s.Endpoint},
 		{"offer endpoint", s.OfferEndpoint},
 		{"via", strings.Join(s.Via, ",")},

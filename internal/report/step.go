@@ -19,6 +19,7 @@ type Step struct {
 	User          string   `json:"user,omitempty" yaml:"user,omitempty"`
 	Access        string   `json:"access,omitempty" yaml:"access,omitempty"`
 	SAAS          string   `json:"saas,omitempty" yaml:"saas,omitempty"`
+	SAASURL       string   `json:"saas-url,omitempty" yaml:"saas-url,omitempty"`
 	Endpoint      string   `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`
 	OfferEndpoint string   `json:"offer-endpoint,omitempty" yaml:"offer-endpoint,omitempty"`
 	Via           []string `json:"via,omitempty" yaml:"via,omitempty"`
@@ -30,6 +31,8 @@ type Step struct {
 	OfferModelUUID      juju.UUID `json:"offer-model-uuid,omitempty" yaml:"offer-model-uuid,omitempty"`
 	OfferUUID           juju.UUID `json:"offer-uuid,omitempty" yaml:"offer-uuid,omitempty"`
 
+	// Unlisted marks a grant that the controller never shows, and that is sent in every run.
+	Unlisted bool `json:"unlisted,omitempty" yaml:"unlisted,omitempty"`
 	// Kept says why a removal leaves the thing in place.
 	Kept   string   `json:"kept,omitempty" yaml:"kept,omitempty"`
 	Result Result   `json:"result,omitempty" yaml:"result,omitempty"`
@@ -44,7 +47,10 @@ func newStep(s *plan.Step) Step {
 		SAAS: s.SAAS, Endpoint: s.Endpoint, OfferEndpoint: s.OfferEndpoint, Via: juju.Strings(s.Via),
 		ControllerUUID: s.ControllerUUID, ModelUUID: s.ModelUUID,
 		OfferControllerUUID: s.OfferControllerUUID, OfferModelUUID: s.OfferModelUUID, OfferUUID: s.OfferUUID,
-		Kept: s.Kept,
+		Unlisted: s.Unlisted, Kept: s.Kept,
+	}
+	if s.SAASURL != (juju.OfferURL{}) {
+		step.SAASURL = s.SAASURL.String()
 	}
 	if s.Access != juju.OfferNone {
 		step.Access = s.Access.String()
