@@ -25,9 +25,8 @@ func (s *site) read(ctx context.Context) {
 
 	c := s.controller
 	subjects := slices.Collect(maps.Values(s.subjects))
-	dials := dialler{site: s, started: map[string]func() juju.Fact[juju.Dial]{}}
 	if slices.ContainsFunc(subjects, func(m *subject) bool { return m.dialled }) {
-		dials.begin(ctx, c.Estimate())
+		s.dials.begin(ctx, c, c.Estimate())
 		if c.Tunnel != nil {
 			group.Go(func() { c.Tunnel.Service = juju.Read(s.client.Service(ctx)) })
 		}
@@ -42,17 +41,18 @@ func (s *site) read(ctx context.Context) {
 	group.Go(func() { s.readClouds(ctx) })
 
 	s.readModels(ctx)
-	var users []string
+	var lists [][]string
 	for _, m := range subjects {
-		users = append(users, m.users()...)
 		for _, offer := range m.offers {
 			if m.dialled {
-				dials.begin(ctx, m.model.Advertised(offer.URL.Name))
+				lists = append(lists, s.dials.begin(ctx, c, m.model.Advertised(offer.URL.Name)))
 			}
 		}
 	}
-	c.Users = gather(ctx, users, s.user)
-	c.Dials = dials.wait()
+	c.Dials, c.Users = s.dials.wait(lists), map[string]juju.Fact[juju.User]{}
+	for name, wait := range s.users {
+		c.Users[name] = wait()
+	}
 }
 
 // readModels takes the models already connected first, so that their
@@ -60,18 +60,32 @@ func (s *site) read(ctx context.Context) {
 func (s *site) readModels(ctx context.Context) {
 	var group errgroup.Group
 	group.SetLimit(ModelsAtOnce)
-	for _, connected := range []bool{true, false} {
-		for uuid, m := range s.subjects {
-			if connected == (s.early[uuid] != nil) {
-				group.Go(func() error {
-					m.read(ctx)
-					s.finishedModel()
-					return nil
-				})
-			}
+	var connected, others []*subject
+	for _, m := range s.subjects {
+		if m.early != nil {
+			connected = append(connected, m)
+		} else {
+			others = append(others, m)
 		}
 	}
+	for _, m := range slices.Concat(connected, others) {
+		group.Go(func() error {
+			m.read(ctx)
+			s.finishedModel()
+			return nil
+		})
+	}
 	_ = group.Wait() // failures are in the facts
+}
+
+func (s *site) beginUsers(ctx context.Context, names []string) {
+	s.usersMu.Lock()
+	defer s.usersMu.Unlock()
+	for _, name := range names {
+		if s.users[name] == nil {
+			s.users[name] = start(ctx, func(ctx context.Context) (juju.User, error) { return s.user(ctx, name) })
+		}
+	}
 }
 
 // user answers for the operator's own user from the login, which costs no call.
@@ -134,30 +148,6 @@ func (s *site) readOwn(ctx context.Context) {
 		config = start(ctx, s.client.Model(own.UUID).Config)
 	}
 	s.controller.Own = &juju.Model{ModelSummary: own, Controller: s.controller, Listed: true, Config: config()}
-}
-
-// dialler tries each of a controller's ordinary addresses once from this machine.
-type dialler struct {
-	site    *site
-	started map[string]func() juju.Fact[juju.Dial]
-}
-
-func (d dialler) begin(ctx context.Context, advertised juju.Advertised) {
-	for _, address := range advertised.Addresses {
-		if d.started[address] == nil && d.site.controller.Class(address, advertised.Addresses) == juju.Ordinary {
-			d.started[address] = start(ctx, func(ctx context.Context) (juju.Dial, error) {
-				return d.site.client.Probe(ctx, address, advertised.CACert), nil
-			})
-		}
-	}
-}
-
-func (d dialler) wait() map[string]juju.Dial {
-	dials := map[string]juju.Dial{}
-	for address, wait := range d.started {
-		dials[address] = wait().Value
-	}
-	return dials
 }
 
 // probe tries, from this controller, every address that it would be given.

@@ -23,6 +23,9 @@ const (
 // Estate reads the cross-model relations of a scope. An entry without a model's
 // name is a whole controller. Its controllers must be in the store.
 func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach) *juju.Estate {
+	// A read that was begun on a guess may never be waited for.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	t := &tour{reading: o.newReading(Relations), reach: reach, stops: map[*site]*stop{}, cached: map[juju.UUID]string{}}
 	for _, ref := range scope {
 		t.site(ref.Controller).want(ref, true)
@@ -40,6 +43,9 @@ func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach
 	t.eachSite(func(s *site) {
 		if len(s.wanted) == 0 {
 			return
+		}
+		for ref := range s.wanted {
+			t.stops[s].expect(ref)
 		}
 		var group sync.WaitGroup
 		for _, model := range t.stops[s].inScope() {
@@ -82,10 +88,16 @@ type stop struct {
 	list func()
 	// statuses holds, once list has run, the read of each model's status.
 	statuses map[juju.UUID]func()
+	cached   catalogue
+	ahead    *readAhead
 }
 
 func (t *tour) newStop(ctx context.Context, s *site) *stop {
-	st := &stop{site: s, statuses: map[juju.UUID]func(){}}
+	st := &stop{site: s, statuses: map[juju.UUID]func(){}, cached: byName(t.Store.Models(s.controller.Name))}
+	st.ahead = &readAhead{guesses: map[juju.UUID]*firstReads{}, begin: func(uuid juju.UUID) *firstReads {
+		client := s.client.Model(uuid)
+		return &firstReads{status: start(ctx, client.Status), config: start(ctx, client.Config)}
+	}}
 	slots := make(chan struct{}, ModelsAtOnce)
 	st.list = sync.OnceFunc(func() {
 		st.readOffers(ctx)
@@ -93,13 +105,54 @@ func (t *tour) newStop(ctx context.Context, s *site) *stop {
 			st.statuses[uuid] = sync.OnceFunc(func() {
 				t.startedModel()
 				slots <- struct{}{}
-				m.readStatus(ctx)
+				m.readStatus(st.ahead)
 				<-slots
 				t.finishedModel()
 			})
 		}
 	})
 	return st
+}
+
+// expect begins on the models that a name means according to the store's cache.
+// Without a model's name, that is all of them.
+func (st *stop) expect(ref juju.ModelRef) {
+	models := st.cached.named(ref)
+	if ref.Name == "" {
+		models = slices.Concat(slices.Collect(maps.Values(st.cached))...)
+	}
+	for _, model := range models {
+		st.ahead.guess(model.UUID)
+	}
+}
+
+// readAhead holds the reads of a controller's models that were begun before it
+// had listed them, which saves a connection's four round trips.
+type readAhead struct {
+	begin func(juju.UUID) *firstReads
+
+	mu sync.Mutex
+	// guesses has nil for a model that has been taken.
+	guesses map[juju.UUID]*firstReads
+}
+
+func (a *readAhead) guess(uuid juju.UUID) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, begun := a.guesses[uuid]; !begun && len(a.guesses) < ModelsAtOnce {
+		a.guesses[uuid] = a.begin(uuid)
+	}
+}
+
+// take gives a model's reads, begun now if they were not guessed.
+func (a *readAhead) take(uuid juju.UUID) *firstReads {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	reads := a.guesses[uuid]
+	if a.guesses[uuid] = nil; reads == nil {
+		reads = a.begin(uuid)
+	}
+	return reads
 }
 
 // readOffers adopts every model that the user can see anything of.
@@ -137,16 +190,15 @@ func (s *site) readOffers(ctx context.Context) {
 	group.Wait()
 }
 
-func (m *subject) readStatus(ctx context.Context) {
+func (m *subject) readStatus(ahead *readAhead) {
 	model := m.model
 	if !model.Listed {
 		m.deny()
 		return
 	}
-	client := m.site.client.Model(model.UUID)
-	config := start(ctx, client.Config)
-	model.Status = juju.Read(client.Status(ctx))
-	model.Status.Value, model.Config = model.Status.Value.Trim(m.offered()), config()
+	reads := ahead.take(model.UUID)
+	model.Status = reads.status()
+	model.Status.Value, model.Config = model.Status.Value.Trim(m.offered()), reads.config()
 }
 
 // inScope lists the controller's models that were asked about.
@@ -156,7 +208,7 @@ func (st *stop) inScope() []*juju.Model {
 	for _, m := range st.subjects {
 		all = append(all, m.model.ModelSummary)
 	}
-	models := map[*juju.Model]bool{}
+	listed, models := byName(all), map[*juju.Model]bool{}
 	for ref := range st.wanted {
 		if ref.Name == "" {
 			for _, m := range st.subjects {
@@ -164,7 +216,7 @@ func (st *stop) inScope() []*juju.Model {
 			}
 			continue
 		}
-		target := st.target(candidates{models: named(all, ref), err: cmp.Or(st.controller.Err, st.controller.Models.Err)})
+		target := st.target(candidates{models: listed.named(ref), err: cmp.Or(st.controller.Err, st.controller.Models.Err)})
 		if st.targets[ref] = target; target.Model != nil {
 			models[target.Model] = true
 		}
@@ -199,6 +251,7 @@ func (t *tour) findConsumer(offering *juju.Model, uuid juju.UUID) {
 	likely := t.stopOf(offering.Controller.Name)
 	if name, cached := t.cached[uuid]; cached && likely.subjects[uuid] == nil {
 		likely = t.stopOf(name)
+		likely.ahead.guess(uuid)
 	}
 	t.search(likely, func(st *stop) bool {
 		if read := st.statuses[uuid]; read != nil {
@@ -213,7 +266,11 @@ func (t *tour) findConsumer(offering *juju.Model, uuid juju.UUID) {
 // be another client's, so an offer with no connection from the model settles nothing.
 func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
 	related := len(consuming.Status.Value.RelationsOf(saas.Name, "")) > 0
-	t.search(t.stopOf(cmp.Or(saas.URL.Model.Controller, consuming.Controller.Name)), func(st *stop) bool {
+	likely := t.stopOf(cmp.Or(saas.URL.Model.Controller, consuming.Controller.Name))
+	if likely != nil && saas.URL.Model.Name != "" {
+		likely.expect(saas.URL.Model)
+	}
+	t.search(likely, func(st *stop) bool {
 		for _, m := range st.subjects {
 			if saas.URL.SamePath(juju.OfferURL{Model: m.model.Ref, Name: saas.URL.Name}) {
 				t.readStatus(m.model)

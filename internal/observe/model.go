@@ -21,13 +21,16 @@ type subject struct {
 	// inCluster says that a relation may have an end in Kubernetes, where
 	// workloads publish addresses that others cannot use.
 	inCluster bool
+	// early is dropped once it has been read, since it holds the whole status.
+	early *firstReads
 }
 
 // firstReads are those that need nothing but a model's UUID.
 type firstReads struct {
 	status func() juju.Fact[juju.Status]
+	// Either is nil where the run has no use for it.
 	blocks func() juju.Fact[[]juju.Block]
-	config func() juju.Fact[juju.ModelConfig] // nil if the checks do not need it
+	config func() juju.Fact[juju.ModelConfig]
 }
 
 func (s *site) begin(ctx context.Context, uuid juju.UUID) *firstReads {
@@ -48,8 +51,8 @@ func (m *subject) read(ctx context.Context) {
 	defer group.Wait()
 	model, full := m.model, m.site.depth != Relations
 
-	reads := m.site.early[model.UUID]
-	if reads == nil && model.Listed {
+	reads := m.early
+	if m.early = nil; reads == nil && model.Listed {
 		reads = m.site.begin(ctx, model.UUID)
 	}
 	if len(m.offers) > 0 {
@@ -61,6 +64,7 @@ func (m *subject) read(ctx context.Context) {
 			offers = m.site.beginOffers(ctx, model.Ref)
 		}
 		if model.Offers = offers(); full {
+			m.site.beginUsers(ctx, m.users())
 			group.Go(func() { m.readDetails(ctx) })
 		}
 	}

@@ -42,14 +42,20 @@ type Observer struct {
 
 // Request reads what the request names. Its controllers must be in the store.
 func (o Observer) Request(ctx context.Context, request juju.Request, depth Depth) *juju.Snapshot {
+	// A read that was begun on a guess may never be waited for.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	r := o.newReading(depth)
 	for _, name := range request.Controllers() {
 		r.site(name)
 	}
 	for _, offer := range request.Offers {
-		r.site(offer.URL.Model.Controller).want(offer.URL.Model, true)
+		offering := r.site(offer.URL.Model.Controller)
+		offering.want(offer.URL.Model, true)
 		for _, consumer := range offer.Consumers {
-			r.site(consumer.Application.Model.Controller).want(consumer.Application.Model, false)
+			consuming := r.site(consumer.Application.Model.Controller)
+			consuming.want(consumer.Application.Model, false)
+			offering.exports = offering.exports || consuming != offering
 		}
 	}
 	r.eachSite(func(s *site) { s.open(ctx) })

@@ -20,12 +20,18 @@ type site struct {
 	wanted   map[juju.ModelRef]bool
 	targets  map[juju.ModelRef]juju.Target
 	subjects map[juju.UUID]*subject
-	// early holds the reads begun on the word of the store's cache.
+	// exports says that the request has its offers consumed on another controller.
+	exports bool
+	dials   *dialler
+	// early holds the reads begun on the word of the store's cache, until open ends.
 	early       map[juju.UUID]*firstReads
 	earlyOffers map[juju.ModelRef]func() juju.Fact[[]juju.Offer]
 	earlyOwn    map[juju.UUID]func() juju.Fact[juju.ModelConfig]
 	// far lists the models on other controllers whose offers this one consumes.
 	far []*subject
+
+	usersMu sync.Mutex
+	users   map[string]func() juju.Fact[juju.User]
 }
 
 func newSite(r *reading, name string) *site {
@@ -39,7 +45,9 @@ func newSite(r *reading, name string) *site {
 		early:       map[juju.UUID]*firstReads{},
 		earlyOffers: map[juju.ModelRef]func() juju.Fact[[]juju.Offer]{},
 		earlyOwn:    map[juju.UUID]func() juju.Fact[juju.ModelConfig]{},
+		users:       map[string]func() juju.Fact[juju.User]{},
 	}
+	s.dials = newDialler(s.client.Probe)
 	s.controller.UUID, s.controller.Provider, s.controller.Tunnel = s.client.Stored()
 	return s
 }
@@ -49,7 +57,7 @@ func (s *site) want(ref juju.ModelRef, offering bool) { s.wanted[ref] = s.wanted
 // open logs in and finds out which model each wanted name means.
 func (s *site) open(ctx context.Context) {
 	refs := slices.SortedFunc(maps.Keys(s.wanted), juju.ModelRef.Compare)
-	cached := s.Store.Models(s.controller.Name)
+	cached := byName(s.Store.Models(s.controller.Name))
 	s.readAhead(ctx, refs, cached)
 	if !s.login(ctx) {
 		for _, ref := range refs {
@@ -58,10 +66,10 @@ func (s *site) open(ctx context.Context) {
 		return
 	}
 
-	found := make([]candidates, len(refs))
+	listed, found := byName(s.controller.Models.Value), make([]candidates, len(refs))
 	var group sync.WaitGroup
 	for i, ref := range refs {
-		if found[i].models = named(s.controller.Models.Value, ref); len(found[i].models) > 0 {
+		if found[i].models = listed.named(ref); len(found[i].models) > 0 {
 			found[i].listed = true
 		} else {
 			group.Go(func() { found[i] = s.unlisted(ctx, ref, cached) })
@@ -71,6 +79,10 @@ func (s *site) open(ctx context.Context) {
 	for i, ref := range refs {
 		s.targets[ref] = s.target(found[i])
 	}
+	for uuid, m := range s.subjects {
+		m.early = s.early[uuid]
+	}
+	s.early = nil
 }
 
 // login fills in what the controller says of itself, and reports whether it answered.
@@ -86,18 +98,22 @@ func (s *site) login(ctx context.Context) bool {
 		c.Err = err
 		return false
 	}
-	c.Login, c.Models, c.Config = login, models(), config()
+	// Where the store says what it runs on, the login alone shows which addresses are ordinary.
+	if c.Login = login; s.exports && s.depth != Relations && c.Provider != "" {
+		s.dials.begin(ctx, c, c.Estimate())
+	}
+	c.Models, c.Config = models(), config()
 	return true
 }
 
 // readAhead connects to the models that the store's cache suggests while the
 // controller is still being asked, which saves a connection's four round trips.
 // The controller's own list decides; a wrong guess is dropped.
-func (s *site) readAhead(ctx context.Context, refs []juju.ModelRef, cached []juju.ModelSummary) {
+func (s *site) readAhead(ctx context.Context, refs []juju.ModelRef, cached catalogue) {
 	consumes := false
 	for _, ref := range refs {
 		consumes = consumes || !s.wanted[ref]
-		guess := named(cached, ref)
+		guess := cached.named(ref)
 		if len(guess) != 1 {
 			continue
 		}
@@ -109,7 +125,7 @@ func (s *site) readAhead(ctx context.Context, refs []juju.ModelRef, cached []juj
 			s.earlyOffers[model.Ref] = s.beginOffers(ctx, model.Ref)
 		}
 	}
-	own := named(cached, juju.ModelRef{Owner: "admin", Name: "controller"})
+	own := cached.named(juju.ModelRef{Owner: "admin", Name: "controller"})
 	if consumes && s.depth != Relations && len(s.sites) > 1 && len(own) == 1 {
 		s.earlyOwn[own[0].UUID] = start(ctx, s.client.Model(own[0].UUID).Config)
 	}
@@ -124,7 +140,7 @@ type candidates struct {
 
 // unlisted looks for a model that the controller does not list for this user.
 // It may have moved away, or the user may see nothing of it but its offers.
-func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached []juju.ModelSummary) candidates {
+func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached catalogue) candidates {
 	found := candidates{err: s.controller.Models.Err}
 	if s.wanted[ref] && found.err == nil {
 		ref := juju.ModelRef{Controller: s.controller.Name, Owner: ref.Owner, Name: ref.Name}
@@ -132,11 +148,11 @@ func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached []juju.Mo
 		if kind := juju.KindOf(err); kind != juju.NotFound && kind != juju.PermissionDenied {
 			found.err = err
 		}
-		if found.models = named(modelsOf(offers), ref); len(found.models) > 0 {
+		if found.models = byName(modelsOf(offers)).named(ref); len(found.models) > 0 {
 			return found
 		}
 	}
-	for _, guess := range named(cached, ref) {
+	for _, guess := range cached.named(ref) {
 		if reads := s.early[guess.UUID]; reads != nil && juju.KindOf(reads.status().Err) == juju.Migrated {
 			found.err = reads.status().Err
 		}
@@ -175,11 +191,22 @@ func (s *site) adopt(summary juju.ModelSummary, listed bool) *subject {
 	return s.subjects[summary.UUID]
 }
 
-// named lists the models that fit a name, whose owner may be left out.
-func named(models []juju.ModelSummary, ref juju.ModelRef) []juju.ModelSummary {
-	var fit []juju.ModelSummary
+// catalogue holds models by their names, without the owner.
+type catalogue map[string][]juju.ModelSummary
+
+func byName(models []juju.ModelSummary) catalogue {
+	c := catalogue{}
 	for _, model := range models {
-		if model.Ref.Name == ref.Name && (ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner)) {
+		c[model.Ref.Name] = append(c[model.Ref.Name], model)
+	}
+	return c
+}
+
+// named lists the models that fit a name, whose owner may be left out.
+func (c catalogue) named(ref juju.ModelRef) []juju.ModelSummary {
+	var fit []juju.ModelSummary
+	for _, model := range c[ref.Name] {
+		if ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner) {
 			fit = append(fit, model)
 		}
 	}

@@ -1,0 +1,62 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"juju-xrel/internal/juju"
+)
+
+func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
+	const (
+		quick, near, far = "192.0.2.1:17070", "192.0.2.2:17070", "192.0.2.3:17070"
+		silent, refused  = "192.0.2.4:17070", "192.0.2.5:17070"
+		ms               = time.Millisecond
+	)
+	network := map[string]struct {
+		after time.Duration
+		stage juju.DialStage
+	}{
+		quick: {100 * ms, juju.DialOK}, near: {300 * ms, juju.DialOK}, far: {900 * ms, juju.DialOK},
+		silent: {2000 * ms, juju.DialSilent}, refused: {50 * ms, juju.DialRefused},
+	}
+	for name, test := range map[string]struct {
+		lists [][]string
+		took  time.Duration
+		tried []string
+	}{
+		"all answer":                    {[][]string{{quick, near}}, 300 * ms, []string{quick, near}},
+		"a good one beside a silent":    {[][]string{{silent, quick, near}}, 100*ms + leastGrace, []string{quick, near}},
+		"a slow link gets as long more": {[][]string{{far, silent}}, 1800 * ms, []string{far}},
+		"a refusal settles nothing":     {[][]string{{refused, silent}}, 2000 * ms, []string{refused, silent}},
+		"each list needs its own":       {[][]string{{quick}, {silent}}, 2000 * ms, []string{quick, silent}},
+		"only ordinary ones are tried":  {[][]string{{"north:17070", "127.0.0.1:17070"}}, 0, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				d := newDialler(func(ctx context.Context, address, _ string) juju.Dial {
+					select {
+					case <-time.After(network[address].after):
+					case <-ctx.Done():
+					}
+					return juju.Dial{Stage: network[address].stage}
+				})
+				began := time.Now()
+				var lists [][]string
+				for _, list := range test.lists {
+					lists = append(lists, d.begin(t.Context(), &juju.Controller{}, juju.Advertised{Addresses: list}))
+				}
+				want := map[string]juju.Dial{}
+				for _, address := range test.tried {
+					want[address] = juju.Dial{Stage: network[address].stage}
+				}
+				if got := d.wait(lists); !maps.Equal(got, want) || time.Since(began) != test.took {
+					t.Errorf("got %v after %s, want %v after %s", got, time.Since(began), want, test.took)
+				}
+			})
+		})
+	}
+}
