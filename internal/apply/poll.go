@@ -17,7 +17,7 @@ const (
 )
 
 // outagePatience is how long a removal waits for an offering controller that
-// stops answering, before it cleans the consuming side alone.
+// has stopped answering, before it does what it can without.
 const outagePatience = 30 * time.Second
 
 // watch is a set of models to read again. Each is read once for all its relations.

@@ -17,6 +17,9 @@ type presence int
 const (
 	gone presence = iota
 	inConsumer
+	// cutOff: it is in the consuming model, where before 4.0 it goes only on word
+	// from an offering controller that cannot be reached from there.
+	cutOff
 	inOffer
 	// unread: the consuming model did not answer.
 	unread
@@ -32,6 +35,9 @@ func (r *run) presence(relation *plan.Relation) presence {
 	case !status.Known:
 		return unread
 	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s juju.Relation) bool { return s.ID == relation.Existing.ID }):
+		if status.Value.SAAS[relation.SAAS.Name].Fault == juju.SAASNoPath && !relation.Model.Release().AtLeast(4, 0) {
+			return cutOff
+		}
 		return inConsumer
 	case r.mayComeBack(relation.Offer.Model):
 		return unheard
@@ -112,6 +118,12 @@ func (r *run) accountRelation(relation *plan.Relation) {
 	case inConsumer:
 		fix := []string{"# a unit that cannot finish its departure hooks holds a relation in place", juju.Command("juju", "debug-log", "-m", model.String(), "--replay")}
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "relation %s has not been seen to leave %s", name, model)
+	case cutOff:
+		fix := []string{
+			"# Mend the path, and it goes by itself. If the offering controller is gone for good, this ends all the SAAS's relations:",
+			"# " + juju.Command("juju", "remove-saas", "-m", model.String(), relation.SAAS.Name, "--force"),
+		}
+		verdict.Detail = r.remains(r.outcome.Waited, fix, "relation %s cannot leave %s while %s cannot reach %s", name, model, model.Controller, url.Model.Controller)
 	case inOffer:
 		fix := []string{
 			"# a forced removal of the offer would clear it, but would also cut off every other consumer",

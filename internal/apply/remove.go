@@ -14,11 +14,12 @@ import (
 // shows that what came before it has gone on both sides.
 func (r *run) remove(ctx context.Context) {
 	r.sending(ctx, r.removeRelations)
+	began := r.Clock.Now()
 	for pause, sent := firstPause, r.plan.Pending() > 0; ctx.Err() == nil; pause = min(2*pause, longPause) {
 		if r.removeSAASes(ctx)+r.removeOffers(ctx) > 0 {
 			pause, sent = firstPause, true
 		}
-		w, done, total := r.unfinished()
+		w, done, total := r.unfinished(r.Clock.Now().Sub(began) < outagePatience)
 		if done == total || !r.outcome.Waited {
 			break
 		}
@@ -126,8 +127,9 @@ func (r *run) removeOffers(ctx context.Context) int {
 }
 
 // unfinished gives the models that still have something to wait for, and counts
-// the things that have not.
-func (r *run) unfinished() (w watch, done, total int) {
+// the things that have not. A relation that is cut off is waited for only early
+// on: it goes then if the offering side never heard of it.
+func (r *run) unfinished(early bool) (w watch, done, total int) {
 	count := func(open bool, offer *plan.Offer, consuming *juju.Model) {
 		if total++; !open {
 			done++
@@ -142,9 +144,10 @@ func (r *run) unfinished() (w watch, done, total int) {
 		for _, saas := range offer.SAAS {
 			failed := false
 			for _, relation := range saas.Relations {
-				refused := r.ended(relation.Step).Result == report.Failed
-				failed = failed || refused
-				count(!refused && r.presence(relation) != gone, offer, saas.Model)
+				seen := r.presence(relation)
+				hopeless := r.ended(relation.Step).Result == report.Failed || seen == cutOff && !early
+				failed = failed || hopeless
+				count(!hopeless && seen != gone, offer, saas.Model)
 			}
 			if saas.Step.Pending() {
 				failed = failed || r.ended(saas.Step).Result == report.Failed || r.saasKept(saas)

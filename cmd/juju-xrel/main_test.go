@@ -1,0 +1,25 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"testing"
+
+	_ "pgregory.net/rapid" // defines the flags
+)
+
+// asProgram, in the environment, makes the test binary the real program, so that it can be sent signals.
+const asProgram = "XREL_TEST_AS_PROGRAM"
+
+// TestMain also seeds the properties. -rapid.seed=0 draws a new seed, and -rapid.checks=N tries more cases.
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
