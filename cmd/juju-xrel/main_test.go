@@ -4,8 +4,6 @@ import (
 	"flag"
 	"os"
 	"testing"
-
-	_ "pgregory.net/rapid" // defines the flags
 )
 
 // asProgram, in the environment, makes the test binary the real program, so that it can be sent signals.
