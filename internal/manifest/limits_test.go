@@ -1,3 +1,7 @@
+// The race detector multiplies allocations and time, and has nothing to find here.
+
+//go:build !race
+
 package manifest
 
 import (
