@@ -229,7 +229,12 @@ func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claim
 	if err != nil {
 		return nil, nil, err
 	}
-	opened := &session{site: s, model: model, conn: rpc.NewConn(socket, s.pool.limits)}
+	limits := s.pool.limits
+	if to.tunnel != nil {
+		// In a port-forward, a large reply that waited its turn would block the one whose turn it is.
+		limits = rpc.NewLimits(maxReplyMiB)
+	}
+	opened := &session{site: s, model: model, conn: rpc.NewConn(socket, limits)}
 	var result loginResult
 	if err = opened.send(ctx, cred.method, cred.params(claimed.String()), &result); err == nil {
 		err = opened.accept(result, cred)
