@@ -61,10 +61,10 @@ func (r *run) surplus(relation *plan.Relation, consuming, offering *juju.Model) 
 		return 0
 	}
 	endpoint := relation.Offered.Name
-	n := len(offer.ConnectionsFrom(consuming.UUID, endpoint))
+	n := offer.CountFrom(consuming.UUID, endpoint)
 	match := r.snapshot.MatchSAAS(consuming, relation.Offer.URL, offer)
 	for _, saas := range slices.Concat(match.Ours, match.Undecided) {
-		n -= len(consuming.Status.Value.RelationsOf(saas.Name, endpoint))
+		n -= consuming.Status.Value.CountOf(saas.Name, endpoint)
 	}
 	return n
 }

@@ -126,10 +126,6 @@ func (f fullStatus) digest() juju.Status {
 		status.Relations = append(status.Relations, relation)
 	}
 	slices.SortFunc(status.Relations, func(a, b juju.Relation) int { return a.ID - b.ID })
-	for id := range f.Machines {
-		status.Machines = append(status.Machines, string(id))
-	}
-	slices.SortFunc(status.Machines, compareNumbered)
 	return status
 }
 

@@ -86,9 +86,8 @@ func TestStatusDigest(t *testing.T) {
 				{Name: "till/10", Address: "192.0.2.1", Hook: &juju.Hook{Name: "db-relation-joined", Endpoint: "db", Remote: "remote-1f"}},
 			}},
 		},
-		SAAS:     map[string]juju.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
-		Offers:   map[string]juju.OfferCount{},
-		Machines: []string{"2", "10"},
+		SAAS:   map[string]juju.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
+		Offers: map[string]juju.OfferCount{},
 	}
 	if got := wire.digest(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

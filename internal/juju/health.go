@@ -117,24 +117,39 @@ func (l Link) Connections() []Connection {
 	return nil
 }
 
-// live leaves out the connections that have outlasted their relations, which vouch for no other.
-func (l Link) live() []Connection {
-	return slices.DeleteFunc(l.Connections(), func(c Connection) bool { return c.Status == Broken })
-}
-
-// Siblings lists the consuming model's relations to this endpoint of the offer, this one included.
-func (l Link) Siblings() []Relation {
-	status := l.Consuming.Value
-	ours, found := status.SAAS[l.SAAS.Application]
-	var relations []Relation
-	for name, saas := range status.SAAS {
-		if found && saas.URL == ours.URL && saas.Fault != SAASTerminated {
-			relations = append(relations, status.RelationsOf(name, l.SAAS.Endpoint)...)
+// live counts the Connections whose status passes a test. It leaves out those
+// that have outlasted their relations, which vouch for no other.
+func (l Link) live(test func(RelationStatus) bool) (n int) {
+	if offer := l.Offer(); offer != nil {
+		for i := range offer.Connections.Value {
+			if c := &offer.Connections.Value[i]; c.from(l.Model, l.SAAS.Endpoint) && c.Status != Broken && test(c.Status) {
+				n++
+			}
 		}
 	}
-	slices.SortFunc(relations, func(a, b Relation) int { return a.ID - b.ID })
-	return relations
+	return n
 }
+
+// Siblings counts the consuming model's relations to this endpoint of the offer, this one included.
+func (l Link) Siblings() int { return l.siblings(anyStatus) }
+
+func (l Link) siblings(test func(RelationStatus) bool) (n int) {
+	status := l.Consuming.Value
+	ours, found := status.SAAS[l.SAAS.Application]
+	for name, saas := range status.SAAS {
+		if !found || saas.URL != ours.URL || saas.Fault == SAASTerminated {
+			continue
+		}
+		for i := range status.Relations {
+			if r := &status.Relations[i]; r.uses(name, l.SAAS.Endpoint) && test(r.Status) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func anyStatus(RelationStatus) bool { return true }
 
 // Assess is the one rule for a relation's health. No single status proves it:
 // the consumer says joined without hearing from the other side, and both sides
@@ -172,24 +187,10 @@ func (l Link) Assess() Assessment {
 
 // broken finds the states that waiting does not mend.
 func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
-	connections := l.live()
 	// One bad connection among several may be a sibling's.
 	all := func(test func(RelationStatus) bool) bool {
-		sound := 0
-		for _, connection := range connections {
-			if !test(connection.Status) {
-				sound++
-			}
-		}
-		if sound == len(connections) {
-			return false
-		}
-		for _, sibling := range l.Siblings() {
-			if !test(sibling.Status) {
-				sound--
-			}
-		}
-		return sound < 0
+		sound := func(s RelationStatus) bool { return !test(s) }
+		return l.live(test) > 0 && l.live(sound) < l.siblings(sound)
 	}
 	var verdict Assessment
 	switch {
@@ -226,7 +227,7 @@ func (l Link) failedHook(relation Relation, _ SAAS) (Assessment, bool) {
 func (l Link) unfinished(relation Relation, _ SAAS) (Assessment, bool) {
 	application := l.Consuming.Value.Applications[l.Consumer.Name]
 	offer := l.Offer()
-	switch have, want := len(l.live()), len(l.Siblings()); {
+	switch have, want := l.live(anyStatus), l.Siblings(); {
 	case relation.Status != Joined && len(application.Units) == 0:
 		return unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", application.Name), true
 	case relation.Status != Joined:

@@ -59,11 +59,25 @@ func (o Offer) GrantOf(user string) OfferAccess {
 func (o Offer) ConnectionsFrom(model UUID, endpoint string) []Connection {
 	var found []Connection
 	for _, connection := range o.Connections.Value {
-		if connection.Model == model && (endpoint == "" || connection.Endpoint == endpoint) {
+		if connection.from(model, endpoint) {
 			found = append(found, connection)
 		}
 	}
 	return found
+}
+
+// CountFrom is the length of ConnectionsFrom, without the cost of the list.
+func (o Offer) CountFrom(model UUID, endpoint string) (n int) {
+	for i := range o.Connections.Value {
+		if o.Connections.Value[i].from(model, endpoint) {
+			n++
+		}
+	}
+	return n
+}
+
+func (c Connection) from(model UUID, endpoint string) bool {
+	return c.Model == model && (endpoint == "" || c.Endpoint == endpoint)
 }
 
 // FindOffer looks an offer up by its exact name.

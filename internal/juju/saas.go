@@ -22,7 +22,7 @@ func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASM
 	var unknown, foreign []SAAS
 	unexplained := 0
 	if offer != nil {
-		unexplained = len(offer.ConnectionsFrom(consuming.UUID, ""))
+		unexplained = offer.CountFrom(consuming.UUID, "")
 	}
 	for _, name := range slices.Sorted(maps.Keys(status.SAAS)) {
 		saas := status.SAAS[name]
@@ -36,7 +36,7 @@ func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASM
 		switch {
 		case known && controller == s.Store[url.Model.Controller]:
 			match.Ours = append(match.Ours, saas)
-			unexplained -= len(status.RelationsOf(name, ""))
+			unexplained -= status.CountOf(name, "")
 		case known && saas.URL.Model.Controller != "":
 			foreign = append(foreign, saas)
 		default:
@@ -52,7 +52,7 @@ func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASM
 	// nickname, which may be another person's or predate a migration.
 	var related []SAAS
 	for _, saas := range slices.Concat(unknown, foreign) {
-		if len(status.RelationsOf(saas.Name, "")) > 0 {
+		if status.CountOf(saas.Name, "") > 0 {
 			related = append(related, saas)
 		}
 	}

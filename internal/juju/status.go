@@ -14,7 +14,6 @@ type Status struct {
 	// model's offers, which show as an Offer's Connections.
 	Relations []Relation
 	Offers    map[string]OfferCount // empty unless the user is an admin
-	Machines  []string              // IDs of the top-level machines, sorted
 }
 
 // Application is a deployed application.
@@ -127,11 +126,26 @@ func (r Relation) From(application string) (near, far RelationEnd, ok bool) {
 func (s Status) RelationsOf(application, endpoint string) []Relation {
 	var found []Relation
 	for _, relation := range s.Relations {
-		if near, _, ok := relation.From(application); ok && (endpoint == "" || near.Endpoint == endpoint) {
+		if relation.uses(application, endpoint) {
 			found = append(found, relation)
 		}
 	}
 	return found
+}
+
+// CountOf is the length of RelationsOf, without the cost of the list.
+func (s Status) CountOf(application, endpoint string) (n int) {
+	for i := range s.Relations {
+		if s.Relations[i].uses(application, endpoint) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r Relation) uses(application, endpoint string) bool {
+	near, _, ok := r.From(application)
+	return ok && (endpoint == "" || near.Endpoint == endpoint)
 }
 
 // Between finds the relation that joins two ends.

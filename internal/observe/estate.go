@@ -265,7 +265,7 @@ func (t *tour) findConsumer(offering *juju.Model, uuid juju.UUID) {
 // findOffer looks first under the SAAS's nickname for the controller. That may
 // be another client's, so an offer with no connection from the model settles nothing.
 func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
-	related := len(consuming.Status.Value.RelationsOf(saas.Name, "")) > 0
+	related := consuming.Status.Value.CountOf(saas.Name, "") > 0
 	likely := t.stopOf(cmp.Or(saas.URL.Model.Controller, consuming.Controller.Name))
 	if likely != nil && saas.URL.Model.Name != "" {
 		likely.expect(saas.URL.Model)
@@ -275,7 +275,7 @@ func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
 			if saas.URL.SamePath(juju.OfferURL{Model: m.model.Ref, Name: saas.URL.Name}) {
 				t.readStatus(m.model)
 				offer := m.model.Offer(saas.URL.Name)
-				return !related || offer != nil && (!offer.Connections.Known || len(offer.ConnectionsFrom(consuming.UUID, "")) > 0)
+				return !related || offer != nil && (!offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0)
 			}
 		}
 		return false

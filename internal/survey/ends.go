@@ -21,7 +21,7 @@ func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, j
 			continue
 		}
 		// A connection from the consuming model's UUID outranks any nickname.
-		if offer != nil && len(offer.ConnectionsFrom(consuming.UUID, "")) > 0 {
+		if offer != nil && offer.CountFrom(consuming.UUID, "") > 0 {
 			claims = slices.Insert(claims, 0, model)
 		} else {
 			claims = append(claims, model)
@@ -52,23 +52,28 @@ func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, j
 // application each belongs to, so where they differ nothing is known.
 func agreed[T any](link juju.Link, of func(juju.Connection) T, same func(a, b T) bool) juju.Fact[T] {
 	connections := link.Connections()
-	if len(connections) < len(link.Siblings()) || len(connections) == 0 ||
+	if len(connections) < link.Siblings() || len(connections) == 0 ||
 		slices.ContainsFunc(connections, func(c juju.Connection) bool { return !same(of(c), of(connections[0])) }) {
 		return juju.Fact[T]{}
 	}
 	return juju.Know(of(connections[0]))
 }
 
-func userOf(link juju.Link) juju.Fact[string] {
+// consensus is what the connections of a relation and its siblings agree on.
+type consensus struct {
+	user      juju.Fact[string]
+	announced juju.Fact[[]netip.Prefix]
+}
+
+func consensusOf(link juju.Link) consensus {
 	user := agreed(link, func(c juju.Connection) string { return c.User }, juju.SameUser)
 	user.Known = user.Known && user.Value != ""
-	return user
+	return consensus{user, agreed(link, func(c juju.Connection) []netip.Prefix { return juju.CIDRSet(c.Ingress) }, slices.Equal)}
 }
 
 // viaOf works a relation's via out from the subnets that it announces. Without
 // one, those are the model's egress-subnets or else the units' own addresses.
-func viaOf(consuming *juju.Model, link juju.Link) juju.Fact[[]netip.Prefix] {
-	announced := agreed(link, func(c juju.Connection) []netip.Prefix { return juju.CIDRSet(c.Ingress) }, slices.Equal)
+func viaOf(consuming *juju.Model, link juju.Link, announced juju.Fact[[]netip.Prefix]) juju.Fact[[]netip.Prefix] {
 	if len(announced.Value) == 0 || !consuming.Config.Known {
 		return juju.Fact[[]netip.Prefix]{}
 	}

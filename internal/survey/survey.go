@@ -146,13 +146,17 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 	if len(relations) == 0 {
 		s.addIdle(consuming, offering, saas, url)
 	}
+	byEndpoint := map[string]consensus{}
 	for _, relation := range relations {
 		far, near, _ := relation.From(saas.Name)
 		link := juju.NewLink(consuming, near, far, url, offering)
 		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
 		if row.Found && saas.Fault != juju.SAASTerminated {
 			explained[origin{link.Offer().UUID, consuming.UUID, far.Endpoint}]++
-			row.User, row.Via = userOf(link), viaOf(consuming, link)
+			if _, known := byEndpoint[far.Endpoint]; !known {
+				byEndpoint[far.Endpoint] = consensusOf(link)
+			}
+			row.User, row.Via = byEndpoint[far.Endpoint].user, viaOf(consuming, link, byEndpoint[far.Endpoint].announced)
 		}
 		if row.Health != juju.HealthOK {
 			row.Diagnosis = check.DiagnoseLink(consuming, offering, link, row.Assessment)
