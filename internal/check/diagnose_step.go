@@ -145,11 +145,17 @@ func (f failedStep) onJAAS() bool {
 	return c != nil && c.JAAS
 }
 
+// offerWasListed does not go by the offer's UUID, which JAAS may leave out.
+func (f failedStep) offerWasListed() bool {
+	model := f.model(f.step.Offer.Model)
+	return model != nil && model.Offer(f.step.Offer.Name) != nil
+}
+
 func (f failedStep) notFound() symptom {
 	switch step := f.step; {
 	case step.Action == plan.ActionGrant && !juju.IsExternalUser(step.User):
 		return symptom{why: "The user does not exist, or the offer has gone.", fix: []string{advice("Check the name. If it is right:"), onController(step.Model.Controller, "add-user", step.User)}}
-	case f.onJAAS() && step.Action != plan.ActionRelate && step.OfferUUID != "":
+	case f.onJAAS() && step.Action != plan.ActionRelate && f.offerWasListed():
 		return symptom{why: danglingOffer, fix: []string{otherOfferName}}
 	}
 	return symptom{why: "Something that the plan relied on has been removed since it was read.", fix: []string{againAdvice}}

@@ -41,6 +41,20 @@ type consumeDetails struct {
 // changes nothing. asUser is empty for the caller; naming another takes a superuser.
 func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (juju.ConsumeDetails, error) {
 	const what = "get the consume details of %s"
+	wire, err := c.consumeDetails(ctx, url, asUser)
+	if err != nil {
+		return juju.ConsumeDetails{}, c.fail(err, what, url.Local())
+	}
+	sealed, err := json.Marshal(wire.ticket)
+	return juju.ConsumeDetails{
+		Offer:      juju.UUID(wire.Offer.UUID),
+		Endpoints:  endpoints(wire.Offer.Endpoints),
+		Controller: juju.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
+		Ticket:     juju.Seal(sealed),
+	}, c.fail(err, what, url.Local())
+}
+
+func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (consumeDetails, error) {
 	wire, err := only(readWith(ctx, c.site, "", fmt.Sprintf("details of %s as %s", url.Local(), asUser), func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
 		var params struct {
 			URLs struct {
@@ -60,16 +74,7 @@ func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUs
 	if err == nil && (wire.Offer.UUID == "" || len(wire.Macaroon) == 0 || string(wire.Macaroon) == "null") {
 		err = errEmptyReply
 	}
-	if err != nil {
-		return juju.ConsumeDetails{}, c.fail(err, what, url.Local())
-	}
-	sealed, err := json.Marshal(wire.ticket)
-	return juju.ConsumeDetails{
-		Offer:      juju.UUID(wire.Offer.UUID),
-		Endpoints:  endpoints(wire.Offer.Endpoints),
-		Controller: juju.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
-		Ticket:     juju.Seal(sealed),
-	}, c.fail(err, what, url.Local())
+	return wire, err
 }
 
 // consumeArg has the offer's fields flattened into it.

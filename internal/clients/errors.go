@@ -57,6 +57,8 @@ var kindsByCode = map[string]juju.ErrorKind{
 	"try again":                   juju.Busy,
 	"upgrade in progress":         juju.Busy,
 	"model migration in progress": juju.Busy,
+	"model migrating":             juju.Busy, // JAAS
+	"access required":             juju.PermissionDenied,
 	"login expired":               juju.LoginRefused,
 	"no credentials provided":     juju.LoginRefused,
 	"macaroon discharge required": juju.LoginRefused,
@@ -88,6 +90,7 @@ var kindsByText = []struct {
 	{"does not exist locally", juju.NotFound},
 	{"unknown model", juju.NotFound},
 	{"permission denied", juju.PermissionDenied},
+	{"issing permission for", juju.PermissionDenied}, // JAAS, with either capital
 }
 
 func kindOfRefusal(refusal *rpc.Error) juju.ErrorKind {

@@ -203,7 +203,13 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 		}
 		return sortOffers(offers), nil
 	})
-	return slices.Clone(offers), err
+	if offers = slices.Clone(offers); err == nil {
+		err = c.locate(ctx, offers)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return offers, nil
 }
 
 func sortOffers(offers []juju.Offer) []juju.Offer {

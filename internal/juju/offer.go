@@ -9,7 +9,7 @@ import (
 type Offer struct {
 	// URL has the controller's own spelling of the owner, and our name for the controller.
 	URL         OfferURL
-	UUID        UUID
+	UUID        UUID // JAAS may leave it empty
 	Model       UUID
 	Description string
 	Endpoints   []Endpoint // sorted by name

@@ -45,7 +45,7 @@ type Step struct {
 	ModelUUID      juju.UUID
 	ControllerUUID juju.UUID
 
-	// The offer that it concerns. OfferUUID is empty until the offer exists.
+	// The offer that it concerns. OfferUUID is empty until the offer exists, and may be on JAAS.
 	Offer               juju.OfferURL
 	OfferUUID           juju.UUID
 	OfferModelUUID      juju.UUID

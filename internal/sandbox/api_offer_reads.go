@@ -144,6 +144,10 @@ func bindings(endpoints []endpoint) map[string]string {
 
 func (r *request) adminDetails(o *offer, listing bool) params.OfferAdminDetails {
 	d := params.OfferAdminDetails{OfferDetails: r.offerDetails(o, r.user.name)}
+	if r.jimm() {
+		// JIMM passes offers through Juju's client types, which have no place for either.
+		d.SourceModelTag, d.OfferUUID = "", ""
+	}
 	if o.model.host.release.series() == "3.6" {
 		d.ApplicationName = o.app.name
 	}

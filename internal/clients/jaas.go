@@ -1,0 +1,71 @@
+package clients
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"juju-xrel/internal/juju"
+)
+
+// locate fills in the model of offers that came without one, as a recent JAAS
+// lists them. It leaves out their own UUIDs too, which nothing depends on.
+func (c *Controller) locate(ctx context.Context, offers []juju.Offer) error {
+	if !slices.ContainsFunc(offers, func(o juju.Offer) bool { return o.Model == "" }) {
+		return nil
+	}
+	login, err := c.site.login(ctx)
+	if err != nil {
+		return err
+	}
+	// Offers are polled, and JAAS asks every controller behind it for this list.
+	listed, err := share(ctx, &c.site.kept, flightKey{what: "models of " + c.name}, c.Models)
+	if err != nil {
+		return err
+	}
+	uuids := map[juju.ModelRef]juju.UUID{}
+	for _, model := range listed {
+		uuids[model.Ref] = model.UUID
+	}
+	usable := map[juju.ModelRef][]juju.OfferURL{}
+	for _, offer := range offers {
+		if model := offer.URL.Model; uuids[model] == "" && offer.AccessOf(login.User) >= juju.OfferConsume {
+			usable[model] = append(usable[model], offer.URL)
+		}
+	}
+	var wg sync.WaitGroup
+	var mu sync.Mutex
+	for model, urls := range usable {
+		wg.Go(func() {
+			uuid := c.modelOf(ctx, urls)
+			mu.Lock()
+			defer mu.Unlock()
+			uuids[model] = uuid
+		})
+	}
+	wg.Wait()
+	for i, offer := range offers {
+		if offer.Model != "" {
+			continue
+		}
+		// Someone who may only read an offer has no way to learn its model's UUID, yet callers tell models apart by it.
+		if offers[i].Model = uuids[offer.URL.Model]; offers[i].Model == "" {
+			offers[i].Model = juju.UUID("unknown:" + offer.URL.Model.Local())
+		}
+	}
+	return ctx.Err()
+}
+
+// modelOf learns a model's UUID from the consume details of any of its offers that has some.
+func (c *Controller) modelOf(ctx context.Context, urls []juju.OfferURL) juju.UUID {
+	for _, url := range urls {
+		uuid, err := share(ctx, &c.site.kept, flightKey{what: "model of " + url.Local()}, func(ctx context.Context) (juju.UUID, error) {
+			details, err := c.consumeDetails(ctx, url, "")
+			return details.Offer.ModelTag.uuid("model-"), err
+		})
+		if err == nil {
+			return uuid
+		}
+	}
+	return ""
+}
