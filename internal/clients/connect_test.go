@@ -223,3 +223,18 @@ controllers:
 	r.equal(north.Probe(t.Context(), "ctl.example.test:17070", r.Contact("south").CACert).Stage, juju.DialOK)
 	r.equal(len(r.Calls()), 0)
 }
+
+func TestAnExternalUsersAccessIsTheirOwn(t *testing.T) {
+	for _, release := range []string{"2.9", "3.6", "4.0"} {
+		r := start(t, fmt.Sprintf(`
+controllers:
+  north:
+    version: %q
+    client: {user: bob@external}
+    models:
+      shop: {access: {bob@external: write}}
+      store: {access: {bob@external: read, bob: admin}}`, release))
+		models := must(r.pool.Controller("north").Models(t.Context()))
+		r.equal([]juju.ModelAccess{models[0].Access, models[1].Access}, []juju.ModelAccess{juju.ModelWrite, juju.ModelRead})
+	}
+}

@@ -137,20 +137,53 @@ func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
 			models = append(models, model)
 		}
 		slices.SortFunc(models, func(a, b juju.ModelSummary) int { return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID)) })
+		// Before 4.0, a summary has the access of the local user who shares an external one's name: mostly none.
+		if login := s.login; juju.IsExternalUser(login.User) && !login.Superuser && !login.JAAS && !login.Version.AtLeast(4, 0) {
+			return models, s.readOwnAccess(ctx, models)
+		}
 		return models, nil
 	})
 	return slices.Clone(models), c.fail(err, "list the models")
 }
 
+type modelUsers struct {
+	Users []struct {
+		User   text `json:"user"`
+		Access text `json:"access"`
+	} `json:"users"`
+}
+
+// readOwnAccess sets the caller's access to each model from its list of users.
+func (s *session) readOwnAccess(ctx context.Context, models []juju.ModelSummary) error {
+	var asked entities
+	for _, model := range models {
+		asked.Entities = append(asked.Entities, entity{modelTag(model.UUID)})
+	}
+	var reply results[item[modelUsers]]
+	if err := s.call(ctx, "ModelManager", "ModelInfo", asked, &reply); err != nil {
+		return err
+	} else if len(reply.Results) != len(models) {
+		return wrongCount(len(reply.Results), len(models))
+	}
+	for i, info := range reply.Results {
+		models[i].Access = juju.ModelNone
+		// A model that has just gone is refused, and must not hide the others.
+		if info.err() != nil {
+			continue
+		}
+		for _, member := range info.Result.Users {
+			if name := member.User.userName(); juju.SameUser(name, s.login.User) || name == juju.Everyone {
+				models[i].Access = max(models[i].Access, modelLevels[member.Access])
+			}
+		}
+	}
+	return nil
+}
+
 // Members gives each user's access to a model that the caller administers.
 func (c *Controller) Members(ctx context.Context, model juju.UUID) (map[string]juju.ModelAccess, error) {
 	const what = "list the model's users"
-	info, err := only(read[results[item[struct {
-		Users []struct {
-			User   text `json:"user"`
-			Access text `json:"access"`
-		} `json:"users"`
-	}]]](ctx, c.site, "", "ModelManager", "ModelInfo", tagged(modelTag(model))))
+	info, err := only(read[results[item[modelUsers]]](ctx, c.site, "", "ModelManager", "ModelInfo", tagged(modelTag(model))))
 	if err != nil {
 		return nil, c.fail(err, what)
 	}

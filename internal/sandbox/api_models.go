@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"juju-xrel/internal/sandbox/params"
 )
@@ -73,7 +74,12 @@ func (r *request) modelDetails(m *model) params.ModelDetails {
 func (r *request) modelSummaries(p params.SummariesRequest) (params.Results[params.Result[params.ModelSummary]], error) {
 	name, models, err := r.modelsOf(p.UserTag, p.All)
 	return lookUp(models, func(m *model) (*params.ModelSummary, error) {
-		return &params.ModelSummary{ModelDetails: r.modelDetails(m), UserAccess: string(modelLevels.held(m.access, name))}, nil
+		holder := name
+		if r.jaas == nil && !r.speaks.dqlite() {
+			// 3.x looks the grant up under the name without its domain.
+			holder, _, _ = strings.Cut(name, "@")
+		}
+		return &params.ModelSummary{ModelDetails: r.modelDetails(m), UserAccess: string(modelLevels.held(m.access, holder))}, nil
 	}), err
 }
 
