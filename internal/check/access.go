@@ -156,13 +156,17 @@ func (j *judge) mayConsume(offer *plan.Offer) {
 		if offer.Existing == nil || details.Known || offer.Model.Administers(user) || granted(offer, user) && !details.Denied() {
 			continue
 		}
-		j.report(Finding{
+		f := Finding{
 			Status:  Fail,
 			Subject: offer.URL.String(),
 			Detail:  fmt.Sprintf("%s can see offer %s but may not consume it", user, offer.URL.Name),
 			Why:     "The offering controller hands over an offer only to a user with consume access.",
 			Fix:     []string{advice("Ask an admin of the offer to run:"), grantOffer(offer.URL, user, juju.OfferConsume)},
-		}, on(relations...)...)
+		}
+		if kind := juju.KindOf(details.Err); grantsUnlisted(offer.Model, user) && kind != juju.PermissionDenied && kind != juju.NotFound {
+			f.Status, f.Detail, f.Fix = Unknown, cannotRead(fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name), details.Err), []string{retryAdvice}
+		}
+		j.report(f, on(relations...)...)
 	}
 }
 
@@ -188,6 +192,8 @@ func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
 				explained = true
 			}
 		}
+		// Only a connection names the user behind a SAAS.
+		j.unsure = j.unsure || len(users[saas.Model.UUID]) == 0 && anyPending(on(saas.Relations...))
 		if refused && !explained {
 			f := Finding{
 				Status:  Fail,
@@ -204,11 +210,15 @@ func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
 	}
 }
 
+// grantsUnlisted reports whether a user may hold access that no offer lists:
+// through a JAAS group or, from 4.0, the grant to all external users.
+func grantsUnlisted(model *juju.Model, user string) bool {
+	return model.Controller.JAAS || juju.IsExternalUser(user) && model.HidesEveryone()
+}
+
 func lostConsume(offer *plan.Offer, user string, refused bool) (Finding, bool) {
 	model, c := offer.Model, offer.Model.Controller
-	// An offer lists neither JAAS's groups nor, from 4.0, the grant to all external users.
-	unlisted := c.JAAS || juju.IsExternalUser(user) && c.Version.AtLeast(4, 0)
-	if granted(offer, user) || model.Administers(user) || unlisted && !refused {
+	if granted(offer, user) || model.Administers(user) || grantsUnlisted(model, user) && !refused {
 		return Finding{}, false
 	}
 	f := Finding{

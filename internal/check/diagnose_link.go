@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -57,19 +56,17 @@ func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Asses
 	case juju.CauseUnread:
 		s.why, s.fix = "One side alone does not show that a relation works.", []string{retryAdvice}
 	case juju.CauseAbsent:
-		s.fix = []string{xrel("apply", link.URL.String()+":"+link.SAAS.Endpoint, link.Consumer.String())}
+		s.fix = []string{againAdvice}
 		if saas.Name != "" {
 			s.fix = append(s.fix, advice("If it was added and has vanished, the log may say why:"), debugLog(here))
 		}
 	case juju.CauseOfferRemoved:
-		s.why = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
-		s.fix = replaceSAAS(here, saas.Name, link.Consuming.Value.RelationsOf(saas.Name, ""))
+		s.why, s.fix = tiedForGood, offerGone(here, link.Consuming.Value, saas.Name)
 	case juju.CauseSuspended:
 		s.why = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
 		s.fix = resume(p.far.model, link, link.Connections())
 	case juju.CauseNoPath:
 		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
-		s.seen = cmp.Or(verdict.Detail, s.seen)
 	case juju.CauseRefused:
 		s.why = lostAccess
 		s.fix = regrant(link.URL, each(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())
@@ -161,42 +158,48 @@ func (p patient) hook(s symptom, verdict juju.Assessment) symptom {
 		model = p.link.URL.Model
 	}
 	if verdict.Cause == juju.CauseHookRunning {
-		s.why = "The charm has not finished setting the relation up, and may only need longer (--wait)."
+		s.why = "The charm has not finished setting the relation up, and may only need longer."
 		s.fix = []string{debugLog(model, "--include", verdict.Unit)}
 		return s
 	}
-	s.why = "Juju shows the relation as joined and the offer as connected even so."
-	if cause, found := p.secretTrouble(); found && !verdict.Offering {
-		s.why, s.fix = cause.why, cause.fix
-	} else if warnings := p.skew(); len(warnings) > 0 {
-		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	} else if !verdict.Offering && haveSecrets(p.near.model, p.far.model) {
-		s.why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
-		if b, _, ok := backendOf(p.far.model); ok && b.endpoint != "" {
-			s.why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", b)
-		}
+	s.why = "Juju's status does not say why."
+	// Secrets are read, and wrongly shared, on the consuming side.
+	if !verdict.Offering {
+		s = p.secretTrouble(s)
 	}
 	s.fix = slices.Concat(s.fix, readHookLog(model, verdict.Unit))
 	return s
 }
 
-func (p patient) secretTrouble() (symptom, bool) {
-	if p.offering == nil || !haveSecrets(p.near.model, p.offering) {
-		return symptom{}, false
+// secretTrouble adds what is known to break a hook that reads a secret. Of an
+// interface that is not known to carry one, it says only what was seen to be wrong.
+func (p patient) secretTrouble(s symptom) symptom {
+	carries, warnings := sharesSecrets(p.far.endpoint.Interface), p.skew()
+	// Without the offering model its release is not known, and may have secrets.
+	possible := haveSecrets(p.near.model, p.far.model) || p.far.model.Release() == (juju.Version{}) && p.near.model.Release().AtLeast(3, 1)
+	b, _, read := backendOf(p.far.model)
+	cutOff := possible && read && b.reach(p.far.model, p.near.model) == outside
+	switch {
+	case possible && carries && p.far.endpoint.Role == juju.Requirer:
+		s.why = fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares)
+		s.fix = []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())}
+	case cutOff && carries:
+		s.why = fmt.Sprintf("The likely cause is that %s keeps its secrets in %s, which the unit cannot reach.", p.far.model.Ref, b)
+		s.fix = moveSecrets(p.far.model, b)
+	case cutOff:
+		s.why += fmt.Sprintf(" If the charm reads a secret: %s keeps those in %s, which the unit cannot reach.", p.far.model.Ref, b)
+	case len(warnings) > 0:
+		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
+	case possible && carries && !read && p.far.model.Listed && p.far.model.SecretBackend.Err == nil:
+		s.why = fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", p.far.endpoint.Interface)
+		s.fix = []string{advice("This checks the secret backend, and changes nothing:"), xrel("plan", p.link.URL.String()+":"+p.far.endpoint.Name, p.near.String())}
+	case possible && carries:
+		s.why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
+		if read && b.endpoint != "" {
+			s.why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", b)
+		}
 	}
-	if p.far.endpoint.Role == juju.Requirer && sharesSecrets(p.far.endpoint.Interface) {
-		return symptom{
-			why: fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares),
-			fix: []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())},
-		}, true
-	}
-	if b, _, ok := backendOf(p.offering); ok && b.reach(p.offering, p.near.model) == outside {
-		return symptom{
-			why: fmt.Sprintf("The likely cause is that %s keeps its secrets in %s, which the unit cannot reach.", p.offering.Ref, b),
-			fix: moveSecrets(p.offering, b),
-		}, true
-	}
-	return symptom{}, false
+	return s
 }
 
 func (p patient) skew() []Finding {
@@ -231,7 +234,7 @@ func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
 	case application.Subordinate:
 		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."
 	default:
-		s.why = "Juju records no error. It may only need longer (--wait)."
+		s.why = "Juju records no error. It may only need longer."
 	}
 	return s
 }

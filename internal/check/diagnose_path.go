@@ -66,7 +66,7 @@ func (r *route) blame(offering *juju.Model) (why string, fix []string, readdress
 	case len(r.addresses) == 0:
 		return "Only the consuming controller dials, and this client's own connection says nothing of that path.", publishAddress(r.to), false
 	case best <= doubtful && !r.to.Config.Known:
-		return fmt.Sprintf("Unless it has a public-dns-address, %s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), false
+		return fmt.Sprintf("Unless it has a public-dns-address, %s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), true
 	case best <= doubtful:
 		return fmt.Sprintf("%s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), true
 	}
@@ -81,7 +81,7 @@ func badRecord(message, controller string) (symptom, bool) {
 	case strings.Contains(message, "expected 1 controller with model"):
 		return symptom{
 			why: fmt.Sprintf("%s still ties the offering model to the controller that it was migrated from.", controller),
-			fix: []string{advice("Upgrade the consuming controller to its latest patch release, then run this again:"), onController(controller, "upgrade-controller")},
+			fix: []string{advice("Upgrade the consuming controller to its latest patch release, then run this again:"), "# " + onController(controller, "upgrade-controller")},
 		}, true
 	case strings.Contains(message, `refcount "controller#`):
 		return symptom{

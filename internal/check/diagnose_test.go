@@ -82,7 +82,7 @@ func TestDiagnoseLink(t *testing.T) {
 		setup   func(*world)
 		says    []string
 	}{
-		{"absent", func(w *world) { w.consume() }, says("juju-xrel apply north:admin/store.ledger-db:database south:admin/shop.till:db")},
+		{"absent", func(w *world) { w.consume() }, says("Run this again")},
 		{"suspended by a revoke", func(w *world) { w.relate(juju.Suspended).User = "bob" },
 			says("juju grant -c north bob consume admin/store.ledger-db\n    juju resume-relation -m north:admin/store 7")},
 		{"refused", func(w *world) {
@@ -135,5 +135,27 @@ func TestDiagnoseLink(t *testing.T) {
 				t.Error("there is no fix without the offering model")
 			}
 		})
+	}
+}
+
+func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
+	diagnose := func(name string, setup func(*world)) string {
+		w := newWorld()
+		w.store.Charms["ledger-db"].Value.Endpoints[0].Interface, w.shop.Charms["till"].Value.Endpoints[0].Interface = name, name
+		w.relate(juju.Joined)
+		failHook(w.shop, "till", "db")
+		setup(w)
+		link := w.plan(t).Relations()[0].Link()
+		d := DiagnoseLink(w.shop, w.store, link, link.Assess())
+		return d.Cause + "\n" + strings.Join(d.Fix, "\n")
+	}
+	if text := diagnose("http", func(*world) {}); strings.Contains(text, "secret") {
+		t.Errorf("an http hook is blamed on secrets:\n%s", text)
+	}
+	if text := diagnose("http", func(w *world) { onKubernetes(w.store, "one", localAPI) }); !strings.Contains(text, "If the charm reads a secret") || strings.Contains(text, "model-config") {
+		t.Errorf("an unreachable backend should be named and left alone:\n%s", text)
+	}
+	if text := diagnose("postgresql_client", func(w *world) { w.store.SecretBackend = juju.Fact[string]{} }); !strings.Contains(text, "juju-xrel plan north:admin/store.ledger-db:database") {
+		t.Errorf("where the backend was not read, the fix should lead to it:\n%s", text)
 	}
 }

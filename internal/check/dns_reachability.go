@@ -96,7 +96,7 @@ func noAddress(r *route) verdict {
 	case some(address.inCluster):
 		v.Why = "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine."
 	default:
-		v.Why = "A loopback address leads the consuming controller back to itself."
+		v.Why = "Such an address leads the consuming controller back to itself."
 	}
 	v.Why += " Juju would accept every step, and the relation would never form."
 	if r.live {

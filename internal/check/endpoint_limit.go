@@ -112,6 +112,8 @@ func (j *judge) judgeLimit(o *occupancy) {
 		f = unreadModel(o.model, "the relation limits of the offered endpoints", o.model.Charms[o.name].Err, juju.ModelAdmin, f.Why)
 	case o.offering && limit > 0 && !o.holdersKnown():
 		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), juju.Count(limit, "relation")), o.model.Status.Err, juju.ModelAdmin, f.Why)
+	case limit > 0 && o.model.Offers.Err != nil:
+		f = unreadModel(o.model, "who else uses "+o.local()+" through an offer", o.model.Offers.Err, juju.ModelAdmin, f.Why)
 	case limit > 0 && len(o.holders)+len(planned) > limit:
 		suspended := filter(o.holders, func(h holder) bool { return h.suspended })
 		f.Status = Warn

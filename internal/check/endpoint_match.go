@@ -45,7 +45,7 @@ func (j *judge) mismatch(o plan.Obstacle) Finding {
 		f.Subject = o.Consumer.String()
 		f.Detail = fmt.Sprintf("%d pairs of endpoints fit between %s and %s: %s", len(o.Pairs), o.Consumer.Name, o.Offer, listPairs(o))
 		f.Why = "Juju would refuse the relation as ambiguous, after the offer and the SAAS had been made."
-		f.Fix = planPairs(o)
+		f.Fix = j.planPairs(o)
 	default:
 		return j.noPair(o)
 	}
@@ -73,7 +73,7 @@ func (j *judge) noPair(o plan.Obstacle) Finding {
 	switch {
 	case len(o.Pairs) > 0:
 		f.Detail += " as named; what does fit is " + listPairs(o)
-		f.Fix = planPairs(o)
+		f.Fix = j.planPairs(o)
 	case len(o.Others) > 0:
 		f.Detail += fmt.Sprintf(", except %s, which has container scope", juju.List(o.Others))
 		f.Why, f.Fix = containerScope, []string{besidePrincipal}
@@ -113,11 +113,17 @@ func listPairs(o plan.Obstacle) string {
 	})
 }
 
-func planPairs(o plan.Obstacle) []string {
+func (j *judge) planPairs(o plan.Obstacle) []string {
+	var flags []string
+	for _, offer := range j.plan.Request.Offers {
+		if offer.URL == o.Offer && offer.Application != "" && offer.Application != o.Offer.Name {
+			flags = []string{"--application", offer.Application}
+		}
+	}
 	commands := each(o.Pairs, func(p plan.Pair) string {
 		consumer := o.Consumer
 		consumer.Endpoint = p.Consumer.Name
-		return xrel("plan", o.Offer.String()+":"+p.Offered.Name, consumer.String())
+		return xrel(append([]string{"plan", o.Offer.String() + ":" + p.Offered.Name, consumer.String()}, flags...)...)
 	})
 	return append([]string{advice("Name the pair that you want (in a manifest, endpoint: names the offer's):")}, capped(commands)...)
 }

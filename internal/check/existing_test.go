@@ -42,6 +42,11 @@ func TestRelationHealth(t *testing.T) {
 			w.relate(juju.Joined)
 			w.consumeOnly()
 		}, "unknown", nil},
+		{"a refused user is for another check, and no pass", func(w *world) {
+			w.relate(juju.Joined)
+			w.consume(fault(juju.SAASRefused, "third party refused discharge"))
+		}, "", nil},
+		{"an application of the offer's name may be another", (*world).reader, "", nil},
 	})
 }
 

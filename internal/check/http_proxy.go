@@ -25,7 +25,14 @@ func httpProxy(j *judge) {
 		if from.Own != nil {
 			models = slices.Insert(filter(models, func(m *juju.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
 		}
-		j.report(proxyVerdict(from, models, routes), on(relations...)...)
+		// With no usable address there is no dial to judge, and dns-reachability says so.
+		routes = filter(routes, func(r *route) bool {
+			best, _ := r.best()
+			return best > unusable || len(r.addresses) == 0 || !slices.ContainsFunc(models, hasProxy)
+		})
+		if len(routes) > 0 {
+			j.report(proxyVerdict(from, models, routes), on(relations...)...)
+		}
 	}
 }
 
@@ -46,7 +53,8 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 		}
 	}
 	unread := filter(models, func(m *juju.Model) bool { return !m.Config.Known })
-	switch {
+	blind := filter(routes, func(r *route) bool { return len(r.addresses) == 0 })
+	switch proxied := filter(models, hasProxy); {
 	case len(commands) > 0:
 		return Finding{
 			Status:  Warn,
@@ -55,6 +63,13 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 				from.Name, juju.List(juju.Set(targets)), juju.List(juju.Set(proxies)), juju.List(places)),
 			Why: proxyRefuses,
 			Fix: append([]string{advice("Let the proxy pass port %s, or exempt the addresses:", apiPort(routes[0].to))}, capped(commands)...),
+		}
+	case len(blind) > 0 && len(proxied) > 0:
+		return Finding{
+			Subject: from.Name,
+			Detail:  fmt.Sprintf("%s sets a proxy, and %s shows the addresses to exempt only once the offer exists", proxied[0].Ref, blind[0].to.Name),
+			Why:     proxyRefuses,
+			Fix:     []string{advice("Apply the offer without its consumers first, then plan again.")},
 		}
 	case from.JAAS:
 		return Finding{Subject: from.Name, Detail: fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", from.Name), Why: proxyRefuses,
@@ -89,13 +104,19 @@ func throughProxy(config juju.ModelConfig, r *route) []address {
 // proxySetting is a proxy with the key and value of its no-proxy list.
 type proxySetting struct{ url, key, exempt string }
 
-// proxyFor gives the proxy that a model's settings put before host:port. Juju
-// falls back on the HTTP proxy where there is none for HTTPS.
-func proxyFor(config juju.ModelConfig, address string) (proxySetting, bool) {
-	setting := proxySetting{cmp.Or(config.JujuProxy.HTTPS, config.JujuProxy.HTTP), "juju-no-proxy", config.JujuProxy.NoProxy}
-	if setting.url == "" {
-		setting = proxySetting{cmp.Or(config.LegacyProxy.HTTPS, config.LegacyProxy.HTTP), "no-proxy", config.LegacyProxy.NoProxy}
+// proxyOf gives a model's proxy. Juju falls back on the HTTP proxy where there is none for HTTPS.
+func proxyOf(config juju.ModelConfig) proxySetting {
+	if url := cmp.Or(config.JujuProxy.HTTPS, config.JujuProxy.HTTP); url != "" {
+		return proxySetting{url, "juju-no-proxy", config.JujuProxy.NoProxy}
 	}
+	return proxySetting{cmp.Or(config.LegacyProxy.HTTPS, config.LegacyProxy.HTTP), "no-proxy", config.LegacyProxy.NoProxy}
+}
+
+func hasProxy(model *juju.Model) bool { return proxyOf(model.Config.Value).url != "" }
+
+// proxyFor gives the proxy that a model's settings put before host:port.
+func proxyFor(config juju.ModelConfig, address string) (proxySetting, bool) {
+	setting := proxyOf(config)
 	if setting.url == "" || juju.ClassOfHost(juju.HostOf(address)) == juju.Loopback {
 		return proxySetting{}, false
 	}

@@ -40,15 +40,19 @@ type side struct {
 	// name is the application's, or the offer's for a user who is not shown the application.
 	name     string
 	endpoint juju.Endpoint
+	// hidden says that name is the offer's. An application of that name may be another.
+	hidden bool
 }
 
-func consumingSide(r *plan.Relation) side { return side{r.Model, r.Consumer.Name, r.Endpoint} }
+func consumingSide(r *plan.Relation) side {
+	return side{model: r.Model, name: r.Consumer.Name, endpoint: r.Endpoint}
+}
 
 func offeringSide(r *plan.Relation) side {
 	if r.Offer.Application == "" {
-		return side{r.Offer.Model, r.Offer.URL.Name, r.Offered}
+		return side{r.Offer.Model, r.Offer.URL.Name, r.Offered, true}
 	}
-	return side{r.Offer.Model, r.Offer.Application, r.Offered}
+	return side{r.Offer.Model, r.Offer.Application, r.Offered, false}
 }
 
 // provider gives the end that serves, and so opens a port and publishes its address.
@@ -67,8 +71,19 @@ func requirer(r *plan.Relation) side {
 }
 
 func (s side) application() (juju.Application, bool) {
+	if s.hidden {
+		return juju.Application{}, false
+	}
 	application, found := s.model.Status.Value.Applications[s.name]
 	return application, found
+}
+
+// unread gives the finding for a question about an application that could not be read.
+func (s side) unread(what, why string) Finding {
+	if s.hidden {
+		return unreadModel(s.model, what, nil, juju.ModelAdmin, why)
+	}
+	return unreadModel(s.model, what, s.model.Status.Err, juju.ModelRead, why)
 }
 
 // local is application:endpoint.

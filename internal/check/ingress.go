@@ -64,8 +64,8 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 	allow := model.IngressAllow
 	if !allow.Known {
 		// Kubernetes models had no firewall rules.
-		if planned := filter(relations, isNew); len(planned) > 0 && juju.KindOf(allow.Err) != juju.NotSupported {
-			j.report(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(planned...)...)
+		if juju.KindOf(allow.Err) != juju.NotSupported {
+			j.unread(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(filter(relations, isNew)...)...)
 		}
 		return
 	}
@@ -91,7 +91,14 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 		switch {
 		case len(r.Via) == 0 && !r.Model.Config.Known && restricted:
 			j.report(unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err, juju.ModelRead, notAllowed), on(r)...)
-		case len(outside) > 0 && (a.chosen || !r.Model.Kubernetes):
+		case len(a.subnets) == 0 && restricted:
+			j.report(Finding{
+				Subject: consumingSide(r).whole(),
+				Detail:  fmt.Sprintf("%s admits only %s, and %s has no address yet", model.Ref, juju.List(juju.Strings(allow.Value)), r.Consumer.Name),
+				Why:     notAllowed,
+				Fix:     []string{advice("Wait until its units have addresses, or give an admitted range as --via (via: in a manifest).")},
+			}, on(r)...)
+		case len(outside) > 0:
 			// A Kubernetes model may announce nothing at all, so there it can only warn.
 			subnets, refused, stakes = append(subnets, outside...), append(refused, r), append(stakes, stake{!r.Model.Kubernetes, r.Ignores})
 		}
@@ -157,16 +164,22 @@ func isPrivate(ip netip.Addr) bool {
 }
 
 func (j *judge) openPort(server side, relations []*plan.Relation) {
-	application, _ := server.application()
-	if !firewalled(server.model) || dataOnly(server.endpoint.Interface) || len(application.Units) == 0 ||
-		slices.ContainsFunc(application.Units, func(u juju.Unit) bool { return len(u.Ports) > 0 }) {
+	const why = "Juju lets another model in only on ports that the charm has opened. Unless it opens one once related, or needs none, connections time out with no error from Juju."
+	application, read := server.application()
+	switch {
+	case !firewalled(server.model) || dataOnly(server.endpoint.Interface):
+		return
+	case !read:
+		j.unread(server.unread("whether the offered application has opened a port", why), on(relations...)...)
+		return
+	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, func(u juju.Unit) bool { return len(u.Ports) > 0 }):
 		return
 	}
 	j.report(Finding{
 		Status:  Warn,
 		Subject: server.whole(),
 		Detail:  fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.name, server.model.Cloud),
-		Why:     "Juju lets another model in only on ports that the charm has opened. Unless it opens one once related, or needs none, connections time out with no error from Juju.",
+		Why:     why,
 		Fix: []string{
 			advice("Refresh the charm, or open the workload's port by hand. Fill in PORT:"),
 			"# " + inModel(server.model.Ref, "exec", "--application", server.name, "--", "open-port", "PORT/tcp"),

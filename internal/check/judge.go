@@ -20,6 +20,8 @@ type judge struct {
 
 	id    juju.CheckID
 	found map[cause]*tally
+	// unsure says that the running check cannot vouch for something, and has no finding for it either.
+	unsure bool
 }
 
 // cause makes two reports one finding.
@@ -38,7 +40,7 @@ type stake struct {
 }
 
 func (j *judge) run(id juju.CheckID, test func(*judge)) []Finding {
-	j.id, j.found = id, map[cause]*tally{}
+	j.id, j.found, j.unsure = id, map[cause]*tally{}, false
 	test(j)
 	var findings []Finding
 	for _, t := range j.found {
@@ -67,7 +69,7 @@ func (j *judge) otherwisePass(applies bool, detail string) {
 	order := juju.CheckIDs()
 	looked := order[:slices.Index(order, j.id)+1]
 	unresolved := slices.ContainsFunc(j.plan.Obstacles, func(o plan.Obstacle) bool { return slices.Contains(looked, o.Kind.Check()) })
-	if !applies || unresolved || len(j.found) > 0 {
+	if !applies || unresolved || j.unsure || len(j.found) > 0 {
 		return
 	}
 	var offers []string
@@ -112,6 +114,13 @@ func onRelate(relations ...*plan.Relation) []stake {
 
 // onStep gives an offer's stake in a fault that spoils one of its own steps.
 func onStep(offer *plan.Offer, step *plan.Step) stake { return stake{step.Pending(), offer.Ignores} }
+
+// unread reports what could not be read, if a step to be sent is at stake. Otherwise it only forbids a pass.
+func (j *judge) unread(f Finding, stakes ...stake) {
+	if j.unsure = true; anyPending(stakes) {
+		j.report(f, stakes...)
+	}
+}
 
 func anyPending(stakes []stake) bool {
 	return slices.ContainsFunc(stakes, func(s stake) bool { return s.pending })

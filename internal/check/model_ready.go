@@ -58,8 +58,9 @@ func (j *judge) modelState(model *juju.Model, stakes []stake) {
 		if j.plan.Goal.Removes() {
 			f.Status, f.Fix = Warn, []string{advice("There may be nothing left to remove once it has gone.")}
 		}
-	case !model.Listed && anyPending(stakes):
-		f = unreadModel(model, "the state of the model", model.Controller.Models.Err, juju.ModelRead, "A model that is migrating or being destroyed cannot take a new relation.")
+	case !model.Listed:
+		j.unread(unreadModel(model, "the state of the model", model.Controller.Models.Err, juju.ModelRead, "A model that is migrating or being destroyed cannot take a new relation."), stakes...)
+		return
 	default:
 		return
 	}
@@ -93,32 +94,38 @@ func (j *judge) consumingBlocks(model *juju.Model, stakes []stake) {
 	if f, blocked := j.block(model); blocked {
 		f.Status, f.Why = Fail, why
 		j.report(f, stakes...)
-	} else if !model.Blocks.Known && anyPending(stakes) {
-		j.report(unreadModel(model, "the model's blocks", model.Blocks.Err, juju.ModelRead, why), stakes...)
+	} else if !model.Blocks.Known {
+		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err, juju.ModelRead, why), stakes...)
 	}
 }
 
 func (j *judge) offeringBlocks(model *juju.Model, stakes []stake) {
+	const why = "Juju does not apply blocks to offers and grants, so this plan would change a model that was meant to be left alone."
 	if f, blocked := j.block(model); blocked && len(stakes) > 0 {
-		f.Status, f.Why = Warn, "Juju does not apply blocks to offers and grants, so this plan would change a model that was meant to be left alone."
+		f.Status, f.Why = Warn, why
 		j.report(f, stakes...)
+	} else if model.Listed && !model.Blocks.Known {
+		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err, juju.ModelRead, why), stakes...)
 	}
 }
 
 func (j *judge) dyingApplications() {
 	dying := func(s side, stakes ...stake) {
-		if application, _ := s.application(); application.Dying {
+		const why = "Juju relates only applications that are alive."
+		if application, read := s.application(); !read && s.model.Listed {
+			j.unread(s.unread("whether the offered application is being removed", why), stakes...)
+		} else if application.Dying {
 			j.report(Finding{
 				Status:  Fail,
 				Subject: s.whole(),
 				Detail:  fmt.Sprintf("application %s is being removed", s.name),
-				Why:     "Juju relates only applications that are alive.",
+				Why:     why,
 				Fix:     []string{advice("Wait until it has gone, deploy it again, then run this again."), inModel(s.model.Ref, "status", s.name)},
 			}, stakes...)
 		}
 	}
 	for _, offer := range j.plan.Offers {
-		dying(side{model: offer.Model, name: offer.Application}, append(on(offer.Relations...), onStep(offer, offer.Step))...)
+		dying(side{model: offer.Model, name: offer.Application, hidden: offer.Application == ""}, append(on(offer.Relations...), onStep(offer, offer.Step))...)
 	}
 	for _, r := range j.relations {
 		dying(consumingSide(r), on(r)...)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -48,7 +47,9 @@ func relationHealth(j *judge) {
 					"The consuming side looks healthy, but it says joined without hearing from the other."), on(r)...)
 			}
 			// A hook that is running is no fault, and a refused user is for the access check.
-			if !slices.Contains([]juju.Cause{juju.NoCause, juju.CauseHookRunning, juju.CauseRefused}, verdict.Cause) {
+			if verdict.Cause == juju.CauseHookRunning || verdict.Cause == juju.CauseRefused {
+				j.unsure = true
+			} else if verdict.Cause != juju.NoCause {
 				ill = append(ill, ailing{r, verdict})
 			}
 		case saas != nil && saas.Fault == juju.SAASNoPath && !r.SAAS.Step.Pending():

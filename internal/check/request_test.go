@@ -36,6 +36,11 @@ func TestTarget(t *testing.T) {
 			as(w.south, "bob")
 			w.shop.Status = juju.Fact[juju.Status]{Err: errDenied}
 		}, "fail", says("juju grant -c south bob write admin/shop")},
+		{"a consumed offer that a reader of the model cannot see", func(w *world) {
+			w.consume()
+			w.reader()
+			w.store.Offers.Value = nil
+		}, "fail", says("bob can see no offer ledger-db", "juju grant -c north bob consume")},
 	})
 }
 
@@ -55,6 +60,10 @@ func TestEndpointMatch(t *testing.T) {
 			w.asked().Endpoints = []string{"cluster"}
 		}, "fail", says("ledger-db:cluster is a peer endpoint")},
 		{"nothing to infer from", func(w *world) { w.asked().Consumers = nil }, "fail", says("database and metrics")},
+		{"the suggested plan keeps the application", func(w *world) {
+			deploy(w.shop, "till", db, juju.Endpoint{Name: "replica", Role: juju.Requirer, Interface: db.Interface})
+			w.asked().URL.Name, w.asked().Application = "books", "ledger-db"
+		}, "fail", says("south:admin/shop.till:replica --application ledger-db")},
 	})
 }
 
@@ -116,6 +125,10 @@ func TestSAASConflict(t *testing.T) {
 			w.consume()
 			link(w.shop, juju.Joined, "kiosk:db", "ledger-db:database")
 		}, "warn", says("earlier offer")},
+		{"an active SAAS whose offer is missing is not removed by pasting", func(w *world) {
+			w.consume()
+			w.store.Offers.Value = nil
+		}, "fail", says("meant the same controller", "# juju remove-saas")},
 	})
 }
 
@@ -190,6 +203,11 @@ func TestAccess(t *testing.T) {
 			grant(w, "bob")
 		}, "pass", nil},
 		{"a refused SAAS with no connection", func(w *world) { w.consume(fault(juju.SAASRefused, "permission denied")) }, "fail", says("whoever consumed it")},
+		{"a failed read does not rule out a JAAS group", func(w *world) {
+			w.consumeOnly()
+			w.north.JAAS, w.offer().Users, w.store.Details["ledger-db"] = true, nil, juju.Fact[juju.ConsumeDetails]{Err: errBroken}
+		}, "unknown", says("database is locked")},
+		{"nothing shows the user behind a SAAS with no relation", func(w *world) { w.consume() }, "", nil},
 	})
 }
 
@@ -225,6 +243,15 @@ func TestModelReady(t *testing.T) {
 			w.relate(juju.Joined)
 			w.consume(func(s *juju.SAAS) { s.URL.Model.Controller = "east" })
 		}, "warn", says("names controller east, but its offer is on north")},
+		{"the offering model's blocks are unread", func(w *world) { w.store.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
+		{"its status is unread", func(w *world) {
+			w.offer()
+			w.store.Status = juju.Fact[juju.Status]{Err: errBroken}
+		}, "unknown", says("whether the offered application is being removed")},
+		{"an unread model does not pass with nothing to send", func(w *world) {
+			w.relate(juju.Joined)
+			w.consumeOnly()
+		}, "", nil},
 	})
 }
 

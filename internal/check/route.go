@@ -171,11 +171,17 @@ func connected(relations []*plan.Relation) bool {
 
 func (a address) inCluster() bool { return a.class == juju.ClusterName || a.class == juju.ClusterIP }
 
+// ownIP: both controllers have it, as with a container bridge's default address, so it may answer the laptop and yet lead nowhere.
+func (a address) ownIP() bool {
+	_, err := netip.ParseAddr(juju.HostOf(a.text))
+	return err == nil && a.mirrored && a.class == juju.Ordinary
+}
+
 func (a address) probeFailed() bool { return a.probe.Known && a.probe.Value.Stage != juju.DialOK }
 
 func (r *route) outlook(a address) outlook {
 	switch {
-	case a.unverifiable:
+	case a.unverifiable, a.ownIP():
 		return unusable
 	// The probe dials directly, so its failure says nothing of a path through a proxy.
 	case a.probeFailed() && !r.proxied(a):
@@ -228,6 +234,8 @@ func (r *route) describe() string {
 		switch {
 		case a.unverifiable:
 			return a.text + " (an IP address, with no CA certificate)"
+		case a.ownIP():
+			return a.text + " (the consuming controller's own address too)"
 		case a.probeFailed():
 			return fmt.Sprintf("%s (%s)", a.text, dialFault(a.probe.Value))
 		case a.class != juju.Ordinary:

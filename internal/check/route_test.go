@@ -108,6 +108,7 @@ func TestDNSReachability(t *testing.T) {
 			w.advertise("north:17070")
 			w.south.Probes = map[string]juju.Fact[juju.Dial]{"north:17070": {Err: errDenied}}
 		}, "unknown consumer, fail class", nil},
+		{"an IP that both controllers have", func(w *world) { w.south.Addresses = append(w.south.Addresses, w.north.Addresses...) }, "fail class", says("own address too")},
 	})
 }
 
@@ -156,6 +157,14 @@ func TestHTTPProxy(t *testing.T) {
 			as(w.south, "bob")
 			w.south.Own = nil
 		}, "unknown", says("juju grant -c south bob read admin/controller")},
+		{"a proxy, and JAAS does not show the addresses yet", func(w *world) {
+			w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid"
+			w.north.JAAS, w.north.Addresses = true, nil
+		}, "unknown", says("south:admin/controller sets a proxy")},
+		{"a proxy, and no usable address", func(w *world) {
+			w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid"
+			w.hideNorth()
+		}, "", nil},
 	})
 }
 

@@ -64,8 +64,7 @@ func (j *judge) saasClash(o plan.Obstacle) Finding {
 		return j.undecided(o)
 	case plan.Stale:
 		f.Detail = fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", o.Name, o.Offer)
-		f.Why = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
-		f.Fix = j.replaceSAAS(o.Model, o.Name)
+		f.Why, f.Fix = tiedForGood, offerGone(o.Model, j.status(o.Model), o.Name)
 	case plan.SAASDying:
 		f.Detail = fmt.Sprintf("SAAS %s is being removed", o.Name)
 		f.Why = "Until it has gone, Juju can neither relate to it nor reuse its name."
@@ -143,6 +142,18 @@ func replaceSAAS(model juju.ModelRef, name string, relations []juju.Relation) []
 		}))
 	}
 	return []string{first, inModel(model, "remove-saas", name)}
+}
+
+const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
+
+// offerGone gives the fix for a SAAS whose offer is missing. Unless Juju has
+// terminated it, only a nickname says that we looked on the right controller.
+func offerGone(model juju.ModelRef, status juju.Status, name string) []string {
+	saas, fix := status.SAAS[name], replaceSAAS(model, name, status.RelationsOf(name, ""))
+	if saas.Fault == juju.SAASTerminated {
+		return fix
+	}
+	return append([]string{advice("Juju has not terminated the SAAS. First make sure that whoever consumed %s meant the same controller as you.", saas.URL)}, withheld(fix...)...)
 }
 
 // doubled warns of a second SAAS for an offer, where the request could still tell which it means.

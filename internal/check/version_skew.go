@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
@@ -11,9 +12,22 @@ import (
 type release struct {
 	controller string
 	version    juju.Version
+	jaas       bool
 }
 
-func releaseOf(model *juju.Model) release { return release{model.Controller.Name, model.Release()} }
+func releaseOf(model *juju.Model) release {
+	if model.Controller.JAAS {
+		return release{"the controller of " + model.Ref.String(), model.Release(), true}
+	}
+	return release{model.Controller.Name, model.Release(), false}
+}
+
+func (r release) upgrade() []string {
+	if r.jaas {
+		return []string{advice("Ask the operators of JAAS to upgrade it to the latest patch release.")}
+	}
+	return withheld("Upgrade to the latest patch release:", onController(r.controller, "upgrade-controller"))
+}
 
 func versionSkew(j *judge) {
 	for _, offer := range j.plan.Offers {
@@ -26,6 +40,8 @@ func versionSkew(j *judge) {
 			j.report(f, on(relations...)...)
 		}
 	}
+	// JAAS tells the release only of a model that it lists.
+	j.unsure = slices.ContainsFunc(j.relations, func(r *plan.Relation) bool { return r.Offer.Model.Controller.JAAS && !r.Offer.Model.Listed })
 	j.otherwisePass(len(j.relations) > 0, "no trouble is known between these versions")
 }
 
@@ -56,7 +72,7 @@ func skew(offering, consuming release) []Finding {
 				Subject: r.controller,
 				Detail:  fmt.Sprintf("%s runs Juju %s", r.controller, r.version),
 				Why:     fmt.Sprintf("Juju %s has been reported %s: %s", r.version, bad.fault, bad.source),
-				Fix:     []string{advice("Upgrade to the latest patch release:"), onController(r.controller, "upgrade-controller")},
+				Fix:     r.upgrade(),
 			}
 			if bad.mixed {
 				f.Detail, explained = both, true

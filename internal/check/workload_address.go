@@ -47,6 +47,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 	var sample, bad []juju.Published
 	for _, local := range j.index.relationsOf(from.model, from.name, from.endpoint.Name) {
 		_, far, _ := local.From(from.name)
+		j.unsure = j.unsure || from.model.Received[far.Application].Err != nil
 		sample = append(sample, filter(from.model.Received[far.Application].Value, func(p juju.Published) bool { return p.RelationID == local.ID })...)
 	}
 	var proven, unseen []*plan.Relation
@@ -54,6 +55,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		var hosts []juju.Published
 		if exists(r) {
 			hosts = received(other(r), r.Link(), other(r).model == r.Model)
+			j.unsure = j.unsure || other(r).model.Received[other(r).name].Err != nil
 		}
 		if len(hosts) == 0 {
 			unseen = append(unseen, r)
@@ -82,14 +84,17 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		verb = "may not"
 	}
 	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and its cluster %s hold %s", from.name, verb, listOf(far, name))
-	if !from.model.Status.Known {
-		f = unreadModel(from.model, fmt.Sprintf("whether %s has an address outside its cluster", from.name), from.model.Status.Err, juju.ModelRead, internalAddress)
+	if _, read := from.application(); !read {
+		f = from.unread(fmt.Sprintf("whether %s has an address outside its cluster", from.name), internalAddress)
 	}
 	j.report(f, on(far...)...)
 }
 
 func (j *judge) reachableFromOutside(s side) bool {
-	application, _ := s.application()
+	application, read := s.application()
+	if !read {
+		return false
+	}
 	ip, err := netip.ParseAddr(application.Address)
 	public := err == nil && !isPrivate(ip) || err != nil && juju.ClassOfHost(application.Address) == juju.Ordinary
 	proxy := slices.ContainsFunc(s.model.Charms[s.name].Value.Endpoints, func(e juju.Endpoint) bool { return e.Role == juju.Provider && isIngress(e.Interface) })
@@ -202,10 +207,10 @@ func Published(consuming, offering *juju.Model, link juju.Link) []Finding {
 func linkSides(consuming, offering *juju.Model, link juju.Link) (near, far side) {
 	offered, _ := juju.FindEndpoint(link.Consuming.Value.SAAS[link.SAAS.Application].Endpoints, link.SAAS.Endpoint)
 	offered.Name = link.SAAS.Endpoint
-	near = side{consuming, link.Consumer.Name, juju.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}}
-	far = side{offering, link.URL.Name, offered}
+	near = side{consuming, link.Consumer.Name, juju.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}, false}
+	far = side{offering, link.URL.Name, offered, true}
 	if offer := link.Offer(); offer != nil && offer.Application != "" {
-		far.name = offer.Application
+		far.name, far.hidden = offer.Application, false
 	}
 	return near, far
 }

@@ -137,6 +137,19 @@ func TestIngress(t *testing.T) {
 			w.till().Via = cidrs("203.0.113.0/24")
 		}, "warn", says("only when a relation is made")},
 		{"the list may not be read", (*world).consumeOnly, "unknown", nil},
+		{"no address yet to hold against the allow-list", func(w *world) {
+			w.store.IngressAllow.Value = cidrs("198.51.100.0/24")
+			change(w.shop, "till", func(a *juju.Application) { a.Units[0].Address = "" })
+		}, "unknown", says("till has no address yet")},
+		{"ports that a reader cannot tie to the offer", func(w *world) {
+			onCloud(w.store)
+			onCloud(w.shop)
+			w.reader()
+		}, "unknown", says("has opened a port", "admin access")},
+		{"an unread allow-list does not pass with nothing to send", func(w *world) {
+			w.relate(juju.Joined)
+			w.consumeOnly()
+		}, "", nil},
 	})
 }
 
@@ -187,6 +200,16 @@ func TestWorkloadAddress(t *testing.T) {
 		{"a pod IP", publishing("10.0.0.5"), "warn", says("10.0.0.5 in endpoints (pod IP)")},
 		{"a cluster name", publishing("ledger-db.store.svc.cluster.local"), "warn", says("cluster DNS name")},
 		{"a usable name, beside Juju's own keys", publishing("db.example.test"), "pass", nil},
+		{"a reader is not shown which application is offered", func(w *world) {
+			onKubernetes(w.store, "one", localAPI)
+			w.reader()
+		}, "unknown", says("admin access")},
+		{"unread relation data does not pass", func(w *world) {
+			onKubernetes(w.store, "one", localAPI)
+			onKubernetes(w.shop, "one", localAPI)
+			w.relate(juju.Joined)
+			w.shop.Received["till"] = juju.Fact[[]juju.Published]{Err: errBroken}
+		}, "", nil},
 	})
 }
 
@@ -220,5 +243,7 @@ func TestVersionSkew(t *testing.T) {
 		{"is said once", pair("3.6.14", "4.0.3"), "warn", says("issues/22081")},
 		{"a newer one", pair("4.1.0", "4.0.12"), "warn", says("newer than any")},
 		{"behind JAAS the model's counts", func(w *world) { w.north.JAAS, w.store.Version = true, juju.Version{Major: 4, Patch: 12} }, "warn", nil},
+		{"pasting upgrades nothing", func(w *world) { w.north.Version.Patch = 18 }, "warn", says("# juju upgrade-controller -c north")},
+		{"behind JAAS", func(w *world) { w.north.JAAS, w.north.Version.Patch = true, 18 }, "warn", says("the controller of north:admin/store runs", "operators of JAAS")},
 	})
 }

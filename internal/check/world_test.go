@@ -216,6 +216,16 @@ func (w *world) consumeOnly() {
 	}
 }
 
+// reader leaves bob with read access to the model, which does not show an offer's application.
+func (w *world) reader() {
+	offer := w.offer()
+	offer.Admin, offer.Application, offer.Connections = false, "", juju.Fact[[]juju.Connection]{}
+	offer.Users = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
+	as(w.north, "bob")
+	w.store.Access = juju.ModelRead
+	w.store.Status.Value = w.store.Status.Value.Trim(nil)
+}
+
 func (w *world) probe(results map[string]juju.DialStage) {
 	w.south.Probes = map[string]juju.Fact[juju.Dial]{}
 	for address, stage := range results {

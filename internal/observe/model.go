@@ -91,6 +91,10 @@ func (m *subject) read(ctx context.Context) {
 			return client.Received(ctx, model.Status.Value.Applications[name].Units[0].Name)
 		})
 	}
+	if len(m.offers) == 0 && len(model.Status.Value.Offers) > 0 {
+		// Connections to a consumer's own offers count against its limits, and its status leaves them out.
+		model.Offers = juju.Read(m.site.client.Offers(ctx, model.Ref))
+	}
 }
 
 // deny records why a model that shows only its offers is otherwise unknown.

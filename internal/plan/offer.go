@@ -82,7 +82,7 @@ func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]
 	case !model.Offers.Known:
 		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err})
 		return nil, false
-	case existing == nil && model.Status.Denied():
+	case existing == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
 		var visible []string
 		for _, other := range model.Offers.Value {
 			visible = append(visible, other.URL.Name)
@@ -107,6 +107,15 @@ func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]
 		offer.include(available, endpoint.Name)
 	}
 	return available, true
+}
+
+// consumedUnseen reports whether a live SAAS shows that an offer exists, although
+// this user, who is listed only those granted to them, cannot see it.
+func (p *planner) consumedUnseen(model *juju.Model, request *juju.OfferRequest) bool {
+	return !model.Administers(model.Controller.User) && slices.ContainsFunc(request.Consumers, func(c juju.ConsumerRequest) bool {
+		consuming := p.models[c.Application.Model]
+		return consuming != nil && len(live(p.snapshot.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
+	})
 }
 
 func (o *Offer) include(available []juju.Endpoint, name string) {
