@@ -25,6 +25,7 @@ type Controller interface {
 
 // Model is what a run needs of a model.
 type Model interface {
+	Connected() bool
 	Status(ctx context.Context) (juju.Status, error)
 	Received(ctx context.Context, unit string) ([]juju.Published, error)
 	Consume(ctx context.Context, offers []juju.ConsumeSpec) []error
@@ -48,8 +49,9 @@ type Config struct {
 type Watcher interface {
 	// Ended reports a step that was to be sent.
 	Ended(step *plan.Step, outcome report.StepOutcome)
-	// Progress says what the run is doing or waiting for, and how far that has got.
-	Progress(activity string, done, total int)
+	// Sending and Waiting say what the run is doing, and how far that has got.
+	Sending(activity string, done, total int)
+	Waiting(activity string, done, total int)
 }
 
 // Run carries out a plan whose checks allow it. Once ctx ends no further change
@@ -93,6 +95,7 @@ type run struct {
 
 	mu      sync.Mutex
 	outcome *report.Outcome
+	phase   phase
 	// seen holds the latest reading of each model. The snapshot is never changed.
 	seen map[*juju.Model]*juju.Model
 	// unheard holds, for a model whose offers have stopped answering, when that began.
@@ -114,12 +117,4 @@ func (r *run) sending(ctx context.Context, phases ...func(context.Context)) {
 func (r *run) pause(ctx context.Context, d time.Duration) bool {
 	left := r.deadline.Sub(r.Clock.Now())
 	return left > 0 && r.Clock.Sleep(ctx, min(d, left)) == nil
-}
-
-func (r *run) progress(activity string, done, total int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.Watcher != nil {
-		r.Watcher.Progress(activity, done, total)
-	}
 }

@@ -44,7 +44,12 @@ func offerEffect(spec juju.OfferSpec, planned, found *juju.Offer) effect {
 
 func (r *run) grant(ctx context.Context) {
 	pending := where(r.plan.Offers, func(o *plan.Offer) bool { return slices.ContainsFunc(o.Grants, (*plan.Step).Pending) })
-	r.eachOffer("Granting", pending, func(offer *plan.Offer) {
+	total := 0
+	for _, offer := range pending {
+		total += len(where(offer.Grants, (*plan.Step).Pending))
+	}
+	defer r.begin("Granting", total)()
+	r.eachOffer("", pending, func(offer *plan.Offer) {
 		steps := where(offer.Grants, (*plan.Step).Pending)
 		if offer.Existing == nil && !r.holds(offer.Step) {
 			r.skipAfter(ctx, "the offer was not made", steps...)

@@ -16,6 +16,8 @@ func (r *run) end(step *plan.Step, outcome report.StepOutcome) {
 	if r.Watcher != nil {
 		r.Watcher.Ended(step, outcome)
 	}
+	r.phase.done++
+	r.tellPhase()
 }
 
 func (r *run) skip(step *plan.Step, why string) {

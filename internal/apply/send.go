@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -118,9 +119,12 @@ func mayHoldAlready(step *plan.Step, err error) bool {
 }
 
 // byModel sorts items by their model, and works on the models side by side, as
-// many at once as each controller has connections for. It reports progress
-// unless activity is empty.
+// many at once as each controller has connections for. Unless activity is
+// empty, it reports progress as if each item were a step.
 func byModel[T any](r *run, activity string, items []T, model func(T) *juju.Model, do func(*juju.Model, []T)) {
+	if activity != "" {
+		defer r.begin(activity, len(items))()
+	}
 	grouped := map[*juju.Model][]T{}
 	models := map[*juju.Controller][]*juju.Model{}
 	for _, item := range items {
@@ -130,25 +134,34 @@ func byModel[T any](r *run, activity string, items []T, model func(T) *juju.Mode
 		}
 		grouped[m] = append(grouped[m], item)
 	}
-	finished := make(chan int)
+	var controllers sync.WaitGroup
 	for _, list := range models {
-		go func() {
+		controllers.Go(func() {
 			var group errgroup.Group
 			group.SetLimit(observe.ModelsAtOnce)
-			for _, m := range list {
+			for _, m := range r.connectedFirst(list) {
 				group.Go(func() error {
 					do(m, grouped[m])
-					finished <- len(grouped[m])
 					return nil
 				})
 			}
-		}()
+			_ = group.Wait() // failures are in the outcome
+		})
 	}
-	for done := 0; done < len(items); done += <-finished {
-		if activity != "" {
-			r.progress(activity, done, len(items))
+	controllers.Wait()
+}
+
+// connectedFirst keeps a connection from being closed to make room just before its turn.
+func (r *run) connectedFirst(models []*juju.Model) []*juju.Model {
+	var connected, others []*juju.Model
+	for _, m := range models {
+		if r.Model(m).Connected() {
+			connected = append(connected, m)
+		} else {
+			others = append(others, m)
 		}
 	}
+	return append(connected, others...)
 }
 
 func offerModel(offer *plan.Offer) *juju.Model          { return offer.Model }

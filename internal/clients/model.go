@@ -18,6 +18,13 @@ type Model struct {
 	uuid       juju.UUID
 }
 
+// Connected reports whether a call could be made now without a new connection.
+func (m *Model) Connected() bool {
+	m.site.mu.Lock()
+	defer m.site.mu.Unlock()
+	return m.site.links[m.uuid] != nil
+}
+
 // publishedCharm matches a URL that means the same charm in every model. A local one does not.
 var publishedCharm = regexp.MustCompile(`^(ch|cs):.*-\d+$`)
 

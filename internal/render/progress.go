@@ -19,14 +19,19 @@ type Progress struct {
 	out    io.Writer
 	screen Screen
 
-	mu       sync.Mutex
-	status   string // the line now drawn on a terminal
-	activity string // the last one told of elsewhere
-	tenths   int    // and how far it had got
+	mu     sync.Mutex
+	status string // the line now drawn on a terminal
+	// tenths holds, off a terminal, how far each activity had got when it was last told of.
+	tenths map[string]int
 }
 
+// manyItems is the least work that is counted off a terminal. Each step has its own line anyway.
+const manyItems = 20
+
 // NewProgress writes to out.
-func NewProgress(out io.Writer, screen Screen) *Progress { return &Progress{out: out, screen: screen} }
+func NewProgress(out io.Writer, screen Screen) *Progress {
+	return &Progress{out: out, screen: screen, tenths: map[string]int{}}
+}
 
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
 func (g *Progress) Ended(step *plan.Step, outcome report.StepOutcome) {
@@ -35,38 +40,43 @@ func (g *Progress) Ended(step *plan.Step, outcome report.StepOutcome) {
 	_, _ = io.WriteString(g, p.String())
 }
 
-// Progress implements apply.Watcher.
-func (g *Progress) Progress(activity string, done, total int) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	text := activity
-	if total > 0 {
-		text = fmt.Sprintf("%s: %d of %d", activity, done, total)
-	}
-	if g.screen.Width > 0 {
-		g.draw(ansi.Truncate(text, g.screen.Width-1, "..."))
-		return
-	}
-	// A log gets at most ten lines for each activity.
-	tenths := 10 * done / max(1, total)
-	if activity != g.activity || tenths > g.tenths {
-		g.activity, g.tenths = activity, tenths
-		fmt.Fprintln(g.out, text)
+// Sending implements apply.Watcher.
+func (g *Progress) Sending(activity string, done, total int) {
+	if g.screen.Width > 0 || total >= manyItems {
+		g.tell(activity, done, total)
 	}
 }
+
+// Waiting implements apply.Watcher.
+func (g *Progress) Waiting(activity string, done, total int) { g.tell(activity, done, total) }
 
 // Connecting tells a terminal which controllers are being waited for.
 func (g *Progress) Connecting(controllers []string) {
 	if g.screen.Width > 0 {
-		g.Progress("Connecting to "+juju.List(controllers), 0, 0)
+		g.tell("Connecting to "+juju.List(controllers), 0, 0)
 	}
 }
 
-// Reading tells how many models have been read. A log is spared it unless there are many.
-func (g *Progress) Reading(done, total int) {
-	const many = 20
-	if g.screen.Width > 0 || total >= many {
-		g.Progress("Reading models", done, total)
+// Reading tells how many models have been read.
+func (g *Progress) Reading(done, total int) { g.Sending("Reading models", done, total) }
+
+func (g *Progress) tell(activity string, done, total int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var count string
+	if total > 0 {
+		count = fmt.Sprintf(": %d of %d", done, total)
+	}
+	// A line that wrapped could not be erased. The count is the last thing to go.
+	if room := g.screen.Width - 1; room >= 0 {
+		g.draw(ansi.Truncate(ansi.Truncate(activity, room-len(count), "...")+count, room, ""))
+		return
+	}
+	// A log gets a line when an activity begins, and one for each tenth of it.
+	tenths := 10 * done / max(1, total)
+	if before, begun := g.tenths[activity]; !begun || tenths > before {
+		g.tenths[activity] = tenths
+		fmt.Fprintln(g.out, activity+count)
 	}
 }
 
