@@ -87,6 +87,10 @@ func (j job) start(t *testing.T, version string) *rig {
 	return newRig(t, fmt.Sprintf(faultEstate, version, j.offer, j.saas, j.relation))
 }
 
+func (j job) planning() string {
+	return map[string]string{"apply": "plan", "remove": "plan --remove"}[j.command]
+}
+
 // strike gives the first call of a method to fault, and refuses the job's own.
 func (j job) strike(r *rig, method string, fault func() sandbox.Fault) {
 	var struck atomic.Bool
@@ -217,7 +221,7 @@ func (j job) suffer(t *testing.T, version, method string, m mishap, saved bool, 
 	r := j.start(t, version)
 	line := j.command + " --format json -y " + j.arguments
 	if saved {
-		r.xrel(t, exitOK, map[string]string{"apply": "plan", "remove": "plan --remove"}[j.command]+" --save plan.json "+j.arguments)
+		r.xrel(t, exitOK, j.planning()+" --save plan.json "+j.arguments)
 		line = j.command + " --format json --plan plan.json"
 	}
 

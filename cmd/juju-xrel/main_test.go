@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -11,6 +12,9 @@ const asProgram = "XREL_TEST_AS_PROGRAM"
 
 // TestMain also seeds the properties. -rapid.seed=0 draws a new seed, and -rapid.checks=N tries more cases.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "juju" {
+		os.Exit(standIn())
+	}
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
