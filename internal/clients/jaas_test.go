@@ -1,7 +1,11 @@
 package clients_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"juju-xrel/internal/juju"
@@ -37,4 +41,21 @@ func TestRefusalsInTheWordsOfJAAS(t *testing.T) {
 	r.ok(errOf(model.Blocks(t.Context())))
 	r.faults("List", sandbox.CallError("", "Missing permission for model-1234:admin"))
 	r.fails(errOf(model.Blocks(t.Context())), juju.PermissionDenied)
+}
+
+func TestARedirectTakesOnlyTheCookieOfItsController(t *testing.T) {
+	r := start(t, fmt.Sprintf(jaas, "3.6", "redirects: true"))
+	path := filepath.Join(r.StoreDir(), "cookies", "hub.json")
+	var jar []json.RawMessage
+	r.ok(json.Unmarshal(must(os.ReadFile(path)), &jar))
+	// The last is west's.
+	r.ok(os.WriteFile(path, must(json.Marshal(jar[:2])), 0o600))
+	hub := r.pool.Controller("hub")
+	r.ok(errOf(hub.Model(r.uuid("east:alice@example.test/db")).Status(t.Context())))
+	r.fails(errOf(hub.Model(r.uuid("west:alice@example.test/shop")).Status(t.Context())), juju.LoginRefused, "run juju status on that model")
+	for _, call := range r.Calls() {
+		if call.Controller == "west" && bytes.Contains(call.Params, []byte("declared")) {
+			t.Error("west was sent another controller's cookie")
+		}
+	}
 }

@@ -26,16 +26,6 @@ const (
 	pingPatience = 30 * time.Second
 )
 
-type loginRequest struct {
-	AuthTag       string            `json:"auth-tag"`
-	Credentials   string            `json:"credentials"`
-	Nonce         string            `json:"nonce"`
-	Macaroons     []json.RawMessage `json:"macaroons"`
-	UserData      string            `json:"user-data"`
-	BakeryVersion int               `json:"bakery-version"`
-	ClientVersion string            `json:"client-version"`
-}
-
 type hostPorts [][]struct {
 	Value string `json:"value"`
 	Port  int    `json:"port"`
@@ -84,75 +74,6 @@ type redirection struct {
 	Alias   text      `json:"controller-alias"`
 }
 
-// credential is one way to log in.
-type credential struct {
-	method rpc.Method
-	params func(clientVersion string) any
-	// refusal says what it means if the controller turns it down.
-	refusal string
-}
-
-func (s *site) clientCredentials() (id, secret string, set bool) {
-	id, secret = s.pool.config.Getenv("JUJU_CLIENT_ID"), s.pool.config.Getenv("JUJU_CLIENT_SECRET")
-	return id, secret, id != "" && secret != ""
-}
-
-// takesTokens reports whether the controller is a JAAS with its own logins. A
-// service account's secret must not be shown to every controller in the store.
-func (s *site) takesTokens() bool {
-	_, _, set := s.clientCredentials()
-	return s.entry.OIDC || set && s.entry.CACert == "" && s.entry.User == ""
-}
-
-func (s *site) credential(ctx context.Context) (credential, error) {
-	if s.takesTokens() {
-		return s.tokenCredential()
-	}
-	request := loginRequest{Credentials: string(s.entry.Password.Open()), BakeryVersion: bakeryVersion}
-	refusal := fmt.Sprintf("the password of %s was refused", s.entry.User)
-	// An external user is named by the macaroons alone.
-	if s.entry.User != "" && (request.Credentials != "" || !juju.IsExternalUser(s.entry.User)) {
-		request.AuthTag = userTag(s.entry.User)
-	}
-	if request.Credentials == "" {
-		macaroons, err := s.pool.config.Store.Macaroons(ctx, s.entry, s.pool.config.Clock)
-		switch refusal = "the login has expired"; {
-		case err != nil:
-			return credential{}, s.refusal(err.Error())
-		case len(macaroons) == 0 && s.entry.User == "":
-			return credential{}, s.refusal("you are not logged in")
-		case len(macaroons) == 0:
-			return credential{}, s.refusal(refusal)
-		}
-		for _, macaroon := range macaroons {
-			request.Macaroons = append(request.Macaroons, macaroon.Open())
-		}
-	}
-	return credential{rpc.Method{Facade: "Admin", Version: 3, Name: "Login"}, func(clientVersion string) any {
-		request.ClientVersion = clientVersion
-		return request
-	}, refusal}, nil
-}
-
-func (s *site) tokenCredential() (credential, error) {
-	if id, secret, set := s.clientCredentials(); set {
-		return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithClientCredentials"}, func(string) any {
-			return map[string]string{"client-id": id, "client-secret": secret}
-		}, "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; correct them, or unset them and log in yourself"}, nil
-	}
-	token := s.entry.Token.Open()
-	if token == nil {
-		return credential{}, s.refusal("you are not logged in")
-	}
-	return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithSessionToken"}, func(string) any {
-		return map[string]string{"session-token": string(token)}
-	}, "the session has expired"}, nil
-}
-
-func (s *site) refusal(why string) *loginError {
-	return &loginError{kind: juju.LoginRefused, reason: why + ": run " + juju.Command("juju", "login", "-c", s.entry.Name)}
-}
-
 // login gives what the controller said when we logged in to it.
 func (s *site) login(ctx context.Context) (login juju.Login, err error) {
 	err = s.run(ctx, "", reading, func(session *session) error {
@@ -185,6 +106,9 @@ func (s *site) connect(model juju.UUID) (*session, error) {
 		switch {
 		case next != nil && to == s.home:
 			to = next
+			if cred, err = s.redirectedCredential(to); err != nil {
+				return nil, err
+			}
 		case errors.Is(err, rpc.ErrLost) && !lost:
 			lost = true
 		case err != nil:
@@ -252,7 +176,7 @@ func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claim
 
 func (s *session) accept(result loginResult, cred credential) error {
 	if result.Discharge != nil || result.BakeryDischarge != nil || result.DischargeError != "" {
-		return s.site.refusal(cred.refusal)
+		return cred.refusal
 	}
 	version, err := juju.ParseVersion(result.ServerVersion)
 	if err != nil {
@@ -333,9 +257,9 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 	case kind == juju.Busy:
 		return err
 	case strings.Contains(refusal.Message, "invalid entity name or password"):
-		refused := s.refusal(cred.refusal)
+		refused := *cred.refusal
 		refused.vague = true
-		return refused
+		return &refused
 	case kind == juju.NotFound && refusal.Code != "user not found":
 		return errNoModel
 	case kind == juju.PermissionDenied && model != "":
@@ -343,7 +267,7 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 	case kind == juju.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
 		return s.refusal("this user may not log in")
 	case kind == juju.PermissionDenied || kind == juju.LoginRefused || kind == juju.NotFound:
-		return s.refusal(cred.refusal)
+		return cred.refusal
 	case strings.Contains(refusal.Message, "login from old clients"):
 		return s.refusal("it does not take the kind of login that the store has")
 	default:

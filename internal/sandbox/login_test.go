@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,9 +27,11 @@ func (r *rig) stored(name string) reply {
 	return out
 }
 
-func (r *rig) macaroons(controller string) []any {
+func (r *rig) macaroons(controller string) []any { return r.cookie(controller, 0) }
+
+func (r *rig) cookie(controller string, index int) []any {
 	r.t.Helper()
-	data, err := base64.StdEncoding.DecodeString(r.stored("cookies/" + controller + ".json").at("0.Value").value.(string))
+	data, err := base64.StdEncoding.DecodeString(r.stored("cookies/" + controller + ".json").at(strconv.Itoa(index) + ".Value").value.(string))
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -148,5 +151,7 @@ func TestOtherJAASLogins(t *testing.T) {
 	c = r.open("jaas:store", nil)
 	c.call("Admin.Login", login).fails("[redirection required]")
 	c.call("Admin.RedirectInfo", nil).ok().has("192.0.2.10", "BEGIN CERTIFICATE")
-	r.open("north:store", nil).call("Admin.Login", login).ok().has(`"model-access":"admin"`)
+	r.open("north:store", nil).call("Admin.Login", login).ok().has("discharge-required")
+	r.stored("cookies/jaas.json").at("1.Domain").has("192.0.2.10")
+	r.open("north:store", nil).call("Admin.Login", object{"macaroons": r.cookie("jaas", 1)}).ok().has(`"model-access":"admin"`)
 }

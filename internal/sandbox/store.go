@@ -217,33 +217,42 @@ func (s *site) credentials(cookieHost string) (storedAccount, []cookie) {
 		fallthrough
 	case LoginToken:
 		account.Token = s.newToken(u.name, expires)
-		s.accept(account.Token)
+		s.accept(s, account.Token)
 	case LoginCookie:
-		mac := s.newMacaroon("juju model "+s.uuid, "declared username "+u.name, "time-before "+expires.Format(time.RFC3339))
-		s.accept(mac.Signature)
-		made := expires.Add(-cookieLife)
-		return account, []cookie{{
-			Name:   "macaroon-" + hex.EncodeToString(must(base64.RawURLEncoding.DecodeString(mac.Signature))),
-			Value:  s.keepSecret(base64.StdEncoding.EncodeToString(must(json.Marshal([]*params.Macaroon{mac})))),
-			Domain: cookieHost, CanonicalHost: cookieHost, Path: "/", Persistent: true, HostOnly: true,
-			Expires: expires, Creation: made, LastAccess: made, Updated: made,
-		}}
+		jar := []cookie{s.newCookie(s, cookieHost, expires)}
+		if s.jaas != nil {
+			// Each controller behind an older JAAS has its own cookie, filed under the address that was dialled.
+			for _, c := range s.jaas.backing {
+				c.ensureUser(u.name)
+				if addresses := c.clientAddresses(); len(addresses) > 0 {
+					host, _, _ := net.SplitHostPort(addresses[0])
+					jar = append(jar, s.newCookie(&c.site, host, expires))
+				}
+			}
+		}
+		return account, jar
 	case LoginClientCredentials, LoggedOut:
 	}
 	return account, nil
 }
 
-// accept makes a token or a macaroon good for the store's user, unless the
-// scenario spoils it. The controllers behind an older JAAS trust its identities.
-func (s *site) accept(credential string) {
-	if s.client.Credential != "" {
-		return
+// newCookie logs the store's user in at one site.
+func (s *site) newCookie(at *site, host string, expires time.Time) cookie {
+	mac := s.newMacaroon("juju model "+at.uuid, "declared username "+s.client.User, "time-before "+expires.Format(time.RFC3339))
+	s.accept(at, mac.Signature)
+	made := expires.Add(-cookieLife)
+	return cookie{
+		Name:   "macaroon-" + hex.EncodeToString(must(base64.RawURLEncoding.DecodeString(mac.Signature))),
+		Value:  s.keepSecret(base64.StdEncoding.EncodeToString(must(json.Marshal([]*params.Macaroon{mac})))),
+		Domain: host, CanonicalHost: host, Path: "/", Persistent: true, HostOnly: true,
+		Expires: expires, Creation: made, LastAccess: made, Updated: made,
 	}
-	s.logins[credential] = s.client.User
-	if s.jaas != nil && s.jaas.Redirects {
-		for _, c := range s.jaas.backing {
-			c.logins[credential] = c.ensureUser(s.client.User).name
-		}
+}
+
+// accept makes a token or a macaroon good for the store's user at one site, unless the scenario spoils it.
+func (s *site) accept(at *site, credential string) {
+	if s.client.Credential == "" {
+		at.logins[credential] = s.client.User
 	}
 }
 
