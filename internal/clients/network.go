@@ -45,6 +45,13 @@ func newNetwork(config Config) *network {
 	return n
 }
 
+// forKubernetes is the same way out under Go's own proxy rules, which Juju leaves to the Kubernetes API.
+func (n network) forKubernetes(env func(string) string) *network {
+	settings := httpproxy.Config{HTTPSProxy: cmp.Or(env("HTTPS_PROXY"), env("https_proxy")), NoProxy: cmp.Or(env("NO_PROXY"), env("no_proxy"))}
+	n.proxyFor = settings.ProxyFunc()
+	return &n
+}
+
 // proxy gives the proxy for host:port, or nil.
 func (n *network) proxy(address string) *url.URL {
 	// The only error is for CGI programs, which we never claim to be.
@@ -102,7 +109,11 @@ func (n *network) through(ctx context.Context, via *url.URL, address string) (ne
 	conn := socket
 	switch via.Scheme {
 	case "https":
-		conn = tls.Client(socket, &tls.Config{ServerName: via.Hostname(), RootCAs: n.roots})
+		secured := tls.Client(socket, &tls.Config{ServerName: via.Hostname(), RootCAs: n.roots})
+		if conn, err = secured, secured.HandshakeContext(ctx); err != nil {
+			err = &probe.ProxyError{Reason: fmt.Sprintf("at %s cannot be used: %s", at, probe.Unverified(err).Detail)}
+			break
+		}
 		fallthrough
 	case "http":
 		err = askHTTPProxy(conn, via.User, address)

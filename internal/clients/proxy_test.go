@@ -2,8 +2,10 @@ package clients_test
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -94,4 +96,44 @@ func TestASOCKSProxy(t *testing.T) {
 	})
 	r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
 	r.equal(<-asked, []byte{5, 1, 0, 1, 192, 0, 2, 10, 17070 >> 8, 17070 & 0xff})
+}
+
+func TestTheKubernetesAPIIsNotSentToThePlainHTTPProxy(t *testing.T) {
+	for variable, reached := range map[string]bool{"http_proxy": true, "https_proxy": false} {
+		r := start(t, "clouds: {far: {type: kubernetes, endpoint: 'https://192.0.2.99:6443'}}\n"+lone("cloud: far"),
+			dialProxy(func(*rig) string { return "" }, new(atomic.Bool)), withEnv(map[string]string{variable: "dead.test:1"}))
+		r.equal(errOf(r.pool.Controller("north").Service(t.Context())) == nil, reached)
+	}
+}
+
+func TestAProxyBehindTLS(t *testing.T) {
+	for _, trusted := range []bool{true, false} {
+		var r *rig
+		var asked atomic.Bool
+		proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			asked.Store(true)
+			// Any failure here fails the login.
+			controller, _ := r.Dial(request.Context(), "tcp", request.Host)
+			client, _, _ := http.NewResponseController(w).Hijack()
+			_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+			go func() { _, _ = io.Copy(client, controller); _ = client.Close() }()
+			_, _ = io.Copy(controller, client)
+			_ = controller.Close()
+		}))
+		proxy.Config.ErrorLog = log.New(io.Discard, "", 0)
+		proxy.StartTLS()
+		t.Cleanup(proxy.Close)
+		r = start(t, lone(""), dialProxy(func(*rig) string { return proxy.URL }, new(atomic.Bool)),
+			withEnv(map[string]string{"https_proxy": proxy.URL}), func(_ *rig, config *clients.Config) {
+				if config.Roots = x509.NewCertPool(); trusted {
+					config.Roots.AddCert(proxy.Certificate())
+				}
+			})
+		if _, err := r.pool.Controller("north").Login(t.Context()); trusted {
+			r.ok(err)
+		} else {
+			r.fails(err, juju.Unreachable, "its certificate is not signed by the expected CA", "the HTTP proxy")
+		}
+		r.equal(asked.Load(), trusted)
+	}
 }

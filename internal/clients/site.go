@@ -77,7 +77,7 @@ func newSite(pool *Pool, entry store.Controller) *site {
 	}
 	var err error
 	if s.home.roots, err = parseCA(entry.CACert); err == nil && entry.Proxy != nil {
-		s.home.tunnel, err = tunnel.New(*entry.Proxy, pool.network.connect)
+		s.home.tunnel, err = tunnel.New(*entry.Proxy, pool.network.forKubernetes(pool.config.Getenv).connect)
 	}
 	if err != nil {
 		s.dead = &unreachableError{reason: err.Error()}
