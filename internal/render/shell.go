@@ -42,6 +42,11 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 		if text := advice[step]; text != "" {
 			p.line(p.plain, "# %s", text)
 		}
+		if switchTo := juju.Command("juju", "switch", step.Model.String()); switches(step) && refused {
+			p.line(p.plain, "# %s", switchTo)
+		} else if switches(step) {
+			p.line(p.plain, "%s", switchTo)
+		}
 		switch {
 		case refused || withheld[step]:
 			p.line(p.plain, "# %s", command(step))
@@ -70,7 +75,9 @@ func shellAdvice(planned *plan.Plan) (advice map[*plan.Step]string, withheld map
 		if step.Unlisted {
 			advice[step] = "This fails if the access is held already, which Juju 4 does not show."
 		} else if step.Action == plan.ActionOffer && planned.Goal.Removes() {
-			advice[step] = "This is refused until the offer's connections have gone."
+			advice[step] = "This is refused until the offer's connections have gone, and unless " + step.Model.Controller + " has a current model."
+		} else if switches(step) {
+			advice[step] = "This changes your current model: juju offer cannot name an owner with a dot."
 		}
 	}
 	for _, saas := range planned.SAAS() {
@@ -90,8 +97,18 @@ func shellAdvice(planned *plan.Plan) (advice map[*plan.Step]string, withheld map
 			}
 		}
 		advice[saas.Step] = strings.Join(notes, " ")
+		for _, relation := range saas.Relations {
+			if !planned.Goal.Removes() && len(relation.Step.Via) > 0 && !saas.Model.Controller.Version.AtLeast(3, 0) {
+				advice[relation.Step] = "A Juju 2 client may take --via only with the offer's URL in place of " + saas.Name + "."
+			}
+		}
 	}
 	return advice, withheld
+}
+
+// switches reports whether an offer has to be made in the current model: juju offer ends a model's name at the first dot.
+func switches(step *plan.Step) bool {
+	return step.Action == plan.ActionOffer && step.Change != plan.ChangeRemove && strings.Contains(step.Model.Owner, ".")
 }
 
 func command(step *plan.Step) string {
@@ -105,8 +122,11 @@ func command(step *plan.Step) string {
 	case removes:
 		words = []string{"remove-offer", "-c", controller, step.Offer.Local()}
 	case step.Action == plan.ActionOffer:
-		// juju offer has no -m: the model goes before the application.
-		offered := step.Model.Local() + "." + step.Application + ":" + strings.Join(juju.EndpointNames(step.Endpoints), ",")
+		offered := step.Application + ":" + strings.Join(juju.EndpointNames(step.Endpoints), ",")
+		if !switches(step) {
+			// juju offer has no -m: the model goes before the application.
+			offered = step.Model.Local() + "." + offered
+		}
 		words = []string{"offer", "-c", controller, offered, step.Offer.Name}
 	case step.Action == plan.ActionGrant:
 		words = []string{"grant", "-c", controller, step.User, step.Access.String(), step.Offer.Local()}
