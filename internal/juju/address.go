@@ -148,7 +148,7 @@ func (c *Controller) OnKubernetes(advertised []string) bool {
 // Class classes one of the addresses that the controller advertises.
 func (c *Controller) Class(address string, advertised []string) AddressClass {
 	host := HostOf(address)
-	if _, err := netip.ParseAddr(host); err == nil && c.OnKubernetes(advertised) && !c.JAAS {
+	if _, err := netip.ParseAddr(host); err == nil && ClassOfHost(host) == Ordinary && c.OnKubernetes(advertised) && !c.JAAS {
 		public := HostOf(c.Config.Value.PublicDNSAddress) == host ||
 			slices.ContainsFunc(c.Addresses, func(a Address) bool { return a.Host == host && a.Scope == "public" })
 		if !public {
