@@ -131,7 +131,7 @@ func drawSAAS(t *rapid.T, version string, existing int, offer *drawnOffer, model
 			r := drawnRelation{Consumer: consumer, Endpoint: endpoint, Spelt: chance(t, "spelt", 2)}
 			r.Exists = s.Exists && offered && chance(t, "relation exists", existing)
 			r.Requested = offer.Requested && (offered || !offer.Exists || version != "4.0") && chance(t, "relation requested", 2)
-			if chance(t, "via", 1) {
+			if chance(t, "via", 2) {
 				r.Via = []string{"198.51.100.0/24", "203.0.113.0/28"}[:rapid.IntRange(1, 2).Draw(t, "subnets")]
 			}
 			s.Relations = append(s.Relations, r)

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/survey"
 )
 
 func newExport(g *globals) *cobra.Command {
@@ -46,6 +48,10 @@ func export(ctx context.Context, out *output, args []string) error {
 		return err
 	}
 	for _, note := range notes {
+		// The error will say this.
+		if slices.ContainsFunc(s.Gaps, func(gap survey.Gap) bool { return fatal(gap) && note.Text == gap.Note() }) {
+			continue
+		}
 		subject := ""
 		if note.Offer != (juju.OfferURL{}) {
 			subject = note.Offer.String() + ": "

@@ -86,12 +86,18 @@ func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach o
 	return estate, nil
 }
 
-// unread fails for what was asked about and did not answer. A far end does not
-// count, and nor does a model that the user may not read.
+// fatal reports whether a gap was asked about and did not answer. A far end does
+// not count, and nor does a model that the user may not read.
+func fatal(gap survey.Gap) bool {
+	kind := juju.KindOf(gap.Err)
+	return gap.InScope && kind != juju.PermissionDenied && kind != juju.NotFound
+}
+
+// unread fails for the fatal gaps.
 func unread(s *survey.Survey) error {
 	var errs []error
 	for _, gap := range s.Gaps {
-		if kind := juju.KindOf(gap.Err); gap.InScope && kind != juju.PermissionDenied && kind != juju.NotFound {
+		if fatal(gap) {
 			errs = append(errs, gap.Err)
 		}
 	}

@@ -93,6 +93,6 @@ func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Surv
 		return nil, err
 	}
 	s := survey.Take(estate)
-	s.Narrow(request)
+	s.Narrow(request, o.files)
 	return s, nil
 }

@@ -90,6 +90,9 @@ type stop struct {
 	statuses map[juju.UUID]func()
 	cached   catalogue
 	ahead    *readAhead
+	// readRecord asks whether the controller has ever consumed from a model,
+	// which tells a dead relation from one with a namesake offer elsewhere.
+	readRecord func(juju.UUID)
 }
 
 func (t *tour) newStop(ctx context.Context, s *site) *stop {
@@ -98,6 +101,13 @@ func (t *tour) newStop(ctx context.Context, s *site) *stop {
 		client := s.client.Model(uuid)
 		return &firstReads{status: start(ctx, client.Status), config: start(ctx, client.Config)}
 	}}
+	s.controller.Records = map[juju.UUID]juju.Fact[juju.ExternalController]{}
+	st.readRecord = func(model juju.UUID) {
+		record := juju.Read(s.client.Record(ctx, model))
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		s.controller.Records[model] = record
+	}
 	slots := make(chan struct{}, ModelsAtOnce)
 	st.list = sync.OnceFunc(func() {
 		st.readOffers(ctx)
@@ -275,7 +285,11 @@ func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
 			if saas.URL.SamePath(juju.OfferURL{Model: m.model.Ref, Name: saas.URL.Name}) {
 				t.readStatus(m.model)
 				offer := m.model.Offer(saas.URL.Name)
-				return !related || offer != nil && (!offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0)
+				found := !related || offer != nil && (!offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0)
+				if !found && offer != nil && t.snapshot.Store[saas.URL.Model.Controller] == "" {
+					t.stopOf(consuming.Controller.Name).readRecord(m.model.UUID)
+				}
+				return found
 			}
 		}
 		return false

@@ -31,15 +31,19 @@ func Status(screen Screen, s *survey.Survey) string {
 	}
 	p.section("Connections from models that cannot be seen", len(s.Unseen))
 	for _, c := range s.Unseen {
-		style := p.plain
+		style, label := p.plain, string(c.Status)
 		if c.Broken() {
-			style = p.bad
+			style, label = p.bad, string(c.Health())
 		}
-		p.entry(style, string(c.Status), fmt.Sprintf("%s -> %s:%s%s", c.From, c.Offer, c.Endpoint, after(" as ", c.User)))
+		p.entry(style, label, fmt.Sprintf("%s -> %s:%s%s%s", c.From, c.Offer, c.Endpoint, after(" as ", c.User), after(": ", c.Detail())))
 	}
 	p.section("Not read", len(s.Gaps))
 	for _, gap := range s.Gaps {
 		p.entry(p.caution, "unread", gap.Name+": "+gap.Err.Error())
+	}
+	p.gap()
+	for _, limit := range s.Limits {
+		p.prose(p.plain, "", limit)
 	}
 	p.gap()
 	p.statusTotal(s)

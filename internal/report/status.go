@@ -16,6 +16,8 @@ type Status struct {
 	// UnseenConnections come from models that could not be read.
 	UnseenConnections []Connection `json:"unseen-connections" yaml:"unseen-connections"`
 	Unread            []Gap        `json:"unread" yaml:"unread"`
+	// Limits says what may be missing although every read succeeded.
+	Limits []string `json:"limits,omitempty" yaml:"limits,omitempty"`
 }
 
 // IdleSAAS is a consumed offer that nothing is related to.
@@ -36,6 +38,8 @@ type Connection struct {
 	RelationID int                 `json:"relation-id" yaml:"relation-id"`
 	User       string              `json:"user" yaml:"user"`
 	Status     juju.RelationStatus `json:"status" yaml:"status"`
+	Health     juju.Health         `json:"health" yaml:"health"`
+	Detail     string              `json:"detail,omitempty" yaml:"detail,omitempty"`
 }
 
 // Gap is a controller or model that could not be read.
@@ -47,7 +51,7 @@ type Gap struct {
 
 // NewStatus describes a survey.
 func NewStatus(s *survey.Survey) *Status {
-	d := &Status{Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{}, UnseenConnections: []Connection{}, Unread: []Gap{}}
+	d := &Status{Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{}, UnseenConnections: []Connection{}, Unread: []Gap{}, Limits: s.Limits}
 	for _, r := range s.Relations {
 		d.Relations = append(d.Relations, Relation{
 			Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
@@ -66,6 +70,7 @@ func NewStatus(s *survey.Survey) *Status {
 	for _, c := range s.Unseen {
 		d.UnseenConnections = append(d.UnseenConnections, Connection{
 			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User, Status: c.Status,
+			Health: c.Health(), Detail: c.Detail(),
 		})
 	}
 	for _, gap := range s.Gaps {

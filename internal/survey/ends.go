@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 )
 
@@ -48,32 +49,113 @@ func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, j
 	return standIn, saas.URL
 }
 
-// agreed gives what all of a link's connections say. Juju does not tell which
-// application each belongs to, so where they differ nothing is known.
-func agreed[T any](link juju.Link, of func(juju.Connection) T, same func(a, b T) bool) juju.Fact[T] {
-	connections := link.Connections()
-	if len(connections) < link.Siblings() || len(connections) == 0 ||
+// namesake finds an offer in the store that an unplaced SAAS may stand for,
+// although it lists no connection from the model. Then the relation would be dead.
+func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
+	for _, model := range s.byPath[saas.URL.Model.Name] {
+		offer := model.Offer(saas.URL.Name)
+		if offer == nil || !offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0 ||
+			juju.KindOf(consuming.Controller.Records[model.UUID].Err) == juju.NotFound {
+			continue
+		}
+		if slices.ContainsFunc(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided, func(o juju.SAAS) bool { return o.Name == saas.Name }) {
+			return offer
+		}
+	}
+	return nil
+}
+
+// doubt withdraws the ok from a relation that may be with that offer.
+func (r *Relation) doubt(offer *juju.Offer) {
+	r.Assessment = juju.Assessment{
+		Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread,
+		Detail: fmt.Sprintf("SAAS %s may stand for %s, which lists no connection from %s", r.SAAS.Application, offer.URL, r.Consumer.Model),
+	}
+	r.Diagnosis = check.Diagnosis{
+		Cause: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",
+		Fix: []string{
+			"# If that is another controller, register it with this client. If it is this one, this says more and changes nothing:",
+			juju.Command("juju-xrel", "plan", offer.URL.String()+":"+r.SAAS.Endpoint, r.Consumer.String(), "--saas", r.SAAS.Application),
+		},
+	}
+}
+
+// agreed gives what all the connections say, if there is one for each relation.
+// Juju does not tell which application each belongs to, so where they differ nothing is known.
+func agreed[T any](connections []juju.Connection, relations int, of func(juju.Connection) T, same func(a, b T) bool) juju.Fact[T] {
+	if len(connections) < relations || len(connections) == 0 ||
 		slices.ContainsFunc(connections, func(c juju.Connection) bool { return !same(of(c), of(connections[0])) }) {
 		return juju.Fact[T]{}
 	}
 	return juju.Know(of(connections[0]))
 }
 
-// consensus is what the connections of a relation and its siblings agree on.
+// consensus is what the connections of a relation and its siblings show.
 type consensus struct {
-	user      juju.Fact[string]
+	user juju.Fact[string]
+	// plain holds the applications that a connection gives away by announcing just their units' addresses.
+	plain map[string]bool
+	// announced is what the other connections agree on.
 	announced juju.Fact[[]netip.Prefix]
 }
 
-func consensusOf(link juju.Link) consensus {
-	user := agreed(link, func(c juju.Connection) string { return c.User }, juju.SameUser)
-	user.Known = user.Known && user.Value != ""
-	return consensus{user, agreed(link, func(c juju.Connection) []netip.Prefix { return juju.CIDRSet(c.Ingress) }, slices.Equal)}
+func consensusOf(consuming *juju.Model, link juju.Link) consensus {
+	connections, relations := link.Connections(), link.Siblings()
+	c := consensus{user: agreed(connections, relations, func(c juju.Connection) string { return c.User }, juju.SameUser), plain: map[string]bool{}}
+	c.user.Known = c.user.Known && c.user.Value != ""
+	var owners map[netip.Prefix]string
+	if config := consuming.Config; config.Known && len(config.Value.EgressSubnets) == 0 {
+		owners = soleOwners(link)
+	}
+	rest := slices.DeleteFunc(connections, func(connection juju.Connection) bool {
+		if len(connection.Ingress) == 0 {
+			return false
+		}
+		owner := owners[connection.Ingress[0]]
+		if owner == "" || c.plain[owner] || slices.ContainsFunc(connection.Ingress, func(p netip.Prefix) bool { return owners[p] != owner }) {
+			return false
+		}
+		c.plain[owner] = true
+		return true
+	})
+	c.announced = agreed(rest, relations-len(c.plain), func(c juju.Connection) []netip.Prefix { return juju.CIDRSet(c.Ingress) }, slices.Equal)
+	return c
+}
+
+// soleOwners maps each unit address of a link's siblings to its application,
+// or to nothing where several of the relations could announce it.
+func soleOwners(link juju.Link) map[netip.Prefix]string {
+	status, owners := link.Consuming.Value, map[netip.Prefix]string{}
+	relations := status.RelationsOf(link.SAAS.Application, link.SAAS.Endpoint)
+	if len(relations) != link.Siblings() {
+		return nil // the offer is consumed twice
+	}
+	claimed := map[netip.Prefix]int{}
+	for _, relation := range relations {
+		_, near, _ := relation.From(link.SAAS.Application)
+		for _, unit := range status.Applications[near.Application].Units {
+			ip, err := netip.ParseAddr(unit.Address)
+			if err != nil {
+				continue
+			}
+			address := netip.PrefixFrom(ip, ip.BitLen())
+			if by, taken := claimed[address]; !taken {
+				claimed[address], owners[address] = relation.ID, near.Application
+			} else if by != relation.ID {
+				owners[address] = ""
+			}
+		}
+	}
+	return owners
 }
 
 // viaOf works a relation's via out from the subnets that it announces. Without
 // one, those are the model's egress-subnets or else the units' own addresses.
-func viaOf(consuming *juju.Model, link juju.Link, announced juju.Fact[[]netip.Prefix]) juju.Fact[[]netip.Prefix] {
+func viaOf(consuming *juju.Model, link juju.Link, shown consensus) juju.Fact[[]netip.Prefix] {
+	announced := shown.announced
+	if shown.plain[link.Consumer.Name] {
+		return juju.Know[[]netip.Prefix](nil)
+	}
 	if len(announced.Value) == 0 || !consuming.Config.Known {
 		return juju.Fact[[]netip.Prefix]{}
 	}

@@ -3,6 +3,7 @@ package survey
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
@@ -34,10 +35,16 @@ func (s *Survey) Export() (juju.Request, []manifest.Note) {
 		e.note(connection.Offer, "left out: a relation on %s from model %s, which could not be read", connection.Endpoint, connection.From)
 	}
 	for _, gap := range s.Gaps {
-		e.note(juju.OfferURL{}, "left out: whatever is in %s: %s", gap.Name, gap.Err)
+		e.note(juju.OfferURL{}, "%s", gap.Note())
+	}
+	for _, limit := range s.Limits {
+		e.note(juju.OfferURL{}, "%s", limit)
 	}
 	return request, e.notes
 }
+
+// Note says in an export what the gap leaves out.
+func (g Gap) Note() string { return fmt.Sprintf("left out: whatever is in %s: %s", g.Name, g.Err) }
 
 type export struct {
 	*Survey
@@ -96,10 +103,10 @@ func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
 		}
 	}
 	if len(hiddenVia) > 0 && offer.Connections.Known {
-		e.note(offer.URL, "Juju does not show the via, if any, of %s", juju.List(juju.Set(hiddenVia)))
+		e.note(offer.URL, "Juju does not show the via, if any, of %s", strings.Join(juju.Set(hiddenVia), ", "))
 	}
 	if len(hiddenUser) > 0 && offer.Connections.Known {
-		e.note(offer.URL, "Juju does not show the consuming user of %s", juju.List(juju.Set(hiddenUser)))
+		e.note(offer.URL, "Juju does not show the consuming user of %s", strings.Join(juju.Set(hiddenUser), ", "))
 	}
 	return request
 }

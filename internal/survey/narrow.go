@@ -8,8 +8,14 @@ import (
 	"juju-xrel/internal/juju"
 )
 
-// Narrow keeps just a request's relations, and adds those of them that do not exist.
-func (s *Survey) Narrow(request juju.Request) {
+// Narrow keeps just a request's relations, and adds those of them that do not
+// exist. files are the manifests that it came from.
+func (s *Survey) Narrow(request juju.Request, files []string) {
+	plan := []string{"juju-xrel", "plan"}
+	for _, file := range files {
+		plan = append(plan, "-f", file)
+	}
+	fix := []string{"# See what making it would take:", juju.Command(plan...)}
 	byConsumer := map[juju.ApplicationRef][]int{}
 	for i, row := range s.Relations {
 		consumer := juju.ApplicationRef{Model: row.Consumer.Model, Name: row.Consumer.Name}
@@ -18,10 +24,15 @@ func (s *Survey) Narrow(request juju.Request) {
 	var rows []Relation
 	kept := map[int]bool{}
 	for _, offer := range request.Offers {
+		owners := s.estate.Targets[offer.URL.Model].Candidates
 		offer.URL.Model = s.resolve(offer.URL.Model)
 		for _, want := range offer.Consumers {
 			target := s.estate.Targets[want.Application.Model]
 			want.Application.Model = s.resolve(want.Application.Model)
+			if len(owners) > 1 {
+				rows = append(rows, undecided(offer.URL, want, mayMean(offer.URL.Model, owners)))
+				continue
+			}
 			found := false
 			for _, i := range byConsumer[juju.ApplicationRef{Model: want.Application.Model, Name: want.Application.Name}] {
 				row, fits := s.fit(s.Relations[i], offer.URL, want)
@@ -30,11 +41,11 @@ func (s *Survey) Narrow(request juju.Request) {
 				}
 			}
 			if !found {
-				rows = append(rows, missing(offer.URL, want, target))
+				rows = append(rows, s.missing(offer.URL, want, target, fix))
 			}
 		}
 	}
-	s.Relations, s.Unused, s.Idle, s.Unseen = rows, nil, nil, nil
+	s.Relations, s.Unused, s.Idle, s.Unseen, s.Limits = rows, nil, nil, nil, nil
 	s.sort()
 }
 
@@ -74,27 +85,35 @@ func (s *Survey) showsConnections(url juju.OfferURL) bool {
 }
 
 // missing is a wanted relation that was not found in the model that target names.
-func missing(url juju.OfferURL, want juju.ConsumerRequest, target juju.Target) Relation {
-	row := Relation{
-		Offer: url, Consumer: want.Application, SAAS: juju.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
-		Assessment: juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread},
-	}
+func (s *Survey) missing(url juju.OfferURL, want juju.ConsumerRequest, target juju.Target, fix []string) Relation {
 	model := want.Application.Model
+	row := undecided(url, want, "")
 	switch {
 	case target.Err != nil:
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Err)
 	case len(target.Candidates) > 1:
-		row.Detail = fmt.Sprintf("%s may mean %s", model, juju.List(juju.Strings(target.Candidates)))
+		row.Detail = mayMean(model, target.Candidates)
+	case target.Model == nil && s.estate.Controllers[model.Controller].Superuser:
+		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, fmt.Sprintf("there is no model %s", model)
 	case target.Model == nil:
-		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, fmt.Sprintf("you can see no model %s", model)
+		row.Detail = fmt.Sprintf("you can see no model %s", model)
 	case !target.Model.Status.Known:
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Model.Status.Why())
 	default:
 		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, "there is no such relation"
-		row.Diagnosis = check.Diagnosis{Fix: []string{
-			"# See what making it would take, or use plan -f with the manifest.",
-			juju.Command("juju-xrel", "plan", url.String(), want.Application.String()),
-		}}
+		row.Diagnosis = check.Diagnosis{Fix: fix}
 	}
 	return row
+}
+
+// undecided is a wanted relation that may or may not exist.
+func undecided(url juju.OfferURL, want juju.ConsumerRequest, detail string) Relation {
+	return Relation{
+		Offer: url, Consumer: want.Application, SAAS: juju.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
+		Assessment: juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread, Detail: detail},
+	}
+}
+
+func mayMean(model juju.ModelRef, candidates []juju.ModelRef) string {
+	return fmt.Sprintf("%s may mean %s", model, juju.List(juju.Strings(candidates)))
 }

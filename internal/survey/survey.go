@@ -24,6 +24,8 @@ type Survey struct {
 	Unseen []Connection
 	// Gaps lists the controllers and models that could not be read.
 	Gaps []Gap
+	// Limits says what may be missing although every read succeeded.
+	Limits []string
 
 	estate *juju.Estate
 	byUUID map[juju.UUID]*juju.Model
@@ -72,6 +74,8 @@ type Connection struct {
 	// From is the consuming model's name if that is known, or else its UUID.
 	From string
 	juju.Connection
+	// failure names the offering side's unit that has failed this relation's hook, if any.
+	failure string
 }
 
 // Broken reports whether the offering end alone shows that the relation does not work.
@@ -82,11 +86,14 @@ func (c Connection) Health() juju.Health {
 	switch {
 	case c.Status.IsSuspended():
 		return juju.HealthSuspended
-	case c.Status == juju.RelationError:
+	case c.Status == juju.RelationError || c.failure != "":
 		return juju.HealthError
 	}
 	return juju.HealthUnknown
 }
+
+// Detail says what the offering end shows to be wrong, if anything.
+func (c Connection) Detail() string { return cmp.Or(c.failure, c.Message) }
 
 // Gap is a controller or model that could not be read.
 type Gap struct {
@@ -120,6 +127,7 @@ func Take(estate *juju.Estate) *Survey {
 		}
 	}
 	s.addGaps()
+	s.addLimits()
 	s.sort()
 	return s
 }
@@ -133,8 +141,9 @@ func (s *Survey) Unhealthy() bool {
 
 // origin is all that a connection says of the relation that it belongs to.
 type origin struct {
-	offer, model juju.UUID
-	endpoint     string
+	offer    juju.OfferURL
+	model    juju.UUID
+	endpoint string
 }
 
 func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[origin]int) {
@@ -146,20 +155,26 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 	if len(relations) == 0 {
 		s.addIdle(consuming, offering, saas, url)
 	}
+	var namesake *juju.Offer
+	if offering == nil {
+		namesake = s.namesake(consuming, saas)
+	}
 	byEndpoint := map[string]consensus{}
 	for _, relation := range relations {
 		far, near, _ := relation.From(saas.Name)
 		link := juju.NewLink(consuming, near, far, url, offering)
 		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
 		if row.Found && saas.Fault != juju.SAASTerminated {
-			explained[origin{link.Offer().UUID, consuming.UUID, far.Endpoint}]++
+			explained[origin{link.Offer().URL, consuming.UUID, far.Endpoint}]++
 			if _, known := byEndpoint[far.Endpoint]; !known {
-				byEndpoint[far.Endpoint] = consensusOf(link)
+				byEndpoint[far.Endpoint] = consensusOf(consuming, link)
 			}
-			row.User, row.Via = byEndpoint[far.Endpoint].user, viaOf(consuming, link, byEndpoint[far.Endpoint].announced)
+			row.User, row.Via = byEndpoint[far.Endpoint].user, viaOf(consuming, link, byEndpoint[far.Endpoint])
 		}
 		if row.Health != juju.HealthOK {
 			row.Diagnosis = check.DiagnoseLink(consuming, offering, link, row.Assessment)
+		} else if namesake != nil {
+			row.doubt(namesake)
 		}
 		s.Relations = append(s.Relations, row)
 	}
@@ -188,19 +203,30 @@ func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
 			s.Unused = append(s.Unused, offer)
 		}
 		for _, connection := range offer.Connections.Value {
-			from := origin{offer.UUID, connection.Model, connection.Endpoint}
+			from := origin{offer.URL, connection.Model, connection.Endpoint}
 			switch consuming := s.byUUID[connection.Model]; {
 			case explained[from] > 0:
 				explained[from]--
 			case consuming == nil:
-				s.Unseen = append(s.Unseen, Connection{Offer: offer.URL, From: string(connection.Model), Connection: connection})
+				s.Unseen = append(s.Unseen, unseen(offering, offer, string(connection.Model), connection))
 			case !consuming.Status.Known || len(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided) > 0:
-				s.Unseen = append(s.Unseen, Connection{Offer: offer.URL, From: consuming.Ref.String(), Connection: connection})
+				s.Unseen = append(s.Unseen, unseen(offering, offer, consuming.Ref.String(), connection))
 			default:
 				s.Relations = append(s.Relations, leftOver(offer, consuming, connection))
 			}
 		}
 	}
+}
+
+func unseen(offering *juju.Model, offer *juju.Offer, from string, connection juju.Connection) Connection {
+	c := Connection{Offer: offer.URL, From: from, Connection: connection}
+	for _, unit := range offering.Status.Value.Applications[offer.Application].Units {
+		if hook := unit.Hook; hook != nil && hook.Failed && hook.RelationID.Known && hook.RelationID.Value == connection.RelationID {
+			c.failure = fmt.Sprintf("unit %s failed its %s hook", unit.Name, hook.Name)
+			break
+		}
+	}
+	return c
 }
 
 // leftOver is a connection for which the consuming model has no relation.
@@ -231,6 +257,27 @@ func (s *Survey) addGaps() {
 		if err := cmp.Or(model.Status.Err, model.Offers.Err); err != nil && model.Listed {
 			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: s.estate.InScope[model]})
 		}
+	}
+}
+
+func (s *Survey) addLimits() {
+	var foreign []string
+	offers, whole := false, len(s.estate.Asked) == len(juju.Set(slices.Collect(maps.Values(s.estate.Store))))
+	for _, model := range s.estate.Models {
+		if !s.estate.InScope[model] {
+			whole = false
+			continue
+		}
+		offers = offers || len(model.Offers.Value) > 0
+		if s.byUUID[model.UUID] == model && !model.Administers(model.Controller.User) {
+			foreign = append(foreign, model.Ref.String())
+		}
+	}
+	if len(foreign) > 0 {
+		s.Limits = append(s.Limits, fmt.Sprintf("Only an admin of %s is shown all the offers there, and who is connected to them.", juju.List(foreign)))
+	}
+	if offers && !whole {
+		s.Limits = append(s.Limits, "A relation that never reached its offer is found only if its consuming model is in scope.")
 	}
 }
 
