@@ -285,15 +285,38 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]juju.SecretBackend, 
 // Record gives the addresses that this controller has stored for a model on
 // another one, or NotFound. Juju does not say that controller's UUID.
 func (c *Controller) Record(ctx context.Context, offeringModel juju.UUID) (juju.ExternalController, error) {
-	record, err := only(read[results[struct {
+	record := c.Records(ctx, []juju.UUID{offeringModel})[offeringModel]
+	return record.Value, record.Err
+}
+
+// Records is Record for many models, in one call.
+func (c *Controller) Records(ctx context.Context, offeringModels []juju.UUID) map[juju.UUID]juju.Fact[juju.ExternalController] {
+	records, models := map[juju.UUID]juju.Fact[juju.ExternalController]{}, juju.Set(offeringModels)
+	if len(models) == 0 {
+		return records
+	}
+	var params entities
+	for _, model := range models {
+		params.Entities = append(params.Entities, entity{modelTag(model)})
+	}
+	reply, callErr := read[results[struct {
 		failure
 		Addresses []text `json:"addresses"`
 		CACert    string `json:"cacert"`
-	}]](ctx, c.site, "", "Controller", "ControllerAPIInfoForModels", tagged(modelTag(offeringModel))))
-	if err != nil {
-		return juju.ExternalController{}, c.fail(err, "read the offering controller's stored addresses")
+	}]](ctx, c.site, "", "Controller", "ControllerAPIInfoForModels", params)
+	if callErr == nil && len(reply.Results) != len(models) {
+		callErr = wrongCount(len(reply.Results), len(models))
 	}
-	return juju.ExternalController{Addresses: strs(record.Addresses), CACert: record.CACert}, nil
+	for i, model := range models {
+		var record juju.ExternalController
+		err := callErr
+		if err == nil {
+			result := reply.Results[i]
+			record, err = juju.ExternalController{Addresses: strs(result.Addresses), CACert: result.CACert}, result.err()
+		}
+		records[model] = juju.Read(record, c.fail(err, "read the offering controller's stored addresses"))
+	}
+	return records
 }
 
 // Probe tries one of the controller's addresses from the laptop, verifying it as

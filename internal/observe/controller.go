@@ -114,7 +114,7 @@ func (s *site) readRecords(ctx context.Context) {
 	for _, offering := range s.far {
 		models = append(models, offering.model.UUID)
 	}
-	s.controller.Records = gather(ctx, models, s.client.Record)
+	s.controller.Records = s.client.Records(ctx, models)
 }
 
 // readSharedRecords looks for an offering controller's stored addresses under
@@ -134,7 +134,7 @@ func (s *site) readSharedRecords(ctx context.Context) {
 			}
 		}
 	}
-	maps.Copy(s.controller.Records, gather(ctx, models, s.client.Record))
+	maps.Copy(s.controller.Records, s.client.Records(ctx, models))
 }
 
 // readOwn reads the proxy settings with which the controller dials others.
