@@ -20,7 +20,7 @@ type benchCase struct {
 	fleet fleet.Fleet
 	// command is juju-xrel's arguments, or empty for the baseline.
 	command string
-	// once is for a case that takes minutes.
+	// once is for a case that takes too long to repeat.
 	once bool
 }
 
@@ -49,6 +49,7 @@ var cases = []benchCase{
 	{name: "baseline 1", fleet: single},
 	{name: "plan 1", fleet: single, command: plan},
 	{name: "plan 1, tunnel", fleet: fleet.Fleet{Offers: 1, Models: 1, Tunnel: true}, command: plan},
+	{name: "plan 1, silent address", fleet: fleet.Fleet{Offers: 1, Models: 1, Silent: true}, command: plan},
 	{name: "apply 1", fleet: single, command: apply},
 	{name: "rerun 1", fleet: related(single), command: rerun},
 	{name: "status 1", fleet: related(single), command: status},
@@ -64,6 +65,7 @@ var cases = []benchCase{
 	{name: "rerun 2000", fleet: related(large), command: rerun},
 	{name: "status 2000", fleet: related(large), command: status},
 	{name: "remove 2000", fleet: related(large), command: remove},
+	{name: "plan 2000, large models", fleet: fleet.Fleet{Offers: 4, Models: 500, OtherUnits: 1000}, command: plan, once: true},
 	{name: "rerun 1000, one model", fleet: fleet.Fleet{Offers: 1, Models: 1, Consumers: 1000, Related: true}, command: rerun},
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	megabyte  = 1e6
-	rowFormat = "%-23s %9s %11s %11s %7s %6s %6s %8s %7s\n"
+	rowFormat = "%-24s %9s %11s %11s %7s %6s %6s %8s %7s\n"
 )
 
 func (b bench) trips(d time.Duration) float64 { return float64(d) / float64(b.roundTrip) }

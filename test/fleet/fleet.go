@@ -29,6 +29,8 @@ type Fleet struct {
 	Related bool
 	// Tunnel puts the offering controller behind a Kubernetes port-forward.
 	Tunnel bool
+	// Silent gives the offering controller a second address, which drops packets.
+	Silent bool
 	// OtherUnits is the size of an application in each model that takes no part.
 	OtherUnits int
 }
@@ -85,6 +87,9 @@ func (f Fleet) Scenario() *sandbox.Scenario {
 	if f.Tunnel {
 		// The consumers are in the same cluster, or the plan would be refused.
 		north.Cloud, south.Cloud, south.ServiceType = "k8s", "k8s", sandbox.ServiceLoadBalancer
+	}
+	if f.Silent {
+		north.Addresses = []sandbox.Address{{Value: "192.0.2.10"}, {Value: "192.0.2.99", Laptop: sandbox.Silent}}
 	}
 	charms := map[string]sandbox.Charm{}
 	for _, offer := range f.OfferNames() {
