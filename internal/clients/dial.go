@@ -159,12 +159,14 @@ func (d *destination) race(ctx context.Context, path string) (*websocket.Conn, e
 		d.winner.Store(&w)
 		cancel()
 	}
+	var slow endpoint
 	if last := d.winner.Load(); last != nil {
 		ended := make(chan struct{})
 		attempts.Go(func() { defer close(ended); try(*last) })
 		select {
 		case <-ended:
 		case <-time.After(min(headStart, d.pool.config.Timeout/2)):
+			slow = last.endpoint
 		}
 	}
 	for _, e := range d.endpoints {
@@ -172,7 +174,13 @@ func (d *destination) race(ctx context.Context, path string) (*websocket.Conn, e
 			break
 		}
 		host, port, _ := net.SplitHostPort(e.address)
-		if _, err := netip.ParseAddr(host); err != nil && d.pool.network.proxy(e.address) == nil {
+		_, err := netip.ParseAddr(host)
+		resolved := err != nil && d.pool.network.proxy(e.address) == nil
+		// A second try by the very same way would only add to a busy controller's load.
+		if e == slow && !resolved {
+			continue
+		}
+		if resolved {
 			for _, ip := range d.dnsCache[host] {
 				attempts.Go(func() { try(way{e, d.pool.network.route(e.address, net.JoinHostPort(ip, port))}) })
 			}
