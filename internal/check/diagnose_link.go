@@ -126,7 +126,11 @@ func resume(offering *juju.Model, link juju.Link, connections []juju.Connection)
 	var grants, resumes []string
 	for _, c := range suspended {
 		if link.Offer().AccessOf(c.User) < juju.OfferConsume && !offering.Administers(c.User) {
-			grants = append(grants, grantOffer(link.URL, c.User, juju.OfferConsume))
+			grant := []string{grantOffer(link.URL, c.User, juju.OfferConsume)}
+			if grantsUnlisted(offering, c.User) {
+				grant = withheld("Unless the user has access through a group:", grant[0])
+			}
+			grants = append(grants, grant...)
 		}
 		resumes = append(resumes, inModel(link.URL.Model, "resume-relation", strconv.Itoa(c.RelationID)))
 	}

@@ -85,6 +85,7 @@ func TestDiagnoseLink(t *testing.T) {
 		{"absent", func(w *world) { w.consume() }, says("Run this again")},
 		{"suspended by a revoke", func(w *world) { w.relate(juju.Suspended).User = "bob" },
 			says("juju grant -c north bob consume admin/store.ledger-db\n    juju resume-relation -m north:admin/store 7")},
+		{"suspended on JAAS, whose groups are not listed", func(w *world) { w.relate(juju.Suspended).User, w.north.JAAS = "bob", true }, says("# juju grant")},
 		{"refused", func(w *world) {
 			w.relate(juju.Joined).User = "bob"
 			w.consume(fault(juju.SAASRefused, "third party refused discharge"))

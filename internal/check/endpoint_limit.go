@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -109,7 +110,7 @@ func (j *judge) judgeLimit(o *occupancy) {
 	case len(planned) == 0:
 		return
 	case o.offering && !o.limitKnown():
-		f = unreadModel(o.model, "the relation limits of the offered endpoints", o.model.Charms[o.name].Err, juju.ModelAdmin, f.Why)
+		f = unreadModel(o.model, "the relation limits of the offered endpoints", cmp.Or(o.model.Charms[o.name].Err, o.model.Status.Err), juju.ModelAdmin, f.Why)
 	case o.offering && limit > 0 && !o.holdersKnown():
 		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), juju.Count(limit, "relation")), o.model.Status.Err, juju.ModelAdmin, f.Why)
 	case limit > 0 && o.model.Offers.Err != nil:

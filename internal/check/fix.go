@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,5 +90,8 @@ func cannotRead(what string, err error) string {
 	if err == nil {
 		return "cannot read " + what
 	}
-	return fmt.Sprintf("cannot read %s: %s", what, err)
+	return fmt.Sprintf("cannot read %s: %s", what, failedCall.ReplaceAllString(err.Error(), ""))
 }
+
+// failedCall is how the client's errors begin, which would only say what twice.
+var failedCall = regexp.MustCompile(`^cannot (read|list) [^"]* on controller "[^"]*": `)

@@ -244,6 +244,9 @@ func TestModelReady(t *testing.T) {
 			w.consume(func(s *juju.SAAS) { s.URL.Model.Controller = "east" })
 		}, "warn", says("names controller east, but its offer is on north")},
 		{"the offering model's blocks are unread", func(w *world) { w.store.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
+		{"what was not read is said once", func(w *world) {
+			w.shop.Blocks = juju.Fact[[]juju.Block]{Err: &juju.Error{Message: `cannot read the blocks on controller "south": database is locked`}}
+		}, "unknown", says("cannot read the model's blocks: database is locked")},
 		{"its status is unread", func(w *world) {
 			w.offer()
 			w.store.Status = juju.Fact[juju.Status]{Err: errBroken}

@@ -79,11 +79,11 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		return
 	}
 	f := Finding{Status: Warn, Subject: from.whole(), Why: internalAddress, Fix: publishOutside(from)}
-	verb := "does not"
+	where := "outside"
 	if !slices.ContainsFunc(far, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) == outside }) {
-		verb = "may not"
+		where = "perhaps outside"
 	}
-	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and its cluster %s hold %s", from.name, verb, listOf(far, name))
+	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and is to serve %s, %s its cluster", from.name, listOf(far, name), where)
 	if _, read := from.application(); !read {
 		f = from.unread(fmt.Sprintf("whether %s has an address outside its cluster", from.name), internalAddress)
 	}

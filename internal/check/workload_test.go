@@ -169,7 +169,7 @@ func TestWorkloadAddress(t *testing.T) {
 	}
 	testRules(t, juju.CheckWorkloadAddress, []rule{
 		{"machines", func(*world) {}, "", nil},
-		{"a provider in a cluster", inCluster, "warn", says("does not hold south:admin/shop.till")},
+		{"a provider in a cluster", inCluster, "warn", says("serve south:admin/shop.till, outside its cluster")},
 		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "pass", nil},
 		{"a scraped consumer in a cluster", func(w *world) {
 			swap(w)

@@ -128,12 +128,14 @@ func (e *export) consumer(offer juju.Offer, row Relation, listed []juju.Consumer
 		e.note(offer.URL, "left out: a connection for which %s has no relation", row.Consumer.Model)
 	case !found || row.Cause == juju.CauseOfferRemoved:
 		e.note(offer.URL, "left out: the relation of %s, which is with an earlier form of this offer", row.Consumer)
+	case row.Cause == juju.CauseLeaving:
+		e.note(offer.URL, "left out: the relation of %s, which is being removed", row.Consumer)
 	case slices.ContainsFunc(listed, func(c juju.ConsumerRequest) bool {
 		return c.Application == consumer.Application && c.OfferEndpoint == consumer.OfferEndpoint
 	}):
 		e.note(offer.URL, "left out: a second relation of %s, through SAAS %s", row.Consumer, row.SAAS.Application)
 	default:
-		if row.Health != juju.HealthOK {
+		if row.Health != juju.HealthOK && row.Health != juju.HealthUnknown {
 			e.note(offer.URL, "the relation of %s is not healthy (%s), which a manifest cannot say", row.Consumer, row.Health)
 		}
 		return consumer, true
