@@ -97,8 +97,7 @@ func (r *run) latest(model *juju.Model) *juju.Model {
 
 // link gives a relation with both ends as they were last read.
 func (r *run) link(relation *plan.Relation) juju.Link {
-	consumer, saas := relation.Ends()
-	return juju.NewLink(r.latest(relation.Model), consumer, saas, relation.Offer.URL, r.latest(relation.Offer.Model))
+	return relation.LinkIn(r.latest(relation.Model), r.latest(relation.Offer.Model))
 }
 
 // lookAtOffer reads one offer afresh; it is nil if there is none.

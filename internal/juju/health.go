@@ -57,6 +57,9 @@ type Link struct {
 	Model    UUID           // the consuming model
 	SAAS     RelationEnd    // the SAAS's name and the offer's endpoint
 	URL      OfferURL
+	// Twins are the model's SAASes that stand for this offer, whatever nickname
+	// each has for its controller. Those with this SAAS's own URL need no listing.
+	Twins []SAAS
 
 	Consuming Fact[Status]
 	// Offers and Offering are those of the offering model. A read that was
@@ -137,7 +140,8 @@ func (l Link) siblings(test func(RelationStatus) bool) (n int) {
 	status := l.Consuming.Value
 	ours, found := status.SAAS[l.SAAS.Application]
 	for name, saas := range status.SAAS {
-		if !found || saas.URL != ours.URL || saas.Fault == SAASTerminated {
+		twin := saas.URL == ours.URL || slices.ContainsFunc(l.Twins, func(s SAAS) bool { return s.URL == saas.URL })
+		if !found || !twin || saas.Fault == SAASTerminated {
 			continue
 		}
 		for i := range status.Relations {

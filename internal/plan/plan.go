@@ -66,6 +66,8 @@ type SAAS struct {
 	Relations []*Relation
 	// Others lists the SAAS's relations that the request does not name.
 	Others []juju.Relation
+
+	twins []juju.SAAS
 }
 
 // Relation is one requested relation.
@@ -164,9 +166,14 @@ func (r *Relation) Ends() (consumer, saas juju.RelationEnd) {
 }
 
 // Link gives the relation with both ends as the snapshot has them.
-func (r *Relation) Link() juju.Link {
+func (r *Relation) Link() juju.Link { return r.LinkIn(r.Model, r.Offer.Model) }
+
+// LinkIn gives the relation as later readings of its two models have it.
+func (r *Relation) LinkIn(consuming, offering *juju.Model) juju.Link {
 	consumer, saas := r.Ends()
-	return juju.NewLink(r.Model, consumer, saas, r.Offer.URL, r.Offer.Model)
+	link := juju.NewLink(consuming, consumer, saas, r.Offer.URL, offering)
+	link.Twins = r.SAAS.twins
+	return link
 }
 
 func (p *planner) newOffer(request *juju.OfferRequest, model *juju.Model) *Offer {

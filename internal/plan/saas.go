@@ -127,7 +127,7 @@ func (p *planner) saas(at site, offer *Offer, model *juju.Model, match juju.SAAS
 		}
 		return planned
 	}
-	saas := &SAAS{Name: name, Offer: offer, Model: model}
+	saas := &SAAS{Name: name, Offer: offer, Model: model, twins: match.Ours}
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
 	others := names(live(match.Ours))

@@ -156,13 +156,17 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 		s.addIdle(consuming, offering, saas, url)
 	}
 	var namesake *juju.Offer
+	var twins []juju.SAAS
 	if offering == nil {
 		namesake = s.namesake(consuming, saas)
+	} else {
+		twins = s.estate.MatchSAAS(consuming, url, offering.Offer(url.Name)).Ours
 	}
 	byEndpoint := map[string]consensus{}
 	for _, relation := range relations {
 		far, near, _ := relation.From(saas.Name)
 		link := juju.NewLink(consuming, near, far, url, offering)
+		link.Twins = twins
 		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
 		if row.Found && saas.Fault != juju.SAASTerminated {
 			explained[origin{link.Offer().URL, consuming.UUID, far.Endpoint}]++
