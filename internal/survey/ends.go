@@ -50,15 +50,19 @@ func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, j
 }
 
 // namesake finds an offer in the store that an unplaced SAAS may stand for,
-// although it lists no connection from the model. Then the relation would be dead.
+// although it lists too few connections from the model. Then the relation may be dead.
 func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
 	for _, model := range s.byPath[saas.URL.Model.Name] {
 		offer := model.Offer(saas.URL.Name)
-		if offer == nil || !offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0 ||
-			juju.KindOf(consuming.Controller.Records[model.UUID].Err) == juju.NotFound {
+		if offer == nil || !offer.Connections.Known || juju.KindOf(consuming.Controller.Records[model.UUID].Err) == juju.NotFound {
 			continue
 		}
-		if slices.ContainsFunc(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided, func(o juju.SAAS) bool { return o.Name == saas.Name }) {
+		match, relations := s.estate.MatchSAAS(consuming, offer.URL, offer), 0
+		for _, other := range match.Undecided {
+			relations += consuming.Status.Value.CountOf(other.Name, "")
+		}
+		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.
+		if len(match.Ours) == 0 && offer.CountFrom(consuming.UUID, "") < relations && slices.ContainsFunc(match.Undecided, func(o juju.SAAS) bool { return o.Name == saas.Name }) {
 			return offer
 		}
 	}
@@ -69,7 +73,7 @@ func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
 func (r *Relation) doubt(offer *juju.Offer) {
 	r.Assessment = juju.Assessment{
 		Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread,
-		Detail: fmt.Sprintf("SAAS %s may stand for %s, which lists no connection from %s", r.SAAS.Application, offer.URL, r.Consumer.Model),
+		Detail: fmt.Sprintf("SAAS %s may stand for %s, which lists too few connections from %s", r.SAAS.Application, offer.URL, r.Consumer.Model),
 	}
 	r.Diagnosis = check.Diagnosis{
 		Cause: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",

@@ -273,6 +273,13 @@ func (s *Survey) addLimits() {
 			continue
 		}
 		offers = offers || len(model.Offers.Value) > 0
+		for _, offer := range model.Offers.Value {
+			// Before 4.0 a connection that has lost its relation ends the offer's listing early, with no error.
+			if total := model.Status.Value.Offers[offer.URL.Name].Total; offer.Connections.Known && total > len(offer.Connections.Value) {
+				s.Limits = append(s.Limits, fmt.Sprintf("Juju counts %s to %s and lists %d, so some of its connections and grants may not be shown.",
+					juju.Count(total, "connection"), offer.URL, len(offer.Connections.Value)))
+			}
+		}
 		if s.byUUID[model.UUID] == model && !model.Administers(model.Controller.User) {
 			foreign = append(foreign, model.Ref.String())
 		}

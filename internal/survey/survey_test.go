@@ -1,0 +1,31 @@
+package survey
+
+import (
+	"strings"
+	"testing"
+
+	"juju-xrel/internal/juju"
+)
+
+func TestExportAdmitsAListingThatWasCutShort(t *testing.T) {
+	for total, want := range []int{0, 1} {
+		controller := &juju.Controller{Name: "north", Login: juju.Login{User: "admin", Superuser: true}}
+		model := &juju.Model{
+			ModelSummary: juju.ModelSummary{Ref: juju.ModelRef{Controller: "north", Owner: "admin", Name: "web"}},
+			Controller:   controller,
+			Status:       juju.Know(juju.Status{Offers: map[string]juju.OfferCount{"backend": {Total: total}}}),
+		}
+		model.Offers = juju.Know([]juju.Offer{{URL: juju.OfferURL{Model: model.Ref, Name: "backend"}, Connections: juju.Know([]juju.Connection{})}})
+		_, notes := Take(&juju.Estate{
+			Snapshot: &juju.Snapshot{Store: map[string]juju.UUID{"north": "n"}},
+			Models:   []*juju.Model{model}, InScope: map[*juju.Model]bool{model: true}, Asked: []*juju.Controller{controller},
+		}).Export()
+		got := 0
+		for _, note := range notes {
+			got += strings.Count(note.Text, "grants may not be shown")
+		}
+		if got != want {
+			t.Errorf("with %d counted and none listed, the notes are %v", total, notes)
+		}
+	}
+}
