@@ -110,9 +110,11 @@ func (b *sharedBuffer) String() string {
 // The error says that it showed a secret or wrote to the store.
 func (r *rig) run(ctx context.Context, adjust func(*system), args ...string) (result, error) {
 	var stdout, stderr sharedBuffer
+	// A read that the command gave up on may still look at this after it has returned.
+	env := maps.Clone(r.env)
 	sys := system{
 		stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr,
-		dir: r.dir, getenv: func(name string) string { return r.env[name] }, clock: r.clock,
+		dir: r.dir, getenv: func(name string) string { return env[name] }, clock: r.clock,
 		network: clients.Config{Dial: r.Dial, LookupHost: r.LookupHost, Roots: r.SystemRoots()},
 	}
 	if adjust != nil {
