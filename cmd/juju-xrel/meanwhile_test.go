@@ -178,6 +178,24 @@ func TestRemoveSparesWhatAppearsDuringItsWait(t *testing.T) {
 	})
 }
 
+func TestOfferMadeAnewInMidRunIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	remakeBefore := func(method string) *rig {
+		r := newRig(t, fmt.Sprintf(faultEstate, "3.6", ledgerOffer, "", ""))
+		r.before(method, func() sandbox.Fault {
+			r.RemakeOffer("north:store.ledger-db")
+			return sandbox.Fault{}
+		})
+		return r
+	}
+	remakeBefore("ModifyOfferAccess").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "made anew after it was checked")
+
+	r := remakeBefore("DestroyRelation")
+	manifest := `offers: [{url: north:store.bystander, consumers: [south:shop.frontend]}, {url: north:store.ledger-db}]`
+	r.adjusted(t, func(sys *system) { sys.stdin = strings.NewReader(manifest) }, exitUnconfirmed, "remove -y --offers -f -", "a new offer")
+	r.requireState(t, "offer ledger-db ledger-db")
+}
+
 // slowTypist lets something happen between the question and the answer.
 type slowTypist struct{ meanwhile func() }
 

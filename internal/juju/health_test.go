@@ -21,8 +21,8 @@ func relationOf(id int, application string, status juju.RelationStatus) juju.Rel
 	return juju.Relation{ID: id, Status: status, Ends: []juju.RelationEnd{{Application: application, Endpoint: "db"}, {Application: "books", Endpoint: "database"}}}
 }
 
-func (e *ends) connect(model juju.UUID, endpoint string, status juju.RelationStatus) {
-	e.connections = append(e.connections, juju.Connection{Model: model, RelationID: 20 + len(e.connections), Endpoint: endpoint, Status: status})
+func (e *ends) connect(status juju.RelationStatus) {
+	e.connections = append(e.connections, juju.Connection{Model: "shop", RelationID: 20 + len(e.connections), Endpoint: "database", Status: status})
 }
 
 func (e *ends) link() juju.Link {
@@ -51,7 +51,7 @@ func TestAssess(t *testing.T) {
 	denied, silent := &juju.Error{Kind: juju.PermissionDenied}, &juju.Error{Kind: juju.Unreachable}
 	sibling := func(e *ends, here, there juju.RelationStatus) {
 		e.relations = append(e.relations, relationOf(4, "other", here))
-		e.connect("shop", "database", there)
+		e.connect(there)
 	}
 	for name, c := range map[string]struct {
 		spoil     func(*ends)
@@ -74,10 +74,10 @@ func TestAssess(t *testing.T) {
 		"another model's connection":      {func(e *ends) { e.connections[0].Model = "mall" }, "joining", juju.CauseOneSided, "no"},
 		"another endpoint's connection":   {func(e *ends) { e.connections[0].Endpoint = "metrics" }, "joining", juju.CauseOneSided, "no"},
 		"only a broken connection":        {func(e *ends) { e.connections[0].Status = juju.Broken }, "joining", juju.CauseOneSided, "no"},
-		"a broken connection beside ours": {func(e *ends) { e.connect("shop", "database", juju.Broken) }, "ok", juju.NoCause, "both"},
+		"a broken connection beside ours": {func(e *ends) { e.connect(juju.Broken) }, "ok", juju.NoCause, "both"},
 		"suspended beside a broken one": {func(e *ends) {
 			e.connections[0].Status = juju.Suspended
-			e.connect("shop", "database", juju.Broken)
+			e.connect(juju.Broken)
 		}, "suspended", juju.CauseSuspended, "no"},
 		"no path":                    {func(e *ends) { e.saas.Fault = juju.SAASNoPath }, "error", juju.CauseNoPath, "no"},
 		"refused":                    {func(e *ends) { e.saas.Fault = juju.SAASRefused }, "error", juju.CauseRefused, "no"},
@@ -101,7 +101,7 @@ func TestAssess(t *testing.T) {
 		"a far hook for a neighbour": {func(e *ends) { e.far = &juju.Hook{Endpoint: "database", Remote: "reports"} }, "ok", juju.NoCause, "both"},
 	} {
 		e := &ends{relations: []juju.Relation{relationOf(3, "till", juju.Joined)}, saas: juju.SAAS{Name: "books", URL: offerURL(t, "north:admin/store.books")}}
-		e.connect("shop", "database", juju.Joined)
+		e.connect(juju.Joined)
 		c.spoil(e)
 		if got := e.link().Assess(); got.Health != c.health || got.Cause != c.cause || got.Confirmed != c.confirmed {
 			t.Errorf("%s: %+v", name, got)
