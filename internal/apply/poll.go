@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -19,6 +20,12 @@ const (
 // outagePatience is how long a removal waits for an offering controller that
 // has stopped answering, before it does what it can without.
 const outagePatience = 30 * time.Second
+
+// lastLook is how far past the end of the wait a read may run. The status of a
+// large model takes a while, but a controller that hangs must not hold the run.
+const lastLook = 30 * time.Second
+
+var errTimeUp = errors.New("no reply before the wait ended")
 
 // watch is a set of models to read again. Each is read once for all its relations.
 type watch struct {
@@ -48,12 +55,14 @@ func (w *watch) addOffering(offer *plan.Offer) {
 func (r *run) refresh(ctx context.Context, w watch) {
 	byModel(r, "", w.models, func(m *juju.Model) *juju.Model { return m }, func(model *juju.Model, _ []*juju.Model) {
 		fresh := *r.latest(model)
+		bounded, cancel := context.WithTimeoutCause(ctx, max(0, r.deadline.Sub(r.Clock.Now()))+lastLook, errTimeUp)
+		defer cancel()
 		var group sync.WaitGroup
 		if w.offering[model] {
-			group.Go(func() { fresh.Offers = juju.Read(r.Controller(model.Controller).Offers(ctx, model.Ref)) })
+			group.Go(func() { fresh.Offers = juju.Read(r.Controller(model.Controller).Offers(bounded, model.Ref)) })
 		}
 		if !model.Status.Denied() {
-			fresh.Status = juju.Read(r.Model(model).Status(ctx))
+			fresh.Status = juju.Read(r.Model(model).Status(bounded))
 		}
 		group.Wait()
 		var named []string
