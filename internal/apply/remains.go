@@ -133,7 +133,8 @@ func (r *run) accountRelation(relation *plan.Relation) {
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "offer %s still lists a connection from %s", url, model)
 	case gone, unheard:
 		verdict.Health, verdict.Confirmed = juju.HealthAbsent, juju.ConfirmedBoth
-		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || seen == nil && !offering.Administers(offering.Controller.User) {
+		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || offering.Status.Value.Unlisted(seen) > 0 ||
+			seen == nil && !offering.Administers(offering.Controller.User) {
 			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
 		}
 	}

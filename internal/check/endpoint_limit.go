@@ -115,6 +115,10 @@ func (j *judge) judgeLimit(o *occupancy) {
 		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), juju.Count(limit, "relation")), o.model.Status.Err, juju.ModelAdmin, f.Why)
 	case limit > 0 && o.model.Offers.Err != nil:
 		f = unreadModel(o.model, "who else uses "+o.local()+" through an offer", o.model.Offers.Err, juju.ModelAdmin, f.Why)
+	case limit > 0 && o.unlisted() > 0 && len(active)+o.unlisted()+len(planned) > limit:
+		f.Detail = fmt.Sprintf("%s takes %s, and the offers of %s have %s that Juju counts and does not list",
+			o.local(), juju.Count(limit, "relation"), o.name, juju.Count(o.unlisted(), "connection"))
+		f.Fix = []string{advice("juju show-unit, on a unit of %s in %s, lists all its relations.", o.name, o.model.Ref)}
 	case limit > 0 && len(o.holders)+len(planned) > limit:
 		suspended := filter(o.holders, func(h holder) bool { return h.suspended })
 		f.Status = Warn
@@ -139,6 +143,16 @@ func (o *occupancy) limitKnown() bool {
 func (o *occupancy) holdersKnown() bool {
 	return o.model.Status.Known && o.model.Administers(o.model.Controller.User) &&
 		!slices.ContainsFunc(o.model.Offers.Value, func(offer juju.Offer) bool { return offer.Application == o.name && !offer.Connections.Known })
+}
+
+// unlisted counts the connections to the application's offers whose endpoint cannot be seen.
+func (o *occupancy) unlisted() (n int) {
+	for _, offer := range o.model.Offers.Value {
+		if offer.Application == o.name {
+			n += o.model.Status.Value.Unlisted(&offer)
+		}
+	}
+	return n
 }
 
 func (o *occupancy) overfull(active []holder, planned []*plan.Relation) string {

@@ -21,6 +21,7 @@ type fullStatus struct {
 		Jobs []string `json:"jobs"`
 	} `json:"machines"`
 	Applications map[text]struct {
+		Err           *struct{}           `json:"err"`
 		Charm         text                `json:"charm"`
 		Life          text                `json:"life"`
 		Exposed       bool                `json:"exposed"`
@@ -99,6 +100,7 @@ func (f fullStatus) digest() juju.Status {
 			Dying:       a.Life.dying(),
 			Subordinate: len(a.SubordinateTo) > 0,
 			Exposed:     a.Exposed,
+			Incomplete:  a.Err != nil,
 			Address:     string(a.Address),
 			Units:       slices.CompactFunc(own, func(a, b juju.Unit) bool { return a.Name == b.Name }),
 		}

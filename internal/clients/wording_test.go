@@ -67,7 +67,8 @@ func TestStatusDigest(t *testing.T) {
 	var wire fullStatus
 	err := json.Unmarshal([]byte(`{"model":{},"machines":{"10":{},"2":{}},
 	"applications":{
-	  "agent":{"subordinate-to":["till"],"units":null},
+	  "agent":{"subordinate-to":["till"],"units":null,"err":null},
+	  "lost":{"err":{"message":"charm not found","code":"not found"}},
 	  "till":{"life":"dying","units":{
 	    "till/10":{"public-address":"192.0.2.1","agent-status":{"status":"executing","info":"running db-relation-joined hook for remote-1f/0"},
 	      "subordinates":{"agent/0":{"agent-status":{"status":"executing","info":"running secret-changed hook for secret:9m4e"}}}},
@@ -80,6 +81,7 @@ func TestStatusDigest(t *testing.T) {
 	want := juju.Status{
 		Applications: map[string]juju.Application{
 			"agent": {Name: "agent", Subordinate: true, Units: []juju.Unit{{Name: "agent/0", Address: "192.0.2.1", Hook: &juju.Hook{Name: "secret-changed"}}}},
+			"lost":  {Name: "lost", Incomplete: true},
 			"till": {Name: "till", Dying: true, Units: []juju.Unit{
 				{Name: "till/2", Hook: &juju.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: juju.Know(0)}},
 				{Name: "till/3"},

@@ -170,7 +170,7 @@ func (l Link) Assess() Assessment {
 	case !found:
 		return unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
 	}
-	for _, test := range []func(Relation, SAAS) (Assessment, bool){l.broken, l.failedHook, l.unfinished} {
+	for _, test := range []func(Relation, SAAS) (Assessment, bool){l.broken, l.failedHook, l.obscured, l.unfinished} {
 		if assessment, hit := test(relation, saas); hit {
 			return assessment
 		}
@@ -225,6 +225,22 @@ func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
 
 func (l Link) failedHook(relation Relation, _ SAAS) (Assessment, bool) {
 	return l.hook(relation, true, HealthError, CauseHookFailed, "unit %s failed its %s hook")
+}
+
+// obscured finds what a controller left out of a reply that otherwise looks whole.
+func (l Link) obscured(Relation, SAAS) (Assessment, bool) {
+	const incomplete = "the controller could not compile the status of %s, so its hooks cannot be seen"
+	offer, offering := l.Offer(), l.Offering.Value
+	switch {
+	case l.Consuming.Value.Applications[l.Consumer.Name].Incomplete:
+		return unhealthy(HealthUnknown, CauseUnread, incomplete, l.Consumer.Name), true
+	case offer != nil && offering.Applications[offer.Application].Incomplete:
+		return unhealthy(HealthUnknown, CauseUnread, incomplete, offer.Application), true
+	case offering.Unlisted(offer) > 0 && l.live(anyStatus) < l.Siblings():
+		return unhealthy(HealthUnknown, CauseUnread, "offer %s has %s that Juju does not list, so this one cannot be found",
+			l.URL, Count(offering.Unlisted(offer), "connection")), true
+	}
+	return Assessment{}, false
 }
 
 // unfinished finds the states that a new relation passes through.

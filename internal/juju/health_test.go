@@ -15,6 +15,8 @@ type ends struct {
 	offers, status error // of the offering model
 	hidden         bool  // the connections are not shown
 	offerGone      bool
+	counted        int    // connections, by the offering model's status
+	incomplete     string // an application
 }
 
 func relationOf(id int, application string, status juju.RelationStatus) juju.Relation {
@@ -27,7 +29,7 @@ func (e *ends) connect(status juju.RelationStatus) {
 
 func (e *ends) link() juju.Link {
 	units := func(name string, hook *juju.Hook) map[string]juju.Application {
-		return map[string]juju.Application{name: {Name: name, Units: []juju.Unit{{Name: name + "/0"}, {Name: name + "/1", Hook: hook}}}}
+		return map[string]juju.Application{name: {Name: name, Incomplete: name == e.incomplete, Units: []juju.Unit{{Name: name + "/0"}, {Name: name + "/1", Hook: hook}}}}
 	}
 	offers := []juju.Offer{{URL: e.saas.URL, Application: "ledger", Connections: juju.Know(e.connections)}}
 	if e.hidden {
@@ -40,7 +42,9 @@ func (e *ends) link() juju.Link {
 		ModelSummary: juju.ModelSummary{UUID: "shop"},
 		Status:       juju.Know(juju.Status{Applications: units("till", e.near), SAAS: map[string]juju.SAAS{"books": e.saas}, Relations: e.relations}),
 	}
-	offering := &juju.Model{Offers: juju.Read(offers, e.offers), Status: juju.Read(juju.Status{Applications: units("ledger", e.far)}, e.status)}
+	offering := &juju.Model{Offers: juju.Read(offers, e.offers), Status: juju.Read(juju.Status{
+		Applications: units("ledger", e.far), Offers: map[string]juju.OfferCount{e.saas.URL.Name: {Total: e.counted}},
+	}, e.status)}
 	if !e.hidden {
 		offering.Access = juju.ModelAdmin
 	}
@@ -59,22 +63,26 @@ func TestAssess(t *testing.T) {
 		cause     juju.Cause
 		confirmed juju.Confirmation
 	}{
-		"healthy":                         {func(*ends) {}, "ok", juju.NoCause, "both"},
-		"absent":                          {func(e *ends) { e.relations = nil }, "absent", juju.CauseAbsent, "no"},
-		"only a sibling":                  {func(e *ends) { e.relations[0] = relationOf(3, "other", juju.Joined) }, "absent", juju.CauseAbsent, "no"},
-		"joining":                         {func(e *ends) { e.relations[0].Status = juju.Joining }, "joining", juju.CauseNotJoined, "no"},
-		"an unheard-of status":            {func(e *ends) { e.relations[0].Status = "pondering" }, "joining", juju.CauseNotJoined, "no"},
-		"suspending":                      {func(e *ends) { e.relations[0].Status = juju.Suspending }, "suspended", juju.CauseSuspended, "no"},
-		"suspended at the far end":        {func(e *ends) { e.connections[0].Status = juju.Suspended }, "suspended", juju.CauseSuspended, "no"},
-		"in error at the far end":         {func(e *ends) { e.connections[0].Status = juju.RelationError }, "error", juju.CauseRelationError, "no"},
-		"a sibling is suspended":          {func(e *ends) { sibling(e, juju.Suspended, juju.Suspended) }, "ok", juju.NoCause, "both"},
-		"one of two may be suspended":     {func(e *ends) { sibling(e, juju.Joined, juju.Suspended) }, "suspended", juju.CauseSuspended, "no"},
-		"no connection":                   {func(e *ends) { e.connections = nil }, "joining", juju.CauseOneSided, "no"},
-		"one connection for two":          {func(e *ends) { e.relations = append(e.relations, relationOf(4, "other", juju.Joined)) }, "joining", juju.CauseOneSided, "no"},
-		"another model's connection":      {func(e *ends) { e.connections[0].Model = "mall" }, "joining", juju.CauseOneSided, "no"},
-		"another endpoint's connection":   {func(e *ends) { e.connections[0].Endpoint = "metrics" }, "joining", juju.CauseOneSided, "no"},
-		"only a broken connection":        {func(e *ends) { e.connections[0].Status = juju.Broken }, "joining", juju.CauseOneSided, "no"},
-		"a broken connection beside ours": {func(e *ends) { e.connect(juju.Broken) }, "ok", juju.NoCause, "both"},
+		"healthy":                          {func(*ends) {}, "ok", juju.NoCause, "both"},
+		"the consumer's status is partial": {func(e *ends) { e.incomplete = "till" }, "unknown", juju.CauseUnread, "no"},
+		"the offered status is partial":    {func(e *ends) { e.incomplete = "ledger" }, "unknown", juju.CauseUnread, "no"},
+		"the listing ends before it":       {func(e *ends) { e.counted, e.connections = 2, nil }, "unknown", juju.CauseUnread, "no"},
+		"the listing ends after it":        {func(e *ends) { e.counted = 2 }, "ok", juju.NoCause, "both"},
+		"absent":                           {func(e *ends) { e.relations = nil }, "absent", juju.CauseAbsent, "no"},
+		"only a sibling":                   {func(e *ends) { e.relations[0] = relationOf(3, "other", juju.Joined) }, "absent", juju.CauseAbsent, "no"},
+		"joining":                          {func(e *ends) { e.relations[0].Status = juju.Joining }, "joining", juju.CauseNotJoined, "no"},
+		"an unheard-of status":             {func(e *ends) { e.relations[0].Status = "pondering" }, "joining", juju.CauseNotJoined, "no"},
+		"suspending":                       {func(e *ends) { e.relations[0].Status = juju.Suspending }, "suspended", juju.CauseSuspended, "no"},
+		"suspended at the far end":         {func(e *ends) { e.connections[0].Status = juju.Suspended }, "suspended", juju.CauseSuspended, "no"},
+		"in error at the far end":          {func(e *ends) { e.connections[0].Status = juju.RelationError }, "error", juju.CauseRelationError, "no"},
+		"a sibling is suspended":           {func(e *ends) { sibling(e, juju.Suspended, juju.Suspended) }, "ok", juju.NoCause, "both"},
+		"one of two may be suspended":      {func(e *ends) { sibling(e, juju.Joined, juju.Suspended) }, "suspended", juju.CauseSuspended, "no"},
+		"no connection":                    {func(e *ends) { e.connections = nil }, "joining", juju.CauseOneSided, "no"},
+		"one connection for two":           {func(e *ends) { e.relations = append(e.relations, relationOf(4, "other", juju.Joined)) }, "joining", juju.CauseOneSided, "no"},
+		"another model's connection":       {func(e *ends) { e.connections[0].Model = "mall" }, "joining", juju.CauseOneSided, "no"},
+		"another endpoint's connection":    {func(e *ends) { e.connections[0].Endpoint = "metrics" }, "joining", juju.CauseOneSided, "no"},
+		"only a broken connection":         {func(e *ends) { e.connections[0].Status = juju.Broken }, "joining", juju.CauseOneSided, "no"},
+		"a broken connection beside ours":  {func(e *ends) { e.connect(juju.Broken) }, "ok", juju.NoCause, "both"},
 		"suspended beside a broken one": {func(e *ends) {
 			e.connections[0].Status = juju.Suspended
 			e.connect(juju.Broken)

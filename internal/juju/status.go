@@ -24,7 +24,9 @@ type Application struct {
 	Subordinate bool
 	Exposed     bool
 	Address     string // a Kubernetes application's service address
-	Units       []Unit // sorted; a subordinate's are gathered from its principals
+	// Incomplete says that the controller failed to compile its status, so that units may be missing.
+	Incomplete bool
+	Units      []Unit // sorted; a subordinate's are gathered from its principals
 }
 
 // Unit is one unit of an application.
@@ -156,6 +158,16 @@ func (s Status) Between(a, b RelationEnd) (Relation, bool) {
 		}
 	}
 	return Relation{}, false
+}
+
+// Unlisted counts the connections that the status knows of and the offer does
+// not list. Before 4.0 one that has lost its relation ends the listing early,
+// grants included, and with no error.
+func (s Status) Unlisted(offer *Offer) int {
+	if offer == nil || !offer.Connections.Known {
+		return 0
+	}
+	return max(0, s.Offers[offer.URL.Name].Total-len(offer.Connections.Value))
 }
 
 // OfferCount is how a model's status counts one offer's connections.

@@ -210,6 +210,8 @@ func (p *planner) removeOffer(offer *Offer) {
 		step.Kept = fmt.Sprintf("it offers %s, not %s", offer.Application, want)
 	case len(offer.Others) > 0:
 		step.Kept = "it has " + juju.Count(len(offer.Others), "other connection")
+	case offer.Model.Status.Value.Unlisted(offer.Existing) > 0:
+		step.Kept = "it has connections that Juju counts and does not list"
 	case shared:
 		step.Kept = "a SAAS that stays still uses it"
 	default:

@@ -159,6 +159,11 @@ func (r *request) adminDetails(o *offer, listing bool) params.OfferAdminDetails 
 		return d
 	}
 	for _, c := range o.connections {
+		if c.orphaned && !o.model.dqlite() {
+			// Juju logs the failure, and sends what it had gathered: the other users come last.
+			d.Users = d.Users[:min(1, len(d.Users))]
+			break
+		}
 		d.Connections = append(d.Connections, params.OfferConnection{
 			SourceModelTag: "model-" + c.sourceUUID, RelationID: c.id, Username: c.user, Endpoint: c.local().endpoint.name,
 			Status: params.EntityStatus{Status: c.status, Info: c.message, Since: new(c.since)}, IngressSubnets: c.subnets,

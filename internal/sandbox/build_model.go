@@ -241,6 +241,7 @@ func (b *builder) addConnections(m *model) error {
 				far.role = provider
 			}
 			r := o.connect(end{party: &o.app.party, endpoint: ep, app: o.app}, far, source, m.consumingUser(spec.User, o.name), o.name+strconv.Itoa(i))
+			r.orphaned = spec.Orphaned
 			r.subnets, r.stage, r.suspended = spec.Subnets, stageSettled, spec.Status == statusSuspended
 			if r.setStatus(cmp.Or(spec.Status, statusJoined), ""); r.status == statusJoining {
 				r.state = RelationJoining

@@ -57,6 +57,7 @@ type relation struct {
 	offer            *offer
 	user, sourceUUID string
 	subnets          []string
+	orphaned         bool
 }
 
 func keyOf(ends []end) string {

@@ -69,6 +69,8 @@ type Connection struct {
 	User     string   `yaml:"user"`     // default: the offer's owner
 	Status   string   `yaml:"status"`   // default: joined
 	Subnets  []string `yaml:"subnets"`
+	// Orphaned has lost its relation, which before 4.0 ends the offer's listing there.
+	Orphaned bool `yaml:"orphaned"`
 }
 
 // SAAS is an offer that a model has consumed. In YAML a bare string is its Offer.

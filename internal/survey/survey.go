@@ -202,7 +202,7 @@ func (s *Survey) addIdle(consuming, offering *juju.Model, saas juju.SAAS, url ju
 func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
 	for i := range offering.Offers.Value {
 		offer := &offering.Offers.Value[i]
-		if offer.Connections.Known && len(offer.Connections.Value) == 0 &&
+		if offer.Connections.Known && len(offer.Connections.Value)+offering.Status.Value.Unlisted(offer) == 0 &&
 			!slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Found && r.Offer == offer.URL }) {
 			s.Unused = append(s.Unused, offer)
 		}
@@ -274,10 +274,9 @@ func (s *Survey) addLimits() {
 		}
 		offers = offers || len(model.Offers.Value) > 0
 		for _, offer := range model.Offers.Value {
-			// Before 4.0 a connection that has lost its relation ends the offer's listing early, with no error.
-			if total := model.Status.Value.Offers[offer.URL.Name].Total; offer.Connections.Known && total > len(offer.Connections.Value) {
+			if unlisted := model.Status.Value.Unlisted(&offer); unlisted > 0 {
 				s.Limits = append(s.Limits, fmt.Sprintf("Juju counts %s to %s and lists %d, so some of its connections and grants may not be shown.",
-					juju.Count(total, "connection"), offer.URL, len(offer.Connections.Value)))
+					juju.Count(len(offer.Connections.Value)+unlisted, "connection"), offer.URL, len(offer.Connections.Value)))
 			}
 		}
 		if s.byUUID[model.UUID] == model && !model.Administers(model.Controller.User) {
