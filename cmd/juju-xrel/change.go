@@ -30,12 +30,12 @@ type change struct {
 }
 
 func addChange(cmd *cobra.Command, g *globals) *change {
-	c := &change{globals: g, request: addRequest(cmd, g)}
+	c := &change{globals: g, request: addRequest(cmd, g), wait: 5 * time.Minute}
 	flags := cmd.Flags()
 	flags.Var(once{&c.planFile}, "plan", "carry out the saved plan in `FILE`, without asking")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
-	flags.DurationVar(&c.wait, "wait", 5*time.Minute, "longest total wait; 0 skips it")
+	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
 	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) }
 	return c

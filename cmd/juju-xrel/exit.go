@@ -59,8 +59,8 @@ func conclude(ctx context.Context, stderr io.Writer, command string, err error) 
 		return exitInterrupted
 	}
 	lead := "ERROR "
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		fmt.Fprintln(stderr, lead+juju.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+	for line := range strings.FieldsFuncSeq(err.Error(), func(r rune) bool { return r == '\n' }) {
+		fmt.Fprintln(stderr, lead+juju.Printable(strings.ReplaceAll(line, "\t", "  ")))
 		lead = "      "
 	}
 	if !hasCode {

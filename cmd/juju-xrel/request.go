@@ -53,24 +53,6 @@ func addManifests(cmd *cobra.Command, files *[]string) {
 	completeFlag(cmd, "file", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 }
 
-// once is a flag that takes one value. Letting the last of two win would change something unasked.
-type once struct{ value *string }
-
-func (o once) String() string { return *o.value }
-
-func (o once) Type() string { return "string" }
-
-func (o once) Set(text string) error {
-	switch {
-	case text == "":
-		return errors.New("it is empty")
-	case *o.value != "" && *o.value != text:
-		return fmt.Errorf("it takes one value, and already has %q", *o.value)
-	}
-	*o.value = text
-	return nil
-}
-
 // read gives the request of the arguments or the manifests.
 func (r *requestFlags) read(args []string) (juju.Request, error) {
 	switch {

@@ -63,7 +63,8 @@ break and how to fix it, shows the change as a diff, makes it, and confirms it.`
 	flags := root.PersistentFlags()
 	flags.StringVarP(&g.model, "model", "m", "", "`MODEL` of a consumer that names none")
 	flags.StringVarP(&g.controller, "controller", "c", "", "`CONTROLLER` of a model that names none")
-	flags.DurationVar(&g.timeout, "timeout", 10*time.Second, "bound on reaching a controller")
+	g.timeout = 10 * time.Second
+	flags.Var(duration{&g.timeout}, "timeout", "bound on reaching a controller")
 	flags.BoolVar(&g.debug, "debug", false, "show API calls and timings, without secrets")
 	completeFlag(root, "model", g.completeModel)
 	completeFlag(root, "controller", g.completeController)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/survey"
@@ -61,10 +62,25 @@ func (g *globals) parseScope(args []string) ([]juju.ModelRef, error) {
 			if ref, err = juju.ParseModelRef(arg); err != nil {
 				return nil, badInput(fmt.Errorf("cannot read %q as CONTROLLER[:MODEL]: %w", arg, err))
 			}
+		} else if models := modelsCalled(clientStore, arg); len(models) > 0 && clientStore.Has(arg) != nil {
+			return nil, badInput(fmt.Errorf("%q is a model, not a controller: write %s", arg, strings.Join(models, " or ")))
 		}
 		scope = append(scope, ref)
 	}
 	return scope, nil
+}
+
+// modelsCalled gives the full names of the store's models that [owner/]model may mean.
+func modelsCalled(clientStore *store.Store, name string) []string {
+	var names []string
+	for _, controller := range clientStore.Names() {
+		for _, model := range clientStore.Models(controller) {
+			if model.Ref.Name == name || model.Ref.Local() == name {
+				names = append(names, controller+":"+model.Ref.Local())
+			}
+		}
+	}
+	return names
 }
 
 func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach observe.Reach) (*juju.Estate, error) {

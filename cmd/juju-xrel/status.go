@@ -26,8 +26,8 @@ func newStatus(g *globals) *cobra.Command {
 		Use:   "status [CONTROLLER[:MODEL]... | -f FILE]",
 		Short: "Show both ends of every cross-model relation",
 		Long: `Show each relation with its health and, if that is not ok, its cause and fix.
-With no argument, every controller in your store is read; with -f, just the
-manifest's relations. Nothing is changed.
+With no argument, -m or -c, every controller in your store is read; with -f,
+just the manifest's relations. Nothing is changed.
 
 A ? in the table is something that Juju does not show. A controller in scope
 that does not answer is exit 1, and the rest of the report stands.`,

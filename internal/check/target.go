@@ -131,7 +131,9 @@ func (j *judge) noApplication(o plan.Obstacle) Finding {
 	if len(o.Others) > 0 {
 		f.Detail += "; it has " + juju.List(o.Others)
 	}
-	if near, found := juju.Nearest(o.Name, o.Others); found {
+	if _, controller := j.snapshot.Store[o.Name]; controller && o.Consumer.Endpoint != "" {
+		f.Fix = []string{advice("%s was read as application:endpoint. For a consumer on controller %s, write %[2]s:MODEL.APPLICATION.", o.Consumer.Local(), o.Name)}
+	} else if near, found := juju.Nearest(o.Name, o.Others); found {
 		f.Fix = []string{advice("Did you mean %s?", near)}
 	} else {
 		f.Fix = j.elsewhere(o.Model)

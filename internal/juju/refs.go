@@ -2,6 +2,7 @@ package juju
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -55,8 +56,8 @@ type OfferURL struct {
 // ParseOfferURL reads [controller:][owner/]model.offer[:endpoint].
 func ParseOfferURL(text string) (url OfferURL, endpoint string, err error) {
 	model, name, endpoint, err := splitQualified(text)
-	if err == nil && model.Name == "" {
-		err = fmt.Errorf("it names no model: use [controller:][owner/]model.offer[:endpoint]")
+	if !strings.Contains(text, ".") {
+		err = errors.New("it needs both a model and a name: use [controller:][owner/]model.offer[:endpoint]")
 	}
 	if err == nil {
 		err = CheckOfferName(name)
@@ -93,6 +94,9 @@ type ApplicationRef struct {
 // ParseApplicationRef reads [[controller:][owner/]model.]application[:endpoint].
 func ParseApplicationRef(text string) (ApplicationRef, error) {
 	model, name, endpoint, err := splitQualified(text)
+	if model.Name == "" && strings.Contains(endpoint, "/") {
+		err = errors.New("it names no application: use [[controller:][owner/]model.]application[:endpoint]")
+	}
 	if err == nil {
 		err = CheckApplicationName(name)
 	}

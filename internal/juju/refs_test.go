@@ -21,9 +21,9 @@ var offerURLs = []struct {
 }
 
 var notOfferURLs = map[string]string{
-	"":                "names no model",
-	"pg":              "names no model",
-	"lxd:pg":          "names no model",
+	"":                "needs both a model and a name",
+	"pg":              "needs both a model and a name",
+	"lxd:pg":          "needs both a model and a name",
 	".pg":             `"" is not a valid model name`,
 	"db.":             `"" is not a valid offer name`,
 	":db.pg":          `"" is not a valid controller name`,

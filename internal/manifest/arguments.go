@@ -28,6 +28,10 @@ type Arguments struct {
 // Request gives the normalised request. Every model in it has its controller and name.
 func (a Arguments) Request() (juju.Request, error) {
 	named, err := parseOfferArgument(a.Offer)
+	// juju integrate takes its two sides in either order.
+	if err != nil && a.Offer != "" && !strings.Contains(a.Offer, ".") && len(a.Consumers) > 0 {
+		err = fmt.Errorf("%w, and put the offer before its consumers", err)
+	}
 	if err != nil {
 		return juju.Request{}, err
 	}

@@ -46,7 +46,7 @@ var argumentCases = []struct {
 	{summary: "an offer called yaml", arguments: Arguments{Offer: "lxd:shop.yaml"}, want: "lxd:shop.yaml"},
 	{summary: "a file without -f", arguments: Arguments{Offer: "shop.yaml"}, refusal: `"shop.yaml" looks like a file: pass a manifest with -f`},
 	{summary: "no offer", refusal: "no offer is named"},
-	{summary: "an offer with no model", arguments: Arguments{Offer: "pg"}, refusal: `cannot read offer "pg": it names no model`},
+	{summary: "an offer with no model", arguments: Arguments{Offer: "pg"}, refusal: `cannot read offer "pg": it needs both a model and a name`},
 	{summary: "a unit as a consumer", arguments: Arguments{Offer: "db.pg", Consumers: []string{"till/0"}}, refusal: `cannot read consumer "till/0"`},
 	{summary: "a bad application", arguments: Arguments{Offer: "db.pg", Application: "PG"}, refusal: `cannot read --application: "PG" is not a valid`},
 	{summary: "an empty level", arguments: Arguments{Offer: "db.pg", Grants: []string{"bob="}}, refusal: `cannot read --grant: "" is not an access level`},

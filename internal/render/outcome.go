@@ -163,6 +163,9 @@ func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
 		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
 	case len(outcome.Relations) == 0:
 		say(p.good, "Done: %s.", steps)
+	case planned.Goal.Removes() && planned.Pending() == 0:
+		// "Confirmed gone" would reassure someone who has mistyped the offer or an endpoint.
+		say(p.plain, "Done: no change; found no such relation to remove. If you expected one, 'juju-xrel status' has the names.")
 	case confirmed[juju.ConfirmedConsumer] == 0:
 		say(p.good, "Done: %s; %s %s on both sides.", steps, relations, state)
 	default:
