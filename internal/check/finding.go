@@ -34,7 +34,7 @@ const (
 type Finding struct {
 	ID     juju.CheckID
 	Status Status
-	// Ignored says that this is a failure, and that everything it touches waives it.
+	// Ignored says that this is a failure or a warning, and that everything it touches waives it.
 	Ignored bool
 	// Subject is the controller, model, offer or endpoint where the cause lies.
 	Subject string

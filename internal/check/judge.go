@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,8 +25,15 @@ type judge struct {
 	unsure bool
 }
 
-// cause makes two reports one finding.
-type cause struct{ subject, detail string }
+// cause makes two reports one finding. Without the status, a failure could hide in a warning of the same words.
+type cause struct {
+	status          Status
+	subject, detail string
+}
+
+func (c cause) compare(o cause) int {
+	return cmp.Or(cmp.Compare(c.subject, o.subject), cmp.Compare(c.detail, o.detail), cmp.Compare(o.status, c.status))
+}
 
 type tally struct {
 	Finding
@@ -43,19 +51,16 @@ func (j *judge) run(id juju.CheckID, test func(*judge)) []Finding {
 	j.id, j.found, j.unsure = id, map[cause]*tally{}, false
 	test(j)
 	var findings []Finding
-	for _, t := range j.found {
-		findings = append(findings, t.settle())
+	for _, key := range slices.SortedFunc(maps.Keys(j.found), cause.compare) {
+		findings = append(findings, j.found[key].settle())
 	}
-	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Detail, b.Detail))
-	})
 	return findings
 }
 
 // report records a finding, or adds to the stakes of an equal one.
 func (j *judge) report(f Finding, stakes ...stake) {
 	f.ID = j.id
-	key := cause{f.Subject, f.Detail}
+	key := cause{f.Status, f.Subject, f.Detail}
 	if j.found[key] == nil {
 		j.found[key] = &tally{Finding: f}
 	}

@@ -127,7 +127,7 @@ func TestSAASConflict(t *testing.T) {
 		}, "warn", says("earlier offer")},
 		{"an active SAAS whose offer is missing is not removed by pasting", func(w *world) {
 			w.consume()
-			w.store.Offers.Value = nil
+			w.store.Offers.Value, w.store.Status.Value.Offers = nil, nil
 		}, "fail", says("meant the same controller", "# juju remove-saas")},
 	})
 }
@@ -222,6 +222,11 @@ func TestModelReady(t *testing.T) {
 			block(w.shop, juju.BlockAll)
 		}, "warn", nil},
 		{"Juju lets a blocked model offer", func(w *world) { block(w.store, juju.BlockAll) }, "warn", nil},
+		{"but not consume as well", func(w *world) {
+			deploy(w.store, "kiosk", db)
+			w.want(w.store, "kiosk").SAAS = "books"
+			block(w.store, juju.BlockAll)
+		}, "fail, warn", says("refuses to change a blocked model", "does not apply blocks to offers")},
 		{"a block on removals spares a new relation", func(w *world) { block(w.shop, juju.BlockRemove) }, "pass", nil},
 		{"and stops a removal", func(w *world) {
 			w.relate(juju.Joined)
@@ -277,6 +282,7 @@ func TestEndpointLimit(t *testing.T) {
 			limit(w.store, "ledger-db", 1)
 			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
 			w.offer().URL.Name = "books"
+			w.store.Status.Value.Offers = map[string]juju.OfferCount{"books": {}}
 		}, "fail", says("relation 7 from south:admin/depot (user admin) to offer books", "juju remove-relation -m north:admin/store 7")},
 		{"a connection that status lists too counts once", func(w *world) {
 			limit(w.store, "ledger-db", 2)

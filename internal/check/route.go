@@ -278,11 +278,7 @@ type verdict struct {
 }
 
 func (j *judge) reportRoutes(verdicts []verdict) {
-	type key struct {
-		status Status
-		cause
-	}
-	for _, group := range groupBy(verdicts, func(v verdict) key { return key{v.Status, cause{v.Subject, v.words("")}} }) {
+	for _, group := range groupBy(verdicts, func(v verdict) cause { return cause{v.Status, v.Subject, v.words("")} }) {
 		f := group[0].Finding
 		f.Detail = group[0].words(listOf(group, func(v verdict) string { return v.route.from.Name }))
 		for _, v := range group {
