@@ -209,6 +209,17 @@ func TestOfferingAgain(t *testing.T) {
 	}
 }
 
+// An update sends the description back, so any change to it would be stored.
+func TestADescriptionIsReadAsItWasWritten(t *testing.T) {
+	r := start(t, fmt.Sprintf(namesakes, "3.6"))
+	north, store := r.pool.Controller("north"), juju.ModelRef{Owner: "bob", Name: "store"}
+	spec := juju.OfferSpec{Model: r.uuid("north:bob/store"), Name: "mine", Application: "ledger-db", Endpoints: []string{"database"}, Description: "Two\nlines.\n"}
+	r.ok(north.Offer(t.Context(), spec))
+	offers, err := north.Offers(t.Context(), store)
+	r.ok(err)
+	r.equal(juju.FindOffer(offers, "mine").Description, spec.Description)
+}
+
 func TestACharmIsReadOnceAController(t *testing.T) {
 	r := start(t, `controllers: {north: {models: {a: {applications: {till: }}, b: {applications: {till: }}, c: {}}}}`)
 	url := must(r.model("north:admin/a").Status(t.Context())).Applications["till"].Charm

@@ -227,7 +227,7 @@ func (w wireOffer) digest(controller string, login juju.Login, listed bool) (juj
 		URL:         url,
 		UUID:        juju.UUID(w.UUID),
 		Model:       w.ModelTag.uuid("model-"),
-		Description: juju.Printable(w.Description),
+		Description: w.Description,
 		Endpoints:   endpoints(w.Endpoints),
 	}
 	for _, user := range w.Users {

@@ -11,7 +11,7 @@ type Offer struct {
 	URL         OfferURL
 	UUID        UUID // JAAS may leave it empty
 	Model       UUID
-	Description string
+	Description string // as it was written, for an update to send back; not fit to print
 	Endpoints   []Endpoint // sorted by name
 	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.
 	Users []Grant
