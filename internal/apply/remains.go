@@ -134,7 +134,7 @@ func (r *run) accountRelation(relation *plan.Relation) {
 	case gone, unheard:
 		verdict.Health, verdict.Confirmed = juju.HealthAbsent, juju.ConfirmedBoth
 		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || offering.Status.Value.Unlisted(seen) > 0 ||
-			seen == nil && !offering.Administers(offering.Controller.User) {
+			seen == nil && !offering.Administers(offering.Controller.User) || offering.Omits(url.Name) {
 			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
 		}
 	}
@@ -150,6 +150,8 @@ func (r *run) accountOffer(offer *plan.Offer) {
 	case offer.Step == nil || r.ended(offer.Step).Result == report.Done:
 	case offer.Step.Kept != "" && (seen != nil || offer.Existing == nil):
 		r.remains(true, nil, "offer %s stays: %s", offer.URL, offer.Step.Kept)
+	case offering.Omits(offer.URL.Name):
+		r.remains(true, nil, "offer %s stays: it is in its model's status, but Juju does not list it", offer.URL)
 	case seen == nil:
 	case len(seen.Connections.Value) > 0:
 		r.remains(r.outcome.Waited, nil, "offer %s stays: it has %s", offer.URL, juju.Count(len(seen.Connections.Value), "connection"))

@@ -93,9 +93,10 @@ func (r *run) removeSAASes(ctx context.Context) int {
 // removeOffers takes those that nothing uses any more, and counts those that it has settled.
 func (r *run) removeOffers(ctx context.Context) int {
 	unused := func(offer *plan.Offer) bool {
-		offers := r.latest(offer.Model).Offers
-		seen := juju.FindOffer(offers.Value, offer.URL.Name)
-		return r.waiting(offer.Step) && offers.Known && (seen == nil || seen.UUID != offer.Existing.UUID || len(seen.Connections.Value) == 0) &&
+		model := r.latest(offer.Model)
+		seen := model.Offer(offer.URL.Name)
+		return r.waiting(offer.Step) && model.Offers.Known && !model.Omits(offer.URL.Name) &&
+			(seen == nil || seen.UUID != offer.Existing.UUID || len(seen.Connections.Value) == 0) &&
 			r.allGone(offer.Relations) && !slices.ContainsFunc(offer.SAAS, r.saasRemains)
 	}
 	// An offer is removed by its name, which may have changed hands since the last look.

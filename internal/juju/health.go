@@ -214,7 +214,7 @@ func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
 		verdict.Offering = true
 	case relation.Status == Broken || saas.Dying:
 		verdict = unhealthy(HealthError, CauseLeaving, "the relation is being removed")
-	case l.Offers.Known && l.Offer() == nil && l.OfferingAdmin:
+	case l.Offers.Known && l.Offer() == nil && l.OfferingAdmin && !l.Offering.Value.omits(l.Offers, l.URL.Name):
 		verdict = unhealthy(HealthError, CauseOfferRemoved, "offer %s no longer exists", l.URL)
 		verdict.Offering = true
 	default:
@@ -236,6 +236,10 @@ func (l Link) obscured(Relation, SAAS) (Assessment, bool) {
 		return unhealthy(HealthUnknown, CauseUnread, incomplete, l.Consumer.Name), true
 	case offer != nil && offering.Applications[offer.Application].Incomplete:
 		return unhealthy(HealthUnknown, CauseUnread, incomplete, offer.Application), true
+	case l.OfferingAdmin && offering.omits(l.Offers, l.URL.Name):
+		return unhealthy(HealthUnknown, CauseUnread, "offer %s is in its model's status, but Juju does not list it", l.URL), true
+	case offer != nil && offer.Connections.Err != nil && !offer.Connections.Denied():
+		return unhealthy(HealthUnknown, CauseUnread, "%s", offer.Connections.Err), true
 	case offering.Unlisted(offer) > 0 && l.live(anyStatus) < l.Siblings():
 		return unhealthy(HealthUnknown, CauseUnread, "offer %s has %s that Juju does not list, so this one cannot be found",
 			l.URL, Count(offering.Unlisted(offer), "connection")), true

@@ -14,7 +14,9 @@ type ends struct {
 	near, far      *juju.Hook
 	offers, status error // of the offering model
 	hidden         bool  // the connections are not shown
+	unlisted       error // why the connections are not known
 	offerGone      bool
+	offerOmitted   bool   // from the list of offers, but not from the status
 	counted        int    // connections, by the offering model's status
 	incomplete     string // an application
 }
@@ -31,20 +33,22 @@ func (e *ends) link() juju.Link {
 	units := func(name string, hook *juju.Hook) map[string]juju.Application {
 		return map[string]juju.Application{name: {Name: name, Incomplete: name == e.incomplete, Units: []juju.Unit{{Name: name + "/0"}, {Name: name + "/1", Hook: hook}}}}
 	}
-	offers := []juju.Offer{{URL: e.saas.URL, Application: "ledger", Connections: juju.Know(e.connections)}}
+	offers := []juju.Offer{{URL: e.saas.URL, Application: "ledger", Connections: juju.Read(e.connections, e.unlisted)}}
 	if e.hidden {
 		offers[0].Connections = juju.Fact[[]juju.Connection]{}
 	}
+	counts := map[string]juju.OfferCount{e.saas.URL.Name: {Total: e.counted}}
 	if e.offerGone {
+		offers, counts = nil, nil
+	}
+	if e.offerOmitted {
 		offers = nil
 	}
 	consuming := &juju.Model{
 		ModelSummary: juju.ModelSummary{UUID: "shop"},
 		Status:       juju.Know(juju.Status{Applications: units("till", e.near), SAAS: map[string]juju.SAAS{"books": e.saas}, Relations: e.relations}),
 	}
-	offering := &juju.Model{Offers: juju.Read(offers, e.offers), Status: juju.Read(juju.Status{
-		Applications: units("ledger", e.far), Offers: map[string]juju.OfferCount{e.saas.URL.Name: {Total: e.counted}},
-	}, e.status)}
+	offering := &juju.Model{Offers: juju.Read(offers, e.offers), Status: juju.Read(juju.Status{Applications: units("ledger", e.far), Offers: counts}, e.status)}
 	if !e.hidden {
 		offering.Access = juju.ModelAdmin
 	}
@@ -92,10 +96,13 @@ func TestAssess(t *testing.T) {
 		"terminated":                 {func(e *ends) { e.saas.Fault, e.relations = juju.SAASTerminated, nil }, "error", juju.CauseOfferRemoved, "no"},
 		"a dying SAAS":               {func(e *ends) { e.saas.Dying = true }, "error", juju.CauseLeaving, "no"},
 		"the offer has gone":         {func(e *ends) { e.offerGone = true }, "error", juju.CauseOfferRemoved, "no"},
+		"the offer is left out":      {func(e *ends) { e.offerOmitted = true }, "unknown", juju.CauseUnread, "no"},
 		"the offer is not shown":     {func(e *ends) { e.offerGone, e.hidden = true, true }, "ok", juju.NoCause, "consumer"},
 		"the far end is denied":      {func(e *ends) { e.hidden, e.status = true, denied }, "ok", juju.NoCause, "consumer"},
 		"denied, and a silent SAAS":  {func(e *ends) { e.hidden, e.saas.Fault = true, juju.SAASSilent }, "joining", juju.CauseNotJoined, "no"},
 		"the offers do not answer":   {func(e *ends) { e.offers = silent }, "unknown", juju.CauseUnread, "no"},
+		"the connections are denied": {func(e *ends) { e.unlisted = denied }, "ok", juju.NoCause, "consumer"},
+		"the connections are lost":   {func(e *ends) { e.unlisted = &juju.Error{} }, "unknown", juju.CauseUnread, "no"},
 		"the status does not answer": {func(e *ends) { e.status = silent }, "unknown", juju.CauseUnread, "no"},
 
 		"our hook fails":             {func(e *ends) { e.near = &juju.Hook{Endpoint: "db", Failed: true, RelationID: juju.Know(3)} }, "error", juju.CauseHookFailed, "no"},

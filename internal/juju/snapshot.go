@@ -181,6 +181,16 @@ type Model struct {
 // Offer gives the offer of that exact name, or nil.
 func (m *Model) Offer(name string) *Offer { return FindOffer(m.Offers.Value, name) }
 
+// Omits reports whether an offer exists although an admin's Offers lacks it.
+func (m *Model) Omits(offer string) bool {
+	return m.Access == ModelAdmin && m.Status.Value.omits(m.Offers, offer)
+}
+
+// Lacks reports whether the model is sure to have no such offer. Only an admin is listed them all.
+func (m *Model) Lacks(offer string) bool {
+	return m.Offers.Known && m.Access == ModelAdmin && m.Offer(offer) == nil && !m.Omits(offer)
+}
+
 // Release gives the Juju that serves the model. Behind one JAAS there may be several.
 func (m *Model) Release() Version {
 	if m.Controller.JAAS && m.Version != (Version{}) {

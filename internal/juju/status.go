@@ -170,6 +170,13 @@ func (s Status) Unlisted(offer *Offer) int {
 	return max(0, s.Offers[offer.URL.Name].Total-len(offer.Connections.Value))
 }
 
+// omits reports whether the status knows of an offer that the model's list lacks.
+// Before 4.0 one that Juju fails to describe is passed over, with no error.
+func (s Status) omits(listed Fact[[]Offer], name string) bool {
+	_, counted := s.Offers[name]
+	return counted && listed.Known && FindOffer(listed.Value, name) == nil
+}
+
 // OfferCount is how a model's status counts one offer's connections.
 type OfferCount struct {
 	Active, Total int

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -75,12 +76,18 @@ func (p *planner) consumers(request *juju.OfferRequest) []consumer {
 	return found
 }
 
+var errOmitted = errors.New("it is in its model's status, but Juju does not list it")
+
 // offered settles the offer's application, and gives the endpoints that the offer could have.
 func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]juju.Endpoint, bool) {
 	model, existing := offer.Model, offer.Existing
 	switch {
 	case !model.Offers.Known:
 		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err})
+		return nil, false
+	case model.Omits(request.URL.Name):
+		// Offering it again could repoint it, or drop its endpoints.
+		p.block(at, Obstacle{Kind: Unreadable, Name: "offer " + request.URL.Name, Err: errOmitted})
 		return nil, false
 	case existing == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
 		var visible []string

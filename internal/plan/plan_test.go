@@ -57,6 +57,11 @@ func (w *world) offer(users []juju.Grant, endpoints ...string) {
 	w.store.Offers = juju.Know([]juju.Offer{offer})
 }
 
+// leaveOut has the offer in the model's status, and not in the list of offers.
+func (w *world) leaveOut() {
+	w.store.Status.Value.Offers = map[string]juju.OfferCount{"ledger": {}}
+}
+
 // consume adds a SAAS, related to till on the offer's endpoints in related.
 func (w *world) consume(saas juju.SAAS, related ...string) {
 	if w.store.Offer("ledger") == nil {
@@ -104,6 +109,7 @@ func TestObstacles(t *testing.T) {
 		"two providers":              {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Role = juju.Provider }, NoPair},
 		"another application":        {func(w *world) { w.offer(nil, "database"); w.request.Application = "archive" }, OtherApplication},
 		"offers that cannot be read": {func(w *world) { w.store.Offers = juju.Fact[[]juju.Offer]{} }, Unreadable},
+		"an offer that is left out":  {(*world).leaveOut, Unreadable},
 		"an application's name":      {func(w *world) { w.consumer().SAAS = "till" }, NameOfApplication},
 		"a second name":              {func(w *world) { w.consume(juju.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready},
 		"two idle SAASes":            {func(w *world) { w.consume(juju.SAAS{Name: "a"}); w.consume(juju.SAAS{Name: "b"}) }, Doubled},

@@ -56,7 +56,8 @@ func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
 			for _, saas := range model.Status.Value.SAAS {
 				url := request.URL
 				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)
-				if saas.URL.SamePath(url) {
+				// A SAAS for another controller's offer shows only that the wrong one was named.
+				if saas.URL.SamePath(url) && p.mayConsume(model, url) {
 					owners = append(owners, url.Model.Owner)
 				}
 			}
@@ -71,6 +72,11 @@ func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
 	model := &juju.Model{ModelSummary: juju.ModelSummary{Ref: request.URL.Model}, Controller: controller}
 	model.Offers = juju.Read([]juju.Offer(nil), cmp.Or(controller.Err, target.Err))
 	return model
+}
+
+func (p *planner) mayConsume(model *juju.Model, url juju.OfferURL) bool {
+	match := p.snapshot.MatchSAAS(model, url, nil)
+	return len(match.Ours)+len(match.Undecided) > 0
 }
 
 func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want *juju.ConsumerRequest) {
@@ -180,6 +186,8 @@ func (p *planner) removeOffer(offer *Offer) {
 	switch model := offer.Model; {
 	case !model.Offers.Known:
 		step.Kept = "its model cannot be read"
+	case model.Omits(offer.URL.Name):
+		step.Kept = errOmitted.Error()
 	case offer.Existing == nil && !model.Administers(model.Controller.User):
 		step.Kept = "only an admin of its model can see whether it exists"
 	}

@@ -187,7 +187,7 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 func (s *Survey) addIdle(consuming, offering *juju.Model, saas juju.SAAS, url juju.OfferURL) {
 	idle := SAAS{Model: consuming.Ref, Name: saas.Name, Offer: url, Detail: "it has no relation"}
 	switch {
-	case saas.Fault == juju.SAASTerminated || offering != nil && offering.Offers.Known && offering.Access == juju.ModelAdmin && offering.Offer(url.Name) == nil:
+	case saas.Fault == juju.SAASTerminated || offering != nil && offering.Lacks(url.Name):
 		idle.Orphan, idle.Detail = true, "its offer has been removed, and any relation with it"
 		idle.Fix = []string{"# Remove it; then apply again if the relation is still wanted.", juju.Command("juju", "remove-saas", "-m", consuming.Ref.String(), saas.Name)}
 	case saas.Dying:
@@ -277,6 +277,11 @@ func (s *Survey) addLimits() {
 			if unlisted := model.Status.Value.Unlisted(&offer); unlisted > 0 {
 				s.Limits = append(s.Limits, fmt.Sprintf("Juju counts %s to %s and lists %d, so some of its connections and grants may not be shown.",
 					juju.Count(len(offer.Connections.Value)+unlisted, "connection"), offer.URL, len(offer.Connections.Value)))
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
+			if model.Omits(name) {
+				s.Limits = append(s.Limits, fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", juju.OfferURL{Model: model.Ref, Name: name}))
 			}
 		}
 		if s.byUUID[model.UUID] == model && !model.Administers(model.Controller.User) {

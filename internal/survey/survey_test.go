@@ -29,3 +29,21 @@ func TestExportAdmitsAListingThatWasCutShort(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOfferThatIsLeftOutOfTheListOrphansNoSAAS(t *testing.T) {
+	url := juju.OfferURL{Model: juju.ModelRef{Controller: "north", Owner: "admin", Name: "web"}, Name: "backend"}
+	controller := &juju.Controller{Name: "north"}
+	model := &juju.Model{
+		ModelSummary: juju.ModelSummary{Ref: url.Model, Access: juju.ModelAdmin},
+		Controller:   controller,
+		Status:       juju.Know(juju.Status{Offers: map[string]juju.OfferCount{url.Name: {}}, SAAS: map[string]juju.SAAS{"api": {Name: "api", URL: url}}}),
+		Offers:       juju.Know([]juju.Offer{}),
+	}
+	s := Take(&juju.Estate{
+		Snapshot: &juju.Snapshot{Store: map[string]juju.UUID{"north": "n"}},
+		Models:   []*juju.Model{model}, InScope: map[*juju.Model]bool{model: true}, Asked: []*juju.Controller{controller},
+	})
+	if len(s.Idle) != 1 || s.Idle[0].Orphan || len(s.Limits) != 1 || !strings.Contains(s.Limits[0], url.String()) {
+		t.Errorf("the SAASes are %+v, and the limits %q", s.Idle, s.Limits)
+	}
+}
