@@ -205,15 +205,18 @@ func TestTunnel(t *testing.T) {
 }
 
 func TestProbe(t *testing.T) {
-	r := start(t, `
+	const scenario = `
 controllers:
   north: {addresses: [192.0.2.1, {value: 192.0.2.2, laptop: refused}, {value: 192.0.2.3, laptop: silent}, {value: gone.example.test, laptop: unresolved}]}
-  south: {addresses: [ctl.example.test]}`, briefly)
+  south: {addresses: [ctl.example.test]}`
+	r := start(t, scenario, briefly)
+	r.equal(r.pool.Controller("north").Probe(t.Context(), "192.0.2.3:17070", "").Stage, juju.DialSilent)
+
+	r = start(t, scenario)
 	north := r.pool.Controller("north")
 	for address, stage := range map[string]juju.DialStage{
 		"192.0.2.1:17070":         juju.DialOK,
 		"192.0.2.2:17070":         juju.DialRefused,
-		"192.0.2.3:17070":         juju.DialSilent,
 		"gone.example.test:17070": juju.DialNoName,
 		"ctl.example.test:17070":  juju.DialWrongPeer,
 		"no port":                 juju.DialNoName,
