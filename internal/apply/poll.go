@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -25,7 +24,7 @@ const outagePatience = 30 * time.Second
 // large model takes a while, but a controller that hangs must not hold the run.
 const lastLook = 30 * time.Second
 
-var errTimeUp = errors.New("no reply before the wait ended")
+var errTimeUp = &juju.Error{Kind: juju.Unreachable, Message: "no reply before the wait ended"}
 
 // watch is a set of models to read again. Each is read once for all its relations.
 type watch struct {

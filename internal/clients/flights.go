@@ -34,7 +34,7 @@ type flight struct {
 // given up only when nobody waits for it any more. Callers must not alter the value.
 func share[T any](ctx context.Context, f *flights, key flightKey, read func(context.Context) (T, error)) (T, error) {
 	var none T
-	if err := ctx.Err(); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return none, err
 	}
 	f.mu.Lock()
@@ -73,6 +73,6 @@ func share[T any](ctx context.Context, f *flights, key flightKey, read func(cont
 			delete(f.open, key)
 			current.cancel()
 		}
-		return none, ctx.Err()
+		return none, context.Cause(ctx)
 	}
 }

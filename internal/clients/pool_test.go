@@ -101,7 +101,7 @@ func TestBackingOff(t *testing.T) {
 }
 
 func TestAControllerThatComesBack(t *testing.T) {
-	r := start(t, consumed, briefly)
+	r := start(t, consumed)
 	shop := r.model("north:admin/shop")
 	r.ok(errOf(shop.Status(t.Context())))
 	r.SetDown("north", true)
@@ -122,6 +122,14 @@ func TestInterruption(t *testing.T) {
 	r.fails(sent, juju.ReplyLost)
 	r.fails(unsent, juju.Unreachable)
 	r.equal([]any{errors.Is(sent, context.Canceled), errors.Is(unsent, context.Canceled), r.count("DestroyConsumedApplications")}, []any{true, true, 0})
+}
+
+func TestAReadThatIsGivenUpSaysWhy(t *testing.T) {
+	r := start(t, consumed)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	arrived, _ := r.hold(func(call sandbox.Call) bool { return call.Method == "FullStatus" })
+	go func() { <-arrived; cancel(&juju.Error{Kind: juju.Unreachable, Message: "time is up"}) }()
+	r.fails(errOf(r.model("north:admin/shop").Status(ctx)), juju.Unreachable, "time is up")
 }
 
 func TestAReadAfterAChangeIsFresh(t *testing.T) {
