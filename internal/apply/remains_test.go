@@ -26,7 +26,7 @@ func (m steadyModel) Status(context.Context) (juju.Status, error) { return m.sta
 
 func TestAnOfferThatIsLeftOutOfTheListHasNotGone(t *testing.T) {
 	url := juju.OfferURL{Model: juju.ModelRef{Controller: "north", Owner: "admin", Name: "store"}, Name: "ledger"}
-	status := juju.Status{Offers: map[string]juju.OfferCount{url.Name: {}}}
+	status := juju.Status{Offers: map[string]int{url.Name: 0}}
 	for when, listed := range map[string][]juju.Offer{"from the start": nil, "in the middle": {{URL: url, UUID: "offer"}}} {
 		model := &juju.Model{
 			ModelSummary: juju.ModelSummary{Ref: url.Model, UUID: "store", Access: juju.ModelAdmin},

@@ -71,7 +71,7 @@ func (r *route) blame(offering *juju.Model) (why string, fix []string, readdress
 		return fmt.Sprintf("%s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), true
 	}
 	return fmt.Sprintf("Nothing is wrong with the kind of address (%s), so a firewall, a route or DNS is likely in the way.", r.describe()),
-		[]string{advice("Open port %s of %s to %s, which keeps trying. juju-xrel plan --probe tests that path.", apiPort(r.to), r.to.Name, r.from.Name)}, false
+		[]string{advice("Open port %s of %s to %s. To test that path, use plan --probe.", apiPort(r.to), r.to.Name, r.from.Name)}, false
 }
 
 // badRecord recognises faults in a consuming controller's records of other

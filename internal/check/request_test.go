@@ -282,7 +282,7 @@ func TestEndpointLimit(t *testing.T) {
 			limit(w.store, "ledger-db", 1)
 			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
 			w.offer().URL.Name = "books"
-			w.store.Status.Value.Offers = map[string]juju.OfferCount{"books": {}}
+			w.store.Status.Value.Offers = map[string]int{"books": 0}
 		}, "fail", says("relation 7 from south:admin/depot (user admin) to offer books", "juju remove-relation -m north:admin/store 7")},
 		{"a connection that status lists too counts once", func(w *world) {
 			limit(w.store, "ledger-db", 2)

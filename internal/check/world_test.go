@@ -76,7 +76,7 @@ func (w *world) model(c *juju.Controller, name string) *juju.Model {
 		},
 		Controller:    c,
 		Listed:        true,
-		Status:        juju.Know(juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]juju.OfferCount{}}),
+		Status:        juju.Know(juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]int{}}),
 		Charms:        map[string]juju.Fact[juju.Charm]{},
 		Config:        juju.Know(juju.ModelConfig{}),
 		Blocks:        juju.Know([]juju.Block{}),
@@ -137,7 +137,7 @@ func (w *world) offer() *juju.Offer {
 		URL: juju.OfferURL{Model: w.store.Ref, Name: "ledger-db"}, UUID: "offer", Application: "ledger-db", Admin: true, Endpoints: []juju.Endpoint{offered},
 		Users: []juju.Grant{{User: "admin", Access: juju.OfferAdmin}}, Connections: juju.Know([]juju.Connection{}),
 	})
-	w.store.Status.Value.Offers["ledger-db"] = juju.OfferCount{}
+	w.store.Status.Value.Offers["ledger-db"] = 0
 	w.advertise(w.north.Estimate().Addresses...)
 	return w.offer()
 }

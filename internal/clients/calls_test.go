@@ -76,7 +76,7 @@ func relateAndRemove(r *rig) {
 	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.GrantOf("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})
 	connection := offer.ConnectionsFrom(r.uuid("south:admin/shop"), "db")[0]
 	r.equal([]any{connection.User, connection.Status, connection.Ingress}, []any{"bob", juju.Joined, via})
-	r.equal(must(r.model("north:ops/store").Status(ctx)).Offers, map[string]juju.OfferCount{"ledger": {Active: 1, Total: 1}})
+	r.equal(must(r.model("north:ops/store").Status(ctx)).Offers, map[string]int{"ledger": 1})
 	received := must(shop.Received(ctx, "till/0"))
 	r.shown = append(r.shown, fmt.Sprint(received))
 	r.equal(slices.ContainsFunc(received, func(p juju.Published) bool {

@@ -48,7 +48,6 @@ func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUs
 	sealed, err := json.Marshal(wire.ticket)
 	return juju.ConsumeDetails{
 		Offer:      juju.UUID(wire.Offer.UUID),
-		Endpoints:  endpoints(wire.Offer.Endpoints),
 		Controller: juju.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
 		Ticket:     juju.Seal(sealed),
 	}, c.fail(err, what, url.Local())

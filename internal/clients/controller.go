@@ -238,8 +238,8 @@ func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error)
 		err = errEmptyReply
 	}
 	// Juju hides a cloud from those who may not add a model to it.
-	if kind, code := classify(err); kind == juju.NotFound && !c.site.superuser(ctx) {
-		err = &juju.Error{Kind: juju.PermissionDenied, Code: code, Message: "it takes add-model access to the cloud"}
+	if kindOf(err) == juju.NotFound && !c.site.superuser(ctx) {
+		err = &juju.Error{Kind: juju.PermissionDenied, Message: "it takes add-model access to the cloud"}
 	}
 	if err != nil {
 		return juju.Cloud{}, c.fail(err, "read cloud %s", name)

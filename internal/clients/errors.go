@@ -24,7 +24,6 @@ func (e *unreachableError) Error() string { return e.reason }
 // loginError is a login that failed.
 type loginError struct {
 	kind   juju.ErrorKind
-	code   string
 	reason string
 	// vague says that the words fit both bad credentials and a fault of the model.
 	vague bool
@@ -110,32 +109,27 @@ func kindOfRefusal(refusal *rpc.Error) juju.ErrorKind {
 }
 
 func kindOf(err error) juju.ErrorKind {
-	kind, _ := classify(err)
-	return kind
-}
-
-func classify(err error) (kind juju.ErrorKind, code string) {
 	if refusal, ok := errors.AsType[*rpc.Error](err); ok {
-		return kindOfRefusal(refusal), refusal.Code
+		return kindOfRefusal(refusal)
 	}
 	if login, ok := errors.AsType[*loginError](err); ok {
-		return login.kind, login.code
+		return login.kind
 	}
 	if known, ok := errors.AsType[*juju.Error](err); ok {
-		return known.Kind, known.Code
+		return known.Kind
 	}
 	if _, ok := errors.AsType[*lostError](err); ok {
-		return juju.ReplyLost, ""
+		return juju.ReplyLost
 	}
 	if _, ok := errors.AsType[*unreachableError](err); ok || errors.Is(err, rpc.ErrLost) || errors.Is(err, errNoReply) || interruption(err) != nil {
-		return juju.Unreachable, ""
+		return juju.Unreachable
 	}
-	return juju.Unrecognised, ""
+	return juju.Unrecognised
 }
 
 func inMaintenance(err error) bool {
-	kind, code := classify(err)
-	return kind == juju.Busy && code != "try again"
+	refusal, ok := errors.AsType[*rpc.Error](err)
+	return ok && kindOfRefusal(refusal) == juju.Busy && refusal.Code != "try again"
 }
 
 // interruption gives the context's error behind err, if there is one.
@@ -166,17 +160,14 @@ func (c *Controller) fail(err error, format string, args ...any) error {
 	if err == nil {
 		return nil
 	}
-	described := &juju.Error{}
-	described.Kind, described.Code = classify(err)
+	described := &juju.Error{Kind: kindOf(err)}
 	what := fmt.Sprintf(format, args...) + " on"
 	if _, ok := errors.AsType[*unreachableError](err); ok {
 		what = "reach"
 	} else if _, ok := errors.AsType[*loginError](err); ok && described.Kind == juju.LoginRefused {
 		what = "log in to"
 	}
-	reason := c.site.redact(cmp.Or(err.Error(), described.Code))
-	described.Code = juju.Printable(described.Code)
-	described.Message = juju.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, reason))
+	described.Message = juju.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, c.site.redact(err.Error())))
 	if cause := interruption(err); cause != nil {
 		return &interruptedError{described, cause}
 	}

@@ -209,7 +209,7 @@ func (s *session) accept(result loginResult, cred credential) error {
 func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destination, error) {
 	var to redirection
 	if json.Unmarshal(refusal.Info, &to) == nil && len(to.Servers) > 0 && to.CACert != "" {
-		return nil, &loginError{kind: juju.Migrated, code: refusal.Code, reason: "the model has migrated to " + s.site.nameOf(to)}
+		return nil, &loginError{kind: juju.Migrated, reason: "the model has migrated to " + s.site.nameOf(to)}
 	}
 	if err := s.send(ctx, rpc.Method{Facade: "Admin", Version: 3, Name: "RedirectInfo"}, nil, &to); err != nil {
 		return nil, err
@@ -237,7 +237,7 @@ func (s *site) nameOf(to redirection) string {
 	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, juju.List(to.Servers.usable()))
 }
 
-var errNoModel = &loginError{kind: juju.NotFound, code: "model not found", reason: "the model does not exist there"}
+var errNoModel = &loginError{kind: juju.NotFound, reason: "the model does not exist there"}
 
 func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirected bool) error {
 	if silence, ok := errors.AsType[*rpc.NoReplyError](err); ok {
@@ -263,7 +263,7 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 	case kind == juju.NotFound && refusal.Code != "user not found":
 		return errNoModel
 	case kind == juju.PermissionDenied && model != "":
-		return &loginError{kind: kind, code: refusal.Code, reason: "permission denied", vague: true}
+		return &loginError{kind: kind, reason: "permission denied", vague: true}
 	case kind == juju.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
 		return s.refusal("this user may not log in")
 	case kind == juju.PermissionDenied || kind == juju.LoginRefused || kind == juju.NotFound:
@@ -271,6 +271,6 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 	case strings.Contains(refusal.Message, "login from old clients"):
 		return s.refusal("it does not take the kind of login that the store has")
 	default:
-		return &loginError{kind: kind, code: refusal.Code, reason: refusal.Message}
+		return &loginError{kind: kind, reason: refusal.Error()}
 	}
 }

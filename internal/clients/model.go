@@ -54,10 +54,9 @@ func (m *Model) Charm(ctx context.Context, url string) (juju.Charm, error) {
 func (m *Model) readCharm(ctx context.Context, url string) (juju.Charm, error) {
 	reply, err := read[struct {
 		Meta *struct {
-			Subordinate bool                  `json:"subordinate"`
-			Provides    map[text]wireEndpoint `json:"provides"`
-			Requires    map[text]wireEndpoint `json:"requires"`
-			Peers       map[text]wireEndpoint `json:"peers"`
+			Provides map[text]wireEndpoint `json:"provides"`
+			Requires map[text]wireEndpoint `json:"requires"`
+			Peers    map[text]wireEndpoint `json:"peers"`
 		} `json:"meta"`
 	}](ctx, m.site, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
 	if err != nil {
@@ -76,7 +75,7 @@ func (m *Model) readCharm(ctx context.Context, url string) (juju.Charm, error) {
 	declare(juju.Provider, reply.Meta.Provides)
 	declare(juju.Requirer, reply.Meta.Requires)
 	declare(juju.Peer, reply.Meta.Peers)
-	return juju.Charm{Subordinate: reply.Meta.Subordinate, Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
+	return juju.Charm{Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
 }
 
 var blockKinds = map[string]juju.BlockKind{"BlockChange": juju.BlockAll, "BlockRemove": juju.BlockRemove, "BlockDestroy": juju.BlockDestroy}

@@ -291,8 +291,8 @@ func (c *Controller) Offer(ctx context.Context, spec juju.OfferSpec) error {
 	err := c.site.changeEach(ctx, "", "ApplicationOffers", "Offer", 1, func(s *session) any {
 		return struct{ Offers []newOffer }{[]newOffer{{modelTag(spec.Model), spec.Name, spec.Application, spec.Description, aliases, userTag(s.login.User)}}}
 	})[0]
-	if kind, code := classify(err); kind == juju.AlreadyExists {
-		err = &juju.Error{Kind: juju.NotUpdatable, Code: code, Message: err.Error()}
+	if kindOf(err) == juju.AlreadyExists {
+		err = &juju.Error{Kind: juju.NotUpdatable, Message: err.Error()}
 	}
 	return c.fail(err, "offer %s", spec.Name)
 }

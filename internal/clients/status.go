@@ -36,8 +36,7 @@ type fullStatus struct {
 		Status    detailedStatus `json:"status"`
 	} `json:"remote-applications"`
 	Offers map[text]struct {
-		Active int `json:"active-connected-count"`
-		Total  int `json:"total-connected-count"`
+		Total int `json:"total-connected-count"`
 	} `json:"offers"`
 	Relations []struct {
 		ID        int  `json:"id"`
@@ -86,7 +85,7 @@ func (m *Model) fullStatus(ctx context.Context) (fullStatus, error) {
 }
 
 func (f fullStatus) digest() juju.Status {
-	status := juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]juju.OfferCount{}}
+	status := juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]int{}}
 	units := map[string][]juju.Unit{}
 	for _, application := range f.Applications {
 		gatherUnits(units, application.Units, "")
@@ -118,7 +117,7 @@ func (f fullStatus) digest() juju.Status {
 		}
 	}
 	for name, offer := range f.Offers {
-		status.Offers[string(name)] = juju.OfferCount{Active: offer.Active, Total: offer.Total}
+		status.Offers[string(name)] = offer.Total
 	}
 	for _, r := range f.Relations {
 		relation := juju.Relation{ID: r.ID, Interface: string(r.Interface), Status: juju.RelationStatus(r.Status.Status), Message: string(r.Status.Info)}

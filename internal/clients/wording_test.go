@@ -89,7 +89,7 @@ func TestStatusDigest(t *testing.T) {
 			}},
 		},
 		SAAS:   map[string]juju.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
-		Offers: map[string]juju.OfferCount{},
+		Offers: map[string]int{},
 	}
 	if got := wire.digest(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

@@ -29,8 +29,7 @@ type Endpoint struct {
 
 // Charm is the part of a charm's metadata that bears on relations.
 type Charm struct {
-	Subordinate bool
-	Endpoints   []Endpoint // sorted by name, with the implicit juju-info
+	Endpoints []Endpoint // sorted by name, with the implicit juju-info
 }
 
 // FindEndpoint looks an endpoint up by name.

@@ -44,7 +44,6 @@ const (
 // Error is a failed call or connection. Its text never holds a secret.
 type Error struct {
 	Kind    ErrorKind
-	Code    string // Juju's error code, often empty
 	Message string
 }
 

@@ -37,7 +37,7 @@ func (e *ends) link() juju.Link {
 	if e.hidden {
 		offers[0].Connections = juju.Fact[[]juju.Connection]{}
 	}
-	counts := map[string]juju.OfferCount{e.saas.URL.Name: {Total: e.counted}}
+	counts := map[string]int{e.saas.URL.Name: e.counted}
 	if e.offerGone {
 		offers, counts = nil, nil
 	}

@@ -11,7 +11,7 @@ type Offer struct {
 	URL         OfferURL
 	UUID        UUID // JAAS may leave it empty
 	Model       UUID
-	Description string // as it was written, for an update to send back; not fit to print
+	Description string     // as it was written, for an update to send back; not fit to print
 	Endpoints   []Endpoint // sorted by name
 	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.
 	Users []Grant
@@ -98,7 +98,6 @@ type ExternalController struct {
 // ConsumeDetails is what the offering controller hands over for Consume.
 type ConsumeDetails struct {
 	Offer      UUID
-	Endpoints  []Endpoint
 	Controller ExternalController
 	// Ticket carries the offer and its macaroon from one controller to the other.
 	Ticket Secret

@@ -13,7 +13,8 @@ type Status struct {
 	// Relations is sorted by ID. It may omit those made by consumers of this
 	// model's offers, which show as an Offer's Connections.
 	Relations []Relation
-	Offers    map[string]OfferCount // empty unless the user is an admin
+	// Offers counts each offer's connections. It is empty unless the user is an admin.
+	Offers map[string]int
 }
 
 // Application is a deployed application.
@@ -167,7 +168,7 @@ func (s Status) Unlisted(offer *Offer) int {
 	if offer == nil || !offer.Connections.Known {
 		return 0
 	}
-	return max(0, s.Offers[offer.URL.Name].Total-len(offer.Connections.Value))
+	return max(0, s.Offers[offer.URL.Name]-len(offer.Connections.Value))
 }
 
 // omits reports whether the status knows of an offer that the model's list lacks.
@@ -175,11 +176,6 @@ func (s Status) Unlisted(offer *Offer) int {
 func (s Status) omits(listed Fact[[]Offer], name string) bool {
 	_, counted := s.Offers[name]
 	return counted && listed.Known && FindOffer(listed.Value, name) == nil
-}
-
-// OfferCount is how a model's status counts one offer's connections.
-type OfferCount struct {
-	Active, Total int
 }
 
 // Published is a host found in the relation data that an application receives.

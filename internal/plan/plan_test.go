@@ -59,7 +59,7 @@ func (w *world) offer(users []juju.Grant, endpoints ...string) {
 
 // leaveOut has the offer in the model's status, and not in the list of offers.
 func (w *world) leaveOut() {
-	w.store.Status.Value.Offers = map[string]juju.OfferCount{"ledger": {}}
+	w.store.Status.Value.Offers = map[string]int{"ledger": 0}
 }
 
 // consume adds a SAAS, related to till on the offer's endpoints in related.

@@ -13,7 +13,7 @@ func TestExportAdmitsAListingThatWasCutShort(t *testing.T) {
 		model := &juju.Model{
 			ModelSummary: juju.ModelSummary{Ref: juju.ModelRef{Controller: "north", Owner: "admin", Name: "web"}},
 			Controller:   controller,
-			Status:       juju.Know(juju.Status{Offers: map[string]juju.OfferCount{"backend": {Total: total}}}),
+			Status:       juju.Know(juju.Status{Offers: map[string]int{"backend": total}}),
 		}
 		model.Offers = juju.Know([]juju.Offer{{URL: juju.OfferURL{Model: model.Ref, Name: "backend"}, Connections: juju.Know([]juju.Connection{})}})
 		_, notes := Take(&juju.Estate{
@@ -36,7 +36,7 @@ func TestAnOfferThatIsLeftOutOfTheListOrphansNoSAAS(t *testing.T) {
 	model := &juju.Model{
 		ModelSummary: juju.ModelSummary{Ref: url.Model, Access: juju.ModelAdmin},
 		Controller:   controller,
-		Status:       juju.Know(juju.Status{Offers: map[string]juju.OfferCount{url.Name: {}}, SAAS: map[string]juju.SAAS{"api": {Name: "api", URL: url}}}),
+		Status:       juju.Know(juju.Status{Offers: map[string]int{url.Name: 0}, SAAS: map[string]juju.SAAS{"api": {Name: "api", URL: url}}}),
 		Offers:       juju.Know([]juju.Offer{}),
 	}
 	s := Take(&juju.Estate{

@@ -2,6 +2,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,7 @@ type Error struct {
 	Info    json.RawMessage `json:"info"`
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return cmp.Or(e.Message, e.Code) }
 
 // NoReplyError is a call whose outcome the controller did not tell.
 type NoReplyError struct {
