@@ -33,10 +33,10 @@ func (r *run) confirm(ctx context.Context) {
 		t.Relation, t.Assessment = relation, relation.Link().Assess()
 		t.established = relation.Existing != nil && relation.Existing.Status == juju.Joined
 		if relation.Existing == nil && r.holds(relation.Step) {
-			t.Assessment = juju.Assessment{Health: juju.HealthJoining, Confirmed: juju.NotConfirmed, Cause: juju.CauseNotJoined, Detail: "added, and not confirmed"}
+			t.Assessment = juju.Unhealthy(juju.HealthJoining, juju.CauseNotJoined, "added, and not confirmed")
 		}
 		if r.ended(relation.Step).Unanswered {
-			t.Assessment = juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread, Detail: "the call to add it got no reply"}
+			t.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread, "the call to add it got no reply")
 		}
 		if r.holds(relation.Step) {
 			open = append(open, t)
@@ -61,7 +61,7 @@ func (r *run) confirm(ctx context.Context) {
 	}
 	for _, t := range open {
 		if t.Health == juju.HealthOK && !t.established {
-			t.Assessment = juju.Assessment{Health: juju.HealthJoining, Confirmed: juju.NotConfirmed, Cause: juju.CauseNotJoined, Detail: "it looks healthy, but the wait ended before a second look"}
+			t.Assessment = juju.Unhealthy(juju.HealthJoining, juju.CauseNotJoined, "it looks healthy, but the wait ended before a second look")
 		}
 	}
 	r.diagnose(ctx, tried)

@@ -114,7 +114,7 @@ func (r *run) judge(saas *plan.SAAS, details juju.ConsumeDetails) (juju.ConsumeD
 	}
 	offering := saas.Offer.Model.Controller
 	advertised := offering.Advertise(details.Controller)
-	for _, finding := range check.Rejudge(r.snapshot, saas, advertised, offering.Dials) {
+	for _, finding := range check.Rejudge(r.snapshot, saas, advertised) {
 		if finding.Blocks() {
 			return details, refusedError{finding}
 		}
@@ -133,7 +133,7 @@ func consumed(step *plan.Step, status juju.Status) error {
 		return fmt.Errorf("SAAS %s in %s stands for %s, not %s", step.SAAS, step.Model, saas.URL, step.Offer)
 	case saas.Dying:
 		return fmt.Errorf("SAAS %s in %s is being removed", step.SAAS, step.Model)
-	case !hasEndpoints(saas.Endpoints, step.Added):
+	case len(juju.MissingEndpoints(saas.Endpoints, step.Added)) > 0:
 		return fmt.Errorf("the controller accepted the call, but SAAS %s in %s still lacks %s", step.SAAS, step.Model, juju.List(step.Added))
 	}
 	return nil

@@ -34,7 +34,7 @@ func offerEffect(spec juju.OfferSpec, planned, found *juju.Offer) effect {
 	case found == nil && planned == nil:
 		return effect{}
 	case found == nil || planned != nil && planned.UUID != found.UUID || found.Application != spec.Application:
-	case hasEndpoints(found.Endpoints, spec.Endpoints):
+	case len(juju.MissingEndpoints(found.Endpoints, spec.Endpoints)) == 0:
 		return effect{taken: true}
 	case planned != nil && slices.Equal(juju.EndpointNames(planned.Endpoints), juju.EndpointNames(found.Endpoints)):
 		return effect{}
@@ -100,9 +100,4 @@ func (r *run) skipAfter(ctx context.Context, why string, steps ...*plan.Step) {
 			r.skip(step, why)
 		}
 	}
-}
-
-func hasEndpoints(endpoints []juju.Endpoint, names []string) bool {
-	have := juju.EndpointNames(endpoints)
-	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(have, name) })
 }

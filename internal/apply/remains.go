@@ -35,7 +35,7 @@ func (r *run) presence(relation *plan.Relation) presence {
 	case !status.Known:
 		return unread
 	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s juju.Relation) bool { return s.ID == relation.Existing.ID }):
-		if status.Value.SAAS[relation.SAAS.Name].Fault == juju.SAASNoPath && !relation.Model.Release().AtLeast(4, 0) {
+		if relation.Model.CutOff(status.Value.SAAS[relation.SAAS.Name]) {
 			return cutOff
 		}
 		return inConsumer

@@ -58,12 +58,12 @@ func Run(snapshot *juju.Snapshot, p *plan.Plan) []Finding {
 }
 
 // Rejudge repeats the checks on addresses with the real consume details, just
-// before they are sent. dials adds to the snapshot's, and may be nil.
-func Rejudge(snapshot *juju.Snapshot, saas *plan.SAAS, real juju.Advertised, dials map[string]juju.Dial) []Finding {
+// before they are sent.
+func Rejudge(snapshot *juju.Snapshot, saas *plan.SAAS, real juju.Advertised) []Finding {
 	if juju.SameController(saas.Offer.Model, saas.Model) {
 		return nil
 	}
-	j := &judge{snapshot: snapshot, routes: []*route{newRoute(saas.Relations, real, dials)}}
+	j := &judge{snapshot: snapshot, routes: []*route{newRoute(saas.Relations, real)}}
 	findings := j.run(juju.CheckControllerServiceType, controllerServiceType)
 	findings = append(findings, j.run(juju.CheckDNSReachability, dnsReachability)...)
 	return append(findings, j.run(juju.CheckControllerRecord, controllerRecord)...)

@@ -23,7 +23,7 @@ func noPath(consuming, offering *juju.Model, here juju.ModelRef, url juju.OfferU
 	}
 	var r *route
 	if consuming != nil && offering != nil && offering.Controller.Err == nil {
-		r = between(consuming, offering, offering.Advertised(url.Name), nil)
+		r = between(consuming, offering, offering.Advertised(url.Name))
 	}
 	var replace []string
 	if standing {

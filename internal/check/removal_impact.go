@@ -40,12 +40,11 @@ func removalImpact(j *judge) {
 
 const neverForce = "juju remove-offer --force would end every consumer's relation, and has broken relations of the application's other offers too."
 
-// cutOff warns of a relation that cannot finish leaving. Before 4.0 its remote
-// units go only on word from the offering side.
+// cutOff warns of a relation that cannot finish leaving.
 func (j *judge) cutOff(offer *plan.Offer) {
 	for _, saas := range offer.SAAS {
 		leaving := filter(saas.Relations, func(r *plan.Relation) bool { return exists(r) && !r.Existing.Status.IsSuspended() })
-		if len(leaving) == 0 || saas.Existing == nil || saas.Existing.Fault != juju.SAASNoPath || saas.Model.Release().AtLeast(4, 0) {
+		if len(leaving) == 0 || saas.Existing == nil || !saas.Model.CutOff(*saas.Existing) {
 			continue
 		}
 		j.report(Finding{
@@ -84,10 +83,8 @@ func offerGoes(offer *plan.Offer) Finding {
 		Why:     "A model that has consumed it but has no relation cannot be seen from here. Its SAAS would be terminated for good.",
 		Fix:     []string{advice("Leave out --offers to keep the offer and its grants.")},
 	}
-	// Offering again would restore these two: its maker is an offer's admin, and all external users may read it.
-	lost := filter(offer.Existing.Users, func(g juju.Grant) bool {
-		return !juju.SameUser(g.User, offer.Model.Controller.User) && g != juju.Grant{User: juju.Everyone, Access: juju.OfferRead}
-	})
+	restored := juju.NewOffer(offer.Model.Controller.User)
+	lost := filter(offer.Existing.Users, func(g juju.Grant) bool { return g.Access > restored.GrantOf(g.User) })
 	if len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
 		f.Detail += ", and with it these grants: " + commas(each(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() }))

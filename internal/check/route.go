@@ -88,26 +88,23 @@ func findRoutes(relations []*plan.Relation) []*route {
 		key.from = r.Model.Controller
 		return key
 	}) {
-		routes = append(routes, newRoute(group, lists[offering(group[0])], nil))
+		routes = append(routes, newRoute(group, lists[offering(group[0])]))
 	}
 	return routes
 }
 
-func newRoute(relations []*plan.Relation, advertised juju.Advertised, dials map[string]juju.Dial) *route {
-	r := between(relations[0].Model, relations[0].Offer.Model, advertised, dials)
+func newRoute(relations []*plan.Relation, advertised juju.Advertised) *route {
+	r := between(relations[0].Model, relations[0].Offer.Model, advertised)
 	r.relations, r.live = relations, connected(relations)
 	return r
 }
 
 // between gives the route between two models' controllers, without its relations.
-func between(consuming, offering *juju.Model, advertised juju.Advertised, dials map[string]juju.Dial) *route {
+func between(consuming, offering *juju.Model, advertised juju.Advertised) *route {
 	r := &route{from: consuming.Controller, to: offering.Controller, advertised: advertised}
 	r.place = r.placement()
 	for _, text := range advertised.Addresses {
 		a := address{text: text, class: r.to.Class(text, advertised.Addresses), dial: r.to.Dials[text], probe: r.from.Probes[text]}
-		if dial := dials[text]; dial.Stage != 0 {
-			a.dial = dial
-		}
 		_, err := netip.ParseAddr(juju.HostOf(text))
 		a.unverifiable = err == nil && !advertised.Estimate && advertised.CACert == ""
 		a.mirrored = r.mirrors(a)

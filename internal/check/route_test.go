@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"testing"
 
 	"juju-xrel/internal/juju"
@@ -204,7 +205,8 @@ func TestRejudge(t *testing.T) {
 	} {
 		w := newWorld()
 		w.stored("203.0.113.9:17070")
-		if got := verdicts(Rejudge(w.snapshot, w.plan(t).Offers[0].SAAS[0], c.real, c.dials)); got != c.want {
+		maps.Copy(w.north.Dials, c.dials)
+		if got := verdicts(Rejudge(w.snapshot, w.plan(t).Offers[0].SAAS[0], c.real)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.summary, got, c.want)
 		}
 	}

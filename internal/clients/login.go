@@ -44,9 +44,7 @@ func (servers hostPorts) addresses() []juju.Address {
 
 // usable leaves out the addresses that would lead to this machine or its link, as Juju's client does.
 func (servers hostPorts) usable() []string {
-	return juju.Strings(slices.DeleteFunc(servers.addresses(), func(a juju.Address) bool {
-		return a.Scope == "local-machine" || a.Scope == "link-local"
-	}))
+	return juju.Strings(slices.DeleteFunc(servers.addresses(), func(a juju.Address) bool { return !a.Routable() }))
 }
 
 type loginResult struct {

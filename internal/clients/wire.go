@@ -29,7 +29,7 @@ func (t text) uuid(tagPrefix string) juju.UUID {
 // user reads a user's tag.
 func (t text) user() string { return text(strings.TrimPrefix(string(t), "user-")).userName() }
 
-func (t text) userName() string { return strings.TrimSuffix(string(t), "@local") }
+func (t text) userName() string { return juju.PlainUser(string(t)) }
 
 // dying reads a life, which is empty for the living in a status.
 func (t text) dying() bool { return t == "dying" || t == "dead" }

@@ -18,6 +18,9 @@ type Address struct {
 
 func (a Address) String() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
 
+// Routable is false for an address that leads no further than its own machine or link.
+func (a Address) Routable() bool { return a.Scope != "local-machine" && a.Scope != "link-local" }
+
 // AddressClass says from where an address can possibly work.
 type AddressClass int
 
@@ -97,7 +100,7 @@ func (c *Controller) Estimate() Advertised {
 	var all, routable []string
 	for _, address := range c.Addresses {
 		all = append(all, address.String())
-		if address.Scope != "local-machine" && address.Scope != "link-local" {
+		if address.Routable() {
 			routable = append(routable, address.String())
 		}
 	}

@@ -40,6 +40,12 @@ func FindEndpoint(endpoints []Endpoint, name string) (Endpoint, bool) {
 	return Endpoint{}, false
 }
 
+// MissingEndpoints lists the names that are not among the endpoints, sorted.
+func MissingEndpoints(endpoints []Endpoint, names []string) []string {
+	have := EndpointNames(endpoints)
+	return slices.DeleteFunc(Set(names), func(name string) bool { return slices.Contains(have, name) })
+}
+
 // EndpointNames gives the name of each endpoint.
 func EndpointNames(endpoints []Endpoint) []string {
 	var names []string

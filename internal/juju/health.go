@@ -160,15 +160,15 @@ func anyStatus(RelationStatus) bool { return true }
 // look well while a hook fails.
 func (l Link) Assess() Assessment {
 	if !l.Consuming.Known {
-		return unhealthy(HealthUnknown, CauseUnread, "cannot read %s: %s", l.Consumer.Model, l.Consuming.Why())
+		return Unhealthy(HealthUnknown, CauseUnread, "cannot read %s: %s", l.Consumer.Model, l.Consuming.Why())
 	}
 	relation, found := l.Relation()
 	saas := l.Consuming.Value.SAAS[l.SAAS.Application]
 	switch {
 	case saas.Fault == SAASTerminated:
-		return unhealthy(HealthError, CauseOfferRemoved, "the offer was removed, and SAAS %s is terminated", saas.Name)
+		return Unhealthy(HealthError, CauseOfferRemoved, "the offer was removed, and SAAS %s is terminated", saas.Name)
 	case !found:
-		return unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
+		return Unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
 	}
 	for _, test := range []func(Relation, SAAS) (Assessment, bool){l.broken, l.failedHook, l.obscured, l.unfinished} {
 		if assessment, hit := test(relation, saas); hit {
@@ -177,12 +177,12 @@ func (l Link) Assess() Assessment {
 	}
 	for _, err := range []error{l.Offers.Err, l.Offering.Err} {
 		if err != nil && KindOf(err) != PermissionDenied {
-			return unhealthy(HealthUnknown, CauseUnread, "joined on the consuming side, but cannot read %s: %s", l.URL.Model, err)
+			return Unhealthy(HealthUnknown, CauseUnread, "joined on the consuming side, but cannot read %s: %s", l.URL.Model, err)
 		}
 	}
 	if offer := l.Offer(); offer == nil || !offer.Connections.Known || !l.Offering.Known {
 		if saas.Fault == SAASSilent {
-			return unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
+			return Unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
 		}
 		return Assessment{Health: HealthOK, Confirmed: ConfirmedConsumer, Detail: "confirmed on the consuming side only: the offering side may not be read"}
 	}
@@ -199,23 +199,23 @@ func (l Link) broken(relation Relation, saas SAAS) (Assessment, bool) {
 	var verdict Assessment
 	switch {
 	case relation.Status.IsSuspended():
-		verdict = unhealthy(HealthSuspended, CauseSuspended, "the relation is suspended%s", saying(relation.Message))
+		verdict = Unhealthy(HealthSuspended, CauseSuspended, "the relation is suspended%s", saying(relation.Message))
 	case all(RelationStatus.IsSuspended):
-		verdict = unhealthy(HealthSuspended, CauseSuspended, "the offering side has suspended the relation")
+		verdict = Unhealthy(HealthSuspended, CauseSuspended, "the offering side has suspended the relation")
 		verdict.Offering = true
 	case saas.Fault == SAASNoPath:
-		verdict = unhealthy(HealthError, CauseNoPath, "the consuming controller cannot reach the offering one%s", saying(saas.Message))
+		verdict = Unhealthy(HealthError, CauseNoPath, "the consuming controller cannot reach the offering one%s", saying(saas.Message))
 	case saas.Fault == SAASRefused:
-		verdict = unhealthy(HealthError, CauseRefused, "the offering controller refuses the consuming user%s", saying(saas.Message))
+		verdict = Unhealthy(HealthError, CauseRefused, "the offering controller refuses the consuming user%s", saying(saas.Message))
 	case relation.Status == RelationError:
-		verdict = unhealthy(HealthError, CauseRelationError, "the relation is in error%s", saying(relation.Message))
+		verdict = Unhealthy(HealthError, CauseRelationError, "the relation is in error%s", saying(relation.Message))
 	case all(func(s RelationStatus) bool { return s == RelationError }):
-		verdict = unhealthy(HealthError, CauseRelationError, "the offering side has the relation in error")
+		verdict = Unhealthy(HealthError, CauseRelationError, "the offering side has the relation in error")
 		verdict.Offering = true
 	case relation.Status == Broken || saas.Dying:
-		verdict = unhealthy(HealthError, CauseLeaving, "the relation is being removed")
+		verdict = Unhealthy(HealthError, CauseLeaving, "the relation is being removed")
 	case l.Offers.Known && l.Offer() == nil && l.OfferingAdmin && !l.Offering.Value.omits(l.Offers, l.URL.Name):
-		verdict = unhealthy(HealthError, CauseOfferRemoved, "offer %s no longer exists", l.URL)
+		verdict = Unhealthy(HealthError, CauseOfferRemoved, "offer %s no longer exists", l.URL)
 		verdict.Offering = true
 	default:
 		return Assessment{}, false
@@ -233,15 +233,15 @@ func (l Link) obscured(Relation, SAAS) (Assessment, bool) {
 	offer, offering := l.Offer(), l.Offering.Value
 	switch {
 	case l.Consuming.Value.Applications[l.Consumer.Name].Incomplete:
-		return unhealthy(HealthUnknown, CauseUnread, incomplete, l.Consumer.Name), true
+		return Unhealthy(HealthUnknown, CauseUnread, incomplete, l.Consumer.Name), true
 	case offer != nil && offering.Applications[offer.Application].Incomplete:
-		return unhealthy(HealthUnknown, CauseUnread, incomplete, offer.Application), true
+		return Unhealthy(HealthUnknown, CauseUnread, incomplete, offer.Application), true
 	case l.OfferingAdmin && offering.omits(l.Offers, l.URL.Name):
-		return unhealthy(HealthUnknown, CauseUnread, "offer %s is in its model's status, but Juju does not list it", l.URL), true
+		return Unhealthy(HealthUnknown, CauseUnread, "offer %s is in its model's status, but Juju does not list it", l.URL), true
 	case offer != nil && offer.Connections.Err != nil && !offer.Connections.Denied():
-		return unhealthy(HealthUnknown, CauseUnread, "%s", offer.Connections.Err), true
+		return Unhealthy(HealthUnknown, CauseUnread, "%s", offer.Connections.Err), true
 	case offering.Unlisted(offer) > 0 && l.live(anyStatus) < l.Siblings():
-		return unhealthy(HealthUnknown, CauseUnread, "offer %s has %s that Juju does not list, so this one cannot be found",
+		return Unhealthy(HealthUnknown, CauseUnread, "offer %s has %s that Juju does not list, so this one cannot be found",
 			l.URL, Count(offering.Unlisted(offer), "connection")), true
 	}
 	return Assessment{}, false
@@ -253,11 +253,11 @@ func (l Link) unfinished(relation Relation, _ SAAS) (Assessment, bool) {
 	offer := l.Offer()
 	switch have, want := l.live(anyStatus), l.Siblings(); {
 	case relation.Status != Joined && len(application.Units) == 0:
-		return unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", application.Name), true
+		return Unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", application.Name), true
 	case relation.Status != Joined:
-		return unhealthy(HealthJoining, CauseNotJoined, "the relation is still joining in %s", l.Consumer.Model), true
+		return Unhealthy(HealthJoining, CauseNotJoined, "the relation is still joining in %s", l.Consumer.Model), true
 	case offer != nil && offer.Connections.Known && have < want:
-		verdict := unhealthy(HealthJoining, CauseOneSided, "known to the consuming side only: the model has %s to %s, and the offer lists %s from it",
+		verdict := Unhealthy(HealthJoining, CauseOneSided, "known to the consuming side only: the model has %s to %s, and the offer lists %s from it",
 			Count(want, "relation"), l.SAAS.Endpoint, Count(have, "connection"))
 		verdict.Offering = true
 		return verdict, true
@@ -269,7 +269,7 @@ func (l Link) unfinished(relation Relation, _ SAAS) (Assessment, bool) {
 // hook. A hook that cannot be tied to another relation counts as this one's.
 func (l Link) hook(relation Relation, failed bool, health Health, cause Cause, format string) (Assessment, bool) {
 	found := func(unit Unit, offering bool) (Assessment, bool) {
-		verdict := unhealthy(health, cause, format, unit.Name, unit.Hook.Name)
+		verdict := Unhealthy(health, cause, format, unit.Name, unit.Hook.Name)
 		verdict.Unit, verdict.Hook, verdict.Offering = unit.Name, unit.Hook.Name, offering
 		return verdict, true
 	}
@@ -300,7 +300,8 @@ func (l Link) mayBeOurs(offer Offer, hook Hook) bool {
 	return hook.Remote == "" || strings.HasPrefix(hook.Remote, "remote-")
 }
 
-func unhealthy(health Health, cause Cause, format string, args ...any) Assessment {
+// Unhealthy gives a verdict other than ok, which no end confirms.
+func Unhealthy(health Health, cause Cause, format string, args ...any) Assessment {
 	return Assessment{Health: health, Confirmed: NotConfirmed, Cause: cause, Detail: Printable(fmt.Sprintf(format, args...))}
 }
 

@@ -73,18 +73,19 @@ func ParseUser(name string) (string, error) {
 	if err := checkName(userName, "user", name, "two or more letters, digits, '.', '+' or '-', then an optional @domain"); err != nil {
 		return "", err
 	}
-	return strings.TrimSuffix(name, "@local"), nil
+	return PlainUser(name), nil
 }
+
+// PlainUser drops the domain that every local user has.
+func PlainUser(name string) string { return strings.TrimSuffix(name, "@local") }
 
 // SameUser compares user names as Juju does: without regard to case or to @local.
 func SameUser(a, b string) bool { return userKey(a) == userKey(b) }
 
-func userKey(name string) string { return strings.ToLower(strings.TrimSuffix(name, "@local")) }
+func userKey(name string) string { return strings.ToLower(PlainUser(name)) }
 
 // IsExternalUser reports whether an identity provider, not the controller, knows the user.
-func IsExternalUser(name string) bool {
-	return strings.Contains(strings.TrimSuffix(name, "@local"), "@")
-}
+func IsExternalUser(name string) bool { return strings.Contains(PlainUser(name), "@") }
 
 // SameOwner compares model owners. Early 4.0 wrote '@', '.' and '+' as '-'.
 func SameOwner(a, b string) bool {

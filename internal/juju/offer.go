@@ -35,6 +35,12 @@ type Connection struct {
 	Ingress []netip.Prefix
 }
 
+// NewOffer has the grants that Juju gives a new offer: its maker is its admin,
+// and all external users may read it.
+func NewOffer(maker string) Offer {
+	return Offer{Users: []Grant{{User: maker, Access: OfferAdmin}, {User: Everyone, Access: OfferRead}}}
+}
+
 // AccessOf gives a user's level on the offer itself, counting what all external
 // users have. A model admin or superuser may do more without any grant.
 func (o Offer) AccessOf(user string) OfferAccess {

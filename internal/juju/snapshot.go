@@ -202,6 +202,10 @@ func (m *Model) Release() Version {
 // HidesEveryone reports whether the model's offers never list what all external users may do.
 func (m *Model) HidesEveryone() bool { return m.Release().AtLeast(4, 0) }
 
+// CutOff reports whether a SAAS's relations may be unable to leave the model. Before
+// 4.0 their remote units go only on word from the offering side.
+func (m *Model) CutOff(saas SAAS) bool { return saas.Fault == SAASNoPath && !m.Release().AtLeast(4, 0) }
+
 // Administers reports whether the user is known to be an admin of the model or
 // a superuser, either of whom may consume its offers without a grant.
 func (m *Model) Administers(user string) bool {

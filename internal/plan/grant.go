@@ -35,14 +35,10 @@ func (p *planner) addGrantSteps(offer *Offer) {
 	}
 }
 
-// before gives the offer as the grants will find it. Juju makes a new offer's
-// creator its admin, and lets all external users read it.
+// before gives the offer as the grants will find it.
 func (o *Offer) before() juju.Offer {
 	if o.Existing != nil {
 		return *o.Existing
 	}
-	return juju.Offer{Users: []juju.Grant{
-		{User: o.Model.Controller.User, Access: juju.OfferAdmin},
-		{User: juju.Everyone, Access: juju.OfferRead},
-	}}
+	return juju.NewOffer(o.Model.Controller.User)
 }

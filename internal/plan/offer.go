@@ -183,18 +183,10 @@ func (p *planner) addOfferStep(at site, offer *Offer) {
 		step.Change = ChangeCreate
 		return
 	}
-	if step.Added = missing(offer.Existing.Endpoints, juju.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
+	if step.Added = juju.MissingEndpoints(offer.Existing.Endpoints, juju.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
 		step.Change = ChangeUpdate
 		if !offer.Model.Controller.UpdatesOffers() {
 			p.block(at, Obstacle{Kind: FixedOffer, Others: step.Added})
 		}
 	}
-}
-
-// missing lists the names that are not among the endpoints.
-func missing(endpoints []juju.Endpoint, names []string) []string {
-	return juju.Set(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := juju.FindEndpoint(endpoints, name)
-		return found
-	}))
 }

@@ -171,7 +171,7 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 	for _, relation := range saas.Relations {
 		needed = append(needed, relation.Offered.Name)
 	}
-	if step.Added = missing(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
+	if step.Added = juju.MissingEndpoints(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
 		return
 	}
 	step.Change = ChangeUpdate

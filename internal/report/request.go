@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -62,7 +63,7 @@ func (r Request) parse() (juju.Request, error) {
 		offer, err := o.parse()
 		request.Offers, errs = append(request.Offers, offer), append(errs, err)
 	}
-	switch err := first(errs...); {
+	switch err := cmp.Or(errs...); {
 	case err != nil:
 		return juju.Request{}, err
 	case len(request.Offers) == 0:
@@ -92,7 +93,7 @@ func (o Offer) parse() (juju.OfferRequest, error) {
 		consumer, err := c.parse()
 		offer.Consumers, errs = append(offer.Consumers, consumer), append(errs, err)
 	}
-	return offer, first(errs...)
+	return offer, cmp.Or(errs...)
 }
 
 func (c Consumer) parse() (juju.ConsumerRequest, error) {
@@ -110,7 +111,7 @@ func (c Consumer) parse() (juju.ConsumerRequest, error) {
 		cidr, err := juju.ParseVia(text)
 		consumer.Via, errs = append(consumer.Via, cidr), append(errs, err)
 	}
-	return consumer, first(errs...)
+	return consumer, cmp.Or(errs...)
 }
 
 func checkIgnores(ids []juju.CheckID) error {
@@ -127,11 +128,4 @@ func optional(name string, check func(string) error) error {
 		return nil
 	}
 	return check(name)
-}
-
-func first(errs ...error) error {
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
 }

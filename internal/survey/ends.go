@@ -71,10 +71,8 @@ func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
 
 // doubt withdraws the ok from a relation that may be with that offer.
 func (r *Relation) doubt(offer *juju.Offer) {
-	r.Assessment = juju.Assessment{
-		Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread,
-		Detail: fmt.Sprintf("SAAS %s may stand for %s, which lists too few connections from %s", r.SAAS.Application, offer.URL, r.Consumer.Model),
-	}
+	r.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread,
+		"SAAS %s may stand for %s, which lists too few connections from %s", r.SAAS.Application, offer.URL, r.Consumer.Model)
 	r.Diagnosis = check.Diagnosis{
 		Cause: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",
 		Fix: []string{

@@ -65,10 +65,7 @@ func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
 	}
 	operator := model.Controller.User
 	if offer.Admin {
-		// Making the offer gives these two.
-		request.Grants = slices.DeleteFunc(slices.Clone(offer.Users), func(g juju.Grant) bool {
-			return juju.SameUser(g.User, operator) && g.Access == juju.OfferAdmin || g.User == juju.Everyone && g.Access == juju.OfferRead
-		})
+		request.Grants = slices.DeleteFunc(slices.Clone(offer.Users), func(g juju.Grant) bool { return g.Access == juju.NewOffer(operator).GrantOf(g.User) })
 		if model.HidesEveryone() {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {

@@ -72,10 +72,8 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want juju.ConsumerRequest)
 	}
 	// The nickname is some other client's, and no connection explains it.
 	if row.Health == juju.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
-		row.Assessment = juju.Assessment{
-			Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread,
-			Detail: fmt.Sprintf("SAAS %s stands for %s, which may or may not be %s", row.SAAS.Application, row.Offer, url),
-		}
+		row.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread,
+			"SAAS %s stands for %s, which may or may not be %s", row.SAAS.Application, row.Offer, url)
 	}
 	return row, true
 }
@@ -110,7 +108,7 @@ func (s *Survey) missing(url juju.OfferURL, want juju.ConsumerRequest, target ju
 func undecided(url juju.OfferURL, want juju.ConsumerRequest, detail string) Relation {
 	return Relation{
 		Offer: url, Consumer: want.Application, SAAS: juju.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
-		Assessment: juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed, Cause: juju.CauseUnread, Detail: detail},
+		Assessment: juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread, "%s", detail),
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -66,8 +65,6 @@ func (s *secret) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
-
-func plainUser(name string) string { return strings.TrimSuffix(name, "@local") }
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(line \d+):`)
 

@@ -143,7 +143,7 @@ func (s *Store) Controller(name string) (Controller, error) {
 		Provider:       entry.Type,
 		AgentVersion:   entry.AgentVersion,
 		OIDC:           entry.OIDCLogin || account.Type == "oauth2-device" || account.AccessToken.sealed.Open() != nil,
-		User:           plainUser(account.User),
+		User:           juju.PlainUser(account.User),
 		Password:       account.Password.sealed,
 		Token:          account.AccessToken.sealed,
 	}
