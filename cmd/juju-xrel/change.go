@@ -173,7 +173,7 @@ func (c *change) readsStdin() bool { return slices.Contains(c.request.files, "-"
 
 func (c *change) carryOut(ctx context.Context, s *session, r *review) *report.Outcome {
 	stop := context.AfterFunc(ctx, func() {
-		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish. Interrupt again to stop at once.")
+		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish.\nInterrupt again to stop at once.")
 	})
 	defer stop()
 	defer s.progress.Clear()

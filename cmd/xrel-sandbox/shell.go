@@ -34,10 +34,10 @@ func shell(dir string) *exec.Cmd {
 
 const defaultTour = `  microk8s  db: postgresql-k8s, in a cluster that no other controller can reach
   maas      db: postgresql; web: two offers
-  lxd       bench: sysbench (the current model); shop: three relations, two broken
+  lxd       bench: sysbench (the current model); shop: 3 relations, 2 broken
 
 Try:
-  juju xrel plan microk8s:db.postgresql-k8s:database lxd:bench.sysbench --grant bob
+  juju xrel plan microk8s:db.postgresql-k8s:database lxd:bench.sysbench
   juju xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju xrel status lxd
 `

@@ -118,7 +118,7 @@ func (j *judge) judgeLimit(o *occupancy) {
 	case limit > 0 && o.unlisted() > 0 && len(active)+o.unlisted()+len(planned) > limit:
 		f.Detail = fmt.Sprintf("%s takes %s, and the offers of %s have %s that Juju counts and does not list",
 			o.local(), juju.Count(limit, "relation"), o.name, juju.Count(o.unlisted(), "connection"))
-		f.Fix = []string{advice("juju show-unit, on a unit of %s in %s, lists all its relations.", o.name, o.model.Ref)}
+		f.Fix = []string{advice("To list all its relations, run juju show-unit on a unit of %s in %s.", o.name, o.model.Ref)}
 	case limit > 0 && len(o.holders)+len(planned) > limit:
 		suspended := filter(o.holders, func(h holder) bool { return h.suspended })
 		f.Status = Warn

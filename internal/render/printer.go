@@ -92,19 +92,27 @@ func (p *printer) prose(style lipgloss.Style, margin, text string) {
 }
 
 // fix writes lines that can be pasted into a shell as they stand: advice stays
-// a comment when wrapped, and a command is never broken.
+// a comment when wrapped, and a command is never broken, even behind a #.
 func (p *printer) fix(lines []string) {
 	if len(lines) == 0 {
 		return
 	}
 	p.line(p.plain, "%sFix:", indent)
 	for _, line := range lines {
-		if advice, found := strings.CutPrefix(line, "# "); found {
-			p.prose(p.plain, indent+"  # ", advice)
-		} else {
+		switch advice, comment := strings.CutPrefix(line, "# "); {
+		case !comment:
 			p.line(p.strong, "%s  %s", indent, line)
+		case isCommand(advice):
+			p.line(p.plain, "%s  %s", indent, line)
+		default:
+			p.prose(p.plain, indent+"  # ", advice)
 		}
 	}
+}
+
+func isCommand(text string) bool {
+	program, _, _ := strings.Cut(text, " ")
+	return program == "juju" || program == "juju-xrel" || program == "kubectl"
 }
 
 // wrap breaks text between words only, so that names and addresses can be copied whole.

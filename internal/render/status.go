@@ -108,14 +108,17 @@ func (p *printer) relationTable(relations []survey.Relation) {
 const hidden = "?"
 
 func cells(r survey.Relation) []string {
-	health, via := string(r.Health), hidden
+	health, user, via := string(r.Health), cmp.Or(r.User.Value, hidden), hidden
 	if r.Confirmed == juju.ConfirmedConsumer {
 		health += "*"
 	}
 	if r.Via.Known {
 		via = cmp.Or(strings.Join(juju.Strings(r.Via.Value), ","), "-")
 	}
-	row := []string{health, r.ConsumerName(), r.Offer.String() + after(":", r.SAAS.Endpoint), cmp.Or(r.SAAS.Application, "-"), cmp.Or(r.User.Value, hidden), via}
+	if r.Health == juju.HealthAbsent {
+		user, via = "-", "-"
+	}
+	row := []string{health, r.ConsumerName(), r.Offer.String() + after(":", r.SAAS.Endpoint), cmp.Or(r.SAAS.Application, "-"), user, via}
 	for i := range row {
 		row[i] = juju.Printable(row[i])
 	}

@@ -1,0 +1,17 @@
+package render
+
+import "testing"
+
+func TestFixWrapsAdviceAndNeverACommand(t *testing.T) {
+	p := newPrinter(Screen{Width: 30})
+	p.fix([]string{"# If it is gone for good, run this:", "# juju remove-saas -m south:admin/shop books", "juju status -m south:admin/shop"})
+	const want = `    Fix:
+      # If it is gone for
+      # good, run this:
+      # juju remove-saas -m south:admin/shop books
+      juju status -m south:admin/shop
+`
+	if got := p.String(); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
