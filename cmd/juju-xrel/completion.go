@@ -17,7 +17,8 @@ func newCompletion(g *globals) *cobra.Command {
 		Use:   "completion bash|zsh|fish",
 		Short: "Print a shell's completion script",
 		Long: `Print a script that completes commands, flags, check IDs and formats, and the
-controllers and models in your Juju client store. It makes no network call.`,
+controllers and models in your Juju client store. It makes no network call.
+Bash needs the bash-completion package.`,
 		Example: `  source <(juju-xrel completion bash)
   juju-xrel completion zsh > "${fpath[1]}/_juju-xrel"
   juju-xrel completion fish > ~/.config/fish/completions/juju-xrel.fish`,
@@ -118,8 +119,13 @@ func completeIgnore(_ *cobra.Command, _ []string, typed string) ([]string, cobra
 	lead := typed[:strings.LastIndexByte(typed, ',')+1]
 	var words []string
 	for _, id := range juju.CheckIDs() {
-		if id.Ignorable() {
-			words = append(words, cobra.CompletionWithDesc(lead+string(id), check.Question(id)))
+		switch {
+		case !id.Ignorable():
+		case lead == "":
+			words = append(words, cobra.CompletionWithDesc(string(id), check.Question(id)))
+		default:
+			// Cobra's bash script drops a word that has both a comma and a description.
+			words = append(words, lead+string(id))
 		}
 	}
 	return beginning(words, typed), cobra.ShellCompDirectiveNoFileComp
