@@ -10,6 +10,9 @@ func newRemove(g *globals) *cobra.Command {
 if nothing else uses it. Nothing is forced, and what is shared or someone else's
 stays. A removal that is not confirmed complete is exit 5.
 
+It takes the arguments of the apply that it undoes, but --grant, --via and
+--consume-as have no effect. Grants go only with their offer, under --offers.
+
 OFFER is [controller:][owner/]model.offer[:endpoint].
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
 		Example: `  juju-xrel remove maas:db.postgresql lxd:bench.sysbench
