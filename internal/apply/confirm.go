@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/report"
 )
 
@@ -97,7 +98,7 @@ func (r *run) decided(t *trial) bool {
 // diagnose explains what is not healthy, and looks for addresses in the new
 // relations' data that the other side cannot use.
 func (r *run) diagnose(ctx context.Context, trials []*trial) {
-	added := where(trials, func(t *trial) bool { return t.Relation.Existing == nil })
+	added := lists.Filter(trials, func(t *trial) bool { return t.Relation.Existing == nil })
 	if ctx.Err() == nil {
 		r.readReceived(ctx, added)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -162,7 +163,7 @@ func standsFor(saas juju.SAAS, step *plan.Step) bool {
 // awaitSAAS waits until each SAAS that is about to be related has heard from
 // its offer. A dead path shows here, before any charm hook has fired.
 func (r *run) awaitSAAS(ctx context.Context) {
-	silent := where(r.plan.SAAS(), func(saas *plan.SAAS) bool {
+	silent := lists.Filter(r.plan.SAAS(), func(saas *plan.SAAS) bool {
 		if saas.Step.Pending() {
 			return r.holds(saas.Step)
 		}
@@ -215,7 +216,7 @@ func (r *run) answered(saas *plan.SAAS, lastLook bool) bool {
 		r.fail(saas.Step, err)
 		return true
 	}
-	for _, relation := range where(saas.Relations, (*plan.Relation).Pending) {
+	for _, relation := range lists.Filter(saas.Relations, (*plan.Relation).Pending) {
 		r.fail(relation.Step, err)
 	}
 	return true

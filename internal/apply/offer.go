@@ -7,11 +7,12 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func (r *run) offer(ctx context.Context) {
-	pending := where(r.plan.Offers, func(o *plan.Offer) bool { return o.Step.Pending() })
+	pending := lists.Filter(r.plan.Offers, func(o *plan.Offer) bool { return o.Step.Pending() })
 	r.eachOffer("Offering", pending, func(offer *plan.Offer) {
 		step := offer.Step
 		spec := juju.OfferSpec{Model: step.ModelUUID, Name: offer.URL.Name, Application: step.Application, Endpoints: juju.EndpointNames(step.Endpoints)}
@@ -43,14 +44,14 @@ func offerEffect(spec juju.OfferSpec, planned, found *juju.Offer) effect {
 }
 
 func (r *run) grant(ctx context.Context) {
-	pending := where(r.plan.Offers, func(o *plan.Offer) bool { return slices.ContainsFunc(o.Grants, (*plan.Step).Pending) })
+	pending := lists.Filter(r.plan.Offers, func(o *plan.Offer) bool { return slices.ContainsFunc(o.Grants, (*plan.Step).Pending) })
 	total := 0
 	for _, offer := range pending {
-		total += len(where(offer.Grants, (*plan.Step).Pending))
+		total += len(lists.Filter(offer.Grants, (*plan.Step).Pending))
 	}
 	defer r.begin("Granting", total)()
 	r.eachOffer("", pending, func(offer *plan.Offer) {
-		steps := where(offer.Grants, (*plan.Step).Pending)
+		steps := lists.Filter(offer.Grants, (*plan.Step).Pending)
 		if offer.Existing == nil && !r.holds(offer.Step) {
 			r.skipAfter(ctx, "the offer was not made", steps...)
 			return

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 )
@@ -15,7 +16,7 @@ import (
 // relate adds one model's relations one after another, because Juju's own
 // checks of limits and duplicates race when two calls overlap there.
 func (r *run) relate(ctx context.Context) {
-	pending := where(r.plan.Relations(), func(relation *plan.Relation) bool { return r.waiting(relation.Step) })
+	pending := lists.Filter(r.plan.Relations(), func(relation *plan.Relation) bool { return r.waiting(relation.Step) })
 	byModel(r, "Relating", pending, relationModel, func(model *juju.Model, relations []*plan.Relation) {
 		for _, relation := range relations {
 			consumer, saas := relation.Ends()
@@ -41,7 +42,7 @@ func (r *run) relate(ctx context.Context) {
 // grants stay, since others may have begun to rely on them. A relation is never
 // taken back: its departure hooks can destroy data.
 func (r *run) rollBack(ctx context.Context) {
-	useless := where(r.plan.SAAS(), func(saas *plan.SAAS) bool {
+	useless := lists.Filter(r.plan.SAAS(), func(saas *plan.SAAS) bool {
 		consume := r.ended(saas.Step)
 		return saas.Step.Change == plan.ChangeCreate && consume.Ours && (consume.Result == report.Failed ||
 			slices.ContainsFunc(saas.Relations, func(relation *plan.Relation) bool { return r.ended(relation.Step).Result == report.Failed }))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 )
@@ -35,7 +36,7 @@ func (r *run) remove(ctx context.Context) {
 }
 
 func (r *run) removeRelations(ctx context.Context) {
-	pending := where(r.plan.Relations(), func(relation *plan.Relation) bool { return relation.Step.Pending() })
+	pending := lists.Filter(r.plan.Relations(), func(relation *plan.Relation) bool { return relation.Step.Pending() })
 	byModel(r, "Removing relations", pending, relationModel, func(model *juju.Model, relations []*plan.Relation) {
 		for _, relation := range relations {
 			if relation.Existing.Status == juju.Broken {
@@ -63,7 +64,7 @@ func (r *run) removeRelations(ctx context.Context) {
 // removeSAASes takes those whose relations have gone, and counts those that it has settled.
 func (r *run) removeSAASes(ctx context.Context) int {
 	waiting := func(saas *plan.SAAS) bool { return r.waiting(saas.Step) }
-	ready := where(r.plan.SAAS(), func(saas *plan.SAAS) bool { return waiting(saas) && r.allGone(saas.Relations) })
+	ready := lists.Filter(r.plan.SAAS(), func(saas *plan.SAAS) bool { return waiting(saas) && r.allGone(saas.Relations) })
 	byModel(r, "Removing SAAS", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
 		var w watch
 		var read time.Time
@@ -87,7 +88,7 @@ func (r *run) removeSAASes(ctx context.Context) int {
 			}
 		}
 	})
-	return len(ready) - len(where(ready, waiting))
+	return len(ready) - len(lists.Filter(ready, waiting))
 }
 
 // removeOffers takes those that nothing uses any more, and counts those that it has settled.
@@ -100,13 +101,13 @@ func (r *run) removeOffers(ctx context.Context) int {
 			r.allGone(offer.Relations) && !slices.ContainsFunc(offer.SAAS, r.saasRemains)
 	}
 	// An offer is removed by its name, which may have changed hands since the last look.
-	ready := where(r.plan.Offers, unused)
+	ready := lists.Filter(r.plan.Offers, unused)
 	var w watch
 	for _, offer := range ready {
 		w.addOffering(offer)
 	}
 	r.refresh(ctx, w)
-	ready = where(ready, unused)
+	ready = lists.Filter(ready, unused)
 	r.eachOffer("Removing offers", ready, func(offer *plan.Offer) {
 		switch seen := r.latest(offer.Model).Offer(offer.URL.Name); {
 		case seen == nil:

@@ -167,14 +167,3 @@ func (r *run) connectedFirst(models []*juju.Model) []*juju.Model {
 func offerModel(offer *plan.Offer) *juju.Model          { return offer.Model }
 func saasModel(saas *plan.SAAS) *juju.Model             { return saas.Model }
 func relationModel(relation *plan.Relation) *juju.Model { return relation.Model }
-
-// where lists the items that pass a test.
-func where[T any](items []T, test func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if test(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -27,7 +28,7 @@ func stepAccess(j *judge) {
 			j.needs(offer.Model, juju.ModelAdmin, "Only an admin of a model may make, change or remove its offers.", onStep(offer, offer.Step))
 		}
 	}
-	for model, relations := range groupBy(filter(j.relations, (*plan.Relation).Pending), consumingModel) {
+	for model, relations := range lists.GroupBy(lists.Filter(j.relations, (*plan.Relation).Pending), consumingModel) {
 		j.needs(model, juju.ModelWrite, "Changing a model's SAASes and relations needs write access to it.", on(relations...)...)
 	}
 	j.otherwisePass(len(j.plan.Offers) > 0, "no step needs access that the user lacks")
@@ -55,7 +56,7 @@ func (j *judge) needs(model *juju.Model, level juju.ModelAccess, why string, sta
 }
 
 func (j *judge) mayGrant(offer *plan.Offer) {
-	c, grants := offer.Model.Controller, filter(offer.Grants, (*plan.Step).Pending)
+	c, grants := offer.Model.Controller, lists.Filter(offer.Grants, (*plan.Step).Pending)
 	// Whoever makes an offer is its admin.
 	if len(grants) == 0 || offer.Existing == nil || c.Superuser {
 		return
@@ -75,7 +76,7 @@ func (j *judge) mayGrant(offer *plan.Offer) {
 		Detail:  fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees),
 		Why:     "Only an offer's admin may grant access to it, or see who has it already.",
 		Fix: append([]string{advice("Leave the grants out, or ask an admin of the offer to run:")},
-			capped(each(grants, func(s *plan.Step) string { return grantOffer(offer.URL, s.User, s.Access) }))...),
+			capped(lists.Map(grants, func(s *plan.Step) string { return grantOffer(offer.URL, s.User, s.Access) }))...),
 	}
 	if offer.Model.Administers(c.User) {
 		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees)
@@ -87,7 +88,7 @@ func (j *judge) mayGrant(offer *plan.Offer) {
 
 func (j *judge) granteesExist(offer *plan.Offer) {
 	c := offer.Model.Controller
-	for _, step := range filter(offer.Grants, (*plan.Step).Pending) {
+	for _, step := range lists.Filter(offer.Grants, (*plan.Step).Pending) {
 		user := c.Users[step.User]
 		f := Finding{Subject: step.User + " on " + c.Name}
 		switch {
@@ -123,21 +124,21 @@ func (j *judge) granteesExist(offer *plan.Offer) {
 func knownUsers(offer *plan.Offer) []string {
 	users := append(slices.Collect(maps.Keys(offer.Model.Members.Value)), offer.Model.Controller.User)
 	if offer.Existing != nil {
-		users = append(users, each(offer.Existing.Users, func(g juju.Grant) string { return g.User })...)
+		users = append(users, lists.Map(offer.Existing.Users, func(g juju.Grant) string { return g.User })...)
 	}
 	return juju.Set(users)
 }
 
 // granted reports whether the user holds consume on the offer, or will once the plan's grants are made.
 func granted(offer *plan.Offer, user string) bool {
-	after := juju.Offer{Users: each(offer.Grants, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })}
+	after := juju.Offer{Users: lists.Map(offer.Grants, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })}
 	return after.AccessOf(user) >= juju.OfferConsume || offer.Existing != nil && offer.Existing.AccessOf(user) >= juju.OfferConsume
 }
 
 func (j *judge) mayConsume(offer *plan.Offer) {
 	c := offer.Model.Controller
-	consuming := filter(offer.Relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
-	for user, relations := range groupBy(consuming, func(r *plan.Relation) string { return cmp.Or(r.SAAS.ConsumeAs, c.User) }) {
+	consuming := lists.Filter(offer.Relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
+	for user, relations := range lists.GroupBy(consuming, func(r *plan.Relation) string { return cmp.Or(r.SAAS.ConsumeAs, c.User) }) {
 		// The plan itself grants consume to a user that it consumes as.
 		if !juju.SameUser(user, c.User) {
 			if !c.Superuser {
@@ -244,5 +245,5 @@ func regrant(url juju.OfferURL, users []string, own string) []string {
 	if len(users) == 0 {
 		first, users = advice("As an admin of the offer, restore the access of whoever consumed it. If that was %s:", own), []string{own}
 	}
-	return append([]string{first}, each(juju.Set(users), func(user string) string { return grantOffer(url, user, juju.OfferConsume) })...)
+	return append([]string{first}, lists.Map(juju.Set(users), func(user string) string { return grantOffer(url, user, juju.OfferConsume) })...)
 }

@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func notPassed(findings []Finding) []Finding {
-	return filter(findings, func(f Finding) bool { return f.Status != Pass })
+	return lists.Filter(findings, func(f Finding) bool { return f.Status != Pass })
 }
 
 func TestPlainSetupOnlyPasses(t *testing.T) {
@@ -30,7 +31,7 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	w.consumeOnly()
 	findings := notPassed(Run(w.snapshot, w.plan(t)))
 	want := []juju.CheckID{juju.CheckModelReady, juju.CheckEndpointLimit, juju.CheckSecretBackend, juju.CheckIngress, juju.CheckWorkloadAddress}
-	if got := each(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
+	if got := lists.Map(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, f := range findings {
@@ -75,7 +76,7 @@ func TestRemovalRunsFewChecks(t *testing.T) {
 	w.goal = plan.Remove
 	findings := Run(w.snapshot, w.plan(t))
 	want := []juju.CheckID{juju.CheckTarget, juju.CheckAccess, juju.CheckModelReady, juju.CheckRemovalImpact}
-	if got := each(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
+	if got := lists.Map(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
 		t.Error(words(findings))
 	}
 }
@@ -123,7 +124,7 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 	w := fleet(20, 5)
 	findings := Run(w.snapshot, w.plan(t))
 	want := []juju.CheckID{juju.CheckControllerServiceType, juju.CheckDNSReachability, juju.CheckSecretBackend, juju.CheckWorkloadAddress}
-	if got := each(notPassed(findings), func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
+	if got := lists.Map(notPassed(findings), func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
 		t.Error(words(notPassed(findings)))
 	}
 	slices.Reverse(w.asked().Consumers)

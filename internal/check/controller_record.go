@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func controllerRecord(j *judge) {
 	for _, r := range j.routes {
-		consuming := filter(r.relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
+		consuming := lists.Filter(r.relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
 		if len(consuming) > 0 && len(r.addresses) > 0 {
 			j.report(recordVerdict(r, consuming[0].Offer.Model), on(consuming...)...)
 		}
@@ -21,7 +22,7 @@ func recordVerdict(r *route, offering *juju.Model) Finding {
 	f := Finding{Status: Pass, Subject: r.from.Name}
 	best, _ := r.best()
 	stored := storedFor(r.from, offering)
-	lost := filter(juju.Set(stored.Value.Addresses), r.wouldLose)
+	lost := lists.Filter(juju.Set(stored.Value.Addresses), r.wouldLose)
 	const why = "A controller keeps one address list for each other controller, shared by all its models, and every consume overwrites it."
 	switch {
 	case best > silent:

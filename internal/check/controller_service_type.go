@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 func controllerServiceType(j *judge) {
@@ -27,7 +28,7 @@ func serviceVerdict(r *route) verdict {
 			return fmt.Sprintf("controller %s runs on Kubernetes with %s, which %s %s", r.to.Name, serviceOf(r.to), from, ending)
 		}
 	}
-	exposed := filter(r.addresses, func(a address) bool { return !a.inCluster() && a.class != juju.Loopback })
+	exposed := lists.Filter(r.addresses, func(a address) bool { return !a.inCluster() && a.class != juju.Loopback })
 	best, _ := r.best()
 	switch {
 	case len(exposed) > 0:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // symptom is a diagnosis in the parts that a finding has.
@@ -22,7 +23,7 @@ func (s symptom) diagnosis() Diagnosis {
 	if s.why != "" {
 		cause = strings.TrimSuffix(cause, ".") + ". " + s.why
 	}
-	return Diagnosis{Cause: juju.Printable(cause), Fix: each(s.fix, juju.Printable)}
+	return Diagnosis{Cause: juju.Printable(cause), Fix: lists.Map(s.fix, juju.Printable)}
 }
 
 func (s symptom) withLog(model juju.ModelRef) symptom {
@@ -69,7 +70,7 @@ func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Asses
 		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
 	case juju.CauseRefused:
 		s.why = lostAccess
-		s.fix = regrant(link.URL, each(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())
+		s.fix = regrant(link.URL, lists.Map(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())
 		s = s.withLog(here)
 	case juju.CauseRelationError:
 		s = p.inError(s).withLog(here)
@@ -119,7 +120,7 @@ func readHookLog(model juju.ModelRef, unit string) []string {
 
 // resume gives the fix for suspended connections, which works only in the offering model and by its own numbers.
 func resume(offering *juju.Model, link juju.Link, connections []juju.Connection) []string {
-	suspended := filter(connections, func(c juju.Connection) bool { return c.Status.IsSuspended() })
+	suspended := lists.Filter(connections, func(c juju.Connection) bool { return c.Status.IsSuspended() })
 	if len(suspended) == 0 {
 		return []string{advice("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:", link.URL.Model), inModel(link.URL.Model, "offers", link.URL.Name)}
 	}
@@ -216,14 +217,14 @@ func (p patient) skew() []Finding {
 // stalled explains a relation that never completes, for which Juju records no error.
 func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
 	application := p.link.Consuming.Value.Applications[p.near.name]
-	stuck := filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
+	stuck := lists.Filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
 	limit, holders := p.occupied()
 	warnings := p.skew()
 	switch {
 	case verdict.Cause == juju.CauseOneSided && limit > 0 && len(holders) >= limit:
 		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), juju.Count(limit, "relation"))
 		s.fix = append([]string{advice("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:")},
-			withheld(capped(each(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)...)
+			withheld(capped(lists.Map(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)...)
 	case verdict.Cause == juju.CauseNotJoined && len(stuck) > 0:
 		s.why = fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", stuck[0].Name, stuck[0].Hook.Name)
 		s.fix = []string{inModel(p.near.model.Ref, "resolved", stuck[0].Name)}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -55,7 +56,7 @@ func TestDiagnoseStep(t *testing.T) {
 			w := newWorld()
 			w.asked().Grants = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 			c.setup(w)
-			step := filter(w.plan(t).Steps, func(s *plan.Step) bool { return s.Action == c.action })[0]
+			step := lists.Filter(w.plan(t).Steps, func(s *plan.Step) bool { return s.Action == c.action })[0]
 			expect(t, DiagnoseStep(w.snapshot, step, c.err), c.says)
 		})
 	}

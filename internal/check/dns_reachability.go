@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 func dnsReachability(j *judge) {
@@ -117,7 +118,7 @@ func noAddress(r *route) verdict {
 
 // probeGap reports a probe that was asked for and could not settle the matter.
 func probeGap(r *route) (Finding, bool) {
-	missed := filter(r.addresses, func(a address) bool { return a.probe.Err != nil })
+	missed := lists.Filter(r.addresses, func(a address) bool { return a.probe.Err != nil })
 	if best, _ := r.best(); best == probed || len(missed) == 0 {
 		return Finding{}, false
 	}
@@ -129,7 +130,7 @@ func probeGap(r *route) (Finding, bool) {
 	if r.from.OnKubernetes(nil) {
 		target = []string{"--unit", "controller/0"}
 	}
-	commands := each(missed, func(a address) string {
+	commands := lists.Map(missed, func(a address) string {
 		host, port, _ := net.SplitHostPort(a.text)
 		// juju exec hands its one argument to a shell, so the address is quoted twice.
 		script := juju.Command("bash", "-c", `exec 3<>"/dev/tcp/$1/$2" && echo open`, "_", host, port)

@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 func TestEveryIDHasACheck(t *testing.T) {
-	if got := each(checks(), func(c check) juju.CheckID { return c.id }); !slices.Equal(got, juju.CheckIDs()) {
+	if got := lists.Map(checks(), func(c check) juju.CheckID { return c.id }); !slices.Equal(got, juju.CheckIDs()) {
 		t.Errorf("checks are %v, want %v", got, juju.CheckIDs())
 	}
 }
@@ -54,7 +55,7 @@ func TestManualIsInStep(t *testing.T) {
 		}
 	}
 
-	listed := each(secretInterfaces(), func(name string) string { return "`" + name + "`" })
+	listed := lists.Map(secretInterfaces(), func(name string) string { return "`" + name + "`" })
 	for _, bad := range badReleases() {
 		listed = append(listed, "| "+bad.version.String()+" |", bad.source)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -61,7 +62,7 @@ func endpointLimit(j *judge) {
 // through every offer, and requested relations that have yet to be registered.
 func (j *judge) holders(o *occupancy, names modelNames) []holder {
 	var holders []holder
-	existing := filter(o.wanted, exists)
+	existing := lists.Filter(o.wanted, exists)
 	requested, seen := map[int]bool{}, map[int]bool{}
 	unregistered := map[juju.UUID][]*plan.Relation{}
 	for _, r := range existing {
@@ -89,7 +90,7 @@ func (j *judge) holders(o *occupancy, names modelNames) []holder {
 			holders = append(holders, holder{relationName(relation.ID) + " with " + far.String(), relation.Status.IsSuspended(), removeRelation(o.model.Ref, relation.ID), requested[relation.ID]})
 		}
 	}
-	for model := range groupBy(existing, func(r *plan.Relation) juju.UUID { return r.Model.UUID }) {
+	for model := range lists.GroupBy(existing, func(r *plan.Relation) juju.UUID { return r.Model.UUID }) {
 		for _, r := range unregistered[model] {
 			holders = append(holders, holder{"the relation from " + r.Consumer.String(), r.Existing.Status.IsSuspended(), removeRelation(r.Model.Ref, r.Existing.ID), true})
 		}
@@ -98,8 +99,8 @@ func (j *judge) holders(o *occupancy, names modelNames) []holder {
 }
 
 func (j *judge) judgeLimit(o *occupancy) {
-	limit, planned := o.endpoint.Limit, filter(o.wanted, isNew)
-	active := filter(o.holders, func(h holder) bool { return !h.suspended })
+	limit, planned := o.endpoint.Limit, lists.Filter(o.wanted, isNew)
+	active := lists.Filter(o.holders, func(h holder) bool { return !h.suspended })
 	f := Finding{Subject: o.String(), Why: "Juju refuses a relation past the limit, after the offer and the SAAS have been made."}
 	if o.offering {
 		f.Why = "Juju accepts a relation past an offered endpoint's limit, then fails to register it for ever, and says so only in the log."
@@ -120,11 +121,11 @@ func (j *judge) judgeLimit(o *occupancy) {
 			o.local(), juju.Count(limit, "relation"), o.name, juju.Count(o.unlisted(), "connection"))
 		f.Fix = []string{advice("To list all its relations, run juju show-unit on a unit of %s in %s.", o.name, o.model.Ref)}
 	case limit > 0 && len(o.holders)+len(planned) > limit:
-		suspended := filter(o.holders, func(h holder) bool { return h.suspended })
+		suspended := lists.Filter(o.holders, func(h holder) bool { return h.suspended })
 		f.Status = Warn
 		f.Detail = fmt.Sprintf("%s takes %s, and has room only while %s stays suspended", o.local(), juju.Count(limit, "relation"), listOf(suspended, holderName))
 		f.Why = "Juju does not count a suspended relation. Resuming it later would give the charm more relations than it allows."
-		f.Fix = append([]string{advice("If it is not coming back:")}, withheld(capped(each(suspended, holderRemoval))...)...)
+		f.Fix = append([]string{advice("If it is not coming back:")}, withheld(capped(lists.Map(suspended, holderRemoval))...)...)
 	default:
 		return
 	}
@@ -158,10 +159,10 @@ func (o *occupancy) unlisted() (n int) {
 func (o *occupancy) overfull(active []holder, planned []*plan.Relation) string {
 	detail := fmt.Sprintf("%s takes %s", o.local(), juju.Count(o.endpoint.Limit, "relation"))
 	if len(active) > 0 {
-		detail += fmt.Sprintf(" and has %d: %s", len(active), juju.List(each(active, holderName)))
+		detail += fmt.Sprintf(" and has %d: %s", len(active), juju.List(lists.Map(active, holderName)))
 	}
 	if len(planned) > 0 {
-		detail += fmt.Sprintf("; the plan adds %d, with %s", len(planned), juju.List(each(planned, func(r *plan.Relation) string {
+		detail += fmt.Sprintf("; the plan adds %d, with %s", len(planned), juju.List(lists.Map(planned, func(r *plan.Relation) string {
 			if r.Model == o.model && r.Consumer.Name == o.name {
 				return r.Offer.URL.String()
 			}
@@ -173,7 +174,7 @@ func (o *occupancy) overfull(active []holder, planned []*plan.Relation) string {
 
 func (o *occupancy) makeRoom(active []holder) []string {
 	// Removing a requested relation would only have the next run ask for it again.
-	others := filter(active, func(h holder) bool { return !h.requested })
+	others := lists.Filter(active, func(h holder) bool { return !h.requested })
 	var fix []string
 	if len(o.wanted) > o.endpoint.Limit {
 		fix = []string{advice("Ask for at most %s on %s, or deploy another %s for the rest.", juju.Count(o.endpoint.Limit, "relation"), o.local(), o.name)}
@@ -181,7 +182,7 @@ func (o *occupancy) makeRoom(active []holder) []string {
 	if len(others) > 0 {
 		fix = append(fix, advice("To make room, remove a relation that is no longer needed. Its charm may delete that relation's data:"))
 	}
-	removals := capped(each(others, holderRemoval))
+	removals := capped(lists.Map(others, holderRemoval))
 	if len(others) > 1 || len(o.wanted) > o.endpoint.Limit {
 		removals = withheld(removals...)
 	}

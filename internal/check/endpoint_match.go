@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -90,11 +91,11 @@ func (j *judge) consumerInterfaces(ref juju.ApplicationRef) string {
 	if model == nil {
 		return ""
 	}
-	endpoints := filter(model.Charms[ref.Name].Value.Endpoints, func(e juju.Endpoint) bool {
+	endpoints := lists.Filter(model.Charms[ref.Name].Value.Endpoints, func(e juju.Endpoint) bool {
 		return e.Role != juju.Peer && e.Interface != juju.JujuInfo && (ref.Endpoint == "" || e.Name == ref.Endpoint)
 	})
 	var parts []string
-	for role, group := range groupBy(endpoints, func(e juju.Endpoint) juju.Role { return e.Role }) {
+	for role, group := range lists.GroupBy(endpoints, func(e juju.Endpoint) juju.Role { return e.Role }) {
 		verb := "provides "
 		if role == juju.Requirer {
 			verb = "requires "
@@ -120,7 +121,7 @@ func (j *judge) planPairs(o plan.Obstacle) []string {
 			flags = []string{"--application", offer.Application}
 		}
 	}
-	commands := each(o.Pairs, func(p plan.Pair) string {
+	commands := lists.Map(o.Pairs, func(p plan.Pair) string {
 		consumer := o.Consumer
 		consumer.Endpoint = p.Consumer.Name
 		return xrel(append([]string{"plan", o.Offer.String() + ":" + p.Offered.Name, consumer.String()}, flags...)...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // maxCommands bounds the lines of one kind in a fix, so that a cause that
@@ -56,12 +57,12 @@ func debugLog(model juju.ModelRef, args ...string) string {
 // withheld turns commands into comments. People paste a whole fix, so one that
 // destroys or exposes something stands bare only where it is the one way out.
 func withheld(lines ...string) []string {
-	return each(lines, func(line string) string { return "# " + strings.TrimPrefix(line, "# ") })
+	return lists.Map(lines, func(line string) string { return "# " + strings.TrimPrefix(line, "# ") })
 }
 
 // capped keeps the first of many commands, and counts the rest.
 func capped(commands []string) []string {
-	commands = distinct(commands)
+	commands = lists.Distinct(commands)
 	if len(commands) <= maxCommands {
 		return commands
 	}

@@ -9,24 +9,25 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 const proxyRefuses = "Proxies often refuse Juju's API port. The SAAS then goes to error with \"Forbidden\", after every step has succeeded."
 
 func httpProxy(j *judge) {
-	for from, routes := range groupBy(j.routes, func(r *route) *juju.Controller { return r.from }) {
+	for from, routes := range lists.GroupBy(j.routes, func(r *route) *juju.Controller { return r.from }) {
 		var relations []*plan.Relation
 		for _, r := range routes {
 			relations = append(relations, r.relations...)
 		}
 		// Which of the two models' settings Juju applies is not established, so both count.
-		models := distinct(each(relations, consumingModel))
+		models := lists.Distinct(lists.Map(relations, consumingModel))
 		if from.Own != nil {
-			models = slices.Insert(filter(models, func(m *juju.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
+			models = slices.Insert(lists.Filter(models, func(m *juju.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
 		}
 		// With no usable address there is no dial to judge, and dns-reachability says so.
-		routes = filter(routes, func(r *route) bool {
+		routes = lists.Filter(routes, func(r *route) bool {
 			best, _ := r.best()
 			return best > unusable || len(r.addresses) == 0 || !slices.ContainsFunc(models, hasProxy)
 		})
@@ -49,12 +50,12 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 		}
 		if len(hosts) > 0 {
 			proxies, places = append(proxies, setting.url), append(places, model.Ref.String())
-			commands = append(commands, inModel(model.Ref, "model-config", setting.key+"="+commas(distinct(append(splitList(setting.exempt), hosts...)))))
+			commands = append(commands, inModel(model.Ref, "model-config", setting.key+"="+commas(lists.Distinct(append(splitList(setting.exempt), hosts...)))))
 		}
 	}
-	unread := filter(models, func(m *juju.Model) bool { return !m.Config.Known })
-	blind := filter(routes, func(r *route) bool { return len(r.addresses) == 0 })
-	switch proxied := filter(models, hasProxy); {
+	unread := lists.Filter(models, func(m *juju.Model) bool { return !m.Config.Known })
+	blind := lists.Filter(routes, func(r *route) bool { return len(r.addresses) == 0 })
+	switch proxied := lists.Filter(models, hasProxy); {
 	case len(commands) > 0:
 		return Finding{
 			Status:  Warn,
@@ -141,5 +142,5 @@ func exempts(entry, address string) bool {
 }
 
 func splitList(list string) []string {
-	return filter(each(strings.Split(list, ","), strings.TrimSpace), func(entry string) bool { return entry != "" })
+	return lists.Filter(lists.Map(strings.Split(list, ","), strings.TrimSpace), func(entry string) bool { return entry != "" })
 }

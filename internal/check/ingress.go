@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func ingress(j *judge) {
 	// Subnets are announced only by a consuming side that requires.
-	announcing := filter(j.relations, func(r *plan.Relation) bool { return r.Endpoint.Role == juju.Requirer })
-	for model, relations := range groupBy(announcing, offeringModel) {
+	announcing := lists.Filter(j.relations, func(r *plan.Relation) bool { return r.Endpoint.Role == juju.Requirer })
+	for model, relations := range lists.GroupBy(announcing, offeringModel) {
 		j.allowList(model, relations)
-		j.privateSources(model, filter(relations, isNew))
+		j.privateSources(model, lists.Filter(relations, isNew))
 	}
-	for server, relations := range groupBy(j.relations, provider) {
+	for server, relations := range lists.GroupBy(j.relations, provider) {
 		j.openPort(server, relations)
 	}
 	if !j.plan.Request.FromManifest {
@@ -53,7 +54,7 @@ func announced(r *plan.Relation) announcement {
 
 // outsideOf lists the subnets that fit inside no allowed range. An empty list allows all.
 func outsideOf(allowed, subnets []netip.Prefix) []netip.Prefix {
-	return filter(subnets, func(subnet netip.Prefix) bool {
+	return lists.Filter(subnets, func(subnet netip.Prefix) bool {
 		return len(allowed) > 0 && !slices.ContainsFunc(allowed, func(a netip.Prefix) bool { return a.Bits() <= subnet.Bits() && a.Contains(subnet.Addr()) })
 	})
 }
@@ -65,26 +66,26 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 	if !allow.Known {
 		// Kubernetes models had no firewall rules.
 		if juju.KindOf(allow.Err) != juju.NotSupported {
-			j.unread(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(filter(relations, isNew)...)...)
+			j.unread(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(lists.Filter(relations, isNew)...)...)
 		}
 		return
 	}
 	var subnets []netip.Prefix
 	var refused []*plan.Relation
 	var stakes []stake
-	for offer, group := range groupBy(relations, offerOf) {
+	for offer, group := range lists.GroupBy(relations, offerOf) {
 		connections := connectionsByOrigin(offer.Existing)
-		for from, siblings := range groupBy(group, originOf) {
+		for from, siblings := range lists.GroupBy(group, originOf) {
 			var standing []netip.Prefix
 			for _, c := range connections[from] {
 				standing = append(standing, outsideOf(allow.Value, c.Ingress)...)
 			}
-			if existing := filter(siblings, exists); len(standing) > 0 && len(existing) > 0 {
+			if existing := lists.Filter(siblings, exists); len(standing) > 0 && len(existing) > 0 {
 				subnets, refused, stakes = append(subnets, standing...), append(refused, existing...), append(stakes, onRelate(existing...)...)
 			}
 		}
 	}
-	for _, r := range filter(relations, isNew) {
+	for _, r := range lists.Filter(relations, isNew) {
 		a := announced(r)
 		outside := outsideOf(allow.Value, a.subnets)
 		restricted := len(outsideOf(allow.Value, []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0)})) > 0
@@ -122,7 +123,7 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 
 // admit gives the command that adds subnets to a model's allow-list and keeps the rest.
 func admit(model *juju.Model, subnets []netip.Prefix) string {
-	list := commas(juju.Strings(distinct(slices.Concat(model.IngressAllow.Value, subnets))))
+	list := commas(juju.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
 	if !model.Release().AtLeast(3, 2) {
 		return inModel(model.Ref, "set-firewall-rule", "juju-application-offer", "--whitelist", list)
 	}
@@ -138,7 +139,7 @@ func (j *judge) privateSources(model *juju.Model, relations []*plan.Relation) {
 	if !firewalled(model) {
 		return
 	}
-	hidden := filter(relations, func(r *plan.Relation) bool {
+	hidden := lists.Filter(relations, func(r *plan.Relation) bool {
 		offered, _ := offeringSide(r).application()
 		a := announced(r)
 		if a.chosen || offered.Exposed || dataOnly(r.Offered.Interface) || r.Model.Cloud == model.Cloud && r.Model.Region == model.Region {
@@ -146,7 +147,7 @@ func (j *judge) privateSources(model *juju.Model, relations []*plan.Relation) {
 		}
 		return r.Model.Kubernetes || slices.ContainsFunc(a.subnets, func(p netip.Prefix) bool { return isPrivate(p.Addr()) })
 	})
-	for consuming, group := range groupBy(hidden, consumingModel) {
+	for consuming, group := range lists.GroupBy(hidden, consumingModel) {
 		j.report(Finding{
 			Status:  Warn,
 			Subject: consuming.Ref.String(),

@@ -2,12 +2,12 @@ package check
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -89,7 +89,7 @@ func (j *judge) otherwisePass(applies bool, detail string) {
 func (t *tally) settle() Finding {
 	f, stakes := t.Finding, t.stakes
 	if f.Status == Fail && f.ID.Ignorable() {
-		if pending := filter(stakes, func(s stake) bool { return s.pending }); len(pending) > 0 {
+		if pending := lists.Filter(stakes, func(s stake) bool { return s.pending }); len(pending) > 0 {
 			stakes = pending
 		} else {
 			f.Status = Warn
@@ -103,18 +103,18 @@ func (t *tally) settle() Finding {
 // printable makes safe whatever a charm or a controller put into the words.
 func (f Finding) printable() Finding {
 	f.Subject, f.Detail, f.Why = juju.Printable(f.Subject), juju.Printable(f.Detail), juju.Printable(f.Why)
-	f.Fix = each(f.Fix, juju.Printable)
+	f.Fix = lists.Map(f.Fix, juju.Printable)
 	return f
 }
 
 // on gives the stakes of relations in a fault that spoils their consume or relate step.
 func on(relations ...*plan.Relation) []stake {
-	return each(relations, func(r *plan.Relation) stake { return stake{r.Pending(), r.Ignores} })
+	return lists.Map(relations, func(r *plan.Relation) stake { return stake{r.Pending(), r.Ignores} })
 }
 
 // onRelate gives the stakes of relations in a fault that spoils only the making of a relation.
 func onRelate(relations ...*plan.Relation) []stake {
-	return each(relations, func(r *plan.Relation) stake { return stake{r.Step.Pending(), r.Ignores} })
+	return lists.Map(relations, func(r *plan.Relation) stake { return stake{r.Step.Pending(), r.Ignores} })
 }
 
 // onStep gives an offer's stake in a fault that spoils one of its own steps.
@@ -135,57 +135,9 @@ func isNew(r *plan.Relation) bool { return r.Existing == nil }
 
 func exists(r *plan.Relation) bool { return r.Existing != nil }
 
-// groupBy yields the items that share a key, in the order in which keys first appear.
-func groupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
-	return func(yield func(K, []T) bool) {
-		var keys []K
-		groups := map[K][]T{}
-		for _, item := range items {
-			k := key(item)
-			if groups[k] == nil {
-				keys = append(keys, k)
-			}
-			groups[k] = append(groups[k], item)
-		}
-		for _, k := range keys {
-			if !yield(k, groups[k]) {
-				return
-			}
-		}
-	}
-}
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	var converted []U
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
-}
-
-// distinct drops repeats and keeps the order.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return filter(items, func(item T) bool {
-		repeat := seen[item]
-		seen[item] = true
-		return !repeat
-	})
-}
-
 // listOf names each item once, as "a, b and c".
 func listOf[T any](items []T, name func(T) string) string {
-	return juju.List(juju.Set(each(items, name)))
+	return juju.List(juju.Set(lists.Map(items, name)))
 }
 
 func commas(items []string) string { return strings.Join(items, ",") }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -13,7 +14,7 @@ func manifestDrift(j *judge) {
 		return
 	}
 	names := nameModels(j.snapshot)
-	offers := filter(j.plan.Offers, func(o *plan.Offer) bool { return o.Existing != nil })
+	offers := lists.Filter(j.plan.Offers, func(o *plan.Offer) bool { return o.Existing != nil })
 	// A consumer that could not be resolved may account for any connection.
 	unresolved := map[juju.OfferURL]bool{}
 	for _, o := range j.plan.Obstacles {
@@ -35,13 +36,13 @@ func manifestDrift(j *judge) {
 
 func (j *judge) unlisted(offer *plan.Offer, names modelNames) {
 	listed := map[origin]int{}
-	for _, r := range filter(offer.Relations, exists) {
+	for _, r := range lists.Filter(offer.Relations, exists) {
 		listed[originOf(r)]++
 	}
 	var extra []string
-	for from, connections := range groupBy(offer.Existing.Connections.Value, func(c juju.Connection) origin { return origin{c.Model, c.Endpoint} }) {
+	for from, connections := range lists.GroupBy(offer.Existing.Connections.Value, func(c juju.Connection) origin { return origin{c.Model, c.Endpoint} }) {
 		if listed[from] == 0 {
-			extra = append(extra, each(connections, names.describe)...)
+			extra = append(extra, lists.Map(connections, names.describe)...)
 		} else if n := len(connections) - listed[from]; n > 0 {
 			// Juju does not say which of them are the listed ones.
 			extra = append(extra, fmt.Sprintf("%d of the %d from %s", n, len(connections), names[from.model]))

@@ -4,16 +4,17 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func modelReady(j *judge) {
 	removing := j.plan.Goal.Removes()
-	for _, o := range filter(j.plan.Obstacles, j.migrating) {
+	for _, o := range lists.Filter(j.plan.Obstacles, j.migrating) {
 		// With the model unread there is no step to send, so this cannot be waived.
 		j.modelState(j.index.models[o.Model], []stake{{pending: true, ignores: func(juju.CheckID) bool { return false }}})
 	}
-	for model, offers := range groupBy(j.plan.Offers, func(o *plan.Offer) *juju.Model { return o.Model }) {
+	for model, offers := range lists.GroupBy(j.plan.Offers, func(o *plan.Offer) *juju.Model { return o.Model }) {
 		var own, all []stake
 		for _, offer := range offers {
 			for _, step := range append([]*plan.Step{offer.Step}, offer.Grants...) {
@@ -33,7 +34,7 @@ func modelReady(j *judge) {
 		j.modelState(model, all)
 		j.offeringBlocks(model, own)
 	}
-	for model, relations := range groupBy(j.relations, consumingModel) {
+	for model, relations := range lists.GroupBy(j.relations, consumingModel) {
 		j.modelState(model, on(relations...))
 		j.consumingBlocks(model, on(relations...))
 	}
@@ -134,7 +135,7 @@ func (j *judge) dyingApplications() {
 
 // movedOffers finds a SAAS that is connected to the offer and yet names another controller.
 func (j *judge) movedOffers() {
-	for saas, relations := range groupBy(j.relations, saasOf) {
+	for saas, relations := range lists.GroupBy(j.relations, saasOf) {
 		if saas.Existing == nil {
 			continue
 		}

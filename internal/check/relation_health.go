@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -61,13 +62,13 @@ func relationHealth(j *judge) {
 		subject string
 	}
 	reported := map[string]bool{}
-	for at, group := range groupBy(ill, func(a ailing) place { return place{a.verdict.Cause, a.subject()} }) {
+	for at, group := range lists.GroupBy(ill, func(a ailing) place { return place{a.verdict.Cause, a.subject()} }) {
 		j.reportAiling(at.subject, group)
 		reported[at.subject] = true
 	}
-	planned := filter(j.relations, isNew)
+	planned := lists.Filter(j.relations, isNew)
 	for _, end := range []func(*plan.Relation) side{consumingSide, offeringSide} {
-		for s, relations := range groupBy(planned, end) {
+		for s, relations := range lists.GroupBy(planned, end) {
 			if !reported[s.whole()] {
 				j.unableToJoin(s, relations)
 			}
@@ -78,7 +79,7 @@ func relationHealth(j *judge) {
 
 func (j *judge) reportAiling(subject string, group []ailing) {
 	first := group[0]
-	relations := each(group, func(a ailing) *plan.Relation { return a.relation })
+	relations := lists.Map(group, func(a ailing) *plan.Relation { return a.relation })
 	diagnose := func(a ailing) symptom {
 		return examine(a.relation.Model, a.relation.Offer.Model, a.relation.Link(), a.verdict)
 	}
@@ -93,7 +94,7 @@ func (j *judge) reportAiling(subject string, group []ailing) {
 		// Each has a connection of its own to resume.
 		var all []juju.Connection
 		connections := connectionsByOrigin(first.relation.Offer.Existing)
-		for from := range groupBy(relations, originOf) {
+		for from := range lists.GroupBy(relations, originOf) {
 			all = append(all, connections[from]...)
 		}
 		f.Fix = resume(first.relation.Offer.Model, first.relation.Link(), all)
@@ -105,7 +106,7 @@ func (j *judge) reportAiling(subject string, group []ailing) {
 // unableToJoin warns of an application that will leave a new relation joining.
 func (j *judge) unableToJoin(s side, relations []*plan.Relation) {
 	application, found := s.application()
-	stuck := filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
+	stuck := lists.Filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
 	f := Finding{Status: Warn, Subject: s.whole()}
 	switch {
 	case len(stuck) > 0:

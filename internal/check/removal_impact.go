@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -29,7 +30,7 @@ func removalImpact(j *judge) {
 			j.report(Finding{
 				Status:  Warn,
 				Subject: offer.URL.String(),
-				Detail:  fmt.Sprintf("offer %s stays, because of %s", offer.URL.Name, juju.List(each(offer.Others, names.describe))),
+				Detail:  fmt.Sprintf("offer %s stays, because of %s", offer.URL.Name, juju.List(lists.Map(offer.Others, names.describe))),
 				Why:     "Removing it would cut those consumers off. " + neverForce,
 				Fix:     []string{advice("Have their owners remove those relations first. This shows them:"), inModel(offer.Model.Ref, "offers", offer.URL.Name)},
 			}, stakes...)
@@ -43,7 +44,7 @@ const neverForce = "juju remove-offer --force would end every consumer's relatio
 // cutOff warns of a relation that cannot finish leaving.
 func (j *judge) cutOff(offer *plan.Offer) {
 	for _, saas := range offer.SAAS {
-		leaving := filter(saas.Relations, func(r *plan.Relation) bool { return exists(r) && !r.Existing.Status.IsSuspended() })
+		leaving := lists.Filter(saas.Relations, func(r *plan.Relation) bool { return exists(r) && !r.Existing.Status.IsSuspended() })
 		if len(leaving) == 0 || saas.Existing == nil || !saas.Model.CutOff(*saas.Existing) {
 			continue
 		}
@@ -84,10 +85,10 @@ func offerGoes(offer *plan.Offer) Finding {
 		Fix:     []string{advice("Leave out --offers to keep the offer and its grants.")},
 	}
 	restored := juju.NewOffer(offer.Model.Controller.User)
-	lost := filter(offer.Existing.Users, func(g juju.Grant) bool { return g.Access > restored.GrantOf(g.User) })
+	lost := lists.Filter(offer.Existing.Users, func(g juju.Grant) bool { return g.Access > restored.GrantOf(g.User) })
 	if len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
-		f.Detail += ", and with it these grants: " + commas(each(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() }))
+		f.Detail += ", and with it these grants: " + commas(lists.Map(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() }))
 	}
 	return f
 }
@@ -121,7 +122,7 @@ func (j *judge) namesake(offer *plan.Offer, stakes []stake) {
 func (j *judge) leftovers(offer *plan.Offer, names modelNames, stakes []stake) {
 	spare := map[juju.UUID]int{}
 	for _, saas := range offer.SAAS {
-		spare[saas.Model.UUID] -= len(saas.Others) + len(filter(saas.Relations, exists))
+		spare[saas.Model.UUID] -= len(saas.Others) + len(lists.Filter(saas.Relations, exists))
 	}
 	connections := map[juju.UUID][]juju.Connection{}
 	for _, c := range offer.Existing.Connections.Value {
@@ -138,13 +139,13 @@ func (j *judge) leftovers(offer *plan.Offer, names modelNames, stakes []stake) {
 			Status:  Warn,
 			Subject: offer.URL.String(),
 			Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", offer.URL.Name,
-				juju.Count(spare[model], "connection"), names[model], juju.List(each(connections[model], names.describe))),
+				juju.Count(spare[model], "connection"), names[model], juju.List(lists.Map(connections[model], names.describe))),
 			Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " + neverForce,
 			Fix: []string{inModel(offer.Model.Ref, "offers", offer.URL.Name)},
 		}
 		if spare[model] == len(connections[model]) {
 			f.Fix = append([]string{advice("If it lingers, remove it from the offering side:")},
-				withheld(capped(each(connections[model], func(c juju.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)...)
+				withheld(capped(lists.Map(connections[model], func(c juju.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)...)
 		}
 		j.report(f, stakes...)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -68,27 +69,27 @@ func findRoutes(relations []*plan.Relation) []*route {
 		// Behind one JAAS each model may have another controller.
 		model *juju.Model
 	}
-	crossing := filter(relations, func(r *plan.Relation) bool { return !juju.SameController(r.Model, r.Offer.Model) })
+	crossing := lists.Filter(relations, func(r *plan.Relation) bool { return !juju.SameController(r.Model, r.Offer.Model) })
 	// Real details of any offer outrank an estimate for the whole controller.
-	lists := map[ends]juju.Advertised{}
+	advertised := map[ends]juju.Advertised{}
 	offering := func(r *plan.Relation) ends {
 		if r.Offer.Model.Controller.JAAS {
 			return ends{to: r.Offer.Model.Controller, model: r.Offer.Model}
 		}
 		return ends{to: r.Offer.Model.Controller}
 	}
-	for model, group := range groupBy(crossing, offeringModel) {
-		if have, found := lists[offering(group[0])]; !found || have.Estimate {
-			lists[offering(group[0])] = model.Advertised(group[0].Offer.URL.Name)
+	for model, group := range lists.GroupBy(crossing, offeringModel) {
+		if have, found := advertised[offering(group[0])]; !found || have.Estimate {
+			advertised[offering(group[0])] = model.Advertised(group[0].Offer.URL.Name)
 		}
 	}
 	var routes []*route
-	for _, group := range groupBy(crossing, func(r *plan.Relation) ends {
+	for _, group := range lists.GroupBy(crossing, func(r *plan.Relation) ends {
 		key := offering(r)
 		key.from = r.Model.Controller
 		return key
 	}) {
-		routes = append(routes, newRoute(group, lists[offering(group[0])]))
+		routes = append(routes, newRoute(group, advertised[offering(group[0])]))
 	}
 	return routes
 }
@@ -146,7 +147,7 @@ func (r *route) oneHost() bool {
 // connected looks for a connection from the consuming controller that nothing contradicts.
 func connected(relations []*plan.Relation) bool {
 	live := false
-	for saas := range groupBy(relations, saasOf) {
+	for saas := range lists.GroupBy(relations, saasOf) {
 		if saas.Existing != nil && saas.Existing.Fault == juju.SAASNoPath {
 			return false
 		}
@@ -158,7 +159,7 @@ func connected(relations []*plan.Relation) bool {
 		// A JAAS's other models may be on other controllers.
 		hosted[model.UUID] = !from.JAAS || model.UUID == relations[0].Model.UUID
 	}
-	for model := range groupBy(relations, offeringModel) {
+	for model := range lists.GroupBy(relations, offeringModel) {
 		for _, offer := range model.Offers.Value {
 			live = live || slices.ContainsFunc(offer.Connections.Value, func(c juju.Connection) bool { return c.Status == juju.Joined && hosted[c.Model] })
 		}
@@ -206,7 +207,7 @@ func (r *route) best() (outlook, []address) {
 	for _, a := range r.addresses {
 		best = max(best, r.outlook(a))
 	}
-	return best, filter(r.addresses, func(a address) bool { return r.outlook(a) == best })
+	return best, lists.Filter(r.addresses, func(a address) bool { return r.outlook(a) == best })
 }
 
 func (r *route) proxied(a address) bool {
@@ -227,7 +228,7 @@ func (r *route) evidence() Evidence {
 
 // describe says what each address is, and what came of trying it.
 func (r *route) describe() string {
-	return juju.List(each(r.addresses, func(a address) string {
+	return juju.List(lists.Map(r.addresses, func(a address) string {
 		switch {
 		case a.unverifiable:
 			return a.text + " (an IP address, with no CA certificate)"
@@ -275,7 +276,7 @@ type verdict struct {
 }
 
 func (j *judge) reportRoutes(verdicts []verdict) {
-	for _, group := range groupBy(verdicts, func(v verdict) cause { return cause{v.Status, v.Subject, v.words("")} }) {
+	for _, group := range lists.GroupBy(verdicts, func(v verdict) cause { return cause{v.Status, v.Subject, v.words("")} }) {
 		f := group[0].Finding
 		f.Detail = group[0].words(listOf(group, func(v verdict) string { return v.route.from.Name }))
 		for _, v := range group {

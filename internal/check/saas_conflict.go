@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func saasConflict(j *judge) {
 	saasObstacles(j)
-	reused := filter(j.relations, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
-	for model, relations := range groupBy(reused, consumingModel) {
+	reused := lists.Filter(j.relations, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
+	for model, relations := range lists.GroupBy(reused, consumingModel) {
 		j.doubled(model, relations)
 	}
-	for offer, relations := range groupBy(reused, offerOf) {
+	for offer, relations := range lists.GroupBy(reused, offerOf) {
 		j.perhapsStale(offer, relations)
 	}
 	j.otherwisePass(len(j.relations) > 0, "each SAAS name is free, or stands for its offer already")
@@ -28,7 +29,7 @@ func saasObstacles(j *judge) {
 		offer juju.OfferURL
 		name  string
 	}
-	for _, obstacles := range groupBy(j.obstacles(), func(o plan.Obstacle) place { return place{o.Kind, o.Model, o.Offer, o.Name} }) {
+	for _, obstacles := range lists.GroupBy(j.obstacles(), func(o plan.Obstacle) place { return place{o.Kind, o.Model, o.Offer, o.Name} }) {
 		f := j.saasClash(obstacles[0])
 		f.Status = Fail
 		j.report(f)
@@ -165,7 +166,7 @@ func (j *judge) doubled(model *juju.Model, relations []*plan.Relation) {
 			twins[saas.URL] = append(twins[saas.URL], name)
 		}
 	}
-	for saas := range groupBy(relations, saasOf) {
+	for saas := range lists.GroupBy(relations, saasOf) {
 		if names := twins[saas.Existing.URL]; len(names) > 1 {
 			j.report(Finding{
 				Status:  Warn,
@@ -188,8 +189,8 @@ func (j *judge) perhapsStale(offer *plan.Offer, relations []*plan.Relation) {
 	for _, c := range offer.Existing.Connections.Value {
 		connected[c.Model] = true
 	}
-	for saas, requested := range groupBy(relations, saasOf) {
-		joined := filter(saas.Others, func(r juju.Relation) bool { return r.Status == juju.Joined })
+	for saas, requested := range lists.GroupBy(relations, saasOf) {
+		joined := lists.Filter(saas.Others, func(r juju.Relation) bool { return r.Status == juju.Joined })
 		// A requested relation in this state is for relation-health to report.
 		if connected[saas.Model.UUID] || len(joined) == 0 || saas.Existing.Fault != juju.SAASSound || slices.ContainsFunc(requested, exists) {
 			continue

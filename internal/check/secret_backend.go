@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -22,21 +23,21 @@ type backend struct {
 const backendMatters = "Units read a shared secret straight from the offering model's backend, not through their controller."
 
 func secretBackend(j *judge) {
-	for model, relations := range groupBy(filter(j.relations, func(r *plan.Relation) bool { return haveSecrets(r.Model, r.Offer.Model) }), offeringModel) {
+	for model, relations := range lists.GroupBy(lists.Filter(j.relations, func(r *plan.Relation) bool { return haveSecrets(r.Model, r.Offer.Model) }), offeringModel) {
 		b, unknown, ok := backendOf(model)
 		if !ok {
 			j.report(unknown, on(relations...)...)
 			continue
 		}
-		cut := filter(relations, func(r *plan.Relation) bool { return b.reach(model, r.Model) != inside })
+		cut := lists.Filter(relations, func(r *plan.Relation) bool { return b.reach(model, r.Model) != inside })
 		if len(cut) == 0 {
 			j.report(Finding{Status: Pass, Subject: model.Ref.String(), Detail: fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref, b)})
 			continue
 		}
 		f := Finding{Status: Warn, Subject: model.Ref.String(), Fix: moveSecrets(model, b), Evidence: ByClass}
-		sure := filter(cut, func(r *plan.Relation) bool { return b.reach(model, r.Model) == outside })
+		sure := lists.Filter(cut, func(r *plan.Relation) bool { return b.reach(model, r.Model) == outside })
 		verb := "cannot"
-		switch doomed := filter(sure, offersSecrets); {
+		switch doomed := lists.Filter(sure, offersSecrets); {
 		case len(doomed) > 0:
 			f.Status, cut = Fail, doomed
 			f.Why = fmt.Sprintf("%s Credentials for %s come as a secret, so the consumer's hook would fail. Making the controller reachable does not mend this.",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -18,7 +19,7 @@ func target(j *judge) {
 		offer    juju.OfferURL
 		consumer juju.ApplicationRef
 	}
-	for _, obstacles := range groupBy(filter(j.obstacles(), func(o plan.Obstacle) bool { return !j.migrating(o) }), func(o plan.Obstacle) place {
+	for _, obstacles := range lists.GroupBy(lists.Filter(j.obstacles(), func(o plan.Obstacle) bool { return !j.migrating(o) }), func(o plan.Obstacle) place {
 		switch o.Kind {
 		case plan.NoOffer:
 			return place{kind: o.Kind, offer: o.Offer}
@@ -37,7 +38,7 @@ func target(j *judge) {
 
 // obstacles lists those that the running check puts into words.
 func (j *judge) obstacles() []plan.Obstacle {
-	return filter(j.plan.Obstacles, func(o plan.Obstacle) bool { return o.Kind.Check() == j.id })
+	return lists.Filter(j.plan.Obstacles, func(o plan.Obstacle) bool { return o.Kind.Check() == j.id })
 }
 
 // migrating reports whether a read failed because its model is on the move, which is for model-ready to say.
@@ -88,7 +89,7 @@ func (j *judge) noModel(ref juju.ModelRef) Finding {
 		Detail:  fmt.Sprintf("controller %s has no model %s that %s can see", ref.Controller, ref.Local(), c.User),
 		Why:     "The name may be mistyped, or the model may have another owner, be on another controller, or not be shared with you.",
 	}
-	visible := each(c.Models.Value, func(m juju.ModelSummary) string { return m.Ref.Name })
+	visible := lists.Map(c.Models.Value, func(m juju.ModelSummary) string { return m.Ref.Name })
 	near, _ := juju.Nearest(ref.Name, visible)
 	var likely []string
 	for _, other := range j.snapshot.Controllers {
@@ -109,7 +110,7 @@ func (j *judge) noModel(ref juju.ModelRef) Finding {
 
 // elsewhere points to the store's other controllers, since a name without one means the current one.
 func (j *judge) elsewhere(ref juju.ModelRef) []string {
-	others := filter(slices.Sorted(maps.Keys(j.snapshot.Store)), func(name string) bool {
+	others := lists.Filter(slices.Sorted(maps.Keys(j.snapshot.Store)), func(name string) bool {
 		return j.snapshot.Store[name] != j.snapshot.Store[ref.Controller]
 	})
 	if len(others) == 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -33,7 +34,7 @@ func versionSkew(j *judge) {
 	for _, offer := range j.plan.Offers {
 		j.untried(releaseOf(offer.Model), onStep(offer, offer.Step))
 	}
-	for pair, relations := range groupBy(j.relations, func(r *plan.Relation) [2]release { return [2]release{releaseOf(r.Offer.Model), releaseOf(r.Model)} }) {
+	for pair, relations := range lists.GroupBy(j.relations, func(r *plan.Relation) [2]release { return [2]release{releaseOf(r.Offer.Model), releaseOf(r.Model)} }) {
 		j.untried(pair[0], on(relations...)...)
 		j.untried(pair[1], on(relations...)...)
 		for _, f := range skew(pair[0], pair[1]) {
@@ -63,7 +64,7 @@ func skew(offering, consuming release) []Finding {
 	mixed, explained := offering.version.Major != consuming.version.Major, false
 	both := fmt.Sprintf("%s runs Juju %s and %s runs %s", offering.controller, offering.version, consuming.controller, consuming.version)
 	for _, bad := range badReleases() {
-		for _, r := range distinct([]release{offering, consuming}) {
+		for _, r := range lists.Distinct([]release{offering, consuming}) {
 			if r.version != bad.version || bad.mixed && !mixed {
 				continue
 			}

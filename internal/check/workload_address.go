@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
 func workloadAddress(j *judge) {
 	applies := false
-	for server, relations := range groupBy(j.relations, provider) {
+	for server, relations := range lists.GroupBy(j.relations, provider) {
 		if dataOnly(server.endpoint.Interface) {
 			continue
 		}
@@ -24,7 +25,7 @@ func workloadAddress(j *judge) {
 		}
 	}
 	// Some requirers publish an address too, as those of an ingress do.
-	for client, relations := range groupBy(j.relations, requirer) {
+	for client, relations := range lists.GroupBy(j.relations, requirer) {
 		if client.model.Kubernetes && !dataOnly(client.endpoint.Interface) {
 			applies = true
 			j.publishing(client, relations, isIngress(client.endpoint.Interface))
@@ -48,7 +49,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 	for _, local := range j.index.relationsOf(from.model, from.name, from.endpoint.Name) {
 		_, far, _ := local.From(from.name)
 		j.unsure = j.unsure || from.model.Received[far.Application].Err != nil
-		sample = append(sample, filter(from.model.Received[far.Application].Value, func(p juju.Published) bool { return p.RelationID == local.ID })...)
+		sample = append(sample, lists.Filter(from.model.Received[far.Application].Value, func(p juju.Published) bool { return p.RelationID == local.ID })...)
 	}
 	var proven, unseen []*plan.Relation
 	for _, r := range relations {
@@ -66,7 +67,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 	}
 	// A short name fails in every other model. For the rest, a charm may well
 	// give another model something other than what it gives its own.
-	if short := filter(sample, func(p juju.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
+	if short := lists.Filter(sample, func(p juju.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
 		proven, bad, unseen = append(proven, unseen...), append(bad, short...), nil
 	}
 	name := func(r *plan.Relation) string { return other(r).whole() }
@@ -74,7 +75,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		j.report(publishedFinding(from, listOf(proven, name), bad), on(proven...)...)
 		return
 	}
-	far := filter(unseen, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) != inside })
+	far := lists.Filter(unseen, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) != inside })
 	if len(far) == 0 || !publishes || j.reachableFromOutside(from) {
 		return
 	}
@@ -107,7 +108,7 @@ func (j *judge) reachableFromOutside(s side) bool {
 // received lists the hosts that one end of a relation is given. Juju does not
 // say which of a model's connections is which, so the offering end takes them all.
 func received(at side, link juju.Link, consuming bool) []juju.Published {
-	hosts := filter(at.model.Received[at.name].Value, charmWritten)
+	hosts := lists.Filter(at.model.Received[at.name].Value, charmWritten)
 	if len(hosts) == 0 {
 		return nil
 	}
@@ -119,7 +120,7 @@ func received(at side, link juju.Link, consuming bool) []juju.Published {
 	} else if relation, found := link.Relation(); found {
 		ids[relation.ID] = true
 	}
-	return filter(hosts, func(p juju.Published) bool { return ids[p.RelationID] })
+	return lists.Filter(hosts, func(p juju.Published) bool { return ids[p.RelationID] })
 }
 
 // charmWritten leaves out the keys that Juju fills in for every unit, used or not.
@@ -155,7 +156,7 @@ func hostFault(from side, host string) string {
 
 func unusableHosts(from side, to *juju.Model, hosts []juju.Published) []juju.Published {
 	together := sameCluster(from.model, to) == inside
-	return filter(hosts, func(p juju.Published) bool {
+	return lists.Filter(hosts, func(p juju.Published) bool {
 		return hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -92,7 +93,7 @@ func (w *world) model(c *juju.Controller, name string) *juju.Model {
 	return m
 }
 
-func cidrs(texts ...string) []netip.Prefix { return each(texts, netip.MustParsePrefix) }
+func cidrs(texts ...string) []netip.Prefix { return lists.Map(texts, netip.MustParsePrefix) }
 
 func deploy(m *juju.Model, name string, endpoints ...juju.Endpoint) {
 	m.Charms[name] = juju.Know(juju.Charm{Endpoints: slices.Clone(endpoints)})
@@ -259,7 +260,7 @@ type rule struct {
 func says(parts ...string) []string { return parts }
 
 func verdicts(findings []Finding) string {
-	return strings.Join(each(findings, func(f Finding) string {
+	return strings.Join(lists.Map(findings, func(f Finding) string {
 		verdict := strings.TrimSpace(f.Status.String() + " " + string(f.Evidence))
 		if f.Ignored {
 			verdict += " ignored"
@@ -269,7 +270,7 @@ func verdicts(findings []Finding) string {
 }
 
 func words(findings []Finding) string {
-	return strings.Join(each(findings, func(f Finding) string {
+	return strings.Join(lists.Map(findings, func(f Finding) string {
 		return fmt.Sprintf("%s %s %s\n  %s\n  %s\n    %s", f.Status, f.ID, f.Subject, f.Detail, f.Why, strings.Join(f.Fix, "\n    "))
 	}), "\n")
 }
@@ -280,7 +281,7 @@ func testRules(t *testing.T, id juju.CheckID, rules []rule) {
 		t.Run(r.summary, func(t *testing.T) {
 			w := newWorld()
 			r.setup(w)
-			findings := filter(Run(w.snapshot, w.plan(t)), func(f Finding) bool { return f.ID == id })
+			findings := lists.Filter(Run(w.snapshot, w.plan(t)), func(f Finding) bool { return f.ID == id })
 			text := words(findings)
 			t.Log("\n" + text)
 			if got := verdicts(findings); got != r.want {

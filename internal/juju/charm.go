@@ -1,6 +1,10 @@
 package juju
 
-import "slices"
+import (
+	"slices"
+
+	"juju-xrel/internal/lists"
+)
 
 // Role is the part that an endpoint plays in a relation.
 type Role string
@@ -48,9 +52,5 @@ func MissingEndpoints(endpoints []Endpoint, names []string) []string {
 
 // EndpointNames gives the name of each endpoint.
 func EndpointNames(endpoints []Endpoint) []string {
-	var names []string
-	for _, endpoint := range endpoints {
-		names = append(names, endpoint.Name)
-	}
-	return names
+	return lists.Map(endpoints, func(e Endpoint) string { return e.Name })
 }

@@ -178,25 +178,6 @@ func HighestGrants(grants []Grant) []Grant {
 	return kept
 }
 
-// Set gives a sorted copy without repeats, nil if empty.
-func Set[T cmp.Ordered](items []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
-}
-
-// CIDRSet is Set for CIDRs.
-func CIDRSet(cidrs []netip.Prefix) []netip.Prefix {
-	return slices.Compact(slices.SortedFunc(slices.Values(cidrs), netip.Prefix.Compare))
-}
-
-// Strings gives the text of each item, nil if there is none.
-func Strings[T fmt.Stringer](items []T) []string {
-	var texts []string
-	for _, item := range items {
-		texts = append(texts, item.String())
-	}
-	return texts
-}
-
 // Controllers lists the controllers that the request names, sorted.
 func (r Request) Controllers() []string {
 	var names []string

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // Pair is a consumer's endpoint and an offered one that can be related.
@@ -13,7 +14,7 @@ type Pair struct {
 
 func (p Pair) crossesModels() bool { return !p.Consumer.Container && !p.Offered.Container }
 
-func (p Pair) implicit() bool { return isImplicit(p.Consumer) || isImplicit(p.Offered) }
+func (p Pair) explicit() bool { return !isImplicit(p.Consumer) && !isImplicit(p.Offered) }
 
 func isImplicit(e juju.Endpoint) bool { return e.Name == juju.JujuInfo && e.Role == juju.Provider }
 
@@ -33,8 +34,8 @@ func counterparts(consumer, offered []juju.Endpoint) []Pair {
 // fitting lists the pairs that Juju would choose among: it falls back on the
 // implicit juju-info only when nothing else fits.
 func fitting(consumer, offered []juju.Endpoint) []Pair {
-	pairs := slices.DeleteFunc(counterparts(consumer, offered), func(p Pair) bool { return !p.crossesModels() })
-	if explicit := slices.DeleteFunc(slices.Clone(pairs), Pair.implicit); len(explicit) > 0 {
+	pairs := lists.Filter(counterparts(consumer, offered), Pair.crossesModels)
+	if explicit := lists.Filter(pairs, Pair.explicit); len(explicit) > 0 {
 		return explicit
 	}
 	return pairs
@@ -42,7 +43,7 @@ func fitting(consumer, offered []juju.Endpoint) []Pair {
 
 // only narrows endpoints to the named one, unless name is empty.
 func only(endpoints []juju.Endpoint, name string) []juju.Endpoint {
-	return slices.DeleteFunc(slices.Clone(endpoints), func(e juju.Endpoint) bool { return name != "" && e.Name != name })
+	return lists.Filter(endpoints, func(e juju.Endpoint) bool { return name == "" || e.Name == name })
 }
 
 // relatable records an obstacle unless the named endpoint exists and can cross models.
@@ -64,8 +65,8 @@ func (p *planner) relatable(at site, model juju.ModelRef, application string, en
 
 // offerable names the endpoints worth suggesting.
 func offerable(endpoints []juju.Endpoint) []string {
-	return juju.EndpointNames(slices.DeleteFunc(slices.Clone(endpoints), func(e juju.Endpoint) bool {
-		return e.Role == juju.Peer || e.Container || isImplicit(e)
+	return juju.EndpointNames(lists.Filter(endpoints, func(e juju.Endpoint) bool {
+		return e.Role != juju.Peer && !e.Container && !isImplicit(e)
 	}))
 }
 
@@ -112,9 +113,9 @@ func (p *planner) choose(c consumer, offer *Offer, available []juju.Endpoint) (P
 
 func (p *planner) related(c consumer, offer *Offer, pairs []Pair) []Pair {
 	ours := p.snapshot.MatchSAAS(c.model, offer.URL, offer.Existing).Ours
-	return slices.DeleteFunc(slices.Clone(pairs), func(pair Pair) bool {
+	return lists.Filter(pairs, func(pair Pair) bool {
 		near := juju.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
-		return !slices.ContainsFunc(ours, func(saas juju.SAAS) bool {
+		return slices.ContainsFunc(ours, func(saas juju.SAAS) bool {
 			_, found := c.model.Status.Value.Between(near, juju.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
 			return found
 		})

@@ -238,7 +238,7 @@ func (p *planner) staying(offer *Offer, model *juju.Model) int {
 		}
 	}
 	for _, name := range used {
-		n += len(model.Status.Value.RelationsOf(name, ""))
+		n += model.Status.Value.CountOf(name, "")
 	}
 	return n
 }

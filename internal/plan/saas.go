@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // wanted is a relation whose endpoints are settled and whose SAAS is not.
@@ -21,17 +22,10 @@ type claim struct {
 
 // planRelations gives each relation its SAAS, then plans both.
 func (p *planner) planRelations(offer *Offer, relations []wanted) error {
-	// The relations are sorted, so each model's are together.
-	for len(relations) > 0 {
-		model := relations[0].relation.Model
-		n := 1
-		for n < len(relations) && relations[n].relation.Model == model {
-			n++
-		}
-		if err := p.planModel(offer, model, relations[:n]); err != nil {
+	for model, group := range lists.GroupBy(relations, func(w wanted) *juju.Model { return w.relation.Model }) {
+		if err := p.planModel(offer, model, group); err != nil {
 			return err
 		}
-		relations = relations[n:]
 	}
 	for _, saas := range offer.SAAS {
 		p.addConsumeStep(saas)
@@ -90,11 +84,11 @@ func (p *planner) defaultName(at site, relation *Relation, match juju.SAASMatch,
 	if live := names(live(match.Ours)); len(live) > 0 {
 		ours = live
 	}
-	related := slices.DeleteFunc(slices.Clone(ours), func(name string) bool {
+	related := lists.Filter(ours, func(name string) bool {
 		_, found := relation.Model.Status.Value.Between(
 			juju.RelationEnd{Application: relation.Consumer.Name, Endpoint: relation.Consumer.Endpoint},
 			juju.RelationEnd{Application: name, Endpoint: relation.Offered.Name})
-		return !found
+		return found
 	})
 	switch {
 	case len(related) == 1:
@@ -167,10 +161,7 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 	}
 	step.SAASURL = saas.Existing.URL
 	saas.findOthers()
-	var needed []string
-	for _, relation := range saas.Relations {
-		needed = append(needed, relation.Offered.Name)
-	}
+	needed := lists.Map(saas.Relations, func(r *Relation) string { return r.Offered.Name })
 	if step.Added = juju.MissingEndpoints(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
 		return
 	}
@@ -188,13 +179,9 @@ func (s *SAAS) findOthers() {
 }
 
 func live(all []juju.SAAS) []juju.SAAS {
-	return slices.DeleteFunc(slices.Clone(all), func(s juju.SAAS) bool { return s.Fault == juju.SAASTerminated })
+	return lists.Filter(all, func(s juju.SAAS) bool { return s.Fault != juju.SAASTerminated })
 }
 
 func names(all []juju.SAAS) []string {
-	var list []string
-	for _, saas := range all {
-		list = append(list, saas.Name)
-	}
-	return list
+	return lists.Map(all, func(s juju.SAAS) string { return s.Name })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 )
 
@@ -65,7 +66,7 @@ func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
 	}
 	operator := model.Controller.User
 	if offer.Admin {
-		request.Grants = slices.DeleteFunc(slices.Clone(offer.Users), func(g juju.Grant) bool { return g.Access == juju.NewOffer(operator).GrantOf(g.User) })
+		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool { return g.Access != juju.NewOffer(operator).GrantOf(g.User) })
 		if model.HidesEveryone() {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {

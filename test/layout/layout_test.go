@@ -32,6 +32,7 @@ var product = []string{
 	"internal/probe",
 	"internal/juju",
 	"internal/clock",
+	"internal/lists",
 }
 
 // sandbox lists the layers of the simulator. If it shared a package with the
@@ -39,7 +40,7 @@ var product = []string{
 var sandbox = []string{"cmd/xrel-sandbox", "internal/sandbox"}
 
 // pure lists the packages that decide from a snapshot, with no I/O.
-var pure = []string{"internal/check", "internal/plan", "internal/juju"}
+var pure = []string{"internal/check", "internal/plan", "internal/juju", "internal/lists"}
 
 // source is a Go file that is not a test, whatever its build tags.
 type source struct {

@@ -1,0 +1,55 @@
+// Package lists has the operations on slices that the standard library lacks.
+// Each keeps the order of its input, and leaves that input as it is.
+package lists
+
+import "iter"
+
+// Filter lists the items that pass a test, nil if none does.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Map converts each item, and gives nil for none.
+func Map[T, U any](items []T, convert func(T) U) []U {
+	var converted []U
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+// Distinct drops repeats.
+func Distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return Filter(items, func(item T) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return !repeat
+	})
+}
+
+// GroupBy yields the items that share a key, in the order in which keys first appear.
+func GroupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
+	return func(yield func(K, []T) bool) {
+		var keys []K
+		groups := map[K][]T{}
+		for _, item := range items {
+			k := key(item)
+			if groups[k] == nil {
+				keys = append(keys, k)
+			}
+			groups[k] = append(groups[k], item)
+		}
+		for _, k := range keys {
+			if !yield(k, groups[k]) {
+				return
+			}
+		}
+	}
+}
