@@ -13,8 +13,8 @@ import (
 	"juju-xrel/internal/probe"
 )
 
-// probeTimeout bounds one address. Controllers advertise private addresses
-// that drop packets silently, and those must not stall a plan.
+// probeTimeout is all that one address gets. It is short because a plan waits
+// it out whenever the laptop has no route to the controller's own network.
 const probeTimeout = 2 * time.Second
 
 // Controller is the client of one controller, under one of its names in the store.

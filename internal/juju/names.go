@@ -30,7 +30,7 @@ var (
 	userName        = regexp.MustCompile(`^` + UserPattern + `$`)
 )
 
-// Everyone is the group of all external users. It does not cover local ones.
+// Everyone stands, in a grant, for any user of an identity provider, and for no local one.
 const Everyone = "everyone@external"
 
 const applicationRule = "lower-case letters, digits and hyphens, starting with a letter and with a letter after each hyphen"

@@ -49,8 +49,8 @@ type Outcome struct {
 	Waited      bool
 	// Unreachable says that a controller stopped answering during the wait.
 	Unreachable bool
-	// Incomplete says that a relation is not confirmed healthy, or a removal not
-	// confirmed complete, for a reason other than not having waited.
+	// Incomplete says that the run did not see the end state that it was after,
+	// for a reason other than not having waited.
 	Incomplete bool
 }
 
