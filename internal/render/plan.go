@@ -24,6 +24,8 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 
 func (p *printer) findings(findings []check.Finding) {
 	var passed, other []juju.CheckID
+	// One missing grant leaves several checks unknown, and its fix is given once.
+	given := map[string]juju.CheckID{}
 	for _, finding := range findings {
 		if finding.Status == check.Pass {
 			passed = append(passed, finding.ID)
@@ -31,7 +33,15 @@ func (p *printer) findings(findings []check.Finding) {
 		}
 		other = append(other, finding.ID)
 		p.gap()
-		p.finding(finding)
+		fix := strings.Join(append([]string{finding.Subject}, finding.Fix...), "\n")
+		if first, repeated := given[fix]; repeated && len(finding.Fix) > 0 {
+			finding.Fix = nil
+			p.finding(finding)
+			p.line(p.plain, "%sFix: as for %s, above.", indent, first)
+		} else {
+			given[fix] = finding.ID
+			p.finding(finding)
+		}
 	}
 	var ids []string
 	for _, id := range juju.CheckIDs() {
