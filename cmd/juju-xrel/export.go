@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"gopkg.in/yaml.v3"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
@@ -23,7 +24,7 @@ said in a comment and on standard error. Nothing is changed.`,
   juju-xrel export lxd:bench`,
 		ValidArgsFunction: g.completeModel,
 	}
-	out := addOutput(cmd, g, formatYAML)
+	out := addOutput(cmd, g, formatYAML, formatJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return export(cmd.Context(), out, args) }
 	return cmd
 }
@@ -40,11 +41,7 @@ func export(ctx context.Context, out *output, args []string) error {
 		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", err, out.file))
 	}
 	request, notes := s.Export()
-	text, err := manifest.Encode(request, notes)
-	if err != nil {
-		return failed(err)
-	}
-	if err := out.write(text); err != nil {
+	if err := writeManifest(out, request, notes); err != nil {
 		return err
 	}
 	for _, note := range notes {
@@ -59,4 +56,20 @@ func export(ctx context.Context, out *output, args []string) error {
 		fmt.Fprintln(out.stderr, "NOTE", juju.Printable(subject+note.Text))
 	}
 	return unread(s)
+}
+
+// writeManifest gives JSON the manifest's own keys, so that -f reads either. It has no place for the notes.
+func writeManifest(out *output, request juju.Request, notes []manifest.Note) error {
+	text, err := manifest.Encode(request, notes)
+	if err != nil {
+		return failed(err)
+	}
+	if out.format == formatYAML {
+		return out.write(text)
+	}
+	var document map[string]any
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return failed(err)
+	}
+	return out.document(document)
 }

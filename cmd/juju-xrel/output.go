@@ -38,16 +38,14 @@ type output struct {
 	file    string
 }
 
-// addOutput gives a command -o and, unless it has just one format, --format. The first is the default.
+// addOutput gives a command -o and --format. The first format is the default.
 func addOutput(cmd *cobra.Command, g *globals, formats ...format) *output {
 	o := &output{globals: g, format: formats[0]}
 	for _, f := range formats {
 		o.formats = append(o.formats, string(f))
 	}
-	if len(formats) > 1 {
-		cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
-		completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
-	}
+	cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
+	completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
 	return o
 }
