@@ -2,8 +2,8 @@ name: juju-xrel
 title: juju xrel
 summary: Check, plan and apply Juju cross-model relations
 description: |
-  juju-xrel reads both sides of a cross-model relation, says what would break
-  and how to fix it, shows the change as a diff, makes it, and confirms it.
+  juju-xrel checks both sides of a cross-model relation and gives a fix for each
+  problem. It shows the steps as a diff, carries them out and confirms them.
 
   It uses the controllers that you are logged in to with Juju. Allow that once:
 

@@ -41,7 +41,7 @@ func newHelp() *cobra.Command {
 
 func checksTopic() *cobra.Command {
 	var text strings.Builder
-	text.WriteString(`A check fails only if it bears on a step to be sent; otherwise it warns. What
+	text.WriteString(`A problem fails its check if a pending step depends on it, and else warns. What
 could not be read is unknown, never a pass. --ignore CHECK goes on although a
 check fails, except for those marked !.
 `)

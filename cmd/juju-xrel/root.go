@@ -36,9 +36,9 @@ func newRoot(g *globals) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "juju-xrel",
 		Short: description,
-		Long: `Juju accepts offer, grant, consume and relate even when the relation can never
-work. juju-xrel reads both sides with your own Juju credentials, says what would
-break and how to fix it, shows the change as a diff, makes it, and confirms it.`,
+		Long: `A cross-model relation takes four juju commands, and all four can succeed for
+one that will never work. juju-xrel checks both sides first, with your own Juju
+credentials, shows the steps as a diff, carries them out and confirms them.`,
 		Example: `  juju-xrel status
   juju-xrel plan  maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob`,
