@@ -18,8 +18,8 @@ func newExport(g *globals) *cobra.Command {
 		Use:   "export [CONTROLLER[:MODEL]...]",
 		Short: "Write the offers and relations that exist as a manifest",
 		Long: `Write a manifest for which 'plan -f' has nothing to do. With no argument, -m or
--c, every controller in your store is read. What cannot be read or expressed is
-said in a comment and on standard error. Nothing is changed.`,
+-c, every controller in your store is read. Comments, repeated on standard
+error, tell of anything that it had to leave out. Nothing is changed.`,
 		Example: `  juju-xrel export -o relations.yaml
   juju-xrel export lxd:bench`,
 		ValidArgsFunction: g.completeModel,

@@ -56,19 +56,18 @@ check fails, except for those marked !.
 }
 
 func exitCodesTopic() *cobra.Command {
-	return &cobra.Command{Use: "exit-codes", Short: "What each exit code means", Long: `Where several hold, the first listed wins.
+	return &cobra.Command{Use: "exit-codes", Short: "What each exit code means", Long: `A run gives the first code in this list that applies.
 
-130  Interrupted.
-2    Bad arguments, manifest, saved plan or client store, or a controller name
-     that the store lacks.
-1    A controller could not be reached or logged in to, a step failed, or you
-     said no.
-3    Refused with nothing changed: a check failed, or a saved plan is stale.
-5    No step failed, but a relation is not confirmed healthy, or a removal not
-     confirmed complete.
-4    With --exit-code: changes are pending (plan), or a relation is unhealthy
-     (status).
-0    Done, or nothing to do. Warnings and unknowns do not change it.`}
+130  A signal stopped it.
+2    Your input is at fault: the command line, a manifest, a saved plan or the
+     client store, which must know each controller that you name.
+1    It could not go on: no connection or login to a controller, a step that
+     failed, or a no at the prompt.
+3    It changed nothing, because of a failed check or a stale saved plan.
+5    Nothing failed, but it did not see every relation become healthy, or
+     everything go that was to be removed.
+4    Only with --exit-code: plan has steps to send, or status found a problem.
+0    All is as you asked, whatever warnings and unknowns were shown.`}
 }
 
 // newMan is for packaging.

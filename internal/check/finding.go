@@ -4,7 +4,7 @@ package check
 
 import "juju-xrel/internal/juju"
 
-// Status is a check's verdict. The zero value means that it could not be decided.
+// Status is what a check concluded. Left unset, it is Unknown and never a pass.
 type Status int
 
 // The verdicts.

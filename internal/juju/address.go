@@ -24,8 +24,8 @@ func (a Address) Routable() bool { return a.Scope != "local-machine" && a.Scope 
 // AddressClass says from where an address can possibly work.
 type AddressClass int
 
-// The classes. Only ordinary addresses are dialled: the others often answer on
-// the laptop and nowhere else.
+// The classes. Only ordinary addresses are dialled: an answer from any other
+// kind would only mislead.
 const (
 	Ordinary AddressClass = iota
 	ClusterName

@@ -1,5 +1,5 @@
-// Package sandbox simulates Juju controllers on loopback. It accepts what Juju
-// accepts and then fails as Juju fails, and shares no type or rule with the
+// Package sandbox simulates Juju controllers on loopback. It lets through the
+// same mistakes as Juju, with the same results, and shares no type or rule with the
 // client that it judges. docs/sandbox.md describes its scenarios.
 package sandbox
 
