@@ -251,3 +251,20 @@ func TestProgressOfARun(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInterruptEndsTheRetriesOfABusyChange(t *testing.T) {
+	r := defaultRig(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	r.Intercept(func(call sandbox.Call) sandbox.Fault {
+		if !call.Changing {
+			return sandbox.Fault{}
+		}
+		interrupt()
+		return sandbox.TryAgain()
+	})
+	got, err := r.run(ctx, nil, "apply", "-y", "maas:db.postgresql", "lxd:bench.sysbench")
+	if sent := len(r.changes()); err != nil || got.code != exitInterrupted || sent != 1 {
+		t.Errorf("the change was sent %d times: %v\n%s", sent, err, got)
+	}
+}

@@ -46,7 +46,7 @@ func (c *change) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := c.connect(in.request.Controllers())
+	s, err := c.connect(ctx, in.request.Controllers())
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (o *planOptions) run(ctx context.Context, g *globals, args []string) error 
 	if err != nil {
 		return err
 	}
-	s, err := g.connect(in.request.Controllers())
+	s, err := g.connect(ctx, in.request.Controllers())
 	if err != nil {
 		return err
 	}

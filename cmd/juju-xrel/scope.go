@@ -89,7 +89,7 @@ func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach o
 		controllers = append(controllers, ref.Controller)
 	}
 	controllers = juju.Set(controllers)
-	s, err := g.connect(controllers)
+	s, err := g.connect(ctx, controllers)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -27,7 +28,7 @@ func (g *globals) openStore() (*store.Store, error) {
 }
 
 // connect prepares to talk to the named controllers. It dials none of them yet.
-func (g *globals) connect(controllers []string) (*session, error) {
+func (g *globals) connect(ctx context.Context, controllers []string) (*session, error) {
 	if g.timeout <= 0 {
 		return nil, errors.New("--timeout must be more than 0, such as 10s")
 	}
@@ -43,6 +44,7 @@ func (g *globals) connect(controllers []string) (*session, error) {
 	progress := render.NewProgress(g.stderr, g.screen(g.errWidth))
 	config := g.network
 	config.Store, config.Getenv, config.Timeout, config.Clock = clientStore, g.getenv, g.timeout, g.clock
+	config.Interrupted = ctx.Done()
 	if g.debug {
 		config.Debug = progress
 	}

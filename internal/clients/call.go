@@ -118,7 +118,12 @@ func (s *site) run(ctx context.Context, model juju.UUID, e effect, work func(*se
 			if s.pool.config.Clock.Sleep(ctx, firstPause<<pauses) != nil {
 				return err
 			}
-			pauses++
+			select {
+			case <-s.pool.config.Interrupted:
+				return err
+			default:
+				pauses++
+			}
 		default:
 			return err
 		}

@@ -50,6 +50,9 @@ type Config struct {
 	Debug io.Writer
 	// Clock paces retries and polls, and decides whether a cookie has expired.
 	Clock clock.Clock
+	// Interrupted, once closed, ends retries. A change needs it, since its own
+	// context outlives an interrupt so that the reply is not lost.
+	Interrupted <-chan struct{}
 }
 
 // Pool holds the connections of one run.
