@@ -59,7 +59,6 @@ func (c *change) run(ctx context.Context, args []string) error {
 		return c.finish(r, nil, err)
 	}
 
-	asks := r.plan.Pending() > 0 && !r.refused() && !c.yes && saved == nil
 	if c.output.direct() {
 		if err := c.output.text(render.Plan(c.output.resultScreen(), r.plan, r.findings)); err != nil {
 			return err
@@ -68,7 +67,7 @@ func (c *change) run(ctx context.Context, args []string) error {
 	if r.refused() {
 		return c.finish(r, nil, exit(exitRefused))
 	}
-	if asks {
+	if r.plan.Pending() > 0 && !c.yes && saved == nil {
 		if r, err = c.consent(ctx, s, r); err != nil {
 			return c.finish(r, nil, err)
 		}
@@ -98,14 +97,6 @@ func (c *change) intent(args []string) (in intent, saved *report.Saved, err erro
 		return in, nil, err
 	}
 	return in, saved, c.output.check(append([]string{c.planFile}, c.request.files...)...)
-}
-
-// checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
-func (in intent) checkRemoval() error {
-	if in.goal == plan.Remove && !in.request.FromManifest && in.request.Relations() == 0 {
-		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
-	}
-	return nil
 }
 
 func (c *change) readSaved(args []string) (*report.Saved, error) {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
 )
 
@@ -55,7 +54,7 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 // known lists the store's controllers and models, each with its ending. A store
 // that cannot be read completes nothing.
 func (g *globals) known(typed, afterController, afterModel string) []string {
-	clientStore, err := store.Open(g.getenv)
+	clientStore, err := g.openStore()
 	if err != nil {
 		return nil
 	}
@@ -107,7 +106,7 @@ func (g *globals) completeModel(_ *cobra.Command, _ []string, typed string) ([]s
 }
 
 func (g *globals) completeController(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	clientStore, err := store.Open(g.getenv)
+	clientStore, err := g.openStore()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

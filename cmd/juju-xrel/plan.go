@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 )
@@ -49,13 +48,6 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 
 func addProbe(cmd *cobra.Command, probe *bool) {
 	cmd.Flags().BoolVar(probe, "probe", false, "also test addresses from the consuming controller,\nwhich leaves an operation in its history")
-}
-
-func removal(offers bool) plan.Goal {
-	if offers {
-		return plan.RemoveOffers
-	}
-	return plan.Remove
 }
 
 func (o *planOptions) run(ctx context.Context, g *globals, args []string) error {

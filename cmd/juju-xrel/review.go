@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"juju-xrel/internal/check"
@@ -16,6 +17,21 @@ type intent struct {
 	request juju.Request
 	goal    plan.Goal
 	probe   bool
+}
+
+func removal(offers bool) plan.Goal {
+	if offers {
+		return plan.RemoveOffers
+	}
+	return plan.Remove
+}
+
+// checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
+func (in intent) checkRemoval() error {
+	if in.goal == plan.Remove && !in.request.FromManifest && in.request.Relations() == 0 {
+		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
+	}
+	return nil
 }
 
 // review is a plan with the state that it was made from and what the checks say of it.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/clients/store"
 )
 
 const description = "Check, plan, apply and confirm cross-model relations."
@@ -18,6 +20,8 @@ type globals struct {
 	model, controller string
 	timeout           time.Duration
 	debug             bool
+
+	store *store.Store // nil until openStore
 }
 
 func run(ctx context.Context, sys system, args []string) exitCode {

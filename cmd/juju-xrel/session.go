@@ -19,12 +19,16 @@ type session struct {
 	progress *render.Progress
 }
 
+// openStore reads the store once a run, so that arguments and connections go by the same one.
 func (g *globals) openStore() (*store.Store, error) {
-	clientStore, err := store.Open(g.getenv)
-	if err != nil {
-		return nil, badInput(err)
+	if g.store == nil {
+		opened, err := store.Open(g.getenv)
+		if err != nil {
+			return nil, badInput(err)
+		}
+		g.store = opened
 	}
-	return clientStore, nil
+	return g.store, nil
 }
 
 // connect prepares to talk to the named controllers. It dials none of them yet.
