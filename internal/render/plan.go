@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -76,18 +77,10 @@ func (p *printer) finding(f check.Finding) {
 
 // diff lists the steps under their models, which come in the order in which they are first changed.
 func (p *printer) diff(planned *plan.Plan) {
-	var models []juju.ModelRef
-	steps := map[juju.ModelRef][]*plan.Step{}
-	for _, step := range planned.Steps {
-		if steps[step.Model] == nil {
-			models = append(models, step.Model)
-		}
-		steps[step.Model] = append(steps[step.Model], step)
-	}
 	p.gap()
-	for _, model := range models {
+	for model, steps := range lists.GroupBy(planned.Steps, func(s *plan.Step) juju.ModelRef { return s.Model }) {
 		p.line(p.heading, "@@ %s @@", model)
-		for _, step := range steps[model] {
+		for _, step := range steps {
 			mark, style := p.mark(step.Change)
 			p.line(style, "%s %-8s %s%s", mark, step.Action, describe(step), note(step, planned.Goal))
 		}

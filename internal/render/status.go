@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/survey"
 )
 
@@ -141,12 +142,8 @@ func (p *printer) row(first, rest lipgloss.Style, cells []string, widths []int) 
 
 func (p *printer) statusTotal(s *survey.Survey) {
 	var counts []string
-	for rest := s.Relations; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(r survey.Relation) bool { return r.Health != rest[0].Health })
-		if n < 0 {
-			n = len(rest)
-		}
-		counts, rest = append(counts, fmt.Sprintf("%d %s", n, rest[0].Health)), rest[n:]
+	for health, group := range lists.GroupBy(s.Relations, func(r survey.Relation) juju.Health { return r.Health }) {
+		counts = append(counts, fmt.Sprintf("%d %s", len(group), health))
 	}
 	text := juju.Count(len(s.Relations), "cross-model relation") + after(": ", strings.Join(counts, ", ")) + "."
 	if len(s.Gaps) > 0 {
