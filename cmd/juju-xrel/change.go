@@ -149,6 +149,7 @@ func (c *change) consent(ctx context.Context, s *session, r *review) (*review, e
 	if err := c.ask(ctx, question); err != nil {
 		return r, err
 	}
+	s.Pool.Forget()
 	now, err := s.review(ctx, r.intent, r)
 	switch {
 	case err != nil:

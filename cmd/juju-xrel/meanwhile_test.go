@@ -215,6 +215,7 @@ func TestEverythingIsReadAgainAfterTheAnswer(t *testing.T) {
 		{"offer -c north store.backend:website ledger-db", exitRefused, "now fails", 0},
 		{"offer -c north store.ledger-db:metrics", exitRefused, "the plan is stale", 0},
 		{"disable-command -m south:shop all", exitRefused, "model-ready", 0},
+		{"model-config -m north:store saas-ingress-allow=198.51.100.0/24", exitRefused, "ingress", 0},
 		{"offer -c north store.ledger-db:database", exitOK, "2 of 2 steps done", 2},
 	} {
 		t.Run(c.theirs, func(t *testing.T) {
@@ -224,7 +225,7 @@ func TestEverythingIsReadAgainAfterTheAnswer(t *testing.T) {
 					r.someoneElse(t, c.theirs)
 					r.ResetCalls()
 				}}
-			}, c.code, "apply "+tillRelation, c.says)
+			}, c.code, "apply --via 203.0.113.0/24 "+tillRelation, c.says)
 			if sent := r.changes(); len(sent) != c.sent {
 				t.Errorf("sent %v", sent)
 			}

@@ -30,6 +30,12 @@ type flight struct {
 	err     error
 }
 
+func (f *flights) forget() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	clear(f.open)
+}
+
 // share runs read, or waits for a run of it that has the same key. The read is
 // given up only when nobody waits for it any more. Callers must not alter the value.
 func share[T any](ctx context.Context, f *flights, key flightKey, read func(context.Context) (T, error)) (T, error) {

@@ -111,6 +111,15 @@ func (p *Pool) Close() {
 	}
 }
 
+// Forget drops the model settings and charms that are otherwise read only once.
+func (p *Pool) Forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.sites {
+		s.kept.forget()
+	}
+}
+
 // Controller gives the client for a name in the store. If the store lacks the
 // name, each of its calls says so.
 func (p *Pool) Controller(name string) *Controller {
