@@ -30,6 +30,7 @@ var product = []string{
 	"internal/manifest",
 	"internal/clients",
 	"internal/probe",
+	"internal/catalog",
 	"internal/juju",
 	"internal/clock",
 	"internal/lists",
@@ -40,7 +41,7 @@ var product = []string{
 var sandbox = []string{"cmd/xrel-sandbox", "internal/sandbox"}
 
 // pure lists the packages that decide from a snapshot, with no I/O.
-var pure = []string{"internal/check", "internal/plan", "internal/juju", "internal/lists"}
+var pure = []string{"internal/check", "internal/plan", "internal/catalog", "internal/juju", "internal/lists"}
 
 // source is a Go file that is not a test, whatever its build tags.
 type source struct {
@@ -167,6 +168,7 @@ func TestDecidingDoesNoIO(t *testing.T) {
 	computing := []string{
 		"bytes", "cmp", "crypto/sha256", "crypto/x509", "encoding", "errors", "fmt", "iter", "maps", "math/bits", "net/netip",
 		"net/url", "path", "regexp", "slices", "sort", "strconv", "strings", "unicode", "golang.org/x/net/http/httpproxy",
+		"embed", "sync", "gopkg.in/yaml.v3",
 	}
 	// These packages do I/O too, so each name that is used must be listed.
 	partly := map[string][]string{
