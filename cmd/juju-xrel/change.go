@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/apply"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/topology"
 )
 
 // change is what apply and remove share: review, consent, carry out, report.
@@ -173,11 +173,13 @@ func (c *change) carryOut(ctx context.Context, s *session, r *review) *report.Ou
 		fmt.Fprintln(c.stderr)
 	}
 	return apply.Run(ctx, apply.Config{
-		Controller: func(controller *juju.Controller) apply.Controller { return s.Pool.Controller(controller.Name) },
-		Model:      func(model *juju.Model) apply.Model { return s.Pool.Controller(model.Controller.Name).Model(model.UUID) },
-		Clock:      c.clock,
-		Wait:       c.wait,
-		Watcher:    s.progress,
+		Controller: func(controller *topology.Controller) apply.Controller { return s.Pool.Controller(controller.Name) },
+		Model: func(model *topology.Model) apply.Model {
+			return s.Pool.Controller(model.Controller.Name).Model(model.UUID)
+		},
+		Clock:   c.clock,
+		Wait:    c.wait,
+		Watcher: s.progress,
 	}, r.snapshot, r.plan)
 }
 

@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 )
 
 func newCompletion(g *globals) *cobra.Command {
@@ -77,7 +78,7 @@ func (g *globals) known(typed, afterController, afterModel string) []string {
 			words = append(words, lead+name+afterModel)
 		}
 	}
-	return beginning(juju.Set(words), typed)
+	return beginning(lists.Set(words), typed)
 }
 
 func beginning(words []string, typed string) []string {
@@ -117,7 +118,7 @@ func (g *globals) completeController(_ *cobra.Command, _ []string, typed string)
 func completeIgnore(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	lead := typed[:strings.LastIndexByte(typed, ',')+1]
 	var words []string
-	for _, id := range juju.CheckIDs() {
+	for _, id := range manifest.CheckIDs() {
 		switch {
 		case !id.Ignorable():
 		case lead == "":

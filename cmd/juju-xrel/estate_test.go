@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // drawnEstate is a web of offers and relations. Each part may exist already, be requested, or both.
@@ -265,6 +265,6 @@ func (r reach) note(kind string, met bool) {
 func (r reach) require(t stopper) {
 	t.Helper()
 	if missed := slices.DeleteFunc(slices.Collect(maps.Keys(r)), func(kind string) bool { return r[kind] > 0 }); len(missed) > 0 {
-		t.Fatalf("no case had: %s", strings.Join(juju.Set(missed), "; "))
+		t.Fatalf("no case had: %s", strings.Join(lists.Set(missed), "; "))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 // exitCode is a promise to scripts.
@@ -60,7 +60,7 @@ func conclude(ctx context.Context, stderr io.Writer, command string, err error) 
 	}
 	lead := "ERROR "
 	for line := range strings.FieldsFuncSeq(err.Error(), func(r rune) bool { return r == '\n' }) {
-		fmt.Fprintln(stderr, lead+juju.Printable(strings.ReplaceAll(line, "\t", "  ")))
+		fmt.Fprintln(stderr, lead+prose.Printable(strings.ReplaceAll(line, "\t", "  ")))
 		lead = "      "
 	}
 	if !hasCode {

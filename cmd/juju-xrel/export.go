@@ -10,6 +10,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 )
 
@@ -53,13 +54,13 @@ func export(ctx context.Context, out *output, args []string) error {
 		if note.Offer != (juju.OfferURL{}) {
 			subject = note.Offer.String() + ": "
 		}
-		fmt.Fprintln(out.stderr, "NOTE", juju.Printable(subject+note.Text))
+		fmt.Fprintln(out.stderr, "NOTE", prose.Printable(subject+note.Text))
 	}
 	return unread(s)
 }
 
 // writeManifest gives JSON the manifest's own keys, so that -f reads either. It has no place for the notes.
-func writeManifest(out *output, request juju.Request, notes []manifest.Note) error {
+func writeManifest(out *output, request manifest.Request, notes []manifest.Note) error {
 	text, err := manifest.Encode(request, notes)
 	if err != nil {
 		return failed(err)

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/render"
 )
 
@@ -45,7 +45,7 @@ func checksTopic() *cobra.Command {
 could not be read is unknown, never a pass. --ignore CHECK goes on although a
 check fails, except for those marked !.
 `)
-	for _, id := range juju.CheckIDs() {
+	for _, id := range manifest.CheckIDs() {
 		mark := ""
 		if !id.Ignorable() {
 			mark = " !"

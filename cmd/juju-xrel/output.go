@@ -10,7 +10,7 @@ import (
 	jujucmd "github.com/juju/cmd/v3"
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 )
@@ -56,7 +56,7 @@ func (o *output) Type() string { return "FORMAT" }
 
 func (o *output) Set(text string) error {
 	if !slices.Contains(o.formats, text) {
-		return errors.New("the formats are " + juju.List(o.formats))
+		return errors.New("the formats are " + prose.List(o.formats))
 	}
 	o.format = format(text)
 	return nil

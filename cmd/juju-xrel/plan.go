@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/shell"
 )
 
 type planOptions struct {
@@ -127,7 +127,7 @@ func (o *planOptions) write(g *globals, r *review) error {
 		command = "remove"
 	}
 	if !r.refused() {
-		fmt.Fprintf(g.stderr, "Saved. To carry it out: %s\n", juju.Command("juju-xrel", command, "--plan", o.save))
+		fmt.Fprintf(g.stderr, "Saved. To carry it out: %s\n", shell.Command("juju-xrel", command, "--plan", o.save))
 	}
 	return nil
 }

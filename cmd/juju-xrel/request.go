@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 )
 
@@ -54,23 +55,23 @@ func addManifests(cmd *cobra.Command, files *[]string) {
 }
 
 // read gives the request of the arguments or the manifests.
-func (r *requestFlags) read(args []string) (juju.Request, error) {
+func (r *requestFlags) read(args []string) (manifest.Request, error) {
 	switch {
 	case len(r.files) > 0 && len(args) > 0:
-		return juju.Request{}, fmt.Errorf("give either an offer or -f, not both (%q)", args[0])
+		return manifest.Request{}, fmt.Errorf("give either an offer or -f, not both (%q)", args[0])
 	case len(r.files) > 0:
 		if err := r.refuseArgumentFlags("-f: put it in the manifest"); err != nil {
-			return juju.Request{}, err
+			return manifest.Request{}, err
 		}
 		request, err := r.readManifests(r.files)
 		if err != nil {
-			return juju.Request{}, err
+			return manifest.Request{}, err
 		}
 		return r.ignoring(request)
 	case len(args) == 0:
-		return juju.Request{}, errors.New("name an offer, such as maas:db.postgresql, or a manifest with -f")
+		return manifest.Request{}, errors.New("name an offer, such as maas:db.postgresql, or a manifest with -f")
 	case strings.HasSuffix(args[0], ".yaml") && r.exists(args[0]):
-		return juju.Request{}, fmt.Errorf("%s is a file: a manifest goes with -f", args[0])
+		return manifest.Request{}, fmt.Errorf("%s is a file: a manifest goes with -f", args[0])
 	}
 	r.arguments.Offer, r.arguments.Consumers = args[0], args[1:]
 	r.arguments.Current = func() (juju.ModelRef, error) {
@@ -82,7 +83,7 @@ func (r *requestFlags) read(args []string) (juju.Request, error) {
 	}
 	request, err := r.arguments.Request()
 	if err != nil {
-		return juju.Request{}, badInput(err)
+		return manifest.Request{}, badInput(err)
 	}
 	return r.ignoring(request)
 }
@@ -95,30 +96,30 @@ func (r *requestFlags) refuseArgumentFlags(reason string) error {
 }
 
 // ignoring adds --ignore to a request.
-func (r *requestFlags) ignoring(request juju.Request) (juju.Request, error) {
+func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, error) {
 	for _, text := range r.ignore {
-		id, err := juju.ParseIgnore(strings.TrimSpace(text))
+		id, err := manifest.ParseIgnore(strings.TrimSpace(text))
 		if err != nil {
-			return juju.Request{}, badInput(err)
+			return manifest.Request{}, badInput(err)
 		}
 		request.Ignore = append(request.Ignore, id)
 	}
-	request.Ignore = juju.Set(request.Ignore)
+	request.Ignore = lists.Set(request.Ignore)
 	return request, nil
 }
 
-func (s system) readManifests(files []string) (juju.Request, error) {
-	var requests []juju.Request
-	for _, name := range juju.Set(files) {
+func (s system) readManifests(files []string) (manifest.Request, error) {
+	var requests []manifest.Request
+	for _, name := range lists.Set(files) {
 		request, err := readInput(s, name, manifest.Parse)
 		if err != nil {
-			return juju.Request{}, err
+			return manifest.Request{}, err
 		}
 		requests = append(requests, request)
 	}
 	request, err := manifest.Merge(requests...)
 	if err != nil {
-		return juju.Request{}, badInput(err)
+		return manifest.Request{}, badInput(err)
 	}
 	return request, nil
 }

@@ -6,15 +6,17 @@ import (
 	"slices"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // intent is what a run is to bring about.
 type intent struct {
-	request juju.Request
+	request manifest.Request
 	goal    plan.Goal
 	probe   bool
 }
@@ -37,7 +39,7 @@ func (in intent) checkRemoval() error {
 // review is a plan with the state that it was made from and what the checks say of it.
 type review struct {
 	intent
-	snapshot *juju.Snapshot
+	snapshot *topology.Graph
 	plan     *plan.Plan
 	findings []check.Finding
 }
@@ -52,7 +54,7 @@ func (s *session) review(ctx context.Context, in intent, earlier *review) (*revi
 		depth = observe.ChecksAndProbe
 	}
 	s.progress.Connecting(in.request.Controllers())
-	r := &review{intent: in, snapshot: s.Request(ctx, in.request, depth)}
+	r := &review{intent: in, snapshot: topology.New(s.Request(ctx, in.request, depth))}
 	s.progress.Clear()
 	if err := ctx.Err(); err != nil {
 		return nil, failed(err)
@@ -71,7 +73,7 @@ func (s *session) review(ctx context.Context, in intent, earlier *review) (*revi
 		return nil, badInput(err)
 	}
 	for _, obstacle := range r.plan.Obstacles {
-		if juju.NoAnswer(obstacle.Err) {
+		if state.NoAnswer(obstacle.Err) {
 			return nil, failed(obstacle.Err)
 		}
 	}
@@ -81,9 +83,9 @@ func (s *session) review(ctx context.Context, in intent, earlier *review) (*revi
 
 // needs reports whether the run is lost without a controller. A removal can
 // clean the consuming side when the offering one has gone.
-func (r *review) needs(controller *juju.Controller) bool {
-	return !r.goal.Removes() || slices.ContainsFunc(r.request.Offers, func(offer juju.OfferRequest) bool {
-		return slices.ContainsFunc(offer.Consumers, func(consumer juju.ConsumerRequest) bool {
+func (r *review) needs(controller *topology.Controller) bool {
+	return !r.goal.Removes() || slices.ContainsFunc(r.request.Offers, func(offer manifest.OfferRequest) bool {
+		return slices.ContainsFunc(offer.Consumers, func(consumer manifest.ConsumerRequest) bool {
 			return r.snapshot.Controllers[consumer.Application.Model.Controller] == controller
 		})
 	})

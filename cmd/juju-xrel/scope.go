@@ -8,8 +8,12 @@ import (
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
 )
 
 // surveyScope reads the controllers and models that the arguments name, with their far ends.
@@ -24,9 +28,9 @@ func (g *globals) surveyScope(ctx context.Context, args []string) (*survey.Surve
 	}
 	for _, ref := range scope {
 		switch target := estate.Targets[ref]; {
-		case ref.Name == "" || target.Model != nil || target.Err != nil:
+		case ref.Name == "" || target.Model != nil || target.Err() != nil:
 		case len(target.Candidates) > 1:
-			return nil, badInput(fmt.Errorf("%s may mean %s", ref, juju.List(juju.Strings(target.Candidates))))
+			return nil, badInput(fmt.Errorf("%s may mean %s", ref, prose.List(lists.Strings(target.Candidates))))
 		default:
 			return nil, badInput(fmt.Errorf("you can see no model %s: 'juju models -c %s' lists them", ref, ref.Controller))
 		}
@@ -83,19 +87,19 @@ func modelsCalled(clientStore *store.Store, name string) []string {
 	return names
 }
 
-func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach observe.Reach) (*juju.Estate, error) {
+func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach observe.Reach) (*topology.Graph, error) {
 	var controllers []string
 	for _, ref := range scope {
 		controllers = append(controllers, ref.Controller)
 	}
-	controllers = juju.Set(controllers)
+	controllers = lists.Set(controllers)
 	s, err := g.connect(ctx, controllers)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
 	s.progress.Connecting(controllers)
-	estate := s.Estate(ctx, scope, reach)
+	estate := topology.New(s.Estate(ctx, scope, reach))
 	if err := ctx.Err(); err != nil {
 		return nil, failed(err)
 	}
@@ -105,8 +109,8 @@ func (g *globals) readEstate(ctx context.Context, scope []juju.ModelRef, reach o
 // fatal reports whether a gap was asked about and did not answer. A far end does
 // not count, and nor does a model that the user may not read.
 func fatal(gap survey.Gap) bool {
-	kind := juju.KindOf(gap.Err)
-	return gap.InScope && kind != juju.PermissionDenied && kind != juju.NotFound
+	kind := state.KindOf(gap.Err)
+	return gap.InScope && kind != state.PermissionDenied && kind != state.NotFound
 }
 
 // unread fails for the fatal gaps.

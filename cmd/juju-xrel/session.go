@@ -8,9 +8,9 @@ import (
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clients/store"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/render"
+	"juju-xrel/internal/topology"
 )
 
 // session is the client store and the connections of one run.
@@ -65,11 +65,11 @@ func (s *session) close() {
 
 // unanswered joins the errors of the controllers that could not be reached or
 // logged in to, leaving out those that the run can do without.
-func unanswered(snapshot *juju.Snapshot, needed func(*juju.Controller) bool) error {
+func unanswered(snapshot *topology.Graph, needed func(*topology.Controller) bool) error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Controllers)) {
-		if c := snapshot.Controllers[name]; c.Name == name && c.Err != nil && needed(c) {
-			errs = append(errs, c.Err)
+		if c := snapshot.Controllers[name]; c.Name == name && c.Err() != nil && needed(c) {
+			errs = append(errs, c.Err())
 		}
 	}
 	return errors.Join(errs...)

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/topology"
 )
 
 var releases = []string{"2.9", "3.1", "3.4", "3.6", "4.0"}
@@ -42,7 +43,7 @@ func lifeOfRelation(t *testing.T, r *rig, offering, consuming, grant string) []r
 	}
 	confirmed := func(what string, relations []report.Relation) {
 		t.Helper()
-		if len(relations) != 1 || relations[0].Health != juju.HealthOK || relations[0].Confirmed != juju.ConfirmedBoth {
+		if len(relations) != 1 || relations[0].Health != topology.HealthOK || relations[0].Confirmed != topology.ConfirmedBoth {
 			t.Fatalf("%s gives %+v, want one relation that is ok on both sides", what, relations)
 		}
 	}
@@ -87,7 +88,7 @@ func TestEveryPairOfVersions(t *testing.T) {
 					fmt.Sprintf("version: %q, users: {bob: login}, client: {agent-version: %s},", offering, stored(j)),
 					fmt.Sprintf("version: %q, client: {agent-version: %s},", consuming, stored(i))))
 				for _, finding := range lifeOfRelation(t, r, "north", "south", "bob") {
-					if finding.ID != juju.CheckVersionSkew || finding.Status != "warn" || offering == consuming {
+					if finding.ID != manifest.CheckVersionSkew || finding.Status != "warn" || offering == consuming {
 						t.Errorf("a healthy estate gives %+v", finding)
 					}
 				}

@@ -12,13 +12,16 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 // Controller is what a run needs of an offering controller.
 type Controller interface {
-	Offers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error)
-	ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (juju.ConsumeDetails, error)
-	Offer(ctx context.Context, offer juju.OfferSpec) error
+	Offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error)
+	ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (step.ConsumeDetails, error)
+	Offer(ctx context.Context, offer step.OfferSpec) error
 	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
 	RemoveOffer(ctx context.Context, url juju.OfferURL) error
 }
@@ -26,18 +29,18 @@ type Controller interface {
 // Model is what a run needs of a model.
 type Model interface {
 	Connected() bool
-	Status(ctx context.Context) (juju.Status, error)
-	Received(ctx context.Context, unit string) ([]juju.Published, error)
-	Consume(ctx context.Context, offers []juju.ConsumeSpec) []error
-	Relate(ctx context.Context, a, b juju.RelationEnd, via []netip.Prefix) error
+	Status(ctx context.Context) (state.Status, error)
+	Received(ctx context.Context, unit string) ([]state.Published, error)
+	Consume(ctx context.Context, offers []step.ConsumeSpec) []error
+	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
 	RemoveRelation(ctx context.Context, id int) error
 	RemoveSAAS(ctx context.Context, name string) error
 }
 
 // Config says how to reach the controllers, and how long to wait for them.
 type Config struct {
-	Controller func(*juju.Controller) Controller
-	Model      func(*juju.Model) Model
+	Controller func(*topology.Controller) Controller
+	Model      func(*topology.Model) Model
 	Clock      clock.Clock
 	// Wait bounds all waiting in the run. At zero nothing is confirmed.
 	Wait time.Duration
@@ -56,15 +59,15 @@ type Watcher interface {
 
 // Run carries out a plan whose checks allow it. Once ctx ends no further change
 // is sent, but calls in flight finish, so that the outcome is true.
-func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Plan) *report.Outcome {
+func Run(ctx context.Context, config Config, snapshot *topology.Graph, p *plan.Plan) *report.Outcome {
 	r := &run{
 		Config:   config,
 		snapshot: snapshot,
 		plan:     p,
 		deadline: config.Clock.Now().Add(config.Wait),
-		unheard:  map[*juju.Model]time.Time{},
+		unheard:  map[*topology.Model]time.Time{},
 		outcome:  &report.Outcome{Steps: map[*plan.Step]report.StepOutcome{}, Waited: config.Wait > 0},
-		seen:     map[*juju.Model]*juju.Model{},
+		seen:     map[*topology.Model]*topology.Model{},
 	}
 	if p.Goal.Removes() {
 		r.remove(ctx)
@@ -89,7 +92,7 @@ func Run(ctx context.Context, config Config, snapshot *juju.Snapshot, p *plan.Pl
 
 type run struct {
 	Config
-	snapshot *juju.Snapshot
+	snapshot *topology.Graph
 	plan     *plan.Plan
 	deadline time.Time
 
@@ -97,9 +100,9 @@ type run struct {
 	outcome *report.Outcome
 	phase   phase
 	// seen holds the latest reading of each model. The snapshot is never changed.
-	seen map[*juju.Model]*juju.Model
+	seen map[*topology.Model]*topology.Model
 	// unheard holds, for a model whose offers have stopped answering, when that began.
-	unheard map[*juju.Model]time.Time
+	unheard map[*topology.Model]time.Time
 }
 
 // sending runs phases whose time does not count as waiting, so that a large

@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // steadyTime is how long a new relation must stay healthy. One look can fall
@@ -32,12 +33,12 @@ func (r *run) confirm(ctx context.Context) {
 	for i, relation := range relations {
 		t := &trial{RelationOutcome: &r.outcome.Relations[i]}
 		t.Relation, t.Assessment = relation, relation.Link().Assess()
-		t.established = relation.Existing != nil && relation.Existing.Status == juju.Joined
+		t.established = relation.Existing != nil && relation.Existing.Status == state.Joined
 		if relation.Existing == nil && r.holds(relation.Step) {
-			t.Assessment = juju.Unhealthy(juju.HealthJoining, juju.CauseNotJoined, "added, and not confirmed")
+			t.Assessment = topology.Unhealthy(topology.HealthJoining, topology.CauseNotJoined, "added, and not confirmed")
 		}
 		if r.ended(relation.Step).Unanswered {
-			t.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread, "the call to add it got no reply")
+			t.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread, "the call to add it got no reply")
 		}
 		if r.holds(relation.Step) {
 			open = append(open, t)
@@ -61,8 +62,8 @@ func (r *run) confirm(ctx context.Context) {
 		}
 	}
 	for _, t := range open {
-		if t.Health == juju.HealthOK && !t.established {
-			t.Assessment = juju.Unhealthy(juju.HealthJoining, juju.CauseNotJoined, "it looks healthy, but the wait ended before a second look")
+		if t.Health == topology.HealthOK && !t.established {
+			t.Assessment = topology.Unhealthy(topology.HealthJoining, topology.CauseNotJoined, "it looks healthy, but the wait ended before a second look")
 		}
 	}
 	r.diagnose(ctx, tried)
@@ -86,9 +87,9 @@ func (r *run) decided(t *trial) bool {
 	t.Assessment = verdict
 	steady := now.Sub(t.since) >= steadyTime
 	switch verdict.Health {
-	case juju.HealthOK:
+	case topology.HealthOK:
 		return t.established || steady
-	case juju.HealthAbsent:
+	case topology.HealthAbsent:
 		return steady
 	default:
 		return verdict.Settled()
@@ -110,12 +111,12 @@ func (r *run) diagnose(ctx context.Context, trials []*trial) {
 				r.addFinding(finding)
 			}
 		}
-		if t.Health == juju.HealthOK {
+		if t.Health == topology.HealthOK {
 			continue
 		}
 		r.outcome.Incomplete = true
 		t.Diagnosis = check.DiagnoseLink(consuming, offering, link, t.Assessment)
-		if t.Cause == juju.CauseUnread && slices.ContainsFunc([]error{link.Consuming.Err, link.Offers.Err, link.Offering.Err}, juju.NoAnswer) {
+		if t.Cause == topology.CauseUnread && slices.ContainsFunc([]error{link.Consuming.Err(), link.Offers.Err(), link.Offering.Err()}, state.NoAnswer) {
 			r.outcome.Unreachable = true
 		}
 	}
@@ -130,7 +131,7 @@ func (r *run) addFinding(finding check.Finding) {
 
 func (r *run) readReceived(ctx context.Context, trials []*trial) {
 	type receiver struct {
-		model       *juju.Model
+		model       *topology.Model
 		application string
 	}
 	var receivers []receiver
@@ -138,13 +139,13 @@ func (r *run) readReceived(ctx context.Context, trials []*trial) {
 		offer := t.Relation.Offer
 		receivers = append(receivers, receiver{t.Relation.Model, t.Relation.Consumer.Name}, receiver{offer.Model, offer.Application})
 	}
-	byModel(r, "", receivers, func(e receiver) *juju.Model { return e.model }, func(model *juju.Model, list []receiver) {
+	byModel(r, "", receivers, func(e receiver) *topology.Model { return e.model }, func(model *topology.Model, list []receiver) {
 		fresh := *r.latest(model)
-		fresh.Received = map[string]juju.Fact[[]juju.Published]{}
+		fresh.Received = map[string]state.Fact[[]state.Published]{}
 		for _, e := range list {
 			_, read := fresh.Received[e.application]
 			if units := fresh.Status.Value.Applications[e.application].Units; !read && len(units) > 0 {
-				fresh.Received[e.application] = juju.Read(r.Model(model).Received(ctx, units[0].Name))
+				fresh.Received[e.application] = state.Read(r.Model(model).Received(ctx, units[0].Name))
 			}
 		}
 		r.remember(model, &fresh)

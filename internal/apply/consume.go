@@ -11,6 +11,10 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 // saasPatience bounds the wait for a SAAS's first status. A controller that
@@ -23,7 +27,7 @@ func (r *run) consume(ctx context.Context) {
 		user  string
 	}
 	// One set of details serves every model that consumes the offer as that user.
-	details := map[ticket]func() (juju.ConsumeDetails, error){}
+	details := map[ticket]func() (step.ConsumeDetails, error){}
 	var ready []*plan.SAAS
 	for _, saas := range r.plan.SAAS() {
 		if !saas.Step.Pending() || ctx.Err() != nil {
@@ -39,16 +43,16 @@ func (r *run) consume(ctx context.Context) {
 		}
 	}
 
-	byModel(r, "Consuming", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
+	byModel(r, "Consuming", ready, saasModel, func(model *topology.Model, list []*plan.SAAS) {
 		var steps []*plan.Step
-		specs := map[*plan.Step]juju.ConsumeSpec{}
+		specs := map[*plan.Step]step.ConsumeSpec{}
 		for _, saas := range list {
 			given, err := details[ticket{saas.Offer, saas.ConsumeAs}]()
 			if err == nil {
 				given, err = r.judge(saas, given)
 			}
 			if err == nil {
-				steps, specs[saas.Step] = append(steps, saas.Step), juju.ConsumeSpec{URL: saas.Offer.URL, SAAS: saas.Name, Details: given}
+				steps, specs[saas.Step] = append(steps, saas.Step), step.ConsumeSpec{URL: saas.Offer.URL, SAAS: saas.Name, Details: given}
 			} else if ctx.Err() == nil {
 				r.fail(saas.Step, err)
 			}
@@ -56,7 +60,7 @@ func (r *run) consume(ctx context.Context) {
 		r.deliver(ctx, change{
 			steps: steps,
 			send: func(ctx context.Context, steps []*plan.Step) []error {
-				var batch []juju.ConsumeSpec
+				var batch []step.ConsumeSpec
 				for _, step := range steps {
 					batch = append(batch, specs[step])
 				}
@@ -71,13 +75,13 @@ func (r *run) consume(ctx context.Context) {
 }
 
 // beginDetails asks for a SAAS's consume details, and gives a function that waits for them.
-func (r *run) beginDetails(ctx context.Context, saas *plan.SAAS) func() (juju.ConsumeDetails, error) {
+func (r *run) beginDetails(ctx context.Context, saas *plan.SAAS) func() (step.ConsumeDetails, error) {
 	offering, user := saas.Offer.Model.Controller, saas.ConsumeAs
 	// Only a superuser may name a user, even their own.
 	if juju.SameUser(user, offering.User) {
 		user = ""
 	}
-	wait := sync.OnceValues(func() (juju.ConsumeDetails, error) {
+	wait := sync.OnceValues(func() (step.ConsumeDetails, error) {
 		return r.Controller(offering).ConsumeDetails(ctx, saas.Offer.URL, user)
 	})
 	go func() { _, _ = wait() }()
@@ -109,7 +113,7 @@ func (r *run) offered(relation *plan.Relation) bool {
 
 // judge checks the real consume details, of which the plan may have had only
 // an estimate, and gives them as they are to be passed on.
-func (r *run) judge(saas *plan.SAAS, details juju.ConsumeDetails) (juju.ConsumeDetails, error) {
+func (r *run) judge(saas *plan.SAAS, details step.ConsumeDetails) (step.ConsumeDetails, error) {
 	if planned := saas.Step.OfferUUID; planned != "" && planned != details.Offer {
 		return details, fmt.Errorf("offer %s was made anew after it was checked", saas.Offer.URL)
 	}
@@ -126,7 +130,7 @@ func (r *run) judge(saas *plan.SAAS, details juju.ConsumeDetails) (juju.ConsumeD
 
 // consumed says why a status does not show a consume step's SAAS. Juju reports
 // success for several calls that leave none, or leave it pointing elsewhere.
-func consumed(step *plan.Step, status juju.Status) error {
+func consumed(step *plan.Step, status state.Status) error {
 	switch saas, found := status.SAAS[step.SAAS]; {
 	case !found:
 		return fmt.Errorf("the controller accepted the call, but %s has no SAAS %s", step.Model, step.SAAS)
@@ -134,15 +138,15 @@ func consumed(step *plan.Step, status juju.Status) error {
 		return fmt.Errorf("SAAS %s in %s stands for %s, not %s", step.SAAS, step.Model, saas.URL, step.Offer)
 	case saas.Dying:
 		return fmt.Errorf("SAAS %s in %s is being removed", step.SAAS, step.Model)
-	case len(juju.MissingEndpoints(saas.Endpoints, step.Added)) > 0:
-		return fmt.Errorf("the controller accepted the call, but SAAS %s in %s still lacks %s", step.SAAS, step.Model, juju.List(step.Added))
+	case len(state.MissingEndpoints(saas.Endpoints, step.Added)) > 0:
+		return fmt.Errorf("the controller accepted the call, but SAAS %s in %s still lacks %s", step.SAAS, step.Model, prose.List(step.Added))
 	}
 	return nil
 }
 
 // consumeEffect rules out a second call on a name that has changed hands, since
 // Juju would add the endpoints to the other SAAS.
-func consumeEffect(step *plan.Step, status juju.Status) effect {
+func consumeEffect(step *plan.Step, status state.Status) effect {
 	err := consumed(step, status)
 	if saas, found := status.SAAS[step.SAAS]; found && (saas.Dying || !standsFor(saas, step)) {
 		return effect{obstacle: err}
@@ -152,7 +156,7 @@ func consumeEffect(step *plan.Step, status juju.Status) effect {
 
 // standsFor reports whether a SAAS has the URL that the plan found on it, or
 // that this run gave it. A controller may drop its own name from the latter.
-func standsFor(saas juju.SAAS, step *plan.Step) bool {
+func standsFor(saas state.SAAS, step *plan.Step) bool {
 	if step.Change != plan.ChangeCreate {
 		return saas.URL == step.SAASURL
 	}
@@ -168,7 +172,7 @@ func (r *run) awaitSAAS(ctx context.Context) {
 			return r.holds(saas.Step)
 		}
 		// One left by an interrupted run gets the same wait.
-		return saas.Existing.Fault != juju.SAASSound && slices.ContainsFunc(saas.Relations, (*plan.Relation).Pending)
+		return saas.Existing.Fault != state.SAASSound && slices.ContainsFunc(saas.Relations, (*plan.Relation).Pending)
 	})
 	total := len(silent)
 	deadline := r.Clock.Now().Add(saasPatience)
@@ -195,18 +199,18 @@ func (r *run) awaitSAAS(ctx context.Context) {
 // answered reports whether a SAAS's status has said anything, and fails what that rules out.
 func (r *run) answered(saas *plan.SAAS, lastLook bool) bool {
 	status := r.latest(saas.Model).Status
-	if !status.Known {
+	if !status.Known() {
 		return false
 	}
 	seen := status.Value.SAAS[saas.Name]
 	err := consumed(saas.Step, status.Value)
 	switch {
 	case err != nil:
-	case seen.Fault == juju.SAASSilent:
+	case seen.Fault == state.SAASSilent:
 		return false
-	case seen.Fault == juju.SAASSound:
+	case seen.Fault == state.SAASSound:
 		return true
-	case seen.Fault == juju.SAASRefused && saas.Existing != nil && !lastLook && slices.ContainsFunc(saas.Offer.Grants, (*plan.Step).Pending):
+	case seen.Fault == state.SAASRefused && saas.Existing != nil && !lastLook && slices.ContainsFunc(saas.Offer.Grants, (*plan.Step).Pending):
 		// The refusal may date from before this run's grant: Juju tries again only after a while.
 		return false
 	default:

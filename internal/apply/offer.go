@@ -9,17 +9,19 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 func (r *run) offer(ctx context.Context) {
 	pending := lists.Filter(r.plan.Offers, func(o *plan.Offer) bool { return o.Step.Pending() })
 	r.eachOffer("Offering", pending, func(offer *plan.Offer) {
-		step := offer.Step
-		spec := juju.OfferSpec{Model: step.ModelUUID, Name: offer.URL.Name, Application: step.Application, Endpoints: juju.EndpointNames(step.Endpoints)}
+		spec := step.OfferSpec{Model: offer.Step.ModelUUID, Name: offer.URL.Name, Application: offer.Step.Application, Endpoints: state.EndpointNames(offer.Step.Endpoints)}
 		if offer.Existing != nil {
 			spec.Description = offer.Existing.Description
 		}
-		r.deliver(ctx, single(step,
+		r.deliver(ctx, single(offer.Step,
 			func(ctx context.Context) error { return r.Controller(offer.Model.Controller).Offer(ctx, spec) },
 			func(ctx context.Context) (effect, error) {
 				found, err := r.lookAtOffer(ctx, offer)
@@ -30,14 +32,14 @@ func (r *run) offer(ctx context.Context) {
 
 // offerEffect allows a second call only on the offer that was planned for:
 // Juju would repoint any other, and drop the endpoints that the call leaves out.
-func offerEffect(spec juju.OfferSpec, planned, found *juju.Offer) effect {
+func offerEffect(spec step.OfferSpec, planned, found *state.Offer) effect {
 	switch {
 	case found == nil && planned == nil:
 		return effect{}
 	case found == nil || planned != nil && planned.UUID != found.UUID || found.Application != spec.Application:
-	case len(juju.MissingEndpoints(found.Endpoints, spec.Endpoints)) == 0:
+	case len(state.MissingEndpoints(found.Endpoints, spec.Endpoints)) == 0:
 		return effect{taken: true}
-	case planned != nil && slices.Equal(juju.EndpointNames(planned.Endpoints), juju.EndpointNames(found.Endpoints)):
+	case planned != nil && slices.Equal(state.EndpointNames(planned.Endpoints), state.EndpointNames(found.Endpoints)):
 		return effect{}
 	}
 	return effect{obstacle: fmt.Errorf("someone else has changed offer %s since it was checked", spec.Name)}
@@ -82,7 +84,7 @@ func (r *run) grant(ctx context.Context) {
 const offersAtOnce = 8
 
 func (r *run) eachOffer(activity string, offers []*plan.Offer, do func(*plan.Offer)) {
-	byModel(r, activity, offers, offerModel, func(_ *juju.Model, offers []*plan.Offer) {
+	byModel(r, activity, offers, offerModel, func(_ *topology.Model, offers []*plan.Offer) {
 		for batch := range slices.Chunk(offers, offersAtOnce) {
 			var group sync.WaitGroup
 			for _, offer := range batch {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/topology"
 )
 
 type linkedModel struct {
@@ -19,14 +19,14 @@ func (m linkedModel) Connected() bool { return m.connected }
 // In any other order, a phase would close each connection just before its turn.
 func TestConnectedModelsGoFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		controller, models := &juju.Controller{}, make([]*juju.Model, 100)
+		controller, models := &topology.Controller{}, make([]*topology.Model, 100)
 		for i := range models {
-			models[i] = &juju.Model{Controller: controller}
+			models[i] = &topology.Model{Controller: controller}
 		}
 		connected := models[len(models)-observe.ModelsAtOnce:]
-		r := &run{Config: Config{Model: func(m *juju.Model) Model { return linkedModel{connected: slices.Contains(connected, m)} }}}
-		started, release := make(chan *juju.Model, len(models)), make(chan struct{})
-		go byModel(r, "", models, func(m *juju.Model) *juju.Model { return m }, func(m *juju.Model, _ []*juju.Model) {
+		r := &run{Config: Config{Model: func(m *topology.Model) Model { return linkedModel{connected: slices.Contains(connected, m)} }}}
+		started, release := make(chan *topology.Model, len(models)), make(chan struct{})
+		go byModel(r, "", models, func(m *topology.Model) *topology.Model { return m }, func(m *topology.Model, _ []*topology.Model) {
 			started <- m
 			<-release
 		})

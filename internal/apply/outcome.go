@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
 )
 
 func (r *run) end(step *plan.Step, outcome report.StepOutcome) {
@@ -31,7 +31,7 @@ func (r *run) fail(step *plan.Step, err error) {
 	}
 	r.end(step, report.StepOutcome{
 		Result: report.Failed, Detail: diagnosis.Cause, Fix: diagnosis.Fix,
-		Ours: r.ended(step).Ours, Unanswered: juju.KindOf(err) == juju.ReplyLost,
+		Ours: r.ended(step).Ours, Unanswered: state.KindOf(err) == state.ReplyLost,
 	})
 }
 

@@ -5,8 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // A wait looks again soon, since most changes are quick, and then at a pace
@@ -24,18 +25,18 @@ const outagePatience = 30 * time.Second
 // large model takes a while, but a controller that hangs must not hold the run.
 const lastLook = 30 * time.Second
 
-var errTimeUp = &juju.Error{Kind: juju.Unreachable, Message: "no reply before the wait ended"}
+var errTimeUp = &state.Fault{Kind: state.Unreachable, Message: "no reply before the wait ended"}
 
 // watch is a set of models to read again. Each is read once for all its relations.
 type watch struct {
-	models []*juju.Model
+	models []*topology.Model
 	// offering says, of each model, whether its offers are wanted too.
-	offering map[*juju.Model]bool
+	offering map[*topology.Model]bool
 }
 
-func (w *watch) add(model *juju.Model, offering bool) {
+func (w *watch) add(model *topology.Model, offering bool) {
 	if w.offering == nil {
-		w.offering = map[*juju.Model]bool{}
+		w.offering = map[*topology.Model]bool{}
 	}
 	if _, have := w.offering[model]; !have {
 		w.models = append(w.models, model)
@@ -52,16 +53,16 @@ func (w *watch) addOffering(offer *plan.Offer) {
 
 // refresh reads the watched models again. An interrupted read leaves the last one standing.
 func (r *run) refresh(ctx context.Context, w watch) {
-	byModel(r, "", w.models, func(m *juju.Model) *juju.Model { return m }, func(model *juju.Model, _ []*juju.Model) {
+	byModel(r, "", w.models, func(m *topology.Model) *topology.Model { return m }, func(model *topology.Model, _ []*topology.Model) {
 		fresh := *r.latest(model)
 		bounded, cancel := context.WithTimeoutCause(ctx, max(0, r.deadline.Sub(r.Clock.Now()))+lastLook, errTimeUp)
 		defer cancel()
 		var group sync.WaitGroup
 		if w.offering[model] {
-			group.Go(func() { fresh.Offers = juju.Read(r.Controller(model.Controller).Offers(bounded, model.Ref)) })
+			group.Go(func() { fresh.Offers = state.Read(r.Controller(model.Controller).Offers(bounded, model.Ref)) })
 		}
 		if !model.Status.Denied() {
-			fresh.Status = juju.Read(r.Model(model).Status(bounded))
+			fresh.Status = state.Read(r.Model(model).Status(bounded))
 		}
 		group.Wait()
 		var named []string
@@ -74,19 +75,19 @@ func (r *run) refresh(ctx context.Context, w watch) {
 	})
 }
 
-func (r *run) remember(model, fresh *juju.Model) {
+func (r *run) remember(model, fresh *topology.Model) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.seen[model] = fresh
-	if _, noted := r.unheard[model]; fresh.Offers.Known {
+	if _, noted := r.unheard[model]; fresh.Offers.Known() {
 		delete(r.unheard, model)
-	} else if !noted && model.Offers.Known {
+	} else if !noted && model.Offers.Known() {
 		r.unheard[model] = r.Clock.Now()
 	}
 }
 
 // mayComeBack reports whether a model's offers stopped answering only a short while ago.
-func (r *run) mayComeBack(model *juju.Model) bool {
+func (r *run) mayComeBack(model *topology.Model) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	since, noted := r.unheard[model]
@@ -94,7 +95,7 @@ func (r *run) mayComeBack(model *juju.Model) bool {
 }
 
 // latest gives the model as it was last read.
-func (r *run) latest(model *juju.Model) *juju.Model {
+func (r *run) latest(model *topology.Model) *topology.Model {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if fresh := r.seen[model]; fresh != nil {
@@ -104,12 +105,12 @@ func (r *run) latest(model *juju.Model) *juju.Model {
 }
 
 // link gives a relation with both ends as they were last read.
-func (r *run) link(relation *plan.Relation) juju.Link {
+func (r *run) link(relation *plan.Relation) topology.Link {
 	return relation.LinkIn(r.latest(relation.Model), r.latest(relation.Offer.Model))
 }
 
 // lookAtOffer reads one offer afresh; it is nil if there is none.
-func (r *run) lookAtOffer(ctx context.Context, offer *plan.Offer) (*juju.Offer, error) {
+func (r *run) lookAtOffer(ctx context.Context, offer *plan.Offer) (*state.Offer, error) {
 	offers, err := r.Controller(offer.Model.Controller).Offers(ctx, offer.Model.Ref)
-	return juju.FindOffer(offers, offer.URL.Name), err
+	return state.FindOffer(offers, offer.URL.Name), err
 }

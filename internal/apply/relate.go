@@ -7,17 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // relate adds one model's relations one after another, because Juju's own
 // checks of limits and duplicates race when two calls overlap there.
 func (r *run) relate(ctx context.Context) {
 	pending := lists.Filter(r.plan.Relations(), func(relation *plan.Relation) bool { return r.waiting(relation.Step) })
-	byModel(r, "Relating", pending, relationModel, func(model *juju.Model, relations []*plan.Relation) {
+	byModel(r, "Relating", pending, relationModel, func(model *topology.Model, relations []*plan.Relation) {
 		for _, relation := range relations {
 			consumer, saas := relation.Ends()
 			switch consume := relation.SAAS.Step; {
@@ -31,7 +34,7 @@ func (r *run) relate(ctx context.Context) {
 					func(ctx context.Context) (effect, error) {
 						status, err := r.Model(model).Status(ctx)
 						found, exists := status.Between(consumer, saas)
-						return effect{taken: exists && found.Status != juju.Broken}, err
+						return effect{taken: exists && found.Status != state.Broken}, err
 					}))
 			}
 		}
@@ -47,7 +50,7 @@ func (r *run) rollBack(ctx context.Context) {
 		return saas.Step.Change == plan.ChangeCreate && consume.Ours && (consume.Result == report.Failed ||
 			slices.ContainsFunc(saas.Relations, func(relation *plan.Relation) bool { return r.ended(relation.Step).Result == report.Failed }))
 	})
-	byModel(r, "Rolling back", useless, saasModel, func(model *juju.Model, list []*plan.SAAS) {
+	byModel(r, "Rolling back", useless, saasModel, func(model *topology.Model, list []*plan.SAAS) {
 		for _, saas := range list {
 			r.takeBack(ctx, saas)
 		}
@@ -60,9 +63,9 @@ func (r *run) takeBack(ctx context.Context, saas *plan.SAAS) {
 		if err == nil {
 			outcome.Result, outcome.Detail = report.RolledBack, cmp.Or(outcome.Detail, "its relation could not be made")
 		} else {
-			outcome.Detail = strings.TrimSpace(outcome.Detail + " The SAAS could not be taken back: " + juju.Printable(err.Error()))
+			outcome.Detail = strings.TrimSpace(outcome.Detail + " The SAAS could not be taken back: " + prose.Printable(err.Error()))
 			outcome.Fix = append(outcome.Fix,
-				"# If the SAAS is not wanted, and has no relation:", "# "+juju.Command("juju", "remove-saas", "-m", saas.Model.Ref.String(), saas.Name))
+				"# If the SAAS is not wanted, and has no relation:", "# "+shell.Command("juju", "remove-saas", "-m", saas.Model.Ref.String(), saas.Name))
 		}
 		r.end(saas.Step, outcome)
 	}
@@ -88,7 +91,7 @@ func (r *run) saasRemoval(saas *plan.SAAS) change {
 }
 
 // removalEffect keeps a SAAS that has any relation, since Juju would take that too.
-func removalEffect(saas *plan.SAAS, status juju.Status) effect {
+func removalEffect(saas *plan.SAAS, status state.Status) effect {
 	switch others := status.RelationsOf(saas.Name, ""); {
 	case leaving(status, saas.Name):
 		return effect{taken: true}
@@ -101,7 +104,7 @@ func removalEffect(saas *plan.SAAS, status juju.Status) effect {
 }
 
 // leaving reports whether a SAAS has gone or is on its way.
-func leaving(status juju.Status, name string) bool {
+func leaving(status state.Status, name string) bool {
 	saas, found := status.SAAS[name]
 	return !found || saas.Dying
 }

@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // presence is where a relation that is being removed can still be seen.
@@ -32,9 +35,9 @@ const (
 func (r *run) presence(relation *plan.Relation) presence {
 	status := r.latest(relation.Model).Status
 	switch {
-	case !status.Known:
+	case !status.Known():
 		return unread
-	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s juju.Relation) bool { return s.ID == relation.Existing.ID }):
+	case relation.Existing != nil && slices.ContainsFunc(status.Value.Relations, func(s state.Relation) bool { return s.ID == relation.Existing.ID }):
 		if relation.Model.CutOff(status.Value.SAAS[relation.SAAS.Name]) {
 			return cutOff
 		}
@@ -55,7 +58,7 @@ func (r *run) presence(relation *plan.Relation) presence {
 }
 
 // surplus counts the offer's connections from a model beyond the relations that the model has to it.
-func (r *run) surplus(relation *plan.Relation, consuming, offering *juju.Model) int {
+func (r *run) surplus(relation *plan.Relation, consuming, offering *topology.Model) int {
 	offer := offering.Offer(relation.Offer.URL.Name)
 	if offer == nil {
 		return 0
@@ -76,13 +79,13 @@ func (r *run) allGone(relations []*plan.Relation) bool {
 func (r *run) saasRemains(saas *plan.SAAS) bool {
 	status := r.latest(saas.Model).Status
 	seen, found := status.Value.SAAS[saas.Name]
-	return saas.Existing != nil && (!status.Known || found && seen.URL == saas.Existing.URL)
+	return saas.Existing != nil && (!status.Known() || found && seen.URL == saas.Existing.URL)
 }
 
 // saasKept reports whether the run chose to leave a SAAS that the plan removes.
 func (r *run) saasKept(saas *plan.SAAS) bool {
 	status := r.latest(saas.Model).Status
-	return r.ended(saas.Step).Result == report.Skipped && status.Known && !leaving(status.Value, saas.Name)
+	return r.ended(saas.Step).Result == report.Skipped && status.Known() && !leaving(status.Value, saas.Name)
 }
 
 // account says what a removal has left behind, and why.
@@ -108,34 +111,34 @@ func (r *run) account(ctx context.Context) {
 }
 
 func (r *run) accountRelation(relation *plan.Relation) {
-	verdict := juju.Assessment{Health: juju.HealthUnknown, Confirmed: juju.NotConfirmed}
+	verdict := topology.Assessment{Health: topology.HealthUnknown, Confirmed: topology.NotConfirmed}
 	name, model, url := relation.Step.Target(), relation.Model.Ref, relation.Offer.URL
 	switch offering := r.latest(relation.Offer.Model); r.presence(relation) {
 	case unread:
 		status := r.latest(relation.Model).Status
-		r.outcome.Unreachable = r.outcome.Unreachable || juju.NoAnswer(status.Err)
+		r.outcome.Unreachable = r.outcome.Unreachable || state.NoAnswer(status.Err())
 		verdict.Detail = r.remains(true, nil, "cannot read %s: %s", model, status.Why())
 	case inConsumer:
-		fix := []string{"# a unit that cannot finish its departure hooks holds a relation in place", juju.Command("juju", "debug-log", "-m", model.String(), "--replay")}
+		fix := []string{"# a unit that cannot finish its departure hooks holds a relation in place", shell.Command("juju", "debug-log", "-m", model.String(), "--replay")}
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "relation %s has not been seen to leave %s", name, model)
 	case cutOff:
 		fix := []string{
 			"# Mend the path, and it goes by itself. If the offering controller is gone for good, this ends all the SAAS's relations:",
-			"# " + juju.Command("juju", "remove-saas", "-m", model.String(), relation.SAAS.Name, "--force"),
+			"# " + shell.Command("juju", "remove-saas", "-m", model.String(), relation.SAAS.Name, "--force"),
 		}
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "relation %s cannot leave %s while %s cannot reach %s", name, model, model.Controller, url.Model.Controller)
 	case inOffer:
 		fix := []string{
 			"# a forced removal of the offer would clear it, but would also cut off every other consumer",
-			juju.Command("juju", "offers", "-m", url.Model.String(), url.Name),
+			shell.Command("juju", "offers", "-m", url.Model.String(), url.Name),
 		}
-		verdict.Health = juju.HealthAbsent
+		verdict.Health = topology.HealthAbsent
 		verdict.Detail = r.remains(r.outcome.Waited, fix, "offer %s still lists a connection from %s", url, model)
 	case gone, unheard:
-		verdict.Health, verdict.Confirmed = juju.HealthAbsent, juju.ConfirmedBoth
-		if seen := offering.Offer(url.Name); !offering.Offers.Known || seen != nil && !seen.Connections.Known || offering.Status.Value.Unlisted(seen) > 0 ||
+		verdict.Health, verdict.Confirmed = topology.HealthAbsent, topology.ConfirmedBoth
+		if seen := offering.Offer(url.Name); !offering.Offers.Known() || seen != nil && !seen.Connections.Known() || offering.Status.Value.Unlisted(seen) > 0 ||
 			seen == nil && !offering.Administers(offering.Controller.User) || offering.Omits(url.Name) {
-			verdict.Confirmed, verdict.Detail = juju.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
+			verdict.Confirmed, verdict.Detail = topology.ConfirmedConsumer, "gone on the consuming side; the offering side could not be read"
 		}
 	}
 	r.outcome.Relations = append(r.outcome.Relations, report.RelationOutcome{Relation: relation, Assessment: verdict})
@@ -145,7 +148,7 @@ func (r *run) accountOffer(offer *plan.Offer) {
 	offering := r.latest(offer.Model)
 	seen := offering.Offer(offer.URL.Name)
 	switch {
-	case !offering.Offers.Known && r.ended(offer.Step).Result != report.Done && (offer.Step != nil || !offering.Offers.Denied()):
+	case !offering.Offers.Known() && r.ended(offer.Step).Result != report.Done && (offer.Step != nil || !offering.Offers.Denied()):
 		r.remains(true, nil, "the side of offer %s was not cleaned or confirmed: %s", offer.URL, offering.Offers.Why())
 	case offer.Step == nil || r.ended(offer.Step).Result == report.Done:
 	case offer.Step.Kept != "" && (seen != nil || offer.Existing == nil):
@@ -154,7 +157,7 @@ func (r *run) accountOffer(offer *plan.Offer) {
 		r.remains(true, nil, "offer %s stays: it is in its model's status, but Juju does not list it", offer.URL)
 	case seen == nil:
 	case len(seen.Connections.Value) > 0:
-		r.remains(r.outcome.Waited, nil, "offer %s stays: it has %s", offer.URL, juju.Count(len(seen.Connections.Value), "connection"))
+		r.remains(r.outcome.Waited, nil, "offer %s stays: it has %s", offer.URL, prose.Count(len(seen.Connections.Value), "connection"))
 	default:
 		r.remains(r.outcome.Waited, nil, "offer %s stays", offer.URL)
 	}
@@ -163,7 +166,7 @@ func (r *run) accountOffer(offer *plan.Offer) {
 // remains notes something left behind, and gives the note's text. incomplete is
 // false if not having waited explains it.
 func (r *run) remains(incomplete bool, fix []string, format string, args ...any) string {
-	cause := juju.Printable(fmt.Sprintf(format, args...))
+	cause := prose.Printable(fmt.Sprintf(format, args...))
 	if !incomplete {
 		fix = nil
 	}

@@ -7,39 +7,41 @@ import (
 
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // forgetfulController lists no offer, as Juju does with one that it fails to describe.
 type forgetfulController struct{ Controller }
 
-func (forgetfulController) Offers(context.Context, juju.ModelRef) ([]juju.Offer, error) {
+func (forgetfulController) Offers(context.Context, juju.ModelRef) ([]state.Offer, error) {
 	return nil, nil
 }
 
 type steadyModel struct {
 	linkedModel
-	status juju.Status
+	status state.Status
 }
 
-func (m steadyModel) Status(context.Context) (juju.Status, error) { return m.status, nil }
+func (m steadyModel) Status(context.Context) (state.Status, error) { return m.status, nil }
 
 func TestAnOfferThatIsLeftOutOfTheListHasNotGone(t *testing.T) {
 	url := juju.OfferURL{Model: juju.ModelRef{Controller: "north", Owner: "admin", Name: "store"}, Name: "ledger"}
-	status := juju.Status{Offers: map[string]int{url.Name: 0}}
-	for when, listed := range map[string][]juju.Offer{"from the start": nil, "in the middle": {{URL: url, UUID: "offer"}}} {
-		model := &juju.Model{
-			ModelSummary: juju.ModelSummary{Ref: url.Model, UUID: "store", Access: juju.ModelAdmin},
-			Controller:   &juju.Controller{}, Status: juju.Know(status), Offers: juju.Know(listed),
-		}
-		snapshot := &juju.Snapshot{Targets: map[juju.ModelRef]juju.Target{url.Model: {Model: model}}}
-		p, err := plan.Make(juju.Request{Offers: []juju.OfferRequest{{URL: url}}}, snapshot, plan.RemoveOffers)
+	status := state.Status{Offers: map[string]int{url.Name: 0}}
+	for when, listed := range map[string][]state.Offer{"from the start": nil, "in the middle": {{URL: url, UUID: "offer"}}} {
+		model := &topology.Model{Controller: &topology.Controller{}, Model: state.Model{
+			ModelSummary: state.ModelSummary{Ref: url.Model, UUID: "store", Access: juju.ModelAdmin}, Status: state.Know(status), Offers: state.Know(listed),
+		}}
+		snapshot := &topology.Graph{Targets: map[juju.ModelRef]topology.Target{url.Model: {Model: model}}}
+		p, err := plan.Make(manifest.Request{Offers: []manifest.OfferRequest{{URL: url}}}, snapshot, plan.RemoveOffers)
 		if err != nil {
 			t.Fatal(err)
 		}
 		outcome := Run(t.Context(), Config{
-			Controller: func(*juju.Controller) Controller { return forgetfulController{} },
-			Model:      func(*juju.Model) Model { return steadyModel{status: status} },
+			Controller: func(*topology.Controller) Controller { return forgetfulController{} },
+			Model:      func(*topology.Model) Model { return steadyModel{status: status} },
 			Clock:      clock.NewVirtual(time.Now()), Wait: time.Minute,
 		}, snapshot, p)
 		if !outcome.Incomplete {

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // remove takes relations, then SAASes, then offers, each only once a reading
@@ -37,9 +38,9 @@ func (r *run) remove(ctx context.Context) {
 
 func (r *run) removeRelations(ctx context.Context) {
 	pending := lists.Filter(r.plan.Relations(), func(relation *plan.Relation) bool { return relation.Step.Pending() })
-	byModel(r, "Removing relations", pending, relationModel, func(model *juju.Model, relations []*plan.Relation) {
+	byModel(r, "Removing relations", pending, relationModel, func(model *topology.Model, relations []*plan.Relation) {
 		for _, relation := range relations {
-			if relation.Existing.Status == juju.Broken {
+			if relation.Existing.Status == state.Broken {
 				r.skip(relation.Step, "it is being removed already")
 				continue
 			}
@@ -48,14 +49,14 @@ func (r *run) removeRelations(ctx context.Context) {
 			r.deliver(ctx, single(relation.Step,
 				func(ctx context.Context) error {
 					// No status shows that a relation is dying, so this refusal is the only word of it.
-					if err := r.Model(model).RemoveRelation(ctx, id); juju.KindOf(err) != juju.Dying {
+					if err := r.Model(model).RemoveRelation(ctx, id); state.KindOf(err) != state.Dying {
 						return err
 					}
 					return nil
 				},
 				func(ctx context.Context) (effect, error) {
 					status, err := r.Model(model).Status(ctx)
-					return effect{taken: !slices.ContainsFunc(status.Relations, func(s juju.Relation) bool { return s.ID == id && s.Status != juju.Broken })}, err
+					return effect{taken: !slices.ContainsFunc(status.Relations, func(s state.Relation) bool { return s.ID == id && s.Status != state.Broken })}, err
 				}))
 		}
 	})
@@ -65,7 +66,7 @@ func (r *run) removeRelations(ctx context.Context) {
 func (r *run) removeSAASes(ctx context.Context) int {
 	waiting := func(saas *plan.SAAS) bool { return r.waiting(saas.Step) }
 	ready := lists.Filter(r.plan.SAAS(), func(saas *plan.SAAS) bool { return waiting(saas) && r.allGone(saas.Relations) })
-	byModel(r, "Removing SAAS", ready, saasModel, func(model *juju.Model, list []*plan.SAAS) {
+	byModel(r, "Removing SAAS", ready, saasModel, func(model *topology.Model, list []*plan.SAAS) {
 		var w watch
 		var read time.Time
 		w.add(model, false)
@@ -77,7 +78,7 @@ func (r *run) removeSAASes(ctx context.Context) int {
 			}
 			status := r.latest(model).Status
 			switch seen := removalEffect(saas, status.Value); {
-			case !status.Known:
+			case !status.Known():
 				return
 			case seen.taken:
 				r.skip(saas.Step, "it has gone, or is being removed already")
@@ -96,7 +97,7 @@ func (r *run) removeOffers(ctx context.Context) int {
 	unused := func(offer *plan.Offer) bool {
 		model := r.latest(offer.Model)
 		seen := model.Offer(offer.URL.Name)
-		return r.waiting(offer.Step) && model.Offers.Known && !model.Omits(offer.URL.Name) &&
+		return r.waiting(offer.Step) && model.Offers.Known() && !model.Omits(offer.URL.Name) &&
 			(seen == nil || seen.UUID != offer.Existing.UUID || len(seen.Connections.Value) == 0) &&
 			r.allGone(offer.Relations) && !slices.ContainsFunc(offer.SAAS, r.saasRemains)
 	}
@@ -132,7 +133,7 @@ func (r *run) removeOffers(ctx context.Context) int {
 // the things that have not. A relation that is cut off is waited for only early
 // on: it goes then if the offering side never heard of it.
 func (r *run) unfinished(early bool) (w watch, done, total int) {
-	count := func(open bool, offer *plan.Offer, consuming *juju.Model) {
+	count := func(open bool, offer *plan.Offer, consuming *topology.Model) {
 		if total++; !open {
 			done++
 			return

@@ -8,10 +8,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 const (
@@ -73,9 +74,9 @@ func (r *run) send(ctx context.Context, c change, ended func(step *plan.Step, ou
 		errs := map[*plan.Step]error{}
 		lost := false
 		for i, err := range c.send(inFlight, steps) {
-			if step := steps[i]; juju.KindOf(err) == juju.ReplyLost || mayHoldAlready(step, err) {
+			if step := steps[i]; state.KindOf(err) == state.ReplyLost || mayHoldAlready(step, err) {
 				doubtful, errs[step] = append(doubtful, step), err
-				lost = lost || juju.KindOf(err) == juju.ReplyLost
+				lost = lost || state.KindOf(err) == state.ReplyLost
 			} else {
 				ended(step, true, err)
 			}
@@ -90,7 +91,7 @@ func (r *run) send(ctx context.Context, c change, ended func(step *plan.Step, ou
 		steps = nil
 		for _, step := range doubtful {
 			err := errs[step]
-			switch lost, seen := juju.KindOf(err) == juju.ReplyLost, effectOf(step); {
+			switch lost, seen := state.KindOf(err) == state.ReplyLost, effectOf(step); {
 			case readErr != nil && lost:
 				ended(step, false, fmt.Errorf("%w; whether it took effect could not be read: %s", err, readErr.Error()))
 			case readErr != nil:
@@ -111,22 +112,22 @@ func (r *run) send(ctx context.Context, c change, ended func(step *plan.Step, ou
 // mayHoldAlready reports whether a refusal could mean that someone else got
 // there first. The error alone does not tell: a name may be taken by something else.
 func mayHoldAlready(step *plan.Step, err error) bool {
-	kind := juju.KindOf(err)
+	kind := state.KindOf(err)
 	if step.Change == plan.ChangeRemove {
-		return kind == juju.NotFound || kind == juju.Dying
+		return kind == state.NotFound || kind == state.Dying
 	}
-	return kind == juju.AlreadyExists || kind == juju.NotUpdatable
+	return kind == state.AlreadyExists || kind == state.NotUpdatable
 }
 
 // byModel sorts items by their model, and works on the models side by side, as
 // many at once as each controller has connections for. Unless activity is
 // empty, it reports progress as if each item were a step.
-func byModel[T any](r *run, activity string, items []T, model func(T) *juju.Model, do func(*juju.Model, []T)) {
+func byModel[T any](r *run, activity string, items []T, model func(T) *topology.Model, do func(*topology.Model, []T)) {
 	if activity != "" {
 		defer r.begin(activity, len(items))()
 	}
-	grouped := map[*juju.Model][]T{}
-	models := map[*juju.Controller][]*juju.Model{}
+	grouped := map[*topology.Model][]T{}
+	models := map[*topology.Controller][]*topology.Model{}
 	for _, item := range items {
 		m := model(item)
 		if grouped[m] == nil {
@@ -152,8 +153,8 @@ func byModel[T any](r *run, activity string, items []T, model func(T) *juju.Mode
 }
 
 // connectedFirst keeps a connection from being closed to make room just before its turn.
-func (r *run) connectedFirst(models []*juju.Model) []*juju.Model {
-	var connected, others []*juju.Model
+func (r *run) connectedFirst(models []*topology.Model) []*topology.Model {
+	var connected, others []*topology.Model
 	for _, m := range models {
 		if r.Model(m).Connected() {
 			connected = append(connected, m)
@@ -164,6 +165,6 @@ func (r *run) connectedFirst(models []*juju.Model) []*juju.Model {
 	return append(connected, others...)
 }
 
-func offerModel(offer *plan.Offer) *juju.Model          { return offer.Model }
-func saasModel(saas *plan.SAAS) *juju.Model             { return saas.Model }
-func relationModel(relation *plan.Relation) *juju.Model { return relation.Model }
+func offerModel(offer *plan.Offer) *topology.Model          { return offer.Model }
+func saasModel(saas *plan.SAAS) *topology.Model             { return saas.Model }
+func relationModel(relation *plan.Relation) *topology.Model { return relation.Model }

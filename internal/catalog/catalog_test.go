@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // version reads a release. The empty text is one that was not read.
@@ -29,7 +30,7 @@ func TestSecretsByOwner(t *testing.T) {
 		"not-listed":        {Sometimes, Never},
 	} {
 		entry := Lookup(name)
-		if got := [2]SecretUse{entry.SecretsOf(juju.Provider), entry.SecretsOf(juju.Requirer)}; got != want {
+		if got := [2]SecretUse{entry.SecretsOf(state.Provider), entry.SecretsOf(state.Requirer)}; got != want {
 			t.Errorf("%s: provider and requirer own %v, want %v", name, got, want)
 		}
 		if entry.Listed != (name != "not-listed") {
@@ -51,7 +52,7 @@ func TestWhatIsDialled(t *testing.T) {
 	} {
 		entry := Lookup(name)
 		var got []string
-		for _, role := range []juju.Role{juju.Provider, juju.Requirer} {
+		for _, role := range []state.Role{state.Provider, state.Requirer} {
 			var keys []string
 			for _, key := range entry.UsedKeys(role) {
 				keys = append(keys, key.Key)

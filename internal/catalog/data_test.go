@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // These tests hold the data files to the formats that their heads describe.
@@ -26,7 +26,7 @@ func TestInterfacesAreValid(t *testing.T) {
 			oneOf(t, "dials", entry.Dials, RequirerDials, ProviderDials, BothDial, NobodyDials, ThirdParty)
 			oneOf(t, "exposure", entry.Exposure, ExposureUnknown, ByIngress, ByLoadBalancer, ByOption, NotExposed)
 			for _, owner := range entry.Owners {
-				oneOf(t, "an owner", owner, juju.Provider, juju.Requirer)
+				oneOf(t, "an owner", owner, state.Provider, state.Requirer)
 			}
 			for _, field := range entry.Uncertain {
 				oneOf(t, "uncertain", field, "secrets", "dials", "exposure", "addresses")
@@ -34,7 +34,7 @@ func TestInterfacesAreValid(t *testing.T) {
 			for _, address := range entry.Addresses {
 				validateAddress(t, entry, address)
 			}
-			dialled := entry.Dialled(juju.Provider) || entry.Dialled(juju.Requirer)
+			dialled := entry.Dialled(state.Provider) || entry.Dialled(state.Requirer)
 			inferredSecrets := slices.Contains(entry.Uncertain, "secrets")
 			for rule, broken := range map[string]bool{
 				"owners are named exactly if there are secrets": (entry.Secrets == Never) != (len(entry.Owners) == 0),
@@ -55,7 +55,7 @@ func TestInterfacesAreValid(t *testing.T) {
 
 func validateAddress(t *testing.T, entry Interface, address AddressKey) {
 	t.Helper()
-	oneOf(t, "by", address.By, juju.Provider, juju.Requirer)
+	oneOf(t, "by", address.By, state.Provider, state.Requirer)
 	oneOf(t, "form", address.Form, Hosts, URL, Nested, LibPQ)
 	switch {
 	case address.Key == "":

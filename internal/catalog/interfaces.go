@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 //go:embed interfaces.yaml
@@ -69,9 +69,9 @@ const (
 
 // AddressKey is a key of application or unit data that holds an address.
 type AddressKey struct {
-	Key  string    `yaml:"key"`
-	By   juju.Role `yaml:"by"`
-	Form Form      `yaml:"form"`
+	Key  string     `yaml:"key"`
+	By   state.Role `yaml:"by"`
+	Form Form       `yaml:"form"`
 	// Fields are the mapping keys, at any depth of a Nested value, that hold the address. Empty means every string.
 	Fields []string `yaml:"fields"`
 	// Unused marks an address that the other workload does not connect to.
@@ -81,10 +81,10 @@ type AddressKey struct {
 // Interface is what is known of one interface. Its slices are shared, and must not be changed.
 type Interface struct {
 	// Listed is false for an interface that the catalogue lacks.
-	Listed  bool        `yaml:"-"`
-	Secrets SecretUse   `yaml:"secrets"`
-	Owners  []juju.Role `yaml:"owners"`
-	Dials   Dialler     `yaml:"dials"`
+	Listed  bool         `yaml:"-"`
+	Secrets SecretUse    `yaml:"secrets"`
+	Owners  []state.Role `yaml:"owners"`
+	Dials   Dialler      `yaml:"dials"`
 	// Ingress is whether the provider gives the requirer an address outside its cluster.
 	Ingress  bool     `yaml:"ingress"`
 	Exposure Exposure `yaml:"exposure"`
@@ -103,14 +103,14 @@ type Interface struct {
 func Lookup(name string) Interface {
 	found, listed := interfaces()[name]
 	if !listed {
-		return Interface{Secrets: Sometimes, Owners: []juju.Role{juju.Provider}, Dials: RequirerDials}
+		return Interface{Secrets: Sometimes, Owners: []state.Role{state.Provider}, Dials: RequirerDials}
 	}
 	found.Listed = true
 	return found
 }
 
 // SecretsOf says how often the end with that role owns a secret that the other end reads.
-func (i Interface) SecretsOf(owner juju.Role) SecretUse {
+func (i Interface) SecretsOf(owner state.Role) SecretUse {
 	if !slices.Contains(i.Owners, owner) {
 		return Never
 	}
@@ -118,12 +118,12 @@ func (i Interface) SecretsOf(owner juju.Role) SecretUse {
 }
 
 // Dialled reports whether the other workload connects to the end with that role.
-func (i Interface) Dialled(role juju.Role) bool {
+func (i Interface) Dialled(role state.Role) bool {
 	switch i.Dials {
 	case RequirerDials:
-		return role == juju.Provider
+		return role == state.Provider
 	case ProviderDials:
-		return role == juju.Requirer
+		return role == state.Requirer
 	default:
 		return i.Dials == BothDial
 	}
@@ -131,7 +131,7 @@ func (i Interface) Dialled(role juju.Role) bool {
 
 // UsedKeys lists the keys, written by that role, whose addresses the other workload
 // connects to. For a role that is Dialled, none means that the keys are not known.
-func (i Interface) UsedKeys(by juju.Role) []AddressKey {
+func (i Interface) UsedKeys(by state.Role) []AddressKey {
 	return slices.DeleteFunc(slices.Clone(i.Addresses), func(k AddressKey) bool { return k.By != by || k.Unused })
 }
 

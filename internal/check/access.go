@@ -9,6 +9,9 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func access(j *judge) {
@@ -34,7 +37,7 @@ func stepAccess(j *judge) {
 	j.otherwisePass(len(j.plan.Offers) > 0, "no step needs access that the user lacks")
 }
 
-func (j *judge) needs(model *juju.Model, level juju.ModelAccess, why string, stakes ...stake) {
+func (j *judge) needs(model *topology.Model, level juju.ModelAccess, why string, stakes ...stake) {
 	c := model.Controller
 	if c.Superuser || model.Access >= level {
 		return
@@ -47,8 +50,8 @@ func (j *judge) needs(model *juju.Model, level juju.ModelAccess, why string, sta
 		Fix:     grantModel(model.Ref, c.User, level),
 	}
 	switch {
-	case !model.Listed && !c.Models.Known:
-		f.Status, f.Detail = Unknown, cannotRead(fmt.Sprintf("whether %s has %s access to %s", c.User, level, model.Ref), c.Models.Err)
+	case !model.Listed && !c.Models.Known():
+		f.Status, f.Detail = Unknown, cannotRead(fmt.Sprintf("whether %s has %s access to %s", c.User, level, model.Ref), c.Models.Err())
 	case model.Access == juju.ModelNone:
 		f.Detail = fmt.Sprintf("%s has no access to %s, and needs %s", c.User, model.Ref, level)
 	}
@@ -95,21 +98,21 @@ func (j *judge) granteesExist(offer *plan.Offer) {
 		case juju.IsExternalUser(step.User) || c.JAAS:
 			// An identity provider knows them; a controller accepts any such name.
 			continue
-		case juju.KindOf(user.Err) == juju.NotFound:
+		case state.KindOf(user.Err()) == state.NotFound:
 			f.Status, f.Detail = Fail, fmt.Sprintf("controller %s has no user %s", c.Name, step.User)
 			f.Why = "Juju would refuse the grant, after the offer had been made."
 			f.Fix = []string{onController(c.Name, "add-user", step.User)}
-			if near, found := juju.Nearest(step.User, knownUsers(offer)); found {
+			if near, found := prose.Nearest(step.User, knownUsers(offer)); found {
 				f.Fix = withheld(advice("Did you mean %s? If not:", near), f.Fix[0])
 			}
 		case user.Value.Disabled:
 			f.Status, f.Detail = Warn, fmt.Sprintf("user %s is disabled on %s", step.User, c.Name)
 			f.Why = "A disabled user cannot log in to use the grant."
 			f.Fix = []string{onController(c.Name, "enable-user", step.User)}
-		case user.Known || slices.ContainsFunc(knownUsers(offer), func(name string) bool { return juju.SameUser(name, step.User) }):
+		case user.Known() || slices.ContainsFunc(knownUsers(offer), func(name string) bool { return juju.SameUser(name, step.User) }):
 			continue
 		default:
-			f.Detail, f.Fix = cannotRead(fmt.Sprintf("whether %s has a user %s", c.Name, step.User), user.Err), []string{retryAdvice}
+			f.Detail, f.Fix = cannotRead(fmt.Sprintf("whether %s has a user %s", c.Name, step.User), user.Err()), []string{retryAdvice}
 			if !c.Superuser {
 				f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users", c.Name, step.User)
 				f.Fix = []string{advice("A superuser can check with:"), onController(c.Name, "show-user", step.User)}
@@ -126,12 +129,12 @@ func knownUsers(offer *plan.Offer) []string {
 	if offer.Existing != nil {
 		users = append(users, lists.Map(offer.Existing.Users, func(g juju.Grant) string { return g.User })...)
 	}
-	return juju.Set(users)
+	return lists.Set(users)
 }
 
 // granted reports whether the user holds consume on the offer, or will once the plan's grants are made.
 func granted(offer *plan.Offer, user string) bool {
-	after := juju.Offer{Users: lists.Map(offer.Grants, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })}
+	after := state.Offer{Users: lists.Map(offer.Grants, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })}
 	return after.AccessOf(user) >= juju.OfferConsume || offer.Existing != nil && offer.Existing.AccessOf(user) >= juju.OfferConsume
 }
 
@@ -154,7 +157,7 @@ func (j *judge) mayConsume(offer *plan.Offer) {
 		}
 		// Being handed the consume details is proof, even of a right held through a JAAS group.
 		details := offer.Model.Details[offer.URL.Name]
-		if offer.Existing == nil || details.Known || offer.Model.Administers(user) || granted(offer, user) && !details.Denied() {
+		if offer.Existing == nil || details.Known() || offer.Model.Administers(user) || granted(offer, user) && !details.Denied() {
 			continue
 		}
 		f := Finding{
@@ -164,8 +167,8 @@ func (j *judge) mayConsume(offer *plan.Offer) {
 			Why:     "The offering controller hands over an offer only to a user with consume access.",
 			Fix:     []string{advice("Ask an admin of the offer to run:"), grantOffer(offer.URL, user, juju.OfferConsume)},
 		}
-		if kind := juju.KindOf(details.Err); grantsUnlisted(offer.Model, user) && kind != juju.PermissionDenied && kind != juju.NotFound {
-			f.Status, f.Detail, f.Fix = Unknown, cannotRead(fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name), details.Err), []string{retryAdvice}
+		if kind := state.KindOf(details.Err()); grantsUnlisted(offer.Model, user) && kind != state.PermissionDenied && kind != state.NotFound {
+			f.Status, f.Detail, f.Fix = Unknown, cannotRead(fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name), details.Err()), []string{retryAdvice}
 		}
 		j.report(f, on(relations...)...)
 	}
@@ -186,8 +189,8 @@ func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
 		if saas.Existing == nil {
 			continue
 		}
-		refused, explained := saas.Existing.Fault == juju.SAASRefused, false
-		for _, user := range juju.Set(users[saas.Model.UUID]) {
+		refused, explained := saas.Existing.Fault == state.SAASRefused, false
+		for _, user := range lists.Set(users[saas.Model.UUID]) {
 			if f, lost := lostConsume(offer, user, refused); lost {
 				j.report(f, on(saas.Relations...)...)
 				explained = true
@@ -213,7 +216,7 @@ func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
 
 // grantsUnlisted reports whether a user may hold access that no offer lists:
 // through a JAAS group or, from 4.0, the grant to all external users.
-func grantsUnlisted(model *juju.Model, user string) bool {
+func grantsUnlisted(model *topology.Model, user string) bool {
 	return model.Controller.JAAS || juju.IsExternalUser(user) && model.HidesEveryone()
 }
 
@@ -230,8 +233,8 @@ func lostConsume(offer *plan.Offer, user string, refused bool) (Finding, bool) {
 		Fix:     []string{grantOffer(offer.URL, user, juju.OfferConsume)},
 	}
 	record := c.Users[user]
-	suspended := slices.ContainsFunc(offer.Existing.Connections.Value, func(c juju.Connection) bool { return c.User == user && c.Status.IsSuspended() })
-	if sure := model.Members.Known && (record.Known || juju.KindOf(record.Err) == juju.NotFound); !sure && !refused && !suspended {
+	suspended := slices.ContainsFunc(offer.Existing.Connections.Value, func(c state.Connection) bool { return c.User == user && c.Status.IsSuspended() })
+	if sure := model.Members.Known() && (record.Known() || state.KindOf(record.Err()) == state.NotFound); !sure && !refused && !suspended {
 		f.Status = Unknown
 		f.Detail = fmt.Sprintf("%s consumed offer %s and holds no grant on it; only a superuser can see whether they need none", user, offer.URL.Name)
 	}
@@ -245,5 +248,5 @@ func regrant(url juju.OfferURL, users []string, own string) []string {
 	if len(users) == 0 {
 		first, users = advice("As an admin of the offer, restore the access of whoever consumed it. If that was %s:", own), []string{own}
 	}
-	return append([]string{first}, lists.Map(juju.Set(users), func(user string) string { return grantOffer(url, user, juju.OfferConsume) })...)
+	return append([]string{first}, lists.Map(lists.Set(users), func(user string) string { return grantOffer(url, user, juju.OfferConsume) })...)
 }

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 )
 
 func notPassed(findings []Finding) []Finding {
@@ -18,7 +19,7 @@ func notPassed(findings []Finding) []Finding {
 
 func TestPlainSetupOnlyPasses(t *testing.T) {
 	w := newWorld()
-	for _, stage := range []func(){func() {}, func() { w.offer() }, func() { w.consume() }, func() { w.relate(juju.Joined) }} {
+	for _, stage := range []func(){func() {}, func() { w.offer() }, func() { w.consume() }, func() { w.relate(state.Joined) }} {
 		stage()
 		if findings := notPassed(Run(w.snapshot, w.plan(t))); len(findings) > 0 {
 			t.Error(words(findings))
@@ -30,8 +31,8 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	w := newWorld()
 	w.consumeOnly()
 	findings := notPassed(Run(w.snapshot, w.plan(t)))
-	want := []juju.CheckID{juju.CheckModelReady, juju.CheckEndpointLimit, juju.CheckSecretBackend, juju.CheckIngress, juju.CheckWorkloadAddress}
-	if got := lists.Map(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
+	want := []manifest.CheckID{manifest.CheckModelReady, manifest.CheckEndpointLimit, manifest.CheckSecretBackend, manifest.CheckIngress, manifest.CheckWorkloadAddress}
+	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, f := range findings {
@@ -50,7 +51,7 @@ func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
 }
 
 func TestWaivers(t *testing.T) {
-	id := []juju.CheckID{juju.CheckSecretBackend}
+	id := []manifest.CheckID{manifest.CheckSecretBackend}
 	doomed := func(setup func(*world)) func(*world) {
 		return func(w *world) {
 			onKubernetes(w.store, "one", localAPI)
@@ -58,12 +59,12 @@ func TestWaivers(t *testing.T) {
 			setup(w)
 		}
 	}
-	testRules(t, juju.CheckSecretBackend, []rule{
+	testRules(t, manifest.CheckSecretBackend, []rule{
 		{"for the run", doomed(func(w *world) { w.request.Ignore = id }), "fail class ignored", nil},
 		{"for the offer", doomed(func(w *world) { w.asked().Ignore = id }), "fail class ignored", nil},
 		{"for one of two consumers", doomed(func(w *world) { w.till().Ignore = id }), "fail class", nil},
 		{"for the only one with a step", doomed(func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.asked().Consumers[1].Ignore = id
 		}), "fail class ignored", nil},
 	})
@@ -72,19 +73,19 @@ func TestWaivers(t *testing.T) {
 func TestRemovalRunsFewChecks(t *testing.T) {
 	w := newWorld()
 	w.hideNorth()
-	w.relate(juju.Suspended)
+	w.relate(state.Suspended)
 	w.goal = plan.Remove
 	findings := Run(w.snapshot, w.plan(t))
-	want := []juju.CheckID{juju.CheckTarget, juju.CheckAccess, juju.CheckModelReady, juju.CheckRemovalImpact}
-	if got := lists.Map(findings, func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
+	want := []manifest.CheckID{manifest.CheckTarget, manifest.CheckAccess, manifest.CheckModelReady, manifest.CheckRemovalImpact}
+	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
 		t.Error(words(findings))
 	}
 }
 
 func TestForeignTextStaysText(t *testing.T) {
 	w := newWorld()
-	w.shop.Blocks.Value = []juju.Block{{Kind: juju.BlockAll, Message: "x\n+ offer forged\x1b[2J"}}
-	w.south.Own.Config.Value.JujuProxy = juju.Proxy{HTTP: "http://squid", NoProxy: "$(reboot)"}
+	w.shop.Blocks.Value = []state.Block{{Kind: state.BlockAll, Message: "x\n+ offer forged\x1b[2J"}}
+	w.south.Own.Config.Value.JujuProxy = state.Proxy{HTTP: "http://squid", NoProxy: "$(reboot)"}
 	w.advertise("a.test\nreboot:17070")
 	findings := Run(w.snapshot, w.plan(t))
 	for _, f := range findings {
@@ -112,8 +113,8 @@ func fleet(models, applications int) *world {
 			w.want(w.shop, name)
 			if m%2 == 0 {
 				w.consume()
-				link(w.shop, juju.Joined, name+":db", "ledger-db:database")
-				w.connect(w.shop.UUID, juju.Joined)
+				link(w.shop, state.Joined, name+":db", "ledger-db:database")
+				w.connect(w.shop.UUID, state.Joined)
 			}
 		}
 	}
@@ -123,12 +124,12 @@ func fleet(models, applications int) *world {
 func TestOneCauseIsOneFinding(t *testing.T) {
 	w := fleet(20, 5)
 	findings := Run(w.snapshot, w.plan(t))
-	want := []juju.CheckID{juju.CheckControllerServiceType, juju.CheckDNSReachability, juju.CheckSecretBackend, juju.CheckWorkloadAddress}
-	if got := lists.Map(notPassed(findings), func(f Finding) juju.CheckID { return f.ID }); !slices.Equal(got, want) {
+	want := []manifest.CheckID{manifest.CheckControllerServiceType, manifest.CheckDNSReachability, manifest.CheckSecretBackend, manifest.CheckWorkloadAddress}
+	if got := lists.Map(notPassed(findings), func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) {
 		t.Error(words(notPassed(findings)))
 	}
 	slices.Reverse(w.asked().Consumers)
-	slices.Reverse(w.store.Details["ledger-db"].Value.Controller.Addresses)
+	slices.Reverse(w.store.Details["ledger-db"].Value.Addresses)
 	if again := Run(w.snapshot, w.plan(t)); !reflect.DeepEqual(findings, again) {
 		t.Errorf("the order of the input changed the findings:\n%s", words(again))
 	}

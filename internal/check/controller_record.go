@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func controllerRecord(j *judge) {
@@ -18,11 +20,11 @@ func controllerRecord(j *judge) {
 	}
 }
 
-func recordVerdict(r *route, offering *juju.Model) Finding {
+func recordVerdict(r *route, offering *topology.Model) Finding {
 	f := Finding{Status: Pass, Subject: r.from.Name}
 	best, _ := r.best()
 	stored := storedFor(r.from, offering)
-	lost := lists.Filter(juju.Set(stored.Value.Addresses), r.wouldLose)
+	lost := lists.Filter(lists.Set(stored.Value.Addresses), r.wouldLose)
 	const why = "A controller keeps one address list for each other controller, shared by all its models, and every consume overwrites it."
 	switch {
 	case best > silent:
@@ -32,16 +34,16 @@ func recordVerdict(r *route, offering *juju.Model) Finding {
 		if best > unusable {
 			f.Status, f.Why = Warn, why+" If the new addresses do not work from there, every relation between the two controllers fails at its next dial."
 		}
-		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s", r.from.Name, r.to.Name, juju.List(lost), r.describe())
+		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s", r.from.Name, r.to.Name, prose.List(lost), r.describe())
 		f.Fix = publishAddress(r.to)
 		if !r.to.JAAS {
 			f.Fix = []string{advice("Have %s advertise the address that works, so that it lasts:", r.to.Name), onController(r.to.Name, "controller-config", "public-dns-address="+lost[0])}
 		}
-	case stored.Known || juju.KindOf(stored.Err) == juju.NotFound:
+	case stored.Known() || state.KindOf(stored.Err()) == state.NotFound:
 		f.Detail = fmt.Sprintf("%s has no better address stored for %s", r.from.Name, r.to.Name)
 	default:
 		f.Status, f.Why = Unknown, why+" The new list is in doubt, so a working one could be lost."
-		f.Detail, f.Fix = cannotRead(fmt.Sprintf("the addresses that %s has stored for %s", r.from.Name, r.to.Name), stored.Err), []string{retryAdvice}
+		f.Detail, f.Fix = cannotRead(fmt.Sprintf("the addresses that %s has stored for %s", r.from.Name, r.to.Name), stored.Err()), []string{retryAdvice}
 		if !r.from.Superuser {
 			f.Fix = grantSuperuser(r.from)
 		}
@@ -52,17 +54,17 @@ func recordVerdict(r *route, offering *juju.Model) Finding {
 // wouldLose reports whether a stored address may work and is unknown to the
 // offering controller, which would otherwise put it back on the first connection.
 func (r *route) wouldLose(stored string) bool {
-	host := juju.HostOf(stored)
-	if juju.ClassOfHost(host) != juju.Ordinary || slices.Contains(r.advertised.Addresses, stored) {
+	host := state.HostOf(stored)
+	if state.ClassOfHost(host) != state.Ordinary || slices.Contains(r.advertised.Addresses, stored) {
 		return false
 	}
-	if r.to.Tunnel != nil && r.to.Tunnel.Service.Value.ClusterIP == host {
+	if r.to.Tunnel.Configured() && r.to.Tunnel.Service.Value.ClusterIP == host {
 		return false
 	}
-	if !slices.Contains(juju.Strings(r.to.Addresses), stored) {
+	if !slices.Contains(lists.Strings(r.to.Addresses), stored) {
 		return true
 	}
 	// With no usable address there is no first connection.
 	best, _ := r.best()
-	return best == unusable && r.to.Class(stored, r.advertised.Addresses) == juju.Ordinary
+	return best == unusable && r.to.Class(stored, r.advertised.Addresses) == state.Ordinary
 }

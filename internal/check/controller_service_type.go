@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func controllerServiceType(j *judge) {
@@ -28,7 +30,7 @@ func serviceVerdict(r *route) verdict {
 			return fmt.Sprintf("controller %s runs on Kubernetes with %s, which %s %s", r.to.Name, serviceOf(r.to), from, ending)
 		}
 	}
-	exposed := lists.Filter(r.addresses, func(a address) bool { return !a.inCluster() && a.class != juju.Loopback })
+	exposed := lists.Filter(r.addresses, func(a address) bool { return !a.inCluster() && a.class != state.Loopback })
 	best, _ := r.best()
 	switch {
 	case len(exposed) > 0:
@@ -56,8 +58,8 @@ func serviceVerdict(r *route) verdict {
 
 func addressText(a address) string { return a.text }
 
-func serviceOf(c *juju.Controller) string {
-	if c.Tunnel == nil || !c.Tunnel.Service.Known {
+func serviceOf(c *topology.Controller) string {
+	if !c.Tunnel.Configured() || !c.Tunnel.Service.Known() {
 		return "a cluster-only service"
 	}
 	switch service := c.Tunnel.Service.Value; {
@@ -70,7 +72,7 @@ func serviceOf(c *juju.Controller) string {
 }
 
 // exposeController gives the ways to let other controllers reach one on Kubernetes.
-func exposeController(c *juju.Controller) []string {
+func exposeController(c *topology.Controller) []string {
 	if outsideAddress(c) != "" {
 		return publishAddress(c)
 	}
@@ -80,10 +82,10 @@ func exposeController(c *juju.Controller) []string {
 		cloud = own.Cloud
 	}
 	namespace := "controller-" + cmp.Or(c.Config.Value.Name, c.Name)
-	if c.Tunnel != nil {
+	if c.Tunnel.Configured() {
 		namespace = c.Tunnel.Namespace
 	}
-	bootstrap := juju.Command("juju", "bootstrap", cloud, c.Name+"-lb", "--config", "controller-service-type=loadbalancer")
+	bootstrap := shell.Command("juju", "bootstrap", cloud, c.Name+"-lb", "--config", "controller-service-type=loadbalancer")
 	if !found {
 		bootstrap = "# " + bootstrap
 	}
@@ -91,13 +93,13 @@ func exposeController(c *juju.Controller) []string {
 		advice("The service type is fixed at bootstrap. Offer from a controller that has a load balancer:"),
 		bootstrap,
 		advice("Or put a balancer in front of this one, and set its address as public-dns-address:"),
-		"# " + juju.Command("kubectl", "-n", namespace, "expose", "service", "controller-service", "--name", "controller-external", "--type", "LoadBalancer"),
+		"# " + shell.Command("kubectl", "-n", namespace, "expose", "service", "controller-service", "--name", "controller-external", "--type", "LoadBalancer"),
 	}
 }
 
 // outsideAddress gives an address that the controller's Service has and Juju does not know of.
-func outsideAddress(c *juju.Controller) string {
-	if c.Tunnel == nil {
+func outsideAddress(c *topology.Controller) string {
+	if !c.Tunnel.Configured() {
 		return ""
 	}
 	external := slices.Sorted(slices.Values(c.Tunnel.Service.Value.External))
@@ -107,7 +109,7 @@ func outsideAddress(c *juju.Controller) string {
 	return net.JoinHostPort(external[0], apiPort(c))
 }
 
-func apiPort(c *juju.Controller) string {
+func apiPort(c *topology.Controller) string {
 	const usual = 17070
 	port := c.Config.Value.APIPort
 	if len(c.Addresses) > 0 {
@@ -118,7 +120,7 @@ func apiPort(c *juju.Controller) string {
 
 // publishAddress gives the one lasting way to change what a controller
 // advertises. An address that a client substitutes is overwritten later.
-func publishAddress(c *juju.Controller) []string {
+func publishAddress(c *topology.Controller) []string {
 	if c.JAAS {
 		return []string{advice("Ask the operators of %s to register a public DNS name for the controller behind it, or to upgrade JIMM.", c.Name)}
 	}

@@ -9,6 +9,9 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // symptom is a diagnosis in the parts that a finding has.
@@ -23,7 +26,7 @@ func (s symptom) diagnosis() Diagnosis {
 	if s.why != "" {
 		cause = strings.TrimSuffix(cause, ".") + ". " + s.why
 	}
-	return Diagnosis{Cause: juju.Printable(cause), Fix: lists.Map(s.fix, juju.Printable)}
+	return Diagnosis{Cause: prose.Printable(cause), Fix: lists.Map(s.fix, prose.Printable)}
 }
 
 func (s symptom) withLog(model juju.ModelRef) symptom {
@@ -33,8 +36,8 @@ func (s symptom) withLog(model juju.ModelRef) symptom {
 
 // DiagnoseLink explains a relation that is not healthy, and gives nothing for
 // one that is. offering is nil if its controller is not in the store.
-func DiagnoseLink(consuming, offering *juju.Model, link juju.Link, verdict juju.Assessment) Diagnosis {
-	if verdict.Cause == juju.NoCause {
+func DiagnoseLink(consuming, offering *topology.Model, link topology.Link, verdict topology.Assessment) Diagnosis {
+	if verdict.Cause == topology.NoCause {
 		return Diagnosis{}
 	}
 	return examine(consuming, offering, link, verdict).diagnosis()
@@ -42,59 +45,59 @@ func DiagnoseLink(consuming, offering *juju.Model, link juju.Link, verdict juju.
 
 // patient is an unhealthy relation with what is known of its ends.
 type patient struct {
-	link      juju.Link
+	link      topology.Link
 	near, far side
 	// offering is nil where far has only a stand-in for its model.
-	offering *juju.Model
+	offering *topology.Model
 }
 
-func examine(consuming, offering *juju.Model, link juju.Link, verdict juju.Assessment) symptom {
+func examine(consuming, offering *topology.Model, link topology.Link, verdict topology.Assessment) symptom {
 	p := patient{link: link, offering: offering}
 	p.near, p.far = linkSides(consuming, orStandIn(offering, link), link)
 	here, saas := link.Consumer.Model, link.Consuming.Value.SAAS[link.SAAS.Application]
 	s := symptom{seen: verdict.Detail}
 	switch verdict.Cause {
-	case juju.CauseUnread:
+	case topology.CauseUnread:
 		s.why, s.fix = "One side alone does not show that a relation works.", []string{retryAdvice}
-	case juju.CauseAbsent:
+	case topology.CauseAbsent:
 		s.fix = []string{againAdvice}
 		if saas.Name != "" {
 			s.fix = append(s.fix, advice("If it was added and has vanished, the log may say why:"), debugLog(here))
 		}
-	case juju.CauseOfferRemoved:
+	case topology.CauseOfferRemoved:
 		s.why, s.fix = tiedForGood, offerGone(here, link.Consuming.Value, saas.Name)
-	case juju.CauseSuspended:
+	case topology.CauseSuspended:
 		s.why = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
 		s.fix = resume(p.far.model, link, link.Connections())
-	case juju.CauseNoPath:
+	case topology.CauseNoPath:
 		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
-	case juju.CauseRefused:
+	case topology.CauseRefused:
 		s.why = lostAccess
-		s.fix = regrant(link.URL, lists.Map(link.Connections(), func(c juju.Connection) string { return c.User }), p.user())
+		s.fix = regrant(link.URL, lists.Map(link.Connections(), func(c state.Connection) string { return c.User }), p.user())
 		s = s.withLog(here)
-	case juju.CauseRelationError:
+	case topology.CauseRelationError:
 		s = p.inError(s).withLog(here)
-	case juju.CauseLeaving:
+	case topology.CauseLeaving:
 		s.why = "It cannot be made again until it has gone, and a failed departure hook can hold it for ever."
 		s.fix = []string{inModel(here, "status", "--relations")}
 		s = s.withLog(here)
-	case juju.CauseHookFailed, juju.CauseHookRunning:
+	case topology.CauseHookFailed, topology.CauseHookRunning:
 		s = p.hook(s, verdict)
-	case juju.CauseNoUnits:
+	case topology.CauseNoUnits:
 		s.why, s.fix = needsUnit, addUnit(p.near)
-	case juju.CauseNotJoined, juju.CauseOneSided:
+	case topology.CauseNotJoined, topology.CauseOneSided:
 		s = p.stalled(s, verdict).withLog(here)
-	case juju.NoCause:
+	case topology.NoCause:
 	}
 	return s
 }
 
 // orStandIn gives a model that knows only its name, if there is no other.
-func orStandIn(offering *juju.Model, link juju.Link) *juju.Model {
+func orStandIn(offering *topology.Model, link topology.Link) *topology.Model {
 	if offering != nil {
 		return offering
 	}
-	return &juju.Model{ModelSummary: juju.ModelSummary{Ref: link.URL.Model}, Controller: &juju.Controller{Name: link.URL.Model.Controller}}
+	return topology.StandIn(topology.Named(link.URL.Model.Controller), link.URL.Model, nil)
 }
 
 // user guesses who the operator is on the offering controller.
@@ -119,8 +122,8 @@ func readHookLog(model juju.ModelRef, unit string) []string {
 }
 
 // resume gives the fix for suspended connections, which works only in the offering model and by its own numbers.
-func resume(offering *juju.Model, link juju.Link, connections []juju.Connection) []string {
-	suspended := lists.Filter(connections, func(c juju.Connection) bool { return c.Status.IsSuspended() })
+func resume(offering *topology.Model, link topology.Link, connections []state.Connection) []string {
+	suspended := lists.Filter(connections, func(c state.Connection) bool { return c.Status.IsSuspended() })
 	if len(suspended) == 0 {
 		return []string{advice("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:", link.URL.Model), inModel(link.URL.Model, "offers", link.URL.Name)}
 	}
@@ -157,12 +160,12 @@ func (p patient) inError(s symptom) symptom {
 }
 
 // hook explains a hook by what is known to break one, since status gives only its name.
-func (p patient) hook(s symptom, verdict juju.Assessment) symptom {
+func (p patient) hook(s symptom, verdict topology.Assessment) symptom {
 	model := p.near.model.Ref
 	if verdict.Offering {
 		model = p.link.URL.Model
 	}
-	if verdict.Cause == juju.CauseHookRunning {
+	if verdict.Cause == topology.CauseHookRunning {
 		s.why = "The charm has not finished setting the relation up, and may only need longer."
 		s.fix = []string{debugLog(model, "--include", verdict.Unit)}
 		return s
@@ -185,7 +188,7 @@ func (p patient) secretTrouble(s symptom) symptom {
 	b, _, read := backendOf(p.far.model)
 	cutOff := possible && read && b.reach(p.far.model, p.near.model) == outside
 	switch {
-	case possible && carries && p.far.endpoint.Role == juju.Requirer:
+	case possible && carries && p.far.endpoint.Role == state.Requirer:
 		s.why = fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares)
 		s.fix = []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())}
 	case cutOff && carries:
@@ -195,7 +198,7 @@ func (p patient) secretTrouble(s symptom) symptom {
 		s.why += fmt.Sprintf(" If the charm reads a secret: %s keeps those in %s, which the unit cannot reach.", p.far.model.Ref, b)
 	case len(warnings) > 0:
 		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	case possible && carries && !read && p.far.model.Listed && p.far.model.SecretBackend.Err == nil:
+	case possible && carries && !read && p.far.model.Listed && p.far.model.SecretBackend.Err() == nil:
 		s.why = fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", p.far.endpoint.Interface)
 		s.fix = []string{advice("This checks the secret backend, and changes nothing:"), xrel("plan", p.link.URL.String()+":"+p.far.endpoint.Name, p.near.String())}
 	case possible && carries:
@@ -215,24 +218,24 @@ func (p patient) skew() []Finding {
 }
 
 // stalled explains a relation that never completes, for which Juju records no error.
-func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
+func (p patient) stalled(s symptom, verdict topology.Assessment) symptom {
 	application := p.link.Consuming.Value.Applications[p.near.name]
-	stuck := lists.Filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
+	stuck := lists.Filter(application.Units, func(u state.Unit) bool { return u.Hook.Failed })
 	limit, holders := p.occupied()
 	warnings := p.skew()
 	switch {
-	case verdict.Cause == juju.CauseOneSided && limit > 0 && len(holders) >= limit:
-		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), juju.Count(limit, "relation"))
+	case verdict.Cause == topology.CauseOneSided && limit > 0 && len(holders) >= limit:
+		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), prose.Count(limit, "relation"))
 		s.fix = append([]string{advice("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:")},
 			withheld(capped(lists.Map(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)...)
-	case verdict.Cause == juju.CauseNotJoined && len(stuck) > 0:
+	case verdict.Cause == topology.CauseNotJoined && len(stuck) > 0:
 		s.why = fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", stuck[0].Name, stuck[0].Hook.Name)
 		s.fix = []string{inModel(p.near.model.Ref, "resolved", stuck[0].Name)}
 	case len(warnings) > 0:
 		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	case verdict.Cause == juju.CauseOneSided && len(p.link.Connections()) > 0:
+	case verdict.Cause == topology.CauseOneSided && len(p.link.Connections()) > 0:
 		s.why = "The consuming controller has not registered one of them with the offering one, and Juju does not say which. It may be slow, or the offered endpoint may be full."
-	case verdict.Cause == juju.CauseOneSided:
+	case verdict.Cause == topology.CauseOneSided:
 		s.why = "The consuming controller has not registered it with the offering one. It may be slow, the offered endpoint may be full, or the SAAS may be tied to an earlier offer of the same name."
 		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
 			withheld(replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)...)
@@ -246,7 +249,7 @@ func (p patient) stalled(s symptom, verdict juju.Assessment) symptom {
 
 // occupied gives the offered endpoint's limit and the offering model's numbers for the relations on it.
 func (p patient) occupied() (limit int, holders []int) {
-	declared, _ := juju.FindEndpoint(p.far.model.Charms[p.far.name].Value.Endpoints, p.far.endpoint.Name)
+	declared, _ := state.FindEndpoint(p.far.model.Charms[p.far.name].Value.Endpoints, p.far.endpoint.Name)
 	if limit = max(declared.Limit, p.far.endpoint.Limit); limit == 0 {
 		return 0, nil
 	}
@@ -262,5 +265,5 @@ func (p patient) occupied() (limit int, holders []int) {
 			}
 		}
 	}
-	return limit, juju.Set(holders)
+	return limit, lists.Set(holders)
 }

@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // noPath explains a SAAS that cannot connect. Its status has no code, only the
 // dialler's words. standing says that the SAAS is to stay, and
 // then consuming is not nil; otherwise either model may be.
-func noPath(consuming, offering *juju.Model, here juju.ModelRef, url juju.OfferURL, saas juju.SAAS, standing bool) symptom {
+func noPath(consuming, offering *topology.Model, here juju.ModelRef, url juju.OfferURL, saas state.SAAS, standing bool) symptom {
 	from, to := here.Controller, url.Model.Controller
 	s := symptom{seen: fmt.Sprintf("controller %s cannot reach %s: %s", from, to, saas.Message)}
 	says := func(words ...string) bool {
@@ -22,7 +26,7 @@ func noPath(consuming, offering *juju.Model, here juju.ModelRef, url juju.OfferU
 		return s
 	}
 	var r *route
-	if consuming != nil && offering != nil && offering.Controller.Err == nil {
+	if consuming != nil && offering != nil && offering.Controller.Err() == nil {
 		r = between(consuming, offering, offering.Advertised(url.Name))
 	}
 	var replace []string
@@ -34,7 +38,7 @@ func noPath(consuming, offering *juju.Model, here juju.ModelRef, url juju.OfferU
 		s.why = "That answer comes from an HTTP proxy between the two controllers."
 		s.fix = []string{advice("Let the proxy pass Juju's API port, or add the addresses of %s to juju-no-proxy in %s:controller.", to, from)}
 		if r != nil && r.from.Own != nil {
-			if f := proxyVerdict(r.from, []*juju.Model{r.from.Own, consuming}, []*route{r}); f.Status == Warn {
+			if f := proxyVerdict(r.from, []*topology.Model{r.from.Own, consuming}, []*route{r}); f.Status == Warn {
 				s.fix = f.Fix
 			}
 		}
@@ -57,15 +61,15 @@ func noPath(consuming, offering *juju.Model, here juju.ModelRef, url juju.OfferU
 }
 
 // blame says why a route that has been seen to fail does so, and whether only another address can mend it.
-func (r *route) blame(offering *juju.Model) (why string, fix []string, readdress bool) {
+func (r *route) blame(offering *topology.Model) (why string, fix []string, readdress bool) {
 	public, stored := r.to.Config.Value.PublicDNSAddress, storedFor(r.from, offering)
 	switch best, _ := r.best(); {
-	case public != "" && stored.Known && !slices.Contains(stored.Value.Addresses, public):
+	case public != "" && stored.Known() && !slices.Contains(stored.Value.Addresses, public):
 		return fmt.Sprintf("%s has stored %s for it, without its public address %s, which juju consume leaves out on most releases and juju-xrel passes on.",
-			r.from.Name, juju.List(juju.Set(stored.Value.Addresses)), public), nil, true
+			r.from.Name, prose.List(lists.Set(stored.Value.Addresses)), public), nil, true
 	case len(r.addresses) == 0:
 		return "Only the consuming controller dials, and this client's own connection says nothing of that path.", publishAddress(r.to), false
-	case best <= doubtful && !r.to.Config.Known:
+	case best <= doubtful && !r.to.Config.Known():
 		return fmt.Sprintf("Unless it has a public-dns-address, %s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), true
 	case best <= doubtful:
 		return fmt.Sprintf("%s advertises only %s.", r.to.Name, r.describe()), publishAddress(r.to), true

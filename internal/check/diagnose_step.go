@@ -6,17 +6,20 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // SAASError is a consume that Juju accepted, and whose SAAS then reported a fault.
-type SAASError struct{ SAAS juju.SAAS }
+type SAASError struct{ SAAS state.SAAS }
 
 func (e SAASError) Error() string {
 	return fmt.Sprintf("SAAS %s has status %s: %s", e.SAAS.Name, e.SAAS.Status, e.SAAS.Message)
 }
 
 // DiagnoseStep explains why a step failed. The cause always keeps Juju's own words.
-func DiagnoseStep(snapshot *juju.Snapshot, step *plan.Step, err error) Diagnosis {
+func DiagnoseStep(snapshot *topology.Graph, step *plan.Step, err error) Diagnosis {
 	f := failedStep{step: step, err: err, snapshot: snapshot}
 	if saas, ok := errors.AsType[SAASError](err); ok {
 		return f.saasFault(saas.SAAS).diagnosis()
@@ -29,11 +32,11 @@ func DiagnoseStep(snapshot *juju.Snapshot, step *plan.Step, err error) Diagnosis
 type failedStep struct {
 	step     *plan.Step
 	err      error
-	snapshot *juju.Snapshot
+	snapshot *topology.Graph
 }
 
 // model finds a model that the step concerns; nil if the snapshot lacks it.
-func (f failedStep) model(ref juju.ModelRef) *juju.Model {
+func (f failedStep) model(ref juju.ModelRef) *topology.Model {
 	for _, target := range f.snapshot.Targets {
 		if target.Model != nil && target.Model.Ref == ref {
 			return target.Model
@@ -49,20 +52,20 @@ func (f failedStep) user(controller string) string {
 	return ""
 }
 
-func (f failedStep) saasFault(saas juju.SAAS) symptom {
+func (f failedStep) saasFault(saas state.SAAS) symptom {
 	step := f.step
 	s := symptom{seen: SAASError{saas}.Error()}
 	switch saas.Fault {
-	case juju.SAASNoPath:
+	case state.SAASNoPath:
 		s = noPath(f.model(step.Model), f.model(step.Offer.Model), step.Model, step.Offer, saas, false)
-	case juju.SAASRefused:
+	case state.SAASRefused:
 		s.why = lostAccess
 		var users []string
 		if step.User != "" {
 			users = []string{step.User}
 		}
 		s.fix = regrant(step.Offer, users, f.user(step.Offer.Model.Controller))
-	case juju.SAASTerminated:
+	case state.SAASTerminated:
 		s.why, s.fix = "The offer was removed while it was being consumed.", []string{againAdvice}
 	default:
 	}
@@ -77,40 +80,40 @@ func (f failedStep) explain() symptom {
 	if s, found := badRecord(f.err.Error(), here.Controller); found {
 		return s
 	}
-	switch juju.KindOf(f.err) {
-	case juju.Unreachable:
+	switch state.KindOf(f.err) {
+	case state.Unreachable:
 		return say("The controller could not be reached, so the call was not sent.", againAdvice)
-	case juju.ReplyLost:
+	case state.ReplyLost:
 		return say("The connection was lost, and the call may or may not have taken effect.", againAdvice)
-	case juju.LoginRefused:
+	case state.LoginRefused:
 		return say("The login is no longer accepted.", onController(here.Controller, "login"))
-	case juju.Migrated:
+	case state.Migrated:
 		return say("The model has moved to another controller.", advice("Name the model by its new controller, and run this again."))
-	case juju.Busy:
+	case state.Busy:
 		return say("The controller is being upgraded, or the model migrated.", advice("Wait for that to end, then run this again."))
-	case juju.Blocked:
+	case state.Blocked:
 		if step.Change == plan.ChangeRemove {
 			return say("Someone has run juju disable-command in the model.", advice("See which block it is, and lift it with juju enable-command once its owner agrees:"), inModel(here, "disabled-commands"))
 		}
-		return say("Someone has run juju disable-command in the model.", unblock(here, juju.BlockAll)...)
-	case juju.PermissionDenied:
+		return say("Someone has run juju disable-command in the model.", unblock(here, state.BlockAll)...)
+	case state.PermissionDenied:
 		return f.denied()
-	case juju.NotFound:
+	case state.NotFound:
 		return f.notFound()
-	case juju.AlreadyExists, juju.NotUpdatable:
+	case state.AlreadyExists, state.NotUpdatable:
 		return f.exists()
-	case juju.Dying:
+	case state.Dying:
 		return say("Something that the step needs, or an earlier one of its kind, is still being removed.",
 			advice("Wait until it has left the status, then run this again."), inModel(here, "status", "--relations"))
-	case juju.LimitReached:
+	case state.LimitReached:
 		return say("The endpoint has as many relations as its charm allows.",
 			advice("See which relation holds the slot, and remove it if it is no longer needed:"), inModel(here, "status", "--relations"))
-	case juju.InUse:
+	case state.InUse:
 		return say("The offering side still counts a connection. "+neverForce, advice("See whose it is:"), inModel(here, "offers", step.Offer.Name))
-	case juju.NotRelatable:
+	case state.NotRelatable:
 		return say("The endpoints no longer fit; a charm or the offer may have changed since the plan.", againAdvice)
-	case juju.NotSupported:
-		return say("This release of Juju, or this type of model, lacks the call.", juju.Command("juju", "show-controller", here.Controller))
+	case state.NotSupported:
+		return say("This release of Juju, or this type of model, lacks the call.", shell.Command("juju", "show-controller", here.Controller))
 	default:
 		return symptom{}.withLog(here)
 	}

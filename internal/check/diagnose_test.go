@@ -9,6 +9,8 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func expect(t *testing.T, d Diagnosis, parts []string) {
@@ -23,9 +25,9 @@ func expect(t *testing.T, d Diagnosis, parts []string) {
 }
 
 func TestDiagnoseStep(t *testing.T) {
-	kind := func(kind juju.ErrorKind) error { return &juju.Error{Kind: kind, Message: "as Juju put it"} }
+	kind := func(kind state.FaultKind) error { return &state.Fault{Kind: kind, Message: "as Juju put it"} }
 	noPath := func(message string) error {
-		return fmt.Errorf("cannot consume: %w", SAASError{juju.SAAS{Name: "ledger-db", Status: "error", Fault: juju.SAASNoPath, Message: message}})
+		return fmt.Errorf("cannot consume: %w", SAASError{state.SAAS{Name: "ledger-db", Status: "error", Fault: state.SAASNoPath, Message: message}})
 	}
 	plain := func(*world) {}
 	for _, c := range []struct {
@@ -36,17 +38,17 @@ func TestDiagnoseStep(t *testing.T) {
 		says    []string
 	}{
 		{"unrecognised", plain, plan.ActionRelate, errors.New("odd\ntext"), says(`odd\ntext`, "juju debug-log -m south:admin/shop --replay")},
-		{"a refused grant", plain, plan.ActionGrant, kind(juju.PermissionDenied), says("as Juju put it. ", "juju grant -c north bob consume admin/store.ledger-db")},
-		{"a missing user", plain, plan.ActionGrant, kind(juju.NotFound), says("juju add-user -c north bob")},
-		{"refused details", plain, plan.ActionConsume, kind(juju.PermissionDenied), says("juju grant -c north admin consume")},
-		{"a refused relate", plain, plan.ActionRelate, kind(juju.PermissionDenied), says("juju grant -c south admin write admin/shop")},
-		{"a block", plain, plan.ActionConsume, kind(juju.Blocked), says("juju enable-command -m south:admin/shop all")},
-		{"a limit", plain, plan.ActionRelate, kind(juju.LimitReached), says("as many relations")},
-		{"a lost reply", plain, plan.ActionOffer, kind(juju.ReplyLost), says("may or may not")},
-		{"a dangling offer", func(w *world) { w.north.JAAS = true }, plan.ActionOffer, kind(juju.NotUpdatable), says("JAAS can keep", "another offer name")},
+		{"a refused grant", plain, plan.ActionGrant, kind(state.PermissionDenied), says("as Juju put it. ", "juju grant -c north bob consume admin/store.ledger-db")},
+		{"a missing user", plain, plan.ActionGrant, kind(state.NotFound), says("juju add-user -c north bob")},
+		{"refused details", plain, plan.ActionConsume, kind(state.PermissionDenied), says("juju grant -c north admin consume")},
+		{"a refused relate", plain, plan.ActionRelate, kind(state.PermissionDenied), says("juju grant -c south admin write admin/shop")},
+		{"a block", plain, plan.ActionConsume, kind(state.Blocked), says("juju enable-command -m south:admin/shop all")},
+		{"a limit", plain, plan.ActionRelate, kind(state.LimitReached), says("as many relations")},
+		{"a lost reply", plain, plan.ActionOffer, kind(state.ReplyLost), says("may or may not")},
+		{"a dangling offer", func(w *world) { w.north.JAAS = true }, plan.ActionOffer, kind(state.NotUpdatable), says("JAAS can keep", "another offer name")},
 		{"a record left by a migration", plain, plan.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
 		{"or shown by the SAAS", plain, plan.ActionConsume, noPath("expected 1 controller with model 1234, got 2"), says("migrated from")},
-		{"a lost record", plain, plan.ActionConsume, &juju.Error{Kind: juju.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
+		{"a lost record", plain, plan.ActionConsume, &state.Fault{Kind: state.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
 		{"a cluster-only controller", (*world).hideNorth, plan.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
 		{"a firewall", plain, plan.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
 		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, plan.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
@@ -64,11 +66,11 @@ func TestDiagnoseStep(t *testing.T) {
 
 func TestPassingFaultsNeverAdviseRemoval(t *testing.T) {
 	for summary, setup := range map[string]func(*world){
-		"a firewall":                 func(w *world) { w.consume(fault(juju.SAASNoPath, "timed out")) },
-		"one of two is unregistered": func(w *world) { link(w.shop, juju.Joined, "kiosk:db", "ledger-db:database") },
+		"a firewall":                 func(w *world) { w.consume(fault(state.SAASNoPath, "timed out")) },
+		"one of two is unregistered": func(w *world) { link(w.shop, state.Joined, "kiosk:db", "ledger-db:database") },
 	} {
 		w := newWorld()
-		w.relate(juju.Joined)
+		w.relate(state.Joined)
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
 		if fix := strings.Join(DiagnoseLink(w.shop, w.store, link, link.Assess()).Fix, "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
@@ -84,56 +86,56 @@ func TestDiagnoseLink(t *testing.T) {
 		says    []string
 	}{
 		{"absent", func(w *world) { w.consume() }, says("Run this again")},
-		{"suspended by a revoke", func(w *world) { w.relate(juju.Suspended).User = "bob" },
+		{"suspended by a revoke", func(w *world) { w.relate(state.Suspended).User = "bob" },
 			says("juju grant -c north bob consume admin/store.ledger-db\n    juju resume-relation -m north:admin/store 7")},
-		{"suspended on JAAS, whose groups are not listed", func(w *world) { w.relate(juju.Suspended).User, w.north.JAAS = "bob", true }, says("# juju grant")},
+		{"suspended on JAAS, whose groups are not listed", func(w *world) { w.relate(state.Suspended).User, w.north.JAAS = "bob", true }, says("# juju grant")},
 		{"refused", func(w *world) {
-			w.relate(juju.Joined).User = "bob"
-			w.consume(fault(juju.SAASRefused, "third party refused discharge"))
+			w.relate(state.Joined).User = "bob"
+			w.consume(fault(state.SAASRefused, "third party refused discharge"))
 		}, says("juju grant -c north bob consume")},
 		{"the offer was removed", func(w *world) {
-			w.relate(juju.Joined)
-			w.consume(fault(juju.SAASTerminated, ""))
+			w.relate(state.Joined)
+			w.consume(fault(state.SAASTerminated, ""))
 		}, says("juju remove-saas -m south:admin/shop ledger-db")},
 		{"the public address was left out", func(w *world) {
-			w.relate(juju.Joined)
-			w.consume(fault(juju.SAASNoPath, "timed out"))
+			w.relate(state.Joined)
+			w.consume(fault(state.SAASNoPath, "timed out"))
 			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
 			w.stored(northAddress)
 		}, says("without its public address north.example.test:17070", "remove-saas")},
 		{"outside the allow-list", func(w *world) {
-			w.relate(juju.RelationError)
+			w.relate(state.RelationError)
 			w.shop.Status.Value.Relations[0].Message = "subnet 203.0.113.7/32 not in firewall whitelist"
 			w.store.IngressAllow.Value = cidrs("198.51.100.0/24")
 		}, says("saas-ingress-allow=198.51.100.0/24,203.0.113.7/32")},
 		{"a hook, with secrets out of reach", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			onKubernetes(w.store, "one", localAPI)
 			failHook(w.shop, "till", "db")
 		}, says(localAPI, "secret-backend=internal", "--include till/0")},
 		{"a hook, on a bad release", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.north.Version.Patch = 18
 			failHook(w.shop, "till", "db")
 		}, says("SecretNotFoundError")},
 		{"one-sided at a full endpoint", func(w *world) {
 			limit(w.store, "ledger-db", 1)
-			w.relate(juju.Joined).Model = "elsewhere"
+			w.relate(state.Joined).Model = "elsewhere"
 		}, says("is full", "juju remove-relation -m north:admin/store 7")},
 		{"a subordinate stays joining", func(w *world) {
-			w.relate(juju.Joining)
-			change(w.shop, "till", func(a *juju.Application) { a.Subordinate = true })
+			w.relate(state.Joining)
+			change(w.shop, "till", func(a *state.Application) { a.Subordinate = true })
 		}, says("it may be working", "debug-log")},
 	} {
 		t.Run(c.summary, func(t *testing.T) {
 			w := newWorld()
 			c.setup(w)
-			near, far := juju.RelationEnd{Application: "till", Endpoint: "db"}, juju.RelationEnd{Application: "ledger-db", Endpoint: "database"}
-			link := juju.NewLink(w.shop, near, far, w.offer().URL, w.store)
+			near, far := state.RelationEnd{Application: "till", Endpoint: "db"}, state.RelationEnd{Application: "ledger-db", Endpoint: "database"}
+			link := topology.NewLink(w.shop, near, far, w.offer().URL, w.store)
 			expect(t, DiagnoseLink(w.shop, w.store, link, link.Assess()), c.says)
 
-			link = juju.NewLink(w.shop, near, far, w.offer().URL, nil)
-			if verdict := link.Assess(); verdict.Cause != juju.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).Fix) == 0 {
+			link = topology.NewLink(w.shop, near, far, w.offer().URL, nil)
+			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).Fix) == 0 {
 				t.Error("there is no fix without the offering model")
 			}
 		})
@@ -144,7 +146,7 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 	diagnose := func(name string, setup func(*world)) string {
 		w := newWorld()
 		w.store.Charms["ledger-db"].Value.Endpoints[0].Interface, w.shop.Charms["till"].Value.Endpoints[0].Interface = name, name
-		w.relate(juju.Joined)
+		w.relate(state.Joined)
 		failHook(w.shop, "till", "db")
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
@@ -157,7 +159,7 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 	if text := diagnose("http", func(w *world) { onKubernetes(w.store, "one", localAPI) }); !strings.Contains(text, "If the charm reads a secret") || strings.Contains(text, "model-config") {
 		t.Errorf("an unreachable backend should be named and left alone:\n%s", text)
 	}
-	if text := diagnose("postgresql_client", func(w *world) { w.store.SecretBackend = juju.Fact[string]{} }); !strings.Contains(text, "juju-xrel plan north:admin/store.ledger-db:database") {
+	if text := diagnose("postgresql_client", func(w *world) { w.store.SecretBackend = state.Fact[string]{} }); !strings.Contains(text, "juju-xrel plan north:admin/store.ledger-db:database") {
 		t.Errorf("where the backend was not read, the fix should lead to it:\n%s", text)
 	}
 }

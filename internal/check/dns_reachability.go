@@ -7,6 +7,8 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 func dnsReachability(j *judge) {
@@ -89,10 +91,10 @@ func noAddress(r *route) verdict {
 	switch {
 	case some(func(a address) bool { return a.unverifiable }):
 		v.Why = "Without a CA certificate only a DNS name with a publicly trusted certificate can be verified."
-	case some(func(a address) bool { return a.probeFailed() && a.class == juju.Ordinary }):
+	case some(func(a address) bool { return a.probeFailed() && a.class == state.Ordinary }):
 		v.Why = "These were tried from the consuming controller itself."
 		v.Fix = append([]string{advice("Open port %s of %s to the consuming controller, and check its DNS. Or:", apiPort(r.to), r.to.Name)}, v.Fix...)
-	case some(func(a address) bool { return a.class == juju.Unqualified }):
+	case some(func(a address) bool { return a.class == state.Unqualified }):
 		v.Why = "A name without a domain resolves only near its owner, even if it resolves on this machine."
 	case some(address.inCluster):
 		v.Why = "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine."
@@ -104,8 +106,8 @@ func noAddress(r *route) verdict {
 		v.Status, v.Evidence, ending = Warn, ByConsumer, "; a connection made earlier is still up"
 		v.Why = "A connection can outlast the address that it was made on. Secrets and firewall changes need a new one each time, and a restart ends the old one."
 	}
-	if !r.to.Config.Known && !r.to.JAAS {
-		ending += "; " + cannotRead("its public-dns-address, which would count too", r.to.Config.Err)
+	if !r.to.Config.Known() && !r.to.JAAS {
+		ending += "; " + cannotRead("its public-dns-address, which would count too", r.to.Config.Err())
 	}
 	if r.from.Probes == nil && !some(func(a address) bool { return a.unverifiable }) {
 		v.Fix = append(v.Fix, advice("If you have routed these addresses yourself, --probe tests them from the consuming controller."))
@@ -118,7 +120,7 @@ func noAddress(r *route) verdict {
 
 // probeGap reports a probe that was asked for and could not settle the matter.
 func probeGap(r *route) (Finding, bool) {
-	missed := lists.Filter(r.addresses, func(a address) bool { return a.probe.Err != nil })
+	missed := lists.Filter(r.addresses, func(a address) bool { return a.probe.Err() != nil })
 	if best, _ := r.best(); best == probed || len(missed) == 0 {
 		return Finding{}, false
 	}
@@ -133,13 +135,13 @@ func probeGap(r *route) (Finding, bool) {
 	commands := lists.Map(missed, func(a address) string {
 		host, port, _ := net.SplitHostPort(a.text)
 		// juju exec hands its one argument to a shell, so the address is quoted twice.
-		script := juju.Command("bash", "-c", `exec 3<>"/dev/tcp/$1/$2" && echo open`, "_", host, port)
+		script := shell.Command("bash", "-c", `exec 3<>"/dev/tcp/$1/$2" && echo open`, "_", host, port)
 		return inModel(own.Ref, "exec", slices.Concat(target, []string{"--", script})...)
 	})
 	f := Finding{
 		Status:   Unknown,
 		Subject:  r.to.Name,
-		Detail:   fmt.Sprintf("cannot probe %s from %s: %s", listOf(missed, addressText), r.from.Name, missed[0].probe.Err),
+		Detail:   fmt.Sprintf("cannot probe %s from %s: %s", listOf(missed, addressText), r.from.Name, missed[0].probe.Err()),
 		Why:      "Only the consuming controller's own view proves the path between the two.",
 		Fix:      append([]string{advice("An admin of %s can try it by hand:", own.Ref)}, capped(commands)...),
 		Evidence: ByConsumer,

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 )
 
 func TestEveryIDHasACheck(t *testing.T) {
-	if got := lists.Map(checks(), func(c check) juju.CheckID { return c.id }); !slices.Equal(got, juju.CheckIDs()) {
-		t.Errorf("checks are %v, want %v", got, juju.CheckIDs())
+	if got := lists.Map(checks(), func(c check) manifest.CheckID { return c.id }); !slices.Equal(got, manifest.CheckIDs()) {
+		t.Errorf("checks are %v, want %v", got, manifest.CheckIDs())
 	}
 }
 
@@ -24,16 +24,16 @@ func TestManualIsInStep(t *testing.T) {
 	}
 	parts := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n## ")
 	sections := map[string]string{}
-	var documented []juju.CheckID
+	var documented []manifest.CheckID
 	for _, section := range parts[1:] {
 		title, body, _ := strings.Cut(section, "\n")
 		sections[title] = strings.Join(strings.Fields(body), " ")
 		if title == strings.ToLower(title) {
-			documented = append(documented, juju.CheckID(title))
+			documented = append(documented, manifest.CheckID(title))
 		}
 	}
-	if !slices.Equal(documented, juju.CheckIDs()) {
-		t.Fatalf("the manual has sections for %v, want %v", documented, juju.CheckIDs())
+	if !slices.Equal(documented, manifest.CheckIDs()) {
+		t.Fatalf("the manual has sections for %v, want %v", documented, manifest.CheckIDs())
 	}
 
 	onRemoval := regexp.MustCompile("`remove` runs only .*").FindString(parts[0])

@@ -8,6 +8,9 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // holder is an existing relation on an endpoint.
@@ -32,7 +35,7 @@ type occupancy struct {
 func endpointLimit(j *judge) {
 	names := nameModels(j.snapshot)
 	type end struct {
-		model *juju.Model
+		model *topology.Model
 		local string
 	}
 	// An application may consume on the endpoint that it offers; its one limit covers both.
@@ -111,19 +114,19 @@ func (j *judge) judgeLimit(o *occupancy) {
 	case len(planned) == 0:
 		return
 	case o.offering && !o.limitKnown():
-		f = unreadModel(o.model, "the relation limits of the offered endpoints", cmp.Or(o.model.Charms[o.name].Err, o.model.Status.Err), juju.ModelAdmin, f.Why)
+		f = unreadModel(o.model, "the relation limits of the offered endpoints", cmp.Or(o.model.Charms[o.name].Err(), o.model.Status.Err()), juju.ModelAdmin, f.Why)
 	case o.offering && limit > 0 && !o.holdersKnown():
-		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), juju.Count(limit, "relation")), o.model.Status.Err, juju.ModelAdmin, f.Why)
-	case limit > 0 && o.model.Offers.Err != nil:
-		f = unreadModel(o.model, "who else uses "+o.local()+" through an offer", o.model.Offers.Err, juju.ModelAdmin, f.Why)
+		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), prose.Count(limit, "relation")), o.model.Status.Err(), juju.ModelAdmin, f.Why)
+	case limit > 0 && o.model.Offers.Err() != nil:
+		f = unreadModel(o.model, "who else uses "+o.local()+" through an offer", o.model.Offers.Err(), juju.ModelAdmin, f.Why)
 	case limit > 0 && o.unlisted() > 0 && len(active)+o.unlisted()+len(planned) > limit:
 		f.Detail = fmt.Sprintf("%s takes %s, and the offers of %s have %s that Juju counts and does not list",
-			o.local(), juju.Count(limit, "relation"), o.name, juju.Count(o.unlisted(), "connection"))
+			o.local(), prose.Count(limit, "relation"), o.name, prose.Count(o.unlisted(), "connection"))
 		f.Fix = []string{advice("To list all its relations, run juju show-unit on a unit of %s in %s.", o.name, o.model.Ref)}
 	case limit > 0 && len(o.holders)+len(planned) > limit:
 		suspended := lists.Filter(o.holders, func(h holder) bool { return h.suspended })
 		f.Status = Warn
-		f.Detail = fmt.Sprintf("%s takes %s, and has room only while %s stays suspended", o.local(), juju.Count(limit, "relation"), listOf(suspended, holderName))
+		f.Detail = fmt.Sprintf("%s takes %s, and has room only while %s stays suspended", o.local(), prose.Count(limit, "relation"), listOf(suspended, holderName))
 		f.Why = "Juju does not count a suspended relation. Resuming it later would give the charm more relations than it allows."
 		f.Fix = append([]string{advice("If it is not coming back:")}, withheld(capped(lists.Map(suspended, holderRemoval))...)...)
 	default:
@@ -138,12 +141,12 @@ func holderRemoval(h holder) string { return h.remove }
 
 // limitKnown: before 4.0 an offer gives every limit as 0, and only the charm tells.
 func (o *occupancy) limitKnown() bool {
-	return o.model.Charms[o.name].Known || o.endpoint.Limit > 0 || o.model.Controller.Version.AtLeast(4, 0)
+	return o.model.Charms[o.name].Known() || o.endpoint.Limit > 0 || o.model.Controller.Version.AtLeast(4, 0)
 }
 
 func (o *occupancy) holdersKnown() bool {
-	return o.model.Status.Known && o.model.Administers(o.model.Controller.User) &&
-		!slices.ContainsFunc(o.model.Offers.Value, func(offer juju.Offer) bool { return offer.Application == o.name && !offer.Connections.Known })
+	return o.model.Status.Known() && o.model.Administers(o.model.Controller.User) &&
+		!slices.ContainsFunc(o.model.Offers.Value, func(offer state.Offer) bool { return offer.Application == o.name && !offer.Connections.Known() })
 }
 
 // unlisted counts the connections to the application's offers whose endpoint cannot be seen.
@@ -157,12 +160,12 @@ func (o *occupancy) unlisted() (n int) {
 }
 
 func (o *occupancy) overfull(active []holder, planned []*plan.Relation) string {
-	detail := fmt.Sprintf("%s takes %s", o.local(), juju.Count(o.endpoint.Limit, "relation"))
+	detail := fmt.Sprintf("%s takes %s", o.local(), prose.Count(o.endpoint.Limit, "relation"))
 	if len(active) > 0 {
-		detail += fmt.Sprintf(" and has %d: %s", len(active), juju.List(lists.Map(active, holderName)))
+		detail += fmt.Sprintf(" and has %d: %s", len(active), prose.List(lists.Map(active, holderName)))
 	}
 	if len(planned) > 0 {
-		detail += fmt.Sprintf("; the plan adds %d, with %s", len(planned), juju.List(lists.Map(planned, func(r *plan.Relation) string {
+		detail += fmt.Sprintf("; the plan adds %d, with %s", len(planned), prose.List(lists.Map(planned, func(r *plan.Relation) string {
 			if r.Model == o.model && r.Consumer.Name == o.name {
 				return r.Offer.URL.String()
 			}
@@ -177,7 +180,7 @@ func (o *occupancy) makeRoom(active []holder) []string {
 	others := lists.Filter(active, func(h holder) bool { return !h.requested })
 	var fix []string
 	if len(o.wanted) > o.endpoint.Limit {
-		fix = []string{advice("Ask for at most %s on %s, or deploy another %s for the rest.", juju.Count(o.endpoint.Limit, "relation"), o.local(), o.name)}
+		fix = []string{advice("Ask for at most %s on %s, or deploy another %s for the rest.", prose.Count(o.endpoint.Limit, "relation"), o.local(), o.name)}
 	}
 	if len(others) > 0 {
 		fix = append(fix, advice("To make room, remove a relation that is no longer needed. Its charm may delete that relation's data:"))

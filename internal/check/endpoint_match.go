@@ -7,6 +7,9 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 func endpointMatch(j *judge) {
@@ -26,7 +29,7 @@ func (j *judge) mismatch(o plan.Obstacle) Finding {
 		f.Detail = fmt.Sprintf("%s has no endpoint %s", application, endpoint)
 		f.Why = "A relation needs an endpoint that the charm declares and the offer includes."
 		f.Fix = []string{chooseEndpoint(application, o.Others)}
-		if near, found := juju.Nearest(endpoint, o.Others); found {
+		if near, found := prose.Nearest(endpoint, o.Others); found {
 			f.Fix = []string{advice("Did you mean %s:%s?", application, near)}
 		}
 	case plan.PeerEndpoint:
@@ -62,7 +65,7 @@ func chooseEndpoint(owner string, endpoints []string) string {
 	if len(endpoints) == 0 {
 		return advice("%s has no endpoint that can cross models.", owner)
 	}
-	return advice("Name one, as in %s:%s. There is a choice of %s.", owner, endpoints[0], juju.List(endpoints))
+	return advice("Name one, as in %s:%s. There is a choice of %s.", owner, endpoints[0], prose.List(endpoints))
 }
 
 func (j *judge) noPair(o plan.Obstacle) Finding {
@@ -76,11 +79,11 @@ func (j *judge) noPair(o plan.Obstacle) Finding {
 		f.Detail += " as named; what does fit is " + listPairs(o)
 		f.Fix = j.planPairs(o)
 	case len(o.Others) > 0:
-		f.Detail += fmt.Sprintf(", except %s, which has container scope", juju.List(o.Others))
+		f.Detail += fmt.Sprintf(", except %s, which has container scope", prose.List(o.Others))
 		f.Why, f.Fix = containerScope, []string{besidePrincipal}
 	default:
 		f.Detail += j.consumerInterfaces(o.Consumer)
-		f.Fix = []string{advice("Check that these are the applications you meant. This shows what is offered already:"), juju.Command("juju", "find-offers", "--url", o.Offer.Model.String())}
+		f.Fix = []string{advice("Check that these are the applications you meant. This shows what is offered already:"), shell.Command("juju", "find-offers", "--url", o.Offer.Model.String())}
 	}
 	return f
 }
@@ -91,16 +94,16 @@ func (j *judge) consumerInterfaces(ref juju.ApplicationRef) string {
 	if model == nil {
 		return ""
 	}
-	endpoints := lists.Filter(model.Charms[ref.Name].Value.Endpoints, func(e juju.Endpoint) bool {
-		return e.Role != juju.Peer && e.Interface != juju.JujuInfo && (ref.Endpoint == "" || e.Name == ref.Endpoint)
+	endpoints := lists.Filter(model.Charms[ref.Name].Value.Endpoints, func(e state.Endpoint) bool {
+		return e.Role != state.Peer && e.Interface != state.JujuInfo && (ref.Endpoint == "" || e.Name == ref.Endpoint)
 	})
 	var parts []string
-	for role, group := range lists.GroupBy(endpoints, func(e juju.Endpoint) juju.Role { return e.Role }) {
+	for role, group := range lists.GroupBy(endpoints, func(e state.Endpoint) state.Role { return e.Role }) {
 		verb := "provides "
-		if role == juju.Requirer {
+		if role == state.Requirer {
 			verb = "requires "
 		}
-		parts = append(parts, verb+listOf(group, func(e juju.Endpoint) string { return e.Interface }))
+		parts = append(parts, verb+listOf(group, func(e state.Endpoint) string { return e.Interface }))
 	}
 	if len(parts) == 0 {
 		return ": " + ref.Name + " declares no endpoint"

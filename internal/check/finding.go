@@ -2,7 +2,9 @@
 // afterwards. It does no I/O: the same snapshot and plan give the same words.
 package check
 
-import "juju-xrel/internal/juju"
+import (
+	"juju-xrel/internal/manifest"
+)
 
 // Status is what a check concluded. Left unset, it is Unknown and never a pass.
 type Status int
@@ -32,7 +34,7 @@ const (
 
 // Finding is one check's verdict on one cause, however many relations that touches.
 type Finding struct {
-	ID     juju.CheckID
+	ID     manifest.CheckID
 	Status Status
 	// Ignored says that this is a failure or a warning, and that everything it touches waives it.
 	Ignored bool

@@ -9,6 +9,9 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // maxCommands bounds the lines of one kind in a fix, so that a cause that
@@ -19,16 +22,16 @@ func advice(format string, args ...any) string { return "# " + fmt.Sprintf(forma
 
 // inModel gives a juju command that runs in a model.
 func inModel(model juju.ModelRef, command string, args ...string) string {
-	return juju.Command(slices.Concat([]string{"juju", command, "-m", model.String()}, args)...)
+	return shell.Command(slices.Concat([]string{"juju", command, "-m", model.String()}, args)...)
 }
 
 // onController gives a juju command that runs on a controller.
 func onController(controller, command string, args ...string) string {
-	return juju.Command(slices.Concat([]string{"juju", command, "-c", controller}, args)...)
+	return shell.Command(slices.Concat([]string{"juju", command, "-c", controller}, args)...)
 }
 
 func xrel(args ...string) string {
-	return juju.Command(slices.Concat([]string{"juju-xrel"}, args)...)
+	return shell.Command(slices.Concat([]string{"juju-xrel"}, args)...)
 }
 
 func removeRelation(model juju.ModelRef, id int) string {
@@ -46,7 +49,7 @@ func grantModel(model juju.ModelRef, user string, level juju.ModelAccess) []stri
 	}
 }
 
-func grantSuperuser(c *juju.Controller) []string {
+func grantSuperuser(c *topology.Controller) []string {
 	return []string{advice("Ask a superuser of %s to run this for you, or to run:", c.Name), onController(c.Name, "grant", c.User, "superuser")}
 }
 
@@ -73,10 +76,10 @@ func relationName(id int) string { return "relation " + strconv.Itoa(id) }
 
 // unreadModel is the finding for something in a model that could not be read.
 // level is the access that would have shown it.
-func unreadModel(model *juju.Model, what string, err error, level juju.ModelAccess, why string) Finding {
+func unreadModel(model *topology.Model, what string, err error, level juju.ModelAccess, why string) Finding {
 	f := Finding{Status: Unknown, Subject: model.Ref.String(), Why: why}
 	user := model.Controller.User
-	if juju.KindOf(err) == juju.PermissionDenied || err == nil && !model.Administers(user) && model.Access < level {
+	if state.KindOf(err) == state.PermissionDenied || err == nil && !model.Administers(user) && model.Access < level {
 		f.Detail = fmt.Sprintf("cannot read %s: that needs %s access to %s, which %s lacks", what, level, model.Ref, user)
 		f.Fix = grantModel(model.Ref, user, level)
 		return f

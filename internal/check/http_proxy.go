@@ -11,12 +11,15 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 const proxyRefuses = "Proxies often refuse Juju's API port. The SAAS then goes to error with \"Forbidden\", after every step has succeeded."
 
 func httpProxy(j *judge) {
-	for from, routes := range lists.GroupBy(j.routes, func(r *route) *juju.Controller { return r.from }) {
+	for from, routes := range lists.GroupBy(j.routes, func(r *route) *topology.Controller { return r.from }) {
 		var relations []*plan.Relation
 		for _, r := range routes {
 			relations = append(relations, r.relations...)
@@ -24,7 +27,7 @@ func httpProxy(j *judge) {
 		// Which of the two models' settings Juju applies is not established, so both count.
 		models := lists.Distinct(lists.Map(relations, consumingModel))
 		if from.Own != nil {
-			models = slices.Insert(lists.Filter(models, func(m *juju.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
+			models = slices.Insert(lists.Filter(models, func(m *topology.Model) bool { return m.UUID != from.Own.UUID }), 0, from.Own)
 		}
 		// With no usable address there is no dial to judge, and dns-reachability says so.
 		routes = lists.Filter(routes, func(r *route) bool {
@@ -37,7 +40,7 @@ func httpProxy(j *judge) {
 	}
 }
 
-func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) Finding {
+func proxyVerdict(from *topology.Controller, models []*topology.Model, routes []*route) Finding {
 	var proxies, places, targets, commands []string
 	for _, model := range models {
 		var hosts []string
@@ -45,7 +48,7 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 		for _, r := range routes {
 			for _, a := range throughProxy(model.Config.Value, r) {
 				setting, _ = proxyFor(model.Config.Value, a.text)
-				hosts, targets = append(hosts, juju.HostOf(a.text)), append(targets, r.to.Name)
+				hosts, targets = append(hosts, state.HostOf(a.text)), append(targets, r.to.Name)
 			}
 		}
 		if len(hosts) > 0 {
@@ -53,7 +56,7 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 			commands = append(commands, inModel(model.Ref, "model-config", setting.key+"="+commas(lists.Distinct(append(splitList(setting.exempt), hosts...)))))
 		}
 	}
-	unread := lists.Filter(models, func(m *juju.Model) bool { return !m.Config.Known })
+	unread := lists.Filter(models, func(m *topology.Model) bool { return !m.Config.Known() })
 	blind := lists.Filter(routes, func(r *route) bool { return len(r.addresses) == 0 })
 	switch proxied := lists.Filter(models, hasProxy); {
 	case len(commands) > 0:
@@ -61,7 +64,7 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 			Status:  Warn,
 			Subject: from.Name,
 			Detail: fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, whose no-proxy list lacks its addresses",
-				from.Name, juju.List(juju.Set(targets)), juju.List(juju.Set(proxies)), juju.List(places)),
+				from.Name, prose.List(lists.Set(targets)), prose.List(lists.Set(proxies)), prose.List(places)),
 			Why: proxyRefuses,
 			Fix: append([]string{advice("Let the proxy pass port %s, or exempt the addresses:", apiPort(routes[0].to))}, capped(commands)...),
 		}
@@ -76,11 +79,11 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 		return Finding{Subject: from.Name, Detail: fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", from.Name), Why: proxyRefuses,
 			Fix: []string{advice("Only the operators of %s can tell.", from.Name)}}
 	case from.Own == nil:
-		own := &juju.Model{Controller: from, ModelSummary: juju.ModelSummary{Ref: juju.ModelRef{Controller: from.Name, Owner: "admin", Name: "controller"}}}
-		unread = []*juju.Model{own}
+		own := topology.StandIn(from, juju.ModelRef{Controller: from.Name, Owner: "admin", Name: "controller"}, nil)
+		unread = []*topology.Model{own}
 		fallthrough
 	case len(unread) > 0:
-		f := unreadModel(unread[0], "the proxy settings", unread[0].Config.Err, juju.ModelRead, proxyRefuses)
+		f := unreadModel(unread[0], "the proxy settings", unread[0].Config.Err(), juju.ModelRead, proxyRefuses)
 		f.Subject = from.Name
 		return f
 	}
@@ -89,7 +92,7 @@ func proxyVerdict(from *juju.Controller, models []*juju.Model, routes []*route) 
 
 // throughProxy lists the addresses worth exempting. Juju races them all, so one
 // that is exempt and known to answer is enough.
-func throughProxy(config juju.ModelConfig, r *route) []address {
+func throughProxy(config state.ModelConfig, r *route) []address {
 	var proxied []address
 	for _, a := range r.addresses {
 		switch _, through := proxyFor(config, a.text); {
@@ -106,19 +109,19 @@ func throughProxy(config juju.ModelConfig, r *route) []address {
 type proxySetting struct{ url, key, exempt string }
 
 // proxyOf gives a model's proxy. Juju falls back on the HTTP proxy where there is none for HTTPS.
-func proxyOf(config juju.ModelConfig) proxySetting {
+func proxyOf(config state.ModelConfig) proxySetting {
 	if url := cmp.Or(config.JujuProxy.HTTPS, config.JujuProxy.HTTP); url != "" {
 		return proxySetting{url, "juju-no-proxy", config.JujuProxy.NoProxy}
 	}
 	return proxySetting{cmp.Or(config.LegacyProxy.HTTPS, config.LegacyProxy.HTTP), "no-proxy", config.LegacyProxy.NoProxy}
 }
 
-func hasProxy(model *juju.Model) bool { return proxyOf(model.Config.Value).url != "" }
+func hasProxy(model *topology.Model) bool { return proxyOf(model.Config.Value).url != "" }
 
 // proxyFor gives the proxy that a model's settings put before host:port.
-func proxyFor(config juju.ModelConfig, address string) (proxySetting, bool) {
+func proxyFor(config state.ModelConfig, address string) (proxySetting, bool) {
 	setting := proxyOf(config)
-	if setting.url == "" || juju.ClassOfHost(juju.HostOf(address)) == juju.Loopback {
+	if setting.url == "" || state.ClassOfHost(state.HostOf(address)) == state.Loopback {
 		return proxySetting{}, false
 	}
 	return setting, !slices.ContainsFunc(splitList(setting.exempt), func(entry string) bool { return exempts(entry, address) })
@@ -126,7 +129,7 @@ func proxyFor(config juju.ModelConfig, address string) (proxySetting, bool) {
 
 // exempts matches one no-proxy entry: *, a CIDR, an address, or a domain with those under it.
 func exempts(entry, address string) bool {
-	host := strings.ToLower(juju.HostOf(address))
+	host := strings.ToLower(state.HostOf(address))
 	ip, _ := netip.ParseAddr(host)
 	if cidr, err := netip.ParsePrefix(entry); err == nil {
 		return cidr.Contains(ip)

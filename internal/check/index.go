@@ -3,16 +3,18 @@ package check
 import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // index answers questions about the snapshot without a scan for each.
 type index struct {
-	relations map[*juju.Model]map[string][]juju.Relation
-	models    map[juju.ModelRef]*juju.Model // by full name
+	relations map[*topology.Model]map[string][]state.Relation
+	models    map[juju.ModelRef]*topology.Model // by full name
 }
 
-func newIndex(snapshot *juju.Snapshot) index {
-	x := index{relations: map[*juju.Model]map[string][]juju.Relation{}, models: map[juju.ModelRef]*juju.Model{}}
+func newIndex(snapshot *topology.Graph) index {
+	x := index{relations: map[*topology.Model]map[string][]state.Relation{}, models: map[juju.ModelRef]*topology.Model{}}
 	for _, target := range snapshot.Targets {
 		if target.Model != nil {
 			x.models[target.Model.Ref] = target.Model
@@ -22,25 +24,25 @@ func newIndex(snapshot *juju.Snapshot) index {
 }
 
 // relationsOf is Status.RelationsOf.
-func (x index) relationsOf(model *juju.Model, application, endpoint string) []juju.Relation {
+func (x index) relationsOf(model *topology.Model, application, endpoint string) []state.Relation {
 	if x.relations[model] == nil {
-		x.relations[model] = map[string][]juju.Relation{}
+		x.relations[model] = map[string][]state.Relation{}
 		for _, relation := range model.Status.Value.Relations {
 			for _, end := range relation.Ends {
 				x.relations[model][end.Application] = append(x.relations[model][end.Application], relation)
 			}
 		}
 	}
-	return juju.Status{Relations: x.relations[model][application]}.RelationsOf(application, endpoint)
+	return state.Status{Relations: x.relations[model][application]}.RelationsOf(application, endpoint)
 }
 
 func offerOf(r *plan.Relation) *plan.Offer { return r.Offer }
 
 func saasOf(r *plan.Relation) *plan.SAAS { return r.SAAS }
 
-func offeringModel(r *plan.Relation) *juju.Model { return r.Offer.Model }
+func offeringModel(r *plan.Relation) *topology.Model { return r.Offer.Model }
 
-func consumingModel(r *plan.Relation) *juju.Model { return r.Model }
+func consumingModel(r *plan.Relation) *topology.Model { return r.Model }
 
 // origin is a consuming model's use of one endpoint of an offer. Juju tells
 // connections apart no further than this.
@@ -52,8 +54,8 @@ type origin struct {
 func originOf(r *plan.Relation) origin { return origin{r.Model.UUID, r.Offered.Name} }
 
 // connectionsByOrigin sorts an offer's connections. offer may be nil.
-func connectionsByOrigin(offer *juju.Offer) map[origin][]juju.Connection {
-	sorted := map[origin][]juju.Connection{}
+func connectionsByOrigin(offer *state.Offer) map[origin][]state.Connection {
+	sorted := map[origin][]state.Connection{}
 	if offer != nil {
 		for _, c := range offer.Connections.Value {
 			key := origin{c.Model, c.Endpoint}
@@ -66,7 +68,7 @@ func connectionsByOrigin(offer *juju.Offer) map[origin][]juju.Connection {
 // modelNames names the models that the controllers list, by UUID.
 type modelNames map[juju.UUID]juju.ModelRef
 
-func nameModels(snapshot *juju.Snapshot) modelNames {
+func nameModels(snapshot *topology.Graph) modelNames {
 	names := modelNames{}
 	for _, controller := range snapshot.Controllers {
 		for _, model := range controller.Models.Value {
@@ -80,7 +82,7 @@ func nameModels(snapshot *juju.Snapshot) modelNames {
 }
 
 // describe says whose a connection is.
-func (n modelNames) describe(c juju.Connection) string {
+func (n modelNames) describe(c state.Connection) string {
 	from := "model " + string(c.Model)
 	if ref, found := n[c.Model]; found {
 		from = ref.String()

@@ -8,11 +8,14 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func ingress(j *judge) {
 	// Subnets are announced only by a consuming side that requires.
-	announcing := lists.Filter(j.relations, func(r *plan.Relation) bool { return r.Endpoint.Role == juju.Requirer })
+	announcing := lists.Filter(j.relations, func(r *plan.Relation) bool { return r.Endpoint.Role == state.Requirer })
 	for model, relations := range lists.GroupBy(announcing, offeringModel) {
 		j.allowList(model, relations)
 		j.privateSources(model, lists.Filter(relations, isNew))
@@ -61,12 +64,12 @@ func outsideOf(allowed, subnets []netip.Prefix) []netip.Prefix {
 
 const notAllowed = "Juju accepts a relation from a subnet that is not admitted, then puts it in error with \"subnet not in firewall whitelist\"."
 
-func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
+func (j *judge) allowList(model *topology.Model, relations []*plan.Relation) {
 	allow := model.IngressAllow
-	if !allow.Known {
+	if !allow.Known() {
 		// Kubernetes models had no firewall rules.
-		if juju.KindOf(allow.Err) != juju.NotSupported {
-			j.unread(unreadModel(model, "which subnets the model admits", allow.Err, juju.ModelRead, notAllowed), on(lists.Filter(relations, isNew)...)...)
+		if state.KindOf(allow.Err()) != state.NotSupported {
+			j.unread(unreadModel(model, "which subnets the model admits", allow.Err(), juju.ModelRead, notAllowed), on(lists.Filter(relations, isNew)...)...)
 		}
 		return
 	}
@@ -90,12 +93,12 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 		outside := outsideOf(allow.Value, a.subnets)
 		restricted := len(outsideOf(allow.Value, []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0)})) > 0
 		switch {
-		case len(r.Via) == 0 && !r.Model.Config.Known && restricted:
-			j.report(unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err, juju.ModelRead, notAllowed), on(r)...)
+		case len(r.Via) == 0 && !r.Model.Config.Known() && restricted:
+			j.report(unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead, notAllowed), on(r)...)
 		case len(a.subnets) == 0 && restricted:
 			j.report(Finding{
 				Subject: consumingSide(r).whole(),
-				Detail:  fmt.Sprintf("%s admits only %s, and %s has no address yet", model.Ref, juju.List(juju.Strings(allow.Value)), r.Consumer.Name),
+				Detail:  fmt.Sprintf("%s admits only %s, and %s has no address yet", model.Ref, prose.List(lists.Strings(allow.Value)), r.Consumer.Name),
 				Why:     notAllowed,
 				Fix:     []string{advice("Wait until its units have addresses, or give an admitted range as --via (via: in a manifest).")},
 			}, on(r)...)
@@ -107,12 +110,12 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 	if len(refused) == 0 {
 		return
 	}
-	subnets = juju.CIDRSet(subnets)
+	subnets = lists.CIDRSet(subnets)
 	j.report(Finding{
 		Status:  Fail,
 		Subject: model.Ref.String(),
-		Detail: fmt.Sprintf("%s admits only %s, and traffic from %s is announced as %s", model.Ref, juju.List(juju.Strings(allow.Value)),
-			listOf(refused, func(r *plan.Relation) string { return consumingSide(r).whole() }), juju.List(juju.Strings(subnets))),
+		Detail: fmt.Sprintf("%s admits only %s, and traffic from %s is announced as %s", model.Ref, prose.List(lists.Strings(allow.Value)),
+			listOf(refused, func(r *plan.Relation) string { return consumingSide(r).whole() }), prose.List(lists.Strings(subnets))),
 		Why: notAllowed,
 		Fix: []string{
 			advice("If the traffic really comes from an admitted range, give that as --via (via: in a manifest). Otherwise admit it:"),
@@ -122,20 +125,20 @@ func (j *judge) allowList(model *juju.Model, relations []*plan.Relation) {
 }
 
 // admit gives the command that adds subnets to a model's allow-list and keeps the rest.
-func admit(model *juju.Model, subnets []netip.Prefix) string {
-	list := commas(juju.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
+func admit(model *topology.Model, subnets []netip.Prefix) string {
+	list := commas(lists.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
 	if !model.Release().AtLeast(3, 2) {
 		return inModel(model.Ref, "set-firewall-rule", "juju-application-offer", "--whitelist", list)
 	}
 	return inModel(model.Ref, "model-config", "saas-ingress-allow="+list)
 }
 
-func firewalled(model *juju.Model) bool {
+func firewalled(model *topology.Model) bool {
 	return !model.Kubernetes && managesFirewall(model.Provider) && model.Config.Value.FirewallMode != "none"
 }
 
 // privateSources warns where a firewall will be opened to addresses that the traffic will not come from.
-func (j *judge) privateSources(model *juju.Model, relations []*plan.Relation) {
+func (j *judge) privateSources(model *topology.Model, relations []*plan.Relation) {
 	if !firewalled(model) {
 		return
 	}
@@ -173,7 +176,7 @@ func (j *judge) openPort(server side, relations []*plan.Relation) {
 	case !read:
 		j.unread(server.unread("whether the offered application has opened a port", why), on(relations...)...)
 		return
-	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, func(u juju.Unit) bool { return len(u.Ports) > 0 }):
+	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, func(u state.Unit) bool { return len(u.Ports) > 0 }):
 		return
 	}
 	j.report(Finding{

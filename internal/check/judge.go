@@ -6,20 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/topology"
 )
 
 // judge is what the checks read, and where the running one puts its findings.
 type judge struct {
-	snapshot  *juju.Snapshot
+	snapshot  *topology.Graph
 	plan      *plan.Plan
 	relations []*plan.Relation
 	routes    []*route
 	index     index
 
-	id    juju.CheckID
+	id    manifest.CheckID
 	found map[cause]*tally
 	// unsure says that the running check cannot vouch for something, and has no finding for it either.
 	unsure bool
@@ -44,10 +46,10 @@ type tally struct {
 type stake struct {
 	// pending says that the finding bears on a step to be sent.
 	pending bool
-	ignores func(juju.CheckID) bool
+	ignores func(manifest.CheckID) bool
 }
 
-func (j *judge) run(id juju.CheckID, test func(*judge)) []Finding {
+func (j *judge) run(id manifest.CheckID, test func(*judge)) []Finding {
 	j.id, j.found, j.unsure = id, map[cause]*tally{}, false
 	test(j)
 	var findings []Finding
@@ -71,7 +73,7 @@ func (j *judge) report(f Finding, stakes ...stake) {
 // to look at and has said nothing.
 func (j *judge) otherwisePass(applies bool, detail string) {
 	// What this check or an earlier one could not resolve has not been looked at.
-	order := juju.CheckIDs()
+	order := manifest.CheckIDs()
 	looked := order[:slices.Index(order, j.id)+1]
 	unresolved := slices.ContainsFunc(j.plan.Obstacles, func(o plan.Obstacle) bool { return slices.Contains(looked, o.Kind.Check()) })
 	if !applies || unresolved || j.unsure || len(j.found) > 0 {
@@ -81,7 +83,7 @@ func (j *judge) otherwisePass(applies bool, detail string) {
 	for _, offer := range j.plan.Offers {
 		offers = append(offers, offer.URL.String())
 	}
-	j.report(Finding{Status: Pass, Subject: juju.List(offers), Detail: detail})
+	j.report(Finding{Status: Pass, Subject: prose.List(offers), Detail: detail})
 }
 
 // settle applies the two rules that all checks share: a failure that bears on
@@ -102,8 +104,8 @@ func (t *tally) settle() Finding {
 
 // printable makes safe whatever a charm or a controller put into the words.
 func (f Finding) printable() Finding {
-	f.Subject, f.Detail, f.Why = juju.Printable(f.Subject), juju.Printable(f.Detail), juju.Printable(f.Why)
-	f.Fix = lists.Map(f.Fix, juju.Printable)
+	f.Subject, f.Detail, f.Why = prose.Printable(f.Subject), prose.Printable(f.Detail), prose.Printable(f.Why)
+	f.Fix = lists.Map(f.Fix, prose.Printable)
 	return f
 }
 
@@ -137,7 +139,7 @@ func exists(r *plan.Relation) bool { return r.Existing != nil }
 
 // listOf names each item once, as "a, b and c".
 func listOf[T any](items []T, name func(T) string) string {
-	return juju.List(juju.Set(lists.Map(items, name)))
+	return prose.List(lists.Set(lists.Map(items, name)))
 }
 
 func commas(items []string) string { return strings.Join(items, ",") }

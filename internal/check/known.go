@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // What charm metadata and version numbers do not say. These tables are meant to grow.
@@ -35,7 +36,7 @@ func isIngress(name string) bool {
 // that neither workload dials the other. Most are described in the repository above.
 func dataOnly(name string) bool {
 	return slices.Contains([]string{
-		juju.JujuInfo, "certificate_transfer", "grafana_dashboard", "tls-certificates",
+		state.JujuInfo, "certificate_transfer", "grafana_dashboard", "tls-certificates",
 		// An integrator passes on the address of a service that runs elsewhere.
 		"s3", "saml", "smtp",
 	}, name)

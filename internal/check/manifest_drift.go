@@ -7,6 +7,8 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 func manifestDrift(j *judge) {
@@ -22,8 +24,8 @@ func manifestDrift(j *judge) {
 	}
 	for _, offer := range offers {
 		switch connections := offer.Existing.Connections; {
-		case !connections.Known:
-			j.report(unreadModel(offer.Model, "who is connected to its offers", connections.Err, juju.ModelAdmin,
+		case !connections.Known():
+			j.report(unreadModel(offer.Model, "who is connected to its offers", connections.Err(), juju.ModelAdmin,
 				"There may be consumers that the manifest does not list."), onStep(offer, nil))
 		case !unresolved[offer.URL]:
 			j.unlisted(offer, names)
@@ -40,7 +42,7 @@ func (j *judge) unlisted(offer *plan.Offer, names modelNames) {
 		listed[originOf(r)]++
 	}
 	var extra []string
-	for from, connections := range lists.GroupBy(offer.Existing.Connections.Value, func(c juju.Connection) origin { return origin{c.Model, c.Endpoint} }) {
+	for from, connections := range lists.GroupBy(offer.Existing.Connections.Value, func(c state.Connection) origin { return origin{c.Model, c.Endpoint} }) {
 		if listed[from] == 0 {
 			extra = append(extra, lists.Map(connections, names.describe)...)
 		} else if n := len(connections) - listed[from]; n > 0 {
@@ -52,7 +54,7 @@ func (j *judge) unlisted(offer *plan.Offer, names modelNames) {
 		j.report(Finding{
 			Status:  Warn,
 			Subject: offer.URL.String(),
-			Detail:  fmt.Sprintf("offer %s has connections that the manifest does not list: %s", offer.URL.Name, juju.List(extra)),
+			Detail:  fmt.Sprintf("offer %s has connections that the manifest does not list: %s", offer.URL.Name, prose.List(extra)),
 			Why:     "They stay as they are, since deleting a line removes nothing, but the manifest would not rebuild them.",
 			Fix:     []string{advice("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:"), xrel("export")},
 		}, onStep(offer, nil))
@@ -66,8 +68,8 @@ func (j *judge) otherVia(offer *plan.Offer) {
 	for _, r := range offer.Relations {
 		ours := connections[originOf(r)]
 		if isNew(r) || len(r.Via) == 0 || len(ours) == 0 ||
-			slices.ContainsFunc(ours, func(c juju.Connection) bool {
-				return len(c.Ingress) == 0 || slices.Equal(juju.CIDRSet(c.Ingress), r.Via)
+			slices.ContainsFunc(ours, func(c state.Connection) bool {
+				return len(c.Ingress) == 0 || slices.Equal(lists.CIDRSet(c.Ingress), r.Via)
 			}) {
 			continue
 		}
@@ -75,7 +77,7 @@ func (j *judge) otherVia(offer *plan.Offer) {
 			Status:  Warn,
 			Subject: r.Consumer.String(),
 			Detail: fmt.Sprintf("the relation with %s announces %s, and the request says via %s", offer.URL,
-				listOf(ours, func(c juju.Connection) string { return commas(juju.Strings(juju.CIDRSet(c.Ingress))) }), commas(juju.Strings(r.Via))),
+				listOf(ours, func(c state.Connection) string { return commas(lists.Strings(lists.CIDRSet(c.Ingress))) }), commas(lists.Strings(r.Via))),
 			Why: "Juju takes via only when a relation is made, so apply leaves it as it is.",
 			Fix: withheld("To change it, remove the relation and apply again. Its charm may delete that relation's data:", removeRelation(r.Model.Ref, r.Existing.ID)),
 		}, on(r)...)
@@ -88,14 +90,14 @@ func (j *judge) otherUser(offer *plan.Offer) {
 		users[c.Model] = append(users[c.Model], c.User)
 	}
 	for _, saas := range offer.SAAS {
-		have := juju.Set(users[saas.Model.UUID])
+		have := lists.Set(users[saas.Model.UUID])
 		if saas.Existing == nil || saas.ConsumeAs == "" || len(have) == 0 || slices.ContainsFunc(have, func(user string) bool { return juju.SameUser(user, saas.ConsumeAs) }) {
 			continue
 		}
 		j.report(Finding{
 			Status:  Warn,
 			Subject: saas.Model.Ref.String() + "." + saas.Name,
-			Detail:  fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s", saas.Name, juju.List(have), saas.ConsumeAs),
+			Detail:  fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s", saas.Name, prose.List(have), saas.ConsumeAs),
 			Why:     "A SAAS keeps the user it was made with, so its relations still depend on that user's access.",
 			Fix:     withheld(replaceSAAS(saas.Model.Ref, saas.Name, j.index.relationsOf(saas.Model, saas.Name, ""))...),
 		}, on(saas.Relations...)...)

@@ -5,16 +5,20 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func modelReady(j *judge) {
 	removing := j.plan.Goal.Removes()
 	for _, o := range lists.Filter(j.plan.Obstacles, j.migrating) {
 		// With the model unread there is no step to send, so this cannot be waived.
-		j.modelState(j.index.models[o.Model], []stake{{pending: true, ignores: func(juju.CheckID) bool { return false }}})
+		j.modelState(j.index.models[o.Model], []stake{{pending: true, ignores: func(manifest.CheckID) bool { return false }}})
 	}
-	for model, offers := range lists.GroupBy(j.plan.Offers, func(o *plan.Offer) *juju.Model { return o.Model }) {
+	for model, offers := range lists.GroupBy(j.plan.Offers, func(o *plan.Offer) *topology.Model { return o.Model }) {
 		var own, all []stake
 		for _, offer := range offers {
 			for _, step := range append([]*plan.Step{offer.Step}, offer.Grants...) {
@@ -45,13 +49,13 @@ func modelReady(j *judge) {
 	j.otherwisePass(len(j.plan.Offers) > 0, "no model is blocked, migrating or dying")
 }
 
-func (j *judge) modelState(model *juju.Model, stakes []stake) {
+func (j *judge) modelState(model *topology.Model, stakes []stake) {
 	f := Finding{Status: Fail, Subject: model.Ref.String()}
 	switch {
 	case model.Migration != "":
 		f.Detail = fmt.Sprintf("%s is being migrated to another controller (%s)", model.Ref, model.Migration)
 		f.Why = "Juju refuses changes meanwhile, and a SAAS made now would point at the controller that the model is leaving."
-		f.Fix = []string{advice("Wait for the migration to end, then name the model by its new controller."), juju.Command("juju", "show-model", model.Ref.String())}
+		f.Fix = []string{advice("Wait for the migration to end, then name the model by its new controller."), shell.Command("juju", "show-model", model.Ref.String())}
 	case model.Dying:
 		f.Detail = fmt.Sprintf("%s is being destroyed", model.Ref)
 		f.Why = "Its applications, offers and relations are going with it."
@@ -60,7 +64,7 @@ func (j *judge) modelState(model *juju.Model, stakes []stake) {
 			f.Status, f.Fix = Warn, []string{advice("There may be nothing left to remove once it has gone.")}
 		}
 	case !model.Listed:
-		j.unread(unreadModel(model, "the state of the model", model.Controller.Models.Err, juju.ModelRead, "A model that is migrating or being destroyed cannot take a new relation."), stakes...)
+		j.unread(unreadModel(model, "the state of the model", model.Controller.Models.Err(), juju.ModelRead, "A model that is migrating or being destroyed cannot take a new relation."), stakes...)
 		return
 	default:
 		return
@@ -69,9 +73,9 @@ func (j *judge) modelState(model *juju.Model, stakes []stake) {
 }
 
 // block finds the one that covers the plan's kind of change.
-func (j *judge) block(model *juju.Model) (Finding, bool) {
+func (j *judge) block(model *topology.Model) (Finding, bool) {
 	for _, block := range model.Blocks.Value {
-		if block.Kind == juju.BlockAll || block.Kind == juju.BlockRemove && j.plan.Goal.Removes() {
+		if block.Kind == state.BlockAll || block.Kind == state.BlockRemove && j.plan.Goal.Removes() {
 			f := Finding{
 				Subject: model.Ref.String(),
 				Detail:  fmt.Sprintf("someone has run juju disable-command %s in %s", block.Kind, model.Ref),
@@ -86,27 +90,27 @@ func (j *judge) block(model *juju.Model) (Finding, bool) {
 	return Finding{}, false
 }
 
-func unblock(model juju.ModelRef, kind juju.BlockKind) []string {
+func unblock(model juju.ModelRef, kind state.BlockKind) []string {
 	return []string{advice("Once whoever set the block agrees:"), inModel(model, "enable-command", string(kind))}
 }
 
-func (j *judge) consumingBlocks(model *juju.Model, stakes []stake) {
+func (j *judge) consumingBlocks(model *topology.Model, stakes []stake) {
 	const why = "Juju refuses to change a blocked model's SAASes and relations."
 	if f, blocked := j.block(model); blocked {
 		f.Status, f.Why = Fail, why
 		j.report(f, stakes...)
-	} else if !model.Blocks.Known {
-		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err, juju.ModelRead, why), stakes...)
+	} else if !model.Blocks.Known() {
+		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err(), juju.ModelRead, why), stakes...)
 	}
 }
 
-func (j *judge) offeringBlocks(model *juju.Model, stakes []stake) {
+func (j *judge) offeringBlocks(model *topology.Model, stakes []stake) {
 	const why = "Juju does not apply blocks to offers and grants, so this plan would change a model that was meant to be left alone."
 	if f, blocked := j.block(model); blocked && len(stakes) > 0 {
 		f.Status, f.Why = Warn, why
 		j.report(f, stakes...)
-	} else if model.Listed && !model.Blocks.Known {
-		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err, juju.ModelRead, why), stakes...)
+	} else if model.Listed && !model.Blocks.Known() {
+		j.unread(unreadModel(model, "the model's blocks", model.Blocks.Err(), juju.ModelRead, why), stakes...)
 	}
 }
 

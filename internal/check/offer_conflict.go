@@ -5,6 +5,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 )
 
 func offerConflict(j *judge) {
@@ -16,10 +17,10 @@ func offerConflict(j *judge) {
 			f.Fix = []string{advice("Give the offer of %s its own name, such as %s, or leave the application out to use the existing offer.",
 				o.Others[0], j.freeOffer(o.Offer.Model, o.Others[0]))}
 		} else {
-			f.Detail = fmt.Sprintf("offer %s lacks %s, and %s never updates an offer", o.Offer.Name, juju.List(o.Others), j.controller(o.Model.Controller).Name)
+			f.Detail = fmt.Sprintf("offer %s lacks %s, and %s never updates an offer", o.Offer.Name, prose.List(o.Others), j.controller(o.Model.Controller).Name)
 			f.Why = "Juju 4.0 and JAAS refuse to change an existing offer, and removing it would cut off its consumers."
 			f.Fix = []string{advice("Offer %s under a new name, such as %s, with --application (application: in a manifest).",
-				juju.List(o.Others), j.freeOffer(o.Offer.Model, o.Offer.Name))}
+				prose.List(o.Others), j.freeOffer(o.Offer.Model, o.Offer.Name))}
 		}
 		j.report(f)
 	}
@@ -43,7 +44,7 @@ func dangling(offer *plan.Offer) bool {
 	model := offer.Model
 	_, listed := model.Status.Value.Offers[offer.URL.Name]
 	// Only an admin's status lists offers.
-	return model.Controller.JAAS && offer.Existing != nil && model.Status.Known && model.Access == juju.ModelAdmin && !listed
+	return model.Controller.JAAS && offer.Existing != nil && model.Status.Known() && model.Access == juju.ModelAdmin && !listed
 }
 
 // freeOffer suggests the URL of an offer that the model does not have.

@@ -6,30 +6,32 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // ailing is a requested relation that is, or would start out, unhealthy.
 type ailing struct {
 	relation *plan.Relation
-	verdict  juju.Assessment
+	verdict  topology.Assessment
 }
 
 // subject is where the cause lies, so that all that it touches share a finding.
 func (a ailing) subject() string {
 	r := a.relation
 	switch a.verdict.Cause {
-	case juju.CauseNoPath:
+	case topology.CauseNoPath:
 		return r.Model.Controller.Name + " to " + r.Offer.URL.Model.Controller
-	case juju.CauseHookFailed:
+	case topology.CauseHookFailed:
 		if a.verdict.Offering {
 			return offeringSide(r).whole()
 		}
 		return consumingSide(r).whole()
-	case juju.CauseUnread:
+	case topology.CauseUnread:
 		return r.Offer.Model.Ref.String()
-	case juju.CauseSuspended, juju.CauseOfferRemoved:
+	case topology.CauseSuspended, topology.CauseOfferRemoved:
 		return r.Offer.URL.String()
-	case juju.CauseOneSided:
+	case topology.CauseOneSided:
 		return r.Model.Ref.String() + "." + r.SAAS.Name
 	default:
 		return r.Consumer.String()
@@ -43,22 +45,22 @@ func relationHealth(j *judge) {
 		switch {
 		case exists(r):
 			verdict := r.Link().Assess()
-			if verdict.Confirmed == juju.ConfirmedConsumer {
+			if verdict.Confirmed == topology.ConfirmedConsumer {
 				j.report(unreadModel(r.Offer.Model, "the offering side of the relations", nil, juju.ModelAdmin,
 					"The consuming side looks healthy, but it says joined without hearing from the other."), on(r)...)
 			}
 			// A hook that is running is no fault, and a refused user is for the access check.
-			if verdict.Cause == juju.CauseHookRunning || verdict.Cause == juju.CauseRefused {
+			if verdict.Cause == topology.CauseHookRunning || verdict.Cause == topology.CauseRefused {
 				j.unsure = true
-			} else if verdict.Cause != juju.NoCause {
+			} else if verdict.Cause != topology.NoCause {
 				ill = append(ill, ailing{r, verdict})
 			}
-		case saas != nil && saas.Fault == juju.SAASNoPath && !r.SAAS.Step.Pending():
-			ill = append(ill, ailing{r, juju.Assessment{Cause: juju.CauseNoPath}})
+		case saas != nil && saas.Fault == state.SAASNoPath && !r.SAAS.Step.Pending():
+			ill = append(ill, ailing{r, topology.Assessment{Cause: topology.CauseNoPath}})
 		}
 	}
 	type place struct {
-		cause   juju.Cause
+		cause   topology.Cause
 		subject string
 	}
 	reported := map[string]bool{}
@@ -88,11 +90,11 @@ func (j *judge) reportAiling(subject string, group []ailing) {
 	f.Detail = fmt.Sprintf("%s with %s: %s", listOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
 		listOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }), s.seen)
 	switch first.verdict.Cause {
-	case juju.CauseUnread:
+	case topology.CauseUnread:
 		f.Status = Unknown
-	case juju.CauseSuspended:
+	case topology.CauseSuspended:
 		// Each has a connection of its own to resume.
-		var all []juju.Connection
+		var all []state.Connection
 		connections := connectionsByOrigin(first.relation.Offer.Existing)
 		for from := range lists.GroupBy(relations, originOf) {
 			all = append(all, connections[from]...)
@@ -106,7 +108,7 @@ func (j *judge) reportAiling(subject string, group []ailing) {
 // unableToJoin warns of an application that will leave a new relation joining.
 func (j *judge) unableToJoin(s side, relations []*plan.Relation) {
 	application, found := s.application()
-	stuck := lists.Filter(application.Units, func(u juju.Unit) bool { return u.Hook != nil && u.Hook.Failed })
+	stuck := lists.Filter(application.Units, func(u state.Unit) bool { return u.Hook.Failed })
 	f := Finding{Status: Warn, Subject: s.whole()}
 	switch {
 	case len(stuck) > 0:

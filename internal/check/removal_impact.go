@@ -8,6 +8,8 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 func removalImpact(j *judge) {
@@ -15,7 +17,7 @@ func removalImpact(j *judge) {
 	for _, offer := range j.plan.Offers {
 		stakes := append(on(offer.Relations...), onStep(offer, offer.Step))
 		j.cutOff(offer)
-		if !offer.Model.Offers.Known || offer.Model.Controller.Err != nil {
+		if !offer.Model.Offers.Known() || offer.Model.Controller.Err() != nil {
 			j.report(farSideLost(offer), stakes...)
 			continue
 		}
@@ -30,7 +32,7 @@ func removalImpact(j *judge) {
 			j.report(Finding{
 				Status:  Warn,
 				Subject: offer.URL.String(),
-				Detail:  fmt.Sprintf("offer %s stays, because of %s", offer.URL.Name, juju.List(lists.Map(offer.Others, names.describe))),
+				Detail:  fmt.Sprintf("offer %s stays, because of %s", offer.URL.Name, prose.List(lists.Map(offer.Others, names.describe))),
 				Why:     "Removing it would cut those consumers off. " + neverForce,
 				Fix:     []string{advice("Have their owners remove those relations first. This shows them:"), inModel(offer.Model.Ref, "offers", offer.URL.Name)},
 			}, stakes...)
@@ -63,11 +65,11 @@ func farSideLost(offer *plan.Offer) Finding {
 	f := Finding{
 		Status:  Warn,
 		Subject: offer.Model.Ref.String(),
-		Detail:  cannotRead("the offering side", offer.Model.Offers.Err),
+		Detail:  cannotRead("the offering side", offer.Model.Offers.Err()),
 		Why:     "The removal is sent to the consuming side all the same, but the offer may go on counting the connection.",
 		Fix:     []string{advice("Once the model can be read, look for what is left:"), inModel(offer.Model.Ref, "offers")},
 	}
-	if c := offer.Model.Controller; c.Err != nil {
+	if c := offer.Model.Controller; c.Err() != nil {
 		f.Subject, f.Detail = c.Name, fmt.Sprintf("the offering controller %s does not answer", c.Name)
 		f.Why += " If the controller is gone for good, Juju may be unable to remove the SAAS."
 		f.Fix = []string{advice("Run this again once %s is back. If a SAAS will not go, consume its successor under another name.", c.Name)}
@@ -84,7 +86,7 @@ func offerGoes(offer *plan.Offer) Finding {
 		Why:     "A model that has consumed it but has no relation cannot be seen from here. Its SAAS would be terminated for good.",
 		Fix:     []string{advice("Leave out --offers to keep the offer and its grants.")},
 	}
-	restored := juju.NewOffer(offer.Model.Controller.User)
+	restored := state.NewOffer(offer.Model.Controller.User)
 	lost := lists.Filter(offer.Existing.Users, func(g juju.Grant) bool { return g.Access > restored.GrantOf(g.User) })
 	if len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
@@ -102,7 +104,7 @@ func (j *judge) namesake(offer *plan.Offer, stakes []stake) {
 			consumed = append(consumed, far.Application)
 		}
 	}
-	detail := fmt.Sprintf("the offer has the name of application %s, which itself consumes %s", offer.URL.Name, juju.List(juju.Set(consumed)))
+	detail := fmt.Sprintf("the offer has the name of application %s, which itself consumes %s", offer.URL.Name, prose.List(lists.Set(consumed)))
 	_, isSAAS := status.SAAS[offer.URL.Name]
 	if isSAAS {
 		detail = fmt.Sprintf("%s also has a SAAS called %s", offer.Model.Ref, offer.URL.Name)
@@ -124,7 +126,7 @@ func (j *judge) leftovers(offer *plan.Offer, names modelNames, stakes []stake) {
 	for _, saas := range offer.SAAS {
 		spare[saas.Model.UUID] -= len(saas.Others) + len(lists.Filter(saas.Relations, exists))
 	}
-	connections := map[juju.UUID][]juju.Connection{}
+	connections := map[juju.UUID][]state.Connection{}
 	for _, c := range offer.Existing.Connections.Value {
 		if _, ours := spare[c.Model]; ours {
 			spare[c.Model]++
@@ -139,13 +141,13 @@ func (j *judge) leftovers(offer *plan.Offer, names modelNames, stakes []stake) {
 			Status:  Warn,
 			Subject: offer.URL.String(),
 			Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", offer.URL.Name,
-				juju.Count(spare[model], "connection"), names[model], juju.List(lists.Map(connections[model], names.describe))),
+				prose.Count(spare[model], "connection"), names[model], prose.List(lists.Map(connections[model], names.describe))),
 			Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " + neverForce,
 			Fix: []string{inModel(offer.Model.Ref, "offers", offer.URL.Name)},
 		}
 		if spare[model] == len(connections[model]) {
 			f.Fix = append([]string{advice("If it lingers, remove it from the offering side:")},
-				withheld(capped(lists.Map(connections[model], func(c juju.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)...)
+				withheld(capped(lists.Map(connections[model], func(c state.Connection) string { return removeRelation(offer.Model.Ref, c.RelationID) }))...)...)
 		}
 		j.report(f, stakes...)
 	}

@@ -4,11 +4,14 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func TestTarget(t *testing.T) {
-	testRules(t, juju.CheckTarget, []rule{
+	testRules(t, manifest.CheckTarget, []rule{
 		{"every name is found", func(*world) {}, "pass", nil},
 		{"a mistyped model is one finding for all its consumers", func(w *world) {
 			w.kiosk().Application.Model.Name, w.till().Application.Model.Name = "shpo", "shpo"
@@ -21,7 +24,7 @@ func TestTarget(t *testing.T) {
 		{"the model has another owner", func(w *world) { w.asked().URL.Model.Owner = "ops" }, "fail", says("Did you mean north:admin/store?")},
 		{"two owners have the name", func(w *world) {
 			w.asked().URL.Model.Owner = ""
-			w.snapshot.Targets[w.asked().URL.Model] = juju.Target{Candidates: []juju.ModelRef{w.store.Ref, {Controller: "north", Owner: "ops", Name: "store"}}}
+			w.snapshot.Targets[w.asked().URL.Model] = topology.Target{Candidates: []juju.ModelRef{w.store.Ref, {Controller: "north", Owner: "ops", Name: "store"}}}
 		}, "fail", says("north:admin/store or north:ops/store")},
 		{"both applications are wrong", func(w *world) { w.asked().URL.Name, w.till().Application.Name = "books", "til" }, "fail, fail",
 			says("no offer or application called books; it has ledger-db", "--application NAME", "Did you mean till?")},
@@ -30,11 +33,11 @@ func TestTarget(t *testing.T) {
 			w.asked().URL.Name = "books"
 		}, "fail", says("only ledger-db", "juju grant -c north bob consume admin/store.books")},
 		{"the model has migrated", func(w *world) {
-			w.snapshot.Targets[w.store.Ref] = juju.Target{Err: &juju.Error{Kind: juju.Migrated, Message: "it is on east"}}
+			w.snapshot.Targets[w.store.Ref] = topology.Target{Fault: state.Fault{Kind: state.Migrated, Message: "it is on east"}}
 		}, "fail", says("has moved to another controller: it is on east")},
 		{"the consuming model may not be read", func(w *world) {
 			as(w.south, "bob")
-			w.shop.Status = juju.Fact[juju.Status]{Err: errDenied}
+			w.shop.Status = state.Missing[state.Status](errDenied)
 		}, "fail", says("juju grant -c south bob write admin/shop")},
 		{"a consumed offer that a reader of the model cannot see", func(w *world) {
 			w.consume()
@@ -45,23 +48,23 @@ func TestTarget(t *testing.T) {
 }
 
 func TestEndpointMatch(t *testing.T) {
-	testRules(t, juju.CheckEndpointMatch, []rule{
+	testRules(t, manifest.CheckEndpointMatch, []rule{
 		{"one pair fits", func(*world) {}, "pass", nil},
 		{"a mistyped endpoint", func(w *world) { w.till().OfferEndpoint = "databse" }, "fail", says("Did you mean ledger-db:database?")},
 		{"the named pair does not fit and another does", func(w *world) { w.till().OfferEndpoint = "metrics" }, "fail",
 			says("juju-xrel plan north:admin/store.ledger-db:database south:admin/shop.till:db")},
 		{"both provide", func(w *world) { deploy(w.shop, "till", database) }, "fail", says("till provides postgresql_client")},
 		{"two pairs fit", func(w *world) {
-			deploy(w.shop, "till", db, juju.Endpoint{Name: "replica", Role: juju.Requirer, Interface: db.Interface})
+			deploy(w.shop, "till", db, state.Endpoint{Name: "replica", Role: state.Requirer, Interface: db.Interface})
 		}, "fail", says("2 pairs", "south:admin/shop.till:replica")},
 		{"only a container-scoped pair fits", func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Container = true }, "fail", says("container scope")},
 		{"a peer endpoint", func(w *world) {
-			deploy(w.store, "ledger-db", juju.Endpoint{Name: "cluster", Role: juju.Peer})
+			deploy(w.store, "ledger-db", state.Endpoint{Name: "cluster", Role: state.Peer})
 			w.asked().Endpoints = []string{"cluster"}
 		}, "fail", says("ledger-db:cluster is a peer endpoint")},
 		{"nothing to infer from", func(w *world) { w.asked().Consumers = nil }, "fail", says("database and metrics")},
 		{"the suggested plan keeps the application", func(w *world) {
-			deploy(w.shop, "till", db, juju.Endpoint{Name: "replica", Role: juju.Requirer, Interface: db.Interface})
+			deploy(w.shop, "till", db, state.Endpoint{Name: "replica", Role: state.Requirer, Interface: db.Interface})
 			w.asked().URL.Name, w.asked().Application = "books", "ledger-db"
 		}, "fail", says("south:admin/shop.till:replica --application ledger-db")},
 	})
@@ -72,7 +75,7 @@ func TestOfferConflict(t *testing.T) {
 		w.offer()
 		w.asked().Endpoints = []string{"metrics"}
 	}
-	testRules(t, juju.CheckOfferConflict, []rule{
+	testRules(t, manifest.CheckOfferConflict, []rule{
 		{"3.6 adds an endpoint", extend, "pass", nil},
 		{"4.0 does not", func(w *world) {
 			extend(w)
@@ -88,11 +91,11 @@ func TestOfferConflict(t *testing.T) {
 }
 
 func TestSAASConflict(t *testing.T) {
-	named := func(name string) func(*juju.SAAS) { return func(s *juju.SAAS) { s.Name = name } }
-	from := func(controller string) func(*juju.SAAS) {
-		return func(s *juju.SAAS) { s.URL.Model.Controller = controller }
+	named := func(name string) func(*state.SAAS) { return func(s *state.SAAS) { s.Name = name } }
+	from := func(controller string) func(*state.SAAS) {
+		return func(s *state.SAAS) { s.URL.Model.Controller = controller }
 	}
-	testRules(t, juju.CheckSAASConflict, []rule{
+	testRules(t, manifest.CheckSAASConflict, []rule{
 		{"the SAAS is reused under its own name", func(w *world) { w.consume(named("books")) }, "pass", nil},
 		{"another name is insisted on", func(w *world) {
 			w.consume(named("books"))
@@ -109,21 +112,21 @@ func TestSAASConflict(t *testing.T) {
 		}, "fail", says("If the model has moved from east to north")},
 		{"the nickname is unknown", func(w *world) { w.consume(from("prod")) }, "fail", says("ledger-db (prod:admin/store.ledger-db)")},
 		{"terminated", func(w *world) {
-			w.relate(juju.Joined)
-			w.consume(fault(juju.SAASTerminated, ""))
+			w.relate(state.Joined)
+			w.consume(fault(state.SAASTerminated, ""))
 		}, "fail", says("ends its relations with till:db", "juju remove-saas -m south:admin/shop ledger-db")},
-		{"dying", func(w *world) { w.consume(func(s *juju.SAAS) { s.Dying = true }) }, "fail", says("is being removed")},
+		{"dying", func(w *world) { w.consume(func(s *state.SAAS) { s.Dying = true }) }, "fail", says("is being removed")},
 		{"doubled, with nothing to choose by", func(w *world) {
 			w.consume(named("one"))
 			w.consume(named("two"))
 		}, "fail", says("2 times, as one and two")},
 		{"doubled, and one is related", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.consume(named("spare"))
 		}, "warn", says("ledger-db and spare")},
 		{"the offer knows none of its relations", func(w *world) {
 			w.consume()
-			link(w.shop, juju.Joined, "kiosk:db", "ledger-db:database")
+			link(w.shop, state.Joined, "kiosk:db", "ledger-db:database")
 		}, "warn", says("earlier offer")},
 		{"an active SAAS whose offer is missing is not removed by pasting", func(w *world) {
 			w.consume()
@@ -135,14 +138,14 @@ func TestSAASConflict(t *testing.T) {
 func TestAccess(t *testing.T) {
 	grant := func(w *world, user string) { w.asked().Grants = []juju.Grant{{User: user, Access: juju.OfferConsume}} }
 	demoted := func(w *world) {
-		w.relate(juju.Suspended).User = "bob"
-		w.north.Users["bob"] = juju.Know(juju.User{})
+		w.relate(state.Suspended).User = "bob"
+		w.north.Users["bob"] = state.Know(state.User{})
 	}
-	testRules(t, juju.CheckAccess, []rule{
+	testRules(t, manifest.CheckAccess, []rule{
 		{"consume is enough for an existing offer", (*world).consumeOnly, "pass", nil},
 		{"read is not", func(w *world) {
 			w.consumeOnly()
-			w.offer().Users[0].Access, w.store.Details["ledger-db"] = juju.OfferRead, juju.Fact[juju.ConsumeDetails]{Err: errDenied}
+			w.offer().Users[0].Access, w.store.Details["ledger-db"] = juju.OfferRead, state.Missing[state.ExternalController](errDenied)
 		}, "fail", says("juju grant -c north bob consume admin/store.ledger-db")},
 		{"consume through a group", func(w *world) {
 			w.consumeOnly()
@@ -157,19 +160,19 @@ func TestAccess(t *testing.T) {
 			w.shop.Access = juju.ModelRead
 		}, "fail", says("bob has read access to south:admin/shop, and needs write")},
 		{"read is enough with nothing to do", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			as(w.south, "bob")
 			w.shop.Access = juju.ModelRead
 		}, "pass", nil},
 		{"no such user", func(w *world) {
 			grant(w, "bob")
-			w.north.Users["bob"] = juju.Fact[juju.User]{Err: errNotFound}
+			w.north.Users["bob"] = state.Missing[state.User](errNotFound)
 		}, "fail", says("juju add-user -c north bob")},
 		{"an external user needs no record", func(w *world) { grant(w, "bob@external") }, "pass", nil},
 		{"only a superuser can look a user up", func(w *world) {
 			as(w.north, "ops")
 			grant(w, "bob")
-			w.north.Users["bob"] = juju.Fact[juju.User]{Err: errDenied}
+			w.north.Users["bob"] = state.Missing[state.User](errDenied)
 		}, "unknown", says("only a superuser")},
 		{"a model admin grants on another's offer", func(w *world) {
 			w.offer().Users = append(w.offer().Users, juju.Grant{User: "ops", Access: juju.OfferAdmin})
@@ -182,7 +185,7 @@ func TestAccess(t *testing.T) {
 			grant(w, "bob@external")
 		}, "pass", nil},
 		{"4.0 hides the grant that an external user may hold", func(w *world) {
-			w.relate(juju.Joined).User, w.north.Version = "bob@external", juju.Version{Major: 4}
+			w.relate(state.Joined).User, w.north.Version = "bob@external", juju.Version{Major: 4}
 		}, "pass", nil},
 		{"a consumer may not grant", func(w *world) {
 			w.consumeOnly()
@@ -202,77 +205,77 @@ func TestAccess(t *testing.T) {
 			w.kiosk()
 			grant(w, "bob")
 		}, "pass", nil},
-		{"a refused SAAS with no connection", func(w *world) { w.consume(fault(juju.SAASRefused, "permission denied")) }, "fail", says("whoever consumed it")},
+		{"a refused SAAS with no connection", func(w *world) { w.consume(fault(state.SAASRefused, "permission denied")) }, "fail", says("whoever consumed it")},
 		{"a failed read does not rule out a JAAS group", func(w *world) {
 			w.consumeOnly()
-			w.north.JAAS, w.offer().Users, w.store.Details["ledger-db"] = true, nil, juju.Fact[juju.ConsumeDetails]{Err: errBroken}
+			w.north.JAAS, w.offer().Users, w.store.Details["ledger-db"] = true, nil, state.Missing[state.ExternalController](errBroken)
 		}, "unknown", says("database is locked")},
 		{"nothing shows the user behind a SAAS with no relation", func(w *world) { w.consume() }, "", nil},
 	})
 }
 
 func TestModelReady(t *testing.T) {
-	block := func(m *juju.Model, kind juju.BlockKind) {
-		m.Blocks.Value = []juju.Block{{Kind: kind, Message: "freeze"}}
+	block := func(m *topology.Model, kind state.BlockKind) {
+		m.Blocks.Value = []state.Block{{Kind: kind, Message: "freeze"}}
 	}
-	testRules(t, juju.CheckModelReady, []rule{
-		{"a blocked consuming model", func(w *world) { block(w.shop, juju.BlockAll) }, "fail", says("freeze", "juju enable-command -m south:admin/shop all")},
+	testRules(t, manifest.CheckModelReady, []rule{
+		{"a blocked consuming model", func(w *world) { block(w.shop, state.BlockAll) }, "fail", says("freeze", "juju enable-command -m south:admin/shop all")},
 		{"with nothing to do", func(w *world) {
-			w.relate(juju.Joined)
-			block(w.shop, juju.BlockAll)
+			w.relate(state.Joined)
+			block(w.shop, state.BlockAll)
 		}, "warn", nil},
-		{"Juju lets a blocked model offer", func(w *world) { block(w.store, juju.BlockAll) }, "warn", nil},
+		{"Juju lets a blocked model offer", func(w *world) { block(w.store, state.BlockAll) }, "warn", nil},
 		{"but not consume as well", func(w *world) {
 			deploy(w.store, "kiosk", db)
 			w.want(w.store, "kiosk").SAAS = "books"
-			block(w.store, juju.BlockAll)
+			block(w.store, state.BlockAll)
 		}, "fail, warn", says("refuses to change a blocked model", "does not apply blocks to offers")},
-		{"a block on removals spares a new relation", func(w *world) { block(w.shop, juju.BlockRemove) }, "pass", nil},
+		{"a block on removals spares a new relation", func(w *world) { block(w.shop, state.BlockRemove) }, "pass", nil},
 		{"and stops a removal", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.goal = plan.Remove
-			block(w.shop, juju.BlockRemove)
+			block(w.shop, state.BlockRemove)
 		}, "fail", says("enable-command -m south:admin/shop remove-object")},
-		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
+		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = state.Missing[[]state.Block](errBroken) }, "unknown", says("database is locked")},
 		{"a migration", func(w *world) { w.store.Migration = "exporting" }, "fail", says("(exporting)")},
 		{"one that stops the reading cannot be waived", func(w *world) {
-			w.store.Migration, w.request.Ignore = "exporting", []juju.CheckID{juju.CheckModelReady}
-			w.store.Charms["ledger-db"] = juju.Fact[juju.Charm]{Err: &juju.Error{Kind: juju.Busy, Message: "model migration in progress"}}
+			w.store.Migration, w.request.Ignore = "exporting", []manifest.CheckID{manifest.CheckModelReady}
+			w.store.Charms["ledger-db"] = state.Missing[state.Charm](&state.Fault{Kind: state.Busy, Message: "model migration in progress"})
 		}, "fail", nil},
 		{"a dying model and a dying application", func(w *world) {
 			w.shop.Dying = true
-			change(w.store, "ledger-db", func(a *juju.Application) { a.Dying = true })
+			change(w.store, "ledger-db", func(a *state.Application) { a.Dying = true })
 		}, "fail, fail", nil},
 		{"a connected SAAS names the old controller", func(w *world) {
 			w.controller("east", "192.0.2.12")
-			w.relate(juju.Joined)
-			w.consume(func(s *juju.SAAS) { s.URL.Model.Controller = "east" })
+			w.relate(state.Joined)
+			w.consume(func(s *state.SAAS) { s.URL.Model.Controller = "east" })
 		}, "warn", says("names controller east, but its offer is on north")},
-		{"the offering model's blocks are unread", func(w *world) { w.store.Blocks = juju.Fact[[]juju.Block]{Err: errBroken} }, "unknown", says("database is locked")},
+		{"the offering model's blocks are unread", func(w *world) { w.store.Blocks = state.Missing[[]state.Block](errBroken) }, "unknown", says("database is locked")},
 		{"what was not read is said once", func(w *world) {
-			w.shop.Blocks = juju.Fact[[]juju.Block]{Err: &juju.Error{Message: `cannot read the blocks on controller "south": database is locked`}}
+			w.shop.Blocks = state.Missing[[]state.Block](&state.Fault{Message: `cannot read the blocks on controller "south": database is locked`})
 		}, "unknown", says("cannot read the model's blocks: database is locked")},
 		{"its status is unread", func(w *world) {
 			w.offer()
-			w.store.Status = juju.Fact[juju.Status]{Err: errBroken}
+			w.store.Status = state.Missing[state.Status](errBroken)
 		}, "unknown", says("whether the offered application is being removed")},
 		{"an unread model does not pass with nothing to send", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.consumeOnly()
 		}, "", nil},
 	})
 }
 
 func TestEndpointLimit(t *testing.T) {
-	testRules(t, juju.CheckEndpointLimit, []rule{
+	testRules(t, manifest.CheckEndpointLimit, []rule{
 		{"the consumer's is in use", func(w *world) {
 			limit(w.shop, "till", 1)
-			link(w.shop, juju.Joined, "till:db", "pg:database")
+			link(w.shop, state.Joined, "till:db", "pg:database")
 		}, "fail", says("relation 0 with pg:database", "\n    juju remove-relation -m south:admin/shop 0")},
 		{"a choice of holders is not to be pasted", func(w *world) {
 			limit(w.shop, "till", 2)
-			link(w.shop, juju.Joined, "till:db", "pg:database")
-			link(w.shop, juju.Joined, "till:db", "spare:database")
+			link(w.shop, state.Joined, "till:db", "pg:database")
+			link(w.shop, state.Joined, "till:db", "spare:database")
 		}, "fail", says("# juju remove-relation -m south:admin/shop 0", "# juju remove-relation -m south:admin/shop 1")},
 		{"the request fills the offered one twice", func(w *world) {
 			limit(w.store, "ledger-db", 1)
@@ -280,26 +283,26 @@ func TestEndpointLimit(t *testing.T) {
 		}, "fail", says("the plan adds 2", "Ask for at most 1 relation")},
 		{"another offer of the endpoint holds it", func(w *world) {
 			limit(w.store, "ledger-db", 1)
-			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
+			w.connect(w.model(w.south, "depot").UUID, state.Joined)
 			w.offer().URL.Name = "books"
 			w.store.Status.Value.Offers = map[string]int{"books": 0}
 		}, "fail", says("relation 7 from south:admin/depot (user admin) to offer books", "juju remove-relation -m north:admin/store 7")},
 		{"a connection that status lists too counts once", func(w *world) {
 			limit(w.store, "ledger-db", 2)
-			w.connect("elsewhere", juju.Joined).RelationID = link(w.store, juju.Joined, "ledger-db:database", "remote-1:db").ID
+			w.connect("elsewhere", state.Joined).RelationID = link(w.store, state.Joined, "ledger-db:database", "remote-1:db").ID
 		}, "pass", nil},
 		{"filled by the relation that is requested", func(w *world) {
 			limit(w.store, "ledger-db", 1)
 			limit(w.shop, "till", 1)
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 		}, "pass", nil},
 		{"the other holder is suspended", func(w *world) {
 			limit(w.store, "ledger-db", 1)
-			w.connect("elsewhere", juju.Suspended)
+			w.connect("elsewhere", state.Suspended)
 		}, "warn", says("stays suspended")},
 		{"an existing relation was never let in", func(w *world) {
 			limit(w.store, "ledger-db", 1)
-			w.relate(juju.Joined).Model = "elsewhere"
+			w.relate(state.Joined).Model = "elsewhere"
 		}, "warn", says("the relation from south:admin/shop.till:db")},
 		{"3.6 hides the limit from a consumer", (*world).consumeOnly, "unknown", says("needs admin access to north:admin/store")},
 		{"4.0 shows it", func(w *world) {

@@ -12,14 +12,17 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // route is the way from a consuming controller to an offering one. Only the
 // consuming controller ever dials.
 type route struct {
-	from, to   *juju.Controller
+	from, to   *topology.Controller
 	relations  []*plan.Relation
-	advertised juju.Advertised
+	advertised topology.Advertised
 	addresses  []address
 	place      placement
 	// live says that the consuming controller is connected now, by whatever address.
@@ -29,9 +32,9 @@ type route struct {
 // address is one advertised address with all that is known of it.
 type address struct {
 	text  string
-	class juju.AddressClass
-	dial  juju.Dial
-	probe juju.Fact[juju.Dial]
+	class state.AddressClass
+	dial  state.Dial
+	probe state.Fact[state.Dial]
 	// unverifiable: a bare IP with no CA certificate can never pass TLS.
 	unverifiable bool
 	// mirrored: from the consuming controller this address leads to itself, so an answer proves nothing.
@@ -65,13 +68,13 @@ const (
 
 func findRoutes(relations []*plan.Relation) []*route {
 	type ends struct {
-		from, to *juju.Controller
+		from, to *topology.Controller
 		// Behind one JAAS each model may have another controller.
-		model *juju.Model
+		model *topology.Model
 	}
-	crossing := lists.Filter(relations, func(r *plan.Relation) bool { return !juju.SameController(r.Model, r.Offer.Model) })
+	crossing := lists.Filter(relations, func(r *plan.Relation) bool { return !topology.SameController(r.Model, r.Offer.Model) })
 	// Real details of any offer outrank an estimate for the whole controller.
-	advertised := map[ends]juju.Advertised{}
+	advertised := map[ends]topology.Advertised{}
 	offering := func(r *plan.Relation) ends {
 		if r.Offer.Model.Controller.JAAS {
 			return ends{to: r.Offer.Model.Controller, model: r.Offer.Model}
@@ -94,19 +97,19 @@ func findRoutes(relations []*plan.Relation) []*route {
 	return routes
 }
 
-func newRoute(relations []*plan.Relation, advertised juju.Advertised) *route {
+func newRoute(relations []*plan.Relation, advertised topology.Advertised) *route {
 	r := between(relations[0].Model, relations[0].Offer.Model, advertised)
 	r.relations, r.live = relations, connected(relations)
 	return r
 }
 
 // between gives the route between two models' controllers, without its relations.
-func between(consuming, offering *juju.Model, advertised juju.Advertised) *route {
+func between(consuming, offering *topology.Model, advertised topology.Advertised) *route {
 	r := &route{from: consuming.Controller, to: offering.Controller, advertised: advertised}
 	r.place = r.placement()
 	for _, text := range advertised.Addresses {
 		a := address{text: text, class: r.to.Class(text, advertised.Addresses), dial: r.to.Dials[text], probe: r.from.Probes[text]}
-		_, err := netip.ParseAddr(juju.HostOf(text))
+		_, err := netip.ParseAddr(state.HostOf(text))
 		a.unverifiable = err == nil && !advertised.Estimate && advertised.CACert == ""
 		a.mirrored = r.mirrors(a)
 		r.addresses = append(r.addresses, a)
@@ -119,7 +122,7 @@ func between(consuming, offering *juju.Model, advertised juju.Advertised) *route
 func (r *route) placement() placement {
 	ours, theirs := r.from.Cluster(), r.to.Cluster()
 	_, seen := r.from.OwnSummary()
-	machines := slices.ContainsFunc(r.from.Models.Value, func(m juju.ModelSummary) bool { return !m.Kubernetes })
+	machines := slices.ContainsFunc(r.from.Models.Value, func(m state.ModelSummary) bool { return !m.Kubernetes })
 	switch {
 	case ours != "" && ours == theirs:
 		return inside
@@ -134,24 +137,24 @@ func (r *route) placement() placement {
 
 func (r *route) mirrors(a address) bool {
 	_, port, _ := net.SplitHostPort(a.text)
-	return slices.ContainsFunc(r.from.Addresses, func(own juju.Address) bool {
-		return own.String() == a.text || a.class == juju.Loopback && strconv.Itoa(own.Port) == port
+	return slices.ContainsFunc(r.from.Addresses, func(own state.Address) bool {
+		return own.String() == a.text || a.class == state.Loopback && strconv.Itoa(own.Port) == port
 	})
 }
 
 // oneHost reports whether the consuming controller, too, has nothing but loopback.
 func (r *route) oneHost() bool {
-	return len(r.from.Addresses) > 0 && !slices.ContainsFunc(r.from.Addresses, func(a juju.Address) bool { return juju.ClassOfHost(a.Host) != juju.Loopback })
+	return len(r.from.Addresses) > 0 && !slices.ContainsFunc(r.from.Addresses, func(a state.Address) bool { return state.ClassOfHost(a.Host) != state.Loopback })
 }
 
 // connected looks for a connection from the consuming controller that nothing contradicts.
 func connected(relations []*plan.Relation) bool {
 	live := false
 	for saas := range lists.GroupBy(relations, saasOf) {
-		if saas.Existing != nil && saas.Existing.Fault == juju.SAASNoPath {
+		if saas.Existing != nil && saas.Existing.Fault == state.SAASNoPath {
 			return false
 		}
-		live = live || saas.Existing != nil && saas.Existing.Fault == juju.SAASSound
+		live = live || saas.Existing != nil && saas.Existing.Fault == state.SAASSound
 	}
 	from := relations[0].Model.Controller
 	hosted := map[juju.UUID]bool{}
@@ -161,21 +164,21 @@ func connected(relations []*plan.Relation) bool {
 	}
 	for model := range lists.GroupBy(relations, offeringModel) {
 		for _, offer := range model.Offers.Value {
-			live = live || slices.ContainsFunc(offer.Connections.Value, func(c juju.Connection) bool { return c.Status == juju.Joined && hosted[c.Model] })
+			live = live || slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool { return c.Status == state.Joined && hosted[c.Model] })
 		}
 	}
 	return live
 }
 
-func (a address) inCluster() bool { return a.class == juju.ClusterName || a.class == juju.ClusterIP }
+func (a address) inCluster() bool { return a.class == state.ClusterName || a.class == state.ClusterIP }
 
 // ownIP: both controllers have it, as with a container bridge's default address, so it may answer the laptop and yet lead nowhere.
 func (a address) ownIP() bool {
-	_, err := netip.ParseAddr(juju.HostOf(a.text))
-	return err == nil && a.mirrored && a.class == juju.Ordinary
+	_, err := netip.ParseAddr(state.HostOf(a.text))
+	return err == nil && a.mirrored && a.class == state.Ordinary
 }
 
-func (a address) probeFailed() bool { return a.probe.Known && a.probe.Value.Stage != juju.DialOK }
+func (a address) probeFailed() bool { return a.probe.Known() && a.probe.Value.Stage != state.DialOK }
 
 func (r *route) outlook(a address) outlook {
 	switch {
@@ -184,19 +187,19 @@ func (r *route) outlook(a address) outlook {
 	// The probe dials directly, so its failure says nothing of a path through a proxy.
 	case a.probeFailed() && !r.proxied(a):
 		return unusable
-	case a.probe.Known && !a.probeFailed() && !a.mirrored:
+	case a.probe.Known() && !a.probeFailed() && !a.mirrored:
 		return probed
 	}
 	switch a.class {
-	case juju.Ordinary:
-		return [...]outlook{0: untried, juju.DialNoName: silent, juju.DialRefused: silent, juju.DialSilent: silent, juju.DialWrongPeer: silent, juju.DialOK: answered}[a.dial.Stage]
-	case juju.ClusterName, juju.ClusterIP:
+	case state.Ordinary:
+		return [...]outlook{0: untried, state.DialNoName: silent, state.DialRefused: silent, state.DialSilent: silent, state.DialWrongPeer: silent, state.DialOK: answered}[a.dial.Stage]
+	case state.ClusterName, state.ClusterIP:
 		return [...]outlook{outside: unusable, perhapsInside: doubtful, inside: local}[r.place]
-	case juju.Loopback:
+	case state.Loopback:
 		if r.oneHost() {
 			return local
 		}
-	case juju.Unqualified:
+	case state.Unqualified:
 	}
 	return unusable
 }
@@ -228,7 +231,7 @@ func (r *route) evidence() Evidence {
 
 // describe says what each address is, and what came of trying it.
 func (r *route) describe() string {
-	return juju.List(lists.Map(r.addresses, func(a address) string {
+	return prose.List(lists.Map(r.addresses, func(a address) string {
 		switch {
 		case a.unverifiable:
 			return a.text + " (an IP address, with no CA certificate)"
@@ -236,22 +239,22 @@ func (r *route) describe() string {
 			return a.text + " (the consuming controller's own address too)"
 		case a.probeFailed():
 			return fmt.Sprintf("%s (%s)", a.text, dialFault(a.probe.Value))
-		case a.class != juju.Ordinary:
+		case a.class != state.Ordinary:
 			return fmt.Sprintf("%s (%s)", a.text, a.class)
-		case a.dial.Stage != 0 && a.dial.Stage != juju.DialOK:
+		case a.dial.Stage != 0 && a.dial.Stage != state.DialOK:
 			return fmt.Sprintf("%s (%s)", a.text, dialFault(a.dial))
 		}
 		return a.text
 	}))
 }
 
-func dialFault(d juju.Dial) string {
+func dialFault(d state.Dial) string {
 	switch d.Stage {
-	case juju.DialNoName:
+	case state.DialNoName:
 		return "the name does not resolve"
-	case juju.DialRefused:
+	case state.DialRefused:
 		return "connection refused"
-	case juju.DialWrongPeer:
+	case state.DialWrongPeer:
 		return "answers with another certificate"
 	default:
 		return "no answer"
@@ -287,9 +290,9 @@ func (j *judge) reportRoutes(verdicts []verdict) {
 
 // storedFor gives what the consuming controller has stored about the offering
 // one. The record is per controller, so any of its models shows it.
-func storedFor(from *juju.Controller, offering *juju.Model) juju.Fact[juju.ExternalController] {
+func storedFor(from *topology.Controller, offering *topology.Model) state.Fact[state.ExternalController] {
 	own := from.Records[offering.UUID]
-	if own.Known || offering.Controller.JAAS {
+	if own.Known() || offering.Controller.JAAS {
 		return own
 	}
 	hosted := map[juju.UUID]bool{}
@@ -297,7 +300,7 @@ func storedFor(from *juju.Controller, offering *juju.Model) juju.Fact[juju.Exter
 		hosted[model.UUID] = true
 	}
 	for _, model := range slices.Sorted(maps.Keys(from.Records)) {
-		if record := from.Records[model]; record.Known && hosted[model] {
+		if record := from.Records[model]; record.Known() && hosted[model] {
 			return record
 		}
 	}

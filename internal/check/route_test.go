@@ -4,10 +4,12 @@ import (
 	"maps"
 	"testing"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
-type stages = map[string]juju.DialStage
+type stages = map[string]state.DialStage
 
 func oneController(w *world) {
 	w.shop = w.model(w.north, "shop")
@@ -16,7 +18,7 @@ func oneController(w *world) {
 }
 
 func TestControllerServiceType(t *testing.T) {
-	testRules(t, juju.CheckControllerServiceType, []rule{
+	testRules(t, manifest.CheckControllerServiceType, []rule{
 		{"a machine controller", func(*world) {}, "", nil},
 		{"cluster-only", (*world).hideNorth, "fail class", says("juju bootstrap k8s north-lb --config controller-service-type=loadbalancer", "kubectl -n controller-north")},
 		{"one finding for two consuming controllers", func(w *world) {
@@ -48,26 +50,26 @@ func TestControllerServiceType(t *testing.T) {
 		}, "pass class", nil},
 		{"a balancer that Juju does not know of", func(w *world) {
 			w.hideNorth()
-			w.north.Tunnel.Service.Value = juju.Service{Type: "LoadBalancer", External: []string{"198.51.100.10"}}
+			w.north.Tunnel.Service.Value = state.Service{Type: "LoadBalancer", External: []string{"198.51.100.10"}}
 		}, "fail class", says("\n    juju controller-config -c north public-dns-address=198.51.100.10:17070")},
 		{"a probe gets through", func(w *world) {
 			w.hideNorth()
-			w.probe(stages{clusterIP: juju.DialOK})
+			w.probe(stages{clusterIP: state.DialOK})
 		}, "pass consumer", nil},
 	})
 }
 
 func TestDNSReachability(t *testing.T) {
-	loopback := func(c *juju.Controller, port int) {
-		c.Addresses = []juju.Address{{Host: "127.0.0.1", Port: port, Scope: "local-machine"}}
+	loopback := func(c *topology.Controller, port int) {
+		c.Addresses = []state.Address{{Host: "127.0.0.1", Port: port, Scope: "local-machine"}}
 	}
-	testRules(t, juju.CheckDNSReachability, []rule{
+	testRules(t, manifest.CheckDNSReachability, []rule{
 		{"it answers the laptop", func(*world) {}, "pass client", says("an estimate")},
 		{"one good address among bad ones", func(w *world) { w.advertise("north:17070", "10.9.9.9:17070", northAddress) }, "pass client", nil},
-		{"silent from the laptop", func(w *world) { w.north.Dials[northAddress] = juju.Dial{Stage: juju.DialSilent} }, "warn client", says("(no answer)", "--probe")},
+		{"silent from the laptop", func(w *world) { w.north.Dials[northAddress] = state.Dial{Stage: state.DialSilent} }, "warn client", says("(no answer)", "--probe")},
 		{"cluster addresses, though they answer the laptop", func(w *world) {
 			w.hideNorth()
-			w.north.Dials = map[string]juju.Dial{clusterIP: {Stage: juju.DialOK}}
+			w.north.Dials = map[string]state.Dial{clusterIP: {Stage: state.DialOK}}
 		}, "fail class", says(clusterIP+" (cluster IP)", clusterName+" (cluster DNS name)")},
 		{"an unqualified name", func(w *world) { w.advertise("north:17070") }, "fail class", says("without a domain")},
 		{"loopback", func(w *world) { loopback(w.north, 17070) }, "fail class", nil},
@@ -77,37 +79,37 @@ func TestDNSReachability(t *testing.T) {
 		}, "pass class", nil},
 		{"an IP with no CA", func(w *world) {
 			w.offer()
-			w.store.Details["ledger-db"] = juju.Know(juju.ConsumeDetails{Controller: juju.ExternalController{Addresses: []string{northAddress}}})
-			w.probe(stages{northAddress: juju.DialOK})
+			w.store.Details["ledger-db"] = state.Know(state.ExternalController{Addresses: []string{northAddress}})
+			w.probe(stages{northAddress: state.DialOK})
 		}, "fail class", says("no CA certificate")},
 		{"JAAS before the offer", func(w *world) { w.north.JAAS, w.north.Addresses = true, nil }, "unknown", nil},
 		{"a live connection softens a failure", func(w *world) {
 			w.hideNorth()
-			w.connect(w.model(w.south, "depot").UUID, juju.Joined)
+			w.connect(w.model(w.south, "depot").UUID, state.Joined)
 		}, "warn consumer", says("still up")},
 		{"but not one from another controller", func(w *world) {
 			w.hideNorth()
-			w.connect("elsewhere", juju.Joined)
+			w.connect("elsewhere", state.Joined)
 		}, "fail class", nil},
 		{"a probe outranks the class", func(w *world) {
 			w.advertise("north:17070")
-			w.probe(stages{"north:17070": juju.DialOK})
+			w.probe(stages{"north:17070": state.DialOK})
 		}, "pass consumer", nil},
-		{"and the laptop", func(w *world) { w.probe(stages{northAddress: juju.DialRefused}) }, "fail consumer", says("(connection refused)")},
+		{"and the laptop", func(w *world) { w.probe(stages{northAddress: state.DialRefused}) }, "fail consumer", says("(connection refused)")},
 		{"a probe that reaches the prober itself proves nothing", func(w *world) {
 			loopback(w.north, 17070)
-			w.probe(stages{"127.0.0.1:17070": juju.DialOK})
+			w.probe(stages{"127.0.0.1:17070": state.DialOK})
 		}, "fail class", nil},
 		{"nor does one that bypasses a proxy", func(w *world) {
 			w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid:3128"
-			w.probe(stages{northAddress: juju.DialSilent})
+			w.probe(stages{northAddress: state.DialSilent})
 		}, "pass client", nil},
 		{"a probe that cannot run", func(w *world) {
-			w.south.Probes = map[string]juju.Fact[juju.Dial]{northAddress: {Err: errDenied}}
+			w.south.Probes = map[string]state.Fact[state.Dial]{northAddress: state.Missing[state.Dial](errDenied)}
 		}, "unknown consumer", says("juju exec -m south:admin/controller --all -- 'bash -c ")},
 		{"leaves a failure by class standing", func(w *world) {
 			w.advertise("north:17070")
-			w.south.Probes = map[string]juju.Fact[juju.Dial]{"north:17070": {Err: errDenied}}
+			w.south.Probes = map[string]state.Fact[state.Dial]{"north:17070": state.Missing[state.Dial](errDenied)}
 		}, "unknown consumer, fail class", nil},
 		{"an IP that both controllers have", func(w *world) { w.south.Addresses = append(w.south.Addresses, w.north.Addresses...) }, "fail class", says("own address too")},
 	})
@@ -115,7 +117,7 @@ func TestDNSReachability(t *testing.T) {
 
 func TestControllerRecord(t *testing.T) {
 	const forwarder = "203.0.113.9:17070"
-	testRules(t, juju.CheckControllerRecord, []rule{
+	testRules(t, manifest.CheckControllerRecord, []rule{
 		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
 		{"nothing is consumed", func(w *world) { w.consume() }, "", nil},
 		{"a forwarder would be lost", func(w *world) {
@@ -124,26 +126,26 @@ func TestControllerRecord(t *testing.T) {
 		}, "fail", says("juju controller-config -c north public-dns-address=" + forwarder)},
 		{"the record was made for another model", func(w *world) {
 			w.hideNorth()
-			w.south.Records[w.model(w.north, "vault").UUID] = juju.Know(juju.ExternalController{Addresses: []string{forwarder}})
+			w.south.Records[w.model(w.north, "vault").UUID] = state.Know(state.ExternalController{Addresses: []string{forwarder}})
 		}, "fail", nil},
 		{"the record is no better", func(w *world) {
 			w.hideNorth()
 			w.stored(clusterIP, clusterName)
 		}, "pass", nil},
 		{"the new list is only silent", func(w *world) {
-			w.north.Dials[northAddress] = juju.Dial{Stage: juju.DialSilent}
+			w.north.Dials[northAddress] = state.Dial{Stage: state.DialSilent}
 			w.stored(forwarder)
 		}, "warn", nil},
 		{"the record may not be read", func(w *world) {
 			w.hideNorth()
-			w.south.Records[w.store.UUID] = juju.Fact[juju.ExternalController]{Err: errDenied}
+			w.south.Records[w.store.UUID] = state.Missing[state.ExternalController](errDenied)
 		}, "unknown", nil},
 	})
 }
 
 func TestHTTPProxy(t *testing.T) {
-	proxy := func(exempt string) juju.Proxy { return juju.Proxy{HTTP: "http://squid:3128", NoProxy: exempt} }
-	testRules(t, juju.CheckHTTPProxy, []rule{
+	proxy := func(exempt string) state.Proxy { return state.Proxy{HTTP: "http://squid:3128", NoProxy: exempt} }
+	testRules(t, manifest.CheckHTTPProxy, []rule{
 		{"none", func(*world) {}, "pass", nil},
 		{"in the controller's model", func(w *world) { w.south.Own.Config.Value.JujuProxy = proxy("127.0.0.1, localhost") }, "warn",
 			says("juju model-config -m south:admin/controller juju-no-proxy=127.0.0.1,localhost,192.0.2.10")},
@@ -194,14 +196,14 @@ func TestExempts(t *testing.T) {
 func TestRejudge(t *testing.T) {
 	for _, c := range []struct {
 		summary string
-		real    juju.Advertised
-		dials   map[string]juju.Dial
+		real    topology.Advertised
+		dials   map[string]state.Dial
 		want    string
 	}{
-		{"the estimate held", juju.Advertised{Addresses: []string{northAddress}, CACert: "ca"}, nil, "pass client, pass"},
-		{"a new address was not dialled", juju.Advertised{Addresses: []string{"10.9.9.9:17070"}, CACert: "ca"}, nil, "unknown class, pass"},
-		{"or was", juju.Advertised{Addresses: []string{"a.test:443"}}, map[string]juju.Dial{"a.test:443": {Stage: juju.DialOK}}, "pass client, pass"},
-		{"the real list is useless", juju.Advertised{Addresses: []string{"north:17070"}, CACert: "ca"}, nil, "fail class, fail"},
+		{"the estimate held", topology.Advertised{Addresses: []string{northAddress}, CACert: "ca"}, nil, "pass client, pass"},
+		{"a new address was not dialled", topology.Advertised{Addresses: []string{"10.9.9.9:17070"}, CACert: "ca"}, nil, "unknown class, pass"},
+		{"or was", topology.Advertised{Addresses: []string{"a.test:443"}}, map[string]state.Dial{"a.test:443": {Stage: state.DialOK}}, "pass client, pass"},
+		{"the real list is useless", topology.Advertised{Addresses: []string{"north:17070"}, CACert: "ca"}, nil, "fail class, fail"},
 	} {
 		w := newWorld()
 		w.stored("203.0.113.9:17070")

@@ -8,6 +8,9 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func saasConflict(j *judge) {
@@ -50,7 +53,7 @@ func (j *judge) saasClash(o plan.Obstacle) Finding {
 		f.Why = "Juju would refuse the name, or report success and leave it pointing at the other offer."
 		f.Fix = append([]string{j.otherName(o)}, j.ifMoved(o)...)
 	case plan.ConsumedAlready:
-		f.Detail = fmt.Sprintf("%s consumes %s as %s, and the request calls it %s", o.Model, o.Offer, juju.List(o.Others), o.Name)
+		f.Detail = fmt.Sprintf("%s consumes %s as %s, and the request calls it %s", o.Model, o.Offer, prose.List(o.Others), o.Name)
 		f.Why = "A model should consume an offer once: Juju 3 makes a second SAAS that misbehaves, and Juju 4 reports success and makes none."
 		if j.plan.Goal.Removes() {
 			f.Why = "Nothing is removed under a name other than the one asked for."
@@ -58,7 +61,7 @@ func (j *judge) saasClash(o plan.Obstacle) Finding {
 		f.Fix = []string{advice("Leave the SAAS name out, or use "+saasKey+".", o.Others[0])}
 	case plan.Doubled:
 		f.Subject = o.Model.String()
-		f.Detail = fmt.Sprintf("%s consumes %s %d times, as %s", o.Model, o.Offer, len(o.Others), juju.List(o.Others))
+		f.Detail = fmt.Sprintf("%s consumes %s %d times, as %s", o.Model, o.Offer, len(o.Others), prose.List(o.Others))
 		f.Why = "Picking one of them would be a guess."
 		f.Fix = []string{advice("Choose one, as with "+saasKey+".", o.Others[0])}
 	case plan.Undecided:
@@ -71,18 +74,18 @@ func (j *judge) saasClash(o plan.Obstacle) Finding {
 		f.Why = "Until it has gone, Juju can neither relate to it nor reuse its name."
 		f.Fix = []string{advice("Wait until it has left the status, then run this again. If it stays, look for a failed hook or a lost offering controller."), inModel(o.Model, "status", "--relations")}
 	default:
-		f.Detail = fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", o.Name, juju.List(o.Others), o.Offer)
+		f.Detail = fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", o.Name, prose.List(o.Others), o.Offer)
 		f.Why = "Juju 4 never updates a SAAS: consuming again reports success and changes nothing."
-		f.Fix = append([]string{advice("Offer %s under a new name and consume that.", juju.List(o.Others)), advice("Or replace the SAAS.")}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
+		f.Fix = append([]string{advice("Offer %s under a new name and consume that.", prose.List(o.Others)), advice("Or replace the SAAS.")}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
 	}
 	return f
 }
 
-func (j *judge) status(ref juju.ModelRef) juju.Status {
+func (j *judge) status(ref juju.ModelRef) state.Status {
 	if model := j.index.models[ref]; model != nil {
 		return model.Status.Value
 	}
-	return juju.Status{}
+	return state.Status{}
 }
 
 func (j *judge) otherName(o plan.Obstacle) string {
@@ -134,10 +137,10 @@ func (j *judge) replaceSAAS(ref juju.ModelRef, name string) []string {
 }
 
 // replaceSAAS gives the fix for a SAAS that only consuming afresh can mend.
-func replaceSAAS(model juju.ModelRef, name string, relations []juju.Relation) []string {
+func replaceSAAS(model juju.ModelRef, name string, relations []state.Relation) []string {
 	first := advice("Remove the SAAS, then apply again:")
 	if len(relations) > 0 {
-		first = advice("Remove the SAAS, then apply again. This ends its relations with %s, whose data the charms may delete:", listOf(relations, func(r juju.Relation) string {
+		first = advice("Remove the SAAS, then apply again. This ends its relations with %s, whose data the charms may delete:", listOf(relations, func(r state.Relation) string {
 			_, far, _ := r.From(name)
 			return far.String()
 		}))
@@ -149,20 +152,20 @@ const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the sa
 
 // offerGone gives the fix for a SAAS whose offer is missing. Unless Juju has
 // terminated it, only a nickname says that we looked on the right controller.
-func offerGone(model juju.ModelRef, status juju.Status, name string) []string {
+func offerGone(model juju.ModelRef, status state.Status, name string) []string {
 	saas, fix := status.SAAS[name], replaceSAAS(model, name, status.RelationsOf(name, ""))
-	if saas.Fault == juju.SAASTerminated {
+	if saas.Fault == state.SAASTerminated {
 		return fix
 	}
 	return append([]string{advice("Juju has not terminated the SAAS. First make sure that whoever consumed %s meant the same controller as you.", saas.URL)}, withheld(fix...)...)
 }
 
 // doubled warns of a second SAAS for an offer, where the request could still tell which it means.
-func (j *judge) doubled(model *juju.Model, relations []*plan.Relation) {
+func (j *judge) doubled(model *topology.Model, relations []*plan.Relation) {
 	all := model.Status.Value.SAAS
 	twins := map[juju.OfferURL][]string{}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if saas := all[name]; saas.Fault != juju.SAASTerminated && !saas.Dying {
+		if saas := all[name]; saas.Fault != state.SAASTerminated && !saas.Dying {
 			twins[saas.URL] = append(twins[saas.URL], name)
 		}
 	}
@@ -171,7 +174,7 @@ func (j *judge) doubled(model *juju.Model, relations []*plan.Relation) {
 			j.report(Finding{
 				Status:  Warn,
 				Subject: model.Ref.String(),
-				Detail:  fmt.Sprintf("%s consumes %s %d times, as %s", model.Ref, saas.Offer.URL, len(names), juju.List(names)),
+				Detail:  fmt.Sprintf("%s consumes %s %d times, as %s", model.Ref, saas.Offer.URL, len(names), prose.List(names)),
 				Why:     "Juju 3 allows this but is known to mishandle it, and Juju 4 keeps one SAAS for an offer.",
 				Fix:     []string{advice("Move the relations to one of them, and remove the rest with juju remove-saas."), inModel(model.Ref, "status", "--relations")},
 			})
@@ -182,7 +185,7 @@ func (j *judge) doubled(model *juju.Model, relations []*plan.Relation) {
 // perhapsStale finds a SAAS that looks alive while the offer knows none of its
 // relations. Juju does not show which offer UUID a SAAS is tied to.
 func (j *judge) perhapsStale(offer *plan.Offer, relations []*plan.Relation) {
-	if offer.Existing == nil || !offer.Existing.Connections.Known {
+	if offer.Existing == nil || !offer.Existing.Connections.Known() {
 		return
 	}
 	connected := map[juju.UUID]bool{}
@@ -190,15 +193,15 @@ func (j *judge) perhapsStale(offer *plan.Offer, relations []*plan.Relation) {
 		connected[c.Model] = true
 	}
 	for saas, requested := range lists.GroupBy(relations, saasOf) {
-		joined := lists.Filter(saas.Others, func(r juju.Relation) bool { return r.Status == juju.Joined })
+		joined := lists.Filter(saas.Others, func(r state.Relation) bool { return r.Status == state.Joined })
 		// A requested relation in this state is for relation-health to report.
-		if connected[saas.Model.UUID] || len(joined) == 0 || saas.Existing.Fault != juju.SAASSound || slices.ContainsFunc(requested, exists) {
+		if connected[saas.Model.UUID] || len(joined) == 0 || saas.Existing.Fault != state.SAASSound || slices.ContainsFunc(requested, exists) {
 			continue
 		}
 		j.report(Finding{
 			Status:  Warn,
 			Subject: saas.Model.Ref.String() + "." + saas.Name,
-			Detail:  fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s", saas.Name, juju.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
+			Detail:  fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s", saas.Name, prose.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
 			Why:     "It may be tied to an earlier offer of the same name. A new relation to it would then never reach the offering side.",
 			Fix:     withheld(replaceSAAS(saas.Model.Ref, saas.Name, saas.Others)...),
 		})

@@ -9,6 +9,8 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // backend is where a model keeps the content of its secrets.
@@ -16,7 +18,7 @@ type backend struct {
 	name string
 	// endpoint is empty for the controller's own store, which units read through their controller.
 	endpoint   string
-	class      juju.AddressClass
+	class      state.AddressClass
 	kubernetes bool
 }
 
@@ -53,29 +55,29 @@ func secretBackend(j *judge) {
 }
 
 // haveSecrets reports whether both sides can share secrets. Charms fall back on relation data otherwise.
-func haveSecrets(a, b *juju.Model) bool {
+func haveSecrets(a, b *topology.Model) bool {
 	return a.Release().AtLeast(3, 1) && b.Release().AtLeast(3, 1)
 }
 
 func offersSecrets(r *plan.Relation) bool {
-	return r.Offered.Role == juju.Provider && sharesSecrets(r.Offered.Interface)
+	return r.Offered.Role == state.Provider && sharesSecrets(r.Offered.Interface)
 }
 
 func (b backend) String() string {
 	switch {
 	case b.endpoint == "":
 		return b.name
-	case b.class == juju.Ordinary:
+	case b.class == state.Ordinary:
 		return b.name + " at " + b.endpoint
 	}
 	return fmt.Sprintf("%s at %s (%s)", b.name, b.endpoint, b.class)
 }
 
 // backendOf finds a model's backend, or says what could not be read.
-func backendOf(model *juju.Model) (b backend, unknown Finding, ok bool) {
+func backendOf(model *topology.Model) (b backend, unknown Finding, ok bool) {
 	c, name := model.Controller, model.SecretBackend.Value
-	if !model.SecretBackend.Known {
-		return b, unreadModel(model, "the model's secret backend", model.SecretBackend.Err, juju.ModelRead, backendMatters), false
+	if !model.SecretBackend.Known() {
+		return b, unreadModel(model, "the model's secret backend", model.SecretBackend.Err(), juju.ModelRead, backendMatters), false
 	}
 	builtIn := name == "" || name == "auto" || name == "kubernetes" || name == model.Ref.Name+"-local"
 	if name == "internal" || builtIn && !model.Kubernetes {
@@ -85,16 +87,16 @@ func backendOf(model *juju.Model) (b backend, unknown Finding, ok bool) {
 	if builtIn {
 		cloud := c.Clouds[model.Cloud]
 		b = backend{name: "Kubernetes", endpoint: cmp.Or(cloud.Value.RegionEndpoints[model.Region], cloud.Value.Endpoint), kubernetes: true}
-		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of cloud %s, where %s keeps its secrets", model.Cloud, model.Ref), cloud.Err)
+		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of cloud %s, where %s keeps its secrets", model.Cloud, model.Ref), cloud.Err())
 		if cloud.Denied() {
 			unknown.Fix = []string{advice("That needs add-model access to the cloud. Ask a superuser of %s to run:", c.Name), onController(c.Name, "grant-cloud", c.User, "add-model", model.Cloud)}
 		}
 	} else {
-		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of secret backend %s", name), c.SecretBackends.Err)
+		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of secret backend %s", name), c.SecretBackends.Err())
 		if !c.Superuser {
 			unknown.Fix = grantSuperuser(c)
 		}
-		if i := slices.IndexFunc(c.SecretBackends.Value, func(b juju.SecretBackend) bool { return b.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(c.SecretBackends.Value, func(b state.SecretBackend) bool { return b.Name == name }); i >= 0 {
 			listed := c.SecretBackends.Value[i]
 			if listed.Type == "controller" {
 				return backend{name: "the controller"}, Finding{}, true
@@ -105,25 +107,25 @@ func backendOf(model *juju.Model) (b backend, unknown Finding, ok bool) {
 	if b.endpoint == "" {
 		return b, unknown, false
 	}
-	host := juju.HostOf(b.endpoint)
+	host := state.HostOf(b.endpoint)
 	if parsed, err := url.Parse(b.endpoint); err == nil && parsed.Host != "" {
 		host = parsed.Hostname()
 	}
-	if b.class = juju.ClassOfHost(host); isClusterAPI(host) {
-		b.class = juju.ClusterIP
+	if b.class = state.ClassOfHost(host); isClusterAPI(host) {
+		b.class = state.ClusterIP
 	}
 	return b, Finding{}, true
 }
 
 // reach says whether a consuming model's units are where the endpoint works.
-func (b backend) reach(offering, consuming *juju.Model) placement {
+func (b backend) reach(offering, consuming *topology.Model) placement {
 	switch {
-	case b.endpoint == "" || b.class == juju.Ordinary:
+	case b.endpoint == "" || b.class == state.Ordinary:
 		return inside
-	case b.class == juju.Unqualified:
+	case b.class == state.Unqualified:
 		return max(perhapsInside, sameCluster(offering, consuming))
 	// Juju swaps a loopback endpoint for the cluster's own only for units of the same controller.
-	case b.class == juju.Loopback && (!b.kubernetes || offering.Controller.UUID != consuming.Controller.UUID):
+	case b.class == state.Loopback && (!b.kubernetes || offering.Controller.UUID != consuming.Controller.UUID):
 		return outside
 	case !offering.Kubernetes && consuming.Kubernetes:
 		// The backend is in some cluster, and the offering model does not say which.
@@ -133,7 +135,7 @@ func (b backend) reach(offering, consuming *juju.Model) placement {
 }
 
 // sameCluster says whether two models are in one Kubernetes cluster.
-func sameCluster(a, b *juju.Model) placement {
+func sameCluster(a, b *topology.Model) placement {
 	x, y := clusterOf(a), clusterOf(b)
 	switch {
 	case a.Listed && !a.Kubernetes || b.Listed && !b.Kubernetes:
@@ -146,7 +148,7 @@ func sameCluster(a, b *juju.Model) placement {
 	return perhapsInside
 }
 
-func clusterOf(model *juju.Model) juju.ClusterID {
+func clusterOf(model *topology.Model) state.ClusterID {
 	c := model.Controller
 	// The tunnel's CA is preferred, as it is for controllers, so that like is compared with like.
 	if own, found := c.OwnSummary(); found && own.Cloud == model.Cloud && c.Cluster() != "" {
@@ -155,7 +157,7 @@ func clusterOf(model *juju.Model) juju.ClusterID {
 	return c.Clouds[model.Cloud].Value.Cluster
 }
 
-func moveSecrets(model *juju.Model, b backend) []string {
+func moveSecrets(model *topology.Model, b backend) []string {
 	move := inModel(model.Ref, "model-config", "secret-backend=internal")
 	if model.Release().AtLeast(4, 0) {
 		move = inModel(model.Ref, "model-secret-backend", "internal")

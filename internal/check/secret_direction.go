@@ -3,9 +3,9 @@ package check
 import (
 	"fmt"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 )
 
 const onlyOfferingShares = "Juju shares secrets across models only from the offering side."
@@ -14,7 +14,7 @@ func secretDirection(j *judge) {
 	carrying := lists.Filter(j.relations, func(r *plan.Relation) bool {
 		return haveSecrets(r.Model, r.Offer.Model) && sharesSecrets(r.Offered.Interface)
 	})
-	for offered, relations := range lists.GroupBy(lists.Filter(carrying, func(r *plan.Relation) bool { return r.Offered.Role == juju.Requirer }), offeringSide) {
+	for offered, relations := range lists.GroupBy(lists.Filter(carrying, func(r *plan.Relation) bool { return r.Offered.Role == state.Requirer }), offeringSide) {
 		j.report(Finding{
 			Status:  Warn,
 			Subject: offered.String(),

@@ -3,14 +3,16 @@ package check
 import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // side is one end of a requested relation, in the model where its application runs.
 type side struct {
-	model *juju.Model
+	model *topology.Model
 	// name is the application's, or the offer's for a user who is not shown the application.
 	name     string
-	endpoint juju.Endpoint
+	endpoint state.Endpoint
 	// hidden says that name is the offer's. An application of that name may be another.
 	hidden bool
 }
@@ -28,22 +30,22 @@ func offeringSide(r *plan.Relation) side {
 
 // provider gives the end that serves, and so opens a port and publishes its address.
 func provider(r *plan.Relation) side {
-	if r.Offered.Role == juju.Provider {
+	if r.Offered.Role == state.Provider {
 		return offeringSide(r)
 	}
 	return consumingSide(r)
 }
 
 func requirer(r *plan.Relation) side {
-	if r.Offered.Role == juju.Provider {
+	if r.Offered.Role == state.Provider {
 		return consumingSide(r)
 	}
 	return offeringSide(r)
 }
 
-func (s side) application() (juju.Application, bool) {
+func (s side) application() (state.Application, bool) {
 	if s.hidden {
-		return juju.Application{}, false
+		return state.Application{}, false
 	}
 	application, found := s.model.Status.Value.Applications[s.name]
 	return application, found
@@ -54,7 +56,7 @@ func (s side) unread(what, why string) Finding {
 	if s.hidden {
 		return unreadModel(s.model, what, nil, juju.ModelAdmin, why)
 	}
-	return unreadModel(s.model, what, s.model.Status.Err, juju.ModelRead, why)
+	return unreadModel(s.model, what, s.model.Status.Err(), juju.ModelRead, why)
 }
 
 // local is application:endpoint.

@@ -9,6 +9,10 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func target(j *judge) {
@@ -48,11 +52,11 @@ func (j *judge) migrating(o plan.Obstacle) bool {
 }
 
 // controller gives the named controller, or a bare one if the run never reached it.
-func (j *judge) controller(name string) *juju.Controller {
+func (j *judge) controller(name string) *topology.Controller {
 	if c := j.snapshot.Controllers[name]; c != nil {
 		return c
 	}
-	return &juju.Controller{Name: name}
+	return topology.Named(name)
 }
 
 func (j *judge) wrongTarget(o plan.Obstacle) Finding {
@@ -62,7 +66,7 @@ func (j *judge) wrongTarget(o plan.Obstacle) Finding {
 	case plan.SeveralModels:
 		return Finding{
 			Subject: o.Model.String(),
-			Detail:  fmt.Sprintf("controller %s has %d models called %s: %s", o.Model.Controller, len(o.Others), o.Model.Name, juju.List(o.Others)),
+			Detail:  fmt.Sprintf("controller %s has %d models called %s: %s", o.Model.Controller, len(o.Others), o.Model.Name, prose.List(o.Others)),
 			Why:     "Picking one would be a guess, and could change someone else's model.",
 			Fix:     []string{advice("Name the model with its owner: %s.", strings.Join(o.Others, " or "))},
 		}
@@ -73,7 +77,7 @@ func (j *judge) wrongTarget(o plan.Obstacle) Finding {
 	case plan.SeveralRelations:
 		return Finding{
 			Subject: o.Consumer.String(),
-			Detail:  fmt.Sprintf("%s has %d relations to %s: %s", o.Consumer.Name, len(o.Others), o.Offer, juju.List(o.Others)),
+			Detail:  fmt.Sprintf("%s has %d relations to %s: %s", o.Consumer.Name, len(o.Others), o.Offer, prose.List(o.Others)),
 			Why:     "Removing a relation can destroy data, so none is picked by guessing.",
 			Fix:     []string{advice("Name both endpoints of the one to remove, and its SAAS (--saas, or saas: in a manifest) if those differ.")},
 		}
@@ -89,8 +93,8 @@ func (j *judge) noModel(ref juju.ModelRef) Finding {
 		Detail:  fmt.Sprintf("controller %s has no model %s that %s can see", ref.Controller, ref.Local(), c.User),
 		Why:     "The name may be mistyped, or the model may have another owner, be on another controller, or not be shared with you.",
 	}
-	visible := lists.Map(c.Models.Value, func(m juju.ModelSummary) string { return m.Ref.Name })
-	near, _ := juju.Nearest(ref.Name, visible)
+	visible := lists.Map(c.Models.Value, func(m state.ModelSummary) string { return m.Ref.Name })
+	near, _ := prose.Nearest(ref.Name, visible)
 	var likely []string
 	for _, other := range j.snapshot.Controllers {
 		for _, model := range other.Models.Value {
@@ -100,7 +104,7 @@ func (j *judge) noModel(ref juju.ModelRef) Finding {
 		}
 	}
 	if len(likely) > 0 {
-		f.Fix = []string{advice("Did you mean %s?", strings.Join(juju.Set(likely), " or "))}
+		f.Fix = []string{advice("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
 	} else {
 		f.Fix = j.elsewhere(ref)
 	}
@@ -116,7 +120,7 @@ func (j *judge) elsewhere(ref juju.ModelRef) []string {
 	if len(others) == 0 {
 		return nil
 	}
-	return []string{advice("If you meant another controller's model, name it, as in %s:%s. This client also knows %s.", others[0], ref.Name, juju.List(others))}
+	return []string{advice("If you meant another controller's model, name it, as in %s:%s. This client also knows %s.", others[0], ref.Name, prose.List(others))}
 }
 
 func (j *judge) noApplication(o plan.Obstacle) Finding {
@@ -130,11 +134,11 @@ func (j *judge) noApplication(o plan.Obstacle) Finding {
 		f.Detail = fmt.Sprintf("model %s has no offer or application called %s", o.Model, o.Name)
 	}
 	if len(o.Others) > 0 {
-		f.Detail += "; it has " + juju.List(o.Others)
+		f.Detail += "; it has " + prose.List(o.Others)
 	}
 	if _, controller := j.snapshot.Store[o.Name]; controller && o.Consumer.Endpoint != "" {
 		f.Fix = []string{advice("%s was read as application:endpoint. For a consumer on controller %s, write %[2]s:MODEL.APPLICATION.", o.Consumer.Local(), o.Name)}
-	} else if near, found := juju.Nearest(o.Name, o.Others); found {
+	} else if near, found := prose.Nearest(o.Name, o.Others); found {
 		f.Fix = []string{advice("Did you mean %s?", near)}
 	} else {
 		f.Fix = j.elsewhere(o.Model)
@@ -154,9 +158,9 @@ func (j *judge) noOffer(o plan.Obstacle) Finding {
 		Why:     "Either it does not exist or it has not been granted to you, and only an admin of the model can make it.",
 	}
 	if len(o.Others) > 0 {
-		f.Detail += ", only " + juju.List(o.Others)
+		f.Detail += ", only " + prose.List(o.Others)
 	}
-	if near, found := juju.Nearest(o.Offer.Name, o.Others); found {
+	if near, found := prose.Nearest(o.Offer.Name, o.Others); found {
 		f.Fix = []string{advice("Did you mean %s?", near)}
 	}
 	f.Fix = append(f.Fix, advice("If it exists, ask an admin of the offer to run:"), grantOffer(o.Offer, user, juju.OfferConsume))
@@ -170,18 +174,18 @@ func (j *judge) unreadable(o plan.Obstacle) Finding {
 		Why:     "Without it there is no telling which steps are needed.",
 		Fix:     []string{retryAdvice},
 	}
-	switch juju.KindOf(o.Err) {
-	case juju.Migrated:
+	switch state.KindOf(o.Err) {
+	case state.Migrated:
 		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", o.Model, o.Err)
 		f.Why = "Its offers and relations moved with it, and the old controller only redirects."
-		f.Fix = []string{advice("Name the model by its new controller, registering that first if this client lacks it."), juju.Command("juju", "controllers")}
-	case juju.PermissionDenied:
+		f.Fix = []string{advice("Name the model by its new controller, registering that first if this client lacks it."), shell.Command("juju", "controllers")}
+	case state.PermissionDenied:
 		level := juju.ModelWrite
 		if o.Consumer.Name == "" {
 			level = juju.ModelAdmin
 		}
 		f.Fix = grantModel(o.Model, j.controller(o.Model.Controller).User, level)
-	case juju.Busy:
+	case state.Busy:
 		f.Fix = []string{advice("Wait for the upgrade or migration to end, then run this again.")}
 	default:
 	}

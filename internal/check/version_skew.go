@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
 )
 
 // release is a controller with the Juju that serves one of its models.
@@ -16,7 +17,7 @@ type release struct {
 	jaas       bool
 }
 
-func releaseOf(model *juju.Model) release {
+func releaseOf(model *topology.Model) release {
 	if model.Controller.JAAS {
 		return release{"the controller of " + model.Ref.String(), model.Release(), true}
 	}

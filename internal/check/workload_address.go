@@ -8,7 +8,10 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func workloadAddress(j *judge) {
@@ -45,18 +48,18 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 		}
 		return offeringSide(r)
 	}
-	var sample, bad []juju.Published
+	var sample, bad []state.Published
 	for _, local := range j.index.relationsOf(from.model, from.name, from.endpoint.Name) {
 		_, far, _ := local.From(from.name)
-		j.unsure = j.unsure || from.model.Received[far.Application].Err != nil
-		sample = append(sample, lists.Filter(from.model.Received[far.Application].Value, func(p juju.Published) bool { return p.RelationID == local.ID })...)
+		j.unsure = j.unsure || from.model.Received[far.Application].Err() != nil
+		sample = append(sample, lists.Filter(from.model.Received[far.Application].Value, func(p state.Published) bool { return p.RelationID == local.ID })...)
 	}
 	var proven, unseen []*plan.Relation
 	for _, r := range relations {
-		var hosts []juju.Published
+		var hosts []state.Published
 		if exists(r) {
 			hosts = received(other(r), r.Link(), other(r).model == r.Model)
-			j.unsure = j.unsure || other(r).model.Received[other(r).name].Err != nil
+			j.unsure = j.unsure || other(r).model.Received[other(r).name].Err() != nil
 		}
 		if len(hosts) == 0 {
 			unseen = append(unseen, r)
@@ -67,7 +70,7 @@ func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool
 	}
 	// A short name fails in every other model. For the rest, a charm may well
 	// give another model something other than what it gives its own.
-	if short := lists.Filter(sample, func(p juju.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
+	if short := lists.Filter(sample, func(p state.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
 		proven, bad, unseen = append(proven, unseen...), append(bad, short...), nil
 	}
 	name := func(r *plan.Relation) string { return other(r).whole() }
@@ -97,17 +100,17 @@ func (j *judge) reachableFromOutside(s side) bool {
 		return false
 	}
 	ip, err := netip.ParseAddr(application.Address)
-	public := err == nil && !isPrivate(ip) || err != nil && juju.ClassOfHost(application.Address) == juju.Ordinary
-	proxy := slices.ContainsFunc(s.model.Charms[s.name].Value.Endpoints, func(e juju.Endpoint) bool { return e.Role == juju.Provider && isIngress(e.Interface) })
+	public := err == nil && !isPrivate(ip) || err != nil && state.ClassOfHost(application.Address) == state.Ordinary
+	proxy := slices.ContainsFunc(s.model.Charms[s.name].Value.Endpoints, func(e state.Endpoint) bool { return e.Role == state.Provider && isIngress(e.Interface) })
 	// An ingress is given the workload's own address, so it cannot be its own remedy.
 	behindProxy := !isIngress(s.endpoint.Interface) &&
-		slices.ContainsFunc(j.index.relationsOf(s.model, s.name, ""), func(r juju.Relation) bool { return isIngress(r.Interface) })
+		slices.ContainsFunc(j.index.relationsOf(s.model, s.name, ""), func(r state.Relation) bool { return isIngress(r.Interface) })
 	return application.Exposed || public || proxy || behindProxy
 }
 
 // received lists the hosts that one end of a relation is given. Juju does not
 // say which of a model's connections is which, so the offering end takes them all.
-func received(at side, link juju.Link, consuming bool) []juju.Published {
+func received(at side, link topology.Link, consuming bool) []state.Published {
 	hosts := lists.Filter(at.model.Received[at.name].Value, charmWritten)
 	if len(hosts) == 0 {
 		return nil
@@ -120,18 +123,18 @@ func received(at side, link juju.Link, consuming bool) []juju.Published {
 	} else if relation, found := link.Relation(); found {
 		ids[relation.ID] = true
 	}
-	return lists.Filter(hosts, func(p juju.Published) bool { return ids[p.RelationID] })
+	return lists.Filter(hosts, func(p state.Published) bool { return ids[p.RelationID] })
 }
 
 // charmWritten leaves out the keys that Juju fills in for every unit, used or not.
-func charmWritten(p juju.Published) bool {
+func charmWritten(p state.Published) bool {
 	return !slices.Contains([]string{"egress-subnets", "ingress-address", "private-address"}, p.Key)
 }
 
 // shortName reports whether a host resolves only in the publisher's namespace.
 // A bare word counts only if it is named after the application, as its services are.
 func shortName(from side, host string) bool {
-	return strings.HasSuffix(host, "-endpoints") || juju.ClassOfHost(host) == juju.Unqualified && strings.HasPrefix(host, from.name)
+	return strings.HasSuffix(host, "-endpoints") || state.ClassOfHost(host) == state.Unqualified && strings.HasPrefix(host, from.name)
 }
 
 // hostFault says what keeps a host from working in another model; empty if nothing does.
@@ -141,38 +144,38 @@ func hostFault(from side, host string) string {
 	switch {
 	case shortName(from, host):
 		return "short name"
-	case juju.ClassOfHost(host) == juju.ClusterName || strings.HasPrefix(host, from.name) && strings.HasSuffix(host, "."+from.model.Ref.Name):
-		return juju.ClusterName.String()
+	case state.ClassOfHost(host) == state.ClusterName || strings.HasPrefix(host, from.name) && strings.HasSuffix(host, "."+from.model.Ref.Name):
+		return state.ClusterName.String()
 	case !from.model.Kubernetes || !ip.IsValid():
 		return ""
-	case slices.ContainsFunc(application.Units, func(u juju.Unit) bool { return u.Address == host }):
+	case slices.ContainsFunc(application.Units, func(u state.Unit) bool { return u.Address == host }):
 		return "pod IP"
 	// Status gives a balancer's address in place of the cluster IP.
 	case host == application.Address && isPrivate(ip) && !application.Exposed && !isIngress(from.endpoint.Interface):
-		return juju.ClusterIP.String()
+		return state.ClusterIP.String()
 	}
 	return ""
 }
 
-func unusableHosts(from side, to *juju.Model, hosts []juju.Published) []juju.Published {
+func unusableHosts(from side, to *topology.Model, hosts []state.Published) []state.Published {
 	together := sameCluster(from.model, to) == inside
-	return lists.Filter(hosts, func(p juju.Published) bool {
+	return lists.Filter(hosts, func(p state.Published) bool {
 		return hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
 	})
 }
 
-func publishedFinding(from side, receivers string, hosts []juju.Published) Finding {
+func publishedFinding(from side, receivers string, hosts []state.Published) Finding {
 	f := Finding{
-		ID:      juju.CheckWorkloadAddress,
+		ID:      manifest.CheckWorkloadAddress,
 		Status:  Warn,
 		Subject: from.whole(),
-		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", from.local(), listOf(hosts, func(p juju.Published) string {
+		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", from.local(), listOf(hosts, func(p state.Published) string {
 			return fmt.Sprintf("%s in %s (%s)", p.Host, p.Key, hostFault(from, p.Host))
 		}), receivers),
 		Why: "Such an address works only inside the publisher's cluster. Juju reports no error, and the other workload times out or cannot resolve it.",
 		Fix: publishOutside(from),
 	}
-	if !slices.ContainsFunc(hosts, func(p juju.Published) bool { return !shortName(from, p.Host) }) {
+	if !slices.ContainsFunc(hosts, func(p state.Published) bool { return !shortName(from, p.Host) }) {
 		f.Why = "A short name resolves only in the publisher's own namespace, and each model has another. Juju reports no error."
 		f.Fix = withheld("The charm must publish a full name. Report it to the charm's authors, or try a newer revision:", inModel(from.model.Ref, "refresh", from.name))
 	}
@@ -191,7 +194,7 @@ func publishOutside(from side) []string {
 
 // Published finds the hosts in an existing relation's data that the side which
 // receives them cannot use. offering may be nil.
-func Published(consuming, offering *juju.Model, link juju.Link) []Finding {
+func Published(consuming, offering *topology.Model, link topology.Link) []Finding {
 	offering = orStandIn(offering, link)
 	near, far := linkSides(consuming, offering, link)
 	var findings []Finding
@@ -205,10 +208,10 @@ func Published(consuming, offering *juju.Model, link juju.Link) []Finding {
 }
 
 // linkSides gives the consuming and the offering end of an existing relation.
-func linkSides(consuming, offering *juju.Model, link juju.Link) (near, far side) {
-	offered, _ := juju.FindEndpoint(link.Consuming.Value.SAAS[link.SAAS.Application].Endpoints, link.SAAS.Endpoint)
+func linkSides(consuming, offering *topology.Model, link topology.Link) (near, far side) {
+	offered, _ := state.FindEndpoint(link.Consuming.Value.SAAS[link.SAAS.Application].Endpoints, link.SAAS.Endpoint)
 	offered.Name = link.SAAS.Endpoint
-	near = side{consuming, link.Consumer.Name, juju.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}, false}
+	near = side{consuming, link.Consumer.Name, state.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}, false}
 	far = side{offering, link.URL.Name, offered, true}
 	if offer := link.Offer(); offer != nil && offer.Application != "" {
 		far.name, far.hidden = offer.Application, false

@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 const (
@@ -27,10 +30,10 @@ func TestSecretBackend(t *testing.T) {
 	vault := func(endpoint string) func(*world) {
 		return func(w *world) {
 			w.store.SecretBackend.Value = "safe"
-			w.north.SecretBackends = juju.Know([]juju.SecretBackend{{Name: "safe", Type: "vault", Endpoint: endpoint}})
+			w.north.SecretBackends = state.Know([]state.SecretBackend{{Name: "safe", Type: "vault", Endpoint: endpoint}})
 		}
 	}
-	testRules(t, juju.CheckSecretBackend, []rule{
+	testRules(t, manifest.CheckSecretBackend, []rule{
 		{"in the controller", func(*world) {}, "pass", nil},
 		{"a routable cluster", func(w *world) { onKubernetes(w.store, "one", routableAPI) }, "pass", nil},
 		{"loopback", microk8s, "fail class", says(localAPI, "juju model-config -m north:admin/store secret-backend=internal")},
@@ -70,13 +73,13 @@ func TestSecretBackend(t *testing.T) {
 		{"the cloud may not be read", func(w *world) {
 			microk8s(w)
 			as(w.north, "ops")
-			w.north.Clouds["k8s"] = juju.Fact[juju.Cloud]{Err: errDenied}
+			w.north.Clouds["k8s"] = state.Missing[state.Cloud](errDenied)
 		}, "unknown", says("juju grant-cloud -c north ops add-model k8s")},
 	})
 }
 
 func TestSecretDirection(t *testing.T) {
-	testRules(t, juju.CheckSecretDirection, []rule{
+	testRules(t, manifest.CheckSecretDirection, []rule{
 		{"the provider is offered", func(*world) {}, "pass", nil},
 		{"the requirer is offered", swap, "warn", says("juju-xrel plan south:admin/shop.till:database north:admin/store.ledger-db:db")},
 		{"with no secrets", func(w *world) {
@@ -88,8 +91,8 @@ func TestSecretDirection(t *testing.T) {
 
 func TestIngress(t *testing.T) {
 	restrict := func(w *world) { w.store.IngressAllow.Value = cidrs("198.51.100.0/24") }
-	closed := func(a *juju.Application) { a.Units[0].Ports = nil }
-	testRules(t, juju.CheckIngress, []rule{
+	closed := func(a *state.Application) { a.Units[0].Ports = nil }
+	testRules(t, manifest.CheckIngress, []rule{
 		{"no firewall", func(w *world) { change(w.store, "ledger-db", closed) }, "pass", nil},
 		{"a unit outside the allow-list", restrict, "fail", says("juju model-config -m north:admin/store saas-ingress-allow=198.51.100.0/24,10.0.0.5/32")},
 		{"before 3.2", func(w *world) {
@@ -115,7 +118,7 @@ func TestIngress(t *testing.T) {
 		}, "pass", nil},
 		{"the list was narrowed under an existing relation", func(w *world) {
 			restrict(w)
-			w.relate(juju.Joined).Ingress = cidrs("203.0.113.7/32")
+			w.relate(state.Joined).Ingress = cidrs("203.0.113.7/32")
 		}, "warn", says("203.0.113.7/32")},
 		{"private addresses to another cloud", func(w *world) { onCloud(w.store) }, "warn", says("--via")},
 		{"with via", func(w *world) {
@@ -133,13 +136,13 @@ func TestIngress(t *testing.T) {
 			change(w.shop, "till", closed)
 		}, "warn", says("no unit of till")},
 		{"via cannot be changed", func(w *world) {
-			w.relate(juju.Joined).Ingress = cidrs("10.0.0.5/32")
+			w.relate(state.Joined).Ingress = cidrs("10.0.0.5/32")
 			w.till().Via = cidrs("203.0.113.0/24")
 		}, "warn", says("only when a relation is made")},
 		{"the list may not be read", (*world).consumeOnly, "unknown", nil},
 		{"no address yet to hold against the allow-list", func(w *world) {
 			w.store.IngressAllow.Value = cidrs("198.51.100.0/24")
-			change(w.shop, "till", func(a *juju.Application) { a.Units[0].Address = "" })
+			change(w.shop, "till", func(a *state.Application) { a.Units[0].Address = "" })
 		}, "unknown", says("till has no address yet")},
 		{"ports that a reader cannot tie to the offer", func(w *world) {
 			onCloud(w.store)
@@ -147,14 +150,14 @@ func TestIngress(t *testing.T) {
 			w.reader()
 		}, "unknown", says("has opened a port", "admin access")},
 		{"an unread allow-list does not pass with nothing to send", func(w *world) {
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			w.consumeOnly()
 		}, "", nil},
 	})
 }
 
-func publish(m *juju.Model, application string, relation int, key, host string) {
-	m.Received[application] = juju.Know(append(m.Received[application].Value, juju.Published{RelationID: relation, Key: key, Host: host}))
+func publish(m *topology.Model, application string, relation int, key, host string) {
+	m.Received[application] = state.Know(append(m.Received[application].Value, state.Published{RelationID: relation, Key: key, Host: host}))
 }
 
 func TestWorkloadAddress(t *testing.T) {
@@ -162,12 +165,12 @@ func TestWorkloadAddress(t *testing.T) {
 	publishing := func(host string) func(*world) {
 		return func(w *world) {
 			inCluster(w)
-			w.relate(juju.Joined)
+			w.relate(state.Joined)
 			publish(w.shop, "till", 0, "ingress-address", "10.0.0.5")
 			publish(w.shop, "till", 0, "endpoints", host)
 		}
 	}
-	testRules(t, juju.CheckWorkloadAddress, []rule{
+	testRules(t, manifest.CheckWorkloadAddress, []rule{
 		{"machines", func(*world) {}, "", nil},
 		{"a provider in a cluster", inCluster, "warn", says("serve south:admin/shop.till, outside its cluster")},
 		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "pass", nil},
@@ -178,11 +181,11 @@ func TestWorkloadAddress(t *testing.T) {
 		}, "warn", says("push the metrics")},
 		{"behind an ingress", func(w *world) {
 			inCluster(w)
-			link(w.store, juju.Joined, "ledger-db:ingress", "traefik:ingress").Interface = "ingress"
+			link(w.store, state.Joined, "ledger-db:ingress", "traefik:ingress").Interface = "ingress"
 		}, "pass", nil},
 		{"with a balancer", func(w *world) {
 			inCluster(w)
-			change(w.store, "ledger-db", func(a *juju.Application) { a.Address = "198.51.100.20" })
+			change(w.store, "ledger-db", func(a *state.Application) { a.Address = "198.51.100.20" })
 		}, "pass", nil},
 		{"an interface with no traffic", func(w *world) {
 			inCluster(w)
@@ -195,7 +198,7 @@ func TestWorkloadAddress(t *testing.T) {
 		{"a local relation shows a short name", func(w *world) {
 			inCluster(w)
 			onKubernetes(w.shop, "one", routableAPI)
-			publish(w.store, "report", link(w.store, juju.Joined, "ledger-db:database", "report:db").ID, "endpoints", "ledger-db-0.ledger-db-endpoints")
+			publish(w.store, "report", link(w.store, state.Joined, "ledger-db:database", "report:db").ID, "endpoints", "ledger-db-0.ledger-db-endpoints")
 		}, "warn", says("(short name)", "must publish a full name")},
 		{"a pod IP", publishing("10.0.0.5"), "warn", says("10.0.0.5 in endpoints (pod IP)")},
 		{"a cluster name", publishing("ledger-db.store.svc.cluster.local"), "warn", says("cluster DNS name")},
@@ -207,8 +210,8 @@ func TestWorkloadAddress(t *testing.T) {
 		{"unread relation data does not pass", func(w *world) {
 			onKubernetes(w.store, "one", localAPI)
 			onKubernetes(w.shop, "one", localAPI)
-			w.relate(juju.Joined)
-			w.shop.Received["till"] = juju.Fact[[]juju.Published]{Err: errBroken}
+			w.relate(state.Joined)
+			w.shop.Received["till"] = state.Missing[[]state.Published](errBroken)
 		}, "", nil},
 	})
 }
@@ -216,10 +219,10 @@ func TestWorkloadAddress(t *testing.T) {
 func TestPublished(t *testing.T) {
 	w := newWorld()
 	onKubernetes(w.store, "one", routableAPI)
-	w.relate(juju.Joined)
+	w.relate(state.Joined)
 	publish(w.shop, "till", 0, "endpoints", "ledger-db.store.svc.cluster.local")
 	publish(w.shop, "till", 1, "uris", "other.store.svc.cluster.local")
-	for _, offering := range []*juju.Model{w.store, nil} {
+	for _, offering := range []*topology.Model{w.store, nil} {
 		text := words(Published(w.shop, offering, w.plan(t).Relations()[0].Link()))
 		if !strings.Contains(text, "warn workload-address north:admin/store.ledger-db") || !strings.Contains(text, "in endpoints") || strings.Contains(text, "uris") {
 			t.Errorf("got %s", text)
@@ -234,7 +237,7 @@ func TestVersionSkew(t *testing.T) {
 			w.south.Version, _ = juju.ParseVersion(south)
 		}
 	}
-	testRules(t, juju.CheckVersionSkew, []rule{
+	testRules(t, manifest.CheckVersionSkew, []rule{
 		{"one major", pair("3.1.8", "3.6.14"), "pass", nil},
 		{"two", pair("3.6.14", "4.0.12"), "warn", says("north runs Juju 3.6.14 and south runs 4.0.12")},
 		{"2.9", pair("2.9.47", "3.6.14"), "warn", says("no secrets")},

@@ -9,17 +9,20 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // world is a snapshot and a request under construction. It starts as the
 // plainest healthy case: two machine controllers, on which north's store is to
 // offer ledger-db:database to till in south's shop.
 type world struct {
-	snapshot     *juju.Snapshot
-	north, south *juju.Controller
-	store, shop  *juju.Model
-	request      juju.Request
+	snapshot     *topology.Graph
+	north, south *topology.Controller
+	store, shop  *topology.Model
+	request      manifest.Request
 	goal         plan.Goal
 }
 
@@ -30,113 +33,112 @@ const (
 )
 
 var (
-	errDenied   = &juju.Error{Kind: juju.PermissionDenied, Message: "permission denied"}
-	errNotFound = &juju.Error{Kind: juju.NotFound, Message: "not found"}
-	errBroken   = &juju.Error{Message: "database is locked"}
+	errDenied   = &state.Fault{Kind: state.PermissionDenied, Message: "permission denied"}
+	errNotFound = &state.Fault{Kind: state.NotFound, Message: "not found"}
+	errBroken   = &state.Fault{Message: "database is locked"}
 
-	database = juju.Endpoint{Name: "database", Role: juju.Provider, Interface: "postgresql_client"}
-	db       = juju.Endpoint{Name: "db", Role: juju.Requirer, Interface: "postgresql_client"}
-	metrics  = juju.Endpoint{Name: "metrics", Role: juju.Provider, Interface: "prometheus_scrape"}
+	database = state.Endpoint{Name: "database", Role: state.Provider, Interface: "postgresql_client"}
+	db       = state.Endpoint{Name: "db", Role: state.Requirer, Interface: "postgresql_client"}
+	metrics  = state.Endpoint{Name: "metrics", Role: state.Provider, Interface: "prometheus_scrape"}
 )
 
 func newWorld() *world {
-	w := &world{snapshot: &juju.Snapshot{Store: map[string]juju.UUID{}, Controllers: map[string]*juju.Controller{}, Targets: map[juju.ModelRef]juju.Target{}}}
+	w := &world{snapshot: &topology.Graph{Store: map[string]juju.UUID{}, Controllers: map[string]*topology.Controller{}, Targets: map[juju.ModelRef]topology.Target{}}}
 	w.north, w.south = w.controller("north", "192.0.2.10"), w.controller("south", "192.0.2.11")
 	w.store, w.shop = w.model(w.north, "store"), w.model(w.south, "shop")
 	deploy(w.store, "ledger-db", database, metrics)
 	deploy(w.shop, "till", db)
-	w.south.Records[w.store.UUID] = juju.Fact[juju.ExternalController]{Err: errNotFound}
-	w.request.Offers = []juju.OfferRequest{{URL: juju.OfferURL{Model: w.store.Ref, Name: "ledger-db"}}}
+	w.south.Records[w.store.UUID] = state.Missing[state.ExternalController](errNotFound)
+	w.request.Offers = []manifest.OfferRequest{{URL: juju.OfferURL{Model: w.store.Ref, Name: "ledger-db"}}}
 	w.want(w.shop, "till")
 	return w
 }
 
-func (w *world) controller(name, host string) *juju.Controller {
-	address := juju.Address{Host: host, Port: 17070, Scope: "public"}
-	c := &juju.Controller{
+func (w *world) controller(name, host string) *topology.Controller {
+	address := state.Address{Host: host, Port: 17070, Scope: "public"}
+	c := &topology.Controller{Controller: state.Controller{
 		Name:     name,
-		Login:    juju.Login{UUID: juju.UUID(name), Version: juju.Version{Major: 3, Minor: 6, Patch: 14}, User: "admin", Superuser: true, Addresses: []juju.Address{address}},
+		Login:    state.Login{UUID: juju.UUID(name), Version: juju.Version{Major: 3, Minor: 6, Patch: 14}, User: "admin", Superuser: true, Addresses: []state.Address{address}},
 		Provider: "lxd",
-		Config:   juju.Know(juju.ControllerConfig{Name: name, APIPort: 17070}),
-		Models:   juju.Know([]juju.ModelSummary{}),
-		Users:    map[string]juju.Fact[juju.User]{},
-		Clouds:   map[string]juju.Fact[juju.Cloud]{},
-		Records:  map[juju.UUID]juju.Fact[juju.ExternalController]{},
-		Dials:    map[string]juju.Dial{address.String(): {Stage: juju.DialOK}},
-	}
+		Config:   state.Know(state.ControllerConfig{Name: name, APIPort: 17070}),
+		Models:   state.Know([]state.ModelSummary{}),
+		Users:    map[string]state.Fact[state.User]{},
+		Clouds:   map[string]state.Fact[state.Cloud]{},
+		Records:  map[juju.UUID]state.Fact[state.ExternalController]{},
+		Dials:    map[string]state.Dial{address.String(): {Stage: state.DialOK}},
+	}}
 	w.snapshot.Store[name], w.snapshot.Controllers[name] = c.UUID, c
 	c.Own = w.model(c, "controller")
 	return c
 }
 
-func (w *world) model(c *juju.Controller, name string) *juju.Model {
-	m := &juju.Model{
-		ModelSummary: juju.ModelSummary{
+func (w *world) model(c *topology.Controller, name string) *topology.Model {
+	m := &topology.Model{Controller: c, Model: state.Model{
+		ModelSummary: state.ModelSummary{
 			Ref: juju.ModelRef{Controller: c.Name, Owner: "admin", Name: name}, UUID: juju.UUID(c.Name + "-" + name),
 			IsController: name == "controller", Cloud: "lxd", Provider: "lxd", Access: juju.ModelAdmin,
 		},
-		Controller:    c,
 		Listed:        true,
-		Status:        juju.Know(juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]int{}}),
-		Charms:        map[string]juju.Fact[juju.Charm]{},
-		Config:        juju.Know(juju.ModelConfig{}),
-		Blocks:        juju.Know([]juju.Block{}),
-		Received:      map[string]juju.Fact[[]juju.Published]{},
-		Offers:        juju.Know([]juju.Offer{}),
-		Details:       map[string]juju.Fact[juju.ConsumeDetails]{},
-		Members:       juju.Know(map[string]juju.ModelAccess{"admin": juju.ModelAdmin}),
-		SecretBackend: juju.Know("auto"),
-		IngressAllow:  juju.Know(cidrs("0.0.0.0/0", "::/0")),
-	}
+		Status:        state.Know(state.Status{Applications: map[string]state.Application{}, SAAS: map[string]state.SAAS{}, Offers: map[string]int{}}),
+		Charms:        map[string]state.Fact[state.Charm]{},
+		Config:        state.Know(state.ModelConfig{}),
+		Blocks:        state.Know([]state.Block{}),
+		Received:      map[string]state.Fact[[]state.Published]{},
+		Offers:        state.Know([]state.Offer{}),
+		Details:       map[string]state.Fact[state.ExternalController]{},
+		Members:       state.Know(map[string]juju.ModelAccess{"admin": juju.ModelAdmin}),
+		SecretBackend: state.Know("auto"),
+		IngressAllow:  state.Know(cidrs("0.0.0.0/0", "::/0")),
+	}}
 	c.Models.Value = append(c.Models.Value, m.ModelSummary)
-	w.snapshot.Targets[m.Ref] = juju.Target{Model: m}
+	w.snapshot.Targets[m.Ref] = topology.Target{Model: m}
 	return m
 }
 
 func cidrs(texts ...string) []netip.Prefix { return lists.Map(texts, netip.MustParsePrefix) }
 
-func deploy(m *juju.Model, name string, endpoints ...juju.Endpoint) {
-	m.Charms[name] = juju.Know(juju.Charm{Endpoints: slices.Clone(endpoints)})
-	m.Status.Value.Applications[name] = juju.Application{Name: name, Units: []juju.Unit{{Name: name + "/0", Address: "10.0.0.5", Ports: []string{"5432/tcp"}}}}
+func deploy(m *topology.Model, name string, endpoints ...state.Endpoint) {
+	m.Charms[name] = state.Know(state.Charm{Endpoints: slices.Clone(endpoints)})
+	m.Status.Value.Applications[name] = state.Application{Name: name, Units: []state.Unit{{Name: name + "/0", Address: "10.0.0.5", Ports: []string{"5432/tcp"}}}}
 }
 
-func change(m *juju.Model, name string, edit func(*juju.Application)) {
+func change(m *topology.Model, name string, edit func(*state.Application)) {
 	application := m.Status.Value.Applications[name]
 	edit(&application)
 	m.Status.Value.Applications[name] = application
 }
 
-func limit(m *juju.Model, application string, n int) {
+func limit(m *topology.Model, application string, n int) {
 	m.Charms[application].Value.Endpoints[0].Limit = n
 }
 
 // want adds a consumer to the request.
-func (w *world) want(m *juju.Model, application string) *juju.ConsumerRequest {
+func (w *world) want(m *topology.Model, application string) *manifest.ConsumerRequest {
 	offer := w.asked()
-	offer.Consumers = append(offer.Consumers, juju.ConsumerRequest{Application: juju.ApplicationRef{Model: m.Ref, Name: application}})
+	offer.Consumers = append(offer.Consumers, manifest.ConsumerRequest{Application: juju.ApplicationRef{Model: m.Ref, Name: application}})
 	return &offer.Consumers[len(offer.Consumers)-1]
 }
 
-func (w *world) asked() *juju.OfferRequest { return &w.request.Offers[0] }
+func (w *world) asked() *manifest.OfferRequest { return &w.request.Offers[0] }
 
-func (w *world) till() *juju.ConsumerRequest { return &w.asked().Consumers[0] }
+func (w *world) till() *manifest.ConsumerRequest { return &w.asked().Consumers[0] }
 
 // kiosk adds a second consumer in shop.
-func (w *world) kiosk() *juju.ConsumerRequest {
+func (w *world) kiosk() *manifest.ConsumerRequest {
 	deploy(w.shop, "kiosk", db)
 	return w.want(w.shop, "kiosk")
 }
 
 // offer makes the requested offer exist.
-func (w *world) offer() *juju.Offer {
+func (w *world) offer() *state.Offer {
 	if offer := w.store.Offer("ledger-db"); offer != nil {
 		return offer
 	}
 	offered := w.store.Charms["ledger-db"].Value.Endpoints[0]
 	offered.Limit = 0
-	w.store.Offers.Value = append(w.store.Offers.Value, juju.Offer{
-		URL: juju.OfferURL{Model: w.store.Ref, Name: "ledger-db"}, UUID: "offer", Application: "ledger-db", Admin: true, Endpoints: []juju.Endpoint{offered},
-		Users: []juju.Grant{{User: "admin", Access: juju.OfferAdmin}}, Connections: juju.Know([]juju.Connection{}),
+	w.store.Offers.Value = append(w.store.Offers.Value, state.Offer{
+		URL: juju.OfferURL{Model: w.store.Ref, Name: "ledger-db"}, UUID: "offer", Application: "ledger-db", Admin: true, Endpoints: []state.Endpoint{offered},
+		Users: []juju.Grant{{User: "admin", Access: juju.OfferAdmin}}, Connections: state.Know([]state.Connection{}),
 	})
 	w.store.Status.Value.Offers["ledger-db"] = 0
 	w.advertise(w.north.Estimate().Addresses...)
@@ -146,96 +148,96 @@ func (w *world) offer() *juju.Offer {
 // advertise gives the offer real consume details.
 func (w *world) advertise(addresses ...string) {
 	w.offer()
-	w.store.Details["ledger-db"] = juju.Know(juju.ConsumeDetails{Controller: juju.ExternalController{Addresses: addresses, CACert: "ca"}})
+	w.store.Details["ledger-db"] = state.Know(state.ExternalController{Addresses: addresses, CACert: "ca"})
 }
 
 // consume makes the SAAS exist.
-func (w *world) consume(edits ...func(*juju.SAAS)) {
-	saas := juju.SAAS{Name: "ledger-db", URL: w.offer().URL, Endpoints: w.offer().Endpoints, Status: "active"}
+func (w *world) consume(edits ...func(*state.SAAS)) {
+	saas := state.SAAS{Name: "ledger-db", URL: w.offer().URL, Endpoints: w.offer().Endpoints, Status: "active"}
 	for _, edit := range edits {
 		edit(&saas)
 	}
 	w.shop.Status.Value.SAAS[saas.Name] = saas
 }
 
-func fault(fault juju.SAASFault, message string) func(*juju.SAAS) {
-	return func(s *juju.SAAS) { s.Fault, s.Status, s.Message = fault, "error", message }
+func fault(fault state.SAASFault, message string) func(*state.SAAS) {
+	return func(s *state.SAAS) { s.Fault, s.Status, s.Message = fault, "error", message }
 }
 
-func link(m *juju.Model, status juju.RelationStatus, a, b string) *juju.Relation {
-	end := func(text string) juju.RelationEnd {
+func link(m *topology.Model, status state.RelationStatus, a, b string) *state.Relation {
+	end := func(text string) state.RelationEnd {
 		application, endpoint, _ := strings.Cut(text, ":")
-		return juju.RelationEnd{Application: application, Endpoint: endpoint}
+		return state.RelationEnd{Application: application, Endpoint: endpoint}
 	}
 	relations := &m.Status.Value.Relations
-	*relations = append(*relations, juju.Relation{ID: len(*relations), Ends: []juju.RelationEnd{end(a), end(b)}, Status: status})
+	*relations = append(*relations, state.Relation{ID: len(*relations), Ends: []state.RelationEnd{end(a), end(b)}, Status: status})
 	return &(*relations)[len(*relations)-1]
 }
 
-func (w *world) connect(from juju.UUID, status juju.RelationStatus) *juju.Connection {
+func (w *world) connect(from juju.UUID, status state.RelationStatus) *state.Connection {
 	connections := &w.offer().Connections.Value
-	*connections = append(*connections, juju.Connection{Model: from, RelationID: 7 + len(*connections), User: "admin", Endpoint: "database", Status: status})
+	*connections = append(*connections, state.Connection{Model: from, RelationID: 7 + len(*connections), User: "admin", Endpoint: "database", Status: status})
 	return &(*connections)[len(*connections)-1]
 }
 
 // relate makes till's relation exist on both sides.
-func (w *world) relate(status juju.RelationStatus) *juju.Connection {
+func (w *world) relate(status state.RelationStatus) *state.Connection {
 	w.consume()
 	link(w.shop, status, "till:db", "ledger-db:database")
 	return w.connect(w.shop.UUID, status)
 }
 
 // onKubernetes moves a model to a cluster whose API is at endpoint.
-func onKubernetes(m *juju.Model, cluster juju.ClusterID, endpoint string) {
+func onKubernetes(m *topology.Model, cluster state.ClusterID, endpoint string) {
 	m.Kubernetes, m.Cloud, m.Provider = true, "k8s", "kubernetes"
-	m.Controller.Clouds["k8s"] = juju.Know(juju.Cloud{Type: "kubernetes", Endpoint: endpoint, Cluster: cluster})
+	m.Controller.Clouds["k8s"] = state.Know(state.Cloud{Type: "kubernetes", Endpoint: endpoint, Cluster: cluster})
 }
 
 // clusterOnly moves a controller into a cluster, with no way in from outside.
-func clusterOnly(c *juju.Controller, cluster juju.ClusterID, ip string) {
+func clusterOnly(c *topology.Controller, cluster state.ClusterID, ip string) {
 	c.Models.Value[0].Kubernetes, c.Models.Value[0].Cloud, c.Provider = true, "k8s", "kubernetes"
-	c.Addresses, c.Dials = []juju.Address{{Host: ip, Port: 17070, Scope: "local-cloud"}}, nil
-	c.Tunnel = &juju.Tunnel{Namespace: "controller-" + c.Name, Cluster: cluster, Service: juju.Know(juju.Service{Type: "ClusterIP", ClusterIP: ip})}
+	c.Addresses, c.Dials = []state.Address{{Host: ip, Port: 17070, Scope: "local-cloud"}}, nil
+	c.Tunnel = state.Tunnel{APIHost: "https://127.0.0.1:16443", Namespace: "controller-" + c.Name, Cluster: cluster, Service: state.Know(state.Service{Type: "ClusterIP", ClusterIP: ip})}
 }
 
-func (w *world) hideNorth() { clusterOnly(w.north, "one", juju.HostOf(clusterIP)) }
+func (w *world) hideNorth() { clusterOnly(w.north, "one", state.HostOf(clusterIP)) }
 
-func onCloud(m *juju.Model) { m.Cloud, m.Provider = "aws", "ec2" }
+func onCloud(m *topology.Model) { m.Cloud, m.Provider = "aws", "ec2" }
 
-func as(c *juju.Controller, user string) { c.User, c.Superuser = user, false }
+func as(c *topology.Controller, user string) { c.User, c.Superuser = user, false }
 
 // consumeOnly leaves bob with nothing on north but consume on the offer.
 func (w *world) consumeOnly() {
 	offer := w.offer()
-	offer.Admin, offer.Application, offer.Connections = false, "", juju.Fact[[]juju.Connection]{}
+	offer.Admin, offer.Application, offer.Connections = false, "", state.Fact[[]state.Connection]{}
 	offer.Users = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 	as(w.north, "bob")
 	w.north.Models.Value = nil
-	*w.store = juju.Model{
-		ModelSummary: juju.ModelSummary{Ref: w.store.Ref, UUID: w.store.UUID}, Controller: w.north,
-		Status: juju.Fact[juju.Status]{Err: errDenied}, Offers: w.store.Offers, Details: w.store.Details,
-	}
+	*w.store = topology.Model{Controller: w.north, Model: state.Model{
+		ModelSummary: state.ModelSummary{Ref: w.store.Ref, UUID: w.store.UUID},
+		Status:       state.Missing[state.Status](errDenied), Offers: w.store.Offers, Details: w.store.Details,
+	}}
 }
 
 // reader leaves bob with read access to the model, which does not show an offer's application.
 func (w *world) reader() {
 	offer := w.offer()
-	offer.Admin, offer.Application, offer.Connections = false, "", juju.Fact[[]juju.Connection]{}
+	offer.Admin, offer.Application, offer.Connections = false, "", state.Fact[[]state.Connection]{}
 	offer.Users = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 	as(w.north, "bob")
 	w.store.Access = juju.ModelRead
 	w.store.Status.Value = w.store.Status.Value.Trim(nil)
 }
 
-func (w *world) probe(results map[string]juju.DialStage) {
-	w.south.Probes = map[string]juju.Fact[juju.Dial]{}
+func (w *world) probe(results map[string]state.DialStage) {
+	w.south.Probes = map[string]state.Fact[state.Dial]{}
 	for address, stage := range results {
-		w.south.Probes[address] = juju.Know(juju.Dial{Stage: stage})
+		w.south.Probes[address] = state.Know(state.Dial{Stage: stage})
 	}
 }
 
 func (w *world) stored(addresses ...string) {
-	w.south.Records[w.store.UUID] = juju.Know(juju.ExternalController{Addresses: addresses})
+	w.south.Records[w.store.UUID] = state.Know(state.ExternalController{Addresses: addresses})
 }
 
 func (w *world) plan(t testing.TB) *plan.Plan {
@@ -275,7 +277,7 @@ func words(findings []Finding) string {
 	}), "\n")
 }
 
-func testRules(t *testing.T, id juju.CheckID, rules []rule) {
+func testRules(t *testing.T, id manifest.CheckID, rules []rule) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.summary, func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 const (
@@ -55,7 +56,7 @@ type session struct {
 	site    *site
 	model   juju.UUID
 	conn    *rpc.Conn
-	login   juju.Login
+	login   state.Login
 	facades map[string]int // the version to use
 }
 
@@ -114,7 +115,7 @@ func (s *site) run(ctx context.Context, model juju.UUID, e effect, work func(*se
 			return &lostError{silence.Cause}
 		case errors.Is(err, rpc.ErrLost) && !redialled:
 			redialled = true
-		case kindOf(err) == juju.Busy && pauses < busyRetries && (!inMaintenance(err) || pauses < maintenanceRetries):
+		case kindOf(err) == state.Busy && pauses < busyRetries && (!inMaintenance(err) || pauses < maintenanceRetries):
 			if s.pool.config.Clock.Sleep(ctx, firstPause<<pauses) != nil {
 				return err
 			}
@@ -138,7 +139,7 @@ func (s *site) explain(ctx context.Context, refusal *loginError) error {
 	}
 	s.giveBack(l, false)
 	// Juju 4 refuses a model that is gone as it does a wrong password.
-	if refusal.kind == juju.LoginRefused {
+	if refusal.kind == state.LoginRefused {
 		return errNoModel
 	}
 	return refusal

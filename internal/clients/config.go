@@ -7,7 +7,8 @@ import (
 	"net/netip"
 	"strings"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 type setting struct {
@@ -51,17 +52,17 @@ func (m *Model) session(ctx context.Context) (opened *session, err error) {
 }
 
 // Config reads the model's configuration.
-func (m *Model) Config(ctx context.Context) (juju.ModelConfig, error) {
+func (m *Model) Config(ctx context.Context) (state.ModelConfig, error) {
 	s, err := m.settings(ctx)
 	egress, _ := cidrs(strings.Split(s.EgressSubnets.Value, ","))
-	proxy := func(http, https, noProxy setting) juju.Proxy {
-		return juju.Proxy{HTTP: withoutCredentials(http.Value), HTTPS: withoutCredentials(https.Value), NoProxy: juju.Printable(noProxy.Value)}
+	proxy := func(http, https, noProxy setting) state.Proxy {
+		return state.Proxy{HTTP: withoutCredentials(http.Value), HTTPS: withoutCredentials(https.Value), NoProxy: prose.Printable(noProxy.Value)}
 	}
-	return juju.ModelConfig{
+	return state.ModelConfig{
 		EgressSubnets: egress,
 		JujuProxy:     proxy(s.JujuHTTP, s.JujuHTTPS, s.JujuNoProxy),
 		LegacyProxy:   proxy(s.HTTP, s.HTTPS, s.NoProxy),
-		FirewallMode:  juju.Printable(s.FirewallMode.Value),
+		FirewallMode:  prose.Printable(s.FirewallMode.Value),
 	}, m.controller.fail(err, "read the model's configuration")
 }
 
@@ -71,7 +72,7 @@ func (m *Model) SecretBackend(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", m.controller.fail(err, "read the model's secret backend")
 	}
-	return cmp.Or(juju.Printable(backend), "auto"), nil
+	return cmp.Or(prose.Printable(backend), "auto"), nil
 }
 
 func (m *Model) secretBackend(ctx context.Context) (string, error) {
@@ -88,7 +89,7 @@ func (m *Model) secretBackend(ctx context.Context) (string, error) {
 	}
 	settings, err := m.settings(ctx)
 	if err == nil && settings.SecretBackend.Value == "" && !s.login.Version.AtLeast(3, 0) {
-		err = &juju.Error{Kind: juju.NotSupported, Message: "Juju " + s.login.Version.String() + " has no secrets"}
+		err = &state.Fault{Kind: state.NotSupported, Message: "Juju " + s.login.Version.String() + " has no secrets"}
 	}
 	return settings.SecretBackend.Value, err
 }
@@ -123,7 +124,7 @@ func (m *Model) ingressAllow(ctx context.Context) ([]string, error) {
 		}
 	}](ctx, m.site, m.uuid, "FirewallRules", "ListFirewallRules", nil)
 	// A Kubernetes model lists the facade but refuses it, and so can have no rule.
-	if kindOf(err) == juju.NotSupported {
+	if kindOf(err) == state.NotSupported {
 		return nil, nil
 	}
 	for _, rule := range reply.Rules {

@@ -13,6 +13,8 @@ import (
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/sandbox"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 )
 
 func lone(settings string) string {
@@ -39,7 +41,7 @@ func TestLogins(t *testing.T) {
 					r.equal([]any{login.User, login.Superuser}, []any{r.Contact("north").User, false})
 					return
 				}
-				r.fails(err, juju.LoginRefused, `cannot log in to controller "north": `+refusal+": run juju login -c north")
+				r.fails(err, state.LoginRefused, `cannot log in to controller "north": `+refusal+": run juju login -c north")
 				r.equal(modelErr, err)
 				r.ResetCalls()
 				r.equal([]any{errOf(r.pool.Controller("north").Models(t.Context())), len(r.Calls())}, []any{err, 0})
@@ -71,7 +73,7 @@ func TestJAAS(t *testing.T) {
 			ctx, hub := t.Context(), r.pool.Controller("hub")
 			login, err := hub.Login(ctx)
 			if refusal != "" {
-				r.fails(err, juju.LoginRefused, refusal, "juju login -c hub")
+				r.fails(err, state.LoginRefused, refusal, "juju login -c hub")
 				return
 			}
 			r.ok(err)
@@ -82,9 +84,9 @@ func TestJAAS(t *testing.T) {
 				refs = append(refs, model.Ref)
 			}
 			offers := must(hub.OffersOf(ctx, refs))
-			r.equal([]any{len(offers), offers[0].Connections.Known}, []any{2, true})
+			r.equal([]any{len(offers), offers[0].Connections.Known()}, []any{2, true})
 			r.equal(string(must(hub.ConsumeDetails(ctx, offers[0].URL, "")).Controller.UUID), r.Contact("east").UUID)
-			r.fails(hub.Offer(ctx, juju.OfferSpec{Model: offers[0].Model, Name: "ledger", Application: "ledger-db", Endpoints: []string{"database"}}), juju.NotUpdatable)
+			r.fails(hub.Offer(ctx, step.OfferSpec{Model: offers[0].Model, Name: "ledger", Application: "ledger-db", Endpoints: []string{"database"}}), state.NotUpdatable)
 		})
 	}
 }
@@ -111,14 +113,14 @@ func TestAModelThatIsGone(t *testing.T) {
 		r := start(t, lone(fmt.Sprintf("version: %q", release)))
 		old := r.model("north:admin/shop")
 		r.RemakeModel("north:admin/shop")
-		r.fails(errOf(old.Status(t.Context())), juju.NotFound)
+		r.fails(errOf(old.Status(t.Context())), state.NotFound)
 		r.ok(errOf(r.model("north:admin/shop").Status(t.Context())))
 	}
 }
 
 func TestAMigratedModel(t *testing.T) {
 	r := start(t, `controllers: {north: {}, east: {client: {name: dawn}, models: {shop: {migrated-from: north}}}}`)
-	r.fails(errOf(r.pool.Controller("north").Model(r.uuid("east:admin/shop")).Status(t.Context())), juju.Migrated, `migrated to controller "dawn"`)
+	r.fails(errOf(r.pool.Controller("north").Model(r.uuid("east:admin/shop")).Status(t.Context())), state.Migrated, `migrated to controller "dawn"`)
 	r.equal(r.Stats()["east"].Connections, 0)
 }
 
@@ -134,7 +136,7 @@ func TestTheFirstGoodAddressWins(t *testing.T) {
 
 	r := start(t, lone("addresses: ["+dead+"]"), briefly)
 	_, err := r.pool.Controller("north").Login(t.Context())
-	r.fails(err, juju.Unreachable, `cannot reach controller "north": 192.0.2.1:17070: no answer; 192.0.2.2:17070: connection refused; gone.example.test:17070: the name does not resolve`)
+	r.fails(err, state.Unreachable, `cannot reach controller "north": 192.0.2.1:17070: no answer; 192.0.2.2:17070: connection refused; gone.example.test:17070: the name does not resolve`)
 	dialled := len(r.Dialled())
 	r.equal(r.model("north:admin/shop").RemoveSAAS(t.Context(), "any"), err)
 	r.equal(len(r.Dialled()), dialled)
@@ -142,13 +144,13 @@ func TestTheFirstGoodAddressWins(t *testing.T) {
 
 func TestNoCredentialGoesToAStranger(t *testing.T) {
 	r := start(t, lone("client: {wrong-ca: true}"))
-	r.fails(errOf(r.pool.Controller("north").Login(t.Context())), juju.Unreachable, "its certificate is not signed by the expected CA")
+	r.fails(errOf(r.pool.Controller("north").Login(t.Context())), state.Unreachable, "its certificate is not signed by the expected CA")
 	r.equal(len(r.Calls()), 0)
 
 	r = start(t, fmt.Sprintf(jaas, "3.6", ""), func(r *rig, config *clients.Config) {
 		config.Roots = start(t, fmt.Sprintf(jaas, "3.6", "")).SystemRoots()
 	})
-	r.fails(errOf(r.pool.Controller("hub").Login(t.Context())), juju.Unreachable, "its certificate")
+	r.fails(errOf(r.pool.Controller("hub").Login(t.Context())), state.Unreachable, "its certificate")
 	r.equal(len(r.Calls()), 0)
 }
 
@@ -179,7 +181,7 @@ func TestTheDNSCacheStandsInForDNS(t *testing.T) {
 
 func TestAControllerThatTheStoreLacks(t *testing.T) {
 	r := start(t, lone(""))
-	r.fails(errOf(r.pool.Controller("nowhere").Login(t.Context())), juju.Unreachable, "not in the Juju client store")
+	r.fails(errOf(r.pool.Controller("nowhere").Login(t.Context())), state.Unreachable, "not in the Juju client store")
 }
 
 func TestTunnel(t *testing.T) {
@@ -187,20 +189,20 @@ func TestTunnel(t *testing.T) {
 	ctx, north := t.Context(), r.pool.Controller("north")
 	_, provider, tunnel := north.Stored()
 	r.equal([]any{provider, tunnel.Namespace, len(r.Dialled())}, []any{"kubernetes", "controller-north", 0})
-	r.equal(must(north.Service(ctx)), juju.Service{Type: "ClusterIP", ClusterIP: "10.152.183.10"})
+	r.equal(must(north.Service(ctx)), state.Service{Type: "ClusterIP", ClusterIP: "10.152.183.10"})
 	r.equal([]any{must(north.Cloud(ctx, "microk8s")).Cluster, tunnel.Cluster != ""}, []any{tunnel.Cluster, true})
 	r.ok(errOf(r.model("north:admin/shop").Status(ctx)))
 	r.DropConnections("north")
 	r.ok(errOf(r.model("north:admin/shop").Status(ctx)))
 	r.equal(slices.Contains(r.Dialled(), "10.152.183.10:17070"), false)
 
-	for state, words := range map[string]string{
+	for condition, words := range map[string]string{
 		"bad-token": "refused the token in proxy-config",
 		"no-pod":    `service "controller-service" in namespace "controller-north" has no pod`,
 		"down":      "the Kubernetes API at https://",
 	} {
-		r := start(t, lone("cloud: microk8s, client: {tunnel: "+state+"}"))
-		r.fails(errOf(r.pool.Controller("north").Login(t.Context())), juju.Unreachable, words)
+		r := start(t, lone("cloud: microk8s, client: {tunnel: "+condition+"}"))
+		r.fails(errOf(r.pool.Controller("north").Login(t.Context())), state.Unreachable, words)
 	}
 }
 
@@ -210,20 +212,20 @@ controllers:
   north: {addresses: [192.0.2.1, {value: 192.0.2.2, laptop: refused}, {value: 192.0.2.3, laptop: silent}, {value: gone.example.test, laptop: unresolved}]}
   south: {addresses: [ctl.example.test]}`
 	r := start(t, scenario, briefly)
-	r.equal(r.pool.Controller("north").Probe(t.Context(), "192.0.2.3:17070", "").Stage, juju.DialSilent)
+	r.equal(r.pool.Controller("north").Probe(t.Context(), "192.0.2.3:17070", "").Stage, state.DialSilent)
 
 	r = start(t, scenario)
 	north := r.pool.Controller("north")
-	for address, stage := range map[string]juju.DialStage{
-		"192.0.2.1:17070":         juju.DialOK,
-		"192.0.2.2:17070":         juju.DialRefused,
-		"gone.example.test:17070": juju.DialNoName,
-		"ctl.example.test:17070":  juju.DialWrongPeer,
-		"no port":                 juju.DialNoName,
+	for address, stage := range map[string]state.DialStage{
+		"192.0.2.1:17070":         state.DialOK,
+		"192.0.2.2:17070":         state.DialRefused,
+		"gone.example.test:17070": state.DialNoName,
+		"ctl.example.test:17070":  state.DialWrongPeer,
+		"no port":                 state.DialNoName,
 	} {
 		r.equal([]any{address, north.Probe(t.Context(), address, "").Stage}, []any{address, stage})
 	}
-	r.equal(north.Probe(t.Context(), "ctl.example.test:17070", r.Contact("south").CACert).Stage, juju.DialOK)
+	r.equal(north.Probe(t.Context(), "ctl.example.test:17070", r.Contact("south").CACert).Stage, state.DialOK)
 	r.equal(len(r.Calls()), 0)
 }
 

@@ -7,6 +7,9 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/sealed"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 )
 
 // ticket is what a ConsumeDetails seals: all that goes from one controller to the other untouched.
@@ -39,17 +42,17 @@ type consumeDetails struct {
 
 // ConsumeDetails asks for what another model needs to consume an offer. It
 // changes nothing. asUser is empty for the caller; naming another takes a superuser.
-func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (juju.ConsumeDetails, error) {
+func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (step.ConsumeDetails, error) {
 	const what = "get the consume details of %s"
 	wire, err := c.consumeDetails(ctx, url, asUser)
 	if err != nil {
-		return juju.ConsumeDetails{}, c.fail(err, what, url.Local())
+		return step.ConsumeDetails{}, c.fail(err, what, url.Local())
 	}
-	sealed, err := json.Marshal(wire.ticket)
-	return juju.ConsumeDetails{
+	encoded, err := json.Marshal(wire.ticket)
+	return step.ConsumeDetails{
 		Offer:      juju.UUID(wire.Offer.UUID),
-		Controller: juju.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
-		Ticket:     juju.Seal(sealed),
+		Controller: state.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
+		Ticket:     sealed.New(encoded),
 	}, c.fail(err, what, url.Local())
 }
 
@@ -85,7 +88,7 @@ type consumeArg struct {
 	SAAS       string              `json:"application-alias"`
 }
 
-func newConsumeArg(spec juju.ConsumeSpec) (consumeArg, error) {
+func newConsumeArg(spec step.ConsumeSpec) (consumeArg, error) {
 	var t ticket
 	if json.Unmarshal(spec.Details.Ticket.Open(), &t) != nil {
 		return consumeArg{}, errors.New("its consume details hold no ticket")
@@ -103,7 +106,7 @@ func newConsumeArg(spec juju.ConsumeSpec) (consumeArg, error) {
 
 // Consume adds a SAAS for each offer in one call, and gives the outcome of each.
 // The addresses in each spec's details are the ones that the controller stores.
-func (m *Model) Consume(ctx context.Context, specs []juju.ConsumeSpec) []error {
+func (m *Model) Consume(ctx context.Context, specs []step.ConsumeSpec) []error {
 	errs := make([]error, len(specs))
 	var args []consumeArg
 	for i, spec := range specs {

@@ -10,7 +10,10 @@ import (
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/probe"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 // probeTimeout is all that one address gets. It is short because a plan waits
@@ -25,31 +28,31 @@ type Controller struct {
 }
 
 // Stored gives what the store says, without connecting. The tunnel's Service is left unread.
-func (c *Controller) Stored() (uuid juju.UUID, provider string, tunnel *juju.Tunnel) {
+func (c *Controller) Stored() (uuid juju.UUID, provider string, tunnel state.Tunnel) {
 	if proxy := c.entry.Proxy; proxy != nil {
-		tunnel = &juju.Tunnel{APIHost: withoutCredentials(proxy.APIHost), Namespace: juju.Printable(proxy.Namespace), Cluster: clusterID(proxy.CACert)}
+		tunnel = state.Tunnel{APIHost: withoutCredentials(proxy.APIHost), Namespace: prose.Printable(proxy.Namespace), Cluster: clusterID(proxy.CACert)}
 	}
-	return c.entry.UUID, juju.Printable(c.entry.Provider), tunnel
+	return c.entry.UUID, prose.Printable(c.entry.Provider), tunnel
 }
 
 // Login connects if need be, and gives what the controller said.
-func (c *Controller) Login(ctx context.Context) (juju.Login, error) {
+func (c *Controller) Login(ctx context.Context) (state.Login, error) {
 	login, err := c.site.login(ctx)
 	login.Addresses = slices.Clone(login.Addresses)
 	return login, c.fail(err, "log in")
 }
 
 // Service reads the controller's Kubernetes Service, which takes a tunnel.
-func (c *Controller) Service(ctx context.Context) (juju.Service, error) {
+func (c *Controller) Service(ctx context.Context) (state.Service, error) {
 	const what = "read the Kubernetes service"
 	if c.site.home.tunnel == nil {
-		return juju.Service{}, c.fail(&juju.Error{Kind: juju.NotSupported, Message: "the store has no usable proxy-config for it"}, what)
+		return state.Service{}, c.fail(&state.Fault{Kind: state.NotSupported, Message: "the store has no usable proxy-config for it"}, what)
 	}
 	c.site.mu.Lock()
 	dead := c.site.dead
 	c.site.mu.Unlock()
 	if dead != nil {
-		return juju.Service{}, c.fail(dead, what)
+		return state.Service{}, c.fail(dead, what)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.site.pool.config.Timeout)
 	defer cancel()
@@ -58,7 +61,7 @@ func (c *Controller) Service(ctx context.Context) (juju.Service, error) {
 }
 
 // Config reads the controller's configuration. JAAS gives most users an empty one.
-func (c *Controller) Config(ctx context.Context) (juju.ControllerConfig, error) {
+func (c *Controller) Config(ctx context.Context) (state.ControllerConfig, error) {
 	reply, err := read[struct {
 		Config struct {
 			Name    text `json:"controller-name"`
@@ -67,7 +70,7 @@ func (c *Controller) Config(ctx context.Context) (juju.ControllerConfig, error) 
 		} `json:"config"`
 	}](ctx, c.site, "", "Controller", "ControllerConfig", nil)
 	config := reply.Config
-	return juju.ControllerConfig{Name: string(config.Name), APIPort: config.APIPort, PublicDNSAddress: string(config.Public)}, c.fail(err, "read the configuration")
+	return state.ControllerConfig{Name: string(config.Name), APIPort: config.APIPort, PublicDNSAddress: string(config.Public)}, c.fail(err, "read the configuration")
 }
 
 type modelSummary struct {
@@ -91,8 +94,8 @@ type modelSummary struct {
 
 var modelLevels = map[text]juju.ModelAccess{"read": juju.ModelRead, "write": juju.ModelWrite, "admin": juju.ModelAdmin}
 
-func (m modelSummary) digest(controller string) juju.ModelSummary {
-	summary := juju.ModelSummary{
+func (m modelSummary) digest(controller string) state.ModelSummary {
+	summary := state.ModelSummary{
 		Ref:          juju.ModelRef{Controller: controller, Owner: cmp.Or(m.Qualifier.userName(), m.OwnerTag.user()), Name: string(m.Name)},
 		UUID:         juju.UUID(m.UUID),
 		Kubernetes:   m.Type == "caas",
@@ -112,8 +115,8 @@ func (m modelSummary) digest(controller string) juju.ModelSummary {
 }
 
 // Models lists the models that the user can see, sorted.
-func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
-	models, err := readWith(ctx, c.site, "", "models of "+c.name, func(ctx context.Context, s *session) ([]juju.ModelSummary, error) {
+func (c *Controller) Models(ctx context.Context) ([]state.ModelSummary, error) {
+	models, err := readWith(ctx, c.site, "", "models of "+c.name, func(ctx context.Context, s *session) ([]state.ModelSummary, error) {
 		params := struct {
 			User string `json:"user-tag"`
 			All  bool   `json:"all,omitempty"`
@@ -122,10 +125,10 @@ func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
 		if err := s.call(ctx, "ModelManager", "ListModelSummaries", params, &reply); err != nil {
 			return nil, err
 		}
-		var models []juju.ModelSummary
+		var models []state.ModelSummary
 		for _, result := range reply.Results {
 			// A model may go while it is being listed. Any other gap could hide a namesake.
-			if err := result.err(); kindOf(err) == juju.NotFound {
+			if err := result.err(); kindOf(err) == state.NotFound {
 				continue
 			} else if err != nil {
 				return nil, err
@@ -136,7 +139,7 @@ func (c *Controller) Models(ctx context.Context) ([]juju.ModelSummary, error) {
 			}
 			models = append(models, model)
 		}
-		slices.SortFunc(models, func(a, b juju.ModelSummary) int { return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID)) })
+		slices.SortFunc(models, func(a, b state.ModelSummary) int { return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID)) })
 		// Before 4.0, a summary has the access of the local user who shares an external one's name: mostly none.
 		if login := s.login; juju.IsExternalUser(login.User) && !login.Superuser && !login.JAAS && !login.Version.AtLeast(4, 0) {
 			return models, s.readOwnAccess(ctx, models)
@@ -154,7 +157,7 @@ type modelUsers struct {
 }
 
 // readOwnAccess sets the caller's access to each model from its list of users.
-func (s *session) readOwnAccess(ctx context.Context, models []juju.ModelSummary) error {
+func (s *session) readOwnAccess(ctx context.Context, models []state.ModelSummary) error {
 	var asked entities
 	for _, model := range models {
 		asked.Entities = append(asked.Entities, entity{modelTag(model.UUID)})
@@ -199,13 +202,13 @@ func (c *Controller) Members(ctx context.Context, model juju.UUID) (map[string]j
 	}
 	// Anyone else is shown only themselves, which must not pass for the whole list.
 	if !whole {
-		return nil, c.fail(&juju.Error{Kind: juju.PermissionDenied, Message: "it takes admin access to the model"}, what)
+		return nil, c.fail(&state.Fault{Kind: state.PermissionDenied, Message: "it takes admin access to the model"}, what)
 	}
 	return members, nil
 }
 
 // User looks a user up. Only a superuser may ask about someone else.
-func (c *Controller) User(ctx context.Context, name string) (juju.User, error) {
+func (c *Controller) User(ctx context.Context, name string) (state.User, error) {
 	params := struct {
 		entities
 		IncludeDisabled bool `json:"include-disabled"`
@@ -215,13 +218,13 @@ func (c *Controller) User(ctx context.Context, name string) (juju.User, error) {
 		Disabled bool   `json:"disabled"`
 	}]]](ctx, c.site, "", "UserManager", "UserInfo", params))
 	if err != nil {
-		return juju.User{}, c.fail(err, "look up user %s", name)
+		return state.User{}, c.fail(err, "look up user %s", name)
 	}
-	return juju.User{Superuser: info.Result.Access == "superuser", Disabled: info.Result.Disabled}, nil
+	return state.User{Superuser: info.Result.Access == "superuser", Disabled: info.Result.Disabled}, nil
 }
 
 // Cloud reads a cloud's definition.
-func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error) {
+func (c *Controller) Cloud(ctx context.Context, name string) (state.Cloud, error) {
 	result, err := only(read[results[struct {
 		failure
 		Cloud *struct {
@@ -238,13 +241,13 @@ func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error)
 		err = errEmptyReply
 	}
 	// Juju hides a cloud from those who may not add a model to it.
-	if kindOf(err) == juju.NotFound && !c.site.superuser(ctx) {
-		err = &juju.Error{Kind: juju.PermissionDenied, Message: "it takes add-model access to the cloud"}
+	if kindOf(err) == state.NotFound && !c.site.superuser(ctx) {
+		err = &state.Fault{Kind: state.PermissionDenied, Message: "it takes add-model access to the cloud"}
 	}
 	if err != nil {
-		return juju.Cloud{}, c.fail(err, "read cloud %s", name)
+		return state.Cloud{}, c.fail(err, "read cloud %s", name)
 	}
-	cloud := juju.Cloud{Type: string(result.Cloud.Type), Endpoint: withoutCredentials(result.Cloud.Endpoint), RegionEndpoints: map[string]string{}}
+	cloud := state.Cloud{Type: string(result.Cloud.Type), Endpoint: withoutCredentials(result.Cloud.Endpoint), RegionEndpoints: map[string]string{}}
 	for _, region := range result.Cloud.Regions {
 		if region.Endpoint != "" {
 			cloud.RegionEndpoints[string(region.Name)] = withoutCredentials(region.Endpoint)
@@ -257,7 +260,7 @@ func (c *Controller) Cloud(ctx context.Context, name string) (juju.Cloud, error)
 }
 
 // SecretBackends lists the controller's backends, sorted. Juju 2.9 gives NotSupported.
-func (c *Controller) SecretBackends(ctx context.Context) ([]juju.SecretBackend, error) {
+func (c *Controller) SecretBackends(ctx context.Context) ([]state.SecretBackend, error) {
 	params := struct {
 		Names  []string `json:"names"`
 		Reveal bool     `json:"reveal"`
@@ -271,27 +274,27 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]juju.SecretBackend, 
 			} `json:"config"`
 		} `json:"result"`
 	}]](ctx, c.site, "", "SecretBackends", "ListSecretBackends", params)
-	var backends []juju.SecretBackend
+	var backends []state.SecretBackend
 	for _, result := range reply.Results {
 		// An item's error is about the backend's health, and may come with a whole result.
 		if backend := result.Result; backend.Name != "" {
-			backends = append(backends, juju.SecretBackend{Name: string(backend.Name), Type: string(backend.Type), Endpoint: withoutCredentials(backend.Config.Endpoint)})
+			backends = append(backends, state.SecretBackend{Name: string(backend.Name), Type: string(backend.Type), Endpoint: withoutCredentials(backend.Config.Endpoint)})
 		}
 	}
-	slices.SortFunc(backends, func(a, b juju.SecretBackend) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(backends, func(a, b state.SecretBackend) int { return cmp.Compare(a.Name, b.Name) })
 	return backends, c.fail(err, "list the secret backends")
 }
 
 // Record gives the addresses that this controller has stored for a model on
 // another one, or NotFound. Juju does not say that controller's UUID.
-func (c *Controller) Record(ctx context.Context, offeringModel juju.UUID) (juju.ExternalController, error) {
+func (c *Controller) Record(ctx context.Context, offeringModel juju.UUID) (state.ExternalController, error) {
 	record := c.Records(ctx, []juju.UUID{offeringModel})[offeringModel]
-	return record.Value, record.Err
+	return record.Value, record.Err()
 }
 
 // Records is Record for many models, in one call.
-func (c *Controller) Records(ctx context.Context, offeringModels []juju.UUID) map[juju.UUID]juju.Fact[juju.ExternalController] {
-	records, models := map[juju.UUID]juju.Fact[juju.ExternalController]{}, juju.Set(offeringModels)
+func (c *Controller) Records(ctx context.Context, offeringModels []juju.UUID) map[juju.UUID]state.Fact[state.ExternalController] {
+	records, models := map[juju.UUID]state.Fact[state.ExternalController]{}, lists.Set(offeringModels)
 	if len(models) == 0 {
 		return records
 	}
@@ -308,28 +311,28 @@ func (c *Controller) Records(ctx context.Context, offeringModels []juju.UUID) ma
 		callErr = wrongCount(len(reply.Results), len(models))
 	}
 	for i, model := range models {
-		var record juju.ExternalController
+		var record state.ExternalController
 		err := callErr
 		if err == nil {
 			result := reply.Results[i]
-			record, err = juju.ExternalController{Addresses: strs(result.Addresses), CACert: result.CACert}, result.err()
+			record, err = state.ExternalController{Addresses: strs(result.Addresses), CACert: result.CACert}, result.err()
 		}
-		records[model] = juju.Read(record, c.fail(err, "read the offering controller's stored addresses"))
+		records[model] = state.Read(record, c.fail(err, "read the offering controller's stored addresses"))
 	}
 	return records
 }
 
 // Probe tries one of the controller's addresses from the laptop, verifying it as
 // another controller would. An empty caCert means the one in the store.
-func (c *Controller) Probe(ctx context.Context, address, caCert string) juju.Dial {
+func (c *Controller) Probe(ctx context.Context, address, caCert string) state.Dial {
 	roots, err := parseCA(cmp.Or(caCert, c.entry.CACert))
 	if err != nil {
-		return juju.Dial{Stage: juju.DialWrongPeer, Detail: err.Error()}
+		return state.Dial{Stage: state.DialWrongPeer, Detail: err.Error()}
 	}
 	pool := c.site.pool
 	config := &tls.Config{RootCAs: roots, ServerName: serverName}
 	if roots == nil {
-		config = &tls.Config{RootCAs: pool.config.Roots, ServerName: juju.HostOf(address)}
+		config = &tls.Config{RootCAs: pool.config.Roots, ServerName: state.HostOf(address)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, min(probeTimeout, pool.config.Timeout))
 	defer cancel()

@@ -8,6 +8,8 @@ import (
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 type loginRequest struct {
@@ -77,7 +79,7 @@ func (s *site) redirectedCredential(to *destination) (credential, error) {
 		return credential{}, s.refusal(err.Error())
 	}
 	// juju login would renew only the cookie of the controller that redirects.
-	refusal := &loginError{kind: juju.LoginRefused, reason: "the model is on another controller, where the login has expired: run juju status on that model"}
+	refusal := &loginError{kind: state.LoginRefused, reason: "the model is on another controller, where the login has expired: run juju status on that model"}
 	return loginRequest{Macaroons: macaroons, BakeryVersion: bakeryVersion}.credential(refusal), nil
 }
 
@@ -113,5 +115,5 @@ func (s *site) tokenCredential() (credential, error) {
 }
 
 func (s *site) refusal(why string) *loginError {
-	return &loginError{kind: juju.LoginRefused, reason: why + ": run " + juju.Command("juju", "login", "-c", s.entry.Name)}
+	return &loginError{kind: state.LoginRefused, reason: why + ": run " + shell.Command("juju", "login", "-c", s.entry.Name)}
 }

@@ -19,8 +19,9 @@ import (
 	"github.com/coder/websocket"
 
 	"juju-xrel/internal/clients/tunnel"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/probe"
+	"juju-xrel/internal/state"
 )
 
 const (
@@ -58,7 +59,7 @@ type way struct {
 // parseEndpoints takes host:port, with the scheme or path that newer clients allow.
 func parseEndpoints(texts []string) []endpoint {
 	var endpoints []endpoint
-	for _, text := range juju.Set(texts) {
+	for _, text := range lists.Set(texts) {
 		if !strings.Contains(text, "://") {
 			text = "wss://" + text
 		}
@@ -123,7 +124,7 @@ func (d *destination) openTunnel(ctx context.Context, path string) (*websocket.C
 
 // miss is why one attempt gave no WebSocket.
 type miss struct {
-	juju.Dial
+	state.Dial
 	status int // of the HTTP answer, if it got that far
 }
 
@@ -216,13 +217,13 @@ func (d *destination) failure(misses map[string]miss) error {
 
 // attempt climbs one way: TCP, TLS, then the WebSocket handshake.
 func (d *destination) attempt(ctx context.Context, w way, path string) (*websocket.Conn, miss) {
-	public := &tls.Config{RootCAs: d.pool.config.Roots, ServerName: juju.HostOf(cmp.Or(d.publicHostname, w.address))}
+	public := &tls.Config{RootCAs: d.pool.config.Roots, ServerName: state.HostOf(cmp.Or(d.publicHostname, w.address))}
 	config := public
 	if d.roots != nil {
 		config = &tls.Config{RootCAs: d.roots, ServerName: serverName}
 	}
 	conn, failed := secure(ctx, w.route, config)
-	if failed.Stage == juju.DialWrongPeer && d.roots != nil && d.publicHostname != "" {
+	if failed.Stage == state.DialWrongPeer && d.roots != nil && d.publicHostname != "" {
 		conn, failed = secure(ctx, w.route, public)
 	}
 	if conn == nil {
@@ -239,12 +240,12 @@ func (d *destination) attempt(ctx context.Context, w way, path string) (*websock
 	}
 	_ = conn.Close()
 	if response != nil {
-		return nil, miss{juju.Dial{Stage: juju.DialOK, Detail: "answered " + statusText(response.StatusCode)}, response.StatusCode}
+		return nil, miss{state.Dial{Stage: state.DialOK, Detail: "answered " + statusText(response.StatusCode)}, response.StatusCode}
 	}
-	return nil, miss{Dial: juju.Dial{Stage: juju.DialSilent, Detail: "connects, but does not open the API"}}
+	return nil, miss{Dial: state.Dial{Stage: state.DialSilent, Detail: "connects, but does not open the API"}}
 }
 
-func secure(ctx context.Context, route probe.Route, config *tls.Config) (net.Conn, juju.Dial) {
+func secure(ctx context.Context, route probe.Route, config *tls.Config) (net.Conn, state.Dial) {
 	socket, err := route(ctx)
 	if err != nil {
 		return nil, probe.Unconnected(err)
@@ -253,11 +254,11 @@ func secure(ctx context.Context, route probe.Route, config *tls.Config) (net.Con
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = socket.Close()
 		if forward, ok := errors.AsType[*tunnel.ForwardError](err); ok {
-			return nil, juju.Dial{Stage: juju.DialRefused, Detail: forward.Reason}
+			return nil, state.Dial{Stage: state.DialRefused, Detail: forward.Reason}
 		}
 		return nil, probe.Unverified(err)
 	}
-	return abrupt{conn, socket}, juju.Dial{}
+	return abrupt{conn, socket}, state.Dial{}
 }
 
 // abrupt closes without TLS's farewell, which blocks for seconds on a dead link.

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"juju-xrel/internal/clients/rpc"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 // unreachableError is a connection that could not be made.
@@ -23,7 +24,7 @@ func (e *unreachableError) Error() string { return e.reason }
 
 // loginError is a login that failed.
 type loginError struct {
-	kind   juju.ErrorKind
+	kind   state.FaultKind
 	reason string
 	// vague says that the words fit both bad credentials and a fault of the model.
 	vague bool
@@ -40,96 +41,96 @@ func (e *lostError) Error() string {
 
 const codeRedirect = "redirection required"
 
-var kindsByCode = map[string]juju.ErrorKind{
-	"unauthorized access":         juju.PermissionDenied,
-	"forbidden":                   juju.PermissionDenied,
-	"not found":                   juju.NotFound,
-	"model not found":             juju.NotFound,
-	"user not found":              juju.NotFound,
-	"already exists":              juju.AlreadyExists,
-	"quota limit exceeded":        juju.LimitReached,
-	"operation is blocked":        juju.Blocked,
-	"not supported":               juju.NotSupported,
-	"not implemented":             juju.NotSupported,
-	"incompatible client":         juju.NotSupported,
-	codeRedirect:                  juju.Migrated,
-	"try again":                   juju.Busy,
-	"upgrade in progress":         juju.Busy,
-	"model migration in progress": juju.Busy,
-	"model migrating":             juju.Busy, // JAAS
-	"access required":             juju.PermissionDenied,
-	"login expired":               juju.LoginRefused,
-	"no credentials provided":     juju.LoginRefused,
-	"macaroon discharge required": juju.LoginRefused,
-	"session token invalid":       juju.LoginRefused,
+var kindsByCode = map[string]state.FaultKind{
+	"unauthorized access":         state.PermissionDenied,
+	"forbidden":                   state.PermissionDenied,
+	"not found":                   state.NotFound,
+	"model not found":             state.NotFound,
+	"user not found":              state.NotFound,
+	"already exists":              state.AlreadyExists,
+	"quota limit exceeded":        state.LimitReached,
+	"operation is blocked":        state.Blocked,
+	"not supported":               state.NotSupported,
+	"not implemented":             state.NotSupported,
+	"incompatible client":         state.NotSupported,
+	codeRedirect:                  state.Migrated,
+	"try again":                   state.Busy,
+	"upgrade in progress":         state.Busy,
+	"model migration in progress": state.Busy,
+	"model migrating":             state.Busy, // JAAS
+	"access required":             state.PermissionDenied,
+	"login expired":               state.LoginRefused,
+	"no credentials provided":     state.LoginRefused,
+	"macaroon discharge required": state.LoginRefused,
+	"session token invalid":       state.LoginRefused,
 }
 
 // kindsByText serves where Juju gives no code, or one that says too little. The first to fit wins.
 var kindsByText = []struct {
 	words string
-	kind  juju.ErrorKind
+	kind  state.FaultKind
 }{
-	{"is dying", juju.Dying},
-	{"is terminating", juju.Dying},
-	{"is not alive", juju.Dying},
-	{"updating offers is not supported", juju.NotUpdatable},
-	{"maximum relation limit", juju.LimitReached},
-	{"has active consumers", juju.InUse},
-	{"offer has ", juju.InUse},
-	{", it has ", juju.InUse},
-	{"no relations found", juju.NotRelatable},
-	{"ambiguous relation", juju.NotRelatable},
-	{"no compatible endpoints", juju.NotRelatable},
-	{"relation endpoint not found", juju.NotRelatable},
-	{"can only offer endpoints with global scope", juju.NotRelatable},
-	{"cannot add relation between saas", juju.NotRelatable},
-	{"maintenance in progress", juju.Busy},
-	{"access or greater", juju.AlreadyExists},
-	{"already exists", juju.AlreadyExists},
-	{"does not exist locally", juju.NotFound},
-	{"unknown model", juju.NotFound},
-	{"permission denied", juju.PermissionDenied},
-	{"issing permission for", juju.PermissionDenied}, // JAAS, with either capital
+	{"is dying", state.Dying},
+	{"is terminating", state.Dying},
+	{"is not alive", state.Dying},
+	{"updating offers is not supported", state.NotUpdatable},
+	{"maximum relation limit", state.LimitReached},
+	{"has active consumers", state.InUse},
+	{"offer has ", state.InUse},
+	{", it has ", state.InUse},
+	{"no relations found", state.NotRelatable},
+	{"ambiguous relation", state.NotRelatable},
+	{"no compatible endpoints", state.NotRelatable},
+	{"relation endpoint not found", state.NotRelatable},
+	{"can only offer endpoints with global scope", state.NotRelatable},
+	{"cannot add relation between saas", state.NotRelatable},
+	{"maintenance in progress", state.Busy},
+	{"access or greater", state.AlreadyExists},
+	{"already exists", state.AlreadyExists},
+	{"does not exist locally", state.NotFound},
+	{"unknown model", state.NotFound},
+	{"permission denied", state.PermissionDenied},
+	{"issing permission for", state.PermissionDenied}, // JAAS, with either capital
 }
 
-func kindOfRefusal(refusal *rpc.Error) juju.ErrorKind {
+func kindOfRefusal(refusal *rpc.Error) state.FaultKind {
 	coded := kindsByCode[refusal.Code]
-	if coded != juju.Unrecognised && coded != juju.AlreadyExists {
+	if coded != state.Unrecognised && coded != state.AlreadyExists {
 		return coded
 	}
 	for _, rule := range kindsByText {
-		if strings.Contains(refusal.Message, rule.words) && (coded == juju.Unrecognised || rule.kind == juju.Dying || rule.kind == juju.NotUpdatable) {
+		if strings.Contains(refusal.Message, rule.words) && (coded == state.Unrecognised || rule.kind == state.Dying || rule.kind == state.NotUpdatable) {
 			return rule.kind
 		}
 	}
-	if coded == juju.Unrecognised && strings.HasSuffix(refusal.Message, " not found") {
-		return juju.NotFound
+	if coded == state.Unrecognised && strings.HasSuffix(refusal.Message, " not found") {
+		return state.NotFound
 	}
 	return coded
 }
 
-func kindOf(err error) juju.ErrorKind {
+func kindOf(err error) state.FaultKind {
 	if refusal, ok := errors.AsType[*rpc.Error](err); ok {
 		return kindOfRefusal(refusal)
 	}
 	if login, ok := errors.AsType[*loginError](err); ok {
 		return login.kind
 	}
-	if known, ok := errors.AsType[*juju.Error](err); ok {
+	if known, ok := errors.AsType[*state.Fault](err); ok {
 		return known.Kind
 	}
 	if _, ok := errors.AsType[*lostError](err); ok {
-		return juju.ReplyLost
+		return state.ReplyLost
 	}
 	if _, ok := errors.AsType[*unreachableError](err); ok || errors.Is(err, rpc.ErrLost) || errors.Is(err, errNoReply) || interruption(err) != nil {
-		return juju.Unreachable
+		return state.Unreachable
 	}
-	return juju.Unrecognised
+	return state.Unrecognised
 }
 
 func inMaintenance(err error) bool {
 	refusal, ok := errors.AsType[*rpc.Error](err)
-	return ok && kindOfRefusal(refusal) == juju.Busy && refusal.Code != "try again"
+	return ok && kindOfRefusal(refusal) == state.Busy && refusal.Code != "try again"
 }
 
 // interruption gives the context's error behind err, if there is one.
@@ -145,29 +146,29 @@ func interruption(err error) error {
 	return nil
 }
 
-// interruptedError is both a *juju.Error and the context's error.
+// interruptedError is both a *state.Fault and the context's error.
 type interruptedError struct {
-	described *juju.Error
+	described *state.Fault
 	cause     error
 }
 
 func (e *interruptedError) Error() string   { return e.described.Message }
 func (e *interruptedError) Unwrap() []error { return []error{e.described, e.cause} }
 
-// fail turns any failure into a *juju.Error that names the controller; nil stays nil.
+// fail turns any failure into a *state.Fault that names the controller; nil stays nil.
 // One that kept us from asking at all reads the same whatever was to be asked.
 func (c *Controller) fail(err error, format string, args ...any) error {
 	if err == nil {
 		return nil
 	}
-	described := &juju.Error{Kind: kindOf(err)}
+	described := &state.Fault{Kind: kindOf(err)}
 	what := fmt.Sprintf(format, args...) + " on"
 	if _, ok := errors.AsType[*unreachableError](err); ok {
 		what = "reach"
-	} else if _, ok := errors.AsType[*loginError](err); ok && described.Kind == juju.LoginRefused {
+	} else if _, ok := errors.AsType[*loginError](err); ok && described.Kind == state.LoginRefused {
 		what = "log in to"
 	}
-	described.Message = juju.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, c.site.redact(err.Error())))
+	described.Message = prose.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, c.site.redact(err.Error())))
 	if cause := interruption(err); cause != nil {
 		return &interruptedError{described, cause}
 	}
@@ -203,5 +204,5 @@ func outcome(err error) string {
 }
 
 func wrongCount(got, want int) error {
-	return fmt.Errorf("the reply has %s instead of %d", juju.Count(got, "result"), want)
+	return fmt.Errorf("the reply has %s instead of %d", prose.Count(got, "result"), want)
 }

@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/probe"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 const (
@@ -29,17 +31,17 @@ var plainAddress = regexp.MustCompile(`^(?:[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-F
 
 // ProbeFrom tests over TCP whether a controller can reach the addresses. Call it
 // on that controller's own model, where it leaves an operation in the history.
-func (m *Model) ProbeFrom(ctx context.Context, addresses []string) map[string]juju.Fact[juju.Dial] {
-	facts := map[string]juju.Fact[juju.Dial]{}
-	record := func(address string, dial juju.Dial, err error) {
-		facts[address] = juju.Read(dial, m.controller.fail(err, "run the probe"))
+func (m *Model) ProbeFrom(ctx context.Context, addresses []string) map[string]state.Fact[state.Dial] {
+	facts := map[string]state.Fact[state.Dial]{}
+	record := func(address string, dial state.Dial, err error) {
+		facts[address] = state.Read(dial, m.controller.fail(err, "run the probe"))
 	}
 	var plain []string
-	for _, address := range juju.Set(addresses) {
+	for _, address := range lists.Set(addresses) {
 		if plainAddress.MatchString(address) {
 			plain = append(plain, address)
 		} else {
-			record(address, juju.Dial{}, fmt.Errorf("%q is not a plain host:port", address))
+			record(address, state.Dial{}, fmt.Errorf("%q is not a plain host:port", address))
 		}
 	}
 	if len(plain) == 0 {
@@ -48,7 +50,7 @@ func (m *Model) ProbeFrom(ctx context.Context, addresses []string) map[string]ju
 	outputs, err := m.exec(ctx, probeScript(plain))
 	for i, address := range plain {
 		if err != nil {
-			record(address, juju.Dial{}, err)
+			record(address, state.Dial{}, err)
 			continue
 		}
 		dial, err := agreedDial(outputs, i)
@@ -64,7 +66,7 @@ func probeScript(addresses []string) string {
 	for i, address := range addresses {
 		host, port, _ := net.SplitHostPort(address)
 		// Juju refuses a script that holds "juju-exec" or "juju-run" anywhere, as a host's name may.
-		words := strings.ReplaceAll(juju.Command(host, port), "juju-", `juju''-`)
+		words := strings.ReplaceAll(shell.Command(host, port), "juju-", `juju''-`)
 		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); echo "xrel %d $? ${said//$'\n'/ }"; } &`+"\n",
 			connectSeconds, words, i)
 	}
@@ -73,26 +75,26 @@ func probeScript(addresses []string) string {
 }
 
 // agreedDial needs all nodes to agree on success or failure, since any may be the one that dials.
-func agreedDial(outputs []string, index int) (juju.Dial, error) {
-	var dials []juju.Dial
+func agreedDial(outputs []string, index int) (state.Dial, error) {
+	var dials []state.Dial
 	for _, output := range outputs {
 		dial, err := readDial(output, index)
 		if err != nil {
-			return juju.Dial{}, err
+			return state.Dial{}, err
 		}
 		dials = append(dials, dial)
 	}
 	best, worst := slices.MaxFunc(dials, probe.Compare), slices.MinFunc(dials, probe.Compare)
-	if best.Stage == juju.DialOK && worst.Stage != juju.DialOK {
-		return juju.Dial{}, fmt.Errorf("some of its nodes connect and others do not (%s)", worst.Detail)
+	if best.Stage == state.DialOK && worst.Stage != state.DialOK {
+		return state.Dial{}, fmt.Errorf("some of its nodes connect and others do not (%s)", worst.Detail)
 	}
 	return best, nil
 }
 
-func readDial(output string, index int) (juju.Dial, error) {
+func readDial(output string, index int) (state.Dial, error) {
 	_, line, found := strings.Cut("\n"+output, "\nxrel "+strconv.Itoa(index)+" ")
 	if !found {
-		return juju.Dial{}, errors.New("the script printed no result")
+		return state.Dial{}, errors.New("the script printed no result")
 	}
 	line, _, _ = strings.Cut(line, "\n")
 	status, said, _ := strings.Cut(line, " ")
@@ -101,19 +103,19 @@ func readDial(output string, index int) (juju.Dial, error) {
 	}
 	switch {
 	case status == "0":
-		return juju.Dial{Stage: juju.DialOK, Detail: "accepts a connection"}, nil
+		return state.Dial{Stage: state.DialOK, Detail: "accepts a connection"}, nil
 	case status == "126" || status == "127":
-		return juju.Dial{}, &juju.Error{Kind: juju.NotSupported, Message: "timeout or bash is missing there"}
+		return state.Dial{}, &state.Fault{Kind: state.NotSupported, Message: "timeout or bash is missing there"}
 	case status == "124" || says("timed out"):
-		return juju.Dial{Stage: juju.DialSilent, Detail: "no answer"}, nil
+		return state.Dial{Stage: state.DialSilent, Detail: "no answer"}, nil
 	case says("not known", "name resolution", "No address associated", "does not resolve"):
-		return juju.Dial{Stage: juju.DialNoName, Detail: "the name does not resolve"}, nil
+		return state.Dial{Stage: state.DialNoName, Detail: "the name does not resolve"}, nil
 	case says("refused"):
-		return juju.Dial{Stage: juju.DialRefused, Detail: "connection refused"}, nil
+		return state.Dial{Stage: state.DialRefused, Detail: "connection refused"}, nil
 	case says("No route", "unreachable"):
-		return juju.Dial{Stage: juju.DialSilent, Detail: "no route to it"}, nil
+		return state.Dial{Stage: state.DialSilent, Detail: "no route to it"}, nil
 	}
-	return juju.Dial{}, fmt.Errorf("the test ended with status %s: %s", status, said)
+	return state.Dial{}, fmt.Errorf("the test ended with status %s: %s", status, said)
 }
 
 type runParams struct {
@@ -160,7 +162,7 @@ func (m *Model) exec(ctx context.Context, script string) ([]string, error) {
 	}
 	params := status.controllerNodes()
 	if len(params.Machines)+len(params.Units) == 0 {
-		return nil, &juju.Error{Kind: juju.NotSupported, Message: "it has no machine or unit to run a command on"}
+		return nil, &state.Fault{Kind: state.NotSupported, Message: "it has no machine or unit to run a command on"}
 	}
 	params.Commands, params.Timeout = script, execTimeout
 	var enqueued struct {

@@ -6,12 +6,13 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // locate fills in the model of offers that came without one, as a recent JAAS
 // lists them. It leaves out their own UUIDs too, which nothing depends on.
-func (c *Controller) locate(ctx context.Context, offers []juju.Offer) error {
-	if !slices.ContainsFunc(offers, func(o juju.Offer) bool { return o.Model == "" }) {
+func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
+	if !slices.ContainsFunc(offers, func(o state.Offer) bool { return o.Model == "" }) {
 		return nil
 	}
 	login, err := c.site.login(ctx)

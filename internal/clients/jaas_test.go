@@ -10,6 +10,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/sandbox"
+	"juju-xrel/internal/state"
 )
 
 func TestOffersOnJAASAreGivenTheirModels(t *testing.T) {
@@ -40,7 +41,7 @@ func TestRefusalsInTheWordsOfJAAS(t *testing.T) {
 	r.faults("List", sandbox.CallError("model migrating", "model is finishing migration, please retry later"))
 	r.ok(errOf(model.Blocks(t.Context())))
 	r.faults("List", sandbox.CallError("", "Missing permission for model-1234:admin"))
-	r.fails(errOf(model.Blocks(t.Context())), juju.PermissionDenied)
+	r.fails(errOf(model.Blocks(t.Context())), state.PermissionDenied)
 }
 
 func TestARedirectTakesOnlyTheCookieOfItsController(t *testing.T) {
@@ -52,7 +53,7 @@ func TestARedirectTakesOnlyTheCookieOfItsController(t *testing.T) {
 	r.ok(os.WriteFile(path, must(json.Marshal(jar[:2])), 0o600))
 	hub := r.pool.Controller("hub")
 	r.ok(errOf(hub.Model(r.uuid("east:alice@example.test/db")).Status(t.Context())))
-	r.fails(errOf(hub.Model(r.uuid("west:alice@example.test/shop")).Status(t.Context())), juju.LoginRefused, "run juju status on that model")
+	r.fails(errOf(hub.Model(r.uuid("west:alice@example.test/shop")).Status(t.Context())), state.LoginRefused, "run juju status on that model")
 	for _, call := range r.Calls() {
 		if call.Controller == "west" && bytes.Contains(call.Params, []byte("declared")) {
 			t.Error("west was sent another controller's cookie")

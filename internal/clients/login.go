@@ -13,6 +13,9 @@ import (
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 const (
@@ -32,11 +35,11 @@ type hostPorts [][]struct {
 	Scope text   `json:"scope"`
 }
 
-func (servers hostPorts) addresses() []juju.Address {
-	var addresses []juju.Address
+func (servers hostPorts) addresses() []state.Address {
+	var addresses []state.Address
 	for _, node := range servers {
 		for _, a := range node {
-			addresses = append(addresses, juju.Address{Host: juju.Printable(a.Value), Port: a.Port, Scope: string(a.Scope)})
+			addresses = append(addresses, state.Address{Host: prose.Printable(a.Value), Port: a.Port, Scope: string(a.Scope)})
 		}
 	}
 	return addresses
@@ -44,7 +47,7 @@ func (servers hostPorts) addresses() []juju.Address {
 
 // usable leaves out the addresses that would lead to this machine or its link, as Juju's client does.
 func (servers hostPorts) usable() []string {
-	return juju.Strings(slices.DeleteFunc(servers.addresses(), func(a juju.Address) bool { return !a.Routable() }))
+	return lists.Strings(slices.DeleteFunc(servers.addresses(), func(a state.Address) bool { return !a.Routable() }))
 }
 
 type loginResult struct {
@@ -73,7 +76,7 @@ type redirection struct {
 }
 
 // login gives what the controller said when we logged in to it.
-func (s *site) login(ctx context.Context) (login juju.Login, err error) {
+func (s *site) login(ctx context.Context) (login state.Login, err error) {
 	err = s.run(ctx, "", reading, func(session *session) error {
 		login = session.login
 		return nil
@@ -189,7 +192,7 @@ func (s *session) accept(result loginResult, cred credential) error {
 			s.facades[facade.Name] = bestVersion(facade.Versions, newest)
 		}
 	}
-	s.login = juju.Login{
+	s.login = state.Login{
 		UUID:      cmp.Or(result.ControllerTag.uuid("controller-"), s.site.entry.UUID),
 		Version:   version,
 		JAAS:      jaas,
@@ -207,7 +210,7 @@ func (s *session) accept(result loginResult, cred credential) error {
 func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destination, error) {
 	var to redirection
 	if json.Unmarshal(refusal.Info, &to) == nil && len(to.Servers) > 0 && to.CACert != "" {
-		return nil, &loginError{kind: juju.Migrated, reason: "the model has migrated to " + s.site.nameOf(to)}
+		return nil, &loginError{kind: state.Migrated, reason: "the model has migrated to " + s.site.nameOf(to)}
 	}
 	if err := s.send(ctx, rpc.Method{Facade: "Admin", Version: 3, Name: "RedirectInfo"}, nil, &to); err != nil {
 		return nil, err
@@ -232,10 +235,10 @@ func (s *site) nameOf(to redirection) string {
 	if to.Alias != "" {
 		name = fmt.Sprintf("controller %q", to.Alias)
 	}
-	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, juju.List(to.Servers.usable()))
+	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, prose.List(to.Servers.usable()))
 }
 
-var errNoModel = &loginError{kind: juju.NotFound, reason: "the model does not exist there"}
+var errNoModel = &loginError{kind: state.NotFound, reason: "the model does not exist there"}
 
 func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirected bool) error {
 	if silence, ok := errors.AsType[*rpc.NoReplyError](err); ok {
@@ -252,19 +255,19 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 		return err
 	}
 	switch kind := kindOf(err); {
-	case kind == juju.Busy:
+	case kind == state.Busy:
 		return err
 	case strings.Contains(refusal.Message, "invalid entity name or password"):
 		refused := *cred.refusal
 		refused.vague = true
 		return &refused
-	case kind == juju.NotFound && refusal.Code != "user not found":
+	case kind == state.NotFound && refusal.Code != "user not found":
 		return errNoModel
-	case kind == juju.PermissionDenied && model != "":
+	case kind == state.PermissionDenied && model != "":
 		return &loginError{kind: kind, reason: "permission denied", vague: true}
-	case kind == juju.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
+	case kind == state.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
 		return s.refusal("this user may not log in")
-	case kind == juju.PermissionDenied || kind == juju.LoginRefused || kind == juju.NotFound:
+	case kind == state.PermissionDenied || kind == state.LoginRefused || kind == state.NotFound:
 		return cred.refusal
 	case strings.Contains(refusal.Message, "login from old clients"):
 		return s.refusal("it does not take the kind of login that the store has")

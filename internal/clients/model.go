@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 )
 
 // Model is the client of one model. Its connection does not wait for the controller's.
@@ -29,13 +31,13 @@ func (m *Model) Connected() bool {
 var publishedCharm = regexp.MustCompile(`^(ch|cs):.*-\d+$`)
 
 // Charm reads the metadata of a charm that the model uses.
-func (m *Model) Charm(ctx context.Context, url string) (juju.Charm, error) {
+func (m *Model) Charm(ctx context.Context, url string) (state.Charm, error) {
 	key := flightKey{model: m.uuid, what: "charm " + url}
 	if publishedCharm.MatchString(url) {
 		key.model = ""
 	}
 	ours := make(chan struct{})
-	charm, err := share(ctx, &m.site.kept, key, func(ctx context.Context) (juju.Charm, error) {
+	charm, err := share(ctx, &m.site.kept, key, func(ctx context.Context) (state.Charm, error) {
 		close(ours)
 		return m.readCharm(ctx, url)
 	})
@@ -51,7 +53,7 @@ func (m *Model) Charm(ctx context.Context, url string) (juju.Charm, error) {
 	return charm, m.controller.fail(err, "read charm %s", url)
 }
 
-func (m *Model) readCharm(ctx context.Context, url string) (juju.Charm, error) {
+func (m *Model) readCharm(ctx context.Context, url string) (state.Charm, error) {
 	reply, err := read[struct {
 		Meta *struct {
 			Provides map[text]wireEndpoint `json:"provides"`
@@ -60,43 +62,43 @@ func (m *Model) readCharm(ctx context.Context, url string) (juju.Charm, error) {
 		} `json:"meta"`
 	}](ctx, m.site, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
 	if err != nil {
-		return juju.Charm{}, err
+		return state.Charm{}, err
 	} else if reply.Meta == nil {
-		return juju.Charm{}, errEmptyReply
+		return state.Charm{}, errEmptyReply
 	}
 	// A subordinate may require an endpoint of this name, which then hides the implicit one.
-	byName := map[text]wireEndpoint{juju.JujuInfo: {Name: juju.JujuInfo, Role: text(juju.Provider), Interface: juju.JujuInfo}}
-	declare := func(role juju.Role, declared map[text]wireEndpoint) {
+	byName := map[text]wireEndpoint{state.JujuInfo: {Name: state.JujuInfo, Role: text(state.Provider), Interface: state.JujuInfo}}
+	declare := func(role state.Role, declared map[text]wireEndpoint) {
 		for name, endpoint := range declared {
 			endpoint.Name, endpoint.Role = name, text(role)
 			byName[name] = endpoint
 		}
 	}
-	declare(juju.Provider, reply.Meta.Provides)
-	declare(juju.Requirer, reply.Meta.Requires)
-	declare(juju.Peer, reply.Meta.Peers)
-	return juju.Charm{Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
+	declare(state.Provider, reply.Meta.Provides)
+	declare(state.Requirer, reply.Meta.Requires)
+	declare(state.Peer, reply.Meta.Peers)
+	return state.Charm{Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
 }
 
-var blockKinds = map[string]juju.BlockKind{"BlockChange": juju.BlockAll, "BlockRemove": juju.BlockRemove, "BlockDestroy": juju.BlockDestroy}
+var blockKinds = map[string]state.BlockKind{"BlockChange": state.BlockAll, "BlockRemove": state.BlockRemove, "BlockDestroy": state.BlockDestroy}
 
 // Blocks lists what juju disable-command has stopped, sorted.
-func (m *Model) Blocks(ctx context.Context) ([]juju.Block, error) {
+func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 	const what = "list the model's disabled commands"
 	reply, err := read[results[item[struct {
 		Type    string `json:"type"`
 		Message text   `json:"message"`
 	}]]](ctx, m.site, m.uuid, "Block", "List", nil)
-	var blocks []juju.Block
+	var blocks []state.Block
 	for _, block := range reply.Results {
 		if err := block.err(); err != nil {
 			return nil, m.controller.fail(err, what)
 		}
 		if kind, known := blockKinds[block.Result.Type]; known {
-			blocks = append(blocks, juju.Block{Kind: kind, Message: string(block.Result.Message)})
+			blocks = append(blocks, state.Block{Kind: kind, Message: string(block.Result.Message)})
 		}
 	}
-	slices.SortFunc(blocks, func(a, b juju.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
+	slices.SortFunc(blocks, func(a, b state.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
 	return blocks, m.controller.fail(err, what)
 }
 
@@ -105,11 +107,11 @@ func (m *Model) change(ctx context.Context, method string, params any) error {
 }
 
 // Relate adds a relation. The caller must not let two overlap in one model, where Juju's own checks race.
-func (m *Model) Relate(ctx context.Context, a, b juju.RelationEnd, via []netip.Prefix) error {
+func (m *Model) Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error {
 	params := struct {
 		Endpoints []string `json:"endpoints"`
 		Via       []string `json:"via-cidrs,omitempty"`
-	}{[]string{a.String(), b.String()}, juju.Strings(via)}
+	}{[]string{a.String(), b.String()}, lists.Strings(via)}
 	return m.controller.fail(m.change(ctx, "AddRelation", params), "relate %s and %s", a, b)
 }
 

@@ -9,6 +9,10 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 )
 
 const (
@@ -64,12 +68,12 @@ type wireOffer struct {
 
 // Offers lists what the user can see of one model's offers, sorted by name:
 // the admin's view where that is allowed, and otherwise the consumer's.
-func (c *Controller) Offers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error) {
+func (c *Controller) Offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error) {
 	offers, err := c.offers(ctx, model)
 	return offers, c.fail(err, "list the offers of %s", model.Local())
 }
 
-func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error) {
+func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error) {
 	login, err := c.site.login(ctx)
 	if err != nil {
 		return nil, err
@@ -81,13 +85,13 @@ func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]juju.Of
 	if known && !admin {
 		return c.queryOffers(ctx, findOffers, model)
 	}
-	find := sync.OnceValues(func() ([]juju.Offer, error) { return c.queryOffers(ctx, findOffers, model) })
+	find := sync.OnceValues(func() ([]state.Offer, error) { return c.queryOffers(ctx, findOffers, model) })
 	// Until we know which view is ours, asking for both saves a round trip.
 	if !known && !login.Superuser && !juju.SameOwner(model.Owner, login.User) {
 		go find() //nolint:errcheck // the outcome is kept for the call below
 	}
 	offers, err := c.queryOffers(ctx, listOffers, model)
-	denied := kindOf(err) == juju.PermissionDenied
+	denied := kindOf(err) == state.PermissionDenied
 	if err == nil || denied {
 		c.site.mu.Lock()
 		c.site.lists[model] = !denied
@@ -100,7 +104,7 @@ func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]juju.Of
 }
 
 // OffersOf is Offers for many models, sorted by URL. It passes over those that are gone.
-func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]juju.Offer, error) {
+func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]state.Offer, error) {
 	const what = "list the offers"
 	if len(models) == 0 {
 		return nil, nil
@@ -125,9 +129,9 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]ju
 		}
 		batches[n] = append(batches[n], model)
 	}
-	offers, err := gather(batches, func(batch []juju.ModelRef) ([]juju.Offer, error) {
+	offers, err := gather(batches, func(batch []juju.ModelRef) ([]state.Offer, error) {
 		offers, err := c.queryOffers(ctx, listOffers, batch...)
-		if kind := kindOf(err); kind != juju.PermissionDenied && kind != juju.NotFound {
+		if kind := kindOf(err); kind != state.PermissionDenied && kind != state.NotFound {
 			return offers, err
 		}
 		// One such model fails the whole call.
@@ -136,18 +140,18 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]ju
 	return offers, c.fail(err, what)
 }
 
-func (c *Controller) offersOfEach(ctx context.Context, models []juju.ModelRef) ([]juju.Offer, error) {
-	return gather(models, func(model juju.ModelRef) ([]juju.Offer, error) {
+func (c *Controller) offersOfEach(ctx context.Context, models []juju.ModelRef) ([]state.Offer, error) {
+	return gather(models, func(model juju.ModelRef) ([]state.Offer, error) {
 		offers, err := c.offers(ctx, model)
-		if kindOf(err) == juju.NotFound {
+		if kindOf(err) == state.NotFound {
 			return nil, nil
 		}
 		return offers, err
 	})
 }
 
-func gather[T any](parts []T, list func(T) ([]juju.Offer, error)) ([]juju.Offer, error) {
-	lists, errs := make([][]juju.Offer, len(parts)), make([]error, len(parts))
+func gather[T any](parts []T, list func(T) ([]state.Offer, error)) ([]state.Offer, error) {
+	lists, errs := make([][]state.Offer, len(parts)), make([]error, len(parts))
 	var wg sync.WaitGroup
 	for i, part := range parts {
 		wg.Go(func() { lists[i], errs[i] = list(part) })
@@ -162,23 +166,23 @@ func gather[T any](parts []T, list func(T) ([]juju.Offer, error)) ([]juju.Offer,
 // FindOffers lists the offers that the user may read, in models that they need
 // not be able to list. An empty owner or name matches any, though Juju 3 then
 // searches only one of several models of the same name.
-func (c *Controller) FindOffers(ctx context.Context, model juju.ModelRef) ([]juju.Offer, error) {
+func (c *Controller) FindOffers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error) {
 	// Juju would take a missing owner for the caller.
 	search := model
 	if model.Owner == "" || model.Name == "" {
 		search = juju.ModelRef{}
 	}
 	offers, err := c.queryOffers(ctx, findOffers, search)
-	return slices.DeleteFunc(offers, func(o juju.Offer) bool { return !within(o, model) }), c.fail(err, "search the offers")
+	return slices.DeleteFunc(offers, func(o state.Offer) bool { return !within(o, model) }), c.fail(err, "search the offers")
 }
 
-func within(offer juju.Offer, model juju.ModelRef) bool {
+func within(offer state.Offer, model juju.ModelRef) bool {
 	at := offer.URL.Model
 	return (model.Name == "" || at.Name == model.Name) && (model.Owner == "" || juju.SameOwner(at.Owner, model.Owner))
 }
 
-func (c *Controller) queryOffers(ctx context.Context, method string, models ...juju.ModelRef) ([]juju.Offer, error) {
-	offers, err := readWith(ctx, c.site, "", fmt.Sprint(c.name, method, models), func(ctx context.Context, s *session) ([]juju.Offer, error) {
+func (c *Controller) queryOffers(ctx context.Context, method string, models ...juju.ModelRef) ([]state.Offer, error) {
+	offers, err := readWith(ctx, c.site, "", fmt.Sprint(c.name, method, models), func(ctx context.Context, s *session) ([]state.Offer, error) {
 		var params struct{ Filters []offerFilter }
 		for _, model := range models {
 			filter := offerFilter{Owner: &model.Owner, Model: model.Name}
@@ -191,7 +195,7 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 		if err := s.call(ctx, "ApplicationOffers", method, params, &reply); err != nil {
 			return nil, err
 		}
-		var offers []juju.Offer
+		var offers []state.Offer
 		for _, wire := range reply.Results {
 			offer, err := wire.digest(c.name, s.login, method == listOffers)
 			if err != nil {
@@ -212,18 +216,18 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 	return offers, nil
 }
 
-func sortOffers(offers []juju.Offer) []juju.Offer {
-	slices.SortFunc(offers, func(a, b juju.Offer) int { return a.URL.Compare(b.URL) })
-	return slices.CompactFunc(offers, func(a, b juju.Offer) bool { return a.URL == b.URL })
+func sortOffers(offers []state.Offer) []state.Offer {
+	slices.SortFunc(offers, func(a, b state.Offer) int { return a.URL.Compare(b.URL) })
+	return slices.CompactFunc(offers, func(a, b state.Offer) bool { return a.URL == b.URL })
 }
 
-func (w wireOffer) digest(controller string, login juju.Login, listed bool) (juju.Offer, error) {
+func (w wireOffer) digest(controller string, login state.Login, listed bool) (state.Offer, error) {
 	url, _, err := juju.ParseOfferURL(string(w.URL))
 	if err != nil {
-		return juju.Offer{}, err
+		return state.Offer{}, err
 	}
 	url.Model.Controller = controller
-	offer := juju.Offer{
+	offer := state.Offer{
 		URL:         url,
 		UUID:        juju.UUID(w.UUID),
 		Model:       w.ModelTag.uuid("model-"),
@@ -235,7 +239,7 @@ func (w wireOffer) digest(controller string, login juju.Login, listed bool) (juj
 			offer.Users = append(offer.Users, juju.Grant{User: user.User.userName(), Access: level})
 		}
 	}
-	offer.Users = juju.HighestGrants(offer.Users)
+	offer.Users = manifest.HighestGrants(offer.Users)
 	// JAAS lists offers for anyone, and leaves out what is not theirs to see.
 	privileged := listed && !login.JAAS || login.Superuser || offer.AccessOf(login.User) == juju.OfferAdmin
 	// Juju 3.6 names the application to anyone, but the charm only with the admin's details.
@@ -245,36 +249,36 @@ func (w wireOffer) digest(controller string, login juju.Login, listed bool) (juj
 	}
 	switch {
 	case listed && offer.Admin:
-		offer.Connections = juju.Know(w.connections())
+		offer.Connections = state.Know(w.connections())
 	case listed && privileged:
 		// Juju only logs its failure to gather these, and sends the rest.
-		offer.Connections.Err = &juju.Error{Message: fmt.Sprintf("controller %q left out the connections of %s", controller, url.Local())}
+		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Message: fmt.Sprintf("controller %q left out the connections of %s", controller, url.Local())})
 	default:
-		offer.Connections.Err = &juju.Error{Kind: juju.PermissionDenied, Message: "only an admin of " + url.Model.String() + " may see an offer's connections"}
+		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Kind: state.PermissionDenied, Message: "only an admin of " + url.Model.String() + " may see an offer's connections"})
 	}
 	return offer, nil
 }
 
-func (w wireOffer) connections() []juju.Connection {
-	var connections []juju.Connection
+func (w wireOffer) connections() []state.Connection {
+	var connections []state.Connection
 	for _, c := range w.Connections {
 		ingress, _ := cidrs(c.Ingress)
-		connections = append(connections, juju.Connection{
+		connections = append(connections, state.Connection{
 			Model:      c.ModelTag.uuid("model-"),
 			RelationID: c.RelationID,
 			User:       c.User.userName(),
 			Endpoint:   string(c.Endpoint),
-			Status:     juju.RelationStatus(c.Status.Status),
+			Status:     state.RelationStatus(c.Status.Status),
 			Message:    string(c.Status.Info),
-			Ingress:    juju.CIDRSet(ingress),
+			Ingress:    lists.CIDRSet(ingress),
 		})
 	}
-	slices.SortFunc(connections, func(a, b juju.Connection) int { return a.RelationID - b.RelationID })
+	slices.SortFunc(connections, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
 	return connections
 }
 
 // Offer creates an offer or, where the release allows it, replaces its endpoints.
-func (c *Controller) Offer(ctx context.Context, spec juju.OfferSpec) error {
+func (c *Controller) Offer(ctx context.Context, spec step.OfferSpec) error {
 	type newOffer struct {
 		ModelTag    string            `json:"model-tag"`
 		Name        string            `json:"offer-name"`
@@ -291,8 +295,8 @@ func (c *Controller) Offer(ctx context.Context, spec juju.OfferSpec) error {
 	err := c.site.changeEach(ctx, "", "ApplicationOffers", "Offer", 1, func(s *session) any {
 		return struct{ Offers []newOffer }{[]newOffer{{modelTag(spec.Model), spec.Name, spec.Application, spec.Description, aliases, userTag(s.login.User)}}}
 	})[0]
-	if kindOf(err) == juju.AlreadyExists {
-		err = &juju.Error{Kind: juju.NotUpdatable, Message: err.Error()}
+	if kindOf(err) == state.AlreadyExists {
+		err = &state.Fault{Kind: state.NotUpdatable, Message: err.Error()}
 	}
 	return c.fail(err, "offer %s", spec.Name)
 }

@@ -21,6 +21,7 @@ import (
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 const (
@@ -155,6 +156,6 @@ func (p *Pool) trace(controller string, model juju.UUID, what string, start time
 	p.debugMu.Lock()
 	defer p.debugMu.Unlock()
 	if p.ctx.Err() == nil {
-		_, _ = fmt.Fprintln(p.config.Debug, juju.Printable(line))
+		_, _ = fmt.Fprintln(p.config.Debug, prose.Printable(line))
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"juju-xrel/internal/clients"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/sandbox"
+	"juju-xrel/internal/state"
 )
 
 const consumed = `
@@ -24,7 +24,7 @@ controllers:
       shop: {applications: {till: }, saas: {books: "north:store.pg"}}
 `
 
-var database = juju.RelationEnd{Application: "books", Endpoint: "database"}
+var database = state.RelationEnd{Application: "books", Endpoint: "database"}
 
 // hold stops the calls that match until release is called.
 func (r *rig) hold(match func(sandbox.Call) bool) (arrived <-chan struct{}, release func()) {
@@ -45,7 +45,7 @@ func TestTwoNamesShareConnections(t *testing.T) {
 	r := start(t, consumed)
 	for _, name := range []string{"north", "polar"} {
 		r.equal(must(r.pool.Controller(name).Offers(t.Context(), ref("admin/store")))[0].URL, offerURL(name+":admin/store.pg"))
-		r.fails(errOf(r.pool.Controller(name).User(t.Context(), "nobody")), juju.NotFound, name)
+		r.fails(errOf(r.pool.Controller(name).User(t.Context(), "nobody")), state.NotFound, name)
 	}
 	r.equal(r.Stats()["north"].Connections, 1)
 }
@@ -67,7 +67,7 @@ func TestAReadIsRetriedOnce(t *testing.T) {
 	r.faults("FullStatus", sandbox.DropBefore())
 	r.ok(errOf(shop.Status(t.Context())))
 	r.faults("FullStatus", sandbox.DropAfter(), sandbox.DropAfter())
-	r.fails(errOf(shop.Status(t.Context())), juju.Unreachable, "the connection was lost")
+	r.fails(errOf(shop.Status(t.Context())), state.Unreachable, "the connection was lost")
 	r.faults("Login", sandbox.DropBefore())
 	r.ok(errOf(shop.Status(t.Context())))
 	r.equal(r.count("FullStatus"), 5)
@@ -78,7 +78,7 @@ func TestAChangeIsNeverResent(t *testing.T) {
 		r := start(t, consumed)
 		shop := r.model("north:admin/shop")
 		r.faults("AddRelation", fault)
-		r.fails(shop.Relate(t.Context(), till, database, nil), juju.ReplyLost, "may or may not")
+		r.fails(shop.Relate(t.Context(), till, database, nil), state.ReplyLost, "may or may not")
 		r.equal([]int{r.count("AddRelation"), len(must(shop.Status(t.Context())).Relations)}, []int{1, relations})
 	}
 }
@@ -91,7 +91,7 @@ func TestBackingOff(t *testing.T) {
 	r.equal(r.clock.Now().Sub(began), 300*time.Millisecond)
 
 	r.faults("FullStatus", slices.Repeat([]sandbox.Fault{sandbox.TryAgain()}, 100)...)
-	r.fails(errOf(shop.Status(t.Context())), juju.Busy)
+	r.fails(errOf(shop.Status(t.Context())), state.Busy)
 	r.equal([]int{r.count("FullStatus"), r.count("Login")}, []int{8, 1})
 
 	// A connection made during an upgrade stays restricted, so the next try takes a new one.
@@ -105,8 +105,8 @@ func TestAControllerThatComesBack(t *testing.T) {
 	shop := r.model("north:admin/shop")
 	r.ok(errOf(shop.Status(t.Context())))
 	r.SetDown("north", true)
-	r.fails(errOf(shop.Status(t.Context())), juju.Unreachable)
-	r.fails(shop.Relate(t.Context(), till, database, nil), juju.Unreachable)
+	r.fails(errOf(shop.Status(t.Context())), state.Unreachable)
+	r.fails(shop.Relate(t.Context(), till, database, nil), state.Unreachable)
 	r.SetDown("north", false)
 	r.ok(shop.Relate(t.Context(), till, database, nil))
 	r.equal(r.count("AddRelation"), 1)
@@ -119,8 +119,8 @@ func TestInterruption(t *testing.T) {
 	arrived, _ := r.hold(func(call sandbox.Call) bool { return call.Changing })
 	go func() { <-arrived; cancel() }()
 	sent, unsent := shop.Relate(ctx, till, database, nil), shop.RemoveSAAS(ctx, "books")
-	r.fails(sent, juju.ReplyLost)
-	r.fails(unsent, juju.Unreachable)
+	r.fails(sent, state.ReplyLost)
+	r.fails(unsent, state.Unreachable)
 	r.equal([]any{errors.Is(sent, context.Canceled), errors.Is(unsent, context.Canceled), r.count("DestroyConsumedApplications")}, []any{true, true, 0})
 }
 
@@ -128,8 +128,8 @@ func TestAReadThatIsGivenUpSaysWhy(t *testing.T) {
 	r := start(t, consumed)
 	ctx, cancel := context.WithCancelCause(t.Context())
 	arrived, _ := r.hold(func(call sandbox.Call) bool { return call.Method == "FullStatus" })
-	go func() { <-arrived; cancel(&juju.Error{Kind: juju.Unreachable, Message: "time is up"}) }()
-	r.fails(errOf(r.model("north:admin/shop").Status(ctx)), juju.Unreachable, "time is up")
+	go func() { <-arrived; cancel(&state.Fault{Kind: state.Unreachable, Message: "time is up"}) }()
+	r.fails(errOf(r.model("north:admin/shop").Status(ctx)), state.Unreachable, "time is up")
 }
 
 func TestAReadAfterAChangeIsFresh(t *testing.T) {
@@ -150,7 +150,7 @@ func TestAReadAfterAChangeIsFresh(t *testing.T) {
 func TestForeignTextIsTamed(t *testing.T) {
 	r := start(t, consumed)
 	r.faults("DestroyOffers", sandbox.ItemError("", "bad\n+ forged \x1b[2J "+r.Contact("north").Password))
-	r.fails(r.pool.Controller("north").RemoveOffer(t.Context(), offerURL("admin/store.pg")), juju.Unrecognised, `bad\n+ forged \x1b[2J [redacted]`)
+	r.fails(r.pool.Controller("north").RemoveOffer(t.Context(), offerURL("admin/store.pg")), state.Unrecognised, `bad\n+ forged \x1b[2J [redacted]`)
 }
 
 func TestAFleetStaysWithinItsConnections(t *testing.T) {

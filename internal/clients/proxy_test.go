@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/clients"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // dialProxy lets the pool reach one proxy on loopback, besides the sandbox's network.
@@ -54,7 +54,7 @@ func TestProxySettings(t *testing.T) {
 			})
 			r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
 			r.equal(used.Swap(false), want)
-			r.equal([]any{r.pool.Controller("north").Probe(t.Context(), "192.0.2.10:17070", "").Stage, used.Load()}, []any{juju.DialOK, want})
+			r.equal([]any{r.pool.Controller("north").Probe(t.Context(), "192.0.2.10:17070", "").Stage, used.Load()}, []any{state.DialOK, want})
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestAProxyBehindTLS(t *testing.T) {
 		if _, err := r.pool.Controller("north").Login(t.Context()); trusted {
 			r.ok(err)
 		} else {
-			r.fails(err, juju.Unreachable, "its certificate is not signed by the expected CA", "the HTTP proxy")
+			r.fails(err, state.Unreachable, "its certificate is not signed by the expected CA", "the HTTP proxy")
 		}
 		r.equal(asked.Load(), trusted)
 	}

@@ -11,14 +11,14 @@ import (
 	"strconv"
 	"strings"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // databag is relation data. It holds passwords, and never leaves this file.
 type databag map[text]any
 
 // Received lists the hosts in the relation data that a unit sees, sorted.
-func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, error) {
+func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, error) {
 	const what = "read the relation data of %s"
 	info, err := only(read[results[item[struct {
 		Relations []struct {
@@ -33,11 +33,11 @@ func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, er
 	if err != nil {
 		return nil, m.controller.fail(err, what, unit)
 	}
-	var found []juju.Published
+	var found []state.Published
 	for _, relation := range info.Result.Relations {
 		// Early 2.9 gives no id, and the application's own data in place of the other side's.
 		if relation.ID == nil {
-			return nil, m.controller.fail(&juju.Error{Kind: juju.NotSupported, Message: "this release does not say which relation it belongs to"}, what, unit)
+			return nil, m.controller.fail(&state.Fault{Kind: state.NotSupported, Message: "this release does not say which relation it belongs to"}, what, unit)
 		}
 		bags := []databag{relation.Application}
 		for _, remote := range relation.Units {
@@ -46,12 +46,12 @@ func (m *Model) Received(ctx context.Context, unit string) ([]juju.Published, er
 		for _, bag := range bags {
 			for key, value := range bag {
 				for _, host := range hostsIn(string(key), value) {
-					found = append(found, juju.Published{RelationID: *relation.ID, Endpoint: string(relation.Endpoint), Key: string(key), Host: host})
+					found = append(found, state.Published{RelationID: *relation.ID, Endpoint: string(relation.Endpoint), Key: string(key), Host: host})
 				}
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b juju.Published) int {
+	slices.SortFunc(found, func(a, b state.Published) int {
 		return cmp.Or(a.RelationID-b.RelationID, cmp.Compare(a.Key, b.Key), cmp.Compare(a.Host, b.Host))
 	})
 	return slices.Compact(found), nil
@@ -122,7 +122,7 @@ func hostsInText(key, value string) (hosts []string) {
 				hosts = append(hosts, ip.String())
 			}
 		} else if hostName.MatchString(host) &&
-			(named || service && (ported || strings.Contains(host, ".")) || juju.ClassOfHost(host) == juju.ClusterName) {
+			(named || service && (ported || strings.Contains(host, ".")) || state.ClassOfHost(host) == state.ClusterName) {
 			hosts = append(hosts, host)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/sandbox"
 	"juju-xrel/internal/sandbox/schema/schematest"
+	"juju-xrel/internal/state"
 )
 
 // rig is a pool and the sandbox that it talks to. When a test ends, every call
@@ -133,10 +134,10 @@ func (r *rig) ok(errs ...error) {
 	}
 }
 
-func (r *rig) fails(err error, kind juju.ErrorKind, words ...string) {
+func (r *rig) fails(err error, kind state.FaultKind, words ...string) {
 	r.t.Helper()
-	if err == nil || juju.KindOf(err) != kind {
-		r.t.Fatalf("got kind %d, want %d: %v", juju.KindOf(err), kind, err)
+	if err == nil || state.KindOf(err) != kind {
+		r.t.Fatalf("got kind %d, want %d: %v", state.KindOf(err), kind, err)
 	}
 	r.shown = append(r.shown, err.Error())
 	for _, word := range append(words, `controller "`) {

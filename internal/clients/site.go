@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/clients/tunnel"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // site is one user's connections to one controller.
@@ -201,7 +202,7 @@ func (s *site) establish(l *link) {
 	switch {
 	case !failed:
 		s.reached, s.dead, s.outage = true, nil, nil
-		if kind := kindOf(err); kind == juju.LoginRefused || kind == juju.PermissionDenied || kind == juju.NotFound || kind == juju.Migrated {
+		if kind := kindOf(err); kind == state.LoginRefused || kind == state.PermissionDenied || kind == state.NotFound || kind == state.Migrated {
 			s.refused[l.model] = err
 		}
 	case unreachable.partial:

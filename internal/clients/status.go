@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // fullStatus names only what is digested, so that the rest of a large reply takes no memory.
@@ -67,10 +68,10 @@ type unitStatus struct {
 }
 
 // Status reads and digests the model's status.
-func (m *Model) Status(ctx context.Context) (juju.Status, error) {
+func (m *Model) Status(ctx context.Context) (state.Status, error) {
 	status, err := m.fullStatus(ctx)
 	if err != nil {
-		return juju.Status{}, m.controller.fail(err, "read the model's status")
+		return state.Status{}, m.controller.fail(err, "read the model's status")
 	}
 	return status.digest(), nil
 }
@@ -84,16 +85,16 @@ func (m *Model) fullStatus(ctx context.Context) (fullStatus, error) {
 	return status, err
 }
 
-func (f fullStatus) digest() juju.Status {
-	status := juju.Status{Applications: map[string]juju.Application{}, SAAS: map[string]juju.SAAS{}, Offers: map[string]int{}}
-	units := map[string][]juju.Unit{}
+func (f fullStatus) digest() state.Status {
+	status := state.Status{Applications: map[string]state.Application{}, SAAS: map[string]state.SAAS{}, Offers: map[string]int{}}
+	units := map[string][]state.Unit{}
 	for _, application := range f.Applications {
 		gatherUnits(units, application.Units, "")
 	}
 	for name, a := range f.Applications {
 		own := units[string(name)]
-		slices.SortFunc(own, func(a, b juju.Unit) int { return compareNumbered(a.Name, b.Name) })
-		status.Applications[string(name)] = juju.Application{
+		slices.SortFunc(own, func(a, b state.Unit) int { return compareNumbered(a.Name, b.Name) })
+		status.Applications[string(name)] = state.Application{
 			Name:        string(name),
 			Charm:       string(a.Charm),
 			Dying:       a.Life.dying(),
@@ -101,12 +102,12 @@ func (f fullStatus) digest() juju.Status {
 			Exposed:     a.Exposed,
 			Incomplete:  a.Err != nil,
 			Address:     string(a.Address),
-			Units:       slices.CompactFunc(own, func(a, b juju.Unit) bool { return a.Name == b.Name }),
+			Units:       slices.CompactFunc(own, func(a, b state.Unit) bool { return a.Name == b.Name }),
 		}
 	}
 	for name, s := range f.SAAS {
 		url, _, _ := juju.ParseOfferURL(s.URL) // zero if it cannot be read
-		status.SAAS[string(name)] = juju.SAAS{
+		status.SAAS[string(name)] = state.SAAS{
 			Name:      string(name),
 			URL:       url,
 			Endpoints: endpoints(s.Endpoints),
@@ -120,13 +121,13 @@ func (f fullStatus) digest() juju.Status {
 		status.Offers[string(name)] = offer.Total
 	}
 	for _, r := range f.Relations {
-		relation := juju.Relation{ID: r.ID, Interface: string(r.Interface), Status: juju.RelationStatus(r.Status.Status), Message: string(r.Status.Info)}
+		relation := state.Relation{ID: r.ID, Interface: string(r.Interface), Status: state.RelationStatus(r.Status.Status), Message: string(r.Status.Info)}
 		for _, end := range r.Endpoints {
-			relation.Ends = append(relation.Ends, juju.RelationEnd{Application: string(end.Application), Endpoint: string(end.Name)})
+			relation.Ends = append(relation.Ends, state.RelationEnd{Application: string(end.Application), Endpoint: string(end.Name)})
 		}
 		status.Relations = append(status.Relations, relation)
 	}
-	slices.SortFunc(status.Relations, func(a, b juju.Relation) int { return a.ID - b.ID })
+	slices.SortFunc(status.Relations, func(a, b state.Relation) int { return a.ID - b.ID })
 	return status
 }
 
@@ -134,11 +135,11 @@ func (f fullStatus) digest() juju.Status {
 func compareNumbered(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 // gatherUnits files units under their applications. A subordinate is listed under its principal, whose address it shares.
-func gatherUnits(into map[string][]juju.Unit, units map[text]unitStatus, principal text) {
+func gatherUnits(into map[string][]state.Unit, units map[text]unitStatus, principal text) {
 	for name, u := range units {
 		address := cmp.Or(u.Address, u.PublicAddress, principal)
 		application, _, _ := strings.Cut(string(name), "/")
-		into[application] = append(into[application], juju.Unit{Name: string(name), Address: string(address), Ports: strs(u.Ports), Hook: u.hook()})
+		into[application] = append(into[application], state.Unit{Name: string(name), Address: string(address), Ports: strs(u.Ports), Hook: u.hook()})
 		gatherUnits(into, u.Subordinates, address)
 	}
 }
@@ -149,7 +150,7 @@ var (
 	relationHook = regexp.MustCompile(`^(.+)-relation-(?:created|joined|changed|departed|broken)$`)
 )
 
-func (u unitStatus) hook() *juju.Hook {
+func (u unitStatus) hook() state.Hook {
 	// The agent reports a failed hook, and the controller moves that to the workload's status.
 	for _, status := range []detailedStatus{u.Workload, u.Agent} {
 		if parts := failedHook.FindStringSubmatch(string(status.Info)); parts != nil && status.Status == "error" {
@@ -159,41 +160,41 @@ func (u unitStatus) hook() *juju.Hook {
 		}
 	}
 	if u.Agent.Status != "executing" {
-		return nil
+		return state.Hook{}
 	}
 	if parts := runningHook.FindStringSubmatch(string(u.Agent.Info)); parts != nil {
 		return newHook(parts[1], parts[2], u.Agent)
 	}
-	return nil
+	return state.Hook{}
 }
 
-func newHook(name, remote string, status detailedStatus) *juju.Hook {
-	hook := &juju.Hook{Name: name}
+func newHook(name, remote string, status detailedStatus) state.Hook {
+	hook := state.Hook{Name: name}
 	if parts := relationHook.FindStringSubmatch(name); parts != nil {
 		hook.Endpoint, hook.Remote = parts[1], remote
 		if id, err := strconv.Atoi(strings.Trim(string(status.Data.RelationID), `"`)); err == nil {
-			hook.RelationID = juju.Know(id)
+			hook.RelationID = state.Know(id)
 		}
 	}
 	return hook
 }
 
 // saasFault tells a fault of the link from the offered application's own status, which a SAAS mirrors.
-func saasFault(status, message string) juju.SAASFault {
+func saasFault(status, message string) state.SAASFault {
 	discharge := strings.Contains(message, "cannot get discharge") || strings.Contains(message, "refused discharge")
 	noPath := strings.HasPrefix(message, "cannot connect to external controller")
 	switch {
 	case status == "terminated":
-		return juju.SAASTerminated
+		return state.SAASTerminated
 	case status == "" || status == "unknown" && message == "" || message == "waiting for first status update":
-		return juju.SAASSilent
+		return state.SAASSilent
 	case status != "error":
-		return juju.SAASSound
+		return state.SAASSound
 	case (discharge || noPath) && strings.Contains(message, "permission denied") && !strings.Contains(message, "connect: permission denied"),
 		strings.Contains(message, "refused discharge"), strings.Contains(message, "discharge required"):
-		return juju.SAASRefused
+		return state.SAASRefused
 	case discharge || noPath:
-		return juju.SAASNoPath
+		return state.SAASNoPath
 	}
-	return juju.SAASSound
+	return state.SAASSound
 }

@@ -12,13 +12,15 @@ import (
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 // text is a string from a controller, made printable as it is decoded.
 type text string
 
 func (t *text) UnmarshalText(raw []byte) error {
-	*t = text(juju.Printable(string(raw)))
+	*t = text(prose.Printable(string(raw)))
 	return nil
 }
 
@@ -107,12 +109,12 @@ type wireEndpoint struct {
 	Scope     text `json:"scope,omitempty"` // in a charm's metadata only
 }
 
-func endpoints(wire []wireEndpoint) []juju.Endpoint {
-	var all []juju.Endpoint
+func endpoints(wire []wireEndpoint) []state.Endpoint {
+	var all []state.Endpoint
 	for _, e := range wire {
-		all = append(all, juju.Endpoint{Name: string(e.Name), Role: juju.Role(e.Role), Interface: string(e.Interface), Limit: e.Limit, Container: e.Scope == "container"})
+		all = append(all, state.Endpoint{Name: string(e.Name), Role: state.Role(e.Role), Interface: string(e.Interface), Limit: e.Limit, Container: e.Scope == "container"})
 	}
-	slices.SortFunc(all, func(a, b juju.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(all, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 
@@ -139,15 +141,15 @@ func withoutCredentials(address string) string {
 		scheme, rest = "", address
 	}
 	rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
-	return juju.Printable(scheme + rest)
+	return prose.Printable(scheme + rest)
 }
 
 // clusterID fingerprints the first certificate, however its PEM is laid out.
-func clusterID(certificates ...string) juju.ClusterID {
+func clusterID(certificates ...string) state.ClusterID {
 	block, _ := pem.Decode([]byte(strings.Join(certificates, "\n")))
 	if block == nil {
 		return ""
 	}
 	sum := sha256.Sum256(block.Bytes)
-	return juju.ClusterID(hex.EncodeToString(sum[:16]))
+	return state.ClusterID(hex.EncodeToString(sum[:16]))
 }

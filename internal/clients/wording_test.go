@@ -9,30 +9,30 @@ import (
 	"testing"
 
 	"juju-xrel/internal/clients/rpc"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 func TestKindOfRefusal(t *testing.T) {
 	for _, test := range []struct {
 		code, message string
-		want          juju.ErrorKind
+		want          state.FaultKind
 	}{
-		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y`, juju.AlreadyExists},
-		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y is dying, but not yet removed`, juju.Dying},
-		{"already exists", `saas application called "pg" exists but is terminating`, juju.Dying},
-		{"", `cannot add relation "a:x b:y": application "a" is not alive`, juju.Dying},
-		{"", `adding relation between endpoints "a" and "b": already exists`, juju.AlreadyExists},
-		{"bad request", `offer "pg" already exists, updating offers is not supported`, juju.NotUpdatable},
-		{"", `establishing a new relation for a:x would exceed its maximum relation limit of 1`, juju.LimitReached},
-		{"", `cannot delete application offer "pg": offer has 1 relation`, juju.InUse},
-		{"", `cannot delete offer "uuid", it has 2 connections`, juju.InUse},
-		{"", `cannot update application offer "pg": application endpoint "db" has active consumers`, juju.InUse},
-		{"", `adding relation between endpoints "a" and "b": relation endpoint not found`, juju.NotRelatable},
-		{"", `could not grant offer access: user "bbo" does not exist locally: gone`, juju.NotFound},
-		{"", `removing "pg": offer not found`, juju.NotFound},
-		{"", "login failed - maintenance in progress", juju.Busy},
-		{"operation is blocked", "the database is dying: permission denied", juju.Blocked},
-		{"", "conflicting endpoint db", juju.Unrecognised},
+		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y`, state.AlreadyExists},
+		{"already exists", `cannot add relation "a:x b:y": relation a:x b:y is dying, but not yet removed`, state.Dying},
+		{"already exists", `saas application called "pg" exists but is terminating`, state.Dying},
+		{"", `cannot add relation "a:x b:y": application "a" is not alive`, state.Dying},
+		{"", `adding relation between endpoints "a" and "b": already exists`, state.AlreadyExists},
+		{"bad request", `offer "pg" already exists, updating offers is not supported`, state.NotUpdatable},
+		{"", `establishing a new relation for a:x would exceed its maximum relation limit of 1`, state.LimitReached},
+		{"", `cannot delete application offer "pg": offer has 1 relation`, state.InUse},
+		{"", `cannot delete offer "uuid", it has 2 connections`, state.InUse},
+		{"", `cannot update application offer "pg": application endpoint "db" has active consumers`, state.InUse},
+		{"", `adding relation between endpoints "a" and "b": relation endpoint not found`, state.NotRelatable},
+		{"", `could not grant offer access: user "bbo" does not exist locally: gone`, state.NotFound},
+		{"", `removing "pg": offer not found`, state.NotFound},
+		{"", "login failed - maintenance in progress", state.Busy},
+		{"operation is blocked", "the database is dying: permission denied", state.Blocked},
+		{"", "conflicting endpoint db", state.Unrecognised},
 	} {
 		if got := kindOf(&rpc.Error{Code: test.code, Message: test.message}); got != test.want {
 			t.Errorf("%s: got kind %d, want %d", test.message, got, test.want)
@@ -44,18 +44,18 @@ func TestSAASFault(t *testing.T) {
 	const discharge = `cannot get discharge from "https://192.0.2.10:17070/offeraccess": `
 	for _, test := range []struct {
 		status, message string
-		want            juju.SAASFault
+		want            state.SAASFault
 	}{
-		{"active", "", juju.SAASSound},
-		{"error", `hook failed: "install"`, juju.SAASSound},
-		{"blocked", "cannot connect to external controller", juju.SAASSound},
-		{"unknown", "", juju.SAASSilent},
-		{"waiting", "waiting for first status update", juju.SAASSilent},
-		{"terminated", "offer has been removed", juju.SAASTerminated},
-		{"error", "cannot connect to external controller: api connection open timed out", juju.SAASNoPath},
-		{"error", "cannot connect to external controller: dial tcp: connect: permission denied", juju.SAASNoPath},
-		{"error", discharge + "dial tcp: i/o timeout", juju.SAASNoPath},
-		{"error", discharge + "third party refused discharge: cannot discharge: permission denied", juju.SAASRefused},
+		{"active", "", state.SAASSound},
+		{"error", `hook failed: "install"`, state.SAASSound},
+		{"blocked", "cannot connect to external controller", state.SAASSound},
+		{"unknown", "", state.SAASSilent},
+		{"waiting", "waiting for first status update", state.SAASSilent},
+		{"terminated", "offer has been removed", state.SAASTerminated},
+		{"error", "cannot connect to external controller: api connection open timed out", state.SAASNoPath},
+		{"error", "cannot connect to external controller: dial tcp: connect: permission denied", state.SAASNoPath},
+		{"error", discharge + "dial tcp: i/o timeout", state.SAASNoPath},
+		{"error", discharge + "third party refused discharge: cannot discharge: permission denied", state.SAASRefused},
 	} {
 		if got := saasFault(test.status, test.message); got != test.want {
 			t.Errorf("%s, %s: got fault %d, want %d", test.status, test.message, got, test.want)
@@ -78,17 +78,17 @@ func TestStatusDigest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := juju.Status{
-		Applications: map[string]juju.Application{
-			"agent": {Name: "agent", Subordinate: true, Units: []juju.Unit{{Name: "agent/0", Address: "192.0.2.1", Hook: &juju.Hook{Name: "secret-changed"}}}},
+	want := state.Status{
+		Applications: map[string]state.Application{
+			"agent": {Name: "agent", Subordinate: true, Units: []state.Unit{{Name: "agent/0", Address: "192.0.2.1", Hook: state.Hook{Name: "secret-changed"}}}},
 			"lost":  {Name: "lost", Incomplete: true},
-			"till": {Name: "till", Dying: true, Units: []juju.Unit{
-				{Name: "till/2", Hook: &juju.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: juju.Know(0)}},
+			"till": {Name: "till", Dying: true, Units: []state.Unit{
+				{Name: "till/2", Hook: state.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: state.Know(0)}},
 				{Name: "till/3"},
-				{Name: "till/10", Address: "192.0.2.1", Hook: &juju.Hook{Name: "db-relation-joined", Endpoint: "db", Remote: "remote-1f"}},
+				{Name: "till/10", Address: "192.0.2.1", Hook: state.Hook{Name: "db-relation-joined", Endpoint: "db", Remote: "remote-1f"}},
 			}},
 		},
-		SAAS:   map[string]juju.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
+		SAAS:   map[string]state.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
 		Offers: map[string]int{},
 	}
 	if got := wire.digest(); !reflect.DeepEqual(got, want) {
@@ -177,11 +177,11 @@ func TestProbeScript(t *testing.T) {
 		return string(output)
 	}
 	output, bare := run(timeout+script), run(script)
-	for i, want := range []juju.DialStage{juju.DialOK, juju.DialOK, juju.DialSilent, juju.DialNoName, juju.DialRefused, 0} {
+	for i, want := range []state.DialStage{state.DialOK, state.DialOK, state.DialSilent, state.DialNoName, state.DialRefused, 0} {
 		if got, err := readDial(output, i); got.Stage != want || (err != nil) != (want == 0) {
 			t.Errorf("%s: got %v, %v", addresses[i], got, err)
 		}
-		if _, err := readDial(bare, i); kindOf(err) != juju.NotSupported {
+		if _, err := readDial(bare, i); kindOf(err) != state.NotSupported {
 			t.Errorf("%s without timeout: got %v", addresses[i], err)
 		}
 	}

@@ -1,12 +1,12 @@
-// Package juju is the vocabulary that every other package shares: names and
-// URLs, what the operator asks for, what the controllers say, and the rules
-// that must give one answer everywhere, such as a relation's health.
+// Package juju has Juju's own names, URLs, versions and access levels.
 package juju
 
 import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"juju-xrel/internal/prose"
 )
 
 // UUID identifies a controller, a model or an offer. Names can be reused and
@@ -37,7 +37,7 @@ const applicationRule = "lower-case letters, digits and hyphens, starting with a
 
 // CheckControllerName accepts what a URL can carry. The store itself takes any name.
 func CheckControllerName(name string) error {
-	if name == "" || strings.ContainsAny(name, ":/") || name != strings.TrimSpace(name) || name != Printable(name) {
+	if name == "" || strings.ContainsAny(name, ":/") || name != strings.TrimSpace(name) || name != prose.Printable(name) {
 		return fmt.Errorf("%q is not a valid controller name", name)
 	}
 	return nil
@@ -80,9 +80,10 @@ func ParseUser(name string) (string, error) {
 func PlainUser(name string) string { return strings.TrimSuffix(name, "@local") }
 
 // SameUser compares user names as Juju does: without regard to case or to @local.
-func SameUser(a, b string) bool { return userKey(a) == userKey(b) }
+func SameUser(a, b string) bool { return UserKey(a) == UserKey(b) }
 
-func userKey(name string) string { return strings.ToLower(PlainUser(name)) }
+// UserKey is the same for every spelling of one user.
+func UserKey(name string) string { return strings.ToLower(PlainUser(name)) }
 
 // IsExternalUser reports whether an identity provider, not the controller, knows the user.
 func IsExternalUser(name string) bool { return strings.Contains(PlainUser(name), "@") }

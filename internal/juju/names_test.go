@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 func TestNames(t *testing.T) {
@@ -31,7 +32,7 @@ func TestNames(t *testing.T) {
 		}
 		for _, name := range test.invalid {
 			err := test.check(name)
-			if err == nil || !strings.Contains(err.Error(), "not a valid "+test.kind+" name") || err.Error() != juju.Printable(err.Error()) {
+			if err == nil || !strings.Contains(err.Error(), "not a valid "+test.kind+" name") || err.Error() != prose.Printable(err.Error()) {
 				t.Errorf("%s %q: got %q, want a printable refusal", test.kind, name, err)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 var offerURLs = []struct {
@@ -137,7 +138,7 @@ func roundTrip[T interface {
 	} else if again, err := parse(shown); err != nil || again != value {
 		t.Errorf("%q is %#v, but %q is %#v, %v", text, value, shown, again, err)
 	}
-	if shown != juju.Printable(shown) {
+	if shown != prose.Printable(shown) {
 		t.Errorf("%q gives the unprintable %q", text, shown)
 	}
 }

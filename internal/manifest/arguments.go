@@ -26,26 +26,26 @@ type Arguments struct {
 }
 
 // Request gives the normalised request. Every model in it has its controller and name.
-func (a Arguments) Request() (juju.Request, error) {
+func (a Arguments) Request() (Request, error) {
 	named, err := parseOfferArgument(a.Offer)
 	// juju integrate takes its two sides in either order.
 	if err != nil && a.Offer != "" && !strings.Contains(a.Offer, ".") && len(a.Consumers) > 0 {
 		err = fmt.Errorf("%w, and put the offer before its consumers", err)
 	}
 	if err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
 	offer, err := a.offerFlags()
 	if err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
 	consumer, err := a.consumerFlags()
 	if err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
 	for _, text := range a.Consumers {
 		if consumer.Application, err = juju.ParseApplicationRef(text); err != nil {
-			return juju.Request{}, err
+			return Request{}, err
 		}
 		offer.Consumers = append(offer.Consumers, consumer)
 	}
@@ -57,14 +57,14 @@ func (a Arguments) Request() (juju.Request, error) {
 		current = sync.OnceValues(a.Current)
 	}
 	if err := complete(&offer.URL.Model, a.Offer, current); err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
 	for i, text := range a.Consumers {
 		if err := complete(&offer.Consumers[i].Application.Model, text, current); err != nil {
-			return juju.Request{}, err
+			return Request{}, err
 		}
 	}
-	return Merge(juju.Request{Offers: []juju.OfferRequest{offer}})
+	return Merge(Request{Offers: []OfferRequest{offer}})
 }
 
 func parseOfferArgument(text string) (offerArgument, error) {
@@ -79,7 +79,7 @@ func parseOfferArgument(text string) (offerArgument, error) {
 	return offerArgument{url, endpoint}, err
 }
 
-func (a Arguments) offerFlags() (offer juju.OfferRequest, err error) {
+func (a Arguments) offerFlags() (offer OfferRequest, err error) {
 	if offer.Application, err = flagValue("--application", a.Application, checked(juju.CheckApplicationName)); err != nil {
 		return offer, err
 	}
@@ -88,7 +88,7 @@ func (a Arguments) offerFlags() (offer juju.OfferRequest, err error) {
 }
 
 // consumerFlags gives what every consumer has in common.
-func (a Arguments) consumerFlags() (consumer juju.ConsumerRequest, err error) {
+func (a Arguments) consumerFlags() (consumer ConsumerRequest, err error) {
 	if len(a.Consumers) == 0 {
 		const unused = "%s applies to a consumer, and none is named after the offer"
 		switch {
@@ -106,7 +106,7 @@ func (a Arguments) consumerFlags() (consumer juju.ConsumerRequest, err error) {
 	if consumer.ConsumeAs, err = flagValue("--consume-as", a.ConsumeAs, juju.ParseUser); err != nil {
 		return consumer, err
 	}
-	consumer.Via, err = flagValues("--via", a.Via, juju.ParseVia)
+	consumer.Via, err = flagValues("--via", a.Via, ParseVia)
 	return consumer, err
 }
 

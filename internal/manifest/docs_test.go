@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 const (
@@ -39,7 +40,7 @@ type definition struct {
 	Required    []string
 	Properties  map[string]json.RawMessage
 	Pattern     string
-	Enum        []juju.CheckID
+	Enum        []CheckID
 	Definitions map[string]definition
 }
 
@@ -57,7 +58,7 @@ func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
 		{offerSection, schema.Definitions["offer"], "Offer"},
 		{consumerSection, schema.Definitions["consumerMapping"], "Consumer"},
 	} {
-		if keys := slices.Sorted(maps.Keys(test.definition.Properties)); !slices.Equal(keys, juju.Set(test.section.keys)) || !slices.Equal(test.definition.Required, []string{test.section.required}) {
+		if keys := slices.Sorted(maps.Keys(test.definition.Properties)); !slices.Equal(keys, lists.Set(test.section.keys)) || !slices.Equal(test.definition.Required, []string{test.section.required}) {
 			t.Errorf("in %s the schema has %q and requires %q", test.section.name, keys, test.definition.Required)
 		}
 		_, table, _ := strings.Cut(readFile(t, manualFile), "| "+test.table+" |")
@@ -77,8 +78,8 @@ func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
 			t.Errorf("the schema's %s is %s, want ^%s$", name, got, want)
 		}
 	}
-	ignorable := slices.DeleteFunc(juju.CheckIDs(), func(id juju.CheckID) bool { return !id.Ignorable() })
-	if got := schema.Definitions["check"].Enum; !slices.Equal(juju.Set(got), juju.Set(ignorable)) {
+	ignorable := slices.DeleteFunc(CheckIDs(), func(id CheckID) bool { return !id.Ignorable() })
+	if got := schema.Definitions["check"].Enum; !slices.Equal(lists.Set(got), lists.Set(ignorable)) {
 		t.Errorf("the schema's checks are %q, want %q", got, ignorable)
 	}
 }
@@ -102,7 +103,7 @@ func TestTheManualsExamplesAreValid(t *testing.T) {
 func TestSchemaAcceptsWhatEncodeWrites(t *testing.T) {
 	validate := validator(t)
 	rapid.Check(t, func(t *rapid.T) {
-		if err := validate(checkRoundTrip(t, juju.Request{Offers: anyOffers.Draw(t, "offers")}, nil)); err != nil {
+		if err := validate(checkRoundTrip(t, Request{Offers: anyOffers.Draw(t, "offers")}, nil)); err != nil {
 			t.Fatal(err)
 		}
 	})

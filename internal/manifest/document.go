@@ -12,7 +12,7 @@ import (
 	"juju-xrel/internal/juju"
 )
 
-func (p *parser) document(root *yaml.Node) ([]juju.OfferRequest, error) {
+func (p *parser) document(root *yaml.Node) ([]OfferRequest, error) {
 	if target(root).Kind != yaml.MappingNode {
 		return nil, p.errorAt(root.Line, `this is not a manifest: it holds %s where "offers:" should be`, kindOf(root))
 	}
@@ -59,8 +59,8 @@ func (p *parser) section(s section, n *yaml.Node) ([]entry, error) {
 	return entries, p.checkKeys(s, entries, n.Line)
 }
 
-func (p *parser) offer(n *yaml.Node) (juju.OfferRequest, error) {
-	offer := juju.OfferRequest{Origin: p.origin(n.Line)}
+func (p *parser) offer(n *yaml.Node) (OfferRequest, error) {
+	offer := OfferRequest{Origin: p.origin(n.Line)}
 	if target(n).Kind != yaml.MappingNode {
 		return offer, p.errorAt(n.Line, `an offer is a mapping such as "url: controller:model.offer", not %s`, kindOf(n))
 	}
@@ -80,7 +80,7 @@ func (p *parser) offer(n *yaml.Node) (juju.OfferRequest, error) {
 		case "grant":
 			offer.Grants, err = p.grants(e.value)
 		case "ignore":
-			offer.Ignore, err = scalars(p, e, juju.ParseIgnore)
+			offer.Ignore, err = scalars(p, e, ParseIgnore)
 		case "consumers":
 			offer.Consumers, err = list(p, e.value, p.consumer)
 		}
@@ -126,8 +126,8 @@ func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
 	return grants, nil
 }
 
-func (p *parser) consumer(n *yaml.Node) (consumer juju.ConsumerRequest, err error) {
-	if p.relations++; p.relations > juju.MaxRelations {
+func (p *parser) consumer(n *yaml.Node) (consumer ConsumerRequest, err error) {
+	if p.relations++; p.relations > MaxRelations {
 		return consumer, p.errorAt(n.Line, "%w", errTooManyRelations)
 	}
 	consumer.Origin = p.origin(n.Line)
@@ -148,11 +148,11 @@ func (p *parser) consumer(n *yaml.Node) (consumer juju.ConsumerRequest, err erro
 		case "saas":
 			consumer.SAAS, err = scalar(p, e.value, e.key, checked(juju.CheckSAASName))
 		case "via":
-			consumer.Via, err = scalars(p, e, juju.ParseVia)
+			consumer.Via, err = scalars(p, e, ParseVia)
 		case "consume-as":
 			consumer.ConsumeAs, err = scalar(p, e.value, e.key, juju.ParseUser)
 		case "ignore":
-			consumer.Ignore, err = scalars(p, e, juju.ParseIgnore)
+			consumer.Ignore, err = scalars(p, e, ParseIgnore)
 		}
 		if err != nil {
 			return consumer, err
@@ -168,7 +168,7 @@ type offerArgument struct {
 }
 
 // applyTo names the offer and gives the endpoint to the consumers that name none.
-func (a offerArgument) applyTo(offer *juju.OfferRequest) {
+func (a offerArgument) applyTo(offer *OfferRequest) {
 	offer.URL = a.url
 	if a.endpoint == "" {
 		return

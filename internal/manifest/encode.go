@@ -12,6 +12,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 )
 
 // commentWidth is the column at which notes wrap.
@@ -28,17 +30,17 @@ type offerYAML struct {
 	Application string            `yaml:"application,omitempty"`
 	Endpoints   []string          `yaml:"endpoints,omitempty,flow"`
 	Grant       map[string]string `yaml:"grant,omitempty"`
-	Ignore      []juju.CheckID    `yaml:"ignore,omitempty,flow"`
+	Ignore      []CheckID         `yaml:"ignore,omitempty,flow"`
 	Consumers   []consumerYAML    `yaml:"consumers,omitempty"`
 }
 
 type consumerYAML struct {
-	Application string         `yaml:"application"`
-	Endpoint    string         `yaml:"endpoint,omitempty"`
-	SAAS        string         `yaml:"saas,omitempty"`
-	Via         []string       `yaml:"via,omitempty,flow"`
-	ConsumeAs   string         `yaml:"consume-as,omitempty"`
-	Ignore      []juju.CheckID `yaml:"ignore,omitempty,flow"`
+	Application string    `yaml:"application"`
+	Endpoint    string    `yaml:"endpoint,omitempty"`
+	SAAS        string    `yaml:"saas,omitempty"`
+	Via         []string  `yaml:"via,omitempty,flow"`
+	ConsumeAs   string    `yaml:"consume-as,omitempty"`
+	Ignore      []CheckID `yaml:"ignore,omitempty,flow"`
 }
 
 // MarshalYAML chooses the short form where it says everything.
@@ -53,7 +55,7 @@ func (c consumerYAML) MarshalYAML() (any, error) {
 // Encode writes a manifest that Parse reads back as request, less the ignores
 // of the whole run. The order of the request and of the notes does not matter.
 // A note stands above its offer, or at the top if that offer is not listed.
-func Encode(request juju.Request, notes []Note) ([]byte, error) {
+func Encode(request Request, notes []Note) ([]byte, error) {
 	request, err := request.Normalise()
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the manifest: %w", err)
@@ -94,7 +96,7 @@ func Encode(request juju.Request, notes []Note) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-func writeOffer(out *bytes.Buffer, offer juju.OfferRequest) error {
+func writeOffer(out *bytes.Buffer, offer OfferRequest) error {
 	item := offerYAML{
 		URL: offer.URL.String(), Application: offer.Application, Endpoints: offer.Endpoints,
 		Grant: make(map[string]string), Ignore: offer.Ignore,
@@ -105,7 +107,7 @@ func writeOffer(out *bytes.Buffer, offer juju.OfferRequest) error {
 	for _, c := range offer.Consumers {
 		item.Consumers = append(item.Consumers, consumerYAML{
 			Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
-			Via: juju.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+			Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
 		})
 	}
 	var text bytes.Buffer
@@ -122,10 +124,10 @@ func writeOffer(out *bytes.Buffer, offer juju.OfferRequest) error {
 
 // writeComments wraps each text. None can end its comment and become YAML.
 func writeComments(out *bytes.Buffer, indent, subject string, texts []string) {
-	for _, text := range juju.Set(texts) {
+	for _, text := range lists.Set(texts) {
 		line := indent + "#"
 		for i, word := range strings.Fields(subject + text) {
-			word = juju.Printable(word)
+			word = prose.Printable(word)
 			if i > 0 && utf8.RuneCountInString(line+" "+word) > commentWidth {
 				out.WriteString(line + "\n")
 				line = indent + "#  "

@@ -67,8 +67,8 @@ func TestEncode(t *testing.T) {
 
 func TestEncodeRefusesWhatCouldNotBeReadAgain(t *testing.T) {
 	url := juju.OfferURL{Model: juju.ModelRef{Controller: "a/b", Name: "db"}, Name: "pg"}
-	_, err := Encode(juju.Request{Offers: []juju.OfferRequest{{URL: url}}}, nil)
-	wantError(t, juju.Request{}, err, "cannot write a manifest that could be read again")
+	_, err := Encode(Request{Offers: []OfferRequest{{URL: url}}}, nil)
+	wantError(t, Request{}, err, "cannot write a manifest that could be read again")
 }
 
 // name favours words that mean something to YAML.
@@ -84,7 +84,7 @@ var (
 	anyApplication = name(juju.ApplicationPattern, "null", "no", "true", "y")
 	anyEndpoint    = name(juju.EndpointPattern, "null", "on", "false", "n")
 	anyUser        = name(juju.UserPattern, "null", "NULL", "007", "1e3", "0x1F", "1.50", "2024-01-02", "No")
-	anyIgnores     = rapid.SliceOfN(rapid.SampledFrom(juju.CheckIDs()).Filter(juju.CheckID.Ignorable), 0, 3)
+	anyIgnores     = rapid.SliceOfN(rapid.SampledFrom(CheckIDs()).Filter(CheckID.Ignorable), 0, 3)
 	anyModel       = rapid.Custom(func(t *rapid.T) juju.ModelRef {
 		return juju.ModelRef{
 			Controller: name(`[!-.0-9;-~]{1,4}`, "- a", "a #b", "*a", "&a", "!a", "'a", "[a", "%a", "bücher", "12", "<<").Draw(t, "controller"),
@@ -100,8 +100,8 @@ var (
 	anyGrant = rapid.Custom(func(t *rapid.T) juju.Grant {
 		return juju.Grant{User: anyUser.Draw(t, "user"), Access: juju.OfferAccess(rapid.IntRange(1, 3).Draw(t, "level"))}
 	})
-	anyConsumer = rapid.Custom(func(t *rapid.T) juju.ConsumerRequest {
-		return juju.ConsumerRequest{
+	anyConsumer = rapid.Custom(func(t *rapid.T) ConsumerRequest {
+		return ConsumerRequest{
 			Application:   juju.ApplicationRef{Model: anyModel.Draw(t, "model"), Name: anyApplication.Draw(t, "name"), Endpoint: optional(anyEndpoint).Draw(t, "own endpoint")},
 			OfferEndpoint: optional(anyEndpoint).Draw(t, "endpoint"),
 			SAAS:          optional(anyApplication).Draw(t, "saas"),
@@ -110,22 +110,22 @@ var (
 			Ignore:        anyIgnores.Draw(t, "ignore"),
 		}
 	})
-	anyOffer = rapid.Custom(func(t *rapid.T) juju.OfferRequest {
-		return juju.OfferRequest{
+	anyOffer = rapid.Custom(func(t *rapid.T) OfferRequest {
+		return OfferRequest{
 			URL:         juju.OfferURL{Model: anyModel.Draw(t, "model"), Name: anyApplication.Draw(t, "name")},
 			Application: optional(anyApplication).Draw(t, "application"),
 			Endpoints:   rapid.SliceOfN(anyEndpoint, 0, 3).Draw(t, "endpoints"),
 			Grants:      rapid.SliceOfN(anyGrant, 0, 3).Draw(t, "grants"),
 			Ignore:      anyIgnores.Draw(t, "ignore"),
-			Consumers:   rapid.SliceOfNDistinct(anyConsumer, 0, 4, func(c juju.ConsumerRequest) juju.ApplicationRef { return c.Application }).Draw(t, "consumers"),
+			Consumers:   rapid.SliceOfNDistinct(anyConsumer, 0, 4, func(c ConsumerRequest) juju.ApplicationRef { return c.Application }).Draw(t, "consumers"),
 		}
 	})
-	anyOffers = rapid.SliceOfNDistinct(anyOffer, 0, 4, func(o juju.OfferRequest) juju.OfferURL { return o.URL })
+	anyOffers = rapid.SliceOfNDistinct(anyOffer, 0, 4, func(o OfferRequest) juju.OfferURL { return o.URL })
 )
 
 func TestParseReadsBackWhatEncodeWrote(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		request := juju.Request{Offers: anyOffers.Draw(t, "offers")}
+		request := Request{Offers: anyOffers.Draw(t, "offers")}
 		notes := []Note{{Text: rapid.String().Draw(t, "note")}}
 		for _, offer := range request.Offers {
 			notes = append(notes, Note{offer.URL, rapid.String().Draw(t, "note")})
@@ -135,7 +135,7 @@ func TestParseReadsBackWhatEncodeWrote(t *testing.T) {
 }
 
 // checkRoundTrip gives the text that it wrote.
-func checkRoundTrip(t interface{ Fatalf(string, ...any) }, request juju.Request, notes []Note) string {
+func checkRoundTrip(t interface{ Fatalf(string, ...any) }, request Request, notes []Note) string {
 	want, err := request.Normalise()
 	if err != nil {
 		t.Fatalf("%v", err)
@@ -153,19 +153,19 @@ func checkRoundTrip(t interface{ Fatalf(string, ...any) }, request juju.Request,
 func TestOrderAndSplittingAlterNoByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		offers := anyOffers.Draw(t, "offers")
-		var pieces []juju.OfferRequest
+		var pieces []OfferRequest
 		for _, offer := range offers {
 			for consumer := range slices.Chunk(offer.Consumers, 1) {
-				pieces = append(pieces, juju.OfferRequest{URL: offer.URL, Consumers: consumer})
+				pieces = append(pieces, OfferRequest{URL: offer.URL, Consumers: consumer})
 			}
 			for grant := range slices.Chunk(offer.Grants, 1) {
-				pieces = append(pieces, juju.OfferRequest{URL: offer.URL, Grants: grant})
+				pieces = append(pieces, OfferRequest{URL: offer.URL, Grants: grant})
 			}
 			offer.Consumers, offer.Grants = nil, nil
 			pieces = append(pieces, offer)
 		}
-		got := checkRoundTrip(t, juju.Request{Offers: rapid.Permutation(pieces).Draw(t, "order")}, nil)
-		if want := checkRoundTrip(t, juju.Request{Offers: offers}, nil); got != want {
+		got := checkRoundTrip(t, Request{Offers: rapid.Permutation(pieces).Draw(t, "order")}, nil)
+		if want := checkRoundTrip(t, Request{Offers: offers}, nil); got != want {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)
 		}
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 var fileAndLine = regexp.MustCompile(`^m\.yaml:[1-9]\d*: `)
@@ -25,7 +25,7 @@ func FuzzManifest(f *testing.F) {
 		request, err := parse(text)
 		if err == nil {
 			checkRoundTrip(t, request, nil)
-		} else if message := err.Error(); !fileAndLine.MatchString(message) || message != juju.Printable(message) {
+		} else if message := err.Error(); !fileAndLine.MatchString(message) || message != prose.Printable(message) {
 			t.Errorf("got %q", message)
 		}
 	})
@@ -47,7 +47,7 @@ func FuzzArguments(f *testing.F) {
 		}.Request()
 		if err == nil {
 			checkRoundTrip(t, request, nil)
-		} else if err.Error() != juju.Printable(err.Error()) {
+		} else if err.Error() != prose.Printable(err.Error()) {
 			t.Errorf("got %q", err)
 		}
 	})

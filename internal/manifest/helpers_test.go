@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"juju-xrel/internal/juju"
 )
 
 // dedent lets YAML stand indented in a table: it drops the tabs that start each
@@ -18,11 +16,11 @@ func dedent(text string) string {
 	return strings.ReplaceAll(out.String(), "→", "\t")
 }
 
-func parse(text string) (juju.Request, error) { return Parse("m.yaml", strings.NewReader(text)) }
+func parse(text string) (Request, error) { return Parse("m.yaml", strings.NewReader(text)) }
 
 // describe shows all of a request but its origins, without relying on Encode:
 // one line for each offer, and an indented one for each of its consumers.
-func describe(request juju.Request) string {
+func describe(request Request) string {
 	var lines []string
 	add := func(line string, fields ...any) {
 		for i := 0; i < len(fields); i += 2 {
@@ -41,7 +39,7 @@ func describe(request juju.Request) string {
 	return strings.Join(lines, "\n")
 }
 
-func wantRequest(t *testing.T, got juju.Request, err error, want string) {
+func wantRequest(t *testing.T, got Request, err error, want string) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +50,7 @@ func wantRequest(t *testing.T, got juju.Request, err error, want string) {
 }
 
 // wantError matches the start of the message.
-func wantError(t *testing.T, got juju.Request, err error, want string) {
+func wantError(t *testing.T, got Request, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.HasPrefix(err.Error(), want) || len(got.Offers) > 0 {
 		t.Errorf("got  %v\n%.500s\nwant %s", err, describe(got), want)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 // section is a kind of mapping in the format.
@@ -60,7 +60,7 @@ func (s section) doubledHint(key string) string {
 func (s section) unknownKey(e entry, quotable bool) string {
 	const longestQuoted = 64
 	unknown := fmt.Sprintf("unknown key %q in %s", e.key, s.name)
-	near, isNear := juju.Nearest(e.key, s.keys)
+	near, isNear := prose.Nearest(e.key, s.keys)
 	for _, other := range []section{offerSection, consumerSection, topLevel} {
 		switch {
 		case !slices.Contains(other.keys, e.key):
@@ -76,7 +76,7 @@ func (s section) unknownKey(e entry, quotable bool) string {
 	if !quotable || len(e.key) > longestQuoted || strings.Contains(e.key, "://") {
 		unknown = "unknown key in " + s.name
 	}
-	unknown += ": the keys are " + juju.List(s.keys)
+	unknown += ": the keys are " + prose.List(s.keys)
 	switch {
 	case e.value.Anchor != "":
 		unknown += " (put an anchor on its value's first use)"

@@ -9,8 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"juju-xrel/internal/juju"
 )
 
 // numbered repeats a format, whose verbs are given the number of each copy.
@@ -49,11 +47,11 @@ func TestAnEndlessStreamIsLeftUnread(t *testing.T) {
 }
 
 func TestExactly10000Relations(t *testing.T) {
-	full, err := parse(relations(juju.MaxRelations))
-	if err != nil || full.Relations() != juju.MaxRelations {
+	full, err := parse(relations(MaxRelations))
+	if err != nil || full.Relations() != MaxRelations {
 		t.Fatalf("got %d relations, %v", full.Relations(), err)
 	}
-	request, err := parse(relations(juju.MaxRelations + 1))
+	request, err := parse(relations(MaxRelations + 1))
 	wantError(t, request, err, "m.yaml:10004: cannot take more than 10000 relations in one request")
 
 	one, _ := parse(inConsumer)
@@ -63,7 +61,7 @@ func TestExactly10000Relations(t *testing.T) {
 
 // The bound on keys and values must not undercut the one on relations.
 func TestTheLargestRequestMayUseEveryKey(t *testing.T) {
-	request, err := parse("offers:\n" + numbered(juju.MaxRelations, dedent(`
+	request, err := parse("offers:\n" + numbered(MaxRelations, dedent(`
 	- url: k8s:admin/m%[1]d.pg
 	  application: postgresql
 	  endpoints: [database, metrics]
@@ -77,7 +75,7 @@ func TestTheLargestRequestMayUseEveryKey(t *testing.T) {
 	    consume-as: bob
 	    ignore: [ingress, access]
 	`)))
-	if err != nil || request.Relations() != juju.MaxRelations {
+	if err != nil || request.Relations() != MaxRelations {
 		t.Errorf("got %d relations, %v", request.Relations(), err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 	"io/fs"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 // MaxSize bounds a manifest, both as stored and with its aliases expanded.
@@ -23,60 +23,60 @@ const formatVersion = 1
 
 // Parse reads one file of any number of YAML documents into a normalised
 // request. The name is used only in messages and origins.
-func Parse(name string, r io.Reader) (juju.Request, error) {
-	p := &parser{name: juju.Printable(name)}
+func Parse(name string, r io.Reader) (Request, error) {
+	p := &parser{name: prose.Printable(name)}
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
 		}
-		return juju.Request{}, fmt.Errorf("%s: cannot read the manifest: %w", p.name, err)
+		return Request{}, fmt.Errorf("%s: cannot read the manifest: %w", p.name, err)
 	}
 	if len(data) > MaxSize {
-		return juju.Request{}, fmt.Errorf("%s: cannot read a manifest of more than %d MiB", p.name, MaxSize>>20)
+		return Request{}, fmt.Errorf("%s: cannot read a manifest of more than %d MiB", p.name, MaxSize>>20)
 	}
 	if err := p.setText(data); err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
 
-	request, empty := juju.Request{FromManifest: true}, true
+	request, empty := Request{FromManifest: true}, true
 	for root, err := range documents(p.text) {
 		if err != nil {
-			return juju.Request{}, p.syntaxError(err)
+			return Request{}, p.syntaxError(err)
 		}
 		offers, err := p.document(root)
 		if err != nil {
-			return juju.Request{}, err
+			return Request{}, err
 		}
 		request.Offers, empty = append(request.Offers, offers...), false
 	}
 	// An empty file is what a failed generator leaves; it must not pass for "nothing to do".
 	if empty {
-		return juju.Request{}, p.errorAt(1, `the manifest is empty: list the offers under "offers", or write "offers: []" for none`)
+		return Request{}, p.errorAt(1, `the manifest is empty: list the offers under "offers", or write "offers: []" for none`)
 	}
 	return Merge(request)
 }
 
 // Merge unites requests: lists and grants are joined, and two values for a key
-// that takes one are a *juju.ConflictError.
-func Merge(requests ...juju.Request) (juju.Request, error) {
-	var all juju.Request
+// that takes one are a *ConflictError.
+func Merge(requests ...Request) (Request, error) {
+	var all Request
 	for _, request := range requests {
 		all.Offers = append(all.Offers, request.Offers...)
 		all.Ignore = append(all.Ignore, request.Ignore...)
 		all.FromManifest = all.FromManifest || request.FromManifest
 	}
 	merged, err := all.Normalise()
-	if conflict, ok := errors.AsType[*juju.ConflictError](err); ok && conflict.Origins[1] != "" {
-		return juju.Request{}, fmt.Errorf("%s: %w", conflict.Origins[1], err)
+	if conflict, ok := errors.AsType[*ConflictError](err); ok && conflict.Origins[1] != "" {
+		return Request{}, fmt.Errorf("%s: %w", conflict.Origins[1], err)
 	}
 	if err != nil {
-		return juju.Request{}, err
+		return Request{}, err
 	}
-	if merged.Relations() > juju.MaxRelations {
-		return juju.Request{}, errTooManyRelations
+	if merged.Relations() > MaxRelations {
+		return Request{}, errTooManyRelations
 	}
 	return merged, nil
 }
 
-var errTooManyRelations = fmt.Errorf("cannot take more than %d relations in one request: split it over several runs", juju.MaxRelations)
+var errTooManyRelations = fmt.Errorf("cannot take more than %d relations in one request: split it over several runs", MaxRelations)

@@ -9,11 +9,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 )
 
 // read fills in the controller and each of its models.
 func (s *site) read(ctx context.Context) {
-	if s.controller.Err != nil {
+	if s.controller.Err() != nil {
 		return
 	}
 	var group sync.WaitGroup
@@ -27,12 +29,12 @@ func (s *site) read(ctx context.Context) {
 	subjects := slices.Collect(maps.Values(s.subjects))
 	if slices.ContainsFunc(subjects, func(m *subject) bool { return m.dialled }) {
 		s.dials.begin(ctx, c, c.Estimate())
-		if c.Tunnel != nil {
-			group.Go(func() { c.Tunnel.Service = juju.Read(s.client.Service(ctx)) })
+		if c.Tunnel.Configured() {
+			group.Go(func() { c.Tunnel.Service = state.Read(s.client.Service(ctx)) })
 		}
 	}
 	if slices.ContainsFunc(subjects, func(m *subject) bool { return len(m.offers) > 0 }) {
-		group.Go(func() { c.SecretBackends = juju.Read(s.client.SecretBackends(ctx)) })
+		group.Go(func() { c.SecretBackends = state.Read(s.client.SecretBackends(ctx)) })
 	}
 	if len(s.far) > 0 {
 		group.Go(func() { s.readRecords(ctx) })
@@ -41,15 +43,15 @@ func (s *site) read(ctx context.Context) {
 	group.Go(func() { s.readClouds(ctx) })
 
 	s.readModels(ctx)
-	var lists [][]string
+	var advertised [][]string
 	for _, m := range subjects {
 		for _, offer := range m.offers {
 			if m.dialled {
-				lists = append(lists, s.dials.begin(ctx, c, m.model.Advertised(offer.URL.Name)))
+				advertised = append(advertised, s.dials.begin(ctx, c, m.model.Advertised(offer.URL.Name)))
 			}
 		}
 	}
-	c.Dials, c.Users = s.dials.wait(lists), map[string]juju.Fact[juju.User]{}
+	c.Dials, c.Users = s.dials.wait(advertised), map[string]state.Fact[state.User]{}
 	for name, wait := range s.users {
 		c.Users[name] = wait()
 	}
@@ -83,15 +85,15 @@ func (s *site) beginUsers(ctx context.Context, names []string) {
 	defer s.usersMu.Unlock()
 	for _, name := range names {
 		if s.users[name] == nil {
-			s.users[name] = start(ctx, func(ctx context.Context) (juju.User, error) { return s.user(ctx, name) })
+			s.users[name] = start(ctx, func(ctx context.Context) (state.User, error) { return s.user(ctx, name) })
 		}
 	}
 }
 
 // user answers for the operator's own user from the login, which costs no call.
-func (s *site) user(ctx context.Context, name string) (juju.User, error) {
+func (s *site) user(ctx context.Context, name string) (state.User, error) {
 	if juju.SameUser(name, s.controller.User) {
-		return juju.User{Superuser: s.controller.Superuser}, nil
+		return state.User{Superuser: s.controller.Superuser}, nil
 	}
 	return s.client.User(ctx, name)
 }
@@ -124,8 +126,8 @@ func (s *site) readSharedRecords(ctx context.Context) {
 	var models []juju.UUID
 	for _, offering := range s.far {
 		far := offering.model.Controller
-		answers := slices.ContainsFunc(slices.Collect(maps.Values(far.Dials)), func(d juju.Dial) bool { return d.Stage == juju.DialOK })
-		if answers || juju.KindOf(s.controller.Records[offering.model.UUID].Err) != juju.NotFound {
+		answers := slices.ContainsFunc(slices.Collect(maps.Values(far.Dials)), func(d state.Dial) bool { return d.Stage == state.DialOK })
+		if answers || state.KindOf(s.controller.Records[offering.model.UUID].Err()) != state.NotFound {
 			continue
 		}
 		for _, model := range far.Models.Value {
@@ -147,7 +149,7 @@ func (s *site) readOwn(ctx context.Context) {
 	if config == nil {
 		config = start(ctx, s.client.Model(own.UUID).Config)
 	}
-	s.controller.Own = &juju.Model{ModelSummary: own, Controller: s.controller, Listed: true, Config: config()}
+	s.controller.OwnConfig = config()
 }
 
 // probe tries, from this controller, every address that it would be given.
@@ -159,14 +161,15 @@ func (s *site) probe(ctx context.Context) {
 		}
 	}
 	c := s.controller
-	c.Probes = map[string]juju.Fact[juju.Dial]{}
-	switch addresses = juju.Set(addresses); {
+	c.Probes = map[string]state.Fact[state.Dial]{}
+	own, visible := c.OwnSummary()
+	switch addresses = lists.Set(addresses); {
 	case len(addresses) == 0:
-	case c.Own == nil:
+	case !visible:
 		for _, address := range addresses {
-			c.Probes[address] = juju.Read(juju.Dial{}, denied("%s cannot see the controller model of %s", c.User, c.Name))
+			c.Probes[address] = state.Read(state.Dial{}, denied("%s cannot see the controller model of %s", c.User, c.Name))
 		}
 	default:
-		c.Probes = s.client.Model(c.Own.UUID).ProbeFrom(ctx, addresses)
+		c.Probes = s.client.Model(own.UUID).ProbeFrom(ctx, addresses)
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
@@ -18,10 +19,10 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 	)
 	network := map[string]struct {
 		after time.Duration
-		stage juju.DialStage
+		stage state.DialStage
 	}{
-		quick: {100 * ms, juju.DialOK}, near: {300 * ms, juju.DialOK}, far: {900 * ms, juju.DialOK},
-		silent: {2000 * ms, juju.DialSilent}, refused: {50 * ms, juju.DialRefused},
+		quick: {100 * ms, state.DialOK}, near: {300 * ms, state.DialOK}, far: {900 * ms, state.DialOK},
+		silent: {2000 * ms, state.DialSilent}, refused: {50 * ms, state.DialRefused},
 	}
 	for name, test := range map[string]struct {
 		lists [][]string
@@ -37,21 +38,21 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				d := newDialler(func(ctx context.Context, address, _ string) juju.Dial {
+				d := newDialler(func(ctx context.Context, address, _ string) state.Dial {
 					select {
 					case <-time.After(network[address].after):
 					case <-ctx.Done():
 					}
-					return juju.Dial{Stage: network[address].stage}
+					return state.Dial{Stage: network[address].stage}
 				})
 				began := time.Now()
 				var lists [][]string
 				for _, list := range test.lists {
-					lists = append(lists, d.begin(t.Context(), &juju.Controller{}, juju.Advertised{Addresses: list}))
+					lists = append(lists, d.begin(t.Context(), &topology.Controller{}, topology.Advertised{Addresses: list}))
 				}
-				want := map[string]juju.Dial{}
+				want := map[string]state.Dial{}
 				for _, address := range test.tried {
-					want[address] = juju.Dial{Stage: network[address].stage}
+					want[address] = state.Dial{Stage: network[address].stage}
 				}
 				if got := d.wait(lists); !maps.Equal(got, want) || time.Since(began) != test.took {
 					t.Errorf("got %v after %s, want %v after %s", got, time.Since(began), want, test.took)

@@ -5,10 +5,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Reach says whether to follow relations out of the scope.
@@ -22,7 +23,7 @@ const (
 
 // Estate reads the cross-model relations of a scope. An entry without a model's
 // name is a whole controller. Its controllers must be in the store.
-func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach) *juju.Estate {
+func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach) state.Estate {
 	// A read that was begun on a guess may never be waited for.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -39,7 +40,6 @@ func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach
 		}
 	}
 
-	estate := &juju.Estate{Snapshot: t.snapshot, InScope: map[*juju.Model]bool{}}
 	t.eachSite(func(s *site) {
 		if len(s.wanted) == 0 {
 			return
@@ -55,19 +55,13 @@ func (o Observer) Estate(ctx context.Context, scope []juju.ModelRef, reach Reach
 	})
 	for _, stop := range t.stops {
 		if len(stop.wanted) > 0 {
-			estate.Asked = append(estate.Asked, stop.controller)
+			stop.controller.InScope = true
 			for _, model := range stop.inScope() {
-				estate.InScope[model] = true
+				model.InScope = true
 			}
-			maps.Copy(t.snapshot.Targets, stop.targets)
-		}
-		for _, m := range stop.subjects {
-			estate.Models = append(estate.Models, m.model)
 		}
 	}
-	slices.SortFunc(estate.Models, func(a, b *juju.Model) int { return a.Ref.Compare(b.Ref) })
-	slices.SortFunc(estate.Asked, func(a, b *juju.Controller) int { return strings.Compare(a.Name, b.Name) })
-	return estate
+	return t.estate()
 }
 
 // tour reads a scope, and from there only as much of the rest of the store as
@@ -101,9 +95,9 @@ func (t *tour) newStop(ctx context.Context, s *site) *stop {
 		client := s.client.Model(uuid)
 		return &firstReads{status: start(ctx, client.Status), config: start(ctx, client.Config)}
 	}}
-	s.controller.Records = map[juju.UUID]juju.Fact[juju.ExternalController]{}
+	s.controller.Records = map[juju.UUID]state.Fact[state.ExternalController]{}
 	st.readRecord = func(model juju.UUID) {
-		record := juju.Read(s.client.Record(ctx, model))
+		record := state.Read(s.client.Record(ctx, model))
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		s.controller.Records[model] = record
@@ -176,7 +170,7 @@ func (s *site) readOffers(ctx context.Context) {
 		refs = append(refs, summary.Ref)
 	}
 	var group sync.WaitGroup
-	var granted []juju.Offer
+	var granted []state.Offer
 	if !s.controller.Superuser {
 		// If this fails, the far ends that it would have shown stay unread.
 		group.Go(func() { granted, _ = s.client.FindOffers(ctx, juju.ModelRef{}) })
@@ -187,14 +181,14 @@ func (s *site) readOffers(ctx context.Context) {
 		s.adopt(summary, false)
 	}
 
-	byModel := map[juju.UUID][]juju.Offer{}
-	for _, offer := range slices.Concat(listed, slices.DeleteFunc(granted, func(o juju.Offer) bool { return s.subjects[o.Model].model.Listed })) {
+	byModel := map[juju.UUID][]state.Offer{}
+	for _, offer := range slices.Concat(listed, slices.DeleteFunc(granted, func(o state.Offer) bool { return s.subjects[o.Model].model.Listed })) {
 		byModel[offer.Model] = append(byModel[offer.Model], offer)
 	}
 	for uuid, m := range s.subjects {
 		// One model that is going away fails the call for all, so each is then asked alone.
-		if m.model.Offers = juju.Know(byModel[uuid]); err != nil && m.model.Listed {
-			group.Go(func() { m.model.Offers = juju.Read(s.client.Offers(ctx, m.model.Ref)) })
+		if m.model.Offers = state.Know(byModel[uuid]); err != nil && m.model.Listed {
+			group.Go(func() { m.model.Offers = state.Read(s.client.Offers(ctx, m.model.Ref)) })
 		}
 	}
 	group.Wait()
@@ -212,13 +206,13 @@ func (m *subject) readStatus(ahead *readAhead) {
 }
 
 // inScope lists the controller's models that were asked about.
-func (st *stop) inScope() []*juju.Model {
+func (st *stop) inScope() []*topology.Model {
 	st.list()
-	var all []juju.ModelSummary
+	var all []state.ModelSummary
 	for _, m := range st.subjects {
 		all = append(all, m.model.ModelSummary)
 	}
-	listed, models := byName(all), map[*juju.Model]bool{}
+	listed, models := byName(all), map[*topology.Model]bool{}
 	for ref := range st.wanted {
 		if ref.Name == "" {
 			for _, m := range st.subjects {
@@ -226,7 +220,7 @@ func (st *stop) inScope() []*juju.Model {
 			}
 			continue
 		}
-		target := st.target(candidates{models: listed.named(ref), err: cmp.Or(st.controller.Err, st.controller.Models.Err)})
+		target := st.target(candidates{models: listed.named(ref), err: cmp.Or(st.controller.Err(), st.controller.Models.Err())})
 		if st.targets[ref] = target; target.Model != nil {
 			models[target.Model] = true
 		}
@@ -236,10 +230,12 @@ func (st *stop) inScope() []*juju.Model {
 
 func (t *tour) stopOf(name string) *stop { return t.stops[t.sites[t.snapshot.Store[name]]] }
 
-func (t *tour) readStatus(model *juju.Model) { t.stopOf(model.Controller.Name).statuses[model.UUID]() }
+func (t *tour) readStatus(model *topology.Model) {
+	t.stopOf(model.Controller.Name).statuses[model.UUID]()
+}
 
 // visit reads a model in scope, and the models at the far ends of its relations.
-func (t *tour) visit(model *juju.Model) {
+func (t *tour) visit(model *topology.Model) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	if t.reach == FarEnds {
@@ -257,7 +253,7 @@ func (t *tour) visit(model *juju.Model) {
 }
 
 // findConsumer looks first where the store's cache puts the model.
-func (t *tour) findConsumer(offering *juju.Model, uuid juju.UUID) {
+func (t *tour) findConsumer(offering *topology.Model, uuid juju.UUID) {
 	likely := t.stopOf(offering.Controller.Name)
 	if name, cached := t.cached[uuid]; cached && likely.subjects[uuid] == nil {
 		likely = t.stopOf(name)
@@ -274,7 +270,7 @@ func (t *tour) findConsumer(offering *juju.Model, uuid juju.UUID) {
 
 // findOffer looks first under the SAAS's nickname for the controller. That may
 // be another client's, so an offer with no connection from the model settles nothing.
-func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
+func (t *tour) findOffer(consuming *topology.Model, saas state.SAAS) {
 	related := consuming.Status.Value.CountOf(saas.Name, "") > 0
 	likely := t.stopOf(cmp.Or(saas.URL.Model.Controller, consuming.Controller.Name))
 	if likely != nil && saas.URL.Model.Name != "" {
@@ -285,7 +281,7 @@ func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
 			if saas.URL.SamePath(juju.OfferURL{Model: m.model.Ref, Name: saas.URL.Name}) {
 				t.readStatus(m.model)
 				offer := m.model.Offer(saas.URL.Name)
-				found := !related || offer != nil && (!offer.Connections.Known || offer.CountFrom(consuming.UUID, "") > 0)
+				found := !related || offer != nil && (!offer.Connections.Known() || offer.CountFrom(consuming.UUID, "") > 0)
 				if !found && offer != nil && t.snapshot.Store[saas.URL.Model.Controller] == "" {
 					t.stopOf(consuming.Controller.Name).readRecord(m.model.UUID)
 				}
@@ -299,7 +295,7 @@ func (t *tour) findOffer(consuming *juju.Model, saas juju.SAAS) {
 // search tries the likely controller, which may be nil, and then all the others at once.
 func (t *tour) search(likely *stop, found func(*stop) bool) {
 	if likely != nil {
-		if likely.list(); likely.controller.Err != nil || found(likely) {
+		if likely.list(); likely.controller.Err() != nil || found(likely) {
 			return
 		}
 	}

@@ -4,17 +4,22 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // subject is one model with what the run needs of it.
 type subject struct {
 	site      *site
-	model     *juju.Model
-	offers    []juju.OfferRequest
+	model     *topology.Model
+	offers    []manifest.OfferRequest
 	consumers []string // applications
 	// dialled says that another controller is to reach this one for the model's offers.
 	dialled bool
@@ -27,10 +32,10 @@ type subject struct {
 
 // firstReads are those that need nothing but a model's UUID.
 type firstReads struct {
-	status func() juju.Fact[juju.Status]
+	status func() state.Fact[state.Status]
 	// Either is nil where the run has no use for it.
-	blocks func() juju.Fact[[]juju.Block]
-	config func() juju.Fact[juju.ModelConfig]
+	blocks func() state.Fact[[]state.Block]
+	config func() state.Fact[state.ModelConfig]
 }
 
 func (s *site) begin(ctx context.Context, uuid juju.UUID) *firstReads {
@@ -42,8 +47,8 @@ func (s *site) begin(ctx context.Context, uuid juju.UUID) *firstReads {
 	return reads
 }
 
-func (s *site) beginOffers(ctx context.Context, model juju.ModelRef) func() juju.Fact[[]juju.Offer] {
-	return start(ctx, func(ctx context.Context) ([]juju.Offer, error) { return s.client.Offers(ctx, model) })
+func (s *site) beginOffers(ctx context.Context, model juju.ModelRef) func() state.Fact[[]state.Offer] {
+	return start(ctx, func(ctx context.Context) ([]state.Offer, error) { return s.client.Offers(ctx, model) })
 }
 
 func (m *subject) read(ctx context.Context) {
@@ -82,18 +87,18 @@ func (m *subject) read(ctx context.Context) {
 	model.Config = reads.config()
 	client := m.site.client.Model(model.UUID)
 	group.Go(func() {
-		model.Charms = gather(ctx, applications, func(ctx context.Context, name string) (juju.Charm, error) {
+		model.Charms = gather(ctx, applications, func(ctx context.Context, name string) (state.Charm, error) {
 			return client.Charm(ctx, model.Status.Value.Applications[name].Charm)
 		})
 	})
 	if m.inCluster {
-		model.Received = gather(ctx, m.receivers(applications), func(ctx context.Context, name string) ([]juju.Published, error) {
+		model.Received = gather(ctx, m.receivers(applications), func(ctx context.Context, name string) ([]state.Published, error) {
 			return client.Received(ctx, model.Status.Value.Applications[name].Units[0].Name)
 		})
 	}
 	if len(m.offers) == 0 && len(model.Status.Value.Offers) > 0 {
 		// Connections to a consumer's own offers count against its limits, and its status leaves them out.
-		model.Offers = juju.Read(m.site.client.Offers(ctx, model.Ref))
+		model.Offers = state.Read(m.site.client.Offers(ctx, model.Ref))
 	}
 }
 
@@ -101,20 +106,21 @@ func (m *subject) read(ctx context.Context) {
 func (m *subject) deny() {
 	model := m.model
 	err := denied("%s has no access to model %s", model.Controller.User, model.Ref)
-	model.Status.Err, model.Config.Err, model.Blocks.Err = err, err, err
-	model.Members.Err, model.SecretBackend.Err, model.IngressAllow.Err = err, err, err
+	model.Status, model.Config = state.Missing[state.Status](err), state.Missing[state.ModelConfig](err)
+	model.Blocks, model.Members = state.Missing[[]state.Block](err), state.Missing[map[string]juju.ModelAccess](err)
+	model.SecretBackend, model.IngressAllow = state.Missing[string](err), state.Missing[[]netip.Prefix](err)
 }
 
 func denied(format string, args ...any) error {
-	return &juju.Error{Kind: juju.PermissionDenied, Message: fmt.Sprintf(format, args...)}
+	return &state.Fault{Kind: state.PermissionDenied, Message: fmt.Sprintf(format, args...)}
 }
 
 // readSettings reads what only an offering model's checks need.
 func (m *subject) readSettings(ctx context.Context, group *sync.WaitGroup) {
 	model, client := m.model, m.site.client.Model(m.model.UUID)
-	group.Go(func() { model.SecretBackend = juju.Read(client.SecretBackend(ctx)) })
-	group.Go(func() { model.IngressAllow = juju.Read(client.IngressAllow(ctx)) })
-	group.Go(func() { model.Members = juju.Read(m.site.client.Members(ctx, model.UUID)) })
+	group.Go(func() { model.SecretBackend = state.Read(client.SecretBackend(ctx)) })
+	group.Go(func() { model.IngressAllow = state.Read(client.IngressAllow(ctx)) })
+	group.Go(func() { model.Members = state.Read(m.site.client.Members(ctx, model.UUID)) })
 }
 
 func (m *subject) readDetails(ctx context.Context) {
@@ -128,10 +134,9 @@ func (m *subject) readDetails(ctx context.Context) {
 	if others := m.model.Offers.Value; len(names) == 0 && len(others) > 0 && m.dialled {
 		names = append(names, others[0].URL.Name)
 	}
-	m.model.Details = gather(ctx, names, func(ctx context.Context, name string) (juju.ConsumeDetails, error) {
+	m.model.Details = gather(ctx, names, func(ctx context.Context, name string) (state.ExternalController, error) {
 		details, err := m.site.client.ConsumeDetails(ctx, juju.OfferURL{Model: m.model.Ref, Name: name}, "")
-		details.Ticket = juju.Secret{}
-		return details, err
+		return details.Controller, err
 	})
 }
 
@@ -154,7 +159,7 @@ func (m *subject) applications() []string {
 			names = append(names, cmp.Or(offer.Application, offer.URL.Name))
 		}
 	}
-	return slices.DeleteFunc(juju.Set(names), func(name string) bool {
+	return slices.DeleteFunc(lists.Set(names), func(name string) bool {
 		_, found := m.model.Status.Value.Applications[name]
 		return !found
 	})
@@ -176,7 +181,7 @@ func (m *subject) receivers(applications []string) []string {
 				names = append(names, far.Application)
 			}
 		}
-		if slices.ContainsFunc(m.model.Offers.Value, func(o juju.Offer) bool { return o.Application == name && len(o.Connections.Value) > 0 }) {
+		if slices.ContainsFunc(m.model.Offers.Value, func(o state.Offer) bool { return o.Application == name && len(o.Connections.Value) > 0 }) {
 			names = append(names, name)
 		}
 	}

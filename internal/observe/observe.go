@@ -12,6 +12,10 @@ import (
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // ModelsAtOnce bounds the models of one controller that are in use together.
@@ -41,7 +45,7 @@ type Observer struct {
 }
 
 // Request reads what the request names. Its controllers must be in the store.
-func (o Observer) Request(ctx context.Context, request juju.Request, depth Depth) *juju.Snapshot {
+func (o Observer) Request(ctx context.Context, request manifest.Request, depth Depth) state.Estate {
 	// A read that was begun on a guess may never be waited for.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -70,14 +74,35 @@ func (o Observer) Request(ctx context.Context, request juju.Request, depth Depth
 	if depth == ChecksAndProbe {
 		r.eachSite(func(s *site) { s.probe(ctx) })
 	}
-	return r.snapshot
+	return r.estate()
+}
+
+// estate gives all that has been read.
+func (r *reading) estate() state.Estate {
+	estate := state.Estate{Store: r.snapshot.Store, Controllers: map[juju.UUID]state.Controller{}, Targets: map[juju.ModelRef]state.Target{}}
+	for uuid, s := range r.sites {
+		controller := s.controller.Controller
+		controller.Hosted = map[juju.UUID]state.Model{}
+		for model, m := range s.subjects {
+			controller.Hosted[model] = m.model.Model
+		}
+		estate.Controllers[uuid] = controller
+		for ref, target := range s.targets {
+			plain := state.Target{Candidates: target.Candidates, Fault: target.Fault}
+			if target.Model != nil {
+				plain.Model = target.Model.UUID
+			}
+			estate.Targets[ref] = plain
+		}
+	}
+	return estate
 }
 
 // reading is one pass over the controllers.
 type reading struct {
 	Observer
 	depth    Depth
-	snapshot *juju.Snapshot
+	snapshot *topology.Graph
 	sites    map[juju.UUID]*site
 
 	mu          sync.Mutex
@@ -85,10 +110,10 @@ type reading struct {
 }
 
 func (o Observer) newReading(depth Depth) *reading {
-	return &reading{Observer: o, depth: depth, sites: map[juju.UUID]*site{}, snapshot: &juju.Snapshot{
+	return &reading{Observer: o, depth: depth, sites: map[juju.UUID]*site{}, snapshot: &topology.Graph{
 		Store:       o.Store.UUIDs(),
-		Controllers: map[string]*juju.Controller{},
-		Targets:     map[juju.ModelRef]juju.Target{},
+		Controllers: map[string]*topology.Controller{},
+		Targets:     map[juju.ModelRef]topology.Target{},
 	}}
 }
 
@@ -111,7 +136,7 @@ func (r *reading) eachSite(do func(*site)) {
 }
 
 // assign tells each model that was found what the request needs of it.
-func (r *reading) assign(request juju.Request) {
+func (r *reading) assign(request manifest.Request) {
 	find := func(ref juju.ModelRef) *subject {
 		if model := r.snapshot.Targets[ref].Model; model != nil {
 			return r.site(ref.Controller).subjects[model.UUID]
@@ -144,7 +169,7 @@ func link(consuming, offering *subject) {
 	if consuming.model.Kubernetes || offering.model.Kubernetes || !offering.model.Listed {
 		consuming.inCluster, offering.inCluster = true, true
 	}
-	if !juju.SameController(consuming.model, offering.model) {
+	if !topology.SameController(consuming.model, offering.model) {
 		offering.dialled = true
 		if !slices.Contains(consuming.site.far, offering) {
 			consuming.site.far = append(consuming.site.far, offering)
@@ -167,19 +192,19 @@ func (r *reading) finishedModel() {
 }
 
 // start begins a read, and gives a function that waits for its outcome.
-func start[T any](ctx context.Context, read func(context.Context) (T, error)) func() juju.Fact[T] {
-	wait := sync.OnceValue(func() juju.Fact[T] { return juju.Read(read(ctx)) })
+func start[T any](ctx context.Context, read func(context.Context) (T, error)) func() state.Fact[T] {
+	wait := sync.OnceValue(func() state.Fact[T] { return state.Read(read(ctx)) })
 	go wait()
 	return wait
 }
 
 // gather reads one fact for each distinct key, side by side.
-func gather[K ~string, T any](ctx context.Context, keys []K, read func(context.Context, K) (T, error)) map[K]juju.Fact[T] {
-	pending := map[K]func() juju.Fact[T]{}
-	for _, key := range juju.Set(keys) {
+func gather[K ~string, T any](ctx context.Context, keys []K, read func(context.Context, K) (T, error)) map[K]state.Fact[T] {
+	pending := map[K]func() state.Fact[T]{}
+	for _, key := range lists.Set(keys) {
 		pending[key] = start(ctx, func(ctx context.Context) (T, error) { return read(ctx, key) })
 	}
-	facts := make(map[K]juju.Fact[T], len(pending))
+	facts := make(map[K]state.Fact[T], len(pending))
 	for key, wait := range pending {
 		facts[key] = wait()
 	}

@@ -8,44 +8,46 @@ import (
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // site is one controller while it is being read.
 type site struct {
 	*reading
 	client     *clients.Controller
-	controller *juju.Controller
+	controller *topology.Controller
 
 	// wanted holds the model names to look up, and whether each is to offer.
 	wanted   map[juju.ModelRef]bool
-	targets  map[juju.ModelRef]juju.Target
+	targets  map[juju.ModelRef]topology.Target
 	subjects map[juju.UUID]*subject
 	// exports says that the request has its offers consumed on another controller.
 	exports bool
 	dials   *dialler
 	// early holds the reads begun on the word of the store's cache, until open ends.
 	early       map[juju.UUID]*firstReads
-	earlyOffers map[juju.ModelRef]func() juju.Fact[[]juju.Offer]
-	earlyOwn    map[juju.UUID]func() juju.Fact[juju.ModelConfig]
+	earlyOffers map[juju.ModelRef]func() state.Fact[[]state.Offer]
+	earlyOwn    map[juju.UUID]func() state.Fact[state.ModelConfig]
 	// far lists the models on other controllers whose offers this one consumes.
 	far []*subject
 
 	usersMu sync.Mutex
-	users   map[string]func() juju.Fact[juju.User]
+	users   map[string]func() state.Fact[state.User]
 }
 
 func newSite(r *reading, name string) *site {
 	s := &site{
 		reading:     r,
 		client:      r.Pool.Controller(name),
-		controller:  &juju.Controller{Name: name},
+		controller:  &topology.Controller{Controller: state.Controller{Name: name}},
 		wanted:      map[juju.ModelRef]bool{},
-		targets:     map[juju.ModelRef]juju.Target{},
+		targets:     map[juju.ModelRef]topology.Target{},
 		subjects:    map[juju.UUID]*subject{},
 		early:       map[juju.UUID]*firstReads{},
-		earlyOffers: map[juju.ModelRef]func() juju.Fact[[]juju.Offer]{},
-		earlyOwn:    map[juju.UUID]func() juju.Fact[juju.ModelConfig]{},
-		users:       map[string]func() juju.Fact[juju.User]{},
+		earlyOffers: map[juju.ModelRef]func() state.Fact[[]state.Offer]{},
+		earlyOwn:    map[juju.UUID]func() state.Fact[state.ModelConfig]{},
+		users:       map[string]func() state.Fact[state.User]{},
 	}
 	s.dials = newDialler(s.client.Probe)
 	s.controller.UUID, s.controller.Provider, s.controller.Tunnel = s.client.Stored()
@@ -61,7 +63,7 @@ func (s *site) open(ctx context.Context) {
 	s.readAhead(ctx, refs, cached)
 	if !s.login(ctx) {
 		for _, ref := range refs {
-			s.targets[ref] = juju.Target{Err: s.controller.Err}
+			s.targets[ref] = topology.Target{Fault: s.controller.Fault}
 		}
 		return
 	}
@@ -89,13 +91,13 @@ func (s *site) open(ctx context.Context) {
 func (s *site) login(ctx context.Context) bool {
 	c := s.controller
 	models := start(ctx, s.client.Models)
-	config := func() juju.Fact[juju.ControllerConfig] { return c.Config }
+	config := func() state.Fact[state.ControllerConfig] { return c.Config }
 	if s.depth != Relations {
 		config = start(ctx, s.client.Config)
 	}
 	login, err := s.client.Login(ctx)
 	if err != nil {
-		c.Err = err
+		c.Fault = state.FaultOf(err)
 		return false
 	}
 	// Where the store says what it runs on, the login alone shows which addresses are ordinary.
@@ -133,7 +135,7 @@ func (s *site) readAhead(ctx context.Context, refs []juju.ModelRef, cached catal
 
 // candidates are the models that a name may mean.
 type candidates struct {
-	models []juju.ModelSummary
+	models []state.ModelSummary
 	listed bool
 	err    error
 }
@@ -141,11 +143,11 @@ type candidates struct {
 // unlisted looks for a model that the controller does not list for this user.
 // It may have moved away, or the user may see nothing of it but its offers.
 func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached catalogue) candidates {
-	found := candidates{err: s.controller.Models.Err}
+	found := candidates{err: s.controller.Models.Err()}
 	if s.wanted[ref] && found.err == nil {
 		ref := juju.ModelRef{Controller: s.controller.Name, Owner: ref.Owner, Name: ref.Name}
 		offers, err := s.client.FindOffers(ctx, ref)
-		if kind := juju.KindOf(err); kind != juju.NotFound && kind != juju.PermissionDenied {
+		if kind := state.KindOf(err); kind != state.NotFound && kind != state.PermissionDenied {
 			found.err = err
 		}
 		if found.models = byName(modelsOf(offers)).named(ref); len(found.models) > 0 {
@@ -153,29 +155,29 @@ func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached catalogue
 		}
 	}
 	for _, guess := range cached.named(ref) {
-		if reads := s.early[guess.UUID]; reads != nil && juju.KindOf(reads.status().Err) == juju.Migrated {
-			found.err = reads.status().Err
+		if reads := s.early[guess.UUID]; reads != nil && state.KindOf(reads.status().Err()) == state.Migrated {
+			found.err = reads.status().Err()
 		}
 	}
 	return found
 }
 
 // modelsOf lists the models that hold the offers.
-func modelsOf(offers []juju.Offer) []juju.ModelSummary {
-	var models []juju.ModelSummary
+func modelsOf(offers []state.Offer) []state.ModelSummary {
+	var models []state.ModelSummary
 	for _, offer := range offers {
-		if !slices.ContainsFunc(models, func(m juju.ModelSummary) bool { return m.UUID == offer.Model }) {
-			models = append(models, juju.ModelSummary{Ref: offer.URL.Model, UUID: offer.Model})
+		if !slices.ContainsFunc(models, func(m state.ModelSummary) bool { return m.UUID == offer.Model }) {
+			models = append(models, state.ModelSummary{Ref: offer.URL.Model, UUID: offer.Model})
 		}
 	}
 	return models
 }
 
-func (s *site) target(found candidates) juju.Target {
+func (s *site) target(found candidates) topology.Target {
 	if len(found.models) == 1 {
-		return juju.Target{Model: s.adopt(found.models[0], found.listed).model}
+		return topology.Target{Model: s.adopt(found.models[0], found.listed).model}
 	}
-	target := juju.Target{Err: found.err}
+	target := topology.Target{Fault: state.FaultOf(found.err)}
 	for _, model := range found.models {
 		target.Candidates = append(target.Candidates, model.Ref)
 	}
@@ -184,17 +186,17 @@ func (s *site) target(found candidates) juju.Target {
 }
 
 // adopt makes a model part of the snapshot, once however many names it has.
-func (s *site) adopt(summary juju.ModelSummary, listed bool) *subject {
+func (s *site) adopt(summary state.ModelSummary, listed bool) *subject {
 	if s.subjects[summary.UUID] == nil {
-		s.subjects[summary.UUID] = &subject{site: s, model: &juju.Model{ModelSummary: summary, Controller: s.controller, Listed: listed}}
+		s.subjects[summary.UUID] = &subject{site: s, model: &topology.Model{Model: state.Model{ModelSummary: summary, Listed: listed}, Controller: s.controller}}
 	}
 	return s.subjects[summary.UUID]
 }
 
 // catalogue holds models by their names, without the owner.
-type catalogue map[string][]juju.ModelSummary
+type catalogue map[string][]state.ModelSummary
 
-func byName(models []juju.ModelSummary) catalogue {
+func byName(models []state.ModelSummary) catalogue {
 	c := catalogue{}
 	for _, model := range models {
 		c[model.Ref.Name] = append(c[model.Ref.Name], model)
@@ -203,8 +205,8 @@ func byName(models []juju.ModelSummary) catalogue {
 }
 
 // named lists the models that fit a name, whose owner may be left out.
-func (c catalogue) named(ref juju.ModelRef) []juju.ModelSummary {
-	var fit []juju.ModelSummary
+func (c catalogue) named(ref juju.ModelRef) []state.ModelSummary {
+	var fit []state.ModelSummary
 	for _, model := range c[ref.Name] {
 		if ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner) {
 			fit = append(fit, model)

@@ -5,25 +5,28 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Pair is a consumer's endpoint and an offered one that can be related.
 type Pair struct {
-	Consumer, Offered juju.Endpoint
+	Consumer, Offered state.Endpoint
 }
 
 func (p Pair) crossesModels() bool { return !p.Consumer.Container && !p.Offered.Container }
 
 func (p Pair) explicit() bool { return !isImplicit(p.Consumer) && !isImplicit(p.Offered) }
 
-func isImplicit(e juju.Endpoint) bool { return e.Name == juju.JujuInfo && e.Role == juju.Provider }
+func isImplicit(e state.Endpoint) bool { return e.Name == state.JujuInfo && e.Role == state.Provider }
 
 // counterparts lists the pairs that fit in interface and role, whatever their scope.
-func counterparts(consumer, offered []juju.Endpoint) []Pair {
+func counterparts(consumer, offered []state.Endpoint) []Pair {
 	var pairs []Pair
 	for _, c := range consumer {
 		for _, o := range offered {
-			if c.Interface == o.Interface && c.Role != o.Role && c.Role != juju.Peer && o.Role != juju.Peer {
+			if c.Interface == o.Interface && c.Role != o.Role && c.Role != state.Peer && o.Role != state.Peer {
 				pairs = append(pairs, Pair{Consumer: c, Offered: o})
 			}
 		}
@@ -33,7 +36,7 @@ func counterparts(consumer, offered []juju.Endpoint) []Pair {
 
 // fitting lists the pairs that Juju would choose among: it falls back on the
 // implicit juju-info only when nothing else fits.
-func fitting(consumer, offered []juju.Endpoint) []Pair {
+func fitting(consumer, offered []state.Endpoint) []Pair {
 	pairs := lists.Filter(counterparts(consumer, offered), Pair.crossesModels)
 	if explicit := lists.Filter(pairs, Pair.explicit); len(explicit) > 0 {
 		return explicit
@@ -42,17 +45,17 @@ func fitting(consumer, offered []juju.Endpoint) []Pair {
 }
 
 // only narrows endpoints to the named one, unless name is empty.
-func only(endpoints []juju.Endpoint, name string) []juju.Endpoint {
-	return lists.Filter(endpoints, func(e juju.Endpoint) bool { return name == "" || e.Name == name })
+func only(endpoints []state.Endpoint, name string) []state.Endpoint {
+	return lists.Filter(endpoints, func(e state.Endpoint) bool { return name == "" || e.Name == name })
 }
 
 // relatable records an obstacle unless the named endpoint exists and can cross models.
-func (p *planner) relatable(at site, model juju.ModelRef, application string, endpoints []juju.Endpoint, name string) bool {
+func (p *planner) relatable(at site, model juju.ModelRef, application string, endpoints []state.Endpoint, name string) bool {
 	obstacle := Obstacle{Model: model, Name: application + ":" + name}
-	switch endpoint, found := juju.FindEndpoint(endpoints, name); {
+	switch endpoint, found := state.FindEndpoint(endpoints, name); {
 	case !found:
 		obstacle.Kind, obstacle.Others = NoEndpoint, offerable(endpoints)
-	case endpoint.Role == juju.Peer:
+	case endpoint.Role == state.Peer:
 		obstacle.Kind = PeerEndpoint
 	case endpoint.Container:
 		obstacle.Kind = ContainerEndpoint
@@ -64,27 +67,27 @@ func (p *planner) relatable(at site, model juju.ModelRef, application string, en
 }
 
 // offerable names the endpoints worth suggesting.
-func offerable(endpoints []juju.Endpoint) []string {
-	return juju.EndpointNames(lists.Filter(endpoints, func(e juju.Endpoint) bool {
-		return e.Role != juju.Peer && !e.Container && !isImplicit(e)
+func offerable(endpoints []state.Endpoint) []string {
+	return state.EndpointNames(lists.Filter(endpoints, func(e state.Endpoint) bool {
+		return e.Role != state.Peer && !e.Container && !isImplicit(e)
 	}))
 }
 
 // consumer is a requested relation while its endpoints are being chosen.
 type consumer struct {
 	at        site
-	request   *juju.ConsumerRequest
-	model     *juju.Model
-	endpoints []juju.Endpoint // the whole charm's
+	request   *manifest.ConsumerRequest
+	model     *topology.Model
+	endpoints []state.Endpoint // the whole charm's
 }
 
-func (c consumer) fitting(offered []juju.Endpoint) []Pair {
+func (c consumer) fitting(offered []state.Endpoint) []Pair {
 	return fitting(only(c.endpoints, c.request.Application.Endpoint), only(offered, c.request.OfferEndpoint))
 }
 
 // choose settles a consumer's pair among the offer's endpoints. Where several
 // fit, the one that is already related is the one meant.
-func (p *planner) choose(c consumer, offer *Offer, available []juju.Endpoint) (Pair, bool) {
+func (p *planner) choose(c consumer, offer *Offer, available []state.Endpoint) (Pair, bool) {
 	pairs := c.fitting(offer.Endpoints)
 	if len(pairs) == 0 {
 		pairs = c.fitting(available)
@@ -114,9 +117,9 @@ func (p *planner) choose(c consumer, offer *Offer, available []juju.Endpoint) (P
 func (p *planner) related(c consumer, offer *Offer, pairs []Pair) []Pair {
 	ours := p.snapshot.MatchSAAS(c.model, offer.URL, offer.Existing).Ours
 	return lists.Filter(pairs, func(pair Pair) bool {
-		near := juju.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
-		return slices.ContainsFunc(ours, func(saas juju.SAAS) bool {
-			_, found := c.model.Status.Value.Between(near, juju.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
+		near := state.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
+		return slices.ContainsFunc(ours, func(saas state.SAAS) bool {
+			_, found := c.model.Status.Value.Between(near, state.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
 			return found
 		})
 	})

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
 )
 
 // addGrantSteps plans the requested grants and those that consume-as needs.
@@ -19,7 +21,7 @@ func (p *planner) addGrantSteps(offer *Offer) {
 			}
 		}
 	}
-	for _, grant := range juju.HighestGrants(grants) {
+	for _, grant := range manifest.HighestGrants(grants) {
 		step := p.addStep(ActionGrant, offer.Model, offer)
 		step.User, step.Access, step.Had = grant.User, grant.Access, before.GrantOf(grant.User)
 		switch {
@@ -36,9 +38,9 @@ func (p *planner) addGrantSteps(offer *Offer) {
 }
 
 // before gives the offer as the grants will find it.
-func (o *Offer) before() juju.Offer {
+func (o *Offer) before() state.Offer {
 	if o.Existing != nil {
 		return *o.Existing
 	}
-	return juju.NewOffer(o.Model.Controller.User)
+	return state.NewOffer(o.Model.Controller.User)
 }

@@ -1,6 +1,9 @@
 package plan
 
-import "juju-xrel/internal/juju"
+import (
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+)
 
 // Obstacle is a part of the request for which no sound step exists. Each kind
 // says which other fields it fills in.
@@ -85,16 +88,16 @@ const (
 )
 
 // Check gives the check that reports this kind.
-func (k ObstacleKind) Check() juju.CheckID {
+func (k ObstacleKind) Check() manifest.CheckID {
 	switch {
 	case k >= NameOfApplication:
-		return juju.CheckSAASConflict
+		return manifest.CheckSAASConflict
 	case k >= OtherApplication:
-		return juju.CheckOfferConflict
+		return manifest.CheckOfferConflict
 	case k >= NoEndpoint:
-		return juju.CheckEndpointMatch
+		return manifest.CheckEndpointMatch
 	}
-	return juju.CheckTarget
+	return manifest.CheckTarget
 }
 
 // site is the part of the request that is being resolved.

@@ -6,11 +6,15 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // planOffer plans one offer with its grants and relations, and fills in the
 // request with what it resolved.
-func (p *planner) planOffer(request *juju.OfferRequest) error {
+func (p *planner) planOffer(request *manifest.OfferRequest) error {
 	at := site{offer: request.URL}
 	model := p.model(at, request.URL.Model)
 	// Consumers are looked up even if the offer is not found, so that one run names every wrong name.
@@ -25,7 +29,7 @@ func (p *planner) planOffer(request *juju.OfferRequest) error {
 	}
 
 	// Inference may have shown two entries to be one relation.
-	united, err := juju.Request{Offers: []juju.OfferRequest{*request}}.Normalise()
+	united, err := manifest.Request{Offers: []manifest.OfferRequest{*request}}.Normalise()
 	if err != nil {
 		return err
 	}
@@ -42,9 +46,9 @@ func (p *planner) planOffer(request *juju.OfferRequest) error {
 	var relations []wanted
 	for _, want := range request.Consumers {
 		c, found := resolved[want.Application]
-		near, nearFound := juju.FindEndpoint(c.endpoints, want.Application.Endpoint)
-		far, farFound := juju.FindEndpoint(offer.Endpoints, want.OfferEndpoint)
-		if found && nearFound && farFound && len(fitting([]juju.Endpoint{near}, []juju.Endpoint{far})) == 1 {
+		near, nearFound := state.FindEndpoint(c.endpoints, want.Application.Endpoint)
+		far, farFound := state.FindEndpoint(offer.Endpoints, want.OfferEndpoint)
+		if found && nearFound && farFound && len(fitting([]state.Endpoint{near}, []state.Endpoint{far})) == 1 {
 			relations = append(relations, wanted{want, &Relation{
 				Offer: offer, Model: c.model, Consumer: want.Application, Endpoint: near, Offered: far, Via: want.Via, ignore: want.Ignore,
 			}})
@@ -58,7 +62,7 @@ func (p *planner) planOffer(request *juju.OfferRequest) error {
 }
 
 // consumers finds each consumer's model and charm, leaving out those it cannot.
-func (p *planner) consumers(request *juju.OfferRequest) []consumer {
+func (p *planner) consumers(request *manifest.OfferRequest) []consumer {
 	var found []consumer
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
@@ -79,11 +83,11 @@ func (p *planner) consumers(request *juju.OfferRequest) []consumer {
 var errOmitted = errors.New("it is in its model's status, but Juju does not list it")
 
 // offered settles the offer's application, and gives the endpoints that the offer could have.
-func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]juju.Endpoint, bool) {
+func (p *planner) offered(at site, offer *Offer, request *manifest.OfferRequest) ([]state.Endpoint, bool) {
 	model, existing := offer.Model, offer.Existing
 	switch {
-	case !model.Offers.Known:
-		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err})
+	case !model.Offers.Known():
+		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err()})
 		return nil, false
 	case model.Omits(request.URL.Name):
 		// Offering it again could repoint it, or drop its endpoints.
@@ -108,7 +112,7 @@ func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]
 	// The charm is preferred because only it has the limit and the scope.
 	available := slices.Clone(model.Charms[existing.Application].Value.Endpoints)
 	for _, endpoint := range existing.Endpoints {
-		if _, found := juju.FindEndpoint(available, endpoint.Name); !found {
+		if _, found := state.FindEndpoint(available, endpoint.Name); !found {
 			available = append(available, endpoint)
 		}
 		offer.include(available, endpoint.Name)
@@ -118,22 +122,22 @@ func (p *planner) offered(at site, offer *Offer, request *juju.OfferRequest) ([]
 
 // consumedUnseen reports whether a live SAAS shows that an offer exists, although
 // this user, who is listed only those granted to them, cannot see it.
-func (p *planner) consumedUnseen(model *juju.Model, request *juju.OfferRequest) bool {
-	return !model.Administers(model.Controller.User) && slices.ContainsFunc(request.Consumers, func(c juju.ConsumerRequest) bool {
+func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferRequest) bool {
+	return !model.Administers(model.Controller.User) && slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
 		consuming := p.models[c.Application.Model]
 		return consuming != nil && len(live(p.snapshot.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
 	})
 }
 
-func (o *Offer) include(available []juju.Endpoint, name string) {
-	if _, have := juju.FindEndpoint(o.Endpoints, name); !have {
+func (o *Offer) include(available []state.Endpoint, name string) {
+	if _, have := state.FindEndpoint(o.Endpoints, name); !have {
 		o.Endpoints = append(o.Endpoints, only(available, name)...)
-		slices.SortFunc(o.Endpoints, func(a, b juju.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+		slices.SortFunc(o.Endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	}
 }
 
 // chooseEndpoints gives the offer its endpoints, and writes each consumer's pair into its request.
-func (p *planner) chooseEndpoints(at site, offer *Offer, request *juju.OfferRequest, available []juju.Endpoint, consumers []consumer) bool {
+func (p *planner) chooseEndpoints(at site, offer *Offer, request *manifest.OfferRequest, available []state.Endpoint, consumers []consumer) bool {
 	named := slices.Clone(request.Endpoints)
 	for _, want := range request.Consumers {
 		if want.OfferEndpoint != "" {
@@ -141,7 +145,7 @@ func (p *planner) chooseEndpoints(at site, offer *Offer, request *juju.OfferRequ
 		}
 	}
 	ok := true
-	for _, name := range juju.Set(named) {
+	for _, name := range lists.Set(named) {
 		if p.relatable(at, offer.URL.Model, cmp.Or(offer.Application, offer.URL.Name), available, name) {
 			offer.include(available, name)
 		} else {
@@ -183,7 +187,7 @@ func (p *planner) addOfferStep(at site, offer *Offer) {
 		step.Change = ChangeCreate
 		return
 	}
-	if step.Added = juju.MissingEndpoints(offer.Existing.Endpoints, juju.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
+	if step.Added = state.MissingEndpoints(offer.Existing.Endpoints, state.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
 		step.Change = ChangeUpdate
 		if !offer.Model.Controller.UpdatesOffers() {
 			p.block(at, Obstacle{Kind: FixedOffer, Others: step.Added})

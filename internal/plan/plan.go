@@ -8,6 +8,9 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Goal says whether the request's relations are to exist or to go.
@@ -28,7 +31,7 @@ func (g Goal) Removes() bool { return g != Create }
 type Plan struct {
 	Goal Goal
 	// Request has its owners, applications and endpoints filled in where they could be resolved.
-	Request juju.Request
+	Request manifest.Request
 	Offers  []*Offer
 	// Steps is in the order of the phases, and includes those that are already true.
 	Steps []*Step
@@ -39,57 +42,57 @@ type Plan struct {
 // Offer is one requested offer.
 type Offer struct {
 	URL     juju.OfferURL
-	Request juju.OfferRequest
+	Request manifest.OfferRequest
 	// Model is, in a removal, a bare stand-in if the model is gone or cannot be reached.
-	Model       *juju.Model
-	Existing    *juju.Offer     // nil if there is none, or it cannot be seen
-	Application string          // empty if this user is not shown it
-	Endpoints   []juju.Endpoint // all that it will have
-	Step        *Step           // nil in a removal that leaves offers alone
+	Model       *topology.Model
+	Existing    *state.Offer     // nil if there is none, or it cannot be seen
+	Application string           // empty if this user is not shown it
+	Endpoints   []state.Endpoint // all that it will have
+	Step        *Step            // nil in a removal that leaves offers alone
 	Grants      []*Step
 	SAAS        []*SAAS
 	Relations   []*Relation
 	// Others lists, in a removal, the connections that the request does not account for.
-	Others []juju.Connection
+	Others []state.Connection
 
-	ignore []juju.CheckID
+	ignore []manifest.CheckID
 }
 
 // SAAS is one offer as consumed in one model.
 type SAAS struct {
 	Name      string
 	Offer     *Offer
-	Model     *juju.Model // the consuming model
-	Existing  *juju.SAAS
+	Model     *topology.Model // the consuming model
+	Existing  *state.SAAS
 	ConsumeAs string // empty: the operator's own user on the offering controller
 	Step      *Step
 	Relations []*Relation
 	// Others lists the SAAS's relations that the request does not name.
-	Others []juju.Relation
+	Others []state.Relation
 
-	twins []juju.SAAS
+	twins []state.SAAS
 }
 
 // Relation is one requested relation.
 type Relation struct {
 	Offer    *Offer
 	SAAS     *SAAS
-	Model    *juju.Model         // the consuming model
+	Model    *topology.Model     // the consuming model
 	Consumer juju.ApplicationRef // with its endpoint, unless a removal finds no relation
 	// Endpoint is the consumer's and Offered the offer's, each from its charm
 	// where that can be read. In a removal only their names are sure.
-	Endpoint, Offered juju.Endpoint
+	Endpoint, Offered state.Endpoint
 	Via               []netip.Prefix
-	Existing          *juju.Relation
+	Existing          *state.Relation
 	Step              *Step
 
-	ignore []juju.CheckID
+	ignore []manifest.CheckID
 }
 
-// Make resolves a request. Its only error is a *juju.ConflictError, for entries
+// Make resolves a request. Its only error is a *manifest.ConflictError, for entries
 // that turn out to name one thing in two ways and disagree about it.
-func Make(request juju.Request, snapshot *juju.Snapshot, goal Goal) (*Plan, error) {
-	p := &planner{Plan: &Plan{Goal: goal}, snapshot: snapshot, models: map[juju.ModelRef]*juju.Model{}, claimed: map[claim]*SAAS{}}
+func Make(request manifest.Request, snapshot *topology.Graph, goal Goal) (*Plan, error) {
+	p := &planner{Plan: &Plan{Goal: goal}, snapshot: snapshot, models: map[juju.ModelRef]*topology.Model{}, claimed: map[claim]*SAAS{}}
 	request, err := p.resolveModels(request).Normalise()
 	if err != nil {
 		return nil, err
@@ -114,8 +117,8 @@ func Make(request juju.Request, snapshot *juju.Snapshot, goal Goal) (*Plan, erro
 
 type planner struct {
 	*Plan
-	snapshot *juju.Snapshot
-	models   map[juju.ModelRef]*juju.Model // by full name
+	snapshot *topology.Graph
+	models   map[juju.ModelRef]*topology.Model // by full name
 	claimed  map[claim]*SAAS
 }
 
@@ -149,10 +152,10 @@ func (p *Plan) Pending() int {
 }
 
 // Ignores reports whether the operator waived a check for the run or for this offer.
-func (o *Offer) Ignores(id juju.CheckID) bool { return slices.Contains(o.ignore, id) }
+func (o *Offer) Ignores(id manifest.CheckID) bool { return slices.Contains(o.ignore, id) }
 
 // Ignores reports whether the operator waived a check for the run, the offer or this consumer.
-func (r *Relation) Ignores(id juju.CheckID) bool {
+func (r *Relation) Ignores(id manifest.CheckID) bool {
 	return r.Offer.Ignores(id) || slices.Contains(r.ignore, id)
 }
 
@@ -160,23 +163,23 @@ func (r *Relation) Ignores(id juju.CheckID) bool {
 func (r *Relation) Pending() bool { return r.Step.Pending() || r.SAAS.Step.Pending() }
 
 // Ends gives the relation's two ends in the consuming model.
-func (r *Relation) Ends() (consumer, saas juju.RelationEnd) {
-	return juju.RelationEnd{Application: r.Consumer.Name, Endpoint: r.Consumer.Endpoint},
-		juju.RelationEnd{Application: r.SAAS.Name, Endpoint: r.Offered.Name}
+func (r *Relation) Ends() (consumer, saas state.RelationEnd) {
+	return state.RelationEnd{Application: r.Consumer.Name, Endpoint: r.Consumer.Endpoint},
+		state.RelationEnd{Application: r.SAAS.Name, Endpoint: r.Offered.Name}
 }
 
 // Link gives the relation with both ends as the snapshot has them.
-func (r *Relation) Link() juju.Link { return r.LinkIn(r.Model, r.Offer.Model) }
+func (r *Relation) Link() topology.Link { return r.LinkIn(r.Model, r.Offer.Model) }
 
 // LinkIn gives the relation as later readings of its two models have it.
-func (r *Relation) LinkIn(consuming, offering *juju.Model) juju.Link {
+func (r *Relation) LinkIn(consuming, offering *topology.Model) topology.Link {
 	consumer, saas := r.Ends()
-	link := juju.NewLink(consuming, consumer, saas, r.Offer.URL, offering)
+	link := topology.NewLink(consuming, consumer, saas, r.Offer.URL, offering)
 	link.Twins = r.SAAS.twins
 	return link
 }
 
-func (p *planner) newOffer(request *juju.OfferRequest, model *juju.Model) *Offer {
+func (p *planner) newOffer(request *manifest.OfferRequest, model *topology.Model) *Offer {
 	return &Offer{
 		URL:      request.URL,
 		Model:    model,

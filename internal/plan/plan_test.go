@@ -7,54 +7,56 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // world is a model that offers ledger, and one on another controller whose till can use it.
 type world struct {
-	store, shop *juju.Model
-	request     juju.OfferRequest
+	store, shop *topology.Model
+	request     manifest.OfferRequest
 }
 
-func endpoint(name string, role juju.Role, via string) juju.Endpoint {
-	return juju.Endpoint{Name: name, Role: role, Interface: via}
+func endpoint(name string, role state.Role, via string) state.Endpoint {
+	return state.Endpoint{Name: name, Role: role, Interface: via}
 }
 
-func newModel(controller, name, application string, endpoints ...juju.Endpoint) *juju.Model {
-	return &juju.Model{
-		ModelSummary: juju.ModelSummary{Ref: juju.ModelRef{Controller: controller, Owner: "admin", Name: name}, UUID: juju.UUID(name), Access: juju.ModelAdmin},
-		Controller:   &juju.Controller{Name: controller, Login: juju.Login{UUID: juju.UUID(controller), User: "admin", Version: juju.Version{Major: 3, Minor: 6}}},
-		Status:       juju.Know(juju.Status{Applications: map[string]juju.Application{application: {}}, SAAS: map[string]juju.SAAS{}}),
-		Charms:       map[string]juju.Fact[juju.Charm]{application: juju.Know(juju.Charm{Endpoints: append(endpoints, endpoint(juju.JujuInfo, juju.Provider, juju.JujuInfo))})},
-		Offers:       juju.Know([]juju.Offer(nil)),
-	}
+func newModel(controller, name, application string, endpoints ...state.Endpoint) *topology.Model {
+	return &topology.Model{Controller: &topology.Controller{Controller: state.Controller{Name: controller, Login: state.Login{UUID: juju.UUID(controller), User: "admin", Version: juju.Version{Major: 3, Minor: 6}}}}, Model: state.Model{
+		ModelSummary: state.ModelSummary{Ref: juju.ModelRef{Controller: controller, Owner: "admin", Name: name}, UUID: juju.UUID(name), Access: juju.ModelAdmin},
+		Status:       state.Know(state.Status{Applications: map[string]state.Application{application: {}}, SAAS: map[string]state.SAAS{}}),
+		Charms:       map[string]state.Fact[state.Charm]{application: state.Know(state.Charm{Endpoints: append(endpoints, endpoint(state.JujuInfo, state.Provider, state.JujuInfo))})},
+		Offers:       state.Know([]state.Offer(nil)),
+	}}
 }
 
 func newWorld() *world {
 	w := &world{
-		store: newModel("north", "store", "ledger", endpoint("database", juju.Provider, "sql"), endpoint("peers", juju.Peer, "sql")),
-		shop:  newModel("south", "shop", "till", endpoint("db", juju.Requirer, "sql")),
+		store: newModel("north", "store", "ledger", endpoint("database", state.Provider, "sql"), endpoint("peers", state.Peer, "sql")),
+		shop:  newModel("south", "shop", "till", endpoint("db", state.Requirer, "sql")),
 	}
-	w.request = juju.OfferRequest{
+	w.request = manifest.OfferRequest{
 		URL:       juju.OfferURL{Model: w.store.Ref, Name: "ledger"},
-		Consumers: []juju.ConsumerRequest{{Application: juju.ApplicationRef{Model: w.shop.Ref, Name: "till"}}},
+		Consumers: []manifest.ConsumerRequest{{Application: juju.ApplicationRef{Model: w.shop.Ref, Name: "till"}}},
 	}
 	return w
 }
 
-func (w *world) consumer() *juju.ConsumerRequest { return &w.request.Consumers[0] }
+func (w *world) consumer() *manifest.ConsumerRequest { return &w.request.Consumers[0] }
 
-func extend(model *juju.Model, application string, more juju.Endpoint) {
-	model.Charms[application] = juju.Know(juju.Charm{Endpoints: append(model.Charms[application].Value.Endpoints, more)})
+func extend(model *topology.Model, application string, more state.Endpoint) {
+	model.Charms[application] = state.Know(state.Charm{Endpoints: append(model.Charms[application].Value.Endpoints, more)})
 }
 
-func (w *world) replica() { extend(w.store, "ledger", endpoint("replica", juju.Provider, "sql")) }
+func (w *world) replica() { extend(w.store, "ledger", endpoint("replica", state.Provider, "sql")) }
 
 func (w *world) offer(users []juju.Grant, endpoints ...string) {
-	offer := juju.Offer{URL: w.request.URL, UUID: "offer", Application: "ledger", Admin: true, Users: users}
+	offer := state.Offer{URL: w.request.URL, UUID: "offer", Application: "ledger", Admin: true, Users: users}
 	for _, name := range endpoints {
-		offer.Endpoints = append(offer.Endpoints, endpoint(name, juju.Provider, "sql"))
+		offer.Endpoints = append(offer.Endpoints, endpoint(name, state.Provider, "sql"))
 	}
-	w.store.Offers = juju.Know([]juju.Offer{offer})
+	w.store.Offers = state.Know([]state.Offer{offer})
 }
 
 // leaveOut has the offer in the model's status, and not in the list of offers.
@@ -63,7 +65,7 @@ func (w *world) leaveOut() {
 }
 
 // consume adds a SAAS, related to till on the offer's endpoints in related.
-func (w *world) consume(saas juju.SAAS, related ...string) {
+func (w *world) consume(saas state.SAAS, related ...string) {
 	if w.store.Offer("ledger") == nil {
 		w.offer(nil, "database")
 	}
@@ -71,17 +73,17 @@ func (w *world) consume(saas juju.SAAS, related ...string) {
 	saas.URL, saas.Endpoints = w.request.URL, w.store.Offer("ledger").Endpoints
 	status.SAAS[saas.Name] = saas
 	for _, name := range related {
-		status.Relations = append(status.Relations, juju.Relation{
-			ID: len(status.Relations), Ends: []juju.RelationEnd{{Application: "till", Endpoint: "db"}, {Application: saas.Name, Endpoint: name}},
+		status.Relations = append(status.Relations, state.Relation{
+			ID: len(status.Relations), Ends: []state.RelationEnd{{Application: "till", Endpoint: "db"}, {Application: saas.Name, Endpoint: name}},
 		})
 	}
 }
 
 // plan gives the steps to be sent, and the first obstacle.
 func (w *world) plan(t *testing.T, goal Goal) (string, ObstacleKind) {
-	p, err := Make(juju.Request{Offers: []juju.OfferRequest{w.request}}, &juju.Snapshot{
+	p, err := Make(manifest.Request{Offers: []manifest.OfferRequest{w.request}}, &topology.Graph{
 		Store:   map[string]juju.UUID{"north": "north", "south": "south"},
-		Targets: map[juju.ModelRef]juju.Target{w.store.Ref: {Model: w.store}, w.shop.Ref: {Model: w.shop}},
+		Targets: map[juju.ModelRef]topology.Target{w.store.Ref: {Model: w.store}, w.shop.Ref: {Model: w.shop}},
 	}, goal)
 	if err != nil {
 		t.Fatal(err)
@@ -106,16 +108,16 @@ func TestObstacles(t *testing.T) {
 		"an offer of nothing":        {func(w *world) { w.request.Consumers = nil }, EndpointNeeded},
 		"two endpoints fit":          {(*world).replica, SeveralPairs},
 		"only container scope fits":  {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Container = true }, NoPair},
-		"two providers":              {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Role = juju.Provider }, NoPair},
+		"two providers":              {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Role = state.Provider }, NoPair},
 		"another application":        {func(w *world) { w.offer(nil, "database"); w.request.Application = "archive" }, OtherApplication},
-		"offers that cannot be read": {func(w *world) { w.store.Offers = juju.Fact[[]juju.Offer]{} }, Unreadable},
+		"offers that cannot be read": {func(w *world) { w.store.Offers = state.Fact[[]state.Offer]{} }, Unreadable},
 		"an offer that is left out":  {(*world).leaveOut, Unreadable},
 		"an application's name":      {func(w *world) { w.consumer().SAAS = "till" }, NameOfApplication},
-		"a second name":              {func(w *world) { w.consume(juju.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready},
-		"two idle SAASes":            {func(w *world) { w.consume(juju.SAAS{Name: "a"}); w.consume(juju.SAAS{Name: "b"}) }, Doubled},
-		"a dying SAAS":               {func(w *world) { w.consume(juju.SAAS{Name: "ledger", Dying: true}) }, SAASDying},
-		"a terminated SAAS":          {func(w *world) { w.consume(juju.SAAS{Name: "ledger", Fault: juju.SAASTerminated}) }, Stale},
-		"a SAAS without its offer":   {func(w *world) { w.consume(juju.SAAS{Name: "ledger"}); w.store.Offers.Value = nil }, Stale},
+		"a second name":              {func(w *world) { w.consume(state.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready},
+		"two idle SAASes":            {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, Doubled},
+		"a dying SAAS":               {func(w *world) { w.consume(state.SAAS{Name: "ledger", Dying: true}) }, SAASDying},
+		"a terminated SAAS":          {func(w *world) { w.consume(state.SAAS{Name: "ledger", Fault: state.SAASTerminated}) }, Stale},
+		"a SAAS without its offer":   {func(w *world) { w.consume(state.SAAS{Name: "ledger"}); w.store.Offers.Value = nil }, Stale},
 	} {
 		w := newWorld()
 		c.arrange(w)
@@ -134,7 +136,7 @@ func TestSteps(t *testing.T) {
 		want    string
 	}{
 		"juju-info is the last resort": {
-			func(w *world) { extend(w.shop, "till", endpoint("info", juju.Requirer, juju.JujuInfo)) },
+			func(w *world) { extend(w.shop, "till", endpoint("info", state.Requirer, state.JujuInfo)) },
 			Create, "create offer ledger; " + consumeAndRelate,
 		},
 		"what is offered settles a choice": {func(w *world) { w.replica(); w.offer(nil, "database") }, Create, consumeAndRelate},
@@ -142,13 +144,13 @@ func TestSteps(t *testing.T) {
 			func(w *world) {
 				w.replica()
 				w.offer(nil, "database", "replica")
-				w.consume(juju.SAAS{Name: "ledger"}, "replica")
+				w.consume(state.SAAS{Name: "ledger"}, "replica")
 			}, Create, "",
 		},
-		"the related one of two SAASes": {func(w *world) { w.consume(juju.SAAS{Name: "a"}); w.consume(juju.SAAS{Name: "b"}, "database") }, Create, ""},
+		"the related one of two SAASes": {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}, "database") }, Create, ""},
 		"a new name beside a terminated SAAS": {
 			func(w *world) {
-				w.consume(juju.SAAS{Name: "old", Fault: juju.SAASTerminated})
+				w.consume(state.SAAS{Name: "old", Fault: state.SAASTerminated})
 				w.consumer().SAAS = "ledger"
 			}, Create, consumeAndRelate,
 		},
@@ -171,19 +173,19 @@ func TestSteps(t *testing.T) {
 		"one of two relations goes": {
 			func(w *world) {
 				w.offer(nil, "database", "replica")
-				w.consume(juju.SAAS{Name: "ledger"}, "database", "replica")
+				w.consume(state.SAAS{Name: "ledger"}, "database", "replica")
 				w.consumer().OfferEndpoint = "replica"
 			}, RemoveOffers, "remove relate till:db ledger:replica",
 		},
 		"a relation that is to go is named twice": {
 			func(w *world) {
-				w.consume(juju.SAAS{Name: "ledger"}, "database")
+				w.consume(state.SAAS{Name: "ledger"}, "database")
 				w.request.Consumers = append(w.request.Consumers, *w.consumer())
 				w.consumer().Application.Endpoint = "db"
 			}, Remove, "remove relate till:db ledger:database; remove consume ledger",
 		},
-		"neither of two idle SAASes goes": {func(w *world) { w.consume(juju.SAAS{Name: "a"}); w.consume(juju.SAAS{Name: "b"}) }, Remove, ""},
-		"a SAAS of another name stays":    {func(w *world) { w.consume(juju.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, Remove, ""},
+		"neither of two idle SAASes goes": {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, Remove, ""},
+		"a SAAS of another name stays":    {func(w *world) { w.consume(state.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, Remove, ""},
 	} {
 		w := newWorld()
 		c.arrange(w)

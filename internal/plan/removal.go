@@ -6,11 +6,16 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // planRemoval plans taking down one offer's requested relations, then what
 // only they were using.
-func (p *planner) planRemoval(request *juju.OfferRequest) {
+func (p *planner) planRemoval(request *manifest.OfferRequest) {
 	at := site{offer: request.URL}
 	model := p.standIn(request)
 	if model == nil {
@@ -44,7 +49,7 @@ func (p *planner) planRemoval(request *juju.OfferRequest) {
 // standIn lets the consuming side be cleaned when the offering model is gone
 // or its controller is down. It is nil if the model was found, or if nothing
 // shows that the name ever meant anything.
-func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
+func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	ref := request.URL.Model
 	target, controller := p.snapshot.Targets[ref], p.snapshot.Controllers[ref.Controller]
 	if p.models[ref] != nil || len(target.Candidates) > 1 || controller == nil {
@@ -63,28 +68,32 @@ func (p *planner) standIn(request *juju.OfferRequest) *juju.Model {
 			}
 		}
 	}
-	switch owners = juju.Set(owners); {
+	switch owners = lists.Set(owners); {
 	case len(owners) == 1:
 		request.URL.Model.Owner = owners[0]
-	case len(owners) > 1 || controller.Err == nil:
+	case len(owners) > 1 || controller.Err() == nil:
 		return nil
 	}
-	model := &juju.Model{ModelSummary: juju.ModelSummary{Ref: request.URL.Model}, Controller: controller}
-	model.Offers = juju.Read([]juju.Offer(nil), cmp.Or(controller.Err, target.Err))
+	err := cmp.Or(controller.Err(), target.Err())
+	model := topology.StandIn(controller, request.URL.Model, err)
+	if err == nil {
+		// The controller answered, and shows this user no such model.
+		model.Offers = state.Know[[]state.Offer](nil)
+	}
 	return model
 }
 
-func (p *planner) mayConsume(model *juju.Model, url juju.OfferURL) bool {
+func (p *planner) mayConsume(model *topology.Model, url juju.OfferURL) bool {
 	match := p.snapshot.MatchSAAS(model, url, nil)
 	return len(match.Ours)+len(match.Undecided) > 0
 }
 
-func (p *planner) removeRelation(at site, offer *Offer, model *juju.Model, want *juju.ConsumerRequest) {
+func (p *planner) removeRelation(at site, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
 	status := model.Status.Value
 	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
 	type fit struct {
-		relation  juju.Relation
-		near, far juju.RelationEnd
+		relation  state.Relation
+		near, far state.RelationEnd
 	}
 	fitsOn := func(candidates []string) []fit {
 		var fits []fit
@@ -170,13 +179,13 @@ func (p *planner) removeSAAS(saas *SAAS) {
 }
 
 // UsedBy says which relations keep a SAAS in place.
-func UsedBy(saas string, relations []juju.Relation) string {
+func UsedBy(saas string, relations []state.Relation) string {
 	var users []string
 	for _, relation := range relations {
 		_, far, _ := relation.From(saas)
 		users = append(users, far.String())
 	}
-	return "still used by " + juju.List(juju.Set(users))
+	return "still used by " + prose.List(lists.Set(users))
 }
 
 func (p *planner) removeOffer(offer *Offer) {
@@ -184,7 +193,7 @@ func (p *planner) removeOffer(offer *Offer) {
 	step.Application, step.Endpoints = offer.Application, offer.Endpoints
 	offer.Step = step
 	switch model := offer.Model; {
-	case !model.Offers.Known:
+	case !model.Offers.Known():
 		step.Kept = "its model cannot be read"
 	case model.Omits(offer.URL.Name):
 		step.Kept = errOmitted.Error()
@@ -217,7 +226,7 @@ func (p *planner) removeOffer(offer *Offer) {
 	case want != "" && offer.Application != "" && want != offer.Application:
 		step.Kept = fmt.Sprintf("it offers %s, not %s", offer.Application, want)
 	case len(offer.Others) > 0:
-		step.Kept = "it has " + juju.Count(len(offer.Others), "other connection")
+		step.Kept = "it has " + prose.Count(len(offer.Others), "other connection")
 	case offer.Model.Status.Value.Unlisted(offer.Existing) > 0:
 		step.Kept = "it has connections that Juju counts and does not list"
 	case shared:
@@ -228,7 +237,7 @@ func (p *planner) removeOffer(offer *Offer) {
 }
 
 // staying counts a model's relations to an offer that the request does not name.
-func (p *planner) staying(offer *Offer, model *juju.Model) int {
+func (p *planner) staying(offer *Offer, model *topology.Model) int {
 	used := names(p.snapshot.MatchSAAS(model, offer.URL, offer.Existing).Ours)
 	n := 0
 	for _, saas := range offer.SAAS {

@@ -6,23 +6,26 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // wanted is a relation whose endpoints are settled and whose SAAS is not.
 type wanted struct {
-	request  juju.ConsumerRequest
+	request  manifest.ConsumerRequest
 	relation *Relation
 }
 
 // claim is a SAAS name in a model.
 type claim struct {
-	model *juju.Model
+	model *topology.Model
 	name  string
 }
 
 // planRelations gives each relation its SAAS, then plans both.
 func (p *planner) planRelations(offer *Offer, relations []wanted) error {
-	for model, group := range lists.GroupBy(relations, func(w wanted) *juju.Model { return w.relation.Model }) {
+	for model, group := range lists.GroupBy(relations, func(w wanted) *topology.Model { return w.relation.Model }) {
 		if err := p.planModel(offer, model, group); err != nil {
 			return err
 		}
@@ -33,7 +36,7 @@ func (p *planner) planRelations(offer *Offer, relations []wanted) error {
 	return nil
 }
 
-func (p *planner) planModel(offer *Offer, model *juju.Model, relations []wanted) error {
+func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wanted) error {
 	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
 	var named []string
 	for _, want := range relations {
@@ -41,7 +44,7 @@ func (p *planner) planModel(offer *Offer, model *juju.Model, relations []wanted)
 			named = append(named, want.request.SAAS)
 		}
 	}
-	named = juju.Set(named)
+	named = lists.Set(named)
 
 	for _, want := range relations {
 		relation := want.relation
@@ -58,7 +61,7 @@ func (p *planner) planModel(offer *Offer, model *juju.Model, relations []wanted)
 		}
 		have, user := relation.SAAS.ConsumeAs, want.request.ConsumeAs
 		if have != "" && user != "" && !juju.SameUser(have, user) {
-			return &juju.ConflictError{
+			return &manifest.ConflictError{
 				Subject: "SAAS " + name + " in " + model.Ref.String(), Key: "consume-as",
 				Values: [2]string{have, user}, Origins: [2]string{"", want.request.Origin},
 			}
@@ -79,15 +82,15 @@ func (p *planner) planModel(offer *Offer, model *juju.Model, relations []wanted)
 
 // defaultName picks the SAAS for a relation that names none. named lists the
 // names that the model's other consumers of the offer ask for.
-func (p *planner) defaultName(at site, relation *Relation, match juju.SAASMatch, named []string) (string, bool) {
+func (p *planner) defaultName(at site, relation *Relation, match topology.SAASMatch, named []string) (string, bool) {
 	ours := names(match.Ours)
 	if live := names(live(match.Ours)); len(live) > 0 {
 		ours = live
 	}
 	related := lists.Filter(ours, func(name string) bool {
 		_, found := relation.Model.Status.Value.Between(
-			juju.RelationEnd{Application: relation.Consumer.Name, Endpoint: relation.Consumer.Endpoint},
-			juju.RelationEnd{Application: name, Endpoint: relation.Offered.Name})
+			state.RelationEnd{Application: relation.Consumer.Name, Endpoint: relation.Consumer.Endpoint},
+			state.RelationEnd{Application: name, Endpoint: relation.Offered.Name})
 		return found
 	})
 	switch {
@@ -110,7 +113,7 @@ func (p *planner) defaultName(at site, relation *Relation, match juju.SAASMatch,
 }
 
 // saas gives the plan's SAAS of that name, or records why the name cannot serve.
-func (p *planner) saas(at site, offer *Offer, model *juju.Model, match juju.SAASMatch, name string) *SAAS {
+func (p *planner) saas(at site, offer *Offer, model *topology.Model, match topology.SAASMatch, name string) *SAAS {
 	block := func(kind ObstacleKind, others ...string) *SAAS {
 		p.block(at, Obstacle{Kind: kind, Name: name, Others: others})
 		return nil
@@ -135,13 +138,13 @@ func (p *planner) saas(at site, offer *Offer, model *juju.Model, match juju.SAAS
 		return block(NameOfApplication)
 	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(match.Ours))):
 		// 3.x would make a second SAAS, and 4.0 would report success and make none.
-		return block(ConsumedAlready, juju.Set(others)...)
+		return block(ConsumedAlready, lists.Set(others)...)
 	case !exists:
 	case !slices.Contains(names(match.Ours), name) && !slices.Contains(names(match.Undecided), name):
 		return block(NameOfOtherOffer, existing.URL.String())
 	case existing.Dying:
 		return block(SAASDying)
-	case existing.Fault == juju.SAASTerminated || offer.Existing == nil:
+	case existing.Fault == state.SAASTerminated || offer.Existing == nil:
 		return block(Stale)
 	default:
 		saas.Existing = &existing
@@ -162,7 +165,7 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 	step.SAASURL = saas.Existing.URL
 	saas.findOthers()
 	needed := lists.Map(saas.Relations, func(r *Relation) string { return r.Offered.Name })
-	if step.Added = juju.MissingEndpoints(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
+	if step.Added = state.MissingEndpoints(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
 		return
 	}
 	step.Change = ChangeUpdate
@@ -173,15 +176,15 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 }
 
 func (s *SAAS) findOthers() {
-	s.Others = slices.DeleteFunc(s.Model.Status.Value.RelationsOf(s.Name, ""), func(other juju.Relation) bool {
+	s.Others = slices.DeleteFunc(s.Model.Status.Value.RelationsOf(s.Name, ""), func(other state.Relation) bool {
 		return slices.ContainsFunc(s.Relations, func(r *Relation) bool { return r.Existing != nil && r.Existing.ID == other.ID })
 	})
 }
 
-func live(all []juju.SAAS) []juju.SAAS {
-	return lists.Filter(all, func(s juju.SAAS) bool { return s.Fault != juju.SAASTerminated })
+func live(all []state.SAAS) []state.SAAS {
+	return lists.Filter(all, func(s state.SAAS) bool { return s.Fault != state.SAASTerminated })
 }
 
-func names(all []juju.SAAS) []string {
-	return lists.Map(all, func(s juju.SAAS) string { return s.Name })
+func names(all []state.SAAS) []string {
+	return lists.Map(all, func(s state.SAAS) string { return s.Name })
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Action is the kind of thing that a step makes or removes.
@@ -51,9 +53,9 @@ type Step struct {
 	OfferModelUUID      juju.UUID
 	OfferControllerUUID juju.UUID
 
-	Application string          // offer: the one offered; relate: the consumer
-	Endpoints   []juju.Endpoint // offer: the whole set
-	Added       []string        // offer, consume: the endpoints that an update brings
+	Application string           // offer: the one offered; relate: the consumer
+	Endpoints   []state.Endpoint // offer: the whole set
+	Added       []string         // offer, consume: the endpoints that an update brings
 
 	User   string // grant: who gets it; consume: consume-as
 	Access juju.OfferAccess
@@ -67,7 +69,7 @@ type Step struct {
 	Endpoint      string        // relate: the consumer's
 	OfferEndpoint string
 	Via           []netip.Prefix
-	RelationID    juju.Fact[int] // relate: known if the relation exists
+	RelationID    state.Fact[int] // relate: known if the relation exists
 
 	// Kept says why a removal leaves this thing in place.
 	Kept string
@@ -93,7 +95,7 @@ func (s *Step) Target() string {
 }
 
 // addStep starts a step in a model, as already true.
-func (p *planner) addStep(action Action, model *juju.Model, offer *Offer) *Step {
+func (p *planner) addStep(action Action, model *topology.Model, offer *Offer) *Step {
 	step := &Step{
 		Action:              action,
 		Change:              ChangeNone,
@@ -116,7 +118,7 @@ func (p *planner) addRelateStep(relation *Relation) {
 	step.Application, step.Endpoint = relation.Consumer.Name, relation.Consumer.Endpoint
 	step.SAAS, step.OfferEndpoint = relation.SAAS.Name, relation.Offered.Name
 	if relation.Existing != nil {
-		step.RelationID = juju.Know(relation.Existing.ID)
+		step.RelationID = state.Know(relation.Existing.ID)
 	}
 	relation.Step = step
 	relation.SAAS.Relations = append(relation.SAAS.Relations, relation)

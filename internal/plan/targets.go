@@ -5,11 +5,15 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // resolveModels gives a copy of the request with each model's full name, so
 // that two spellings of one offer or consumer can be united.
-func (p *planner) resolveModels(request juju.Request) juju.Request {
+func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 	resolve := func(ref *juju.ModelRef) {
 		if model := p.snapshot.Targets[*ref].Model; model != nil {
 			*ref = model.Ref
@@ -29,15 +33,15 @@ func (p *planner) resolveModels(request juju.Request) juju.Request {
 }
 
 // model gives the one model that ref means, or records why there is none.
-func (p *planner) model(at site, ref juju.ModelRef) *juju.Model {
+func (p *planner) model(at site, ref juju.ModelRef) *topology.Model {
 	if model := p.models[ref]; model != nil {
 		return model
 	}
 	switch target := p.snapshot.Targets[ref]; {
-	case target.Err != nil:
-		p.block(at, Obstacle{Kind: Unreadable, Model: ref, Name: "the model", Err: target.Err})
+	case target.Err() != nil:
+		p.block(at, Obstacle{Kind: Unreadable, Model: ref, Name: "the model", Err: target.Err()})
 	case len(target.Candidates) > 1:
-		p.block(at, Obstacle{Kind: SeveralModels, Model: ref, Others: juju.Strings(target.Candidates)})
+		p.block(at, Obstacle{Kind: SeveralModels, Model: ref, Others: lists.Strings(target.Candidates)})
 	default:
 		p.block(at, Obstacle{Kind: NoModel, Model: ref})
 	}
@@ -45,9 +49,9 @@ func (p *planner) model(at site, ref juju.ModelRef) *juju.Model {
 }
 
 // hasApplication records an obstacle unless the model is known to have the application.
-func (p *planner) hasApplication(at site, model *juju.Model, name string) bool {
-	if !model.Status.Known {
-		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the model's status", Err: model.Status.Err})
+func (p *planner) hasApplication(at site, model *topology.Model, name string) bool {
+	if !model.Status.Known() {
+		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the model's status", Err: model.Status.Err()})
 		return false
 	}
 	applications := model.Status.Value.Applications
@@ -59,13 +63,13 @@ func (p *planner) hasApplication(at site, model *juju.Model, name string) bool {
 }
 
 // charm gives an application's charm, or records why it cannot.
-func (p *planner) charm(at site, model *juju.Model, application string) (juju.Charm, bool) {
+func (p *planner) charm(at site, model *topology.Model, application string) (state.Charm, bool) {
 	if !p.hasApplication(at, model, application) {
-		return juju.Charm{}, false
+		return state.Charm{}, false
 	}
 	charm := model.Charms[application]
-	if !charm.Known {
-		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the charm of " + application, Err: charm.Err})
+	if !charm.Known() {
+		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the charm of " + application, Err: charm.Err()})
 	}
-	return charm.Value, charm.Known
+	return charm.Value, charm.Known()
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // Route is one way to an address: one of its IPs, or a proxy.
@@ -30,21 +30,21 @@ func (e *ProxyError) Error() string { return "the HTTP proxy " + e.Reason }
 
 // Address tries every route to address at once, until ctx ends, and reports the
 // one that got furthest.
-func Address(ctx context.Context, resolve Resolver, address string, config *tls.Config) juju.Dial {
+func Address(ctx context.Context, resolve Resolver, address string, config *tls.Config) state.Dial {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	routes, err := resolve(ctx, address)
 	if err != nil || len(routes) == 0 {
 		return Unresolved(err)
 	}
-	results := make(chan juju.Dial, len(routes))
+	results := make(chan state.Dial, len(routes))
 	for _, route := range routes {
 		go func() { results <- climb(ctx, route, config) }()
 	}
-	var failures []juju.Dial
+	var failures []state.Dial
 	for range routes {
 		result := <-results
-		if result.Stage == juju.DialOK {
+		if result.Stage == state.DialOK {
 			return result
 		}
 		failures = append(failures, result)
@@ -53,14 +53,14 @@ func Address(ctx context.Context, resolve Resolver, address string, config *tls.
 }
 
 // Compare orders outcomes by how far they got, whichever came first.
-func Compare(a, b juju.Dial) int {
+func Compare(a, b state.Dial) int {
 	if a.Stage != b.Stage {
 		return int(a.Stage - b.Stage)
 	}
 	return strings.Compare(a.Detail, b.Detail)
 }
 
-func climb(ctx context.Context, route Route, config *tls.Config) juju.Dial {
+func climb(ctx context.Context, route Route, config *tls.Config) state.Dial {
 	conn, err := route(ctx)
 	if err != nil {
 		return Unconnected(err)
@@ -69,28 +69,28 @@ func climb(ctx context.Context, route Route, config *tls.Config) juju.Dial {
 	if err := tls.Client(conn, config).HandshakeContext(ctx); err != nil {
 		return Unverified(err)
 	}
-	return juju.Dial{Stage: juju.DialOK, Detail: "answers with the controller's certificate"}
+	return state.Dial{Stage: state.DialOK, Detail: "answers with the controller's certificate"}
 }
 
 // Unresolved words a failed look-up. Like the two below it never quotes the
 // error, whose text holds ports and times that change from run to run.
-func Unresolved(err error) juju.Dial {
+func Unresolved(err error) state.Dial {
 	if _, malformed := errors.AsType[*net.AddrError](err); malformed {
-		return juju.Dial{Stage: juju.DialNoName, Detail: "not of the form host:port"}
+		return state.Dial{Stage: state.DialNoName, Detail: "not of the form host:port"}
 	}
 	if timedOut(err) {
-		return juju.Dial{Stage: juju.DialNoName, Detail: "no answer from DNS"}
+		return state.Dial{Stage: state.DialNoName, Detail: "no answer from DNS"}
 	}
-	return juju.Dial{Stage: juju.DialNoName, Detail: "the name does not resolve"}
+	return state.Dial{Stage: state.DialNoName, Detail: "the name does not resolve"}
 }
 
 // Unconnected words a failed TCP connection.
-func Unconnected(err error) juju.Dial {
+func Unconnected(err error) state.Dial {
 	if proxy, ok := errors.AsType[*ProxyError](err); ok {
 		if proxy.Silent {
-			return juju.Dial{Stage: juju.DialSilent, Detail: proxy.Error()}
+			return state.Dial{Stage: state.DialSilent, Detail: proxy.Error()}
 		}
-		return juju.Dial{Stage: juju.DialRefused, Detail: proxy.Error()}
+		return state.Dial{Stage: state.DialRefused, Detail: proxy.Error()}
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return Unresolved(err)
@@ -98,13 +98,13 @@ func Unconnected(err error) juju.Dial {
 	// Error numbers differ between systems; these words do not.
 	switch text := err.Error(); {
 	case timedOut(err):
-		return juju.Dial{Stage: juju.DialSilent, Detail: "no answer"}
+		return state.Dial{Stage: state.DialSilent, Detail: "no answer"}
 	case strings.Contains(text, "refused"):
-		return juju.Dial{Stage: juju.DialRefused, Detail: "connection refused"}
+		return state.Dial{Stage: state.DialRefused, Detail: "connection refused"}
 	case strings.Contains(text, "unreachable") || strings.Contains(text, "no route"):
-		return juju.Dial{Stage: juju.DialSilent, Detail: "no route to it"}
+		return state.Dial{Stage: state.DialSilent, Detail: "no route to it"}
 	}
-	return juju.Dial{Stage: juju.DialRefused, Detail: "the connection failed"}
+	return state.Dial{Stage: state.DialRefused, Detail: "the connection failed"}
 }
 
 func timedOut(err error) bool {

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 func failing(err error) Route {
@@ -47,23 +47,23 @@ func TestAddress(t *testing.T) {
 		routes []Route
 		err    error
 		config *tls.Config
-		stage  juju.DialStage
+		stage  state.DialStage
 		detail string
 	}{
-		{err: &net.DNSError{IsNotFound: true}, stage: juju.DialNoName, detail: "the name does not resolve"},
-		{err: &net.DNSError{IsTimeout: true}, stage: juju.DialNoName, detail: "no answer from DNS"},
-		{routes: []Route{failing(syscall.ECONNREFUSED)}, stage: juju.DialRefused, detail: "connection refused"},
-		{routes: []Route{failing(os.ErrDeadlineExceeded)}, stage: juju.DialSilent, detail: "no answer"},
-		{routes: []Route{failing(syscall.EHOSTUNREACH)}, stage: juju.DialSilent, detail: "no route to it"},
-		{routes: []Route{failing(&ProxyError{Reason: "answered 403 Forbidden"})}, stage: juju.DialRefused, detail: "the HTTP proxy answered 403 Forbidden"},
-		{routes: []Route{hangingUp}, config: trusting, stage: juju.DialRefused, detail: "connects, then breaks off the TLS handshake"},
-		{routes: []Route{to(plain), failing(syscall.ECONNREFUSED)}, config: trusting, stage: juju.DialWrongPeer, detail: "answers, but not with TLS"},
-		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "example.com"}, stage: juju.DialWrongPeer, detail: "its certificate is not signed by the expected CA"},
-		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: roots, ServerName: "juju-apiserver"}, stage: juju.DialWrongPeer, detail: "its certificate is for another name"},
-		{routes: []Route{hanging, to(plain), to(secure)}, config: trusting, stage: juju.DialOK, detail: "answers with the controller's certificate"},
+		{err: &net.DNSError{IsNotFound: true}, stage: state.DialNoName, detail: "the name does not resolve"},
+		{err: &net.DNSError{IsTimeout: true}, stage: state.DialNoName, detail: "no answer from DNS"},
+		{routes: []Route{failing(syscall.ECONNREFUSED)}, stage: state.DialRefused, detail: "connection refused"},
+		{routes: []Route{failing(os.ErrDeadlineExceeded)}, stage: state.DialSilent, detail: "no answer"},
+		{routes: []Route{failing(syscall.EHOSTUNREACH)}, stage: state.DialSilent, detail: "no route to it"},
+		{routes: []Route{failing(&ProxyError{Reason: "answered 403 Forbidden"})}, stage: state.DialRefused, detail: "the HTTP proxy answered 403 Forbidden"},
+		{routes: []Route{hangingUp}, config: trusting, stage: state.DialRefused, detail: "connects, then breaks off the TLS handshake"},
+		{routes: []Route{to(plain), failing(syscall.ECONNREFUSED)}, config: trusting, stage: state.DialWrongPeer, detail: "answers, but not with TLS"},
+		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "example.com"}, stage: state.DialWrongPeer, detail: "its certificate is not signed by the expected CA"},
+		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: roots, ServerName: "juju-apiserver"}, stage: state.DialWrongPeer, detail: "its certificate is for another name"},
+		{routes: []Route{hanging, to(plain), to(secure)}, config: trusting, stage: state.DialOK, detail: "answers with the controller's certificate"},
 	} {
 		resolve := func(context.Context, string) ([]Route, error) { return test.routes, test.err }
-		if got, want := Address(t.Context(), resolve, "north.test:17070", test.config), (juju.Dial{Stage: test.stage, Detail: test.detail}); got != want {
+		if got, want := Address(t.Context(), resolve, "north.test:17070", test.config), (state.Dial{Stage: test.stage, Detail: test.detail}); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestAPeerThatSaysNothing(t *testing.T) {
 	resolve := func(context.Context, string) ([]Route, error) {
 		return []Route{func(context.Context) (net.Conn, error) { return near, nil }}, nil
 	}
-	if got := Address(ctx, resolve, "north.test:17070", &tls.Config{ServerName: "x"}); got.Stage != juju.DialSilent {
+	if got := Address(ctx, resolve, "north.test:17070", &tls.Config{ServerName: "x"}); got.Stage != state.DialSilent {
 		t.Errorf("got %v", got)
 	}
 }

@@ -5,19 +5,19 @@ import (
 	"crypto/x509"
 	"errors"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // Unverified words a failed TLS handshake.
-func Unverified(err error) juju.Dial {
+func Unverified(err error) state.Dial {
 	if timedOut(err) {
-		return juju.Dial{Stage: juju.DialSilent, Detail: "connects, then says nothing"}
+		return state.Dial{Stage: state.DialSilent, Detail: "connects, then says nothing"}
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return juju.Dial{Stage: juju.DialWrongPeer, Detail: "answers, but not with TLS"}
+		return state.Dial{Stage: state.DialWrongPeer, Detail: "answers, but not with TLS"}
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); !ok {
-		return juju.Dial{Stage: juju.DialRefused, Detail: "connects, then breaks off the TLS handshake"}
+		return state.Dial{Stage: state.DialRefused, Detail: "connects, then breaks off the TLS handshake"}
 	}
 	why := "is not signed by the expected CA"
 	if _, ok := errors.AsType[x509.HostnameError](err); ok {
@@ -25,5 +25,5 @@ func Unverified(err error) juju.Dial {
 	} else if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
 		why = "has expired or is not yet valid"
 	}
-	return juju.Dial{Stage: juju.DialWrongPeer, Detail: "its certificate " + why}
+	return state.Dial{Stage: state.DialWrongPeer, Detail: "its certificate " + why}
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
 )
 
 // graph is a survey as boxes within boxes, and arrows from consumers to offers.
@@ -33,15 +35,15 @@ type node struct {
 type arrow struct {
 	from, to *node
 	label    string
-	health   juju.Health
+	health   topology.Health
 	// dashed marks one whose two ends do not both vouch for it, for readers without colour.
 	dashed bool
 }
 
 // colours are dark enough to read on white, and light enough to see on black.
-var colours = map[juju.Health]string{
-	juju.HealthOK: "#1a7f37", juju.HealthError: "#cf222e", juju.HealthSuspended: "#bc4c00",
-	juju.HealthJoining: "#0969da", juju.HealthAbsent: "#8250df", juju.HealthUnknown: "#6e7781",
+var colours = map[topology.Health]string{
+	topology.HealthOK: "#1a7f37", topology.HealthError: "#cf222e", topology.HealthSuspended: "#bc4c00",
+	topology.HealthJoining: "#0969da", topology.HealthAbsent: "#8250df", topology.HealthUnknown: "#6e7781",
 }
 
 func newGraph(s *survey.Survey) *graph {
@@ -49,20 +51,20 @@ func newGraph(s *survey.Survey) *graph {
 	offer := func(url juju.OfferURL) *node { return g.node(url.Model, url.Name, true) }
 	for _, r := range s.Relations {
 		label := string(r.Health)
-		if r.Confirmed == juju.ConfirmedConsumer {
+		if r.Confirmed == topology.ConfirmedConsumer {
 			label += ", one side read"
 		}
 		from := g.node(r.Consumer.Model, cmp.Or(r.Consumer.Name, "(no relation)"), false)
-		g.arrows = append(g.arrows, arrow{from, offer(r.Offer), strings.TrimPrefix(r.SAAS.Endpoint+": "+label, ": "), r.Health, r.Confirmed != juju.ConfirmedBoth})
+		g.arrows = append(g.arrows, arrow{from, offer(r.Offer), strings.TrimPrefix(r.SAAS.Endpoint+": "+label, ": "), r.Health, r.Confirmed != topology.ConfirmedBoth})
 	}
 	for _, c := range s.Unseen {
 		from := g.node(juju.ModelRef{Controller: "(cannot be seen)", Name: c.From}, "(a consumer)", false)
 		g.arrows = append(g.arrows, arrow{from, offer(c.Offer), c.Endpoint + ": " + string(c.Health()), c.Health(), true})
 	}
 	for _, saas := range s.Idle {
-		label, health := "no relation", juju.HealthUnknown
+		label, health := "no relation", topology.HealthUnknown
 		if saas.Orphan {
-			label, health = "offer removed", juju.HealthError
+			label, health = "offer removed", topology.HealthError
 		}
 		g.arrows = append(g.arrows, arrow{g.node(saas.Model, "SAAS "+saas.Name, false), offer(saas.Offer), label, health, true})
 	}
@@ -108,7 +110,7 @@ func (g *graph) spread() float64 { return min(0.6+float64(len(g.arrows))/6, 12) 
 
 // weight makes problems stand out among many healthy arrows.
 func (a arrow) weight() int {
-	if a.health == juju.HealthOK {
+	if a.health == topology.HealthOK {
 		return 1
 	}
 	return 3
@@ -119,7 +121,7 @@ func margin(depth int) string { return strings.Repeat("  ", depth) }
 // Dot draws a survey for Graphviz.
 func Dot(s *survey.Survey) string {
 	quote := func(text string) string {
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`).Replace(juju.Printable(text)) + `"`
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`).Replace(prose.Printable(text)) + `"`
 	}
 	var out strings.Builder
 	g := newGraph(s)
@@ -177,7 +179,7 @@ func Mermaid(s *survey.Survey) string {
 // quotes, so all but the plainest characters become entity codes.
 func mermaidText(text string) string {
 	var out strings.Builder
-	for _, r := range juju.Printable(text) {
+	for _, r := range prose.Printable(text) {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(" -/,:()", r) {
 			out.WriteRune(r)
 		} else {

@@ -8,9 +8,10 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
+	"juju-xrel/internal/topology"
 )
 
 // Outcome says what a run did, what it confirmed and what remains.
@@ -79,7 +80,7 @@ func (p *printer) relations(outcome *report.Outcome) {
 	explained := map[string]bool{}
 	for _, healthy := range []bool{true, false} {
 		for _, r := range outcome.Relations {
-			if healthy != (r.Health == juju.HealthOK) {
+			if healthy != (r.Health == topology.HealthOK) {
 				continue
 			}
 			p.arrow(p.healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
@@ -111,11 +112,11 @@ func (p *printer) cause(detail string, diagnosis check.Diagnosis, explained map[
 	}
 }
 
-func (p *printer) healthStyle(health juju.Health) lipgloss.Style {
+func (p *printer) healthStyle(health topology.Health) lipgloss.Style {
 	switch health {
-	case juju.HealthOK:
+	case topology.HealthOK:
 		return p.good
-	case juju.HealthError, juju.HealthSuspended, juju.HealthAbsent:
+	case topology.HealthError, topology.HealthSuspended, topology.HealthAbsent:
 		return p.bad
 	default:
 		return p.caution
@@ -131,18 +132,18 @@ func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
 	}
 	steps := "no change"
 	if planned.Pending() > 0 {
-		steps = fmt.Sprintf("%d of %s done", results[report.Done], juju.Count(planned.Pending(), "step"))
+		steps = fmt.Sprintf("%d of %s done", results[report.Done], prose.Count(planned.Pending(), "step"))
 	}
 	for _, result := range []report.Result{report.Failed, report.RolledBack, report.Skipped} {
 		if results[result] > 0 {
 			steps += fmt.Sprintf(", %d %s", results[result], strings.ReplaceAll(string(result), "-", " "))
 		}
 	}
-	confirmed := map[juju.Confirmation]int{}
+	confirmed := map[topology.Confirmation]int{}
 	for _, r := range outcome.Relations {
 		confirmed[r.Confirmed]++
 	}
-	relations := juju.Count(len(outcome.Relations), "relation")
+	relations := prose.Count(len(outcome.Relations), "relation")
 	state := "confirmed"
 	if planned.Goal.Removes() {
 		state = "confirmed gone"
@@ -158,17 +159,17 @@ func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
 	case outcome.Incomplete && planned.Goal.Removes():
 		say(p.caution, "Not complete: %s; see what remains.", steps)
 	case outcome.Incomplete:
-		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed[juju.NotConfirmed], relations)
-	case !outcome.Waited && (confirmed[juju.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
+		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed[topology.NotConfirmed], relations)
+	case !outcome.Waited && (confirmed[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
 		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
 	case len(outcome.Relations) == 0:
 		say(p.good, "Done: %s.", steps)
 	case planned.Goal.Removes() && planned.Pending() == 0:
 		// "Confirmed gone" would reassure someone who has mistyped the offer or an endpoint.
 		say(p.plain, "Done: no change; found no such relation to remove. If you expected one, 'juju-xrel status' has the names.")
-	case confirmed[juju.ConfirmedConsumer] == 0:
+	case confirmed[topology.ConfirmedConsumer] == 0:
 		say(p.good, "Done: %s; %s %s on both sides.", steps, relations, state)
 	default:
-		say(p.good, "Done: %s; %s %s, %d on the consuming side only.", steps, relations, state, confirmed[juju.ConfirmedConsumer])
+		say(p.good, "Done: %s; %s %s, %d on the consuming side only.", steps, relations, state, confirmed[topology.ConfirmedConsumer])
 	}
 }

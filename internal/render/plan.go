@@ -10,7 +10,10 @@ import (
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 )
 
 // Plan gives the findings, the diff and a one-line total.
@@ -24,9 +27,9 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 }
 
 func (p *printer) findings(findings []check.Finding) {
-	var passed, other []juju.CheckID
+	var passed, other []manifest.CheckID
 	// One missing grant leaves several checks unknown, and its fix is given once.
-	given := map[string]juju.CheckID{}
+	given := map[string]manifest.CheckID{}
 	for _, finding := range findings {
 		if finding.Status == check.Pass {
 			passed = append(passed, finding.ID)
@@ -45,7 +48,7 @@ func (p *printer) findings(findings []check.Finding) {
 		}
 	}
 	var ids []string
-	for _, id := range juju.CheckIDs() {
+	for _, id := range manifest.CheckIDs() {
 		if slices.Contains(passed, id) && !slices.Contains(other, id) {
 			ids = append(ids, string(id))
 		}
@@ -112,14 +115,14 @@ func describe(step *plan.Step) string {
 			interfaces = append(interfaces, endpoint.Interface)
 		}
 		// Someone who may only consume an offer is not shown its application.
-		offered := strings.TrimPrefix(step.Application+":"+strings.Join(juju.EndpointNames(step.Endpoints), ","), ":")
+		offered := strings.TrimPrefix(step.Application+":"+strings.Join(state.EndpointNames(step.Endpoints), ","), ":")
 		return fmt.Sprintf("%s = %s (%s)", step.Offer.Name, offered, strings.Join(interfaces, ", "))
 	case plan.ActionGrant:
 		return fmt.Sprintf("%s %s %s", step.User, step.Access, step.Offer.Name)
 	case plan.ActionConsume:
 		return fmt.Sprintf("%s as %s%s", step.Offer, step.SAAS, after(" for ", step.User))
 	default:
-		return step.Target() + after(" via ", strings.Join(juju.Strings(step.Via), ","))
+		return step.Target() + after(" via ", strings.Join(lists.Strings(step.Via), ","))
 	}
 }
 
@@ -158,11 +161,11 @@ func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 	for _, step := range planned.Steps {
 		count[step.Change]++
 	}
-	switch n := len(juju.Set(failed)); {
+	switch n := len(lists.Set(failed)); {
 	case n > 0:
-		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", juju.Count(n, "check"))
+		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
 	case planned.Pending() == 0:
-		p.line(p.strong, "Nothing to do: %s unchanged.", juju.Count(count[plan.ChangeNone], "step"))
+		p.line(p.strong, "Nothing to do: %s unchanged.", prose.Count(count[plan.ChangeNone], "step"))
 	case planned.Goal.Removes():
 		p.line(p.strong, "Plan: %d to remove, %d unchanged.", count[plan.ChangeRemove], count[plan.ChangeNone])
 	default:

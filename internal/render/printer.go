@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 // Screen describes where text is going. The zero value is a pipe or a file.
@@ -23,7 +23,7 @@ type Screen struct {
 // proseWidth keeps sentences readable on a wide terminal.
 const proseWidth = 100
 
-// printer builds up text. All of it passes through juju.Printable, so that no
+// printer builds up text. All of it passes through prose.Printable, so that no
 // message from a controller or charm can move the cursor or start a line.
 type printer struct {
 	strings.Builder
@@ -45,7 +45,7 @@ func newPrinter(screen Screen) *printer {
 }
 
 func (p *printer) paint(style lipgloss.Style, text string) string {
-	if text = juju.Printable(text); p.Colour {
+	if text = prose.Printable(text); p.Colour {
 		return style.Render(text)
 	}
 	return text
@@ -117,7 +117,7 @@ func isCommand(text string) bool {
 
 // wrap breaks text between words only, so that names and addresses can be copied whole.
 func (p *printer) wrap(text string, margin int) []string {
-	text = juju.Printable(text)
+	text = prose.Printable(text)
 	if p.Width == 0 {
 		return []string{text}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
 )
 
@@ -53,7 +53,7 @@ func (g *Progress) Waiting(activity string, done, total int) { g.tell(activity, 
 // Connecting tells a terminal which controllers are being waited for.
 func (g *Progress) Connecting(controllers []string) {
 	if g.screen.Width > 0 {
-		g.tell("Connecting to "+juju.List(controllers), 0, 0)
+		g.tell("Connecting to "+prose.List(controllers), 0, 0)
 	}
 }
 

@@ -6,7 +6,11 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Shell gives a script of the juju commands that take a plan's steps. The
@@ -42,7 +46,7 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 		if text := advice[step]; text != "" {
 			p.line(p.plain, "# %s", text)
 		}
-		if switchTo := juju.Command("juju", "switch", step.Model.String()); switches(step) && refused {
+		if switchTo := shell.Command("juju", "switch", step.Model.String()); switches(step) && refused {
 			p.line(p.plain, "# %s", switchTo)
 		} else if switches(step) {
 			p.line(p.plain, "%s", switchTo)
@@ -85,7 +89,7 @@ func shellAdvice(planned *plan.Plan) (advice map[*plan.Step]string, withheld map
 		var notes []string
 		if planned.Goal.Removes() {
 			notes = append(notes, "First wait until the relation has gone on both sides. This also removes any relation that "+saas.Name+" still has.")
-		} else if public := offering.Config.Value.PublicDNSAddress; public != "" && !offering.JAAS && !juju.SameController(saas.Model, saas.Offer.Model) {
+		} else if public := offering.Config.Value.PublicDNSAddress; public != "" && !offering.JAAS && !topology.SameController(saas.Model, saas.Offer.Model) {
 			notes = append(notes, "Most releases of juju consume do not pass on the public address "+public+".")
 		}
 		// Run as it stands, it would tie the relation to the operator's own user.
@@ -122,7 +126,7 @@ func command(step *plan.Step) string {
 	case removes:
 		words = []string{"remove-offer", "-c", controller, step.Offer.Local()}
 	case step.Action == plan.ActionOffer:
-		offered := step.Application + ":" + strings.Join(juju.EndpointNames(step.Endpoints), ",")
+		offered := step.Application + ":" + strings.Join(state.EndpointNames(step.Endpoints), ",")
 		if !switches(step) {
 			// juju offer has no -m: the model goes before the application.
 			offered = step.Model.Local() + "." + offered
@@ -136,8 +140,8 @@ func command(step *plan.Step) string {
 		// Every release since 2.9 knows relate, if only as an alias of integrate.
 		words = []string{"relate", "-m", model, step.Application + ":" + step.Endpoint, step.SAAS + ":" + step.OfferEndpoint}
 		if len(step.Via) > 0 {
-			words = append(words, "--via", strings.Join(juju.Strings(step.Via), ","))
+			words = append(words, "--via", strings.Join(lists.Strings(step.Via), ","))
 		}
 	}
-	return juju.Command(append([]string{"juju"}, words...)...)
+	return shell.Command(append([]string{"juju"}, words...)...)
 }

@@ -8,9 +8,11 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
 )
 
 // Status gives the table of relations, problems first, and then what is left over.
@@ -28,7 +30,7 @@ func Status(screen Screen, s *survey.Survey) string {
 	}
 	p.section("Offers that nobody uses", len(s.Unused))
 	for _, offer := range s.Unused {
-		p.entry(p.plain, "unused", offer.URL.String()+":"+strings.Join(juju.EndpointNames(offer.Endpoints), ","))
+		p.entry(p.plain, "unused", offer.URL.String()+":"+strings.Join(state.EndpointNames(offer.Endpoints), ","))
 	}
 	p.section("Connections from models that cannot be seen", len(s.Unseen))
 	for _, c := range s.Unseen {
@@ -94,12 +96,12 @@ func (p *printer) relationTable(relations []survey.Relation) {
 			p.arrow(p.healthStyle(r.Health), row[0], row[1], row[2])
 			p.prose(p.faint, strings.Repeat(" ", labelWidth), fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
 		}
-		if r.Health != juju.HealthOK {
+		if r.Health != topology.HealthOK {
 			p.cause(r.Detail, r.Diagnosis, explained)
 			p.gap()
 		}
 	}
-	if slices.ContainsFunc(relations, func(r survey.Relation) bool { return r.Confirmed == juju.ConfirmedConsumer }) {
+	if slices.ContainsFunc(relations, func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }) {
 		p.gap()
 		p.prose(p.plain, "", "* Confirmed on the consuming side only: the offering side may not be read.")
 	}
@@ -110,18 +112,18 @@ const hidden = "?"
 
 func cells(r survey.Relation) []string {
 	health, user, via := string(r.Health), cmp.Or(r.User.Value, hidden), hidden
-	if r.Confirmed == juju.ConfirmedConsumer {
+	if r.Confirmed == topology.ConfirmedConsumer {
 		health += "*"
 	}
-	if r.Via.Known {
-		via = cmp.Or(strings.Join(juju.Strings(r.Via.Value), ","), "-")
+	if r.Via.Known() {
+		via = cmp.Or(strings.Join(lists.Strings(r.Via.Value), ","), "-")
 	}
-	if r.Health == juju.HealthAbsent {
+	if r.Health == topology.HealthAbsent {
 		user, via = "-", "-"
 	}
 	row := []string{health, r.ConsumerName(), r.Offer.String() + after(":", r.SAAS.Endpoint), cmp.Or(r.SAAS.Application, "-"), user, via}
 	for i := range row {
-		row[i] = juju.Printable(row[i])
+		row[i] = prose.Printable(row[i])
 	}
 	return row
 }
@@ -142,10 +144,10 @@ func (p *printer) row(first, rest lipgloss.Style, cells []string, widths []int) 
 
 func (p *printer) statusTotal(s *survey.Survey) {
 	var counts []string
-	for health, group := range lists.GroupBy(s.Relations, func(r survey.Relation) juju.Health { return r.Health }) {
+	for health, group := range lists.GroupBy(s.Relations, func(r survey.Relation) topology.Health { return r.Health }) {
 		counts = append(counts, fmt.Sprintf("%d %s", len(group), health))
 	}
-	text := juju.Count(len(s.Relations), "cross-model relation") + after(": ", strings.Join(counts, ", ")) + "."
+	text := prose.Count(len(s.Relations), "cross-model relation") + after(": ", strings.Join(counts, ", ")) + "."
 	if len(s.Gaps) > 0 {
 		text += " Not everything could be read."
 	}

@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
 )
 
 // Version is the format of the documents that this release writes.
@@ -38,14 +39,14 @@ var goals = []Goal{"create", "remove", "remove-offers"}
 
 // Check is one finding.
 type Check struct {
-	ID       juju.CheckID   `json:"id" yaml:"id"`
-	Status   string         `json:"status" yaml:"status"`
-	Ignored  bool           `json:"ignored" yaml:"ignored"`
-	Subject  string         `json:"subject" yaml:"subject"`
-	Detail   string         `json:"detail" yaml:"detail"`
-	Why      string         `json:"why,omitempty" yaml:"why,omitempty"`
-	Fix      []string       `json:"fix" yaml:"fix"`
-	Evidence check.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
+	ID       manifest.CheckID `json:"id" yaml:"id"`
+	Status   string           `json:"status" yaml:"status"`
+	Ignored  bool             `json:"ignored" yaml:"ignored"`
+	Subject  string           `json:"subject" yaml:"subject"`
+	Detail   string           `json:"detail" yaml:"detail"`
+	Why      string           `json:"why,omitempty" yaml:"why,omitempty"`
+	Fix      []string         `json:"fix" yaml:"fix"`
+	Evidence check.Evidence   `json:"evidence,omitempty" yaml:"evidence,omitempty"`
 }
 
 // Relation is one cross-model relation's health.
@@ -55,13 +56,13 @@ type Relation struct {
 	SAAS     string `json:"saas" yaml:"saas"`
 	Endpoint string `json:"endpoint" yaml:"endpoint"`
 	// User and Via come from status, where Juju shows them.
-	User      string            `json:"user,omitempty" yaml:"user,omitempty"`
-	Via       []string          `json:"via,omitempty" yaml:"via,omitempty"`
-	Health    juju.Health       `json:"health" yaml:"health"`
-	Confirmed juju.Confirmation `json:"confirmed" yaml:"confirmed"`
-	Detail    string            `json:"detail" yaml:"detail"`
-	Cause     string            `json:"cause,omitempty" yaml:"cause,omitempty"`
-	Fix       []string          `json:"fix,omitempty" yaml:"fix,omitempty"`
+	User      string                `json:"user,omitempty" yaml:"user,omitempty"`
+	Via       []string              `json:"via,omitempty" yaml:"via,omitempty"`
+	Health    topology.Health       `json:"health" yaml:"health"`
+	Confirmed topology.Confirmation `json:"confirmed" yaml:"confirmed"`
+	Detail    string                `json:"detail" yaml:"detail"`
+	Cause     string                `json:"cause,omitempty" yaml:"cause,omitempty"`
+	Fix       []string              `json:"fix,omitempty" yaml:"fix,omitempty"`
 }
 
 // New describes a plan. outcome is nil unless the plan was carried out.

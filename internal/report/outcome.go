@@ -2,8 +2,8 @@ package report
 
 import (
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
 )
 
 // Result is what became of a step.
@@ -32,7 +32,7 @@ type StepOutcome struct {
 // RelationOutcome is the last that was seen of a requested relation.
 type RelationOutcome struct {
 	Relation *plan.Relation
-	juju.Assessment
+	topology.Assessment
 	Diagnosis check.Diagnosis
 }
 

@@ -8,36 +8,38 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 )
 
 // Request is the resolved request, in a manifest's words.
 type Request struct {
-	Offers       []Offer        `json:"offers" yaml:"offers"`
-	Ignore       []juju.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
-	FromManifest bool           `json:"from-manifest" yaml:"from-manifest"`
+	Offers       []Offer            `json:"offers" yaml:"offers"`
+	Ignore       []manifest.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	FromManifest bool               `json:"from-manifest" yaml:"from-manifest"`
 }
 
 // Offer is one requested offer.
 type Offer struct {
-	URL         string            `json:"url" yaml:"url"`
-	Application string            `json:"application,omitempty" yaml:"application,omitempty"`
-	Endpoints   []string          `json:"endpoints,omitempty" yaml:"endpoints,omitempty"`
-	Grant       map[string]string `json:"grant,omitempty" yaml:"grant,omitempty"`
-	Ignore      []juju.CheckID    `json:"ignore,omitempty" yaml:"ignore,omitempty"`
-	Consumers   []Consumer        `json:"consumers,omitempty" yaml:"consumers,omitempty"`
+	URL         string             `json:"url" yaml:"url"`
+	Application string             `json:"application,omitempty" yaml:"application,omitempty"`
+	Endpoints   []string           `json:"endpoints,omitempty" yaml:"endpoints,omitempty"`
+	Grant       map[string]string  `json:"grant,omitempty" yaml:"grant,omitempty"`
+	Ignore      []manifest.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	Consumers   []Consumer         `json:"consumers,omitempty" yaml:"consumers,omitempty"`
 }
 
 // Consumer is one requested relation.
 type Consumer struct {
-	Application string         `json:"application" yaml:"application"`
-	Endpoint    string         `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`
-	SAAS        string         `json:"saas,omitempty" yaml:"saas,omitempty"`
-	Via         []string       `json:"via,omitempty" yaml:"via,omitempty"`
-	ConsumeAs   string         `json:"consume-as,omitempty" yaml:"consume-as,omitempty"`
-	Ignore      []juju.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	Application string             `json:"application" yaml:"application"`
+	Endpoint    string             `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`
+	SAAS        string             `json:"saas,omitempty" yaml:"saas,omitempty"`
+	Via         []string           `json:"via,omitempty" yaml:"via,omitempty"`
+	ConsumeAs   string             `json:"consume-as,omitempty" yaml:"consume-as,omitempty"`
+	Ignore      []manifest.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
 }
 
-func newRequest(request juju.Request) Request {
+func newRequest(request manifest.Request) Request {
 	out := Request{Offers: []Offer{}, Ignore: request.Ignore, FromManifest: request.FromManifest}
 	for _, o := range request.Offers {
 		offer := Offer{URL: o.URL.String(), Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore, Grant: map[string]string{}}
@@ -47,7 +49,7 @@ func newRequest(request juju.Request) Request {
 		for _, c := range o.Consumers {
 			offer.Consumers = append(offer.Consumers, Consumer{
 				Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
-				Via: juju.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+				Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
 			})
 		}
 		out.Offers = append(out.Offers, offer)
@@ -56,8 +58,8 @@ func newRequest(request juju.Request) Request {
 }
 
 // parse holds a saved request to the same rules as a manifest.
-func (r Request) parse() (juju.Request, error) {
-	request := juju.Request{Ignore: r.Ignore, FromManifest: r.FromManifest}
+func (r Request) parse() (manifest.Request, error) {
+	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest}
 	errs := []error{checkIgnores(r.Ignore)}
 	for _, o := range r.Offers {
 		offer, err := o.parse()
@@ -65,21 +67,21 @@ func (r Request) parse() (juju.Request, error) {
 	}
 	switch err := cmp.Or(errs...); {
 	case err != nil:
-		return juju.Request{}, err
+		return manifest.Request{}, err
 	case len(request.Offers) == 0:
-		return juju.Request{}, errors.New("its request has no offer")
-	case request.Relations() > juju.MaxRelations:
-		return juju.Request{}, fmt.Errorf("its request has more than %d relations", juju.MaxRelations)
+		return manifest.Request{}, errors.New("its request has no offer")
+	case request.Relations() > manifest.MaxRelations:
+		return manifest.Request{}, fmt.Errorf("its request has more than %d relations", manifest.MaxRelations)
 	}
 	return request.Normalise()
 }
 
-func (o Offer) parse() (juju.OfferRequest, error) {
+func (o Offer) parse() (manifest.OfferRequest, error) {
 	url, endpoint, err := juju.ParseOfferURL(o.URL)
 	if err == nil && (endpoint != "" || url.Model.Controller == "") {
 		err = fmt.Errorf("offer %q must name a controller and no endpoint", o.URL)
 	}
-	offer := juju.OfferRequest{URL: url, Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore}
+	offer := manifest.OfferRequest{URL: url, Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore}
 	errs := []error{err, optional(o.Application, juju.CheckApplicationName), checkIgnores(o.Ignore)}
 	for _, endpoint := range o.Endpoints {
 		errs = append(errs, juju.CheckEndpointName(endpoint))
@@ -96,27 +98,27 @@ func (o Offer) parse() (juju.OfferRequest, error) {
 	return offer, cmp.Or(errs...)
 }
 
-func (c Consumer) parse() (juju.ConsumerRequest, error) {
+func (c Consumer) parse() (manifest.ConsumerRequest, error) {
 	ref, err := juju.ParseApplicationRef(c.Application)
 	if err == nil && ref.Model.Controller == "" {
 		err = fmt.Errorf("consumer %q must name a controller and a model", c.Application)
 	}
-	consumer := juju.ConsumerRequest{Application: ref, OfferEndpoint: c.Endpoint, SAAS: c.SAAS, Ignore: c.Ignore}
+	consumer := manifest.ConsumerRequest{Application: ref, OfferEndpoint: c.Endpoint, SAAS: c.SAAS, Ignore: c.Ignore}
 	errs := []error{err, optional(c.Endpoint, juju.CheckEndpointName), optional(c.SAAS, juju.CheckSAASName), checkIgnores(c.Ignore)}
 	if c.ConsumeAs != "" {
 		consumer.ConsumeAs, err = juju.ParseUser(c.ConsumeAs)
 		errs = append(errs, err)
 	}
 	for _, text := range c.Via {
-		cidr, err := juju.ParseVia(text)
+		cidr, err := manifest.ParseVia(text)
 		consumer.Via, errs = append(consumer.Via, cidr), append(errs, err)
 	}
 	return consumer, cmp.Or(errs...)
 }
 
-func checkIgnores(ids []juju.CheckID) error {
+func checkIgnores(ids []manifest.CheckID) error {
 	for _, id := range ids {
-		if _, err := juju.ParseIgnore(string(id)); err != nil {
+		if _, err := manifest.ParseIgnore(string(id)); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 )
 
@@ -19,13 +19,13 @@ import (
 const MaxSize = 64 << 20
 
 // maxObjects bounds memory, since three bytes of JSON can stand for a whole step.
-const maxObjects = 50 * juju.MaxRelations
+const maxObjects = 50 * manifest.MaxRelations
 
 // Saved is a plan that someone has reviewed.
 type Saved struct {
 	Goal    plan.Goal
 	Probe   bool
-	Request juju.Request
+	Request manifest.Request
 	steps   []Step
 }
 

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 )
 
 // Moved lists what differs between a saved plan and one made now from its
@@ -49,9 +51,9 @@ func (s *Saved) Moved(live *plan.Plan) []string {
 		}
 	}
 	for i, text := range moved {
-		moved[i] = juju.Printable(text)
+		moved[i] = prose.Printable(text)
 	}
-	return juju.Set(moved)
+	return lists.Set(moved)
 }
 
 type identity struct {

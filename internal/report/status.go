@@ -2,7 +2,10 @@ package report
 
 import (
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
 )
 
 // Status is the document of the status command.
@@ -32,14 +35,14 @@ type IdleSAAS struct {
 
 // Connection is the offering end of a relation.
 type Connection struct {
-	Offer      string              `json:"offer" yaml:"offer"`
-	Endpoint   string              `json:"endpoint" yaml:"endpoint"`
-	ModelUUID  juju.UUID           `json:"model-uuid" yaml:"model-uuid"`
-	RelationID int                 `json:"relation-id" yaml:"relation-id"`
-	User       string              `json:"user" yaml:"user"`
-	Status     juju.RelationStatus `json:"status" yaml:"status"`
-	Health     juju.Health         `json:"health" yaml:"health"`
-	Detail     string              `json:"detail,omitempty" yaml:"detail,omitempty"`
+	Offer      string               `json:"offer" yaml:"offer"`
+	Endpoint   string               `json:"endpoint" yaml:"endpoint"`
+	ModelUUID  juju.UUID            `json:"model-uuid" yaml:"model-uuid"`
+	RelationID int                  `json:"relation-id" yaml:"relation-id"`
+	User       string               `json:"user" yaml:"user"`
+	Status     state.RelationStatus `json:"status" yaml:"status"`
+	Health     topology.Health      `json:"health" yaml:"health"`
+	Detail     string               `json:"detail,omitempty" yaml:"detail,omitempty"`
 }
 
 // Gap is a controller or model that could not be read.
@@ -55,7 +58,7 @@ func NewStatus(s *survey.Survey) *Status {
 	for _, r := range s.Relations {
 		d.Relations = append(d.Relations, Relation{
 			Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
-			User: r.User.Value, Via: juju.Strings(r.Via.Value),
+			User: r.User.Value, Via: lists.Strings(r.Via.Value),
 			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Cause, Fix: r.Diagnosis.Fix,
 		})
 	}

@@ -2,7 +2,9 @@ package report
 
 import (
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 )
 
 // Step is one change, with every argument and UUID that it uses.
@@ -43,8 +45,8 @@ type Step struct {
 func newStep(s *plan.Step) Step {
 	step := Step{
 		Action: s.Action, Change: s.Change, Model: s.Model.String(), Target: s.Target(), Offer: s.Offer.String(),
-		Application: s.Application, Endpoints: juju.EndpointNames(s.Endpoints), Added: s.Added, User: s.User,
-		SAAS: s.SAAS, Endpoint: s.Endpoint, OfferEndpoint: s.OfferEndpoint, Via: juju.Strings(s.Via),
+		Application: s.Application, Endpoints: state.EndpointNames(s.Endpoints), Added: s.Added, User: s.User,
+		SAAS: s.SAAS, Endpoint: s.Endpoint, OfferEndpoint: s.OfferEndpoint, Via: lists.Strings(s.Via),
 		ControllerUUID: s.ControllerUUID, ModelUUID: s.ModelUUID,
 		OfferControllerUUID: s.OfferControllerUUID, OfferModelUUID: s.OfferModelUUID, OfferUUID: s.OfferUUID,
 		Unlisted: s.Unlisted, Kept: s.Kept,
@@ -55,7 +57,7 @@ func newStep(s *plan.Step) Step {
 	if s.Access != juju.OfferNone {
 		step.Access = s.Access.String()
 	}
-	if s.RelationID.Known {
+	if s.RelationID.Known() {
 		step.RelationID = new(s.RelationID.Value)
 	}
 	return step

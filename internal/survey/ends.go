@@ -8,17 +8,21 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // offering finds the model whose offer a SAAS stands for, and the offer's URL.
 // The model is nil if no controller in the store is known to hold it, and a
 // stand-in with the reason if one should and could not be read.
-func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, juju.OfferURL) {
-	var claims []*juju.Model
+func (s *Survey) offering(consuming *topology.Model, saas state.SAAS) (*topology.Model, juju.OfferURL) {
+	var claims []*topology.Model
 	for _, model := range s.byPath[saas.URL.Model.Name] {
 		url := juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
 		offer := model.Offer(url.Name)
-		if !saas.URL.SamePath(url) || !slices.ContainsFunc(s.estate.MatchSAAS(consuming, url, offer).Ours, func(o juju.SAAS) bool { return o.Name == saas.Name }) {
+		if !saas.URL.SamePath(url) || !slices.ContainsFunc(s.estate.MatchSAAS(consuming, url, offer).Ours, func(o state.SAAS) bool { return o.Name == saas.Name }) {
 			continue
 		}
 		// A connection from the consuming model's UUID outranks any nickname.
@@ -37,24 +41,24 @@ func (s *Survey) offering(consuming *juju.Model, saas juju.SAAS) (*juju.Model, j
 	if controller == nil {
 		return nil, saas.URL
 	}
-	err := cmp.Or(controller.Err, controller.Models.Err)
+	err := cmp.Or(controller.Err(), controller.Models.Err())
 	if err == nil && controller.Superuser {
 		err = fmt.Errorf("%s has no such model: it has gone or moved, or whoever consumed the offer gave that name to another controller", controller.Name)
 	}
 	if err == nil {
 		return nil, saas.URL
 	}
-	standIn := &juju.Model{ModelSummary: juju.ModelSummary{Ref: saas.URL.Model}, Controller: controller}
-	standIn.Offers.Err, standIn.Status.Err = err, err
+	standIn := topology.StandIn(controller, saas.URL.Model, err)
+	standIn.Status = state.Missing[state.Status](err)
 	return standIn, saas.URL
 }
 
 // namesake finds an offer in the store that an unplaced SAAS may stand for,
 // although it lists too few connections from the model. Then the relation may be dead.
-func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
+func (s *Survey) namesake(consuming *topology.Model, saas state.SAAS) *state.Offer {
 	for _, model := range s.byPath[saas.URL.Model.Name] {
 		offer := model.Offer(saas.URL.Name)
-		if offer == nil || !offer.Connections.Known || juju.KindOf(consuming.Controller.Records[model.UUID].Err) == juju.NotFound {
+		if offer == nil || !offer.Connections.Known() || state.KindOf(consuming.Controller.Records[model.UUID].Err()) == state.NotFound {
 			continue
 		}
 		match, relations := s.estate.MatchSAAS(consuming, offer.URL, offer), 0
@@ -62,7 +66,7 @@ func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
 			relations += consuming.Status.Value.CountOf(other.Name, "")
 		}
 		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.
-		if len(match.Ours) == 0 && offer.CountFrom(consuming.UUID, "") < relations && slices.ContainsFunc(match.Undecided, func(o juju.SAAS) bool { return o.Name == saas.Name }) {
+		if len(match.Ours) == 0 && offer.CountFrom(consuming.UUID, "") < relations && slices.ContainsFunc(match.Undecided, func(o state.SAAS) bool { return o.Name == saas.Name }) {
 			return offer
 		}
 	}
@@ -70,46 +74,48 @@ func (s *Survey) namesake(consuming *juju.Model, saas juju.SAAS) *juju.Offer {
 }
 
 // doubt withdraws the ok from a relation that may be with that offer.
-func (r *Relation) doubt(offer *juju.Offer) {
-	r.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread,
+func (r *Relation) doubt(offer *state.Offer) {
+	r.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,
 		"SAAS %s may stand for %s, which lists too few connections from %s", r.SAAS.Application, offer.URL, r.Consumer.Model)
 	r.Diagnosis = check.Diagnosis{
 		Cause: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",
 		Fix: []string{
 			"# If that is another controller, register it with this client. If it is this one, this says more and changes nothing:",
-			juju.Command("juju-xrel", "plan", offer.URL.String()+":"+r.SAAS.Endpoint, r.Consumer.String(), "--saas", r.SAAS.Application),
+			shell.Command("juju-xrel", "plan", offer.URL.String()+":"+r.SAAS.Endpoint, r.Consumer.String(), "--saas", r.SAAS.Application),
 		},
 	}
 }
 
 // agreed gives what all the connections say, if there is one for each relation.
 // Juju does not tell which application each belongs to, so where they differ nothing is known.
-func agreed[T any](connections []juju.Connection, relations int, of func(juju.Connection) T, same func(a, b T) bool) juju.Fact[T] {
+func agreed[T any](connections []state.Connection, relations int, of func(state.Connection) T, same func(a, b T) bool) state.Fact[T] {
 	if len(connections) < relations || len(connections) == 0 ||
-		slices.ContainsFunc(connections, func(c juju.Connection) bool { return !same(of(c), of(connections[0])) }) {
-		return juju.Fact[T]{}
+		slices.ContainsFunc(connections, func(c state.Connection) bool { return !same(of(c), of(connections[0])) }) {
+		return state.Fact[T]{}
 	}
-	return juju.Know(of(connections[0]))
+	return state.Know(of(connections[0]))
 }
 
 // consensus is what the connections of a relation and its siblings show.
 type consensus struct {
-	user juju.Fact[string]
+	user state.Fact[string]
 	// plain holds the applications that a connection gives away by announcing just their units' addresses.
 	plain map[string]bool
 	// announced is what the other connections agree on.
-	announced juju.Fact[[]netip.Prefix]
+	announced state.Fact[[]netip.Prefix]
 }
 
-func consensusOf(consuming *juju.Model, link juju.Link) consensus {
+func consensusOf(consuming *topology.Model, link topology.Link) consensus {
 	connections, relations := link.Connections(), link.Siblings()
-	c := consensus{user: agreed(connections, relations, func(c juju.Connection) string { return c.User }, juju.SameUser), plain: map[string]bool{}}
-	c.user.Known = c.user.Known && c.user.Value != ""
+	c := consensus{user: agreed(connections, relations, func(c state.Connection) string { return c.User }, juju.SameUser), plain: map[string]bool{}}
+	if c.user.Value == "" {
+		c.user = state.Fact[string]{}
+	}
 	var owners map[netip.Prefix]string
-	if config := consuming.Config; config.Known && len(config.Value.EgressSubnets) == 0 {
+	if config := consuming.Config; config.Known() && len(config.Value.EgressSubnets) == 0 {
 		owners = soleOwners(link)
 	}
-	rest := slices.DeleteFunc(connections, func(connection juju.Connection) bool {
+	rest := slices.DeleteFunc(connections, func(connection state.Connection) bool {
 		if len(connection.Ingress) == 0 {
 			return false
 		}
@@ -120,13 +126,13 @@ func consensusOf(consuming *juju.Model, link juju.Link) consensus {
 		c.plain[owner] = true
 		return true
 	})
-	c.announced = agreed(rest, relations-len(c.plain), func(c juju.Connection) []netip.Prefix { return juju.CIDRSet(c.Ingress) }, slices.Equal)
+	c.announced = agreed(rest, relations-len(c.plain), func(c state.Connection) []netip.Prefix { return lists.CIDRSet(c.Ingress) }, slices.Equal)
 	return c
 }
 
 // soleOwners maps each unit address of a link's siblings to its application,
 // or to nothing where several of the relations could announce it.
-func soleOwners(link juju.Link) map[netip.Prefix]string {
+func soleOwners(link topology.Link) map[netip.Prefix]string {
 	status, owners := link.Consuming.Value, map[netip.Prefix]string{}
 	relations := status.RelationsOf(link.SAAS.Application, link.SAAS.Endpoint)
 	if len(relations) != link.Siblings() {
@@ -153,17 +159,17 @@ func soleOwners(link juju.Link) map[netip.Prefix]string {
 
 // viaOf works a relation's via out from the subnets that it announces. Without
 // one, those are the model's egress-subnets or else the units' own addresses.
-func viaOf(consuming *juju.Model, link juju.Link, shown consensus) juju.Fact[[]netip.Prefix] {
+func viaOf(consuming *topology.Model, link topology.Link, shown consensus) state.Fact[[]netip.Prefix] {
 	announced := shown.announced
 	if shown.plain[link.Consumer.Name] {
-		return juju.Know[[]netip.Prefix](nil)
+		return state.Know[[]netip.Prefix](nil)
 	}
-	if len(announced.Value) == 0 || !consuming.Config.Known {
-		return juju.Fact[[]netip.Prefix]{}
+	if len(announced.Value) == 0 || !consuming.Config.Known() {
+		return state.Fact[[]netip.Prefix]{}
 	}
-	if egress := juju.CIDRSet(consuming.Config.Value.EgressSubnets); len(egress) > 0 {
+	if egress := lists.CIDRSet(consuming.Config.Value.EgressSubnets); len(egress) > 0 {
 		if slices.Equal(announced.Value, egress) {
-			return juju.Know[[]netip.Prefix](nil)
+			return state.Know[[]netip.Prefix](nil)
 		}
 		return announced
 	}
@@ -173,7 +179,7 @@ func viaOf(consuming *juju.Model, link juju.Link, shown consensus) juju.Fact[[]n
 		switch {
 		case !subnet.IsSingleIP():
 			return announced
-		case slices.ContainsFunc(units, func(u juju.Unit) bool { return u.Address == subnet.Addr().String() }):
+		case slices.ContainsFunc(units, func(u state.Unit) bool { return u.Address == subnet.Addr().String() }):
 			own++
 		case subnet.Addr().IsPrivate():
 			private++
@@ -181,10 +187,10 @@ func viaOf(consuming *juju.Model, link juju.Link, shown consensus) juju.Fact[[]n
 	}
 	switch len(announced.Value) {
 	case own:
-		return juju.Know[[]netip.Prefix](nil)
+		return state.Know[[]netip.Prefix](nil)
 	case own + private:
 		// A machine may have a private address that its status does not show.
-		return juju.Fact[[]netip.Prefix]{}
+		return state.Fact[[]netip.Prefix]{}
 	}
 	return announced
 }

@@ -8,11 +8,13 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Export gives what exists as a request, with a note for all that could not be
 // read or that a manifest cannot say.
-func (s *Survey) Export() (juju.Request, []manifest.Note) {
+func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 	e := &export{Survey: s, rows: map[juju.OfferURL][]Relation{}}
 	for _, row := range s.Relations {
 		if row.Found {
@@ -21,10 +23,10 @@ func (s *Survey) Export() (juju.Request, []manifest.Note) {
 			e.note(juju.OfferURL{}, "left out: the relation of %s with %s, whose offer could not be found or read", row.Consumer, row.Offer)
 		}
 	}
-	var request juju.Request
+	var request manifest.Request
 	for _, model := range s.estate.Models {
 		for _, offer := range model.Offers.Value {
-			if s.byUUID[model.UUID] == model && (s.estate.InScope[model] || len(e.rows[offer.URL]) > 0) {
+			if s.byUUID[model.UUID] == model && (model.InScope || len(e.rows[offer.URL]) > 0) {
 				request.Offers = append(request.Offers, e.offer(model, offer))
 			}
 		}
@@ -59,14 +61,14 @@ func (e *export) note(offer juju.OfferURL, format string, args ...any) {
 	}
 }
 
-func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
-	request := juju.OfferRequest{URL: offer.URL, Endpoints: juju.EndpointNames(offer.Endpoints)}
+func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferRequest {
+	request := manifest.OfferRequest{URL: offer.URL, Endpoints: state.EndpointNames(offer.Endpoints)}
 	if offer.Application != offer.URL.Name {
 		request.Application = offer.Application
 	}
 	operator := model.Controller.User
 	if offer.Admin {
-		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool { return g.Access != juju.NewOffer(operator).GrantOf(g.User) })
+		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool { return g.Access != state.NewOffer(operator).GrantOf(g.User) })
 		if model.HidesEveryone() {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {
@@ -76,11 +78,11 @@ func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
 		e.note(offer.URL, "its application and grants are shown only to an admin of the offer")
 	}
 	switch {
-	case !offer.Connections.Known:
+	case !offer.Connections.Known():
 		e.note(offer.URL, "its other consumers, and each relation's via and user, are shown only to an admin of the model")
-	case !e.estate.InScope[model] && len(offer.Connections.Value) > len(e.rows[offer.URL]):
+	case !model.InScope && len(offer.Connections.Value) > len(e.rows[offer.URL]):
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
-		request.Ignore = []juju.CheckID{juju.CheckManifestDrift}
+		request.Ignore = []manifest.CheckID{manifest.CheckManifestDrift}
 	}
 
 	var hiddenVia, hiddenUser []string
@@ -89,34 +91,34 @@ func (e *export) offer(model *juju.Model, offer juju.Offer) juju.OfferRequest {
 		if !ok {
 			continue
 		}
-		if row.User.Known && !juju.SameUser(row.User.Value, operator) {
+		if row.User.Known() && !juju.SameUser(row.User.Value, operator) {
 			consumer.ConsumeAs = row.User.Value
 		}
 		request.Consumers = append(request.Consumers, consumer)
-		if !row.Via.Known {
+		if !row.Via.Known() {
 			hiddenVia = append(hiddenVia, row.Consumer.String())
 		}
-		if !row.User.Known {
+		if !row.User.Known() {
 			hiddenUser = append(hiddenUser, row.Consumer.String())
 		}
 	}
-	if len(hiddenVia) > 0 && offer.Connections.Known {
-		e.note(offer.URL, "Juju does not show the via, if any, of %s", strings.Join(juju.Set(hiddenVia), ", "))
+	if len(hiddenVia) > 0 && offer.Connections.Known() {
+		e.note(offer.URL, "Juju does not show the via, if any, of %s", strings.Join(lists.Set(hiddenVia), ", "))
 	}
-	if len(hiddenUser) > 0 && offer.Connections.Known {
-		e.note(offer.URL, "Juju does not show the consuming user of %s", strings.Join(juju.Set(hiddenUser), ", "))
+	if len(hiddenUser) > 0 && offer.Connections.Known() {
+		e.note(offer.URL, "Juju does not show the consuming user of %s", strings.Join(lists.Set(hiddenUser), ", "))
 	}
 	return request
 }
 
 // consumer words one relation, unless a manifest cannot hold it beside those already listed.
-func (e *export) consumer(offer juju.Offer, row Relation, listed []juju.ConsumerRequest) (juju.ConsumerRequest, bool) {
-	consumer := juju.ConsumerRequest{Application: row.Consumer, Via: row.Via.Value}
+func (e *export) consumer(offer state.Offer, row Relation, listed []manifest.ConsumerRequest) (manifest.ConsumerRequest, bool) {
+	consumer := manifest.ConsumerRequest{Application: row.Consumer, Via: row.Via.Value}
 	if row.SAAS.Application != offer.URL.Name {
 		consumer.SAAS = row.SAAS.Application
 	}
-	used, found := juju.FindEndpoint(offer.Endpoints, row.SAAS.Endpoint)
-	if slices.ContainsFunc(offer.Endpoints, func(o juju.Endpoint) bool {
+	used, found := state.FindEndpoint(offer.Endpoints, row.SAAS.Endpoint)
+	if slices.ContainsFunc(offer.Endpoints, func(o state.Endpoint) bool {
 		return o.Name != used.Name && o.Interface == used.Interface && o.Role == used.Role
 	}) {
 		consumer.OfferEndpoint = used.Name
@@ -124,16 +126,16 @@ func (e *export) consumer(offer juju.Offer, row Relation, listed []juju.Consumer
 	switch {
 	case row.Consumer.Name == "":
 		e.note(offer.URL, "left out: a connection for which %s has no relation", row.Consumer.Model)
-	case !found || row.Cause == juju.CauseOfferRemoved:
+	case !found || row.Cause == topology.CauseOfferRemoved:
 		e.note(offer.URL, "left out: the relation of %s, which is with an earlier form of this offer", row.Consumer)
-	case row.Cause == juju.CauseLeaving:
+	case row.Cause == topology.CauseLeaving:
 		e.note(offer.URL, "left out: the relation of %s, which is being removed", row.Consumer)
-	case slices.ContainsFunc(listed, func(c juju.ConsumerRequest) bool {
+	case slices.ContainsFunc(listed, func(c manifest.ConsumerRequest) bool {
 		return c.Application == consumer.Application && c.OfferEndpoint == consumer.OfferEndpoint
 	}):
 		e.note(offer.URL, "left out: a second relation of %s, through SAAS %s", row.Consumer, row.SAAS.Application)
 	default:
-		if row.Health != juju.HealthOK && row.Health != juju.HealthUnknown {
+		if row.Health != topology.HealthOK && row.Health != topology.HealthUnknown {
 			e.note(offer.URL, "the relation of %s is not healthy (%s), which a manifest cannot say", row.Consumer, row.Health)
 		}
 		return consumer, true

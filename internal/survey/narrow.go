@@ -6,16 +6,22 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Narrow keeps just a request's relations, and adds those of them that do not
 // exist. files are the manifests that it came from.
-func (s *Survey) Narrow(request juju.Request, files []string) {
+func (s *Survey) Narrow(request manifest.Request, files []string) {
 	plan := []string{"juju-xrel", "plan"}
 	for _, file := range files {
 		plan = append(plan, "-f", file)
 	}
-	fix := []string{"# See what making it would take:", juju.Command(plan...)}
+	fix := []string{"# See what making it would take:", shell.Command(plan...)}
 	byConsumer := map[juju.ApplicationRef][]int{}
 	for i, row := range s.Relations {
 		consumer := juju.ApplicationRef{Model: row.Consumer.Model, Name: row.Consumer.Name}
@@ -57,7 +63,7 @@ func (s *Survey) resolve(ref juju.ModelRef) juju.ModelRef {
 }
 
 // fit reports whether a relation may be the one wanted, and gives it as it is to be shown.
-func (s *Survey) fit(row Relation, url juju.OfferURL, want juju.ConsumerRequest) (Relation, bool) {
+func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequest) (Relation, bool) {
 	path := url
 	if path.Model.Owner == "" {
 		path.Model.Owner = row.Offer.Model.Owner
@@ -71,47 +77,47 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want juju.ConsumerRequest)
 		return row, controller == s.estate.Store[url.Model.Controller]
 	}
 	// The nickname is some other client's, and no connection explains it.
-	if row.Health == juju.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
-		row.Assessment = juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread,
+	if row.Health == topology.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
+		row.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,
 			"SAAS %s stands for %s, which may or may not be %s", row.SAAS.Application, row.Offer, url)
 	}
 	return row, true
 }
 
 func (s *Survey) showsConnections(url juju.OfferURL) bool {
-	return slices.ContainsFunc(s.byPath[url.Model.Name], func(m *juju.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
+	return slices.ContainsFunc(s.byPath[url.Model.Name], func(m *topology.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
 }
 
 // missing is a wanted relation that was not found in the model that target names.
-func (s *Survey) missing(url juju.OfferURL, want juju.ConsumerRequest, target juju.Target, fix []string) Relation {
+func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix []string) Relation {
 	model := want.Application.Model
 	row := undecided(url, want, "")
 	switch {
-	case target.Err != nil:
-		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Err)
+	case target.Err() != nil:
+		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Err())
 	case len(target.Candidates) > 1:
 		row.Detail = mayMean(model, target.Candidates)
 	case target.Model == nil && s.estate.Controllers[model.Controller].Superuser:
-		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, fmt.Sprintf("there is no model %s", model)
+		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, fmt.Sprintf("there is no model %s", model)
 	case target.Model == nil:
 		row.Detail = fmt.Sprintf("you can see no model %s", model)
-	case !target.Model.Status.Known:
+	case !target.Model.Status.Known():
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Model.Status.Why())
 	default:
-		row.Health, row.Cause, row.Detail = juju.HealthAbsent, juju.CauseAbsent, "there is no such relation"
+		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, "there is no such relation"
 		row.Diagnosis = check.Diagnosis{Fix: fix}
 	}
 	return row
 }
 
 // undecided is a wanted relation that may or may not exist.
-func undecided(url juju.OfferURL, want juju.ConsumerRequest, detail string) Relation {
+func undecided(url juju.OfferURL, want manifest.ConsumerRequest, detail string) Relation {
 	return Relation{
-		Offer: url, Consumer: want.Application, SAAS: juju.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
-		Assessment: juju.Unhealthy(juju.HealthUnknown, juju.CauseUnread, "%s", detail),
+		Offer: url, Consumer: want.Application, SAAS: state.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
+		Assessment: topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread, "%s", detail),
 	}
 }
 
 func mayMean(model juju.ModelRef, candidates []juju.ModelRef) string {
-	return fmt.Sprintf("%s may mean %s", model, juju.List(juju.Strings(candidates)))
+	return fmt.Sprintf("%s may mean %s", model, prose.List(lists.Strings(candidates)))
 }

@@ -11,13 +11,17 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Survey is what exists, with problems first in each list.
 type Survey struct {
 	Relations []Relation
 	// Unused lists the offers that have no connection.
-	Unused []*juju.Offer
+	Unused []*state.Offer
 	// Idle lists the SAASes that have no relation.
 	Idle []SAAS
 	// Unseen lists the connections whose consuming model could not be read.
@@ -27,10 +31,10 @@ type Survey struct {
 	// Limits says what may be missing although every read succeeded.
 	Limits []string
 
-	estate *juju.Estate
-	byUUID map[juju.UUID]*juju.Model
+	estate *topology.Graph
+	byUUID map[juju.UUID]*topology.Model
 	// byPath holds the models by name alone, which is all that a SAAS's URL is sure of.
-	byPath map[string][]*juju.Model
+	byPath map[string][]*topology.Model
 }
 
 // Relation is one relation with both its ends.
@@ -41,11 +45,11 @@ type Relation struct {
 	Found bool
 	// Consumer has only its model if the relation is known to the offering side alone.
 	Consumer juju.ApplicationRef
-	SAAS     juju.RelationEnd
-	User     juju.Fact[string]
+	SAAS     state.RelationEnd
+	User     state.Fact[string]
 	// Via is empty if the relation announces only what it would without one.
-	Via juju.Fact[[]netip.Prefix]
-	juju.Assessment
+	Via state.Fact[[]netip.Prefix]
+	topology.Assessment
 	Diagnosis check.Diagnosis
 }
 
@@ -73,23 +77,23 @@ type Connection struct {
 	Offer juju.OfferURL
 	// From is the consuming model's name if that is known, or else its UUID.
 	From string
-	juju.Connection
+	state.Connection
 	// failure names the offering side's unit that has failed this relation's hook, if any.
 	failure string
 }
 
 // Broken reports whether the offering end alone shows that the relation does not work.
-func (c Connection) Broken() bool { return c.Health() != juju.HealthUnknown }
+func (c Connection) Broken() bool { return c.Health() != topology.HealthUnknown }
 
 // Health is never ok, since the consuming end may be failing unseen.
-func (c Connection) Health() juju.Health {
+func (c Connection) Health() topology.Health {
 	switch {
 	case c.Status.IsSuspended():
-		return juju.HealthSuspended
-	case c.Status == juju.RelationError || c.failure != "":
-		return juju.HealthError
+		return topology.HealthSuspended
+	case c.Status == state.RelationError || c.failure != "":
+		return topology.HealthError
 	}
-	return juju.HealthUnknown
+	return topology.HealthUnknown
 }
 
 // Detail says what the offering end shows to be wrong, if anything.
@@ -103,11 +107,11 @@ type Gap struct {
 }
 
 // Take surveys an estate.
-func Take(estate *juju.Estate) *Survey {
-	s := &Survey{estate: estate, byUUID: map[juju.UUID]*juju.Model{}, byPath: map[string][]*juju.Model{}}
+func Take(estate *topology.Graph) *Survey {
+	s := &Survey{estate: estate, byUUID: map[juju.UUID]*topology.Model{}, byPath: map[string][]*topology.Model{}}
 	for _, model := range estate.Models {
 		// A model that two entries of the store show is taken from the one in scope.
-		if s.byUUID[model.UUID] == nil || estate.InScope[model] && !estate.InScope[s.byUUID[model.UUID]] {
+		if s.byUUID[model.UUID] == nil || model.InScope && !s.byUUID[model.UUID].InScope {
 			s.byUUID[model.UUID] = model
 		}
 		s.byPath[model.Ref.Name] = append(s.byPath[model.Ref.Name], model)
@@ -122,7 +126,7 @@ func Take(estate *juju.Estate) *Survey {
 		}
 	}
 	for _, model := range estate.Models {
-		if estate.InScope[model] && s.byUUID[model.UUID] == model {
+		if model.InScope && s.byUUID[model.UUID] == model {
 			s.addOffers(model, explained)
 		}
 	}
@@ -134,7 +138,7 @@ func Take(estate *juju.Estate) *Survey {
 
 // Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.
 func (s *Survey) Unhealthy() bool {
-	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Health != juju.HealthOK }) ||
+	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Health != topology.HealthOK }) ||
 		slices.ContainsFunc(s.Idle, func(saas SAAS) bool { return saas.Orphan }) ||
 		slices.ContainsFunc(s.Unseen, Connection.Broken)
 }
@@ -146,17 +150,17 @@ type origin struct {
 	endpoint string
 }
 
-func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[origin]int) {
+func (s *Survey) addSAAS(consuming *topology.Model, saas state.SAAS, explained map[origin]int) {
 	offering, url := s.offering(consuming, saas)
-	if !s.estate.InScope[consuming] && !s.estate.InScope[offering] {
+	if !consuming.InScope && (offering == nil || !offering.InScope) {
 		return
 	}
 	relations := consuming.Status.Value.RelationsOf(saas.Name, "")
 	if len(relations) == 0 {
 		s.addIdle(consuming, offering, saas, url)
 	}
-	var namesake *juju.Offer
-	var twins []juju.SAAS
+	var namesake *state.Offer
+	var twins []state.SAAS
 	if offering == nil {
 		namesake = s.namesake(consuming, saas)
 	} else {
@@ -165,17 +169,17 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 	byEndpoint := map[string]consensus{}
 	for _, relation := range relations {
 		far, near, _ := relation.From(saas.Name)
-		link := juju.NewLink(consuming, near, far, url, offering)
+		link := topology.NewLink(consuming, near, far, url, offering)
 		link.Twins = twins
 		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
-		if row.Found && saas.Fault != juju.SAASTerminated {
+		if row.Found && saas.Fault != state.SAASTerminated {
 			explained[origin{link.Offer().URL, consuming.UUID, far.Endpoint}]++
 			if _, known := byEndpoint[far.Endpoint]; !known {
 				byEndpoint[far.Endpoint] = consensusOf(consuming, link)
 			}
 			row.User, row.Via = byEndpoint[far.Endpoint].user, viaOf(consuming, link, byEndpoint[far.Endpoint])
 		}
-		if row.Health != juju.HealthOK {
+		if row.Health != topology.HealthOK {
 			row.Diagnosis = check.DiagnoseLink(consuming, offering, link, row.Assessment)
 		} else if namesake != nil {
 			row.doubt(namesake)
@@ -184,25 +188,25 @@ func (s *Survey) addSAAS(consuming *juju.Model, saas juju.SAAS, explained map[or
 	}
 }
 
-func (s *Survey) addIdle(consuming, offering *juju.Model, saas juju.SAAS, url juju.OfferURL) {
+func (s *Survey) addIdle(consuming, offering *topology.Model, saas state.SAAS, url juju.OfferURL) {
 	idle := SAAS{Model: consuming.Ref, Name: saas.Name, Offer: url, Detail: "it has no relation"}
 	switch {
-	case saas.Fault == juju.SAASTerminated || offering != nil && offering.Lacks(url.Name):
+	case saas.Fault == state.SAASTerminated || offering != nil && offering.Lacks(url.Name):
 		idle.Orphan, idle.Detail = true, "its offer has been removed, and any relation with it"
-		idle.Fix = []string{"# Remove it; then apply again if the relation is still wanted.", juju.Command("juju", "remove-saas", "-m", consuming.Ref.String(), saas.Name)}
+		idle.Fix = []string{"# Remove it; then apply again if the relation is still wanted.", shell.Command("juju", "remove-saas", "-m", consuming.Ref.String(), saas.Name)}
 	case saas.Dying:
 		idle.Detail = "it is being removed"
-	case saas.Fault == juju.SAASNoPath || saas.Fault == juju.SAASRefused:
+	case saas.Fault == state.SAASNoPath || saas.Fault == state.SAASRefused:
 		idle.Detail = "it has no relation, and says: " + saas.Message
 	}
 	s.Idle = append(s.Idle, idle)
 }
 
 // addOffers lists what a model's offers show beyond the relations found at the consuming ends.
-func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
+func (s *Survey) addOffers(offering *topology.Model, explained map[origin]int) {
 	for i := range offering.Offers.Value {
 		offer := &offering.Offers.Value[i]
-		if offer.Connections.Known && len(offer.Connections.Value)+offering.Status.Value.Unlisted(offer) == 0 &&
+		if offer.Connections.Known() && len(offer.Connections.Value)+offering.Status.Value.Unlisted(offer) == 0 &&
 			!slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Found && r.Offer == offer.URL }) {
 			s.Unused = append(s.Unused, offer)
 		}
@@ -213,7 +217,7 @@ func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
 				explained[from]--
 			case consuming == nil:
 				s.Unseen = append(s.Unseen, unseen(offering, offer, string(connection.Model), connection))
-			case !consuming.Status.Known || len(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided) > 0:
+			case !consuming.Status.Known() || len(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided) > 0:
 				s.Unseen = append(s.Unseen, unseen(offering, offer, consuming.Ref.String(), connection))
 			default:
 				s.Relations = append(s.Relations, leftOver(offer, consuming, connection))
@@ -222,10 +226,10 @@ func (s *Survey) addOffers(offering *juju.Model, explained map[origin]int) {
 	}
 }
 
-func unseen(offering *juju.Model, offer *juju.Offer, from string, connection juju.Connection) Connection {
+func unseen(offering *topology.Model, offer *state.Offer, from string, connection state.Connection) Connection {
 	c := Connection{Offer: offer.URL, From: from, Connection: connection}
 	for _, unit := range offering.Status.Value.Applications[offer.Application].Units {
-		if hook := unit.Hook; hook != nil && hook.Failed && hook.RelationID.Known && hook.RelationID.Value == connection.RelationID {
+		if hook := unit.Hook; hook.Failed && hook.RelationID.Known() && hook.RelationID.Value == connection.RelationID {
 			c.failure = fmt.Sprintf("unit %s failed its %s hook", unit.Name, hook.Name)
 			break
 		}
@@ -234,41 +238,45 @@ func unseen(offering *juju.Model, offer *juju.Offer, from string, connection juj
 }
 
 // leftOver is a connection for which the consuming model has no relation.
-func leftOver(offer *juju.Offer, consuming *juju.Model, connection juju.Connection) Relation {
+func leftOver(offer *state.Offer, consuming *topology.Model, connection state.Connection) Relation {
 	seen := fmt.Sprintf("known to the offering side only: the offer lists a connection for which %s has no relation", consuming.Ref)
 	return Relation{
 		Offer: offer.URL, Found: true, Consumer: juju.ApplicationRef{Model: consuming.Ref},
-		SAAS: juju.RelationEnd{Endpoint: connection.Endpoint}, User: juju.Know(connection.User),
-		Assessment: juju.Assessment{
-			Health: juju.HealthError, Confirmed: juju.NotConfirmed, Cause: juju.CauseOneSided, Offering: true,
+		SAAS: state.RelationEnd{Endpoint: connection.Endpoint}, User: state.Know(connection.User),
+		Assessment: topology.Assessment{
+			Health: topology.HealthError, Confirmed: topology.NotConfirmed, Cause: topology.CauseOneSided, Offering: true,
 			Detail: seen,
 		},
 		Diagnosis: check.Diagnosis{
 			Cause: seen + ". The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
-			Fix:   []string{juju.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), juju.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
+			Fix:   []string{shell.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), shell.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
 		},
 	}
 }
 
 func (s *Survey) addGaps() {
 	for _, name := range slices.Sorted(maps.Keys(s.estate.Controllers)) {
-		if c := s.estate.Controllers[name]; c.Name == name && cmp.Or(c.Err, c.Models.Err) != nil {
-			s.Gaps = append(s.Gaps, Gap{Name: name, Err: cmp.Or(c.Err, c.Models.Err), InScope: slices.Contains(s.estate.Asked, c)})
+		if c := s.estate.Controllers[name]; c.Name == name && cmp.Or(c.Err(), c.Models.Err()) != nil {
+			s.Gaps = append(s.Gaps, Gap{Name: name, Err: cmp.Or(c.Err(), c.Models.Err()), InScope: c.InScope})
 		}
 	}
 	for _, model := range s.estate.Models {
 		// A model that shows only its offers was never the user's to read.
-		if err := cmp.Or(model.Status.Err, model.Offers.Err); err != nil && model.Listed {
-			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: s.estate.InScope[model]})
+		if err := cmp.Or(model.Status.Err(), model.Offers.Err()); err != nil && model.Listed {
+			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: model.InScope})
 		}
 	}
 }
 
 func (s *Survey) addLimits() {
 	var foreign []string
-	offers, whole := false, len(s.estate.Asked) == len(juju.Set(slices.Collect(maps.Values(s.estate.Store))))
+	offers, whole := false, true
+	for name := range s.estate.Store {
+		controller := s.estate.Controllers[name]
+		whole = whole && controller != nil && controller.InScope
+	}
 	for _, model := range s.estate.Models {
-		if !s.estate.InScope[model] {
+		if !model.InScope {
 			whole = false
 			continue
 		}
@@ -276,7 +284,7 @@ func (s *Survey) addLimits() {
 		for _, offer := range model.Offers.Value {
 			if unlisted := model.Status.Value.Unlisted(&offer); unlisted > 0 {
 				s.Limits = append(s.Limits, fmt.Sprintf("Juju counts %s to %s and lists %d, so some of its connections and grants may not be shown.",
-					juju.Count(len(offer.Connections.Value)+unlisted, "connection"), offer.URL, len(offer.Connections.Value)))
+					prose.Count(len(offer.Connections.Value)+unlisted, "connection"), offer.URL, len(offer.Connections.Value)))
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
@@ -289,7 +297,7 @@ func (s *Survey) addLimits() {
 		}
 	}
 	if len(foreign) > 0 {
-		s.Limits = append(s.Limits, fmt.Sprintf("Only an admin of %s is shown all the offers there, and who is connected to them.", juju.List(foreign)))
+		s.Limits = append(s.Limits, fmt.Sprintf("Only an admin of %s is shown all the offers there, and who is connected to them.", prose.List(foreign)))
 	}
 	if offers && !whole {
 		s.Limits = append(s.Limits, "A relation that never reached its offer is found only if its consuming model is in scope.")
@@ -297,7 +305,7 @@ func (s *Survey) addLimits() {
 }
 
 // severity lists the healths, worst first.
-var severity = []juju.Health{juju.HealthError, juju.HealthSuspended, juju.HealthAbsent, juju.HealthJoining, juju.HealthUnknown, juju.HealthOK}
+var severity = []topology.Health{topology.HealthError, topology.HealthSuspended, topology.HealthAbsent, topology.HealthJoining, topology.HealthUnknown, topology.HealthOK}
 
 func (s *Survey) sort() {
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {

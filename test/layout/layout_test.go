@@ -24,14 +24,20 @@ var product = []string{
 	"internal/apply",
 	"internal/report",
 	"internal/survey",
-	"internal/check",
-	"internal/plan",
 	"internal/observe",
-	"internal/manifest",
 	"internal/clients",
 	"internal/probe",
+	"internal/check",
+	"internal/plan",
+	"internal/step",
+	"internal/topology",
+	"internal/manifest",
 	"internal/catalog",
+	"internal/state",
 	"internal/juju",
+	"internal/sealed",
+	"internal/shell",
+	"internal/prose",
 	"internal/clock",
 	"internal/lists",
 }
@@ -41,7 +47,10 @@ var product = []string{
 var sandbox = []string{"cmd/xrel-sandbox", "internal/sandbox"}
 
 // pure lists the packages that decide from a snapshot, with no I/O.
-var pure = []string{"internal/check", "internal/plan", "internal/catalog", "internal/juju", "internal/lists"}
+var pure = []string{
+	"internal/check", "internal/plan", "internal/step", "internal/topology", "internal/manifest", "internal/catalog",
+	"internal/state", "internal/juju", "internal/sealed", "internal/shell", "internal/prose", "internal/lists",
+}
 
 // source is a Go file that is not a test, whatever its build tags.
 type source struct {
@@ -166,9 +175,9 @@ func TestLibrariesStayInTheirPlace(t *testing.T) {
 
 func TestDecidingDoesNoIO(t *testing.T) {
 	computing := []string{
+		"embed", "io", "sync", "gopkg.in/yaml.v3", "golang.org/x/text",
 		"bytes", "cmp", "crypto/sha256", "crypto/x509", "encoding", "errors", "fmt", "iter", "maps", "math/bits", "net/netip",
 		"net/url", "path", "regexp", "slices", "sort", "strconv", "strings", "unicode", "golang.org/x/net/http/httpproxy",
-		"embed", "sync", "gopkg.in/yaml.v3",
 	}
 	// These packages do I/O too, so each name that is used must be listed.
 	partly := map[string][]string{

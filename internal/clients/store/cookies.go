@@ -15,7 +15,8 @@ import (
 	"time"
 
 	"juju-xrel/internal/clock"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/sealed"
+	"juju-xrel/internal/state"
 )
 
 // Juju rewrites a jar in place, so one that is empty or cut short gets a moment to become whole.
@@ -32,17 +33,17 @@ type cookie struct {
 
 // Macaroons gives the live login cookies that Juju keeps for a controller,
 // each a JSON array of a macaroon and its discharges.
-func (s *Store) Macaroons(ctx context.Context, c Controller, clk clock.Clock) ([]juju.Secret, error) {
+func (s *Store) Macaroons(ctx context.Context, c Controller, clk clock.Clock) ([]sealed.Bytes, error) {
 	jar, err := s.readJar(ctx, filepath.Join("cookies", c.Name+".json"), clk)
 	if err != nil {
 		return nil, err
 	}
 	// Older clients filed cookies under the address that they dialled.
-	hosts := []string{string(c.UUID), juju.HostOf(c.PublicHostname)}
+	hosts := []string{string(c.UUID), state.HostOf(c.PublicHostname)}
 	for _, endpoint := range c.Endpoints {
-		hosts = append(hosts, juju.HostOf(endpoint))
+		hosts = append(hosts, state.HostOf(endpoint))
 	}
-	var macaroons []juju.Secret
+	var macaroons []sealed.Bytes
 	for _, cookie := range jar {
 		ours := slices.ContainsFunc(hosts, func(host string) bool {
 			return host != "" && (strings.EqualFold(host, cookie.Domain) || strings.EqualFold(host, cookie.CanonicalHost))
@@ -51,7 +52,7 @@ func (s *Store) Macaroons(ctx context.Context, c Controller, clk clock.Clock) ([
 			continue
 		}
 		if value, ok := decodeCookie(cookie.Value); ok {
-			macaroons = append(macaroons, juju.Seal(value))
+			macaroons = append(macaroons, sealed.New(value))
 		}
 	}
 	return macaroons, nil

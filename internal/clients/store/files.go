@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/sealed"
 )
 
 type controllersFile struct {
@@ -57,11 +58,11 @@ type modelsFile struct {
 }
 
 // secret is sealed as it is read, so that printing a Store shows none.
-type secret struct{ sealed juju.Secret }
+type secret struct{ sealed sealed.Bytes }
 
 func (s *secret) UnmarshalText(text []byte) error {
 	if len(text) > 0 {
-		s.sealed = juju.Seal(append([]byte(nil), text...))
+		s.sealed = sealed.New(append([]byte(nil), text...))
 	}
 	return nil
 }

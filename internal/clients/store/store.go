@@ -12,6 +12,10 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/sealed"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 // Store is the content of a Juju data directory at the time it was opened.
@@ -38,7 +42,7 @@ type Controller struct {
 	// OIDC says that the controller is a JAAS that takes tokens.
 	OIDC            bool
 	User            string // empty if there is no account
-	Password, Token juju.Secret
+	Password, Token sealed.Bytes
 }
 
 // Proxy is a controller's proxy-config.
@@ -49,7 +53,7 @@ type Proxy struct {
 	Namespace  string
 	Service    string
 	RemotePort string
-	Token      juju.Secret
+	Token      sealed.Bytes
 }
 
 // Open reads the store that the Juju CLI would use in this environment.
@@ -100,7 +104,7 @@ func (s *Store) snapHint() string {
 		return ""
 	}
 	return "; to let the snap read ~/.local/share/juju, run: " +
-		juju.Command("sudo", "snap", "connect", cmp.Or(s.getenv("SNAP_INSTANCE_NAME"), snap)+":juju-client-observe")
+		shell.Command("sudo", "snap", "connect", cmp.Or(s.getenv("SNAP_INSTANCE_NAME"), snap)+":juju-client-observe")
 }
 
 // Names lists the controllers, sorted.
@@ -120,8 +124,8 @@ func (s *Store) Has(name string) error {
 	if _, found := s.controllers.Controllers[name]; found {
 		return nil
 	}
-	hint := "it has " + juju.Printable(juju.List(s.Names()))
-	if nearest, found := juju.Nearest(name, s.Names()); found {
+	hint := "it has " + prose.Printable(prose.List(s.Names()))
+	if nearest, found := prose.Nearest(name, s.Names()); found {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return fmt.Errorf("cannot find controller %q in the Juju client store: %s", name, hint)
@@ -163,14 +167,14 @@ func (s *Store) Controller(name string) (Controller, error) {
 
 // Models lists what the CLI has cached of a controller's models, sorted. An
 // entry may be missing, or stand for an earlier model of that name.
-func (s *Store) Models(controller string) []juju.ModelSummary {
-	var models []juju.ModelSummary
+func (s *Store) Models(controller string) []state.ModelSummary {
+	var models []state.ModelSummary
 	for name, entry := range s.models.Controllers[controller].Models {
 		if ref, err := juju.ParseModelRef(name); err == nil && entry.UUID != "" {
 			ref.Controller = controller
-			models = append(models, juju.ModelSummary{Ref: ref, UUID: entry.UUID, Kubernetes: entry.Type == "caas"})
+			models = append(models, state.ModelSummary{Ref: ref, UUID: entry.UUID, Kubernetes: entry.Type == "caas"})
 		}
 	}
-	slices.SortFunc(models, func(a, b juju.ModelSummary) int { return a.Ref.Compare(b.Ref) })
+	slices.SortFunc(models, func(a, b state.ModelSummary) int { return a.Ref.Compare(b.Ref) })
 	return models
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/clock"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 func env(pairs ...string) func(string) string {
@@ -123,7 +123,7 @@ func describeLogin(t *testing.T, s *Store, name string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	login := juju.Count(len(cookies), "cookie")
+	login := prose.Count(len(cookies), "cookie")
 	switch {
 	case c.OIDC && c.Token.Open() != nil:
 		login = "token"

@@ -15,7 +15,7 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
 
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 )
 
 const (
@@ -172,7 +172,7 @@ func (f *forward) join(complaints, data httpstream.Stream) net.Conn {
 		select {
 		case text := <-complaint:
 			if text != "" {
-				cause = &ForwardError{Reason: juju.Printable(text)}
+				cause = &ForwardError{Reason: prose.Printable(text)}
 			}
 		case <-time.After(complaintWait):
 		}

@@ -20,8 +20,11 @@ import (
 	"k8s.io/client-go/transport"
 
 	"juju-xrel/internal/clients/store"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/probe"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+	"juju-xrel/internal/state"
 )
 
 // maxObject bounds what is read of one answer from the Kubernetes API.
@@ -118,19 +121,19 @@ type service struct {
 }
 
 // Service describes the controller's Service.
-func (t *Tunnel) Service(ctx context.Context) (juju.Service, error) {
+func (t *Tunnel) Service(ctx context.Context) (state.Service, error) {
 	found, err := t.readService(ctx)
 	if err != nil {
-		return juju.Service{}, err
+		return state.Service{}, err
 	}
 	external := append([]string{found.Spec.ExternalName}, found.Spec.ExternalIPs...)
 	for _, ingress := range found.Status.LoadBalancer.Ingress {
 		external = append(external, ingress.IP, ingress.Hostname)
 	}
-	described := juju.Service{Type: juju.Printable(found.Spec.Type), ClusterIP: juju.Printable(found.Spec.ClusterIP)}
-	for _, address := range juju.Set(external) {
+	described := state.Service{Type: prose.Printable(found.Spec.Type), ClusterIP: prose.Printable(found.Spec.ClusterIP)}
+	for _, address := range lists.Set(external) {
 		if address != "" {
-			described.External = append(described.External, juju.Printable(address))
+			described.External = append(described.External, prose.Printable(address))
 		}
 	}
 	return described, nil
@@ -183,7 +186,7 @@ func (t *Tunnel) findPod(ctx context.Context) (string, error) {
 		state = "has no running pod"
 	}
 	return "", fmt.Errorf("service %q in namespace %q %s: see %s", t.config.Service, t.config.Namespace, state,
-		juju.Command("kubectl", "-n", t.config.Namespace, "get", "pods"))
+		shell.Command("kubectl", "-n", t.config.Namespace, "get", "pods"))
 }
 
 func (t *Tunnel) url(parts ...string) *url.URL {
@@ -210,7 +213,7 @@ func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, hea
 	response, err := t.client.RoundTrip(request)
 	if err != nil {
 		failure := probe.Unverified(err)
-		if failure.Stage != juju.DialWrongPeer {
+		if failure.Stage != state.DialWrongPeer {
 			failure = probe.Unconnected(err)
 		}
 		return nil, fmt.Errorf("the Kubernetes API at %s: %s; if the cluster has moved, see juju update-k8s --client", t.api, failure.Detail)
@@ -229,5 +232,5 @@ func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, hea
 	}
 	status := struct{ Message string }{Message: http.StatusText(response.StatusCode)}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxObject)).Decode(&status) // the status line will do
-	return nil, fmt.Errorf("cannot %s in namespace %q: %s", what, t.config.Namespace, juju.Printable(status.Message))
+	return nil, fmt.Errorf("cannot %s in namespace %q: %s", what, t.config.Namespace, prose.Printable(status.Message))
 }

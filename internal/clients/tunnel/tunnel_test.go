@@ -18,7 +18,7 @@ import (
 	"k8s.io/cri-streaming/pkg/streaming/portforward"
 
 	"juju-xrel/internal/clients/store"
-	"juju-xrel/internal/juju"
+	"juju-xrel/internal/sealed"
 )
 
 const running = `{"items":[{"metadata":{"name":"old","deletionTimestamp":"2026-01-01T00:00:00Z"},"status":{"phase":"Running"}},
@@ -73,7 +73,7 @@ func (c *cluster) tunnel(t *testing.T, alter func(*store.Proxy)) (*Tunnel, error
 	config := store.Proxy{
 		Type: "kubernetes-port-forward", APIHost: server.URL + "/k8s", Namespace: "ns", Service: "svc", RemotePort: "17070",
 		CACert: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})),
-		Token:  juju.Seal([]byte("sesame")),
+		Token:  sealed.New([]byte("sesame")),
 	}
 	if alter != nil {
 		alter(&config)
@@ -138,7 +138,7 @@ func TestFailures(t *testing.T) {
 		{&cluster{}, func(p *store.Proxy) { p.APIHost = "http://127.0.0.1:1" }, "not an https URL"},
 		{&cluster{}, func(p *store.Proxy) { p.CACert = "torn" }, "ca-cert in its proxy-config is damaged"},
 		{&cluster{}, func(p *store.Proxy) { p.CACert = "" }, "its certificate is not signed by the expected CA"},
-		{&cluster{}, func(p *store.Proxy) { p.Token = juju.Seal([]byte("sesame2")) }, "refused the token"},
+		{&cluster{}, func(p *store.Proxy) { p.Token = sealed.New([]byte("sesame2")) }, "refused the token"},
 		{&cluster{pods: `{"items":[{"status":{"phase":"Pending"}}]}`}, nil, "has no running pod: see kubectl -n ns get pods"},
 		{&cluster{pods: "<html>"}, nil, "cannot list pods"},
 		{&cluster{pods: running, forbid: true}, nil, `may not forward a port of pod "controller-0"`},

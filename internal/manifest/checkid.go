@@ -1,8 +1,10 @@
-package juju
+package manifest
 
 import (
 	"fmt"
 	"slices"
+
+	"juju-xrel/internal/prose"
 )
 
 // CheckID names a check. Manifests and scripts depend on these strings.
@@ -50,7 +52,7 @@ func (id CheckID) Ignorable() bool {
 func ParseIgnore(text string) (CheckID, error) {
 	id := CheckID(text)
 	if !slices.Contains(CheckIDs(), id) {
-		if near, found := Nearest(text, CheckIDs()); found {
+		if near, found := prose.Nearest(text, CheckIDs()); found {
 			return "", fmt.Errorf("there is no check %q: did you mean %q?", text, near)
 		}
 		return "", fmt.Errorf("there is no check %q: 'juju-xrel help checks' lists them", text)

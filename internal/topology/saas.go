@@ -1,25 +1,28 @@
-package juju
+package topology
 
 import (
 	"maps"
 	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // SAASMatch sorts a model's SAASes by whether they stand for one offer.
 type SAASMatch struct {
-	Ours []SAAS
+	Ours []state.SAAS
 	// Undecided ones have the offer's path, under a controller nickname that
 	// neither the store nor the offer's connections explain.
-	Undecided []SAAS
+	Undecided []state.SAAS
 }
 
 // MatchSAAS finds the SAASes of a consuming model that stand for the offer at
 // url, whose controller is named as in the store. offer is nil if it does not
 // exist or cannot be seen.
-func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASMatch {
+func (s *Graph) MatchSAAS(consuming *Model, url juju.OfferURL, offer *state.Offer) SAASMatch {
 	status := consuming.Status.Value
 	var match SAASMatch
-	var unknown, foreign []SAAS
+	var unknown, foreign []state.SAAS
 	unexplained := 0
 	if offer != nil {
 		unexplained = offer.CountFrom(consuming.UUID, "")
@@ -50,7 +53,7 @@ func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASM
 	}
 	// Something in this model is connected to the offer. That outranks a
 	// nickname, which may be another person's or predate a migration.
-	var related []SAAS
+	var related []state.SAAS
 	for _, saas := range slices.Concat(unknown, foreign) {
 		if status.CountOf(saas.Name, "") > 0 {
 			related = append(related, saas)
@@ -59,13 +62,13 @@ func (s *Snapshot) MatchSAAS(consuming *Model, url OfferURL, offer *Offer) SAASM
 	if len(related) != 1 {
 		match.Undecided = unknown
 		for _, saas := range related {
-			if !slices.ContainsFunc(unknown, func(u SAAS) bool { return u.Name == saas.Name }) {
+			if !slices.ContainsFunc(unknown, func(u state.SAAS) bool { return u.Name == saas.Name }) {
 				match.Undecided = append(match.Undecided, saas)
 			}
 		}
 		return match
 	}
 	match.Ours = append(match.Ours, related[0])
-	match.Undecided = slices.DeleteFunc(unknown, func(u SAAS) bool { return u.Name == related[0].Name })
+	match.Undecided = slices.DeleteFunc(unknown, func(u state.SAAS) bool { return u.Name == related[0].Name })
 	return match
 }

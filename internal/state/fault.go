@@ -1,14 +1,14 @@
-package juju
+package state
 
 import "errors"
 
-// ErrorKind is what a failure means, whichever release worded it.
-type ErrorKind int
+// FaultKind is what a failure means, whichever release worded it.
+type FaultKind int
 
-// The kinds of Error.
+// The kinds of Fault.
 const (
 	// Unrecognised errors are passed on in Juju's own words.
-	Unrecognised ErrorKind = iota
+	Unrecognised FaultKind = iota
 	// Unreachable: no connection could be made, so nothing was sent.
 	Unreachable
 	// LoginRefused: the credentials are missing, wrong or expired.
@@ -41,17 +41,33 @@ const (
 	NotRelatable
 )
 
-// Error is a failed call or connection. Its text never holds a secret.
-type Error struct {
-	Kind    ErrorKind
+// Fault is a failed call or connection. Its text never holds a secret. The zero value is no fault.
+type Fault struct {
+	Kind    FaultKind
 	Message string
 }
 
-func (e *Error) Error() string { return e.Message }
+func (f *Fault) Error() string { return f.Message }
 
-// KindOf finds the kind of the Error that err wraps.
-func KindOf(err error) ErrorKind {
-	if e, ok := errors.AsType[*Error](err); ok {
+// FaultOf records an error, which may be nil.
+func FaultOf(err error) Fault {
+	if err == nil {
+		return Fault{}
+	}
+	return Fault{Kind: KindOf(err), Message: err.Error()}
+}
+
+// Err gives the fault as an error; nil if there is none.
+func (f *Fault) Err() error {
+	if *f == (Fault{}) {
+		return nil
+	}
+	return &Fault{Kind: f.Kind, Message: f.Message}
+}
+
+// KindOf finds the kind of the Fault that err wraps.
+func KindOf(err error) FaultKind {
+	if e, ok := errors.AsType[*Fault](err); ok {
 		return e.Kind
 	}
 	return Unrecognised
@@ -61,34 +77,4 @@ func KindOf(err error) ErrorKind {
 func NoAnswer(err error) bool {
 	kind := KindOf(err)
 	return kind == Unreachable || kind == LoginRefused || kind == ReplyLost
-}
-
-// Fact is something that was to be read. The zero value was not read, so that
-// an omission can never pass for an empty answer.
-type Fact[T any] struct {
-	Value T
-	Known bool
-	Err   error // why it is not known; nil if it was never asked for
-}
-
-// Read records the outcome of a call.
-func Read[T any](value T, err error) Fact[T] {
-	if err != nil {
-		return Fact[T]{Err: err}
-	}
-	return Know(value)
-}
-
-// Know records a value.
-func Know[T any](value T) Fact[T] { return Fact[T]{Value: value, Known: true} }
-
-// Denied reports whether more access would settle the fact.
-func (f Fact[T]) Denied() bool { return KindOf(f.Err) == PermissionDenied }
-
-// Why says in a few words why the fact is not known.
-func (f Fact[T]) Why() string {
-	if f.Err == nil {
-		return "not read"
-	}
-	return f.Err.Error()
 }

@@ -1,20 +1,22 @@
-package juju
+package state
 
 import (
 	"net/netip"
 	"slices"
+
+	"juju-xrel/internal/juju"
 )
 
 // Offer is an offer as its controller describes it to this user.
 type Offer struct {
 	// URL has the controller's own spelling of the owner, and our name for the controller.
-	URL         OfferURL
-	UUID        UUID // JAAS may leave it empty
-	Model       UUID
+	URL         juju.OfferURL
+	UUID        juju.UUID // JAAS may leave it empty
+	Model       juju.UUID
 	Description string     // as it was written, for an update to send back; not fit to print
 	Endpoints   []Endpoint // sorted by name
 	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.
-	Users []Grant
+	Users []juju.Grant
 	// Admin says that the caller was shown Application and every user.
 	Admin       bool
 	Application string
@@ -24,8 +26,8 @@ type Offer struct {
 
 // Connection is a relation as the offering side has registered it.
 type Connection struct {
-	Model      UUID // the consuming model
-	RelationID int  // the offering model's own number
+	Model      juju.UUID // the consuming model
+	RelationID int       // the offering model's own number
 	User       string
 	Endpoint   string
 	Status     RelationStatus
@@ -38,15 +40,15 @@ type Connection struct {
 // NewOffer has the grants that Juju gives a new offer: its maker is its admin,
 // and all external users may read it.
 func NewOffer(maker string) Offer {
-	return Offer{Users: []Grant{{User: maker, Access: OfferAdmin}, {User: Everyone, Access: OfferRead}}}
+	return Offer{Users: []juju.Grant{{User: maker, Access: juju.OfferAdmin}, {User: juju.Everyone, Access: juju.OfferRead}}}
 }
 
 // AccessOf gives a user's level on the offer itself, counting what all external
 // users have. A model admin or superuser may do more without any grant.
-func (o Offer) AccessOf(user string) OfferAccess {
-	level := OfferNone
+func (o Offer) AccessOf(user string) juju.OfferAccess {
+	level := juju.OfferNone
 	for _, grant := range o.Users {
-		if SameUser(grant.User, user) || grant.User == Everyone && IsExternalUser(user) {
+		if juju.SameUser(grant.User, user) || grant.User == juju.Everyone && juju.IsExternalUser(user) {
 			level = max(level, grant.Access)
 		}
 	}
@@ -54,18 +56,18 @@ func (o Offer) AccessOf(user string) OfferAccess {
 }
 
 // GrantOf gives the level granted to the user by name.
-func (o Offer) GrantOf(user string) OfferAccess {
-	if i := slices.IndexFunc(o.Users, func(g Grant) bool { return SameUser(g.User, user) }); i >= 0 {
+func (o Offer) GrantOf(user string) juju.OfferAccess {
+	if i := slices.IndexFunc(o.Users, func(g juju.Grant) bool { return juju.SameUser(g.User, user) }); i >= 0 {
 		return o.Users[i].Access
 	}
-	return OfferNone
+	return juju.OfferNone
 }
 
 // ConnectionsFrom lists a model's connections: on one endpoint, or on all if that is empty.
-func (o Offer) ConnectionsFrom(model UUID, endpoint string) []Connection {
+func (o Offer) ConnectionsFrom(model juju.UUID, endpoint string) []Connection {
 	var found []Connection
 	for _, connection := range o.Connections.Value {
-		if connection.from(model, endpoint) {
+		if connection.From(model, endpoint) {
 			found = append(found, connection)
 		}
 	}
@@ -73,16 +75,17 @@ func (o Offer) ConnectionsFrom(model UUID, endpoint string) []Connection {
 }
 
 // CountFrom is the length of ConnectionsFrom, without the cost of the list.
-func (o Offer) CountFrom(model UUID, endpoint string) (n int) {
+func (o Offer) CountFrom(model juju.UUID, endpoint string) (n int) {
 	for i := range o.Connections.Value {
-		if o.Connections.Value[i].from(model, endpoint) {
+		if o.Connections.Value[i].From(model, endpoint) {
 			n++
 		}
 	}
 	return n
 }
 
-func (c Connection) from(model UUID, endpoint string) bool {
+// From reports whether a connection is from a model: on one endpoint, or on any if that is empty.
+func (c Connection) From(model juju.UUID, endpoint string) bool {
 	return c.Model == model && (endpoint == "" || c.Endpoint == endpoint)
 }
 
@@ -96,46 +99,7 @@ func FindOffer(offers []Offer, name string) *Offer {
 
 // ExternalController is how a consuming controller is told to reach an offering one.
 type ExternalController struct {
-	UUID      UUID
+	UUID      juju.UUID
 	Addresses []string // host:port, in the order given
 	CACert    string   // empty: the certificate must be publicly trusted
-}
-
-// ConsumeDetails is what the offering controller hands over for Consume.
-type ConsumeDetails struct {
-	Offer      UUID
-	Controller ExternalController
-	// Ticket carries the offer and its macaroon from one controller to the other.
-	Ticket Secret
-}
-
-// Secret holds bytes that only the API client may open. A closure hides them
-// from every formatter and encoder, at any depth.
-type Secret struct{ open func() []byte }
-
-// Seal wraps bytes as a Secret.
-func Seal(content []byte) Secret { return Secret{open: func() []byte { return content }} }
-
-// Open gives the bytes back.
-func (s Secret) Open() []byte {
-	if s.open == nil {
-		return nil
-	}
-	return s.open()
-}
-
-// OfferSpec is an offer to create or update.
-type OfferSpec struct {
-	Model       UUID
-	Name        string
-	Application string
-	Description string
-	Endpoints   []string // the whole set: Juju replaces it
-}
-
-// ConsumeSpec is one offer to consume.
-type ConsumeSpec struct {
-	URL     OfferURL // stored on the SAAS, with our name for the controller
-	SAAS    string
-	Details ConsumeDetails
 }

@@ -1,10 +1,13 @@
-package juju
+package manifest
 
 import (
 	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // MaxRelations bounds one request, so that a runaway file is refused quickly.
@@ -20,10 +23,10 @@ type Request struct {
 
 // OfferRequest is one offer with its grants and consumers.
 type OfferRequest struct {
-	URL         OfferURL
-	Application string   // empty: the existing offer's, else the offer's name
-	Endpoints   []string // at least these
-	Grants      []Grant  // at least these levels
+	URL         juju.OfferURL
+	Application string       // empty: the existing offer's, else the offer's name
+	Endpoints   []string     // at least these
+	Grants      []juju.Grant // at least these levels
 	Ignore      []CheckID
 	Consumers   []ConsumerRequest
 	Origin      string // file:line for messages; empty for arguments
@@ -31,7 +34,7 @@ type OfferRequest struct {
 
 // ConsumerRequest is one relation to an offer.
 type ConsumerRequest struct {
-	Application   ApplicationRef
+	Application   juju.ApplicationRef
 	OfferEndpoint string // empty: inferred
 	SAAS          string // empty: the existing SAAS's name, else the offer's
 	Via           []netip.Prefix
@@ -87,7 +90,7 @@ func (r Request) Normalise() (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	return Request{Offers: offers, Ignore: Set(r.Ignore), FromManifest: r.FromManifest}, nil
+	return Request{Offers: offers, Ignore: lists.Set(r.Ignore), FromManifest: r.FromManifest}, nil
 }
 
 func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
@@ -104,7 +107,7 @@ func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
 		offer.Consumers = append(offer.Consumers, o.Consumers...)
 	}
 	offer.Application = application.value
-	offer.Endpoints, offer.Ignore, offer.Grants = Set(offer.Endpoints), Set(offer.Ignore), HighestGrants(offer.Grants)
+	offer.Endpoints, offer.Ignore, offer.Grants = lists.Set(offer.Endpoints), lists.Set(offer.Ignore), HighestGrants(offer.Grants)
 	offer.Consumers, err = unite(offer.Consumers, ConsumerRequest.compare, uniteConsumers)
 	return offer, err
 }
@@ -129,7 +132,7 @@ func uniteConsumers(same []ConsumerRequest) (ConsumerRequest, error) {
 		consumer.Ignore = append(consumer.Ignore, c.Ignore...)
 	}
 	consumer.SAAS, consumer.ConsumeAs = saas.value, user.value
-	consumer.Via, consumer.Ignore = CIDRSet(consumer.Via), Set(consumer.Ignore)
+	consumer.Via, consumer.Ignore = lists.CIDRSet(consumer.Via), lists.Set(consumer.Ignore)
 	return consumer, nil
 }
 
@@ -164,14 +167,14 @@ func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)
 }
 
 // HighestGrants keeps each user's highest level, sorted by user.
-func HighestGrants(grants []Grant) []Grant {
-	var kept []Grant
+func HighestGrants(grants []juju.Grant) []juju.Grant {
+	var kept []juju.Grant
 	places := make(map[string]int)
-	for _, grant := range slices.SortedFunc(slices.Values(grants), func(a, b Grant) int { return cmp.Compare(a.User, b.User) }) {
-		if i, found := places[userKey(grant.User)]; found {
+	for _, grant := range slices.SortedFunc(slices.Values(grants), func(a, b juju.Grant) int { return cmp.Compare(a.User, b.User) }) {
+		if i, found := places[juju.UserKey(grant.User)]; found {
 			kept[i].Access = max(kept[i].Access, grant.Access)
 		} else {
-			places[userKey(grant.User)] = len(kept)
+			places[juju.UserKey(grant.User)] = len(kept)
 			kept = append(kept, grant)
 		}
 	}
@@ -187,5 +190,5 @@ func (r Request) Controllers() []string {
 			names = append(names, consumer.Application.Model.Controller)
 		}
 	}
-	return Set(names)
+	return lists.Set(names)
 }

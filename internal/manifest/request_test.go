@@ -1,4 +1,4 @@
-package juju_test
+package manifest_test
 
 import (
 	"errors"
@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 )
 
 func TestParseVia(t *testing.T) {
@@ -25,7 +27,7 @@ func TestParseVia(t *testing.T) {
 		"010.0.0.0/8":     "is not a CIDR such as", // octal to some readers, decimal to others
 		"fe80::1%eth0":    "is not a CIDR such as",
 	} {
-		cidr, err := juju.ParseVia(text)
+		cidr, err := manifest.ParseVia(text)
 		if err == nil && cidr.String() != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, %v; want %s", text, cidr, err, want)
 		}
@@ -36,19 +38,19 @@ func TestNormaliseUnitesAndSorts(t *testing.T) {
 	pg, redis := offerURL(t, "lxd:db.pg"), offerURL(t, "lxd:db.redis")
 	till, web := juju.ApplicationRef{Name: "till"}, juju.ApplicationRef{Name: "web"}
 	low, high := netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("198.51.100.0/24")
-	given := func() juju.Request {
-		return juju.Request{FromManifest: true, Ignore: []juju.CheckID{"ingress", "access", "ingress"}, Offers: []juju.OfferRequest{
+	given := func() manifest.Request {
+		return manifest.Request{FromManifest: true, Ignore: []manifest.CheckID{"ingress", "access", "ingress"}, Offers: []manifest.OfferRequest{
 			{URL: redis},
-			{URL: pg, Endpoints: []string{"metrics", "db"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferAdmin}}, Consumers: []juju.ConsumerRequest{
+			{URL: pg, Endpoints: []string{"metrics", "db"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferAdmin}}, Consumers: []manifest.ConsumerRequest{
 				{Application: web, OfferEndpoint: "metrics"}, {Application: till, SAAS: "ledger", Via: []netip.Prefix{high, low}},
 			}},
-			{URL: pg, Application: "postgresql", Endpoints: []string{"db"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferRead}}, Consumers: []juju.ConsumerRequest{
+			{URL: pg, Application: "postgresql", Endpoints: []string{"db"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferRead}}, Consumers: []manifest.ConsumerRequest{
 				{Application: till, ConsumeAs: "bob", Via: []netip.Prefix{high}}, {Application: web},
 			}},
 		}}
 	}
-	want := juju.Request{FromManifest: true, Ignore: []juju.CheckID{"access", "ingress"}, Offers: []juju.OfferRequest{
-		{URL: pg, Application: "postgresql", Endpoints: []string{"db", "metrics"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferAdmin}}, Consumers: []juju.ConsumerRequest{
+	want := manifest.Request{FromManifest: true, Ignore: []manifest.CheckID{"access", "ingress"}, Offers: []manifest.OfferRequest{
+		{URL: pg, Application: "postgresql", Endpoints: []string{"db", "metrics"}, Grants: []juju.Grant{{User: "bob", Access: juju.OfferAdmin}}, Consumers: []manifest.ConsumerRequest{
 			{Application: till, SAAS: "ledger", ConsumeAs: "bob", Via: []netip.Prefix{low, high}}, {Application: web}, {Application: web, OfferEndpoint: "metrics"},
 		}},
 		{URL: redis},
@@ -66,19 +68,19 @@ func TestNormaliseUnitesAndSorts(t *testing.T) {
 
 func TestAConflictNamesWhereEachValueWasGiven(t *testing.T) {
 	url, till := offerURL(t, "lxd:db.pg"), juju.ApplicationRef{Name: "till"}
-	for prefix, entry := range map[string]func(value, origin string) juju.OfferRequest{
-		"offer lxd:db.pg has two values for application": func(value, origin string) juju.OfferRequest {
-			return juju.OfferRequest{URL: url, Application: value, Origin: origin}
+	for prefix, entry := range map[string]func(value, origin string) manifest.OfferRequest{
+		"offer lxd:db.pg has two values for application": func(value, origin string) manifest.OfferRequest {
+			return manifest.OfferRequest{URL: url, Application: value, Origin: origin}
 		},
-		"consumer till has two values for saas": func(value, origin string) juju.OfferRequest {
-			return juju.OfferRequest{URL: url, Consumers: []juju.ConsumerRequest{{Application: till, SAAS: value, Origin: origin}}}
+		"consumer till has two values for saas": func(value, origin string) manifest.OfferRequest {
+			return manifest.OfferRequest{URL: url, Consumers: []manifest.ConsumerRequest{{Application: till, SAAS: value, Origin: origin}}}
 		},
-		"consumer till has two values for consume-as": func(value, origin string) juju.OfferRequest {
-			return juju.OfferRequest{URL: url, Consumers: []juju.ConsumerRequest{{Application: till, ConsumeAs: value, Origin: origin}}}
+		"consumer till has two values for consume-as": func(value, origin string) manifest.OfferRequest {
+			return manifest.OfferRequest{URL: url, Consumers: []manifest.ConsumerRequest{{Application: till, ConsumeAs: value, Origin: origin}}}
 		},
 	} {
-		_, err := juju.Request{Offers: []juju.OfferRequest{entry("", "f:1"), entry("one", "f:2"), entry("one", "f:3"), entry("two", "")}}.Normalise()
-		if _, ok := errors.AsType[*juju.ConflictError](err); !ok || err.Error() != prefix+`: "one" (f:2) and "two"` {
+		_, err := manifest.Request{Offers: []manifest.OfferRequest{entry("", "f:1"), entry("one", "f:2"), entry("one", "f:3"), entry("two", "")}}.Normalise()
+		if _, ok := errors.AsType[*manifest.ConflictError](err); !ok || err.Error() != prefix+`: "one" (f:2) and "two"` {
 			t.Errorf("%s: got %v", prefix, err)
 		}
 	}
@@ -87,7 +89,7 @@ func TestAConflictNamesWhereEachValueWasGiven(t *testing.T) {
 func TestHighestGrants(t *testing.T) {
 	grants := []juju.Grant{{User: "bob", Access: juju.OfferAdmin}, {User: "ann", Access: juju.OfferRead}, {User: "Bob", Access: juju.OfferRead}, {User: "bob@external", Access: juju.OfferConsume}}
 	for range 2 {
-		if got, want := fmt.Sprint(juju.HighestGrants(grants)), "[{Bob admin} {ann read} {bob@external consume}]"; got != want {
+		if got, want := fmt.Sprint(manifest.HighestGrants(grants)), "[{Bob admin} {ann read} {bob@external consume}]"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		slices.Reverse(grants)
@@ -95,7 +97,16 @@ func TestHighestGrants(t *testing.T) {
 }
 
 func TestEmptySetsAreNil(t *testing.T) {
-	if juju.Set([]string{}) != nil || juju.CIDRSet([]netip.Prefix{}) != nil || juju.Strings([]netip.Prefix{}) != nil {
+	if lists.Set([]string{}) != nil || lists.CIDRSet([]netip.Prefix{}) != nil || lists.Strings([]netip.Prefix{}) != nil {
 		t.Error("an empty set is not nil, so equal requests would compare unequal")
 	}
+}
+
+func offerURL(t *testing.T, text string) juju.OfferURL {
+	t.Helper()
+	url, _, err := juju.ParseOfferURL(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return url
 }

@@ -1,14 +1,16 @@
-package juju_test
+package topology_test
 
 import (
 	"strings"
 	"testing"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func TestMatchSAAS(t *testing.T) {
-	snapshot := &juju.Snapshot{Store: map[string]juju.UUID{"north": "n", "also-north": "n", "south": "s", "east": "e"}}
+	snapshot := &topology.Graph{Store: map[string]juju.UUID{"north": "n", "also-north": "n", "south": "s", "east": "e"}}
 	for _, c := range []struct {
 		name string
 		// saas lists URLs, each with a "+" before it if it has a relation. They are named a, b and so on.
@@ -29,20 +31,20 @@ func TestMatchSAAS(t *testing.T) {
 		{"one connection and two claims", "+prod:admin/store.books +east:admin/store.books", 1, "", "a b"},
 		{"consumed twice", "+north:admin/store.books +prod:admin/store.books", 2, "a b", ""},
 	} {
-		status := juju.Status{SAAS: map[string]juju.SAAS{}}
+		status := state.Status{SAAS: map[string]state.SAAS{}}
 		for i, text := range strings.Fields(c.saas) {
 			name := string(rune('a' + i))
 			text, related := strings.CutPrefix(text, "+")
-			status.SAAS[name] = juju.SAAS{Name: name, URL: offerURL(t, text)}
+			status.SAAS[name] = state.SAAS{Name: name, URL: offerURL(t, text)}
 			if related {
-				status.Relations = append(status.Relations, juju.Relation{ID: i, Ends: []juju.RelationEnd{{Application: "till"}, {Application: name}}})
+				status.Relations = append(status.Relations, state.Relation{ID: i, Ends: []state.RelationEnd{{Application: "till"}, {Application: name}}})
 			}
 		}
-		offer := &juju.Offer{Connections: juju.Know([]juju.Connection{{Model: "mall"}})}
+		offer := &state.Offer{Connections: state.Know([]state.Connection{{Model: "mall"}})}
 		for range c.connections {
-			offer.Connections.Value = append(offer.Connections.Value, juju.Connection{Model: "shop"})
+			offer.Connections.Value = append(offer.Connections.Value, state.Connection{Model: "shop"})
 		}
-		shop := &juju.Model{ModelSummary: juju.ModelSummary{UUID: "shop"}, Controller: &juju.Controller{Name: "south"}, Status: juju.Know(status)}
+		shop := &topology.Model{Controller: &topology.Controller{Controller: state.Controller{Name: "south"}}, Model: state.Model{ModelSummary: state.ModelSummary{UUID: "shop"}, Status: state.Know(status)}}
 		match := snapshot.MatchSAAS(shop, offerURL(t, "north:admin/store.books"), offer)
 		if ours, undecided := saasNames(match.Ours), saasNames(match.Undecided); ours != c.ours || undecided != c.undecided {
 			t.Errorf("%s: ours are %q, and undecided %q", c.name, ours, undecided)
@@ -50,10 +52,19 @@ func TestMatchSAAS(t *testing.T) {
 	}
 }
 
-func saasNames(list []juju.SAAS) string {
+func saasNames(list []state.SAAS) string {
 	var names []string
 	for _, saas := range list {
 		names = append(names, saas.Name)
 	}
 	return strings.Join(names, " ")
+}
+
+func offerURL(t *testing.T, text string) juju.OfferURL {
+	t.Helper()
+	url, _, err := juju.ParseOfferURL(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return url
 }

@@ -1,9 +1,11 @@
-package juju
+package state
 
 import (
 	"maps"
 	"net/netip"
 	"slices"
+
+	"juju-xrel/internal/juju"
 )
 
 // Status is the digest of one model's juju status.
@@ -35,7 +37,7 @@ type Unit struct {
 	Name    string
 	Address string   // the pod's address, or the machine's public one; may be empty
 	Ports   []string // opened, such as 5432/tcp
-	Hook    *Hook    // the hook that is running or has failed, if any
+	Hook    Hook     // the hook that is running or has failed; without a name if there is none
 }
 
 // Hook is a charm hook, as a unit's status tells of it.
@@ -70,7 +72,7 @@ type SAAS struct {
 	Name string
 	// URL's controller is the nickname used by whichever client consumed it.
 	// It is the zero value if the controller's text could not be read.
-	URL       OfferURL
+	URL       juju.OfferURL
 	Endpoints []Endpoint
 	Dying     bool
 	Fault     SAASFault
@@ -129,7 +131,7 @@ func (r Relation) From(application string) (near, far RelationEnd, ok bool) {
 func (s Status) RelationsOf(application, endpoint string) []Relation {
 	var found []Relation
 	for _, relation := range s.Relations {
-		if relation.uses(application, endpoint) {
+		if relation.Uses(application, endpoint) {
 			found = append(found, relation)
 		}
 	}
@@ -139,14 +141,15 @@ func (s Status) RelationsOf(application, endpoint string) []Relation {
 // CountOf is the length of RelationsOf, without the cost of the list.
 func (s Status) CountOf(application, endpoint string) (n int) {
 	for i := range s.Relations {
-		if s.Relations[i].uses(application, endpoint) {
+		if s.Relations[i].Uses(application, endpoint) {
 			n++
 		}
 	}
 	return n
 }
 
-func (r Relation) uses(application, endpoint string) bool {
+// Uses reports whether an application or SAAS takes part: on one endpoint, or on any if that is empty.
+func (r Relation) Uses(application, endpoint string) bool {
 	near, _, ok := r.From(application)
 	return ok && (endpoint == "" || near.Endpoint == endpoint)
 }
@@ -165,17 +168,17 @@ func (s Status) Between(a, b RelationEnd) (Relation, bool) {
 // not list. Before 4.0 one that has lost its relation ends the listing early,
 // grants included, and with no error.
 func (s Status) Unlisted(offer *Offer) int {
-	if offer == nil || !offer.Connections.Known {
+	if offer == nil || !offer.Connections.Known() {
 		return 0
 	}
 	return max(0, s.Offers[offer.URL.Name]-len(offer.Connections.Value))
 }
 
-// omits reports whether the status knows of an offer that the model's list lacks.
+// Omits reports whether the status knows of an offer that the model's list lacks.
 // Before 4.0 one that Juju fails to describe is passed over, with no error.
-func (s Status) omits(listed Fact[[]Offer], name string) bool {
+func (s Status) Omits(listed Fact[[]Offer], name string) bool {
 	_, counted := s.Offers[name]
-	return counted && listed.Known && FindOffer(listed.Value, name) == nil
+	return counted && listed.Known() && FindOffer(listed.Value, name) == nil
 }
 
 // Published is a host found in the relation data that an application receives.

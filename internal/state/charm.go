@@ -1,4 +1,4 @@
-package juju
+package state
 
 import (
 	"slices"
@@ -47,7 +47,7 @@ func FindEndpoint(endpoints []Endpoint, name string) (Endpoint, bool) {
 // MissingEndpoints lists the names that are not among the endpoints, sorted.
 func MissingEndpoints(endpoints []Endpoint, names []string) []string {
 	have := EndpointNames(endpoints)
-	return slices.DeleteFunc(Set(names), func(name string) bool { return slices.Contains(have, name) })
+	return slices.DeleteFunc(lists.Set(names), func(name string) bool { return slices.Contains(have, name) })
 }
 
 // EndpointNames gives the name of each endpoint.

@@ -1,12 +1,10 @@
-package juju
+package lists
 
 import (
 	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
-
-	"juju-xrel/internal/lists"
 )
 
 // Set gives a sorted copy without repeats, nil if empty.
@@ -20,4 +18,4 @@ func CIDRSet(cidrs []netip.Prefix) []netip.Prefix {
 }
 
 // Strings gives the text of each item, nil if there is none.
-func Strings[T fmt.Stringer](items []T) []string { return lists.Map(items, T.String) }
+func Strings[T fmt.Stringer](items []T) []string { return Map(items, T.String) }

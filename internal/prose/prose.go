@@ -1,7 +1,7 @@
-package juju
+// Package prose puts counts, lists and foreign text into sentences.
+package prose
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -26,25 +26,6 @@ func Printable(text string) string {
 }
 
 func unsafeRune(r rune) bool { return !unicode.IsGraphic(r) }
-
-// A leading '=' or '%' is left out because zsh expands the one and fish the other.
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
-
-// Command joins words into one line that a POSIX shell reads back as those
-// words, so that a name from a controller can never become shell syntax.
-func Command(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = Printable(word)
-		if !plainWord.MatchString(word) {
-			// The backslash goes outside the quotes too, since fish reads it inside them.
-			quoted[i] = "'" + shellEscapes.Replace(quoted[i]) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-var shellEscapes = strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`)
 
 // Count gives "1 relation" or "3 relations".
 func Count(n int, noun string) string {

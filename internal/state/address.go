@@ -1,0 +1,86 @@
+package state
+
+import (
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+// Address is one address that a controller gives at login.
+type Address struct {
+	Host string
+	Port int
+	// Scope is public, local-cloud, local-fan, local-machine, link-local or empty.
+	Scope string
+}
+
+func (a Address) String() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
+
+// Routable is false for an address that leads no further than its own machine or link.
+func (a Address) Routable() bool { return a.Scope != "local-machine" && a.Scope != "link-local" }
+
+// AddressClass says from where an address can possibly work.
+type AddressClass int
+
+// The classes. Only ordinary addresses are dialled: an answer from any other
+// kind would only mislead.
+const (
+	Ordinary AddressClass = iota
+	ClusterName
+	ClusterIP
+	Unqualified
+	Loopback
+)
+
+func (c AddressClass) String() string {
+	return [...]string{"ordinary address", "cluster DNS name", "cluster IP", "unqualified name", "loopback address"}[c]
+}
+
+// HostOf gives the host of host:port, or the text itself if it has no port.
+func HostOf(address string) string {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		return host
+	}
+	return strings.Trim(address, "[]")
+}
+
+// ClassOfHost classes a host by its spelling alone, which cannot show a cluster IP.
+func ClassOfHost(host string) AddressClass {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		if ip = ip.Unmap(); ip.IsLoopback() || ip.IsUnspecified() {
+			return Loopback
+		}
+		return Ordinary
+	}
+	name := strings.ToLower(strings.TrimSuffix(host, "."))
+	switch {
+	case name == "localhost" || strings.HasSuffix(name, ".localhost"):
+		return Loopback
+	case strings.HasSuffix(name, ".svc") || strings.HasSuffix(name, ".cluster.local") || strings.Contains(name, ".svc.cluster."):
+		return ClusterName
+	case !strings.Contains(name, "."):
+		return Unqualified
+	}
+	return Ordinary
+}
+
+// DialStage is how far a connection to one address got.
+type DialStage int
+
+// The stages, each named for the step that failed, and success.
+const (
+	DialNoName DialStage = iota + 1
+	DialRefused
+	DialSilent
+	// DialWrongPeer: something answered, but not with the controller's certificate.
+	DialWrongPeer
+	DialOK
+)
+
+// Dial is the outcome of trying one address. The zero value was not tried.
+type Dial struct {
+	Stage DialStage
+	// Detail is stable between runs: it holds no times and no local ports.
+	Detail string
+}

@@ -1,0 +1,28 @@
+// Package state is what a run has read, as plain data keyed by UUID. It holds no
+// pointer, error or secret, so it can be written to a file as it is.
+package state
+
+import (
+	"juju-xrel/internal/juju"
+)
+
+// Estate is everything that one run read. Plans and findings are pure
+// functions of it and the request.
+type Estate struct {
+	// Store maps every controller name in the operator's store to its UUID.
+	Store map[string]juju.UUID
+	// Controllers holds those that the run needed.
+	Controllers map[juju.UUID]Controller
+	// Targets says what each model name in the request or the scope turned out to mean.
+	Targets map[juju.ModelRef]Target
+}
+
+// Target is the outcome of looking up one model name.
+type Target struct {
+	// Model is empty unless exactly one fits.
+	Model juju.UUID
+	// Candidates lists the models that fit, if several do.
+	Candidates []juju.ModelRef
+	// Fault is set if the name could not be looked up, or the model has migrated away.
+	Fault Fault
+}

@@ -1,0 +1,51 @@
+package state
+
+import (
+	"net/netip"
+
+	"juju-xrel/internal/juju"
+)
+
+// ModelSummary is a model as its controller lists it.
+type ModelSummary struct {
+	Ref          juju.ModelRef
+	UUID         juju.UUID
+	Kubernetes   bool
+	IsController bool
+	Cloud        string
+	Region       string
+	Provider     string       // the cloud's type
+	Version      juju.Version // of its agents; zero if not given
+	Access       juju.ModelAccess
+	Dying        bool
+	Migration    string // the status of a migration under way; otherwise empty
+}
+
+// Model is one model that the request names. For someone who may only consume
+// its offers, just Ref, UUID, Offers and Details are filled in.
+type Model struct {
+	ModelSummary
+	// InScope says that the model was asked about, and not just read as the far end of a relation.
+	InScope bool
+	// Listed says that the controller lists the model for this user, and so that the summary is whole.
+	Listed bool
+	Status Fact[Status]
+	Charms map[string]Fact[Charm] // by application, for those that the request names
+	Config Fact[ModelConfig]
+	Blocks Fact[[]Block]
+	// Received holds, by application, the hosts in the relation data that it receives.
+	Received map[string]Fact[[]Published]
+
+	// The rest is read for offering models only.
+
+	// Offers has those that the user can see, sorted by name.
+	Offers Fact[[]Offer]
+	// Details says, of each requested offer that exists, how its consume details describe the controller.
+	Details map[string]Fact[ExternalController]
+	// Members gives each user's access to the model, where the request names other users.
+	Members Fact[map[string]juju.ModelAccess]
+	// SecretBackend is the model's setting: auto, internal or a backend's name.
+	SecretBackend Fact[string]
+	// IngressAllow is saas-ingress-allow, or before 3.2 the firewall rule. Empty allows all.
+	IngressAllow Fact[[]netip.Prefix]
+}

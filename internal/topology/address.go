@@ -1,0 +1,105 @@
+package topology
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+
+	"juju-xrel/internal/state"
+)
+
+// Advertised is the list of addresses that a consuming controller is given.
+type Advertised struct {
+	// Addresses is host:port, with the controller's public-dns-address first if it has one.
+	Addresses []string
+	CACert    string // not filled in for an estimate
+	// Estimate says that the list was worked out from the login, for want of consume details.
+	Estimate bool
+}
+
+// Advertised gives the addresses that consumers of the named offer will get.
+// Any offer's details stand for the whole model's.
+func (m *Model) Advertised(offer string) Advertised {
+	if details := m.Details[offer]; details.Known() {
+		return m.Controller.Advertise(details.Value)
+	}
+	for _, other := range m.Offers.Value {
+		if details := m.Details[other.URL.Name]; details.Known() {
+			return m.Controller.Advertise(details.Value)
+		}
+	}
+	return m.Controller.Estimate()
+}
+
+// Advertise gives what is passed on of real consume details. Most releases
+// leave public-dns-address out of them, though they switch to it once connected.
+func (c *Controller) Advertise(given state.ExternalController) Advertised {
+	return Advertised{Addresses: c.publicFirst(given.Addresses), CACert: given.CACert}
+}
+
+// Estimate works out what consume details would hold. On JAAS it is empty.
+func (c *Controller) Estimate() Advertised {
+	var all, routable []string
+	for _, address := range c.Addresses {
+		all = append(all, address.String())
+		if address.Routable() {
+			routable = append(routable, address.String())
+		}
+	}
+	// Juju drops machine-local addresses, unless there is no other kind.
+	if len(routable) == 0 {
+		routable = all
+	}
+	if name := c.serviceName(); name != "" && len(c.Addresses) > 0 {
+		routable = append(routable, net.JoinHostPort(name, strconv.Itoa(c.Addresses[0].Port)))
+	}
+	return Advertised{Addresses: c.publicFirst(routable), Estimate: true}
+}
+
+func (c *Controller) serviceName() string {
+	switch {
+	case c.Tunnel.Configured():
+		return "controller-service." + c.Tunnel.Namespace + ".svc.cluster.local"
+	case c.OnKubernetes(nil) && c.Config.Value.Name != "":
+		return "controller-service.controller-" + c.Config.Value.Name + ".svc.cluster.local"
+	}
+	return ""
+}
+
+func (c *Controller) publicFirst(addresses []string) []string {
+	var list []string
+	// A JAAS's own name does not lead to the controller behind it.
+	if public := c.Config.Value.PublicDNSAddress; public != "" && !c.JAAS {
+		list = append(list, public)
+	}
+	for _, address := range addresses {
+		if !slices.Contains(list, address) {
+			list = append(list, address)
+		}
+	}
+	return list
+}
+
+// OnKubernetes reports whether the controller itself runs on Kubernetes. What it
+// advertises, if known, settles that for users who can see nothing else.
+func (c *Controller) OnKubernetes(advertised []string) bool {
+	if own, found := c.OwnSummary(); found {
+		return own.Kubernetes
+	}
+	return c.Tunnel.Configured() || c.Provider == "kubernetes" ||
+		slices.ContainsFunc(advertised, func(a string) bool { return state.ClassOfHost(state.HostOf(a)) == state.ClusterName })
+}
+
+// Class classes one of the addresses that the controller advertises.
+func (c *Controller) Class(address string, advertised []string) state.AddressClass {
+	host := state.HostOf(address)
+	if _, err := netip.ParseAddr(host); err == nil && state.ClassOfHost(host) == state.Ordinary && c.OnKubernetes(advertised) && !c.JAAS {
+		public := state.HostOf(c.Config.Value.PublicDNSAddress) == host ||
+			slices.ContainsFunc(c.Addresses, func(a state.Address) bool { return a.Host == host && a.Scope == "public" })
+		if !public {
+			return state.ClusterIP
+		}
+	}
+	return state.ClassOfHost(host)
+}

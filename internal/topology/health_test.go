@@ -1,0 +1,139 @@
+package topology_test
+
+import (
+	"testing"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// ends is a healthy relation of till in shop with the offer books, for a case to spoil.
+type ends struct {
+	relations      []state.Relation
+	saas           state.SAAS
+	connections    []state.Connection
+	near, far      state.Hook
+	offers, status error // of the offering model
+	hidden         bool  // the connections are not shown
+	unlisted       error // why the connections are not known
+	offerGone      bool
+	offerOmitted   bool   // from the list of offers, but not from the status
+	counted        int    // connections, by the offering model's status
+	incomplete     string // an application
+}
+
+func relationOf(id int, application string, status state.RelationStatus) state.Relation {
+	return state.Relation{ID: id, Status: status, Ends: []state.RelationEnd{{Application: application, Endpoint: "db"}, {Application: "books", Endpoint: "database"}}}
+}
+
+func (e *ends) connect(status state.RelationStatus) {
+	e.connections = append(e.connections, state.Connection{Model: "shop", RelationID: 20 + len(e.connections), Endpoint: "database", Status: status})
+}
+
+func (e *ends) link() topology.Link {
+	units := func(name string, hook state.Hook) map[string]state.Application {
+		return map[string]state.Application{name: {Name: name, Incomplete: name == e.incomplete, Units: []state.Unit{{Name: name + "/0"}, {Name: name + "/1", Hook: hook}}}}
+	}
+	offers := []state.Offer{{URL: e.saas.URL, Application: "ledger", Connections: state.Read(e.connections, e.unlisted)}}
+	if e.hidden {
+		offers[0].Connections = state.Fact[[]state.Connection]{}
+	}
+	counts := map[string]int{e.saas.URL.Name: e.counted}
+	if e.offerGone {
+		offers, counts = nil, nil
+	}
+	if e.offerOmitted {
+		offers = nil
+	}
+	consuming := &topology.Model{Model: state.Model{
+		ModelSummary: state.ModelSummary{UUID: "shop"},
+		Status:       state.Know(state.Status{Applications: units("till", e.near), SAAS: map[string]state.SAAS{"books": e.saas}, Relations: e.relations}),
+	}}
+	offering := &topology.Model{Model: state.Model{Offers: state.Read(offers, e.offers), Status: state.Read(state.Status{Applications: units("ledger", e.far), Offers: counts}, e.status)}}
+	if !e.hidden {
+		offering.Access = juju.ModelAdmin
+	}
+	return topology.NewLink(consuming, state.RelationEnd{Application: "till", Endpoint: "db"}, state.RelationEnd{Application: "books", Endpoint: "database"}, e.saas.URL, offering)
+}
+
+func TestAssess(t *testing.T) {
+	denied, silent := &state.Fault{Kind: state.PermissionDenied}, &state.Fault{Kind: state.Unreachable}
+	sibling := func(e *ends, here, there state.RelationStatus) {
+		e.relations = append(e.relations, relationOf(4, "other", here))
+		e.connect(there)
+	}
+	for name, c := range map[string]struct {
+		spoil     func(*ends)
+		health    topology.Health
+		cause     topology.Cause
+		confirmed topology.Confirmation
+	}{
+		"healthy":                          {func(*ends) {}, "ok", topology.NoCause, "both"},
+		"the consumer's status is partial": {func(e *ends) { e.incomplete = "till" }, "unknown", topology.CauseUnread, "no"},
+		"the offered status is partial":    {func(e *ends) { e.incomplete = "ledger" }, "unknown", topology.CauseUnread, "no"},
+		"the listing ends before it":       {func(e *ends) { e.counted, e.connections = 2, nil }, "unknown", topology.CauseUnread, "no"},
+		"the listing ends after it":        {func(e *ends) { e.counted = 2 }, "ok", topology.NoCause, "both"},
+		"absent":                           {func(e *ends) { e.relations = nil }, "absent", topology.CauseAbsent, "no"},
+		"only a sibling":                   {func(e *ends) { e.relations[0] = relationOf(3, "other", state.Joined) }, "absent", topology.CauseAbsent, "no"},
+		"joining":                          {func(e *ends) { e.relations[0].Status = state.Joining }, "joining", topology.CauseNotJoined, "no"},
+		"an unheard-of status":             {func(e *ends) { e.relations[0].Status = "pondering" }, "joining", topology.CauseNotJoined, "no"},
+		"suspending":                       {func(e *ends) { e.relations[0].Status = state.Suspending }, "suspended", topology.CauseSuspended, "no"},
+		"suspended at the far end":         {func(e *ends) { e.connections[0].Status = state.Suspended }, "suspended", topology.CauseSuspended, "no"},
+		"in error at the far end":          {func(e *ends) { e.connections[0].Status = state.RelationError }, "error", topology.CauseRelationError, "no"},
+		"a sibling is suspended":           {func(e *ends) { sibling(e, state.Suspended, state.Suspended) }, "ok", topology.NoCause, "both"},
+		"one of two may be suspended":      {func(e *ends) { sibling(e, state.Joined, state.Suspended) }, "suspended", topology.CauseSuspended, "no"},
+		"no connection":                    {func(e *ends) { e.connections = nil }, "joining", topology.CauseOneSided, "no"},
+		"one connection for two":           {func(e *ends) { e.relations = append(e.relations, relationOf(4, "other", state.Joined)) }, "joining", topology.CauseOneSided, "no"},
+		"another model's connection":       {func(e *ends) { e.connections[0].Model = "mall" }, "joining", topology.CauseOneSided, "no"},
+		"another endpoint's connection":    {func(e *ends) { e.connections[0].Endpoint = "metrics" }, "joining", topology.CauseOneSided, "no"},
+		"only a broken connection":         {func(e *ends) { e.connections[0].Status = state.Broken }, "joining", topology.CauseOneSided, "no"},
+		"a broken connection beside ours":  {func(e *ends) { e.connect(state.Broken) }, "ok", topology.NoCause, "both"},
+		"suspended beside a broken one": {func(e *ends) {
+			e.connections[0].Status = state.Suspended
+			e.connect(state.Broken)
+		}, "suspended", topology.CauseSuspended, "no"},
+		"no path":                    {func(e *ends) { e.saas.Fault = state.SAASNoPath }, "error", topology.CauseNoPath, "no"},
+		"refused":                    {func(e *ends) { e.saas.Fault = state.SAASRefused }, "error", topology.CauseRefused, "no"},
+		"terminated":                 {func(e *ends) { e.saas.Fault, e.relations = state.SAASTerminated, nil }, "error", topology.CauseOfferRemoved, "no"},
+		"a dying SAAS":               {func(e *ends) { e.saas.Dying = true }, "error", topology.CauseLeaving, "no"},
+		"the offer has gone":         {func(e *ends) { e.offerGone = true }, "error", topology.CauseOfferRemoved, "no"},
+		"the offer is left out":      {func(e *ends) { e.offerOmitted = true }, "unknown", topology.CauseUnread, "no"},
+		"the offer is not shown":     {func(e *ends) { e.offerGone, e.hidden = true, true }, "ok", topology.NoCause, "consumer"},
+		"the far end is denied":      {func(e *ends) { e.hidden, e.status = true, denied }, "ok", topology.NoCause, "consumer"},
+		"denied, and a silent SAAS":  {func(e *ends) { e.hidden, e.saas.Fault = true, state.SAASSilent }, "joining", topology.CauseNotJoined, "no"},
+		"the offers do not answer":   {func(e *ends) { e.offers = silent }, "unknown", topology.CauseUnread, "no"},
+		"the connections are denied": {func(e *ends) { e.unlisted = denied }, "ok", topology.NoCause, "consumer"},
+		"the connections are lost":   {func(e *ends) { e.unlisted = &state.Fault{Message: "lost"} }, "unknown", topology.CauseUnread, "no"},
+		"the status does not answer": {func(e *ends) { e.status = silent }, "unknown", topology.CauseUnread, "no"},
+
+		"our hook fails": {func(e *ends) {
+			e.near = state.Hook{Name: "db-relation-changed", Endpoint: "db", Failed: true, RelationID: state.Know(3)}
+		}, "error", topology.CauseHookFailed, "no"},
+		"a hook that may be ours": {func(e *ends) { e.near = state.Hook{Name: "db-relation-changed", Endpoint: "db"} }, "joining", topology.CauseHookRunning, "no"},
+		"another relation's hook": {func(e *ends) {
+			e.near = state.Hook{Name: "db-relation-changed", Endpoint: "db", Failed: true, RelationID: state.Know(9)}
+		}, "ok", topology.NoCause, "both"},
+		"another application's hook": {func(e *ends) { e.near = state.Hook{Name: "db-relation-changed", Endpoint: "db", Remote: "local-db"} }, "ok", topology.NoCause, "both"},
+		"no relation's hook":         {func(e *ends) { e.near = state.Hook{Name: "update-status", Failed: true} }, "ok", topology.NoCause, "both"},
+		"our far hook fails": {func(e *ends) {
+			e.far = state.Hook{Name: "database-relation-changed", Endpoint: "database", Failed: true, RelationID: state.Know(20)}
+		}, "error", topology.CauseHookFailed, "no"},
+		"a stranger's far hook": {func(e *ends) {
+			e.far = state.Hook{Name: "database-relation-changed", Endpoint: "database", Failed: true, RelationID: state.Know(3)}
+		}, "ok", topology.NoCause, "both"},
+		"a far hook for a consumer": {func(e *ends) {
+			e.far = state.Hook{Name: "database-relation-changed", Endpoint: "database", Remote: "remote-0a1b"}
+		}, "joining", topology.CauseHookRunning, "no"},
+		"a far hook for a neighbour": {func(e *ends) {
+			e.far = state.Hook{Name: "database-relation-changed", Endpoint: "database", Remote: "reports"}
+		}, "ok", topology.NoCause, "both"},
+	} {
+		e := &ends{relations: []state.Relation{relationOf(3, "till", state.Joined)}, saas: state.SAAS{Name: "books", URL: offerURL(t, "north:admin/store.books")}}
+		e.connect(state.Joined)
+		c.spoil(e)
+		if got := e.link().Assess(); got.Health != c.health || got.Cause != c.cause || got.Confirmed != c.confirmed {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}

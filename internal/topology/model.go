@@ -1,0 +1,70 @@
+package topology
+
+import (
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+)
+
+// Model is one model with its controller.
+type Model struct {
+	state.Model
+	Controller *Controller
+}
+
+// StandIn gives a model of which only the name is known. err, which may be nil, says why.
+func StandIn(controller *Controller, ref juju.ModelRef, err error) *Model {
+	model := &Model{Controller: controller}
+	model.Ref = ref
+	model.Offers = state.Missing[[]state.Offer](err)
+	return model
+}
+
+// Offer gives the offer of that exact name, or nil.
+func (m *Model) Offer(name string) *state.Offer { return state.FindOffer(m.Offers.Value, name) }
+
+// Omits reports whether an offer exists although an admin's Offers lacks it.
+func (m *Model) Omits(offer string) bool {
+	return m.Access == juju.ModelAdmin && m.Status.Value.Omits(m.Offers, offer)
+}
+
+// Lacks reports whether the model is sure to have no such offer. Only an admin is listed them all.
+func (m *Model) Lacks(offer string) bool {
+	return m.Offers.Known() && m.Access == juju.ModelAdmin && m.Offer(offer) == nil && !m.Omits(offer)
+}
+
+// Release gives the Juju that serves the model. Behind one JAAS there may be several.
+func (m *Model) Release() juju.Version {
+	if m.Controller.JAAS && m.Version != (juju.Version{}) {
+		return m.Version
+	}
+	return m.Controller.Version
+}
+
+// HidesEveryone reports whether the model's offers never list what all external users may do.
+func (m *Model) HidesEveryone() bool { return m.Release().AtLeast(4, 0) }
+
+// CutOff reports whether a SAAS's relations may be unable to leave the model. Before
+// 4.0 their remote units go only on word from the offering side.
+func (m *Model) CutOff(saas state.SAAS) bool {
+	return saas.Fault == state.SAASNoPath && !m.Release().AtLeast(4, 0)
+}
+
+// Administers reports whether the user is known to be an admin of the model or
+// a superuser, either of whom may consume its offers without a grant.
+func (m *Model) Administers(user string) bool {
+	if juju.SameUser(user, m.Controller.User) {
+		return m.Controller.Superuser || m.Access == juju.ModelAdmin
+	}
+	for member, access := range m.Members.Value {
+		if juju.SameUser(member, user) && access == juju.ModelAdmin {
+			return true
+		}
+	}
+	return m.Controller.Users[user].Value.Superuser
+}
+
+// SameController reports whether two models share a controller. One JAAS
+// fronts many, so there it cannot be assumed.
+func SameController(a, b *Model) bool {
+	return a.Controller.UUID == b.Controller.UUID && !a.Controller.JAAS
+}
