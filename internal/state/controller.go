@@ -36,6 +36,9 @@ type Controller struct {
 	Users          map[string]Fact[User] // those that the request or a connection names
 	Clouds         map[string]Fact[Cloud]
 	SecretBackends Fact[[]SecretBackend]
+	// APIInfo is the controller's own account of the addresses and CA that it gives
+	// to other controllers. It needs no offer. JAAS has none.
+	APIInfo Fact[ExternalController]
 	// Records holds, for an offering model on another controller, the addresses
 	// that this controller has stored for it. NotFound means that it has none.
 	Records map[juju.UUID]Fact[ExternalController]

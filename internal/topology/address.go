@@ -29,7 +29,15 @@ func (m *Model) Advertised(offer string) Advertised {
 			return m.Controller.Advertise(details.Value)
 		}
 	}
-	return m.Controller.Estimate()
+	return m.Controller.Advertised()
+}
+
+// Advertised gives the addresses that other controllers will get, whatever the offer.
+func (c *Controller) Advertised() Advertised {
+	if c.APIInfo.Known() {
+		return c.Advertise(c.APIInfo.Value)
+	}
+	return c.Estimate()
 }
 
 // Advertise gives what is passed on of real consume details. Most releases
