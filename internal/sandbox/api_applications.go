@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"net"
 	"strconv"
 	"strings"
@@ -132,7 +133,7 @@ func (a *application) received() []params.EndpointRelationData {
 		if writer.app != nil && r.stage > stageJoined && !r.suspended {
 			d.ApplicationData = writer.databag(a.model.host.release)
 			for i, u := range writer.app.units() {
-				d.UnitRelationData[other.name+"/"+strconv.Itoa(i)] = params.RelationData{InScope: true, UnitData: writer.app.unitDatabag(u)}
+				d.UnitRelationData[other.name+"/"+strconv.Itoa(i)] = params.RelationData{InScope: true, UnitData: writer.unitDatabag(u)}
 			}
 		}
 		all = append(all, d)
@@ -142,6 +143,10 @@ func (a *application) received() []params.EndpointRelationData {
 
 func (e end) databag(reader release) map[string]string {
 	data := map[string]string{}
+	if given, ok := e.app.spec.RelationData[e.endpoint.name]; ok {
+		maps.Copy(data, given.Application)
+		return data
+	}
 	if host := e.published(); host != "" {
 		port := "80"
 		if len(e.app.ports) > 0 {
@@ -157,11 +162,15 @@ func (e end) databag(reader release) map[string]string {
 	return data
 }
 
-// unitDatabag is what Juju itself writes, whether or not the charm uses it.
-func (a *application) unitDatabag(u unit) map[string]string {
+// unitDatabag is what Juju itself writes, whether or not the charm uses it, and what the scenario adds.
+func (e end) unitDatabag(u unit) map[string]string {
 	address := u.address
-	if a.model.cloud.kubernetes() {
-		address = a.serviceIP
+	if e.model.cloud.kubernetes() {
+		address = e.app.serviceIP
 	}
-	return map[string]string{"ingress-address": address, "private-address": address, "egress-subnets": hostSubnet(address)}
+	data := map[string]string{"ingress-address": address, "private-address": address, "egress-subnets": hostSubnet(address)}
+	given := e.app.spec.RelationData[e.endpoint.name]
+	maps.Copy(data, given.Unit)
+	maps.Copy(data, given.Units[u.number])
+	return data
 }

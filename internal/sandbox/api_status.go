@@ -165,14 +165,14 @@ func (a *application) fullStatus() params.ApplicationStatus {
 // unitStatus shows a failed hook as Juju does: on the workload, with the agent idle.
 func (a *application) unitStatus(u unit) params.UnitStatus {
 	m := a.model
-	status, info := a.workload()
+	status, info := a.unitWorkload(u)
 	out := params.UnitStatus{
 		AgentStatus: detailed("idle", "", m.created), WorkloadStatus: detailed(status, info, m.created),
 		OpenedPorts: a.ports, Leader: u.name == a.name+"/0", Subordinates: map[string]params.UnitStatus{},
 	}
-	if failed, r := a.failedHook(); r != nil {
+	if failed, r := a.failedHook(u); r != nil {
 		out.WorkloadStatus.Data.RelationID = new(r.id)
-	} else if activity := a.activity(); activity != "" && failed == "" {
+	} else if activity := a.activity(u); activity != "" && failed == "" {
 		out.AgentStatus = detailed("executing", activity, m.now)
 	}
 	out.AgentStatus.Version, out.AgentStatus.Life = m.host.release.String(), m.statusLife(a.dying)

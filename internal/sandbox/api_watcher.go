@@ -91,7 +91,7 @@ func (m *model) entities() map[string]json.RawMessage {
 		status := current(a.workload())
 		add("application", name, fields{"name": name, "charm-url": a.charmURL(), "subordinate": a.subordinate, "life": life(a.dying), "status": status})
 		for _, u := range a.units() {
-			add("unit", u.name, fields{"name": u.name, "application": name, "machine-id": u.machine, "workload-status": status, "agent-status": current("idle", "")})
+			add("unit", u.name, fields{"name": u.name, "application": name, "machine-id": u.machine, "workload-status": current(a.unitWorkload(u)), "agent-status": current("idle", "")})
 		}
 	}
 	for name, s := range m.saas {

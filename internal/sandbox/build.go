@@ -133,7 +133,20 @@ func (b *builder) addController(name string, index int, spec Controller) (err er
 	if c.ca, err = pki.New("juju-ca for " + name); err != nil {
 		return err
 	}
+	c.certificateExpires = certificateExpiry(b.now.Add(age), spec.CertificateLifetime)
 	return c.addAddresses()
+}
+
+// certificateExpiry counts a lifetime from the start on the sandbox's clock. A client may check
+// the certificate by the real clock, so one that is meant to have expired has done so by both.
+func certificateExpiry(start time.Time, lifetime time.Duration) time.Time {
+	switch {
+	case lifetime == 0:
+		return pki.Forever
+	case lifetime < 0 && time.Now().Before(start):
+		return time.Now().Add(lifetime)
+	}
+	return start.Add(lifetime)
 }
 
 // cloudOn returns a cloud as one controller knows it.
@@ -210,6 +223,13 @@ func (b *builder) addRecords(c *controller) error {
 		}
 		rec := cmp.Or(c.records[far.uuid], &record{caCert: far.ca.PEM, models: map[string]bool{}})
 		c.records[far.uuid], rec.addresses = rec, nil
+		if spec.WrongCA {
+			other, err := pki.New("an earlier juju-ca for " + name)
+			if err != nil {
+				return err
+			}
+			rec.caCert = other.PEM
+		}
 		for _, value := range spec.Addresses {
 			host, port, err := splitHostPort(value, apiPort)
 			if err != nil {

@@ -60,7 +60,7 @@ func (b *builder) addModel(c *controller, path string, spec Model) (err error) {
 		world: b.world, host: c, owner: owner, name: name, uuid: cmp.Or(spec.UUID, uuidOf("model", c.name, path)),
 		spec: spec, created: b.now, access: map[string]level{owner: levelAdmin}, settings: map[string]any{}, blocks: map[string]string{},
 		applications: map[string]*application{}, offers: map[string]*offer{}, dangling: map[string]*offer{},
-		saas: map[string]*saas{}, actions: map[string]*action{},
+		hangs: spec.Hangs, saas: map[string]*saas{}, actions: map[string]*action{},
 		nextAddress: netip.AddrFrom4([4]byte{10, byte(20 + 4*c.index + n/256), byte(n), 10}),
 	}
 	if m.cloud, err = b.cloudOn(c, cmp.Or(spec.Cloud, c.cloud.name), ""); err != nil {
@@ -143,26 +143,43 @@ func (b *builder) addApplication(m *model, name string, spec Application) error 
 	if spec.Ports != nil {
 		a.ports = spec.Ports
 	}
-	a.serviceIP = countUp("10.152.183.100", len(m.applications))
+	a.serviceIP = cmp.Or(spec.ServiceAddress, countUp("10.152.183.100", len(m.applications)))
+	a.resolved = map[int]bool{}
 	m.applications[name] = a
 	count := *cmp.Or(spec.Units, new(1))
 	if a.subordinate {
 		count = 0
 	}
-	for i := range count {
-		u := unit{name: name + "/" + strconv.Itoa(i), address: m.nextAddress.String()}
-		if m.nextAddress = m.nextAddress.Next(); spec.Address != "" {
-			u.address = countUp(spec.Address, i)
-		}
-		if !m.cloud.kubernetes() {
-			u.machine = strconv.Itoa(len(m.machines))
-			m.machines = append(m.machines, machine{u.machine, []string{u.address}})
-		}
-		a.ownUnits = append(a.ownUnits, u)
+	for range count {
+		a.addUnit()
+	}
+	if err := a.checkSpec(); err != nil {
+		return err
 	}
 	for _, e := range a.endpoints {
 		if e.role == peer {
 			m.addRelation([]end{{party: &a.party, endpoint: e, app: a}})
+		}
+	}
+	return nil
+}
+
+// checkSpec checks that the endpoints and units which the scenario names exist.
+func (a *application) checkSpec() error {
+	if a.spec.ServiceAddress != "" && !a.model.cloud.kubernetes() {
+		return fmt.Errorf("cloud %s is not Kubernetes, so it has no service", a.model.cloud.name)
+	}
+	if _, err := a.pick(sortedKeys(a.spec.RelationData)); err != nil {
+		return err
+	}
+	numbers := slices.Collect(maps.Keys(a.spec.UnitStates))
+	for _, data := range a.spec.RelationData {
+		numbers = slices.AppendSeq(numbers, maps.Keys(data.Units))
+	}
+	for _, number := range numbers {
+		// A subordinate has no units until its relations are made.
+		if number < 0 || number >= len(a.ownUnits) && !a.subordinate {
+			return fmt.Errorf("there is no unit %s/%d", a.name, number)
 		}
 	}
 	return nil

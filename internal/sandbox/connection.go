@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -91,17 +92,13 @@ func (r *request) arrive() (call Call, overlapped bool) {
 }
 
 func (r *request) serve(fault Fault) {
-	var result any
-	var err error
-	switch {
-	case fault.kind == failItems && r.method.bulk:
-		result = each(bulkItems(r.frame.Params), func(json.RawMessage) error { return &fault.err })
-	case fault.kind == failItems, fault.kind == failCall:
-		err = &fault.err
-	case fault.kind != dropBefore:
-		result, err = r.answer()
+	if r.model != nil && slices.Contains(r.model.hangs, r.name()) {
+		fault = Hang()
 	}
-	data := r.encode(result, err)
+	data := r.reply(fault)
+	if fault.kind == hangBefore || fault.kind == hangAfter {
+		<-r.conn.closed
+	}
 	// The call is over before its reply leaves, or a client that waited its
 	// turn could seem to overlap.
 	if r.relates() {
@@ -113,6 +110,47 @@ func (r *request) serve(fault Fault) {
 	if fault.kind == dropBefore || fault.kind == dropAfter || r.conn.socket.WriteMessage(websocket.TextMessage, data) != nil {
 		r.conn.socket.Close()
 	}
+}
+
+// reply serves the call as far as the fault allows, and returns the frame to send.
+func (r *request) reply(fault Fault) []byte {
+	switch fault.kind {
+	case dropBefore, hangBefore:
+		return nil
+	case respond:
+		return r.envelope([]byte(fault.response))
+	case failCall, failItems:
+		if fault.kind == failCall || !r.method.bulk {
+			return r.encode(nil, &fault.err)
+		}
+		return r.encode(each(bulkItems(r.frame.Params), func(json.RawMessage) error { return &fault.err }), nil)
+	case nullLists:
+		return r.replaceLists("null")
+	case emptyLists:
+		return r.replaceLists("[]")
+	default:
+		return r.encode(r.answer())
+	}
+}
+
+// replaceLists serves the call, and puts another value in the place of each list at the top of the result.
+func (r *request) replaceLists(replacement string) []byte {
+	result, err := r.answer()
+	var members map[string]json.RawMessage
+	if err != nil || json.Unmarshal(must(json.Marshal(result)), &members) != nil {
+		return r.encode(result, err)
+	}
+	for key, value := range members {
+		if value[0] == '[' {
+			members[key] = json.RawMessage(replacement)
+		}
+	}
+	return r.envelope(must(json.Marshal(members)))
+}
+
+// envelope wraps a response by hand, as encoding it would scan a large one a second time.
+func (r *request) envelope(response []byte) []byte {
+	return fmt.Appendf(nil, `{"request-id":%d,"response":%s}`, r.frame.RequestID, response)
 }
 
 // bulkItems finds the list in a bulk call's params.
@@ -141,8 +179,7 @@ func (r *request) encode(result any, err error) []byte {
 		var response []byte
 		if response, err = json.Marshal(result); err == nil {
 			r.conform((*schema.Set).Reply, response)
-			// Encoding the envelope would scan a large response a second time.
-			return fmt.Appendf(nil, `{"request-id":%d,"response":%s}`, r.frame.RequestID, response)
+			return r.envelope(response)
 		}
 	}
 	reply := params.Reply{RequestID: r.frame.RequestID, Response: json.RawMessage("{}")}

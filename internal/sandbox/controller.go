@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"juju-xrel/internal/sandbox/pki"
 )
@@ -62,6 +63,8 @@ type controller struct {
 	index int
 	cloud *cloud
 	ca    *pki.Authority
+	// certificateExpires is the end of its server certificate, not of the CA.
+	certificateExpires time.Time
 	// front is the JAAS that it backs, if any.
 	front       *site
 	serviceType ServiceType

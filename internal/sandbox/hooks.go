@@ -54,17 +54,36 @@ func (a *application) reached(hook string) (*relation, bool) {
 	return a.relations[i], true
 }
 
-// wedged reports whether the units are held by a hook that the scenario has broken.
-func (a *application) wedged() bool {
-	_, failed := a.reached(a.spec.FailHook)
-	_, busy := a.reached(a.spec.BusyHook)
+// stateOf is what the scenario says of one unit.
+func (a *application) stateOf(u unit) UnitState {
+	state := a.spec.UnitStates[u.number]
+	if state.Status == "" {
+		state.Status, state.Message = a.spec.Status, cmp.Or(state.Message, a.spec.Message)
+	}
+	state.FailHook = cmp.Or(state.FailHook, a.spec.FailHook)
+	state.BusyHook = cmp.Or(state.BusyHook, a.spec.BusyHook)
+	if a.resolved[u.number] {
+		state.FailHook = ""
+	}
+	return state
+}
+
+// heldByHook reports whether a hook that the scenario has broken keeps a unit from running others.
+func (a *application) heldByHook(u unit) bool {
+	state := a.stateOf(u)
+	_, failed := a.reached(state.FailHook)
+	_, busy := a.reached(state.BusyHook)
 	return failed || busy
 }
 
-// failedHook is the hook that the units have failed, if any.
-func (a *application) failedHook() (string, *relation) {
-	if r, ok := a.reached(a.spec.FailHook); ok {
-		return a.spec.FailHook, r
+// wedged reports whether any unit is held by a hook.
+func (a *application) wedged() bool { return slices.ContainsFunc(a.units(), a.heldByHook) }
+
+// failedHook is the hook that a unit has failed, if any.
+func (a *application) failedHook(u unit) (string, *relation) {
+	hook := a.stateOf(u).FailHook
+	if r, ok := a.reached(hook); ok {
+		return hook, r
 	}
 	// Only a consumer reads secrets, and an offered application may have thousands of relations.
 	if len(a.model.saas) > 0 {
@@ -77,16 +96,27 @@ func (a *application) failedHook() (string, *relation) {
 	return "", nil
 }
 
-// activity is the agent's message while the units are busy with a hook.
-func (a *application) activity() string {
+// failedUnits names the units that have failed a hook, and gives the first one's hook.
+func (a *application) failedUnits() (names []string, firstHook string) {
+	for _, u := range a.units() {
+		if hook, _ := a.failedHook(u); hook != "" {
+			names, firstHook = append(names, u.name), cmp.Or(firstHook, hook)
+		}
+	}
+	return names, firstHook
+}
+
+// activity is the agent's message while a unit is busy with a hook.
+func (a *application) activity(u unit) string {
 	running := func(hook string, r *relation) string {
 		if r == nil || strings.HasSuffix(hook, "-created") || strings.HasSuffix(hook, "-broken") {
 			return "running " + hook + " hook"
 		}
 		return "running " + hook + " hook for " + r.other(&a.party).name + "/0"
 	}
-	if r, ok := a.reached(a.spec.BusyHook); ok {
-		return running(a.spec.BusyHook, r)
+	busy := a.stateOf(u).BusyHook
+	if r, ok := a.reached(busy); ok {
+		return running(busy, r)
 	}
 	for _, r := range a.relations {
 		switch prefix := r.own(&a.party).endpoint.name; {
@@ -101,13 +131,31 @@ func (a *application) activity() string {
 	return ""
 }
 
-// workload is the status of the application and of each of its units.
-func (a *application) workload() (status, info string) {
-	if len(a.units()) == 0 {
-		return cmp.Or(a.spec.Status, "unknown"), a.spec.Message
-	}
-	if hook, _ := a.failedHook(); hook != "" {
+// unitWorkload is a unit's workload status.
+func (a *application) unitWorkload(u unit) (status, info string) {
+	if hook, _ := a.failedHook(u); hook != "" {
 		return statusError, fmt.Sprintf("hook failed: %q", hook)
 	}
-	return cmp.Or(a.spec.Status, statusActive), a.spec.Message
+	state := a.stateOf(u)
+	return cmp.Or(state.Status, statusActive), state.Message
+}
+
+// bySeverity is the order in which Juju lets a unit's status stand for its application's.
+var bySeverity = []string{"unknown", "terminated", statusActive, "maintenance", "waiting", "blocked", statusError}
+
+// workload is the application's status: what its leader has set, or else its worst unit's.
+func (a *application) workload() (status, info string) {
+	units := a.units()
+	setByLeader := a.spec.Status != "" && len(a.spec.UnitStates) > 0
+	if len(units) == 0 || setByLeader {
+		return cmp.Or(a.spec.Status, "unknown"), a.spec.Message
+	}
+	status, info = a.unitWorkload(units[0])
+	for _, u := range units[1:] {
+		other, otherInfo := a.unitWorkload(u)
+		if slices.Index(bySeverity, other) > slices.Index(bySeverity, status) {
+			status, info = other, otherInfo
+		}
+	}
+	return status, info
 }

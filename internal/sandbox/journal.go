@@ -50,6 +50,8 @@ type Stats struct {
 type Fault struct {
 	kind faultKind
 	err  params.Error
+	// response is the reply of a Respond.
+	response string
 }
 
 type faultKind int
@@ -60,16 +62,21 @@ const (
 	failItems
 	dropBefore
 	dropAfter
+	hangBefore
+	hangAfter
+	nullLists
+	emptyLists
+	respond
 )
 
 // CallError refuses a call in its envelope.
 func CallError(code, message string) Fault {
-	return Fault{failCall, params.Error{Code: code, Message: message}}
+	return Fault{kind: failCall, err: params.Error{Code: code, Message: message}}
 }
 
 // ItemError refuses each item of a bulk call, and any other call in its envelope.
 func ItemError(code, message string) Fault {
-	return Fault{failItems, params.Error{Code: code, Message: message}}
+	return Fault{kind: failItems, err: params.Error{Code: code, Message: message}}
 }
 
 // TryAgain refuses a call as a busy controller does.
@@ -80,6 +87,22 @@ func DropBefore() Fault { return Fault{kind: dropBefore} }
 
 // DropAfter lets the call take effect, and cuts the connection in place of the reply.
 func DropAfter() Fault { return Fault{kind: dropAfter} }
+
+// Hang leaves a call without effect or reply for as long as the connection
+// lasts. Other calls on it, pings included, are still answered.
+func Hang() Fault { return Fault{kind: hangBefore} }
+
+// HangAfter lets the call take effect, and never replies.
+func HangAfter() Fault { return Fault{kind: hangAfter} }
+
+// NullLists lets the call take effect, and sends null for each list at the top of its reply.
+func NullLists() Fault { return Fault{kind: nullLists} }
+
+// EmptyLists is NullLists with [] for null.
+func EmptyLists() Fault { return Fault{kind: emptyLists} }
+
+// Respond sends a JSON text as the call's response, which no schema checks. The call has no effect.
+func Respond(response string) Fault { return Fault{kind: respond, response: response} }
 
 // journal records what clients do. It has a lock of its own, apart from the world's.
 type journal struct {

@@ -32,6 +32,8 @@ type model struct {
 	// nextAddress is for the next unit that has none from the scenario.
 	nextAddress  netip.Addr
 	nextRelation int
+	// hangs are the calls that it never answers. They are fixed at the start, and read without the lock.
+	hangs []string
 	// relating counts the AddRelation calls in flight.
 	relating int
 	actions  map[string]*action
@@ -163,6 +165,8 @@ type application struct {
 	ownUnits    []unit
 	// serviceIP is its cluster IP, on Kubernetes.
 	serviceIP string
+	// resolved holds the numbers of the units whose failed hook has been retried, and has passed.
+	resolved map[int]bool
 	// secretsLost means that it can no longer read other models' secrets.
 	secretsLost bool
 }
@@ -177,6 +181,7 @@ func (a *application) charmURL() string {
 }
 
 type unit struct {
+	number                 int
 	name, address, machine string
 	// principal is the unit that a subordinate runs beside.
 	principal string
@@ -190,10 +195,26 @@ func (a *application) units() []unit {
 	var units []unit
 	for _, principal := range a.principals() {
 		for _, u := range principal.ownUnits {
-			units = append(units, unit{a.name + "/" + strconv.Itoa(len(units)), u.address, u.machine, u.name})
+			units = append(units, unit{len(units), a.name + "/" + strconv.Itoa(len(units)), u.address, u.machine, u.name})
 		}
 	}
 	return units
+}
+
+// addUnit deploys one more unit, on a machine of its own if the model has machines.
+func (a *application) addUnit() unit {
+	m, number := a.model, len(a.ownUnits)
+	u := unit{number: number, name: a.name + "/" + strconv.Itoa(number), address: m.nextAddress.String()}
+	m.nextAddress = m.nextAddress.Next()
+	if a.spec.Address != "" {
+		u.address = countUp(a.spec.Address, number)
+	}
+	if !m.cloud.kubernetes() {
+		u.machine = strconv.Itoa(len(m.machines))
+		m.machines = append(m.machines, machine{u.machine, []string{u.address}})
+	}
+	a.ownUnits = append(a.ownUnits, u)
+	return u
 }
 
 func (a *application) principals() []*application {

@@ -95,6 +95,8 @@ func (c *controller) dial(rec *record) (*controller, error) {
 // verify is a controller's check of the certificate that it finds at host.
 func (s *site) verify(host, caCert string) error {
 	switch c := s.controller; {
+	case c != nil && caCert == c.ca.PEM && s.now.After(c.certificateExpires):
+		return errors.New("unable to connect to API: x509: certificate has expired or is not yet valid")
 	case c != nil && caCert == c.ca.PEM:
 		return nil
 	case caCert == "" && isIP(host):

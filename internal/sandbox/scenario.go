@@ -68,6 +68,9 @@ type Controller struct {
 	// ProxyAllows lets this controller's HTTP proxy, if it has one, pass Juju's API.
 	ProxyAllows bool    `yaml:"proxy-allows"`
 	Quirks      []Quirk `yaml:"quirks"`
+	// CertificateLifetime is how long its server certificate has left at the
+	// start. A negative one has expired. Default: decades.
+	CertificateLifetime time.Duration `yaml:"certificate-lifetime"`
 }
 
 // ServiceType is a Kubernetes controller's controller-service-type.
@@ -141,6 +144,8 @@ const (
 type Record struct {
 	Addresses []string `yaml:"addresses"` // default: those in the consume details
 	Models    []string `yaml:"models"`    // "controller:[owner/]model", added to those consumed
+	// WrongCA stores a CA certificate that is not the offering controller's.
+	WrongCA bool `yaml:"wrong-ca"`
 }
 
 // User is an account. In YAML a bare string is its Access.

@@ -23,6 +23,8 @@ type Model struct {
 	Offers       map[string]*Offer       `yaml:"offers"`
 	SAAS         map[string]*SAAS        `yaml:"saas"`
 	Relations    []Relation              `yaml:"relations"`
+	// Hangs lists the calls, as "Facade.Method", that the model never answers.
+	Hangs []string `yaml:"hangs"`
 }
 
 // Application is a deployed charm. In YAML a bare string is its Charm.
@@ -47,6 +49,31 @@ type Application struct {
 	// NewRelations is what becomes of cross-model relations that are added later:
 	// joining, one-sided or lost.
 	NewRelations RelationState `yaml:"new-relations"`
+	// ServiceAddress is the address of its Kubernetes Service, as status shows it.
+	// It is a load balancer's, which answers from outside the cluster, unless it lies in 10.152.183.0/24.
+	ServiceAddress string `yaml:"service-address"`
+	// RelationData is what the charm writes to every relation, by endpoint.
+	RelationData map[string]RelationData `yaml:"relation-data"`
+	// UnitStates sets single units apart from the rest, by unit number.
+	UnitStates map[int]UnitState `yaml:"unit-states"`
+}
+
+// RelationData is what an application writes to the relations of one endpoint.
+type RelationData struct {
+	// Application takes the place of the bag that the sandbox makes up.
+	Application map[string]string `yaml:"application"`
+	// Unit is added to each unit's bag, over the addresses that Juju writes.
+	Unit map[string]string `yaml:"unit"`
+	// Units is added after that, by unit number.
+	Units map[int]map[string]string `yaml:"units"`
+}
+
+// UnitState is the state of one unit. What is left out is as for its application.
+type UnitState struct {
+	Status   string `yaml:"status"`
+	Message  string `yaml:"message"`
+	FailHook string `yaml:"fail-hook"`
+	BusyHook string `yaml:"busy-hook"`
 }
 
 // Offer is an existing offer. In YAML a bare string is "application:endpoint,...".

@@ -71,11 +71,11 @@ func (s *server) listen(roundTrip time.Duration) (string, error) {
 
 // tlsConfig serves Juju's own certificate, and a public one under a public name.
 func (s *site) tlsConfig() (*tls.Config, error) {
-	names := []string{"juju-apiserver", "localhost"}
-	if s.jaas != nil {
-		names = []string{s.addresses[0].host, "127.0.0.1"}
+	names, expires := []string{s.addresses[0].host, "127.0.0.1"}, pki.Forever
+	if s.controller != nil {
+		names, expires = []string{"juju-apiserver", "localhost"}, s.controller.certificateExpires
 	}
-	own, err := s.authority().Issue(names...)
+	own, err := s.authority().IssueUntil(expires, names...)
 	if err != nil {
 		return nil, err
 	}

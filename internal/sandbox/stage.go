@@ -86,7 +86,11 @@ func (sb *Sandbox) RemakeOffer(name string) {
 
 // FailHook makes "controller:[owner/]model.application" fail a hook, as a scenario's fail-hook does.
 func (sb *Sandbox) FailHook(application, hook string) {
-	sb.change(func(w *world) { w.mustApplication(application).spec.FailHook = hook })
+	sb.change(func(w *world) {
+		a := w.mustApplication(application)
+		a.spec.FailHook = hook
+		clear(a.resolved)
+	})
 }
 
 // MendHook lets an application's failing or busy hook finish.
@@ -94,6 +98,11 @@ func (sb *Sandbox) MendHook(application string) {
 	sb.change(func(w *world) {
 		a := w.mustApplication(application)
 		a.spec.FailHook, a.spec.BusyHook, a.secretsLost = "", "", false
+		// The scenario's own map is not ours to change.
+		a.spec.UnitStates = maps.Clone(a.spec.UnitStates)
+		for number, state := range a.spec.UnitStates {
+			a.spec.UnitStates[number] = UnitState{Status: state.Status, Message: state.Message}
+		}
 	})
 }
 

@@ -60,6 +60,9 @@ type RelatedState struct {
 	// Fault is what is wrong within Juju, and Traffic why the workloads cannot
 	// talk. Both are empty for a relation that truly works.
 	Fault, Traffic string
+	// FailedUnits are the units at either end that have failed a hook. That is
+	// a Fault only where it is so of all an application's units.
+	FailedUnits []string
 }
 
 // State returns a copy of the state, as of the sandbox's clock.
@@ -125,6 +128,10 @@ func (m *model) state(names map[string]string) ModelState {
 			ID: r.id, Status: r.status, Message: r.message, Via: slices.Clone(r.via), Dying: r.dying,
 			Registered: r.twin != nil && !r.twin.gone, Fault: r.fault(),
 		}
+		for _, e := range r.applicationEnds() {
+			failed, _ := e.app.failedUnits()
+			related.FailedUnits = append(related.FailedUnits, failed...)
+		}
 		if related.Registered {
 			related.Traffic = r.traffic()
 		}
@@ -133,9 +140,19 @@ func (m *model) state(names map[string]string) ModelState {
 	return out
 }
 
+// applicationEnds are the ends that have units, in whichever model they are.
+func (r *relation) applicationEnds() []end {
+	switch {
+	case r.saas == nil:
+		return r.ends
+	case r.twin == nil || r.twin.gone:
+		return []end{r.local()}
+	}
+	return []end{r.local(), r.twin.local()}
+}
+
 // fault is the first thing that is wrong with a relation, shown by Juju or not.
 func (r *relation) fault() string {
-	ends := r.ends
 	if s := r.saas; s != nil {
 		switch err := cmp.Or(s.failure, r.unregistered, r.unreadable, r.unpublished); {
 		case s.state == SAASStale, s.state == SAASTerminated:
@@ -145,10 +162,9 @@ func (r *relation) fault() string {
 		case r.twin == nil || r.twin.gone:
 			return "the offering model has no connection for it"
 		}
-		ends = []end{r.local(), r.twin.local()}
 	}
-	for _, e := range ends {
-		if hook, _ := e.app.failedHook(); hook != "" {
+	for _, e := range r.applicationEnds() {
+		if failed, hook := e.app.failedUnits(); hook != "" && len(failed) == len(e.app.units()) {
 			return fmt.Sprintf("%s: hook failed: %q", e.name, hook)
 		}
 	}

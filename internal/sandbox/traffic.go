@@ -108,6 +108,22 @@ func (e endpoint) wantsIngress() bool {
 	return e.role == requirer && strings.HasPrefix(e.Interface, "ingress")
 }
 
+// clusterIPRange is where MicroK8s, and the sandbox, put a Service that has no load balancer.
+const clusterIPRange = "10.152.183.0/24"
+
+// insideCluster reports whether host is the application's pod address or cluster IP.
+func (a *application) insideCluster(host string) bool {
+	balanced := a.spec.ServiceAddress != "" && !within(hostSubnet(a.serviceIP), []string{clusterIPRange})
+	return a.model.cloud.kubernetes() && (host == a.serviceIP && !balanced || host == a.units()[0].address)
+}
+
+// routesClusterIPs reports whether another model's units can reach the addresses inside this
+// model's cluster: they are in it, or their controller is near the cluster IP of this one's.
+func (m *model) routesClusterIPs(from *model) bool {
+	near := m.cloud == m.host.cloud && slices.Contains(m.host.spec.ClusterIP.Near, from.host.name)
+	return near || m.cloud.shares(from.cloud)
+}
+
 // unusable says why units of another model cannot use what an end publishes.
 func (e end) unusable(from *model) string {
 	host, home := e.published(), e.model.cloud
@@ -117,7 +133,7 @@ func (e end) unusable(from *model) string {
 		return fmt.Sprintf("dial tcp %s: connect: connection refused", host)
 	case !isIP(host) && !strings.Contains(host, "."), strings.HasSuffix(host, "-endpoints"), clusterName(host) && !home.shares(from.cloud):
 		return fmt.Sprintf("lookup %s: no such host", host)
-	case home.kubernetes() && !home.shares(from.cloud) && (host == e.app.serviceIP || host == e.app.units()[0].address):
+	case e.app.insideCluster(host) && !e.model.routesClusterIPs(from):
 		return fmt.Sprintf("dial tcp %s: i/o timeout", host)
 	}
 	return ""

@@ -124,6 +124,9 @@ func checkAccounts(p *problems, where string, users map[string]User, c Client, l
 
 func checkModel(p *problems, where string, m Model) {
 	p.add(where, checkUUID(m.UUID), checkIP(m.NAT), checkCIDRs(m.IngressAllow))
+	for _, call := range m.Hangs {
+		p.add(where, require(methods[call].run != nil, "there is no call %q to hang", call))
+	}
 	for _, access := range sortedValues(m.Access) {
 		p.add(where, oneOf("access", level(access), modelLevels...))
 	}
@@ -132,6 +135,7 @@ func checkModel(p *problems, where string, m Model) {
 	}
 	for _, name := range sortedKeys(m.Applications) {
 		a := orZero(m.Applications[name])
+		p.add(where, checkIP(a.ServiceAddress))
 		p.add(where, checkName(name), checkIP(a.Address), require(orZero(a.Units) >= 0, "%s has a negative number of units", name),
 			oneOf("new-relations", a.NewRelations, RelationJoining, RelationOneSided, RelationLost))
 	}

@@ -22,10 +22,13 @@ type Authority struct {
 	own tls.Certificate
 }
 
+// Forever is an expiry beyond any clock that a test sets.
+var Forever = time.Now().AddDate(100, 0, 0)
+
 // New returns a CA with a fresh key.
 func New(name string) (*Authority, error) {
 	own, err := sign(&x509.Certificate{
-		Subject: pkix.Name{CommonName: name}, IsCA: true, BasicConstraintsValid: true,
+		Subject: pkix.Name{CommonName: name}, IsCA: true, BasicConstraintsValid: true, NotAfter: Forever,
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 	}, nil)
 	if err != nil {
@@ -43,7 +46,13 @@ func (a *Authority) Pool() *x509.CertPool {
 
 // Issue returns a server certificate for host names and IP addresses.
 func (a *Authority) Issue(hosts ...string) (tls.Certificate, error) {
+	return a.IssueUntil(Forever, hosts...)
+}
+
+// IssueUntil is Issue for a certificate that expires.
+func (a *Authority) IssueUntil(expires time.Time, hosts ...string) (tls.Certificate, error) {
 	template := &x509.Certificate{
+		NotAfter: expires,
 		Subject:  pkix.Name{CommonName: "sandbox server"},
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
@@ -70,8 +79,8 @@ func sign(template *x509.Certificate, parent *tls.Certificate) (tls.Certificate,
 	if parent == nil {
 		parent = &tls.Certificate{Leaf: template, PrivateKey: key}
 	}
-	// Wide enough for any clock that a test sets.
-	template.NotBefore, template.NotAfter = time.Unix(0, 0), time.Now().AddDate(100, 0, 0)
+	// Early enough for any clock that a test sets.
+	template.NotBefore = time.Unix(0, 0)
 	der, err := x509.CreateCertificate(rand.Reader, template, parent.Leaf, &key.PublicKey, parent.PrivateKey)
 	if err != nil {
 		return tls.Certificate{}, err
