@@ -29,6 +29,9 @@ func (r *request) run(p params.Run) (*params.EnqueuedActions, error) {
 			receivers, err = m.receivers(p)
 			machine = m.host.machine()
 		}
+		if err == nil && m.openPort(p) {
+			p.Commands = "true"
+		}
 	})
 	if err != nil {
 		return nil, err

@@ -50,7 +50,11 @@ func (r *request) modelGet(none) (*params.ModelConfig, error) {
 	own := map[string]any{"name": m.name, "uuid": m.uuid, "type": m.cloud.Type, "agent-version": m.host.release.String()}
 	maps.Copy(own, m.settings)
 	for key, value := range own {
-		config[key] = params.ConfigValue{Value: value, Source: "model"}
+		inherited, source := m.cloud.inherited(key)
+		if source == "" || fmt.Sprint(inherited) != fmt.Sprint(value) {
+			source = "model"
+		}
+		config[key] = params.ConfigValue{Value: value, Source: source}
 	}
 	maps.DeleteFunc(config, func(key string, _ params.ConfigValue) bool { return !m.knows(key) })
 	return &params.ModelConfig{Config: config}, nil
@@ -80,12 +84,22 @@ func (r *request) modelSet(p params.Config) (none, error) {
 	return none{}, nil
 }
 
+// modelUnset gives each key its inherited default, which it does not test.
 func (r *request) modelUnset(p params.ModelUnset) (none, error) {
 	m, err := r.configured(levelWrite, blockChange)
-	if err == nil {
-		maps.DeleteFunc(m.settings, func(key string, _ any) bool { return m.knows(key) && slices.Contains(p.Keys, key) })
+	if err != nil {
+		return none{}, err
 	}
-	return none{}, err
+	for _, key := range p.Keys {
+		if !m.knows(key) {
+			continue
+		}
+		delete(m.settings, key)
+		if value, source := m.cloud.inherited(key); source != "" {
+			m.settings[key] = value
+		}
+	}
+	return none{}, nil
 }
 
 func (r *request) getSecretBackend(none) (*params.StringResult, error) {
@@ -105,7 +119,7 @@ func (r *request) setSecretBackend(p params.SetSecretBackend) (params.ErrorResul
 }
 
 func (m *model) checkSecretBackend(name string) error {
-	if _, ok := m.host.spec.SecretBackends[name]; !ok && name != "auto" && name != "internal" {
+	if _, ok := m.host.secretBackends[name]; !ok && name != "auto" && name != "internal" {
 		return coded(codeNotFound, "secret backend %q not found", name)
 	}
 	return nil
@@ -130,7 +144,7 @@ func (m *model) activeBackend() params.SecretBackendResult {
 // backend describes one of the controller's secret backends, or else its database.
 func (c *controller) backend(name string) params.SecretBackendResult {
 	out := params.SecretBackendResult{ID: c.uuid, Status: statusActive, Result: params.SecretBackend{Name: "internal", BackendType: "controller"}}
-	if b, ok := c.spec.SecretBackends[name]; ok {
+	if b, ok := c.secretBackends[name]; ok {
 		out.ID = uuidOf("backend", c.name, name)
 		out.Result = params.SecretBackend{Name: name, BackendType: cmp.Or(b.Type, "vault"), Config: map[string]string{"endpoint": b.Endpoint}}
 	}
@@ -141,12 +155,38 @@ func (r *request) listSecretBackends(p params.ListSecretBackends) (out params.Re
 	if p.Reveal && !r.user.superuser() {
 		return out, errPermission
 	}
-	for _, name := range append([]string{"internal"}, sortedKeys(r.controller.spec.SecretBackends)...) {
+	for _, name := range append([]string{"internal"}, sortedKeys(r.controller.secretBackends)...) {
 		if len(p.Names) == 0 || slices.Contains(p.Names, name) {
 			out.Results = append(out.Results, r.controller.backend(name))
 		}
 	}
 	return out, nil
+}
+
+func (r *request) addSecretBackends(p params.Args[params.AddSecretBackend]) (errorResults, error) {
+	if !r.user.superuser() {
+		return errorResults{}, errPermission
+	}
+	backends := r.controller.secretBackends
+	return each(p.Args, func(p params.AddSecretBackend) error {
+		_, taken := backends[p.Name]
+		endpoint, _ := p.Config["endpoint"].(string)
+		switch {
+		case p.Name == "" || p.Name == "auto" || p.Name == "internal":
+			return coded(codeNotValid, "backend %q not valid", p.Name)
+		case p.BackendType != "vault" && p.BackendType != kubernetes:
+			return coded(codeNotFound, "no registered provider for %q", p.BackendType)
+		case endpoint == "":
+			return fmt.Errorf("invalid config for provider %q: endpoint: expected string, got nothing", p.BackendType)
+		case taken:
+			return coded(codeAlreadyExists, "secret backend %q already exists", p.Name)
+		}
+		if token, _ := p.Config["token"].(string); token != "" {
+			r.keepSecret(token)
+		}
+		backends[p.Name] = SecretBackend{Type: p.BackendType, Endpoint: endpoint}
+		return nil
+	}), nil
 }
 
 func (r *request) listBlocks(none) (params.Results[params.Result[params.Block]], error) {

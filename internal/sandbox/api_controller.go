@@ -151,9 +151,7 @@ func (r *request) modifyControllerAccess(p params.AccessChanges) (errorResults, 
 			return err
 		}
 		r.ensureUser(u.name).access = to
-		for _, m := range sortedValues(r.models) {
-			m.recheckOffers()
-		}
+		r.recheckAllOffers()
 		return nil
 	}), nil
 }
@@ -186,4 +184,34 @@ func (c *cloud) details(hostsController bool) *params.Cloud {
 		}
 	}
 	return out
+}
+
+// updateCloud takes a new endpoint, and nothing else of the definition.
+func (r *request) updateCloud(p params.UpdateClouds) (errorResults, error) {
+	if !r.user.superuser() {
+		return errorResults{}, errPermission
+	}
+	return each(p.Clouds, func(p params.UpdateCloud) error {
+		c, err := r.cloudByTag("cloud-" + p.Name)
+		if err == nil && p.Cloud.Endpoint != c.Endpoint {
+			c.Endpoint, c.Unreachable = p.Cloud.Endpoint, false
+		}
+		return err
+	}), nil
+}
+
+// initiateMigration starts a migration that never ends. A release that does not know dry-run ignores it.
+func (r *request) initiateMigration(p params.InitiateMigration) (out params.Results[params.MigrationResult], err error) {
+	if !r.user.superuser() {
+		return out, errPermission
+	}
+	knowsDryRun := r.speaks.atLeast(release{3, 6, 13}, release{4, 0, 12})
+	return collect(p.Specs, func(spec params.MigrationSpec) params.MigrationResult {
+		m, err := r.modelByTag(spec.ModelTag)
+		result := params.MigrationResult{ModelTag: spec.ModelTag, Error: wireError(err)}
+		if err == nil && (!p.DryRun || !knowsDryRun) {
+			m.spec.Migrating, result.MigrationID = true, m.uuid+":0"
+		}
+		return result
+	}), nil
 }

@@ -116,6 +116,8 @@ func (b *builder) addController(name string, index int, spec Controller) (err er
 		site: b.newSite(name, spec.UUID, spec.Client, spec.Users), spec: spec, index: index,
 		settings: map[string]any{}, moved: map[string]*model{}, records: map[string]*record{}, cut: map[*controller]bool{},
 	}
+	c.secretBackends = map[string]SecretBackend{}
+	maps.Copy(c.secretBackends, spec.SecretBackends)
 	c.controller, b.controllers[name], b.sites[name] = c, c, &c.site
 	c.client.User = cmp.Or(c.client.User, adminUser)
 	c.ensureUser(c.client.User)
@@ -158,7 +160,7 @@ func (b *builder) cloudOn(c *controller, name, cluster string) (*cloud, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no cloud %q", name)
 	}
-	added := &cloud{Cloud: spec, name: name}
+	added := &cloud{Cloud: spec, name: name, defaults: map[string]any{}, regionDefaults: map[string]any{}}
 	if cluster = cmp.Or(cluster, spec.Cluster, name); added.kubernetes() {
 		if b.clusters[cluster] == nil {
 			ca, err := pki.New("kubernetes " + cluster)

@@ -43,6 +43,8 @@ func (u *user) superuser() bool { return u != nil && u.access == levelSuperuser 
 type cloud struct {
 	Cloud
 	name string
+	// defaults and regionDefaults are the model defaults that have been set.
+	defaults, regionDefaults map[string]any
 	// ca is the cluster's, on Kubernetes.
 	ca *pki.Authority
 }
@@ -69,7 +71,8 @@ type controller struct {
 	front       *site
 	serviceType ServiceType
 	// settings are the controller config keys that have been set.
-	settings map[string]any
+	settings       map[string]any
+	secretBackends map[string]SecretBackend
 	// publicName is the address under which JAAS knows it, if any.
 	publicName *address
 	// moved holds the models that have migrated away, by UUID.

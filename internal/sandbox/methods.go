@@ -76,6 +76,9 @@ var methods = map[string]method{
 	"Application.ApplicationsInfo":            reads((*request).applicationsInfo).inBulk(),
 	"Application.GetCharmURLOrigin":           reads((*request).charmURLOrigin),
 	"Application.UnitsInfo":                   reads((*request).unitsInfo).inBulk(),
+	"Application.AddUnits":                    changes((*request).addUnits),
+	"Application.ScaleApplications":           changes((*request).scaleApplications).inBulk(),
+	"Application.ResolveUnitErrors":           changes((*request).resolveUnitErrors).inBulk(),
 	"Charms.CharmInfo":                        reads((*request).charmInfo),
 
 	"Client.FullStatus": reads((*request).fullStatus),
@@ -89,6 +92,10 @@ var methods = map[string]method{
 	"ModelManager.ListModelSummaries": reads((*request).modelSummaries),
 	"ModelManager.ModelInfo":          reads((*request).modelInfo).inBulk(),
 	"ModelManager.ModifyModelAccess":  changes((*request).modifyModelAccess).inBulk(),
+
+	"ModelManager.ModelDefaultsForClouds": reads((*request).modelDefaultsForClouds).inBulk().withoutJAAS(),
+	"ModelManager.SetModelDefaults":       changes((*request).setModelDefaults).inBulk().withoutJAAS(),
+	"ModelManager.UnsetModelDefaults":     changes((*request).unsetModelDefaults).inBulk().withoutJAAS(),
 
 	"ModelConfig.ModelGet":              reads((*request).modelGet),
 	"ModelConfig.ModelSet":              changes((*request).modelSet),
@@ -110,6 +117,13 @@ var methods = map[string]method{
 	"Controller.ModifyControllerAccess":     changes((*request).modifyControllerAccess).inBulk(),
 	"UserManager.UserInfo":                  reads((*request).userInfo).inBulk(),
 	"UserManager.AddUser":                   changes((*request).addUser).inBulk().withoutJAAS(),
+	"UserManager.EnableUser":                changes((*request).enableUser).inBulk().withoutJAAS(),
+	"UserManager.DisableUser":               changes((*request).disableUser).inBulk().withoutJAAS(),
+	"UserManager.RemoveUser":                changes((*request).removeUser).inBulk().withoutJAAS(),
+	"Controller.InitiateMigration":          changes((*request).initiateMigration).inBulk(),
+	"Cloud.ModifyCloudAccess":               changes((*request).modifyCloudAccess).inBulk(),
+	"Cloud.UpdateCloud":                     changes((*request).updateCloud).inBulk().withoutJAAS(),
+	"SecretBackends.AddSecretBackends":      changes((*request).addSecretBackends).inBulk(),
 	"Cloud.Cloud":                           reads((*request).cloud).inBulk(),
 	"SecretBackends.ListSecretBackends":     reads((*request).listSecretBackends),
 }

@@ -73,6 +73,7 @@ const (
 	levelConsume   level = "consume"
 	levelWrite     level = "write"
 	levelAdmin     level = "admin"
+	levelAddModel  level = "add-model"
 	levelLogin     level = "login"
 	levelSuperuser level = "superuser"
 )
@@ -83,6 +84,7 @@ type ladder []level
 var (
 	offerLevels      = ladder{levelRead, levelConsume, levelAdmin}
 	modelLevels      = ladder{levelRead, levelWrite, levelAdmin}
+	cloudLevels      = ladder{levelAddModel, levelAdmin}
 	controllerLevels = ladder{levelLogin, levelSuperuser}
 )
 

@@ -40,6 +40,18 @@ func (r release) compare(o release) int {
 // from reports whether r is of the given series or a later one.
 func (r release) from(major, minor int) bool { return r.compare(release{major, minor, 0}) >= 0 }
 
+// atLeast reports whether r has a change, given the first release with it in
+// each series that got it, oldest first. A series that is not named has the
+// change only if it comes after the last one named.
+func (r release) atLeast(firsts ...release) bool {
+	for _, first := range firsts {
+		if r.major == first.major && r.minor == first.minor {
+			return r.patch >= first.patch
+		}
+	}
+	return r.compare(firsts[len(firsts)-1]) > 0
+}
+
 // dqlite reports whether r is of the line that was rewritten for Juju 4.
 func (r release) dqlite() bool { return r.major >= 4 }
 

@@ -157,8 +157,11 @@ type Contact struct {
 func (sb *Sandbox) Contact(controller string) (c Contact) {
 	s := sb.server(controller)
 	sb.world.look(func() {
-		u := s.site.users[s.site.client.User]
-		c = Contact{Addr: s.addr, UUID: s.site.uuid, CACert: s.site.authority().PEM, User: u.name, Password: u.password}
+		name := s.site.client.User
+		c = Contact{
+			Addr: s.addr, UUID: s.site.uuid, CACert: s.site.authority().PEM,
+			User: name, Password: orZero(s.site.users[name]).password,
+		}
 	})
 	return c
 }

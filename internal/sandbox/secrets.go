@@ -43,7 +43,7 @@ func (r *relation) secretFault() error {
 // secrets. Unless they are in the controller's database, each unit dials the backend.
 func (m *model) backendFault(reader *model) error {
 	name := m.setting(keySecretBackend)
-	if backend, ok := m.host.spec.SecretBackends[name]; ok {
+	if backend, ok := m.host.secretBackends[name]; ok {
 		if err := dialBackend(backend.Endpoint, backend.Unreachable, m.host.cloud.shares(reader.cloud)); err != nil {
 			return fmt.Errorf("reading secret from backend %q: %w", name, err)
 		}

@@ -120,3 +120,37 @@ type CharmMeta struct {
 	Requires    map[string]CharmRelation `json:"requires,omitempty"`
 	Peers       map[string]CharmRelation `json:"peers,omitempty"`
 }
+
+type AddUnits struct {
+	Application string `json:"application"`
+	NumUnits    int    `json:"num-units"`
+}
+
+type AddUnitsResult struct {
+	Units []string `json:"units"`
+}
+
+type ScaleApplications struct {
+	Applications []ScaleApplication `json:"applications"`
+}
+
+type ScaleApplication struct {
+	ApplicationTag string `json:"application-tag"`
+	Scale          int    `json:"scale"`
+	ScaleChange    int    `json:"scale-change"`
+}
+
+type ScaleResult struct {
+	Info  *ScaleInfo `json:"info,omitempty"`
+	Error *Error     `json:"error,omitempty"`
+}
+
+type ScaleInfo struct {
+	NumUnits int `json:"num-units"`
+}
+
+type UnitsResolved struct {
+	Tags  Entities `json:"tags"`
+	Retry bool     `json:"retry"`
+	All   bool     `json:"all"`
+}

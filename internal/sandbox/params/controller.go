@@ -102,3 +102,27 @@ type ActionOutput struct {
 	OldStdout  string `json:"Stdout,omitempty"`
 	OldStderr  string `json:"Stderr,omitempty"`
 }
+
+type UpdateClouds struct {
+	Clouds []UpdateCloud `json:"clouds"`
+}
+
+type UpdateCloud struct {
+	Name  string `json:"name"`
+	Cloud Cloud  `json:"cloud"`
+}
+
+type InitiateMigration struct {
+	Specs  []MigrationSpec `json:"specs"`
+	DryRun bool            `json:"dry-run"`
+}
+
+type MigrationSpec struct {
+	ModelTag string `json:"model-tag"`
+}
+
+type MigrationResult struct {
+	ModelTag    string `json:"model-tag"`
+	MigrationID string `json:"migration-id"`
+	Error       *Error `json:"error,omitempty"`
+}

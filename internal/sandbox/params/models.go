@@ -133,3 +133,45 @@ type FirewallRule struct {
 	KnownService   string   `json:"known-service"`
 	WhitelistCIDRs []string `json:"whitelist-cidrs,omitempty"`
 }
+
+type SetModelDefaults struct {
+	Config []ModelDefaultValues `json:"config"`
+}
+
+type ModelDefaultValues struct {
+	CloudTag    string         `json:"cloud-tag"`
+	CloudRegion string         `json:"cloud-region"`
+	Config      map[string]any `json:"config"`
+}
+
+type UnsetModelDefaults struct {
+	Keys []ModelUnsetKeys `json:"keys"`
+}
+
+type ModelUnsetKeys struct {
+	CloudTag    string   `json:"cloud-tag"`
+	CloudRegion string   `json:"cloud-region"`
+	Keys        []string `json:"keys"`
+}
+
+type ModelDefaultsResult struct {
+	Config map[string]ModelDefault `json:"config"`
+	Error  *Error                  `json:"error,omitempty"`
+}
+
+type ModelDefault struct {
+	Default    any             `json:"default,omitempty"`
+	Controller any             `json:"controller,omitempty"`
+	Regions    []RegionDefault `json:"regions,omitempty"`
+}
+
+type RegionDefault struct {
+	RegionName string `json:"region-name"`
+	Value      any    `json:"value"`
+}
+
+type AddSecretBackend struct {
+	Name        string         `json:"name"`
+	BackendType string         `json:"backend-type"`
+	Config      map[string]any `json:"config"`
+}

@@ -82,6 +82,7 @@ type AccessChange struct {
 	Access   string `json:"access"`
 	OfferURL string `json:"offer-url"`
 	ModelTag string `json:"model-tag"`
+	CloudTag string `json:"cloud-tag"`
 }
 
 type ConsumeDetailsArg struct {
