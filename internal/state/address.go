@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Address is one address that a controller gives at login.
@@ -81,6 +82,26 @@ const (
 // Dial is the outcome of trying one address. The zero value was not tried.
 type Dial struct {
 	Stage DialStage
-	// Detail is stable between runs: it holds no times and no local ports.
+	Cause DialCause
+	// Detail is stable between runs: it holds no durations and no local ports.
 	Detail string
+	// CertificateExpiry is when the controller's certificate or its CA ends; zero if they were not seen.
+	CertificateExpiry time.Time
 }
+
+// DialCause tells apart the failures of one stage that need different fixes. Most failures have none.
+type DialCause string
+
+// The causes.
+const (
+	// DialExpired and DialNotYetValid: the certificate is the controller's own, but out of date.
+	DialExpired     DialCause = "expired"
+	DialNotYetValid DialCause = "not-yet-valid"
+	DialOtherCA     DialCause = "other-ca"
+	DialOtherName   DialCause = "other-name"
+	DialNotTLS      DialCause = "not-tls"
+	// DialProxy: the HTTP proxy did not connect us, which says nothing of the address itself.
+	DialProxy DialCause = "proxy"
+	// DialFileLimit: the process could open no more files, so the address was not tried.
+	DialFileLimit DialCause = "file-limit"
+)

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"time"
+
 	"juju-xrel/internal/juju"
 )
 
@@ -12,6 +14,8 @@ type Login struct {
 	User      string
 	Superuser bool
 	Addresses []Address // the list for clients; empty on JAAS
+	// CertificateExpiry is when the certificate that it presented, or that certificate's CA, ends.
+	CertificateExpiry time.Time
 }
 
 // Controller is one controller, or one JAAS.

@@ -16,9 +16,12 @@ type ModelSummary struct {
 	Region       string
 	Provider     string       // the cloud's type
 	Version      juju.Version // of its agents; zero if not given
-	Access       juju.ModelAccess
-	Dying        bool
-	Migration    string // the status of a migration under way; otherwise empty
+	// Access is the user's level as Juju reports it at login: admin for any superuser.
+	Access juju.ModelAccess
+	// Granted is the level that the user really holds. Most calls on a model need it even of a superuser.
+	Granted   Fact[juju.ModelAccess]
+	Dying     bool
+	Migration string // the status of a migration under way; otherwise empty
 }
 
 // Model is one model that the request names. For someone who may only consume

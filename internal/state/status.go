@@ -30,14 +30,22 @@ type Application struct {
 	// Incomplete says that the controller failed to compile its status, so that units may be missing.
 	Incomplete bool
 	Units      []Unit // sorted; a subordinate's are gathered from its principals
+	Workload   Workload
+}
+
+// Workload is the status that a charm has set, or Juju for a failed hook.
+type Workload struct {
+	Status  string // such as active, blocked, waiting, error or unknown
+	Message string
 }
 
 // Unit is one unit of an application.
 type Unit struct {
-	Name    string
-	Address string   // the pod's address, or the machine's public one; may be empty
-	Ports   []string // opened, such as 5432/tcp
-	Hook    Hook     // the hook that is running or has failed; without a name if there is none
+	Name     string
+	Address  string   // the pod's address, or the machine's public one; may be empty
+	Ports    []string // opened, such as 5432/tcp
+	Hook     Hook     // the hook that is running or has failed; without a name if there is none
+	Workload Workload
 }
 
 // Hook is a charm hook, as a unit's status tells of it.
@@ -78,6 +86,9 @@ type SAAS struct {
 	Fault     SAASFault
 	Status    string // such as active or error
 	Message   string
+	// Unset says that the status is unknown with no message. It is so until the
+	// offering controller is heard from, and for good if the charm sets no status.
+	Unset bool
 }
 
 // RelationStatus is Juju's word for the state of a relation at one end.
@@ -181,13 +192,17 @@ func (s Status) Omits(listed Fact[[]Offer], name string) bool {
 	return counted && listed.Known() && FindOffer(listed.Value, name) == nil
 }
 
-// Published is a host found in the relation data that an application receives.
+// Published is a host found in the relation data that Juju shows for an application.
 // The rest of the value, which may be a password, never leaves the client.
 type Published struct {
 	RelationID int
-	Endpoint   string // the receiving application's
-	Key        string
-	Host       string
+	Endpoint   string // of the application that was asked about
+	// Own says that this application wrote the host itself. Otherwise the other end of the relation did.
+	Own bool
+	// Unit is the unit that wrote it, as this model names it; empty for the application's data.
+	Unit string
+	Key  string // the top-level one, where the host lies deeper in JSON or YAML
+	Host string
 }
 
 // ModelConfig is the part of a model's configuration that the checks read.
