@@ -70,15 +70,15 @@ controllers:
   north:
     cloud: microk8s
     service-type: loadbalancer
-    models: {store: {ingress-allow: [198.51.100.0/24], applications: {ledger-db: }, offers: {db: "ledger-db:database"}}}
+    secret-backends: {safe: {endpoint: "https://vault.example.test"}}
+    models: {store: {applications: {ledger-db: }, offers: {db: "ledger-db:database"}}}
   south:
     models:
       controller: {config: {juju-https-proxy: "http://proxy.example.test:3128"}}
       shop: {applications: {till: }, saas: {db: "north:store.db"}, relations: [till db]}`)
 	for _, step := range []struct{ fault, model, key, value string }{
 		{"unable to connect to API: Forbidden", "south:controller", "juju-no-proxy", "198.51.100.0/24"},
-		{"127.0.0.1:16443", "north:store", "secret-backend", "internal"},
-		{"not in firewall whitelist", "north:store", "saas-ingress-allow", "10.0.0.0/8"},
+		{"127.0.0.1:16443", "north:store", "secret-backend", "safe"},
 	} {
 		r.login(step.model).call("ModelConfig.ModelSet", object{"config": object{step.key: step.value}}).ok()
 		r.has(step.fault)
