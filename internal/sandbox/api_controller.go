@@ -67,6 +67,8 @@ func (r *request) apiInfoForModels(p params.Entities) (params.Results[params.Con
 			return params.ControllerAPIInfo{Addresses: rec.addresses, CACert: rec.caCert}
 		}
 		if m := c.moved[uuid]; m != nil {
+			// Though this is a read, Juju saves what it knows of the migration's target.
+			c.follow(m)
 			return params.ControllerAPIInfo{Addresses: m.host.agentAddresses(), CACert: m.host.ca.PEM}
 		}
 		return params.ControllerAPIInfo{Error: wireError(err)}
