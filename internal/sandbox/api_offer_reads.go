@@ -155,7 +155,7 @@ func (r *request) adminDetails(o *offer, listing bool) params.OfferAdminDetails 
 		return d
 	}
 	d.ApplicationName, d.CharmURL = o.app.name, o.app.charmURL()
-	if o.model.dqlite() && !listing {
+	if !o.model.host.release.listsConnections(listing) {
 		return d
 	}
 	for _, c := range o.connections {
@@ -170,6 +170,11 @@ func (r *request) adminDetails(o *offer, listing bool) params.OfferAdminDetails 
 		})
 	}
 	return d
+}
+
+// listsConnections reports whether ListApplicationOffers, or else the other listings, show an offer's connections.
+func (r release) listsConnections(listing bool) bool {
+	return !r.dqlite() || r.atLeast(release{4, 0, 12}) || listing && r.atLeast(release{4, 0, 6})
 }
 
 // visibleOffer hides an offer from those who may not read it.

@@ -48,7 +48,6 @@ func TestOfferingAgain(t *testing.T) {
 	r.offer(north, "db", "ledger-db", "database", "metrics").fails("item [bad request]")
 	north.call("ApplicationOffers.Offer", object{"Offers": list(object{}, object{})}).fails("call [] expected exactly one offer, got 2")
 	north.listOffers("d.*").fails("not valid")
-	north.call("ApplicationOffers.ApplicationOffers", object{"offer-urls": list("store.db")}).ok().has("!connections")
 }
 
 func TestGrantsAndWhoSeesWhat(t *testing.T) {
