@@ -108,14 +108,14 @@ func between(ends []end) *relation {
 }
 
 // room checks an endpoint's limit against the relations with ids below seen.
-// Dying relations count, and suspended ones do not.
+// Dying relations count, and from 4.0 so do suspended ones.
 func (e end) room(seen int) error {
 	if e.endpoint.Limit == 0 {
 		return nil
 	}
 	used := 0
 	for _, r := range e.relations {
-		if r.id < seen && !r.suspended && r.own(e.party).endpoint.name == e.endpoint.name {
+		if r.id < seen && (!r.suspended || r.model.dqlite()) && r.own(e.party).endpoint.name == e.endpoint.name {
 			used++
 		}
 	}
