@@ -66,10 +66,16 @@ func (c *controller) serviceAddresses(outer []Address) []Address {
 	ip := c.spec.ClusterIP
 	ip.Value, ip.Scope = cmp.Or(ip.Value, countUp("10.152.183.10", c.index)), cmp.Or(ip.Scope, scopeCloud)
 	name := Address{Value: "controller-service.controller-" + c.name + ".svc.cluster.local", Scope: scopeCloud, Advertise: ToAgents}
+	if c.release.dqlite() {
+		// The name still resolves, and 4.0 tells nobody of it.
+		name.Advertise = ToNobody
+	}
 	inner, usual := []Address{ip, name}, countUp("198.51.100.10", c.index)
 	switch c.serviceType {
 	case ServiceLoadBalancer:
-		inner[0].Advertise = cmp.Or(ip.Advertise, ToAgents)
+		if !c.release.dqlite() {
+			inner[0].Advertise = cmp.Or(ip.Advertise, ToAgents)
+		}
 	case ServiceExternal:
 		inner, usual = inner[1:], c.name+".example.test"
 	case ServiceCluster:
