@@ -50,13 +50,28 @@ func (m *model) backendFault(reader *model) error {
 		return nil
 	}
 	inside := m.cloud.shares(reader.cloud)
-	if name == "internal" || !m.cloud.kubernetes() || inside && m.host == reader.host && m.cloud.shares(m.host.cloud) {
+	if name == "internal" || !m.cloud.kubernetes() {
 		return nil
+	}
+	if m.handsOutClusterAddress(reader) {
+		if inside {
+			return nil
+		}
+		return fmt.Errorf("getting cluster client: unable to determine legacy status for namespace %q: "+
+			"dial tcp %s: i/o timeout", m.name, inClusterAPI)
 	}
 	if err := dialBackend(m.cloud.Endpoint, m.cloud.Unreachable && !inside, inside); err != nil {
 		return fmt.Errorf("getting cluster client: unable to determine legacy status for namespace %q: %w", m.name, err)
 	}
 	return nil
+}
+
+// inClusterAPI is where a pod finds its own cluster's API.
+const inClusterAPI = "10.152.183.1:443"
+
+// handsOutClusterAddress reports whether a reader is sent to inClusterAPI, whatever the cloud's endpoint is.
+func (m *model) handsOutClusterAddress(reader *model) bool {
+	return m.cloud == m.host.cloud && m.host == reader.host
 }
 
 func dialBackend(endpoint string, unreachable, insideCluster bool) error {

@@ -1,0 +1,22 @@
+package sandbox_test
+
+import "testing"
+
+func TestSecretsWithinOneController(t *testing.T) {
+	for _, c := range []struct{ controller, store, shop, want string }{
+		{"microk8s", "microk8s", "microk8s", "!fault"},
+		{"k8s", "k8s", "maas", "10.152.183.1:443"},
+		{"k8s", "k8s", "eks", "10.152.183.1:443"},
+		{"maas", "k8s", "maas", "!fault"},
+		{"maas", "microk8s", "microk8s", "127.0.0.1:16443"},
+	} {
+		start(t, `
+controllers:
+  north:
+    cloud: %s
+    models:
+      store: {cloud: %s, applications: {ledger-db: }, offers: {db: "ledger-db:database"}}
+      shop: {cloud: %s, applications: {till: }, saas: {db: "north:store.db"}, relations: [till db]}`,
+			c.controller, c.store, c.shop).has(c.want)
+	}
+}
