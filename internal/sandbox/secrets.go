@@ -71,7 +71,9 @@ const inClusterAPI = "10.152.183.1:443"
 
 // handsOutClusterAddress reports whether a reader is sent to inClusterAPI, whatever the cloud's endpoint is.
 func (m *model) handsOutClusterAddress(reader *model) bool {
-	return m.cloud == m.host.cloud && m.host == reader.host
+	// Early 3.x sends even another controller's units there.
+	tellsApart := m.host.release.atLeast(release{3, 1, 8}, release{3, 3, 2})
+	return m.cloud == m.host.cloud && (m.host == reader.host || !tellsApart)
 }
 
 func dialBackend(endpoint string, unreachable, insideCluster bool) error {

@@ -20,3 +20,10 @@ controllers:
 			c.controller, c.store, c.shop).has(c.want)
 	}
 }
+
+func TestEarlyJuju3SendsEveryoneToTheClusterAddress(t *testing.T) {
+	const inCluster, endpoint = "10.152.183.1:443", "127.0.0.1:16443"
+	for version, want := range map[string]string{"3.1.7": inCluster, "3.1.8": endpoint, "3.2.4": inCluster, "3.3.2": endpoint} {
+		start(t, secretsInKubernetes, version).has(want)
+	}
+}
