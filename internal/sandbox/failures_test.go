@@ -89,11 +89,14 @@ controllers:
 }
 
 func TestSecretOnTheConsumingSide(t *testing.T) {
-	start(t, `
+	const scenario = `
 controllers:
-  north: {models: {store: {applications: {till: }, offers: {till: "till:db"}}}}
-  south: {models: {shop: {applications: {ledger-db: }, saas: {till: "north:store.till"}, relations: [ledger-db till]}}}`,
-	).has("sharing consumer secrets across a cross model relation not supported")
+  north: {version: %[1]q, models: {store: {applications: {till: }, offers: {till: "till:db"}}}}
+  south:
+    version: %[1]q
+    models: {shop: {applications: {ledger-db: }, saas: {till: "north:store.till"}, relations: [ledger-db till]}}`
+	start(t, scenario, "3.6").has("sharing consumer secrets across a cross model relation not supported")
+	start(t, scenario, "4.0").has("!fault")
 }
 
 func TestCollateralOfRemovingAnOffer(t *testing.T) {

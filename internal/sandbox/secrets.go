@@ -26,6 +26,9 @@ func (r *relation) secretFault() error {
 	switch {
 	case near.major < 3 || far.major < 3:
 		return nil // Charms fall back to plain relation data.
+	case consumer.endpoint.Secrets && near.dqlite():
+		// The secret's owner decides where it is read from.
+		return r.model.backendFault(r.twin.model)
 	case consumer.endpoint.Secrets:
 		return errors.New("sharing consumer secrets across a cross model relation not supported")
 	case !offered.endpoint.Secrets:
