@@ -60,6 +60,16 @@ func (r *request) modelGet(none) (*params.ModelConfig, error) {
 	return &params.ModelConfig{Config: config}, nil
 }
 
+func checkSubnetSetting(key string, subnets []string) error {
+	switch {
+	case key == keyEgress && slices.Contains(subnets, "0.0.0.0/0"):
+		return fmt.Errorf("CIDR %q not allowed", "0.0.0.0/0")
+	case key == keyIngressAllow && len(subnets) == 0:
+		return fmt.Errorf("empty %s in model configuration", key)
+	}
+	return checkCIDRs(subnets)
+}
+
 func (r *request) modelSet(p params.Config) (none, error) {
 	m, err := r.configured(levelWrite, blockChange)
 	if err != nil {
@@ -70,7 +80,7 @@ func (r *request) modelSet(p params.Config) (none, error) {
 	for key, value := range p.Config {
 		switch text := fmt.Sprint(value); key {
 		case keyEgress, keyIngressAllow:
-			err = checkCIDRs(splitList(text))
+			err = checkSubnetSetting(key, splitList(text))
 		case keySecretBackend:
 			err = m.checkSecretBackend(text)
 		case "name", "uuid", "type", "agent-version":

@@ -125,3 +125,9 @@ func TestOnlyTheControllerModelsProxyIsUsed(t *testing.T) {
 		r.has(step.want)
 	}
 }
+
+func TestSubnetSettingsThatAreRefused(t *testing.T) {
+	store := start(t, related, "3.6").login("north:store")
+	store.call("ModelConfig.ModelSet", object{"config": object{"egress-subnets": "0.0.0.0/0"}}).fails("not allowed")
+	store.call("ModelConfig.ModelSet", object{"config": object{"saas-ingress-allow": ""}}).fails("empty")
+}
