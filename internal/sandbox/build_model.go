@@ -314,6 +314,10 @@ func (b *builder) addSAAS(m *model, name string, spec SAAS) error {
 	if earlier {
 		s.offerUUID = uuidOf("earlier", source.uuid, offerName)
 	}
+	// A user whom the scenario disables is taken to have been enabled until the start.
+	if spec.State == SAASRenewed || far.spec.Users[s.pass.user].Disabled {
+		s.pass.expires = s.pass.expires.Add(age)
+	}
 	if spec.State == SAASHeld {
 		s.source = source
 	}

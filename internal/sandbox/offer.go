@@ -73,12 +73,37 @@ func (o *offer) remove() {
 	}
 }
 
-// recheck follows a loss of access. The consumers notice when their macaroons lapse.
+// renews reports whether a user's macaroon for the offer would be renewed. It takes more than getting one does.
+func (o *offer) renews(name string) bool {
+	c := o.model.host
+	account := c.users[name]
+	if c.front != nil && c.front.users[name] != nil {
+		account = c.front.users[name]
+	}
+	switch {
+	case account == nil && !external(name), account != nil && account.disabled:
+		return false
+	case c.superuser(name), offerLevels.covers(offerLevels.held(o.grants, name), levelConsume):
+		return true
+	case c.front == nil && c.release.from(3, 2):
+		// These releases look for an admin in the wrong model.
+		return c.controllerModel().allows(name, levelAdmin)
+	}
+	return o.model.allows(name, levelAdmin)
+}
+
+// recheck follows a loss of access. The consumers notice when their macaroons
+// lapse, and one that has been in good use is taken to have just been renewed.
 func (o *offer) recheck() {
+	m := o.model
 	for _, s := range o.consumers {
-		if s.pass != nil && !o.allows(s.pass.user, levelConsume) {
-			o.model.after(s.pass.expires.Sub(o.model.now), s.connect)
+		if s.pass == nil || s.failure != nil || o.renews(s.pass.user) {
+			continue
 		}
+		if !m.now.Before(s.pass.expires) {
+			s.pass.expires = m.now.Add(passLife)
+		}
+		m.after(s.pass.expires.Sub(m.now), s.connect)
 	}
 }
 

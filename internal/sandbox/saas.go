@@ -44,6 +44,9 @@ func (s *saas) status() (status, info string) {
 	case s.state == SAASTerminated:
 		return "terminated", "offer has been removed"
 	case s.state == SAASQuiet:
+	case errors.Is(s.failure, errDischargeRefused) && s.model.dqlite():
+		// 4.0 shows this on the relations alone.
+		return statusActive, ""
 	case s.failure != nil:
 		return statusError, s.failure.Error()
 	case o != nil:
@@ -66,6 +69,9 @@ func (s *saas) connect() {
 	s.since = w.now
 	if s.failure = s.open(); s.failure != nil {
 		s.source = nil
+		if errors.Is(s.failure, errDischargeRefused) {
+			s.suspendRelations()
+		}
 		w.await(&s.waiting, s.connect)
 		return
 	}
@@ -77,7 +83,7 @@ func (s *saas) connect() {
 	if !slices.Contains(o.consumers, s) {
 		o.consumers = append(o.consumers, s)
 	}
-	if !o.allows(s.pass.user, levelConsume) {
+	if !o.renews(s.pass.user) {
 		w.after(s.pass.expires.Sub(w.now), s.connect)
 	}
 	for _, r := range s.orphans {
@@ -86,6 +92,21 @@ func (s *saas) connect() {
 	s.orphans = nil
 	for _, r := range s.relations {
 		r.catchUp()
+	}
+}
+
+var errDischargeRefused = errors.New("third party refused discharge: cannot discharge: permission denied")
+
+// suspendRelations follows a refused renewal. The offering side is not told.
+func (s *saas) suspendRelations() {
+	message := "offer permission revoked"
+	if s.model.dqlite() {
+		message = "Offer permission revoked"
+	}
+	for _, r := range s.relations {
+		if !r.suspended {
+			r.suspend(true, message)
+		}
 	}
 }
 
@@ -106,10 +127,10 @@ func (s *saas) open() error {
 	case o == nil:
 	case s.pass == nil || s.pass.offerUUID != o.uuid:
 		return errors.New("watching status for offer: permission denied")
-	case !o.allows(s.pass.user, levelConsume) && !host.now.Before(s.pass.expires):
+	case !o.renews(s.pass.user) && !host.now.Before(s.pass.expires):
 		at := s.source.host.addresses[0]
-		return fmt.Errorf(`watching status for offer: cannot get discharge from "https://%s/offeraccess": `+
-			"third party refused discharge: cannot discharge: permission denied", at)
+		return fmt.Errorf(`watching status for offer: cannot get discharge from "https://%s/offeraccess": %w`,
+			at, errDischargeRefused)
 	}
 	return nil
 }

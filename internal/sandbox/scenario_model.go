@@ -125,6 +125,8 @@ const (
 	SAASStale SAASState = "stale"
 	// SAASHeld has a connection from before, whether or not a new one could be made.
 	SAASHeld SAASState = "held"
+	// SAASRenewed has a macaroon that is good for three minutes from the start, whatever its user's access.
+	SAASRenewed SAASState = "renewed"
 	// SAASQuiet never reports a status.
 	SAASQuiet SAASState = "quiet"
 	// SAASUnremovable has lost its controller's reference count.

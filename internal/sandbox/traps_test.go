@@ -79,7 +79,9 @@ func TestLosingConsumeSuspendsAndGrantingDoesNotResume(t *testing.T) {
 	id := north.listOffers("db").ok().at("results.0.connections.0.relation-id").value
 	resume := object{"args": list(object{"relation-id": id, "suspended": false})}
 	north.access("revoke", "bob", "consume").ok()
-	r.has("db:database suspended", "bob suspended", "third party refused discharge")
+	r.has("db:database suspended", "bob suspended", "!discharge")
+	r.wait(3 * time.Minute)
+	r.has("third party refused discharge")
 	store.call("Application.SetRelationsSuspended", resume).fails("does not have consume permission")
 	north.access("grant", "bob", "consume").ok()
 	r.has("db:database suspended", "!discharge")

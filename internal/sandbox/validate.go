@@ -150,7 +150,7 @@ func checkModel(p *problems, where string, m Model) {
 		}
 	}
 	for _, name := range sortedKeys(m.SAAS) {
-		p.add(where, checkName(name), oneOf("state", orZero(m.SAAS[name]).State, SAASDying, SAASTerminated, SAASStale, SAASHeld, SAASQuiet, SAASUnremovable))
+		p.add(where, checkName(name), oneOf("state", orZero(m.SAAS[name]).State, SAASDying, SAASTerminated, SAASStale, SAASHeld, SAASRenewed, SAASQuiet, SAASUnremovable))
 	}
 	for _, r := range m.Relations {
 		p.add(where, checkCIDRs(r.Via), oneOf("state", r.State, RelationSuspended, RelationDying, RelationJoining, RelationOneSided, RelationError))
