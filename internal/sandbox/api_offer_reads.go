@@ -124,7 +124,8 @@ func (r *request) offerDetails(o *offer, user string) params.OfferDetails {
 	}
 	if o.allows(user, levelAdmin) {
 		for _, other := range without(sortedKeys(o.grants), user) {
-			if other != everyone || !o.model.dqlite() {
+			hidden := other == everyone || orZero(r.users[other]).disabled
+			if !hidden || !o.model.dqlite() {
 				d.Users = append(d.Users, params.OfferUser{User: other, Access: string(o.grants[other])})
 			}
 		}
@@ -246,7 +247,8 @@ func (r *request) consumeDetailsFor(url, user string) (d params.ConsumeDetails, 
 	if o.model.offers[o.name] != o {
 		return d, coded(codeNotFound, "application offer %q not found", o.url())
 	}
-	allowed := o.allows(checked, levelConsume)
+	// A superuser gets a macaroon even for a named user who may not consume.
+	allowed := o.allows(r.user.name, levelConsume)
 	if allowed || !o.model.dqlite() {
 		d.Offer, d.ExternalController = new(r.offerDetails(o, user)), new(o.model.host.details(r.site))
 	}
