@@ -123,14 +123,17 @@ func (r *request) setSuspended(p params.Args[params.RelationSuspended]) (errorRe
 	}
 	return each(p.Args, func(p params.RelationSuspended) error {
 		rel, err := r.model.relationByID(p.RelationID)
-		switch {
+		switch dqlite := r.model.dqlite(); {
 		case err != nil:
 			return err
-		case rel.offer == nil:
+		case dqlite && rel.offer == nil && rel.saas == nil:
+			return fmt.Errorf("relation %q must be a remote relation to be suspended", rel.key())
+		case !dqlite && rel.offer == nil:
 			return fmt.Errorf("cannot set suspend status for %q which is not associated with an offer", rel.key())
 		case rel.suspended == p.Suspended:
-		case !p.Suspended && !rel.offer.allows(rel.user, levelConsume):
-			return fmt.Errorf("cannot resume relation %q where user %q does not have consume permission", rel.key(), rel.user)
+		case !dqlite && !p.Suspended && !rel.offer.allows(rel.user, levelConsume):
+			return coded(codeUnauthorized, "cannot resume relation %q where user %q does not have consume permission",
+				rel.key(), rel.user)
 		default:
 			rel.suspend(p.Suspended, p.Message)
 		}

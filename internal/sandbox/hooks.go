@@ -44,7 +44,7 @@ func (a *application) reached(hook string) (*relation, bool) {
 		case "changed":
 			return r.stage > stageChanged
 		case "departed", "broken":
-			return r.dying
+			return r.dying || r.suspended
 		}
 		return true
 	})
@@ -124,6 +124,8 @@ func (a *application) activity(u unit) string {
 			return running(prefix+"-relation-joined", r)
 		case r.stage == stageChanged:
 			return running(prefix+"-relation-changed", r)
+		case r.status == statusSuspending:
+			return running(prefix+"-relation-broken", r)
 		case r.dying && !r.occupied():
 			return running(prefix+"-relation-departed", r)
 		}

@@ -51,7 +51,7 @@ type relation struct {
 	// These say what Juju only logs.
 	unregistered, unpublished, unreadable error
 	// waiting has a flag for each worker that can be stuck on the relation.
-	waiting struct{ join, register, publish, secrets, remove bool }
+	waiting struct{ join, register, publish, secrets, suspend, remove bool }
 
 	// On the offering side:
 	offer            *offer
@@ -219,11 +219,7 @@ func (r *relation) suspend(suspended bool, message string) {
 	m := r.model
 	if r.suspended = suspended; suspended {
 		r.setStatus(statusSuspending, message)
-		m.after(m.delays.Hook, func() {
-			if r.suspended {
-				r.setStatus(statusSuspended, message)
-			}
-		})
+		m.after(m.delays.Hook, r.finishSuspending)
 	} else {
 		r.setStatus(statusJoining, "")
 		m.after(m.delays.Join, r.join)
@@ -231,6 +227,20 @@ func (r *relation) suspend(suspended bool, message string) {
 	if r.offer != nil && r.twin != nil && r.twin.saas.source != nil {
 		r.twin.suspend(suspended, message)
 	}
+}
+
+// finishSuspending is the leader running the relation's broken hook, as it would for a removal.
+func (r *relation) finishSuspending() {
+	if r.gone || r.status != statusSuspending {
+		return
+	}
+	for _, e := range r.ends {
+		if e.app != nil && len(e.app.units()) > 0 && e.app.heldByHook(e.app.units()[0]) {
+			r.model.await(&r.waiting.suspend, r.finishSuspending)
+			return
+		}
+	}
+	r.setStatus(statusSuspended, r.message)
 }
 
 func (r *relation) destroy(force bool) {
