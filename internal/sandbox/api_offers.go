@@ -166,6 +166,8 @@ func (r *request) changeOfferAccess(p params.AccessChange) error {
 		return fmt.Errorf("could not %s offer access for %q: user not found", p.Action, target)
 	case unknown:
 		return coded(codeNotFound, "could not %s offer access: user %q does not exist locally: user %q not found", p.Action, target, target)
+	case p.Action == "revoke" && r.jimm():
+		return o.revokeThroughJIMM(target, access)
 	case p.Action == "revoke":
 		return o.revoke(target, access)
 	case !offerLevels.covers(held, access):
@@ -179,15 +181,14 @@ func (r *request) changeOfferAccess(p params.AccessChange) error {
 	return nil
 }
 
-// revoke steps down from the named level. Before 4.0 it does so whatever the
-// user held, and so can raise them.
+// revoke sets the level below the named one. It does so whatever the user held, and so can raise them.
 func (o *offer) revoke(user string, access level) error {
 	m, held := o.model, o.grants[user]
-	if held == "" {
-		return coded(codeNotFound, "could not revoke offer access: offer user %q does not exist", user)
-	}
-	if m.dqlite() && !offerLevels.covers(held, access) {
+	switch {
+	case held == "" && m.dqlite():
 		return nil
+	case held == "":
+		return coded(codeNotFound, "could not revoke offer access: offer user %q does not exist", user)
 	}
 	setLevel(o.grants, user, offerLevels.below(access))
 	if !m.dqlite() || m.host.release.compare(release{4, 0, 16}) >= 0 {
@@ -198,6 +199,18 @@ func (o *offer) revoke(user string, access level) error {
 		}
 	}
 	o.recheck()
+	return nil
+}
+
+// revokeThroughJIMM removes only the named level, and then fails if the user still has it by another route.
+func (o *offer) revokeThroughJIMM(user string, access level) error {
+	if o.grants[user] == access {
+		delete(o.grants, user)
+		o.recheck()
+	}
+	if o.allows(user, access) {
+		return errors.New("unable to completely revoke given access due to other relations")
+	}
 	return nil
 }
 
