@@ -153,7 +153,7 @@ func (c *controller) updaterAddresses() []string {
 	if first == "" && c.publicName != nil {
 		first = c.publicName.String()
 	}
-	if c.release.from(3, 4) {
+	if c.release.atLeast(release{2, 9, 60}, release{3, 4, 0}) {
 		return putFirst(first, c.clientAddresses())
 	}
 	return putFirst(first, c.agentAddresses())

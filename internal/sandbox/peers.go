@@ -177,7 +177,7 @@ func (c *controller) update(rec *record) {
 	}
 	far, err := c.dial(rec)
 	if err == nil {
-		if list := far.updaterAddresses(); len(list) > 0 && !slices.Equal(list, rec.addresses) {
+		if list := far.updaterAddresses(); len(list) > 0 && c.replacesAddresses(rec.addresses, list) {
 			rec.addresses = list
 			c.repaired()
 			far, err = c.dial(rec)
@@ -186,6 +186,14 @@ func (c *controller) update(rec *record) {
 	if rec.watching = far; err != nil {
 		c.await(&rec.waiting, func() { c.update(rec) })
 	}
+}
+
+// replacesAddresses is the updater's rule. From 3.6.9 it keeps a stored list that has all the fetched addresses.
+func (c *controller) replacesAddresses(stored, fetched []string) bool {
+	if !c.release.atLeast(release{3, 6, 9}) {
+		return !slices.Equal(stored, fetched)
+	}
+	return slices.ContainsFunc(fetched, func(address string) bool { return !slices.Contains(stored, address) })
 }
 
 // sever drops the connections that c's workers hold to another controller.
