@@ -161,6 +161,21 @@ func (c *controller) saveRecord(uuid, alias, caCert string, addresses []string, 
 	rec.models[modelUUID] = true
 }
 
+// dropUnusedRecord deletes a record with the last SAAS from its controller, as releases before 4.0 do.
+func (c *controller) dropUnusedRecord(uuid string) {
+	if c.release.dqlite() {
+		return
+	}
+	for _, m := range c.models {
+		for _, s := range m.saas {
+			if s.controllerUUID == uuid {
+				return
+			}
+		}
+	}
+	delete(c.records, uuid)
+}
+
 // follow ties a migrated model to its new controller.
 func (c *controller) follow(m *model) {
 	for _, rec := range c.records {

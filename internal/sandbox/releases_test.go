@@ -46,7 +46,10 @@ controllers:
 				shop.removeSAAS("db").ok()
 				r.wait(time.Second)
 				north.removeOffer(false).ok()
-				r.has("!offer", "!saas", "!relation", "south record north 192.0.2.10:17070")
+				r.has("!offer", "!saas", "!relation")
+				if kept := r.State().Records["south"] != nil; kept != (consuming >= "4") {
+					t.Errorf("the record outlives the last SAAS: %t", kept)
+				}
 			})
 		}
 	}

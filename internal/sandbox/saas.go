@@ -171,6 +171,7 @@ func (s *saas) destroy(force bool) {
 func (s *saas) reap() {
 	if s.dying && len(s.relations) == 0 && s.state != SAASDying {
 		s.remove()
+		s.model.host.dropUnusedRecord(s.controllerUUID)
 	}
 }
 
