@@ -89,7 +89,8 @@ func (a *application) offerable(name string, aliases map[string]string) ([]endpo
 func (o *offer) update(app *application, endpoints []endpoint) error {
 	dropped := func(e endpoint) bool { return !slices.Contains(endpoints, e) }
 	if o.model.dqlite() {
-		if app != o.app || len(endpoints) != len(o.endpoints) || slices.ContainsFunc(o.endpoints, dropped) {
+		same := app == o.app && len(endpoints) == len(o.endpoints) && !slices.ContainsFunc(o.endpoints, dropped)
+		if !same || !o.model.host.release.atLeast(release{4, 0, 13}) {
 			return coded(codeBadRequest, "offer %q already exists, updating offers is not supported", o.name)
 		}
 		return nil

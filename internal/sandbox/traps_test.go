@@ -42,7 +42,10 @@ func TestOfferingAgain(t *testing.T) {
 	r.offer(r.login("north", "eve"), "xx", "ledger-db", "database").fails("item [unauthorized access]")
 	north.listOffers("db").ok().has(`"db-ro"`)
 
-	r = start(t, related, "4.0")
+	r = start(t, related, "4.0.12")
+	r.offer(r.login("north"), "db", "ledger-db", "database").fails("item [bad request]")
+
+	r = start(t, related, "4.0.13")
 	north = r.login("north")
 	r.offer(north, "db", "ledger-db", "database").ok()
 	r.offer(north, "db", "ledger-db", "database", "metrics").fails("item [bad request]")
