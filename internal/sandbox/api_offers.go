@@ -67,9 +67,7 @@ func (a *application) offerable(name string, aliases map[string]string) ([]endpo
 	case len(aliases) == 0 && a.model.dqlite():
 		return nil, coded(codeNotValid, "endpoints cannot be empty")
 	}
-	// Releases before 3.6, and early 4.0, let a container scope through.
-	version := a.model.host.release
-	checksScope := version.from(3, 6) && (!version.dqlite() || version.compare(release{4, 0, 6}) > 0)
+	checksScope := a.model.host.release.atLeast(release{3, 3, 4}, release{3, 4, 0}, release{3, 5, 0}, release{3, 6, 0}, release{4, 0, 8})
 	var endpoints []endpoint
 	for _, alias := range sortedKeys(aliases) {
 		picked, err := a.pick([]string{aliases[alias]})
