@@ -42,6 +42,7 @@ func TestPasswordLoginAndWhatFollows(t *testing.T) {
 	r := start(t, `
 controllers:
   north: {users: {bob: {password: pw}, off: {password: pw, disabled: true}}, models: {store: , moving: {migrating: true}}}
+  strict: {version: 3.3.0, users: {bob: {password: pw}}}
   old: {version: "2.9", cloud: k8s, models: {store: }}`)
 	login := func(target, user, password string) reply {
 		return r.open(target, nil).call("Admin.Login", object{"auth-tag": "user-" + user, "credentials": password})
@@ -51,13 +52,15 @@ controllers:
 	login("north:store", "bob", "pw").fails("[unauthorized access] permission denied")
 	login("north", "bob", "pw").ok().has(`"controller-access":"login"`, `"192.0.2.10"`, "local-machine", "ApplicationOffers", `!"Client"`)
 
-	c := r.open("north", nil)
-	c.call("Pinger.Ping", nil).fails("[not implemented]")
-	c.adopt(c.call("Admin.Login", object{"auth-tag": "user-bob", "credentials": "pw", "client-version": "4.0-beta1"}))
-	c.call("ModelManager.ListModels", object{"tag": "user-bob"}).ok()
-	c.call("Controller.ControllerConfig", nil).fails("[incompatible client]")
+	for controller, failure := range map[string]string{"strict": "[incompatible client]", "north": ""} {
+		c := r.open(controller, nil)
+		c.call("Pinger.Ping", nil).fails("[not implemented]")
+		c.adopt(c.call("Admin.Login", object{"auth-tag": "user-bob", "credentials": "pw", "client-version": "4.0-beta1"}))
+		c.call("ModelManager.ListModels", object{"tag": "user-bob"}).ok()
+		c.call("Controller.ControllerConfig", nil).fails(failure)
+	}
 
-	c = r.login("north")
+	c := r.login("north")
 	c.versions["Client"], c.versions["Cloud"] = 8, 99
 	c.call("Client.FullStatus", nil).fails("not supported for controller API connection")
 	c.call("Cloud.Cloud", nil).fails("[not implemented] unknown version")

@@ -136,10 +136,10 @@ var crossMajorCalls = []string{
 	"Client.FullStatus", "ModelConfig.ModelGet", "ModelManager.ListModels", "ModelManager.ModelInfo", "UserManager.UserInfo", "Pinger.Ping",
 }
 
-// admits applies the check that 2.9 and 3.x make on every call after login.
+// admits applies the check that older 2.9 and 3.x make on every call after login.
 func (r release) admits(client release, call string) bool {
 	switch {
-	case r.dqlite(), client.major == r.major:
+	case r.atLeast(release{2, 9, 47}, release{3, 1, 8}, release{3, 3, 1}), client.major == r.major:
 		return true
 	case r.major == 2 && client.major > 3:
 		return false
