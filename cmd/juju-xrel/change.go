@@ -37,6 +37,7 @@ func addChange(cmd *cobra.Command, g *globals) *change {
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
 	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
 	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
+	c.request.changes, c.output.reportsChanges = true, true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) }
 	return c
 }
@@ -55,6 +56,7 @@ func (c *change) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.request.noteUnusedIgnores(r.findings)
 	if err := stale(saved, r); err != nil {
 		return c.finish(r, nil, err)
 	}
@@ -96,6 +98,10 @@ func (c *change) intent(args []string) (in intent, saved *report.Saved, err erro
 	if err != nil {
 		return in, nil, err
 	}
+	if c.removes {
+		c.request.noteUnusedByRemoval()
+	}
+	c.request.noteUnusedProbe(in.request)
 	return in, saved, c.output.check(append([]string{c.planFile}, c.request.files...)...)
 }
 
@@ -106,7 +112,7 @@ func (c *change) readSaved(args []string) (*report.Saved, error) {
 	if err := c.request.refuseArgumentFlags("--plan: make a new plan"); err != nil {
 		return nil, err
 	}
-	saved, err := readInput(c.system, c.planFile, report.Read)
+	saved, err := readInput(c.request.command.Context(), c.system, c.planFile, report.Read)
 	switch {
 	case err != nil:
 		return nil, err
@@ -117,7 +123,7 @@ func (c *change) readSaved(args []string) (*report.Saved, error) {
 	case c.offers && saved.Goal != plan.RemoveOffers:
 		return nil, badInput(fmt.Errorf("%s was planned without --offers: make a new plan", c.planFile))
 	}
-	return saved, nil
+	return saved, c.checkSavedScope(saved.Request)
 }
 
 // stale refuses to go on if a plan has steps, or things, that the reviewed one did not.
@@ -211,8 +217,12 @@ func (c *change) finish(r *review, outcome *report.Outcome, ending error) error 
 	default:
 		err = c.output.document(r.document(outcome))
 	}
-	if err != nil && (outcome == nil || !outcome.Interrupted) {
-		return err
+	if err == nil {
+		return ending
 	}
-	return ending
+	// The operator must still learn what was changed.
+	if outcome != nil {
+		_, _ = io.WriteString(c.stderr, render.Outcome(c.screen(c.errWidth), r.plan, outcome))
+	}
+	return err
 }

@@ -18,6 +18,12 @@ type child struct {
 
 func (r *rig) spawn(t *testing.T, args ...string) *child {
 	t.Helper()
+	return r.spawnWith(t, func(*exec.Cmd) {}, args...)
+}
+
+// spawnWith lets adjust change the command before it starts.
+func (r *rig) spawnWith(t *testing.T, adjust func(*exec.Cmd), args ...string) *child {
+	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("one process cannot interrupt another here")
 	}
@@ -28,6 +34,7 @@ func (r *rig) spawn(t *testing.T, args ...string) *child {
 	c := &child{Cmd: exec.CommandContext(t.Context(), self, args...), ended: make(chan struct{})}
 	c.Dir, c.Stdout, c.Stderr = r.dir, &c.stdout, &c.stderr
 	c.Env = append(r.Env(), "HOME="+r.dir, asProgram+"=1", "GORACE=atexit_sleep_ms=0")
+	adjust(c.Cmd)
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -54,18 +54,26 @@ func conclude(ctx context.Context, stderr io.Writer, command string, err error) 
 		return exitOK
 	case coded.code == exitInterrupted:
 		return exitInterrupted
-	case ctx.Err() != nil && (coded.cause != nil || !hasCode):
+	// Once changes are being sent, an interruption is part of the outcome and never this error.
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		fmt.Fprintln(stderr, "Interrupted. Nothing was changed.")
 		return exitInterrupted
 	}
+	printError(stderr, err)
+	switch {
+	case ctx.Err() != nil && err.Error() != "":
+		return exitInterrupted
+	case !hasCode:
+		fmt.Fprintf(stderr, "See '%s --help'.\n", command)
+		return exitUsage
+	}
+	return coded.code
+}
+
+func printError(stderr io.Writer, err error) {
 	lead := "ERROR "
 	for line := range strings.FieldsFuncSeq(err.Error(), func(r rune) bool { return r == '\n' }) {
 		fmt.Fprintln(stderr, lead+prose.Printable(strings.ReplaceAll(line, "\t", "  ")))
 		lead = "      "
 	}
-	if !hasCode {
-		fmt.Fprintf(stderr, "See '%s --help'.\n", command)
-		return exitUsage
-	}
-	return coded.code
 }

@@ -10,7 +10,6 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
-	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 )
 
@@ -38,7 +37,7 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := unread(s); err != nil && !out.toStdout() && out.exists(out.file) {
+	if err := unread(s); err != nil && !out.toStdout() && out.wouldReplace(out.file) {
 		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", err, out.file))
 	}
 	request, notes := s.Export()
@@ -54,7 +53,7 @@ func export(ctx context.Context, out *output, args []string) error {
 		if note.Offer != (juju.OfferURL{}) {
 			subject = note.Offer.String() + ": "
 		}
-		fmt.Fprintln(out.stderr, "NOTE", prose.Printable(subject+note.Text))
+		out.note(subject + note.Text)
 	}
 	return unread(s)
 }

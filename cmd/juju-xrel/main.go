@@ -10,16 +10,29 @@ import (
 )
 
 func main() {
-	ctx, interrupt := context.WithCancel(context.Background())
-	sys := hostSystem()
+	// By default a write to a closed pipe kills the process, perhaps between two steps.
+	// With the signal caught, the write fails instead.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(int(run(untilInterrupted(), hostSystem(), os.Args[1:])))
+}
+
+// untilInterrupted gives a context that ends at the first signal. A second signal ends the process.
+func untilInterrupted() context.Context {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	for _, stop := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		// Catching a signal would undo nohup, or a shell's protection of a background job.
+		if !signal.Ignored(stop) {
+			signal.Notify(signals, stop)
+		}
+	}
+	ctx, interrupt := context.WithCancel(context.Background())
 	go func() {
 		<-signals
 		interrupt()
 		<-signals
-		fmt.Fprintln(os.Stderr, "\nStopped at once: a call in flight may have taken effect. The same command can be run again.")
+		fmt.Fprintln(os.Stderr, "\nStopped at once: a call in flight may have taken effect.",
+			"The same command can be run again.")
 		os.Exit(int(exitInterrupted))
 	}()
-	os.Exit(int(run(ctx, sys, os.Args[1:])))
+	return ctx
 }

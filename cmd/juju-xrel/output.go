@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	jujucmd "github.com/juju/cmd/v3"
 	"github.com/spf13/cobra"
@@ -36,6 +37,8 @@ type output struct {
 	format  format
 	formats []string
 	file    string
+	// reportsChanges is set for a command whose result is the only record of what it did.
+	reportsChanges bool
 }
 
 // addOutput gives a command -o and --format. The first format is the default.
@@ -65,7 +68,9 @@ func (o *output) Set(text string) error {
 // direct reports whether text for people goes straight to standard output.
 func (o *output) direct() bool { return o.format == formatTabular && o.toStdout() }
 
-func (o *output) toStdout() bool { return o.file == "" || o.file == "-" }
+func (o *output) toStdout() bool {
+	return o.file == "" || o.file == "-" || o.isStream(o.file, o.stdout)
+}
 
 func (o *output) resultScreen() render.Screen {
 	if !o.toStdout() {
@@ -96,8 +101,13 @@ func (o *output) write(data []byte) error {
 	if !o.toStdout() {
 		return o.writeFile(o.file, data)
 	}
-	if _, err := o.stdout.Write(data); err != nil {
-		return failed(fmt.Errorf("cannot write the result: %w", err))
+	_, err := o.stdout.Write(data)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, syscall.EPIPE) && !o.reportsChanges:
+		return exit(exitFailed) // a reader such as head has seen enough
+	default:
+		return failed(fmt.Errorf("cannot write the result: %w", withoutPath(err)))
 	}
-	return nil
 }

@@ -64,6 +64,7 @@ func (o *planOptions) run(ctx context.Context, g *globals, args []string) error 
 	if err != nil {
 		return err
 	}
+	o.request.noteUnusedIgnores(r.findings)
 
 	switch o.output.format {
 	case formatTabular:
@@ -106,6 +107,10 @@ func (o *planOptions) intent(g *globals, args []string) (intent, error) {
 	if err := in.checkRemoval(); err != nil {
 		return in, err
 	}
+	if o.remove {
+		o.request.noteUnusedByRemoval()
+	}
+	o.request.noteUnusedProbe(in.request)
 	if o.save != "" {
 		if err := g.checkWritable(o.save, append([]string{o.output.file}, o.request.files...)); err != nil {
 			return in, err

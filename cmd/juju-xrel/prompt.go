@@ -11,22 +11,19 @@ import (
 // ask gives nil only if the operator says yes.
 func (s system) ask(ctx context.Context, question string) error {
 	fmt.Fprintf(s.stderr, "\n%s [y/N] ", question)
-	typed := make(chan string, 1)
-	go func() {
+	line, err := interruptible(ctx, func() (string, error) {
 		line, _ := bufio.NewReader(s.stdin).ReadString('\n') // the end of input is a no
-		typed <- line
-	}()
-	select {
-	case <-ctx.Done():
+		return line, nil
+	})
+	if !strings.HasSuffix(line, "\n") {
 		fmt.Fprintln(s.stderr)
-		return failed(ctx.Err())
-	case line := <-typed:
-		if !strings.HasSuffix(line, "\n") {
-			fmt.Fprintln(s.stderr)
-		}
-		if answer := strings.ToLower(strings.TrimSpace(line)); answer != "y" && answer != "yes" {
-			return failed(errors.New("you said no, so nothing was changed"))
-		}
-		return nil
 	}
+	if err != nil {
+		return err
+	}
+	answer := strings.ToLower(strings.TrimSpace(line))
+	if answer != "y" && answer != "yes" {
+		return failed(errors.New("you said no, so nothing was changed"))
+	}
+	return nil
 }

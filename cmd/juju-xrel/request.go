@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type requestFlags struct {
 	arguments manifest.Arguments
 	files     []string
 	ignore    []string
+	// changes is set for a command that carries the request out.
+	changes bool
 }
 
 // argumentFlags stand for manifest keys, and so go only with an OFFER.
@@ -51,7 +54,8 @@ func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 
 func addManifests(cmd *cobra.Command, files *[]string) {
 	cmd.Flags().StringArrayVarP(files, "file", "f", nil, "manifest `FILE`, or - for standard input; repeatable")
-	completeFlag(cmd, "file", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+	extensions := []string{"yaml", "yml"}
+	completeFlag(cmd, "file", cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt))
 }
 
 // read gives the request of the arguments or the manifests.
@@ -60,19 +64,30 @@ func (r *requestFlags) read(args []string) (manifest.Request, error) {
 	case len(r.files) > 0 && len(args) > 0:
 		return manifest.Request{}, fmt.Errorf("give either an offer or -f, not both (%q)", args[0])
 	case len(r.files) > 0:
-		if err := r.refuseArgumentFlags("-f: put it in the manifest"); err != nil {
-			return manifest.Request{}, err
-		}
-		request, err := r.readManifests(r.files)
-		if err != nil {
-			return manifest.Request{}, err
-		}
-		return r.ignoring(request)
+		return r.readFiles()
 	case len(args) == 0:
 		return manifest.Request{}, errors.New("name an offer, such as maas:db.postgresql, or a manifest with -f")
 	case strings.HasSuffix(args[0], ".yaml") && r.exists(args[0]):
 		return manifest.Request{}, fmt.Errorf("%s is a file: a manifest goes with -f", args[0])
 	}
+	return r.readArguments(args)
+}
+
+func (r *requestFlags) readFiles() (manifest.Request, error) {
+	if err := r.refuseArgumentFlags("-f: put it in the manifest"); err != nil {
+		return manifest.Request{}, err
+	}
+	request, err := r.readManifests(r.command.Context(), r.files)
+	if err != nil {
+		return manifest.Request{}, err
+	}
+	if err := r.checkManifestScope(request, r.changes); err != nil {
+		return manifest.Request{}, err
+	}
+	return r.ignoring(request)
+}
+
+func (r *requestFlags) readArguments(args []string) (manifest.Request, error) {
 	r.arguments.Offer, r.arguments.Consumers = args[0], args[1:]
 	r.arguments.Current = func() (juju.ModelRef, error) {
 		clientStore, err := r.openStore()
@@ -85,6 +100,7 @@ func (r *requestFlags) read(args []string) (manifest.Request, error) {
 	if err != nil {
 		return manifest.Request{}, badInput(err)
 	}
+	r.noteUnusedDefaults(r.arguments)
 	return r.ignoring(request)
 }
 
@@ -108,10 +124,10 @@ func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, err
 	return request, nil
 }
 
-func (s system) readManifests(files []string) (manifest.Request, error) {
+func (s system) readManifests(ctx context.Context, files []string) (manifest.Request, error) {
 	var requests []manifest.Request
 	for _, name := range lists.Set(files) {
-		request, err := readInput(s, name, manifest.Parse)
+		request, err := readInput(ctx, s, name, manifest.Parse)
 		if err != nil {
 			return manifest.Request{}, err
 		}

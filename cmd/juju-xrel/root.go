@@ -30,6 +30,7 @@ func run(ctx context.Context, sys system, args []string) exitCode {
 		args = slices.Concat([]string{"help"}, args[1:])
 	}
 	root := newRoot(&globals{system: sys})
+	sys.noteLostValues(root)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
 	return conclude(ctx, sys.stderr, command.CommandPath(), err)
@@ -50,6 +51,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
+		PersistentPreRun:  func(cmd *cobra.Command, _ []string) { g.noteUnusedGlobals(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if describe {
 				fmt.Fprintln(g.stdout, description)

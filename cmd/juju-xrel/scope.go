@@ -46,6 +46,7 @@ func (g *globals) parseScope(args []string) ([]juju.ModelRef, error) {
 	case err != nil:
 		return nil, err
 	case len(args) > 0:
+		g.noteUnusedScope("the arguments say what to read")
 	case g.model != "":
 		ref, err := clientStore.Current(g.controller, g.model)
 		if err != nil {

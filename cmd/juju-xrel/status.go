@@ -77,8 +77,11 @@ func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Surv
 	if len(args) > 0 {
 		return nil, errors.New("give either controllers and models or -f, not both")
 	}
-	request, err := o.readManifests(o.files)
+	request, err := o.readManifests(ctx, o.files)
 	if err != nil {
+		return nil, err
+	}
+	if err := o.checkManifestScope(request, false); err != nil {
 		return nil, err
 	}
 	var scope []juju.ModelRef

@@ -67,6 +67,21 @@ func (a Arguments) Request() (Request, error) {
 	return Merge(Request{Offers: []OfferRequest{offer}})
 }
 
+// Incomplete reports whether some argument leaves out its controller, and whether one leaves out its model.
+// It is for arguments that Request has accepted.
+func (a Arguments) Incomplete() (controller, model bool) {
+	if offer, err := parseOfferArgument(a.Offer); err == nil {
+		controller = offer.url.Model.Controller == ""
+	}
+	for _, text := range a.Consumers {
+		if consumer, err := juju.ParseApplicationRef(text); err == nil {
+			controller = controller || consumer.Model.Controller == ""
+			model = model || consumer.Model.Name == ""
+		}
+	}
+	return controller, model
+}
+
 func parseOfferArgument(text string) (offerArgument, error) {
 	if text == "" {
 		return offerArgument{}, errors.New("no offer is named: give [controller:][owner/]model.offer[:endpoint], or a manifest with -f")
