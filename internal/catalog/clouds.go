@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"net/netip"
+	"slices"
+)
 
 // ManagesFirewall reports whether Juju keeps security groups on a type of cloud.
 // Elsewhere it opens and closes nothing.
@@ -13,4 +16,17 @@ func ManagesFirewall(provider string) bool {
 // Kubernetes, of kubeadm, or of K3s.
 func IsClusterAPI(host string) bool {
 	return slices.Contains([]string{"10.152.183.1", "10.96.0.1", "10.43.0.1"}, host)
+}
+
+// InDefaultServiceRange reports whether an IP is one that a distribution of Kubernetes gives to Services by default.
+func InDefaultServiceRange(ip netip.Addr) bool {
+	ranges := []string{
+		"10.152.183.0/24", // MicroK8s and Canonical Kubernetes
+		"10.96.0.0/12",    // kubeadm, and EKS in a network outside 10.0.0.0/8
+		"10.43.0.0/16",    // K3s and RKE2
+		"172.20.0.0/16",   // EKS
+		"172.30.0.0/16",   // OpenShift
+		"34.118.224.0/20", // GKE
+	}
+	return slices.ContainsFunc(ranges, func(cidr string) bool { return netip.MustParsePrefix(cidr).Contains(ip) })
 }

@@ -1,11 +1,13 @@
 package topology
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/state"
 )
 
@@ -14,7 +16,7 @@ type Advertised struct {
 	// Addresses is host:port, with the controller's public-dns-address first if it has one.
 	Addresses []string
 	CACert    string // not filled in for an estimate
-	// Estimate says that the list was worked out from the login, for want of consume details.
+	// Estimate says that the list was worked out from the login, for want of the controller's own account.
 	Estimate bool
 }
 
@@ -67,6 +69,8 @@ func (c *Controller) Estimate() Advertised {
 
 func (c *Controller) serviceName() string {
 	switch {
+	case !catalog.AdvertisesClusterDNSName(c.Version):
+		return ""
 	case c.Tunnel.Configured():
 		return "controller-service." + c.Tunnel.Namespace + ".svc.cluster.local"
 	case c.OnKubernetes(nil) && c.Config.Value.Name != "":
@@ -95,19 +99,41 @@ func (c *Controller) OnKubernetes(advertised []string) bool {
 	if own, found := c.OwnSummary(); found {
 		return own.Kubernetes
 	}
-	return c.Tunnel.Configured() || c.Provider == "kubernetes" ||
-		slices.ContainsFunc(advertised, func(a string) bool { return state.ClassOfHost(state.HostOf(a)) == state.ClusterName })
+	return c.Tunnel.Configured() || c.Provider == "kubernetes" || slices.ContainsFunc(advertised, isClusterName)
+}
+
+func isClusterName(address string) bool {
+	return state.ClassOfHost(state.HostOf(address)) == state.ClusterName
+}
+
+func isIP(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil
 }
 
 // Class classes one of the addresses that the controller advertises.
 func (c *Controller) Class(address string, advertised []string) state.AddressClass {
 	host := state.HostOf(address)
-	if _, err := netip.ParseAddr(host); err == nil && state.ClassOfHost(host) == state.Ordinary && c.OnKubernetes(advertised) && !c.JAAS {
-		public := state.HostOf(c.Config.Value.PublicDNSAddress) == host ||
-			slices.ContainsFunc(c.Addresses, func(a state.Address) bool { return a.Host == host && a.Scope == "public" })
-		if !public {
-			return state.ClusterIP
-		}
+	class := state.ClassOfHost(host)
+	if class == state.Ordinary && isIP(host) && !c.JAAS && c.OnKubernetes(advertised) && !c.isPublic(host) {
+		return state.ClusterIP
 	}
-	return state.ClassOfHost(host)
+	return class
+}
+
+// isPublic reports whether a host is meant for use from outside. Juju gives a
+// balancer's address the scope public, even in a private range.
+func (c *Controller) isPublic(host string) bool {
+	return state.HostOf(c.Config.Value.PublicDNSAddress) == host ||
+		slices.ContainsFunc(c.Addresses, func(a state.Address) bool { return a.Host == host && a.Scope == "public" })
+}
+
+// APIPort gives the port that other controllers dial.
+func (c *Controller) APIPort() int {
+	const usual = 17070
+	port := c.Config.Value.APIPort
+	if len(c.Addresses) > 0 {
+		port = cmp.Or(port, c.Addresses[0].Port)
+	}
+	return cmp.Or(port, usual)
 }
