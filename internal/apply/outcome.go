@@ -27,10 +27,10 @@ func (r *run) skip(step *plan.Step, why string) {
 func (r *run) fail(step *plan.Step, err error) {
 	diagnosis := check.DiagnoseStep(r.snapshot, step, err)
 	if refusal, ok := errors.AsType[refusedError](err); ok {
-		diagnosis = check.Diagnosis{Cause: refusal.Error(), Fix: refusal.Fix}
+		diagnosis = check.Diagnosis{Detail: refusal.Error(), Fix: refusal.FixLines()}
 	}
 	r.end(step, report.StepOutcome{
-		Result: report.Failed, Detail: diagnosis.Cause, Fix: diagnosis.Fix,
+		Result: report.Failed, Detail: diagnosis.Explanation(), Fix: diagnosis.FixLines(),
 		Ours: r.ended(step).Ours, Unanswered: state.KindOf(err) == state.ReplyLost,
 	})
 }

@@ -171,8 +171,8 @@ func (r *run) remains(incomplete bool, fix []string, format string, args ...any)
 		fix = nil
 	}
 	r.outcome.Incomplete = r.outcome.Incomplete || incomplete
-	if !slices.ContainsFunc(r.outcome.Remaining, func(d check.Diagnosis) bool { return d.Cause == cause }) {
-		r.outcome.Remaining = append(r.outcome.Remaining, check.Diagnosis{Cause: cause, Fix: fix})
+	if !slices.ContainsFunc(r.outcome.Remaining, func(d check.Diagnosis) bool { return d.Detail == cause }) {
+		r.outcome.Remaining = append(r.outcome.Remaining, check.Diagnosis{Detail: cause, Fix: fix})
 	}
 	return cause
 }

@@ -1,81 +1,115 @@
+// Package check says what will break before a plan is applied, what is broken
+// in an estate, and why a step failed. It does no I/O: the same graph and plan
+// give the same words.
 package check
 
 import (
+	"slices"
+
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-type check struct {
-	id       manifest.CheckID
-	question string
-	// create judges a plan that makes relations, and remove one that takes them away. Either may be nil.
-	create, remove func(*judge)
+// ID names a check. Manifests and scripts depend on these strings.
+type ID = manifest.CheckID
+
+// Parts says which parts of a plan a check judges.
+type Parts int
+
+// The parts, which can be combined with |.
+const (
+	// Additions are the offers and relations that are to exist, whether or not they do already.
+	Additions Parts = 1 << iota
+	// Removals are those that are to go.
+	Removals
+)
+
+// Check is one question about a plan or an estate.
+type Check struct {
+	ID       ID
+	Question string
+	// Mandatory checks cannot be ignored: when one fails there is no sound step to send.
+	Mandatory bool
+	// DoctorOnly checks look for what cannot keep a relation from forming today.
+	DoctorOnly bool
+	Judges     Parts
+	// WithoutEndpoints says that the check can also judge a relation of which only the two models are known.
+	WithoutEndpoints bool
+	Reads            state.Kind
+	// Run gives no finding if the check does not apply, and an unknown one if it
+	// applies and cannot decide. It must leave its input as it is.
+	Run func(*Input) []Finding
 }
 
-// checks lists every check, in the order of manifest.CheckIDs.
-func checks() []check {
-	return []check{
-		{manifest.CheckTarget, "Can every model and application be found, with no doubt which is meant?", target, target},
-		{manifest.CheckEndpointMatch, "Can the two applications be related across models in just one way?", endpointMatch, nil},
-		{manifest.CheckOfferConflict, "Can the offer be made or extended without taking over another?", offerConflict, nil},
-		{manifest.CheckSAASConflict, "Is the SAAS name free, or already a sound link to this very offer?", saasConflict, saasObstacles},
-		{manifest.CheckAccess, "Do you, and the user who consumes, hold the rights that are needed?", access, stepAccess},
-		{manifest.CheckModelReady, "Are both models and applications in a state to take a change?", modelReady, modelReady},
-		{manifest.CheckEndpointLimit, "Would either endpoint end up with more relations than its charm allows?", endpointLimit, nil},
-		{manifest.CheckControllerServiceType, "Does the offering controller's Kubernetes service let the consuming controller in?", controllerServiceType, nil},
-		{manifest.CheckDNSReachability, "Will the consuming controller be given an address that it can use?", dnsReachability, nil},
-		{manifest.CheckControllerRecord, "Would consuming spoil the address by which other models reach that controller?", controllerRecord, nil},
-		{manifest.CheckHTTPProxy, "Does an HTTP proxy stand between the two controllers?", httpProxy, nil},
-		{manifest.CheckSecretBackend, "Will the consumer's units be able to fetch the secrets shared with them?", secretBackend, nil},
-		{manifest.CheckSecretDirection, "Would secrets have to travel from the consumer, which Juju does not allow?", secretDirection, nil},
-		{manifest.CheckIngress, "Will firewalls and allow-lists let the consumer's traffic through?", ingress, nil},
-		{manifest.CheckWorkloadAddress, "Might a charm hand over an address that works only inside its cluster?", workloadAddress, nil},
-		{manifest.CheckVersionSkew, "Have these Juju releases been reported to fail together?", versionSkew, nil},
-		{manifest.CheckRelationHealth, "Do the requested relations that exist already work?", relationHealth, nil},
-		{manifest.CheckManifestDrift, "Has what exists moved away from what the manifest says?", manifestDrift, nil},
-		{manifest.CheckRemovalImpact, "Does anyone else depend on what is to be removed?", nil, removalImpact},
-	}
+// Run judges a plan. It gives the findings of every check that applies, passes
+// included, in the order of All and then by subject.
+func Run(graph *topology.Graph, p *plan.Plan) []Finding {
+	return runChecks(newInput(graph, p), All()...)
 }
 
-// Run gives the findings of every check that applies, passes included, in the
-// order of manifest.CheckIDs and then by subject.
-func Run(snapshot *topology.Graph, p *plan.Plan) []Finding {
-	j := &judge{snapshot: snapshot, plan: p, relations: p.Relations(), index: newIndex(snapshot)}
-	if !p.Goal.Removes() {
-		j.routes = findRoutes(j.relations)
-	}
-	var findings []Finding
-	for _, c := range checks() {
-		test := c.create
-		if p.Goal.Removes() {
-			test = c.remove
-		}
-		if test != nil {
-			findings = append(findings, j.run(c.id, test)...)
-		}
-	}
-	return findings
+// Doctor judges what exists. The plan holds each offer and relation in scope as
+// unchanged steps, and may be empty. A failure is broken now, or sure to break.
+func Doctor(graph *topology.Graph, existing *plan.Plan, unused []ControllerPair) []Finding {
+	in := newInput(graph, existing)
+	in.Doctor, in.UnusedRoutes = true, unused
+	return runChecks(in, All()...)
 }
 
-// Rejudge repeats the checks on addresses with the real consume details, just
-// before they are sent.
-func Rejudge(snapshot *topology.Graph, saas *plan.SAAS, real topology.Advertised) []Finding {
+// Rejudge repeats the checks on a controller's addresses with the real consume
+// details, just before they are sent.
+func Rejudge(graph *topology.Graph, saas *plan.SAAS, details topology.Advertised) []Finding {
 	if topology.SameController(saas.Offer.Model, saas.Model) {
 		return nil
 	}
-	j := &judge{snapshot: snapshot, routes: []*route{newRoute(saas.Relations, real)}}
-	findings := j.run(manifest.CheckControllerServiceType, controllerServiceType)
-	findings = append(findings, j.run(manifest.CheckDNSReachability, dnsReachability)...)
-	return append(findings, j.run(manifest.CheckControllerRecord, controllerRecord)...)
+	in := &Input{
+		Graph:          graph,
+		Plan:           &plan.Plan{Offers: []*plan.Offer{saas.Offer}},
+		parts:          Additions,
+		offers:         []*plan.Offer{saas.Offer},
+		wanted:         saas.Relations,
+		consumeDetails: &details,
+	}
+	onAddresses := []ID{"controller-service-type", "dns-reachability", "controller-record"}
+	return runChecks(in, lists.Filter(All(), func(c Check) bool { return slices.Contains(onAddresses, c.ID) })...)
+}
+
+// Reads gives the kinds of fact that the checks of those parts need.
+func Reads(parts Parts, doctor bool) state.Kind {
+	var kinds state.Kind
+	for _, c := range All() {
+		if c.runsFor(parts, doctor) {
+			kinds |= c.Reads
+		}
+	}
+	return kinds
 }
 
 // Question gives the one line that says what a check asks.
-func Question(id manifest.CheckID) string {
-	for _, c := range checks() {
-		if c.id == id {
-			return c.question
+func Question(id ID) string {
+	for _, c := range All() {
+		if c.ID == id {
+			return c.Question
 		}
 	}
 	return ""
+}
+
+func (c Check) runsFor(parts Parts, doctor bool) bool {
+	return c.Judges&parts != 0 && (doctor || !c.DoctorOnly)
+}
+
+func runChecks(in *Input, checks ...Check) []Finding {
+	var findings []Finding
+	for _, c := range checks {
+		if !c.runsFor(in.parts, in.Doctor) {
+			continue
+		}
+		for _, f := range mergeEqual(in.orSkipped(c, c.Run(in))) {
+			findings = append(findings, settle(c, in, f))
+		}
+	}
+	return joinCauses(findings)
 }

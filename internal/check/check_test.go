@@ -36,7 +36,7 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, f := range findings {
-		if f.Status != Unknown || !strings.Contains(f.Detail, "access to north:admin/store, which bob lacks") {
+		if f.Status != Unknown || !strings.Contains(f.Detail, "access to north:admin/store") || (f.SameAs == "") != (f.ID == want[0]) {
 			t.Error(words([]Finding{f}))
 		}
 	}
@@ -45,7 +45,9 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
 	w := newWorld()
 	w.till().Application.Name = "til"
-	if findings := Run(w.snapshot, w.plan(t)); verdicts(findings) != "fail" {
+	findings := Run(w.snapshot, w.plan(t))
+	ran := lists.Filter(findings, func(f Finding) bool { return !f.Skipped })
+	if verdicts(ran) != "fail" || len(findings) == len(ran) {
 		t.Error(words(findings))
 	}
 }
@@ -89,7 +91,7 @@ func TestForeignTextStaysText(t *testing.T) {
 	w.advertise("a.test\nreboot:17070")
 	findings := Run(w.snapshot, w.plan(t))
 	for _, f := range findings {
-		if text := f.Subject + f.Detail + f.Why + strings.Join(f.Fix, ""); strings.ContainsAny(text, "\n\x1b") {
+		if text := f.Subject + f.Detail + f.Why + strings.Join(f.FixLines(), ""); strings.ContainsAny(text, "\n\x1b") {
 			t.Errorf("%s has a control character: %q", f.ID, text)
 		}
 	}

@@ -21,12 +21,8 @@ type symptom struct {
 	fix       []string
 }
 
-func (s symptom) diagnosis() Diagnosis {
-	cause := s.seen
-	if s.why != "" {
-		cause = strings.TrimSuffix(cause, ".") + ". " + s.why
-	}
-	return Diagnosis{Cause: prose.Printable(cause), Fix: lists.Map(s.fix, prose.Printable)}
+func (s symptom) diagnosis() Finding {
+	return Finding{Status: Fail, Detail: s.seen, Why: s.why, Fix: s.fix}.printable()
 }
 
 func (s symptom) withLog(model juju.ModelRef) symptom {

@@ -15,7 +15,7 @@ import (
 
 func expect(t *testing.T, d Diagnosis, parts []string) {
 	t.Helper()
-	text := d.Cause + "\n    " + strings.Join(d.Fix, "\n    ")
+	text := d.Explanation() + "\n    " + strings.Join(d.FixLines(), "\n    ")
 	t.Log("\n" + text)
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -73,7 +73,7 @@ func TestPassingFaultsNeverAdviseRemoval(t *testing.T) {
 		w.relate(state.Joined)
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
-		if fix := strings.Join(DiagnoseLink(w.shop, w.store, link, link.Assess()).Fix, "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
+		if fix := strings.Join(DiagnoseLink(w.shop, w.store, link, link.Assess()).FixLines(), "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
 			t.Errorf("%s: the fix is %q", summary, fix)
 		}
 	}
@@ -135,7 +135,7 @@ func TestDiagnoseLink(t *testing.T) {
 			expect(t, DiagnoseLink(w.shop, w.store, link, link.Assess()), c.says)
 
 			link = topology.NewLink(w.shop, near, far, w.offer().URL, nil)
-			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).Fix) == 0 {
+			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).FixLines()) == 0 {
 				t.Error("there is no fix without the offering model")
 			}
 		})
@@ -151,7 +151,7 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
 		d := DiagnoseLink(w.shop, w.store, link, link.Assess())
-		return d.Cause + "\n" + strings.Join(d.Fix, "\n")
+		return d.Explanation() + "\n" + strings.Join(d.FixLines(), "\n")
 	}
 	if text := diagnose("http", func(*world) {}); strings.Contains(text, "secret") {
 		t.Errorf("an http hook is blamed on secrets:\n%s", text)

@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryIDHasACheck(t *testing.T) {
-	if got := lists.Map(checks(), func(c check) manifest.CheckID { return c.id }); !slices.Equal(got, manifest.CheckIDs()) {
+	if got := lists.Map(All(), func(c Check) manifest.CheckID { return c.ID }); !slices.Equal(got, manifest.CheckIDs()) {
 		t.Errorf("checks are %v, want %v", got, manifest.CheckIDs())
 	}
 }
@@ -37,21 +37,21 @@ func TestManualIsInStep(t *testing.T) {
 	}
 
 	onRemoval := regexp.MustCompile("`remove` runs only .*").FindString(parts[0])
-	for _, c := range checks() {
-		body := sections[string(c.id)]
-		for _, want := range []string{Question(c.id), "**Reads:**", "**Cannot see**", "**Fix:**"} {
+	for _, c := range All() {
+		body := sections[string(c.ID)]
+		for _, want := range []string{Question(c.ID), "**Reads:**", "**Cannot see**", "**Fix:**"} {
 			if !strings.Contains(body, want) {
-				t.Errorf("the section on %s lacks %q", c.id, want)
+				t.Errorf("the section on %s lacks %q", c.ID, want)
 			}
 		}
 		if !strings.Contains(body, "**Fails**") && !strings.Contains(body, "**Warns**") {
-			t.Errorf("the section on %s does not say when it fails or warns", c.id)
+			t.Errorf("the section on %s does not say when it fails or warns", c.ID)
 		}
-		if strings.Contains(body, "cannot be ignored") == c.id.Ignorable() {
-			t.Errorf("the section on %s is wrong about whether it can be ignored", c.id)
+		if strings.Contains(body, "cannot be ignored") == c.ID.Ignorable() {
+			t.Errorf("the section on %s is wrong about whether it can be ignored", c.ID)
 		}
-		if strings.Contains(onRemoval, "`"+string(c.id)+"`") != (c.remove != nil) {
-			t.Errorf("the manual is wrong about whether remove runs %s", c.id)
+		if strings.Contains(onRemoval, "`"+string(c.ID)+"`") != (c.Judges&Removals != 0) {
+			t.Errorf("the manual is wrong about whether remove runs %s", c.ID)
 		}
 	}
 

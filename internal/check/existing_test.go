@@ -32,7 +32,7 @@ func TestRelationHealth(t *testing.T) {
 		{"the offered unit fails its hook for two", func(w *world) {
 			both(w, state.Joined)
 			failHook(w.store, "ledger-db", "database")
-		}, "warn", says("juju debug-log -m north:admin/store --replay --include ledger-db/0")},
+		}, "warn", says("juju debug-log -m north:admin/store --replay --no-tail --include ledger-db/0")},
 		{"one-sided", func(w *world) { w.relate(state.Joined).Model = "elsewhere" }, "warn", says("consuming side only")},
 		{"no path", func(w *world) {
 			w.relate(state.Joined)

@@ -1,9 +1,12 @@
-// Package check says what will break before a plan is applied, and what broke
-// afterwards. It does no I/O: the same snapshot and plan give the same words.
 package check
 
 import (
-	"juju-xrel/internal/manifest"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 )
 
 // Status is what a check concluded. Left unset, it is Unknown and never a pass.
@@ -19,6 +22,9 @@ const (
 
 func (s Status) String() string { return [...]string{"unknown", "pass", "warn", "fail"}[s] }
 
+// Severity orders the verdicts from a pass, through unknown, to a failure.
+func (s Status) Severity() int { return slices.Index([]Status{Pass, Unknown, Warn, Fail}, s) }
+
 // Evidence says how a verdict on an address was reached. Other findings have none.
 type Evidence string
 
@@ -32,27 +38,108 @@ const (
 	ByConsumer Evidence = "consumer"
 )
 
-// Finding is one check's verdict on one cause, however many relations that touches.
+// Finding is a verdict on one cause, however many relations that touches. The
+// diagnosis of a failed step or of an unhealthy relation is one too.
 type Finding struct {
-	ID     manifest.CheckID
 	Status Status
-	// Ignored says that this is a failure or a warning, and that everything it touches waives it.
-	Ignored bool
 	// Subject is the controller, model, offer or endpoint where the cause lies.
 	Subject string
-	// Detail says what was seen, and Why why it matters. A pass has no Why.
+	// Detail is a clause that says what was seen. Why is whole sentences on why it matters; a pass has none.
 	Detail, Why string
-	// Fix has one line for each command to paste, and advice after "# ".
-	Fix      []string
+	// Fixes come in the order in which they are to be read.
+	Fixes    []Fix
 	Evidence Evidence
+	Affected []Affected
+	// Cause is set if another check may see the same fault.
+	Cause Cause
+
+	// Fix holds the lines of a check that runs through the adapter.
+	Fix []string
+
+	// The rest is filled in after the check has run.
+
+	ID ID
+	// Found is the check's own verdict. Status is milder if the failure bears on no step, or on no relation.
+	Found Status
+	// Ignored says that this is a failure or a warning, and that everything it affects ignores the check.
+	Ignored bool
+	// SameAs names the check whose finding explains this one's cause. It is empty on that finding itself.
+	SameAs ID
+	// Also lists the other checks that this finding speaks for.
+	Also []ID
+	// Skipped says that the check could not run, because part of the request could not be resolved.
+	Skipped bool
+
+	// denial is set on an unknown that more access would settle.
+	denial denial
 }
 
 // Blocks reports whether the finding stops a run.
 func (f Finding) Blocks() bool { return f.Status == Fail && !f.Ignored }
 
-// Diagnosis explains a failure after the event.
-type Diagnosis struct {
-	Cause string
-	// Fix is as in a Finding.
-	Fix []string
+// Explanation gives what was seen and why it matters as one paragraph.
+func (f Finding) Explanation() string {
+	if f.Why == "" {
+		return f.Detail
+	}
+	return strings.TrimSuffix(f.Detail, ".") + ". " + f.Why
 }
+
+// FixLines gives the finding's fixes as lines to paste into a shell.
+func (f Finding) FixLines() []string {
+	return slices.Concat(lists.Map(f.Fix, prose.Printable), FixLines(f.Fixes...))
+}
+
+// printable makes safe whatever a charm or a controller put into the words.
+func (f Finding) printable() Finding {
+	f.Subject = prose.Printable(f.Subject)
+	f.Detail = prose.Printable(f.Detail)
+	f.Why = prose.Printable(f.Why)
+	return f
+}
+
+// affects gives the finding with more that it affects.
+func (f Finding) affects(affected ...Affected) Finding {
+	f.Affected = slices.Concat(f.Affected, affected)
+	return f
+}
+
+// Affected is a relation, an offer or an unused route that a finding bears on.
+type Affected struct {
+	// Relation is nil if only the offer is affected, and Offer too if only a route is.
+	Relation *plan.Relation
+	Offer    *plan.Offer
+	Route    ControllerPair
+	// Pending says that the fault spoils a step that is to be sent.
+	Pending bool
+}
+
+// affecting is for a fault that spoils the consume or the relate step of relations.
+func affecting(relations ...*plan.Relation) []Affected {
+	return lists.Map(relations, func(r *plan.Relation) Affected {
+		return Affected{Relation: r, Offer: r.Offer, Pending: r.Pending()}
+	})
+}
+
+// affectingRelate is for a fault that spoils only the making of relations.
+func affectingRelate(relations ...*plan.Relation) []Affected {
+	return lists.Map(relations, func(r *plan.Relation) Affected {
+		return Affected{Relation: r, Offer: r.Offer, Pending: r.Step.Pending()}
+	})
+}
+
+// affectingOffer is for a fault in an offer. pending says that it spoils one of the offer's own steps.
+func affectingOffer(offer *plan.Offer, pending bool) Affected {
+	return Affected{Offer: offer, Pending: pending}
+}
+
+func anyPending(affected []Affected) bool {
+	return slices.ContainsFunc(affected, func(a Affected) bool { return a.Pending })
+}
+
+// listOf names each item once, as "a, b and c".
+func listOf[T any](items []T, name func(T) string) string {
+	return prose.List(lists.Set(lists.Map(items, name)))
+}
+
+func commas(items []string) string { return strings.Join(items, ",") }

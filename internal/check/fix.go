@@ -2,100 +2,107 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/shell"
-	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
-// maxCommands bounds the lines of one kind in a fix, so that a cause that
-// touches a fleet still fits on a screen.
-const maxCommands = 10
+// Fix is one thing to do about a finding: a sentence, and the commands that go with it.
+type Fix struct {
+	Advice   string
+	Commands []Command
+	Risk     Risk
+	// OnlyWay says that there is no other fix, so that a destructive command is given ready to paste.
+	OnlyWay bool
+	// Conditional commands suit only some cases, or have a blank to fill in.
+	Conditional bool
+	// Repair is set if the repair command can carry the fix out.
+	Repair Repair
 
-func advice(format string, args ...any) string { return "# " + fmt.Sprintf(format, args...) }
-
-// inModel gives a juju command that runs in a model.
-func inModel(model juju.ModelRef, command string, args ...string) string {
-	return shell.Command(slices.Concat([]string{"juju", command, "-m", model.String()}, args)...)
+	lines []string
 }
 
-// onController gives a juju command that runs on a controller.
-func onController(controller, command string, args ...string) string {
-	return shell.Command(slices.Concat([]string{"juju", command, "-c", controller}, args)...)
+// Command is a command line as its words, unquoted.
+type Command []string
+
+// Risk is the worst that a fix can do.
+type Risk int
+
+// The risks, mildest first.
+const (
+	NoRisk Risk = iota
+	// GivesAccess lets a user or a network in, whom somebody may have meant to keep out.
+	GivesAccess
+	// Disrupts restarts or upgrades something that is in use.
+	Disrupts
+	// LosesData ends a relation, whose data a charm may then delete.
+	LosesData
+)
+
+func (r Risk) String() string {
+	return [...]string{"none", "gives-access", "disrupts", "loses-data"}[r]
 }
 
-func xrel(args ...string) string {
-	return shell.Command(slices.Concat([]string{"juju-xrel"}, args)...)
-}
+// Repair is a kind of fix that the repair command can plan.
+type Repair string
 
-func removeRelation(model juju.ModelRef, id int) string {
-	return inModel(model, "remove-relation", strconv.Itoa(id))
-}
+// The kinds of Repair, named as --allow takes them.
+const (
+	RepairRecord Repair = "record"
+	RepairSAAS   Repair = "saas"
+	RepairGrant  Repair = "grant"
+	RepairResume Repair = "resume"
+)
 
-func grantOffer(url juju.OfferURL, user string, level juju.OfferAccess) string {
-	return onController(url.Model.Controller, "grant", user, level.String(), url.Local())
-}
+// advise starts a fix with its sentence.
+func advise(format string, args ...any) Fix { return Fix{Advice: fmt.Sprintf(format, args...)} }
 
-func grantModel(model juju.ModelRef, user string, level juju.ModelAccess) []string {
-	return []string{
-		advice("Ask an admin of %s to run:", model),
-		onController(model.Controller, "grant", user, level.String(), model.Local()),
-	}
-}
-
-func grantSuperuser(c *topology.Controller) []string {
-	return []string{advice("Ask a superuser of %s to run this for you, or to run:", c.Name), onController(c.Name, "grant", c.User, "superuser")}
-}
-
-func debugLog(model juju.ModelRef, args ...string) string {
-	return inModel(model, "debug-log", slices.Concat([]string{"--replay"}, args)...)
-}
-
-// withheld turns commands into comments. People paste a whole fix, so one that
-// destroys or exposes something stands bare only where it is the one way out.
-func withheld(lines ...string) []string {
-	return lists.Map(lines, func(line string) string { return "# " + strings.TrimPrefix(line, "# ") })
-}
-
-// capped keeps the first of many commands, and counts the rest.
-func capped(commands []string) []string {
-	commands = lists.Distinct(commands)
-	if len(commands) <= maxCommands {
-		return commands
-	}
-	return append(commands[:maxCommands], advice("And %d more like these.", len(commands)-maxCommands))
-}
-
-func relationName(id int) string { return "relation " + strconv.Itoa(id) }
-
-// unreadModel is the finding for something in a model that could not be read.
-// level is the access that would have shown it.
-func unreadModel(model *topology.Model, what string, err error, level juju.ModelAccess, why string) Finding {
-	f := Finding{Status: Unknown, Subject: model.Ref.String(), Why: why}
-	user := model.Controller.User
-	if state.KindOf(err) == state.PermissionDenied || err == nil && !model.Administers(user) && model.Access < level {
-		f.Detail = fmt.Sprintf("cannot read %s: that needs %s access to %s, which %s lacks", what, level, model.Ref, user)
-		f.Fix = grantModel(model.Ref, user, level)
-		return f
-	}
-	f.Detail, f.Fix = cannotRead(what, err), []string{retryAdvice}
+// run adds commands to a fix.
+func (f Fix) run(commands ...Command) Fix {
+	f.Commands = slices.Concat(f.Commands, commands)
 	return f
 }
 
-const retryAdvice = "# Run this again; --debug shows the call that fails."
-
-func cannotRead(what string, err error) string {
-	if err == nil {
-		return "cannot read " + what
-	}
-	return fmt.Sprintf("cannot read %s: %s", what, failedCall.ReplaceAllString(err.Error(), ""))
+func (f Fix) risking(risk Risk) Fix {
+	f.Risk = risk
+	return f
 }
 
-// failedCall is how the client's errors begin, which would only say what twice.
-var failedCall = regexp.MustCompile(`^cannot (read|list) [^"]* on controller "[^"]*": `)
+func (f Fix) onlyWay() Fix {
+	f.OnlyWay = true
+	return f
+}
+
+func (f Fix) conditional() Fix {
+	f.Conditional = true
+	return f
+}
+
+// commentedOut reports whether the commands go behind a #, since people paste a fix whole.
+func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts && !f.OnlyWay }
+
+// maxCommands bounds the commands of one fix, so that a cause that touches a fleet still fits on a screen.
+const maxCommands = 10
+
+// FixLines renders fixes for a shell. Advice is a comment, and any other line can be pasted.
+func FixLines(fixes ...Fix) []string { return flatMap(fixes, Fix.shellLines) }
+
+func (f Fix) shellLines() []string {
+	lines := lists.Map(f.lines, prose.Printable)
+	if f.Advice != "" {
+		lines = append(lines, "# "+prose.Printable(f.Advice))
+	}
+	commands := lists.Distinct(lists.Map(f.Commands, func(c Command) string { return shell.Command(c...) }))
+	for _, command := range commands[:min(len(commands), maxCommands)] {
+		if f.commentedOut() {
+			command = "# " + command
+		}
+		lines = append(lines, command)
+	}
+	if len(commands) > maxCommands {
+		lines = append(lines, fmt.Sprintf("# And %d more like these.", len(commands)-maxCommands))
+	}
+	return lines
+}

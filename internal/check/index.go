@@ -13,26 +13,35 @@ type index struct {
 	models    map[juju.ModelRef]*topology.Model // by full name
 }
 
-func newIndex(snapshot *topology.Graph) index {
-	x := index{relations: map[*topology.Model]map[string][]state.Relation{}, models: map[juju.ModelRef]*topology.Model{}}
-	for _, target := range snapshot.Targets {
-		if target.Model != nil {
-			x.models[target.Model.Ref] = target.Model
-		}
+func newIndex(graph *topology.Graph) index {
+	x := index{
+		relations: map[*topology.Model]map[string][]state.Relation{},
+		models:    map[juju.ModelRef]*topology.Model{},
+	}
+	for _, model := range graph.Models {
+		x.add(model)
+	}
+	for _, target := range graph.Targets {
+		x.add(target.Model)
 	}
 	return x
 }
 
-// relationsOf is Status.RelationsOf.
-func (x index) relationsOf(model *topology.Model, application, endpoint string) []state.Relation {
-	if x.relations[model] == nil {
-		x.relations[model] = map[string][]state.Relation{}
-		for _, relation := range model.Status.Value.Relations {
-			for _, end := range relation.Ends {
-				x.relations[model][end.Application] = append(x.relations[model][end.Application], relation)
-			}
+func (x index) add(model *topology.Model) {
+	if model == nil || x.relations[model] != nil {
+		return
+	}
+	byApplication := map[string][]state.Relation{}
+	for _, relation := range model.Status.Value.Relations {
+		for _, end := range relation.Ends {
+			byApplication[end.Application] = append(byApplication[end.Application], relation)
 		}
 	}
+	x.models[model.Ref], x.relations[model] = model, byApplication
+}
+
+// relationsOf is Status.RelationsOf.
+func (x index) relationsOf(model *topology.Model, application, endpoint string) []state.Relation {
 	return state.Status{Relations: x.relations[model][application]}.RelationsOf(application, endpoint)
 }
 

@@ -104,7 +104,7 @@ func (j *judge) allowList(model *topology.Model, relations []*plan.Relation) {
 			}, on(r)...)
 		case len(outside) > 0:
 			// A Kubernetes model may announce nothing at all, so there it can only warn.
-			subnets, refused, stakes = append(subnets, outside...), append(refused, r), append(stakes, stake{!r.Model.Kubernetes, r.Ignores})
+			subnets, refused, stakes = append(subnets, outside...), append(refused, r), append(stakes, stake{Relation: r, Offer: r.Offer, Pending: !r.Model.Kubernetes})
 		}
 	}
 	if len(refused) == 0 {

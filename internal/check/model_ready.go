@@ -5,7 +5,6 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
@@ -16,7 +15,7 @@ func modelReady(j *judge) {
 	removing := j.plan.Goal.Removes()
 	for _, o := range lists.Filter(j.plan.Obstacles, j.migrating) {
 		// With the model unread there is no step to send, so this cannot be waived.
-		j.modelState(j.index.models[o.Model], []stake{{pending: true, ignores: func(manifest.CheckID) bool { return false }}})
+		j.modelState(j.index.models[o.Model], []stake{{Pending: true}})
 	}
 	for model, offers := range lists.GroupBy(j.plan.Offers, func(o *plan.Offer) *topology.Model { return o.Model }) {
 		var own, all []stake

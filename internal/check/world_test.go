@@ -273,7 +273,7 @@ func verdicts(findings []Finding) string {
 
 func words(findings []Finding) string {
 	return strings.Join(lists.Map(findings, func(f Finding) string {
-		return fmt.Sprintf("%s %s %s\n  %s\n  %s\n    %s", f.Status, f.ID, f.Subject, f.Detail, f.Why, strings.Join(f.Fix, "\n    "))
+		return fmt.Sprintf("%s %s %s\n  %s\n  %s\n    %s", f.Status, f.ID, f.Subject, f.Detail, f.Why, strings.Join(f.FixLines(), "\n    "))
 	}), "\n")
 }
 
@@ -283,7 +283,7 @@ func testRules(t *testing.T, id manifest.CheckID, rules []rule) {
 		t.Run(r.summary, func(t *testing.T) {
 			w := newWorld()
 			r.setup(w)
-			findings := lists.Filter(Run(w.snapshot, w.plan(t)), func(f Finding) bool { return f.ID == id })
+			findings := lists.Filter(Run(w.snapshot, w.plan(t)), func(f Finding) bool { return f.ID == id && !f.Skipped })
 			text := words(findings)
 			t.Log("\n" + text)
 			if got := verdicts(findings); got != r.want {
@@ -295,7 +295,7 @@ func testRules(t *testing.T, id manifest.CheckID, rules []rule) {
 				}
 			}
 			for _, f := range findings {
-				if f.Subject == "" || f.Detail == "" || f.Status != Pass && (f.Why == "" || len(f.Fix) == 0) || strings.Contains(text, "%!") {
+				if f.Subject == "" || f.Detail == "" || f.Status != Pass && (f.Why == "" || len(f.FixLines()) == 0) || strings.Contains(text, "%!") {
 					t.Errorf("a finding is incomplete: %+v", f)
 				}
 			}

@@ -28,8 +28,8 @@ func Outcome(screen Screen, planned *plan.Plan, outcome *report.Outcome) string 
 	p.gap()
 	if planned.Goal.Removes() {
 		for _, remains := range outcome.Remaining {
-			p.entry(p.caution, "remains", remains.Cause)
-			p.fix(remains.Fix)
+			p.entry(p.caution, "remains", remains.Explanation())
+			p.fix(remains.FixLines())
 		}
 	} else {
 		p.relations(outcome)
@@ -101,14 +101,14 @@ func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
 
 // cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
 func (p *printer) cause(detail string, diagnosis check.Diagnosis, explained map[string]bool) {
-	key := diagnosis.Cause + strings.Join(diagnosis.Fix, "\n")
-	if explained[key] || diagnosis.Cause == "" {
+	key := diagnosis.Explanation() + strings.Join(diagnosis.FixLines(), "\n")
+	if explained[key] || diagnosis.Explanation() == "" {
 		p.prose(p.plain, indent, detail)
 	}
 	if !explained[key] {
 		explained[key] = true
-		p.prose(p.plain, indent, diagnosis.Cause)
-		p.fix(diagnosis.Fix)
+		p.prose(p.plain, indent, diagnosis.Explanation())
+		p.fix(diagnosis.FixLines())
 	}
 }
 

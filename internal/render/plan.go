@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -10,7 +9,6 @@ import (
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -24,58 +22,6 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 	p.gap()
 	p.total(planned, findings)
 	return p.String()
-}
-
-func (p *printer) findings(findings []check.Finding) {
-	var passed, other []manifest.CheckID
-	// One missing grant leaves several checks unknown, and its fix is given once.
-	given := map[string]manifest.CheckID{}
-	for _, finding := range findings {
-		if finding.Status == check.Pass {
-			passed = append(passed, finding.ID)
-			continue
-		}
-		other = append(other, finding.ID)
-		p.gap()
-		fix := strings.Join(append([]string{finding.Subject}, finding.Fix...), "\n")
-		if first, repeated := given[fix]; repeated && len(finding.Fix) > 0 {
-			finding.Fix = nil
-			p.finding(finding)
-			p.line(p.plain, "%sFix: as for %s, above.", indent, first)
-		} else {
-			given[fix] = finding.ID
-			p.finding(finding)
-		}
-	}
-	var ids []string
-	for _, id := range manifest.CheckIDs() {
-		if slices.Contains(passed, id) && !slices.Contains(other, id) {
-			ids = append(ids, string(id))
-		}
-	}
-	if len(ids) > 0 {
-		p.gap()
-		p.entry(p.good, check.Pass.String(), strings.Join(ids, ", "))
-	}
-}
-
-func (p *printer) finding(f check.Finding) {
-	style, title := p.caution, string(f.ID)
-	if f.Blocks() {
-		style = p.bad
-	}
-	if f.Ignored {
-		title += " (ignored)"
-	}
-	if f.Subject != "" {
-		title += ": " + f.Subject
-	}
-	p.entry(style.Bold(true), f.Status.String(), title)
-	p.prose(p.plain, indent, f.Detail)
-	if f.Why != "" {
-		p.prose(p.plain, indent, "Why: "+f.Why)
-	}
-	p.fix(f.Fix)
 }
 
 // diff lists the steps under their models, which come in the order in which they are first changed.

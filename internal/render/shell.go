@@ -22,10 +22,10 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 	p.line(p.plain, "# These commands do not check, wait for or confirm anything.")
 	refused := false
 	for _, finding := range findings {
-		if finding.Status == check.Pass {
+		refused = refused || finding.Blocks()
+		if !needsExplaining(finding) {
 			continue
 		}
-		refused = refused || finding.Blocks()
 		explained := newPrinter(Screen{})
 		explained.finding(finding)
 		p.line(p.plain, "#")

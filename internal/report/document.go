@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
 )
@@ -37,18 +36,6 @@ type Goal string
 // goals is indexed by plan.Goal.
 var goals = []Goal{"create", "remove", "remove-offers"}
 
-// Check is one finding.
-type Check struct {
-	ID       manifest.CheckID `json:"id" yaml:"id"`
-	Status   string           `json:"status" yaml:"status"`
-	Ignored  bool             `json:"ignored" yaml:"ignored"`
-	Subject  string           `json:"subject" yaml:"subject"`
-	Detail   string           `json:"detail" yaml:"detail"`
-	Why      string           `json:"why,omitempty" yaml:"why,omitempty"`
-	Fix      []string         `json:"fix" yaml:"fix"`
-	Evidence check.Evidence   `json:"evidence,omitempty" yaml:"evidence,omitempty"`
-}
-
 // Relation is one cross-model relation's health.
 type Relation struct {
 	Offer    string `json:"offer" yaml:"offer"`
@@ -72,10 +59,7 @@ func New(p *plan.Plan, findings []check.Finding, outcome *Outcome) *Document {
 		outcome = &Outcome{}
 	}
 	for _, f := range slices.Concat(findings, outcome.Findings) {
-		d.Checks = append(d.Checks, Check{
-			ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject,
-			Detail: f.Detail, Why: f.Why, Fix: append([]string{}, f.Fix...), Evidence: f.Evidence,
-		})
+		d.Checks = append(d.Checks, NewCheck(f))
 	}
 	for _, step := range p.Steps {
 		entry, ended := newStep(step), outcome.Steps[step]
@@ -86,11 +70,11 @@ func New(p *plan.Plan, findings []check.Finding, outcome *Outcome) *Document {
 		d.Relations = append(d.Relations, Relation{
 			Offer: r.Relation.Offer.URL.String(), Consumer: r.Relation.Consumer.String(),
 			SAAS: r.Relation.SAAS.Name, Endpoint: r.Relation.Offered.Name,
-			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Cause, Fix: r.Diagnosis.Fix,
+			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
 		})
 	}
 	for _, remains := range outcome.Remaining {
-		d.Remaining = append(d.Remaining, remains.Cause)
+		d.Remaining = append(d.Remaining, remains.Explanation())
 	}
 	return d
 }

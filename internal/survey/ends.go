@@ -78,7 +78,7 @@ func (r *Relation) doubt(offer *state.Offer) {
 	r.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,
 		"SAAS %s may stand for %s, which lists too few connections from %s", r.SAAS.Application, offer.URL, r.Consumer.Model)
 	r.Diagnosis = check.Diagnosis{
-		Cause: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",
+		Detail: r.Detail + ". If it does, the relation is known to the consuming side only. Its URL has someone else's name for the controller.",
 		Fix: []string{
 			"# If that is another controller, register it with this client. If it is this one, this says more and changes nothing:",
 			shell.Command("juju-xrel", "plan", offer.URL.String()+":"+r.SAAS.Endpoint, r.Consumer.String(), "--saas", r.SAAS.Application),

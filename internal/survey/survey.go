@@ -248,8 +248,8 @@ func leftOver(offer *state.Offer, consuming *topology.Model, connection state.Co
 			Detail: seen,
 		},
 		Diagnosis: check.Diagnosis{
-			Cause: seen + ". The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
-			Fix:   []string{shell.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), shell.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
+			Detail: seen + ". The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
+			Fix:    []string{shell.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), shell.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
 		},
 	}
 }

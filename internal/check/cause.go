@@ -1,0 +1,54 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/lists"
+)
+
+// Cause identifies a fault, whichever check sees it. The empty cause is shared with no other finding.
+type Cause string
+
+// causeOf names a kind of fault and where it lies, as in causeOf("no-path", from.Name, to.Name).
+func causeOf(kind string, where ...string) Cause {
+	return Cause(kind + " " + strings.Join(where, " "))
+}
+
+// joinCauses lets the gravest finding of each cause speak for the others, which then refer to it.
+func joinCauses(findings []Finding) []Finding {
+	var shared []*Finding
+	for i := range findings {
+		if findings[i].Cause != "" && findings[i].Status != Pass {
+			shared = append(shared, &findings[i])
+		}
+	}
+	for cause, group := range lists.GroupBy(shared, func(f *Finding) Cause { return f.Cause }) {
+		main := slices.MaxFunc(group, byGravity)
+		if cause == lackOfAccess && len(group) > 1 {
+			summariseDenials(main, group)
+		}
+		for _, f := range group {
+			if f == main {
+				continue
+			}
+			f.SameAs = main.ID
+			if f.ID != main.ID && !slices.Contains(main.Also, f.ID) {
+				main.Also = append(main.Also, f.ID)
+			}
+		}
+	}
+	return findings
+}
+
+// byGravity puts a finding that is ignored below all that are not, so that it never hides one.
+func byGravity(a, b *Finding) int {
+	switch {
+	case a.Ignored == b.Ignored:
+		return cmp.Compare(a.Status.Severity(), b.Status.Severity())
+	case a.Ignored:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,46 @@
+package check
+
+import "juju-xrel/internal/manifest"
+
+// All lists every check, in the order in which findings are shown.
+func All() []Check {
+	return []Check{
+		adapt(manifest.CheckTarget, "Can every model and application be found, with no doubt which is meant?", target, target),
+
+		adapt(manifest.CheckEndpointMatch, "Can the two applications be related across models in just one way?", endpointMatch, nil),
+
+		adapt(manifest.CheckOfferConflict, "Can the offer be made or extended without taking over another?", offerConflict, nil),
+
+		adapt(manifest.CheckSAASConflict, "Is the SAAS name free, or already a sound link to this very offer?", saasConflict, saasObstacles),
+
+		adapt(manifest.CheckAccess, "Do you, and the user who consumes, hold the rights that are needed?", access, stepAccess),
+
+		adapt(manifest.CheckModelReady, "Are both models and applications in a state to take a change?", modelReady, modelReady),
+
+		adapt(manifest.CheckEndpointLimit, "Would either endpoint end up with more relations than its charm allows?", endpointLimit, nil),
+
+		adapt(manifest.CheckControllerServiceType, "Does the offering controller's Kubernetes service let the consuming controller in?", controllerServiceType, nil),
+
+		adapt(manifest.CheckDNSReachability, "Will the consuming controller be given an address that it can use?", dnsReachability, nil),
+
+		adapt(manifest.CheckControllerRecord, "Would consuming spoil the address by which other models reach that controller?", controllerRecord, nil),
+
+		adapt(manifest.CheckHTTPProxy, "Does an HTTP proxy stand between the two controllers?", httpProxy, nil),
+
+		adapt(manifest.CheckSecretBackend, "Will the consumer's units be able to fetch the secrets shared with them?", secretBackend, nil),
+
+		adapt(manifest.CheckSecretDirection, "Would secrets have to travel from the consumer, which Juju does not allow?", secretDirection, nil),
+
+		adapt(manifest.CheckIngress, "Will firewalls and allow-lists let the consumer's traffic through?", ingress, nil),
+
+		adapt(manifest.CheckWorkloadAddress, "Might a charm hand over an address that works only inside its cluster?", workloadAddress, nil),
+
+		adapt(manifest.CheckVersionSkew, "Have these Juju releases been reported to fail together?", versionSkew, nil),
+
+		adapt(manifest.CheckRelationHealth, "Do the requested relations that exist already work?", relationHealth, nil),
+
+		adapt(manifest.CheckManifestDrift, "Has what exists moved away from what the manifest says?", manifestDrift, nil),
+
+		adapt(manifest.CheckRemovalImpact, "Does anyone else depend on what is to be removed?", nil, removalImpact),
+	}
+}

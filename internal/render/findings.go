@@ -1,0 +1,80 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+)
+
+// findings explains each cause once, then names the checks that were skipped and those that passed.
+func (p *printer) findings(findings []check.Finding) {
+	// Two causes may have one fix, which is given once.
+	given := map[string]check.ID{}
+	for _, f := range lists.Filter(findings, needsExplaining) {
+		p.gap()
+		p.explain(f)
+		fix := f.FixLines()
+		key := f.Subject + "\n" + strings.Join(fix, "\n")
+		first, repeated := given[key]
+		if repeated && len(fix) > 0 {
+			p.line(p.plain, "%sFix: as for %s, above.", indent, first)
+			continue
+		}
+		given[key] = f.ID
+		p.fix(fix)
+	}
+
+	var passed, skipped []string
+	for id, ofCheck := range lists.GroupBy(findings, func(f check.Finding) check.ID { return f.ID }) {
+		switch {
+		case slices.ContainsFunc(ofCheck, func(f check.Finding) bool { return f.Skipped }):
+			skipped = append(skipped, string(id))
+		case !slices.ContainsFunc(ofCheck, func(f check.Finding) bool { return f.Status != check.Pass }):
+			passed = append(passed, string(id))
+		}
+	}
+	if len(skipped)+len(passed) > 0 {
+		p.gap()
+	}
+	if len(skipped) > 0 {
+		p.entry(p.caution, "skipped", strings.Join(skipped, ", "))
+	}
+	if len(passed) > 0 {
+		p.entry(p.good, check.Pass.String(), strings.Join(passed, ", "))
+	}
+}
+
+// needsExplaining reports whether a finding is shown in full.
+func needsExplaining(f check.Finding) bool {
+	return f.Status != check.Pass && f.SameAs == "" && !f.Skipped
+}
+
+func (p *printer) finding(f check.Finding) {
+	p.explain(f)
+	p.fix(f.FixLines())
+}
+
+// explain writes all of a finding but its fix.
+func (p *printer) explain(f check.Finding) {
+	style, title := p.caution, string(f.ID)
+	if f.Blocks() {
+		style = p.bad
+	}
+	if f.Ignored {
+		title += " (ignored)"
+	}
+	if f.Subject != "" {
+		title += ": " + f.Subject
+	}
+	p.entry(style.Bold(true), f.Status.String(), title)
+	p.prose(p.plain, indent, f.Detail)
+	if len(f.Also) > 0 && f.Status != check.Unknown {
+		others := lists.Map(f.Also, func(id check.ID) string { return string(id) })
+		p.prose(p.plain, indent, "Also found by: "+strings.Join(others, ", "))
+	}
+	if f.Why != "" {
+		p.prose(p.plain, indent, "Why: "+f.Why)
+	}
+}

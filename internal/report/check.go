@@ -1,0 +1,47 @@
+package report
+
+import (
+	"fmt"
+
+	"juju-xrel/internal/check"
+)
+
+// Check is one finding.
+type Check struct {
+	ID       check.ID       `json:"id" yaml:"id"`
+	Status   string         `json:"status" yaml:"status"`
+	Ignored  bool           `json:"ignored" yaml:"ignored"`
+	Subject  string         `json:"subject" yaml:"subject"`
+	Detail   string         `json:"detail" yaml:"detail"`
+	Why      string         `json:"why,omitempty" yaml:"why,omitempty"`
+	Fix      []string       `json:"fix" yaml:"fix"`
+	Evidence check.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
+	// Risk is the worst that a command of the fix can do. It is left out if they are harmless.
+	Risk string `json:"risk,omitempty" yaml:"risk,omitempty"`
+	// SameAs names the check whose entry explains this one's cause, and has the fix.
+	SameAs check.ID `json:"same-as,omitempty" yaml:"same-as,omitempty"`
+	// Skipped says that the check could not run, because another has failed.
+	Skipped bool `json:"skipped,omitempty" yaml:"skipped,omitempty"`
+}
+
+// NewCheck describes a finding. One whose cause is explained elsewhere gets a short entry.
+func NewCheck(f check.Finding) Check {
+	entry := Check{
+		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
+		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped,
+	}
+	if f.SameAs != "" {
+		entry.Fix = []string{fmt.Sprintf("# As for %s, which has the same cause.", f.SameAs)}
+		return entry
+	}
+	entry.Why = f.Why
+	entry.Fix = append([]string{}, f.FixLines()...)
+	risk := check.NoRisk
+	for _, fix := range f.Fixes {
+		risk = max(risk, fix.Risk)
+	}
+	if risk != check.NoRisk {
+		entry.Risk = risk.String()
+	}
+	return entry
+}
