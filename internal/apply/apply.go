@@ -67,7 +67,6 @@ func Run(ctx context.Context, config Config, snapshot *topology.Graph, p *plan.P
 		deadline: config.Clock.Now().Add(config.Wait),
 		unheard:  map[*topology.Model]time.Time{},
 		outcome:  &report.Outcome{Steps: map[*plan.Step]report.StepOutcome{}, Waited: config.Wait > 0},
-		seen:     map[*topology.Model]*topology.Model{},
 	}
 	if p.Goal.Removes() {
 		r.remove(ctx)
@@ -99,8 +98,8 @@ type run struct {
 	mu      sync.Mutex
 	outcome *report.Outcome
 	phase   phase
-	// seen holds the latest reading of each model. The snapshot is never changed.
-	seen map[*topology.Model]*topology.Model
+	// current is the latest reading. The snapshot is never changed.
+	current *topology.Graph
 	// unheard holds, for a model whose offers have stopped answering, when that began.
 	unheard map[*topology.Model]time.Time
 }

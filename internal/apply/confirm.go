@@ -104,9 +104,9 @@ func (r *run) diagnose(ctx context.Context, trials []*trial) {
 		r.readReceived(ctx, added)
 	}
 	for _, t := range trials {
-		consuming, offering, link := r.latest(t.Relation.Model), r.latest(t.Relation.Offer.Model), r.link(t.Relation)
+		link := r.link(t.Relation)
 		if t.Relation.Existing == nil {
-			for _, finding := range check.Published(consuming, offering, link) {
+			for _, finding := range check.Published(link) {
 				finding.Ignored = t.Relation.Ignores(finding.ID)
 				r.addFinding(finding)
 			}
@@ -115,8 +115,8 @@ func (r *run) diagnose(ctx context.Context, trials []*trial) {
 			continue
 		}
 		r.outcome.Incomplete = true
-		t.Diagnosis = check.DiagnoseLink(consuming, offering, link, t.Assessment)
-		if t.Cause == topology.CauseUnread && slices.ContainsFunc([]error{link.Consuming.Err(), link.Offers.Err(), link.Offering.Err()}, state.NoAnswer) {
+		t.Diagnosis = check.DiagnoseLink(link, t.Assessment)
+		if t.Cause == topology.CauseUnread && slices.ContainsFunc([]error{link.Consuming.Status.Err(), link.Offering.Offers.Err(), link.Offering.Status.Err()}, state.NoAnswer) {
 			r.outcome.Unreachable = true
 		}
 	}

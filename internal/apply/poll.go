@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -78,7 +79,7 @@ func (r *run) refresh(ctx context.Context, w watch) {
 func (r *run) remember(model, fresh *topology.Model) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.seen[model] = fresh
+	r.current = r.graph().With(fresh.Model)
 	if _, noted := r.unheard[model]; fresh.Offers.Known() {
 		delete(r.unheard, model)
 	} else if !noted && model.Offers.Known() {
@@ -98,15 +99,17 @@ func (r *run) mayComeBack(model *topology.Model) bool {
 func (r *run) latest(model *topology.Model) *topology.Model {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if fresh := r.seen[model]; fresh != nil {
-		return fresh
-	}
-	return model
+	return r.graph().Current(model)
 }
 
+// graph gives the latest reading. It needs the lock.
+func (r *run) graph() *topology.Graph { return cmp.Or(r.current, r.snapshot) }
+
 // link gives a relation with both ends as they were last read.
-func (r *run) link(relation *plan.Relation) topology.Link {
-	return relation.LinkIn(r.latest(relation.Model), r.latest(relation.Offer.Model))
+func (r *run) link(relation *plan.Relation) *topology.Link {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return relation.LinkIn(r.graph())
 }
 
 // lookAtOffer reads one offer afresh; it is nil if there is none.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/clock"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -20,11 +21,13 @@ func (hangingModel) Status(ctx context.Context) (state.Status, error) {
 
 func TestAReadThatHangsEndsWithTheWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		model, began := &topology.Model{Controller: &topology.Controller{}}, time.Now()
+		hosted := map[juju.UUID]state.Model{"": {}}
+		graph := topology.New(state.Estate{Controllers: map[juju.UUID]state.Controller{"": {Hosted: hosted}}})
+		model, began := graph.Models[0], time.Now()
 		r := &run{
 			Config:   Config{Clock: clock.Wall{}, Model: func(*topology.Model) Model { return hangingModel{} }},
 			deadline: began.Add(time.Minute),
-			seen:     map[*topology.Model]*topology.Model{},
+			snapshot: graph,
 		}
 		var w watch
 		w.add(model, false)

@@ -34,7 +34,10 @@ func TestAnOfferThatIsLeftOutOfTheListHasNotGone(t *testing.T) {
 		model := &topology.Model{Controller: &topology.Controller{}, Model: state.Model{
 			ModelSummary: state.ModelSummary{Ref: url.Model, UUID: "store", Access: juju.ModelAdmin}, Status: state.Know(status), Offers: state.Know(listed),
 		}}
-		snapshot := &topology.Graph{Targets: map[juju.ModelRef]topology.Target{url.Model: {Model: model}}}
+		snapshot := topology.New(state.Estate{
+			Controllers: map[juju.UUID]state.Controller{"": {Hosted: map[juju.UUID]state.Model{"store": model.Model}}},
+			Targets:     map[juju.ModelRef]state.Target{url.Model: {Model: "store"}},
+		})
 		p, err := plan.Make(manifest.Request{Offers: []manifest.OfferRequest{{URL: url}}}, snapshot, plan.RemoveOffers)
 		if err != nil {
 			t.Fatal(err)

@@ -31,26 +31,30 @@ func (s symptom) withLog(model juju.ModelRef) symptom {
 }
 
 // DiagnoseLink explains a relation that is not healthy, and gives nothing for
-// one that is. offering is nil if its controller is not in the store.
-func DiagnoseLink(consuming, offering *topology.Model, link topology.Link, verdict topology.Assessment) Diagnosis {
+// one that is.
+func DiagnoseLink(link *topology.Link, verdict topology.Assessment) Diagnosis {
 	if verdict.Cause == topology.NoCause {
 		return Diagnosis{}
 	}
-	return examine(consuming, offering, link, verdict).diagnosis()
+	return examine(link, verdict).diagnosis()
 }
 
 // patient is an unhealthy relation with what is known of its ends.
 type patient struct {
-	link      topology.Link
+	link      *topology.Link
 	near, far side
 	// offering is nil where far has only a stand-in for its model.
 	offering *topology.Model
 }
 
-func examine(consuming, offering *topology.Model, link topology.Link, verdict topology.Assessment) symptom {
+func examine(link *topology.Link, verdict topology.Assessment) symptom {
+	consuming, offering := link.Consuming, link.Offering
+	if offering.Controller.UUID == "" {
+		offering = nil
+	}
 	p := patient{link: link, offering: offering}
-	p.near, p.far = linkSides(consuming, orStandIn(offering, link), link)
-	here, saas := link.Consumer.Model, link.Consuming.Value.SAAS[link.SAAS.Application]
+	p.near, p.far = linkSides(link)
+	here, saas := link.Consumer.Model, link.Consuming.Status.Value.SAAS[link.SAAS.Application]
 	s := symptom{seen: verdict.Detail}
 	switch verdict.Cause {
 	case topology.CauseUnread:
@@ -61,7 +65,7 @@ func examine(consuming, offering *topology.Model, link topology.Link, verdict to
 			s.fix = append(s.fix, advice("If it was added and has vanished, the log may say why:"), debugLog(here))
 		}
 	case topology.CauseOfferRemoved:
-		s.why, s.fix = tiedForGood, offerGone(here, link.Consuming.Value, saas.Name)
+		s.why, s.fix = tiedForGood, offerGone(here, link.Consuming.Status.Value, saas.Name)
 	case topology.CauseSuspended:
 		s.why = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
 		s.fix = resume(p.far.model, link, link.Connections())
@@ -77,23 +81,18 @@ func examine(consuming, offering *topology.Model, link topology.Link, verdict to
 		s.why = "It cannot be made again until it has gone, and a failed departure hook can hold it for ever."
 		s.fix = []string{inModel(here, "status", "--relations")}
 		s = s.withLog(here)
-	case topology.CauseHookFailed, topology.CauseHookRunning:
+	case topology.CauseHookFailed, topology.CauseUnitsFailed, topology.CauseHookRunning:
 		s = p.hook(s, verdict)
 	case topology.CauseNoUnits:
 		s.why, s.fix = needsUnit, addUnit(p.near)
+		if verdict.Offering {
+			s.fix = addUnit(p.far)
+		}
 	case topology.CauseNotJoined, topology.CauseOneSided:
 		s = p.stalled(s, verdict).withLog(here)
 	case topology.NoCause:
 	}
 	return s
-}
-
-// orStandIn gives a model that knows only its name, if there is no other.
-func orStandIn(offering *topology.Model, link topology.Link) *topology.Model {
-	if offering != nil {
-		return offering
-	}
-	return topology.StandIn(topology.Named(link.URL.Model.Controller), link.URL.Model, nil)
 }
 
 // user guesses who the operator is on the offering controller.
@@ -118,14 +117,14 @@ func readHookLog(model juju.ModelRef, unit string) []string {
 }
 
 // resume gives the fix for suspended connections, which works only in the offering model and by its own numbers.
-func resume(offering *topology.Model, link topology.Link, connections []state.Connection) []string {
+func resume(offering *topology.Model, link *topology.Link, connections []state.Connection) []string {
 	suspended := lists.Filter(connections, func(c state.Connection) bool { return c.Status.IsSuspended() })
 	if len(suspended) == 0 {
 		return []string{advice("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:", link.URL.Model), inModel(link.URL.Model, "offers", link.URL.Name)}
 	}
 	var grants, resumes []string
 	for _, c := range suspended {
-		if link.Offer().AccessOf(c.User) < juju.OfferConsume && !offering.Administers(c.User) {
+		if link.Offer.AccessOf(c.User) < juju.OfferConsume && !offering.Administers(c.User) {
 			grant := []string{grantOffer(link.URL, c.User, juju.OfferConsume)}
 			if grantsUnlisted(offering, c.User) {
 				grant = withheld("Unless the user has access through a group:", grant[0])
@@ -215,7 +214,7 @@ func (p patient) skew() []Finding {
 
 // stalled explains a relation that never completes, for which Juju records no error.
 func (p patient) stalled(s symptom, verdict topology.Assessment) symptom {
-	application := p.link.Consuming.Value.Applications[p.near.name]
+	application := p.link.Consuming.Status.Value.Applications[p.near.name]
 	stuck := lists.Filter(application.Units, func(u state.Unit) bool { return u.Hook.Failed })
 	limit, holders := p.occupied()
 	warnings := p.skew()
@@ -234,7 +233,7 @@ func (p patient) stalled(s symptom, verdict topology.Assessment) symptom {
 	case verdict.Cause == topology.CauseOneSided:
 		s.why = "The consuming controller has not registered it with the offering one. It may be slow, the offered endpoint may be full, or the SAAS may be tied to an earlier offer of the same name."
 		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
-			withheld(replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Value.RelationsOf(p.link.SAAS.Application, ""))...)...)
+			withheld(replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Status.Value.RelationsOf(p.link.SAAS.Application, ""))...)...)
 	case application.Subordinate:
 		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."
 	default:
@@ -249,12 +248,12 @@ func (p patient) occupied() (limit int, holders []int) {
 	if limit = max(declared.Limit, p.far.endpoint.Limit); limit == 0 {
 		return 0, nil
 	}
-	for _, relation := range p.link.Offering.Value.RelationsOf(p.far.name, p.far.endpoint.Name) {
+	for _, relation := range p.link.Offering.Status.Value.RelationsOf(p.far.name, p.far.endpoint.Name) {
 		if !relation.Status.IsSuspended() {
 			holders = append(holders, relation.ID)
 		}
 	}
-	for _, offer := range p.link.Offers.Value {
+	for _, offer := range p.link.Offering.Offers.Value {
 		for _, c := range offer.Connections.Value {
 			if offer.Application == p.far.name && c.Endpoint == p.far.endpoint.Name && !c.Status.IsSuspended() {
 				holders = append(holders, c.RelationID)

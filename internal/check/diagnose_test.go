@@ -73,7 +73,7 @@ func TestPassingFaultsNeverAdviseRemoval(t *testing.T) {
 		w.relate(state.Joined)
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
-		if fix := strings.Join(DiagnoseLink(w.shop, w.store, link, link.Assess()).FixLines(), "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
+		if fix := strings.Join(DiagnoseLink(link, link.Assess()).FixLines(), "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
 			t.Errorf("%s: the fix is %q", summary, fix)
 		}
 	}
@@ -131,11 +131,11 @@ func TestDiagnoseLink(t *testing.T) {
 			w := newWorld()
 			c.setup(w)
 			near, far := state.RelationEnd{Application: "till", Endpoint: "db"}, state.RelationEnd{Application: "ledger-db", Endpoint: "database"}
-			link := topology.NewLink(w.shop, near, far, w.offer().URL, w.store)
-			expect(t, DiagnoseLink(w.shop, w.store, link, link.Assess()), c.says)
+			link := w.snapshot.Link(w.shop, near, far, w.offer().URL, w.store)
+			expect(t, DiagnoseLink(link, link.Assess()), c.says)
 
-			link = topology.NewLink(w.shop, near, far, w.offer().URL, nil)
-			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(w.shop, nil, link, verdict).FixLines()) == 0 {
+			link = w.snapshot.Link(w.shop, near, far, w.offer().URL, nil)
+			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(link, verdict).FixLines()) == 0 {
 				t.Error("there is no fix without the offering model")
 			}
 		})
@@ -150,7 +150,7 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 		failHook(w.shop, "till", "db")
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
-		d := DiagnoseLink(w.shop, w.store, link, link.Assess())
+		d := DiagnoseLink(link, link.Assess())
 		return d.Explanation() + "\n" + strings.Join(d.FixLines(), "\n")
 	}
 	if text := diagnose("http", func(*world) {}); strings.Contains(text, "secret") {

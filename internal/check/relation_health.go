@@ -22,7 +22,7 @@ func (a ailing) subject() string {
 	switch a.verdict.Cause {
 	case topology.CauseNoPath:
 		return r.Model.Controller.Name + " to " + r.Offer.URL.Model.Controller
-	case topology.CauseHookFailed:
+	case topology.CauseHookFailed, topology.CauseUnitsFailed:
 		if a.verdict.Offering {
 			return offeringSide(r).whole()
 		}
@@ -83,7 +83,7 @@ func (j *judge) reportAiling(subject string, group []ailing) {
 	first := group[0]
 	relations := lists.Map(group, func(a ailing) *plan.Relation { return a.relation })
 	diagnose := func(a ailing) symptom {
-		return examine(a.relation.Model, a.relation.Offer.Model, a.relation.Link(), a.verdict)
+		return examine(a.relation.Link(), a.verdict)
 	}
 	s := diagnose(first)
 	f := Finding{Status: Fail, Subject: subject, Why: s.why, Fix: s.fix}

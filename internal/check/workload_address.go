@@ -110,7 +110,7 @@ func (j *judge) reachableFromOutside(s side) bool {
 
 // received lists the hosts that one end of a relation is given. Juju does not
 // say which of a model's connections is which, so the offering end takes them all.
-func received(at side, link topology.Link, consuming bool) []state.Published {
+func received(at side, link *topology.Link, consuming bool) []state.Published {
 	hosts := lists.Filter(at.model.Received[at.name].Value, charmWritten)
 	if len(hosts) == 0 {
 		return nil
@@ -193,10 +193,10 @@ func publishOutside(from side) []string {
 }
 
 // Published finds the hosts in an existing relation's data that the side which
-// receives them cannot use. offering may be nil.
-func Published(consuming, offering *topology.Model, link topology.Link) []Finding {
-	offering = orStandIn(offering, link)
-	near, far := linkSides(consuming, offering, link)
+// receives them cannot use.
+func Published(link *topology.Link) []Finding {
+	consuming, offering := link.Consuming, link.Offering
+	near, far := linkSides(link)
 	var findings []Finding
 	if hosts := unusableHosts(far, consuming, received(near, link, true)); len(hosts) > 0 {
 		findings = append(findings, publishedFinding(far, near.whole(), hosts).printable())
@@ -208,12 +208,13 @@ func Published(consuming, offering *topology.Model, link topology.Link) []Findin
 }
 
 // linkSides gives the consuming and the offering end of an existing relation.
-func linkSides(consuming, offering *topology.Model, link topology.Link) (near, far side) {
-	offered, _ := state.FindEndpoint(link.Consuming.Value.SAAS[link.SAAS.Application].Endpoints, link.SAAS.Endpoint)
+func linkSides(link *topology.Link) (near, far side) {
+	consuming, offering := link.Consuming, link.Offering
+	offered, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
 	offered.Name = link.SAAS.Endpoint
 	near = side{consuming, link.Consumer.Name, state.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}, false}
 	far = side{offering, link.URL.Name, offered, true}
-	if offer := link.Offer(); offer != nil && offer.Application != "" {
+	if offer := link.Offer; offer != nil && offer.Application != "" {
 		far.name, far.hidden = offer.Application, false
 	}
 	return near, far

@@ -55,6 +55,7 @@ type Offer struct {
 	// Others lists, in a removal, the connections that the request does not account for.
 	Others []state.Connection
 
+	graph  *topology.Graph
 	ignore []manifest.CheckID
 }
 
@@ -69,8 +70,6 @@ type SAAS struct {
 	Relations []*Relation
 	// Others lists the SAAS's relations that the request does not name.
 	Others []state.Relation
-
-	twins []state.SAAS
 }
 
 // Relation is one requested relation.
@@ -168,21 +167,20 @@ func (r *Relation) Ends() (consumer, saas state.RelationEnd) {
 		state.RelationEnd{Application: r.SAAS.Name, Endpoint: r.Offered.Name}
 }
 
-// Link gives the relation with both ends as the snapshot has them.
-func (r *Relation) Link() topology.Link { return r.LinkIn(r.Model, r.Offer.Model) }
+// Link gives the relation with both ends as they were when the plan was made.
+func (r *Relation) Link() *topology.Link { return r.LinkIn(r.Offer.graph) }
 
-// LinkIn gives the relation as later readings of its two models have it.
-func (r *Relation) LinkIn(consuming, offering *topology.Model) topology.Link {
+// LinkIn gives the relation as a later reading has it.
+func (r *Relation) LinkIn(g *topology.Graph) *topology.Link {
 	consumer, saas := r.Ends()
-	link := topology.NewLink(consuming, consumer, saas, r.Offer.URL, offering)
-	link.Twins = r.SAAS.twins
-	return link
+	return g.Link(r.Model, consumer, saas, r.Offer.URL, r.Offer.Model)
 }
 
 func (p *planner) newOffer(request *manifest.OfferRequest, model *topology.Model) *Offer {
 	return &Offer{
 		URL:      request.URL,
 		Model:    model,
+		graph:    p.snapshot,
 		Existing: model.Offer(request.URL.Name),
 		ignore:   slices.Concat(p.Request.Ignore, request.Ignore),
 	}

@@ -124,7 +124,7 @@ func (p *planner) saas(at site, offer *Offer, model *topology.Model, match topol
 		}
 		return planned
 	}
-	saas := &SAAS{Name: name, Offer: offer, Model: model, twins: match.Ours}
+	saas := &SAAS{Name: name, Offer: offer, Model: model}
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
 	others := names(live(match.Ours))

@@ -24,9 +24,9 @@ func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 		}
 	}
 	var request manifest.Request
-	for _, model := range s.estate.Models {
+	for _, model := range s.graph.Models {
 		for _, offer := range model.Offers.Value {
-			if s.byUUID[model.UUID] == model && (model.InScope || len(e.rows[offer.URL]) > 0) {
+			if s.graph.Model(model.UUID) == model && (model.InScope || len(e.rows[offer.URL]) > 0) {
 				request.Offers = append(request.Offers, e.offer(model, offer))
 			}
 		}

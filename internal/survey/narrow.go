@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -21,7 +20,7 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 	for _, file := range files {
 		plan = append(plan, "-f", file)
 	}
-	fix := []string{"# See what making it would take:", shell.Command(plan...)}
+	fix := check.Fix{Advice: "See what making it would take:", Commands: []check.Command{plan}}
 	byConsumer := map[juju.ApplicationRef][]int{}
 	for i, row := range s.Relations {
 		consumer := juju.ApplicationRef{Model: row.Consumer.Model, Name: row.Consumer.Name}
@@ -30,10 +29,10 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 	var rows []Relation
 	kept := map[int]bool{}
 	for _, offer := range request.Offers {
-		owners := s.estate.Targets[offer.URL.Model].Candidates
+		owners := s.graph.Targets[offer.URL.Model].Candidates
 		offer.URL.Model = s.resolve(offer.URL.Model)
 		for _, want := range offer.Consumers {
-			target := s.estate.Targets[want.Application.Model]
+			target := s.graph.Targets[want.Application.Model]
 			want.Application.Model = s.resolve(want.Application.Model)
 			if len(owners) > 1 {
 				rows = append(rows, undecided(offer.URL, want, mayMean(offer.URL.Model, owners)))
@@ -43,7 +42,7 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 			for _, i := range byConsumer[juju.ApplicationRef{Model: want.Application.Model, Name: want.Application.Name}] {
 				row, fits := s.fit(s.Relations[i], offer.URL, want)
 				if found = found || fits; fits && !kept[i] {
-					kept[i], rows = true, append(rows, row)
+					kept[i], rows = true, append(rows, ofApplication(row, offer.Application, fix))
 				}
 			}
 			if !found {
@@ -55,8 +54,19 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 	s.sort()
 }
 
+// ofApplication gives a relation as absent if its offer is of another application than the one wanted.
+func ofApplication(row Relation, wanted string, fix check.Fix) Relation {
+	if wanted == "" || row.Application == "" || row.Application == wanted {
+		return row
+	}
+	row.Assessment = topology.Unhealthy(topology.HealthAbsent, topology.CauseAbsent,
+		"there is no such relation: offer %s is of application %s, and the manifest says %s", row.Offer.Name, row.Application, wanted)
+	row.Diagnosis = check.Finding{Fixes: []check.Fix{fix}}
+	return row
+}
+
 func (s *Survey) resolve(ref juju.ModelRef) juju.ModelRef {
-	if model := s.estate.Targets[ref].Model; model != nil {
+	if model := s.graph.Targets[ref].Model; model != nil {
 		return model.Ref
 	}
 	return ref
@@ -73,8 +83,8 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequ
 		differs(want.OfferEndpoint, row.SAAS.Endpoint) || differs(want.SAAS, row.SAAS.Application) {
 		return row, false
 	}
-	if controller, known := s.estate.Store[row.Offer.Model.Controller]; known {
-		return row, controller == s.estate.Store[url.Model.Controller]
+	if controller, known := s.graph.Store[row.Offer.Model.Controller]; known {
+		return row, controller == s.graph.Store[url.Model.Controller]
 	}
 	// The nickname is some other client's, and no connection explains it.
 	if row.Health == topology.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
@@ -85,11 +95,11 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequ
 }
 
 func (s *Survey) showsConnections(url juju.OfferURL) bool {
-	return slices.ContainsFunc(s.byPath[url.Model.Name], func(m *topology.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
+	return slices.ContainsFunc(s.graph.Models, func(m *topology.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
 }
 
 // missing is a wanted relation that was not found in the model that target names.
-func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix []string) Relation {
+func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix check.Fix) Relation {
 	model := want.Application.Model
 	row := undecided(url, want, "")
 	switch {
@@ -97,7 +107,7 @@ func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, targe
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Err())
 	case len(target.Candidates) > 1:
 		row.Detail = mayMean(model, target.Candidates)
-	case target.Model == nil && s.estate.Controllers[model.Controller].Superuser:
+	case target.Model == nil && s.graph.Controllers[model.Controller].Superuser:
 		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, fmt.Sprintf("there is no model %s", model)
 	case target.Model == nil:
 		row.Detail = fmt.Sprintf("you can see no model %s", model)
@@ -105,7 +115,7 @@ func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, targe
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Model.Status.Why())
 	default:
 		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, "there is no such relation"
-		row.Diagnosis = check.Diagnosis{Fix: fix}
+		row.Diagnosis = check.Finding{Fixes: []check.Fix{fix}}
 	}
 	return row
 }

@@ -1,5 +1,5 @@
-// Package survey joins the two ends of each cross-model relation in an estate,
-// for status and export. It does no I/O.
+// Package survey is what status and export show: the links of a graph with the
+// cause of each that is unhealthy, and whatever could not be read. It does no I/O.
 package survey
 
 import (
@@ -11,8 +11,8 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -31,10 +31,7 @@ type Survey struct {
 	// Limits says what may be missing although every read succeeded.
 	Limits []string
 
-	estate *topology.Graph
-	byUUID map[juju.UUID]*topology.Model
-	// byPath holds the models by name alone, which is all that a SAAS's URL is sure of.
-	byPath map[string][]*topology.Model
+	graph *topology.Graph
 }
 
 // Relation is one relation with both its ends.
@@ -43,6 +40,8 @@ type Relation struct {
 	Offer juju.OfferURL
 	// Found says that the offer was read.
 	Found bool
+	// Application is the offered one, where the user is shown it.
+	Application string
 	// Consumer has only its model if the relation is known to the offering side alone.
 	Consumer juju.ApplicationRef
 	SAAS     state.RelationEnd
@@ -50,7 +49,8 @@ type Relation struct {
 	// Via is empty if the relation announces only what it would without one.
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
-	Diagnosis check.Diagnosis
+	Workload  []topology.Trouble
+	Diagnosis check.Finding
 }
 
 // ConsumerName is the consumer, or its model if no more is known.
@@ -106,34 +106,22 @@ type Gap struct {
 	InScope bool
 }
 
-// Take surveys an estate.
-func Take(estate *topology.Graph) *Survey {
-	s := &Survey{estate: estate, byUUID: map[juju.UUID]*topology.Model{}, byPath: map[string][]*topology.Model{}}
-	for _, model := range estate.Models {
-		// A model that two entries of the store show is taken from the one in scope.
-		if s.byUUID[model.UUID] == nil || model.InScope && !s.byUUID[model.UUID].InScope {
-			s.byUUID[model.UUID] = model
-		}
-		s.byPath[model.Ref.Name] = append(s.byPath[model.Ref.Name], model)
-	}
-	explained := map[origin]int{}
-	for _, model := range estate.Models {
-		if s.byUUID[model.UUID] != model {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
-			s.addSAAS(model, model.Status.Value.SAAS[name], explained)
-		}
-	}
-	for _, model := range estate.Models {
-		if model.InScope && s.byUUID[model.UUID] == model {
-			s.addOffers(model, explained)
-		}
-	}
+// Take surveys what is in scope.
+func Take(graph *topology.Graph) *Survey {
+	inventory := graph.Inventory()
+	s := &Survey{graph: graph, Unused: inventory.Unused}
+	s.Relations = slices.Concat(lists.Map(inventory.Links, s.relation), lists.Map(inventory.Leftovers, leftOver))
+	s.Idle = lists.Map(inventory.Idle, idle)
+	s.Unseen = lists.Map(inventory.Unseen, unseen)
 	s.addGaps()
 	s.addLimits()
 	s.sort()
 	return s
+}
+
+// HasWorkloadTrouble reports whether any relation has a workload that is blocked, waiting or in error.
+func (s *Survey) HasWorkloadTrouble() bool {
+	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return len(r.Workload) > 0 })
 }
 
 // Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.
@@ -143,124 +131,68 @@ func (s *Survey) Unhealthy() bool {
 		slices.ContainsFunc(s.Unseen, Connection.Broken)
 }
 
-// origin is all that a connection says of the relation that it belongs to.
-type origin struct {
-	offer    juju.OfferURL
-	model    juju.UUID
-	endpoint string
+func (s *Survey) relation(link *topology.Link) Relation {
+	row := Relation{
+		Offer: link.URL, Found: link.Offer != nil, Consumer: link.Consumer, SAAS: link.SAAS,
+		User: link.User(), Via: link.Via(), Assessment: link.Assess(), Workload: link.Workload(),
+	}
+	if link.Offer != nil {
+		row.Application = link.Offer.Application
+	}
+	if row.Health != topology.HealthOK {
+		row.Diagnosis = check.DiagnoseLink(link, row.Assessment)
+	} else if namesake := s.graph.Namesake(link); namesake != nil {
+		row.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,
+			"SAAS %s may stand for %s, which lists too few connections from %s",
+			link.SAAS.Application, namesake.URL, link.Consumer.Model)
+		row.Diagnosis = check.DiagnoseNamesake(link, namesake, row.Assessment)
+	}
+	return row
 }
 
-func (s *Survey) addSAAS(consuming *topology.Model, saas state.SAAS, explained map[origin]int) {
-	offering, url := s.offering(consuming, saas)
-	if !consuming.InScope && (offering == nil || !offering.InScope) {
-		return
-	}
-	relations := consuming.Status.Value.RelationsOf(saas.Name, "")
-	if len(relations) == 0 {
-		s.addIdle(consuming, offering, saas, url)
-	}
-	var namesake *state.Offer
-	var twins []state.SAAS
-	if offering == nil {
-		namesake = s.namesake(consuming, saas)
-	} else {
-		twins = s.estate.MatchSAAS(consuming, url, offering.Offer(url.Name)).Ours
-	}
-	byEndpoint := map[string]consensus{}
-	for _, relation := range relations {
-		far, near, _ := relation.From(saas.Name)
-		link := topology.NewLink(consuming, near, far, url, offering)
-		link.Twins = twins
-		row := Relation{Offer: url, Found: link.Offer() != nil, Consumer: link.Consumer, SAAS: far, Assessment: link.Assess()}
-		if row.Found && saas.Fault != state.SAASTerminated {
-			explained[origin{link.Offer().URL, consuming.UUID, far.Endpoint}]++
-			if _, known := byEndpoint[far.Endpoint]; !known {
-				byEndpoint[far.Endpoint] = consensusOf(consuming, link)
-			}
-			row.User, row.Via = byEndpoint[far.Endpoint].user, viaOf(consuming, link, byEndpoint[far.Endpoint])
-		}
-		if row.Health != topology.HealthOK {
-			row.Diagnosis = check.DiagnoseLink(consuming, offering, link, row.Assessment)
-		} else if namesake != nil {
-			row.doubt(namesake)
-		}
-		s.Relations = append(s.Relations, row)
-	}
-}
-
-func (s *Survey) addIdle(consuming, offering *topology.Model, saas state.SAAS, url juju.OfferURL) {
-	idle := SAAS{Model: consuming.Ref, Name: saas.Name, Offer: url, Detail: "it has no relation"}
+func idle(unrelated topology.IdleSAAS) SAAS {
+	saas := unrelated.SAAS
+	row := SAAS{Model: unrelated.Consuming.Ref, Name: saas.Name, Offer: unrelated.URL, Detail: "it has no relation"}
 	switch {
-	case saas.Fault == state.SAASTerminated || offering != nil && offering.Lacks(url.Name):
-		idle.Orphan, idle.Detail = true, "its offer has been removed, and any relation with it"
-		idle.Fix = []string{"# Remove it; then apply again if the relation is still wanted.", shell.Command("juju", "remove-saas", "-m", consuming.Ref.String(), saas.Name)}
+	case unrelated.Orphaned():
+		diagnosis := check.DiagnoseOrphan(unrelated)
+		row.Orphan, row.Detail, row.Fix = true, diagnosis.Detail, diagnosis.FixLines()
 	case saas.Dying:
-		idle.Detail = "it is being removed"
+		row.Detail = "it is being removed"
 	case saas.Fault == state.SAASNoPath || saas.Fault == state.SAASRefused:
-		idle.Detail = "it has no relation, and says: " + saas.Message
+		row.Detail = "it has no relation, and says: " + saas.Message
 	}
-	s.Idle = append(s.Idle, idle)
+	return row
 }
 
-// addOffers lists what a model's offers show beyond the relations found at the consuming ends.
-func (s *Survey) addOffers(offering *topology.Model, explained map[origin]int) {
-	for i := range offering.Offers.Value {
-		offer := &offering.Offers.Value[i]
-		if offer.Connections.Known() && len(offer.Connections.Value)+offering.Status.Value.Unlisted(offer) == 0 &&
-			!slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Found && r.Offer == offer.URL }) {
-			s.Unused = append(s.Unused, offer)
-		}
-		for _, connection := range offer.Connections.Value {
-			from := origin{offer.URL, connection.Model, connection.Endpoint}
-			switch consuming := s.byUUID[connection.Model]; {
-			case explained[from] > 0:
-				explained[from]--
-			case consuming == nil:
-				s.Unseen = append(s.Unseen, unseen(offering, offer, string(connection.Model), connection))
-			case !consuming.Status.Known() || len(s.estate.MatchSAAS(consuming, offer.URL, offer).Undecided) > 0:
-				s.Unseen = append(s.Unseen, unseen(offering, offer, consuming.Ref.String(), connection))
-			default:
-				s.Relations = append(s.Relations, leftOver(offer, consuming, connection))
-			}
-		}
+func unseen(loose topology.LooseConnection) Connection {
+	c := Connection{Offer: loose.Offer.URL, From: string(loose.Model), Connection: loose.Connection}
+	if loose.Consuming != nil {
+		c.From = loose.Consuming.Ref.String()
 	}
-}
-
-func unseen(offering *topology.Model, offer *state.Offer, from string, connection state.Connection) Connection {
-	c := Connection{Offer: offer.URL, From: from, Connection: connection}
-	for _, unit := range offering.Status.Value.Applications[offer.Application].Units {
-		if hook := unit.Hook; hook.Failed && hook.RelationID.Known() && hook.RelationID.Value == connection.RelationID {
-			c.failure = fmt.Sprintf("unit %s failed its %s hook", unit.Name, hook.Name)
-			break
-		}
+	if unit, failed := loose.FailedUnit(); failed {
+		c.failure = fmt.Sprintf("unit %s failed its %s hook", unit.Name, unit.Hook.Name)
 	}
 	return c
 }
 
 // leftOver is a connection for which the consuming model has no relation.
-func leftOver(offer *state.Offer, consuming *topology.Model, connection state.Connection) Relation {
-	seen := fmt.Sprintf("known to the offering side only: the offer lists a connection for which %s has no relation", consuming.Ref)
+func leftOver(loose topology.LooseConnection) Relation {
 	return Relation{
-		Offer: offer.URL, Found: true, Consumer: juju.ApplicationRef{Model: consuming.Ref},
-		SAAS: state.RelationEnd{Endpoint: connection.Endpoint}, User: state.Know(connection.User),
-		Assessment: topology.Assessment{
-			Health: topology.HealthError, Confirmed: topology.NotConfirmed, Cause: topology.CauseOneSided, Offering: true,
-			Detail: seen,
-		},
-		Diagnosis: check.Diagnosis{
-			Detail: seen + ". The consumer let go and the offering controller did not hear of it. If it stays, it holds a place under the endpoint's limit and keeps the offer from being removed.",
-			Fix:    []string{shell.Command("juju", "offers", "-m", offer.URL.Model.String(), offer.URL.Name), shell.Command("juju", "debug-log", "-m", consuming.Ref.String(), "--replay")},
-		},
+		Offer: loose.Offer.URL, Found: true, Application: loose.Offer.Application,
+		Consumer: juju.ApplicationRef{Model: loose.Consuming.Ref},
+		SAAS:     state.RelationEnd{Endpoint: loose.Endpoint}, User: state.Know(loose.User),
+		Assessment: loose.AssessLeftover(), Diagnosis: check.DiagnoseLeftover(loose),
 	}
 }
 
 func (s *Survey) addGaps() {
-	for _, name := range slices.Sorted(maps.Keys(s.estate.Controllers)) {
-		if c := s.estate.Controllers[name]; c.Name == name && cmp.Or(c.Err(), c.Models.Err()) != nil {
+	for _, name := range slices.Sorted(maps.Keys(s.graph.Controllers)) {
+		if c := s.graph.Controllers[name]; c.Name == name && cmp.Or(c.Err(), c.Models.Err()) != nil {
 			s.Gaps = append(s.Gaps, Gap{Name: name, Err: cmp.Or(c.Err(), c.Models.Err()), InScope: c.InScope})
 		}
 	}
-	for _, model := range s.estate.Models {
+	for _, model := range s.graph.Models {
 		// A model that shows only its offers was never the user's to read.
 		if err := cmp.Or(model.Status.Err(), model.Offers.Err()); err != nil && model.Listed {
 			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: model.InScope})
@@ -271,20 +203,19 @@ func (s *Survey) addGaps() {
 func (s *Survey) addLimits() {
 	var foreign []string
 	offers, whole := false, true
-	for name := range s.estate.Store {
-		controller := s.estate.Controllers[name]
+	for name := range s.graph.Store {
+		controller := s.graph.Controllers[name]
 		whole = whole && controller != nil && controller.InScope
 	}
-	for _, model := range s.estate.Models {
+	for _, model := range s.graph.Models {
 		if !model.InScope {
 			whole = false
 			continue
 		}
 		offers = offers || len(model.Offers.Value) > 0
 		for _, offer := range model.Offers.Value {
-			if unlisted := model.Status.Value.Unlisted(&offer); unlisted > 0 {
-				s.Limits = append(s.Limits, fmt.Sprintf("Juju counts %s to %s and lists %d, so some of its connections and grants may not be shown.",
-					prose.Count(len(offer.Connections.Value)+unlisted, "connection"), offer.URL, len(offer.Connections.Value)))
+			if offer.Connections.Read == state.Partial {
+				s.Limits = append(s.Limits, offer.Connections.Why()+", so some of its connections and grants may not be shown.")
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
@@ -292,7 +223,7 @@ func (s *Survey) addLimits() {
 				s.Limits = append(s.Limits, fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", juju.OfferURL{Model: model.Ref, Name: name}))
 			}
 		}
-		if s.byUUID[model.UUID] == model && !model.Administers(model.Controller.User) {
+		if s.graph.Model(model.UUID) == model && !model.Administers(model.Controller.User) {
 			foreign = append(foreign, model.Ref.String())
 		}
 	}

@@ -18,10 +18,7 @@ func TestExportAdmitsAListingThatWasCutShort(t *testing.T) {
 			Status:       state.Know(state.Status{Offers: map[string]int{"backend": total}}),
 		}}
 		model.Offers = state.Know([]state.Offer{{URL: juju.OfferURL{Model: model.Ref, Name: "backend"}, Connections: state.Know([]state.Connection{})}})
-		_, notes := Take(&topology.Graph{
-			Store:  map[string]juju.UUID{"north": "n"},
-			Models: []*topology.Model{model}, Controllers: map[string]*topology.Controller{"north": controller},
-		}).Export()
+		_, notes := Take(graphOf(controller, model)).Export()
 		got := 0
 		for _, note := range notes {
 			got += strings.Count(note.Text, "grants may not be shown")
@@ -41,11 +38,16 @@ func TestAnOfferThatIsLeftOutOfTheListOrphansNoSAAS(t *testing.T) {
 		Status:       state.Know(state.Status{Offers: map[string]int{url.Name: 0}, SAAS: map[string]state.SAAS{"api": {Name: "api", URL: url}}}),
 		Offers:       state.Know([]state.Offer{}),
 	}}
-	s := Take(&topology.Graph{
-		Store:  map[string]juju.UUID{"north": "n"},
-		Models: []*topology.Model{model}, Controllers: map[string]*topology.Controller{"north": controller},
-	})
+	s := Take(graphOf(controller, model))
 	if len(s.Idle) != 1 || s.Idle[0].Orphan || len(s.Limits) != 1 || !strings.Contains(s.Limits[0], url.String()) {
 		t.Errorf("the SAASes are %+v, and the limits %q", s.Idle, s.Limits)
 	}
+}
+
+func graphOf(controller *topology.Controller, model *topology.Model) *topology.Graph {
+	controller.Hosted = map[juju.UUID]state.Model{model.UUID: model.Model}
+	return topology.New(state.Estate{
+		Store:       map[string]juju.UUID{"north": "n"},
+		Controllers: map[juju.UUID]state.Controller{"n": controller.Controller},
+	})
 }

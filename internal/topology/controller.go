@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/state"
 )
 
@@ -18,7 +19,7 @@ type Controller struct {
 func Named(name string) *Controller { return &Controller{Controller: state.Controller{Name: name}} }
 
 // UpdatesOffers reports whether offering again changes an existing offer.
-func (c *Controller) UpdatesOffers() bool { return !c.JAAS && !c.Version.AtLeast(4, 0) }
+func (c *Controller) UpdatesOffers() bool { return !c.JAAS && catalog.UpdatesOffers(c.Version) }
 
 // OwnSummary finds the controller's own model among those that the user can see.
 func (c *Controller) OwnSummary() (state.ModelSummary, bool) {

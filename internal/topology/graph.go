@@ -4,7 +4,9 @@
 package topology
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
@@ -21,7 +23,23 @@ type Graph struct {
 	Models []*Model
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
+
+	// first is the reading with which the run began; nil if this is it.
+	first  *Graph
+	byKey  map[modelKey]*Model
+	byUUID map[juju.UUID]*Model
+	// byName holds the models by name alone, which is all that a SAAS's URL is sure of.
+	byName       map[string][]*Model
+	consumptions sync.Map // consumptionKey to *Consumption
 }
+
+// modelKey has the controller too, since a JAAS and a controller behind it may both show a model.
+type modelKey struct {
+	controller string
+	uuid       juju.UUID
+}
+
+func keyOf(model state.Model) modelKey { return modelKey{model.Ref.Controller, model.UUID} }
 
 // Target is the outcome of looking up one model name.
 type Target struct {
@@ -44,12 +62,13 @@ func New(estate state.Estate) *Graph {
 		controller := newController(read)
 		controllers[uuid], hosted[uuid] = controller, map[juju.UUID]*Model{}
 		for _, model := range read.Hosted {
-			joined := &Model{Model: model, Controller: controller}
+			joined := newModel(model, controller)
 			hosted[uuid][model.UUID] = joined
 			g.Models = append(g.Models, joined)
 		}
 	}
 	slices.SortFunc(g.Models, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
+	g.indexModels()
 	for name, uuid := range estate.Store {
 		if controller := controllers[uuid]; controller != nil {
 			g.Controllers[name] = controller
@@ -61,6 +80,54 @@ func New(estate state.Estate) *Graph {
 	}
 	return g
 }
+
+// With gives the graph after some of its models have been read again.
+func (g *Graph) With(fresh ...state.Model) *Graph {
+	next := &Graph{Store: g.Store, Controllers: g.Controllers, Models: slices.Clone(g.Models), first: cmp.Or(g.first, g)}
+	readings := make(map[modelKey]state.Model, len(fresh))
+	for _, model := range fresh {
+		readings[keyOf(model)] = model
+	}
+	for i, model := range next.Models {
+		if reading, found := readings[keyOf(model.Model)]; found {
+			next.Models[i] = newModel(reading, model.Controller)
+		}
+	}
+	next.indexModels()
+	next.Targets = make(map[juju.ModelRef]Target, len(g.Targets))
+	for ref, target := range g.Targets {
+		target.Model = next.Current(target.Model)
+		next.Targets[ref] = target
+	}
+	return next
+}
+
+func (g *Graph) indexModels() {
+	g.byKey = make(map[modelKey]*Model, len(g.Models))
+	g.byUUID = make(map[juju.UUID]*Model, len(g.Models))
+	g.byName = make(map[string][]*Model, len(g.Models))
+	for _, model := range g.Models {
+		g.byKey[keyOf(model.Model)] = model
+		g.byName[model.Ref.Name] = append(g.byName[model.Ref.Name], model)
+		if other := g.byUUID[model.UUID]; other == nil || model.InScope && !other.InScope {
+			g.byUUID[model.UUID] = model
+		}
+	}
+}
+
+// Model finds a model that was read; nil if there is none. One that two entries
+// of the store show is taken from the one in scope.
+func (g *Graph) Model(uuid juju.UUID) *Model { return g.byUUID[uuid] }
+
+// Current gives this graph's reading of a model from another. A stand-in, or nil, is given back.
+func (g *Graph) Current(model *Model) *Model {
+	if model == nil {
+		return nil
+	}
+	return cmp.Or(g.byKey[keyOf(model.Model)], model)
+}
+
+func (g *Graph) modelsCalled(name string) []*Model { return g.byName[name] }
 
 func newController(read state.Controller) *Controller {
 	c := &Controller{Controller: read}

@@ -1,6 +1,10 @@
 package topology
 
 import (
+	"cmp"
+	"slices"
+
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 )
@@ -9,6 +13,15 @@ import (
 type Model struct {
 	state.Model
 	Controller *Controller
+
+	indexed func() *modelIndex
+}
+
+func newModel(read state.Model, controller *Controller) *Model {
+	m := &Model{Model: read, Controller: controller}
+	m.markPartialListings()
+	m.indexLazily()
+	return m
 }
 
 // StandIn gives a model of which only the name is known. err, which may be nil, says why.
@@ -20,11 +33,22 @@ func StandIn(controller *Controller, ref juju.ModelRef, err error) *Model {
 }
 
 // Offer gives the offer of that exact name, or nil.
-func (m *Model) Offer(name string) *state.Offer { return state.FindOffer(m.Offers.Value, name) }
+func (m *Model) Offer(name string) *state.Offer {
+	offers := m.Offers.Value
+	i, found := slices.BinarySearchFunc(offers, name, func(o state.Offer, name string) int {
+		return cmp.Compare(o.URL.Name, name)
+	})
+	if !found {
+		return nil
+	}
+	return &offers[i]
+}
 
 // Omits reports whether an offer exists although an admin's Offers lacks it.
+// Before 4.0 one that Juju fails to describe is passed over, with no error.
 func (m *Model) Omits(offer string) bool {
-	return m.Access == juju.ModelAdmin && m.Status.Value.Omits(m.Offers, offer)
+	_, counted := m.Status.Value.Offers[offer]
+	return m.Access == juju.ModelAdmin && counted && m.Offers.Known() && m.Offer(offer) == nil
 }
 
 // Lacks reports whether the model is sure to have no such offer. Only an admin is listed them all.
@@ -41,12 +65,12 @@ func (m *Model) Release() juju.Version {
 }
 
 // HidesEveryone reports whether the model's offers never list what all external users may do.
-func (m *Model) HidesEveryone() bool { return m.Release().AtLeast(4, 0) }
+func (m *Model) HidesEveryone() bool { return catalog.HidesEveryone(m.Release()) }
 
 // CutOff reports whether a SAAS's relations may be unable to leave the model. Before
 // 4.0 their remote units go only on word from the offering side.
 func (m *Model) CutOff(saas state.SAAS) bool {
-	return saas.Fault == state.SAASNoPath && !m.Release().AtLeast(4, 0)
+	return saas.Fault == state.SAASNoPath && catalog.RemovalNeedsOfferer(m.Release())
 }
 
 // Administers reports whether the user is known to be an admin of the model or

@@ -1,10 +1,10 @@
 package topology
 
 import (
-	"maps"
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -19,56 +19,64 @@ type SAASMatch struct {
 // MatchSAAS finds the SAASes of a consuming model that stand for the offer at
 // url, whose controller is named as in the store. offer is nil if it does not
 // exist or cannot be seen.
-func (s *Graph) MatchSAAS(consuming *Model, url juju.OfferURL, offer *state.Offer) SAASMatch {
-	status := consuming.Status.Value
-	var match SAASMatch
-	var unknown, foreign []state.SAAS
-	unexplained := 0
+func (g *Graph) MatchSAAS(consuming *Model, url juju.OfferURL, offer *state.Offer) SAASMatch {
+	connections := 0
 	if offer != nil {
-		unexplained = offer.CountFrom(consuming.UUID, "")
+		connections = offer.CountFrom(consuming.UUID, "")
 	}
-	for _, name := range slices.Sorted(maps.Keys(status.SAAS)) {
-		saas := status.SAAS[name]
+	return g.matchSAAS(consuming, url, connections)
+}
+
+func (g *Graph) matchSAAS(consuming *Model, url juju.OfferURL, connections int) SAASMatch {
+	var match SAASMatch
+	var foreign []state.SAAS
+	unexplained := connections
+	for _, saas := range consuming.index().saas[pathOf(url)] {
 		if !saas.URL.SamePath(url) {
 			continue
 		}
-		controller, known := s.Store[saas.URL.Model.Controller]
-		if saas.URL.Model.Controller == "" {
-			controller, known = s.Store[consuming.Controller.Name]
+		nickname := saas.URL.Model.Controller
+		controller, known := g.Store[nickname]
+		if nickname == "" {
+			controller, known = g.Store[consuming.Controller.Name]
 		}
 		switch {
-		case known && controller == s.Store[url.Model.Controller]:
+		case known && controller == g.Store[url.Model.Controller]:
 			match.Ours = append(match.Ours, saas)
-			unexplained -= status.CountOf(name, "")
-		case known && saas.URL.Model.Controller != "":
+			unexplained -= len(consuming.RelationsOf(saas.Name, ""))
+		case known && nickname != "":
 			foreign = append(foreign, saas)
 		default:
 			// Some clients store no controller even for another controller's offer.
-			unknown = append(unknown, saas)
+			match.Undecided = append(match.Undecided, saas)
 		}
 	}
 	if unexplained <= 0 {
-		match.Undecided = unknown
 		return match
 	}
+
 	// Something in this model is connected to the offer. That outranks a
 	// nickname, which may be another person's or predate a migration.
-	var related []state.SAAS
-	for _, saas := range slices.Concat(unknown, foreign) {
-		if status.CountOf(saas.Name, "") > 0 {
-			related = append(related, saas)
-		}
+	isRelated := func(saas state.SAAS) bool { return len(consuming.RelationsOf(saas.Name, "")) > 0 }
+	related := lists.Filter(slices.Concat(match.Undecided, foreign), isRelated)
+	if len(related) == 1 {
+		match.Ours = append(match.Ours, related[0])
+		match.Undecided = slices.DeleteFunc(match.Undecided, isRelated)
+	} else {
+		match.Undecided = append(match.Undecided, lists.Filter(foreign, isRelated)...)
 	}
-	if len(related) != 1 {
-		match.Undecided = unknown
-		for _, saas := range related {
-			if !slices.ContainsFunc(unknown, func(u state.SAAS) bool { return u.Name == saas.Name }) {
-				match.Undecided = append(match.Undecided, saas)
-			}
-		}
-		return match
-	}
-	match.Ours = append(match.Ours, related[0])
-	match.Undecided = slices.DeleteFunc(unknown, func(u state.SAAS) bool { return u.Name == related[0].Name })
 	return match
+}
+
+// assume takes the SAASes with one stored URL to stand for the offer, as the operator says that they do.
+func (m SAASMatch) assume(consuming *Model, stored juju.OfferURL) SAASMatch {
+	assumed := func(saas state.SAAS) bool { return saas.URL == stored }
+	return SAASMatch{
+		Ours:      slices.Concat(m.Ours, lists.Filter(consuming.index().saas[pathOf(stored)], assumed)),
+		Undecided: slices.DeleteFunc(slices.Clone(m.Undecided), assumed),
+	}
+}
+
+func hasSAAS(all []state.SAAS, name string) bool {
+	return slices.ContainsFunc(all, func(saas state.SAAS) bool { return saas.Name == name })
 }

@@ -1,0 +1,92 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+)
+
+// modelIndex answers questions about one model without a scan for each.
+type modelIndex struct {
+	relations map[string][]state.Relation // by application or SAAS
+	// between holds each relation under both orders of its ends.
+	between map[[2]state.RelationEnd]state.Relation
+	saas    map[offerPath][]state.SAAS // sorted by name
+	// connections is keyed by offer name, then by consuming model.
+	connections map[string]map[juju.UUID][]state.Connection
+	offersOf    map[string][]*state.Offer // by application
+}
+
+// offerPath is the part of an offer's URL that every client spells alike.
+type offerPath struct{ model, offer string }
+
+func pathOf(url juju.OfferURL) offerPath { return offerPath{url.Model.Name, url.Name} }
+
+// indexLazily spares the models that nobody asks about.
+func (m *Model) indexLazily() { m.indexed = sync.OnceValue(m.buildIndex) }
+
+func (m *Model) index() *modelIndex {
+	if m.indexed == nil {
+		return m.buildIndex()
+	}
+	return m.indexed()
+}
+
+func (m *Model) buildIndex() *modelIndex {
+	index := &modelIndex{
+		relations:   map[string][]state.Relation{},
+		between:     map[[2]state.RelationEnd]state.Relation{},
+		saas:        map[offerPath][]state.SAAS{},
+		connections: map[string]map[juju.UUID][]state.Connection{},
+		offersOf:    map[string][]*state.Offer{},
+	}
+	status := m.Status.Value
+	for _, relation := range status.Relations {
+		if len(relation.Ends) != 2 {
+			continue // a peer relation
+		}
+		for i, end := range relation.Ends {
+			index.relations[end.Application] = append(index.relations[end.Application], relation)
+			index.between[[2]state.RelationEnd{end, relation.Ends[1-i]}] = relation
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(status.SAAS)) {
+		path := pathOf(status.SAAS[name].URL)
+		index.saas[path] = append(index.saas[path], status.SAAS[name])
+	}
+	for i := range m.Offers.Value {
+		offer := &m.Offers.Value[i]
+		byModel := map[juju.UUID][]state.Connection{}
+		for _, connection := range offer.Connections.Value {
+			byModel[connection.Model] = append(byModel[connection.Model], connection)
+		}
+		index.connections[offer.URL.Name] = byModel
+		index.offersOf[offer.Application] = append(index.offersOf[offer.Application], offer)
+	}
+	return index
+}
+
+// RelationsOf lists the relations of an application or SAAS: on one endpoint,
+// or on all if that is empty.
+func (m *Model) RelationsOf(application, endpoint string) []state.Relation {
+	return state.Status{Relations: m.index().relations[application]}.RelationsOf(application, endpoint)
+}
+
+// Between finds the relation that joins two ends.
+func (m *Model) Between(a, b state.RelationEnd) (state.Relation, bool) {
+	relation, found := m.index().between[[2]state.RelationEnd{a, b}]
+	return relation, found
+}
+
+// OffersOf lists the offers that are known to be of an application.
+func (m *Model) OffersOf(application string) []*state.Offer {
+	return slices.Clone(m.index().offersOf[application])
+}
+
+// connectionsFrom lists one offer's connections from a consuming model, oldest first.
+func (m *Model) connectionsFrom(offer string, consuming juju.UUID) []state.Connection {
+	return m.index().connections[offer][consuming]
+}

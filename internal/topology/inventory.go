@@ -1,0 +1,208 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+)
+
+// Inventory is everything with an end in a model that is in scope.
+type Inventory struct {
+	Links []*Link
+	// Idle lists the SAASes that have no relation.
+	Idle []IdleSAAS
+	// Unused lists the offers that are known to have no connection and no relation.
+	Unused []*state.Offer
+	// Leftovers lists the connections for which the consuming model has no relation.
+	Leftovers []LooseConnection
+	// Unseen lists the connections whose consuming end cannot be seen.
+	Unseen []LooseConnection
+}
+
+// IdleSAAS is a consumed offer that nothing is related to.
+type IdleSAAS struct {
+	*Consumption
+	SAAS state.SAAS
+}
+
+// Orphaned reports whether the SAAS's offer is known to have been removed.
+func (s IdleSAAS) Orphaned() bool {
+	return s.SAAS.Fault == state.SAASTerminated || s.Offering.Lacks(s.URL.Name)
+}
+
+// LooseConnection is a connection that is joined to no relation.
+type LooseConnection struct {
+	state.Connection
+	Offering *Model
+	Offer    *state.Offer
+	// Consuming is nil if no controller that was read shows the model.
+	Consuming *Model
+}
+
+// FailedUnit finds a unit of the offered application that has failed this connection's hook.
+func (c LooseConnection) FailedUnit() (state.Unit, bool) {
+	for _, unit := range c.Offering.Status.Value.Applications[c.Offer.Application].Units {
+		id := unit.Hook.RelationID
+		if unit.Hook.Failed && id.Known() && id.Value == c.RelationID {
+			return unit, true
+		}
+	}
+	return state.Unit{}, false
+}
+
+// AssessLeftover gives the health of one of an inventory's Leftovers.
+func (c LooseConnection) AssessLeftover() Assessment {
+	const format = "known to the offering side only: the offer lists a connection for which %s has no relation"
+	return Unhealthy(HealthError, CauseOneSided, format, c.Consuming.Ref).atOffer()
+}
+
+// Inventory lists what exists in scope.
+func (g *Graph) Inventory() Inventory {
+	var inventory Inventory
+	// The SAASes of a model that stand for one offer share a consumption.
+	joined := map[*state.Offer]map[juju.UUID]*Consumption{}
+	for _, model := range g.distinctModels() {
+		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
+			saas := model.Status.Value.SAAS[name]
+			offering, url := g.Locate(model, saas)
+			if !model.InScope && (offering == nil || !offering.InScope) {
+				continue
+			}
+			c := g.consumptionThrough(model, offering, url, name)
+			if joined[c.Offer] == nil {
+				joined[c.Offer] = map[juju.UUID]*Consumption{}
+			}
+			joined[c.Offer][model.UUID] = c
+			relations := model.RelationsOf(name, "")
+			if len(relations) == 0 {
+				inventory.Idle = append(inventory.Idle, IdleSAAS{Consumption: c, SAAS: saas})
+			}
+			for _, relation := range relations {
+				offered, consumer, _ := relation.From(name)
+				inventory.Links = append(inventory.Links, g.Link(model, consumer, offered, url, offering))
+			}
+		}
+	}
+	for _, model := range g.distinctModels() {
+		for i := range model.Offers.Value {
+			if offer := &model.Offers.Value[i]; model.InScope {
+				inventory.addOffer(g, model, offer, joined[offer])
+			}
+		}
+	}
+	return inventory
+}
+
+// addOffer lists what an offer shows beyond the relations found at the consuming ends.
+func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, joined map[juju.UUID]*Consumption) {
+	related := false
+	for _, c := range joined {
+		related = related || len(c.Links) > 0
+	}
+	if offer.Connections.Complete() && len(offer.Connections.Value) == 0 && !related {
+		inv.Unused = append(inv.Unused, offer)
+	}
+	seen := map[juju.UUID]bool{}
+	for _, connection := range offer.Connections.Value {
+		consuming := g.Model(connection.Model)
+		loose := LooseConnection{Connection: connection, Offering: offering, Offer: offer, Consuming: consuming}
+		if consuming == nil || !consuming.Status.Known() {
+			inv.Unseen = append(inv.Unseen, loose)
+			continue
+		}
+		if seen[consuming.UUID] {
+			continue
+		}
+		seen[consuming.UUID] = true
+		c := joined[consuming.UUID]
+		if c == nil {
+			c = g.Consumption(consuming, offering, offer.URL)
+		}
+		for _, loose.Connection = range c.unexplained() {
+			if len(c.Undecided) > 0 {
+				inv.Unseen = append(inv.Unseen, loose)
+			} else {
+				inv.Leftovers = append(inv.Leftovers, loose)
+			}
+		}
+	}
+}
+
+// unexplained lists as many connections as the model's known relations leave
+// over. Where Juju does not say which they are, the oldest are the likeliest.
+func (c *Consumption) unexplained() []state.Connection {
+	var connections []state.Connection
+	for _, endpoint := range slices.Sorted(maps.Keys(c.byEndpoint)) {
+		p := c.byEndpoint[endpoint]
+		connections = append(connections, p.unpaired[:max(0, len(p.unpaired)-len(p.unpairedLinks))]...)
+	}
+	return connections
+}
+
+// distinctModels leaves out the second sight of a model that two entries of the store show.
+func (g *Graph) distinctModels() []*Model {
+	return slices.DeleteFunc(slices.Clone(g.Models), func(m *Model) bool { return g.Model(m.UUID) != m })
+}
+
+// Locate finds the model whose offer a SAAS stands for, and the offer's URL.
+// The model is nil if no controller in the store is known to hold it, and a
+// stand-in with the reason if one should and could not be read.
+func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL) {
+	var found *Model
+	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
+		url := juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
+		connections := len(model.connectionsFrom(url.Name, consuming.UUID))
+		if !saas.URL.SamePath(url) || !hasSAAS(g.matchSAAS(consuming, url, connections).Ours, saas.Name) {
+			continue
+		}
+		// A connection from the consuming model's UUID outranks any nickname.
+		if found == nil || connections > 0 {
+			found = g.Model(model.UUID)
+		}
+	}
+	if found != nil {
+		return found, juju.OfferURL{Model: found.Ref, Name: saas.URL.Name}
+	}
+
+	controller := g.Controllers[saas.URL.Model.Controller]
+	if controller == nil {
+		return nil, saas.URL
+	}
+	err := cmp.Or(controller.Err(), controller.Models.Err())
+	if err == nil && controller.Superuser {
+		err = fmt.Errorf("%s has no such model: it has gone or moved, "+
+			"or whoever consumed the offer gave that name to another controller", controller.Name)
+	}
+	if err == nil {
+		return nil, saas.URL
+	}
+	standIn := StandIn(controller, saas.URL.Model, err)
+	standIn.Status = state.Missing[state.Status](err)
+	return standIn, saas.URL
+}
+
+// Namesake finds an offer that a link whose own offer was not located may be with,
+// although it lists too few connections from the model. Then the relation may be dead.
+func (g *Graph) Namesake(link *Link) *state.Offer {
+	consuming, saas := link.Consuming, link.Consumed()
+	if link.Offering.UUID != "" {
+		return nil
+	}
+	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
+		offer := model.Offer(saas.URL.Name)
+		neverConsumed := state.KindOf(consuming.Controller.Records[model.UUID].Err()) == state.NotFound
+		if offer == nil || !offer.Connections.Known() || neverConsumed {
+			continue
+		}
+		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.
+		c := g.Consumption(consuming, model, offer.URL)
+		if len(c.Ours) == 0 && hasSAAS(c.Undecided, saas.Name) && len(c.Connections()) < c.undecidedRelations("") {
+			return offer
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package topology
+
+import (
+	"net/netip"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// Link is one cross-model relation, existing or not, with both its ends.
+type Link struct {
+	*Consumption
+	Consumer juju.ApplicationRef // with its endpoint
+	SAAS     state.RelationEnd   // the SAAS's name and the offer's endpoint
+
+	relation state.Relation
+	exists   bool
+	// madeSince says that the relation was not there when the run began.
+	madeSince bool
+	// pairing is nil if no connection can be this relation's.
+	pairing *pairing
+	// paired says that connection is known to be this relation's.
+	paired     bool
+	connection state.Connection
+}
+
+// Link finds a relation by its two ends in the consuming model. The SAAS is taken
+// to stand for the offer at url. offering may be nil, and either model may be from an earlier graph.
+func (g *Graph) Link(consuming *Model, consumer, saas state.RelationEnd, url juju.OfferURL, offering *Model) *Link {
+	c := g.consumptionThrough(consuming, offering, url, saas.Application)
+	if link := c.byEnds[[2]state.RelationEnd{consumer, saas}]; link != nil {
+		return link
+	}
+	return c.newLink(consumer, saas)
+}
+
+// consumptionThrough is Consumption for a SAAS that is taken to stand for the offer, whatever its nickname says.
+func (g *Graph) consumptionThrough(consuming, offering *Model, url juju.OfferURL, name string) *Consumption {
+	key := consumptionKey{consuming: g.Current(consuming), offering: g.Current(offering), url: url}
+	c := g.consumption(key)
+	saas, found := c.Consuming.Status.Value.SAAS[name]
+	if !found || hasSAAS(c.Ours, name) {
+		return c
+	}
+	key.assumed = saas.URL
+	return g.consumption(key)
+}
+
+func (c *Consumption) newLink(consumer, saas state.RelationEnd) *Link {
+	link := &Link{Consumption: c, SAAS: saas}
+	link.Consumer = juju.ApplicationRef{Model: c.Consuming.Ref, Name: consumer.Application, Endpoint: consumer.Endpoint}
+	link.relation, link.exists = c.Consuming.Between(consumer, saas)
+	return link
+}
+
+func (l *Link) consumerEnd() state.RelationEnd {
+	return state.RelationEnd{Application: l.Consumer.Name, Endpoint: l.Consumer.Endpoint}
+}
+
+// Relation gives the consuming end, if the relation exists.
+func (l *Link) Relation() (state.Relation, bool) { return l.relation, l.exists }
+
+// Consumed gives the SAAS, which has no name if the model lacks it.
+func (l *Link) Consumed() state.SAAS { return l.Consuming.Status.Value.SAAS[l.SAAS.Application] }
+
+// Connections lists the offer's connections that may be this relation's.
+func (l *Link) Connections() []state.Connection {
+	switch {
+	case l.paired:
+		return []state.Connection{l.connection}
+	case l.pairing == nil:
+		return nil
+	}
+	return lists.Filter(l.pairing.unpaired, func(c state.Connection) bool { return l.pairing.mayBelong(c, l) })
+}
+
+// Registered reports whether the offer lists a connection that must be this relation's.
+func (l *Link) Registered() bool { return l.paired || l.pairing != nil && l.pairing.registered(l) }
+
+// User gives the user behind the relation, where its connections agree on one.
+func (l *Link) User() state.Fact[string] {
+	switch {
+	case l.paired || l.madeSince && l.Registered():
+		return agreedUser(l.Connections())
+	case l.pairing == nil || l.madeSince:
+		return state.Fact[string]{}
+	}
+	return l.pairing.user
+}
+
+// Announced gives the subnets that the relation announces, where its connections agree on some.
+func (l *Link) Announced() state.Fact[[]netip.Prefix] {
+	switch {
+	case l.paired || l.madeSince && l.Registered():
+		return agreedSubnets(l.Connections())
+	case l.pairing == nil || l.madeSince:
+		return state.Fact[[]netip.Prefix]{}
+	}
+	return l.pairing.announced
+}
+
+func agreedUser(connections []state.Connection) state.Fact[string] {
+	if len(connections) == 0 || connections[0].User == "" {
+		return state.Fact[string]{}
+	}
+	user := connections[0].User
+	if slices.ContainsFunc(connections, func(c state.Connection) bool { return !juju.SameUser(c.User, user) }) {
+		return state.Fact[string]{}
+	}
+	return state.Know(user)
+}
+
+func agreedSubnets(connections []state.Connection) state.Fact[[]netip.Prefix] {
+	if len(connections) == 0 || len(connections[0].Ingress) == 0 {
+		return state.Fact[[]netip.Prefix]{}
+	}
+	subnets := lists.CIDRSet(connections[0].Ingress)
+	differs := func(c state.Connection) bool { return !slices.Equal(lists.CIDRSet(c.Ingress), subnets) }
+	if slices.ContainsFunc(connections, differs) {
+		return state.Fact[[]netip.Prefix]{}
+	}
+	return state.Know(subnets)
+}
+
+// Via works the relation's via out from the subnets that it announces, since no
+// call reads it. It is empty if those are what the relation would announce
+// without one: the model's egress-subnets, or else its units' own addresses.
+func (l *Link) Via() state.Fact[[]netip.Prefix] {
+	none, hidden := state.Know[[]netip.Prefix](nil), state.Fact[[]netip.Prefix]{}
+	announced, config := l.Announced(), l.Consuming.Config
+	if !announced.Known() || !config.Known() {
+		return hidden
+	}
+	if egress := lists.CIDRSet(config.Value.EgressSubnets); len(egress) > 0 {
+		if slices.Equal(announced.Value, egress) {
+			return none
+		}
+		return announced
+	}
+	units := l.Consuming.Status.Value.Applications[l.Consumer.Name].Units
+	own, private := 0, 0
+	for _, subnet := range announced.Value {
+		address := subnet.Addr().String()
+		switch {
+		case !subnet.IsSingleIP():
+			return announced
+		case slices.ContainsFunc(units, func(u state.Unit) bool { return u.Address == address }):
+			own++
+		case subnet.Addr().IsPrivate():
+			private++
+		}
+	}
+	switch len(announced.Value) {
+	case own:
+		return none
+	case own + private:
+		// A machine may have a private address that its status does not show.
+		return hidden
+	}
+	return announced
+}

@@ -1,0 +1,149 @@
+package topology
+
+import (
+	"net/netip"
+	"slices"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// pairing matches a model's relations on one endpoint of an offer with the
+// offer's connections from that model. Those that nothing identifies can only be counted.
+type pairing struct {
+	unpairedLinks []*Link
+	unpaired      []state.Connection // oldest first
+	// preexisting holds the numbers of the connections that the run found when it began.
+	preexisting map[int]bool
+
+	// The rest sums up the unpaired ones.
+
+	// usable counts the connections that can be a relation's that the run made.
+	usable int
+	// oldOnesRegistered says that each relation that the run found had a connection then.
+	oldOnesRegistered bool
+	here, there       statusCounts
+	user              state.Fact[string]
+	announced         state.Fact[[]netip.Prefix]
+}
+
+// statusCounts counts relations or connections by the statuses that waiting does not mend.
+type statusCounts struct{ all, suspended, inError int }
+
+func (s *statusCounts) add(status state.RelationStatus) {
+	s.all++
+	if status.IsSuspended() {
+		s.suspended++
+	}
+	if status == state.RelationError {
+		s.inError++
+	}
+}
+
+func (p *pairing) addConnection(connection state.Connection, preexisting bool) {
+	p.unpaired = append(p.unpaired, connection)
+	if p.preexisting == nil {
+		p.preexisting = map[int]bool{}
+	}
+	p.preexisting[connection.RelationID] = preexisting
+}
+
+func (p *pairing) addLink(link *Link) {
+	link.pairing = p
+	p.unpairedLinks = append(p.unpairedLinks, link)
+}
+
+// mayBelong applies the rule that a connection which was there before a relation does not vouch for it.
+func (p *pairing) mayBelong(connection state.Connection, link *Link) bool {
+	return !link.madeSince || !p.preexisting[connection.RelationID]
+}
+
+func (p *pairing) pair(consuming *Model) {
+	p.pairByAddress(consuming)
+
+	oldLinks := len(lists.Filter(p.unpairedLinks, func(link *Link) bool { return !link.madeSince }))
+	oldConnections := len(lists.Filter(p.unpaired, func(c state.Connection) bool { return p.preexisting[c.RelationID] }))
+	p.usable = len(p.unpaired) - max(0, oldConnections-oldLinks)
+	p.oldOnesRegistered = oldConnections >= oldLinks
+	for _, link := range p.unpairedLinks {
+		p.here.add(link.relation.Status)
+	}
+	for _, connection := range p.unpaired {
+		p.there.add(connection.Status)
+	}
+	if len(p.unpaired) >= len(p.unpairedLinks) {
+		p.user, p.announced = agreedUser(p.unpaired), agreedSubnets(p.unpaired)
+	}
+}
+
+// pairByAddress pairs the connections that give their application away by
+// announcing just its units' addresses, as a relation with no via does.
+func (p *pairing) pairByAddress(consuming *Model) {
+	if !consuming.Config.Known() || len(consuming.Config.Value.EgressSubnets) > 0 {
+		return
+	}
+	owners := soleOwners(consuming, p.unpairedLinks)
+	var rest []state.Connection
+	// Of two that announce the same units, the older is from an earlier relation of theirs.
+	for _, connection := range slices.Backward(p.unpaired) {
+		link := ownerOf(connection.Ingress, owners)
+		if link == nil || link.paired || !p.mayBelong(connection, link) {
+			rest = append(rest, connection)
+			continue
+		}
+		link.paired, link.connection = true, connection
+	}
+	slices.Reverse(rest)
+	p.unpaired = rest
+	p.unpairedLinks = lists.Filter(p.unpairedLinks, func(link *Link) bool { return !link.paired })
+}
+
+// soleOwners maps each unit's address to its relation, or to nil where several could announce it.
+func soleOwners(consuming *Model, links []*Link) map[netip.Prefix]*Link {
+	owners := map[netip.Prefix]*Link{}
+	for _, link := range links {
+		for _, unit := range consuming.Status.Value.Applications[link.Consumer.Name].Units {
+			ip, err := netip.ParseAddr(unit.Address)
+			if err != nil {
+				continue
+			}
+			address := netip.PrefixFrom(ip, ip.BitLen())
+			if owner, claimed := owners[address]; claimed && owner != link {
+				owners[address] = nil
+			} else {
+				owners[address] = link
+			}
+		}
+	}
+	return owners
+}
+
+// ownerOf finds the one relation that owns all the subnets; nil if there is none.
+func ownerOf(subnets []netip.Prefix, owners map[netip.Prefix]*Link) *Link {
+	if len(subnets) == 0 {
+		return nil
+	}
+	owner := owners[subnets[0]]
+	if slices.ContainsFunc(subnets, func(subnet netip.Prefix) bool { return owners[subnet] != owner }) {
+		return nil
+	}
+	return owner
+}
+
+// registered reports whether the offer lists a connection that must be an unpaired relation's.
+func (p *pairing) registered(link *Link) bool {
+	if link.madeSince {
+		return p.usable >= len(p.unpairedLinks)
+	}
+	return p.oldOnesRegistered || len(p.unpaired) >= len(p.unpairedLinks)
+}
+
+// suspendedThere reports whether the offering side has suspended a relation that the consuming side has not.
+func (p *pairing) suspendedThere() bool {
+	return p.there.suspended > 0 && p.there.all-p.there.suspended < p.here.all-p.here.suspended
+}
+
+// inErrorThere is the same for a relation in error.
+func (p *pairing) inErrorThere() bool {
+	return p.there.inError > 0 && p.there.all-p.there.inError < p.here.all-p.here.inError
+}
