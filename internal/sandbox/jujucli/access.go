@@ -3,7 +3,12 @@ package jujucli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/juju/gnuflag"
 )
 
 func addUser(ctx context.Context, s *session, args []string) error {
@@ -18,6 +23,88 @@ func addUser(ctx context.Context, s *session, args []string) error {
 	return nil
 }
 
+// switchUser is enable-user or disable-user.
+func switchUser(method, outcome string) action {
+	return func(ctx context.Context, s *session, args []string) error {
+		if !validUser.MatchString(args[0]) {
+			return fmt.Errorf("%q is not a valid username", args[0])
+		}
+		if err := s.onController(ctx, "UserManager", method, entities("user-"+args[0]), nil); err != nil {
+			return err
+		}
+		s.infof("User %q %s", args[0], outcome)
+		return nil
+	}
+}
+
+func showUser(ctx context.Context, s *session, args []string) error {
+	controller, err := s.controller()
+	if err != nil {
+		return err
+	}
+	var got struct {
+		Results []struct {
+			Result struct {
+				Username string `yaml:"user-name"`
+				Access   string
+				Disabled bool `yaml:",omitempty"`
+			}
+		}
+	}
+	params := entities("user-" + cmp.Or(optional(args, 0), s.store.user(controller)))
+	params["include-disabled"] = true
+	if err := s.onController(ctx, "UserManager", "UserInfo", params, &got); err != nil {
+		return err
+	}
+	return s.printYAML(got.Results[0].Result)
+}
+
+// login verifies a login that still holds. Like Juju's, it makes that controller the current one.
+func login(flags *gnuflag.FlagSet) action {
+	user := flags.String("user", "", "")
+	flags.StringVar(user, "u", "", "")
+	return func(ctx context.Context, s *session, args []string) error {
+		if len(args) > 0 {
+			return notSimulated("public controllers")
+		}
+		controller, err := s.controller()
+		if err != nil {
+			return err
+		}
+		if *user != "" && *user != s.store.user(controller) {
+			return notSimulated("logging in as another user")
+		}
+		_, err = s.connect(ctx, controller, "")
+		if errors.Is(err, errNotLoggedIn) || errors.Is(err, errLoginExpired) || errors.As(err, new(*apiError)) {
+			return notSimulated("asking for a password")
+		} else if err != nil {
+			return err
+		}
+		s.infof("Welcome, %s. You are now logged into %q.", s.store.user(controller), controller)
+		return s.store.set("controllers.yaml", controller, "current-controller")
+	}
+}
+
+// modifyCloudAccess is grant-cloud or revoke-cloud.
+func modifyCloudAccess(verb string) action {
+	return func(ctx context.Context, s *session, args []string) error {
+		user, access := args[0], args[1]
+		if access != "add-model" && access != "admin" {
+			return usagef("%q cloud access not valid", access)
+		}
+		var changes []object
+		for _, cloud := range args[2:] {
+			if !validCloud.MatchString(cloud) {
+				return usagef("cloud name %q not valid", cloud)
+			}
+			changes = append(changes, object{
+				"user-tag": "user-" + user, "cloud-tag": "cloud-" + cloud, "action": verb, "access": access,
+			})
+		}
+		return s.onController(ctx, "Cloud", "ModifyCloudAccess", object{"changes": changes}, nil)
+	}
+}
+
 // modifyAccess is grant or revoke, on offers, on models or, with neither, on
 // the controller.
 func modifyAccess(verb string) action {
@@ -27,6 +114,8 @@ func modifyAccess(verb string) action {
 		for _, target := range targets {
 			if u, err := parseOfferURL(target); err == nil {
 				urls = append(urls, u)
+			} else if name := target[strings.Index(target, "/")+1:]; !validModel.MatchString(name) {
+				return usagef("model name %q not valid", name)
 			}
 		}
 		kind, levels := "model", []string{"read", "write", "admin"}

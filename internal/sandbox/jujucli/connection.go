@@ -1,7 +1,6 @@
 package jujucli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,11 @@ import (
 // object is a JSON or YAML mapping. Requests are written as literals, in the
 // wire's own words, and the sandbox holds them to Juju's schemas.
 type object = map[string]any
+
+var (
+	errNotLoggedIn  = errors.New("not logged in")
+	errLoginExpired = errors.New("the login has expired")
+)
 
 // connection is a logged-in API connection that makes one call at a time.
 type connection struct {
@@ -30,14 +34,13 @@ func (s *session) connect(ctx context.Context, controller, modelUUID string) (*c
 		return nil, fmt.Errorf("controller %s not found", controller)
 	}
 	if _, ok := s.store.accounts[controller]; !ok {
-		return nil, fmt.Errorf("not logged in to controller %s", controller)
+		return nil, fmt.Errorf("%w to controller %s", errNotLoggedIn, controller)
 	}
 	path := "/api"
 	if modelUUID != "" {
 		path = "/model/" + modelUUID + "/api"
 	}
-	// The stand-in plays a client of the controller's own release.
-	version := cmp.Or(entry.Version, "3.6.0")
+	version := s.store.clientVersion(controller)
 	socket, err := s.dial(ctx, entry, path, version)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to controller %s: %w", controller, err)
@@ -77,7 +80,7 @@ func (s *session) login(c *connection, controller, version string) error {
 		return err
 	}
 	if len(result.Facades) == 0 {
-		return fmt.Errorf("cannot log in to controller %s: the login has expired", controller)
+		return fmt.Errorf("cannot log in to controller %s: %w", controller, errLoginExpired)
 	}
 	for _, f := range result.Facades {
 		c.facades[f.Name] = slices.Max(append(f.Versions, 0))
@@ -135,6 +138,15 @@ func (c *connection) call(facade, method string, params object, result any) erro
 		errs = append(errs, json.Unmarshal(reply.Response, result))
 	}
 	return errors.Join(errs...)
+}
+
+// entities is the argument of a call that takes tags.
+func entities(tags ...string) object {
+	list := []object{}
+	for _, tag := range tags {
+		list = append(list, object{"tag": tag})
+	}
+	return object{"entities": list}
 }
 
 // onModel makes a command's only call, on a connection to its model.

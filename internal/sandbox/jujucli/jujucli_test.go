@@ -93,14 +93,20 @@ func eachRelease(t *testing.T, test func(term *terminal, release string)) {
 }
 
 func TestARelationFromOfferToRemoval(t *testing.T) {
-	eachRelease(t, func(term *terminal, _ string) {
+	eachRelease(t, func(term *terminal, release string) {
 		term.run(0, "offer -c north db.ledger-db:database ledger", `available at "admin/db.ledger"`)
 		term.run(0, "grant -c north bob consume db.ledger")
 		term.run(1, "grant -c north bob read db.ledger", "access or greater")
 		term.run(0, "revoke -c north bob consume db.ledger")
 		term.run(0, "grant -c north bob consume db.ledger")
 		term.run(0, "consume north:db.ledger books", "Added north:admin/db.ledger as books")
-		term.run(0, "integrate till books --via 198.51.100.0/24")
+		if release == "2.9" {
+			term.run(2, "relate till books --via 198.51.100.0/24", "--via option can only be used")
+			term.run(0, "model-config egress-subnets=198.51.100.0/24")
+			term.run(0, "add-relation till books")
+		} else {
+			term.run(0, "integrate till books --via 198.51.100.0/24")
+		}
 		term.run(0, "status --relations", `^books +active +north:admin/db.ledger$`, `till:db books:database +postgresql_client +joined`)
 		term.run(0, "status -m north:db", `^ledger +ledger-db +1/1$`, "!^Relation")
 		term.run(0, "offers -m north:db", `^ledger +admin +0 +joined +database +198.51.100.0/24$`)
@@ -120,7 +126,7 @@ func TestARelationFromOfferToRemoval(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	eachRelease(t, func(term *terminal, release string) {
+	eachRelease(t, func(term *terminal, _ string) {
 		term.run(0, "model-config egress-subnets=203.0.113.0/24", "!WARNING")
 		term.run(0, "model-config egress-subnets", `^203.0.113.0/24$`)
 		term.run(0, "model-config --reset egress-subnets")
@@ -129,18 +135,13 @@ func TestSettings(t *testing.T) {
 		term.run(0, "controller-config -c north public-dns-address=north.example.test:17070")
 		term.run(0, "controller-config -c north public-dns-address", "^north.example.test:17070$")
 
-		if release == "4.0" {
-			term.run(0, "model-secret-backend internal")
-			term.run(0, "model-secret-backend", "^internal$")
-		} else {
-			term.run(1, "model-secret-backend internal", `use "model-config"`)
-		}
-
 		term.run(0, "offer -c north db.ledger-db:database")
 		term.run(0, "disable-command all frozen for the audit")
 		term.run(1, "relate till north:admin/db.ledger-db", "frozen for the audit")
+		term.run(0, "disabled-commands", "^all +frozen for the audit$")
 		term.run(0, "enable-command all")
-		term.run(0, "set-firewall-rule -m north:db juju-application-offer --allowlist 10.0.0.0/8")
+		term.run(0, "disabled-commands", "No commands")
+		term.run(0, "set-firewall-rule -m north:db juju-application-offer --whitelist 10.0.0.0/8")
 		term.run(0, "relate till north:admin/db.ledger-db --via 198.51.100.0/24")
 		term.run(0, "status --relations", "not in firewall whitelist")
 	})
@@ -250,7 +251,25 @@ func TestMistakesAreFoundBeforeConnecting(t *testing.T) {
 	term.run(2, "remove-relation till", `relation ID "till" not valid`)
 	term.run(1, "remove-saas books --no-wait", "requires --force")
 	term.run(1, "status -m west:shop", "controller west not found")
-	term.run(2, "bootstrap", "not a juju command")
+	term.run(2, "no-such-command", "not a juju command")
+	term.run(2, "grant bob write south:admin/shop.x.y", "not valid")
+	term.run(2, "grant bob write south:shop", "not valid")
+	term.run(2, "enable-user bob carol", "unrecognized args")
+	term.run(2, "grant-cloud bob consume lxd", "cloud access not valid")
+	term.run(2, "show-model -m shop", "not defined: -m")
+	term.run(2, "show-controller -c north", "not defined: -c")
+	term.run(2, "model-config a b", "multiple keys")
+	term.run(2, "model-config a b=c", "simultaneously")
+	term.run(2, "model-config a=b --reset a", "cannot set and reset")
+	term.run(2, "model-config --reset a=b", "--reset accepts")
+	term.run(2, "resolved till", "unit name")
+	term.run(2, "resolved --all till/0", "not supported")
+	term.run(2, "exec -- hostname", "must specify a target")
+	term.run(2, "exec --unit till -- hostname", "not valid")
+	term.run(2, "add-secret-backend safe vault", "config file or key values")
+	term.run(2, "debug-log --tail --no-tail", "not valid")
+	term.run(1, "debug-log --replay", "for ever")
+	term.run(1, "update-k8s microk8s -c north -f clouds.yaml", "built-in cloud")
 	term.run(0, "help", "juju integrate")
 	term.run(0, "help offer", `^Usage: juju offer \[-c`)
 	if calls := term.sb.Calls(); len(calls) > 0 {

@@ -13,8 +13,24 @@ var (
 	validEndpoint    = regexp.MustCompile(`^` + applicationPattern + `(:[a-z][a-z0-9]*([_-][a-z0-9]+)*)?$`)
 	validModel       = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 	validUser        = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9.+-]*[a-zA-Z0-9](@[a-zA-Z0-9][a-zA-Z0-9.+-]*[a-zA-Z0-9])?$`)
+	validUnit        = regexp.MustCompile(`^` + applicationPattern + `/(0|[1-9][0-9]*)$`)
+	validLeader      = regexp.MustCompile(`^` + applicationPattern + `/leader$`)
+	validMachine     = regexp.MustCompile(`^(0|[1-9][0-9]*)(/[a-z]+/(0|[1-9][0-9]*))*$`)
+	validCloud       = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._-]*$`)
 	plainWord        = regexp.MustCompile(`^[a-zA-Z0-9]+$`)
 )
+
+// unitTags refuses a name that is no unit's.
+func unitTags(units []string) ([]string, error) {
+	var tags []string
+	for _, unit := range units {
+		if !validUnit.MatchString(unit) {
+			return nil, usagef("unit name %q not valid", unit)
+		}
+		tags = append(tags, "unit-"+strings.ReplaceAll(unit, "/", "-"))
+	}
+	return tags, nil
+}
 
 // offerURL is [controller:][owner/]model.name[:endpoint].
 type offerURL struct {
@@ -47,5 +63,6 @@ func parseOfferURL(text string) (offerURL, error) {
 
 // local is the URL as the offering controller knows it.
 func (u offerURL) local() string {
-	return strings.TrimPrefix(u.owner+"/"+u.model+"."+u.name, "/")
+	path := strings.TrimPrefix(u.owner+"/"+u.model+"."+u.name, "/")
+	return strings.TrimSuffix(path+":"+u.endpoint, ":")
 }

@@ -28,7 +28,7 @@ func runPlugin(ctx context.Context, env Env, name string, args []string) error {
 	}
 	path := findPlugin(env.Getenv("PATH"), name)
 	if path == "" {
-		return usagef(`juju: %q is not a juju command. See "juju --help"`, name)
+		return unknownCommand(name)
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = environ, env.Stdin, env.Stdout, env.Stderr

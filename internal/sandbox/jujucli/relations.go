@@ -30,11 +30,14 @@ func integrate(flags *gnuflag.FlagSet) action {
 			case err == nil && remote != nil:
 				return usagef("providing more than one remote endpoints not supported")
 			case err == nil:
-				remote, arg = &u, strings.TrimSuffix(u.name+":"+u.endpoint, ":")
+				remote, arg = &u, u.name
 			case !validEndpoint.MatchString(arg):
 				return usagef("endpoint %q not valid", arg)
 			}
 			endpoints = append(endpoints, arg)
+		}
+		if remote == nil && len(cidrs) > 0 && s.release.before(juju30) {
+			return usagef("the --via option can only be used when relating to offers in a different model")
 		}
 		api, err := s.modelAPI(ctx)
 		if err != nil {
@@ -50,6 +53,7 @@ func integrate(flags *gnuflag.FlagSet) action {
 }
 
 // consumeOn consumes an offer under its own name, even if it is consumed already.
+// Whatever its help says, Juju passes on an endpoint in the URL, which the offering controller refuses.
 func (s *session) consumeOn(ctx context.Context, api *connection, u offerURL) error {
 	controller, err := s.controller()
 	if err != nil {

@@ -15,6 +15,8 @@ type session struct {
 	store                     *store
 	modelFlag, controllerFlag string
 	open                      []io.Closer
+	// release is that of the client that is being played.
+	release release
 }
 
 func (s *session) close() {
@@ -66,32 +68,62 @@ func (s *session) model() (controller, model string, err error) {
 	return controller, model, err
 }
 
-// modelUUID trusts the store's cache, and asks the controller only on a miss.
-func (s *session) modelUUID(ctx context.Context, controller, model string) (string, error) {
-	if cached := s.store.models[controller].Models[model].UUID; cached != "" {
-		return cached, nil
-	}
+// listedModel is an item of ModelManager.ListModels.
+type listedModel struct {
+	modelEntry
+	Name, Qualifier string
+	Owner           string `json:"owner-tag"`
+}
+
+func (m listedModel) fullName() string {
+	return cmp.Or(m.Qualifier, strings.TrimPrefix(m.Owner, "user-")) + "/" + m.Name
+}
+
+func (s *session) listModels(ctx context.Context, controller string) ([]listedModel, error) {
 	api, err := s.connect(ctx, controller, "")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	var listed struct {
-		Models []struct {
-			Model struct {
-				Name, UUID, Qualifier string
-				Owner                 string `json:"owner-tag"`
-			}
-		} `json:"user-models"`
+		Models []struct{ Model listedModel } `json:"user-models"`
 	}
-	if err := api.call("ModelManager", "ListModels", object{"tag": api.identity}, &listed); err != nil {
-		return "", err
-	}
+	err = api.call("ModelManager", "ListModels", object{"tag": api.identity}, &listed)
+	var models []listedModel
 	for _, entry := range listed.Models {
-		if m := entry.Model; cmp.Or(m.Qualifier, strings.TrimPrefix(m.Owner, "user-"))+"/"+m.Name == model {
-			return m.UUID, nil
+		models = append(models, entry.Model)
+	}
+	return models, err
+}
+
+// findModel trusts the store's cache, and asks the controller only on a miss.
+func (s *session) findModel(ctx context.Context, controller, model string) (modelEntry, error) {
+	if cached := s.store.models[controller].Models[model]; cached.UUID != "" {
+		return cached, nil
+	}
+	listed, err := s.listModels(ctx, controller)
+	if err != nil {
+		return modelEntry{}, err
+	}
+	for _, m := range listed {
+		if m.fullName() == model {
+			return m.modelEntry, nil
 		}
 	}
-	return "", fmt.Errorf("model %s:%s not found", controller, model)
+	return modelEntry{}, fmt.Errorf("model %s:%s not found", controller, model)
+}
+
+func (s *session) modelUUID(ctx context.Context, controller, model string) (string, error) {
+	found, err := s.findModel(ctx, controller, model)
+	return found.UUID, err
+}
+
+// chosenModel describes the model that the command acts on.
+func (s *session) chosenModel(ctx context.Context) (modelEntry, error) {
+	controller, model, err := s.model()
+	if err != nil {
+		return modelEntry{}, err
+	}
+	return s.findModel(ctx, controller, model)
 }
 
 func (s *session) controllerAPI(ctx context.Context) (*connection, error) {

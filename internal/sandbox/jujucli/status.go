@@ -11,12 +11,14 @@ import (
 	"text/tabwriter"
 
 	"github.com/juju/gnuflag"
+	"gopkg.in/yaml.v3"
 )
 
 type entityStatus struct{ Status, Info string }
 
 type fullStatus struct {
 	Model        struct{ Name, Version string }
+	Machines     map[string]struct{}
 	Applications map[string]struct {
 		Status entityStatus
 		Units  map[string]struct {
@@ -40,16 +42,34 @@ type fullStatus struct {
 	}
 }
 
+func (s *session) fullStatus(ctx context.Context, selectors ...string) (fullStatus, error) {
+	var full fullStatus
+	err := s.onModel(ctx, "Client", "FullStatus", object{"patterns": append([]string{}, selectors...)}, &full)
+	return full, err
+}
+
+// requireApplication fails for the name of an offer or a SAAS, as commands on an application do.
+func (s *session) requireApplication(ctx context.Context, name string) error {
+	if !validApplication.MatchString(name) {
+		return usagef("invalid application name %q", name)
+	}
+	full, err := s.fullStatus(ctx)
+	if _, found := full.Applications[name]; err == nil && !found {
+		return fmt.Errorf("application %q not found", name)
+	}
+	return err
+}
+
 func status(flags *gnuflag.FlagSet) action {
 	withRelations := flags.Bool("relations", false, "")
 	flags.BoolVar(withRelations, "integrations", false, "")
-	return func(ctx context.Context, s *session, _ []string) error {
+	return func(ctx context.Context, s *session, selectors []string) error {
 		controller, err := s.controller()
 		if err != nil {
 			return err
 		}
-		var full fullStatus
-		if err := s.onModel(ctx, "Client", "FullStatus", object{"patterns": []string{}}, &full); err != nil {
+		full, err := s.fullStatus(ctx, selectors...)
+		if err != nil {
 			return err
 		}
 		model := table{header: "Model\tController\tVersion"}
@@ -93,10 +113,6 @@ func offers(ctx context.Context, s *session, args []string) error {
 		return err
 	}
 	owner, name, _ := strings.Cut(model, "/")
-	ownerKey := "owner-name"
-	if api.facades["ApplicationOffers"] >= 6 {
-		ownerKey = "model-qualifier"
-	}
 	var listed struct {
 		Results []struct {
 			Name        string `json:"offer-name"`
@@ -108,7 +124,7 @@ func offers(ctx context.Context, s *session, args []string) error {
 			}
 		}
 	}
-	filter := object{ownerKey: owner, "model-name": name, "offer-name": optional(args, 0)}
+	filter := offerFilter(api, owner, name, optional(args, 0))
 	if err := api.call("ApplicationOffers", "ListApplicationOffers", object{"Filters": []object{filter}}, &listed); err != nil {
 		return err
 	}
@@ -123,6 +139,16 @@ func offers(ctx context.Context, s *session, args []string) error {
 	}
 	return printTables(s.env.Stdout, t)
 }
+
+func offerFilter(api *connection, owner, model, offer string) object {
+	ownerKey := "owner-name"
+	if api.facades["ApplicationOffers"] >= 6 {
+		ownerKey = "model-qualifier"
+	}
+	return object{ownerKey: owner, "model-name": model, "offer-name": offer}
+}
+
+func (s *session) printYAML(value any) error { return yaml.NewEncoder(s.env.Stdout).Encode(value) }
 
 // table has tabs between the cells of its header and rows.
 type table struct {

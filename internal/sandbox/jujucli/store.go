@@ -1,6 +1,7 @@
 package jujucli
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,8 @@ type controllerEntry struct {
 	Endpoints      []string `yaml:"api-endpoints"`
 	CACert         string   `yaml:"ca-cert"`
 	PublicHostname string   `yaml:"public-hostname"`
+	UUID           string   `yaml:"uuid"`
+	Cloud          string   `yaml:"cloud"`
 	Version        string   `yaml:"agent-version"`
 	OIDC           bool     `yaml:"oidc-login"`
 	Proxy          *struct {
@@ -40,9 +43,13 @@ type account struct {
 }
 
 type modelsEntry struct {
-	Models  map[string]struct{ UUID string }
+	Models  map[string]modelEntry
 	Current string `yaml:"current-model"`
 }
+
+type modelEntry struct{ UUID, Type string }
+
+func (m modelEntry) onKubernetes() bool { return m.Type == "caas" }
 
 func readStore(dir string) (*store, error) {
 	if dir == "" {
@@ -123,9 +130,19 @@ func (s *store) user(controller string) string {
 	return strings.TrimSuffix(s.accounts[controller].User, "@local")
 }
 
+// clientVersion is the release of the client that the stand-in plays towards a controller.
+func (s *store) clientVersion(controller string) string {
+	return cmp.Or(s.controllers[controller].Version, "3.6.0")
+}
+
 // qualify gives a bare model name the logged-in user as its owner, and takes
-// no name to mean the current model.
+// no name to mean the current model. A cached model may be named by its UUID.
 func (s *store) qualify(controller, model string) (string, error) {
+	for name, cached := range s.models[controller].Models {
+		if model != "" && cached.UUID == model {
+			return name, nil
+		}
+	}
 	switch {
 	case strings.Contains(model, "/"):
 		return model, nil
