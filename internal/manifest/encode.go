@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -125,15 +124,13 @@ func writeOffer(out *bytes.Buffer, offer OfferRequest) error {
 // writeComments wraps each text. None can end its comment and become YAML.
 func writeComments(out *bytes.Buffer, indent, subject string, texts []string) {
 	for _, text := range lists.Set(texts) {
-		line := indent + "#"
-		for i, word := range strings.Fields(subject + text) {
-			word = prose.Printable(word)
-			if i > 0 && utf8.RuneCountInString(line+" "+word) > commentWidth {
-				out.WriteString(line + "\n")
-				line = indent + "#  "
-			}
-			line += " " + word
+		words := strings.Fields(subject + text)
+		for i, word := range words {
+			words[i] = prose.Printable(word)
 		}
-		out.WriteString(line + "\n")
+		margin := indent + "# "
+		for _, line := range prose.Wrap(strings.Join(words, " "), commentWidth-len(margin), "  ") {
+			out.WriteString(strings.TrimRight(margin+line, " ") + "\n")
+		}
 	}
 }

@@ -55,7 +55,11 @@ func newGraph(s *survey.Survey) *graph {
 			label += ", one side read"
 		}
 		from := g.node(r.Consumer.Model, cmp.Or(r.Consumer.Name, "(no relation)"), false)
-		g.arrows = append(g.arrows, arrow{from, offer(r.Offer), strings.TrimPrefix(r.SAAS.Endpoint+": "+label, ": "), r.Health, r.Confirmed != topology.ConfirmedBoth})
+		if r.SAAS.Endpoint != "" {
+			label = r.SAAS.Endpoint + ": " + label
+		}
+		dashed := r.Confirmed != topology.ConfirmedBoth
+		g.arrows = append(g.arrows, arrow{from, offer(r.Offer), label, r.Health, dashed})
 	}
 	for _, c := range s.Unseen {
 		from := g.node(juju.ModelRef{Controller: "(cannot be seen)", Name: c.From}, "(a consumer)", false)
@@ -66,7 +70,8 @@ func newGraph(s *survey.Survey) *graph {
 		if saas.Orphan {
 			label, health = "offer removed", topology.HealthError
 		}
-		g.arrows = append(g.arrows, arrow{g.node(saas.Model, "SAAS "+saas.Name, false), offer(saas.Offer), label, health, true})
+		from := g.node(saas.Model, "SAAS "+saas.Name, false)
+		g.arrows = append(g.arrows, arrow{from, offer(saas.Offer), label, health, true})
 	}
 	for _, unused := range s.Unused {
 		offer(unused.URL)
@@ -131,8 +136,10 @@ func Dot(s *survey.Survey) string {
   edge [fontname="Helvetica", fontsize=11, tailport=e, headport=w];
 `, g.spread())
 	g.walk(func(id, label string, depth int) {
-		fmt.Fprintf(&out, "%ssubgraph cluster_%s {\n%s  label=%s; style=\"rounded,filled\"; color=\"#8c959f\"; fillcolor=%q;\n",
-			margin(depth), id, margin(depth), quote(label), []string{"#eaeef2", "#f6f8fa"}[depth-1])
+		fill := []string{"#eaeef2", "#f6f8fa"}[depth-1]
+		fmt.Fprintf(&out, "%ssubgraph cluster_%s {\n", margin(depth), id)
+		fmt.Fprintf(&out, "%slabel=%s; style=\"rounded,filled\"; color=\"#8c959f\"; fillcolor=%q;\n",
+			margin(depth+1), quote(label), fill)
 	}, func(n *node) {
 		shape := ""
 		if n.offer {
@@ -155,7 +162,8 @@ func Dot(s *survey.Survey) string {
 func Mermaid(s *survey.Survey) string {
 	var out strings.Builder
 	g := newGraph(s)
-	fmt.Fprintf(&out, "---\nconfig: {flowchart: {rankSpacing: %.0f, nodeSpacing: 20}}\n---\nflowchart LR\n", 60*g.spread())
+	fmt.Fprintf(&out, "---\nconfig: {flowchart: {rankSpacing: %.0f, nodeSpacing: 20}}\n---\n", 60*g.spread())
+	out.WriteString("flowchart LR\n")
 	g.walk(func(id, label string, depth int) {
 		fmt.Fprintf(&out, "%ssubgraph %s[%s]\n", margin(depth), id, mermaidText(label))
 	}, func(n *node) {
@@ -170,7 +178,8 @@ func Mermaid(s *survey.Survey) string {
 		if a.dashed {
 			line = "-.->"
 		}
-		fmt.Fprintf(&out, "  %s %s|%s| %s\n  linkStyle %d stroke:%s,stroke-width:%dpx\n", a.from.id, line, mermaidText(a.label), a.to.id, i, colours[a.health], a.weight())
+		fmt.Fprintf(&out, "  %s %s|%s| %s\n", a.from.id, line, mermaidText(a.label), a.to.id)
+		fmt.Fprintf(&out, "  linkStyle %d stroke:%s,stroke-width:%dpx\n", i, colours[a.health], a.weight())
 	}
 	return out.String()
 }

@@ -45,7 +45,8 @@ func newPrinter(screen Screen) *printer {
 }
 
 func (p *printer) paint(style lipgloss.Style, text string) string {
-	if text = prose.Printable(text); p.Colour {
+	text = prose.Printable(text)
+	if p.Colour {
 		return style.Render(text)
 	}
 	return text
@@ -99,7 +100,8 @@ func (p *printer) fix(lines []string) {
 	}
 	p.line(p.plain, "%sFix:", indent)
 	for _, line := range lines {
-		switch advice, comment := strings.CutPrefix(line, "# "); {
+		advice, comment := strings.CutPrefix(line, "# ")
+		switch {
 		case !comment:
 			p.line(p.strong, "%s  %s", indent, line)
 		case isCommand(advice):
@@ -115,25 +117,13 @@ func isCommand(text string) bool {
 	return program == "juju" || program == "juju-xrel" || program == "kubectl"
 }
 
-// wrap breaks text between words only, so that names and addresses can be copied whole.
+// wrap fits text beside a margin of that many columns.
 func (p *printer) wrap(text string, margin int) []string {
 	text = prose.Printable(text)
 	if p.Width == 0 {
 		return []string{text}
 	}
-	room := min(p.Width, proseWidth) - margin
-	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
-		switch last := &lines[len(lines)-1]; {
-		case *last == "":
-			*last = word
-		case lipgloss.Width(*last)+1+lipgloss.Width(word) <= room:
-			*last += " " + word
-		default:
-			lines = append(lines, word)
-		}
-	}
-	return lines
+	return prose.Wrap(text, min(p.Width, proseWidth)-margin, "")
 }
 
 // Paragraph indents text and fits it to the screen.
