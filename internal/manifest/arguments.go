@@ -84,18 +84,21 @@ func (a Arguments) Incomplete() (controller, model bool) {
 
 func parseOfferArgument(text string) (offerArgument, error) {
 	if text == "" {
-		return offerArgument{}, errors.New("no offer is named: give [controller:][owner/]model.offer[:endpoint], or a manifest with -f")
+		return offerArgument{}, errors.New(
+			"no offer is named: give [controller:][owner/]model.offer[:endpoint], or a manifest with -f")
 	}
 	// shop.yaml would otherwise be the offer "yaml" in the model "shop".
 	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(text)) && !strings.Contains(text, ":") {
-		return offerArgument{}, fmt.Errorf("%q looks like a file: pass a manifest with -f, or put the controller before an offer of that name", text)
+		return offerArgument{}, fmt.Errorf(
+			"%q looks like a file: pass a manifest with -f, or put the controller before an offer of that name", text)
 	}
 	url, endpoint, err := juju.ParseOfferURL(text)
 	return offerArgument{url, endpoint}, err
 }
 
 func (a Arguments) offerFlags() (offer OfferRequest, err error) {
-	if offer.Application, err = flagValue("--application", a.Application, checked(juju.CheckApplicationName)); err != nil {
+	offer.Application, err = flagValue("--application", a.Application, checked(juju.CheckApplicationName))
+	if err != nil {
 		return offer, err
 	}
 	offer.Grants, err = flagValues("--grant", a.Grants, parseGrant)
@@ -130,7 +133,8 @@ func parseGrant(text string) (grant juju.Grant, err error) {
 	if grant.User, err = juju.ParseUser(user); err != nil {
 		return grant, err
 	}
-	if grant.Access = juju.OfferConsume; hasLevel {
+	grant.Access = juju.OfferConsume
+	if hasLevel {
 		grant.Access, err = juju.ParseOfferAccess(level)
 	}
 	return grant, err
@@ -174,11 +178,14 @@ func complete(model *juju.ModelRef, argument string, current func() (juju.ModelR
 	if model.Name == "" {
 		*model = fallback
 	}
-	switch model.Controller = fallback.Controller; {
+	model.Controller = fallback.Controller
+	switch {
 	case model.Name == "":
-		return fmt.Errorf("cannot tell which model %q is in: there is no current model, so write controller:model.%s or pass -m", argument, argument)
+		return fmt.Errorf("cannot tell which model %q is in: there is no current model, "+
+			"so write controller:model.%s or pass -m", argument, argument)
 	case model.Controller == "":
-		return fmt.Errorf("cannot tell which controller %q is on: there is no current controller, so name one or pass -c", argument)
+		return fmt.Errorf("cannot tell which controller %q is on: there is no current controller, "+
+			"so name one or pass -c", argument)
 	}
 	return nil
 }

@@ -41,11 +41,13 @@ func (p *parser) checkVersion(e entry) error {
 	if err != nil {
 		return err
 	}
-	switch version, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 8); {
+	version, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 8)
+	switch {
 	case err != nil, version == 0:
 		return p.errorAt(e.line, "version must be %d", formatVersion)
 	case version > formatVersion:
-		return p.errorAt(e.line, "cannot read a version %d manifest: this juju-xrel reads version %d, so upgrade it", version, formatVersion)
+		return p.errorAt(e.line, "cannot read a version %d manifest: this juju-xrel reads version %d, so upgrade it",
+			version, formatVersion)
 	}
 	return nil
 }
@@ -109,7 +111,8 @@ func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
 		if strings.ContainsAny(e.key, ":=") {
 			return nil, p.errorAt(e.line, "a grant is a user, a colon, a space and a level, as in {bob: consume}")
 		}
-		user, err := scalar(p, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: e.key, Line: e.line}, "a user in grant", juju.ParseUser)
+		key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: e.key, Line: e.line}
+		user, err := scalar(p, key, "a user in grant", juju.ParseUser)
 		if err != nil {
 			return nil, err
 		}
@@ -127,7 +130,8 @@ func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
 }
 
 func (p *parser) consumer(n *yaml.Node) (consumer ConsumerRequest, err error) {
-	if p.relations++; p.relations > MaxRelations {
+	p.relations++
+	if p.relations > MaxRelations {
 		return consumer, p.errorAt(n.Line, "%w", errTooManyRelations)
 	}
 	consumer.Origin = p.origin(n.Line)

@@ -16,9 +16,18 @@ type section struct {
 }
 
 var (
-	topLevel        = section{"the top level", []string{"version", "offers"}, "offers"}
-	offerSection    = section{"an offer", []string{"url", "application", "endpoints", "grant", "ignore", "consumers"}, "url"}
-	consumerSection = section{"a consumer", []string{"application", "endpoint", "saas", "via", "consume-as", "ignore"}, "application"}
+	topLevel = section{name: "the top level", keys: []string{"version", "offers"}, required: "offers"}
+
+	offerSection = section{
+		name:     "an offer",
+		keys:     []string{"url", "application", "endpoints", "grant", "ignore", "consumers"},
+		required: "url",
+	}
+	consumerSection = section{
+		name:     "a consumer",
+		keys:     []string{"application", "endpoint", "saas", "via", "consume-as", "ignore"},
+		required: "application",
+	}
 )
 
 func find(entries []entry, key string) (entry, bool) {
@@ -37,7 +46,8 @@ func (p *parser) checkKeys(s section, entries []entry, line int) error {
 			return p.errorAt(e.line, "%s", s.unknownKey(e, complete || s.name != topLevel.name))
 		}
 		if first, doubled := find(entries[:i], e.key); doubled {
-			return p.errorAt(e.line, "key %q is given twice in %s, first on line %d%s", e.key, s.name, first.line, s.doubledHint(e.key))
+			return p.errorAt(e.line, "key %q is given twice in %s, first on line %d%s",
+				e.key, s.name, first.line, s.doubledHint(e.key))
 		}
 	}
 	if !complete {
@@ -99,7 +109,8 @@ func otherFormat(entries []entry) (description string, found bool) {
 	case has("offers"):
 		return "", false
 	case has("applications", "bundle", "machines", "saas", "relations"):
-		return "a Juju bundle, not a manifest: deploy it with 'juju deploy', and 'juju-xrel export' then writes a manifest", true
+		return "a Juju bundle, not a manifest: deploy it with 'juju deploy', " +
+			"and 'juju-xrel export' then writes a manifest", true
 	case has("controllers", "credentials", "clouds"):
 		return "a file of Juju's client store, not a manifest: the store is found through JUJU_DATA", true
 	case has("provides", "requires", "peers"):

@@ -59,6 +59,21 @@ func TestExactly10000Relations(t *testing.T) {
 	wantError(t, request, err, "cannot take more than 10000 relations in one request")
 }
 
+func TestExactly50000Grants(t *testing.T) {
+	full, err := parse(inOffer + "  grant:\n" + numbered(MaxGrants, "    user%d: read\n"))
+	if err != nil || len(full.Offers[0].Grants) != MaxGrants {
+		t.Fatal(err)
+	}
+	one, _ := parse("offers: {url: 'k8s:db.redis', grant: {bob: read}}")
+	request, err := Merge(full, one)
+	wantError(t, request, err, "cannot take more than 50000 grants in one request")
+}
+
+func TestASyntaxErrorDeepInALargeFileHasItsLine(t *testing.T) {
+	request, err := parse(relations(MaxRelations) + " saas: a\n")
+	wantError(t, request, err, "m.yaml:10004: cannot read the YAML: did not find expected key")
+}
+
 // The bound on keys and values must not undercut the one on relations.
 func TestTheLargestRequestMayUseEveryKey(t *testing.T) {
 	request, err := parse("offers:\n" + numbered(MaxRelations, dedent(`
@@ -100,6 +115,8 @@ func TestCostIsBounded(t *testing.T) {
 		{"8 MiB of comments", inOffer + strings.Repeat("#\n\n", MaxSize/3-20), "", 128},
 		{"three nodes to each comma", "offers: [" + strings.Repeat(`"":a,`, 490_000) + "]", tooManyValues, 64},
 		{"the most nodes that are parsed", "offers: [{" + strings.Repeat("a,", 499_000) + "}]", `unknown key "a"`, 384},
+		{"the most nodes before a mistake", "offers: [{" + strings.Repeat("a,", 499_000), "cannot read the YAML", 384},
+		{"the most nodes to locate a mistake in", "offers: [{" + strings.Repeat("a,", 99_000), "cannot read the YAML", 384},
 		{"deep nesting", strings.Repeat("[", 20_000), "exceeded max depth", 64},
 		{"one offer in many entries", "offers:\n" + numbered(20_000, "- {url: 'k8s:db.pg', endpoints: e%d}\n"), "", 96},
 		{"very many grants", inOffer + "  grant:\n" + numbered(50_000, "    user%d: read\n"), "", 96},

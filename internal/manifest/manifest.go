@@ -48,11 +48,13 @@ func Parse(name string, r io.Reader) (Request, error) {
 		if err != nil {
 			return Request{}, err
 		}
-		request.Offers, empty = append(request.Offers, offers...), false
+		request.Offers = append(request.Offers, offers...)
+		empty = false
 	}
 	// An empty file is what a failed generator leaves; it must not pass for "nothing to do".
 	if empty {
-		return Request{}, p.errorAt(1, `the manifest is empty: list the offers under "offers", or write "offers: []" for none`)
+		return Request{}, p.errorAt(1,
+			`the manifest is empty: list the offers under "offers", or write "offers: []" for none`)
 	}
 	return Merge(request)
 }
@@ -73,10 +75,8 @@ func Merge(requests ...Request) (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	if merged.Relations() > MaxRelations {
-		return Request{}, errTooManyRelations
+	if err := merged.CheckLimits(); err != nil {
+		return Request{}, err
 	}
 	return merged, nil
 }
-
-var errTooManyRelations = fmt.Errorf("cannot take more than %d relations in one request: split it over several runs", MaxRelations)

@@ -19,6 +19,7 @@ const (
 // keeps its line and its spelling, and every expansion of an alias is paid for.
 type parser struct {
 	name, text              string
+	nodeMarks               int // the punctuation in text that can start a key or a value
 	size, values, relations int // so far, with aliases expanded
 }
 
@@ -43,7 +44,8 @@ func target(n *yaml.Node) *yaml.Node {
 
 // kindOf describes a node without quoting it.
 func kindOf(n *yaml.Node) string {
-	switch n = target(n); {
+	n = target(n)
+	switch {
 	case n.Kind == yaml.MappingNode:
 		return "a mapping"
 	case n.Kind == yaml.SequenceNode:
@@ -55,6 +57,9 @@ func kindOf(n *yaml.Node) string {
 	}
 }
 
+// harmlessTags say only what the parser assumes anyway.
+var harmlessTags = []string{"!!str", "!!int", "!!seq", "!!map", "!!merge"}
+
 // visit follows an alias and counts the node against the limits.
 func (p *parser) visit(n *yaml.Node) (*yaml.Node, error) {
 	line := n.Line
@@ -63,10 +68,11 @@ func (p *parser) visit(n *yaml.Node) (*yaml.Node, error) {
 	p.size += len(n.Value)
 	switch {
 	case p.values > maxValues:
-		return nil, p.errorAt(line, "cannot read a manifest of more than %d keys and values, with aliases expanded", maxValues)
+		return nil, p.errorAt(line,
+			"cannot read a manifest of more than %d keys and values, with aliases expanded", maxValues)
 	case p.size > MaxSize:
 		return nil, p.errorAt(line, "cannot read a manifest of more than %d MiB, with aliases expanded", MaxSize>>20)
-	case n.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!seq", "!!map", "!!merge"}, n.ShortTag()):
+	case n.Style&yaml.TaggedStyle != 0 && !slices.Contains(harmlessTags, n.ShortTag()):
 		return nil, p.errorAt(n.Line, "cannot read a YAML tag (!): write the value itself")
 	}
 	return n, nil
@@ -102,7 +108,8 @@ func scalar[T any](p *parser, n *yaml.Node, what string, parse func(string) (T, 
 	if err != nil {
 		return value, err
 	}
-	if value, err = parse(text); err == nil {
+	value, err = parse(text)
+	if err == nil {
 		return value, nil
 	}
 	hint := ""
@@ -181,7 +188,8 @@ func (p *parser) entries(n *yaml.Node, depth int) ([]entry, error) {
 	all = nil
 	for _, source := range slices.Insert(sources, 0, own) {
 		p.values += len(source) // each level of merging handles them again
-		all = append(all, slices.DeleteFunc(slices.Clone(source), func(e entry) bool { return taken[e.key] })...)
+		overridden := func(e entry) bool { return taken[e.key] }
+		all = append(all, slices.DeleteFunc(slices.Clone(source), overridden)...)
 		for _, e := range source {
 			taken[e.key] = true
 		}

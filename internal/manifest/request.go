@@ -10,8 +10,20 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// MaxRelations bounds one request, so that a runaway file is refused quickly.
-const MaxRelations = 10_000
+// These bound one request, so that a runaway file is refused quickly.
+const (
+	MaxRelations = 10_000
+	MaxGrants    = 50_000
+)
+
+var (
+	errTooManyRelations = tooMany(MaxRelations, "relations")
+	errTooManyGrants    = tooMany(MaxGrants, "grants")
+)
+
+func tooMany(limit int, things string) error {
+	return fmt.Errorf("cannot take more than %d %s in one request: split it over several runs", limit, things)
+}
 
 // Request is what the operator wants to exist, or to be gone.
 type Request struct {
@@ -48,7 +60,8 @@ func ParseVia(text string) (netip.Prefix, error) {
 	cidr, err := netip.ParsePrefix(text)
 	if err != nil {
 		if ip, err := netip.ParseAddr(text); err == nil && ip.Zone() == "" {
-			return netip.Prefix{}, fmt.Errorf("%q is not a CIDR: for this one address write %s", text, netip.PrefixFrom(ip, ip.BitLen()))
+			host := netip.PrefixFrom(ip, ip.BitLen())
+			return netip.Prefix{}, fmt.Errorf("%q is not a CIDR: for this one address write %s", text, host)
 		}
 		return netip.Prefix{}, fmt.Errorf("%q is not a CIDR such as 198.51.100.0/24", text)
 	}
@@ -83,6 +96,21 @@ func (r Request) Relations() int {
 	return n
 }
 
+// CheckLimits refuses a request with too many relations or grants.
+func (r Request) CheckLimits() error {
+	grants := 0
+	for _, offer := range r.Offers {
+		grants += len(offer.Grants)
+	}
+	switch {
+	case r.Relations() > MaxRelations:
+		return errTooManyRelations
+	case grants > MaxGrants:
+		return errTooManyGrants
+	}
+	return nil
+}
+
 // Normalise unites the entries for one offer or one relation and sorts every
 // list, so that the order of a manifest cannot matter. It leaves r as it is.
 func (r Request) Normalise() (Request, error) {
@@ -95,7 +123,7 @@ func (r Request) Normalise() (Request, error) {
 
 func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
 	offer = OfferRequest{URL: same[0].URL, Origin: same[0].Origin}
-	var application single
+	var application singleValue
 	for _, o := range same {
 		if conflict := application.set(o.Application, o.Origin); conflict != nil {
 			conflict.Subject, conflict.Key = "offer "+o.URL.String(), "application"
@@ -107,7 +135,9 @@ func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
 		offer.Consumers = append(offer.Consumers, o.Consumers...)
 	}
 	offer.Application = application.value
-	offer.Endpoints, offer.Ignore, offer.Grants = lists.Set(offer.Endpoints), lists.Set(offer.Ignore), HighestGrants(offer.Grants)
+	offer.Endpoints = lists.Set(offer.Endpoints)
+	offer.Ignore = lists.Set(offer.Ignore)
+	offer.Grants = HighestGrants(offer.Grants)
 	offer.Consumers, err = unite(offer.Consumers, ConsumerRequest.compare, uniteConsumers)
 	return offer, err
 }
@@ -117,8 +147,9 @@ func (c ConsumerRequest) compare(o ConsumerRequest) int {
 }
 
 func uniteConsumers(same []ConsumerRequest) (ConsumerRequest, error) {
-	consumer := ConsumerRequest{Application: same[0].Application, OfferEndpoint: same[0].OfferEndpoint, Origin: same[0].Origin}
-	var saas, user single
+	first := same[0]
+	consumer := ConsumerRequest{Application: first.Application, OfferEndpoint: first.OfferEndpoint, Origin: first.Origin}
+	var saas, user singleValue
 	for _, c := range same {
 		key, conflict := "saas", saas.set(c.SAAS, c.Origin)
 		if conflict == nil {
@@ -136,13 +167,13 @@ func uniteConsumers(same []ConsumerRequest) (ConsumerRequest, error) {
 	return consumer, nil
 }
 
-// single is the value of a key that takes one, and where it was first given.
-type single struct{ value, origin string }
+// singleValue is the value of a key that takes one, and where it was first given.
+type singleValue struct{ value, origin string }
 
-func (s *single) set(value, origin string) *ConflictError {
+func (s *singleValue) set(value, origin string) *ConflictError {
 	switch {
 	case s.value == "":
-		*s = single{value, origin}
+		*s = singleValue{value, origin}
 	case value != "" && value != s.value:
 		return &ConflictError{Values: [2]string{s.value, value}, Origins: [2]string{s.origin, origin}}
 	}
@@ -170,7 +201,8 @@ func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)
 func HighestGrants(grants []juju.Grant) []juju.Grant {
 	var kept []juju.Grant
 	places := make(map[string]int)
-	for _, grant := range slices.SortedFunc(slices.Values(grants), func(a, b juju.Grant) int { return cmp.Compare(a.User, b.User) }) {
+	byUser := func(a, b juju.Grant) int { return cmp.Compare(a.User, b.User) }
+	for _, grant := range slices.SortedFunc(slices.Values(grants), byUser) {
 		if i, found := places[juju.UserKey(grant.User)]; found {
 			kept[i].Access = max(kept[i].Access, grant.Access)
 		} else {

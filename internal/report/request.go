@@ -70,8 +70,9 @@ func (r Request) parse() (manifest.Request, error) {
 		return manifest.Request{}, err
 	case len(request.Offers) == 0:
 		return manifest.Request{}, errors.New("its request has no offer")
-	case request.Relations() > manifest.MaxRelations:
-		return manifest.Request{}, fmt.Errorf("its request has more than %d relations", manifest.MaxRelations)
+	}
+	if err := request.CheckLimits(); err != nil {
+		return manifest.Request{}, err
 	}
 	return request.Normalise()
 }
