@@ -71,6 +71,8 @@ var refused = []struct{ summary, yaml, want string }{
 	{"an open bracket", inOffer + "  endpoints: [a, b\n  application: pg\n", `3: cannot read the YAML: did not find expected ',' or ']'`},
 	{"a mistake in a later document", inOffer + "---\n" + inOffer + " saas: [", `6: cannot read the YAML:`},
 	{"a merge conflict", inOffer + "<<<<<<< HEAD\n  application: a\n=======\n  application: b\n>>>>>>> main\n", `3: cannot read the YAML: a merge conflict is unresolved`},
+	{"a comment as in JavaScript", "// shop\n{\n  \"offers\": []\n}", `1: cannot read the YAML: a comment starts with #`},
+	{"an open quote before another document", inOffer + "  application: 'pg\n---\n", `3: cannot read the YAML: a quotation mark is not closed`},
 	{"an unfilled template", inOffer + "  grant: {{ users }}", `3: a key must be a name, not a mapping: is a {{template}} unfilled?`},
 	{"an alias with no anchor", inOffer + "  consumers: *all", `3: cannot read the YAML: an alias (*) names no anchor (&) above it`},
 	{"a tab that is not at fault", "{\n→\"offers\": \"\\q\"}", `2: cannot read the YAML: found unknown escape character`},

@@ -40,13 +40,17 @@ func documents(text string) iter.Seq2[*yaml.Node, error] {
 func (p *parser) syntaxError(err error) error {
 	line, problem := p.locate(err)
 	content := strings.TrimLeft(p.line(line), " -")
-	conflict := p.conflictMarker()
+	// The library takes each of these for a value, and fails on a later line.
+	conflict := p.firstLineStarting("<<<<<<<", "=======", ">>>>>>>")
+	slashComment := p.firstLineStarting("//", "/*")
 	tabStartsLine := strings.HasPrefix(content, "\t") && strings.Contains(problem, "cannot start any token")
 	switch {
 	case tabStartsLine, strings.Contains(problem, "tab character"):
 		problem = "a tab is used for indentation, where YAML takes only spaces"
 	case conflict > 0:
 		line, problem = conflict, "a merge conflict is unresolved"
+	case slashComment > 0:
+		line, problem = slashComment, "a comment starts with #, not with // or /*"
 	case strings.HasPrefix(content, "```"):
 		problem = "remove the Markdown fence (```)"
 	case strings.HasPrefix(problem, "unknown anchor"):
@@ -65,13 +69,12 @@ func (p *parser) syntaxError(err error) error {
 	return p.errorAt(line, "cannot read the YAML: %s", problem)
 }
 
-// conflictMarker gives the first line that git wrote for a merge conflict, or 0.
-// The library takes that line for a value, and fails on a later one.
-func (p *parser) conflictMarker() int {
+// firstLineStarting gives the first line that has one of the prefixes after its indentation, or 0.
+func (p *parser) firstLineStarting(prefixes ...string) int {
 	number := 0
 	for line := range strings.Lines(p.text) {
 		number++
-		if hasAnyPrefix(line, "<<<<<<<", "=======", ">>>>>>>") {
+		if hasAnyPrefix(strings.TrimLeft(line, " \t"), prefixes...) {
 			return number
 		}
 	}

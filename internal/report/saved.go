@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -53,6 +54,10 @@ func read(r io.Reader) (*Saved, error) {
 		return nil, fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, errors.New("it is empty")
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
+		return nil, errors.New("remove the Markdown fence (```) around it")
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("//")):
+		return nil, errors.New("remove the comment (//) above it, which JSON does not allow")
 	case bytes.TrimSpace(data)[0] != '{':
 		return nil, errors.New("it is not the JSON that 'plan --save' writes; a manifest goes with -f")
 	case bytes.Count(data, []byte("{")) > maxObjects:
@@ -107,10 +112,15 @@ func (d Document) saved() (*Saved, error) {
 	return &Saved{Goal: plan.Goal(goal), Probe: d.Probe, Request: request, steps: d.Steps}, nil
 }
 
+var trailingComma = regexp.MustCompile(`,\s*[]}]$`)
+
 // damaged words a decoding error with its line, and without Go's type names.
 func damaged(data []byte, err error) error {
 	line := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if trailingComma.Match(data[:min(int(syntax.Offset), len(data))]) {
+			return fmt.Errorf("it is damaged at line %d: remove the comma before the bracket", line(syntax.Offset))
+		}
 		return fmt.Errorf("it is damaged at line %d: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -112,6 +112,9 @@ func TestDamagedPlansAreRefusedWithTheCause(t *testing.T) {
 	}
 	refused(strings.NewReader(text+text), "damaged")
 	refused(strings.NewReader(" \n"), "empty")
+	refused(strings.NewReader("```json\n"+text+"```\n"), "Markdown fence")
+	refused(strings.NewReader("// reviewed\n"+text), "remove the comment")
+	refused(strings.NewReader("{\"version\": 1,\n}"), "line 2: remove the comma")
 	refused(strings.NewReader(`{"version": 1, "steps": [`+strings.Repeat("{},", maxObjects)+"{}]}"), "entries")
 	refused(endless{}, "larger than 64 MiB")
 }
