@@ -3,7 +3,7 @@ PREFIX  ?= /usr/local
 # Empty outside a clone, where the binary then says that it does not know.
 VERSION := $(shell test -e .git && git describe --tags --always --dirty)
 
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME  ?= 30s
 
 BUILD := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
@@ -14,7 +14,7 @@ TAGS  := interop,live,bench,packaging
 # .ci/install puts here the tools that Debian does not install.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share version test lint demo fuzz bench \
+.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share bin/THIRD-PARTY-NOTICES version test lint demo fuzz bench \
 	test-interop test-live test-packaging install uninstall dist clean
 
 build: bin/juju-xrel bin/xrel-sandbox
@@ -31,6 +31,11 @@ bin/share: bin/juju-xrel
 	$< completion bash >$@/bash-completion/completions/juju-xrel
 	$< completion zsh >$@/zsh/site-functions/_juju-xrel
 	$< completion fish >$@/fish/vendor_completions.d/juju-xrel.fish
+
+# The licence and NOTICE files of Go, and of each module that is linked in on any platform.
+bin/THIRD-PARTY-NOTICES:
+	mkdir -p $(@D)
+	$(GO) tool gocredits ./cmd/juju-xrel >$@
 
 version:
 	@echo '$(VERSION)'
@@ -83,14 +88,14 @@ uninstall:
 	cd "$(DESTDIR)$(PREFIX)/" && rm -f bin/juju-xrel share/man/man1/juju-xrel*.1 share/zsh/site-functions/_juju-xrel \
 		share/bash-completion/completions/juju-xrel share/fish/vendor_completions.d/juju-xrel.fish
 
-dist: bin/share
+dist: bin/share bin/THIRD-PARTY-NOTICES
 	@test -n '$(VERSION)' || { echo 'cannot name the archives outside a clone: set VERSION' >&2; exit 1; }
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=juju-xrel_$(VERSION)_$${os}_$$arch; \
 		echo "dist/$$name"; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/bin/ ./cmd/juju-xrel; \
-		cp -R README.md docs bin/share dist/$$name; \
+		cp -R README.md SECURITY.md docs bin/share bin/THIRD-PARTY-NOTICES dist/$$name; \
 		chmod -R u=rwX,go=rX dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qrX $$name.zip $$name); \
 		else tar -C dist --owner=0 --group=0 --numeric-owner -czf dist/$$name.tar.gz $$name; fi; \

@@ -10,12 +10,14 @@ description: |
       sudo snap connect juju-xrel:juju-client-observe
 adopt-info: juju-xrel
 base: core24
-grade: stable
+grade: devel # until a real controller has been tried
 confinement: strict
 
 platforms:
   amd64:
   arm64:
+  ppc64el:
+  s390x:
 
 apps:
   # An app named as the snap is on the PATH under that name, with no alias.
@@ -49,6 +51,9 @@ parts:
     override-build: |
       craftctl set version="$(make -s version)"
       make install PREFIX= DESTDIR="$CRAFT_PART_INSTALL"
+      make bin/THIRD-PARTY-NOTICES
+      install -m 644 bin/THIRD-PARTY-NOTICES "$CRAFT_PART_INSTALL"
     prime:
+      - THIRD-PARTY-NOTICES
       - bin
       - share/bash-completion

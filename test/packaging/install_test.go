@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -64,13 +66,22 @@ func TestSourceArchive(t *testing.T) {
 	wantProduct(t, source+"/usr/bin")
 }
 
+func TestDistCoversEveryPlatform(t *testing.T) {
+	const platforms = "linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64"
+	wantText(t, output(t, script(clone(t), `make -n dist`)), platforms)
+}
+
+// Each platform costs minutes to compile, so this builds one of each system and byte order.
 func TestDist(t *testing.T) {
+	native := runtime.GOOS + "/" + runtime.GOARCH
+	platforms := []string{native, "linux/s390x", "darwin/arm64", "windows/amd64"}
+	platforms = slices.Compact(platforms)
 	source := clone(t)
-	output(t, script(source, `make dist`))
+	output(t, script(source, `make dist PLATFORMS="$1"`, strings.Join(platforms, " ")))
 	sums := output(t, script(source+"/dist", `sha256sum --check --strict SHA256SUMS`))
 
-	for _, platform := range [][2]string{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "amd64"}, {"darwin", "arm64"}, {"windows", "amd64"}} {
-		goos, goarch := platform[0], platform[1]
+	for _, platform := range platforms {
+		goos, goarch, _ := strings.Cut(platform, "/")
 		t.Run(goos+"_"+goarch, func(t *testing.T) {
 			dir, name := t.TempDir(), fmt.Sprintf("juju-xrel_%s_%s_%s", release, goos, goarch)
 			archive, unpack, binary := name+".tar.gz", `tar -xzf "$1"`, filepath.Join(dir, name, "bin/juju-xrel")
@@ -79,15 +90,21 @@ func TestDist(t *testing.T) {
 			}
 			wantText(t, sums, archive+": OK")
 			files := output(t, script(dir, unpack+`; find . -type f`, filepath.Join(source, "dist", archive)))
-			wantText(t, files, name+"/README.md", name+"/docs/manifest.schema.json", name+"/share/man/man1/juju-xrel.1", name+"/share/zsh/site-functions/_juju-xrel")
+			for _, file := range []string{
+				"README.md", "SECURITY.md", "docs/manifest.schema.json",
+				"share/man/man1/juju-xrel.1", "share/zsh/site-functions/_juju-xrel",
+			} {
+				wantText(t, files, name+"/"+file)
+			}
 
 			info, err := buildinfo.ReadFile(binary)
 			if err != nil {
 				t.Fatal(err)
 			}
 			wantText(t, info.String(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
+			wantNotices(t, filepath.Join(dir, name), binary)
 			wantSmall(t, binary)
-			if goos == runtime.GOOS && goarch == runtime.GOARCH {
+			if platform == native {
 				wantProduct(t, filepath.Dir(binary))
 			}
 		})

@@ -5,6 +5,7 @@
 package packaging_test
 
 import (
+	"debug/buildinfo"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -157,6 +158,25 @@ func wantSmall(t *testing.T, binary string) {
 	}
 	if t.Logf("%s has %d bytes", binary, info.Size()); info.Size() > maxBinary {
 		t.Errorf("%s is larger than %d bytes", binary, maxBinary)
+	}
+}
+
+// wantNotices requires, in dir, a notice for each module that the binary itself says is linked in.
+func wantNotices(t *testing.T, dir, binary string) {
+	t.Helper()
+	info, err := buildinfo.ReadFile(binary)
+	if err != nil || len(info.Deps) == 0 {
+		t.Fatalf("cannot list the modules of %s: %v", binary, err)
+	}
+	lines := strings.Split(readFile(t, dir, "THIRD-PARTY-NOTICES"), "\n")
+	headings := []string{"Go (the standard library)"}
+	for _, module := range info.Deps {
+		headings = append(headings, module.Path)
+	}
+	for _, heading := range headings {
+		if !slices.Contains(lines, heading) {
+			t.Errorf("there is no notice for %s", heading)
+		}
 	}
 }
 

@@ -78,8 +78,8 @@ func TestRecipeFitsSnapcraftsSchema(t *testing.T) {
 
 func TestRecipeIsStrictWithTheFewestPlugs(t *testing.T) {
 	r := readRecipe(t)
-	if r.Base != "core24" || r.Confinement != "strict" {
-		t.Errorf("the snap is %s on %s", r.Confinement, r.Base)
+	if r.Base != "core24" || r.Confinement != "strict" || r.Grade != "devel" {
+		t.Errorf("the snap is %s on %s, of grade %s", r.Confinement, r.Base, r.Grade)
 	}
 	want := []string{"home", "juju-client-observe", "network"}
 	if output(t, script(checkout, `grep -rlE --include='*.go' --exclude='*_test.go' '\.Listen(TCP)?\(|portforward\.New' internal/clients || true`)) != "" {
@@ -142,6 +142,7 @@ func TestSnap(t *testing.T) {
 		wantStatic(t, binary)
 		wantProduct(t, filepath.Dir(binary))
 	})
+	t.Run("notices", func(t *testing.T) { wantNotices(t, root, binary) })
 	t.Run("completion", func(t *testing.T) {
 		wantText(t, output(t, script(root, `source "$1"; complete -p "$2"`, app.Completer, r.Name)), "-F ")
 	})
