@@ -1,11 +1,38 @@
-// Package step has the changes that a plan is made of.
 package step
 
 import (
+	"context"
+	"net/netip"
+
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
+
+// API is what steps are sent through.
+type API interface {
+	Controller(*topology.Controller) Controller
+	Model(*topology.Model) Model
+	// ConsumeDetails gives a step's details once the checks have passed them.
+	// Asking again costs no call.
+	ConsumeDetails(context.Context, *Consume) (ConsumeDetails, error)
+}
+
+// Controller has the changing calls that go to an offering controller.
+type Controller interface {
+	Offer(ctx context.Context, offer OfferSpec) error
+	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
+	RemoveOffer(ctx context.Context, url juju.OfferURL) error
+}
+
+// Model has the changing calls that go to a model.
+type Model interface {
+	Consume(ctx context.Context, offers []ConsumeSpec) []error
+	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
+	RemoveRelation(ctx context.Context, id int) error
+	RemoveSAAS(ctx context.Context, name string) error
+}
 
 // ConsumeDetails is what the offering controller hands over for Consume.
 type ConsumeDetails struct {

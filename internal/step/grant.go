@@ -1,0 +1,197 @@
+package step
+
+import (
+	"context"
+	"fmt"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Grant raises a user's level on an offer. It never lowers one, which would suspend their relations.
+type Grant struct {
+	base
+	juju.Grant
+	// Had is the level that the offer showed before.
+	Had juju.OfferAccess
+	// Unlisted says that the controller does not show this grant, so that it is sent without knowing.
+	Unlisted bool
+	// Renewal says that nobody asked for the grant: a model's admin needs it to keep a new relation.
+	Renewal bool
+}
+
+// NewGrant plans a grant on an offer that exists, or that the same plan makes.
+func NewGrant(at Place, grant juju.Grant) *Grant {
+	s := &Grant{base: base{Place: at, change: Update}, Grant: grant}
+	if juju.SameUser(grant.User, juju.Everyone) && at.Model.HidesEveryone() {
+		// The same step before and after the offer exists, so that a saved plan can be resumed.
+		s.Unlisted = true
+		return s
+	}
+	before := OfferBefore(at)
+	s.Had = before.GrantOf(grant.User)
+	if s.Had == juju.OfferNone {
+		s.change = Create
+	}
+	s.change = changeFor(s.observe(&before), s.change)
+	return s
+}
+
+// NewRenewalGrant plans consume for an admin of the offering model, who can make
+// a relation without it and loses that at its first renewal.
+func NewRenewalGrant(at Place, user string) *Grant {
+	s := NewGrant(at, juju.Grant{User: user, Access: juju.OfferConsume})
+	s.Renewal = true
+	// Juju shows the admin who asks as an admin of every offer, whatever they hold.
+	if juju.SameUser(user, at.Model.Controller.User) && at.plannedOffer() != nil {
+		s.change, s.Had, s.Unlisted = Update, juju.OfferNone, true
+	}
+	return s
+}
+
+// OfferBefore gives an offer as a plan's grants will find it.
+func OfferBefore(at Place) state.Offer {
+	if existing := at.plannedOffer(); existing != nil {
+		return *existing
+	}
+	return state.NewOffer(at.Offering.Controller.User)
+}
+
+// Kind implements Step.
+func (*Grant) Kind() Kind {
+	return Kind{Action: ActionGrant, Name: "grant", Activity: "Granting", Rank: 20}
+}
+
+// Target implements Step.
+func (s *Grant) Target() string { return s.User + " " + s.URL.Name }
+
+// Observe implements Step.
+func (s *Grant) Observe(g *topology.Graph) Effect {
+	model := g.Current(s.Model)
+	planned, found := s.plannedOffer(), model.Offer(s.URL.Name)
+	switch {
+	case !model.Offers.Known():
+		return Effect{State: Unknown, Reason: model.Offers.Err()}
+	case found == nil:
+		return Effect{State: Conflict, Reason: s.changed("it has gone")}
+	case planned != nil && planned.UUID != found.UUID:
+		return Effect{State: Conflict, Reason: s.changed("it has been made anew")}
+	case planned != nil && planned.Application != found.Application:
+		return Effect{State: Conflict, Reason: s.changed("it offers " + found.Application)}
+	}
+	return s.observe(found)
+}
+
+func (s *Grant) observe(offer *state.Offer) Effect {
+	if !s.Unlisted && offer.GrantOf(s.User) >= s.Access {
+		return Effect{State: Done}
+	}
+	return Effect{State: Pending}
+}
+
+// verify finds a grant that was taken away again.
+func (s *Grant) verify(g *topology.Graph) error {
+	model := g.Current(s.Model)
+	found := model.Offer(s.URL.Name)
+	if !s.Pending() || s.Unlisted || found == nil {
+		return nil
+	}
+	switch has := found.GrantOf(s.User); {
+	case has >= s.Access:
+		return nil
+	case has == juju.OfferNone && !s.wouldBeListed(model, found):
+		return nil
+	default:
+		return s.changed(fmt.Sprintf("%s has the access %s, not %s", s.User, has, s.Access))
+	}
+}
+
+// wouldBeListed reports whether the user's absence from the offer shows that they have no grant.
+func (s *Grant) wouldBeListed(model *topology.Model, offer *state.Offer) bool {
+	if model.Controller.JAAS || !model.Grants(offer).Complete() {
+		return false
+	}
+	// The releases that hide everyone@external hide disabled users too.
+	user := model.Controller.Users[s.User]
+	return !model.HidesEveryone() || user.Known() && !user.Value.Disabled
+}
+
+// Needs implements Step.
+func (s *Grant) Needs(set *Set) []Need {
+	return lists.Map(ofOffer[*Offer](set, s.URL), func(offer *Offer) Need {
+		return Need{Step: offer, Unmet: "the offer was not made", Optional: offer.change != Create}
+	})
+}
+
+// Call implements Step.
+func (s *Grant) Call(set *Set) Call {
+	// An offer that the run writes has just been looked at.
+	written := len(lists.Filter(ofOffer[*Offer](set, s.URL), (*Offer).Pending)) > 0
+	return Call{
+		Send: together(s.send), Shared: s.URL.Name, Concurrent: true,
+		Reads: ReadOffers, LookFirst: !written, Verify: s.verify,
+	}
+}
+
+func (s *Grant) send(ctx context.Context, api API, steps []*Grant) []error {
+	grants := lists.Map(steps, func(g *Grant) juju.Grant { return g.Grant })
+	return api.Controller(s.Model.Controller).Grant(ctx, s.URL, grants)
+}
+
+// Wait implements Step.
+func (*Grant) Wait(*Set) Wait { return Wait{} }
+
+// Explain implements Step.
+func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
+	switch {
+	case fault == state.PermissionDenied:
+		ask := Remedy{Advice: "Check the name, then ask an admin of the offer to run:", GivesAccess: true}
+		ask.Command = grantCommand(s.URL, s.Grant)
+		return explained("This controller lets only an admin of the offer grant access to it. "+
+			"Juju says the same of a mistyped user.", ask)
+	case fault == state.NotFound && !juju.IsExternalUser(s.User):
+		add := controllerCommand(s.Model.Ref.Controller, "add-user", s.User)
+		return explained("The user does not exist, or the offer has gone.",
+			Remedy{Advice: "Check the name. If it is right:", Command: add, GivesAccess: true})
+	case fault == state.NotFound:
+		return s.danglingOnJAAS()
+	}
+	return Explanation{}, false
+}
+
+func grantCommand(url juju.OfferURL, grant juju.Grant) Command {
+	return controllerCommand(url.Model.Controller, "grant", grant.User, grant.Access.String(), url.Local())
+}
+
+// Diff implements Step.
+func (s *Grant) Diff() DiffLine {
+	line := DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.Access, s.URL.Name)}
+	switch {
+	case s.Renewal:
+		line.Note = "a model's admin needs this to keep the relation"
+	case s.Unlisted:
+		line.Note = "Juju 4 hides this grant, so it is always sent"
+	case s.Had != juju.OfferNone && s.Had != s.Access:
+		line.Note = "has " + s.Had.String()
+	}
+	return line
+}
+
+// Shell implements Step.
+func (s *Grant) Shell() Script {
+	script := Script{Commands: []Command{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
+	switch {
+	case s.Unlisted && s.Renewal:
+		script.Advice = "This fails if the access is held already, which Juju does not show to an admin of the model."
+	case s.Unlisted:
+		script.Advice = "This fails if the access is held already, which Juju 4 does not show."
+	}
+	return script
+}
+
+// Arguments implements Step.
+func (s *Grant) Arguments() Arguments {
+	return Arguments{User: s.User, Access: s.Access.String(), Unlisted: s.Unlisted, Implied: s.Renewal}
+}

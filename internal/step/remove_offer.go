@@ -1,0 +1,140 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// ErrOmitted is said of an offer that Juju fails to describe, and passes over with no error.
+var ErrOmitted = errors.New("it is in its model's status, but Juju does not list it")
+
+const offerInUse = "something still uses it"
+
+// RemoveOffer removes an offer that has no connection left, and its grants with it.
+type RemoveOffer struct{ removal }
+
+// NewRemoveOffer plans the removal of an offer, if there is one to be seen.
+func NewRemoveOffer(at Place) *RemoveOffer {
+	s := &RemoveOffer{}
+	s.Place, s.change = at, NoChange
+	if at.plannedOffer() != nil {
+		s.change = Remove
+	}
+	return s
+}
+
+// Kind implements Step.
+func (*RemoveOffer) Kind() Kind {
+	return Kind{Action: ActionOffer, Name: "remove-offer", Activity: "Removing offers", Rank: 80}
+}
+
+// Target implements Step.
+func (s *RemoveOffer) Target() string { return s.URL.Name }
+
+// Observe goes by the offer's UUID, since the call goes by a name that may have changed hands.
+func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
+	model := g.Current(s.Model)
+	switch found := model.Offer(s.URL.Name); {
+	case !model.Offers.Known():
+		return Effect{State: Unknown, Reason: model.Offers.Err()}
+	case model.Omits(s.URL.Name):
+		return Effect{State: Unknown, Reason: ErrOmitted}
+	case found == nil:
+		return Effect{State: Done, Reason: errors.New("it has gone already")}
+	case found.UUID != s.OfferUUID():
+		return Effect{State: Done, Reason: errors.New("kept: the name now stands for a new offer")}
+	case len(found.Connections.Value) > 0:
+		return Effect{State: Premature, Reason: errors.New(offerInUse)}
+	}
+	return Effect{State: Pending}
+}
+
+// Needs implements Step.
+func (s *RemoveOffer) Needs(set *Set) []Need {
+	return slices.Concat(
+		required(ofOffer[*RemoveRelation](set, s.URL), offerInUse),
+		required(ofOffer[*RemoveSAAS](set, s.URL), offerInUse),
+	)
+}
+
+// Call implements Step.
+func (s *RemoveOffer) Call(*Set) Call {
+	return Call{Send: alone(s.send), Concurrent: true, Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: lettingGo}
+}
+
+func (s *RemoveOffer) send(ctx context.Context, api API) error {
+	return api.Controller(s.Model.Controller).RemoveOffer(ctx, s.URL)
+}
+
+// Wait has nothing to judge, since an offer has gone when the call returns.
+func (s *RemoveOffer) Wait(*Set) Wait { return Wait{Report: s.report} }
+
+func (s *RemoveOffer) report(look Look) Report {
+	model := look.Graph.Current(s.Model)
+	found := model.Offer(s.URL.Name)
+	stays := func(weight Weight, why string) Report {
+		return Report{Notes: []Note{{Weight: weight, Detail: fmt.Sprintf("offer %s stays%s", s.URL, labelled(": ", why))}}}
+	}
+	switch {
+	case look.Delivery.Ours():
+		return Report{}
+	case !model.Offers.Known():
+		return Report{Notes: []Note{s.offeringUnread(model)}}
+	case s.Kept != "" && (found != nil || s.plannedOffer() == nil):
+		return stays(Incomplete, s.Kept)
+	case model.Omits(s.URL.Name):
+		return stays(Incomplete, ErrOmitted.Error())
+	case found == nil:
+		return Report{}
+	case len(found.Connections.Value) > 0:
+		return stays(Slow, "it has "+prose.Count(len(found.Connections.Value), "connection"))
+	}
+	return stays(Slow, "")
+}
+
+// Explain implements Step.
+func (s *RemoveOffer) Explain(fault state.FaultKind) (Explanation, bool) {
+	switch fault {
+	case state.PermissionDenied:
+		return s.needsModelAdmin()
+	case state.NotFound:
+		return s.danglingOnJAAS()
+	default:
+		return Explanation{}, false
+	}
+}
+
+// offered gives what the plan found the offer to be of.
+func (s *RemoveOffer) offered() (application string, endpoints []state.Endpoint) {
+	if offer := s.plannedOffer(); offer != nil {
+		return offer.Application, offer.Endpoints
+	}
+	return "", nil
+}
+
+// Diff implements Step.
+func (s *RemoveOffer) Diff() DiffLine {
+	application, endpoints := s.offered()
+	return DiffLine{Text: describeOffer(s.URL.Name, application, endpoints), Note: s.note()}
+}
+
+// Shell implements Step.
+func (s *RemoveOffer) Shell() Script {
+	controller := s.Model.Ref.Controller
+	return Script{
+		Advice:   "This is refused until the offer's connections have gone, and unless " + controller + " has a current model.",
+		Commands: []Command{controllerCommand(controller, "remove-offer", s.URL.Local())},
+	}
+}
+
+// Arguments implements Step.
+func (s *RemoveOffer) Arguments() Arguments {
+	application, endpoints := s.offered()
+	return Arguments{Application: application, Endpoints: state.EndpointNames(endpoints), Kept: s.Kept}
+}

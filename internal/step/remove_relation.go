@@ -1,0 +1,215 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// RemoveRelation removes a relation, and waits until it has gone on both sides.
+type RemoveRelation struct {
+	removal
+	Ends
+
+	existing *state.Relation
+	// leftOver counts the connections that had outlived other relations before this one was removed.
+	leftOver int
+}
+
+// NewRemoveRelation plans the removal of a relation. existing is nil if there is
+// none, and then the step only waits for a connection that it may have left.
+func NewRemoveRelation(g *topology.Graph, at Place, ends Ends, existing *state.Relation) *RemoveRelation {
+	s := &RemoveRelation{Ends: ends, existing: existing}
+	s.Place = at
+	s.change = changeFor(s.Observe(g), Remove)
+	if existing != nil {
+		s.leftOver = s.surplus(g)
+	}
+	return s
+}
+
+// Kind implements Step.
+func (*RemoveRelation) Kind() Kind {
+	return Kind{Action: ActionRelate, Name: "remove-relation", Activity: "Removing relations", Rank: 40}
+}
+
+// Target implements Step.
+func (s *RemoveRelation) Target() string { return s.Ends.String() }
+
+// Observe goes by the relation's number, which unlike its ends cannot come to mean
+// one made since. No status shows that a relation is dying, so it is pending until it has gone.
+func (s *RemoveRelation) Observe(g *topology.Graph) Effect {
+	model := g.Current(s.Model)
+	relation, found := model.Between(s.Consumer, s.SAAS)
+	switch {
+	case !model.Status.Known():
+		return Effect{State: Unknown, Reason: model.Status.Err()}
+	case s.existing != nil && found && relation.ID == s.existing.ID:
+		return Effect{State: Pending}
+	}
+	return Effect{State: Done}
+}
+
+// Needs implements Step.
+func (*RemoveRelation) Needs(*Set) []Need { return nil }
+
+// Call implements Step.
+func (s *RemoveRelation) Call(*Set) Call { return Call{Send: alone(s.send), Reads: ReadStatus} }
+
+func (s *RemoveRelation) send(ctx context.Context, api API) error {
+	err := api.Model(s.Model).RemoveRelation(ctx, s.existing.ID)
+	// This refusal is the only word that the relation is on its way out.
+	if state.KindOf(err) == state.Dying {
+		return nil
+	}
+	return err
+}
+
+// Wait implements Step.
+func (s *RemoveRelation) Wait(*Set) Wait {
+	return Wait{Judge: s.judge, Activity: lettingGo, Model: ReadStatus, Offering: ReadStatus | ReadOffers, Report: s.report}
+}
+
+// presence is where a relation that is being removed can still be seen.
+type presence int
+
+const (
+	// consumerUnread: the consuming model did not answer.
+	consumerUnread presence = iota
+	inConsumer
+	// cutOff: it is in the consuming model, where before 4.0 it goes only on word
+	// from an offering controller that cannot be reached from there.
+	cutOff
+	inOffer
+	gone
+)
+
+func (s *RemoveRelation) presence(g *topology.Graph) presence {
+	model := g.Current(s.Model)
+	switch effect := s.Observe(g); {
+	case effect.State == Unknown:
+		return consumerUnread
+	case effect.State == Pending && model.CutOff(model.Status.Value.SAAS[s.SAAS.Application]):
+		return cutOff
+	case effect.State == Pending:
+		return inConsumer
+	case s.surplus(g) > s.leftOver:
+		return inOffer
+	}
+	return gone
+}
+
+func (s *RemoveRelation) surplus(g *topology.Graph) int {
+	return g.Consumption(s.Model, s.Offering, s.URL).Surplus(s.SAAS.Endpoint)
+}
+
+// judge does not let an offering side that cannot be read hold the consuming side back for long.
+func (s *RemoveRelation) judge(look Look) Progress {
+	switch seen := s.presence(look.Graph); {
+	case seen == gone && !look.Outage:
+		return Progress{Stage: Reached}
+	case seen == cutOff && look.Elapsed >= OutagePatience:
+		// It would have gone by now if the offering side had never heard of it.
+		return Progress{Stage: Stuck}
+	}
+	return Progress{Stage: Waiting}
+}
+
+func (s *RemoveRelation) report(look Look) Report {
+	health := topology.Assessment{Health: topology.HealthUnknown, Confirmed: topology.NotConfirmed}
+	offering := look.Graph.Current(s.Offering)
+	var notes []Note
+	switch seen := s.presence(look.Graph); {
+	case seen == gone && s.seesConnections(offering):
+		health.Health, health.Confirmed = topology.HealthAbsent, topology.ConfirmedBoth
+	case seen == gone:
+		health.Health, health.Confirmed = topology.HealthAbsent, topology.ConfirmedConsumer
+		health.Detail = "gone on the consuming side; the offering side could not be read"
+	default:
+		if seen == inOffer {
+			health.Health = topology.HealthAbsent
+		}
+		notes = append(notes, s.remains(look.Graph, seen))
+		health.Detail = notes[0].Detail
+	}
+	if !offering.Offers.Known() && !offering.Offers.Denied() {
+		notes = append(notes, s.offeringUnread(offering))
+	}
+	return Report{Health: health, Notes: notes}
+}
+
+// seesConnections reports whether a connection that is not listed cannot exist.
+func (s *RemoveRelation) seesConnections(offering *topology.Model) bool {
+	if offer := offering.Offer(s.URL.Name); offer != nil {
+		return offer.Connections.Complete()
+	}
+	return offering.Offers.Known() && offering.Administers(offering.Controller.User) && !offering.Omits(s.URL.Name)
+}
+
+func (p Place) offeringUnread(offering *topology.Model) Note {
+	detail := fmt.Sprintf("the side of offer %s was not cleaned or confirmed: %s", p.URL, offering.Offers.Why())
+	return Note{Weight: Incomplete, Detail: detail}
+}
+
+func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
+	model, note := s.Model.Ref, Note{Weight: Slow}
+	switch seen {
+	case inConsumer:
+		note.Detail = fmt.Sprintf("relation %s has not been seen to leave %s", s.Target(), model)
+		note.Remedies = []Remedy{{
+			Advice:  "a unit that cannot finish its departure hooks holds a relation in place",
+			Command: modelCommand(model, "debug-log", "--replay", "--no-tail"),
+		}}
+	case cutOff:
+		const format = "relation %s cannot leave %s while %s cannot reach %s"
+		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)
+		note.Remedies = []Remedy{{
+			Advice: "Mend the path, and it goes by itself. " +
+				"If the offering controller is gone for good, this ends all the SAAS's relations:",
+			Command:   modelCommand(model, "remove-saas", s.SAAS.Application, "--force"),
+			LosesData: true,
+		}}
+	case inOffer:
+		note.Detail = fmt.Sprintf("offer %s still lists a connection from %s", s.URL, model)
+		note.Remedies = []Remedy{{
+			Advice:  "a forced removal of the offer would clear it, but would also cut off every other consumer",
+			Command: modelCommand(s.URL.Model, "offers", s.URL.Name),
+		}}
+	default:
+		status := g.Current(s.Model).Status
+		note.Weight, note.Detail = Incomplete, fmt.Sprintf("cannot read %s: %s", model, status.Why())
+		if state.NoAnswer(status.Err()) {
+			note.Weight = Unreachable
+		}
+	}
+	return note
+}
+
+// Explain implements Step.
+func (s *RemoveRelation) Explain(fault state.FaultKind) (Explanation, bool) {
+	if fault == state.PermissionDenied {
+		return s.needsModelWrite()
+	}
+	return Explanation{}, false
+}
+
+// Diff implements Step.
+func (s *RemoveRelation) Diff() DiffLine { return DiffLine{Text: s.Target(), Note: s.note()} }
+
+// Shell implements Step.
+func (s *RemoveRelation) Shell() Script {
+	if s.existing == nil {
+		return Script{}
+	}
+	return Script{Commands: []Command{modelCommand(s.Model.Ref, "remove-relation", strconv.Itoa(s.existing.ID))}}
+}
+
+// Arguments implements Step.
+func (s *RemoveRelation) Arguments() Arguments {
+	arguments := s.arguments(s.existing)
+	arguments.Kept = s.Kept
+	return arguments
+}

@@ -1,0 +1,152 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// RemoveSAAS removes a SAAS that has no relation left, and waits until it has gone.
+type RemoveSAAS struct {
+	removal
+	SAAS string
+
+	stored juju.OfferURL
+	// isOurs tells the SAAS that is meant from another that has taken its name.
+	isOurs func(state.SAAS) bool
+}
+
+// NewRemoveSAAS plans the removal of a SAAS. existing is nil if none of that name stands for the offer.
+func NewRemoveSAAS(at Place, name string, existing *state.SAAS) *RemoveSAAS {
+	s := newRemoveSAAS(at, name, func(saas state.SAAS) bool { return existing != nil && saas.URL == existing.URL })
+	if existing == nil {
+		s.change = NoChange
+	} else {
+		s.stored = existing.URL
+	}
+	return s
+}
+
+func newRemoveSAAS(at Place, name string, isOurs func(state.SAAS) bool) *RemoveSAAS {
+	s := &RemoveSAAS{SAAS: name, isOurs: isOurs}
+	s.Place, s.change = at, Remove
+	return s
+}
+
+// Kind implements Step.
+func (*RemoveSAAS) Kind() Kind {
+	return Kind{Action: ActionConsume, Name: "remove-saas", Activity: "Removing SAAS", Rank: 60}
+}
+
+// Target implements Step.
+func (s *RemoveSAAS) Target() string { return s.SAAS }
+
+// Observe spares a SAAS that has any relation, since Juju would take that too.
+func (s *RemoveSAAS) Observe(g *topology.Graph) Effect {
+	model := g.Current(s.Model)
+	saas, found := model.Status.Value.SAAS[s.SAAS]
+	switch relations := model.RelationsOf(s.SAAS, ""); {
+	case !model.Status.Known():
+		return Effect{State: Unknown, Reason: model.Status.Err()}
+	case !found || saas.Dying:
+		return Effect{State: Done, Reason: errors.New("it has gone, or is being removed already")}
+	case !s.isOurs(saas):
+		return Effect{State: Conflict, Reason: raced("the name now stands for another offer")}
+	case len(relations) > 0:
+		return Effect{State: Conflict, Reason: raced("%s", UsedBy(s.SAAS, relations))}
+	}
+	return Effect{State: Pending}
+}
+
+// UsedBy says which relations keep a SAAS in place.
+func UsedBy(saas string, relations []state.Relation) string {
+	users := lists.Map(relations, func(relation state.Relation) string {
+		_, far, _ := relation.From(saas)
+		return far.String()
+	})
+	return "still used by " + prose.List(lists.Set(users))
+}
+
+// Needs implements Step.
+func (s *RemoveSAAS) Needs(set *Set) []Need {
+	return required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation has not been seen to go on both sides")
+}
+
+// Call implements Step.
+func (s *RemoveSAAS) Call(*Set) Call {
+	return Call{Send: alone(s.send), Reads: ReadStatus, LookFirst: true, Postponed: lettingGo}
+}
+
+func (s *RemoveSAAS) send(ctx context.Context, api API) error {
+	return api.Model(s.Model).RemoveSAAS(ctx, s.SAAS)
+}
+
+// Wait implements Step.
+func (s *RemoveSAAS) Wait(*Set) Wait {
+	if !s.Pending() {
+		return Wait{}
+	}
+	return Wait{Judge: s.judge, Activity: lettingGo, Model: ReadStatus, Report: s.report}
+}
+
+func (s *RemoveSAAS) hasGone(g *topology.Graph) bool {
+	status := g.Current(s.Model).Status
+	saas, found := status.Value.SAAS[s.SAAS]
+	return status.Known() && (!found || !s.isOurs(saas))
+}
+
+func (s *RemoveSAAS) judge(look Look) Progress {
+	if s.hasGone(look.Graph) {
+		return Progress{Stage: Reached}
+	}
+	return Progress{Stage: Waiting}
+}
+
+func (s *RemoveSAAS) report(look Look) Report {
+	note := Note{Weight: Slow}
+	switch status := look.Graph.Current(s.Model).Status; {
+	case look.Delivery == Spared || s.hasGone(look.Graph):
+		return Report{}
+	case state.NoAnswer(status.Err()):
+		note.Weight = Unreachable
+		note.Detail = fmt.Sprintf("cannot read %s: %s", s.Model.Ref, status.Why())
+	case look.Delivery == NotSent:
+		note.Detail = fmt.Sprintf("SAAS %s stays in %s", s.SAAS, s.Model.Ref)
+	default:
+		note.Detail = fmt.Sprintf("SAAS %s has not been seen to leave %s", s.SAAS, s.Model.Ref)
+	}
+	return Report{Notes: []Note{note}}
+}
+
+// Explain implements Step.
+func (s *RemoveSAAS) Explain(fault state.FaultKind) (Explanation, bool) {
+	if fault == state.PermissionDenied {
+		return s.needsModelWrite()
+	}
+	return Explanation{}, false
+}
+
+// Diff implements Step.
+func (s *RemoveSAAS) Diff() DiffLine {
+	return DiffLine{Text: s.URL.String() + " as " + s.SAAS, Note: s.note()}
+}
+
+// Shell implements Step.
+func (s *RemoveSAAS) Shell() Script {
+	return Script{
+		Advice: "First wait until the relation has gone on both sides. " +
+			"This also removes any relation that " + s.SAAS + " still has.",
+		Commands: []Command{modelCommand(s.Model.Ref, "remove-saas", s.SAAS)},
+	}
+}
+
+// Arguments implements Step.
+func (s *RemoveSAAS) Arguments() Arguments {
+	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.stored), Kept: s.Kept}
+}

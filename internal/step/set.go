@@ -1,0 +1,113 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/topology"
+)
+
+// Need is a step that has to end, with its wait, before another is sent.
+type Need struct {
+	Step Step
+	// Unmet is the reason given for skipping the other step.
+	Unmet string
+	// Optional lets the other step go even if this one was refused. It is skipped
+	// all the same if this one took effect, and a reading then showed something wrong.
+	Optional bool
+}
+
+// Set is a plan's steps, indexed so that each can find those that it needs.
+type Set struct {
+	steps   []Step
+	byOffer map[offerKey][]Step
+	bySAAS  map[saasKey][]Step
+}
+
+type offerKey struct {
+	kind string
+	url  juju.OfferURL
+}
+
+type saasKey struct {
+	kind  string
+	model *topology.Model
+	name  string
+}
+
+// NewSet indexes steps that were all made from one graph.
+func NewSet(steps []Step) *Set {
+	set := &Set{steps: steps, byOffer: map[offerKey][]Step{}, bySAAS: map[saasKey][]Step{}}
+	for _, s := range steps {
+		kind, place := s.Kind().Name, s.Where()
+		offer := offerKey{kind, place.URL}
+		set.byOffer[offer] = append(set.byOffer[offer], s)
+		if name := s.Arguments().SAAS; name != "" {
+			saas := saasKey{kind, place.Model, name}
+			set.bySAAS[saas] = append(set.bySAAS[saas], s)
+		}
+	}
+	return set
+}
+
+// Before lists all that a step must follow.
+func (set *Set) Before(s Step) []Need { return slices.Concat(s.Needs(set), s.followed()) }
+
+// Ordered lists the steps by rank and model, except that each comes after those that it needs.
+func (set *Set) Ordered() []Step {
+	ranked := slices.SortedStableFunc(slices.Values(set.steps), func(a, b Step) int {
+		return cmp.Or(cmp.Compare(a.Kind().Rank, b.Kind().Rank), a.Where().Model.Ref.Compare(b.Where().Model.Ref))
+	})
+	unlisted := make(map[Step]bool, len(ranked))
+	for _, s := range ranked {
+		unlisted[s] = true
+	}
+	var ordered []Step
+	var list func(Step)
+	list = func(s Step) {
+		if !unlisted[s] {
+			return
+		}
+		delete(unlisted, s)
+		for _, need := range set.Before(s) {
+			list(need.Step)
+		}
+		ordered = append(ordered, s)
+	}
+	for _, s := range ranked {
+		list(s)
+	}
+	return ordered
+}
+
+// ofOffer lists the steps of type T that concern an offer, in whichever model.
+func ofOffer[T Step](set *Set, url juju.OfferURL) []T {
+	var kind T
+	return ofType[T](set.byOffer[offerKey{kind.Kind().Name, url}])
+}
+
+// ofSAAS lists the steps of type T on one SAAS or its relations.
+func ofSAAS[T Step](set *Set, model *topology.Model, name string) []T {
+	var kind T
+	return ofType[T](set.bySAAS[saasKey{kind.Kind().Name, model, name}])
+}
+
+func ofType[T Step](steps []Step) []T {
+	var found []T
+	for _, s := range steps {
+		if typed, ok := s.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	return found
+}
+
+// required makes a Need of each step.
+func required[T Step](steps []T, unmet string) []Need {
+	var needs []Need
+	for _, s := range steps {
+		needs = append(needs, Need{Step: s, Unmet: unmet})
+	}
+	return needs
+}
