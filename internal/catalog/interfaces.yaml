@@ -33,6 +33,11 @@ alertmanager_dispatch:
   # A recorded Alertmanager behind an ingress still gave its cluster name.
   source: canonical/alertmanager-k8s-operator:lib/charms/alertmanager_k8s/v1/alertmanager_dispatch.py
 
+alertmanager_remote_configuration:
+  secrets: never
+  dials: nobody
+  source: canonical/alertmanager-k8s-operator:lib/charms/alertmanager_k8s/v0/alertmanager_remote_configuration.py
+
 auth_proxy:
   secrets: never
   dials: nobody
@@ -139,6 +144,14 @@ cross_model_mesh:
   dials: nobody
   source: canonical/charmlibs:interfaces/service_mesh
 
+dns_record:
+  secrets: sometimes
+  owners: [requirer]
+  dials: nobody
+  uncertain: [secrets]
+  # The specification has the requirer pass a password in a secret.
+  source: canonical/charm-relation-interfaces:interfaces/dns_record/v0/README.md
+
 etcd_client:
   secrets: always
   owners: [provider]
@@ -154,6 +167,20 @@ external-config:
   dials: third-party
   uncertain: [secrets]
   source: canonical/opentelemetry-collector-operator:lib/charms/opentelemetry_collector_integrator/v0
+
+external_provider:
+  secrets: sometimes
+  owners: [provider]
+  dials: third-party
+  # The key secret_backend says whether the client secret is in relation data or in a secret.
+  source: canonical/charm-relation-interfaces:interfaces/kratos_external_idp/v0/README.md
+
+filesystem_info:
+  secrets: sometimes
+  owners: [provider]
+  dials: requirer
+  # CephFS passes a key, and NFS none. The hosts in endpoint are in a syntax of their own.
+  source: canonical/charm-relation-interfaces:interfaces/filesystem_info/v0/README.md
 
 forward_auth:
   secrets: never
@@ -201,6 +228,17 @@ grafana_datasource_exchange:
   secrets: never
   dials: nobody
   source: canonical/charmlibs:interfaces/grafana_datasource_exchange
+
+grafana_metadata:
+  secrets: never
+  dials: requirer
+  exposure: ingress
+  addresses:
+    - {key: ingress_url, by: provider, form: url}
+    - {key: internal_url, by: provider, form: url}
+  first-key: true
+  uncertain: [dials, addresses]
+  source: canonical/grafana-k8s-operator:lib/charms/grafana_k8s/v0/grafana_metadata.py
 
 haproxy-route:
   secrets: never
@@ -430,6 +468,12 @@ loki_push_api:
   # Loki writes its cluster name to public_address even behind an ingress.
   source: canonical/loki-k8s-operator:lib/charms/loki_k8s/v1/loki_push_api.py
 
+milter:
+  secrets: never
+  dials: requirer
+  # The provider gives only a port, so the host is the address that Juju publishes for the unit.
+  source: canonical/charm-relation-interfaces:interfaces/milter/v0/README.md
+
 mimir_cluster:
   secrets: sometimes
   owners: [provider]
@@ -459,6 +503,20 @@ mongos_client:
     - {key: endpoints, by: provider, form: hosts}
   uncertain: [secrets, addresses]
   source: canonical/data-integrator:metadata.yaml
+
+mysql:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: host, by: provider, form: hosts}
+  source: canonical/mysql-operator:src/relations/mysql.py
+
+mysql-shared:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: db_host, by: provider, form: hosts}
+  source: canonical/mysql-operator:src/relations/shared_db.py
 
 mysql_async:
   secrets: always
@@ -568,6 +626,14 @@ ovsdb-cms:
   # The provider writes inside and outside addresses together, and the requirer picks.
   source: gabriel-samfira/sunbeam-charms:charms/ovn-central-k8s/lib/charms/ovn_central_k8s/v0/ovsdb.py
 
+parca_store:
+  secrets: never
+  dials: requirer
+  exposure: ingress
+  addresses:
+    - {key: remote-store-address, by: provider, form: hosts}
+  source: canonical/parca-k8s-operator:lib/charms/parca_k8s/v0/parca_store.py
+
 peer_cluster:
   secrets: sometimes
   owners: [provider, requirer]
@@ -663,6 +729,14 @@ rabbitmq:
     - {key: hostname, by: provider, form: hosts}
   # The requirer has to ask for the outside address.
   source: canonical/charm-rabbitmq-k8s:src/charm.py
+
+redis:
+  secrets: never
+  dials: requirer
+  exposure: none
+  addresses:
+    - {key: hostname, by: provider, form: hosts}
+  source: canonical/redis-k8s-operator:lib/charms/redis_k8s/v0/redis.py
 
 s3:
   secrets: sometimes
