@@ -33,21 +33,40 @@ if [ ! -x "$tools/kube/bin/kube-apiserver" ] || [ ! -x "$tools/kube/bin/etcd" ];
 		etcd=3.4.16 kubernetes-server=1.34.3
 fi
 
-# dnsmasq is unpacked rather than installed, and apt gets lists of its own, so
-# that this needs no root.
-if [ ! -x "$tools/deb/usr/sbin/dnsmasq" ]; then
-	need apt-get dnsmasq
-	work=$(mktemp -d)
-	trap 'rm -rf "$work"' EXIT
-	mkdir -p "$work/lists/partial" "$work/cache/archives/partial"
-	apt_get() {
-		apt-get -qq -o Dir::State::lists="$work/lists" -o Dir::Cache="$work/cache" \
-			-o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" "$@"
-	}
+# Debian's packages are unpacked rather than installed, and apt gets lists of its
+# own, so that this needs no root.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/lists/partial" "$work/cache/archives/partial"
+: >"$work/nothing-installed"
+
+apt_get() {
+	apt-get -qq -o Dir::State::lists="$work/lists" -o Dir::Cache="$work/cache" \
+		-o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+# unpack DIRECTORY ARGUMENT... fetches packages, and what they need that is not installed.
+unpack() {
+	need apt-get "Debian's packages"
+	directory=$1
+	shift
 	apt_get update
-	# This fetches the libraries that the system lacks too.
-	apt_get install --yes --reinstall --download-only --no-install-recommends dnsmasq-base
+	apt_get install --yes --reinstall --download-only --no-install-recommends "$@"
 	for deb in "$work"/cache/archives/*.deb; do
-		dpkg -x "$deb" "$tools/deb"
+		dpkg -x "$deb" "$work/unpacked"
+		rm "$deb"
 	done
+	rm -rf "$directory"
+	mv "$work/unpacked" "$directory"
+}
+
+if [ ! -x "$tools/deb/usr/sbin/dnsmasq" ]; then
+	unpack "$tools/deb" dnsmasq-base
+fi
+
+# Juju's libraries come as source. One tree must hold all that they import, whatever the system has.
+if [ ! -d "$tools/jujulibs" ]; then
+	unpack "$tools/jujulibs" -o Dir::State::status="$work/nothing-installed" \
+		golang-github-juju-persistent-cookiejar-dev golang-github-go-macaroon-bakery-macaroon-bakery-dev \
+		golang-gopkg-macaroon.v2-dev golang-github-juju-names-dev
 fi
