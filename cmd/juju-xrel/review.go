@@ -73,8 +73,8 @@ func (s *session) review(ctx context.Context, in intent, earlier *review) (*revi
 		return nil, badInput(err)
 	}
 	for _, obstacle := range r.plan.Obstacles {
-		if state.NoAnswer(obstacle.Err) {
-			return nil, failed(obstacle.Err)
+		if state.NoAnswer(obstacle.Err()) {
+			return nil, failed(obstacle.Err())
 		}
 	}
 	r.findings = check.Run(r.snapshot, r.plan)

@@ -1,11 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -14,239 +14,213 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func access(j *judge) {
-	for _, offer := range j.plan.Offers {
-		j.mayGrant(offer)
-		j.granteesExist(offer)
-		j.mayConsume(offer)
-		j.mayGoOnConsuming(offer)
+func accessCheck() Check {
+	return Check{
+		ID:               "access",
+		Question:         "Do you, and the user who consumes, hold the rights that are needed?",
+		Judges:           Additions | Removals,
+		WithoutEndpoints: true,
+		Reads:            state.KindUsers | state.KindAddresses,
+		Run:              checkAccess,
 	}
-	stepAccess(j)
 }
 
-// stepAccess judges the rights on models, which making and removing both need.
-func stepAccess(j *judge) {
-	for _, offer := range j.plan.Offers {
-		if offer.Step.Pending() {
-			j.needs(offer.Model, juju.ModelAdmin, "Only an admin of a model may make, change or remove its offers.", onStep(offer, offer.Step))
+func checkAccess(in *Input) []Finding {
+	if len(in.Plan.Offers)+len(in.wanted) == 0 {
+		return nil
+	}
+	var findings []Finding
+	for _, offer := range in.Plan.Offers {
+		findings = append(findings, mayChangeOffer(offer)...)
+		findings = append(findings, mayGrant(offer)...)
+		findings = append(findings, granteesExist(offer)...)
+	}
+	pending := lists.Filter(slices.Concat(in.wanted, in.leaving), (*plan.Relation).Pending)
+	for model, relations := range lists.GroupBy(pending, consumingModel) {
+		findings = append(findings, mayChangeRelations(model, relations)...)
+	}
+	for saas, relations := range lists.GroupBy(in.wanted, saasOf) {
+		findings = append(findings, consumerAccess(in, saas, relations)...)
+	}
+	if in.Doctor {
+		findings = append(findings, flatMap(in.offers, connectedUsers)...)
+	}
+	return in.orPass(findings, "no step needs access that the user lacks, and no relation rests on a user who has lost it")
+}
+
+const superuserNeedsGrant = "Juju wants a grant on the model for this even from a superuser."
+
+func modelAccessCause(model juju.ModelRef, level juju.ModelAccess) Cause {
+	return causeOf("model-access", model.String(), level.String())
+}
+
+func mayChangeOffer(offer *plan.Offer) []Finding {
+	model := offer.Model
+	if !offer.Step.Pending() || model.Administers(model.Controller.User) {
+		return nil
+	}
+	const why = "Only an admin of a model may make, change or remove its offers."
+	return []Finding{lacksModelAccess(model, model.Access, juju.ModelAdmin, why).affects(affectingOffer(offer, true))}
+}
+
+func mayChangeRelations(model *topology.Model, relations []*plan.Relation) []Finding {
+	const why = "Changing a model's SAASes and relations needs write access to it."
+	c := model.Controller
+	var f Finding
+	switch {
+	case !c.Superuser && model.Access < juju.ModelWrite:
+		f = lacksModelAccess(model, model.Access, juju.ModelWrite, why)
+	// An admin of JAAS is an admin of each of its models.
+	case !c.Superuser, c.JAAS, model.Granted.Value >= juju.ModelWrite:
+		return nil
+	case model.Granted.Known():
+		f = lacksModelAccess(model, model.Granted.Value, juju.ModelWrite, why+" "+superuserNeedsGrant)
+	case juju.SameUser(model.Ref.Owner, c.User):
+		return nil
+	default:
+		f = Finding{
+			Status:  Unknown,
+			Subject: model.Ref.String(),
+			Detail:  fmt.Sprintf("cannot tell whether %s has been granted write access to %s", c.User, model.Ref),
+			Why:     why + " " + superuserNeedsGrant,
+			Fixes:   []Fix{grantSelfFix(c, model.Ref, juju.ModelWrite).conditional()},
 		}
 	}
-	for model, relations := range lists.GroupBy(lists.Filter(j.relations, (*plan.Relation).Pending), consumingModel) {
-		j.needs(model, juju.ModelWrite, "Changing a model's SAASes and relations needs write access to it.", on(relations...)...)
-	}
-	j.otherwisePass(len(j.plan.Offers) > 0, "no step needs access that the user lacks")
+	return []Finding{f.affects(affecting(relations...)...)}
 }
 
-func (j *judge) needs(model *topology.Model, level juju.ModelAccess, why string, stakes ...stake) {
+func lacksModelAccess(model *topology.Model, held, needed juju.ModelAccess, why string) Finding {
 	c := model.Controller
-	if c.Superuser || model.Access >= level {
-		return
-	}
 	f := Finding{
 		Status:  Fail,
 		Subject: model.Ref.String(),
-		Detail:  fmt.Sprintf("%s has %s access to %s, and needs %s", c.User, model.Access, model.Ref, level),
+		Detail:  fmt.Sprintf("%s has %s access to %s, and needs %s", c.User, held, model.Ref, needed),
 		Why:     why,
-		Fix:     grantModel(model.Ref, c.User, level),
+		Fixes:   []Fix{grantSelfFix(c, model.Ref, needed)},
+		Cause:   modelAccessCause(model.Ref, needed),
 	}
 	switch {
 	case !model.Listed && !c.Models.Known():
-		f.Status, f.Detail = Unknown, cannotRead(fmt.Sprintf("whether %s has %s access to %s", c.User, level, model.Ref), c.Models.Err())
-	case model.Access == juju.ModelNone:
-		f.Detail = fmt.Sprintf("%s has no access to %s, and needs %s", c.User, model.Ref, level)
+		what := fmt.Sprintf("whether %s has %s access to %s", c.User, needed, model.Ref)
+		f.Status, f.Detail = Unknown, cannotRead(what, c.Models.Err())
+	case held == juju.ModelNone:
+		f.Detail = fmt.Sprintf("%s has no access to %s, and needs %s", c.User, model.Ref, needed)
 	}
-	j.report(f, stakes...)
+	return f
 }
 
-func (j *judge) mayGrant(offer *plan.Offer) {
-	c, grants := offer.Model.Controller, lists.Filter(offer.Grants, (*plan.Step).Pending)
-	// Whoever makes an offer is its admin.
-	if len(grants) == 0 || offer.Existing == nil || c.Superuser {
-		return
+// pendingGrants lists the grants that the plan is to send.
+func pendingGrants(offer *plan.Offer) []juju.Grant {
+	pending := lists.Filter(offer.Grants, (*plan.Step).Pending)
+	return lists.Map(pending, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })
+}
+
+// ownGrantHidden reports whether the offer's listing says nothing of the operator's own grant. Juju shows an admin
+// of the model as an admin of each offer, whatever they hold. Only the lack of any other admin shows that they made it.
+func ownGrantHidden(offer *plan.Offer) bool {
+	c := offer.Model.Controller
+	if offer.Existing == nil || c.JAAS || !offer.Model.Administers(c.User) {
+		return false
 	}
-	// Juju shows an admin of the model as an admin of each offer, whatever they
-	// hold. Only the lack of any other admin shows that they made it.
-	masked := offer.Model.Administers(c.User) && !c.JAAS && slices.ContainsFunc(offer.Existing.Users, func(g juju.Grant) bool {
+	return slices.ContainsFunc(offer.Existing.Users, func(g juju.Grant) bool {
 		return g.Access == juju.OfferAdmin && !juju.SameUser(g.User, c.User)
 	})
-	if offer.Existing.AccessOf(c.User) == juju.OfferAdmin && !masked {
-		return
+}
+
+func mayGrant(offer *plan.Offer) []Finding {
+	c, grants := offer.Model.Controller, pendingGrants(offer)
+	modelAdmin := offer.Model.Administers(c.User)
+	switch {
+	// Whoever makes an offer is its admin.
+	case len(grants) == 0, offer.Existing == nil, c.Superuser:
+		return nil
+	case offer.Existing.AccessOf(c.User) == juju.OfferAdmin && !ownGrantHidden(offer):
+		return nil
+	case modelAdmin && !c.JAAS && catalog.ModelAdminMayGrant(offer.Model.Release()):
+		return nil
 	}
-	grantees := listOf(grants, func(s *plan.Step) string { return s.User })
+	grantees := listOf(grants, func(g juju.Grant) string { return g.User })
+	commands := lists.Map(grants, func(g juju.Grant) Command { return grantOfferCommand(offer.URL, g.User, g.Access) })
 	f := Finding{
 		Status:  Fail,
 		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees),
-		Why:     "Only an offer's admin may grant access to it, or see who has it already.",
-		Fix: append([]string{advice("Leave the grants out, or ask an admin of the offer to run:")},
-			capped(lists.Map(grants, func(s *plan.Step) string { return grantOffer(offer.URL, s.User, s.Access) }))...),
+		Detail: fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s",
+			c.User, offer.URL.Name, grantees),
+		Why:      "Only an offer's admin may grant access to it, or see who has it already.",
+		Affected: []Affected{affectingOffer(offer, true)},
 	}
-	if offer.Model.Administers(c.User) {
-		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, and the plan grants access to %s", c.User, offer.URL.Name, grantees)
-		f.Status, f.Why = Warn, "Some releases let only an admin of the offer itself grant, and answer \"permission denied\"."
-		f.Fix[0] = advice("If it is refused, ask an admin of the offer to run:")
+	fix := advise("Leave the grants out, or ask an admin of the offer to run:")
+	if modelAdmin {
+		f.Status = Warn
+		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, and the plan grants access to %s",
+			c.User, offer.URL.Name, grantees)
+		f.Why = `This release lets only an admin of the offer itself grant, and answers "permission denied" to others.`
+		fix = advise("If it is refused, ask an admin of the offer to run:")
 	}
-	j.report(f, onStep(offer, grants[0]))
+	f.Fixes = []Fix{fix.run(commands...).risking(GivesAccess)}
+	return []Finding{f}
 }
 
-func (j *judge) granteesExist(offer *plan.Offer) {
-	c := offer.Model.Controller
-	for _, step := range lists.Filter(offer.Grants, (*plan.Step).Pending) {
-		user := c.Users[step.User]
-		f := Finding{Subject: step.User + " on " + c.Name}
-		switch {
-		case juju.IsExternalUser(step.User) || c.JAAS:
-			// An identity provider knows them; a controller accepts any such name.
-			continue
-		case state.KindOf(user.Err()) == state.NotFound:
-			f.Status, f.Detail = Fail, fmt.Sprintf("controller %s has no user %s", c.Name, step.User)
-			f.Why = "Juju would refuse the grant, after the offer had been made."
-			f.Fix = []string{onController(c.Name, "add-user", step.User)}
-			if near, found := prose.Nearest(step.User, knownUsers(offer)); found {
-				f.Fix = withheld(advice("Did you mean %s? If not:", near), f.Fix[0])
-			}
-		case user.Value.Disabled:
-			f.Status, f.Detail = Warn, fmt.Sprintf("user %s is disabled on %s", step.User, c.Name)
-			f.Why = "A disabled user cannot log in to use the grant."
-			f.Fix = []string{onController(c.Name, "enable-user", step.User)}
-		case user.Known() || slices.ContainsFunc(knownUsers(offer), func(name string) bool { return juju.SameUser(name, step.User) }):
-			continue
-		default:
-			f.Detail, f.Fix = cannotRead(fmt.Sprintf("whether %s has a user %s", c.Name, step.User), user.Err()), []string{retryAdvice}
-			if !c.Superuser {
-				f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users", c.Name, step.User)
-				f.Fix = []string{advice("A superuser can check with:"), onController(c.Name, "show-user", step.User)}
-			}
-			f.Why = "If the name is mistyped, the grant will be refused."
+func granteesExist(offer *plan.Offer) []Finding {
+	var findings []Finding
+	for _, grant := range pendingGrants(offer) {
+		if f, found := granteeExists(offer, grant.User); found {
+			findings = append(findings, f.affects(affectingOffer(offer, true)))
 		}
-		j.report(f, onStep(offer, step))
+	}
+	return findings
+}
+
+func granteeExists(offer *plan.Offer, name string) (Finding, bool) {
+	c := offer.Model.Controller
+	user, known := c.Users[name], knownUsers(offer)
+	f := Finding{Subject: name + " on " + c.Name}
+	switch {
+	case juju.IsExternalUser(name) || c.JAAS:
+		// An identity provider knows them. A controller accepts any such name.
+		return Finding{}, false
+	case state.KindOf(user.Err()) == state.NotFound:
+		return noSuchUser(offer, name), true
+	case user.Value.Disabled:
+		f = disabledUser(c, name)
+		f.Status = Warn
+		consumes := slices.ContainsFunc(offer.SAAS, func(s *plan.SAAS) bool { return juju.SameUser(s.ConsumeAs, name) })
+		// For a user who consumes, the rule on renewal fails.
+		return f, !consumes
+	case user.Known() || slices.ContainsFunc(known, func(other string) bool { return juju.SameUser(other, name) }):
+		return Finding{}, false
+	case c.Superuser:
+		f.Detail = cannotRead(fmt.Sprintf("whether %s has a user %s", c.Name, name), user.Err())
+		f.Fixes = []Fix{retryFix()}
+	default:
+		f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users", c.Name, name)
+		f.Fixes = []Fix{advise("A superuser can check with:").run(controllerCommand(c.Name, "show-user", name))}
+	}
+	f.Why = "If the name is mistyped, the grant will be refused."
+	return f, true
+}
+
+func noSuchUser(offer *plan.Offer, name string) Finding {
+	c := offer.Model.Controller
+	var add Fix
+	if nearest, found := prose.Nearest(name, knownUsers(offer)); found {
+		add = advise("Did you mean %s? If not:", nearest).conditional()
+	}
+	return Finding{
+		Status:  Fail,
+		Subject: name + " on " + c.Name,
+		Detail:  fmt.Sprintf("controller %s has no user %s", c.Name, name),
+		Why:     "Juju would refuse the grant, after the offer had been made.",
+		Fixes:   []Fix{add.run(controllerCommand(c.Name, "add-user", name)).risking(GivesAccess)},
 	}
 }
 
 // knownUsers lists those whom the offer or its model shows to exist.
 func knownUsers(offer *plan.Offer) []string {
-	users := append(slices.Collect(maps.Keys(offer.Model.Members.Value)), offer.Model.Controller.User)
+	users := slices.Collect(maps.Keys(offer.Model.Members.Value))
+	users = append(users, offer.Model.Controller.User)
 	if offer.Existing != nil {
 		users = append(users, lists.Map(offer.Existing.Users, func(g juju.Grant) string { return g.User })...)
 	}
 	return lists.Set(users)
-}
-
-// granted reports whether the user holds consume on the offer, or will once the plan's grants are made.
-func granted(offer *plan.Offer, user string) bool {
-	after := state.Offer{Users: lists.Map(offer.Grants, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })}
-	return after.AccessOf(user) >= juju.OfferConsume || offer.Existing != nil && offer.Existing.AccessOf(user) >= juju.OfferConsume
-}
-
-func (j *judge) mayConsume(offer *plan.Offer) {
-	c := offer.Model.Controller
-	consuming := lists.Filter(offer.Relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
-	for user, relations := range lists.GroupBy(consuming, func(r *plan.Relation) string { return cmp.Or(r.SAAS.ConsumeAs, c.User) }) {
-		// The plan itself grants consume to a user that it consumes as.
-		if !juju.SameUser(user, c.User) {
-			if !c.Superuser {
-				j.report(Finding{
-					Status:  Fail,
-					Subject: c.Name,
-					Detail:  fmt.Sprintf("%s is not a superuser of %s, and the request consumes as another user", c.User, c.Name),
-					Why:     "Only a superuser may consume an offer in someone else's name.",
-					Fix:     append([]string{advice("Leave consume-as out to consume as %s.", c.User)}, grantSuperuser(c)...),
-				}, on(relations...)...)
-			}
-			continue
-		}
-		// Being handed the consume details is proof, even of a right held through a JAAS group.
-		details := offer.Model.Details[offer.URL.Name]
-		if offer.Existing == nil || details.Known() || offer.Model.Administers(user) || granted(offer, user) && !details.Denied() {
-			continue
-		}
-		f := Finding{
-			Status:  Fail,
-			Subject: offer.URL.String(),
-			Detail:  fmt.Sprintf("%s can see offer %s but may not consume it", user, offer.URL.Name),
-			Why:     "The offering controller hands over an offer only to a user with consume access.",
-			Fix:     []string{advice("Ask an admin of the offer to run:"), grantOffer(offer.URL, user, juju.OfferConsume)},
-		}
-		if kind := state.KindOf(details.Err()); grantsUnlisted(offer.Model, user) && kind != state.PermissionDenied && kind != state.NotFound {
-			f.Status, f.Detail, f.Fix = Unknown, cannotRead(fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name), details.Err()), []string{retryAdvice}
-		}
-		j.report(f, on(relations...)...)
-	}
-}
-
-const lostAccess = "A SAAS works only while the user who consumed it may still do so. Juju suspends or refuses its relations otherwise, new ones too."
-
-// mayGoOnConsuming judges the user behind each SAAS that the plan reuses.
-func (j *judge) mayGoOnConsuming(offer *plan.Offer) {
-	if offer.Existing == nil {
-		return
-	}
-	users := map[juju.UUID][]string{}
-	for _, connection := range offer.Existing.Connections.Value {
-		users[connection.Model] = append(users[connection.Model], connection.User)
-	}
-	for _, saas := range offer.SAAS {
-		if saas.Existing == nil {
-			continue
-		}
-		refused, explained := saas.Existing.Fault == state.SAASRefused, false
-		for _, user := range lists.Set(users[saas.Model.UUID]) {
-			if f, lost := lostConsume(offer, user, refused); lost {
-				j.report(f, on(saas.Relations...)...)
-				explained = true
-			}
-		}
-		// Only a connection names the user behind a SAAS.
-		j.unsure = j.unsure || len(users[saas.Model.UUID]) == 0 && anyPending(on(saas.Relations...))
-		if refused && !explained {
-			f := Finding{
-				Status:  Fail,
-				Subject: saas.Model.Ref.String() + "." + saas.Name,
-				Detail:  fmt.Sprintf("%s refuses the user who consumed %s: %s", offer.URL.Model.Controller, offer.URL, saas.Existing.Message),
-				Why:     lostAccess,
-				Fix:     regrant(offer.URL, users[saas.Model.UUID], offer.Model.Controller.User),
-			}
-			if slices.ContainsFunc(offer.Grants, (*plan.Step).Pending) {
-				f.Status, f.Why = Warn, f.Why+" The plan's grants may put that right."
-			}
-			j.report(f, on(saas.Relations...)...)
-		}
-	}
-}
-
-// grantsUnlisted reports whether a user may hold access that no offer lists:
-// through a JAAS group or, from 4.0, the grant to all external users.
-func grantsUnlisted(model *topology.Model, user string) bool {
-	return model.Controller.JAAS || juju.IsExternalUser(user) && model.HidesEveryone()
-}
-
-func lostConsume(offer *plan.Offer, user string, refused bool) (Finding, bool) {
-	model, c := offer.Model, offer.Model.Controller
-	if granted(offer, user) || model.Administers(user) || grantsUnlisted(model, user) && !refused {
-		return Finding{}, false
-	}
-	f := Finding{
-		Status:  Fail,
-		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name),
-		Why:     lostAccess,
-		Fix:     []string{grantOffer(offer.URL, user, juju.OfferConsume)},
-	}
-	record := c.Users[user]
-	suspended := slices.ContainsFunc(offer.Existing.Connections.Value, func(c state.Connection) bool { return c.User == user && c.Status.IsSuspended() })
-	if sure := model.Members.Known() && (record.Known() || state.KindOf(record.Err()) == state.NotFound); !sure && !refused && !suspended {
-		f.Status = Unknown
-		f.Detail = fmt.Sprintf("%s consumed offer %s and holds no grant on it; only a superuser can see whether they need none", user, offer.URL.Name)
-	}
-	return f, true
-}
-
-// regrant gives the grants that restore the users behind a SAAS. If Juju does
-// not show them, the operator's own user is the likeliest.
-func regrant(url juju.OfferURL, users []string, own string) []string {
-	first := advice("As an admin of the offer, restore the consuming user's access:")
-	if len(users) == 0 {
-		first, users = advice("As an admin of the offer, restore the access of whoever consumed it. If that was %s:", own), []string{own}
-	}
-	return append([]string{first}, lists.Map(lists.Set(users), func(user string) string { return grantOffer(url, user, juju.OfferConsume) })...)
 }

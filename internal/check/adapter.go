@@ -49,7 +49,7 @@ func adapt(id ID, question string, create, remove func(*judge)) Check {
 		c.Judges |= Removals
 	}
 	c.Run = func(in *Input) []Finding {
-		j := &judge{snapshot: in.Graph, plan: in.Plan, relations: slices.Concat(in.wanted, in.leaving), index: in.index, in: in, id: id}
+		j := &judge{snapshot: in.Graph, plan: in.Plan, relations: slices.Concat(in.wanted, in.leaving), in: in, id: id}
 		if in.Plan.Goal.Removes() {
 			remove(j)
 			return j.found
@@ -153,4 +153,53 @@ func capped(commands []string) []string {
 		return commands
 	}
 	return append(commands[:maxCommands], advice("And %d more like these.", len(commands)-maxCommands))
+}
+
+// origin is a consuming model's use of one endpoint of an offer. Juju tells
+// connections apart no further than this.
+type origin struct {
+	model    juju.UUID
+	endpoint string
+}
+
+func originOf(r *plan.Relation) origin { return origin{r.Model.UUID, r.Offered.Name} }
+
+// connectionsByOrigin sorts an offer's connections. offer may be nil.
+func connectionsByOrigin(offer *state.Offer) map[origin][]state.Connection {
+	sorted := map[origin][]state.Connection{}
+	if offer != nil {
+		for _, c := range offer.Connections.Value {
+			key := origin{c.Model, c.Endpoint}
+			sorted[key] = append(sorted[key], c)
+		}
+	}
+	return sorted
+}
+
+type index struct{}
+
+func (index) relationsOf(model *topology.Model, application, endpoint string) []state.Relation {
+	return model.RelationsOf(application, endpoint)
+}
+
+func statusModel(ref juju.ModelRef, status state.Status) *topology.Model {
+	model := topology.StandIn(nil, ref, nil)
+	model.Status = state.Know(status)
+	return model
+}
+
+func replaceSAAS(model juju.ModelRef, name string, relations []state.Relation) []string {
+	return FixLines(replaceSAASFix(statusModel(model, state.Status{Relations: relations}), name).onlyWay())
+}
+
+func offerGone(model juju.ModelRef, status state.Status, name string) []string {
+	return FixLines(offerGoneFixes(statusModel(model, status), name)...)
+}
+
+func regrant(url juju.OfferURL, users []string, own string) []string {
+	return FixLines(regrantFix(url, users, own))
+}
+
+func unblock(model juju.ModelRef, kind state.BlockKind) []string {
+	return FixLines(unblockFix(model, kind))
 }

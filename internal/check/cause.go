@@ -30,7 +30,8 @@ func joinCauses(findings []Finding) []Finding {
 			summariseDenials(main, group)
 		}
 		for _, f := range group {
-			if f == main {
+			// Two findings of one check have different things to say, unless one now lists what the other lacks.
+			if f == main || f.ID == main.ID && cause != lackOfAccess {
 				continue
 			}
 			f.SameAs = main.ID

@@ -107,7 +107,7 @@ func runChecks(in *Input, checks ...Check) []Finding {
 		if !c.runsFor(in.parts, in.Doctor) {
 			continue
 		}
-		for _, f := range mergeEqual(in.orSkipped(c, c.Run(in))) {
+		for _, f := range mergeEqual(in.orSkipped(c, c.Run(in.forCheck(c)))) {
 			findings = append(findings, settle(c, in, f))
 		}
 	}

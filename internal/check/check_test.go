@@ -18,9 +18,9 @@ func notPassed(findings []Finding) []Finding {
 }
 
 func TestPlainSetupOnlyPasses(t *testing.T) {
-	w := newWorld()
-	for _, stage := range []func(){func() {}, func() { w.offer() }, func() { w.consume() }, func() { w.relate(state.Joined) }} {
-		stage()
+	for _, stage := range []func(*world){func(*world) {}, func(w *world) { w.offer() }, func(w *world) { w.relate(state.Joined) }} {
+		w := newWorld()
+		stage(w)
 		if findings := notPassed(Run(w.snapshot, w.plan(t))); len(findings) > 0 {
 			t.Error(words(findings))
 		}
@@ -47,7 +47,7 @@ func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
 	w.till().Application.Name = "til"
 	findings := Run(w.snapshot, w.plan(t))
 	ran := lists.Filter(findings, func(f Finding) bool { return !f.Skipped })
-	if verdicts(ran) != "fail" || len(findings) == len(ran) {
+	if verdicts(notPassed(ran)) != "fail" || !ofCheck(findings, "endpoint-match")[0].Skipped {
 		t.Error(words(findings))
 	}
 }

@@ -38,6 +38,15 @@ func grantModelFix(model juju.ModelRef, user string, level juju.ModelAccess) Fix
 	return advise("Ask an admin of %s to run:", model).run(grant).risking(GivesAccess)
 }
 
+// grantSelfFix gives the operator's own user access to a model.
+func grantSelfFix(c *topology.Controller, model juju.ModelRef, level juju.ModelAccess) Fix {
+	fix := grantModelFix(model, c.User, level)
+	if c.Superuser {
+		fix.Advice = "As a superuser, you can grant yourself that:"
+	}
+	return fix
+}
+
 func grantSuperuserFix(c *topology.Controller) Fix {
 	grant := controllerCommand(c.Name, "grant", c.User, "superuser")
 	return advise("Ask a superuser of %s to run this for you, or to run:", c.Name).run(grant).risking(GivesAccess)

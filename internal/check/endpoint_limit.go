@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -13,181 +14,295 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// holder is an existing relation on an endpoint.
-type holder struct {
-	name string
-	// Juju does not count a suspended relation.
-	suspended bool
-	// remove frees the slot.
-	remove string
-	// requested says that the request asks for this very relation.
+func endpointLimitCheck() Check {
+	return Check{
+		ID:       "endpoint-limit",
+		Question: "Would either endpoint end up with more relations than its charm allows?",
+		Judges:   Additions,
+		Reads:    state.KindCharms,
+		Run:      checkEndpointLimit,
+	}
+}
+
+func checkEndpointLimit(in *Input) []Finding {
+	if len(in.wanted) == 0 {
+		return nil
+	}
+	names := nameModels(in.Graph)
+	var findings []Finding
+	for _, use := range endpointUses(in) {
+		if use.endpoint.Limit > 0 {
+			use.findHolders(names)
+		}
+		if f, found := use.judge(); found {
+			findings = append(findings, f)
+		}
+	}
+	return in.orPass(findings, "no relation is added past an endpoint's limit")
+}
+
+// endpointUse is who has, and who wants, one endpoint.
+type endpointUse struct {
+	side
+	// An application may consume on the endpoint that it offers. Its one limit covers both.
+	// These lists have the relations that are to go, too.
+	consuming, offered []*plan.Relation
+	holders            []slotHolder
+	// listing says whether the holders are all there are.
+	listing state.Fact[[]topology.Holder]
+	// unregistered exist in their consuming models, and the offer lists no connection for them.
+	unregistered []*plan.Relation
+}
+
+// slotHolder is an existing relation on an endpoint.
+type slotHolder struct {
+	name      string
+	takesSlot bool
+	remove    Command
+	// requested says that the request may ask for this very relation.
 	requested bool
 }
 
-// occupancy is who has, and who wants, one endpoint.
-type occupancy struct {
-	side
-	holders  []holder
-	wanted   []*plan.Relation
-	offering bool
+func endpointUses(in *Input) []*endpointUse {
+	type key struct {
+		model    *topology.Model
+		endpoint string
+	}
+	byEndpoint := map[key]*endpointUse{}
+	var uses []*endpointUse
+	useOf := func(s side) *endpointUse {
+		k := key{s.model, s.local()}
+		if byEndpoint[k] == nil {
+			byEndpoint[k] = &endpointUse{side: s}
+			uses = append(uses, byEndpoint[k])
+		}
+		return byEndpoint[k]
+	}
+	for _, r := range slices.Concat(in.wanted, in.leaving) {
+		if takesOwnPlace(r) {
+			continue
+		}
+		consuming, offering := useOf(consumingSide(r)), useOf(offeringSide(r))
+		consuming.consuming = append(consuming.consuming, r)
+		offering.offered = append(offering.offered, r)
+	}
+	return uses
 }
 
-func endpointLimit(j *judge) {
-	names := nameModels(j.snapshot)
-	type end struct {
-		model *topology.Model
-		local string
+// takesOwnPlace reports whether an obstructed relation exists already, on a SAAS that cannot serve.
+// Whatever mends the SAAS ends or adopts that relation, so it needs no second slot.
+func takesOwnPlace(r *plan.Relation) bool {
+	if !r.Obstructed {
+		return false
 	}
-	// An application may consume on the endpoint that it offers; its one limit covers both.
-	ends := map[end]*occupancy{}
-	var order []*occupancy
-	for _, r := range j.relations {
-		for i, s := range []side{consumingSide(r), offeringSide(r)} {
-			key := end{s.model, s.local()}
-			if ends[key] == nil {
-				ends[key] = &occupancy{side: s}
-				order = append(order, ends[key])
-			}
-			ends[key].wanted = append(ends[key].wanted, r)
-			ends[key].offering = ends[key].offering || i == 1
-		}
-	}
-	for _, o := range order {
-		if o.endpoint.Limit > 0 {
-			o.holders = j.holders(o, names)
-		}
-		j.judgeLimit(o)
-	}
-	j.otherwisePass(len(j.relations) > 0, "no relation is added past an endpoint's limit")
+	return slices.ContainsFunc(r.Model.RelationsOf(r.Consumer.Name, r.Endpoint.Name), func(existing state.Relation) bool {
+		_, far, _ := existing.From(r.Consumer.Name)
+		return r.Model.Status.Value.SAAS[far.Application].URL.SamePath(r.Offer.URL)
+	})
 }
 
-// holders lists the endpoint's relations within its model, its connections
-// through every offer, and requested relations that have yet to be registered.
-func (j *judge) holders(o *occupancy, names modelNames) []holder {
-	var holders []holder
-	existing := lists.Filter(o.wanted, exists)
-	requested, seen := map[int]bool{}, map[int]bool{}
-	unregistered := map[juju.UUID][]*plan.Relation{}
-	for _, r := range existing {
-		if r.Model == o.model {
-			requested[r.Existing.ID] = true
-		} else {
-			unregistered[r.Model.UUID] = append(unregistered[r.Model.UUID], r)
-		}
-	}
-	for _, offer := range o.model.Offers.Value {
-		for _, c := range offer.Connections.Value {
-			if offer.Application != o.name || c.Endpoint != o.endpoint.Name {
-				continue
-			}
-			seen[c.RelationID] = true
-			ours := len(unregistered[c.Model]) > 0 && unregistered[c.Model][0].Offer.URL.Name == offer.URL.Name
-			if ours {
-				unregistered[c.Model] = unregistered[c.Model][1:]
-			}
-			holders = append(holders, holder{names.describe(c) + " to offer " + offer.URL.Name, c.Status.IsSuspended(), removeRelation(o.model.Ref, c.RelationID), ours})
-		}
-	}
-	for _, relation := range j.index.relationsOf(o.model, o.name, o.endpoint.Name) {
-		if _, far, _ := relation.From(o.name); !seen[relation.ID] {
-			holders = append(holders, holder{relationName(relation.ID) + " with " + far.String(), relation.Status.IsSuspended(), removeRelation(o.model.Ref, relation.ID), requested[relation.ID]})
-		}
-	}
-	for model := range lists.GroupBy(existing, func(r *plan.Relation) juju.UUID { return r.Model.UUID }) {
-		for _, r := range unregistered[model] {
-			holders = append(holders, holder{"the relation from " + r.Consumer.String(), r.Existing.Status.IsSuspended(), removeRelation(r.Model.Ref, r.Existing.ID), true})
-		}
-	}
-	return holders
+func (u *endpointUse) wanted() []*plan.Relation {
+	return lists.Filter(slices.Concat(u.consuming, u.offered), func(r *plan.Relation) bool { return !r.Offer.Leaving })
 }
 
-func (j *judge) judgeLimit(o *occupancy) {
-	limit, planned := o.endpoint.Limit, lists.Filter(o.wanted, isNew)
-	active := lists.Filter(o.holders, func(h holder) bool { return !h.suspended })
-	f := Finding{Subject: o.String(), Why: "Juju refuses a relation past the limit, after the offer and the SAAS have been made."}
-	if o.offering {
-		f.Why = "Juju accepts a relation past an offered endpoint's limit, then fails to register it for ever, and says so only in the log."
+// findHolders lists the relations that will still be on the endpoint once the plan's removals are done.
+func (u *endpointUse) findHolders(names modelNames) {
+	requested, leaving := map[int]bool{}, map[int]bool{}
+	for _, r := range lists.Filter(u.consuming, exists) {
+		requested[r.Existing.ID], leaving[r.Existing.ID] = !r.Offer.Leaving, r.Offer.Leaving
 	}
+	for _, r := range lists.Filter(u.offered, exists) {
+		link := r.Link()
+		switch {
+		case r.Offer.Leaving:
+			markFirstUnmarked(leaving, link.Connections())
+		case !markFirstUnmarked(requested, link.Connections()):
+			u.unregistered = append(u.unregistered, r)
+		}
+	}
+
+	u.listing = u.model.Holders(u.name, u.endpoint.Name)
+	for _, h := range u.listing.Value {
+		if leaving[h.RelationID] {
+			continue
+		}
+		name := relationName(h.RelationID) + " with " + h.Far.String()
+		if h.Offer != "" {
+			name = names.describe(h.Connection) + " to offer " + h.Offer
+		}
+		u.holders = append(u.holders, slotHolder{
+			name:      name,
+			takesSlot: u.model.TakesSlot(h),
+			remove:    removeRelationCommand(u.model.Ref, h.RelationID),
+			requested: requested[h.RelationID],
+		})
+	}
+	for _, r := range u.unregistered {
+		u.holders = append(u.holders, slotHolder{
+			name:      "the relation from " + r.Consumer.String(),
+			takesSlot: u.model.TakesSlot(topology.Holder{Suspended: r.Existing.Status.IsSuspended()}),
+			remove:    removeRelationCommand(r.Model.Ref, r.Existing.ID),
+			requested: true,
+		})
+	}
+}
+
+// markFirstUnmarked counts one of the connections that may be a relation's, and reports whether there was one.
+func markFirstUnmarked(marked map[int]bool, connections []state.Connection) bool {
+	for _, c := range connections {
+		if !marked[c.RelationID] {
+			marked[c.RelationID] = true
+			return true
+		}
+	}
+	return false
+}
+
+func (u *endpointUse) judge() (Finding, bool) {
+	limit, wanted := u.endpoint.Limit, u.wanted()
+	added := lists.Filter(wanted, isNew)
+	counted := lists.Filter(u.holders, func(h slotHolder) bool { return h.takesSlot })
+	total := len(counted) + len(added)
+	var f Finding
 	switch {
-	case limit > 0 && len(active)+len(planned) > limit:
-		f.Status, f.Detail, f.Fix = Fail, o.overfull(active, planned), o.makeRoom(active)
-	case len(planned) == 0:
-		return
-	case o.offering && !o.limitKnown():
-		f = unreadModel(o.model, "the relation limits of the offered endpoints", cmp.Or(o.model.Charms[o.name].Err(), o.model.Status.Err()), juju.ModelAdmin, f.Why)
-	case o.offering && limit > 0 && !o.holdersKnown():
-		f = unreadModel(o.model, fmt.Sprintf("who else uses %s, which takes %s", o.local(), prose.Count(limit, "relation")), o.model.Status.Err(), juju.ModelAdmin, f.Why)
-	case limit > 0 && o.model.Offers.Err() != nil:
-		f = unreadModel(o.model, "who else uses "+o.local()+" through an offer", o.model.Offers.Err(), juju.ModelAdmin, f.Why)
-	case limit > 0 && o.unlisted() > 0 && len(active)+o.unlisted()+len(planned) > limit:
-		f.Detail = fmt.Sprintf("%s takes %s, and the offers of %s have %s that Juju counts and does not list",
-			o.local(), prose.Count(limit, "relation"), o.name, prose.Count(o.unlisted(), "connection"))
-		f.Fix = []string{advice("To list all its relations, run juju show-unit on a unit of %s in %s.", o.name, o.model.Ref)}
-	case limit > 0 && len(o.holders)+len(planned) > limit:
-		suspended := lists.Filter(o.holders, func(h holder) bool { return h.suspended })
-		f.Status = Warn
-		f.Detail = fmt.Sprintf("%s takes %s, and has room only while %s stays suspended", o.local(), prose.Count(limit, "relation"), listOf(suspended, holderName))
-		f.Why = "Juju does not count a suspended relation. Resuming it later would give the charm more relations than it allows."
-		f.Fix = append([]string{advice("If it is not coming back:")}, withheld(capped(lists.Map(suspended, holderRemoval))...)...)
+	case limit > 0 && total > limit && len(wanted) > 0:
+		return u.overfull(counted, added), true
+	case len(added) == 0:
+		return Finding{}, false
+	case len(u.offered) > 0 && !u.limitKnown():
+		err := cmp.Or(u.model.Charms[u.name].Err(), u.model.Status.Err())
+		f = unreadModel(u.model, "the relation limits of the offered endpoints", err, juju.ModelAdmin, u.why())
+	case limit == 0:
+		return Finding{}, false
+	case u.holdersMayBeHidden(limit - total):
+		f = u.unreadHolders()
+	case len(u.holders)+len(added) > limit:
+		f = u.roomWhileSuspended()
 	default:
-		return
+		return Finding{}, false
 	}
-	j.report(f, onRelate(o.wanted...)...)
+	return f.affects(affectingRelate(added...)...), true
 }
 
-func holderName(h holder) string { return h.name }
-
-func holderRemoval(h holder) string { return h.remove }
-
-// limitKnown: before 4.0 an offer gives every limit as 0, and only the charm tells.
-func (o *occupancy) limitKnown() bool {
-	return o.model.Charms[o.name].Known() || o.endpoint.Limit > 0 || o.model.Controller.Version.AtLeast(4, 0)
+func (u *endpointUse) why() string {
+	if len(u.offered) > 0 {
+		return "Juju accepts a relation past an offered endpoint's limit, " +
+			"then fails to register it for ever, and says so only in the log."
+	}
+	return "Juju refuses a relation past the limit, after the offer and the SAAS have been made."
 }
 
-func (o *occupancy) holdersKnown() bool {
-	return o.model.Status.Known() && o.model.Administers(o.model.Controller.User) &&
-		!slices.ContainsFunc(o.model.Offers.Value, func(offer state.Offer) bool { return offer.Application == o.name && !offer.Connections.Known() })
+func (u *endpointUse) takes() string {
+	return fmt.Sprintf("%s takes %s", u.local(), prose.Count(u.endpoint.Limit, "relation"))
 }
 
-// unlisted counts the connections to the application's offers whose endpoint cannot be seen.
-func (o *occupancy) unlisted() (n int) {
-	for _, offer := range o.model.Offers.Value {
-		if offer.Application == o.name {
-			n += o.model.Status.Value.Unlisted(&offer)
+func (u *endpointUse) limitKnown() bool {
+	return u.model.Charms[u.name].Known() || u.endpoint.Limit > 0 || catalog.OffersShowLimits(u.model.Release())
+}
+
+// holdersMayBeHidden reports whether relations that were not listed could use up the spare slots.
+func (u *endpointUse) holdersMayBeHidden(spare int) bool {
+	switch {
+	case u.listing.Complete():
+		return false
+	case u.model.Offers.Err() != nil:
+		return true
+	case !u.model.Administers(u.model.Controller.User):
+		// A consumer's endpoint is seldom offered too, and only an admin could tell.
+		return len(u.offered) > 0
+	case !u.model.Status.Known():
+		return true
+	}
+	unlisted := 0
+	for _, offer := range u.model.OffersOf(u.name) {
+		if !offer.Connections.Known() {
+			return true
 		}
+		unlisted += u.model.Unlisted(offer)
 	}
-	return n
+	return unlisted > spare
 }
 
-func (o *occupancy) overfull(active []holder, planned []*plan.Relation) string {
-	detail := fmt.Sprintf("%s takes %s", o.local(), prose.Count(o.endpoint.Limit, "relation"))
-	if len(active) > 0 {
-		detail += fmt.Sprintf(" and has %d: %s", len(active), prose.List(lists.Map(active, holderName)))
+func (u *endpointUse) unreadHolders() Finding {
+	err := cmp.Or(u.model.Status.Err(), u.model.Offers.Err())
+	if err != nil || !u.model.Administers(u.model.Controller.User) {
+		what := fmt.Sprintf("who else uses %s, which takes %s", u.local(), prose.Count(u.endpoint.Limit, "relation"))
+		return unreadModel(u.model, what, err, juju.ModelAdmin, u.why())
 	}
-	if len(planned) > 0 {
-		detail += fmt.Sprintf("; the plan adds %d, with %s", len(planned), prose.List(lists.Map(planned, func(r *plan.Relation) string {
-			if r.Model == o.model && r.Consumer.Name == o.name {
-				return r.Offer.URL.String()
-			}
-			return r.Consumer.String()
-		})))
+	return Finding{
+		Status:  Unknown,
+		Subject: u.String(),
+		Detail:  fmt.Sprintf("%s, and not all that use it are listed: %s", u.takes(), u.listing.Why()),
+		Why:     u.why(),
+		Fixes:   []Fix{advise("To list all its relations, run juju show-unit on a unit of %s in %s.", u.name, u.model.Ref)},
 	}
-	return detail
 }
 
-func (o *occupancy) makeRoom(active []holder) []string {
+func (u *endpointUse) roomWhileSuspended() Finding {
+	suspended := lists.Filter(u.holders, func(h slotHolder) bool { return !h.takesSlot })
+	return Finding{
+		Status:  Warn,
+		Subject: u.String(),
+		Detail:  fmt.Sprintf("%s, and has room only while %s stays suspended", u.takes(), listOf(suspended, holderName)),
+		Why: "This release of Juju does not count a suspended relation. " +
+			"Resuming it later would give the charm more relations than it allows.",
+		Fixes: []Fix{advise("If it is not coming back:").run(lists.Map(suspended, holderRemoval)...).risking(LosesData)},
+	}
+}
+
+func holderName(h slotHolder) string { return h.name }
+
+func holderRemoval(h slotHolder) Command { return h.remove }
+
+func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Finding {
+	f := Finding{
+		Status:  Fail,
+		Subject: u.String(),
+		Detail:  u.takes(),
+		Why:     u.why(),
+		Fixes:   u.makeRoom(counted),
+		Cause:   causeOf("limit", u.String()),
+	}
+	if len(counted) > 0 {
+		f.Detail += fmt.Sprintf(" and has %d: %s", len(counted), prose.List(lists.Map(counted, holderName)))
+	}
+	if len(added) > 0 {
+		f.Detail += fmt.Sprintf("; the plan adds %d, with %s", len(added), prose.List(lists.Map(added, u.otherEnd)))
+	}
+	if slices.ContainsFunc(u.listing.Value, func(h topology.Holder) bool { return h.Suspended && u.model.TakesSlot(h) }) {
+		f.Why += " Juju 4 counts a suspended relation too."
+	}
+	shutOut := slices.Concat(added, u.unregistered)
+	if len(shutOut) == 0 {
+		// All were let in, as happens when a suspended relation is resumed or a charm lowers its limit.
+		f.Status, shutOut = Warn, u.wanted()
+		f.Why = "The charm has more relations than it is written for, and Juju will refuse any other."
+	}
+	return f.affects(affectingRelate(shutOut...)...)
+}
+
+func (u *endpointUse) otherEnd(r *plan.Relation) string {
+	if r.Model == u.model && r.Consumer.Name == u.name {
+		return r.Offer.URL.String()
+	}
+	return r.Consumer.String()
+}
+
+func (u *endpointUse) makeRoom(counted []slotHolder) []Fix {
+	var fixes []Fix
+	asksTooMany := len(u.wanted()) > u.endpoint.Limit
+	if asksTooMany {
+		fixes = append(fixes, advise("Ask for at most %s on %s, or deploy another %s for the rest.",
+			prose.Count(u.endpoint.Limit, "relation"), u.local(), u.name))
+	}
 	// Removing a requested relation would only have the next run ask for it again.
-	others := lists.Filter(active, func(h holder) bool { return !h.requested })
-	var fix []string
-	if len(o.wanted) > o.endpoint.Limit {
-		fix = []string{advice("Ask for at most %s on %s, or deploy another %s for the rest.", prose.Count(o.endpoint.Limit, "relation"), o.local(), o.name)}
+	others := lists.Filter(counted, func(h slotHolder) bool { return !h.requested })
+	if len(others) == 0 {
+		return fixes
 	}
-	if len(others) > 0 {
-		fix = append(fix, advice("To make room, remove a relation that is no longer needed. Its charm may delete that relation's data:"))
-	}
-	removals := capped(lists.Map(others, holderRemoval))
-	if len(others) > 1 || len(o.wanted) > o.endpoint.Limit {
-		removals = withheld(removals...)
-	}
-	return append(fix, removals...)
+	remove := advise("To make room, remove a relation that is no longer needed. " +
+		"Its charm may delete that relation's data:")
+	remove = remove.run(lists.Map(others, holderRemoval)...).risking(LosesData)
+	remove.OnlyWay = len(others) == 1 && !asksTooMany
+	return append(fixes, remove)
 }

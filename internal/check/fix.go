@@ -7,11 +7,14 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/shell"
+	"juju-xrel/internal/step"
 )
 
 // Fix is one thing to do about a finding: a sentence, and the commands that go with it.
 type Fix struct {
-	Advice   string
+	Advice string
+	// Steps are what this tool can do itself. Commands are all else, and come after them.
+	Steps    []step.Step
 	Commands []Command
 	Risk     Risk
 	// OnlyWay says that there is no other fix, so that a destructive command is given ready to paste.
@@ -25,7 +28,7 @@ type Fix struct {
 }
 
 // Command is a command line as its words, unquoted.
-type Command []string
+type Command = step.Command
 
 // Risk is the worst that a fix can do.
 type Risk int
@@ -59,6 +62,12 @@ const (
 // advise starts a fix with its sentence.
 func advise(format string, args ...any) Fix { return Fix{Advice: fmt.Sprintf(format, args...)} }
 
+// doing adds steps to a fix.
+func (f Fix) doing(steps ...step.Step) Fix {
+	f.Steps = slices.Concat(f.Steps, steps)
+	return f
+}
+
 // run adds commands to a fix.
 func (f Fix) run(commands ...Command) Fix {
 	f.Commands = slices.Concat(f.Commands, commands)
@@ -89,12 +98,18 @@ const maxCommands = 10
 // FixLines renders fixes for a shell. Advice is a comment, and any other line can be pasted.
 func FixLines(fixes ...Fix) []string { return flatMap(fixes, Fix.shellLines) }
 
+// commands gives what the steps do as juju commands, and then the rest.
+func (f Fix) commands() []Command {
+	ofSteps := flatMap(f.Steps, func(s step.Step) []Command { return s.Shell().Commands })
+	return slices.Concat(ofSteps, f.Commands)
+}
+
 func (f Fix) shellLines() []string {
 	lines := lists.Map(f.lines, prose.Printable)
 	if f.Advice != "" {
 		lines = append(lines, "# "+prose.Printable(f.Advice))
 	}
-	commands := lists.Distinct(lists.Map(f.Commands, func(c Command) string { return shell.Command(c...) }))
+	commands := lists.Distinct(lists.Map(f.commands(), func(c Command) string { return shell.Command(c...) }))
 	for _, command := range commands[:min(len(commands), maxCommands)] {
 		if f.commentedOut() {
 			command = "# " + command

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
+	"slices"
 )
 
 // ControllerPair is the way from a consuming controller to an offering one.
@@ -30,20 +32,41 @@ type Input struct {
 	leavingOffers []*plan.Offer
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
 	consumeDetails *topology.Advertised
-	index          index
+	models         map[juju.ModelRef]*topology.Model
 }
 
 func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	if p == nil {
 		p = &plan.Plan{}
 	}
-	in := &Input{Graph: graph, Plan: p, index: newIndex(graph)}
-	if p.Goal.Removes() {
-		in.parts, in.leavingOffers, in.leaving = Removals, p.Offers, p.Relations()
-	} else {
-		in.parts, in.offers, in.wanted = Additions, p.Offers, p.Relations()
+	in := &Input{Graph: graph, Plan: p, models: modelsByName(graph)}
+	for _, offer := range p.Offers {
+		if offer.Leaving {
+			in.parts |= Removals
+			in.leavingOffers = append(in.leavingOffers, offer)
+			in.leaving = append(in.leaving, offer.Relations...)
+		} else {
+			in.parts |= Additions
+			in.offers = append(in.offers, offer)
+			in.wanted = append(in.wanted, offer.Relations...)
+		}
+	}
+	// With no offer resolved, only the goal says what was meant.
+	switch {
+	case in.parts == 0 && p.Goal.Removes():
+		in.parts = Removals
+	case in.parts == 0:
+		in.parts = Additions
 	}
 	return in
+}
+
+// model finds a model by its full name; nil if it was not read.
+func (in *Input) model(ref juju.ModelRef) *topology.Model { return in.models[ref] }
+
+// consumption joins a SAAS's model to its offer.
+func (in *Input) consumption(saas *plan.SAAS) *topology.Consumption {
+	return in.Graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
 }
 
 // orPass gives the findings if there are any, and otherwise one pass for all the plan's offers.
@@ -51,7 +74,8 @@ func (in *Input) orPass(findings []Finding, detail string) []Finding {
 	if len(findings) > 0 {
 		return findings
 	}
-	subject := listOf(in.Plan.Offers, func(o *plan.Offer) string { return o.URL.String() })
+	offers := slices.Concat(in.Plan.Offers, lists.Map(in.Plan.Obstructed, offerOf))
+	subject := listOf(offers, func(o *plan.Offer) string { return o.URL.String() })
 	return []Finding{{Status: Pass, Subject: subject, Detail: detail}}
 }
 

@@ -5,19 +5,19 @@ import "juju-xrel/internal/manifest"
 // All lists every check, in the order in which findings are shown.
 func All() []Check {
 	return []Check{
-		adapt(manifest.CheckTarget, "Can every model and application be found, with no doubt which is meant?", target, target),
+		targetCheck(),
 
-		adapt(manifest.CheckEndpointMatch, "Can the two applications be related across models in just one way?", endpointMatch, nil),
+		endpointMatchCheck(),
 
-		adapt(manifest.CheckOfferConflict, "Can the offer be made or extended without taking over another?", offerConflict, nil),
+		offerConflictCheck(),
 
-		adapt(manifest.CheckSAASConflict, "Is the SAAS name free, or already a sound link to this very offer?", saasConflict, saasObstacles),
+		saasConflictCheck(),
 
-		adapt(manifest.CheckAccess, "Do you, and the user who consumes, hold the rights that are needed?", access, stepAccess),
+		accessCheck(),
 
-		adapt(manifest.CheckModelReady, "Are both models and applications in a state to take a change?", modelReady, modelReady),
+		modelReadyCheck(),
 
-		adapt(manifest.CheckEndpointLimit, "Would either endpoint end up with more relations than its charm allows?", endpointLimit, nil),
+		endpointLimitCheck(),
 
 		adapt(manifest.CheckControllerServiceType, "Does the offering controller's Kubernetes service let the consuming controller in?", controllerServiceType, nil),
 

@@ -20,7 +20,7 @@ func TestTarget(t *testing.T) {
 		{"or on one that was not read", func(w *world) {
 			w.asked().URL.Model.Controller = "south"
 			delete(w.snapshot.Controllers, "north")
-		}, "fail", says("name it, as in north:store")},
+		}, "fail", says("write CONTROLLER:MODEL. This client also knows north.")},
 		{"the model has another owner", func(w *world) { w.asked().URL.Model.Owner = "ops" }, "fail", says("Did you mean north:admin/store?")},
 		{"two owners have the name", func(w *world) {
 			w.asked().URL.Model.Owner = ""
@@ -53,7 +53,7 @@ func TestEndpointMatch(t *testing.T) {
 		{"a mistyped endpoint", func(w *world) { w.till().OfferEndpoint = "databse" }, "fail", says("Did you mean ledger-db:database?")},
 		{"the named pair does not fit and another does", func(w *world) { w.till().OfferEndpoint = "metrics" }, "fail",
 			says("juju-xrel plan north:admin/store.ledger-db:database south:admin/shop.till:db")},
-		{"both provide", func(w *world) { deploy(w.shop, "till", database) }, "fail", says("till provides postgresql_client")},
+		{"both provide", func(w *world) { deploy(w.shop, "till", database) }, "fail", says("till provides postgresql_client; ledger-db provides postgresql_client, prometheus_scrape")},
 		{"two pairs fit", func(w *world) {
 			deploy(w.shop, "till", db, state.Endpoint{Name: "replica", Role: state.Requirer, Interface: db.Interface})
 		}, "fail", says("2 pairs", "south:admin/shop.till:replica")},
@@ -141,6 +141,16 @@ func TestAccess(t *testing.T) {
 		w.relate(state.Suspended).User = "bob"
 		w.north.Users["bob"] = state.Know(state.User{})
 	}
+	modelAdmin := func(w *world) {
+		w.relate(state.Joined).User = "bob"
+		w.north.Users["bob"] = state.Know(state.User{})
+		w.store.Members.Value["bob"] = juju.ModelAdmin
+	}
+	grantOnAnothers := func(w *world) {
+		w.offer().Users = append(w.offer().Users, juju.Grant{User: "ops", Access: juju.OfferAdmin})
+		as(w.north, "ops")
+		grant(w, "bob@external")
+	}
 	testRules(t, manifest.CheckAccess, []rule{
 		{"consume is enough for an existing offer", (*world).consumeOnly, "pass", nil},
 		{"read is not", func(w *world) {
@@ -174,10 +184,10 @@ func TestAccess(t *testing.T) {
 			grant(w, "bob")
 			w.north.Users["bob"] = state.Missing[state.User](errDenied)
 		}, "unknown", says("only a superuser")},
-		{"a model admin grants on another's offer", func(w *world) {
-			w.offer().Users = append(w.offer().Users, juju.Grant{User: "ops", Access: juju.OfferAdmin})
-			as(w.north, "ops")
-			grant(w, "bob@external")
+		{"a model admin grants on another's offer", grantOnAnothers, "pass", nil},
+		{"which an older release refuses", func(w *world) {
+			grantOnAnothers(w)
+			w.north.Version.Patch = 2
 		}, "warn", says("juju grant -c north bob@external consume admin/store.ledger-db")},
 		{"or on their own", func(w *world) {
 			w.offer()
@@ -186,7 +196,7 @@ func TestAccess(t *testing.T) {
 		}, "pass", nil},
 		{"4.0 hides the grant that an external user may hold", func(w *world) {
 			w.relate(state.Joined).User, w.north.Version = "bob@external", juju.Version{Major: 4}
-		}, "pass", nil},
+		}, "unknown", says("everyone@external")},
 		{"a consumer may not grant", func(w *world) {
 			w.consumeOnly()
 			grant(w, "carol@external")
@@ -210,7 +220,39 @@ func TestAccess(t *testing.T) {
 			w.consumeOnly()
 			w.north.JAAS, w.offer().Users, w.store.Details["ledger-db"] = true, nil, state.Missing[state.ExternalController](errBroken)
 		}, "unknown", says("database is locked")},
-		{"nothing shows the user behind a SAAS with no relation", func(w *world) { w.consume() }, "", nil},
+		{"nothing shows the user behind a SAAS with no relation", func(w *world) { w.consume() }, "unknown", says("cannot tell who consumed")},
+		{"a superuser needs a grant on another's model", func(w *world) { w.shop.Granted = state.Know(juju.ModelRead) }, "fail",
+			says("even from a superuser", "juju grant -c south admin write admin/shop")},
+		{"which may be unknown", func(w *world) { w.south.User = "root" }, "unknown", says("cannot tell whether root has been granted")},
+		{"a disabled user is behind a relation", func(w *world) {
+			w.relate(state.Joined).User = "bob"
+			w.north.Users["bob"] = state.Know(state.User{Superuser: true, Disabled: true})
+		}, "warn", says("juju enable-user -c north bob")},
+		{"or is to consume", func(w *world) {
+			w.till().ConsumeAs = "bob"
+			w.north.Users["bob"] = state.Know(state.User{Disabled: true})
+		}, "fail", says("user bob is disabled")},
+		{"a removed user", func(w *world) {
+			w.relate(state.Joined).User = "bob"
+			w.north.Users["bob"] = state.Missing[state.User](errNotFound)
+		}, "warn", says("has been removed from north")},
+		{"an admin of the model is not renewed", modelAdmin, "warn", says("From Juju 3.2", "juju grant -c north bob consume")},
+		{"but was on 3.1", func(w *world) {
+			modelAdmin(w)
+			w.north.Version = juju.Version{Major: 3, Minor: 1, Patch: 10}
+		}, "pass", nil},
+		{"and cannot see their own grant", func(w *world) {
+			modelAdmin(w)
+			as(w.north, "bob")
+			w.north.Models.Value[0].Access = juju.ModelNone
+			w.offer().Users = append(w.offer().Users, juju.Grant{User: "bob", Access: juju.OfferAdmin})
+		}, "unknown", says("as an admin of each offer")},
+		{"a listing that was cut short shows no loss", func(w *world) {
+			w.relate(state.Joined).User = "bob"
+			w.north.Users["bob"] = state.Know(state.User{})
+			w.offer().Connections = state.KnowPart(w.offer().Connections.Value, "cut short")
+			w.kiosk()
+		}, "unknown", says("cut short")},
 	})
 }
 
@@ -262,7 +304,7 @@ func TestModelReady(t *testing.T) {
 		{"an unread model does not pass with nothing to send", func(w *world) {
 			w.relate(state.Joined)
 			w.consumeOnly()
-		}, "", nil},
+		}, "unknown", says("the state of the model")},
 	})
 }
 
@@ -300,6 +342,20 @@ func TestEndpointLimit(t *testing.T) {
 			limit(w.store, "ledger-db", 1)
 			w.connect("elsewhere", state.Suspended)
 		}, "warn", says("stays suspended")},
+		{"which 4.0 counts", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.north.Version = juju.Version{Major: 4, Patch: 12}
+			w.connect("elsewhere", state.Suspended)
+		}, "fail", says("counts a suspended relation")},
+		{"a release that lists no connections", func(w *world) {
+			limit(w.store, "ledger-db", 1)
+			w.offer().Connections = state.Missing[[]state.Connection](&state.Fault{Kind: state.NotSupported, Message: "not listed"})
+		}, "unknown", says("not all that use it are listed")},
+		{"the relation on a terminated SAAS needs no second slot", func(w *world) {
+			limit(w.shop, "till", 1)
+			w.relate(state.Joined)
+			w.consume(fault(state.SAASTerminated, ""))
+		}, "pass", nil},
 		{"an existing relation was never let in", func(w *world) {
 			limit(w.store, "ledger-db", 1)
 			w.relate(state.Joined).Model = "elsewhere"

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,200 +11,262 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
-func saasConflict(j *judge) {
-	saasObstacles(j)
-	reused := lists.Filter(j.relations, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
+func saasConflictCheck() Check {
+	return Check{
+		ID:        "saas-conflict",
+		Question:  "Is the SAAS name free, or already a sound link to this very offer?",
+		Mandatory: true,
+		Judges:    Additions | Removals,
+		Run:       checkSAASConflict,
+	}
+}
+
+func checkSAASConflict(in *Input) []Finding {
+	findings := in.failObstacles(in.obstacles(plan.NamingSAAS), explainSAASConflict)
+	if len(in.wanted) == 0 {
+		return findings
+	}
+	reused := lists.Filter(in.wanted, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
 	for model, relations := range lists.GroupBy(reused, consumingModel) {
-		j.doubled(model, relations)
+		findings = append(findings, consumedTwice(model, relations)...)
 	}
-	for offer, relations := range lists.GroupBy(reused, offerOf) {
-		j.perhapsStale(offer, relations)
+	for saas := range lists.GroupBy(reused, saasOf) {
+		findings = append(findings, perhapsStale(in, saas)...)
 	}
-	j.otherwisePass(len(j.relations) > 0, "each SAAS name is free, or stands for its offer already")
+	return in.orPass(findings, "each SAAS name is free, or stands for its offer already")
 }
 
-func saasObstacles(j *judge) {
-	type place struct {
-		kind  plan.ObstacleKind
-		model juju.ModelRef
-		offer juju.OfferURL
-		name  string
-	}
-	for _, obstacles := range lists.GroupBy(j.obstacles(), func(o plan.Obstacle) place { return place{o.Kind, o.Model, o.Offer, o.Name} }) {
-		f := j.saasClash(obstacles[0])
-		f.Status = Fail
-		j.report(f)
-	}
+// saasFlag says how to give a SAAS name, on the command line and in a manifest.
+func saasFlag(name string) string {
+	return fmt.Sprintf("--saas %[1]s (saas: %[1]s in a manifest)", name)
 }
 
-const saasKey = "--saas %[1]s (saas: %[1]s in a manifest)"
+func saasSubject(model *topology.Model, name string) string { return model.Ref.String() + "." + name }
 
-func (j *judge) saasClash(o plan.Obstacle) Finding {
-	f := Finding{Subject: o.Model.String() + "." + o.Name}
-	switch o.Kind {
+func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
+	model := in.model(o.Model())
+	switch reason := o.Reason.(type) {
 	case plan.NameOfApplication:
-		f.Detail = fmt.Sprintf("%s already has an application called %s", o.Model, o.Name)
-		f.Why = "Applications and SAASes share one set of names, so Juju would refuse to consume the offer under this one."
-		f.Fix = []string{j.otherName(o)}
-	case plan.NameOfOtherOffer:
-		f.Detail = fmt.Sprintf("in %s the name %s stands for %s, not %s", o.Model, o.Name, o.Others[0], o.Offer)
-		f.Why = "Juju would refuse the name, or report success and leave it pointing at the other offer."
-		f.Fix = append([]string{j.otherName(o)}, j.ifMoved(o)...)
-	case plan.ConsumedAlready:
-		f.Detail = fmt.Sprintf("%s consumes %s as %s, and the request calls it %s", o.Model, o.Offer, prose.List(o.Others), o.Name)
-		f.Why = "A model should consume an offer once: Juju 3 makes a second SAAS that misbehaves, and Juju 4 reports success and makes none."
-		if j.plan.Goal.Removes() {
-			f.Why = "Nothing is removed under a name other than the one asked for."
+		return Finding{
+			Subject: saasSubject(model, reason.Name),
+			Detail:  fmt.Sprintf("%s already has an application called %s", model.Ref, reason.Name),
+			Why: "Applications and SAASes share one set of names, " +
+				"so Juju would refuse to consume the offer under this one.",
+			Fixes: []Fix{otherNameFix(model, o.Offer, reason.Name)},
 		}
-		f.Fix = []string{advice("Leave the SAAS name out, or use "+saasKey+".", o.Others[0])}
+	case plan.NameOfOtherOffer:
+		return Finding{
+			Subject: saasSubject(model, reason.Name),
+			Detail:  fmt.Sprintf("in %s the name %s stands for %s, not %s", model.Ref, reason.Name, reason.Other, o.Offer),
+			Why:     "Juju would refuse the name, or report success and leave it pointing at the other offer.",
+			Fixes:   append([]Fix{otherNameFix(model, o.Offer, reason.Name)}, movedOfferFixes(in, model, o.Offer, reason.Name)...),
+		}
+	case plan.ConsumedAlready:
+		return consumedAlready(in, model, o.Offer, reason)
 	case plan.Doubled:
-		f.Subject = o.Model.String()
-		f.Detail = fmt.Sprintf("%s consumes %s %d times, as %s", o.Model, o.Offer, len(o.Others), prose.List(o.Others))
-		f.Why = "Picking one of them would be a guess."
-		f.Fix = []string{advice("Choose one, as with "+saasKey+".", o.Others[0])}
+		return Finding{
+			Subject: model.Ref.String(),
+			Detail:  consumesAs(model, o.Offer, reason.Names),
+			Why:     "Picking one of them would be a guess.",
+			Fixes:   []Fix{advise("Choose one, as with %s.", saasFlag(reason.Names[0]))},
+		}
 	case plan.Undecided:
-		return j.undecided(o)
+		return undecidedSAAS(model, o.Offer, reason.Names)
 	case plan.Stale:
-		f.Detail = fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", o.Name, o.Offer)
-		f.Why, f.Fix = tiedForGood, offerGone(o.Model, j.status(o.Model), o.Name)
+		return staleSAAS(in, model, o.Offer, reason.Name)
 	case plan.SAASDying:
-		f.Detail = fmt.Sprintf("SAAS %s is being removed", o.Name)
-		f.Why = "Until it has gone, Juju can neither relate to it nor reuse its name."
-		f.Fix = []string{advice("Wait until it has left the status, then run this again. If it stays, look for a failed hook or a lost offering controller."), inModel(o.Model, "status", "--relations")}
-	default:
-		f.Detail = fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", o.Name, prose.List(o.Others), o.Offer)
-		f.Why = "Juju 4 never updates a SAAS: consuming again reports success and changes nothing."
-		f.Fix = append([]string{advice("Offer %s under a new name and consume that.", prose.List(o.Others)), advice("Or replace the SAAS.")}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
+		wait := advise("Wait until it has left the status, then run this again. " +
+			"If it stays, look for a failed hook or a lost offering controller.")
+		return Finding{
+			Subject: saasSubject(model, reason.Name),
+			Detail:  fmt.Sprintf("SAAS %s is being removed", reason.Name),
+			Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
+			Fixes:   []Fix{wait.run(modelCommand(model.Ref, "status", "--relations"))},
+		}
+	case plan.FixedSAAS:
+		missing := prose.List(reason.Missing)
+		return Finding{
+			Subject: saasSubject(model, reason.Name),
+			Detail:  fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", reason.Name, missing, o.Offer),
+			Why:     "Juju 4 never updates a SAAS: consuming again reports success and changes nothing.",
+			Fixes: []Fix{
+				advise("Offer %s under a new name and consume that.", missing),
+				advise("Or replace the SAAS."),
+				replaceSAASFix(model, reason.Name),
+			},
+		}
+	}
+	return unexplained(o)
+}
+
+func consumesAs(model *topology.Model, url juju.OfferURL, names []string) string {
+	return fmt.Sprintf("%s consumes %s %d times, as %s", model.Ref, url, len(names), prose.List(names))
+}
+
+func consumedAlready(in *Input, model *topology.Model, url juju.OfferURL, clash plan.ConsumedAlready) Finding {
+	f := Finding{
+		Subject: saasSubject(model, clash.Requested),
+		Detail: fmt.Sprintf("%s consumes %s as %s, and the request calls it %s",
+			model.Ref, url, prose.List(clash.Names), clash.Requested),
+		Why: "A model should consume an offer once: " +
+			"Juju 3 makes a second SAAS that misbehaves, and Juju 4 reports success and makes none.",
+		Fixes: []Fix{advise("Leave the SAAS name out, or use %s.", saasFlag(clash.Names[0]))},
+	}
+	if slices.ContainsFunc(in.leavingOffers, func(o *plan.Offer) bool { return o.URL == url }) {
+		f.Why = "Nothing is removed under a name other than the one asked for."
 	}
 	return f
 }
 
-func (j *judge) status(ref juju.ModelRef) state.Status {
-	if model := j.index.models[ref]; model != nil {
-		return model.Status.Value
-	}
-	return state.Status{}
-}
-
-func (j *judge) otherName(o plan.Obstacle) string {
-	status := j.status(o.Model)
-	suffix := o.Offer.Model.Name
-	if juju.CheckSAASName(o.Name+"-"+suffix) != nil {
+func otherNameFix(model *topology.Model, url juju.OfferURL, wanted string) Fix {
+	suffix := url.Model.Name
+	if juju.CheckSAASName(wanted+"-"+suffix) != nil {
 		suffix = "saas"
 	}
-	return advice("Consume it under a free name, as with "+saasKey+".", freeName(o.Name, suffix, func(name string) bool {
-		_, application := status.Applications[name]
-		_, saas := status.SAAS[name]
-		return application || saas || name == o.Name
-	}))
+	free := freeName(wanted, suffix, func(name string) bool {
+		_, isApplication := model.Status.Value.Applications[name]
+		_, isSAAS := model.Status.Value.SAAS[name]
+		return isApplication || isSAAS || name == wanted
+	})
+	return advise("Consume it under a free name, as with %s.", saasFlag(free))
 }
 
-// ifMoved explains a SAAS that differs from the offer only in its controller, or whose controller is lost.
-func (j *judge) ifMoved(o plan.Obstacle) []string {
-	saas, found := j.status(o.Model).SAAS[o.Name]
+// movedOfferFixes is for a SAAS that differs from the offer only in its controller, or whose controller is lost.
+func movedOfferFixes(in *Input, model *topology.Model, url juju.OfferURL, name string) []Fix {
+	saas := model.Status.Value.SAAS[name]
 	old := saas.URL.Model.Controller
-	_, known := j.snapshot.Store[old]
+	_, inStore := in.Graph.Store[old]
 	switch {
-	case !found:
-		return nil
-	case saas.URL.SamePath(o.Offer):
-		return append([]string{advice("If the model has moved from %s to %s, replace the old SAAS instead.", old, o.Offer.Model.Controller)}, withheld(j.replaceSAAS(o.Model, o.Name)...)...)
-	case old != "" && !known:
-		return []string{advice("This client knows no controller %s. If that is gone, Juju may be unable to remove the old SAAS.", old)}
+	case saas.URL.SamePath(url):
+		return []Fix{
+			advise("If the model has moved from %s to %s, replace the old SAAS instead.",
+				cmp.Or(old, model.Controller.Name), url.Model.Controller),
+			replaceSAASFix(model, name),
+		}
+	case old != "" && !inStore:
+		return []Fix{advise("This client knows no controller %s. "+
+			"If that is gone, Juju may be unable to remove the old SAAS.", old)}
 	}
 	return nil
 }
 
-func (j *judge) undecided(o plan.Obstacle) Finding {
-	status := j.status(o.Model)
+func undecidedSAAS(model *topology.Model, url juju.OfferURL, names []string) Finding {
+	withURL := func(name string) string { return fmt.Sprintf("%s (%s)", name, model.Status.Value.SAAS[name].URL) }
 	return Finding{
-		Subject: o.Model.String(),
-		Detail: fmt.Sprintf("cannot tell whether SAAS %s stands for %s", listOf(o.Others, func(name string) string {
-			return fmt.Sprintf("%s (%s)", name, status.SAAS[name].URL)
-		}), o.Offer),
-		Why: "The controller in a SAAS's URL is the nickname used by whoever consumed it. Neither this client's store nor the offer's connections say which controller it means.",
-		Fix: []string{
-			advice("If it is this offer, say so with "+saasKey+".", o.Others[0]),
-			advice("If it is another, or its controller is gone, give a SAAS name that the model does not use."),
+		Subject: model.Ref.String(),
+		Detail:  fmt.Sprintf("cannot tell whether SAAS %s stands for %s", listOf(names, withURL), url),
+		Why: "The controller in a SAAS's URL is the nickname used by whoever consumed it. " +
+			"Neither this client's store nor the offer's connections say which controller it means.",
+		Fixes: []Fix{
+			advise("If it is this offer, say so with %s.", saasFlag(names[0])),
+			advise("If it is another, or its controller is gone, give a SAAS name that the model does not use."),
 		},
 	}
 }
 
-func (j *judge) replaceSAAS(ref juju.ModelRef, name string) []string {
-	return replaceSAAS(ref, name, j.status(ref).RelationsOf(name, ""))
-}
-
-// replaceSAAS gives the fix for a SAAS that only consuming afresh can mend.
-func replaceSAAS(model juju.ModelRef, name string, relations []state.Relation) []string {
-	first := advice("Remove the SAAS, then apply again:")
-	if len(relations) > 0 {
-		first = advice("Remove the SAAS, then apply again. This ends its relations with %s, whose data the charms may delete:", listOf(relations, func(r state.Relation) string {
-			_, far, _ := r.From(name)
-			return far.String()
-		}))
-	}
-	return []string{first, inModel(model, "remove-saas", name)}
-}
-
 const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
 
-// offerGone gives the fix for a SAAS whose offer is missing. Unless Juju has
-// terminated it, only a nickname says that we looked on the right controller.
-func offerGone(model juju.ModelRef, status state.Status, name string) []string {
-	saas, fix := status.SAAS[name], replaceSAAS(model, name, status.RelationsOf(name, ""))
-	if saas.Fault == state.SAASTerminated {
-		return fix
+func staleSAAS(in *Input, model *topology.Model, url juju.OfferURL, name string) Finding {
+	fixes := offerGoneFixes(model, name)
+	offering := in.model(url.Model)
+	if offering != nil && offering.Offer(url.Name) != nil {
+		// A SAAS is stale beside a living offer only once Juju has terminated it.
+		saas := model.Status.Value.SAAS[name]
+		remove := step.NewRemoveSAAS(step.Place{Model: model, Offering: offering, URL: url}, name, &saas)
+		fixes[0].Steps, fixes[0].Commands, fixes[0].Repair = []step.Step{remove}, nil, RepairSAAS
 	}
-	return append([]string{advice("Juju has not terminated the SAAS. First make sure that whoever consumed %s meant the same controller as you.", saas.URL)}, withheld(fix...)...)
+	return Finding{
+		Subject: saasSubject(model, name),
+		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
+		Why:     tiedForGood,
+		Fixes:   fixes,
+		Cause:   causeOf("stale-saas", model.Ref.String(), name),
+	}
 }
 
-// doubled warns of a second SAAS for an offer, where the request could still tell which it means.
-func (j *judge) doubled(model *topology.Model, relations []*plan.Relation) {
+// replaceSAASFix is for a SAAS that only consuming afresh can mend.
+func replaceSAASFix(model *topology.Model, name string) Fix {
+	fix := advise("Remove the SAAS, then apply again:")
+	if relations := model.RelationsOf(name, ""); len(relations) > 0 {
+		consumers := listOf(relations, func(r state.Relation) string {
+			_, consumer, _ := r.From(name)
+			return consumer.String()
+		})
+		fix = advise("Remove the SAAS, then apply again. "+
+			"This ends its relations with %s, whose data the charms may delete:", consumers)
+	}
+	return fix.run(modelCommand(model.Ref, "remove-saas", name)).risking(LosesData)
+}
+
+// offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
+// it, only a nickname says that we looked on the right controller.
+func offerGoneFixes(model *topology.Model, name string) []Fix {
+	saas := model.Status.Value.SAAS[name]
+	if saas.Fault == state.SAASTerminated {
+		return []Fix{replaceSAASFix(model, name).onlyWay()}
+	}
+	return []Fix{
+		advise("Juju has not terminated the SAAS. "+
+			"First make sure that whoever consumed %s meant the same controller as you.", saas.URL),
+		replaceSAASFix(model, name),
+	}
+}
+
+// consumedTwice warns of a second SAAS for an offer, where the request could still tell which it means.
+func consumedTwice(model *topology.Model, relations []*plan.Relation) []Finding {
 	all := model.Status.Value.SAAS
-	twins := map[juju.OfferURL][]string{}
+	namesOf := map[juju.OfferURL][]string{}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if saas := all[name]; saas.Fault != state.SAASTerminated && !saas.Dying {
-			twins[saas.URL] = append(twins[saas.URL], name)
+			namesOf[saas.URL] = append(namesOf[saas.URL], name)
 		}
 	}
+	var findings []Finding
 	for saas := range lists.GroupBy(relations, saasOf) {
-		if names := twins[saas.Existing.URL]; len(names) > 1 {
-			j.report(Finding{
-				Status:  Warn,
-				Subject: model.Ref.String(),
-				Detail:  fmt.Sprintf("%s consumes %s %d times, as %s", model.Ref, saas.Offer.URL, len(names), prose.List(names)),
-				Why:     "Juju 3 allows this but is known to mishandle it, and Juju 4 keeps one SAAS for an offer.",
-				Fix:     []string{advice("Move the relations to one of them, and remove the rest with juju remove-saas."), inModel(model.Ref, "status", "--relations")},
-			})
+		names := namesOf[saas.Existing.URL]
+		if len(names) < 2 {
+			continue
 		}
+		merge := advise("Move the relations to one of them, and remove the rest with juju remove-saas.")
+		findings = append(findings, Finding{
+			Status:   Warn,
+			Subject:  model.Ref.String(),
+			Detail:   consumesAs(model, saas.Offer.URL, names),
+			Why:      "Juju 3 allows this but is known to mishandle it, and Juju 4 keeps one SAAS for an offer.",
+			Fixes:    []Fix{merge.run(modelCommand(model.Ref, "status", "--relations"))},
+			Affected: affecting(saas.Relations...),
+		})
 	}
+	return findings
 }
 
 // perhapsStale finds a SAAS that looks alive while the offer knows none of its
 // relations. Juju does not show which offer UUID a SAAS is tied to.
-func (j *judge) perhapsStale(offer *plan.Offer, relations []*plan.Relation) {
-	if offer.Existing == nil || !offer.Existing.Connections.Known() {
-		return
+func perhapsStale(in *Input, saas *plan.SAAS) []Finding {
+	offer := saas.Offer
+	if offer.Existing == nil || !offer.Existing.Connections.Complete() || saas.Existing.Fault != state.SAASSound {
+		return nil
 	}
-	connected := map[juju.UUID]bool{}
-	for _, c := range offer.Existing.Connections.Value {
-		connected[c.Model] = true
+	joined := lists.Filter(saas.Others, func(r state.Relation) bool { return r.Status == state.Joined })
+	// A requested relation in this state is for relation-health to report.
+	if len(joined) == 0 || slices.ContainsFunc(saas.Relations, exists) {
+		return nil
 	}
-	for saas, requested := range lists.GroupBy(relations, saasOf) {
-		joined := lists.Filter(saas.Others, func(r state.Relation) bool { return r.Status == state.Joined })
-		// A requested relation in this state is for relation-health to report.
-		if connected[saas.Model.UUID] || len(joined) == 0 || saas.Existing.Fault != state.SAASSound || slices.ContainsFunc(requested, exists) {
-			continue
-		}
-		j.report(Finding{
-			Status:  Warn,
-			Subject: saas.Model.Ref.String() + "." + saas.Name,
-			Detail:  fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s", saas.Name, prose.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
-			Why:     "It may be tied to an earlier offer of the same name. A new relation to it would then never reach the offering side.",
-			Fix:     withheld(replaceSAAS(saas.Model.Ref, saas.Name, saas.Others)...),
-		})
+	if len(in.consumption(saas).Connections()) > 0 {
+		return nil
 	}
+	return []Finding{{
+		Status:  Warn,
+		Subject: saasSubject(saas.Model, saas.Name),
+		Detail: fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s",
+			saas.Name, prose.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
+		Why: "It may be tied to an earlier offer of the same name. " +
+			"A new relation to it would then never reach the offering side.",
+		Fixes:    []Fix{replaceSAASFix(saas.Model, saas.Name)},
+		Affected: affecting(saas.Relations...),
+	}}
 }

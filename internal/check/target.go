@@ -10,184 +10,213 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
-func target(j *judge) {
-	type place struct {
-		kind     plan.ObstacleKind
-		model    juju.ModelRef
-		name     string
-		offer    juju.OfferURL
-		consumer juju.ApplicationRef
+const targetID ID = "target"
+
+func targetCheck() Check {
+	return Check{
+		ID:        targetID,
+		Question:  "Can every model and application be found, with no doubt which is meant?",
+		Mandatory: true,
+		Judges:    Additions | Removals,
+		Run:       checkTarget,
 	}
-	for _, obstacles := range lists.GroupBy(lists.Filter(j.obstacles(), func(o plan.Obstacle) bool { return !j.migrating(o) }), func(o plan.Obstacle) place {
-		switch o.Kind {
-		case plan.NoOffer:
-			return place{kind: o.Kind, offer: o.Offer}
-		case plan.SeveralRelations:
-			return place{kind: o.Kind, offer: o.Offer, consumer: o.Consumer}
-		default:
-			return place{kind: o.Kind, model: o.Model, name: o.Name}
-		}
-	}) {
-		f := j.wrongTarget(obstacles[0])
-		f.Status = Fail
-		j.report(f)
+}
+
+func checkTarget(in *Input) []Finding {
+	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 {
+		return nil
 	}
-	j.otherwisePass(len(j.plan.Offers) > 0, "each name means one model and one application")
+	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)
+	findings := in.failObstacles(obstacles, explainTarget)
+	return in.orPass(findings, "each name means one model and one application")
 }
 
-// obstacles lists those that the running check puts into words.
-func (j *judge) obstacles() []plan.Obstacle {
-	return lists.Filter(j.plan.Obstacles, func(o plan.Obstacle) bool { return o.Kind.Check() == j.id })
-}
-
-// migrating reports whether a read failed because its model is on the move, which is for model-ready to say.
-func (j *judge) migrating(o plan.Obstacle) bool {
-	model := j.index.models[o.Model]
-	return o.Kind == plan.Unreadable && model != nil && model.Migration != ""
-}
-
-// controller gives the named controller, or a bare one if the run never reached it.
-func (j *judge) controller(name string) *topology.Controller {
-	if c := j.snapshot.Controllers[name]; c != nil {
-		return c
-	}
-	return topology.Named(name)
-}
-
-func (j *judge) wrongTarget(o plan.Obstacle) Finding {
-	switch o.Kind {
+func explainTarget(in *Input, o plan.Obstacle) Finding {
+	switch reason := o.Reason.(type) {
 	case plan.NoModel:
-		return j.noModel(o.Model)
+		return noModel(in, o.Model())
 	case plan.SeveralModels:
-		return Finding{
-			Subject: o.Model.String(),
-			Detail:  fmt.Sprintf("controller %s has %d models called %s: %s", o.Model.Controller, len(o.Others), o.Model.Name, prose.List(o.Others)),
-			Why:     "Picking one would be a guess, and could change someone else's model.",
-			Fix:     []string{advice("Name the model with its owner: %s.", strings.Join(o.Others, " or "))},
-		}
+		return severalModels(o.Model(), lists.Strings(reason.Candidates))
 	case plan.NoApplication:
-		return j.noApplication(o)
+		return noApplication(in, o, reason)
 	case plan.NoOffer:
-		return j.noOffer(o)
+		return noOffer(in, o.Offer, reason.Visible)
 	case plan.SeveralRelations:
-		return Finding{
-			Subject: o.Consumer.String(),
-			Detail:  fmt.Sprintf("%s has %d relations to %s: %s", o.Consumer.Name, len(o.Others), o.Offer, prose.List(o.Others)),
-			Why:     "Removing a relation can destroy data, so none is picked by guessing.",
-			Fix:     []string{advice("Name both endpoints of the one to remove, and its SAAS (--saas, or saas: in a manifest) if those differ.")},
-		}
-	default:
-		return j.unreadable(o)
+		return severalRelations(o, reason.Relations)
+	case plan.Unreadable:
+		return unreadableTarget(in, o, reason)
+	}
+	return unexplained(o)
+}
+
+func severalModels(ref juju.ModelRef, names []string) Finding {
+	return Finding{
+		Subject: ref.String(),
+		Detail: fmt.Sprintf("controller %s has %d models called %s: %s",
+			ref.Controller, len(names), ref.Name, prose.List(names)),
+		Why:   "Picking one would be a guess, and could change someone else's model.",
+		Fixes: []Fix{advise("Name the model with its owner: %s.", strings.Join(names, " or "))},
 	}
 }
 
-func (j *judge) noModel(ref juju.ModelRef) Finding {
-	c := j.controller(ref.Controller)
-	f := Finding{
-		Subject: ref.String(),
-		Detail:  fmt.Sprintf("controller %s has no model %s that %s can see", ref.Controller, ref.Local(), c.User),
-		Why:     "The name may be mistyped, or the model may have another owner, be on another controller, or not be shared with you.",
+func severalRelations(o plan.Obstacle, relations []string) Finding {
+	return Finding{
+		Subject: o.Consumer.String(),
+		Detail: fmt.Sprintf("%s has %d relations to %s: %s",
+			o.Consumer.Name, len(relations), o.Offer, prose.List(relations)),
+		Why: "Removing a relation can destroy data, so none is picked by guessing.",
+		Fixes: []Fix{advise("Name both endpoints of the one to remove, " +
+			"and its SAAS (--saas, or saas: in a manifest) if those differ.")},
 	}
+}
+
+func noModel(in *Input, ref juju.ModelRef) Finding {
+	c := in.controller(ref.Controller)
 	visible := lists.Map(c.Models.Value, func(m state.ModelSummary) string { return m.Ref.Name })
-	near, _ := prose.Nearest(ref.Name, visible)
+	nearest, _ := prose.Nearest(ref.Name, visible)
 	var likely []string
-	for _, other := range j.snapshot.Controllers {
+	for _, other := range in.Graph.Controllers {
 		for _, model := range other.Models.Value {
-			if model.Ref.Name == ref.Name || other == c && model.Ref.Name == near {
+			if model.Ref.Name == ref.Name || other == c && model.Ref.Name == nearest {
 				likely = append(likely, model.Ref.String())
 			}
 		}
 	}
+	fixes := otherControllers(in, ref)
 	if len(likely) > 0 {
-		f.Fix = []string{advice("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
-	} else {
-		f.Fix = j.elsewhere(ref)
+		fixes = []Fix{advise("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
 	}
-	f.Fix = append(f.Fix, onController(ref.Controller, "models"))
-	return f
+	return Finding{
+		Subject: ref.String(),
+		Detail:  fmt.Sprintf("controller %s has no model %s that %s can see", ref.Controller, ref.Local(), c.User),
+		Why: "The name may be mistyped, or the model may have another owner, be on another controller, " +
+			"or not be shared with you.",
+		Fixes: append(fixes, Fix{}.run(controllerCommand(ref.Controller, "models"))),
+	}
 }
 
-// elsewhere points to the store's other controllers, since a name without one means the current one.
-func (j *judge) elsewhere(ref juju.ModelRef) []string {
-	others := lists.Filter(slices.Sorted(maps.Keys(j.snapshot.Store)), func(name string) bool {
-		return j.snapshot.Store[name] != j.snapshot.Store[ref.Controller]
-	})
-	if len(others) == 0 {
-		return nil
+// otherControllers points to where else a model of that name is, or may be, since a name
+// without a controller means the current one. It names only a model that was seen.
+func otherControllers(in *Input, ref juju.ModelRef) []Fix {
+	var namesakes, unread []string
+	for _, name := range slices.Sorted(maps.Keys(in.Graph.Store)) {
+		if in.Graph.Store[name] == in.Graph.Store[ref.Controller] {
+			continue
+		}
+		models := in.controller(name).Models
+		if !models.Known() {
+			unread = append(unread, name)
+		}
+		for _, model := range models.Value {
+			if model.Ref.Name == ref.Name {
+				namesakes = append(namesakes, model.Ref.String())
+			}
+		}
 	}
-	return []string{advice("If you meant another controller's model, name it, as in %s:%s. This client also knows %s.", others[0], ref.Name, prose.List(others))}
+	switch {
+	case len(namesakes) > 0:
+		return []Fix{advise("Did you mean the model %s?", strings.Join(lists.Set(namesakes), " or "))}
+	case len(unread) > 0:
+		return []Fix{advise("If you meant another controller's model, write CONTROLLER:MODEL. This client also knows %s.",
+			prose.List(unread))}
+	}
+	return nil
 }
 
-func (j *judge) noApplication(o plan.Obstacle) Finding {
+func noApplication(in *Input, o plan.Obstacle, missing plan.NoApplication) Finding {
+	model, name := o.Model(), missing.Name
 	f := Finding{
-		Subject: o.Model.String() + "." + o.Name,
-		Detail:  fmt.Sprintf("model %s has no application %s", o.Model, o.Name),
+		Subject: model.String() + "." + name,
+		Detail:  fmt.Sprintf("model %s has no application %s", model, name),
 		Why:     "Only a deployed application can be offered or related.",
 	}
-	offered := o.Consumer.Name == ""
-	if offered && o.Name == o.Offer.Name {
-		f.Detail = fmt.Sprintf("model %s has no offer or application called %s", o.Model, o.Name)
+	namedAsOffer := !o.OfConsumer() && name == o.Offer.Name
+	if namedAsOffer {
+		f.Detail = fmt.Sprintf("model %s has no offer or application called %s", model, name)
 	}
-	if len(o.Others) > 0 {
-		f.Detail += "; it has " + prose.List(o.Others)
+	if len(missing.Deployed) > 0 {
+		f.Detail += "; it has " + prose.List(missing.Deployed)
 	}
-	if _, controller := j.snapshot.Store[o.Name]; controller && o.Consumer.Endpoint != "" {
-		f.Fix = []string{advice("%s was read as application:endpoint. For a consumer on controller %s, write %[2]s:MODEL.APPLICATION.", o.Consumer.Local(), o.Name)}
-	} else if near, found := prose.Nearest(o.Name, o.Others); found {
-		f.Fix = []string{advice("Did you mean %s?", near)}
-	} else {
-		f.Fix = j.elsewhere(o.Model)
+
+	_, isController := in.Graph.Store[name]
+	nearest, mistyped := prose.Nearest(name, missing.Deployed)
+	switch {
+	case isController && o.Consumer.Endpoint != "":
+		f.Fixes = []Fix{advise("%s was read as application:endpoint. For a consumer on controller %s, "+
+			"write %[2]s:MODEL.APPLICATION.", o.Consumer.Local(), name)}
+	case mistyped:
+		f.Fixes = []Fix{advise("Did you mean %s?", nearest)}
+	default:
+		f.Fixes = otherControllers(in, model)
 	}
-	if offered && o.Name == o.Offer.Name {
-		f.Fix = append(f.Fix, advice("To make an offer called %s of another application, add --application NAME (application: in a manifest).", o.Name))
+	if namedAsOffer {
+		f.Fixes = append(f.Fixes, advise("To make an offer called %s of another application, "+
+			"add --application NAME (application: in a manifest).", name))
 	}
-	f.Fix = append(f.Fix, inModel(o.Model, "status"))
+	f.Fixes = append(f.Fixes, Fix{}.run(modelCommand(model, "status")))
 	return f
 }
 
-func (j *judge) noOffer(o plan.Obstacle) Finding {
-	user := j.controller(o.Model.Controller).User
+func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
+	user := in.controller(url.Model.Controller).User
 	f := Finding{
-		Subject: o.Offer.String(),
-		Detail:  fmt.Sprintf("%s can see no offer %s in %s", user, o.Offer.Name, o.Model),
+		Subject: url.String(),
+		Detail:  fmt.Sprintf("%s can see no offer %s in %s", user, url.Name, url.Model),
 		Why:     "Either it does not exist or it has not been granted to you, and only an admin of the model can make it.",
 	}
-	if len(o.Others) > 0 {
-		f.Detail += ", only " + prose.List(o.Others)
+	if len(visible) > 0 {
+		f.Detail += ", only " + prose.List(visible)
 	}
-	if near, found := prose.Nearest(o.Offer.Name, o.Others); found {
-		f.Fix = []string{advice("Did you mean %s?", near)}
+	if nearest, found := prose.Nearest(url.Name, visible); found {
+		f.Fixes = []Fix{advise("Did you mean %s?", nearest)}
 	}
-	f.Fix = append(f.Fix, advice("If it exists, ask an admin of the offer to run:"), grantOffer(o.Offer, user, juju.OfferConsume))
+	grant := grantOfferCommand(url, user, juju.OfferConsume)
+	f.Fixes = append(f.Fixes, advise("If it exists, ask an admin of the offer to run:").run(grant).risking(GivesAccess))
 	return f
 }
 
-func (j *judge) unreadable(o plan.Obstacle) Finding {
+func unreadableTarget(in *Input, o plan.Obstacle, unread plan.Unreadable) Finding {
+	ref := o.Model()
 	f := Finding{
-		Subject: o.Model.String(),
-		Detail:  cannotRead(o.Name, o.Err),
+		Subject: ref.String(),
+		Detail:  cannotRead(unread.What, unread.Err),
 		Why:     "Without it there is no telling which steps are needed.",
-		Fix:     []string{retryAdvice},
+		Fixes:   []Fix{retryFix()},
 	}
-	switch state.KindOf(o.Err) {
+	switch state.KindOf(unread.Err) {
 	case state.Migrated:
-		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", o.Model, o.Err)
+		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", ref, unread.Err)
 		f.Why = "Its offers and relations moved with it, and the old controller only redirects."
-		f.Fix = []string{advice("Name the model by its new controller, registering that first if this client lacks it."), shell.Command("juju", "controllers")}
+		f.Fixes = []Fix{advise("Name the model by its new controller, registering that first if this client lacks it.").
+			run(Command{"juju", "controllers"})}
 	case state.PermissionDenied:
-		level := juju.ModelWrite
-		if o.Consumer.Name == "" {
-			level = juju.ModelAdmin
-		}
-		f.Fix = grantModel(o.Model, j.controller(o.Model.Controller).User, level)
+		return deniedTarget(in, o, f)
 	case state.Busy:
-		f.Fix = []string{advice("Wait for the upgrade or migration to end, then run this again.")}
+		f.Fixes = []Fix{advise("Wait for the upgrade or migration to end, then run this again.")}
 	default:
 	}
+	return f
+}
+
+// deniedTarget adds the grant that would let the plan be both made and carried out.
+func deniedTarget(in *Input, o plan.Obstacle, f Finding) Finding {
+	ref := o.Model()
+	c := in.controller(ref.Controller)
+	level := juju.ModelAdmin
+	switch {
+	case o.OfConsumer():
+		level = juju.ModelWrite
+	case c.Superuser:
+		// A superuser may make offers anywhere, and lacks only the right to read the charm.
+		level = juju.ModelRead
+	}
+	if c.Superuser {
+		f.Why += " " + superuserNeedsGrant
+	}
+	f.Fixes = []Fix{grantSelfFix(c, ref, level)}
+	f.Cause = modelAccessCause(ref, level)
 	return f
 }

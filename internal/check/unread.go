@@ -47,7 +47,7 @@ func unreadModel(model *topology.Model, what string, err error, level juju.Model
 		return readFailed(model.Ref.String(), what, err, why)
 	}
 	d := denial{what: what, user: user, level: level.String(), target: model.Ref.String(), rank: int(level)}
-	return denied(model.Ref.String(), d, why, grantModelFix(model.Ref, user, level))
+	return denied(model.Ref.String(), d, why, grantSelfFix(model.Controller, model.Ref, level))
 }
 
 // unreadController is the finding for something that only a superuser may read, and that was not read.

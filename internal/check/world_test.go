@@ -92,6 +92,7 @@ func (w *world) model(c *topology.Controller, name string) *topology.Model {
 	}}
 	c.Models.Value = append(c.Models.Value, m.ModelSummary)
 	w.snapshot.Targets[m.Ref] = topology.Target{Model: m}
+	w.snapshot.Models = append(w.snapshot.Models, m)
 	return m
 }
 

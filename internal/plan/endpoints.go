@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
@@ -50,19 +49,19 @@ func only(endpoints []state.Endpoint, name string) []state.Endpoint {
 }
 
 // relatable records an obstacle unless the named endpoint exists and can cross models.
-func (p *planner) relatable(at site, model juju.ModelRef, application string, endpoints []state.Endpoint, name string) bool {
-	obstacle := Obstacle{Model: model, Name: application + ":" + name}
-	switch endpoint, found := state.FindEndpoint(endpoints, name); {
+func (p *planner) relatable(at requestEntry, application string, endpoints []state.Endpoint, name string) bool {
+	named := state.RelationEnd{Application: application, Endpoint: name}
+	endpoint, found := state.FindEndpoint(endpoints, name)
+	switch {
 	case !found:
-		obstacle.Kind, obstacle.Others = NoEndpoint, offerable(endpoints)
+		p.block(at, NoEndpoint{Named: named, Offerable: offerable(endpoints)})
 	case endpoint.Role == state.Peer:
-		obstacle.Kind = PeerEndpoint
+		p.block(at, PeerEndpoint{Named: named})
 	case endpoint.Container:
-		obstacle.Kind = ContainerEndpoint
+		p.block(at, ContainerEndpoint{Named: named})
 	default:
 		return true
 	}
-	p.block(at, obstacle)
 	return false
 }
 
@@ -75,7 +74,7 @@ func offerable(endpoints []state.Endpoint) []string {
 
 // consumer is a requested relation while its endpoints are being chosen.
 type consumer struct {
-	at        site
+	at        requestEntry
 	request   *manifest.ConsumerRequest
 	model     *topology.Model
 	endpoints []state.Endpoint // the whole charm's
@@ -101,15 +100,14 @@ func (p *planner) choose(c consumer, offer *Offer, available []state.Endpoint) (
 	case 1:
 		return pairs[0], true
 	case 0:
-		obstacle := Obstacle{Kind: NoPair, Pairs: fitting(c.endpoints, available)}
-		for _, pair := range counterparts(c.endpoints, available) {
-			if !pair.crossesModels() {
-				obstacle.Others = append(obstacle.Others, c.request.Application.Name+":"+pair.Consumer.Name+" "+offer.URL.Name+":"+pair.Offered.Name)
-			}
-		}
-		p.block(c.at, obstacle)
+		p.block(c.at, NoPair{
+			Consumer:  only(c.endpoints, c.request.Application.Endpoint),
+			Offered:   only(available, c.request.OfferEndpoint),
+			Unnamed:   fitting(c.endpoints, available),
+			Container: slices.DeleteFunc(counterparts(c.endpoints, available), Pair.crossesModels),
+		})
 	default:
-		p.block(c.at, Obstacle{Kind: SeveralPairs, Pairs: pairs})
+		p.block(c.at, SeveralPairs{Pairs: pairs})
 	}
 	return Pair{}, false
 }

@@ -2,117 +2,210 @@ package plan
 
 import (
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
 )
 
-// Obstacle is a part of the request for which no sound step exists. Each kind
-// says which other fields it fills in.
+// Obstacle is a part of the request for which no sound step exists.
 type Obstacle struct {
-	Kind ObstacleKind
 	// Offer is the offer concerned, and Consumer the consumer unless it is zero.
 	Offer    juju.OfferURL
 	Consumer juju.ApplicationRef
-	// Model is where the trouble lies, as far as the name could be resolved.
-	Model  juju.ModelRef
-	Name   string
-	Others []string
-	Pairs  []Pair
-	Err    error
+	Reason   Reason
 }
 
-// ObstacleKind says what is in the way.
-type ObstacleKind int
+// OfConsumer reports whether the obstacle is in one consumer's way, and not the whole offer's.
+func (o Obstacle) OfConsumer() bool { return o.Consumer.Name != "" }
 
-// Obstacles in the names of models and applications.
-const (
-	// NoModel: the user can see no such model.
-	NoModel ObstacleKind = iota + 1
-	// SeveralModels: Others lists the full names that fit.
-	SeveralModels
-	// Unreadable: Err stopped a read that planning needs; Name says of what.
-	// Its kind is Migrated if the model has moved to another controller.
-	Unreadable
-	// NoApplication: the model has no application called Name; Others lists those it has.
-	NoApplication
-	// NoOffer: the user can see no such offer, and may not read the model to
-	// make one. Others lists the offers that they can see.
-	NoOffer
-	// SeveralRelations: in a removal, more than one relation fits. Others lists them.
-	SeveralRelations
-)
-
-// Obstacles in the endpoints.
-const (
-	// NoEndpoint: the application, or for a user who cannot read its charm the
-	// offer, lacks the endpoint in Name (application:endpoint). Others lists those it has.
-	NoEndpoint ObstacleKind = iota + 100
-	// PeerEndpoint and ContainerEndpoint: Name (application:endpoint) cannot cross models.
-	PeerEndpoint
-	ContainerEndpoint
-	// EndpointNeeded: a new offer of application Name has neither endpoints nor
-	// consumers. Others lists the endpoints that could be offered.
-	EndpointNeeded
-	// NoPair: nothing fits. Pairs lists what would fit had no endpoint been
-	// named, and Others the pairs that only container scope rules out.
-	NoPair
-	// SeveralPairs: Pairs lists those that fit.
-	SeveralPairs
-)
-
-// Obstacles in an existing offer.
-const (
-	// OtherApplication: the offer is of application Name, not the requested Others[0].
-	OtherApplication ObstacleKind = iota + 200
-	// FixedOffer: the offer lacks the endpoints in Others, and its controller never updates one.
-	FixedOffer
-)
-
-// Obstacles in the SAAS. Name is the SAAS's, or the one wanted.
-const (
-	// NameOfApplication: a local application has the name.
-	NameOfApplication ObstacleKind = iota + 300
-	// NameOfOtherOffer: a SAAS, existing or planned, has the name for the offer in Others[0].
-	NameOfOtherOffer
-	// ConsumedAlready: the offer is, or is to be, consumed under the names in Others.
-	ConsumedAlready
-	// Doubled: the SAASes in Others all stand for the offer.
-	Doubled
-	// Undecided: the SAASes in Others may or may not stand for the offer.
-	Undecided
-	// Stale: the SAAS stands for an offer that has been removed.
-	Stale
-	// SAASDying: the SAAS is being removed.
-	SAASDying
-	// FixedSAAS: the SAAS lacks the endpoint in Others[0], and its controller never updates one.
-	FixedSAAS
-)
-
-// Check gives the check that reports this kind.
-func (k ObstacleKind) Check() manifest.CheckID {
-	switch {
-	case k >= NameOfApplication:
-		return manifest.CheckSAASConflict
-	case k >= OtherApplication:
-		return manifest.CheckOfferConflict
-	case k >= NoEndpoint:
-		return manifest.CheckEndpointMatch
+// Model is where the trouble lies, as far as its name could be resolved.
+func (o Obstacle) Model() juju.ModelRef {
+	if o.OfConsumer() {
+		return o.Consumer.Model
 	}
-	return manifest.CheckTarget
+	return o.Offer.Model
 }
 
-// site is the part of the request that is being resolved.
-type site struct {
+// Err gives the failed read behind the obstacle; nil if there is none.
+func (o Obstacle) Err() error {
+	unreadable, _ := o.Reason.(Unreadable)
+	return unreadable.Err
+}
+
+// Reason is what stands in the way. Each is one of the types below.
+type Reason interface {
+	// Stage says how far the request had been resolved.
+	Stage() Stage
+}
+
+// Stage is a part of resolving a request.
+type Stage int
+
+// The stages, in their order.
+const (
+	FindingNames Stage = iota
+	ChoosingEndpoints
+	ReusingOffer
+	NamingSAAS
+)
+
+type (
+	inNames     struct{}
+	inEndpoints struct{}
+	inOffer     struct{}
+	inSAAS      struct{}
+)
+
+func (inNames) Stage() Stage     { return FindingNames }
+func (inEndpoints) Stage() Stage { return ChoosingEndpoints }
+func (inOffer) Stage() Stage     { return ReusingOffer }
+func (inSAAS) Stage() Stage      { return NamingSAAS }
+
+// NoModel says that the user can see no such model.
+type NoModel struct{ inNames }
+
+// SeveralModels says that the name fits the models of several owners.
+type SeveralModels struct {
+	inNames
+	Candidates []juju.ModelRef
+}
+
+// Unreadable says that a read which planning needs has failed.
+type Unreadable struct {
+	inNames
+	What string
+	Err  error
+}
+
+// NoApplication says that the model has no application of that name.
+type NoApplication struct {
+	inNames
+	Name     string
+	Deployed []string
+}
+
+// NoOffer says that the user can see no such offer, and may not make one.
+type NoOffer struct {
+	inNames
+	Visible []string
+}
+
+// SeveralRelations says that more than one relation fits a removal.
+type SeveralRelations struct {
+	inNames
+	// Relations gives each as its two ends.
+	Relations []string
+}
+
+// NoEndpoint says that an application, or for a user who cannot read its charm the offer, lacks an endpoint.
+type NoEndpoint struct {
+	inEndpoints
+	Named     state.RelationEnd
+	Offerable []string
+}
+
+// PeerEndpoint says that a named endpoint joins only an application's own units.
+type PeerEndpoint struct {
+	inEndpoints
+	Named state.RelationEnd
+}
+
+// ContainerEndpoint says that a named endpoint has container scope.
+type ContainerEndpoint struct {
+	inEndpoints
+	Named state.RelationEnd
+}
+
+// EndpointNeeded says that a new offer has neither endpoints nor consumers.
+type EndpointNeeded struct {
+	inEndpoints
+	Application string
+	Offerable   []string
+}
+
+// NoPair says that no pair of endpoints fits.
+type NoPair struct {
+	inEndpoints
+	// Consumer and Offered are what each side has, narrowed to any endpoint that was named.
+	Consumer, Offered []state.Endpoint
+	// Unnamed would fit had no endpoint been named. Container are ruled out by their scope alone.
+	Unnamed, Container []Pair
+}
+
+// SeveralPairs says that more than one pair of endpoints fits.
+type SeveralPairs struct {
+	inEndpoints
+	Pairs []Pair
+}
+
+// OtherApplication says that the offer exists, and is of another application than the one asked for.
+type OtherApplication struct {
+	inOffer
+	Offered, Requested string
+}
+
+// FixedOffer says that the offer lacks endpoints, and that its controller never updates one.
+type FixedOffer struct {
+	inOffer
+	Application string
+	Missing     []string
+}
+
+// NameOfApplication says that a local application has the name that the SAAS is to have.
+type NameOfApplication struct {
+	inSAAS
+	Name string
+}
+
+// NameOfOtherOffer says that a SAAS, existing or planned, has the name for another offer.
+type NameOfOtherOffer struct {
+	inSAAS
+	Name  string
+	Other juju.OfferURL
+}
+
+// ConsumedAlready says that the offer is, or is to be, consumed under other names than the one asked for.
+type ConsumedAlready struct {
+	inSAAS
+	Requested string
+	Names     []string
+}
+
+// Doubled says that several SAASes stand for the offer.
+type Doubled struct {
+	inSAAS
+	Names []string
+}
+
+// Undecided says that some SAASes may or may not stand for the offer.
+type Undecided struct {
+	inSAAS
+	Names []string
+}
+
+// Stale says that the SAAS stands for an offer that has been removed.
+type Stale struct {
+	inSAAS
+	Name string
+}
+
+// SAASDying says that the SAAS is being removed.
+type SAASDying struct {
+	inSAAS
+	Name string
+}
+
+// FixedSAAS says that the SAAS lacks endpoints, and that its controller never updates one.
+type FixedSAAS struct {
+	inSAAS
+	Name    string
+	Missing []string
+}
+
+// requestEntry is the part of the request that is being resolved.
+type requestEntry struct {
 	offer    juju.OfferURL
 	consumer juju.ApplicationRef
 }
 
-func (p *planner) block(at site, obstacle Obstacle) {
-	obstacle.Offer, obstacle.Consumer = at.offer, at.consumer
-	if obstacle.Model == (juju.ModelRef{}) {
-		obstacle.Model = at.offer.Model
-		if at.consumer.Name != "" {
-			obstacle.Model = at.consumer.Model
-		}
-	}
-	p.Obstacles = append(p.Obstacles, obstacle)
+func (p *planner) block(at requestEntry, reason Reason) {
+	p.Obstacles = append(p.Obstacles, Obstacle{Offer: at.offer, Consumer: at.consumer, Reason: reason})
 }

@@ -15,7 +15,16 @@ import (
 // planOffer plans one offer with its grants and relations, and fills in the
 // request with what it resolved.
 func (p *planner) planOffer(request *manifest.OfferRequest) error {
-	at := site{offer: request.URL}
+	obstacles := len(p.Obstacles)
+	err := p.resolveOffer(request)
+	if err == nil && len(p.Obstacles) > obstacles {
+		p.obstructUnresolved(request)
+	}
+	return err
+}
+
+func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
+	at := requestEntry{offer: request.URL}
 	model := p.model(at, request.URL.Model)
 	// Consumers are looked up even if the offer is not found, so that one run names every wrong name.
 	consumers := p.consumers(request)
@@ -67,13 +76,13 @@ func (p *planner) consumers(request *manifest.OfferRequest) []consumer {
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
 		ref := want.Application
-		at := site{offer: request.URL, consumer: ref}
+		at := requestEntry{offer: request.URL, consumer: ref}
 		model := p.model(at, ref.Model)
 		if model == nil {
 			continue
 		}
 		charm, ok := p.charm(at, model, ref.Name)
-		if ok && (ref.Endpoint == "" || p.relatable(at, ref.Model, ref.Name, charm.Endpoints, ref.Endpoint)) {
+		if ok && (ref.Endpoint == "" || p.relatable(at, ref.Name, charm.Endpoints, ref.Endpoint)) {
 			found = append(found, consumer{at: at, request: want, model: model, endpoints: charm.Endpoints})
 		}
 	}
@@ -83,29 +92,29 @@ func (p *planner) consumers(request *manifest.OfferRequest) []consumer {
 var errOmitted = errors.New("it is in its model's status, but Juju does not list it")
 
 // offered settles the offer's application, and gives the endpoints that the offer could have.
-func (p *planner) offered(at site, offer *Offer, request *manifest.OfferRequest) ([]state.Endpoint, bool) {
+func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.OfferRequest) ([]state.Endpoint, bool) {
 	model, existing := offer.Model, offer.Existing
 	switch {
 	case !model.Offers.Known():
-		p.block(at, Obstacle{Kind: Unreadable, Name: "the model's offers", Err: model.Offers.Err()})
+		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
 		return nil, false
 	case model.Omits(request.URL.Name):
 		// Offering it again could repoint it, or drop its endpoints.
-		p.block(at, Obstacle{Kind: Unreadable, Name: "offer " + request.URL.Name, Err: errOmitted})
+		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: errOmitted})
 		return nil, false
 	case existing == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
 		var visible []string
 		for _, other := range model.Offers.Value {
 			visible = append(visible, other.URL.Name)
 		}
-		p.block(at, Obstacle{Kind: NoOffer, Others: visible})
+		p.block(at, NoOffer{Visible: visible})
 		return nil, false
 	case existing == nil:
 		offer.Application = cmp.Or(request.Application, request.URL.Name)
 		charm, ok := p.charm(at, model, offer.Application)
 		return charm.Endpoints, ok
 	case existing.Application != "" && request.Application != "" && request.Application != existing.Application:
-		p.block(at, Obstacle{Kind: OtherApplication, Name: existing.Application, Others: []string{request.Application}})
+		p.block(at, OtherApplication{Offered: existing.Application, Requested: request.Application})
 		return nil, false
 	}
 	offer.Application = existing.Application
@@ -137,7 +146,7 @@ func (o *Offer) include(available []state.Endpoint, name string) {
 }
 
 // chooseEndpoints gives the offer its endpoints, and writes each consumer's pair into its request.
-func (p *planner) chooseEndpoints(at site, offer *Offer, request *manifest.OfferRequest, available []state.Endpoint, consumers []consumer) bool {
+func (p *planner) chooseEndpoints(at requestEntry, offer *Offer, request *manifest.OfferRequest, available []state.Endpoint, consumers []consumer) bool {
 	named := slices.Clone(request.Endpoints)
 	for _, want := range request.Consumers {
 		if want.OfferEndpoint != "" {
@@ -146,7 +155,7 @@ func (p *planner) chooseEndpoints(at site, offer *Offer, request *manifest.Offer
 	}
 	ok := true
 	for _, name := range lists.Set(named) {
-		if p.relatable(at, offer.URL.Model, cmp.Or(offer.Application, offer.URL.Name), available, name) {
+		if p.relatable(at, cmp.Or(offer.Application, offer.URL.Name), available, name) {
 			offer.include(available, name)
 		} else {
 			ok = false
@@ -156,7 +165,7 @@ func (p *planner) chooseEndpoints(at site, offer *Offer, request *manifest.Offer
 		return false
 	}
 	if len(offer.Endpoints) == 0 && len(request.Consumers) == 0 {
-		p.block(at, Obstacle{Kind: EndpointNeeded, Name: offer.Application, Others: offerable(available)})
+		p.block(at, EndpointNeeded{Application: offer.Application, Offerable: offerable(available)})
 	}
 
 	// The offer is completed before any pair is chosen. Otherwise an endpoint
@@ -179,7 +188,7 @@ func (p *planner) chooseEndpoints(at site, offer *Offer, request *manifest.Offer
 	return len(offer.Endpoints) > 0
 }
 
-func (p *planner) addOfferStep(at site, offer *Offer) {
+func (p *planner) addOfferStep(at requestEntry, offer *Offer) {
 	step := p.addStep(ActionOffer, offer.Model, offer)
 	step.Application, step.Endpoints = offer.Application, offer.Endpoints
 	offer.Step = step
@@ -190,7 +199,7 @@ func (p *planner) addOfferStep(at site, offer *Offer) {
 	if step.Added = state.MissingEndpoints(offer.Existing.Endpoints, state.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
 		step.Change = ChangeUpdate
 		if !offer.Model.Controller.UpdatesOffers() {
-			p.block(at, Obstacle{Kind: FixedOffer, Others: step.Added})
+			p.block(at, FixedOffer{Application: offer.Application, Missing: step.Added})
 		}
 	}
 }

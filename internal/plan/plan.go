@@ -37,12 +37,16 @@ type Plan struct {
 	Steps []*Step
 	// Obstacles lists what could not be resolved. Those parts have no steps.
 	Obstacles []Obstacle
+	// Obstructed lists the relations that obstacles stop although both their models were found.
+	Obstructed []*Relation
 }
 
 // Offer is one requested offer.
 type Offer struct {
 	URL     juju.OfferURL
 	Request manifest.OfferRequest
+	// Leaving says that this entry's relations, and perhaps the offer, are to go.
+	Leaving bool
 	// Model is, in a removal, a bare stand-in if the model is gone or cannot be reached.
 	Model       *topology.Model
 	Existing    *state.Offer     // nil if there is none, or it cannot be seen
@@ -84,6 +88,8 @@ type Relation struct {
 	Via               []netip.Prefix
 	Existing          *state.Relation
 	Step              *Step
+	// Obstructed says that an obstacle stops it. Its SAAS then has no name, and its endpoints may be zero.
+	Obstructed bool
 
 	ignore []manifest.CheckID
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -80,7 +81,7 @@ func (w *world) consume(saas state.SAAS, related ...string) {
 }
 
 // plan gives the steps to be sent, and the first obstacle.
-func (w *world) plan(t *testing.T, goal Goal) (string, ObstacleKind) {
+func (w *world) plan(t *testing.T, goal Goal) (string, Reason) {
 	p, err := Make(manifest.Request{Offers: []manifest.OfferRequest{w.request}}, &topology.Graph{
 		Store:   map[string]juju.UUID{"north": "north", "south": "south"},
 		Targets: map[juju.ModelRef]topology.Target{w.store.Ref: {Model: w.store}, w.shop.Ref: {Model: w.shop}},
@@ -89,40 +90,40 @@ func (w *world) plan(t *testing.T, goal Goal) (string, ObstacleKind) {
 		t.Fatal(err)
 	}
 	if len(p.Obstacles) > 0 {
-		return "", p.Obstacles[0].Kind
+		return "", p.Obstacles[0].Reason
 	}
 	var steps []string
 	for _, step := range slices.DeleteFunc(p.Steps, func(s *Step) bool { return !s.Pending() }) {
 		steps = append(steps, fmt.Sprintf("%s %s %s", step.Change, step.Action, step.Target()))
 	}
-	return strings.Join(steps, "; "), 0
+	return strings.Join(steps, "; "), nil
 }
 
 func TestObstacles(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*world)
-		want    ObstacleKind
+		want    Reason
 	}{
-		"a peer endpoint":            {func(w *world) { w.request.Endpoints = []string{"peers"} }, PeerEndpoint},
-		"an unknown endpoint":        {func(w *world) { w.consumer().Application.Endpoint = "dv" }, NoEndpoint},
-		"an offer of nothing":        {func(w *world) { w.request.Consumers = nil }, EndpointNeeded},
-		"two endpoints fit":          {(*world).replica, SeveralPairs},
-		"only container scope fits":  {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Container = true }, NoPair},
-		"two providers":              {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Role = state.Provider }, NoPair},
-		"another application":        {func(w *world) { w.offer(nil, "database"); w.request.Application = "archive" }, OtherApplication},
-		"offers that cannot be read": {func(w *world) { w.store.Offers = state.Fact[[]state.Offer]{} }, Unreadable},
-		"an offer that is left out":  {(*world).leaveOut, Unreadable},
-		"an application's name":      {func(w *world) { w.consumer().SAAS = "till" }, NameOfApplication},
-		"a second name":              {func(w *world) { w.consume(state.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready},
-		"two idle SAASes":            {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, Doubled},
-		"a dying SAAS":               {func(w *world) { w.consume(state.SAAS{Name: "ledger", Dying: true}) }, SAASDying},
-		"a terminated SAAS":          {func(w *world) { w.consume(state.SAAS{Name: "ledger", Fault: state.SAASTerminated}) }, Stale},
-		"a SAAS without its offer":   {func(w *world) { w.consume(state.SAAS{Name: "ledger"}); w.store.Offers.Value = nil }, Stale},
+		"a peer endpoint":            {func(w *world) { w.request.Endpoints = []string{"peers"} }, PeerEndpoint{}},
+		"an unknown endpoint":        {func(w *world) { w.consumer().Application.Endpoint = "dv" }, NoEndpoint{}},
+		"an offer of nothing":        {func(w *world) { w.request.Consumers = nil }, EndpointNeeded{}},
+		"two endpoints fit":          {(*world).replica, SeveralPairs{}},
+		"only container scope fits":  {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Container = true }, NoPair{}},
+		"two providers":              {func(w *world) { w.shop.Charms["till"].Value.Endpoints[0].Role = state.Provider }, NoPair{}},
+		"another application":        {func(w *world) { w.offer(nil, "database"); w.request.Application = "archive" }, OtherApplication{}},
+		"offers that cannot be read": {func(w *world) { w.store.Offers = state.Fact[[]state.Offer]{} }, Unreadable{}},
+		"an offer that is left out":  {(*world).leaveOut, Unreadable{}},
+		"an application's name":      {func(w *world) { w.consumer().SAAS = "till" }, NameOfApplication{}},
+		"a second name":              {func(w *world) { w.consume(state.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready{}},
+		"two idle SAASes":            {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, Doubled{}},
+		"a dying SAAS":               {func(w *world) { w.consume(state.SAAS{Name: "ledger", Dying: true}) }, SAASDying{}},
+		"a terminated SAAS":          {func(w *world) { w.consume(state.SAAS{Name: "ledger", Fault: state.SAASTerminated}) }, Stale{}},
+		"a SAAS without its offer":   {func(w *world) { w.consume(state.SAAS{Name: "ledger"}); w.store.Offers.Value = nil }, Stale{}},
 	} {
 		w := newWorld()
 		c.arrange(w)
-		if steps, got := w.plan(t, Create); got != c.want {
-			t.Errorf("%s: obstacle %d, and steps %q", name, got, steps)
+		if steps, got := w.plan(t, Create); reflect.TypeOf(got) != reflect.TypeOf(c.want) {
+			t.Errorf("%s: obstacle %#v, and steps %q", name, got, steps)
 		}
 	}
 }
@@ -189,8 +190,8 @@ func TestSteps(t *testing.T) {
 	} {
 		w := newWorld()
 		c.arrange(w)
-		if got, obstacle := w.plan(t, c.goal); got != c.want || obstacle != 0 {
-			t.Errorf("%s: steps %q, and obstacle %d", name, got, obstacle)
+		if got, obstacle := w.plan(t, c.goal); got != c.want || obstacle != nil {
+			t.Errorf("%s: steps %q, and obstacle %#v", name, got, obstacle)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // planRemoval plans taking down one offer's requested relations, then what
 // only they were using.
 func (p *planner) planRemoval(request *manifest.OfferRequest) {
-	at := site{offer: request.URL}
+	at := requestEntry{offer: request.URL}
 	model := p.standIn(request)
 	if model == nil {
 		model = p.model(at, request.URL.Model)
@@ -25,7 +25,7 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 		return
 	}
 	offer := p.newOffer(request, model)
-	offer.Request = *request
+	offer.Request, offer.Leaving = *request, true
 	if offer.Existing != nil {
 		offer.Application, offer.Endpoints = offer.Existing.Application, offer.Existing.Endpoints
 	}
@@ -33,7 +33,7 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
-		at := site{offer: request.URL, consumer: want.Application}
+		at := requestEntry{offer: request.URL, consumer: want.Application}
 		if model := p.model(at, want.Application.Model); model != nil && p.hasApplication(at, model, want.Application.Name) {
 			p.removeRelation(at, offer, model, want)
 		}
@@ -88,7 +88,7 @@ func (p *planner) mayConsume(model *topology.Model, url juju.OfferURL) bool {
 	return len(match.Ours)+len(match.Undecided) > 0
 }
 
-func (p *planner) removeRelation(at site, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
+func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
 	status := model.Status.Value
 	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
 	type fit struct {
@@ -111,12 +111,12 @@ func (p *planner) removeRelation(at site, offer *Offer, model *topology.Model, w
 	case slices.Contains(candidates, want.SAAS) || slices.Contains(undecided, want.SAAS):
 		candidates = []string{want.SAAS}
 	case want.SAAS != "" && len(fitsOn(candidates)) > 0:
-		p.block(at, Obstacle{Kind: ConsumedAlready, Name: want.SAAS, Others: candidates})
+		p.block(at, ConsumedAlready{Requested: want.SAAS, Names: candidates})
 		return
 	case want.SAAS != "":
 		candidates = nil
 	case len(undecided) > 0 && len(fitsOn(candidates)) == 0 && (len(candidates) == 0 || len(fitsOn(undecided)) > 0):
-		p.block(at, Obstacle{Kind: Undecided, Others: undecided})
+		p.block(at, Undecided{Names: undecided})
 		return
 	}
 
@@ -125,11 +125,11 @@ func (p *planner) removeRelation(at site, offer *Offer, model *topology.Model, w
 	name := cmp.Or(want.SAAS, offer.URL.Name)
 	switch fits := fitsOn(candidates); {
 	case len(fits) > 1:
-		obstacle := Obstacle{Kind: SeveralRelations}
+		var several SeveralRelations
 		for _, f := range fits {
-			obstacle.Others = append(obstacle.Others, f.near.String()+" "+f.far.String())
+			several.Relations = append(several.Relations, f.near.String()+" "+f.far.String())
 		}
-		p.block(at, obstacle)
+		p.block(at, several)
 		return
 	case len(fits) == 1:
 		name, relation.Existing = fits[0].far.Application, &fits[0].relation

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -48,15 +49,16 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 
 	for _, want := range relations {
 		relation := want.relation
-		at := site{offer: offer.URL, consumer: relation.Consumer}
+		at := requestEntry{offer: offer.URL, consumer: relation.Consumer}
 		name, ok := want.request.SAAS, true
 		if name == "" {
 			name, ok = p.defaultName(at, relation, match, named)
 		}
-		if !ok {
-			continue
+		if ok {
+			relation.SAAS = p.saas(at, offer, model, match, name)
 		}
-		if relation.SAAS = p.saas(at, offer, model, match, name); relation.SAAS == nil {
+		if relation.SAAS == nil {
+			p.obstruct(relation, want.request)
 			continue
 		}
 		have, user := relation.SAAS.ConsumeAs, want.request.ConsumeAs
@@ -82,7 +84,7 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 
 // defaultName picks the SAAS for a relation that names none. named lists the
 // names that the model's other consumers of the offer ask for.
-func (p *planner) defaultName(at site, relation *Relation, match topology.SAASMatch, named []string) (string, bool) {
+func (p *planner) defaultName(at requestEntry, relation *Relation, match topology.SAASMatch, named []string) (string, bool) {
 	ours := names(match.Ours)
 	if live := names(live(match.Ours)); len(live) > 0 {
 		ours = live
@@ -101,9 +103,9 @@ func (p *planner) defaultName(at site, relation *Relation, match topology.SAASMa
 	case len(ours) == 1:
 		return ours[0], true
 	case len(ours) > 1:
-		p.block(at, Obstacle{Kind: Doubled, Others: ours})
+		p.block(at, Doubled{Names: ours})
 	case len(match.Undecided) > 0:
-		p.block(at, Obstacle{Kind: Undecided, Others: names(match.Undecided)})
+		p.block(at, Undecided{Names: names(match.Undecided)})
 	case len(named) > 1:
 		return named[0], true // the clash is reported for the entry that asks for the second name
 	default:
@@ -113,14 +115,14 @@ func (p *planner) defaultName(at site, relation *Relation, match topology.SAASMa
 }
 
 // saas gives the plan's SAAS of that name, or records why the name cannot serve.
-func (p *planner) saas(at site, offer *Offer, model *topology.Model, match topology.SAASMatch, name string) *SAAS {
-	block := func(kind ObstacleKind, others ...string) *SAAS {
-		p.block(at, Obstacle{Kind: kind, Name: name, Others: others})
+func (p *planner) saas(at requestEntry, offer *Offer, model *topology.Model, match topology.SAASMatch, name string) *SAAS {
+	block := func(reason Reason) *SAAS {
+		p.block(at, reason)
 		return nil
 	}
 	if planned := p.claimed[claim{model, name}]; planned != nil {
 		if planned.Offer != offer {
-			return block(NameOfOtherOffer, planned.Offer.URL.String())
+			return block(NameOfOtherOffer{Name: name, Other: planned.Offer.URL})
 		}
 		return planned
 	}
@@ -135,17 +137,17 @@ func (p *planner) saas(at site, offer *Offer, model *topology.Model, match topol
 	}
 	switch {
 	case local:
-		return block(NameOfApplication)
+		return block(NameOfApplication{Name: name})
 	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(match.Ours))):
 		// 3.x would make a second SAAS, and 4.0 would report success and make none.
-		return block(ConsumedAlready, lists.Set(others)...)
+		return block(ConsumedAlready{Requested: name, Names: lists.Set(others)})
 	case !exists:
 	case !slices.Contains(names(match.Ours), name) && !slices.Contains(names(match.Undecided), name):
-		return block(NameOfOtherOffer, existing.URL.String())
+		return block(NameOfOtherOffer{Name: name, Other: existing.URL})
 	case existing.Dying:
-		return block(SAASDying)
+		return block(SAASDying{Name: name})
 	case existing.Fault == state.SAASTerminated || offer.Existing == nil:
-		return block(Stale)
+		return block(Stale{Name: name})
 	default:
 		saas.Existing = &existing
 	}
@@ -169,9 +171,9 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 		return
 	}
 	step.Change = ChangeUpdate
-	if saas.Model.Release().AtLeast(4, 0) {
-		at := site{offer: saas.Offer.URL, consumer: saas.Relations[0].Consumer}
-		p.block(at, Obstacle{Kind: FixedSAAS, Name: saas.Name, Others: step.Added})
+	if !catalog.UpdatesSAAS(saas.Model.Release()) {
+		at := requestEntry{offer: saas.Offer.URL, consumer: saas.Relations[0].Consumer}
+		p.block(at, FixedSAAS{Name: saas.Name, Missing: step.Added})
 	}
 }
 

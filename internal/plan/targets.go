@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -33,43 +32,43 @@ func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 }
 
 // model gives the one model that ref means, or records why there is none.
-func (p *planner) model(at site, ref juju.ModelRef) *topology.Model {
+func (p *planner) model(at requestEntry, ref juju.ModelRef) *topology.Model {
 	if model := p.models[ref]; model != nil {
 		return model
 	}
 	switch target := p.snapshot.Targets[ref]; {
 	case target.Err() != nil:
-		p.block(at, Obstacle{Kind: Unreadable, Model: ref, Name: "the model", Err: target.Err()})
+		p.block(at, Unreadable{What: "the model", Err: target.Err()})
 	case len(target.Candidates) > 1:
-		p.block(at, Obstacle{Kind: SeveralModels, Model: ref, Others: lists.Strings(target.Candidates)})
+		p.block(at, SeveralModels{Candidates: target.Candidates})
 	default:
-		p.block(at, Obstacle{Kind: NoModel, Model: ref})
+		p.block(at, NoModel{})
 	}
 	return nil
 }
 
 // hasApplication records an obstacle unless the model is known to have the application.
-func (p *planner) hasApplication(at site, model *topology.Model, name string) bool {
+func (p *planner) hasApplication(at requestEntry, model *topology.Model, name string) bool {
 	if !model.Status.Known() {
-		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the model's status", Err: model.Status.Err()})
+		p.block(at, Unreadable{What: "the model's status", Err: model.Status.Err()})
 		return false
 	}
 	applications := model.Status.Value.Applications
 	if _, found := applications[name]; !found {
-		p.block(at, Obstacle{Kind: NoApplication, Model: model.Ref, Name: name, Others: slices.Sorted(maps.Keys(applications))})
+		p.block(at, NoApplication{Name: name, Deployed: slices.Sorted(maps.Keys(applications))})
 		return false
 	}
 	return true
 }
 
 // charm gives an application's charm, or records why it cannot.
-func (p *planner) charm(at site, model *topology.Model, application string) (state.Charm, bool) {
+func (p *planner) charm(at requestEntry, model *topology.Model, application string) (state.Charm, bool) {
 	if !p.hasApplication(at, model, application) {
 		return state.Charm{}, false
 	}
 	charm := model.Charms[application]
 	if !charm.Known() {
-		p.block(at, Obstacle{Kind: Unreadable, Model: model.Ref, Name: "the charm of " + application, Err: charm.Err()})
+		p.block(at, Unreadable{What: "the charm of " + application, Err: charm.Err()})
 	}
 	return charm.Value, charm.Known()
 }

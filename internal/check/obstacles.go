@@ -1,0 +1,107 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+)
+
+// obstacles lists those that arose at one stage of resolving the request.
+func (in *Input) obstacles(stage plan.Stage) []plan.Obstacle {
+	return lists.Filter(in.Plan.Obstacles, func(o plan.Obstacle) bool { return o.Reason.Stage() == stage })
+}
+
+// failObstacles gives a failure for each obstacle. Those with the same words become one finding later.
+func (in *Input) failObstacles(obstacles []plan.Obstacle, explain func(*Input, plan.Obstacle) Finding) []Finding {
+	if len(obstacles) == 0 {
+		return nil
+	}
+	stopped := map[requestEntry][]*plan.Relation{}
+	for _, r := range in.Plan.Obstructed {
+		for _, entry := range []requestEntry{{offer: r.Offer.URL}, entryOf(r.Offer.URL, r.Consumer)} {
+			stopped[entry] = append(stopped[entry], r)
+		}
+	}
+	return lists.Map(obstacles, func(o plan.Obstacle) Finding {
+		f := explain(in, o)
+		f.Status = Fail
+		return f.affects(affecting(stopped[entryOf(o.Offer, o.Consumer)]...)...)
+	})
+}
+
+// requestEntry is an offer, or one consumer of it.
+type requestEntry struct {
+	offer    juju.OfferURL
+	consumer juju.ApplicationRef
+}
+
+// entryOf leaves the consumer's endpoint out, since it may have been inferred after the obstacle was met.
+func entryOf(offer juju.OfferURL, consumer juju.ApplicationRef) requestEntry {
+	consumer.Endpoint = ""
+	return requestEntry{offer, consumer}
+}
+
+// unexplained words an obstacle that its check does not know, so that it still stops the run.
+func unexplained(o plan.Obstacle) Finding {
+	return Finding{
+		Subject: o.Offer.String(),
+		Detail:  fmt.Sprintf("the request cannot be resolved: %T", o.Reason),
+		Why:     "There is no sound step to send.",
+		Fixes:   []Fix{retryFix()},
+	}
+}
+
+// dueToMigration reports whether a read failed because its model is on the move, which is for model-ready to say.
+func (in *Input) dueToMigration(o plan.Obstacle) bool {
+	_, unreadable := o.Reason.(plan.Unreadable)
+	model := in.model(o.Model())
+	return unreadable && model != nil && model.Migration != ""
+}
+
+// forCheck gives the input with the obstructed relations that a check is able to judge.
+func (in *Input) forCheck(c Check) *Input {
+	able := lists.Filter(in.Plan.Obstructed, func(r *plan.Relation) bool {
+		return c.WithoutEndpoints || r.Offered.Name != ""
+	})
+	if len(able) == 0 {
+		return in
+	}
+	wider := *in
+	wider.wanted = slices.Concat(in.wanted, able)
+	return &wider
+}
+
+// hiddenFrom reports whether an obstacle keeps part of the request from a check.
+func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
+	_, fixedOffer := o.Reason.(plan.FixedOffer)
+	switch {
+	case c.ID == targetID:
+		return in.dueToMigration(o)
+	case in.parts&Additions == 0:
+		return true
+	case fixedOffer, o.Reason.Stage() == plan.NamingSAAS:
+		return false
+	}
+	modelsFound := in.model(o.Offer.Model) != nil && in.model(o.Model()) != nil
+	return !c.WithoutEndpoints || !modelsFound
+}
+
+// orSkipped keeps a check from passing, or from saying nothing, when part of the request never reached it.
+func (in *Input) orSkipped(c Check, findings []Finding) []Finding {
+	hidden := lists.Filter(in.Plan.Obstacles, func(o plan.Obstacle) bool { return in.hiddenFrom(c, o) })
+	if len(hidden) == 0 || slices.ContainsFunc(findings, func(f Finding) bool { return f.Status != Pass }) {
+		return findings
+	}
+	subject := listOf(hidden, func(o plan.Obstacle) string { return o.Offer.String() })
+	return []Finding{{
+		Status:  Unknown,
+		Skipped: true,
+		Subject: subject,
+		Detail:  fmt.Sprintf("not run in full, because the request for %s could not be resolved", subject),
+		Why:     "The check needs to know which applications and endpoints are meant.",
+		Fixes:   []Fix{advise("Put right what has failed, then run this again.")},
+	}}
+}

@@ -1,0 +1,46 @@
+package plan
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+)
+
+// obstruct keeps a relation that an obstacle stops, as if it and its SAAS were new,
+// so that the checks can still say what else would go wrong. Its steps are not the plan's.
+func (p *planner) obstruct(relation *Relation, want manifest.ConsumerRequest) {
+	relation.Obstructed = true
+	relation.Step = &Step{Action: ActionRelate, Change: ChangeCreate}
+	relation.SAAS = &SAAS{
+		Offer:     relation.Offer,
+		Model:     relation.Model,
+		ConsumeAs: want.ConsumeAs,
+		Step:      &Step{Action: ActionConsume, Change: ChangeCreate},
+		Relations: []*Relation{relation},
+	}
+	p.Obstructed = append(p.Obstructed, relation)
+}
+
+// obstructUnresolved keeps the consumers whose two models were found, and whose endpoints were not.
+func (p *planner) obstructUnresolved(request *manifest.OfferRequest) {
+	offering := p.models[request.URL.Model]
+	if offering == nil {
+		return
+	}
+	offer := p.newOffer(request, offering)
+	if last := len(p.Offers) - 1; last >= 0 && p.Offers[last].URL == request.URL {
+		offer = p.Offers[last]
+	}
+	resolved := map[juju.ApplicationRef]bool{}
+	for _, relation := range slices.Concat(offer.Relations, p.Obstructed) {
+		resolved[relation.Consumer] = resolved[relation.Consumer] || relation.Offer == offer
+	}
+	for _, want := range request.Consumers {
+		consuming := p.models[want.Application.Model]
+		if consuming == nil || resolved[want.Application] {
+			continue
+		}
+		p.obstruct(&Relation{Offer: offer, Model: consuming, Consumer: want.Application, ignore: want.Ignore}, want)
+	}
+}
