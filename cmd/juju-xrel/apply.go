@@ -1,6 +1,19 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/engine"
+	"juju-xrel/internal/report"
+)
+
+type applyOptions struct {
+	*requestedChange
+	probe bool
+}
 
 func newApply(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
@@ -14,7 +27,24 @@ nothing is changed (exit 3). A relation that is not confirmed is exit 5.
 		Example: `  juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel apply -y maas:db.postgresql lxd:bench.sysbench --wait 10m`,
 	}
-	c := addChange(cmd, g)
-	addProbe(cmd, &c.probe)
+	o := &applyOptions{requestedChange: addRequestedChange(cmd, g)}
+	addProbe(cmd, &o.probe)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd
+}
+
+func (o *applyOptions) run(ctx context.Context, args []string) error {
+	request, saved, err := o.read(ctx, args, o.accept)
+	if err != nil {
+		return err
+	}
+	o.request.noteUnusedProbe(request)
+	return o.change.run(ctx, engine.Relate{Request: request, Probe: o.probe || saved != nil && saved.Probe}, saved)
+}
+
+func (o *applyOptions) accept(saved *report.Saved) error {
+	if saved.Goal.Removes() {
+		return fmt.Errorf("%s is a removal plan: carry it out with 'remove --plan'", o.planFile)
+	}
+	return nil
 }

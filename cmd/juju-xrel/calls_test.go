@@ -47,12 +47,15 @@ func planWaves(f fleet.Fleet) []wave {
 			dial: 1, // the advertised address, whose TCP and TLS take this round trip and the next
 		},
 		{
-			"Charms.CharmInfo": 2 * f.Offers, "Cloud.Cloud": 2, "Controller.ControllerAPIInfoForModels": 1,
-			"SecretBackends.ListSecretBackends": 1, "ModelManager.ModelInfo": 1, "UserManager.UserInfo": 1,
+			"Charms.CharmInfo": 2 * f.Offers, "Cloud.Cloud": 2,
+			// The consuming controller's record of the offering one, and that one's own addresses.
+			"Controller.ControllerAPIInfoForModels": 2,
+			"SecretBackends.ListSecretBackends":     1, "ModelManager.ModelInfo": 1, "UserManager.UserInfo": 1,
 		},
 	}
 	if f.Related {
 		waves[2]["ApplicationOffers.GetConsumeDetails"] = f.Offers
+		waves[2]["Application.UnitsInfo"] = f.Size() + f.Offers
 	}
 	return waves
 }
@@ -91,13 +94,13 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		waves func(fleet.Fleet) []wave
 		want  cost
 	}{
-		{plan, one, planWaves, cost{6, 5, 5, 20}},
-		{apply, one, applyWaves, cost{12, 5, 5, 26}},
-		{rerun, related(one), planWaves, cost{6, 5, 5, 21}},
+		{plan, one, planWaves, cost{6, 5, 5, 21}},
+		{apply, one, applyWaves, cost{12, 5, 5, 27}},
+		{rerun, related(one), planWaves, cost{6, 5, 5, 24}},
 		{"status", related(one), statusWaves, cost{6, 6, 6, 12}},
-		{plan, many, planWaves, cost{6, 54, 54, 173}},
-		{apply, many, applyWaves, cost{15, 54, 54, 485}},
-		{rerun, related(many), planWaves, cost{6, 54, 54, 177}},
+		{plan, many, planWaves, cost{6, 54, 54, 174}},
+		{apply, many, applyWaves, cost{15, 54, 54, 486}},
+		{rerun, related(many), planWaves, cost{6, 54, 54, 382}},
 		{"status", related(many), statusWaves, cost{6, 55, 55, 110}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {

@@ -5,191 +5,137 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/apply"
-	"juju-xrel/internal/plan"
+	"juju-xrel/internal/engine"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
-	"juju-xrel/internal/topology"
 )
 
-// change is what apply and remove share: review, consent, carry out, report.
-type change struct {
-	*globals
-	request *requestFlags
-	output  *output
-
-	removes, offers, probe, yes bool
-	planFile                    string
-	wait                        time.Duration
+// changeFlags are what every changing command shares. They are also its engine.Operator.
+type changeFlags struct {
+	*output
+	command     *cobra.Command
+	yes, dryRun bool
+	wait        time.Duration
+	// stdinTaken says that standard input holds a file, and so cannot answer a question.
+	stdinTaken bool
+	// reviewed, if set, hears of the first review before it is shown.
+	reviewed func(*engine.Review)
 }
 
-func addChange(cmd *cobra.Command, g *globals) *change {
-	c := &change{globals: g, request: addRequest(cmd, g), wait: 5 * time.Minute}
+func addChange(cmd *cobra.Command, g *globals) *changeFlags {
+	c := &changeFlags{command: cmd, wait: 5 * time.Minute}
 	flags := cmd.Flags()
-	flags.Var(once{&c.planFile}, "plan", "carry out the saved plan in `FILE`, without asking")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "stop after the plan")
 	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
-	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
-	c.request.changes, c.output.reportsChanges = true, true
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) }
+	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatShell)
 	return c
 }
 
-func (c *change) run(ctx context.Context, args []string) error {
-	in, saved, err := c.intent(args)
-	if err != nil {
-		return err
+// validate finds a mistake in the flags before any work is done. inputs are the files that the command reads.
+func (c *changeFlags) validate(inputs ...string) error {
+	switch {
+	case c.wait < 0:
+		return errors.New("--wait cannot be negative")
+	case c.format == formatShell && !c.dryRun:
+		return errors.New("--format shell goes only with --dry-run: its commands are for you to run")
 	}
-	s, err := c.connect(ctx, in.request.Controllers())
-	if err != nil {
-		return err
+	for _, flag := range []string{"yes", "no-prompt", "wait"} {
+		if c.dryRun && c.command.Flags().Changed(flag) {
+			c.noteNoEffect("--"+flag, "--dry-run stops after the plan")
+		}
 	}
-	defer s.close()
-	r, err := s.review(ctx, in, nil)
-	if err != nil {
-		return err
-	}
-	c.request.noteUnusedIgnores(r.findings)
-	if err := stale(saved, r); err != nil {
-		return c.finish(r, nil, err)
-	}
+	return c.check(inputs...)
+}
 
-	if c.output.direct() {
-		if err := c.output.text(render.Plan(c.output.resultScreen(), r.plan, r.findings)); err != nil {
+// run takes an intent from its review to its report. saved is nil unless a saved plan is carried out.
+func (c *changeFlags) run(ctx context.Context, intent engine.Intent, saved *report.Saved) error {
+	if c.dryRun {
+		return (&preview{output: c.output, saved: saved, reviewed: c.reviewed}).run(ctx, intent)
+	}
+	session, err := c.openSession(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	c.reportsChanges = true
+	result, err := session.Change(ctx, engine.Change{Intent: intent, Saved: saved, Yes: c.yes, Wait: c.wait}, c)
+	if result.Review != nil {
+		if err := c.report(result); err != nil {
 			return err
 		}
 	}
-	if r.refused() {
-		return c.finish(r, nil, exit(exitRefused))
-	}
-	if r.plan.Pending() > 0 && !c.yes && saved == nil {
-		if r, err = c.consent(ctx, s, r); err != nil {
-			return c.finish(r, nil, err)
-		}
-	}
-	outcome := c.carryOut(ctx, s, r)
-	return c.finish(r, outcome, verdict(outcome))
-}
-
-func (c *change) intent(args []string) (in intent, saved *report.Saved, err error) {
-	if in.probe = c.probe; c.removes {
-		in.goal = removal(c.offers)
-	}
-	switch {
-	case c.wait < 0:
-		return in, nil, errors.New("--wait cannot be negative")
-	case c.planFile == "":
-		if in.request, err = c.request.read(args); err == nil {
-			err = in.checkRemoval()
-		}
-	default:
-		if saved, err = c.readSaved(args); err == nil {
-			in.goal, in.probe = saved.Goal, c.probe || saved.Probe
-			in.request, err = c.request.ignoring(saved.Request)
-		}
-	}
 	if err != nil {
-		return in, nil, err
+		return withExitCode(err)
 	}
-	if c.removes {
-		c.request.noteUnusedByRemoval()
-	}
-	c.request.noteUnusedProbe(in.request)
-	return in, saved, c.output.check(append([]string{c.planFile}, c.request.files...)...)
+	return outcomeCode(result.Outcome)
 }
 
-func (c *change) readSaved(args []string) (*report.Saved, error) {
-	if len(args) > 0 || len(c.request.files) > 0 {
-		return nil, errors.New("--plan does not go with an offer or -f: the saved plan has its own request")
+// Show writes the plan at once if a person is reading. Any other output is written whole, at the end.
+func (c *changeFlags) Show(review *engine.Review) error {
+	if c.reviewed != nil {
+		c.reviewed(review)
 	}
-	if err := c.request.refuseArgumentFlags("--plan: make a new plan"); err != nil {
-		return nil, err
-	}
-	saved, err := readInput(c.request.command.Context(), c.system, c.planFile, report.Read)
-	switch {
-	case err != nil:
-		return nil, err
-	case saved.Goal.Removes() && !c.removes:
-		return nil, badInput(fmt.Errorf("%s is a removal plan: carry it out with 'remove --plan'", c.planFile))
-	case !saved.Goal.Removes() && c.removes:
-		return nil, badInput(fmt.Errorf("%s is not a removal plan: carry it out with 'apply --plan'", c.planFile))
-	case c.offers && saved.Goal != plan.RemoveOffers:
-		return nil, badInput(fmt.Errorf("%s was planned without --offers: make a new plan", c.planFile))
-	}
-	return saved, c.checkSavedScope(saved.Request)
-}
-
-// stale refuses to go on if a plan has steps, or things, that the reviewed one did not.
-func stale(reviewed *report.Saved, now *review) error {
-	if reviewed == nil {
+	if !c.direct() {
 		return nil
 	}
-	moved := reviewed.Moved(now.plan)
-	if len(moved) == 0 {
-		return nil
-	}
-	return exitError{exitRefused, errors.New("the plan is stale, and nothing was changed:\n" + strings.Join(moved, "\n") + "\nMake and review a new plan.")}
+	return c.text(render.Plan(c.resultScreen(), review.Plan, review.Findings))
 }
 
-// consent asks, and then reads everything again: the answer may have been long
-// in coming, and an offer sent on old knowledge could repoint someone else's.
-func (c *change) consent(ctx context.Context, s *session, r *review) (*review, error) {
-	if !c.interactive || c.readsStdin() {
-		return r, badInput(errors.New("there are changes to make, and no terminal to ask on: add --yes"))
+// Ask makes sure that the plan is on the screen on which the question is.
+func (c *changeFlags) Ask(ctx context.Context, review *engine.Review, question string) error {
+	if !c.interactive || c.stdinTaken {
+		return badInput(errors.New("there are changes to make, and no terminal to ask on: add --yes"))
 	}
-	// The plan must be on the screen on which the question is.
-	if !c.output.direct() || c.outWidth == 0 {
-		_, _ = io.WriteString(c.stderr, render.Plan(c.screen(c.errWidth), r.plan, r.findings))
+	if !c.direct() || c.outWidth == 0 {
+		c.showOnStderr(review)
 	}
-	question := "Make these changes?"
-	if c.removes {
-		question = "Remove these? A charm may destroy its data when its relation goes."
-	}
-	if err := c.ask(ctx, question); err != nil {
-		return r, err
-	}
-	s.Pool.Forget()
-	now, err := s.review(ctx, r.intent, r)
-	switch {
-	case err != nil:
-		return r, err
-	case now.refused():
-		_, _ = io.WriteString(c.stderr, render.Plan(c.screen(c.errWidth), now.plan, now.findings))
-		return now, exitError{exitRefused, errors.New("a check that passed before you answered now fails")}
-	}
-	return now, stale(report.Keep(r.plan), now)
+	return c.ask(ctx, question)
 }
 
-func (c *change) readsStdin() bool { return slices.Contains(c.request.files, "-") }
+// ShowRefusal writes to standard error, since the result already has a plan.
+func (c *changeFlags) ShowRefusal(review *engine.Review) { c.showOnStderr(review) }
 
-func (c *change) carryOut(ctx context.Context, s *session, r *review) *report.Outcome {
-	stop := context.AfterFunc(ctx, func() {
-		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish.\nInterrupt again to stop at once.")
-	})
-	defer stop()
-	defer s.progress.Clear()
-	if r.plan.Pending() > 0 && c.errWidth > 0 {
+func (c *changeFlags) showOnStderr(review *engine.Review) {
+	_, _ = io.WriteString(c.stderr, render.Plan(c.screen(c.errWidth), review.Plan, review.Findings))
+}
+
+// Begin sets a terminal's progress apart from the plan.
+func (c *changeFlags) Begin(review *engine.Review) {
+	if review.Plan.Pending() > 0 && c.errWidth > 0 {
 		fmt.Fprintln(c.stderr)
 	}
-	return apply.Run(ctx, apply.Config{
-		Controller: func(controller *topology.Controller) apply.Controller { return s.Pool.Controller(controller.Name) },
-		Model: func(model *topology.Model) apply.Model {
-			return s.Pool.Controller(model.Controller.Name).Model(model.UUID)
-		},
-		Clock:   c.clock,
-		Wait:    c.wait,
-		Watcher: s.progress,
-	}, r.snapshot, r.plan)
 }
 
-func verdict(outcome *report.Outcome) error {
+// report writes what has not been written yet.
+func (c *changeFlags) report(result engine.Result) error {
+	review, outcome := result.Review, result.Outcome
+	var text string
+	if outcome != nil {
+		text = "\n" + render.Outcome(c.resultScreen(), review.Plan, outcome)
+	}
+	var err error
+	switch {
+	case c.direct():
+		err = c.text(text)
+	case c.format == formatTabular:
+		err = c.text(render.Plan(c.resultScreen(), review.Plan, review.Findings) + text)
+	default:
+		err = c.document(review.Document(outcome))
+	}
+	if err != nil && outcome != nil {
+		// The operator must still learn what was changed.
+		_, _ = io.WriteString(c.stderr, render.Outcome(c.screen(c.errWidth), review.Plan, outcome))
+	}
+	return err
+}
+
+func outcomeCode(outcome *report.Outcome) error {
 	switch {
 	case outcome.Interrupted:
 		return exit(exitInterrupted)
@@ -199,30 +145,4 @@ func verdict(outcome *report.Outcome) error {
 		return exit(exitUnconfirmed)
 	}
 	return nil
-}
-
-// finish writes what has not been written yet, and then gives the run's own
-// error. outcome is nil if nothing was carried out.
-func (c *change) finish(r *review, outcome *report.Outcome, ending error) error {
-	var text string
-	if outcome != nil {
-		text = "\n" + render.Outcome(c.output.resultScreen(), r.plan, outcome)
-	}
-	var err error
-	switch {
-	case c.output.direct():
-		err = c.output.text(text)
-	case c.output.format == formatTabular:
-		err = c.output.text(render.Plan(c.output.resultScreen(), r.plan, r.findings) + text)
-	default:
-		err = c.output.document(r.document(outcome))
-	}
-	if err == nil {
-		return ending
-	}
-	// The operator must still learn what was changed.
-	if outcome != nil {
-		_, _ = io.WriteString(c.stderr, render.Outcome(c.screen(c.errWidth), r.plan, outcome))
-	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
+	"juju-xrel/internal/engine"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/survey"
@@ -33,20 +34,30 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err := out.check(); err != nil {
 		return err
 	}
-	s, err := out.surveyScope(ctx, args)
+	scopes, err := out.parseScope(args)
 	if err != nil {
 		return err
 	}
-	if err := unread(s); err != nil && !out.toStdout() && out.wouldReplace(out.file) {
-		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", err, out.file))
+	session, err := out.openSession(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	s, err := session.Survey(ctx, scopes)
+	if err != nil {
+		return withExitCode(err)
+	}
+	unread := engine.Unread(s)
+	if unread != nil && !out.toStdout() && out.wouldReplace(out.file) {
+		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", unread, out.file))
 	}
 	request, notes := s.Export()
 	if err := writeManifest(out, request, notes); err != nil {
 		return err
 	}
 	for _, note := range notes {
-		// The error will say this.
-		if slices.ContainsFunc(s.Gaps, func(gap survey.Gap) bool { return fatal(gap) && note.Text == gap.Note() }) {
+		saidByError := func(gap survey.Gap) bool { return engine.IsFatal(gap) && note.Text == gap.Note() }
+		if slices.ContainsFunc(s.Gaps, saidByError) {
 			continue
 		}
 		subject := ""
@@ -55,7 +66,7 @@ func export(ctx context.Context, out *output, args []string) error {
 		}
 		out.note(subject + note.Text)
 	}
-	return unread(s)
+	return withExitCode(unread)
 }
 
 // writeManifest gives JSON the manifest's own keys, so that -f reads either. It has no place for the notes.

@@ -66,7 +66,8 @@ func exitCodesTopic() *cobra.Command {
 3    It changed nothing, because of a failed check or a stale saved plan.
 5    Nothing failed, but it did not see every relation become healthy, or
      everything go that was to be removed.
-4    Only with --exit-code: plan has steps to send, or status found a problem.
+4    Only with --exit-code or --strict: plan has steps to send, or status found
+     a problem. With --strict, a warning or a listed workload counts too.
 0    All is as you asked, whatever warnings and unknowns were shown.`}
 }
 

@@ -1,24 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/render"
-	"juju-xrel/internal/report"
-	"juju-xrel/internal/shell"
+	"juju-xrel/internal/engine"
 )
 
 type planOptions struct {
 	request *requestFlags
-	output  *output
+	preview preview
 
-	probe, remove, offers, exitCode bool
-	save                            string
+	probe, remove, offers bool
 }
 
 func newPlan(g *globals) *cobra.Command {
@@ -33,106 +28,55 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 		Example: `  juju-xrel plan maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel plan maas:db.postgresql lxd:bench.sysbench --save plan.json
   juju-xrel plan maas:db.postgresql lxd:bench.sysbench --format shell`,
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), g, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.request = addRequest(cmd, g)
 	flags := cmd.Flags()
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.remove, "remove", false, "plan what 'remove' would do")
 	flags.BoolVar(&o.offers, "offers", false, "with --remove: also the offers left unused")
-	flags.Var(once{&o.save}, "save", "also write the plan to `FILE`, for --plan")
-	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 4 if changes are pending")
-	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatShell)
+	flags.Var(once{&o.preview.save}, "save", "also write the plan to `FILE`, for --plan")
+	o.preview.exitFlags.add(cmd, "changes are pending", "a check warns")
+	o.preview.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatShell)
+	o.preview.reviewed = func(review *engine.Review) { o.request.noteUnusedIgnores(review.Findings) }
 	return cmd
 }
 
 func addProbe(cmd *cobra.Command, probe *bool) {
-	cmd.Flags().BoolVar(probe, "probe", false, "also test addresses from the consuming controller,\nwhich leaves an operation in its history")
+	const usage = "also test addresses from the consuming controller,\nwhich leaves an operation in its history"
+	cmd.Flags().BoolVar(probe, "probe", false, usage)
 }
 
-func (o *planOptions) run(ctx context.Context, g *globals, args []string) error {
-	in, err := o.intent(g, args)
+func (o *planOptions) run(ctx context.Context, args []string) error {
+	intent, err := o.intent(args)
 	if err != nil {
 		return err
 	}
-	s, err := g.connect(ctx, in.request.Controllers())
-	if err != nil {
+	if err := o.preview.checkFiles(o.request.files...); err != nil {
 		return err
 	}
-	defer s.close()
-	r, err := s.review(ctx, in, nil)
-	if err != nil {
-		return err
-	}
-	o.request.noteUnusedIgnores(r.findings)
-
-	switch o.output.format {
-	case formatTabular:
-		err = o.output.text(render.Plan(o.output.resultScreen(), r.plan, r.findings))
-	case formatShell:
-		err = o.output.text(render.Shell(r.plan, r.findings))
-	default:
-		err = o.output.document(r.document(nil))
-	}
-	if err == nil && o.save != "" {
-		err = o.write(g, r)
-	}
-	switch {
-	case err != nil:
-		return err
-	case r.refused():
-		return exit(exitRefused)
-	case o.exitCode && r.plan.Pending() > 0:
-		return exit(exitPending)
-	}
-	return nil
+	return o.preview.run(ctx, intent)
 }
 
-func (o *planOptions) intent(g *globals, args []string) (intent, error) {
-	in := intent{probe: o.probe}
+func (o *planOptions) intent(args []string) (engine.Intent, error) {
 	switch {
 	case o.offers && !o.remove:
-		return in, errors.New("--offers goes only with --remove")
+		return nil, errors.New("--offers goes only with --remove")
 	case o.remove && o.probe:
-		return in, errors.New("--probe does not go with --remove, which tests no address")
-	case o.save == "-":
-		return in, errors.New("--save needs a file: --format json gives the same document on standard output")
-	case o.remove:
-		in.goal = removal(o.offers)
+		return nil, errors.New("--probe does not go with --remove, which tests no address")
 	}
-	var err error
-	if in.request, err = o.request.read(args); err != nil {
-		return in, err
+	request, err := o.request.read(args)
+	if err != nil {
+		return nil, err
 	}
-	if err := in.checkRemoval(); err != nil {
-		return in, err
+	if !o.remove {
+		o.request.noteUnusedProbe(request)
+		return engine.Relate{Request: request, Probe: o.probe}, nil
 	}
-	if o.remove {
-		o.request.noteUnusedByRemoval()
+	removal := engine.Remove{Request: request, Offers: o.offers}
+	if err := checkRemoval(removal); err != nil {
+		return nil, err
 	}
-	o.request.noteUnusedProbe(in.request)
-	if o.save != "" {
-		if err := g.checkWritable(o.save, append([]string{o.output.file}, o.request.files...)); err != nil {
-			return in, err
-		}
-	}
-	return in, o.output.check(o.request.files...)
-}
-
-func (o *planOptions) write(g *globals, r *review) error {
-	var encoded bytes.Buffer
-	if err := report.WriteJSON(&encoded, r.document(nil)); err != nil {
-		return failed(err)
-	}
-	if err := g.writeFile(o.save, encoded.Bytes()); err != nil {
-		return err
-	}
-	command := "apply"
-	if r.goal.Removes() {
-		command = "remove"
-	}
-	if !r.refused() {
-		fmt.Fprintf(g.stderr, "Saved. To carry it out: %s\n", shell.Command("juju-xrel", command, "--plan", o.save))
-	}
-	return nil
+	o.request.noteUnusedByRemoval()
+	return removal, nil
 }

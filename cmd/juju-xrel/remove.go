@@ -1,6 +1,21 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/engine"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
+)
+
+type removeOptions struct {
+	*requestedChange
+	offers bool
+}
 
 func newRemove(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
@@ -18,8 +33,41 @@ CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
 		Example: `  juju-xrel remove maas:db.postgresql lxd:bench.sysbench
   juju-xrel remove maas:db.postgresql lxd:bench.sysbench --offers`,
 	}
-	c := addChange(cmd, g)
-	c.removes = true
-	cmd.Flags().BoolVar(&c.offers, "offers", false, "also remove each offer that has no connection left")
+	o := &removeOptions{requestedChange: addRequestedChange(cmd, g)}
+	cmd.Flags().BoolVar(&o.offers, "offers", false, "also remove each offer that has no connection left")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd
+}
+
+func (o *removeOptions) run(ctx context.Context, args []string) error {
+	request, saved, err := o.read(ctx, args, o.accept)
+	if err != nil {
+		return err
+	}
+	intent := engine.Remove{Request: request, Offers: o.offers}
+	if saved != nil {
+		intent.Offers = saved.Goal == plan.RemoveOffers
+	} else if err := checkRemoval(intent); err != nil {
+		return err
+	}
+	o.request.noteUnusedByRemoval()
+	return o.change.run(ctx, intent, saved)
+}
+
+func (o *removeOptions) accept(saved *report.Saved) error {
+	switch {
+	case !saved.Goal.Removes():
+		return fmt.Errorf("%s is not a removal plan: carry it out with 'apply --plan'", o.planFile)
+	case o.offers && saved.Goal != plan.RemoveOffers:
+		return fmt.Errorf("%s was planned without --offers: make a new plan", o.planFile)
+	}
+	return nil
+}
+
+// checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
+func checkRemoval(intent engine.Remove) error {
+	if !intent.Offers && !intent.Request.FromManifest && intent.Request.Relations() == 0 {
+		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
+	}
+	return nil
 }

@@ -56,7 +56,7 @@ func TestScripts(t *testing.T) {
 				Cmds:          scriptCommands(),
 				UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 				Setup: func(env *testscript.Env) error {
-					s := &story{schemas: schemas, dir: env.WorkDir}
+					s := &story{schemas: schemas, dir: env.WorkDir, given: filesUnder(env.WorkDir)}
 					env.Values[storyKey{}] = s
 					env.Defer(func() {
 						if s.rig != nil {
@@ -78,6 +78,8 @@ type story struct {
 	schemas, dir string
 	next         []func(*system) // adjustments for the next run
 	last         result
+	// given holds the script's own files, which may name a secret: a scenario sets them.
+	given map[string]string
 }
 
 func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
@@ -181,7 +183,7 @@ func (s *story) command(ts *testscript.TestScript, want, program string, args []
 		}
 	}
 	for path, content := range filesUnder(s.dir) {
-		if !strings.Contains(path, ".juju") && s.leak(content) != nil && !strings.HasSuffix(path, ".yaml") {
+		if !strings.Contains(path, ".juju") && content != s.given[path] && s.leak(content) != nil {
 			ts.Fatalf("%s holds a secret", path)
 		}
 	}

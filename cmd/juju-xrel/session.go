@@ -3,21 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clients/store"
-	"juju-xrel/internal/observe"
+	"juju-xrel/internal/engine"
 	"juju-xrel/internal/render"
-	"juju-xrel/internal/topology"
 )
-
-// session is the client store and the connections of one run.
-type session struct {
-	observe.Observer
-	progress *render.Progress
-}
 
 // openStore reads the store once a run, so that arguments and connections go by the same one.
 func (g *globals) openStore() (*store.Store, error) {
@@ -31,19 +21,14 @@ func (g *globals) openStore() (*store.Store, error) {
 	return g.store, nil
 }
 
-// connect prepares to talk to the named controllers. It dials none of them yet.
-func (g *globals) connect(ctx context.Context, controllers []string) (*session, error) {
+// openSession turns the global flags into a session, which the caller must close.
+func (g *globals) openSession(ctx context.Context) (*engine.Session, error) {
 	if g.timeout <= 0 {
 		return nil, errors.New("--timeout must be more than 0, such as 10s")
 	}
 	clientStore, err := g.openStore()
 	if err != nil {
 		return nil, err
-	}
-	for _, name := range controllers {
-		if err := clientStore.Has(name); err != nil {
-			return nil, badInput(err)
-		}
 	}
 	progress := render.NewProgress(g.stderr, g.screen(g.errWidth))
 	config := g.network
@@ -52,25 +37,23 @@ func (g *globals) connect(ctx context.Context, controllers []string) (*session, 
 	if g.debug {
 		config.Debug = progress
 	}
-	return &session{
-		Observer: observe.Observer{Store: clientStore, Pool: clients.New(config), Progress: progress.Reading},
-		progress: progress,
-	}, nil
+	return engine.Open(config, progress), nil
 }
 
-func (s *session) close() {
-	s.progress.Clear()
-	s.Pool.Close()
-}
-
-// unanswered joins the errors of the controllers that could not be reached or
-// logged in to, leaving out those that the run can do without.
-func unanswered(snapshot *topology.Graph, needed func(*topology.Controller) bool) error {
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(snapshot.Controllers)) {
-		if c := snapshot.Controllers[name]; c.Name == name && c.Err() != nil && needed(c) {
-			errs = append(errs, c.Err())
-		}
+// withExitCode gives an error of the engine its exit code.
+func withExitCode(err error) error {
+	_, hasCode := errors.AsType[exitError](err)
+	_, isInput := errors.AsType[engine.InputError](err)
+	refusal, isRefusal := errors.AsType[engine.RefusedError](err)
+	switch {
+	case err == nil || hasCode:
+		return err
+	case isInput:
+		return badInput(err)
+	case isRefusal && refusal.Reason == "":
+		return exit(exitRefused)
+	case isRefusal:
+		return exitError{exitRefused, err}
 	}
-	return errors.Join(errs...)
+	return failed(err)
 }

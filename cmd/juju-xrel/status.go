@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/juju"
-	"juju-xrel/internal/observe"
+	"juju-xrel/internal/engine"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/survey"
@@ -15,9 +14,9 @@ import (
 
 type statusOptions struct {
 	*globals
-	output   *output
-	files    []string
-	exitCode bool
+	exitFlags
+	output *output
+	files  []string
 }
 
 func newStatus(g *globals) *cobra.Command {
@@ -38,7 +37,7 @@ that does not answer is exit 1, and the rest of the report stands.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	addManifests(cmd, &o.files)
-	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit 4 if a relation is not healthy")
+	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatDot, formatMermaid)
 	return cmd
 }
@@ -61,22 +60,36 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	default:
 		err = o.output.document(report.NewStatus(s))
 	}
-	if err == nil {
-		err = unread(s)
+	if err != nil {
+		return err
 	}
-	if err == nil && o.exitCode && s.Unhealthy() {
-		return exit(exitPending)
+	if err := engine.Unread(s); err != nil {
+		return failed(err)
 	}
-	return err
+	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble())
 }
 
 func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Survey, error) {
-	if len(o.files) == 0 {
-		return o.surveyScope(ctx, args)
-	}
-	if len(args) > 0 {
+	if len(o.files) > 0 && len(args) > 0 {
 		return nil, errors.New("give either controllers and models or -f, not both")
 	}
+	if len(o.files) > 0 {
+		return o.surveyManifests(ctx)
+	}
+	scopes, err := o.parseScope(args)
+	if err != nil {
+		return nil, err
+	}
+	session, err := o.openSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	s, err := session.Status(ctx, scopes)
+	return s, withExitCode(err)
+}
+
+func (o *statusOptions) surveyManifests(ctx context.Context) (*survey.Survey, error) {
 	request, err := o.readManifests(ctx, o.files)
 	if err != nil {
 		return nil, err
@@ -84,18 +97,11 @@ func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Surv
 	if err := o.checkManifestScope(request, false); err != nil {
 		return nil, err
 	}
-	var scope []juju.ModelRef
-	for _, offer := range request.Offers {
-		scope = append(scope, offer.URL.Model)
-		for _, consumer := range offer.Consumers {
-			scope = append(scope, consumer.Application.Model)
-		}
-	}
-	estate, err := o.readEstate(ctx, scope, observe.ScopeOnly)
+	session, err := o.openSession(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := survey.Take(estate)
-	s.Narrow(request, o.files)
-	return s, nil
+	defer session.Close()
+	s, err := session.RequestStatus(ctx, request, o.files)
+	return s, withExitCode(err)
 }

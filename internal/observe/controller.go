@@ -1,175 +1,288 @@
 package observe
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
+	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
-// read fills in the controller and each of its models.
-func (s *site) read(ctx context.Context) {
-	if s.controller.Err() != nil {
-		return
-	}
-	var group sync.WaitGroup
-	defer group.Wait()
-	if s.depth == Relations {
-		s.readModels(ctx)
-		return
-	}
+// controllerReader holds the reads of one controller.
+type controllerReader struct {
+	ctx    context.Context
+	name   string
+	client *clients.Controller
+	// stored is what the store says of the controller, and cached the models that it last saw there.
+	stored state.Controller
+	cached modelsByName
+	// modelSlots bounds the models that are being read.
+	modelSlots *semaphore.Weighted
 
-	c := s.controller
-	subjects := slices.Collect(maps.Values(s.subjects))
-	if slices.ContainsFunc(subjects, func(m *subject) bool { return m.dialled }) {
-		s.dials.begin(ctx, c, c.Estimate())
-		if c.Tunnel.Configured() {
-			group.Go(func() { c.Tunnel.Service = state.Read(s.client.Service(ctx)) })
-		}
-	}
-	if slices.ContainsFunc(subjects, func(m *subject) bool { return len(m.offers) > 0 }) {
-		group.Go(func() { c.SecretBackends = state.Read(s.client.SecretBackends(ctx)) })
-	}
-	if len(s.far) > 0 {
-		group.Go(func() { s.readRecords(ctx) })
-		group.Go(func() { s.readOwn(ctx) })
-	}
-	group.Go(func() { s.readClouds(ctx) })
+	login          *lazy[state.Login]
+	summaries      *lazy[[]state.ModelSummary]
+	config         *lazy[state.ControllerConfig]
+	ownConfig      *lazy[state.ModelConfig]
+	apiInfo        *lazy[state.ExternalController]
+	service        *lazy[state.Service]
+	secretBackends *lazy[[]state.SecretBackend]
+	// grantedOffers are all that the user may read, in models that they need not be able to list.
+	grantedOffers *lazy[[]state.Offer]
+	modelOffers   *lazyMap[juju.ModelRef, []state.Offer]
+	users         *lazyMap[string, state.User]
+	clouds        *lazyMap[string, state.Cloud]
+	clusterIPs    *lazyMap[string, state.Dial]
+	dialler       *dialler
+	// listAllOffers reads the offers of every model, once.
+	listAllOffers func()
 
-	s.readModels(ctx)
-	var advertised [][]string
-	for _, m := range subjects {
-		for _, offer := range m.offers {
-			if m.dialled {
-				advertised = append(advertised, s.dials.begin(ctx, c, m.model.Advertised(offer.URL.Name)))
-			}
-		}
+	mu      sync.Mutex
+	inScope bool
+	// models includes those that are only guessed to be there.
+	models map[juju.UUID]*modelReader
+	// found holds the models that the controller has shown to be there, by name.
+	found      map[string][]*modelReader
+	prefetched int
+	targets    map[juju.ModelRef]state.Target
+	records    map[juju.UUID]state.Fact[state.ExternalController]
+	dials      map[string]state.Dial
+	probes     map[string]state.Fact[state.Dial]
+}
+
+func newControllerReader(ctx context.Context, reader Reader, name string) *controllerReader {
+	client := reader.Pool.Controller(name)
+	c := &controllerReader{
+		ctx:            ctx,
+		name:           name,
+		client:         client,
+		stored:         state.Controller{Name: name},
+		cached:         indexByName(reader.Store.Models(name)),
+		modelSlots:     semaphore.NewWeighted(ModelsAtOnce),
+		login:          lazyCall(ctx, client.Login),
+		summaries:      lazyCall(ctx, client.Models),
+		config:         lazyCall(ctx, client.Config),
+		service:        lazyCall(ctx, client.Service),
+		secretBackends: lazyCall(ctx, client.SecretBackends),
+		modelOffers:    newLazyMap(ctx, client.Offers),
+		clouds:         newLazyMap(ctx, client.Cloud),
+		dialler:        newDialler(client.Probe),
+		models:         map[juju.UUID]*modelReader{},
+		found:          map[string][]*modelReader{},
+		targets:        map[juju.ModelRef]state.Target{},
+		records:        map[juju.UUID]state.Fact[state.ExternalController]{},
+		dials:          map[string]state.Dial{},
 	}
-	c.Dials, c.Users = s.dials.wait(advertised), map[string]state.Fact[state.User]{}
-	for name, wait := range s.users {
-		c.Users[name] = wait()
+	c.stored.UUID, c.stored.Provider, c.stored.Tunnel = client.Stored()
+	c.ownConfig = newLazy(c.readOwnConfig)
+	c.apiInfo = newLazy(c.readAPIInfo)
+	c.grantedOffers = lazyCall(ctx, func(ctx context.Context) ([]state.Offer, error) {
+		return client.FindOffers(ctx, juju.ModelRef{})
+	})
+	c.users = newLazyMap(ctx, c.readUser)
+	c.clusterIPs = newLazyMap(ctx, c.dialClusterIP)
+	c.listAllOffers = sync.OnceFunc(c.readAllOffers)
+	return c
+}
+
+// answers logs in, and reports whether that worked.
+func (c *controllerReader) answers() bool { return c.login.get().Known() }
+
+// listingError says why the controller's models are not known; nil if they are.
+func (c *controllerReader) listingError() error {
+	if !c.answers() {
+		return c.login.get().Err()
+	}
+	return c.summaries.get().Err()
+}
+
+// atLogin is what is known of the controller once it has answered, and before any call.
+func (c *controllerReader) atLogin() *topology.Controller {
+	known := c.stored
+	known.Login = c.login.get().Value
+	return &topology.Controller{Controller: known}
+}
+
+// withModels adds the list of models to atLogin.
+func (c *controllerReader) withModels() *topology.Controller {
+	known := c.atLogin()
+	known.Models = c.summaries.get()
+	return known
+}
+
+// model gives the reader of a model that may or may not be there.
+func (c *controllerReader) model(uuid juju.UUID) *modelReader {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.models[uuid] == nil {
+		c.models[uuid] = newModelReader(c, uuid)
+	}
+	return c.models[uuid]
+}
+
+// add makes a model part of the estate, once however many names it has.
+func (c *controllerReader) add(summary state.ModelSummary, listed bool) *modelReader {
+	m := c.model(summary.UUID)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !m.found {
+		m.found, m.summary, m.listed = true, summary, listed
+		c.found[summary.Ref.Name] = append(c.found[summary.Ref.Name], m)
+	}
+	return m
+}
+
+// addListed adds every model that the controller lists.
+func (c *controllerReader) addListed() {
+	for _, summary := range c.summaries.get().Value {
+		c.add(summary, true)
 	}
 }
 
-// readModels takes the models already connected first, so that their
-// connections are not closed to make room for the others.
-func (s *site) readModels(ctx context.Context) {
-	var group errgroup.Group
-	group.SetLimit(ModelsAtOnce)
-	var connected, others []*subject
-	for _, m := range s.subjects {
-		if m.early != nil {
-			connected = append(connected, m)
+// foundModel gives nil unless the model is part of the estate.
+func (c *controllerReader) foundModel(uuid juju.UUID) *modelReader {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if m := c.models[uuid]; m != nil && m.found {
+		return m
+	}
+	return nil
+}
+
+func (c *controllerReader) foundNamed(name string) []*modelReader {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.found[name])
+}
+
+func (c *controllerReader) foundModels() []*modelReader {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Concat(slices.Collect(maps.Values(c.found))...)
+}
+
+// prefetch connects to a model that the store's cache suggests while the controller
+// is still being asked, which saves a connection's four round trips. The controller's
+// own list decides; a wrong guess is dropped.
+func (c *controllerReader) prefetch(uuid juju.UUID, kinds state.Kind) {
+	m := c.model(uuid)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !m.prefetched && c.prefetched < ModelsAtOnce {
+		m.prefetched = true
+		c.prefetched++
+		m.begin(kinds)
+	}
+}
+
+// readAllOffers adds every model that the user can see anything of, with its offers.
+func (c *controllerReader) readAllOffers() {
+	var granted sync.WaitGroup
+	if !c.login.get().Value.Superuser {
+		granted.Go(c.grantedOffers.need)
+	}
+	summaries := c.summaries.get().Value
+	refs := lists.Map(summaries, func(summary state.ModelSummary) juju.ModelRef { return summary.Ref })
+	listed, err := c.client.OffersOf(c.ctx, refs)
+	granted.Wait()
+
+	byModel := maps.Collect(lists.GroupBy(listed, modelOfOffer))
+	each(summaries, func(summary state.ModelSummary) {
+		m := c.add(summary, true)
+		if err == nil {
+			m.setOffers(state.Know(byModel[summary.UUID]))
 		} else {
-			others = append(others, m)
+			// One model that is going away fails the call for all, so each is then asked alone.
+			m.readOffers()
 		}
-	}
-	for _, m := range slices.Concat(connected, others) {
-		group.Go(func() error {
-			m.read(ctx)
-			s.finishedModel()
-			return nil
-		})
-	}
-	_ = group.Wait() // failures are in the facts
-}
-
-func (s *site) beginUsers(ctx context.Context, names []string) {
-	s.usersMu.Lock()
-	defer s.usersMu.Unlock()
-	for _, name := range names {
-		if s.users[name] == nil {
-			s.users[name] = start(ctx, func(ctx context.Context) (state.User, error) { return s.user(ctx, name) })
+	})
+	for _, offers := range lists.GroupBy(c.grantedOffers.result().Value, modelOfOffer) {
+		if m := c.add(summaryOf(offers[0]), false); !m.listed {
+			m.setOffers(state.Know(offers))
 		}
 	}
 }
 
-// user answers for the operator's own user from the login, which costs no call.
-func (s *site) user(ctx context.Context, name string) (state.User, error) {
-	if juju.SameUser(name, s.controller.User) {
-		return state.User{Superuser: s.controller.Superuser}, nil
-	}
-	return s.client.User(ctx, name)
+func modelOfOffer(offer state.Offer) juju.UUID { return offer.Model }
+
+// summaryOf is all that an offer says of its model.
+func summaryOf(offer state.Offer) state.ModelSummary {
+	return state.ModelSummary{Ref: offer.URL.Model, UUID: offer.Model}
 }
 
-func (s *site) readClouds(ctx context.Context) {
-	var names []string
-	for _, m := range s.subjects {
-		if m.model.Cloud != "" {
-			names = append(names, m.model.Cloud)
-		}
+// readUser answers for the operator's own user from the login, which costs no call.
+func (c *controllerReader) readUser(ctx context.Context, name string) (state.User, error) {
+	if login := c.login.get().Value; juju.SameUser(name, login.User) {
+		return state.User{Superuser: login.Superuser}, nil
 	}
-	if own, found := s.controller.OwnSummary(); found {
-		names = append(names, own.Cloud)
-	}
-	s.controller.Clouds = gather(ctx, names, s.client.Cloud)
+	return c.client.User(ctx, name)
 }
 
-func (s *site) readRecords(ctx context.Context) {
-	var models []juju.UUID
-	for _, offering := range s.far {
-		models = append(models, offering.model.UUID)
+// readOwnConfig reads the proxy settings with which the controller dials others.
+func (c *controllerReader) readOwnConfig() state.Fact[state.ModelConfig] {
+	own, visible := c.withModels().OwnSummary()
+	if !visible {
+		return state.Fact[state.ModelConfig]{}
 	}
-	s.controller.Records = s.client.Records(ctx, models)
+	return c.model(own.UUID).config.read()
 }
 
-// readSharedRecords looks for an offering controller's stored addresses under
-// its other models, since all of them share one record. It matters only if
-// consuming could make that record worse, so it is left out once an address answers.
-func (s *site) readSharedRecords(ctx context.Context) {
-	var models []juju.UUID
-	for _, offering := range s.far {
-		far := offering.model.Controller
-		answers := slices.ContainsFunc(slices.Collect(maps.Values(far.Dials)), func(d state.Dial) bool { return d.Stage == state.DialOK })
-		if answers || state.KindOf(s.controller.Records[offering.model.UUID].Err()) != state.NotFound {
-			continue
-		}
-		for _, model := range far.Models.Value {
-			if _, read := s.controller.Records[model.UUID]; !read {
-				models = append(models, model.UUID)
-			}
-		}
+// readOwnCloud reads the cloud that the controller itself runs on.
+func (c *controllerReader) readOwnCloud() {
+	if own, visible := c.withModels().OwnSummary(); visible {
+		c.clouds.need(own.Cloud)
 	}
-	maps.Copy(s.controller.Records, s.client.Records(ctx, models))
 }
 
-// readOwn reads the proxy settings with which the controller dials others.
-func (s *site) readOwn(ctx context.Context) {
-	own, found := s.controller.OwnSummary()
-	if !found {
-		return
+// result gives what has been read. No read may be under way, except on a guess.
+func (c *controllerReader) result() state.Controller {
+	read := c.stored
+	read.InScope = c.inScope
+	login := c.login.get()
+	if !login.Known() {
+		read.Fault = login.Fault
+		return read
 	}
-	config := s.earlyOwn[own.UUID]
-	if config == nil {
-		config = start(ctx, s.client.Model(own.UUID).Config)
+	read.Login = login.Value
+	read.Tunnel.Service = c.service.result()
+	read.Config = c.config.result()
+	read.Models = c.modelsResult()
+	read.OwnConfig = c.ownConfig.result()
+	read.APIInfo = c.apiInfo.result()
+	read.Users = c.users.results()
+	read.Clouds = c.clouds.results()
+	read.SecretBackends = c.secretBackends.result()
+	read.Records, read.Dials, read.Probes = maps.Clone(c.records), maps.Clone(c.dials), maps.Clone(c.probes)
+	read.Hosted = map[juju.UUID]state.Model{}
+	for _, m := range c.foundModels() {
+		read.Hosted[m.uuid] = m.result()
 	}
-	s.controller.OwnConfig = config()
+	return read
 }
 
-// probe tries, from this controller, every address that it would be given.
-func (s *site) probe(ctx context.Context) {
-	var addresses []string
-	for _, offering := range s.far {
-		for _, offer := range offering.offers {
-			addresses = append(addresses, offering.model.Advertised(offer.URL.Name).Addresses...)
-		}
+// modelsResult is partial if the models that show only their offers could not be searched for.
+func (c *controllerReader) modelsResult() state.Fact[[]state.ModelSummary] {
+	summaries, granted := c.summaries.result(), c.grantedOffers.result()
+	if summaries.Known() && searchFailed(granted.Err()) {
+		return state.KnowPart(summaries.Value, cmp.Or(summaries.Fault.Message, granted.Why()))
 	}
-	c := s.controller
-	c.Probes = map[string]state.Fact[state.Dial]{}
-	own, visible := c.OwnSummary()
-	switch addresses = lists.Set(addresses); {
-	case len(addresses) == 0:
-	case !visible:
-		for _, address := range addresses {
-			c.Probes[address] = state.Read(state.Dial{}, denied("%s cannot see the controller model of %s", c.User, c.Name))
-		}
-	default:
-		c.Probes = s.client.Model(own.UUID).ProbeFrom(ctx, addresses)
-	}
+	return summaries
+}
+
+// searchFailed tells a search for offers that broke from one that Juju answers with a refusal if nothing fits.
+func searchFailed(err error) bool {
+	kind := state.KindOf(err)
+	return err != nil && kind != state.NotFound && kind != state.PermissionDenied
+}
+
+func denied(format string, args ...any) error {
+	return &state.Fault{Kind: state.PermissionDenied, Message: fmt.Sprintf(format, args...)}
 }

@@ -8,41 +8,45 @@ import (
 
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
 // leastGrace is the shortest wait for other addresses once one has answered.
 const leastGrace = 250 * time.Millisecond
 
-// dialler tries each of a controller's ordinary addresses once from this
-// machine. One goroutine at a time may use it.
-type dialler struct {
-	probe   func(ctx context.Context, address, caCert string) state.Dial
-	started map[string]bool
+// probeFunc tries one address from this machine.
+type probeFunc func(ctx context.Context, address, caCert string) state.Dial
 
-	mu    sync.Mutex
-	ended map[string]state.Dial
+// dialler tries each of a controller's ordinary addresses once. One goroutine at a time may wait on it.
+type dialler struct {
+	probe probeFunc
+
+	mu      sync.Mutex
+	started map[string]bool
+	ended   map[string]state.Dial
 	// slowest is the longest that an address took to answer.
 	slowest time.Duration
 	changed chan struct{}
 }
 
-func newDialler(probe func(ctx context.Context, address, caCert string) state.Dial) *dialler {
-	return &dialler{probe: probe, started: map[string]bool{}, ended: map[string]state.Dial{}, changed: make(chan struct{}, 1)}
+func newDialler(probe probeFunc) *dialler {
+	return &dialler{
+		probe:   probe,
+		started: map[string]bool{},
+		ended:   map[string]state.Dial{},
+		changed: make(chan struct{}, 1),
+	}
 }
 
-// begin starts on a list's ordinary addresses, and gives them.
-func (d *dialler) begin(ctx context.Context, c *topology.Controller, advertised topology.Advertised) (ordinary []string) {
-	for _, address := range advertised.Addresses {
-		if c.Class(address, advertised.Addresses) != state.Ordinary {
-			continue
-		}
-		if ordinary = append(ordinary, address); !d.started[address] {
+// begin starts on the addresses that have not been tried.
+func (d *dialler) begin(ctx context.Context, addresses []string, caCert string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, address := range addresses {
+		if !d.started[address] {
 			d.started[address] = true
-			go d.try(ctx, address, advertised.CACert)
+			go d.try(ctx, address, caCert)
 		}
 	}
-	return ordinary
 }
 
 func (d *dialler) try(ctx context.Context, address, caCert string) {
@@ -50,7 +54,8 @@ func (d *dialler) try(ctx context.Context, address, caCert string) {
 	dial := d.probe(ctx, address, caCert)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.ended[address] = dial; dial.Stage == state.DialOK {
+	d.ended[address] = dial
+	if succeeded(dial) {
 		d.slowest = max(d.slowest, time.Since(began))
 	}
 	select {
@@ -59,7 +64,7 @@ func (d *dialler) try(ctx context.Context, address, caCert string) {
 	}
 }
 
-// wait gives the outcomes for lists that begin gave. One good address settles a
+// wait gives the outcomes for lists that were begun. One good address settles a
 // list, and most controllers also advertise some that drop packets. So once each
 // list has one, the rest get as long again, and then count as not tried.
 func (d *dialler) wait(advertised [][]string) map[string]state.Dial {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
 func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
@@ -34,7 +33,7 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 		"a slow link gets as long more": {[][]string{{far, silent}}, 1800 * ms, []string{far}},
 		"a refusal settles nothing":     {[][]string{{refused, silent}}, 2000 * ms, []string{refused, silent}},
 		"each list needs its own":       {[][]string{{quick}, {silent}}, 2000 * ms, []string{quick, silent}},
-		"only ordinary ones are tried":  {[][]string{{"north:17070", "127.0.0.1:17070"}}, 0, nil},
+		"nothing to try":                {[][]string{nil}, 0, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -46,15 +45,14 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 					return state.Dial{Stage: network[address].stage}
 				})
 				began := time.Now()
-				var lists [][]string
 				for _, list := range test.lists {
-					lists = append(lists, d.begin(t.Context(), &topology.Controller{}, topology.Advertised{Addresses: list}))
+					d.begin(t.Context(), list, "")
 				}
 				want := map[string]state.Dial{}
 				for _, address := range test.tried {
 					want[address] = state.Dial{Stage: network[address].stage}
 				}
-				if got := d.wait(lists); !maps.Equal(got, want) || time.Since(began) != test.took {
+				if got := d.wait(test.lists); !maps.Equal(got, want) || time.Since(began) != test.took {
 					t.Errorf("got %v after %s, want %v after %s", got, time.Since(began), want, test.took)
 				}
 			})

@@ -1,216 +1,89 @@
 package observe
 
 import (
-	"context"
 	"maps"
 	"slices"
-	"sync"
 
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
-// site is one controller while it is being read.
-type site struct {
-	*reading
-	client     *clients.Controller
-	controller *topology.Controller
+// modelsByName holds models by their names, without the owner.
+type modelsByName map[string][]state.ModelSummary
 
-	// wanted holds the model names to look up, and whether each is to offer.
-	wanted   map[juju.ModelRef]bool
-	targets  map[juju.ModelRef]topology.Target
-	subjects map[juju.UUID]*subject
-	// exports says that the request has its offers consumed on another controller.
-	exports bool
-	dials   *dialler
-	// early holds the reads begun on the word of the store's cache, until open ends.
-	early       map[juju.UUID]*firstReads
-	earlyOffers map[juju.ModelRef]func() state.Fact[[]state.Offer]
-	earlyOwn    map[juju.UUID]func() state.Fact[state.ModelConfig]
-	// far lists the models on other controllers whose offers this one consumes.
-	far []*subject
-
-	usersMu sync.Mutex
-	users   map[string]func() state.Fact[state.User]
+func indexByName(models []state.ModelSummary) modelsByName {
+	return maps.Collect(lists.GroupBy(models, func(model state.ModelSummary) string { return model.Ref.Name }))
 }
 
-func newSite(r *reading, name string) *site {
-	s := &site{
-		reading:     r,
-		client:      r.Pool.Controller(name),
-		controller:  &topology.Controller{Controller: state.Controller{Name: name}},
-		wanted:      map[juju.ModelRef]bool{},
-		targets:     map[juju.ModelRef]topology.Target{},
-		subjects:    map[juju.UUID]*subject{},
-		early:       map[juju.UUID]*firstReads{},
-		earlyOffers: map[juju.ModelRef]func() state.Fact[[]state.Offer]{},
-		earlyOwn:    map[juju.UUID]func() state.Fact[state.ModelConfig]{},
-		users:       map[string]func() state.Fact[state.User]{},
-	}
-	s.dials = newDialler(s.client.Probe)
-	s.controller.UUID, s.controller.Provider, s.controller.Tunnel = s.client.Stored()
-	return s
+// named lists the models that fit a name, whose owner may be left out.
+func (index modelsByName) named(ref juju.ModelRef) []state.ModelSummary {
+	return lists.Filter(index[ref.Name], func(model state.ModelSummary) bool {
+		return ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner)
+	})
 }
 
-func (s *site) want(ref juju.ModelRef, offering bool) { s.wanted[ref] = s.wanted[ref] || offering }
-
-// open logs in and finds out which model each wanted name means.
-func (s *site) open(ctx context.Context) {
-	refs := slices.SortedFunc(maps.Keys(s.wanted), juju.ModelRef.Compare)
-	cached := byName(s.Store.Models(s.controller.Name))
-	s.readAhead(ctx, refs, cached)
-	if !s.login(ctx) {
-		for _, ref := range refs {
-			s.targets[ref] = topology.Target{Fault: s.controller.Fault}
-		}
-		return
-	}
-
-	listed, found := byName(s.controller.Models.Value), make([]candidates, len(refs))
-	var group sync.WaitGroup
-	for i, ref := range refs {
-		if found[i].models = listed.named(ref); len(found[i].models) > 0 {
-			found[i].listed = true
-		} else {
-			group.Go(func() { found[i] = s.unlisted(ctx, ref, cached) })
-		}
-	}
-	group.Wait()
-	for i, ref := range refs {
-		s.targets[ref] = s.target(found[i])
-	}
-	for uuid, m := range s.subjects {
-		m.early = s.early[uuid]
-	}
-	s.early = nil
-}
-
-// login fills in what the controller says of itself, and reports whether it answered.
-func (s *site) login(ctx context.Context) bool {
-	c := s.controller
-	models := start(ctx, s.client.Models)
-	config := func() state.Fact[state.ControllerConfig] { return c.Config }
-	if s.depth != Relations {
-		config = start(ctx, s.client.Config)
-	}
-	login, err := s.client.Login(ctx)
-	if err != nil {
-		c.Fault = state.FaultOf(err)
-		return false
-	}
-	// Where the store says what it runs on, the login alone shows which addresses are ordinary.
-	if c.Login = login; s.exports && s.depth != Relations && c.Provider != "" {
-		s.dials.begin(ctx, c, c.Estimate())
-	}
-	c.Models, c.Config = models(), config()
-	return true
-}
-
-// readAhead connects to the models that the store's cache suggests while the
-// controller is still being asked, which saves a connection's four round trips.
-// The controller's own list decides; a wrong guess is dropped.
-func (s *site) readAhead(ctx context.Context, refs []juju.ModelRef, cached catalogue) {
-	consumes := false
-	for _, ref := range refs {
-		consumes = consumes || !s.wanted[ref]
-		guess := cached.named(ref)
-		if len(guess) != 1 {
-			continue
-		}
-		model := guess[0]
-		if s.early[model.UUID] == nil && len(s.early) < ModelsAtOnce {
-			s.early[model.UUID] = s.begin(ctx, model.UUID)
-		}
-		if s.wanted[ref] && s.earlyOffers[model.Ref] == nil {
-			s.earlyOffers[model.Ref] = s.beginOffers(ctx, model.Ref)
-		}
-	}
-	own := cached.named(juju.ModelRef{Owner: "admin", Name: "controller"})
-	if consumes && s.depth != Relations && len(s.sites) > 1 && len(own) == 1 {
-		s.earlyOwn[own[0].UUID] = start(ctx, s.client.Model(own[0].UUID).Config)
-	}
-}
-
-// candidates are the models that a name may mean.
-type candidates struct {
-	models []state.ModelSummary
-	listed bool
-	err    error
-}
-
-// unlisted looks for a model that the controller does not list for this user.
-// It may have moved away, or the user may see nothing of it but its offers.
-func (s *site) unlisted(ctx context.Context, ref juju.ModelRef, cached catalogue) candidates {
-	found := candidates{err: s.controller.Models.Err()}
-	if s.wanted[ref] && found.err == nil {
-		ref := juju.ModelRef{Controller: s.controller.Name, Owner: ref.Owner, Name: ref.Name}
-		offers, err := s.client.FindOffers(ctx, ref)
-		if kind := state.KindOf(err); kind != state.NotFound && kind != state.PermissionDenied {
-			found.err = err
-		}
-		if found.models = byName(modelsOf(offers)).named(ref); len(found.models) > 0 {
-			return found
-		}
-	}
-	for _, guess := range cached.named(ref) {
-		if reads := s.early[guess.UUID]; reads != nil && state.KindOf(reads.status().Err()) == state.Migrated {
-			found.err = reads.status().Err()
-		}
-	}
-	return found
-}
-
-// modelsOf lists the models that hold the offers.
-func modelsOf(offers []state.Offer) []state.ModelSummary {
+// all lists the models in the order of their names.
+func (index modelsByName) all() []state.ModelSummary {
 	var models []state.ModelSummary
-	for _, offer := range offers {
-		if !slices.ContainsFunc(models, func(m state.ModelSummary) bool { return m.UUID == offer.Model }) {
-			models = append(models, state.ModelSummary{Ref: offer.URL.Model, UUID: offer.Model})
-		}
+	for _, name := range slices.Sorted(maps.Keys(index)) {
+		models = append(models, index[name]...)
 	}
 	return models
 }
 
-func (s *site) target(found candidates) topology.Target {
-	if len(found.models) == 1 {
-		return topology.Target{Model: s.adopt(found.models[0], found.listed).model}
+// resolve finds the model that a name means, records the outcome, and gives nil unless
+// exactly one fits. offering says that it is of use even if the user sees only its offers.
+func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offering bool) *modelReader {
+	fits, err := listed.named(ref), c.listingError()
+	isListed := len(fits) > 0
+	if !isListed && err == nil && offering {
+		fits, err = c.findByOffers(ref)
 	}
-	target := topology.Target{Fault: state.FaultOf(found.err)}
-	for _, model := range found.models {
+	if len(fits) == 1 {
+		c.setTarget(ref, state.Target{Model: fits[0].UUID})
+		return c.add(fits[0], isListed)
+	}
+	if len(fits) == 0 && c.answers() {
+		for _, guess := range c.cached.named(ref) {
+			if migrated := c.model(guess.UUID).migratedError(); migrated != nil {
+				err = migrated
+			}
+		}
+	}
+	target := state.Target{Fault: state.FaultOf(err)}
+	for _, model := range fits {
 		target.Candidates = append(target.Candidates, model.Ref)
 	}
 	slices.SortFunc(target.Candidates, juju.ModelRef.Compare)
-	return target
+	c.setTarget(ref, target)
+	return nil
 }
 
-// adopt makes a model part of the snapshot, once however many names it has.
-func (s *site) adopt(summary state.ModelSummary, listed bool) *subject {
-	if s.subjects[summary.UUID] == nil {
-		s.subjects[summary.UUID] = &subject{site: s, model: &topology.Model{Model: state.Model{ModelSummary: summary, Listed: listed}, Controller: s.controller}}
+// findByOffers looks for models that the controller does not list for this user.
+func (c *controllerReader) findByOffers(ref juju.ModelRef) ([]state.ModelSummary, error) {
+	ref.Controller = c.name
+	offers, err := c.client.FindOffers(c.ctx, ref)
+	if searchFailed(err) {
+		return nil, err
 	}
-	return s.subjects[summary.UUID]
+	var models []state.ModelSummary
+	for _, ofOneModel := range lists.GroupBy(offers, modelOfOffer) {
+		models = append(models, summaryOf(ofOneModel[0]))
+	}
+	return indexByName(models).named(ref), nil
 }
 
-// catalogue holds models by their names, without the owner.
-type catalogue map[string][]state.ModelSummary
-
-func byName(models []state.ModelSummary) catalogue {
-	c := catalogue{}
-	for _, model := range models {
-		c[model.Ref.Name] = append(c[model.Ref.Name], model)
-	}
-	return c
+func (c *controllerReader) setTarget(ref juju.ModelRef, target state.Target) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.targets[ref] = target
 }
 
-// named lists the models that fit a name, whose owner may be left out.
-func (c catalogue) named(ref juju.ModelRef) []state.ModelSummary {
-	var fit []state.ModelSummary
-	for _, model := range c[ref.Name] {
-		if ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner) {
-			fit = append(fit, model)
-		}
-	}
-	return fit
+// target gives the model that a name has been resolved to, or nil.
+func (c *controllerReader) target(ref juju.ModelRef) *modelReader {
+	c.mu.Lock()
+	uuid := c.targets[ref].Model
+	c.mu.Unlock()
+	return c.foundModel(uuid)
 }

@@ -20,6 +20,7 @@ const module = "juju-xrel/"
 // product lists the layers of the shipped binary. Imports point down only.
 var product = []string{
 	"cmd/juju-xrel",
+	"internal/engine",
 	"internal/render",
 	"internal/apply",
 	"internal/report",

@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+)
+
+// Relate is the Intent to bring about a request's offers, grants and relations.
+type Relate struct {
+	Request manifest.Request
+	// Probe also tries the addresses from each consuming controller.
+	Probe bool
+}
+
+// Plan needs every controller that the request names.
+func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
+	query := observe.Query{Request: r.Request, Kinds: state.AllKinds}
+	if r.Probe {
+		query.Kinds |= state.KindProbes
+	}
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	if err := unanswered(graph, r.Request.Controllers()); err != nil {
+		return nil, err
+	}
+	planned, err := plan.Make(r.Request, graph, plan.Create)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return planned, nil
+}
+
+// Question is the plain one, since nothing is lost.
+func (Relate) Question() string { return "Make these changes?" }

@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+)
+
+// Remove is the Intent to take a request's relations down.
+type Remove struct {
+	Request manifest.Request
+	// Offers also removes each offer that is left unused.
+	Offers bool
+}
+
+// Plan needs only the consuming controllers, so that their side can be cleaned when the offering one has gone.
+func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
+	query, goal := observe.Query{Request: r.Request, Kinds: state.KindBlocks}, plan.Remove
+	if r.Offers {
+		// Removing an offer terminates every SAAS of it, and one with no relation shows only in its own model.
+		query.Reach, goal = observe.WholeStore, plan.RemoveOffers
+	}
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	var consuming []string
+	for _, offer := range r.Request.Offers {
+		for _, consumer := range offer.Consumers {
+			consuming = append(consuming, consumer.Application.Model.Controller)
+		}
+	}
+	if err := unanswered(graph, consuming); err != nil {
+		return nil, err
+	}
+	planned, err := plan.Make(r.Request, graph, goal)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return planned, nil
+}
+
+// Question warns of what cannot be undone.
+func (Remove) Question() string {
+	return "Remove these? A charm may destroy its data when its relation goes."
+}

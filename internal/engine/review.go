@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/report"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Intent is all that a changing command supplies. The checks, the diff, the
+// question, the second read and the carrying out are the same for every one.
+type Intent interface {
+	// Plan reads what it needs, in as many queries as it likes, and plans from the last graph.
+	// It is called again after the operator has answered.
+	Plan(read ReadFunc) (*plan.Plan, error)
+	// Question is what the operator is asked under the plan.
+	Question() string
+}
+
+// ReadFunc answers a query. The graph also holds what earlier queries read.
+type ReadFunc func(observe.Query) (*topology.Graph, error)
+
+// Review is a plan with the state that it was made from and what the checks say of it.
+type Review struct {
+	Graph    *topology.Graph
+	Plan     *plan.Plan
+	Findings []check.Finding
+
+	estate state.Estate
+	probed bool
+}
+
+// Review reads, plans and checks. It changes nothing.
+func (s *Session) Review(ctx context.Context, intent Intent) (*Review, error) {
+	return s.review(ctx, intent, nil)
+}
+
+// review uses the probes of an earlier review again, if one is given, since
+// each leaves an operation in a controller's history.
+func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*Review, error) {
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	r := &Review{}
+	read := func(query observe.Query) (*topology.Graph, error) {
+		r.probed = r.probed || query.Kinds.Has(state.KindProbes)
+		if earlier != nil {
+			query.Kinds &^= state.KindProbes
+		}
+		estate, err := s.read(ctx, reading, query)
+		if err != nil {
+			return nil, err
+		}
+		if earlier != nil {
+			copyProbes(estate, earlier.estate)
+		}
+		r.estate, r.Graph = estate, topology.New(estate)
+		return r.Graph, nil
+	}
+	var err error
+	if r.Plan, err = intent.Plan(read); err != nil {
+		return nil, err
+	}
+	for _, obstacle := range r.Plan.Obstacles {
+		if state.NoAnswer(obstacle.Err()) {
+			return nil, obstacle.Err()
+		}
+	}
+	r.Findings = check.Run(r.Graph, r.Plan)
+	return r, nil
+}
+
+func copyProbes(to, from state.Estate) {
+	for uuid, controller := range to.Controllers {
+		controller.Probes = from.Controllers[uuid].Probes
+		to.Controllers[uuid] = controller
+	}
+}
+
+// Refused reports whether a check stops the plan.
+func (r *Review) Refused() bool { return slices.ContainsFunc(r.Findings, check.Finding.Blocks) }
+
+// Warns reports whether a check warns of something that the operator has not chosen to ignore.
+func (r *Review) Warns() bool {
+	return slices.ContainsFunc(r.Findings, func(f check.Finding) bool { return f.Status == check.Warn && !f.Ignored })
+}
+
+// Document describes the plan. outcome is nil unless it was carried out.
+func (r *Review) Document(outcome *report.Outcome) *report.Document {
+	document := report.New(r.Plan, r.Findings, outcome)
+	document.Probe = r.probed
+	return document
+}
+
+// unanswered joins the errors of those named controllers that could not be reached or logged in to.
+func unanswered(graph *topology.Graph, names []string) error {
+	failed := map[string]error{}
+	for _, name := range names {
+		if controller := graph.Controllers[name]; controller.Err() != nil {
+			failed[controller.Name] = controller.Err()
+		}
+	}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(failed)) {
+		errs = append(errs, failed[name])
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
+)
+
+// Survey reads what exists in the scopes, with its far ends. It reads too little to diagnose anything.
+func (s *Session) Survey(ctx context.Context, scopes []observe.Scope) (*survey.Survey, error) {
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	graph, err := s.readScopes(ctx, reading, scopes)
+	if err != nil {
+		return nil, err
+	}
+	return survey.Take(graph), nil
+}
+
+// Status is Survey with the cause of each unhealthy relation.
+func (s *Session) Status(ctx context.Context, scopes []observe.Scope) (*survey.Survey, error) {
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	graph, err := s.readScopes(ctx, reading, scopes)
+	if err != nil {
+		return nil, err
+	}
+	return s.diagnose(ctx, reading, graph)
+}
+
+// RequestStatus is Status for just a request's relations, those that do not exist included.
+// files are the manifests that it came from.
+func (s *Session) RequestStatus(ctx context.Context, request manifest.Request, files []string) (*survey.Survey, error) {
+	query := observe.Query{Kinds: state.KindModelConfig}
+	for _, offer := range request.Offers {
+		query.Scopes = append(query.Scopes, observe.Scope{Model: offer.URL.Model})
+		for _, consumer := range offer.Consumers {
+			query.Scopes = append(query.Scopes, observe.Scope{Model: consumer.Application.Model})
+		}
+	}
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	estate, err := s.read(ctx, reading, query)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.diagnose(ctx, reading, topology.New(estate))
+	if err != nil {
+		return nil, err
+	}
+	found.Narrow(request, files)
+	return found, nil
+}
+
+func (s *Session) readScopes(
+	ctx context.Context, reading *observe.Reading, scopes []observe.Scope,
+) (*topology.Graph, error) {
+	// A model's egress-subnets tell a relation's via from what it would announce anyway.
+	query := observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
+	estate, err := s.read(ctx, reading, query)
+	if err != nil {
+		return nil, err
+	}
+	graph := topology.New(estate)
+	for _, scope := range scopes {
+		if err := checkFound(graph, scope.Model); err != nil {
+			return nil, err
+		}
+	}
+	return graph, nil
+}
+
+// checkFound refuses a scope that means no model, or several. A controller
+// that cannot be read is no error here: the survey has it as a gap.
+func checkFound(graph *topology.Graph, ref juju.ModelRef) error {
+	controller, target := graph.Controllers[ref.Controller], graph.Targets[ref]
+	switch {
+	case ref.Name == "" || target.Model != nil || controller.Err() != nil || controller.Models.Err() != nil:
+		return nil
+	case target.Fault.Kind == state.Migrated:
+		return InputError{fmt.Errorf("you can see no model %s: %w", ref, target.Err())}
+	case target.Err() != nil:
+		return target.Err()
+	case len(target.Candidates) > 1:
+		return InputError{fmt.Errorf("%s may mean %s", ref, prose.List(lists.Strings(target.Candidates)))}
+	}
+	return InputError{fmt.Errorf("you can see no model %s: 'juju models -c %s' lists them", ref, ref.Controller)}
+}
+
+// diagnose reads, of each unhealthy relation, all that a plan of it would, so that
+// both give the same cause and fix. A healthy estate costs no further call.
+func (s *Session) diagnose(ctx context.Context, reading *observe.Reading, graph *topology.Graph) (*survey.Survey, error) {
+	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
+		verdict := link.Assess()
+		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread
+	})
+	if len(unhealthy) > 0 {
+		graph = topology.New(reading.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds}))
+		s.progress.Clear()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return survey.Take(graph), nil
+}
+
+// requestFor names existing relations as a request would.
+func requestFor(links []*topology.Link) manifest.Request {
+	offerOf := func(link *topology.Link) juju.OfferURL {
+		if link.Offering.UUID == "" {
+			// Its model was not found, so there is no more to read of that side.
+			return juju.OfferURL{}
+		}
+		return link.URL
+	}
+	var request manifest.Request
+	for url, group := range lists.GroupBy(links, offerOf) {
+		consumers := lists.Map(group, func(link *topology.Link) manifest.ConsumerRequest {
+			return manifest.ConsumerRequest{Application: link.Consumer, OfferEndpoint: link.SAAS.Endpoint}
+		})
+		request.Offers = append(request.Offers, manifest.OfferRequest{URL: url, Consumers: consumers})
+	}
+	return request
+}
+
+// IsFatal reports whether a gap was asked about and did not answer. A far end does
+// not count, and nor does a model that the user may not read.
+func IsFatal(gap survey.Gap) bool {
+	kind := state.KindOf(gap.Err)
+	return gap.InScope && kind != state.PermissionDenied && kind != state.NotFound
+}
+
+// Unread joins the errors of a survey's fatal gaps.
+func Unread(found *survey.Survey) error {
+	fatal := lists.Filter(found.Gaps, IsFatal)
+	return errors.Join(lists.Map(fatal, func(gap survey.Gap) error { return gap.Err })...)
+}

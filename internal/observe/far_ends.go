@@ -1,0 +1,121 @@
+package observe
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// followConnections reads the models that consume the offers which the query wants of a model.
+func (q *queryReader) followConnections(offering *modelReader) {
+	wanted := q.wantedOfModel(offering)
+	if len(wanted.offers) == 0 && !wanted.inScope() {
+		return
+	}
+	offers := offering.readOffers()
+	named := setOf(slices.Concat(wanted.scopedOffers, existingOffers(offering, wanted)))
+	var consumers []juju.UUID
+	for _, offer := range offers {
+		if wanted.whole || named[offer.URL.Name] {
+			for _, connection := range offer.Connections.Value {
+				consumers = append(consumers, connection.Model)
+			}
+		}
+	}
+	each(lists.Set(consumers), func(uuid juju.UUID) { q.findConsumer(offering, uuid) })
+}
+
+// findConsumer looks first where the store's cache puts the model.
+func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
+	likely := offering.controller
+	if cached := q.cachedOn[uuid]; cached != nil && likely.foundModel(uuid) == nil {
+		likely = cached
+		likely.prefetch(uuid, q.kindsOfFarEnds())
+	}
+	q.search(likely, func(c *controllerReader) bool {
+		consuming := c.foundModel(uuid)
+		if consuming == nil {
+			return false
+		}
+		if q.hasScopes() {
+			q.addCrossing(crossing{from: c, to: offering.controller, offering: offering})
+		}
+		q.awaitModel(consuming)
+		return true
+	})
+}
+
+// followSAASes reads the models whose offers a model in scope consumes.
+func (q *queryReader) followSAASes(consuming *modelReader) {
+	if !q.wantedOfModel(consuming).whole {
+		return
+	}
+	q.awaitModel(consuming)
+	status := consuming.currentStatus().Value
+	related := map[string]bool{}
+	for _, relation := range status.Relations {
+		for _, end := range relation.Ends {
+			related[end.Application] = true
+		}
+	}
+	each(slices.Collect(maps.Values(status.SAAS)), func(saas state.SAAS) {
+		q.findOffer(consuming, saas.URL, related[saas.Name])
+	})
+}
+
+// findOffer looks first under a SAAS's nickname for the controller. That may be
+// another client's, so an offer with no connection from a related model settles nothing.
+func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, related bool) {
+	likely := q.controller(cmp.Or(url.Model.Controller, consuming.controller.name))
+	if likely != nil {
+		for _, guess := range likely.cached.named(url.Model) {
+			likely.prefetch(guess.UUID, q.kindsOfFarEnds())
+		}
+	}
+	q.search(likely, func(c *controllerReader) bool {
+		candidates := c.foundNamed(url.Model.Name)
+		i := slices.IndexFunc(candidates, func(m *modelReader) bool {
+			return url.SamePath(juju.OfferURL{Model: m.summary.Ref, Name: url.Name})
+		})
+		if i < 0 {
+			return false
+		}
+		offering := candidates[i]
+		offer := offering.offer(url.Name)
+		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
+		if found || c == likely {
+			q.addCrossing(crossing{from: consuming.controller, to: c, offering: offering})
+		}
+		q.awaitModel(offering)
+		if !found && offer != nil && q.controller(url.Model.Controller) == nil {
+			// Whether the controller has ever consumed from the model tells a dead relation from a namesake's.
+			consuming.controller.readRecords([]juju.UUID{offering.uuid})
+		}
+		return found
+	})
+}
+
+func mayConnect(offer state.Offer, consuming juju.UUID) bool {
+	isFrom := func(connection state.Connection) bool { return connection.Model == consuming }
+	return !offer.Connections.Known() || slices.ContainsFunc(offer.Connections.Value, isFrom)
+}
+
+// search tries the likely controller, which may be nil, and then all the others at once.
+func (q *queryReader) search(likely *controllerReader, found func(*controllerReader) bool) {
+	if likely != nil {
+		q.open[likely]()
+		if !likely.answers() || found(likely) {
+			return
+		}
+	}
+	each(slices.Collect(maps.Keys(q.open)), func(c *controllerReader) {
+		if c != likely {
+			q.open[c]()
+			found(c)
+		}
+	})
+}

@@ -1,0 +1,80 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"juju-xrel/internal/clients"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// Again says what to read afresh of a model. The rest stays as it was.
+type Again struct {
+	// Model is as it was last read.
+	Model          state.Model
+	Status, Offers bool
+	// Receivers are the applications whose relation data is wanted. One without a unit has none.
+	Receivers []string
+}
+
+// Reread gives the models as they are now, in the same order. It does not alter those it is given.
+func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
+	fresh := make([]state.Model, len(models))
+	byController := map[*clients.Controller][]int{}
+	for i, again := range models {
+		controller := r.Pool.Controller(again.Model.Ref.Controller)
+		byController[controller] = append(byController[controller], i)
+	}
+	each(slices.Collect(maps.Keys(byController)), func(controller *clients.Controller) {
+		var group errgroup.Group
+		group.SetLimit(ModelsAtOnce)
+		connected := func(i int) bool { return controller.Model(models[i].Model.UUID).Connected() }
+		for _, i := range connectedFirst(byController[controller], connected) {
+			group.Go(func() error {
+				fresh[i] = reread(ctx, controller, models[i])
+				return nil
+			})
+		}
+		_ = group.Wait() // failures are in the facts
+	})
+	return fresh
+}
+
+func reread(ctx context.Context, controller *clients.Controller, again Again) state.Model {
+	model, client := again.Model, controller.Model(again.Model.UUID)
+	var offers sync.WaitGroup
+	if again.Offers {
+		offers.Go(func() { model.Offers = state.Read(controller.Offers(ctx, again.Model.Ref)) })
+	}
+	if again.Status && !model.Status.Denied() {
+		status := state.Read(client.Status(ctx))
+		offers.Wait()
+		// The applications that a request names are those whose charms were read.
+		named := slices.Collect(maps.Keys(model.Charms))
+		status.Value = status.Value.Trim(append(named, crossModelApplications(status.Value, model.Offers.Value)...))
+		model.Status = status
+	}
+	if len(again.Receivers) > 0 {
+		model.Received = rereadReceived(ctx, client, model.Status.Value, again)
+	}
+	offers.Wait()
+	return model
+}
+
+func rereadReceived(
+	ctx context.Context, client *clients.Model, status state.Status, again Again,
+) map[string]state.Fact[[]state.Published] {
+	fresh := newLazyMap(ctx, func(ctx context.Context, application string) ([]state.Published, error) {
+		return client.Received(ctx, status.Applications[application].Units[0].Name)
+	})
+	fresh.need(lists.Filter(again.Receivers, func(name string) bool { return hasUnits(status, name) })...)
+	received := map[string]state.Fact[[]state.Published]{}
+	maps.Copy(received, again.Model.Received)
+	maps.Copy(received, fresh.results())
+	return received
+}
