@@ -230,6 +230,7 @@ func (r *request) switchBlockOff(p params.Block) (params.ErrorResult, error) {
 const offerService = "juju-application-offer"
 
 func (r *request) listFirewallRules(none) (out params.FirewallRules, err error) {
+	out.Rules = []params.FirewallRule{}
 	if _, set := r.model.settings[keyIngressAllow]; set {
 		out.Rules = []params.FirewallRule{{KnownService: offerService, WhitelistCIDRs: r.model.list(keyIngressAllow)}}
 	}
