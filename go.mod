@@ -6,6 +6,7 @@ require (
 	github.com/charmbracelet/lipgloss v1.1.1
 	github.com/charmbracelet/x/ansi v0.8.0
 	github.com/coder/websocket v1.8.16
+	github.com/go-json-experiment/json v1.27.2
 	github.com/gorilla/websocket v1.5.4-0.20250319132907-e064f32e3674
 	github.com/juju/cmd/v3 v3.0.0-20220202061353-b1cc80b193b0
 	github.com/juju/gnuflag v0.0.0-20171113085948-2ce1bb71843d

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Method names one call of one version of a facade.
@@ -25,9 +26,9 @@ func (m Method) String() string { return fmt.Sprintf("%s(%d).%s", m.Facade, m.Ve
 
 // Error is a refusal by the controller, of a whole call or of one item in it.
 type Error struct {
-	Message string          `json:"message"`
-	Code    string          `json:"code"`
-	Info    json.RawMessage `json:"info"`
+	Message string         `json:"message"`
+	Code    string         `json:"code"`
+	Info    jsontext.Value `json:"info"`
 }
 
 func (e *Error) Error() string { return cmp.Or(e.Message, e.Code) }
@@ -49,11 +50,13 @@ var ErrLost = errors.New("the connection was lost")
 type Conn struct {
 	socket *websocket.Conn
 	limits *Limits
-	done   chan struct{}
-	// heard grows as bytes arrive, so that a long reply counts as a sign of life.
-	heard atomic.Uint64
-	// held is set while we, not the controller, keep a reply waiting.
-	held atomic.Bool
+	// open is cancelled when the connection ends.
+	open   context.Context
+	cancel context.CancelFunc
+	// reads grows as bytes arrive, so that a long reply counts as a sign of life.
+	reads atomic.Uint64
+	// paused is set while we, not the controller, keep a reply waiting.
+	paused atomic.Bool
 
 	mu      sync.Mutex
 	lastID  uint64
@@ -77,7 +80,8 @@ type request struct {
 // NewConn takes over an open WebSocket.
 func NewConn(socket *websocket.Conn, limits *Limits) *Conn {
 	socket.SetReadLimit(-1) // receive applies ours
-	c := &Conn{socket: socket, limits: limits, done: make(chan struct{}), pending: map[uint64]*call{}}
+	c := &Conn{socket: socket, limits: limits, pending: map[uint64]*call{}}
+	c.open, c.cancel = context.WithCancel(context.Background())
 	go func() {
 		for {
 			if err := c.receive(); err != nil {
@@ -100,7 +104,8 @@ func (c *Conn) Call(ctx context.Context, method Method, params, result any) erro
 	if err != nil {
 		return &NoReplyError{Cause: err}
 	}
-	frame, err := json.Marshal(request{ID: id, Facade: method.Facade, Version: method.Version, Name: method.Name, Params: params})
+	sent := request{ID: id, Facade: method.Facade, Version: method.Version, Name: method.Name, Params: params}
+	frame, err := json.Marshal(sent)
 	if err != nil {
 		c.claim(id)
 		return &NoReplyError{Cause: fmt.Errorf("cannot encode the arguments of %s", method)}
@@ -115,7 +120,8 @@ func (c *Conn) Call(ctx context.Context, method Method, params, result any) erro
 	case err := <-waiting.done:
 		return err
 	case <-ctx.Done():
-		if c.claim(id) == nil {
+		unanswered := c.claim(id)
+		if unanswered == nil {
 			return <-waiting.done // its reply is being written into result
 		}
 		return &NoReplyError{Sent: true, Cause: context.Cause(ctx)}
@@ -133,7 +139,7 @@ func (c *Conn) register(waiting *call) (uint64, error) {
 	return c.lastID, nil
 }
 
-// claim gives a waiting call to exactly one of those who might settle it.
+// claim gives a waiting call to exactly one of those who might end it.
 func (c *Conn) claim(id uint64) *call {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -143,19 +149,19 @@ func (c *Conn) claim(id uint64) *call {
 }
 
 // KeepAlive pings the controller at each interval until the connection ends,
-// and ends it if nothing at all arrives within patience of a ping.
-func (c *Conn) KeepAlive(interval, patience time.Duration) {
+// and ends it if nothing at all arrives within timeout of a ping.
+func (c *Conn) KeepAlive(interval, timeout time.Duration) {
 	for {
 		select {
-		case <-c.done:
+		case <-c.open.Done():
 			return
 		case <-time.After(interval):
 		}
-		before := c.heard.Load()
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		before := c.reads.Load()
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		err := c.Call(ctx, Method{Facade: "Pinger", Version: 1, Name: "Ping"}, nil, nil)
 		cancel()
-		if err != nil && c.heard.Load() == before && !c.held.Load() {
+		if err != nil && c.reads.Load() == before && !c.paused.Load() {
 			c.end(ErrLost)
 		}
 	}
@@ -181,7 +187,7 @@ func (c *Conn) end(cause error) {
 	pending := c.pending
 	c.cause, c.pending = cause, nil
 	c.mu.Unlock()
-	close(c.done)
+	c.cancel()
 	for _, waiting := range pending {
 		waiting.done <- &NoReplyError{Sent: true, Cause: cause}
 	}

@@ -111,7 +111,9 @@ func TestReplies(t *testing.T) {
 				t.Errorf("got %d bytes, ended %v", len(got.Value), conn.Ended())
 			}
 			// The turn for large replies must come back, or this blocks.
-			conn.limits.large <- struct{}{}
+			if err := conn.limits.largeReply.Acquire(t.Context(), 1); err != nil {
+				t.Error(err)
+			}
 		})
 	}
 }
