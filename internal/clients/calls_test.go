@@ -115,7 +115,7 @@ func TestReads(t *testing.T) {
 			r.equal(must(north.Config(ctx)), state.ControllerConfig{Name: "north", APIPort: 17070})
 			models := must(north.Models(ctx))
 			r.equal([]any{len(models), models[0].IsController}, []any{2, true})
-			r.equal(models[1], state.ModelSummary{Ref: ref("north:ops/store"), UUID: r.uuid("north:ops/store"), Cloud: "lxd", Region: models[1].Region, Provider: "lxd", Version: login.Version, Access: juju.ModelAdmin})
+			r.equal(models[1], state.ModelSummary{Ref: ref("north:ops/store"), UUID: r.uuid("north:ops/store"), Cloud: "lxd", Region: models[1].Region, Provider: "lxd", Version: login.Version, Access: juju.ModelAdmin, Granted: models[1].Granted})
 			r.equal(must(north.Members(ctx, models[1].UUID))["bob"], juju.ModelRead)
 			r.equal([]state.User{must(north.User(ctx, "admin")), must(north.User(ctx, "bob"))}, []state.User{{Superuser: true}, {}})
 			r.fails(errOf(north.User(ctx, "nobody")), state.NotFound)

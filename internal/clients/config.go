@@ -31,10 +31,11 @@ type modelSettings struct {
 
 // settings is read once a run, since nothing that we do changes it.
 func (m *Model) settings(ctx context.Context) (modelSettings, error) {
-	return share(ctx, &m.site.kept, flightKey{model: m.uuid, what: "settings"}, func(ctx context.Context) (modelSettings, error) {
+	key := readKey{model: m.uuid, what: "settings"}
+	return share(ctx, m.conns.kept, key, func(ctx context.Context) (modelSettings, error) {
 		reply, err := read[struct {
 			Config *modelSettings `json:"config"`
-		}](ctx, m.site, m.uuid, "ModelConfig", "ModelGet", nil)
+		}](ctx, m.conns, m.uuid, "ModelConfig", "ModelGet", nil)
 		if err != nil || reply.Config == nil {
 			return modelSettings{}, cmp.Or(err, errEmptyReply)
 		}
@@ -44,7 +45,7 @@ func (m *Model) settings(ctx context.Context) (modelSettings, error) {
 
 // session gives the model's login and facades, for choosing between calls.
 func (m *Model) session(ctx context.Context) (opened *session, err error) {
-	err = m.site.run(ctx, m.uuid, reading, func(s *session) error {
+	err = m.conns.run(ctx, m.uuid, func(s *session) error {
 		opened = s
 		return nil
 	})
@@ -56,13 +57,18 @@ func (m *Model) Config(ctx context.Context) (state.ModelConfig, error) {
 	s, err := m.settings(ctx)
 	egress, _ := cidrs(strings.Split(s.EgressSubnets.Value, ","))
 	proxy := func(http, https, noProxy setting) state.Proxy {
-		return state.Proxy{HTTP: withoutCredentials(http.Value), HTTPS: withoutCredentials(https.Value), NoProxy: prose.Printable(noProxy.Value)}
+		return state.Proxy{
+			HTTP:  withoutCredentials(http.Value),
+			HTTPS: withoutCredentials(https.Value),
+			// This list is judged and added to, so it is never cut.
+			NoProxy: prose.Printable(noProxy.Value),
+		}
 	}
 	return state.ModelConfig{
 		EgressSubnets: egress,
 		JujuProxy:     proxy(s.JujuHTTP, s.JujuHTTPS, s.JujuNoProxy),
 		LegacyProxy:   proxy(s.HTTP, s.HTTPS, s.NoProxy),
-		FirewallMode:  prose.Printable(s.FirewallMode.Value),
+		FirewallMode:  readable(s.FirewallMode.Value),
 	}, m.controller.fail(err, "read the model's configuration")
 }
 
@@ -72,7 +78,7 @@ func (m *Model) SecretBackend(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", m.controller.fail(err, "read the model's secret backend")
 	}
-	return cmp.Or(prose.Printable(backend), "auto"), nil
+	return cmp.Or(readable(backend), "auto"), nil
 }
 
 func (m *Model) secretBackend(ctx context.Context) (string, error) {
@@ -81,8 +87,8 @@ func (m *Model) secretBackend(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if s.facades["ModelConfig"] >= 4 {
-		reply, err := read[item[string]](ctx, m.site, m.uuid, "ModelConfig", "GetModelSecretBackend", nil)
-		if err = cmp.Or(err, reply.err()); err != nil {
+		reply, err := read[item[string]](ctx, m.conns, m.uuid, "ModelConfig", "GetModelSecretBackend", nil)
+		if err := cmp.Or(err, reply.err()); err != nil {
 			return "", err
 		}
 		return *reply.Result, nil
@@ -97,8 +103,8 @@ func (m *Model) secretBackend(ctx context.Context) (string, error) {
 // IngressAllow gives the subnets from which the model's offers may be used. Empty allows all.
 func (m *Model) IngressAllow(ctx context.Context) ([]netip.Prefix, error) {
 	texts, err := m.ingressAllow(ctx)
-	allowed, sound := cidrs(texts)
-	if !sound {
+	allowed, allParsed := cidrs(texts)
+	if !allParsed {
 		allowed, err = nil, errors.New("one of its entries is not a CIDR")
 	}
 	return allowed, m.controller.fail(err, "read the model's ingress allow-list")
@@ -121,11 +127,14 @@ func (m *Model) ingressAllow(ctx context.Context) ([]string, error) {
 		Rules []struct {
 			Service string   `json:"known-service"`
 			CIDRs   []string `json:"whitelist-cidrs"`
-		}
-	}](ctx, m.site, m.uuid, "FirewallRules", "ListFirewallRules", nil)
+		} `json:"Rules"`
+	}](ctx, m.conns, m.uuid, "FirewallRules", "ListFirewallRules", nil)
 	// A Kubernetes model lists the facade but refuses it, and so can have no rule.
 	if kindOf(err) == state.NotSupported {
 		return nil, nil
+	}
+	if err == nil && reply.Rules == nil {
+		return nil, errNoList("rules")
 	}
 	for _, rule := range reply.Rules {
 		if rule.Service == "juju-application-offer" {

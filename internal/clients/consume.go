@@ -50,14 +50,18 @@ func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUs
 	}
 	encoded, err := json.Marshal(wire.ticket)
 	return step.ConsumeDetails{
-		Offer:      juju.UUID(wire.Offer.UUID),
-		Controller: state.ExternalController{UUID: wire.Controller.Tag.uuid("controller-"), Addresses: strs(wire.Controller.Addresses), CACert: wire.Controller.CACert},
-		Ticket:     sealed.New(encoded),
+		Offer: juju.UUID(wire.Offer.UUID),
+		Controller: state.ExternalController{
+			UUID:      wire.Controller.Tag.uuid("controller-"),
+			Addresses: plainStrings(wire.Controller.Addresses),
+			CACert:    wire.Controller.CACert,
+		},
+		Ticket: sealed.New(encoded),
 	}, c.fail(err, what, url.Local())
 }
 
 func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (consumeDetails, error) {
-	wire, err := only(readWith(ctx, c.site, "", fmt.Sprintf("details of %s as %s", url.Local(), asUser), func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
+	call := func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
 		var params struct {
 			URLs struct {
 				URLs          []string `json:"offer-urls"`
@@ -72,11 +76,20 @@ func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUs
 		}
 		err = s.call(ctx, "ApplicationOffers", "GetConsumeDetails", params, &reply)
 		return reply, err
-	}))
-	if err == nil && (wire.Offer.UUID == "" || len(wire.Macaroon) == 0 || string(wire.Macaroon) == "null") {
-		err = errEmptyReply
 	}
-	return wire, err
+	wire, err := only(readWith(ctx, c.conns, "", fmt.Sprintf("details of %s as %s", url.Local(), asUser), call))
+	switch {
+	case err != nil:
+		return wire, err
+	case wire.Offer.UUID == "" || len(wire.Macaroon) == 0 || string(wire.Macaroon) == "null":
+		return wire, errEmptyReply
+	case wire.Offer.Endpoints == nil:
+		return wire, errNoList("endpoints")
+	case wire.Controller.Tag != "" && wire.Controller.Addresses == nil:
+		// Consume would store this over the addresses that other relations use.
+		return wire, errNoList("addresses")
+	}
+	return wire, nil
 }
 
 // consumeArg has the offer's fields flattened into it.
@@ -90,13 +103,17 @@ type consumeArg struct {
 
 func newConsumeArg(spec step.ConsumeSpec) (consumeArg, error) {
 	var t ticket
-	if json.Unmarshal(spec.Details.Ticket.Open(), &t) != nil {
+	if err := json.Unmarshal(spec.Details.Ticket.Open(), &t); err != nil {
 		return consumeArg{}, errors.New("its consume details hold no ticket")
 	}
 	arg := consumeArg{offerDetails: t.Offer.offerDetails, spaces: t.Offer.spaces, Macaroon: t.Macaroon, SAAS: spec.SAAS}
 	arg.URL = text(spec.URL.String())
 	if given := spec.Details.Controller; given.UUID != "" {
-		arg.Controller = &externalController{Tag: text("controller-" + given.UUID), Alias: spec.URL.Model.Controller, CACert: given.CACert}
+		arg.Controller = &externalController{
+			Tag:    text("controller-" + given.UUID),
+			Alias:  spec.URL.Model.Controller,
+			CACert: given.CACert,
+		}
 		for _, address := range given.Addresses {
 			arg.Controller.Addresses = append(arg.Controller.Addresses, text(address))
 		}
@@ -110,19 +127,22 @@ func (m *Model) Consume(ctx context.Context, specs []step.ConsumeSpec) []error {
 	errs := make([]error, len(specs))
 	var args []consumeArg
 	for i, spec := range specs {
-		var arg consumeArg
-		if arg, errs[i] = newConsumeArg(spec); errs[i] == nil {
+		arg, err := newConsumeArg(spec)
+		errs[i] = err
+		if err == nil {
 			args = append(args, arg)
 		}
 	}
-	outcomes := m.site.changeEach(ctx, m.uuid, "Application", "Consume", len(args), func(s *session) any {
+	params := func(s *session) any {
 		if s.facades["Application"] >= 20 {
 			for i := range args {
 				args[i].spaces = spaces{}
 			}
 		}
 		return map[string][]consumeArg{"args": args}
-	})
+	}
+	consume := change{model: m.uuid, facade: "Application", method: "Consume", params: params}
+	outcomes := m.conns.sendBulk(ctx, consume, len(args))
 	for i, spec := range specs {
 		if errs[i] == nil {
 			errs[i], outcomes = outcomes[0], outcomes[1:]

@@ -30,61 +30,65 @@ type credential struct {
 	refusal *loginError
 }
 
-func (s *site) clientCredentials() (id, secret string, set bool) {
-	id, secret = s.pool.config.Getenv("JUJU_CLIENT_ID"), s.pool.config.Getenv("JUJU_CLIENT_SECRET")
+func (c *controllerConns) clientCredentials() (id, secret string, set bool) {
+	id, secret = c.pool.config.Getenv("JUJU_CLIENT_ID"), c.pool.config.Getenv("JUJU_CLIENT_SECRET")
 	return id, secret, id != "" && secret != ""
 }
 
 // takesTokens reports whether the controller is a JAAS with its own logins. A
 // service account's secret must not be shown to every controller in the store.
-func (s *site) takesTokens() bool {
-	_, _, set := s.clientCredentials()
-	return s.entry.OIDC || set && s.entry.CACert == "" && s.entry.User == ""
+func (c *controllerConns) takesTokens() bool {
+	_, _, set := c.clientCredentials()
+	return c.entry.OIDC || set && c.entry.CACert == "" && c.entry.User == ""
 }
 
-func (s *site) credential(ctx context.Context) (credential, error) {
-	if s.takesTokens() {
-		return s.tokenCredential()
+func (c *controllerConns) credential(ctx context.Context) (credential, error) {
+	if c.takesTokens() {
+		return c.tokenCredential()
 	}
-	request := loginRequest{Credentials: string(s.entry.Password.Open()), BakeryVersion: bakeryVersion}
-	refusal := fmt.Sprintf("the password of %s was refused", s.entry.User)
+	request := loginRequest{Credentials: string(c.entry.Password.Open()), BakeryVersion: bakeryVersion}
+	refusal := fmt.Sprintf("the password of %s was refused", c.entry.User)
 	// An external user is named by the macaroons alone.
-	if s.entry.User != "" && (request.Credentials != "" || !juju.IsExternalUser(s.entry.User)) {
-		request.AuthTag = userTag(s.entry.User)
+	if c.entry.User != "" && (request.Credentials != "" || !juju.IsExternalUser(c.entry.User)) {
+		request.AuthTag = userTag(c.entry.User)
 	}
 	if request.Credentials == "" {
 		var err error
-		request.Macaroons, err = s.macaroons(ctx, s.entry)
-		switch refusal = "the login has expired"; {
+		request.Macaroons, err = c.macaroons(ctx, c.entry)
+		refusal = "the login has expired"
+		switch {
 		case err != nil:
-			return credential{}, s.refusal(err.Error())
-		case len(request.Macaroons) == 0 && s.entry.User == "":
-			return credential{}, s.refusal("you are not logged in")
+			return credential{}, c.refusal(err.Error())
+		case len(request.Macaroons) == 0 && c.entry.User == "":
+			return credential{}, c.refusal("you are not logged in")
 		case len(request.Macaroons) == 0:
-			return credential{}, s.refusal(refusal)
+			return credential{}, c.refusal(refusal)
 		}
 	}
-	return request.credential(s.refusal(refusal)), nil
+	return request.credential(c.refusal(refusal)), nil
 }
 
 // redirectedCredential is for a controller that we were sent on to. Like Juju's
 // client, it gives no account, and only the cookies filed under that controller's addresses.
-func (s *site) redirectedCredential(to *destination) (credential, error) {
-	there := store.Controller{Name: s.entry.Name}
+func (c *controllerConns) redirectedCredential(to *destination) (credential, error) {
+	there := store.Controller{Name: c.entry.Name}
 	for _, e := range to.endpoints {
 		there.Endpoints = append(there.Endpoints, e.address)
 	}
-	macaroons, err := s.macaroons(s.pool.ctx, there)
+	macaroons, err := c.macaroons(c.pool.ctx, there)
 	if err != nil {
-		return credential{}, s.refusal(err.Error())
+		return credential{}, c.refusal(err.Error())
 	}
 	// juju login would renew only the cookie of the controller that redirects.
-	refusal := &loginError{kind: state.LoginRefused, reason: "the model is on another controller, where the login has expired: run juju status on that model"}
+	refusal := &loginError{
+		kind:   state.LoginRefused,
+		reason: "the model is on another controller, where the login has expired: run juju status on that model",
+	}
 	return loginRequest{Macaroons: macaroons, BakeryVersion: bakeryVersion}.credential(refusal), nil
 }
 
-func (s *site) macaroons(ctx context.Context, of store.Controller) ([]json.RawMessage, error) {
-	sealed, err := s.pool.config.Store.Macaroons(ctx, of, s.pool.config.Clock)
+func (c *controllerConns) macaroons(ctx context.Context, of store.Controller) ([]json.RawMessage, error) {
+	sealed, err := c.pool.config.Store.Macaroons(ctx, of, c.pool.config.Clock)
 	var macaroons []json.RawMessage
 	for _, macaroon := range sealed {
 		macaroons = append(macaroons, macaroon.Open())
@@ -99,21 +103,27 @@ func (r loginRequest) credential(refusal *loginError) credential {
 	}, refusal}
 }
 
-func (s *site) tokenCredential() (credential, error) {
-	if id, secret, set := s.clientCredentials(); set {
-		return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithClientCredentials"}, func(string) any {
-			return map[string]string{"client-id": id, "client-secret": secret}
-		}, s.refusal("JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; correct them, or unset them and log in yourself")}, nil
+func (c *controllerConns) tokenCredential() (credential, error) {
+	if id, secret, set := c.clientCredentials(); set {
+		const refused = "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; correct them, or unset them and log in yourself"
+		return credential{
+			method:  rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithClientCredentials"},
+			params:  func(string) any { return map[string]string{"client-id": id, "client-secret": secret} },
+			refusal: c.refusal(refused),
+		}, nil
 	}
-	token := s.entry.Token.Open()
+	token := c.entry.Token.Open()
 	if token == nil {
-		return credential{}, s.refusal("you are not logged in")
+		return credential{}, c.refusal("you are not logged in")
 	}
-	return credential{rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithSessionToken"}, func(string) any {
-		return map[string]string{"session-token": string(token)}
-	}, s.refusal("the session has expired")}, nil
+	return credential{
+		method:  rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithSessionToken"},
+		params:  func(string) any { return map[string]string{"session-token": string(token)} },
+		refusal: c.refusal("the session has expired"),
+	}, nil
 }
 
-func (s *site) refusal(why string) *loginError {
-	return &loginError{kind: state.LoginRefused, reason: why + ": run " + shell.Command("juju", "login", "-c", s.entry.Name)}
+func (c *controllerConns) refusal(why string) *loginError {
+	command := shell.Command("juju", "login", "-c", c.entry.Name)
+	return &loginError{kind: state.LoginRefused, reason: why + ": run " + command}
 }

@@ -8,15 +8,13 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/sync/semaphore"
 
 	"juju-xrel/internal/clients/tunnel"
 	"juju-xrel/internal/lists"
@@ -27,11 +25,9 @@ import (
 const (
 	// serverName is in every controller's certificate, whatever its addresses.
 	serverName = "juju-apiserver"
-	// maxScouts bounds the connections that race all addresses at once. The
+	// maxFirstRaces bounds the connections that race all addresses at once. The
 	// rest wait to learn the winner, so that a fleet does not multiply the race.
-	maxScouts = 4
-	// headStart is how long the last winner has to itself.
-	headStart = time.Second
+	maxFirstRaces = 4
 )
 
 // destination is a set of addresses that lead to one controller.
@@ -44,16 +40,36 @@ type destination struct {
 	tunnel         *tunnel.Tunnel // replaces the endpoints
 	header         http.Header
 
-	scouts chan struct{}
-	winner atomic.Pointer[way]
+	firstRaces *semaphore.Weighted
+	lastWinner atomic.Pointer[routedEndpoint]
+}
+
+func newDestination(pool *Pool, addresses []string) *destination {
+	return &destination{
+		pool:       pool,
+		endpoints:  parseEndpoints(addresses),
+		firstRaces: semaphore.NewWeighted(maxFirstRaces),
+	}
 }
 
 type endpoint struct{ address, path string }
 
-// way is one route to one endpoint.
-type way struct {
+// routedEndpoint is an endpoint with one of the routes to it.
+type routedEndpoint struct {
 	endpoint
 	route probe.Route
+}
+
+// apiSocket is an open WebSocket to a controller.
+type apiSocket struct {
+	*websocket.Conn
+	certificateExpiry time.Time
+}
+
+// dialFailure is why one attempt gave no WebSocket.
+type dialFailure struct {
+	state.Dial
+	status int // of the HTTP answer, if it got that far
 }
 
 // parseEndpoints takes host:port, with the scheme or path that newer clients allow.
@@ -65,7 +81,8 @@ func parseEndpoints(texts []string) []endpoint {
 		}
 		// An address with a zone fails to parse; Juju drops those too.
 		if u, err := url.Parse(text); err == nil && u.Hostname() != "" {
-			endpoints = append(endpoints, endpoint{net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443")), strings.TrimSuffix(u.Path, "/")})
+			address := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
+			endpoints = append(endpoints, endpoint{address, strings.TrimSuffix(u.Path, "/")})
 		}
 	}
 	return endpoints
@@ -84,35 +101,33 @@ func parseCA(text string) (*x509.CertPool, error) {
 }
 
 // open gives a WebSocket to the API at path, from whichever address is first to give one.
-func (d *destination) open(ctx context.Context, path string) (*websocket.Conn, error) {
+func (d *destination) open(ctx context.Context, path string) (*apiSocket, error) {
 	if d.tunnel != nil {
 		return d.openTunnel(ctx, path)
 	}
 	if len(d.endpoints) == 0 {
 		return nil, &unreachableError{reason: "no address is known for it"}
 	}
-	if d.winner.Load() == nil && len(d.endpoints) > 1 {
-		select {
-		case d.scouts <- struct{}{}:
-		case <-ctx.Done():
+	if d.lastWinner.Load() == nil && len(d.endpoints) > 1 {
+		if err := d.firstRaces.Acquire(ctx, 1); err != nil {
 			return nil, d.failure(nil)
 		}
-		if d.winner.Load() == nil {
-			defer func() { <-d.scouts }()
+		if d.lastWinner.Load() == nil {
+			defer d.firstRaces.Release(1)
 		} else {
-			<-d.scouts
+			d.firstRaces.Release(1)
 		}
 	}
 	return d.race(ctx, path)
 }
 
-func (d *destination) openTunnel(ctx context.Context, path string) (*websocket.Conn, error) {
+func (d *destination) openTunnel(ctx context.Context, path string) (*apiSocket, error) {
 	var cause error
-	through := way{endpoint{address: serverName + ":443"}, func(ctx context.Context) (conn net.Conn, err error) {
+	route := func(ctx context.Context) (conn net.Conn, err error) {
 		conn, cause = d.tunnel.Dial(ctx)
 		return conn, cause
-	}}
-	socket, failed := d.attempt(ctx, through, path)
+	}
+	socket, failed := d.attempt(ctx, routedEndpoint{endpoint{address: serverName + ":443"}, route}, path)
 	switch {
 	case socket != nil:
 		return socket, nil
@@ -122,130 +137,53 @@ func (d *destination) openTunnel(ctx context.Context, path string) (*websocket.C
 	return nil, &unreachableError{reason: "through the Kubernetes port-forward: " + failed.Detail, status: failed.status}
 }
 
-// miss is why one attempt gave no WebSocket.
-type miss struct {
-	state.Dial
-	status int // of the HTTP answer, if it got that far
-}
-
-func (d *destination) race(ctx context.Context, path string) (*websocket.Conn, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var (
-		attempts sync.WaitGroup
-		mu       sync.Mutex
-		won      *websocket.Conn
-		misses   = map[string]miss{}
-	)
-	missed := func(e endpoint, m miss) {
-		mu.Lock()
-		defer mu.Unlock()
-		if probe.Compare(m.Dial, misses[e.address].Dial) > 0 {
-			misses[e.address] = m
-		}
-	}
-	try := func(w way) {
-		socket, m := d.attempt(ctx, w, path)
-		if socket == nil {
-			missed(w.endpoint, m)
-			return
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if won != nil {
-			_ = socket.CloseNow()
-			return
-		}
-		won = socket
-		d.winner.Store(&w)
-		cancel()
-	}
-	var slow endpoint
-	if last := d.winner.Load(); last != nil {
-		ended := make(chan struct{})
-		attempts.Go(func() { defer close(ended); try(*last) })
-		select {
-		case <-ended:
-		case <-time.After(min(headStart, d.pool.config.Timeout/2)):
-			slow = last.endpoint
-		}
-	}
-	for _, e := range d.endpoints {
-		if ctx.Err() != nil {
-			break
-		}
-		host, port, _ := net.SplitHostPort(e.address)
-		_, err := netip.ParseAddr(host)
-		resolved := err != nil && d.pool.network.proxy(e.address) == nil
-		// A second try by the very same way would only add to a busy controller's load.
-		if e == slow && !resolved {
-			continue
-		}
-		if resolved {
-			for _, ip := range d.dnsCache[host] {
-				attempts.Go(func() { try(way{e, d.pool.network.route(e.address, net.JoinHostPort(ip, port))}) })
-			}
-		}
-		attempts.Go(func() {
-			routes, err := d.pool.network.routes(ctx, e.address)
-			if err != nil {
-				missed(e, miss{Dial: probe.Unresolved(err)})
-			}
-			for _, route := range routes {
-				attempts.Go(func() { try(way{e, route}) })
-			}
-		})
-	}
-	attempts.Wait()
-	if won == nil {
-		return nil, d.failure(misses)
-	}
-	return won, nil
-}
-
-func (d *destination) failure(misses map[string]miss) error {
-	failed := &unreachableError{}
-	var reasons []string
-	for _, e := range d.endpoints {
-		m := misses[e.address]
-		reasons = append(reasons, e.address+": "+cmp.Or(m.Detail, "no answer"))
-		failed.status = max(failed.status, m.status)
-	}
-	failed.reason = strings.Join(slices.Compact(reasons), "; ")
-	return failed
-}
-
-// attempt climbs one way: TCP, TLS, then the WebSocket handshake.
-func (d *destination) attempt(ctx context.Context, w way, path string) (*websocket.Conn, miss) {
-	public := &tls.Config{RootCAs: d.pool.config.Roots, ServerName: state.HostOf(cmp.Or(d.publicHostname, w.address))}
-	config := public
-	if d.roots != nil {
-		config = &tls.Config{RootCAs: d.roots, ServerName: serverName}
-	}
-	conn, failed := secure(ctx, w.route, config)
-	if failed.Stage == state.DialWrongPeer && d.roots != nil && d.publicHostname != "" {
-		conn, failed = secure(ctx, w.route, public)
-	}
+// attempt makes the TCP, TLS and WebSocket handshakes by one route.
+func (d *destination) attempt(ctx context.Context, target routedEndpoint, path string) (*apiSocket, dialFailure) {
+	conn, dial := d.dialTLS(ctx, target)
 	if conn == nil {
-		return nil, miss{Dial: failed}
+		return nil, dialFailure{Dial: dial}
 	}
-	client := &http.Client{
-		Transport:     &http.Transport{DialTLSContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	useConn := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	options := &websocket.DialOptions{
+		HTTPClient: &http.Client{
+			Transport:     &http.Transport{DialTLSContext: useConn},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		HTTPHeader: d.header,
 	}
-	to := url.URL{Scheme: "wss", Host: w.address, Path: w.path + path}
-	socket, response, err := websocket.Dial(ctx, to.String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: d.header}) //nolint:bodyclose // the library does
+	to := url.URL{Scheme: "wss", Host: target.address, Path: target.path + path}
+	socket, response, err := websocket.Dial(ctx, to.String(), options) //nolint:bodyclose // the library does
 	if err == nil {
-		return socket, miss{}
+		return &apiSocket{socket, dial.CertificateExpiry}, dialFailure{}
 	}
 	_ = conn.Close()
 	if response != nil {
-		return nil, miss{state.Dial{Stage: state.DialOK, Detail: "answered " + statusText(response.StatusCode)}, response.StatusCode}
+		answered := state.Dial{Stage: state.DialOK, Detail: "answered " + statusText(response.StatusCode)}
+		return nil, dialFailure{answered, response.StatusCode}
 	}
-	return nil, miss{Dial: state.Dial{Stage: state.DialSilent, Detail: "connects, but does not open the API"}}
+	return nil, dialFailure{Dial: state.Dial{Stage: state.DialSilent, Detail: "connects, but does not open the API"}}
 }
 
-func secure(ctx context.Context, route probe.Route, config *tls.Config) (net.Conn, state.Dial) {
+// dialTLS verifies the controller as Juju's client does: by its CA, or failing that by its public name.
+func (d *destination) dialTLS(ctx context.Context, target routedEndpoint) (net.Conn, state.Dial) {
+	publicName := state.HostOf(cmp.Or(d.publicHostname, target.address))
+	public := &tls.Config{RootCAs: d.pool.config.Roots, ServerName: publicName}
+	if d.roots == nil {
+		return handshake(ctx, target.route, public)
+	}
+	conn, dial := handshake(ctx, target.route, &tls.Config{RootCAs: d.roots, ServerName: serverName})
+	if dial.Stage != state.DialWrongPeer || d.publicHostname == "" {
+		return conn, dial
+	}
+	conn, publicDial := handshake(ctx, target.route, public)
+	// That the controller's own certificate has expired says more than that it is not a public one.
+	if conn == nil && dial.Cause == state.DialExpired {
+		return nil, dial
+	}
+	return conn, publicDial
+}
+
+func handshake(ctx context.Context, route probe.Route, config *tls.Config) (net.Conn, state.Dial) {
 	socket, err := route(ctx)
 	if err != nil {
 		return nil, probe.Unconnected(err)
@@ -256,15 +194,15 @@ func secure(ctx context.Context, route probe.Route, config *tls.Config) (net.Con
 		if forward, ok := errors.AsType[*tunnel.ForwardError](err); ok {
 			return nil, state.Dial{Stage: state.DialRefused, Detail: forward.Reason}
 		}
-		return nil, probe.Unverified(err)
+		return nil, probe.Unverified(err, config)
 	}
-	return abrupt{conn, socket}, state.Dial{}
+	return quickCloseConn{conn, socket}, probe.Verified(conn.ConnectionState())
 }
 
-// abrupt closes without TLS's farewell, which blocks for seconds on a dead link.
-type abrupt struct {
+// quickCloseConn closes without TLS's closing alert, which blocks for seconds on a dead link.
+type quickCloseConn struct {
 	net.Conn
 	socket net.Conn
 }
 
-func (a abrupt) Close() error { return a.socket.Close() }
+func (c quickCloseConn) Close() error { return c.socket.Close() }

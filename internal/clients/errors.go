@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/prose"
@@ -16,8 +17,8 @@ import (
 type unreachableError struct {
 	reason string
 	status int // of the HTTP answer, if there was one
-	// partial says that the controller itself did answer, so the next call tries again.
-	partial bool
+	// thisAttemptOnly says that the controller itself is not to blame, so the next call tries again.
+	thisAttemptOnly bool
 }
 
 func (e *unreachableError) Error() string { return e.reason }
@@ -37,6 +38,27 @@ type lostError struct{ cause error }
 
 func (e *lostError) Error() string {
 	return e.cause.Error() + ", so it may or may not have been done"
+}
+
+// hangError is a call that got no reply within the call timeout.
+type hangError struct {
+	call  string // and where it went
+	limit time.Duration
+}
+
+func (e *hangError) Error() string {
+	return fmt.Sprintf("no answer to %s within %s (--call-timeout)", e.call, e.limit)
+}
+
+// IsHang reports whether err is that of a call which was not answered within the call timeout.
+func IsHang(err error) bool { return hangOf(err) != nil }
+
+func hangOf(err error) *hangError {
+	if lost, ok := errors.AsType[*lostError](err); ok {
+		err = lost.cause
+	}
+	hang, _ := errors.AsType[*hangError](err)
+	return hang
 }
 
 const codeRedirect = "redirection required"
@@ -99,7 +121,8 @@ func kindOfRefusal(refusal *rpc.Error) state.FaultKind {
 		return coded
 	}
 	for _, rule := range kindsByText {
-		if strings.Contains(refusal.Message, rule.words) && (coded == state.Unrecognised || rule.kind == state.Dying || rule.kind == state.NotUpdatable) {
+		outranksCode := coded == state.Unrecognised || rule.kind == state.Dying || rule.kind == state.NotUpdatable
+		if outranksCode && strings.Contains(refusal.Message, rule.words) {
 			return rule.kind
 		}
 	}
@@ -122,7 +145,8 @@ func kindOf(err error) state.FaultKind {
 	if _, ok := errors.AsType[*lostError](err); ok {
 		return state.ReplyLost
 	}
-	if _, ok := errors.AsType[*unreachableError](err); ok || errors.Is(err, rpc.ErrLost) || errors.Is(err, errNoReply) || interruption(err) != nil {
+	_, unreachable := errors.AsType[*unreachableError](err)
+	if unreachable || errors.Is(err, rpc.ErrLost) || IsHang(err) || interruption(err) != nil {
 		return state.Unreachable
 	}
 	return state.Unrecognised
@@ -146,14 +170,14 @@ func interruption(err error) error {
 	return nil
 }
 
-// interruptedError is both a *state.Fault and the context's error.
-type interruptedError struct {
+// causedFault is both a *state.Fault and its cause: a context's error, or a hang.
+type causedFault struct {
 	described *state.Fault
 	cause     error
 }
 
-func (e *interruptedError) Error() string   { return e.described.Message }
-func (e *interruptedError) Unwrap() []error { return []error{e.described, e.cause} }
+func (e *causedFault) Error() string   { return e.described.Message }
+func (e *causedFault) Unwrap() []error { return []error{e.described, e.cause} }
 
 // fail turns any failure into a *state.Fault that names the controller; nil stays nil.
 // One that kept us from asking at all reads the same whatever was to be asked.
@@ -168,21 +192,26 @@ func (c *Controller) fail(err error, format string, args ...any) error {
 	} else if _, ok := errors.AsType[*loginError](err); ok && described.Kind == state.LoginRefused {
 		what = "log in to"
 	}
-	described.Message = prose.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, c.site.redact(err.Error())))
+	// A credential is taken out before the text is cut, or half of it could stay.
+	reason := readable(c.conns.redact(err.Error()))
+	described.Message = prose.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, reason))
+	if hang := hangOf(err); hang != nil {
+		return &causedFault{described, hang}
+	}
 	if cause := interruption(err); cause != nil {
-		return &interruptedError{described, cause}
+		return &causedFault{described, cause}
 	}
 	return described
 }
 
 // redact takes our own credentials out of a message that echoes them.
-func (s *site) redact(message string) string {
+func (c *controllerConns) redact(message string) string {
 	// A shorter one, such as "admin", would more often match an honest word.
 	const shortest = 8
-	_, clientSecret, _ := s.clientCredentials()
-	secrets := []string{string(s.entry.Password.Open()), string(s.entry.Token.Open()), clientSecret}
-	if s.entry.Proxy != nil {
-		secrets = append(secrets, string(s.entry.Proxy.Token.Open()))
+	_, clientSecret, _ := c.clientCredentials()
+	secrets := []string{string(c.entry.Password.Open()), string(c.entry.Token.Open()), clientSecret}
+	if c.entry.Proxy != nil {
+		secrets = append(secrets, string(c.entry.Proxy.Token.Open()))
 	}
 	for _, secret := range secrets {
 		if len(secret) >= shortest {

@@ -67,8 +67,8 @@ func probeScript(addresses []string) string {
 		host, port, _ := net.SplitHostPort(address)
 		// Juju refuses a script that holds "juju-exec" or "juju-run" anywhere, as a host's name may.
 		words := strings.ReplaceAll(shell.Command(host, port), "juju-", `juju''-`)
-		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); echo "xrel %d $? ${said//$'\n'/ }"; } &`+"\n",
-			connectSeconds, words, i)
+		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); `, connectSeconds, words)
+		fmt.Fprintf(&script, `echo "xrel %d $? ${said//$'\n'/ }"; } &`+"\n", i)
 	}
 	script.WriteString("wait\n")
 	return script.String()
@@ -133,12 +133,22 @@ type actionResult struct {
 	Status  string `json:"status"`
 	Message string `json:"message"`
 	Output  struct {
-		Stdout string `json:"stdout"` // older agents write Stdout, which decodes here too
+		Stdout string `json:"stdout,case:ignore"` // older agents write Stdout
 	} `json:"output"`
 }
 
+// nodeStatus is the part of a controller model's status that says where the controller runs.
+type nodeStatus struct {
+	Machines map[text]struct {
+		Jobs []string `json:"jobs"`
+	} `json:"machines"`
+	Applications map[text]struct {
+		Units map[text]struct{} `json:"units"`
+	} `json:"applications"`
+}
+
 // controllerNodes aims at the machines that run the controller, or on Kubernetes at the units that share its pods.
-func (f fullStatus) controllerNodes() (params runParams) {
+func (f nodeStatus) controllerNodes() (params runParams) {
 	for id, machine := range f.Machines {
 		if slices.Contains(machine.Jobs, "JobManageModel") {
 			params.Machines = append(params.Machines, string(id))
@@ -156,7 +166,7 @@ func (f fullStatus) controllerNodes() (params runParams) {
 
 // exec runs a script on each controller node, and gives the output of those that ran it: one at least.
 func (m *Model) exec(ctx context.Context, script string) ([]string, error) {
-	status, err := m.fullStatus(ctx)
+	status, err := read[nodeStatus](ctx, m.conns, m.uuid, "Client", "FullStatus", everything)
 	if err != nil {
 		return nil, err
 	}
@@ -168,22 +178,27 @@ func (m *Model) exec(ctx context.Context, script string) ([]string, error) {
 	var enqueued struct {
 		Actions []actionResult `json:"actions"`
 	}
-	if err := m.site.run(ctx, m.uuid, changing, func(s *session) error { return s.call(ctx, "Action", "Run", params, &enqueued) }); err != nil {
+	run := change{model: m.uuid, facade: "Action", method: "Run", params: fixed(params)}
+	if err := m.conns.send(ctx, run, &enqueued); err != nil {
 		return nil, err
+	}
+	if len(enqueued.Actions) == 0 {
+		return nil, errNoList("actions")
 	}
 	var waiting entities
 	var outputs []string
 	var failed error
 	for _, action := range enqueued.Actions {
-		if failed = cmp.Or(failed, action.err()); action.Error == nil {
+		failed = cmp.Or(failed, action.err())
+		if action.Error == nil {
 			waiting.Entities = append(waiting.Entities, entity{action.Action.Tag})
 		}
 	}
 	for waited := time.Duration(0); len(waiting.Entities) > 0 && waited < execTimeout; waited += execPoll {
-		if err := m.site.pool.config.Clock.Sleep(ctx, execPoll); err != nil {
+		if err := m.conns.pool.config.Clock.Sleep(ctx, execPoll); err != nil {
 			return nil, err
 		}
-		reply, err := read[results[actionResult]](ctx, m.site, m.uuid, "Action", "Actions", waiting)
+		reply, err := read[results[actionResult]](ctx, m.conns, m.uuid, "Action", "Actions", waiting)
 		if err != nil {
 			return nil, err
 		} else if len(reply.Results) != len(waiting.Entities) {
@@ -197,7 +212,8 @@ func (m *Model) exec(ctx context.Context, script string) ([]string, error) {
 			case action.Output.Stdout != "":
 				outputs = append(outputs, action.Output.Stdout)
 			default:
-				failed = cmp.Or(failed, action.err(), fmt.Errorf("the command ended without output (%s)", cmp.Or(action.Message, action.Status)))
+				silent := fmt.Errorf("the command ended without output (%s)", cmp.Or(action.Message, action.Status))
+				failed = cmp.Or(failed, action.err(), silent)
 			}
 		}
 		waiting = unfinished

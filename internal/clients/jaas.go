@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -15,18 +16,20 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 	if !slices.ContainsFunc(offers, func(o state.Offer) bool { return o.Model == "" }) {
 		return nil
 	}
-	login, err := c.site.login(ctx)
+	login, err := c.conns.login(ctx)
 	if err != nil {
 		return err
 	}
 	// Offers are polled, and JAAS asks every controller behind it for this list.
-	listed, err := share(ctx, &c.site.kept, flightKey{what: "models of " + c.name}, c.Models)
+	listed, err := share(ctx, c.conns.kept, readKey{what: "models of " + c.name}, c.Models)
 	if err != nil {
 		return err
 	}
 	uuids := map[juju.ModelRef]juju.UUID{}
+	releases := map[juju.ModelRef]juju.Version{}
 	for _, model := range listed {
 		uuids[model.Ref] = model.UUID
+		releases[model.Ref] = model.Version
 	}
 	usable := map[juju.ModelRef][]juju.OfferURL{}
 	for _, offer := range offers {
@@ -46,13 +49,12 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 	}
 	wg.Wait()
 	for i, offer := range offers {
+		markUnlistedConnections(&offers[i], releases[offer.URL.Model])
 		if offer.Model != "" {
 			continue
 		}
 		// Someone who may only read an offer has no way to learn its model's UUID, yet callers tell models apart by it.
-		if offers[i].Model = uuids[offer.URL.Model]; offers[i].Model == "" {
-			offers[i].Model = juju.UUID("unknown:" + offer.URL.Model.Local())
-		}
+		offers[i].Model = cmp.Or(uuids[offer.URL.Model], juju.UUID("unknown:"+offer.URL.Model.Local()))
 	}
 	return ctx.Err()
 }
@@ -60,7 +62,8 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 // modelOf learns a model's UUID from the consume details of any of its offers that has some.
 func (c *Controller) modelOf(ctx context.Context, urls []juju.OfferURL) juju.UUID {
 	for _, url := range urls {
-		uuid, err := share(ctx, &c.site.kept, flightKey{what: "model of " + url.Local()}, func(ctx context.Context) (juju.UUID, error) {
+		key := readKey{what: "model of " + url.Local()}
+		uuid, err := share(ctx, c.conns.kept, key, func(ctx context.Context) (juju.UUID, error) {
 			details, err := c.consumeDetails(ctx, url, "")
 			return details.Offer.ModelTag.uuid("model-"), err
 		})

@@ -3,7 +3,6 @@ package clients
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,9 +23,9 @@ const (
 	newestRelease = "4.0.12"
 	bakeryVersion = 3
 
-	// A link that brings nothing for pingPatience after a ping is taken for dead.
+	// A link that brings nothing for pingTimeout after a ping is taken for dead.
 	pingInterval = 15 * time.Second
-	pingPatience = 30 * time.Second
+	pingTimeout  = 30 * time.Second
 )
 
 type hostPorts [][]struct {
@@ -39,7 +38,7 @@ func (servers hostPorts) addresses() []state.Address {
 	var addresses []state.Address
 	for _, node := range servers {
 		for _, a := range node {
-			addresses = append(addresses, state.Address{Host: prose.Printable(a.Value), Port: a.Port, Scope: string(a.Scope)})
+			addresses = append(addresses, state.Address{Host: readable(a.Value), Port: a.Port, Scope: string(a.Scope)})
 		}
 	}
 	return addresses
@@ -76,55 +75,62 @@ type redirection struct {
 }
 
 // login gives what the controller said when we logged in to it.
-func (s *site) login(ctx context.Context) (login state.Login, err error) {
-	err = s.run(ctx, "", reading, func(session *session) error {
+func (c *controllerConns) login(ctx context.Context) (login state.Login, err error) {
+	err = c.run(ctx, "", func(session *session) error {
 		login = session.login
 		return nil
 	})
 	return login, err
 }
 
-func (s *site) superuser(ctx context.Context) bool {
-	login, err := s.login(ctx)
+func (c *controllerConns) superuser(ctx context.Context) bool {
+	login, err := c.login(ctx)
 	return err == nil && login.Superuser
 }
 
 // connect opens a connection and logs in.
-func (s *site) connect(model juju.UUID) (*session, error) {
-	cred, err := s.credential(s.pool.ctx)
+func (c *controllerConns) connect(model juju.UUID) (*session, error) {
+	cred, err := c.credential(c.pool.ctx)
 	if err != nil {
 		return nil, err
 	}
-	to := s.home
-	for lost, renamed := false, false; ; {
-		s.mu.Lock()
-		claimed, err := juju.ParseVersion(s.release)
-		s.mu.Unlock()
-		if err != nil {
-			claimed, _ = juju.ParseVersion(usualRelease)
-		}
-		session, next, err := s.tryLogin(to, model, cred, claimed)
+	to := c.stored
+	redialled, versionCorrected := false, false
+	for {
+		claimed := c.versionToClaim()
+		session, next, err := c.tryLogin(to, model, cred, claimed)
 		switch {
-		case next != nil && to == s.home:
+		case next != nil && to == c.stored:
 			to = next
-			if cred, err = s.redirectedCredential(to); err != nil {
+			cred, err = c.redirectedCredential(to)
+			if err != nil {
 				return nil, err
 			}
-		case errors.Is(err, rpc.ErrLost) && !lost:
-			lost = true
+		case errors.Is(err, rpc.ErrLost) && !redialled:
+			redialled = true
 		case err != nil:
-			return nil, s.loginFailure(err, model, cred, to != s.home)
-		case session.refusesClient(claimed) && !renamed:
-			renamed = true
+			return nil, c.loginFailure(err, model, cred, to != c.stored)
+		case session.refusesClient(claimed) && !versionCorrected:
+			versionCorrected = true
 			session.conn.Close()
-			s.mu.Lock()
-			s.release = session.login.Version.String()
-			s.mu.Unlock()
+			c.mu.Lock()
+			c.version = session.login.Version.String()
+			c.mu.Unlock()
 		default:
-			go session.conn.KeepAlive(pingInterval, max(pingPatience, s.pool.config.Timeout))
+			go session.conn.KeepAlive(pingInterval, max(pingTimeout, c.pool.config.Timeout))
 			return session, nil
 		}
 	}
+}
+
+func (c *controllerConns) versionToClaim() juju.Version {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	version, err := juju.ParseVersion(c.version)
+	if err != nil {
+		version, _ = juju.ParseVersion(usualRelease)
+	}
+	return version
 }
 
 // refusesClient reports whether calls would fail for the version claimed at
@@ -135,8 +141,10 @@ func (s *session) refusesClient(claimed juju.Version) bool {
 }
 
 // tryLogin makes one try within the timeout. With an error may come another destination to try.
-func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claimed juju.Version) (*session, *destination, error) {
-	ctx, cancel := context.WithTimeout(s.pool.ctx, s.pool.config.Timeout)
+func (c *controllerConns) tryLogin(
+	to *destination, model juju.UUID, cred credential, claimed juju.Version,
+) (*session, *destination, error) {
+	ctx, cancel := context.WithTimeout(c.pool.ctx, c.pool.config.Timeout)
 	defer cancel()
 	path := "/api"
 	if model != "" {
@@ -144,27 +152,29 @@ func (s *site) tryLogin(to *destination, model juju.UUID, cred credential, claim
 	}
 	start := time.Now()
 	socket, err := to.open(ctx, path)
-	s.pool.trace(s.entry.Name, model, "connect", start, err)
+	c.pool.trace(c.entry.Name, model, "connect", start, err)
 	if failed, ok := errors.AsType[*unreachableError](err); ok && model != "" && failed.status != 0 {
 		if failed.status == http.StatusNotFound {
 			return nil, nil, errNoModel
 		}
-		failed.partial = true
+		failed.thisAttemptOnly = true
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	limits := s.pool.limits
+	limits := c.pool.limits
 	if to.tunnel != nil {
 		// In a port-forward, a large reply that waited its turn would block the one whose turn it is.
-		limits = rpc.NewLimits(maxReplyMiB)
+		limits = c.pool.newLimits()
 	}
-	opened := &session{site: s, model: model, conn: rpc.NewConn(socket, limits)}
+	opened := newSession(c, model, rpc.NewConn(socket.Conn, limits))
 	var result loginResult
-	if err = opened.send(ctx, cred.method, cred.params(claimed.String()), &result); err == nil {
+	err = opened.send(ctx, cred.method, cred.params(claimed.String()), &result)
+	if err == nil {
 		err = opened.accept(result, cred)
 	}
 	if err == nil {
+		opened.login.CertificateExpiry = socket.certificateExpiry
 		return opened, nil, nil
 	}
 	defer opened.conn.Close()
@@ -183,9 +193,12 @@ func (s *session) accept(result loginResult, cred credential) error {
 	if err != nil {
 		return &loginError{reason: "its answer gives no Juju version"}
 	}
+	if len(result.Facades) == 0 {
+		return &loginError{reason: "at login, " + errNoList("facades").Error()}
+	}
 	s.facades = map[string]int{}
 	// An older JAAS takes cookies, but unlike a public controller gives no addresses.
-	jaas := s.site.takesTokens() || s.site.entry.CACert == "" && len(result.Servers) == 0
+	jaas := s.conns.takesTokens() || s.conns.entry.CACert == "" && len(result.Servers) == 0
 	for _, facade := range result.Facades {
 		jaas = jaas || facade.Name == "JIMM"
 		if newest, used := knownFacades[facade.Name]; used && len(facade.Versions) > 0 {
@@ -193,10 +206,10 @@ func (s *session) accept(result loginResult, cred credential) error {
 		}
 	}
 	s.login = state.Login{
-		UUID:      cmp.Or(result.ControllerTag.uuid("controller-"), s.site.entry.UUID),
+		UUID:      cmp.Or(result.ControllerTag.uuid("controller-"), s.conns.entry.UUID),
 		Version:   version,
 		JAAS:      jaas,
-		User:      cmp.Or(result.UserInfo.Identity.user(), s.site.entry.User),
+		User:      cmp.Or(result.UserInfo.Identity.user(), s.conns.entry.User),
 		Superuser: result.UserInfo.ControllerAccess == "superuser",
 	}
 	if !jaas && s.model == "" {
@@ -209,8 +222,9 @@ func (s *session) accept(result loginResult, cred credential) error {
 // older JAAS that sends us on to the controller behind it.
 func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destination, error) {
 	var to redirection
-	if json.Unmarshal(refusal.Info, &to) == nil && len(to.Servers) > 0 && to.CACert != "" {
-		return nil, &loginError{kind: state.Migrated, reason: "the model has migrated to " + s.site.nameOf(to)}
+	err := rpc.Decode(refusal.Info, &to)
+	if err == nil && len(to.Servers) > 0 && to.CACert != "" {
+		return nil, &loginError{kind: state.Migrated, reason: "the model has migrated to " + s.conns.nameOf(to)}
 	}
 	if err := s.send(ctx, rpc.Method{Facade: "Admin", Version: 3, Name: "RedirectInfo"}, nil, &to); err != nil {
 		return nil, err
@@ -219,14 +233,15 @@ func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destinatio
 	if err != nil {
 		return nil, &loginError{reason: "it redirects to another controller, but " + err.Error()}
 	}
-	next := &destination{pool: s.site.pool, endpoints: parseEndpoints(to.Servers.usable()), roots: roots, scouts: make(chan struct{}, 1)}
+	next := newDestination(s.conns.pool, to.Servers.usable())
+	next.roots = roots
 	return next, &loginError{reason: "it redirects more than once"}
 }
 
 // nameOf prefers the operator's own name for a controller to the one that another gave it.
-func (s *site) nameOf(to redirection) string {
-	uuids := s.pool.config.Store.UUIDs()
-	for _, name := range s.pool.config.Store.Names() {
+func (c *controllerConns) nameOf(to redirection) string {
+	uuids := c.pool.config.Store.UUIDs()
+	for _, name := range c.pool.config.Store.Names() {
 		if uuids[name] == to.Tag.uuid("controller-") {
 			return fmt.Sprintf("controller %q", name)
 		}
@@ -240,21 +255,27 @@ func (s *site) nameOf(to redirection) string {
 
 var errNoModel = &loginError{kind: state.NotFound, reason: "the model does not exist there"}
 
-func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirected bool) error {
+func (c *controllerConns) loginFailure(err error, model juju.UUID, cred credential, redirected bool) error {
 	if silence, ok := errors.AsType[*rpc.NoReplyError](err); ok {
-		if errors.Is(err, context.DeadlineExceeded) {
-			return &unreachableError{reason: "no answer to the login", partial: redirected}
+		timedOut := errors.Is(err, context.DeadlineExceeded)
+		if timedOut && model != "" {
+			// One model that hangs says nothing of the others.
+			return &unreachableError{reason: "no answer to the login to model " + c.modelName(model), thisAttemptOnly: true}
 		}
-		return &unreachableError{reason: "during the login, " + silence.Error(), partial: true}
+		if timedOut {
+			return &unreachableError{reason: "no answer to the login", thisAttemptOnly: redirected}
+		}
+		return &unreachableError{reason: "during the login, " + silence.Error(), thisAttemptOnly: true}
 	}
 	if failed, ok := errors.AsType[*unreachableError](err); ok && redirected {
-		return &unreachableError{reason: "it redirects to " + failed.reason, partial: true}
+		return &unreachableError{reason: "it redirects to " + failed.reason, thisAttemptOnly: true}
 	}
 	refusal, ok := errors.AsType[*rpc.Error](err)
 	if !ok {
 		return err
 	}
-	switch kind := kindOf(err); {
+	kind := kindOf(err)
+	switch {
 	case kind == state.Busy:
 		return err
 	case strings.Contains(refusal.Message, "invalid entity name or password"):
@@ -266,11 +287,11 @@ func (s *site) loginFailure(err error, model juju.UUID, cred credential, redirec
 	case kind == state.PermissionDenied && model != "":
 		return &loginError{kind: kind, reason: "permission denied", vague: true}
 	case kind == state.PermissionDenied && strings.Contains(refusal.Message, "permission denied"):
-		return s.refusal("this user may not log in")
+		return c.refusal("this user may not log in")
 	case kind == state.PermissionDenied || kind == state.LoginRefused || kind == state.NotFound:
 		return cred.refusal
 	case strings.Contains(refusal.Message, "login from old clients"):
-		return s.refusal("it does not take the kind of login that the store has")
+		return c.refusal("it does not take the kind of login that the store has")
 	default:
 		return &loginError{kind: kind, reason: refusal.Error()}
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -16,15 +18,15 @@ import (
 // Model is the client of one model. Its connection does not wait for the controller's.
 type Model struct {
 	controller *Controller
-	site       *site
+	conns      *controllerConns
 	uuid       juju.UUID
 }
 
 // Connected reports whether a call could be made now without a new connection.
 func (m *Model) Connected() bool {
-	m.site.mu.Lock()
-	defer m.site.mu.Unlock()
-	return m.site.links[m.uuid] != nil
+	m.conns.pool.connMu.Lock()
+	defer m.conns.pool.connMu.Unlock()
+	return m.conns.open[m.uuid] != nil
 }
 
 // publishedCharm matches a URL that means the same charm in every model. A local one does not.
@@ -32,21 +34,29 @@ var publishedCharm = regexp.MustCompile(`^(ch|cs):.*-\d+$`)
 
 // Charm reads the metadata of a charm that the model uses.
 func (m *Model) Charm(ctx context.Context, url string) (state.Charm, error) {
-	key := flightKey{model: m.uuid, what: "charm " + url}
+	key := readKey{model: m.uuid, what: "charm " + url}
 	if publishedCharm.MatchString(url) {
 		key.model = ""
 	}
-	ours := make(chan struct{})
-	charm, err := share(ctx, &m.site.kept, key, func(ctx context.Context) (state.Charm, error) {
-		close(ours)
+	// Another model may be reading the same charm. Its failure or its hang says nothing about this one.
+	var readingHere atomic.Bool
+	waiting, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	timer := time.AfterFunc(m.conns.pool.config.Timeout/2, func() {
+		if !readingHere.Load() {
+			giveUp()
+		}
+	})
+	defer timer.Stop()
+	charm, err := share(waiting, m.conns.kept, key, func(ctx context.Context) (state.Charm, error) {
+		readingHere.Store(true)
 		return m.readCharm(ctx, url)
 	})
-	select {
-	case <-ours:
-	default:
-		// Another model's failure says nothing about this one.
-		if err != nil {
-			charm, err = m.readCharm(ctx, url)
+	gaveUp := waiting.Err() != nil
+	if err != nil && (gaveUp || !readingHere.Load()) {
+		charm, err = m.readCharm(ctx, url)
+		if err == nil {
+			remember(m.conns.kept, key, charm)
 		}
 	}
 	charm.Endpoints = slices.Clone(charm.Endpoints)
@@ -60,14 +70,16 @@ func (m *Model) readCharm(ctx context.Context, url string) (state.Charm, error) 
 			Requires map[text]wireEndpoint `json:"requires"`
 			Peers    map[text]wireEndpoint `json:"peers"`
 		} `json:"meta"`
-	}](ctx, m.site, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
+	}](ctx, m.conns, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
 	if err != nil {
 		return state.Charm{}, err
 	} else if reply.Meta == nil {
 		return state.Charm{}, errEmptyReply
 	}
 	// A subordinate may require an endpoint of this name, which then hides the implicit one.
-	byName := map[text]wireEndpoint{state.JujuInfo: {Name: state.JujuInfo, Role: text(state.Provider), Interface: state.JujuInfo}}
+	byName := map[text]wireEndpoint{
+		state.JujuInfo: {Name: state.JujuInfo, Role: text(state.Provider), Interface: state.JujuInfo},
+	}
 	declare := func(role state.Role, declared map[text]wireEndpoint) {
 		for name, endpoint := range declared {
 			endpoint.Name, endpoint.Role = name, text(role)
@@ -80,7 +92,11 @@ func (m *Model) readCharm(ctx context.Context, url string) (state.Charm, error) 
 	return state.Charm{Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
 }
 
-var blockKinds = map[string]state.BlockKind{"BlockChange": state.BlockAll, "BlockRemove": state.BlockRemove, "BlockDestroy": state.BlockDestroy}
+var blockKinds = map[string]state.BlockKind{
+	"BlockChange":  state.BlockAll,
+	"BlockRemove":  state.BlockRemove,
+	"BlockDestroy": state.BlockDestroy,
+}
 
 // Blocks lists what juju disable-command has stopped, sorted.
 func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
@@ -88,7 +104,8 @@ func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 	reply, err := read[results[item[struct {
 		Type    string `json:"type"`
 		Message text   `json:"message"`
-	}]]](ctx, m.site, m.uuid, "Block", "List", nil)
+	}]]](ctx, m.conns, m.uuid, "Block", "List", nil)
+	// Juju leaves the list out if nothing is blocked.
 	var blocks []state.Block
 	for _, block := range reply.Results {
 		if err := block.err(); err != nil {
@@ -103,7 +120,7 @@ func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 }
 
 func (m *Model) change(ctx context.Context, method string, params any) error {
-	return m.site.run(ctx, m.uuid, changing, func(s *session) error { return s.call(ctx, "Application", method, params, nil) })
+	return m.conns.send(ctx, change{model: m.uuid, facade: "Application", method: method, params: fixed(params)}, nil)
 }
 
 // Relate adds a relation. The caller must not let two overlap in one model, where Juju's own checks race.
@@ -117,13 +134,14 @@ func (m *Model) Relate(ctx context.Context, a, b state.RelationEnd, via []netip.
 
 // RemoveRelation starts the removal of a relation. It never forces.
 func (m *Model) RemoveRelation(ctx context.Context, id int) error {
-	return m.controller.fail(m.change(ctx, "DestroyRelation", map[string]int{"relation-id": id}), "remove relation %d", id)
+	err := m.change(ctx, "DestroyRelation", map[string]int{"relation-id": id})
+	return m.controller.fail(err, "remove relation %d", id)
 }
 
 // RemoveSAAS starts the removal of a SAAS, and of any relation that it has. It never forces.
 func (m *Model) RemoveSAAS(ctx context.Context, name string) error {
-	err := m.site.changeEach(ctx, m.uuid, "Application", "DestroyConsumedApplications", 1, func(*session) any {
-		return map[string][]map[string]string{"applications": {{"application-tag": "application-" + name}}}
-	})[0]
+	params := map[string][]map[string]string{"applications": {{"application-tag": "application-" + name}}}
+	removal := change{model: m.uuid, facade: "Application", method: "DestroyConsumedApplications", params: fixed(params)}
+	err := m.conns.sendBulk(ctx, removal, 1)[0]
 	return m.controller.fail(err, "remove SAAS %s", name)
 }

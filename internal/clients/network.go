@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -19,22 +20,15 @@ import (
 	"juju-xrel/internal/probe"
 )
 
-// network is the laptop's way out: its resolver, its dialler and its proxy settings.
+// network is how this machine reaches others: its resolver, its dialler and its proxy settings.
 type network struct {
-	dial     func(ctx context.Context, network, address string) (net.Conn, error)
-	lookup   func(ctx context.Context, host string) ([]string, error)
+	*sockets
 	proxyFor func(*url.URL) (*url.URL, error)
 	roots    *x509.CertPool
 }
 
 func newNetwork(config Config) *network {
-	n := &network{dial: config.Dial, lookup: config.LookupHost, roots: config.Roots}
-	if n.dial == nil {
-		n.dial = new(net.Dialer).DialContext
-	}
-	if n.lookup == nil {
-		n.lookup = net.DefaultResolver.LookupHost
-	}
+	n := &network{sockets: newSockets(config), roots: config.Roots}
 	// Unlike Go, Juju prefers lower case, and falls back on http_proxy for TLS.
 	env := config.Getenv
 	settings := httpproxy.Config{
@@ -45,9 +39,12 @@ func newNetwork(config Config) *network {
 	return n
 }
 
-// forKubernetes is the same way out under Go's own proxy rules, which Juju leaves to the Kubernetes API.
+// forKubernetes is the same network under Go's own proxy rules, which Juju leaves to the Kubernetes API.
 func (n network) forKubernetes(env func(string) string) *network {
-	settings := httpproxy.Config{HTTPSProxy: cmp.Or(env("HTTPS_PROXY"), env("https_proxy")), NoProxy: cmp.Or(env("NO_PROXY"), env("no_proxy"))}
+	settings := httpproxy.Config{
+		HTTPSProxy: cmp.Or(env("HTTPS_PROXY"), env("https_proxy")),
+		NoProxy:    cmp.Or(env("NO_PROXY"), env("no_proxy")),
+	}
 	n.proxyFor = settings.ProxyFunc()
 	return &n
 }
@@ -67,7 +64,8 @@ func (n *network) routes(ctx context.Context, address string) ([]probe.Route, er
 	}
 	ips := []string{host}
 	if _, err := netip.ParseAddr(host); err != nil && n.proxy(address) == nil {
-		if ips, err = n.lookup(ctx, host); err != nil {
+		ips, err = n.lookup(ctx, host)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +82,7 @@ func (n *network) route(address, direct string) probe.Route {
 		if via := n.proxy(address); via != nil {
 			return n.through(ctx, via, address)
 		}
-		return n.dial(ctx, "tcp", direct)
+		return n.dial(ctx, direct)
 	}
 }
 
@@ -101,25 +99,15 @@ func (n *network) through(ctx context.Context, via *url.URL, address string) (ne
 		return nil, &probe.ProxyError{Reason: "setting is not an http, https or socks5 URL"}
 	}
 	at := net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), port))
-	socket, err := n.dial(ctx, "tcp", at)
+	socket, err := n.dial(ctx, at)
+	if _, ours := errors.AsType[*probe.FileLimitError](err); ours {
+		return nil, err
+	}
 	if err != nil {
 		return nil, &probe.ProxyError{Reason: fmt.Sprintf("at %s cannot be reached: %s", at, probe.Unconnected(err).Detail)}
 	}
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	conn := socket
-	switch via.Scheme {
-	case "https":
-		secured := tls.Client(socket, &tls.Config{ServerName: via.Hostname(), RootCAs: n.roots})
-		if conn, err = secured, secured.HandshakeContext(ctx); err != nil {
-			err = &probe.ProxyError{Reason: fmt.Sprintf("at %s cannot be used: %s", at, probe.Unverified(err).Detail)}
-			break
-		}
-		fallthrough
-	case "http":
-		err = askHTTPProxy(conn, via.User, address)
-	default:
-		err = askSOCKSProxy(conn, via, address)
-	}
+	conn, err := n.askProxy(ctx, socket, via, at, address)
 	if !stop() {
 		err = ctx.Err()
 	}
@@ -130,13 +118,36 @@ func (n *network) through(ctx context.Context, via *url.URL, address string) (ne
 	return conn, nil
 }
 
+// askProxy has the proxy at the other end of socket connect it to address.
+func (n *network) askProxy(ctx context.Context, socket net.Conn, via *url.URL, at, address string) (net.Conn, error) {
+	switch via.Scheme {
+	case "http":
+		return socket, askHTTPProxy(socket, via.User, address)
+	case "https":
+		config := &tls.Config{ServerName: via.Hostname(), RootCAs: n.roots}
+		secured := tls.Client(socket, config)
+		if err := secured.HandshakeContext(ctx); err != nil {
+			reason := fmt.Sprintf("at %s cannot be used: %s", at, probe.Unverified(err, config).Detail)
+			return nil, &probe.ProxyError{Reason: reason}
+		}
+		return secured, askHTTPProxy(secured, via.User, address)
+	}
+	return socket, askSOCKSProxy(socket, via, address)
+}
+
 func askHTTPProxy(conn net.Conn, user *url.Userinfo, address string) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: address},
+		Host:   address,
+		Header: http.Header{},
+	}
 	if user != nil {
 		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+credentials)
 	}
-	if request.Write(conn) != nil {
+	if err := request.Write(conn); err != nil {
 		return &probe.ProxyError{Reason: "did not take the request"}
 	}
 	// In TLS the client speaks first, so this reader cannot swallow anything.
@@ -145,7 +156,8 @@ func askHTTPProxy(conn net.Conn, user *url.Userinfo, address string) error {
 	case err != nil:
 		return &probe.ProxyError{Reason: "closed the connection"}
 	case response.StatusCode/100 != 2:
-		return &probe.ProxyError{Reason: "answered " + statusText(response.StatusCode), Silent: response.StatusCode == http.StatusGatewayTimeout}
+		silent := response.StatusCode == http.StatusGatewayTimeout
+		return &probe.ProxyError{Reason: "answered " + statusText(response.StatusCode), Silent: silent}
 	}
 	return nil
 }

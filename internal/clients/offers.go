@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 )
 
 const (
@@ -74,14 +72,14 @@ func (c *Controller) Offers(ctx context.Context, model juju.ModelRef) ([]state.O
 }
 
 func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error) {
-	login, err := c.site.login(ctx)
+	login, err := c.conns.login(ctx)
 	if err != nil {
 		return nil, err
 	}
 	model = juju.ModelRef{Owner: cmp.Or(model.Owner, login.User), Name: model.Name}
-	c.site.mu.Lock()
-	admin, known := c.site.lists[model]
-	c.site.mu.Unlock()
+	c.conns.mu.Lock()
+	admin, known := c.conns.mayListOffers[model]
+	c.conns.mu.Unlock()
 	if known && !admin {
 		return c.queryOffers(ctx, findOffers, model)
 	}
@@ -93,9 +91,9 @@ func (c *Controller) offers(ctx context.Context, model juju.ModelRef) ([]state.O
 	offers, err := c.queryOffers(ctx, listOffers, model)
 	denied := kindOf(err) == state.PermissionDenied
 	if err == nil || denied {
-		c.site.mu.Lock()
-		c.site.lists[model] = !denied
-		c.site.mu.Unlock()
+		c.conns.mu.Lock()
+		c.conns.mayListOffers[model] = !denied
+		c.conns.mu.Unlock()
 	}
 	if denied {
 		return find()
@@ -109,7 +107,7 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]st
 	if len(models) == 0 {
 		return nil, nil
 	}
-	login, err := c.site.login(ctx)
+	login, err := c.conns.login(ctx)
 	if err != nil {
 		return nil, c.fail(err, what)
 	}
@@ -124,7 +122,8 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]st
 	namesakes := map[string]int{}
 	for _, model := range models {
 		n := namesakes[model.Name]
-		if namesakes[model.Name]++; n == len(batches) {
+		namesakes[model.Name]++
+		if n == len(batches) {
 			batches = append(batches, nil)
 		}
 		batches[n] = append(batches[n], model)
@@ -173,7 +172,8 @@ func (c *Controller) FindOffers(ctx context.Context, model juju.ModelRef) ([]sta
 		search = juju.ModelRef{}
 	}
 	offers, err := c.queryOffers(ctx, findOffers, search)
-	return slices.DeleteFunc(offers, func(o state.Offer) bool { return !within(o, model) }), c.fail(err, "search the offers")
+	offers = slices.DeleteFunc(offers, func(o state.Offer) bool { return !within(o, model) })
+	return offers, c.fail(err, "search the offers")
 }
 
 func within(offer state.Offer, model juju.ModelRef) bool {
@@ -182,7 +182,7 @@ func within(offer state.Offer, model juju.ModelRef) bool {
 }
 
 func (c *Controller) queryOffers(ctx context.Context, method string, models ...juju.ModelRef) ([]state.Offer, error) {
-	offers, err := readWith(ctx, c.site, "", fmt.Sprint(c.name, method, models), func(ctx context.Context, s *session) ([]state.Offer, error) {
+	query := func(ctx context.Context, s *session) ([]state.Offer, error) {
 		var params struct{ Filters []offerFilter }
 		for _, model := range models {
 			filter := offerFilter{Owner: &model.Owner, Model: model.Name}
@@ -191,12 +191,15 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 			}
 			params.Filters = append(params.Filters, filter)
 		}
-		var reply results[wireOffer]
+		var reply listing[wireOffer]
 		if err := s.call(ctx, "ApplicationOffers", method, params, &reply); err != nil {
 			return nil, err
 		}
+		if !reply.Results.Present {
+			return nil, errNoList("offers")
+		}
 		var offers []state.Offer
-		for _, wire := range reply.Results {
+		for _, wire := range reply.Results.Value {
 			offer, err := wire.digest(c.name, s.login, method == listOffers)
 			if err != nil {
 				return nil, err
@@ -206,11 +209,13 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 			}
 		}
 		return sortOffers(offers), nil
-	})
-	if offers = slices.Clone(offers); err == nil {
-		err = c.locate(ctx, offers)
 	}
+	offers, err := readWith(ctx, c.conns, "", fmt.Sprint(c.name, method, models), query)
 	if err != nil {
+		return nil, err
+	}
+	offers = slices.Clone(offers)
+	if err := c.locate(ctx, offers); err != nil {
 		return nil, err
 	}
 	return offers, nil
@@ -225,6 +230,10 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 	url, _, err := juju.ParseOfferURL(string(w.URL))
 	if err != nil {
 		return state.Offer{}, err
+	}
+	// An update sends the whole set of endpoints, and would drop those that were left out here.
+	if w.Endpoints == nil {
+		return state.Offer{}, errNoList("the endpoints of " + url.Local())
 	}
 	url.Model.Controller = controller
 	offer := state.Offer{
@@ -244,19 +253,37 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 	privileged := listed && !login.JAAS || login.Superuser || offer.AccessOf(login.User) == juju.OfferAdmin
 	// Juju 3.6 names the application to anyone, but the charm only with the admin's details.
 	detailed := w.Application != "" && (w.Charm != "" || login.JAAS || login.Version.AtLeast(4, 0))
-	if offer.Admin = privileged && detailed; offer.Admin {
+	offer.Admin = privileged && detailed
+	// Juju lists an admin among the users, whatever they hold.
+	if offer.Admin && w.Users == nil && !login.JAAS {
+		return state.Offer{}, errNoList("the users of " + url.Local())
+	}
+	if offer.Admin {
 		offer.Application = string(w.Application)
 	}
 	switch {
 	case listed && offer.Admin:
 		offer.Connections = state.Know(w.connections())
+		if !login.JAAS {
+			markUnlistedConnections(&offer, login.Version)
+		}
 	case listed && privileged:
 		// Juju only logs its failure to gather these, and sends the rest.
-		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Message: fmt.Sprintf("controller %q left out the connections of %s", controller, url.Local())})
+		why := fmt.Sprintf("controller %q left out the connections of %s", controller, url.Local())
+		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Message: why})
 	default:
-		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Kind: state.PermissionDenied, Message: "only an admin of " + url.Model.String() + " may see an offer's connections"})
+		why := "only an admin of " + url.Model.String() + " may see an offer's connections"
+		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Kind: state.PermissionDenied, Message: why})
 	}
 	return offer, nil
+}
+
+// markUnlistedConnections makes the empty list of a release that never fills it a partial one.
+func markUnlistedConnections(offer *state.Offer, release juju.Version) {
+	if early40(release, 6) && offer.Connections.Complete() && len(offer.Connections.Value) == 0 {
+		why := fmt.Sprintf("Juju %s lists no connections of an offer", release)
+		offer.Connections = state.KnowPart[[]state.Connection](nil, why)
+	}
 }
 
 func (w wireOffer) connections() []state.Connection {
@@ -275,61 +302,4 @@ func (w wireOffer) connections() []state.Connection {
 	}
 	slices.SortFunc(connections, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
 	return connections
-}
-
-// Offer creates an offer or, where the release allows it, replaces its endpoints.
-func (c *Controller) Offer(ctx context.Context, spec step.OfferSpec) error {
-	type newOffer struct {
-		ModelTag    string            `json:"model-tag"`
-		Name        string            `json:"offer-name"`
-		Application string            `json:"application-name"`
-		Description string            `json:"application-description"`
-		Endpoints   map[string]string `json:"endpoints"`
-		OwnerTag    string            `json:"owner-tag"`
-	}
-	// An alias other than the endpoint's own name would fail when a relation is registered.
-	aliases := map[string]string{}
-	for _, name := range spec.Endpoints {
-		aliases[name] = name
-	}
-	err := c.site.changeEach(ctx, "", "ApplicationOffers", "Offer", 1, func(s *session) any {
-		return struct{ Offers []newOffer }{[]newOffer{{modelTag(spec.Model), spec.Name, spec.Application, spec.Description, aliases, userTag(s.login.User)}}}
-	})[0]
-	if kindOf(err) == state.AlreadyExists {
-		err = &state.Fault{Kind: state.NotUpdatable, Message: err.Error()}
-	}
-	return c.fail(err, "offer %s", spec.Name)
-}
-
-// Grant raises users' access to an offer, and gives the outcome for each. A
-// user who already has the level counts as done.
-func (c *Controller) Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error {
-	type change struct {
-		UserTag string `json:"user-tag"`
-		Action  string `json:"action"`
-		Access  string `json:"access"`
-		URL     string `json:"offer-url"`
-	}
-	var changes []change
-	for _, grant := range grants {
-		changes = append(changes, change{userTag(grant.User), "grant", grant.Access.String(), url.Local()})
-	}
-	errs := c.site.changeEach(ctx, "", "ApplicationOffers", "ModifyOfferAccess", len(grants), func(*session) any {
-		return map[string][]change{"changes": changes}
-	})
-	for i, err := range errs {
-		if err != nil && strings.HasSuffix(err.Error(), "access or greater") {
-			err = nil
-		}
-		errs[i] = c.fail(err, "grant %s %s access to %s", grants[i].User, grants[i].Access, url.Local())
-	}
-	return errs
-}
-
-// RemoveOffer removes an offer that has no connection. It never forces.
-func (c *Controller) RemoveOffer(ctx context.Context, url juju.OfferURL) error {
-	err := c.site.changeEach(ctx, "", "ApplicationOffers", "DestroyOffers", 1, func(*session) any {
-		return map[string][]string{"offer-urls": {url.Local()}}
-	})[0]
-	return c.fail(err, "remove offer %s", url.Local())
 }

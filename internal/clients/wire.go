@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -16,11 +17,24 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// text is a string from a controller, made printable as it is decoded.
+// maxText is the most that is kept of one piece of a controller's text, in bytes.
+const maxText = 1000
+
+// readable makes text printable, and cuts the middle out of a long one: Juju puts the cause of an error last.
+func readable(text string) string {
+	if len(text) > maxText {
+		const head, tail = maxText * 6 / 10, maxText * 3 / 10
+		text = fmt.Sprintf("%s [%d bytes left out] %s",
+			strings.ToValidUTF8(text[:head], ""), len(text)-head-tail, strings.ToValidUTF8(text[len(text)-tail:], ""))
+	}
+	return prose.Printable(text)
+}
+
+// text is a string from a controller, made readable as it is decoded.
 type text string
 
 func (t *text) UnmarshalText(raw []byte) error {
-	*t = text(prose.Printable(string(raw)))
+	*t = text(readable(string(raw)))
 	return nil
 }
 
@@ -36,7 +50,7 @@ func (t text) userName() string { return juju.PlainUser(string(t)) }
 // dying reads a life, which is empty for the living in a status.
 func (t text) dying() bool { return t == "dying" || t == "dead" }
 
-func strs(texts []text) []string {
+func plainStrings(texts []text) []string {
 	var all []string
 	for _, t := range texts {
 		all = append(all, string(t))
@@ -89,6 +103,14 @@ func (i item[T]) err() error {
 
 var errEmptyReply = errors.New("the reply is empty")
 
+// errNoList is for a list that is missing, or null or empty where Juju would never send it so.
+func errNoList(name string) error { return fmt.Errorf("the reply lacks its list of %s", name) }
+
+// listing is the reply to a call that lists things, for which Juju may send null if there are none.
+type listing[T any] struct {
+	Results rpc.Field[[]T] `json:"results"`
+}
+
 // only gives the one item of a bulk call that was made for one thing.
 func only[T interface{ err() error }](reply results[T], err error) (T, error) {
 	var none T
@@ -112,36 +134,44 @@ type wireEndpoint struct {
 func endpoints(wire []wireEndpoint) []state.Endpoint {
 	var all []state.Endpoint
 	for _, e := range wire {
-		all = append(all, state.Endpoint{Name: string(e.Name), Role: state.Role(e.Role), Interface: string(e.Interface), Limit: e.Limit, Container: e.Scope == "container"})
+		all = append(all, state.Endpoint{
+			Name:      string(e.Name),
+			Role:      state.Role(e.Role),
+			Interface: string(e.Interface),
+			Limit:     e.Limit,
+			Container: e.Scope == "container",
+		})
 	}
 	slices.SortFunc(all, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 
 // cidrs reads those that parse, and reports whether all did.
-func cidrs(texts []string) (parsed []netip.Prefix, sound bool) {
-	sound = true
+func cidrs(texts []string) (parsed []netip.Prefix, allParsed bool) {
+	allParsed = true
 	for _, t := range texts {
-		if t = strings.TrimSpace(t); t == "" {
+		t = strings.TrimSpace(t)
+		if t == "" {
 			continue
 		}
 		if cidr, err := netip.ParsePrefix(t); err == nil {
 			parsed = append(parsed, cidr.Masked())
 		} else {
-			sound = false
+			allParsed = false
 		}
 	}
-	return parsed, sound
+	return parsed, allParsed
 }
 
 // withoutCredentials takes the user, password and query out of a URL, even one that would not parse.
 func withoutCredentials(address string) string {
 	scheme, rest, found := strings.Cut(address, "://")
-	if scheme += "://"; !found {
+	scheme += "://"
+	if !found {
 		scheme, rest = "", address
 	}
 	rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
-	return prose.Printable(scheme + rest)
+	return readable(scheme + rest)
 }
 
 // clusterID fingerprints the first certificate, however its PEM is laid out.

@@ -1,12 +1,13 @@
 package clients
 
 import (
-	"encoding/json"
+	"math"
 	"os/exec"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/state"
@@ -65,16 +66,17 @@ func TestSAASFault(t *testing.T) {
 
 func TestStatusDigest(t *testing.T) {
 	var wire fullStatus
-	err := json.Unmarshal([]byte(`{"model":{},"machines":{"10":{},"2":{}},
+	err := rpc.Decode([]byte(`{"model":{},"machines":{"10":{},"2":{}},
 	"applications":{
 	  "agent":{"subordinate-to":["till"],"units":null,"err":null},
 	  "lost":{"err":{"message":"charm not found","code":"not found"}},
-	  "till":{"life":"dying","units":{
+	  "till":{"life":"dying","status":{"status":"waiting","info":"for db"},"units":{
 	    "till/10":{"public-address":"192.0.2.1","agent-status":{"status":"executing","info":"running db-relation-joined hook for remote-1f/0"},
 	      "subordinates":{"agent/0":{"agent-status":{"status":"executing","info":"running secret-changed hook for secret:9m4e"}}}},
 	    "till/2":{"workload-status":{"status":"error","info":"hook failed: \"my-db-relation-changed\"","data":{"relation-id":0}}},
 	    "till/3":{"workload-status":{"status":"blocked","info":"hook failed: \"db-relation-changed\""}}}}},
-	"remote-applications":{"pg":{"offer-url":"?","status":{"status":"active","info":"a\n+ forged\u001b[2J"}}}}`), &wire)
+	"remote-applications":{"quiet":{"status":{"status":"unknown"}},"new":{"status":{"status":"unknown","info":"waiting for first status update"}},
+	  "pg":{"offer-url":"?","status":{"status":"active","info":"a\n+ forged\u001b[2J"}}}}`), &wire)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,42 +84,22 @@ func TestStatusDigest(t *testing.T) {
 		Applications: map[string]state.Application{
 			"agent": {Name: "agent", Subordinate: true, Units: []state.Unit{{Name: "agent/0", Address: "192.0.2.1", Hook: state.Hook{Name: "secret-changed"}}}},
 			"lost":  {Name: "lost", Incomplete: true},
-			"till": {Name: "till", Dying: true, Units: []state.Unit{
-				{Name: "till/2", Hook: state.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: state.Know(0)}},
-				{Name: "till/3"},
+			"till": {Name: "till", Dying: true, Workload: state.Workload{Status: "waiting", Message: "for db"}, Units: []state.Unit{
+				{Name: "till/2", Hook: state.Hook{Name: "my-db-relation-changed", Endpoint: "my-db", Failed: true, RelationID: state.Know(0)},
+					Workload: state.Workload{Status: "error", Message: `hook failed: "my-db-relation-changed"`}},
+				{Name: "till/3", Workload: state.Workload{Status: "blocked", Message: `hook failed: "db-relation-changed"`}},
 				{Name: "till/10", Address: "192.0.2.1", Hook: state.Hook{Name: "db-relation-joined", Endpoint: "db", Remote: "remote-1f"}},
 			}},
 		},
-		SAAS:   map[string]state.SAAS{"pg": {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`}},
+		SAAS: map[string]state.SAAS{
+			"pg":    {Name: "pg", Status: "active", Message: `a\n+ forged\x1b[2J`},
+			"quiet": {Name: "quiet", Status: "unknown", Fault: state.SAASSilent, Unset: true},
+			"new":   {Name: "new", Status: "unknown", Fault: state.SAASSilent, Message: "waiting for first status update"},
+		},
 		Offers: map[string]int{},
 	}
 	if got := wire.digest(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
-	}
-}
-
-func TestHostsIn(t *testing.T) {
-	for _, test := range []struct{ key, value, want string }{
-		{"endpoints", "pg-0.pg-endpoints:5432, pg-1:5432", "pg-0.pg-endpoints pg-1"},
-		{"uris", "postgresql://u:p@ss/w@10.1.2.3:5432,[2001:db8::1]:5432/db?password=x", "10.1.2.3 2001:db8::1"},
-		{"master", "dbname=x host=pg-primary password=hunter2 port=5432", "pg-primary"},
-		{"hostname", "pg-0", "pg-0"},
-		{"remote_write", `{"url":"http://prom.cos.svc.cluster.local:9090/api"}`, "prom.cos.svc.cluster.local"},
-		{"scrape_jobs", `[{"static_configs":[{"targets":["10.1.0.7:9100","*:80"]}],"basic_auth":{"host":"hunter2"}}]`, "10.1.0.7"},
-		{"anything", "pg.db.svc.cluster.local", "pg.db.svc.cluster.local"},
-		{"password", "10.1.2.3", ""},
-		{"egress-subnets", "10.1.2.3/32", ""},
-		{"user", "hunter2.example", ""},
-		{"login", "admin:1234", ""},
-		{"endpoint", "database", ""},
-		{"version", "14.9.0.1", ""},
-		{"extra", "secret://deadbeef-0001-4001-8000-000000000000/9m4e", ""},
-		{"url", "postgresql://admin:hunter2", ""},
-	} {
-		got := hostsIn(test.key, test.value)
-		if slices.Sort(got); strings.Join(got, " ") != test.want {
-			t.Errorf("%s=%s: got %q, want %q", test.key, test.value, got, test.want)
-		}
 	}
 }
 
@@ -187,5 +169,18 @@ func TestProbeScript(t *testing.T) {
 	}
 	if got, err := agreedDial([]string{"xrel 0 0 ", "xrel 0 124 "}, 0); err == nil {
 		t.Errorf("nodes that disagree gave %v", got)
+	}
+}
+
+func TestCallTimeoutFollowsTimeout(t *testing.T) {
+	for timeout, want := range map[time.Duration]time.Duration{
+		2 * time.Second: 10 * time.Second,
+		defaultTimeout:  5 * time.Minute,
+		time.Minute:     30 * time.Minute,
+		math.MaxInt64:   math.MaxInt64,
+	} {
+		if got := callTimeoutFor(timeout); got != want {
+			t.Errorf("of %s: got %s", timeout, got)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -28,6 +29,13 @@ type ProxyError struct {
 
 func (e *ProxyError) Error() string { return "the HTTP proxy " + e.Reason }
 
+// FileLimitError is a dial or look-up for which the process could open no more files.
+type FileLimitError struct{ Limit int }
+
+func (e *FileLimitError) Error() string {
+	return fmt.Sprintf("too many open files: this process may have %d, so raise ulimit -n", e.Limit)
+}
+
 // Address tries every route to address at once, until ctx ends, and reports the
 // one that got furthest.
 func Address(ctx context.Context, resolve Resolver, address string, config *tls.Config) state.Dial {
@@ -39,7 +47,7 @@ func Address(ctx context.Context, resolve Resolver, address string, config *tls.
 	}
 	results := make(chan state.Dial, len(routes))
 	for _, route := range routes {
-		go func() { results <- climb(ctx, route, config) }()
+		go func() { results <- tryRoute(ctx, route, config) }()
 	}
 	var failures []state.Dial
 	for range routes {
@@ -60,21 +68,25 @@ func Compare(a, b state.Dial) int {
 	return strings.Compare(a.Detail, b.Detail)
 }
 
-func climb(ctx context.Context, route Route, config *tls.Config) state.Dial {
+func tryRoute(ctx context.Context, route Route, config *tls.Config) state.Dial {
 	conn, err := route(ctx)
 	if err != nil {
 		return Unconnected(err)
 	}
 	defer conn.Close()
-	if err := tls.Client(conn, config).HandshakeContext(ctx); err != nil {
-		return Unverified(err)
+	secured := tls.Client(conn, config)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		return Unverified(err, config)
 	}
-	return state.Dial{Stage: state.DialOK, Detail: "answers with the controller's certificate"}
+	return Verified(secured.ConnectionState())
 }
 
-// Unresolved words a failed look-up. Like the two below it never quotes the
-// error, whose text holds ports and times that change from run to run.
+// Unresolved words a failed look-up. Like Unconnected and Unverified it never quotes
+// the system's error, whose text holds ports and times that change from run to run.
 func Unresolved(err error) state.Dial {
+	if limit, ok := errors.AsType[*FileLimitError](err); ok {
+		return state.Dial{Cause: state.DialFileLimit, Detail: limit.Error()}
+	}
 	if _, malformed := errors.AsType[*net.AddrError](err); malformed {
 		return state.Dial{Stage: state.DialNoName, Detail: "not of the form host:port"}
 	}
@@ -86,17 +98,22 @@ func Unresolved(err error) state.Dial {
 
 // Unconnected words a failed TCP connection.
 func Unconnected(err error) state.Dial {
+	if limit, ok := errors.AsType[*FileLimitError](err); ok {
+		return state.Dial{Cause: state.DialFileLimit, Detail: limit.Error()}
+	}
 	if proxy, ok := errors.AsType[*ProxyError](err); ok {
+		stage := state.DialRefused
 		if proxy.Silent {
-			return state.Dial{Stage: state.DialSilent, Detail: proxy.Error()}
+			stage = state.DialSilent
 		}
-		return state.Dial{Stage: state.DialRefused, Detail: proxy.Error()}
+		return state.Dial{Stage: stage, Cause: state.DialProxy, Detail: proxy.Error()}
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return Unresolved(err)
 	}
 	// Error numbers differ between systems; these words do not.
-	switch text := err.Error(); {
+	text := err.Error()
+	switch {
 	case timedOut(err):
 		return state.Dial{Stage: state.DialSilent, Detail: "no answer"}
 	case strings.Contains(text, "refused"):

@@ -11,6 +11,7 @@ import (
 	"os"
 	"syscall"
 	"testing"
+	"time"
 
 	"juju-xrel/internal/state"
 )
@@ -34,6 +35,12 @@ func TestAddress(t *testing.T) {
 	roots := x509.NewCertPool()
 	roots.AddCert(secure.Certificate())
 	trusting := &tls.Config{RootCAs: roots, ServerName: "example.com"}
+	end := secure.Certificate().NotAfter
+	at := func(config *tls.Config, now time.Time) *tls.Config {
+		config = config.Clone()
+		config.Time = func() time.Time { return now }
+		return config
+	}
 	hanging := func(ctx context.Context) (net.Conn, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
@@ -48,6 +55,7 @@ func TestAddress(t *testing.T) {
 		err    error
 		config *tls.Config
 		stage  state.DialStage
+		cause  state.DialCause
 		detail string
 	}{
 		{err: &net.DNSError{IsNotFound: true}, stage: state.DialNoName, detail: "the name does not resolve"},
@@ -55,15 +63,22 @@ func TestAddress(t *testing.T) {
 		{routes: []Route{failing(syscall.ECONNREFUSED)}, stage: state.DialRefused, detail: "connection refused"},
 		{routes: []Route{failing(os.ErrDeadlineExceeded)}, stage: state.DialSilent, detail: "no answer"},
 		{routes: []Route{failing(syscall.EHOSTUNREACH)}, stage: state.DialSilent, detail: "no route to it"},
-		{routes: []Route{failing(&ProxyError{Reason: "answered 403 Forbidden"})}, stage: state.DialRefused, detail: "the HTTP proxy answered 403 Forbidden"},
+		{routes: []Route{failing(&ProxyError{Reason: "answered 403 Forbidden"})}, stage: state.DialRefused, cause: state.DialProxy, detail: "the HTTP proxy answered 403 Forbidden"},
+		{routes: []Route{failing(&FileLimitError{Limit: 256})}, cause: state.DialFileLimit, detail: "too many open files: this process may have 256, so raise ulimit -n"},
+		{routes: []Route{to(secure)}, config: at(trusting, end.Add(time.Hour)), stage: state.DialWrongPeer, cause: state.DialExpired, detail: "its certificate expired on " + day(end)},
+		{routes: []Route{to(secure)}, config: at(&tls.Config{RootCAs: x509.NewCertPool(), ServerName: "example.com"}, end.Add(time.Hour)), stage: state.DialWrongPeer, cause: state.DialOtherCA, detail: "its certificate is not signed by the expected CA"},
 		{routes: []Route{hangingUp}, config: trusting, stage: state.DialRefused, detail: "connects, then breaks off the TLS handshake"},
-		{routes: []Route{to(plain), failing(syscall.ECONNREFUSED)}, config: trusting, stage: state.DialWrongPeer, detail: "answers, but not with TLS"},
-		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "example.com"}, stage: state.DialWrongPeer, detail: "its certificate is not signed by the expected CA"},
-		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: roots, ServerName: "juju-apiserver"}, stage: state.DialWrongPeer, detail: "its certificate is for another name"},
+		{routes: []Route{to(plain), failing(syscall.ECONNREFUSED)}, config: trusting, stage: state.DialWrongPeer, cause: state.DialNotTLS, detail: "answers, but not with TLS"},
+		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "example.com"}, stage: state.DialWrongPeer, cause: state.DialOtherCA, detail: "its certificate is not signed by the expected CA"},
+		{routes: []Route{to(secure)}, config: &tls.Config{RootCAs: roots, ServerName: "juju-apiserver"}, stage: state.DialWrongPeer, cause: state.DialOtherName, detail: "its certificate is for another name"},
 		{routes: []Route{hanging, to(plain), to(secure)}, config: trusting, stage: state.DialOK, detail: "answers with the controller's certificate"},
 	} {
 		resolve := func(context.Context, string) ([]Route, error) { return test.routes, test.err }
-		if got, want := Address(t.Context(), resolve, "north.test:17070", test.config), (state.Dial{Stage: test.stage, Detail: test.detail}); got != want {
+		want := state.Dial{Stage: test.stage, Cause: test.cause, Detail: test.detail}
+		if test.stage == state.DialOK || test.cause == state.DialExpired {
+			want.CertificateExpiry = end
+		}
+		if got := Address(t.Context(), resolve, "north.test:17070", test.config); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

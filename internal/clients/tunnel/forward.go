@@ -80,10 +80,10 @@ func (f *forward) dial(ctx context.Context, port string) (_ net.Conn, err error)
 }
 
 func (t *Tunnel) open(ctx context.Context) (*forward, error) {
-	if err := t.forwardTurn.take(ctx); err != nil {
-		return nil, err
+	if err := t.forwardLock.Acquire(ctx, 1); err != nil {
+		return nil, errNoAnswer
 	}
-	defer t.forwardTurn.give()
+	defer t.forwardLock.Release(1)
 	if f := t.forward; f != nil && !f.closed.Load() {
 		select {
 		case <-f.conn.CloseChan():

@@ -4,6 +4,7 @@ package tunnel
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/transport"
 
 	"juju-xrel/internal/clients/store"
@@ -34,31 +36,21 @@ const maxObject = 8 << 20
 type Tunnel struct {
 	config store.Proxy
 	api    *url.URL
+	tls    *tls.Config
 	base   *http.Transport
 	client http.RoundTripper
 
-	serviceTurn turn
+	// The two semaphores are locks that a caller can give up waiting for.
+	serviceLock *semaphore.Weighted
 	service     *service
 
-	forwardTurn turn
+	forwardLock *semaphore.Weighted
 	mu          sync.Mutex
 	forward     *forward
 	closed      bool
 }
 
-// turn is a lock that a caller can give up waiting for.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return errors.New("no answer from the Kubernetes API")
-	}
-}
-
-func (t turn) give() { <-t }
+var errNoAnswer = errors.New("no answer from the Kubernetes API")
 
 // New prepares a tunnel without any I/O. dial reaches the Kubernetes API.
 func New(config store.Proxy, dial func(ctx context.Context, network, address string) (net.Conn, error)) (*Tunnel, error) {
@@ -90,7 +82,15 @@ func New(config store.Proxy, dial func(ctx context.Context, network, address str
 	if err != nil {
 		return nil, fmt.Errorf("cannot use its proxy-config: %w", err)
 	}
-	return &Tunnel{config: config, api: api, base: base, client: client, serviceTurn: make(turn, 1), forwardTurn: make(turn, 1)}, nil
+	return &Tunnel{
+		config:      config,
+		api:         api,
+		tls:         tlsConfig,
+		base:        base,
+		client:      client,
+		serviceLock: semaphore.NewWeighted(1),
+		forwardLock: semaphore.NewWeighted(1),
+	}, nil
 }
 
 // Close ends the tunnel and every connection through it.
@@ -140,10 +140,10 @@ func (t *Tunnel) Service(ctx context.Context) (state.Service, error) {
 }
 
 func (t *Tunnel) readService(ctx context.Context) (*service, error) {
-	if err := t.serviceTurn.take(ctx); err != nil {
-		return nil, err
+	if err := t.serviceLock.Acquire(ctx, 1); err != nil {
+		return nil, errNoAnswer
 	}
-	defer t.serviceTurn.give()
+	defer t.serviceLock.Release(1)
 	if t.service == nil {
 		var found service
 		if err := t.get(ctx, fmt.Sprintf("read service %q", t.config.Service), t.url("services", t.config.Service), &found); err != nil {
@@ -212,7 +212,7 @@ func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, hea
 	request := (&http.Request{Method: method, URL: to, Header: header}).WithContext(ctx)
 	response, err := t.client.RoundTrip(request)
 	if err != nil {
-		failure := probe.Unverified(err)
+		failure := probe.Unverified(err, t.tls)
 		if failure.Stage != state.DialWrongPeer {
 			failure = probe.Unconnected(err)
 		}

@@ -9,11 +9,11 @@ import (
 
 func TestSharedReads(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var f flights
+		f := newSharedReads(false)
 		reads, answers, got := 0, make(chan int), make(chan int, 3)
 		ask := func(ctx context.Context) {
 			go func() {
-				value, _ := share(ctx, &f, flightKey{}, func(ctx context.Context) (int, error) {
+				value, _ := share(ctx, f, readKey{}, func(ctx context.Context) (int, error) {
 					reads++
 					select {
 					case value := <-answers:
@@ -52,14 +52,23 @@ func TestSharedReads(t *testing.T) {
 }
 
 func TestOnlySuccessIsKept(t *testing.T) {
-	f, reads := flights{keep: true}, 0
+	f, reads := newSharedReads(true), 0
 	for _, err := range []error{errors.New("lost"), nil, nil} {
-		_, got := share(t.Context(), &f, flightKey{}, func(context.Context) (int, error) { reads++; return 0, err })
+		_, got := share(t.Context(), f, readKey{}, func(context.Context) (int, error) { reads++; return 0, err })
 		if !errors.Is(got, err) {
 			t.Errorf("got %v, want %v", got, err)
 		}
 	}
 	if reads != 2 {
 		t.Errorf("got %d reads", reads)
+	}
+}
+
+func TestOneCallReadAsTwoTypes(t *testing.T) {
+	kept, key := newSharedReads(true), readKey{what: "FullStatus"}
+	number, _ := share(t.Context(), kept, key, func(context.Context) (int, error) { return 7, nil })
+	word, _ := share(t.Context(), kept, key, func(context.Context) (string, error) { return "seven", nil })
+	if number != 7 || word != "seven" {
+		t.Errorf("got %d and %q", number, word)
 	}
 }

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package clients
+
+func systemFileLimit() int { return noFileLimit }
