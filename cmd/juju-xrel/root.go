@@ -19,6 +19,7 @@ type globals struct {
 	system
 	model, controller string
 	timeout           time.Duration
+	callTimeout       time.Duration // zero if it is to follow from timeout
 	debug             bool
 
 	store *store.Store // nil until openStore
@@ -71,6 +72,8 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	flags.StringVarP(&g.controller, "controller", "c", "", "`CONTROLLER` of a model that names none")
 	g.timeout = 10 * time.Second
 	flags.Var(duration{&g.timeout}, "timeout", "bound on reaching a controller")
+	flags.Var(positiveDuration{duration{&g.callTimeout}}, "call-timeout",
+		"bound on each call (5m; follows --timeout)")
 	flags.BoolVar(&g.debug, "debug", false, "show API calls and timings, without secrets")
 	completeFlag(root, "model", g.completeModel)
 	completeFlag(root, "controller", g.completeController)

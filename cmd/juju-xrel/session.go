@@ -34,6 +34,8 @@ func (g *globals) openSession(ctx context.Context) (*engine.Session, error) {
 	config := g.network
 	config.Store, config.Getenv, config.Timeout, config.Clock = clientStore, g.getenv, g.timeout, g.clock
 	config.Interrupted = ctx.Done()
+	config.CallTimeout = g.callTimeout
+	config.SlowCall = progress.SlowCall
 	if g.debug {
 		config.Debug = progress
 	}

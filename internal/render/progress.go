@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -23,6 +24,8 @@ type Progress struct {
 	status string // the line now drawn on a terminal
 	// tenths holds, off a terminal, how far each activity had got when it was last told of.
 	tenths map[string]int
+	// slowCalls holds the calls that have been told of as slow.
+	slowCalls map[string]bool
 }
 
 // manyItems is the least work that is counted off a terminal. Each step has its own line anyway.
@@ -30,7 +33,7 @@ const manyItems = 20
 
 // NewProgress writes to out.
 func NewProgress(out io.Writer, screen Screen) *Progress {
-	return &Progress{out: out, screen: screen, tenths: map[string]int{}}
+	return &Progress{out: out, screen: screen, tenths: map[string]int{}, slowCalls: map[string]bool{}}
 }
 
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
@@ -59,6 +62,24 @@ func (g *Progress) Connecting(controllers []string) {
 
 // Reading tells how many models have been read.
 func (g *Progress) Reading(done, total int) { g.Sending("Reading models", done, total) }
+
+// namedSlowCalls bounds the lines that a controller which hangs on every model can cause.
+const namedSlowCalls = 5
+
+// SlowCall tells, once, of a call that is being waited for.
+func (g *Progress) SlowCall(call string, limit time.Duration) {
+	g.mu.Lock()
+	told, earlier := g.slowCalls[call], len(g.slowCalls)
+	g.slowCalls[call] = true
+	g.mu.Unlock()
+	switch {
+	case told:
+	case earlier < namedSlowCalls:
+		fmt.Fprintf(g, "Waiting for an answer to %s, for up to %s (--call-timeout)\n", call, limit)
+	case earlier == namedSlowCalls:
+		fmt.Fprintln(g, "Waiting for answers to more calls")
+	}
+}
 
 func (g *Progress) tell(activity string, done, total int) {
 	g.mu.Lock()

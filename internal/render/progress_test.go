@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -80,5 +81,18 @@ func TestProgressInALogIsBounded(t *testing.T) {
 	}
 	if out.String() != want.String() {
 		t.Errorf("got:\n%swant:\n%s", &out, &want)
+	}
+}
+
+func TestSlowCallsAreNamedOnceAndNotWithoutEnd(t *testing.T) {
+	var out strings.Builder
+	g := NewProgress(&out, Screen{})
+	for i := range 600 {
+		g.SlowCall(fmt.Sprint("FullStatus on model north:admin/m", i/2), time.Minute)
+	}
+	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
+	want := "Waiting for an answer to FullStatus on model north:admin/m1, for up to 1m0s (--call-timeout)"
+	if len(lines) != namedSlowCalls+1 || lines[1] != want {
+		t.Errorf("got %q", lines)
 	}
 }
