@@ -19,14 +19,17 @@ import (
 )
 
 const (
-	// maxComplaint bounds what is read of the kubelet's reason for ending a stream.
-	maxComplaint = 1 << 10
-	// complaintWait is how long that reason may trail the end itself.
-	complaintWait = 100 * time.Millisecond
+	// maxReason bounds what is read of the kubelet's reason for ending a stream.
+	maxReason = 1 << 10
+	// reasonWait is how long that reason may trail the end itself.
+	reasonWait = 100 * time.Millisecond
 	// lingerTime is how long the controller has to end its half of a stream after we end ours.
 	lingerTime = 10 * time.Second
-	pumpSize   = 4 << 10
+	copySize   = 4 << 10
 )
+
+// usualPod is the first pod of the StatefulSet that Juju's bootstrap makes.
+const usualPod = "controller-0"
 
 // forward is one upgraded connection to a pod, which carries any number of streams.
 type forward struct {
@@ -34,20 +37,28 @@ type forward struct {
 	socket   io.Closer
 	requests atomic.Int64
 	closed   atomic.Bool
+	// podChecked is closed once the pod is known to be the right one, or the forward has been closed for not being so.
+	podChecked chan struct{}
 }
+
+var errForwardEnded = errors.New("the port-forward to its pod ended, or does not answer")
 
 // Dial opens a connection to the controller's port. It needs no local listener.
 func (t *Tunnel) Dial(ctx context.Context) (net.Conn, error) {
-	// A forward may have died unnoticed, so it takes two to fail.
-	for again := true; ; again = false {
-		f, err := t.open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if conn, err := f.dial(ctx, t.config.RemotePort); err == nil || !again || ctx.Err() != nil {
-			return conn, err
-		}
+	conn, err := t.dialOnce(ctx)
+	// A forward may have died unnoticed, or have gone to the wrong pod.
+	if errors.Is(err, errForwardEnded) && ctx.Err() == nil {
+		return t.dialOnce(ctx)
 	}
+	return conn, err
+}
+
+func (t *Tunnel) dialOnce(ctx context.Context) (net.Conn, error) {
+	f, err := t.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.dial(ctx, t.config.RemotePort)
 }
 
 func (f *forward) dial(ctx context.Context, port string) (_ net.Conn, err error) {
@@ -73,8 +84,16 @@ func (f *forward) dial(ctx context.Context, port string) (_ net.Conn, err error)
 		if err != nil {
 			// Start afresh next time: a forward that opens no stream is of no use.
 			f.close()
-			return nil, errors.New("the port-forward to its pod ended, or does not answer")
+			return nil, errForwardEnded
 		}
+	}
+	select {
+	case <-f.podChecked:
+	case <-ctx.Done():
+		f.close()
+	}
+	if f.closed.Load() {
+		return nil, errForwardEnded
 	}
 	return f.join(streams[0], streams[1]), nil
 }
@@ -92,7 +111,7 @@ func (t *Tunnel) open(ctx context.Context) (*forward, error) {
 			return f, nil
 		}
 	}
-	f, err := t.upgrade(ctx)
+	f, err := t.startForward(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -106,18 +125,48 @@ func (t *Tunnel) open(ctx context.Context) (*forward, error) {
 	return f, nil
 }
 
-func (t *Tunnel) upgrade(ctx context.Context) (*forward, error) {
-	pod, err := t.findPod(ctx)
+// startForward goes to the usual pod the first time, while the right one is still
+// being looked up. That saves two round trips, and no data is sent before it is known.
+func (t *Tunnel) startForward(ctx context.Context) (*forward, error) {
+	findPod := sync.OnceValues(func() (string, error) { return t.findPod(ctx) })
+	if !t.triedUsualPod {
+		t.triedUsualPod = true
+		go findPod() //nolint:errcheck // the outcome is kept for the calls below
+		f, err := t.upgrade(ctx, usualPod)
+		if err == nil {
+			go f.closeUnlessFound(usualPod, findPod)
+			return f, nil
+		}
+	}
+	pod, err := findPod()
 	if err != nil {
 		return nil, err
 	}
+	f, err := t.upgrade(ctx, pod)
+	if err != nil {
+		return nil, err
+	}
+	close(f.podChecked)
+	return f, nil
+}
+
+func (f *forward) closeUnlessFound(pod string, findPod func() (string, error)) {
+	defer close(f.podChecked)
+	found, err := findPod()
+	if err != nil || found != pod {
+		f.close()
+	}
+}
+
+func (t *Tunnel) upgrade(ctx context.Context, pod string) (*forward, error) {
 	header := http.Header{
 		httpstream.HeaderConnection:      {httpstream.HeaderUpgrade},
 		httpstream.HeaderUpgrade:         {spdy.HeaderSpdy31},
 		httpstream.HeaderProtocolVersion: {"portforward.k8s.io"},
 	}
 	what := fmt.Sprintf("forward a port of pod %q", pod)
-	response, err := t.send(ctx, what, http.MethodPost, t.url("pods", pod, "portforward"), header, http.StatusSwitchingProtocols)
+	to := t.url("pods", pod, "portforward")
+	response, err := t.send(ctx, what, http.MethodPost, to, header, http.StatusSwitchingProtocols)
 	if err != nil {
 		return nil, err
 	}
@@ -130,10 +179,10 @@ func (t *Tunnel) upgrade(ctx context.Context) (*forward, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot %s: %w", what, err)
 	}
-	return &forward{conn: conn, socket: socket}, nil
+	return &forward{conn: conn, socket: socket, podChecked: make(chan struct{})}, nil
 }
 
-// close shuts the socket first, so that no farewell can block on a dead one.
+// close shuts the socket first, so that no closing frame can block on a dead one.
 func (f *forward) close() {
 	f.closed.Store(true)
 	_ = f.socket.Close()
@@ -152,32 +201,32 @@ type stream struct {
 	closing sync.Once
 }
 
-func (f *forward) join(complaints, data httpstream.Stream) net.Conn {
-	complaint := make(chan string, 1)
+func (f *forward) join(errorStream, data httpstream.Stream) net.Conn {
+	reason := make(chan string, 1)
 	go func() {
-		_ = complaints.Close() // our half only
-		text, _ := io.ReadAll(io.LimitReader(complaints, maxComplaint))
-		complaint <- string(text)
+		_ = errorStream.Close() // our half only
+		text, _ := io.ReadAll(io.LimitReader(errorStream, maxReason))
+		reason <- string(text)
 		if len(text) > 0 {
 			_ = data.Reset()
 		}
 	}()
 	reader, writer := io.Pipe()
 	go func() {
-		if _, err := io.CopyBuffer(writer, data, make([]byte, pumpSize)); err != nil {
+		if _, err := io.CopyBuffer(writer, data, make([]byte, copySize)); err != nil {
 			// A stream that nobody reads would stall the others.
 			_, _ = io.Copy(io.Discard, data)
 		}
 		var cause error
 		select {
-		case text := <-complaint:
+		case text := <-reason:
 			if text != "" {
 				cause = &ForwardError{Reason: prose.Printable(text)}
 			}
-		case <-time.After(complaintWait):
+		case <-time.After(reasonWait):
 		}
 		_ = writer.CloseWithError(cause)
-		f.conn.RemoveStreams(data, complaints)
+		f.conn.RemoveStreams(data, errorStream)
 	}()
 	return plainConn{&stream{PipeReader: reader, data: data}}
 }
@@ -185,7 +234,7 @@ func (f *forward) join(complaints, data httpstream.Stream) net.Conn {
 func (s *stream) Write(p []byte) (int, error) { return s.data.Write(p) }
 
 // Close ends only our half at first. After a reset the kubelet would fail to pass
-// on the controller's last words, and treat that as a fault of the forward.
+// on the last that the controller sent, and treat that as a fault of the forward.
 func (s *stream) Close() error {
 	s.closing.Do(func() {
 		go func() {

@@ -44,10 +44,12 @@ type Tunnel struct {
 	serviceLock *semaphore.Weighted
 	service     *service
 
-	forwardLock *semaphore.Weighted
-	mu          sync.Mutex
-	forward     *forward
-	closed      bool
+	forwardLock   *semaphore.Weighted
+	triedUsualPod bool
+
+	mu      sync.Mutex
+	forward *forward
+	closed  bool
 }
 
 var errNoAnswer = errors.New("no answer from the Kubernetes API")
@@ -146,7 +148,8 @@ func (t *Tunnel) readService(ctx context.Context) (*service, error) {
 	defer t.serviceLock.Release(1)
 	if t.service == nil {
 		var found service
-		if err := t.get(ctx, fmt.Sprintf("read service %q", t.config.Service), t.url("services", t.config.Service), &found); err != nil {
+		what := fmt.Sprintf("read service %q", t.config.Service)
+		if err := t.get(ctx, what, t.url("services", t.config.Service), &found); err != nil {
 			return nil, err
 		}
 		t.service = &found
@@ -208,7 +211,9 @@ func (t *Tunnel) get(ctx context.Context, what string, from *url.URL, into any) 
 	return nil
 }
 
-func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, header http.Header, want int) (*http.Response, error) {
+func (t *Tunnel) send(
+	ctx context.Context, what, method string, to *url.URL, header http.Header, want int,
+) (*http.Response, error) {
 	request := (&http.Request{Method: method, URL: to, Header: header}).WithContext(ctx)
 	response, err := t.client.RoundTrip(request)
 	if err != nil {
@@ -216,7 +221,8 @@ func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, hea
 		if failure.Stage != state.DialWrongPeer {
 			failure = probe.Unconnected(err)
 		}
-		return nil, fmt.Errorf("the Kubernetes API at %s: %s; if the cluster has moved, see juju update-k8s --client", t.api, failure.Detail)
+		return nil, fmt.Errorf("the Kubernetes API at %s: %s; if the cluster has moved, see juju update-k8s --client",
+			t.api, failure.Detail)
 	}
 	if response.StatusCode == want {
 		return response, nil
@@ -224,11 +230,13 @@ func (t *Tunnel) send(ctx context.Context, what, method string, to *url.URL, hea
 	defer response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusUnauthorized:
-		return nil, fmt.Errorf("the Kubernetes API at %s refused the token in proxy-config: register the controller again to get a new one", t.api)
+		return nil, fmt.Errorf("the Kubernetes API at %s refused the token in proxy-config: "+
+			"register the controller again to get a new one", t.api)
 	case http.StatusForbidden:
 		return nil, fmt.Errorf("the token in proxy-config may not %s in namespace %q", what, t.config.Namespace)
 	case http.StatusNotFound:
-		return nil, fmt.Errorf("cannot %s in namespace %q: the Kubernetes API at %s does not have it", what, t.config.Namespace, t.api)
+		return nil, fmt.Errorf("cannot %s in namespace %q: the Kubernetes API at %s does not have it",
+			what, t.config.Namespace, t.api)
 	}
 	status := struct{ Message string }{Message: http.StatusText(response.StatusCode)}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxObject)).Decode(&status) // the status line will do

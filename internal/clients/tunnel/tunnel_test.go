@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"bytes"
 	"context"
 	"encoding/pem"
 	"errors"
@@ -10,7 +11,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -31,15 +34,30 @@ type cluster struct {
 	refuse   bool
 	requests atomic.Int32
 	ended    chan error
+	mu       sync.Mutex
 	sockets  []net.Conn
+	// used lists the pods to which data was sent.
+	used []string
+	// listed, if set, holds back the answers about the Service.
+	listed chan struct{}
 }
 
-func (c *cluster) PortForward(_ context.Context, _, _ string, port int32, stream io.ReadWriteCloser) error {
+func (c *cluster) PortForward(_ context.Context, pod, _ string, port int32, stream io.ReadWriteCloser) error {
+	if c.listed != nil {
+		close(c.listed)
+	}
 	if c.refuse {
 		_, _ = stream.Read(make([]byte, 4))
 		return fmt.Errorf("nothing listens on %d", port)
 	}
-	_, err := io.Copy(stream, stream)
+	first := make([]byte, 1)
+	if _, err := stream.Read(first); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.used = append(c.used, pod)
+	c.mu.Unlock()
+	_, err := io.Copy(stream, io.MultiReader(bytes.NewReader(first), stream))
 	if err == nil {
 		_, err = io.WriteString(stream, "last words")
 	}
@@ -53,12 +71,15 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Header.Get("Authorization") != "Bearer sesame":
 		w.WriteHeader(http.StatusUnauthorized)
 	case resource == "services/svc":
+		if c.listed != nil {
+			<-c.listed
+		}
 		_, _ = io.WriteString(w, `{"spec":{"type":"LoadBalancer","clusterIP":"10.0.0.1","externalIPs":["192.0.2.1"],"selector":{"app":"controller"}},
 			"status":{"loadBalancer":{"ingress":[{"ip":"192.0.2.1"},{"hostname":"lb.test"}]}}}`)
 	case resource == "pods?labelSelector=app%3Dcontroller":
 		_, _ = io.WriteString(w, c.pods)
-	case resource == "pods/controller-0/portforward" && !c.forbid:
-		portforward.ServePortForward(w, r, c, "controller-0", "", &portforward.V4Options{}, time.Hour, time.Hour, portforward.SupportedProtocols)
+	case strings.HasSuffix(resource, "/portforward") && !c.forbid:
+		portforward.ServePortForward(w, r, c, strings.Split(resource, "/")[1], "", &portforward.V4Options{}, time.Hour, time.Hour, portforward.SupportedProtocols)
 	default:
 		w.WriteHeader(http.StatusForbidden)
 	}
@@ -80,6 +101,8 @@ func (c *cluster) tunnel(t *testing.T, alter func(*store.Proxy)) (*Tunnel, error
 	}
 	tunnel, err := New(config, func(ctx context.Context, network, address string) (net.Conn, error) {
 		socket, err := new(net.Dialer).DialContext(ctx, network, address)
+		c.mu.Lock()
+		defer c.mu.Unlock()
 		c.sockets = append(c.sockets, socket)
 		return socket, err
 	})
@@ -125,6 +148,32 @@ func TestOneForwardCarriesAllAndIsMadeAgain(t *testing.T) {
 	}
 	if err := echo(t.Context(), tunnel); err != nil {
 		t.Error(err)
+	}
+}
+
+// The Service is not described until a stream is open, so a tunnel that waited for that would never open one.
+func TestTheUsualPodIsTriedWhileItIsLookedUp(t *testing.T) {
+	c := &cluster{pods: running, listed: make(chan struct{})}
+	tunnel, err := c.tunnel(t, nil)
+	if err == nil {
+		err = echo(t.Context(), tunnel)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestNoDataGoesToTheUsualPodIfItIsNotRunning(t *testing.T) {
+	c := &cluster{pods: `{"items":[{"metadata":{"name":"controller-0"},"status":{"phase":"Pending"}},
+		{"metadata":{"name":"controller-1"},"status":{"phase":"Running"}}]}`}
+	tunnel, err := c.tunnel(t, nil)
+	if err == nil {
+		err = echo(t.Context(), tunnel)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil || !slices.Equal(c.used, []string{"controller-1"}) {
+		t.Errorf("used %q: %v", c.used, err)
 	}
 }
 
