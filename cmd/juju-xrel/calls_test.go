@@ -55,7 +55,7 @@ func planWaves(f fleet.Fleet) []wave {
 	}
 	if f.Related {
 		waves[2]["ApplicationOffers.GetConsumeDetails"] = f.Offers
-		waves[2]["Application.UnitsInfo"] = f.Size() + f.Offers
+		waves[2]["Application.UnitsInfo"] = f.Models + 1
 	}
 	return waves
 }
@@ -100,7 +100,7 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		{"status", related(one), statusWaves, cost{6, 6, 6, 12}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
 		{apply, many, applyWaves, cost{15, 54, 54, 486}},
-		{rerun, related(many), planWaves, cost{6, 54, 54, 382}},
+		{rerun, related(many), planWaves, cost{6, 54, 54, 229}},
 		{"status", related(many), statusWaves, cost{6, 55, 55, 110}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {

@@ -32,6 +32,20 @@ type lockstep struct {
 // inLockstep runs a command line, and requires exactly these waves of it.
 func (r *rig) inLockstep(t *testing.T, waves []wave, args ...string) {
 	t.Helper()
+	r.inWaves(t, waves, func(dialler dialFunc) {
+		adjust := func(sys *system) { sys.network.Dial = dialler }
+		got, err := r.run(t.Context(), adjust, append(args, "--timeout", "5m")...)
+		if err != nil || got.code != exitOK {
+			t.Errorf("%v\n%s", err, got)
+		}
+	})
+}
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// inWaves requires exactly these waves of a function, which must use the dialler that it is given.
+func (r *rig) inWaves(t *testing.T, waves []wave, run func(dialFunc)) {
+	t.Helper()
 	l := &lockstep{t: t}
 	for _, w := range waves {
 		l.missing, l.gates = append(l.missing, maps.Clone(w)), append(l.gates, make(chan struct{}))
@@ -43,15 +57,11 @@ func (r *rig) inLockstep(t *testing.T, waves []wave, args ...string) {
 		return sandbox.Fault{}
 	})
 	defer time.AfterFunc(time.Minute, l.end).Stop()
-	got, err := r.run(t.Context(), func(sys *system) {
-		sys.network.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
-			l.arrive(dial)
-			return r.Dial(ctx, network, address)
-		}
-	}, append(args, "--timeout", "5m")...)
-	if l.end(); err != nil || got.code != exitOK {
-		t.Errorf("%v\n%s", err, got)
-	}
+	run(func(ctx context.Context, network, address string) (net.Conn, error) {
+		l.arrive(dial)
+		return r.Dial(ctx, network, address)
+	})
+	l.end()
 }
 
 // arrive puts something in the first wave that lacks it, and gives that wave's gate.

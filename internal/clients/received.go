@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
@@ -30,18 +31,62 @@ type relationData struct {
 // Received lists the hosts in the relation data that Juju shows for a unit,
 // sorted. Whose data that is depends on the release, so each says who wrote it.
 func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, error) {
-	found, err := readWith(ctx, m.conns, m.uuid, "relation data of "+unit,
-		func(ctx context.Context, s *session) ([]state.Published, error) {
+	found := m.ReceivedByEach(ctx, []string{unit})[0]
+	return found.Value, found.Err()
+}
+
+// unitsPerCall bounds one UnitsInfo call, whose reply holds all the relation data of each unit.
+const unitsPerCall = 50
+
+// ReceivedByEach is Received for many units, in their order and in few calls.
+func (m *Model) ReceivedByEach(ctx context.Context, units []string) []state.Fact[[]state.Published] {
+	found := make([]state.Fact[[]state.Published], len(units))
+	var calls sync.WaitGroup
+	for start := 0; start < len(units); start += unitsPerCall {
+		batch := units[start:min(len(units), start+unitsPerCall)]
+		calls.Go(func() { copy(found[start:], m.receivedInOneCall(ctx, batch)) })
+	}
+	calls.Wait()
+	return found
+}
+
+func (m *Model) receivedInOneCall(ctx context.Context, units []string) []state.Fact[[]state.Published] {
+	type answer struct {
+		hosts []state.Published
+		err   error
+	}
+	var params entities
+	for _, unit := range units {
+		params.Entities = append(params.Entities, entity{"unit-" + strings.ReplaceAll(unit, "/", "-")})
+	}
+	answers, callErr := readWith(ctx, m.conns, m.uuid, "relation data of "+strings.Join(units, " "),
+		func(ctx context.Context, s *session) ([]answer, error) {
 			var reply results[item[unitInfo]]
-			err := s.call(ctx, "Application", "UnitsInfo", tagged("unit-"+strings.ReplaceAll(unit, "/", "-")), &reply)
-			info, err := only(reply, err)
-			if err != nil {
+			if err := s.call(ctx, "Application", "UnitsInfo", params, &reply); err != nil {
 				return nil, err
 			}
-			application, _, _ := strings.Cut(unit, "/")
-			return info.Result.hosts(application, s.login.Version)
+			if len(reply.Results) != len(units) {
+				return nil, wrongCount(len(reply.Results), len(units))
+			}
+			answers := make([]answer, len(units))
+			for i, info := range reply.Results {
+				answers[i].err = info.err()
+				if answers[i].err == nil {
+					application, _, _ := strings.Cut(units[i], "/")
+					answers[i].hosts, answers[i].err = info.Result.hosts(application, s.login.Version)
+				}
+			}
+			return answers, nil
 		})
-	return slices.Clone(found), m.controller.fail(err, "read the relation data of %s", unit)
+	found := make([]state.Fact[[]state.Published], len(units))
+	for i, unit := range units {
+		got := answer{err: callErr}
+		if callErr == nil {
+			got = answers[i]
+		}
+		found[i] = state.Read(slices.Clone(got.hosts), m.controller.fail(got.err, "read the relation data of %s", unit))
+	}
+	return found
 }
 
 func (u unitInfo) hosts(application string, release juju.Version) ([]state.Published, error) {

@@ -29,10 +29,11 @@ type modelReader struct {
 	members       *lazy[map[string]juju.ModelAccess]
 	secretBackend *lazy[string]
 	ingressAllow  *lazy[[]netip.Prefix]
-	// details is by offer, and charms and received by application.
-	details  *lazyMap[string, state.ExternalController]
-	charms   *lazyMap[string, state.Charm]
-	received *lazyMap[string, []state.Published]
+	// details is by offer, and charms by application.
+	details *lazyMap[string, state.ExternalController]
+	charms  *lazyMap[string, state.Charm]
+	// received is replaced, never altered, by the one goroutine that reads it in a query.
+	received relationData
 
 	mu sync.Mutex
 	// wholeStatus is dropped once it has been trimmed into status, since it may be large.
@@ -65,9 +66,6 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 	})
 	m.charms = newLazyMap(ctx, func(ctx context.Context, application string) (state.Charm, error) {
 		return client.Charm(ctx, m.currentStatus().Value.Applications[application].Charm)
-	})
-	m.received = newLazyMap(ctx, func(ctx context.Context, application string) ([]state.Published, error) {
-		return client.Received(ctx, m.currentStatus().Value.Applications[application].Units[0].Name)
 	})
 	return m
 }
@@ -188,7 +186,7 @@ func (m *modelReader) result() state.Model {
 	model.Charms = m.charms.results()
 	model.Config = m.config.result()
 	model.Blocks = m.blocks.result()
-	model.Received = m.received.results()
+	model.Received = m.received
 	model.Members = m.members.result()
 	model.SecretBackend = m.secretBackend.result()
 	model.IngressAllow = m.ingressAllow.result()

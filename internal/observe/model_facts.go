@@ -65,7 +65,12 @@ func (q *queryReader) readModel(m *modelReader) {
 		named = append(named, offeredEnds(offers)...)
 	}
 	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
-	read(state.KindRelationData, func() { m.received.need(receivers(status, offers, named, existing)...) })
+	read(state.KindRelationData, func() {
+		unread := lists.Filter(receivers(status, offers, named, existing), func(name string) bool {
+			return m.received[name].Read == state.Unread
+		})
+		m.received = readReceived(q.ctx, m.client, status, m.received, unread)
+	})
 	if len(status.Offers) > 0 {
 		// Connections to a consumer's own offers count against its limits, and its status leaves them out.
 		read(state.KindCharms, func() { m.readOffers() })

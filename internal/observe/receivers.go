@@ -1,12 +1,35 @@
 package observe
 
 import (
+	"context"
+	"maps"
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/clients"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
+
+// relationData holds, by application, the hosts in the relation data that its first unit is shown.
+type relationData = map[string]state.Fact[[]state.Published]
+
+// readReceived gives a copy of earlier with the applications' relation data read afresh. One without a unit has none.
+func readReceived(
+	ctx context.Context, client *clients.Model, status state.Status, earlier relationData, applications []string,
+) relationData {
+	applications = lists.Filter(lists.Set(applications), func(name string) bool { return hasUnits(status, name) })
+	if len(applications) == 0 {
+		return earlier
+	}
+	units := lists.Map(applications, func(name string) string { return status.Applications[name].Units[0].Name })
+	received := relationData{}
+	maps.Copy(received, earlier)
+	for i, hosts := range client.ReceivedByEach(ctx, units) {
+		received[applications[i]] = hosts
+	}
+	return received
+}
 
 // samplesPerEndpoint bounds the local applications that are asked what one endpoint
 // gives them. One would do, but it may not have joined its relation yet.
@@ -45,7 +68,7 @@ func receivers(status state.Status, offers []state.Offer, named []state.Relation
 			names = append(names, offer.Application)
 		}
 	}
-	return lists.Filter(lists.Set(names), func(name string) bool { return hasUnits(status, name) })
+	return names
 }
 
 // isDialled reports whether either workload connects to the other. If not, no address matters.

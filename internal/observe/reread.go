@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"juju-xrel/internal/clients"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -59,22 +58,7 @@ func reread(ctx context.Context, controller *clients.Controller, again Again) st
 		status.Value = status.Value.Trim(append(named, crossModelApplications(status.Value, model.Offers.Value)...))
 		model.Status = status
 	}
-	if len(again.Receivers) > 0 {
-		model.Received = rereadReceived(ctx, client, model.Status.Value, again)
-	}
+	model.Received = readReceived(ctx, client, model.Status.Value, model.Received, again.Receivers)
 	offers.Wait()
 	return model
-}
-
-func rereadReceived(
-	ctx context.Context, client *clients.Model, status state.Status, again Again,
-) map[string]state.Fact[[]state.Published] {
-	fresh := newLazyMap(ctx, func(ctx context.Context, application string) ([]state.Published, error) {
-		return client.Received(ctx, status.Applications[application].Units[0].Name)
-	})
-	fresh.need(lists.Filter(again.Receivers, func(name string) bool { return hasUnits(status, name) })...)
-	received := map[string]state.Fact[[]state.Published]{}
-	maps.Copy(received, again.Model.Received)
-	maps.Copy(received, fresh.results())
-	return received
 }
