@@ -9,7 +9,6 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 )
 
 func newCompletion(g *globals) *cobra.Command {
@@ -118,14 +117,14 @@ func (g *globals) completeController(_ *cobra.Command, _ []string, typed string)
 func completeIgnore(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	lead := typed[:strings.LastIndexByte(typed, ',')+1]
 	var words []string
-	for _, id := range manifest.CheckIDs() {
+	for _, c := range check.All() {
 		switch {
-		case !id.Ignorable():
+		case c.Mandatory:
 		case lead == "":
-			words = append(words, cobra.CompletionWithDesc(string(id), check.Question(id)))
+			words = append(words, cobra.CompletionWithDesc(string(c.ID), c.Question))
 		default:
 			// Cobra's bash script drops a word that has both a comma and a description.
-			words = append(words, lead+string(id))
+			words = append(words, lead+string(c.ID))
 		}
 	}
 	return beginning(words, typed), cobra.ShellCompDirectiveNoFileComp

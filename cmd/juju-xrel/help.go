@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/render"
 )
 
@@ -45,12 +44,12 @@ func checksTopic() *cobra.Command {
 could not be read is unknown, never a pass. --ignore CHECK goes on although a
 check fails, except for those marked !.
 `)
-	for _, id := range manifest.CheckIDs() {
+	for _, c := range check.All() {
 		mark := ""
-		if !id.Ignorable() {
+		if c.Mandatory {
 			mark = " !"
 		}
-		fmt.Fprintf(&text, "\n%s%s\n%s", id, mark, render.Paragraph(render.Screen{Width: 80}, check.Question(id)))
+		fmt.Fprintf(&text, "\n%s%s\n%s", c.ID, mark, render.Paragraph(render.Screen{Width: 80}, c.Question))
 	}
 	return &cobra.Command{Use: "checks", Short: "What each check asks", Long: text.String()}
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -114,8 +116,8 @@ func (r *requestFlags) refuseArgumentFlags(reason string) error {
 // ignoring adds --ignore to a request.
 func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, error) {
 	for _, text := range r.ignore {
-		id, err := manifest.ParseIgnore(strings.TrimSpace(text))
-		if err != nil {
+		id := check.ID(strings.TrimSpace(text))
+		if err := check.ValidateIgnore(id); err != nil {
 			return manifest.Request{}, badInput(err)
 		}
 		request.Ignore = append(request.Ignore, id)
@@ -124,10 +126,14 @@ func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, err
 	return request, nil
 }
 
+func parseManifest(name string, r io.Reader) (manifest.Request, error) {
+	return manifest.Parse(name, r, check.ValidateIgnore)
+}
+
 func (s system) readManifests(ctx context.Context, files []string) (manifest.Request, error) {
 	var requests []manifest.Request
 	for _, name := range lists.Set(files) {
-		request, err := readInput(ctx, s, name, manifest.Parse)
+		request, err := readInput(ctx, s, name, parseManifest)
 		if err != nil {
 			return manifest.Request{}, err
 		}

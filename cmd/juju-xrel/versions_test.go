@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/topology"
 )
@@ -88,7 +87,7 @@ func TestEveryPairOfVersions(t *testing.T) {
 					fmt.Sprintf("version: %q, users: {bob: login}, client: {agent-version: %s},", offering, stored(j)),
 					fmt.Sprintf("version: %q, client: {agent-version: %s},", consuming, stored(i))))
 				for _, finding := range lifeOfRelation(t, r, "north", "south", "bob") {
-					if finding.ID != manifest.CheckVersionSkew || finding.Status != "warn" || offering == consuming {
+					if finding.ID != "version-skew" || finding.Status != "warn" || offering == consuming {
 						t.Errorf("a healthy estate gives %+v", finding)
 					}
 				}

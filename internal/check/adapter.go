@@ -41,7 +41,7 @@ type cause struct {
 }
 
 func adapt(id ID, question string, create, remove func(*judge)) Check {
-	c := Check{ID: id, Question: question, Mandatory: !id.Ignorable(), Reads: state.AllKinds}
+	c := Check{ID: id, Question: question, Reads: state.AllKinds}
 	if create != nil {
 		c.Judges |= Additions
 	}

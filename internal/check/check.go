@@ -4,11 +4,13 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -87,14 +89,20 @@ func Reads(parts Parts, doctor bool) state.Kind {
 	return kinds
 }
 
-// Question gives the one line that says what a check asks.
-func Question(id ID) string {
-	for _, c := range All() {
-		if c.ID == id {
-			return c.Question
+// ValidateIgnore says why the operator cannot ignore a check, and gives nil if they can.
+func ValidateIgnore(id ID) error {
+	checks := All()
+	ids := lists.Map(checks, func(c Check) ID { return c.ID })
+	if i := slices.Index(ids, id); i >= 0 {
+		if checks[i].Mandatory {
+			return fmt.Errorf("check %q cannot be ignored: when it fails there is no sound step to send", id)
 		}
+		return nil
 	}
-	return ""
+	if nearest, found := prose.Nearest(string(id), ids); found {
+		return fmt.Errorf("there is no check %q: did you mean %q?", id, nearest)
+	}
+	return fmt.Errorf("there is no check %q: 'juju-xrel help checks' lists them", id)
 }
 
 func (c Check) runsFor(parts Parts, doctor bool) bool {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -8,12 +9,18 @@ import (
 	"testing"
 
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 )
 
-func TestEveryIDHasACheck(t *testing.T) {
-	if got := lists.Map(All(), func(c Check) manifest.CheckID { return c.ID }); !slices.Equal(got, manifest.CheckIDs()) {
-		t.Errorf("checks are %v, want %v", got, manifest.CheckIDs())
+func TestValidateIgnore(t *testing.T) {
+	for id, want := range map[ID]string{
+		"ingress": "<nil>",
+		"ingres":  `there is no check "ingres": did you mean "ingress"?`,
+		"weather": `there is no check "weather": 'juju-xrel help checks' lists them`,
+		"target":  `check "target" cannot be ignored`,
+	} {
+		if got := fmt.Sprint(ValidateIgnore(id)); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %q, want %q", id, got, want)
+		}
 	}
 }
 
@@ -24,22 +31,23 @@ func TestManualIsInStep(t *testing.T) {
 	}
 	parts := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n## ")
 	sections := map[string]string{}
-	var documented []manifest.CheckID
+	var documented []ID
 	for _, section := range parts[1:] {
 		title, body, _ := strings.Cut(section, "\n")
 		sections[title] = strings.Join(strings.Fields(body), " ")
 		if title == strings.ToLower(title) {
-			documented = append(documented, manifest.CheckID(title))
+			documented = append(documented, ID(title))
 		}
 	}
-	if !slices.Equal(documented, manifest.CheckIDs()) {
-		t.Fatalf("the manual has sections for %v, want %v", documented, manifest.CheckIDs())
+	ids := lists.Map(All(), func(c Check) ID { return c.ID })
+	if !slices.Equal(documented, ids) {
+		t.Fatalf("the manual has sections for %v, want %v", documented, ids)
 	}
 
 	onRemoval := regexp.MustCompile("`remove` runs only .*").FindString(parts[0])
 	for _, c := range All() {
 		body := sections[string(c.ID)]
-		for _, want := range []string{Question(c.ID), "**Reads:**", "**Cannot see**", "**Fix:**"} {
+		for _, want := range []string{c.Question, "**Reads:**", "**Cannot see**", "**Fix:**"} {
 			if !strings.Contains(body, want) {
 				t.Errorf("the section on %s lacks %q", c.ID, want)
 			}
@@ -47,7 +55,7 @@ func TestManualIsInStep(t *testing.T) {
 		if !strings.Contains(body, "**Fails**") && !strings.Contains(body, "**Warns**") {
 			t.Errorf("the section on %s does not say when it fails or warns", c.ID)
 		}
-		if strings.Contains(body, "cannot be ignored") == c.ID.Ignorable() {
+		if strings.Contains(body, "cannot be ignored") != c.Mandatory {
 			t.Errorf("the section on %s is wrong about whether it can be ignored", c.ID)
 		}
 		if strings.Contains(onRemoval, "`"+string(c.ID)+"`") != (c.Judges&Removals != 0) {

@@ -40,7 +40,6 @@ type definition struct {
 	Required    []string
 	Properties  map[string]json.RawMessage
 	Pattern     string
-	Enum        []CheckID
 	Definitions map[string]definition
 }
 
@@ -78,10 +77,6 @@ func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
 			t.Errorf("the schema's %s is %s, want ^%s$", name, got, want)
 		}
 	}
-	ignorable := slices.DeleteFunc(CheckIDs(), func(id CheckID) bool { return !id.Ignorable() })
-	if got := schema.Definitions["check"].Enum; !slices.Equal(lists.Set(got), lists.Set(ignorable)) {
-		t.Errorf("the schema's checks are %q, want %q", got, ignorable)
-	}
 }
 
 func TestTheManualsExamplesAreValid(t *testing.T) {
@@ -111,6 +106,7 @@ func TestSchemaAcceptsWhatEncodeWrites(t *testing.T) {
 
 func TestSchemaRefusesWhatParseRefuses(t *testing.T) {
 	beyondASchema := []string{
+		"a check that cannot be ignored",
 		"a doubled user", "two values for one key", "a value far too long", "a tag", "a break that only YAML sees",
 		"an overlay after a manifest", "a mistake in a later document", "a document tagged as nothing",
 	}

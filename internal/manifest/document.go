@@ -82,7 +82,7 @@ func (p *parser) offer(n *yaml.Node) (OfferRequest, error) {
 		case "grant":
 			offer.Grants, err = p.grants(e.value)
 		case "ignore":
-			offer.Ignore, err = scalars(p, e, ParseIgnore)
+			offer.Ignore, err = scalars(p, e, p.validIgnore.parse)
 		case "consumers":
 			offer.Consumers, err = list(p, e.value, p.consumer)
 		}
@@ -156,7 +156,7 @@ func (p *parser) consumer(n *yaml.Node) (consumer ConsumerRequest, err error) {
 		case "consume-as":
 			consumer.ConsumeAs, err = scalar(p, e.value, e.key, juju.ParseUser)
 		case "ignore":
-			consumer.Ignore, err = scalars(p, e, ParseIgnore)
+			consumer.Ignore, err = scalars(p, e, p.validIgnore.parse)
 		}
 		if err != nil {
 			return consumer, err

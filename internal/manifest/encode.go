@@ -89,7 +89,7 @@ func Encode(request Request, notes []Note) ([]byte, error) {
 	out.Write(offers.Bytes())
 
 	// Better to fail now than on the day the file is needed.
-	if _, err := Parse("output", bytes.NewReader(out.Bytes())); err != nil {
+	if _, err := Parse("output", bytes.NewReader(out.Bytes()), func(CheckID) error { return nil }); err != nil {
 		return nil, fmt.Errorf("cannot write a manifest that could be read again: %w", err)
 	}
 	return out.Bytes(), nil

@@ -84,7 +84,7 @@ var (
 	anyApplication = name(juju.ApplicationPattern, "null", "no", "true", "y")
 	anyEndpoint    = name(juju.EndpointPattern, "null", "on", "false", "n")
 	anyUser        = name(juju.UserPattern, "null", "NULL", "007", "1e3", "0x1F", "1.50", "2024-01-02", "No")
-	anyIgnores     = rapid.SliceOfN(rapid.SampledFrom(CheckIDs()).Filter(CheckID.Ignorable), 0, 3)
+	anyIgnores     = rapid.SliceOfN(rapid.SampledFrom(ignorable), 0, 3)
 	anyModel       = rapid.Custom(func(t *rapid.T) juju.ModelRef {
 		return juju.ModelRef{
 			Controller: name(`[!-.0-9;-~]{1,4}`, "- a", "a #b", "*a", "&a", "!a", "'a", "[a", "%a", "bücher", "12", "<<").Draw(t, "controller"),

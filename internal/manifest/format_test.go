@@ -211,9 +211,9 @@ func TestSavedAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestMergeUnitesFiles(t *testing.T) {
-	a, _ := Parse("a.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", application: one, grant: {bob: read}}`))
-	b, _ := Parse("b.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", grant: {bob: admin}, consumers: "lxd:shop.till"}`))
-	c, _ := Parse("c.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", application: two}`))
+	a, _ := Parse("a.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", application: one, grant: {bob: read}}`), someChecks)
+	b, _ := Parse("b.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", grant: {bob: admin}, consumers: "lxd:shop.till"}`), someChecks)
+	c, _ := Parse("c.yaml", strings.NewReader(`offers: {url: "k8s:db.pg", application: two}`), someChecks)
 
 	request, err := Merge(b, a)
 	wantRequest(t, request, err, "k8s:db.pg application=one grant=[{bob admin}]\n  lxd:shop.till")

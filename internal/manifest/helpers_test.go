@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -16,7 +17,7 @@ func dedent(text string) string {
 	return strings.ReplaceAll(out.String(), "→", "\t")
 }
 
-func parse(text string) (Request, error) { return Parse("m.yaml", strings.NewReader(text)) }
+func parse(text string) (Request, error) { return Parse("m.yaml", strings.NewReader(text), someChecks) }
 
 // describe shows all of a request but its origins, without relying on Encode:
 // one line for each offer, and an indented one for each of its consumers.
@@ -55,4 +56,14 @@ func wantError(t *testing.T, got Request, err error, want string) {
 	if err == nil || !strings.HasPrefix(err.Error(), want) || len(got.Offers) > 0 {
 		t.Errorf("got  %v\n%.500s\nwant %s", err, describe(got), want)
 	}
+}
+
+var ignorable = []CheckID{"access", "ingress", "manifest-drift", "workload-address"}
+
+// someChecks stands in for the list of checks, which this package does not have.
+func someChecks(id CheckID) error {
+	if !slices.Contains(ignorable, id) {
+		return fmt.Errorf("check %q is refused", id)
+	}
+	return nil
 }

@@ -39,7 +39,7 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestAnEndlessStreamIsLeftUnread(t *testing.T) {
 	var stream endless
-	request, err := Parse("-", &stream)
+	request, err := Parse("-", &stream, someChecks)
 	wantError(t, request, err, "-: cannot read a manifest of more than 8 MiB")
 	if stream.read > MaxSize+1 {
 		t.Errorf("%d bytes were read", stream.read)

@@ -23,8 +23,8 @@ const formatVersion = 1
 
 // Parse reads one file of any number of YAML documents into a normalised
 // request. The name is used only in messages and origins.
-func Parse(name string, r io.Reader) (Request, error) {
-	p := &parser{name: prose.Printable(name)}
+func Parse(name string, r io.Reader, validIgnore IgnoreValidator) (Request, error) {
+	p := &parser{name: prose.Printable(name), validIgnore: validIgnore}
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -18,6 +18,7 @@ const (
 // parser reads one file. It walks the YAML nodes itself, so that every value
 // keeps its line and its spelling, and every expansion of an alias is paid for.
 type parser struct {
+	validIgnore             IgnoreValidator
 	name, text              string
 	nodeMarks               int // the punctuation in text that can start a key or a value
 	size, values, relations int // so far, with aliases expanded

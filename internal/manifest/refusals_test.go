@@ -53,8 +53,7 @@ var refused = []struct{ summary, yaml, want string }{
 	{"a grant as a list", inOffer + "  grant: [bob]", `3: grant is a mapping of user to level such as {bob: consume}, not a list`},
 	{"a grant with no level", inOffer + "  grant: {bob}", `3: the level for bob has no value`},
 	{"a grant with no space", inOffer + "  grant: {bob:consume}", `3: a grant is a user, a colon, a space and a level`},
-	{"a misspelt check", inOffer + "  ignore: [ingres]", `3: there is no check "ingres": did you mean "ingress"?`},
-	{"a check that cannot be ignored", inOffer + "  ignore: target", `3: check "target" cannot be ignored`},
+	{"a check that cannot be ignored", inOffer + "  ignore: target", `3: check "target" is refused`},
 	{"two values for one key", inConsumer + "    saas: a\n  - {application: 'lxd:shop.till', saas: b}", `6: consumer lxd:shop.till has two values for saas: "a" (m.yaml:4) and "b" (m.yaml:6)`},
 	{"a value far too long", inOffer + "  application: " + strings.Repeat("a", 513), `3: application is longer than 512 bytes`},
 
@@ -137,6 +136,6 @@ func TestAFileThatCannotBeRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer dir.Close()
-	request, err := Parse("a\nb", dir)
+	request, err := Parse("a\nb", dir, someChecks)
 	wantError(t, request, err, `a\nb: cannot read the manifest: `)
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -119,7 +120,7 @@ func (c Consumer) parse() (manifest.ConsumerRequest, error) {
 
 func checkIgnores(ids []manifest.CheckID) error {
 	for _, id := range ids {
-		if _, err := manifest.ParseIgnore(string(id)); err != nil {
+		if err := check.ValidateIgnore(id); err != nil {
 			return err
 		}
 	}
