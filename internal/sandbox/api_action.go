@@ -25,7 +25,7 @@ func (r *request) run(p params.Run) (*params.EnqueuedActions, error) {
 	var machine shell.Machine
 	var err error
 	r.look(func() {
-		if err = r.needs(levelAdmin, blockChange); err == nil {
+		if err = r.needsGrant(levelAdmin, blockChange); err == nil {
 			receivers, err = m.receivers(p)
 			machine = m.host.machine()
 		}

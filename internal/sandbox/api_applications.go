@@ -29,7 +29,7 @@ func (r *request) applicationsInfo(p params.Entities) (params.Results[params.Res
 		return &params.ApplicationInfo{
 			Tag: e.Tag, Charm: a.charm, Principal: !a.subordinate, Exposed: a.spec.Exposed, Life: life(a.dying), EndpointBindings: bindings(a.endpoints),
 		}, nil
-	}), r.needs(levelRead)
+	}), r.needsGrantFromJuju4(levelRead)
 }
 
 func (r *request) charmURLOrigin(p params.ApplicationGet) (params.CharmURLOrigin, error) {
@@ -54,7 +54,7 @@ func (r *request) charmInfo(p params.CharmURL) (*params.Charm, error) {
 		}
 		return &params.Charm{Revision: charmRevision, URL: p.URL, Meta: params.CharmMeta{
 			Name: a.charm, Subordinate: a.subordinate, Provides: byRole[provider], Requires: byRole[requirer], Peers: byRole[peer],
-		}}, r.needs(levelRead)
+		}}, r.needsGrant(levelRead)
 	}
 	return nil, coded(codeNotFound, "charm %q not found", p.URL)
 }
@@ -114,7 +114,7 @@ func (r *request) unitsInfo(p params.Entities) (out params.Results[params.Result
 			out.Results = append(out.Results, params.Result[params.UnitInfo]{Result: info})
 		}
 	}
-	return out, r.needs(levelRead)
+	return out, r.needsGrantFromJuju4(levelRead)
 }
 
 // received is what the other ends of an application's relations have written.

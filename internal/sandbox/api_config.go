@@ -18,7 +18,11 @@ func (r *request) configured(wanted level, blocks ...string) (*model, error) {
 	if m == nil && r.controller != nil {
 		m = r.controller.controllerModel()
 	}
-	if m == nil || !m.allows(r.user.name, wanted) {
+	if m == nil {
+		return nil, errPermission
+	}
+	// Only ModelGet lets a superuser through without a grant.
+	if !r.granted(m, wanted) && (r.frame.Request != "ModelGet" || !m.allows(r.user.name, wanted)) {
 		return nil, errPermission
 	}
 	return m, m.blocked(blocks...)
@@ -203,13 +207,13 @@ func (r *request) listBlocks(none) (params.Results[params.Result[params.Block]],
 	m := r.model
 	return lookUp(sortedKeys(m.blocks), func(kind string) (*params.Block, error) {
 		return &params.Block{ID: strconv.Itoa(slices.Index(blockTypes, kind)), Tag: m.tag(), Type: kind, Message: m.blocks[kind]}, nil
-	}), r.needs(levelRead)
+	}), r.needsGrant(levelRead)
 }
 
 var blockTypes = []string{blockDestroy, blockRemove, blockChange}
 
 func (r *request) switchBlock(p params.Block, apply func()) (params.ErrorResult, error) {
-	err := r.needs(levelWrite)
+	err := r.needsGrant(levelWrite)
 	if err == nil && !slices.Contains(blockTypes, p.Type) {
 		err = coded(codeNotValid, "block type %q not valid", p.Type)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *request) consume(p params.Args[params.Consume]) (errorResults, error) {
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return errorResults{}, err
 	}
 	return each(p.Args, r.model.consume), nil
@@ -132,7 +132,7 @@ func (c *controller) storeDetails(d params.ExternalController, modelUUID string)
 }
 
 func (r *request) destroyConsumed(p params.DestroyConsumed) (errorResults, error) {
-	if err := r.needs(levelWrite, blockRemove, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockRemove, blockChange); err != nil {
 		return errorResults{}, err
 	}
 	return each(p.Applications, func(p params.DestroyConsumedApplication) error {

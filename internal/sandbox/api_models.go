@@ -79,7 +79,12 @@ func (r *request) modelSummaries(p params.SummariesRequest) (params.Results[para
 			// 3.x looks the grant up under the name without its domain.
 			holder, _, _ = strings.Cut(name, "@")
 		}
-		return &params.ModelSummary{ModelDetails: r.modelDetails(m), UserAccess: string(modelLevels.held(m.access, holder))}, nil
+		summary := &params.ModelSummary{ModelDetails: r.modelDetails(m)}
+		// 4.0 lists all models by another query, which has no access in it.
+		if r.jaas != nil || !r.speaks.dqlite() || !p.All {
+			summary.UserAccess = string(modelLevels.held(m.access, holder))
+		}
+		return summary, nil
 	}), err
 }
 

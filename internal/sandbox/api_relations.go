@@ -10,7 +10,7 @@ import (
 )
 
 func (r *request) addRelation(p params.AddRelation) (*params.AddRelationResult, error) {
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return nil, err
 	}
 	if err := checkCIDRs(p.ViaCIDRs); err != nil {
@@ -100,7 +100,7 @@ func (m *model) relationByNames(names []string) (*relation, error) {
 
 // destroyRelation takes an absent id for 0, which may well be a relation.
 func (r *request) destroyRelation(p params.DestroyRelation) (none, error) {
-	if err := r.needs(levelWrite, blockRemove, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockRemove, blockChange); err != nil {
 		return none{}, err
 	}
 	rel, err := r.model.relationByID(p.RelationID)
@@ -118,7 +118,7 @@ func (r *request) destroyRelation(p params.DestroyRelation) (none, error) {
 }
 
 func (r *request) setSuspended(p params.Args[params.RelationSuspended]) (errorResults, error) {
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return errorResults{}, err
 	}
 	return each(p.Args, func(p params.RelationSuspended) error {

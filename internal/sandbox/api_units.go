@@ -34,7 +34,7 @@ func (r *request) addUnits(p params.AddUnits) (out params.AddUnitsResult, err er
 	if r.model.cloud.kubernetes() {
 		return out, coded(codeNotSupported, "adding units to a container-based model not supported")
 	}
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return out, err
 	}
 	if p.NumUnits < 1 {
@@ -52,7 +52,7 @@ func (r *request) scaleApplications(p params.ScaleApplications) (out params.Resu
 	if !r.model.cloud.kubernetes() {
 		return out, coded(codeNotSupported, "scaling applications on a non-container model not supported")
 	}
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return out, err
 	}
 	return collect(p.Applications, func(p params.ScaleApplication) params.ScaleResult {
@@ -86,7 +86,7 @@ func (m *model) scale(p params.ScaleApplication) (*params.ScaleInfo, error) {
 // resolveUnitErrors takes the cause of a scenario's failed hook to have been
 // mended. A hook that fails for want of a secret fails again.
 func (r *request) resolveUnitErrors(p params.UnitsResolved) (errorResults, error) {
-	if err := r.needs(levelWrite, blockChange); err != nil {
+	if err := r.needsGrant(levelWrite, blockChange); err != nil {
 		return errorResults{}, err
 	}
 	if p.All {

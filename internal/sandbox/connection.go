@@ -273,6 +273,30 @@ func (r *request) needs(wanted level, blocks ...string) error {
 	return r.model.blocked(blocks...)
 }
 
+// needsGrant is needs for the calls that a superuser may not make without a grant on the model.
+func (r *request) needsGrant(wanted level, blocks ...string) error {
+	if !r.granted(r.model, wanted) {
+		return errPermission
+	}
+	return r.model.blocked(blocks...)
+}
+
+// needsGrantFromJuju4 is needs for the reads that only 4.0 refuses to such a superuser.
+func (r *request) needsGrantFromJuju4(wanted level) error {
+	if r.model.dqlite() {
+		return r.needsGrant(wanted)
+	}
+	return r.needs(wanted)
+}
+
+// granted reports whether the caller holds a grant on a model. JAAS gives its administrators one on each.
+func (r *request) granted(m *model, wanted level) bool {
+	if r.jaas != nil {
+		return m.allows(r.user.name, wanted)
+	}
+	return modelLevels.covers(modelLevels.held(m.access, r.user.name), wanted)
+}
+
 // modelByTag finds a model that the caller can name on this connection.
 func (r *request) modelByTag(tag string) (*model, error) {
 	uuid, err := untag("model", tag)
