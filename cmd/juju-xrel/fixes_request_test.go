@@ -46,11 +46,16 @@ func TestFixesOfNamesAndEndpoints(t *testing.T) {
 		command:  "plan north:web.backend:website south:shop.frontned", check: "target", status: "fail",
 		after: planWebsite,
 	}, {
-		name:     "an offer that is not granted",
+		name:     "a model that is not shared",
 		scenario: requestEstate(runByBob, websiteOffered, "", ""),
+		command:  planWebsite, check: "target", status: "fail", adminOf: "north", uncomment: "^# juju grant",
+	}, {
+		name: "an offer that is not granted",
+		scenario: requestEstate(runByBob,
+			`offers: {backend: "backend:website", other: {application: backend, endpoints: [admin], grant: {bob: read}}}`, "", ""),
 		command:  planWebsite, check: "target", status: "fail", adminOf: "north",
 	}, {
-		name:     "a consuming model that may not be read",
+		name:     "a consuming model that is not shared",
 		scenario: requestEstate("", "", runByBob, ""),
 		command:  planWebsite, check: "target", status: "fail", looksOnly: true,
 	}, {

@@ -32,11 +32,11 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	w.consumeOnly()
 	findings := notPassed(Run(w.snapshot, w.plan(t)))
 	want := []manifest.CheckID{manifest.CheckModelReady, manifest.CheckEndpointLimit, manifest.CheckSecretBackend, manifest.CheckIngress, manifest.CheckWorkloadAddress}
-	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) {
+	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(lists.Distinct(got), want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	for _, f := range findings {
-		if f.Status != Unknown || !strings.Contains(f.Detail, "access to north:admin/store") || (f.SameAs == "") != (f.ID == want[0]) {
+	for i, f := range findings {
+		if f.Status != Unknown || !strings.Contains(f.Detail, "access to north:admin/store") || (f.SameAs == "") != (i == 0) {
 			t.Error(words([]Finding{f}))
 		}
 	}

@@ -192,7 +192,7 @@ func dyingApplication(s side, affected []Affected) []Finding {
 	const why = "Juju relates only applications that are alive."
 	application, read := s.application()
 	switch {
-	case !read && s.model.Listed && (s.hidden || !s.model.Status.Known()):
+	case !read && (s.hidden || !s.model.Status.Known()):
 		return []Finding{s.unread("whether the offered application is being removed", why).affects(affected...)}
 	case !application.Dying:
 		return nil

@@ -304,7 +304,7 @@ func TestModelReady(t *testing.T) {
 		{"an unread model does not pass with nothing to send", func(w *world) {
 			w.relate(state.Joined)
 			w.consumeOnly()
-		}, "unknown", says("the state of the model")},
+		}, "unknown, unknown", says("the state of the model")},
 	})
 }
 

@@ -37,7 +37,7 @@ func checkTarget(in *Input) []Finding {
 func explainTarget(in *Input, o plan.Obstacle) Finding {
 	switch reason := o.Reason.(type) {
 	case plan.NoModel:
-		return noModel(in, o.Model())
+		return noModel(in, o)
 	case plan.SeveralModels:
 		return severalModels(o.Model(), lists.Strings(reason.Candidates))
 	case plan.NoApplication:
@@ -73,7 +73,8 @@ func severalRelations(o plan.Obstacle, relations []string) Finding {
 	}
 }
 
-func noModel(in *Input, ref juju.ModelRef) Finding {
+func noModel(in *Input, o plan.Obstacle) Finding {
+	ref := o.Model()
 	c := in.controller(ref.Controller)
 	visible := lists.Map(c.Models.Value, func(m state.ModelSummary) string { return m.Ref.Name })
 	nearest, _ := prose.Nearest(ref.Name, visible)
@@ -88,6 +89,12 @@ func noModel(in *Input, ref juju.ModelRef) Finding {
 	fixes := otherControllers(in, ref)
 	if len(likely) > 0 {
 		fixes = []Fix{advise("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
+	}
+	// A model that is not shared shows only through an offer that is.
+	if !c.Superuser && !o.OfConsumer() && ref.Owner != "" {
+		grant := grantOfferCommand(o.Offer, c.User, juju.OfferConsume)
+		ask := advise("If the name is right, ask an admin of the offer to run:")
+		fixes = append(fixes, ask.run(grant).risking(GivesAccess).conditional())
 	}
 	return Finding{
 		Subject: ref.String(),
