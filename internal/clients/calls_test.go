@@ -27,7 +27,7 @@ controllers:
     models:
       ops/store:
         ingress-allow: [198.51.100.0/24]
-        access: {bob: read}
+        access: {bob: read, admin: read}
         applications: {ledger: {charm: vault, ports: [5432/tcp]}}
   south:
     version: "%s"
