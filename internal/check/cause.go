@@ -35,6 +35,7 @@ func joinCauses(findings []Finding) []Finding {
 				continue
 			}
 			f.SameAs = main.ID
+			main.Affected = append(main.Affected, f.Affected...)
 			if f.ID != main.ID && !slices.Contains(main.Also, f.ID) {
 				main.Also = append(main.Also, f.ID)
 			}
