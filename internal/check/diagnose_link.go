@@ -1,11 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -14,251 +13,233 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// symptom is a diagnosis in the parts that a finding has.
-type symptom struct {
-	// seen is a clause, and why whole sentences.
-	seen, why string
-	fix       []string
-}
-
-func (s symptom) diagnosis() Finding {
-	return Finding{Status: Fail, Detail: s.seen, Why: s.why, Fix: s.fix}.printable()
-}
-
-func (s symptom) withLog(model juju.ModelRef) symptom {
-	s.fix = slices.Concat(s.fix, []string{advice("The log may say more:"), debugLog(model)})
-	return s
-}
-
-// DiagnoseLink explains a relation that is not healthy, and gives nothing for
-// one that is.
-func DiagnoseLink(link *topology.Link, verdict topology.Assessment) Diagnosis {
+// DiagnoseLink explains a relation that is not healthy, and gives nothing for one that is.
+func DiagnoseLink(link *topology.Link, verdict topology.Assessment) Finding {
 	if verdict.Cause == topology.NoCause {
-		return Diagnosis{}
+		return Finding{}
 	}
-	return examine(link, verdict).diagnosis()
+	ends := linkEnds{link: link}
+	ends.near, ends.far = linkSides(link)
+	f := ends.diagnose(verdict)
+	f.Status, f.Detail = Fail, cmp.Or(f.Detail, verdict.Detail)
+	return f.printable()
 }
 
-// patient is an unhealthy relation with what is known of its ends.
-type patient struct {
+// linkEnds is a relation with its consuming end, near, and its offering end, far.
+type linkEnds struct {
 	link      *topology.Link
 	near, far side
-	// offering is nil where far has only a stand-in for its model.
-	offering *topology.Model
 }
 
-func examine(link *topology.Link, verdict topology.Assessment) symptom {
-	consuming, offering := link.Consuming, link.Offering
+// side gives the end at which a cause was seen.
+func (e linkEnds) side(verdict topology.Assessment) side {
+	if verdict.Offering {
+		return e.far
+	}
+	return e.near
+}
+
+func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
+	link, here := e.link, e.link.Consumer.Model
+	switch verdict.Cause {
+	case topology.CauseAbsent:
+		return e.absent()
+	case topology.CauseOfferRemoved:
+		return Finding{
+			Why:   tiedForGood,
+			Fixes: asFixes(offerGone(here, link.Consuming.Status.Value, link.SAAS.Application)...),
+			Cause: causeOf("stale-saas", here.String(), link.SAAS.Application),
+		}
+	case topology.CauseSuspended:
+		return Finding{
+			Why:   "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it.",
+			Fixes: resumeFixes(link, link.Connections()),
+		}
+	case topology.CauseNoPath:
+		return e.withLog(e.noPath())
+	case topology.CauseRefused:
+		user := cmp.Or(link.Offering.Controller.User, link.Consuming.Controller.User)
+		return e.withLog(Finding{
+			Why:   lostAccess,
+			Fixes: asFixes(regrant(link.URL, link.Users(), user)...),
+			Cause: causeOf("renewal", link.URL.String()),
+		})
+	case topology.CauseRelationError:
+		return e.withLog(e.inError(symptom{seen: verdict.Detail}).finding())
+	case topology.CauseLeaving:
+		return e.withLog(Finding{
+			Why:   "It cannot be made again until it has gone, and a failed departure hook can hold it for ever.",
+			Fixes: []Fix{{Commands: []Command{modelCommand(here, "status", "--relations")}}},
+		})
+	case topology.CauseHookFailed, topology.CauseUnitsFailed:
+		return e.failedHook(verdict)
+	case topology.CauseHookRunning:
+		log := debugLogCommand(e.side(verdict).model.Ref, "--include", verdict.Unit)
+		return Finding{
+			Why:   "The charm has not finished setting the relation up, and may only need longer.",
+			Fixes: []Fix{{Commands: []Command{log}}},
+		}
+	case topology.CauseNoUnits:
+		return Finding{Why: needsUnit, Fixes: []Fix{addUnitFix(e.side(verdict))}}
+	case topology.CauseNotJoined:
+		return e.withLog(e.notJoined())
+	case topology.CauseOneSided:
+		return e.withLog(e.unregistered())
+	default:
+		return Finding{Why: "One side alone does not show that a relation works.", Fixes: []Fix{retryFix()}}
+	}
+}
+
+func (e linkEnds) withLog(f Finding) Finding {
+	f.Fixes = append(slices.Clone(f.Fixes), advise("The log may say more:").run(debugLogCommand(e.near.model.Ref)))
+	return f
+}
+
+func (e linkEnds) absent() Finding {
+	f := Finding{Fixes: []Fix{advise("Run this again: it reads what exists now, and sends only what is missing.")}}
+	if e.link.Consumed().Name != "" {
+		log := debugLogCommand(e.near.model.Ref)
+		f.Fixes = append(f.Fixes, advise("If it was added and has vanished, the log may say why:").run(log))
+	}
+	return f
+}
+
+func (e linkEnds) noPath() Finding {
+	link, offering := e.link, e.link.Offering
 	if offering.Controller.UUID == "" {
 		offering = nil
 	}
-	p := patient{link: link, offering: offering}
-	p.near, p.far = linkSides(link)
-	here, saas := link.Consumer.Model, link.Consuming.Status.Value.SAAS[link.SAAS.Application]
-	s := symptom{seen: verdict.Detail}
-	switch verdict.Cause {
-	case topology.CauseUnread:
-		s.why, s.fix = "One side alone does not show that a relation works.", []string{retryAdvice}
-	case topology.CauseAbsent:
-		s.fix = []string{againAdvice}
-		if saas.Name != "" {
-			s.fix = append(s.fix, advice("If it was added and has vanished, the log may say why:"), debugLog(here))
-		}
-	case topology.CauseOfferRemoved:
-		s.why, s.fix = tiedForGood, offerGone(here, link.Consuming.Status.Value, saas.Name)
-	case topology.CauseSuspended:
-		s.why = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
-		s.fix = resume(p.far.model, link, link.Connections())
-	case topology.CauseNoPath:
-		s = noPath(consuming, offering, here, link.URL, saas, true).withLog(here)
-	case topology.CauseRefused:
-		s.why = lostAccess
-		s.fix = regrant(link.URL, lists.Map(link.Connections(), func(c state.Connection) string { return c.User }), p.user())
-		s = s.withLog(here)
-	case topology.CauseRelationError:
-		s = p.inError(s).withLog(here)
-	case topology.CauseLeaving:
-		s.why = "It cannot be made again until it has gone, and a failed departure hook can hold it for ever."
-		s.fix = []string{inModel(here, "status", "--relations")}
-		s = s.withLog(here)
-	case topology.CauseHookFailed, topology.CauseUnitsFailed, topology.CauseHookRunning:
-		s = p.hook(s, verdict)
-	case topology.CauseNoUnits:
-		s.why, s.fix = needsUnit, addUnit(p.near)
-		if verdict.Offering {
-			s.fix = addUnit(p.far)
-		}
-	case topology.CauseNotJoined, topology.CauseOneSided:
-		s = p.stalled(s, verdict).withLog(here)
-	case topology.NoCause:
-	}
-	return s
+	f := noPath(link.Consuming, offering, link.Consumer.Model, link.URL, link.Consumed(), true).finding()
+	f.Cause = causeOf("no-path", link.Consuming.Controller.Name, link.Offering.Controller.Name)
+	return f
 }
 
-// user guesses who the operator is on the offering controller.
-func (p patient) user() string {
-	if user := p.far.model.Controller.User; user != "" {
-		return user
-	}
-	return p.near.model.Controller.User
-}
+const (
+	needsUnit    = "A relation is joined by units, so it stays joining until there is one."
+	unitsInError = "A unit in error runs no other hook, so it takes no part in the relation until that is resolved."
+)
 
-const needsUnit = "A relation is joined by units, so it stays joining until there is one."
-
-func addUnit(s side) []string {
+func addUnitFix(s side) Fix {
 	if application, _ := s.application(); application.Subordinate {
-		return []string{advice("Relate the subordinate %s to a principal application in its own model.", s.name)}
+		return advise("Relate the subordinate %s to a principal application in its own model.", s.name)
 	}
-	return []string{inModel(s.model.Ref, "add-unit", s.name)}
+	return Fix{Commands: []Command{modelCommand(s.model.Ref, "add-unit", s.name)}}
 }
 
-func readHookLog(model juju.ModelRef, unit string) []string {
-	return []string{advice("The unit's log has the error:"), debugLog(model, "--include", unit), advice("Once that is mended:"), inModel(model, "resolved", unit)}
+func hookLogFixes(model juju.ModelRef, unit string) []Fix {
+	return []Fix{
+		advise("The unit's log has the error:").run(debugLogCommand(model, "--include", unit)),
+		advise("Once that is mended:").run(modelCommand(model, "resolved", unit)),
+	}
 }
 
-// resume gives the fix for suspended connections, which works only in the offering model and by its own numbers.
-func resume(offering *topology.Model, link *topology.Link, connections []state.Connection) []string {
+// resumeFixes resumes suspended connections, which works only in the offering model and by its own numbers.
+func resumeFixes(link *topology.Link, connections []state.Connection) []Fix {
+	offering, url := link.Offering, link.URL
 	suspended := lists.Filter(connections, func(c state.Connection) bool { return c.Status.IsSuspended() })
 	if len(suspended) == 0 {
-		return []string{advice("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:", link.URL.Model), inModel(link.URL.Model, "offers", link.URL.Name)}
+		return []Fix{advise("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:",
+			url.Model).run(modelCommand(url.Model, "offers", url.Name))}
 	}
-	var grants, resumes []string
+	grants := advise("If it should run again:").risking(GivesAccess)
+	perhapsNeeded := advise("Unless the user has access through a group:").risking(GivesAccess).conditional()
+	resumes := Fix{Risk: GivesAccess, Repair: RepairResume}
 	for _, c := range suspended {
-		if link.Offer.AccessOf(c.User) < juju.OfferConsume && !offering.Administers(c.User) {
-			grant := []string{grantOffer(link.URL, c.User, juju.OfferConsume)}
-			if grantsUnlisted(offering, c.User) {
-				grant = withheld("Unless the user has access through a group:", grant[0])
-			}
-			grants = append(grants, grant...)
+		grant := grantOfferCommand(url, c.User, juju.OfferConsume)
+		switch {
+		case link.Offer.AccessOf(c.User) >= juju.OfferConsume || offering.Administers(c.User):
+		case grantsUnlisted(offering, c.User):
+			perhapsNeeded = perhapsNeeded.run(grant)
+		default:
+			grants = grants.run(grant)
 		}
-		resumes = append(resumes, inModel(link.URL.Model, "resume-relation", strconv.Itoa(c.RelationID)))
+		resumes = resumes.run(modelCommand(url.Model, "resume-relation", strconv.Itoa(c.RelationID)))
 	}
-	return slices.Concat([]string{advice("If it should run again:")}, capped(grants), capped(resumes))
+	if len(perhapsNeeded.Commands) == 0 {
+		return []Fix{grants, resumes}
+	}
+	return []Fix{grants, perhapsNeeded, resumes}
 }
 
-func (p patient) inError(s symptom) symptom {
-	text := s.seen
-	for _, c := range p.link.Connections() {
-		text += " " + c.Message
-	}
-	before, _, refused := strings.Cut(text, " not in firewall whitelist")
-	if !refused {
-		return s
-	}
-	s.why = fmt.Sprintf("The allow-list of %s does not cover the subnet that the consumer announced.", p.link.URL.Model)
-	s.fix = []string{advice("Add the subnet to saas-ingress-allow in %s, or remove the relation and make it again with an admitted --via.", p.link.URL.Model)}
-	subnet, err := netip.ParsePrefix(before[strings.LastIndexByte(before, ' ')+1:])
-	if err == nil && len(p.far.model.IngressAllow.Value) > 0 {
-		s.fix = []string{advice("Remove the relation and make it again with an admitted --via, or admit the subnet:"), admit(p.far.model, []netip.Prefix{subnet})}
-	}
-	return s
-}
-
-// hook explains a hook by what is known to break one, since status gives only its name.
-func (p patient) hook(s symptom, verdict topology.Assessment) symptom {
-	model := p.near.model.Ref
-	if verdict.Offering {
-		model = p.link.URL.Model
-	}
-	if verdict.Cause == topology.CauseHookRunning {
-		s.why = "The charm has not finished setting the relation up, and may only need longer."
-		s.fix = []string{debugLog(model, "--include", verdict.Unit)}
-		return s
-	}
-	s.why = "Juju's status does not say why."
-	// Secrets are read, and wrongly shared, on the consuming side.
-	if !verdict.Offering {
-		s = p.secretTrouble(s)
-	}
-	s.fix = slices.Concat(s.fix, readHookLog(model, verdict.Unit))
-	return s
-}
-
-// secretTrouble adds what is known to break a hook that reads a secret. Of an
-// interface that is not known to carry one, it says only what was seen to be wrong.
-func (p patient) secretTrouble(s symptom) symptom {
-	carries, warnings := sharesSecrets(p.far.endpoint.Interface), p.skew()
-	// Without the offering model its release is not known, and may have secrets.
-	possible := haveSecrets(p.near.model, p.far.model) || p.far.model.Release() == (juju.Version{}) && p.near.model.Release().AtLeast(3, 1)
-	b, _, read := backendOf(p.far.model)
-	cutOff := possible && read && b.reach(p.far.model, p.near.model) == outside
+// failedHook explains a hook by what is known to break one, since status gives only its name.
+func (e linkEnds) failedHook(verdict topology.Assessment) Finding {
+	failed := e.side(verdict)
+	f := Finding{Why: "Juju's status does not say why."}
 	switch {
-	case possible && carries && p.far.endpoint.Role == state.Requirer:
-		s.why = fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares)
-		s.fix = []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())}
-	case cutOff && carries:
-		s.why = fmt.Sprintf("The likely cause is that %s keeps its secrets in %s, which the unit cannot reach.", p.far.model.Ref, b)
-		s.fix = moveSecrets(p.far.model, b)
-	case cutOff:
-		s.why += fmt.Sprintf(" If the charm reads a secret: %s keeps those in %s, which the unit cannot reach.", p.far.model.Ref, b)
-	case len(warnings) > 0:
-		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	case possible && carries && !read && p.far.model.Listed && p.far.model.SecretBackend.Err() == nil:
-		s.why = fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", p.far.endpoint.Interface)
-		s.fix = []string{advice("This checks the secret backend, and changes nothing:"), xrel("plan", p.link.URL.String()+":"+p.far.endpoint.Name, p.near.String())}
-	case possible && carries:
-		s.why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
-		if read && b.endpoint != "" {
-			s.why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", b)
-		}
+	case verdict.Cause == topology.CauseUnitsFailed:
+		f.Why = unitsInError
+	case !verdict.Offering:
+		// Secrets are read, and wrongly shared, on the consuming side.
+		f = e.secretTrouble(symptom{why: f.Why}).finding()
 	}
-	return s
+	f.Fixes = slices.Concat(f.Fixes, hookLogFixes(failed.model.Ref, verdict.Unit))
+	f.Cause = causeOf("hook", failed.whole())
+	return f
 }
 
-func (p patient) skew() []Finding {
-	if p.offering == nil || p.offering.Release() == (juju.Version{}) {
-		return nil
+// blameRelease explains a relation by a known fault of the two releases, if there is one.
+func (e linkEnds) blameRelease() (Finding, bool) {
+	warnings := e.skew()
+	if len(warnings) == 0 {
+		return Finding{}, false
 	}
-	return skew(releaseOf(p.offering), releaseOf(p.near.model))
+	first := warnings[0]
+	why := fmt.Sprintf("It may matter that %s. %s", first.Detail, first.Why)
+	return Finding{Why: why, Fix: first.Fix, Fixes: first.Fixes}, true
 }
 
-// stalled explains a relation that never completes, for which Juju records no error.
-func (p patient) stalled(s symptom, verdict topology.Assessment) symptom {
-	application := p.link.Consuming.Status.Value.Applications[p.near.name]
-	stuck := lists.Filter(application.Units, func(u state.Unit) bool { return u.Hook.Failed })
-	limit, holders := p.occupied()
-	warnings := p.skew()
-	switch {
-	case verdict.Cause == topology.CauseOneSided && limit > 0 && len(holders) >= limit:
-		s.why = fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.", p.far.local(), prose.Count(limit, "relation"))
-		s.fix = append([]string{advice("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:")},
-			withheld(capped(lists.Map(holders, func(id int) string { return removeRelation(p.link.URL.Model, id) }))...)...)
-	case verdict.Cause == topology.CauseNotJoined && len(stuck) > 0:
-		s.why = fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", stuck[0].Name, stuck[0].Hook.Name)
-		s.fix = []string{inModel(p.near.model.Ref, "resolved", stuck[0].Name)}
-	case len(warnings) > 0:
-		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	case verdict.Cause == topology.CauseOneSided && len(p.link.Connections()) > 0:
-		s.why = "The consuming controller has not registered one of them with the offering one, and Juju does not say which. It may be slow, or the offered endpoint may be full."
-	case verdict.Cause == topology.CauseOneSided:
-		s.why = "The consuming controller has not registered it with the offering one. It may be slow, the offered endpoint may be full, or the SAAS may be tied to an earlier offer of the same name."
-		s.fix = append([]string{advice("If it stays so and the log names no limit:")},
-			withheld(replaceSAAS(p.near.model.Ref, p.link.SAAS.Application, p.link.Consuming.Status.Value.RelationsOf(p.link.SAAS.Application, ""))...)...)
-	case application.Subordinate:
-		s.why = "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."
-	default:
-		s.why = "Juju records no error. It may only need longer."
+// notJoined explains a relation that stays joining, for which Juju records no error.
+func (e linkEnds) notJoined() Finding {
+	application, _ := e.near.application()
+	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
+		unit := application.Units[i]
+		return Finding{
+			Why:   fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name, unit.Hook.Name),
+			Fixes: []Fix{{Commands: []Command{modelCommand(e.near.model.Ref, "resolved", unit.Name)}}},
+			Cause: causeOf("hook", e.near.whole()),
+		}
 	}
-	return s
+	if f, blamed := e.blameRelease(); blamed {
+		return f
+	}
+	if application.Subordinate {
+		return Finding{Why: "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."}
+	}
+	return Finding{Why: "Juju records no error. It may only need longer."}
 }
 
-// occupied gives the offered endpoint's limit and the offering model's numbers for the relations on it.
-func (p patient) occupied() (limit int, holders []int) {
-	declared, _ := state.FindEndpoint(p.far.model.Charms[p.far.name].Value.Endpoints, p.far.endpoint.Name)
-	if limit = max(declared.Limit, p.far.endpoint.Limit); limit == 0 {
-		return 0, nil
-	}
-	for _, relation := range p.link.Offering.Status.Value.RelationsOf(p.far.name, p.far.endpoint.Name) {
-		if !relation.Status.IsSuspended() {
-			holders = append(holders, relation.ID)
+// unregistered explains a relation that the offer does not know, for which Juju records no error either.
+func (e linkEnds) unregistered() Finding {
+	link := e.link
+	declared, limitKnown := state.FindEndpoint(e.far.model.Charms[e.far.name].Value.Endpoints, e.far.endpoint.Name)
+	limit := max(declared.Limit, e.far.endpoint.Limit)
+	holders := lists.Filter(link.Offering.Holders(e.far.name, e.far.endpoint.Name).Value, link.Offering.TakesSlot)
+	if limit > 0 && len(holders) >= limit {
+		removals := lists.Map(holders, func(h topology.Holder) Command { return removeRelationCommand(link.URL.Model, h.RelationID) })
+		return Finding{
+			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
+				e.far.local(), prose.Count(limit, "relation")),
+			Fixes: []Fix{advise("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:").
+				run(removals...).risking(LosesData)},
+			Cause: causeOf("limit", e.far.String()),
 		}
 	}
-	for _, offer := range p.link.Offering.Offers.Value {
-		for _, c := range offer.Connections.Value {
-			if offer.Application == p.far.name && c.Endpoint == p.far.endpoint.Name && !c.Status.IsSuspended() {
-				holders = append(holders, c.RelationID)
-			}
-		}
+	if f, blamed := e.blameRelease(); blamed {
+		return f
 	}
-	return limit, lists.Set(holders)
+	slow := "It may be slow"
+	if !limitKnown && limit == 0 {
+		slow = "It may be slow, or the offered endpoint may be full"
+	}
+	// Any connection from the model shows that the SAAS is tied to this very offer.
+	if len(link.Consumption.Connections()) > 0 {
+		return Finding{Why: "The consuming controller has not registered it with the offering one. " + slow + "."}
+	}
+	saas := link.SAAS.Application
+	return Finding{
+		Why: "The consuming controller has not registered it with the offering one. " + slow +
+			", or the SAAS may be tied to an earlier offer of the same name.",
+		Fixes: slices.Concat([]Fix{advise("If it stays so and the log names no limit:")},
+			asFixes(withheld(replaceSAAS(e.near.model.Ref, saas, link.Consuming.RelationsOf(saas, ""))...)...)),
+	}
 }

@@ -45,10 +45,10 @@ func TestRelationHealth(t *testing.T) {
 			w.relate(state.Joined)
 			w.consumeOnly()
 		}, "unknown", nil},
-		{"a refused user is for another check, and no pass", func(w *world) {
+		{"a refused user", func(w *world) {
 			w.relate(state.Joined)
 			w.consume(fault(state.SAASRefused, "third party refused discharge"))
-		}, "", nil},
+		}, "warn", nil},
 		{"an application of the offer's name may be another", (*world).reader, "", nil},
 	})
 }

@@ -26,7 +26,7 @@ func ingress(j *judge) {
 	if !j.plan.Request.FromManifest {
 		// Otherwise it is drift, and reported as that.
 		for _, offer := range j.plan.Offers {
-			j.otherVia(offer)
+			j.found = append(j.found, otherVia(offer)...)
 		}
 	}
 	j.otherwisePass(len(j.relations) > 0, "nothing shows a firewall in the way")

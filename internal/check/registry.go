@@ -37,10 +37,12 @@ func All() []Check {
 
 		adapt(manifest.CheckVersionSkew, "Have these Juju releases been reported to fail together?", versionSkew, nil),
 
-		adapt(manifest.CheckRelationHealth, "Do the requested relations that exist already work?", relationHealth, nil),
+		relationHealthCheck(),
 
-		adapt(manifest.CheckManifestDrift, "Has what exists moved away from what the manifest says?", manifestDrift, nil),
+		workloadStatusCheck(),
 
-		adapt(manifest.CheckRemovalImpact, "Does anyone else depend on what is to be removed?", nil, removalImpact),
+		manifestDriftCheck(),
+
+		removalImpactCheck(),
 	}
 }

@@ -10,116 +10,153 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// ailing is a requested relation that is, or would start out, unhealthy.
-type ailing struct {
+func relationHealthCheck() Check {
+	return Check{
+		ID:       "relation-health",
+		Question: "Do the relations that exist work, and can a new one be joined?",
+		Judges:   Additions,
+		Run:      checkRelationHealth,
+	}
+}
+
+func checkRelationHealth(in *Input) []Finding {
+	var findings []Finding
+	var unhealthy []unhealthyRelation
+	for _, r := range in.wanted {
+		link := r.Link()
+		if isNew(r) {
+			if reusesDeadSAAS(r) {
+				unhealthy = append(unhealthy, unhealthyRelation{r, link, topology.Assessment{Cause: topology.CauseNoPath}})
+			}
+			continue
+		}
+		verdict := link.Assess()
+		if verdict.Confirmed == topology.ConfirmedConsumer {
+			findings = append(findings, offeringSideUnseen(link, verdict).affects(affecting(r)...))
+		}
+		if verdict.Cause != topology.NoCause {
+			unhealthy = append(unhealthy, unhealthyRelation{r, link, verdict})
+		}
+	}
+
+	reported := map[string]bool{}
+	for fault, group := range lists.GroupBy(unhealthy, unhealthyRelation.fault) {
+		findings = append(findings, explainUnhealthy(fault.subject, group))
+		reported[fault.subject] = true
+	}
+	planned := lists.Filter(in.wanted, isNew)
+	for _, sideOf := range []func(*plan.Relation) side{consumingSide, offeringSide} {
+		for s, relations := range lists.GroupBy(planned, sideOf) {
+			if f, unable := unableToJoin(s); unable && !reported[s.whole()] {
+				findings = append(findings, f.affects(affecting(relations...)...))
+			}
+		}
+	}
+	if len(planned) == len(in.wanted) {
+		return findings
+	}
+	return in.orPass(findings, "the relations that exist are healthy on both sides")
+}
+
+// reusesDeadSAAS reports whether a new relation would go over a SAAS that cannot reach its offer.
+func reusesDeadSAAS(r *plan.Relation) bool {
+	saas := r.SAAS.Existing
+	return saas != nil && saas.Fault == state.SAASNoPath && !r.SAAS.Step.Pending()
+}
+
+func offeringSideUnseen(link *topology.Link, verdict topology.Assessment) Finding {
+	const why = "The consuming side looks healthy, but it says joined without hearing from the other."
+	offering := link.Offering
+	switch {
+	case offering.UUID == "":
+		return Finding{
+			Subject: link.URL.Model.String(), Detail: verdict.Detail, Why: why,
+			Fixes: []Fix{advise("Ask an admin of %s to run juju-xrel status there.", link.URL.Model)},
+		}
+	case link.Offer != nil && link.Offer.Connections.Fault.Kind == state.NotSupported:
+		return Finding{
+			Subject: offering.Ref.String(), Detail: verdict.Detail, Why: why,
+			Fixes: []Fix{advise("Later patch releases list them. Upgrade %s to see both sides.", offering.Controller.Name)},
+		}
+	}
+	return unreadModel(offering, "the offering side of the relations", nil, juju.ModelAdmin, why)
+}
+
+// unhealthyRelation is a requested relation that is, or would start out, unhealthy.
+type unhealthyRelation struct {
 	relation *plan.Relation
+	link     *topology.Link
 	verdict  topology.Assessment
 }
 
-// subject is where the cause lies, so that all that it touches share a finding.
-func (a ailing) subject() string {
-	r := a.relation
-	switch a.verdict.Cause {
+// healthFault is a cause and where it lies. All the relations that it touches share a finding.
+type healthFault struct {
+	cause   topology.Cause
+	subject string
+}
+
+func (u unhealthyRelation) fault() healthFault {
+	r, fault := u.relation, healthFault{cause: u.verdict.Cause}
+	switch fault.cause {
 	case topology.CauseNoPath:
-		return r.Model.Controller.Name + " to " + r.Offer.URL.Model.Controller
-	case topology.CauseHookFailed, topology.CauseUnitsFailed:
-		if a.verdict.Offering {
-			return offeringSide(r).whole()
+		fault.subject = r.Model.Controller.Name + " to " + r.Offer.URL.Model.Controller
+	case topology.CauseHookFailed, topology.CauseUnitsFailed, topology.CauseNoUnits, topology.CauseHookRunning:
+		fault.subject = consumingSide(r).whole()
+		if u.verdict.Offering {
+			fault.subject = offeringSide(r).whole()
 		}
-		return consumingSide(r).whole()
 	case topology.CauseUnread:
-		return r.Offer.Model.Ref.String()
-	case topology.CauseSuspended, topology.CauseOfferRemoved:
-		return r.Offer.URL.String()
+		fault.subject = r.Offer.Model.Ref.String()
+	case topology.CauseSuspended, topology.CauseOfferRemoved, topology.CauseRefused:
+		fault.subject = r.Offer.URL.String()
 	case topology.CauseOneSided:
-		return r.Model.Ref.String() + "." + r.SAAS.Name
+		fault.subject = r.Model.Ref.String() + "." + r.SAAS.Name
 	default:
-		return r.Consumer.String()
+		fault.subject = r.Consumer.String()
 	}
+	return fault
 }
 
-func relationHealth(j *judge) {
-	var ill []ailing
-	for _, r := range j.relations {
-		saas := r.SAAS.Existing
-		switch {
-		case exists(r):
-			verdict := r.Link().Assess()
-			if verdict.Confirmed == topology.ConfirmedConsumer {
-				j.report(unreadModel(r.Offer.Model, "the offering side of the relations", nil, juju.ModelAdmin,
-					"The consuming side looks healthy, but it says joined without hearing from the other."), on(r)...)
-			}
-			// A hook that is running is no fault, and a refused user is for the access check.
-			if verdict.Cause == topology.CauseHookRunning || verdict.Cause == topology.CauseRefused {
-				j.unsure = true
-			} else if verdict.Cause != topology.NoCause {
-				ill = append(ill, ailing{r, verdict})
-			}
-		case saas != nil && saas.Fault == state.SAASNoPath && !r.SAAS.Step.Pending():
-			ill = append(ill, ailing{r, topology.Assessment{Cause: topology.CauseNoPath}})
-		}
-	}
-	type place struct {
-		cause   topology.Cause
-		subject string
-	}
-	reported := map[string]bool{}
-	for at, group := range lists.GroupBy(ill, func(a ailing) place { return place{a.verdict.Cause, a.subject()} }) {
-		j.reportAiling(at.subject, group)
-		reported[at.subject] = true
-	}
-	planned := lists.Filter(j.relations, isNew)
-	for _, end := range []func(*plan.Relation) side{consumingSide, offeringSide} {
-		for s, relations := range lists.GroupBy(planned, end) {
-			if !reported[s.whole()] {
-				j.unableToJoin(s, relations)
-			}
-		}
-	}
-	j.otherwisePass(len(planned) < len(j.relations), "the relations that exist are healthy on both sides")
-}
-
-func (j *judge) reportAiling(subject string, group []ailing) {
+func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 	first := group[0]
-	relations := lists.Map(group, func(a ailing) *plan.Relation { return a.relation })
-	diagnose := func(a ailing) symptom {
-		return examine(a.relation.Link(), a.verdict)
-	}
-	s := diagnose(first)
-	f := Finding{Status: Fail, Subject: subject, Why: s.why, Fix: s.fix}
-	f.Detail = fmt.Sprintf("%s with %s: %s", listOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
-		listOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }), s.seen)
+	relations := lists.Map(group, func(u unhealthyRelation) *plan.Relation { return u.relation })
+	f := DiagnoseLink(first.link, first.verdict)
+	f.Status, f.Subject = Fail, subject
+	f.Detail = fmt.Sprintf("%s with %s: %s",
+		listOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
+		listOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }),
+		f.Detail)
 	switch first.verdict.Cause {
-	case topology.CauseUnread:
+	case topology.CauseUnread, topology.CauseHookRunning:
+		// A hook that is running is no fault, and no proof of health either.
 		f.Status = Unknown
 	case topology.CauseSuspended:
 		// Each has a connection of its own to resume.
-		var all []state.Connection
-		connections := connectionsByOrigin(first.relation.Offer.Existing)
-		for from := range lists.GroupBy(relations, originOf) {
-			all = append(all, connections[from]...)
-		}
-		f.Fix = resume(first.relation.Offer.Model, first.relation.Link(), all)
+		connections := flatMap(group, func(u unhealthyRelation) []state.Connection { return u.link.Connections() })
+		f.Fixes = resumeFixes(first.link, connections)
 	default:
 	}
-	j.report(f, onRelate(relations...)...)
+	return f.affects(affectingRelate(relations...)...)
 }
 
-// unableToJoin warns of an application that will leave a new relation joining.
-func (j *judge) unableToJoin(s side, relations []*plan.Relation) {
+// unableToJoin warns of an application that has no unit to take part in a new relation.
+func unableToJoin(s side) (Finding, bool) {
 	application, found := s.application()
-	stuck := lists.Filter(application.Units, func(u state.Unit) bool { return u.Hook.Failed })
 	f := Finding{Status: Warn, Subject: s.whole()}
 	switch {
-	case len(stuck) > 0:
-		f.Detail = fmt.Sprintf("unit %s has failed its %s hook", stuck[0].Name, stuck[0].Hook.Name)
-		f.Why = "A unit in error runs no other hook, so it will not take part in the new relation."
-		f.Fix = readHookLog(s.model.Ref, stuck[0].Name)
-	case found && len(application.Units) == 0 && !application.Dying:
+	case topology.End{Application: application}.AllFailed():
+		unit := application.Units[0]
+		f.Detail = fmt.Sprintf("unit %s has failed its %s hook, and %s has no other unit that can take part",
+			unit.Name, unit.Hook.Name, s.name)
+		f.Why = unitsInError
+		f.Fixes = hookLogFixes(s.model.Ref, unit.Name)
+		f.Cause = causeOf("hook", s.whole())
+	case found && len(application.Units) == 0 && !application.Dying && !application.Incomplete:
 		f.Detail = s.name + " has no unit"
-		f.Why, f.Fix = needsUnit, addUnit(s)
+		f.Why = needsUnit
+		f.Fixes = []Fix{addUnitFix(s)}
 	default:
-		return
+		return Finding{}, false
 	}
-	j.report(f, on(relations...)...)
+	return f, true
 }

@@ -85,6 +85,9 @@ func (p *printer) relations(outcome *report.Outcome) {
 			}
 			p.arrow(p.healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
 			p.cause(r.Detail, r.Diagnosis, explained)
+			if healthy {
+				p.workload(r.Workload)
+			}
 		}
 	}
 }

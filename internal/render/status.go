@@ -99,11 +99,20 @@ func (p *printer) relationTable(relations []survey.Relation) {
 		if r.Health != topology.HealthOK {
 			p.cause(r.Detail, r.Diagnosis, explained)
 			p.gap()
+		} else {
+			p.workload(r.Workload)
 		}
 	}
 	if slices.ContainsFunc(relations, func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }) {
 		p.gap()
-		p.prose(p.plain, "", "* Confirmed on the consuming side only: the offering side may not be read.")
+		p.prose(p.plain, "", "* Confirmed on the consuming side only: you cannot see the connections of that offer.")
+	}
+}
+
+// workload lists what the charms of a healthy relation complain of.
+func (p *printer) workload(troubles []topology.Trouble) {
+	for _, trouble := range troubles {
+		p.prose(p.caution, indent, "Workload: "+trouble.String())
 	}
 }
 

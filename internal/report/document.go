@@ -48,6 +48,7 @@ type Relation struct {
 	Health    topology.Health       `json:"health" yaml:"health"`
 	Confirmed topology.Confirmation `json:"confirmed" yaml:"confirmed"`
 	Detail    string                `json:"detail" yaml:"detail"`
+	Workload  []Workload            `json:"workload,omitempty" yaml:"workload,omitempty"`
 	Cause     string                `json:"cause,omitempty" yaml:"cause,omitempty"`
 	Fix       []string              `json:"fix,omitempty" yaml:"fix,omitempty"`
 }
@@ -70,7 +71,8 @@ func New(p *plan.Plan, findings []check.Finding, outcome *Outcome) *Document {
 		d.Relations = append(d.Relations, Relation{
 			Offer: r.Relation.Offer.URL.String(), Consumer: r.Relation.Consumer.String(),
 			SAAS: r.Relation.SAAS.Name, Endpoint: r.Relation.Offered.Name,
-			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
+			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
+			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
 		})
 	}
 	for _, remains := range outcome.Remaining {

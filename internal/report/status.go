@@ -59,7 +59,8 @@ func NewStatus(s *survey.Survey) *Status {
 		d.Relations = append(d.Relations, Relation{
 			Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
 			User: r.User.Value, Via: lists.Strings(r.Via.Value),
-			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
+			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
+			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
 		})
 	}
 	for _, offer := range s.Unused {

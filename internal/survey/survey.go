@@ -134,7 +134,7 @@ func (s *Survey) Unhealthy() bool {
 func (s *Survey) relation(link *topology.Link) Relation {
 	row := Relation{
 		Offer: link.URL, Found: link.Offer != nil, Consumer: link.Consumer, SAAS: link.SAAS,
-		User: link.User(), Via: link.Via(), Assessment: link.Assess(), Workload: link.Workload(),
+		User: link.User(), Via: link.Via(), Assessment: link.Assess(),
 	}
 	if link.Offer != nil {
 		row.Application = link.Offer.Application

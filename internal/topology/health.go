@@ -66,6 +66,8 @@ type Assessment struct {
 	Hook string
 	// Offering says that the cause was seen in the offering model.
 	Offering bool
+	// Workload is set for a relation that exists, whatever its health.
+	Workload []Trouble
 }
 
 // Settled reports whether waiting longer would be pointless.
@@ -75,6 +77,14 @@ func (a Assessment) Settled() bool { return a.Health == HealthSuspended || a.Hea
 // the consumer says joined without hearing from the other side, and both sides
 // look well while a hook fails.
 func (l *Link) Assess() Assessment {
+	assessment := l.health()
+	if l.exists {
+		assessment.Workload = l.Workload()
+	}
+	return assessment
+}
+
+func (l *Link) health() Assessment {
 	saas := l.Consumed()
 	switch {
 	case !l.Consuming.Status.Known():

@@ -41,7 +41,7 @@ func (g *Graph) consumptionThrough(consuming, offering *Model, url juju.OfferURL
 	key := consumptionKey{consuming: g.Current(consuming), offering: g.Current(offering), url: url}
 	c := g.consumption(key)
 	saas, found := c.Consuming.Status.Value.SAAS[name]
-	if !found || hasSAAS(c.Ours, name) {
+	if !found || !saas.URL.SamePath(url) || hasSAAS(c.Ours, name) {
 		return c
 	}
 	key.assumed = saas.URL

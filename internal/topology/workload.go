@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
 
@@ -68,6 +69,25 @@ type Trouble struct {
 	// Units lists those that say so. It is empty if only the application does.
 	Units []string
 	state.Workload
+	// Mirrored says that it was seen only on the SAAS, so that Application has the offer's name.
+	Mirrored bool
+}
+
+// InError tells an error from a workload that is only blocked or waiting.
+func (t Trouble) InError() bool { return t.Status == statusError }
+
+func (t Trouble) String() string {
+	who, verb, status := t.Application.Name, "is", t.Status
+	if len(t.Units) > 0 {
+		who = prose.List(t.Units)
+	}
+	if len(t.Units) > 1 {
+		verb = "are"
+	}
+	if t.InError() {
+		status = "in error"
+	}
+	return prose.Printable(who + " " + verb + " " + status + saying(t.Message))
 }
 
 const statusError = "error"
@@ -88,7 +108,8 @@ func (l *Link) Workload() []Trouble {
 	saas := l.Consumed()
 	mirrored := state.Workload{Status: saas.Status, Message: saas.Message}
 	if !offeringSeen && saas.Fault == state.SAASSound && troubled(mirrored) {
-		all = append(all, Trouble{Application: juju.ApplicationRef{Model: l.URL.Model, Name: l.URL.Name}, Workload: mirrored})
+		offered := juju.ApplicationRef{Model: l.URL.Model, Name: l.URL.Name}
+		all = append(all, Trouble{Application: offered, Workload: mirrored, Mirrored: true})
 	}
 	return all
 }
