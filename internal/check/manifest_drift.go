@@ -48,7 +48,7 @@ func unseenConnections(offer *plan.Offer) (Finding, bool) {
 	switch {
 	case connections.Complete():
 		return Finding{}, false
-	case connections.Read == state.Partial || connections.Fault.Kind == state.NotSupported:
+	case connections.Read == state.Partial:
 		return Finding{
 			Subject: offer.URL.String(), Detail: connections.Why(), Why: why,
 			Fixes: []Fix{advise("This finds them from the consuming side, in every model that you can see:").

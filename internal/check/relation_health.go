@@ -73,7 +73,7 @@ func offeringSideUnseen(link *topology.Link, verdict topology.Assessment) Findin
 			Subject: link.URL.Model.String(), Detail: verdict.Detail, Why: why,
 			Fixes: []Fix{advise("Ask an admin of %s to run juju-xrel status there.", link.URL.Model)},
 		}
-	case link.Offer != nil && link.Offer.Connections.Fault.Kind == state.NotSupported:
+	case !offering.ListsConnections():
 		return Finding{
 			Subject: offering.Ref.String(), Detail: verdict.Detail, Why: why,
 			Fixes: []Fix{advise("Later patch releases list them. Upgrade %s to see both sides.", offering.Controller.Name)},

@@ -49,7 +49,6 @@ type Relation struct {
 	// Via is empty if the relation announces only what it would without one.
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
-	Workload  []topology.Trouble
 	Diagnosis check.Finding
 }
 

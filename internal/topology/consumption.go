@@ -95,6 +95,11 @@ func (c *Consumption) Connections() []state.Connection {
 	return slices.Clone(c.Offering.connectionsFrom(c.URL.Name, c.Consuming.UUID))
 }
 
+// ConnectionsListed reports whether the offering side can show that a relation has reached it.
+func (c *Consumption) ConnectionsListed() bool {
+	return c.Offer != nil && c.Offer.Connections.Known() && c.Offering.ListsConnections()
+}
+
 // Users lists those behind the connections. Nothing else names the user behind a SAAS.
 func (c *Consumption) Users() []string {
 	return lists.Set(lists.Map(c.Connections(), func(connection state.Connection) string { return connection.User }))

@@ -190,9 +190,9 @@ func (l *Link) leftOut() Assessment {
 	}
 	connections := l.Offer.Connections
 	switch {
-	case connections.Read == state.Failed && connections.Fault.Kind != state.NotSupported:
+	case connections.Read == state.Failed:
 		return unknown("%s", connections.Why())
-	case connections.Read == state.Partial && !l.Registered():
+	case connections.Read == state.Partial && l.ConnectionsListed() && !l.Registered():
 		unlisted := prose.Count(l.Offering.Unlisted(l.Offer), "connection")
 		return unknown("offer %s has %s that Juju does not list, so this one cannot be found", l.URL, unlisted)
 	}
@@ -211,7 +211,7 @@ func (l *Link) unfinished() Assessment {
 	switch {
 	case l.relation.Status != state.Joined:
 		return Unhealthy(HealthJoining, CauseNotJoined, "the relation is still joining in %s", l.Consumer.Model)
-	case l.Offer != nil && l.Offer.Connections.Known() && !l.Registered():
+	case l.ConnectionsListed() && !l.Registered():
 		return Unhealthy(HealthJoining, CauseOneSided, "known to the consuming side only: %s", l.shortfall()).atOffer()
 	}
 	return Assessment{}
@@ -239,7 +239,7 @@ func (l *Link) confirmation() Assessment {
 		}
 	}
 	switch {
-	case l.Offer != nil && l.Offer.Connections.Known() && offering.Status.Known():
+	case l.ConnectionsListed() && offering.Status.Known():
 		return Assessment{Health: HealthOK, Confirmed: ConfirmedBoth}
 	case saas.Fault == state.SAASSilent && !saas.Unset:
 		return Unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
@@ -256,7 +256,7 @@ func (l *Link) confirmation() Assessment {
 
 func (l *Link) whyOfferingUnseen() string {
 	switch {
-	case l.Offer != nil && l.Offer.Connections.Fault.Kind == state.NotSupported:
+	case !l.Offering.ListsConnections():
 		return "Juju " + l.Offering.Release().String() + " does not list an offer's connections"
 	case l.Offering.UUID == "":
 		return "you do not have access to the offering model"

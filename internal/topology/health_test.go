@@ -26,6 +26,7 @@ type ends struct {
 	incomplete     string // an application
 	// nearFirst and farFirst are the hooks of the units before those that have near and far.
 	nearFirst, farFirst []state.Hook
+	release             juju.Version
 	noFarUnit           bool
 	addresses           map[string]string // by application
 }
@@ -85,7 +86,7 @@ func (e *ends) graph() *topology.Graph {
 	return topology.New(state.Estate{
 		Store: map[string]juju.UUID{"north": "n"},
 		Controllers: map[juju.UUID]state.Controller{
-			"n": {Name: "north", Hosted: map[juju.UUID]state.Model{"shop": consuming, "store": offering}},
+			"n": {Name: "north", Login: state.Login{Version: e.release}, Hosted: map[juju.UUID]state.Model{"shop": consuming, "store": offering}},
 		},
 	})
 }
@@ -201,7 +202,7 @@ func TestAssess(t *testing.T) {
 		"the only offering unit is in error":   {func(e *ends) { e.farFirst, e.far = nil, wedged }, "error", topology.CauseUnitsFailed, "no"},
 		"one offering unit of two is in error": {func(e *ends) { e.far = wedged }, "ok", topology.NoCause, "both"},
 		"the offering end has no unit":         {func(e *ends) { e.noFarUnit = true }, "joining", topology.CauseNoUnits, "no"},
-		"the release lists no connections":     {func(e *ends) { e.unlisted = &state.Fault{Kind: state.NotSupported} }, "ok", topology.NoCause, "consumer"},
+		"the release lists no connections":     {func(e *ends) { e.release, e.connections, e.counted = juju.Version{Major: 4, Patch: 5}, nil, 1 }, "ok", topology.NoCause, "consumer"},
 		"denied, and a charm that sets no status": {func(e *ends) {
 			e.hidden, e.status, e.saas.Fault, e.saas.Unset = true, denied, state.SAASSilent, true
 		}, "ok", topology.NoCause, "consumer"},

@@ -195,7 +195,7 @@ func (g *Graph) Namesake(link *Link) *state.Offer {
 	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
 		offer := model.Offer(saas.URL.Name)
 		neverConsumed := state.KindOf(consuming.Controller.Records[model.UUID].Err()) == state.NotFound
-		if offer == nil || !offer.Connections.Known() || neverConsumed {
+		if offer == nil || !offer.Connections.Known() || !model.ListsConnections() || neverConsumed {
 			continue
 		}
 		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.

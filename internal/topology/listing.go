@@ -19,7 +19,7 @@ func (m *Model) markPartialListings() {
 	})
 	for i := range m.Offers.Value {
 		offer := &m.Offers.Value[i]
-		if unlisted := m.Unlisted(offer); unlisted > 0 {
+		if unlisted := m.Unlisted(offer); unlisted > 0 && offer.Connections.Complete() {
 			listed := offer.Connections.Value
 			counted := prose.Count(len(listed)+unlisted, "connection")
 			why := fmt.Sprintf("Juju counts %s to %s and lists %d", counted, offer.URL, len(listed))
@@ -27,6 +27,9 @@ func (m *Model) markPartialListings() {
 		}
 	}
 }
+
+// ListsConnections is false on the releases whose offers list no connection at all.
+func (m *Model) ListsConnections() bool { return catalog.ListsConnections(m.Release()) }
 
 // Unlisted counts the connections that the model's status knows of and the offer
 // does not list. Before 4.0 one that has lost its relation ends the listing early,

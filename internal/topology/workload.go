@@ -55,7 +55,7 @@ func (l *Link) mayBeOurs(end End, hook state.Hook) bool {
 	if !end.Offering {
 		return (!id.Known() || id.Value == l.relation.ID) && (hook.Remote == "" || hook.Remote == l.SAAS.Application)
 	}
-	if id.Known() && l.Offer.Connections.Known() {
+	if id.Known() && l.ConnectionsListed() {
 		return slices.ContainsFunc(l.Connections(), func(c state.Connection) bool { return c.RelationID == id.Value })
 	}
 	// The offering model knows every consumer as remote-<token>.
