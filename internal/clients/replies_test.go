@@ -162,3 +162,15 @@ func TestCertificateExpiry(t *testing.T) {
 	dial := north.Probe(t.Context(), "192.0.2.10:17070", "")
 	r.equal([]any{dial.Cause, dial.CertificateExpiry.Sub(r.clock.Now()).Round(time.Hour)}, []any{state.DialExpired, -time.Hour})
 }
+
+func TestOnlyTheUnitsThatTakePartAreDecoded(t *testing.T) {
+	r := start(t, consumed)
+	r.faults("FullStatus", sandbox.Respond(`{"model":{},"remote-applications":{},"offers":{},"relations":null,
+		"applications":{"till":{"units":{"till/0":{}}},"other":{"units":{"other/0":"not a unit"}}}}`))
+	reply := must(r.model("north:admin/shop").ReadStatus(t.Context()))
+	only := func(name string) func(state.Status) []string {
+		return func(state.Status) []string { return []string{name} }
+	}
+	r.equal(must(reply.Trimmed(only("till"))).Applications["till"].Units, []state.Unit{{Name: "till/0"}})
+	r.fails(errOf(reply.Trimmed(only("other"))), state.Unrecognised, "unexpected shape")
+}

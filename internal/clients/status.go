@@ -1,11 +1,8 @@
 package clients
 
 import (
-	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,17 +19,19 @@ type fullStatus struct {
 	SAAS         rpc.Field[map[text]saasStatus]  `json:"remote-applications"`
 	Offers       rpc.Field[map[text]offerStatus] `json:"offers"`
 	Relations    rpc.Field[[]relationStatus]     `json:"relations"`
+	Machines     rpc.Ignored                     `json:"machines"`
 }
 
 type applicationStatus struct {
-	Err           *struct{}           `json:"err"`
-	Charm         text                `json:"charm"`
-	Life          text                `json:"life"`
-	Exposed       bool                `json:"exposed"`
-	Address       text                `json:"public-address"`
-	Status        detailedStatus      `json:"status"`
-	SubordinateTo []string            `json:"subordinate-to"`
-	Units         map[text]unitStatus `json:"units"`
+	Err           *struct{}      `json:"err"`
+	Charm         text           `json:"charm"`
+	Life          text           `json:"life"`
+	Exposed       bool           `json:"exposed"`
+	Address       text           `json:"public-address"`
+	Status        detailedStatus `json:"status"`
+	SubordinateTo []string       `json:"subordinate-to"`
+	// Units are most of a large model's status, so they are decoded only where they are wanted.
+	Units jsontext.Value `json:"units"`
 }
 
 type saasStatus struct {
@@ -66,15 +65,6 @@ type detailedStatus struct {
 	} `json:"data"`
 }
 
-type unitStatus struct {
-	Agent         detailedStatus      `json:"agent-status"`
-	Workload      detailedStatus      `json:"workload-status"`
-	Address       text                `json:"address"`
-	PublicAddress text                `json:"public-address"`
-	Ports         []text              `json:"opened-ports"`
-	Subordinates  map[text]unitStatus `json:"subordinates"`
-}
-
 func (s detailedStatus) workload() state.Workload {
 	return state.Workload{Status: string(s.Status), Message: string(s.Info)}
 }
@@ -82,19 +72,55 @@ func (s detailedStatus) workload() state.Workload {
 // everything asks for a model's whole status. Juju 4.0 takes no pattern.
 var everything = map[string][]string{"patterns": {}}
 
-// Status reads and digests the model's status.
+// StatusReply is a model's status, with the units not yet decoded.
+type StatusReply struct {
+	controller *Controller
+	wire       fullStatus
+}
+
+const readingStatus = "read the model's status"
+
+// Status reads and digests the model's whole status.
 func (m *Model) Status(ctx context.Context) (state.Status, error) {
-	status, err := readWith(ctx, m.conns, m.uuid, "status", func(ctx context.Context, s *session) (fullStatus, error) {
+	reply, err := m.ReadStatus(ctx)
+	if err != nil {
+		return state.Status{}, err
+	}
+	return reply.withUnits(reply.wire.digest(), func(string) bool { return true })
+}
+
+// ReadStatus is Status for a caller who will keep the units of only some applications.
+func (m *Model) ReadStatus(ctx context.Context) (StatusReply, error) {
+	wire, err := readWith(ctx, m.conns, m.uuid, "status", func(ctx context.Context, s *session) (fullStatus, error) {
 		var reply fullStatus
 		if err := s.call(ctx, "Client", "FullStatus", everything, &reply); err != nil {
 			return fullStatus{}, err
 		}
 		return reply, reply.validate(s.login.Version)
 	})
+	return StatusReply{m.controller, wire}, m.controller.fail(err, readingStatus)
+}
+
+// Trimmed digests the status with only the units that state.Status.TakingPart
+// picks. named is given the status without any.
+func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, error) {
+	status := r.wire.digest()
+	takingPart := status.TakingPart(named(status))
+	return r.withUnits(status, func(application string) bool { return takingPart[application] })
+}
+
+func (r StatusReply) withUnits(status state.Status, wanted func(application string) bool) (state.Status, error) {
+	units, err := r.wire.units(wanted)
 	if err != nil {
-		return state.Status{}, m.controller.fail(err, "read the model's status")
+		return state.Status{}, r.controller.fail(err, readingStatus)
 	}
-	return status.digest(), nil
+	for name, application := range status.Applications {
+		if wanted(name) {
+			application.Units = units[name]
+			status.Applications[name] = application
+		}
+	}
+	return status, nil
 }
 
 // validate keeps a reply that lacks a list from passing for a model with nothing in it.
@@ -147,12 +173,8 @@ func (f fullStatus) digest() state.Status {
 		SAAS:         map[string]state.SAAS{},
 		Offers:       map[string]int{},
 	}
-	units := map[string][]state.Unit{}
-	for _, application := range f.Applications {
-		gatherUnits(units, application.Units, "")
-	}
 	for name, application := range f.Applications {
-		status.Applications[string(name)] = application.digest(string(name), units[string(name)])
+		status.Applications[string(name)] = application.digest(string(name))
 	}
 	for name, saas := range f.SAAS.Value {
 		status.SAAS[string(name)] = saas.digest(string(name))
@@ -167,8 +189,7 @@ func (f fullStatus) digest() state.Status {
 	return status
 }
 
-func (a applicationStatus) digest(name string, units []state.Unit) state.Application {
-	slices.SortFunc(units, func(a, b state.Unit) int { return compareNumbered(a.Name, b.Name) })
+func (a applicationStatus) digest(name string) state.Application {
 	return state.Application{
 		Name:        name,
 		Charm:       string(a.Charm),
@@ -177,7 +198,6 @@ func (a applicationStatus) digest(name string, units []state.Unit) state.Applica
 		Exposed:     a.Exposed,
 		Incomplete:  a.Err != nil,
 		Address:     string(a.Address),
-		Units:       slices.CompactFunc(units, func(a, b state.Unit) bool { return a.Name == b.Name }),
 		Workload:    a.Status.workload(),
 	}
 }
@@ -211,64 +231,6 @@ func (r relationStatus) digest() state.Relation {
 		})
 	}
 	return relation
-}
-
-// compareNumbered puts db/2 before db/10.
-func compareNumbered(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
-
-// gatherUnits files units under their applications. A subordinate is listed
-// under its principal, whose address it shares.
-func gatherUnits(into map[string][]state.Unit, units map[text]unitStatus, principal text) {
-	for name, u := range units {
-		address := cmp.Or(u.Address, u.PublicAddress, principal)
-		application, _, _ := strings.Cut(string(name), "/")
-		into[application] = append(into[application], state.Unit{
-			Name:     string(name),
-			Address:  string(address),
-			Ports:    plainStrings(u.Ports),
-			Hook:     u.hook(),
-			Workload: u.Workload.workload(),
-		})
-		gatherUnits(into, u.Subordinates, address)
-	}
-}
-
-var (
-	failedHook   = regexp.MustCompile(`^hook failed: "([^"]+)"(?: for ([a-z0-9-]+))?`)
-	runningHook  = regexp.MustCompile(`^running (\S+) hook(?: for ([a-z0-9-]+))?`)
-	relationHook = regexp.MustCompile(`^(.+)-relation-(?:created|joined|changed|departed|broken)$`)
-)
-
-func (u unitStatus) hook() state.Hook {
-	// The agent reports a failed hook, and the controller moves that to the workload's status.
-	for _, status := range []detailedStatus{u.Workload, u.Agent} {
-		if status.Status != "error" {
-			continue
-		}
-		if parts := failedHook.FindStringSubmatch(string(status.Info)); parts != nil {
-			hook := newHook(parts[1], parts[2], status)
-			hook.Failed = true
-			return hook
-		}
-	}
-	if u.Agent.Status != "executing" {
-		return state.Hook{}
-	}
-	if parts := runningHook.FindStringSubmatch(string(u.Agent.Info)); parts != nil {
-		return newHook(parts[1], parts[2], u.Agent)
-	}
-	return state.Hook{}
-}
-
-func newHook(name, remote string, status detailedStatus) state.Hook {
-	hook := state.Hook{Name: name}
-	if parts := relationHook.FindStringSubmatch(name); parts != nil {
-		hook.Endpoint, hook.Remote = parts[1], remote
-		if id, err := strconv.Atoi(strings.Trim(string(status.Data.RelationID), `"`)); err == nil {
-			hook.RelationID = state.Know(id)
-		}
-	}
-	return hook
 }
 
 // saasFault tells a fault of the link from the offered application's own status, which a SAAS mirrors.

@@ -98,8 +98,16 @@ func TestStatusDigest(t *testing.T) {
 		},
 		Offers: map[string]int{},
 	}
-	if got := wire.digest(); !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %+v\nwant %+v", got, want)
+	reply := StatusReply{wire: wire}
+	got, err := reply.Trimmed(func(state.Status) []string { return []string{"agent", "lost", "till"} })
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v\n%v", got, want, err)
+	}
+
+	// A subordinate's units lie under those of a principal that takes no part.
+	got, err = reply.Trimmed(func(state.Status) []string { return []string{"agent"} })
+	if err != nil || !reflect.DeepEqual(got.Applications["agent"], want.Applications["agent"]) || got.Applications["till"].Units != nil {
+		t.Errorf("got %+v: %v", got, err)
 	}
 }
 

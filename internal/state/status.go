@@ -3,7 +3,6 @@ package state
 import (
 	"maps"
 	"net/netip"
-	"slices"
 
 	"juju-xrel/internal/juju"
 )
@@ -236,24 +235,31 @@ type Block struct {
 	Message string
 }
 
-// Trim drops the units of applications that take no part in a cross-model
-// relation, so that what a run keeps does not grow with the rest of the model.
-// named lists the applications that are offered, or about to take part.
-func (s Status) Trim(named []string) Status {
-	keep := map[string]bool{}
+// TakingPart gives the applications whose units bear on a cross-model relation. named
+// lists those that are offered, or about to take part.
+func (s Status) TakingPart(named []string) map[string]bool {
+	isNamed := map[string]bool{}
 	for _, name := range named {
-		keep[name] = true
+		isNamed[name] = true
 	}
+	takingPart := maps.Clone(isNamed)
 	for _, relation := range s.Relations {
 		if len(relation.Ends) != 2 {
 			continue
 		}
 		for i, end := range relation.Ends {
-			if _, remote := s.SAAS[end.Application]; remote || slices.Contains(named, end.Application) {
-				keep[relation.Ends[1-i].Application] = true
+			if _, remote := s.SAAS[end.Application]; remote || isNamed[end.Application] {
+				takingPart[relation.Ends[1-i].Application] = true
 			}
 		}
 	}
+	return takingPart
+}
+
+// Trim drops the units of applications that take no part in a cross-model
+// relation, so that what a run keeps does not grow with the rest of the model.
+func (s Status) Trim(named []string) Status {
+	keep := s.TakingPart(named)
 	s.Applications = maps.Clone(s.Applications)
 	for name, application := range s.Applications {
 		if !keep[name] {

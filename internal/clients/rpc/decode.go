@@ -101,3 +101,12 @@ func (f *Field[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	f.Present = true
 	return json.UnmarshalDecode(decoder, &f.Value)
 }
+
+// Ignored is for a large member that is not used. It is passed over in half the time that an unknown one is.
+type Ignored struct{}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (*Ignored) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	_, err := decoder.ReadValue()
+	return err
+}
