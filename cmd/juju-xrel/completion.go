@@ -64,9 +64,10 @@ func (g *globals) known(typed, afterController, afterModel string) []string {
 		lead := controller + ":"
 		if !strings.HasPrefix(typed, lead) {
 			words = append(words, controller+afterController)
-			if lead = ""; controller != current.Controller {
+			if controller != current.Controller {
 				continue
 			}
+			lead = ""
 		}
 		for _, model := range clientStore.Models(controller) {
 			name := model.Ref.Name

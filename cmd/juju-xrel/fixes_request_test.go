@@ -53,7 +53,7 @@ func TestFixesOfNamesAndEndpoints(t *testing.T) {
 		name: "an offer that is not granted",
 		scenario: requestEstate(runByBob,
 			`offers: {backend: "backend:website", other: {application: backend, endpoints: [admin], grant: {bob: read}}}`, "", ""),
-		command:  planWebsite, check: "target", status: "fail", adminOf: "north",
+		command: planWebsite, check: "target", status: "fail", adminOf: "north",
 	}, {
 		name:     "a consuming model that is not shared",
 		scenario: requestEstate("", "", runByBob, ""),

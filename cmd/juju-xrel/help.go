@@ -55,7 +55,7 @@ check fails, except for those marked !.
 }
 
 func exitCodesTopic() *cobra.Command {
-	return &cobra.Command{Use: "exit-codes", Short: "What each exit code means", Long: `A run gives the first code in this list that applies.
+	const text = `A run gives the first code in this list that applies.
 
 130  A signal stopped it.
 2    Your input is at fault: the command line, a manifest, a saved plan or the
@@ -67,7 +67,8 @@ func exitCodesTopic() *cobra.Command {
      everything go that was to be removed.
 4    Only with --exit-code or --strict: plan has steps to send, or status found
      a problem. With --strict, a warning or a listed workload counts too.
-0    All is as you asked, whatever warnings and unknowns were shown.`}
+0    All is as you asked, whatever warnings and unknowns were shown.`
+	return &cobra.Command{Use: "exit-codes", Short: "What each exit code means", Long: text}
 }
 
 // newMan is for packaging.
@@ -81,7 +82,8 @@ func newMan() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := os.MkdirAll(args[0], 0o755)
 			if err == nil {
-				err = doc.GenManTree(cmd.Root(), &doc.GenManHeader{Section: "1", Source: "juju-xrel " + currentVersion(), Manual: "juju-xrel"}, args[0])
+				header := &doc.GenManHeader{Section: "1", Source: "juju-xrel " + currentVersion(), Manual: "juju-xrel"}
+				err = doc.GenManTree(cmd.Root(), header, args[0])
 			}
 			if err != nil {
 				return failed(fmt.Errorf("cannot write the manual pages: %w", err))

@@ -37,7 +37,8 @@ func TestRoundTripsToReadEverything(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pool := clients.New(clients.Config{Store: clientStore, Dial: dialler, LookupHost: r.LookupHost, Timeout: 5 * time.Minute})
+		config := clients.Config{Store: clientStore, Dial: dialler, LookupHost: r.LookupHost, Timeout: 5 * time.Minute}
+		pool := clients.New(config)
 		defer pool.Close()
 		query := observe.Query{Reach: observe.FarEnds, Kinds: state.AllKinds}
 		for _, name := range clientStore.Names() {

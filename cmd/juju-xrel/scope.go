@@ -28,23 +28,36 @@ func (g *globals) parseScope(args []string) ([]observe.Scope, error) {
 	case g.controller != "":
 		args = []string{g.controller}
 	default:
-		if args = clientStore.Names(); len(args) == 0 {
-			return nil, badInput(errors.New("your Juju client has no controller: see 'juju register' or 'juju bootstrap'"))
-		}
+		args = clientStore.Names()
+	}
+	if len(args) == 0 {
+		return nil, badInput(errors.New("your Juju client has no controller: see 'juju register' or 'juju bootstrap'"))
 	}
 	var scopes []observe.Scope
 	for _, arg := range args {
-		ref := juju.ModelRef{Controller: strings.TrimSuffix(arg, ":")}
-		if strings.Contains(ref.Controller, ":") {
-			if ref, err = juju.ParseModelRef(arg); err != nil {
-				return nil, badInput(fmt.Errorf("cannot read %q as CONTROLLER[:MODEL]: %w", arg, err))
-			}
-		} else if models := modelsCalled(clientStore, arg); len(models) > 0 && clientStore.Has(arg) != nil {
-			return nil, badInput(fmt.Errorf("%q is a model, not a controller: write %s", arg, strings.Join(models, " or ")))
+		scope, err := parseOneScope(clientStore, arg)
+		if err != nil {
+			return nil, badInput(err)
 		}
-		scopes = append(scopes, observe.Scope{Model: ref})
+		scopes = append(scopes, scope)
 	}
 	return scopes, nil
+}
+
+func parseOneScope(clientStore *store.Store, arg string) (observe.Scope, error) {
+	controller := strings.TrimSuffix(arg, ":")
+	if strings.Contains(controller, ":") {
+		ref, err := juju.ParseModelRef(arg)
+		if err != nil {
+			return observe.Scope{}, fmt.Errorf("cannot read %q as CONTROLLER[:MODEL]: %w", arg, err)
+		}
+		return observe.Scope{Model: ref}, nil
+	}
+	if models := modelsCalled(clientStore, arg); len(models) > 0 && clientStore.Has(arg) != nil {
+		const format = "%q is a model, not a controller: write %s"
+		return observe.Scope{}, fmt.Errorf(format, arg, strings.Join(models, " or "))
+	}
+	return observe.Scope{Model: juju.ModelRef{Controller: controller}}, nil
 }
 
 // modelsCalled gives the full names of the store's models that [owner/]model may mean.

@@ -98,7 +98,9 @@ func checkFound(graph *topology.Graph, ref juju.ModelRef) error {
 
 // diagnose reads, of each unhealthy relation, all that a plan of it would, so that
 // both give the same cause and fix. A healthy estate costs no further call.
-func (s *Session) diagnose(ctx context.Context, reading *observe.Reading, graph *topology.Graph) (*survey.Survey, error) {
+func (s *Session) diagnose(
+	ctx context.Context, reading *observe.Reading, graph *topology.Graph,
+) (*survey.Survey, error) {
 	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()
 		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread

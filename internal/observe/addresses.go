@@ -57,7 +57,8 @@ func (c *controllerReader) readRecords(models []juju.UUID) {
 		return
 	}
 	departed := c.departedModels()
-	records := c.client.Records(c.ctx, lists.Filter(unread, func(model juju.UUID) bool { return departed[model] == nil }))
+	safe := lists.Filter(unread, func(model juju.UUID) bool { return departed[model] == nil })
+	records := c.client.Records(c.ctx, safe)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	maps.Copy(c.records, records)
@@ -73,10 +74,8 @@ func (c *controllerReader) readRecords(models []juju.UUID) {
 func (c *controllerReader) departedModels() map[juju.UUID]error {
 	departed := map[juju.UUID]error{}
 	add := func(model state.ModelSummary) {
-		departed[model.UUID] = &state.Fault{
-			Kind:    state.Migrated,
-			Message: fmt.Sprintf("model %s was on %s, which would write a record if asked for it", model.Ref.Local(), c.name),
-		}
+		why := fmt.Sprintf("model %s was on %s, which would write a record if asked for it", model.Ref.Local(), c.name)
+		departed[model.UUID] = &state.Fault{Kind: state.Migrated, Message: why}
 	}
 	for _, model := range c.cached.all() {
 		add(model)
@@ -183,7 +182,8 @@ func (c *controllerReader) probe(addresses []string) {
 		maps.Copy(c.probes, c.model(own.UUID).client.ProbeFrom(c.ctx, addresses))
 		return
 	}
+	err := denied("%s cannot see the controller model of %s", known.User, c.name)
 	for _, address := range addresses {
-		c.probes[address] = state.Missing[state.Dial](denied("%s cannot see the controller model of %s", known.User, c.name))
+		c.probes[address] = state.Missing[state.Dial](err)
 	}
 }

@@ -28,8 +28,10 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 		took  time.Duration
 		tried []string
 	}{
-		"all answer":                    {[][]string{{quick, near}}, 300 * ms, []string{quick, near}},
-		"a good one beside a silent":    {[][]string{{silent, quick, near}}, 100*ms + leastGrace, []string{quick, near}},
+		"all answer": {[][]string{{quick, near}}, 300 * ms, []string{quick, near}},
+		"a good one beside a silent": {
+			[][]string{{silent, quick, near}}, 100*ms + leastGrace, []string{quick, near},
+		},
 		"a slow link gets as long more": {[][]string{{far, silent}}, 1800 * ms, []string{far}},
 		"a refusal settles nothing":     {[][]string{{refused, silent}}, 2000 * ms, []string{refused, silent}},
 		"each list needs its own":       {[][]string{{quick}, {silent}}, 2000 * ms, []string{quick, silent}},

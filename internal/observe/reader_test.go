@@ -105,7 +105,7 @@ func TestASearchReadsEachModelOnce(t *testing.T) {
 		Offer:       request.Offers[0].URL,
 		Controllers: []string{"south"},
 		Model:       func(ref juju.ModelRef) bool { return strings.HasPrefix(ref.Name, "prod-") },
-		Application: func(application state.Application) bool { return strings.Contains(application.Charm, "frontend") },
+		Application: func(a state.Application) bool { return strings.Contains(a.Charm, "frontend") },
 	}}})
 	found := r.model(estate, "south:prod-b")
 	applications := found.Status.Value.Applications
@@ -115,7 +115,8 @@ func TestASearchReadsEachModelOnce(t *testing.T) {
 	if estate.Targets[found.Ref].Model != found.UUID || len(controller(estate, "south").Records) != 1 {
 		t.Errorf("the targets are %v, and the records %v", estate.Targets, controller(estate, "south").Records)
 	}
-	if got := statusesRead(estate); !slices.Equal(got, []string{"prod-a", "prod-b", "web"}) || len(r.calls("FullStatus")) != 3 {
+	got := statusesRead(estate)
+	if !slices.Equal(got, []string{"prod-a", "prod-b", "web"}) || len(r.calls("FullStatus")) != 3 {
 		t.Errorf("%d calls read %v", len(r.calls("FullStatus")), got)
 	}
 

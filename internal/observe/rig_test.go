@@ -42,7 +42,8 @@ func start(t *testing.T, scenario string) *rig {
 		t.Fatal(err)
 	}
 	r.Pool = clients.New(clients.Config{
-		Store: r.Store, Dial: r.Dial, LookupHost: r.LookupHost, Roots: r.SystemRoots(), Clock: virtual, Timeout: time.Minute,
+		Store: r.Store, Dial: r.Dial, LookupHost: r.LookupHost, Roots: r.SystemRoots(),
+		Clock: virtual, Timeout: time.Minute,
 	})
 	t.Cleanup(r.Pool.Close)
 	return r

@@ -34,7 +34,8 @@ controllers:
   north: {models: {web: {migrated-from: south, applications: {backend: }}}}
   south: {models: {shop: {applications: {frontend: }}}}`)
 		south := controller(r.plan("north:web.backend", "south:shop.frontend"), "south")
-		if record := south.Records[r.uuid("north:web")]; r.askedAbout("south", "north:web") || record.Fault.Kind != state.Migrated {
+		record := south.Records[r.uuid("north:web")]
+		if r.askedAbout("south", "north:web") || record.Fault.Kind != state.Migrated {
 			t.Errorf("the record is %+v", record)
 		}
 	})
@@ -82,18 +83,21 @@ func TestARequestAndAScopeReadTheSameOfARelation(t *testing.T) {
 			estate := r.Read(t.Context(), query)
 			north, south := controller(estate, "north"), controller(estate, "south")
 			web, shop := r.model(estate, "north:web"), r.model(estate, "south:shop")
+			const given, stored = "192.0.2.50:17070", "192.0.2.99:17070"
 			probed := slices.Sorted(maps.Keys(south.Probes))
 			for what, holds := range map[string]bool{
-				"the stored record":         slices.Equal(south.Records[web.UUID].Value.Addresses, []string{"192.0.2.99:17070"}),
-				"both addresses probed":     slices.Equal(probed, []string{"192.0.2.50:17070", "192.0.2.99:17070"}),
-				"one operation":             len(r.calls("Run")) == 1,
-				"the connection's user":     north.Users["bob"].Value.Disabled && web.Members.Known(),
-				"both charms":               web.Charms["backend"].Known() && shop.Charms["frontend"].Known(),
-				"both ends' relation data":  len(web.Received["backend"].Value) > 0 && len(shop.Received["frontend"].Value) > 0,
-				"the offering settings":     web.SecretBackend.Known() && web.IngressAllow.Known() && north.SecretBackends.Known(),
-				"the consumer's proxy":      south.OwnConfig.Known(),
-				"the offerer's addresses":   north.APIInfo.Known() && north.Dials["192.0.2.50:17070"].Stage == state.DialOK,
-				"no third controller asked": len(estate.Controllers) == 2,
+				"the stored record":       slices.Equal(south.Records[web.UUID].Value.Addresses, []string{stored}),
+				"both addresses probed":   slices.Equal(probed, []string{given, stored}),
+				"one operation":           len(r.calls("Run")) == 1,
+				"the connection's user":   north.Users["bob"].Value.Disabled && web.Members.Known(),
+				"both charms":             web.Charms["backend"].Known() && shop.Charms["frontend"].Known(),
+				"the offering end's data": len(web.Received["backend"].Value) > 0,
+				"the consumer's data":     len(shop.Received["frontend"].Value) > 0,
+				"the secret backends":     web.SecretBackend.Known() && north.SecretBackends.Known(),
+				"the allow-list":          web.IngressAllow.Known(),
+				"the consumer's proxy":    south.OwnConfig.Known(),
+				"the offerer's addresses": north.APIInfo.Known() && north.Dials[given].Stage == state.DialOK,
+				"only two controllers":    len(estate.Controllers) == 2,
 			} {
 				if !holds {
 					t.Errorf("it lacks %s", what)

@@ -86,7 +86,8 @@ func (r *Reading) splitQuery(query Query) map[*controllerReader]*wantedOfControl
 		of(offering.Controller).model(offering).add(wantedOfModel{offers: []manifest.OfferRequest{offer}})
 		for _, consumer := range offer.Consumers {
 			consuming := consumer.Application.Model
-			of(consuming.Controller).model(consuming).add(wantedOfModel{consumers: []juju.ApplicationRef{consumer.Application}})
+			model := of(consuming.Controller).model(consuming)
+			model.consumers = append(model.consumers, consumer.Application)
 			route(consuming.Controller, offering.Controller)
 		}
 	}
