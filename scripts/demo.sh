@@ -20,7 +20,7 @@ show() {
 	fi
 }
 
-show 'A relation that Juju would accept, and that could never work' 3 \
+show 'A relation that Juju would accept, but whose secret could never arrive' 3 \
 	plan microk8s:db.postgresql-k8s:database lxd:bench.sysbench --grant bob
 show 'One that can: checked, made and confirmed' 0 \
 	apply -y maas:db.postgresql:database lxd:bench.sysbench --grant bob

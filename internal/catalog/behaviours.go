@@ -63,3 +63,9 @@ func ShowsRemoteUnitData(v juju.Version) bool { return !has(v, "own-unit-data") 
 
 // RevokeSuspends reports whether losing consume suspends a user's relations at once, and not at their next renewal.
 func RevokeSuspends(v juju.Version) bool { return !has(v, "revoke-suspends-nothing") }
+
+// GivesPublicDNSAddress reports whether consume details hold the controller's public-dns-address.
+func GivesPublicDNSAddress(v juju.Version) bool { return known(v) && !has(v, "no-public-dns-address") }
+
+// HasControllerUnit reports whether a controller's own model has the unit controller/0.
+func HasControllerUnit(v juju.Version) bool { return v.AtLeast(3, 0) }

@@ -43,7 +43,7 @@ func TestWhatIsDialled(t *testing.T) {
 	for name, want := range map[string]string{
 		"loki_push_api":     "provider[endpoint] excused",
 		"prometheus_scrape": "provider[scrape_jobs prometheus_scrape_unit_address]",
-		"postgresql_client": "provider[endpoints read-only-endpoints uris]",
+		"postgresql_client": "provider[endpoints read-only-endpoints uris] excused",
 		"jenkins_agent_v0":  "requirer[url] excused",
 		"haproxy-route":     "requirer[hosts address]",
 		"postgresql_async":  "provider[primary-cluster-data unit-address] requirer[unit-address]",

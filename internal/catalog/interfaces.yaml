@@ -489,7 +489,7 @@ mongodb_client:
   owners: [provider]
   dials: requirer
   exposure: option
-  advice: Offer mongos-k8s instead, with its option expose-external set.
+  advice: Set the option expose-external on mongos-k8s, and offer that rather than the database itself.
   addresses:
     - {key: endpoints, by: provider, form: hosts}
   uncertain: [exposure]
@@ -534,7 +534,7 @@ mysql_client:
   owners: [provider]
   dials: requirer
   exposure: option
-  advice: Offer mysql-router-k8s instead, with its option expose-external set.
+  advice: Set the option expose-external on mysql-router-k8s, and offer that rather than the database itself.
   addresses:
     - {key: endpoints, by: provider, form: hosts}
     - {key: read-only-endpoints, by: provider, form: hosts}
@@ -674,7 +674,7 @@ postgresql_client:
   owners: [provider]
   dials: requirer
   exposure: option
-  advice: Offer pgbouncer-k8s instead, with its option expose-external set.
+  advice: Set the option expose-external on pgbouncer-k8s, and offer that rather than the database itself.
   addresses:
     - {key: endpoints, by: provider, form: hosts}
     - {key: read-only-endpoints, by: provider, form: hosts}

@@ -8,7 +8,6 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
@@ -26,7 +25,6 @@ type judge struct {
 	snapshot  *topology.Graph
 	plan      *plan.Plan
 	relations []*plan.Relation
-	routes    []*route
 	index     index
 	in        *Input
 
@@ -54,20 +52,10 @@ func adapt(id ID, question string, create, remove func(*judge)) Check {
 			remove(j)
 			return j.found
 		}
-		if slices.Contains([]ID{manifest.CheckControllerServiceType, manifest.CheckDNSReachability, manifest.CheckControllerRecord, manifest.CheckHTTPProxy}, id) {
-			j.routes = adaptedRoutes(in)
-		}
 		create(j)
 		return j.found
 	}
 	return c
-}
-
-func adaptedRoutes(in *Input) []*route {
-	if in.consumeDetails != nil {
-		return []*route{newRoute(in.wanted, *in.consumeDetails)}
-	}
-	return findRoutes(in.wanted)
 }
 
 func (j *judge) report(f Finding, stakes ...stake) {

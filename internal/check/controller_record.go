@@ -4,67 +4,207 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-func controllerRecord(j *judge) {
-	for _, r := range j.routes {
-		consuming := lists.Filter(r.relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
-		if len(consuming) > 0 && len(r.addresses) > 0 {
-			j.report(recordVerdict(r, consuming[0].Offer.Model), on(consuming...)...)
-		}
+func controllerRecordCheck() Check {
+	return Check{
+		ID:               "controller-record",
+		Question:         "Does what the consuming controller has stored about the offering one work, now and after a consume?",
+		Judges:           Additions,
+		WithoutEndpoints: true,
+		Reads:            state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+		Run:              checkControllerRecord,
 	}
 }
 
-func recordVerdict(r *route, offering *topology.Model) Finding {
-	f := Finding{Status: Pass, Subject: r.from.Name}
-	best, _ := r.best()
-	stored := storedFor(r.from, offering)
-	lost := lists.Filter(lists.Set(stored.Value.Addresses), r.wouldLose)
-	const why = "A controller keeps one address list for each other controller, shared by all its models, and every consume overwrites it."
+const (
+	recordIsShared = "A controller keeps one address list for each other controller, shared by all its models, " +
+		"and every consume overwrites it."
+	recordIsDialled = "A connection that is up hides this. Secrets and firewall changes need a new one each time, " +
+		"and a restart ends the old one."
+)
+
+func checkControllerRecord(in *Input) []Finding {
+	var findings []Finding
+	for _, r := range in.routes() {
+		if len(r.relations) == 0 && r.Record("").Stored.Known() {
+			findings = append(findings, judgeRecordInUse(r, r.Record("")))
+		}
+		consumes := lists.Filter(r.relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
+		if len(consumes) > 0 {
+			record := r.Record(consumes[0].Offer.Model.UUID)
+			findings = append(findings, judgeRecordOverwrite(usedRoute{r.Route, consumes}, record))
+			continue
+		}
+		// A model that has migrated may be tied to another record than its controller's other models.
+		for offering, relations := range lists.GroupBy(r.relations, offeringModel) {
+			findings = append(findings, judgeRecordInUse(usedRoute{r.Route, relations}, r.Record(offering.UUID)))
+		}
+	}
+	return findings
+}
+
+// judgeRecordOverwrite judges a record that a consume of the plan is about to replace.
+func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
+	from, to := r.Consumer.Name, r.Offerer.Name
+	f := Finding{Status: Pass, Subject: from, Affected: r.affected()}
 	switch {
-	case best > silent:
-		f.Detail = fmt.Sprintf("consuming stores a usable address for %s", r.to.Name)
-	case len(lost) > 0:
-		f.Status, f.Why = Fail, why+" Every relation between the two controllers would fail at its next dial."
-		if best > unusable {
-			f.Status, f.Why = Warn, why+" If the new addresses do not work from there, every relation between the two controllers fails at its next dial."
+	case len(r.Addresses) == 0:
+		f.Detail = fmt.Sprintf("apply compares what %s has stored with the addresses from %s before it consumes", from, to)
+	case r.Outlook > topology.FailsClient:
+		f.Detail = fmt.Sprintf("consuming stores a usable address for %s", to)
+	case len(record.Unadvertised) > 0:
+		f.Status = Fail
+		f.Why = recordIsShared + " Every relation between the two controllers would fail at its next dial."
+		if r.Outlook > topology.Unusable {
+			f.Status = Warn
+			f.Why = recordIsShared + " If the new addresses do not work from there, every relation between the two " +
+				"controllers fails at its next dial."
 		}
-		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s", r.from.Name, r.to.Name, prose.List(lost), r.describe())
-		f.Fix = publishAddress(r.to)
-		if !r.to.JAAS {
-			f.Fix = []string{advice("Have %s advertise the address that works, so that it lasts:", r.to.Name), onController(r.to.Name, "controller-config", "public-dns-address="+lost[0])}
-		}
-	case stored.Known() || state.KindOf(stored.Err()) == state.NotFound:
-		f.Detail = fmt.Sprintf("%s has no better address stored for %s", r.from.Name, r.to.Name)
+		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s",
+			from, to, addressList(record.Unadvertised), describeAddresses(r.Addresses))
+		f.Fixes = []Fix{keepStoredFix(r.Offerer, record)}
+	case record.Stored.Known() || state.KindOf(record.Stored.Err()) == state.NotFound:
+		f.Detail = fmt.Sprintf("%s has no better address stored for %s", from, to)
 	default:
-		f.Status, f.Why = Unknown, why+" The new list is in doubt, so a working one could be lost."
-		f.Detail, f.Fix = cannotRead(fmt.Sprintf("the addresses that %s has stored for %s", r.from.Name, r.to.Name), stored.Err()), []string{retryAdvice}
-		if !r.from.Superuser {
-			f.Fix = grantSuperuser(r.from)
-		}
+		return recordUnread(r, record, recordIsShared+" The new list is in doubt, so a working one could be lost.")
 	}
 	return f
 }
 
-// wouldLose reports whether a stored address may work and is unknown to the
-// offering controller, which would otherwise put it back on the first connection.
-func (r *route) wouldLose(stored string) bool {
-	host := state.HostOf(stored)
-	if state.ClassOfHost(host) != state.Ordinary || slices.Contains(r.advertised.Addresses, stored) {
-		return false
+// judgeRecordInUse judges a record that the plan leaves as it is.
+func judgeRecordInUse(r usedRoute, record topology.Record) Finding {
+	if !record.Stored.Known() {
+		return recordMissing(r, record)
 	}
-	if r.to.Tunnel.Configured() && r.to.Tunnel.Service.Value.ClusterIP == host {
-		return false
+	from, to := r.Consumer.Name, r.Offerer.Name
+	f := Finding{Status: Warn, Subject: from, Detail: recordFault(r.Route, record), Why: recordIsDialled, Affected: r.affected()}
+	if f.Detail == "" {
+		f.Status, f.Why = Pass, ""
+		f.Detail = fmt.Sprintf("what %s has stored for %s agrees with what %s gives today", from, to, to)
+		return f
 	}
-	if !slices.Contains(lists.Strings(r.to.Addresses), stored) {
-		return true
+	if record.FailsProbe() {
+		f.Status, f.Evidence = Fail, ByConsumer
 	}
-	// With no usable address there is no first connection.
-	best, _ := r.best()
-	return best == unusable && r.to.Class(stored, r.advertised.Addresses) == state.Ordinary
+	if record.FailsProbe() || !r.Connected {
+		f.Cause = noPathCause(from, to)
+	}
+	f.Fixes = recordFixes(r.Route, record, refreshableSAAS(r.relations))
+	return f
+}
+
+// recordFault says what is wrong with a stored record; empty if nothing is.
+func recordFault(r *topology.Route, record topology.Record) string {
+	from, to := r.Consumer.Name, r.Offerer.Name
+	switch {
+	case record.FailsProbe():
+		return fmt.Sprintf("%s cannot connect to any address that it has stored for %s: %s", from, to, describeAddresses(record.Addresses))
+	case record.OtherCA:
+		return fmt.Sprintf("the CA certificate that %s has stored for %s is not that controller's", from, to)
+	case record.Outdated:
+		return fmt.Sprintf("%s has stored %s for %s, which today gives %s", from, addressList(record.Addresses), to, addressList(r.Addresses))
+	case record.Outlook == topology.Unusable && r.Outlook > topology.FailsClient:
+		return fmt.Sprintf("%s has stored only %s for %s, without %s", from, describeAddresses(record.Addresses), to, addressList(r.Best()))
+	}
+	return ""
+}
+
+// recordFixes mends a faulty record. saas may be nil.
+func recordFixes(r *topology.Route, record topology.Record, saas *consumedOffer) []Fix {
+	// Consuming again would lose a forwarder that only the operator knows of.
+	storedIsBetter := len(record.Unadvertised) > 0 && r.Outlook <= topology.FailsClient || record.Outlook == topology.AnswersConsumer
+	switch {
+	case storedIsBetter && len(record.Unadvertised) > 0 && !record.OtherCA:
+		return []Fix{keepStoredFix(r.Offerer, record)}
+	case r.Outlook == topology.Unusable:
+		_, fixes := explainUnusable(r)
+		return fixes
+	}
+	fixes := []Fix{consumeAgainFix(r, saas)}
+	if len(record.Unadvertised) > 0 {
+		fixes = append(probeFixes(r), fixes...)
+	}
+	return fixes
+}
+
+func keepStoredFix(c *topology.Controller, record topology.Record) Fix {
+	if c.JAAS {
+		return advertiseFix(c)
+	}
+	best := slices.MaxFunc(record.Unadvertised, func(a, b topology.RouteAddress) int { return int(a.Outlook - b.Outlook) })
+	return advise("Have %s advertise the address that works, so that it lasts:", c.Name).run(publicAddressCommand(c, best.Text))
+}
+
+// consumedOffer is an existing SAAS with the offer that it stands for.
+type consumedOffer struct {
+	model juju.ModelRef
+	name  string
+	url   juju.OfferURL
+}
+
+// refreshableSAAS finds a SAAS that can be consumed again. Juju would destroy a terminated one by force.
+func refreshableSAAS(relations []*plan.Relation) *consumedOffer {
+	for _, r := range relations {
+		saas := r.SAAS.Existing
+		if saas != nil && saas.Fault != state.SAASTerminated && !saas.Dying && r.Offer.Existing != nil {
+			return &consumedOffer{model: r.Model.Ref, name: saas.Name, url: r.Offer.URL}
+		}
+	}
+	return nil
+}
+
+// consumeAgainFix rewrites the record, which only a consume can do. saas may be nil.
+func consumeAgainFix(r *topology.Route, saas *consumedOffer) Fix {
+	fix := advise("Consume any offer of %s in any model of %s, with juju-xrel apply. That rewrites the record.", r.Offerer.Name, r.Consumer.Name)
+	if saas == nil {
+		return fix
+	}
+	if !r.JujuOmitsPublicAddress() {
+		fix = advise("Consume again under the same name, which rewrites the record and leaves the SAAS as it is:").
+			run(modelCommand(saas.model, "consume", saas.url.String(), saas.name))
+	} else {
+		fix.Advice += " On this release juju consume would leave out the public-dns-address."
+	}
+	fix.Repair = RepairRecord
+	return fix
+}
+
+func recordMissing(r usedRoute, record topology.Record) Finding {
+	const why = "The consuming controller finds the offering one only by that record."
+	if state.KindOf(record.Stored.Err()) != state.NotFound {
+		return recordUnread(r, record, why)
+	}
+	from, to := r.Consumer.Name, r.Offerer.Name
+	saas := refreshableSAAS(r.relations)
+	// Two models behind one JAAS may share a controller, which then needs no record.
+	if saas == nil || r.Connected || r.Consumer.JAAS {
+		return Finding{Status: Pass, Subject: from, Detail: fmt.Sprintf("%s has nothing stored for %s", from, to), Affected: r.affected()}
+	}
+	return Finding{
+		Status:   Warn,
+		Subject:  from,
+		Detail:   fmt.Sprintf("%s has a SAAS from %s, and no record of that controller", from, to),
+		Why:      why + " A migration can leave it out.",
+		Fixes:    []Fix{consumeAgainFix(r.Route, saas)},
+		Affected: r.affected(),
+		Cause:    noPathCause(from, to),
+	}
+}
+
+func recordUnread(r usedRoute, record topology.Record, why string) Finding {
+	what := fmt.Sprintf("the addresses that %s has stored for %s", r.Consumer.Name, r.Offerer.Name)
+	f := readFailed(r.Consumer.Name, what, record.Stored.Err(), why)
+	switch {
+	case r.Consumer.JAAS:
+		f.Fixes = []Fix{advise("Only the operators of %s can tell.", r.Consumer.Name)}
+	case record.Stored.Denied():
+		f = unreadController(r.Consumer, what, record.Stored.Err(), why)
+	}
+	return f.affects(r.affected()...)
 }

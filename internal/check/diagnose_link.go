@@ -65,7 +65,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 			Cause: causeOf("renewal", link.URL.String()),
 		})
 	case topology.CauseRelationError:
-		return e.withLog(e.inError(symptom{seen: verdict.Detail}).finding())
+		return e.withLog(explainRefusedSubnet(link))
 	case topology.CauseLeaving:
 		return e.withLog(Finding{
 			Why:   "It cannot be made again until it has gone, and a failed departure hook can hold it for ever.",
@@ -105,13 +105,15 @@ func (e linkEnds) absent() Finding {
 }
 
 func (e linkEnds) noPath() Finding {
-	link, offering := e.link, e.link.Offering
-	if offering.Controller.UUID == "" {
-		offering = nil
-	}
-	f := noPath(link.Consuming, offering, link.Consumer.Model, link.URL, link.Consumed(), true).finding()
-	f.Cause = causeOf("no-path", link.Consuming.Controller.Name, link.Offering.Controller.Name)
-	return f
+	link := e.link
+	return unreachableSAAS{
+		consuming: link.Consuming,
+		offering:  link.Offering,
+		here:      link.Consumer.Model,
+		url:       link.URL,
+		saas:      link.Consumed(),
+		staying:   true,
+	}.diagnose()
 }
 
 const (
@@ -170,22 +172,22 @@ func (e linkEnds) failedHook(verdict topology.Assessment) Finding {
 		f.Why = unitsInError
 	case !verdict.Offering:
 		// Secrets are read, and wrongly shared, on the consuming side.
-		f = e.secretTrouble(symptom{why: f.Why}).finding()
+		f = explainSecrets(e.near, e.far, e.link.URL)
 	}
 	f.Fixes = slices.Concat(f.Fixes, hookLogFixes(failed.model.Ref, verdict.Unit))
-	f.Cause = causeOf("hook", failed.whole())
+	f.Cause = cmp.Or(f.Cause, causeOf("hook", failed.whole()))
 	return f
 }
 
 // blameRelease explains a relation by a known fault of the two releases, if there is one.
 func (e linkEnds) blameRelease() (Finding, bool) {
-	warnings := e.skew()
+	warnings := releaseFaults(e.far, e.near, false)
 	if len(warnings) == 0 {
 		return Finding{}, false
 	}
 	first := warnings[0]
 	why := fmt.Sprintf("It may matter that %s. %s", first.Detail, first.Why)
-	return Finding{Why: why, Fix: first.Fix, Fixes: first.Fixes}, true
+	return Finding{Why: why, Fixes: first.Fixes}, true
 }
 
 // notJoined explains a relation that stays joining, for which Juju records no error.

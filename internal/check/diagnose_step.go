@@ -57,7 +57,9 @@ func (f failedStep) saasFault(saas state.SAAS) symptom {
 	s := symptom{seen: SAASError{saas}.Error()}
 	switch saas.Fault {
 	case state.SAASNoPath:
-		s = noPath(f.model(step.Model), f.model(step.Offer.Model), step.Model, step.Offer, saas, false)
+		unreachable := unreachableSAAS{consuming: f.model(step.Model), offering: f.model(step.Offer.Model), here: step.Model, url: step.Offer, saas: saas}
+		found := unreachable.diagnose()
+		s = symptom{seen: found.Detail, why: found.Why, fix: found.FixLines()}
 	case state.SAASRefused:
 		s.why = lostAccess
 		var users []string
@@ -77,8 +79,8 @@ const againAdvice = "# Run this again: it reads what exists now, and sends only 
 func (f failedStep) explain() symptom {
 	step, here := f.step, f.step.Model
 	say := func(why string, fix ...string) symptom { return symptom{why: why, fix: fix} }
-	if s, found := badRecord(f.err.Error(), here.Controller); found {
-		return s
+	if record, found := explainRecordFault(f.err.Error(), here.Controller); found {
+		return say(record.Why, record.FixLines()...)
 	}
 	switch state.KindOf(f.err) {
 	case state.Unreachable:

@@ -52,7 +52,7 @@ func TestDiagnoseStep(t *testing.T) {
 		{"a cluster-only controller", (*world).hideNorth, plan.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
 		{"a firewall", plain, plan.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
 		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, plan.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
-		{"no CA", plain, plan.ActionConsume, noPath("x509: cannot validate certificate"), says("no CA certificate")},
+		{"no CA", func(w *world) { w.north.JAAS = true }, plan.ActionConsume, noPath("x509: cannot validate certificate"), says("no CA certificate")},
 	} {
 		t.Run(c.summary, func(t *testing.T) {
 			w := newWorld()
@@ -153,10 +153,10 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 		d := DiagnoseLink(link, link.Assess())
 		return d.Explanation() + "\n" + strings.Join(d.FixLines(), "\n")
 	}
-	if text := diagnose("http", func(*world) {}); strings.Contains(text, "secret") {
+	if text := diagnose("http", func(w *world) { onKubernetes(w.store, "one", localAPI) }); strings.Contains(text, "secret") {
 		t.Errorf("an http hook is blamed on secrets:\n%s", text)
 	}
-	if text := diagnose("http", func(w *world) { onKubernetes(w.store, "one", localAPI) }); !strings.Contains(text, "If the charm reads a secret") || strings.Contains(text, "model-config") {
+	if text := diagnose("oauth", func(w *world) { onKubernetes(w.store, "one", localAPI) }); !strings.Contains(text, "If the charm reads a secret") || strings.Contains(text, "model-config") {
 		t.Errorf("an unreachable backend should be named and left alone:\n%s", text)
 	}
 	if text := diagnose("postgresql_client", func(w *world) { w.store.SecretBackend = state.Fact[string]{} }); !strings.Contains(text, "juju-xrel plan north:admin/store.ledger-db:database") {

@@ -3,64 +3,91 @@ package check
 import (
 	"fmt"
 	"net/netip"
-	"strings"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
-func (p linkEnds) inError(s symptom) symptom {
-	text := s.seen
-	for _, c := range p.link.Connections() {
-		text += " " + c.Message
+// explainRefusedSubnet explains a relation that is in error because the offering
+// model does not admit its subnet. It gives nothing for any other error.
+func explainRefusedSubnet(link *topology.Link) Finding {
+	relation, _ := link.Relation()
+	messages := relation.Message
+	for _, c := range link.Connections() {
+		messages += " " + c.Message
 	}
-	before, _, refused := strings.Cut(text, " not in firewall whitelist")
+	subnet, refused := catalog.RefusedSubnet(messages)
 	if !refused {
-		return s
+		return Finding{}
 	}
-	s.why = fmt.Sprintf("The allow-list of %s does not cover the subnet that the consumer announced.", p.link.URL.Model)
-	s.fix = []string{advice("Add the subnet to saas-ingress-allow in %s, or remove the relation and make it again with an admitted --via.", p.link.URL.Model)}
-	subnet, err := netip.ParsePrefix(before[strings.LastIndexByte(before, ' ')+1:])
-	if err == nil && len(p.far.model.IngressAllow.Value) > 0 {
-		s.fix = []string{advice("Remove the relation and make it again with an admitted --via, or admit the subnet:"), admit(p.far.model, []netip.Prefix{subnet})}
+	offering := link.Offering
+	f := Finding{Why: fmt.Sprintf("The allow-list of %s did not cover the subnet that the consumer announced.", link.URL.Model)}
+	switch subnets := []netip.Prefix{subnet}; {
+	case !offering.IngressAllow.Known():
+		f.Fixes = []Fix{advise("Have an admin of %s add %s to %s, or choose an admitted --via.", link.URL.Model, subnet, allowListName(offering))}
+	case len(notAdmitted(offering, subnets)) > 0:
+		f.Fixes = []Fix{admitFix(offering, subnets)}
 	}
-	return s
+	again := advise("A wider list does not mend a relation that is in error. Remove it and apply again, " +
+		"with an admitted --via if need be. Its charm may delete its data:").
+		run(removeRelationCommand(link.Consumer.Model, relation.ID)).risking(LosesData).onlyWay()
+	f.Fixes = append(f.Fixes, again)
+	return f
 }
 
-// secretTrouble adds what is known to break a hook that reads a secret. Of an
-// interface that is not known to carry one, it says only what was seen to be wrong.
-func (p linkEnds) secretTrouble(s symptom) symptom {
-	carries, warnings := sharesSecrets(p.far.endpoint.Interface), p.skew()
-	// Without the offering model its release is not known, and may have secrets.
-	possible := haveSecrets(p.near.model, p.far.model) || p.far.model.Release() == (juju.Version{}) && p.near.model.Release().AtLeast(3, 1)
-	b, _, read := backendOf(p.far.model)
-	cutOff := possible && read && b.reach(p.far.model, p.near.model) == outside
+func allowListName(model *topology.Model) string {
+	switch release := model.Release(); {
+	case release == (juju.Version{}):
+		return "its allow-list"
+	case catalog.HasSAASIngressAllow(release):
+		return "saas-ingress-allow"
+	}
+	return "its firewall rule for juju-application-offer"
+}
+
+// explainSecrets says what is known to break a consumer's hook that reads or shares a secret.
+// It does not speak of secrets for an interface that passes none.
+func explainSecrets(consumer, offered side, url juju.OfferURL) Finding {
+	const unexplained = "Juju's status does not say why."
+	use := secretsOwnedBy(offered, consumer)
+	store := offered.model.SecretStoreFor(consumer.model)
+	cutOff := use != catalog.Never && store.Known() && store.Reach == topology.Outside
+	faults := releaseFaults(offered, consumer, false)
 	switch {
-	case possible && carries && p.far.endpoint.Role == state.Requirer:
-		s.why = fmt.Sprintf("The likely cause is that %s owns the credentials and is on the consuming side. %s", p.near.name, onlyOfferingShares)
-		s.fix = []string{swapAdvice, xrel("plan", p.near.String(), p.far.String())}
-	case cutOff && carries:
-		s.why = fmt.Sprintf("The likely cause is that %s keeps its secrets in %s, which the unit cannot reach.", p.far.model.Ref, b)
-		s.fix = moveSecrets(p.far.model, b)
+	case refusedSecrets(consumer, offered) != catalog.Never && catalog.Lookup(offered.endpoint.Interface).Listed:
+		return Finding{
+			Why:   likelyCause(consumer.name+" owns a secret and is on the consuming side") + " " + onlyOfferingShares,
+			Fixes: []Fix{swapSidesFix(offered, consumer)},
+			Cause: secretDirectionCause(offered),
+		}
 	case cutOff:
-		s.why += fmt.Sprintf(" If the charm reads a secret: %s keeps those in %s, which the unit cannot reach.", p.far.model.Ref, b)
-	case len(warnings) > 0:
-		s.why, s.fix = fmt.Sprintf("It may matter that %s. %s", warnings[0].Detail, warnings[0].Why), warnings[0].Fix
-	case possible && carries && !read && p.far.model.Listed && p.far.model.SecretBackend.Err() == nil:
-		s.why = fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", p.far.endpoint.Interface)
-		s.fix = []string{advice("This checks the secret backend, and changes nothing:"), xrel("plan", p.link.URL.String()+":"+p.far.endpoint.Name, p.near.String())}
-	case possible && carries:
-		s.why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
-		if read && b.endpoint != "" {
-			s.why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", b)
+		unreachable := fmt.Sprintf("%s keeps its secrets in %s, which the unit cannot reach", offered.model.Ref, describeStore(store))
+		if use != catalog.Always {
+			return Finding{Why: fmt.Sprintf("%s If the charm reads a secret: %s.", unexplained, unreachable)}
+		}
+		return Finding{
+			Why:   likelyCause(unreachable),
+			Fixes: moveSecretsFixes(offered.model, store, consumer.model),
+			Cause: secretStoreCause(offered.model, store),
+		}
+	case len(faults) > 0:
+		return Finding{Why: fmt.Sprintf("It may matter that %s. %s", faults[0].Detail, faults[0].Why), Fixes: faults[0].Fixes}
+	case use != catalog.Always:
+		return Finding{Why: unexplained}
+	case !store.Known() && offered.model.Listed && offered.model.SecretBackend.Err() == nil:
+		check := xrelCommand("plan", url.String()+":"+offered.endpoint.Name, consumer.String())
+		return Finding{
+			Why:   fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", offered.endpoint.Interface),
+			Fixes: []Fix{advise("This checks the secret backend, and changes nothing:").run(check)},
 		}
 	}
-	return s
-}
-
-func (p linkEnds) skew() []Finding {
-	if p.far.model.Release() == (juju.Version{}) {
-		return nil
+	f := Finding{Why: unexplained}
+	if catalog.RefusesConsumerSecrets(consumer.model.Release()) {
+		f.Why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
 	}
-	return skew(releaseOf(p.far.model), releaseOf(p.near.model))
+	if store.Known() && store.Kind != topology.StoreController {
+		f.Why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", describeStore(store))
+	}
+	return f
 }

@@ -5,149 +5,190 @@ import (
 	"net"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
-func dnsReachability(j *judge) {
-	var verdicts []verdict
-	for _, r := range j.routes {
-		v := reachVerdict(r)
-		unprobed, incomplete := probeGap(r)
-		if incomplete {
-			j.report(unprobed, on(r.relations...)...)
-		}
+func dnsReachabilityCheck() Check {
+	return Check{
+		ID:               "dns-reachability",
+		Question:         "Will the consuming controller be given an address that it can use?",
+		Judges:           Additions,
+		WithoutEndpoints: true,
+		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+		Run:              checkDNSReachability,
+	}
+}
+
+func checkDNSReachability(in *Input) []Finding {
+	var judged []routeFinding
+	var unprobed []Finding
+	for _, r := range in.routes() {
+		f, gaps := judgeAddresses(r), probeGaps(r)
+		unprobed = append(unprobed, gaps...)
 		// Whoever asked for a probe is not told "pass" on lesser evidence.
-		if !incomplete || v.Status != Pass {
-			verdicts = append(verdicts, v)
+		if len(gaps) == 0 || f.Status != Pass {
+			judged = append(judged, f)
 		}
 	}
-	j.reportRoutes(verdicts)
+	return append(mergeRoutes(judged), unprobed...)
 }
 
-const probeAdvice = "# Add --probe to test the path from the consuming controller itself."
-
-func reachVerdict(r *route) verdict {
-	v := verdict{Finding: Finding{Status: Pass, Subject: r.to.Name, Evidence: ByClass}, route: r}
-	best, good := r.best()
-	list, all := listOf(good, addressText), r.describe()+r.estimated()
-	switch {
-	case len(r.addresses) == 0:
-		v.Status, v.Evidence = Unknown, ""
-		v.words = func(string) string {
-			return fmt.Sprintf("%s shows the offering controller's addresses only in the consume details of an offer that exists", r.to.Name)
-		}
-		v.Why = "Until then there is no telling whether the consuming controller can use them."
-		v.Fix = []string{advice("Nothing to do: apply judges the addresses once it has the details, before it consumes.")}
-	case best == probed:
-		v.Evidence = ByConsumer
-		v.words = func(from string) string { return fmt.Sprintf("%s can connect to %s%s", from, list, r.estimated()) }
-	case best == answered:
-		v.Evidence = ByClient
-		v.words = func(string) string {
-			return fmt.Sprintf("%s answers this client with the certificate of %s%s", list, r.to.Name, r.estimated())
-		}
-	case best == local:
-		v.words = func(from string) string {
-			return fmt.Sprintf("%s can use %s from the same cluster or host%s", from, list, r.estimated())
-		}
-	case best == untried:
-		v.Status = Unknown
-		v.words = func(string) string { return fmt.Sprintf("%s was not dialled%s", list, r.estimated()) }
-		v.Why, v.Fix = "Nothing in the address rules it out, and nothing shows that it answers.", []string{probeAdvice}
-	case best == silent:
-		v.Status, v.Evidence = Warn, ByClient
-		v.words = func(string) string {
-			return fmt.Sprintf("no address that %s advertises answers this client: %s", r.to.Name, all)
-		}
-		v.Why = "That shows only the view from here. If the consuming controller cannot connect either, the relation will never form."
-		v.Fix = append(r.suggestProbe(), publishAddress(r.to)...)
-	case best == doubtful:
-		v.Status = Warn
-		v.words = func(from string) string {
-			return fmt.Sprintf("%s can use an address of %s only from within its cluster: %s", from, r.to.Name, all)
-		}
-		v.Why = "Whether the two controllers share a cluster cannot be told with this user's access. If they do not, the relation will never form."
-		v.Fix = append(r.suggestProbe(), publishAddress(r.to)...)
+func judgeAddresses(r usedRoute) routeFinding {
+	if len(r.Addresses) == 0 {
+		return addressesHidden(r)
+	}
+	best, note := addressList(r.Best()), estimateNote(r.Route)
+	switch r.Outlook {
+	case topology.AnswersConsumer:
+		return newRouteFinding(r, Pass, ByConsumer, consumersThen("can connect to %s%s", best, note))
+	case topology.AnswersClient:
+		return newRouteFinding(r, Pass, ByClient, saying("%s answers this client with the certificate of %s%s", best, r.Offerer.Name, note))
+	case topology.SamePlace:
+		return newRouteFinding(r, Pass, ByClass, consumersThen("can use %s from the same cluster or host%s", best, note))
+	case topology.HostRouted:
+		return addressesOnOneHost(r)
+	case topology.Untried:
+		f := newRouteFinding(r, Unknown, ByClass, saying("%s was not dialled%s", describeAddresses(r.Best()), note))
+		f.Why = "Nothing in the address rules it out, and nothing shows that it answers."
+		f.Fixes = append(probeFixes(r.Route), retryFix())
+		return f
+	case topology.FailsClient:
+		return addressesFailClient(r)
+	case topology.ClusterUnsure:
+		f := newRouteFinding(r, Warn, ByClass, consumersThen("can use an address of %s only from within its cluster: %s%s",
+			r.Offerer.Name, describeAddresses(r.Addresses), note))
+		f.Why = "Whether the two controllers share a cluster cannot be told with this user's access. " +
+			"If they do not, the relation will never form."
+		f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
+		return f
 	default:
-		return noAddress(r)
+		return addressesUnusable(r)
 	}
-	return v
 }
 
-func (r *route) suggestProbe() []string {
-	if r.from.Probes != nil {
+func estimateNote(r *topology.Route) string {
+	if r.Advertised.Estimate {
+		return "; this is an estimate, which apply checks again before it consumes"
+	}
+	return ""
+}
+
+func addressesHidden(r usedRoute) routeFinding {
+	f := newRouteFinding(r, Unknown, "", saying(
+		"%s shows the offering controller's addresses only in the consume details of an offer that exists", r.Offerer.Name))
+	f.Why = "Until then there is no telling whether the consuming controller can use them."
+	f.Fixes = []Fix{advise("Nothing to do: apply judges the addresses once it has the details, before it consumes.")}
+	return f
+}
+
+// addressesOnOneHost leaves a mere doubt to controller-service-type, so that it is one warning.
+func addressesOnOneHost(r usedRoute) routeFinding {
+	f := judgeOneHost(r)
+	if f.Status == Warn && r.ClusterOnly() {
+		return judgeOneHost(usedRoute{Route: r.Route})
+	}
+	return f
+}
+
+func addressesFailClient(r usedRoute) routeFinding {
+	f := newRouteFinding(r, Warn, ByClient, saying("no address that %s advertises answers this client: %s%s",
+		r.Offerer.Name, describeAddresses(r.Addresses), estimateNote(r.Route)))
+	f.Why = "That shows only the view from here. If the consuming controller cannot connect either, the relation will never form."
+	f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
+	dialledDirectly := func(a topology.RouteAddress) bool { return a.Dial.Cause != state.DialProxy }
+	switch {
+	case slices.ContainsFunc(r.Best(), topology.RouteAddress.CertificateOutOfDate):
+		f.Why = "Other controllers verify the same certificate, and refuse it unless this machine's clock is wrong."
+		f.Fixes = []Fix{advise("Check this machine's clock. If it is right, renew the certificate of %s.", r.Offerer.Name)}
+	case !slices.ContainsFunc(r.Best(), dialledDirectly):
+		f.Why = "This machine's HTTP proxy stopped the dial, which says nothing of the path between the controllers."
+		f.Fixes = append(probeFixes(r.Route), advise("To dial them directly from here, add the addresses to no_proxy."))
+	}
+	return f
+}
+
+func addressesUnusable(r usedRoute) routeFinding {
+	status, evidence, note := Fail, failureEvidence(r.Route), estimateNote(r.Route)
+	why, fixes := explainUnusable(r.Route)
+	why += " Juju would accept every step, and the relation would never form."
+	if r.Connected {
+		status, evidence = Warn, ByConsumer
+		note += "; a connection made earlier is still up"
+		why = "A connection can outlast the address that it was made on. " +
+			"Secrets and firewall changes need a new one each time, and a restart ends the old one."
+	}
+	if !r.Offerer.Config.Known() && !r.Offerer.JAAS {
+		note += "; " + cannotRead("its public-dns-address, which would count too", r.Offerer.Config.Err())
+	}
+	f := newRouteFinding(r, status, evidence, consumersThen("cannot use any address that %s advertises: %s%s",
+		r.Offerer.Name, describeAddresses(r.Addresses), note))
+	f.Why, f.Fixes = why, fixes
+	return f
+}
+
+func explainUnusable(r *topology.Route) (why string, fixes []Fix) {
+	some := func(test func(topology.RouteAddress) bool) bool { return slices.ContainsFunc(r.Addresses, test) }
+	advertise := advertiseFix(r.Offerer)
+	fixes = append([]Fix{advertise}, ownRouteFixes(r)...)
+	switch {
+	case some(func(a topology.RouteAddress) bool { return a.Unverifiable }):
+		return "Without a CA certificate only a DNS name with a publicly trusted certificate can be verified.", []Fix{advertise}
+	case some(func(a topology.RouteAddress) bool { return a.FailsProbe() && a.Class == state.Ordinary }):
+		return "These were tried from the consuming controller itself.", []Fix{openAPIPortFix(r), advertise}
+	case some(func(a topology.RouteAddress) bool { return a.Class == state.Unqualified }):
+		return "A name without a domain resolves only near its owner, even if it resolves on this machine.", fixes
+	case some(topology.RouteAddress.InCluster):
+		return "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine.", fixes
+	}
+	return "Such an address leads the consuming controller back to itself.", fixes
+}
+
+// probeGaps reports a probe that was asked for and could not settle the matter.
+func probeGaps(r usedRoute) []Finding {
+	missed := lists.Filter(r.Addresses, func(a topology.RouteAddress) bool { return a.Probe.Err() != nil })
+	if r.Outlook == topology.AnswersConsumer || len(missed) == 0 {
 		return nil
 	}
-	return []string{probeAdvice}
+	return []Finding{{
+		Status:   Unknown,
+		Subject:  r.Offerer.Name,
+		Detail:   fmt.Sprintf("cannot probe %s from %s: %s", addressList(missed), r.Consumer.Name, missed[0].Probe.Err()),
+		Why:      "Only the consuming controller's own view proves the path between the two.",
+		Fixes:    []Fix{probeByHandFix(r.Consumer, missed)},
+		Evidence: ByConsumer,
+		Affected: r.affected(),
+	}}
 }
 
-func noAddress(r *route) verdict {
-	v := verdict{Finding: Finding{Status: Fail, Subject: r.to.Name, Evidence: r.evidence(), Fix: publishAddress(r.to)}, route: r}
-	ending := ""
-	some := func(test func(address) bool) bool { return slices.ContainsFunc(r.addresses, test) }
-	switch {
-	case some(func(a address) bool { return a.unverifiable }):
-		v.Why = "Without a CA certificate only a DNS name with a publicly trusted certificate can be verified."
-	case some(func(a address) bool { return a.probeFailed() && a.class == state.Ordinary }):
-		v.Why = "These were tried from the consuming controller itself."
-		v.Fix = append([]string{advice("Open port %s of %s to the consuming controller, and check its DNS. Or:", apiPort(r.to), r.to.Name)}, v.Fix...)
-	case some(func(a address) bool { return a.class == state.Unqualified }):
-		v.Why = "A name without a domain resolves only near its owner, even if it resolves on this machine."
-	case some(address.inCluster):
-		v.Why = "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine."
-	default:
-		v.Why = "Such an address leads the consuming controller back to itself."
-	}
-	v.Why += " Juju would accept every step, and the relation would never form."
-	if r.live {
-		v.Status, v.Evidence, ending = Warn, ByConsumer, "; a connection made earlier is still up"
-		v.Why = "A connection can outlast the address that it was made on. Secrets and firewall changes need a new one each time, and a restart ends the old one."
-	}
-	if !r.to.Config.Known() && !r.to.JAAS {
-		ending += "; " + cannotRead("its public-dns-address, which would count too", r.to.Config.Err())
-	}
-	if r.from.Probes == nil && !some(func(a address) bool { return a.unverifiable }) {
-		v.Fix = append(v.Fix, advice("If you have routed these addresses yourself, --probe tests them from the consuming controller."))
-	}
-	v.words = func(from string) string {
-		return fmt.Sprintf("%s cannot use any address that %s advertises: %s%s%s", from, r.to.Name, r.describe(), r.estimated(), ending)
-	}
-	return v
-}
-
-// probeGap reports a probe that was asked for and could not settle the matter.
-func probeGap(r *route) (Finding, bool) {
-	missed := lists.Filter(r.addresses, func(a address) bool { return a.probe.Err() != nil })
-	if best, _ := r.best(); best == probed || len(missed) == 0 {
-		return Finding{}, false
-	}
-	own, found := r.from.OwnSummary()
-	if !found {
-		own.Ref = juju.ModelRef{Controller: r.from.Name, Owner: "admin", Name: "controller"}
-	}
+func probeByHandFix(c *topology.Controller, addresses []topology.RouteAddress) Fix {
 	target := []string{"--all"}
-	if r.from.OnKubernetes(nil) {
+	switch {
+	case c.JAAS:
+		return advise("Ask the operators of %s whether its controllers can connect to these addresses.", c.Name)
+	case c.OnKubernetes(nil) && !catalog.HasControllerUnit(c.Version):
+		return advise("Try these addresses from the pod of %s, with kubectl exec.", c.Name)
+	case c.OnKubernetes(nil):
 		target = []string{"--unit", "controller/0"}
 	}
-	commands := lists.Map(missed, func(a address) string {
-		host, port, _ := net.SplitHostPort(a.text)
+	own := controllerModelRef(c)
+	commands := lists.Map(addresses, func(a topology.RouteAddress) Command {
+		host, port, _ := net.SplitHostPort(a.Text)
 		// juju exec hands its one argument to a shell, so the address is quoted twice.
 		script := shell.Command("bash", "-c", `exec 3<>"/dev/tcp/$1/$2" && echo open`, "_", host, port)
-		return inModel(own.Ref, "exec", slices.Concat(target, []string{"--", script})...)
+		return modelCommand(own, "exec", slices.Concat(target, []string{"--", script})...)
 	})
-	f := Finding{
-		Status:   Unknown,
-		Subject:  r.to.Name,
-		Detail:   fmt.Sprintf("cannot probe %s from %s: %s", listOf(missed, addressText), r.from.Name, missed[0].probe.Err()),
-		Why:      "Only the consuming controller's own view proves the path between the two.",
-		Fix:      append([]string{advice("An admin of %s can try it by hand:", own.Ref)}, capped(commands)...),
-		Evidence: ByConsumer,
+	return advise("An admin of %s can try it by hand:", own).run(commands...)
+}
+
+// controllerModelRef names a controller's own model, by its usual name if the user cannot see it.
+func controllerModelRef(c *topology.Controller) juju.ModelRef {
+	if own, found := c.OwnSummary(); found {
+		return own.Ref
 	}
-	if r.from.JAAS {
-		f.Fix = []string{advice("Ask the operators of %s whether its controllers can connect to these addresses.", r.from.Name)}
-	}
-	return f, true
+	return juju.ModelRef{Controller: c.Name, Owner: "admin", Name: "controller"}
 }

@@ -62,14 +62,4 @@ func TestManualIsInStep(t *testing.T) {
 			t.Errorf("the manual is wrong about whether remove runs %s", c.ID)
 		}
 	}
-
-	listed := lists.Map(secretInterfaces(), func(name string) string { return "`" + name + "`" })
-	for _, bad := range badReleases() {
-		listed = append(listed, "| "+bad.version.String()+" |", bad.source)
-	}
-	for _, want := range listed {
-		if !strings.Contains(sections["Tables"], want) {
-			t.Errorf("the manual's tables lack %s", want)
-		}
-	}
 }

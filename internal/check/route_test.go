@@ -17,6 +17,54 @@ func oneController(w *world) {
 	w.till().Application.Model = w.shop.Ref
 }
 
+// oneHost has north's cluster IP answer the laptop, with south on LXD.
+func oneHost(name string) func(*world) {
+	return func(w *world) {
+		w.hideNorth()
+		w.north.Dials = map[string]state.Dial{clusterIP: {Stage: state.DialOK}}
+		speak(w, name)
+	}
+}
+
+func both(first, second func(*world)) func(*world) {
+	return func(w *world) {
+		first(w)
+		second(w)
+	}
+}
+
+// record makes the SAAS exist, with what south has stored about north.
+func record(ca string, addresses ...string) func(*world) {
+	return func(w *world) {
+		w.consume()
+		w.south.Records[w.store.UUID] = state.Know(state.ExternalController{Addresses: addresses, CACert: ca})
+	}
+}
+
+func TestOneHost(t *testing.T) {
+	connected := func(w *world) { w.connect(w.model(w.south, "depot").UUID, state.Joined) }
+	for _, c := range []struct {
+		summary      string
+		setup        func(*world)
+		service, dns string
+	}{
+		{"no secrets", oneHost("http"), "pass client", "pass client"},
+		{"sometimes, said once", oneHost("oauth"), "warn client", "pass client"},
+		{"an unlisted interface", oneHost("home-made"), "warn client", "pass client"},
+		{"sometimes, with a connection", both(oneHost("oauth"), connected), "pass client", "pass client"},
+		{"always", oneHost("postgresql_client"), "fail client", "fail client"},
+		{"always, even with a connection", both(oneHost("postgresql_client"), connected), "fail client", "fail client"},
+		{"always, on 2.9", both(oneHost("postgresql_client"), func(w *world) { w.south.Version.Major = 2 }), "pass client", "pass client"},
+		{"always, once it works", both(oneHost("postgresql_client"), func(w *world) { w.relate(state.Joined) }), "pass client", "pass client"},
+		{"always, with a probe", both(oneHost("postgresql_client"), func(w *world) { w.probe(stages{clusterIP: state.DialOK}) }),
+			"pass consumer", "pass consumer"},
+		{"not for MAAS", both(oneHost("http"), func(w *world) { w.south.Models.Value[0].Provider = "maas" }), "fail class", "fail class"},
+	} {
+		testRules(t, "controller-service-type", []rule{{c.summary, c.setup, c.service, nil}})
+		testRules(t, "dns-reachability", []rule{{c.summary, c.setup, c.dns, nil}})
+	}
+}
+
 func TestControllerServiceType(t *testing.T) {
 	testRules(t, manifest.CheckControllerServiceType, []rule{
 		{"a machine controller", func(*world) {}, "", nil},
@@ -65,11 +113,22 @@ func TestDNSReachability(t *testing.T) {
 	}
 	testRules(t, manifest.CheckDNSReachability, []rule{
 		{"it answers the laptop", func(*world) {}, "pass client", says("an estimate")},
+		{"the controller's own account is no estimate", func(w *world) {
+			w.north.APIInfo = state.Know(state.ExternalController{Addresses: []string{"north:17070"}, CACert: "ca"})
+		}, "fail class", says("north:17070 (unqualified name)\n")},
+		{"an expired certificate", func(w *world) {
+			w.north.Dials[northAddress] = state.Dial{Stage: state.DialWrongPeer, Cause: state.DialExpired, Detail: "its certificate expired"}
+			w.probe(stages{northAddress: state.DialOK})
+		}, "warn client", says("(its certificate expired)", "renew the certificate")},
+		{"the laptop's proxy", func(w *world) {
+			w.north.Dials[northAddress] = state.Dial{Stage: state.DialRefused, Cause: state.DialProxy, Detail: "the HTTP proxy answered 403"}
+		}, "warn client", says("(the HTTP proxy answered 403)", "no_proxy")},
 		{"one good address among bad ones", func(w *world) { w.advertise("north:17070", "10.9.9.9:17070", northAddress) }, "pass client", nil},
 		{"silent from the laptop", func(w *world) { w.north.Dials[northAddress] = state.Dial{Stage: state.DialSilent} }, "warn client", says("(no answer)", "--probe")},
 		{"cluster addresses, though they answer the laptop", func(w *world) {
 			w.hideNorth()
 			w.north.Dials = map[string]state.Dial{clusterIP: {Stage: state.DialOK}}
+			w.south.Models.Value[0].Provider = "maas"
 		}, "fail class", says(clusterIP+" (cluster IP)", clusterName+" (cluster DNS name)")},
 		{"an unqualified name", func(w *world) { w.advertise("north:17070") }, "fail class", says("without a domain")},
 		{"loopback", func(w *world) { loopback(w.north, 17070) }, "fail class", nil},
@@ -119,7 +178,23 @@ func TestControllerRecord(t *testing.T) {
 	const forwarder = "203.0.113.9:17070"
 	testRules(t, manifest.CheckControllerRecord, []rule{
 		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
-		{"nothing is consumed", func(w *world) { w.consume() }, "", nil},
+		{"a record in use", record("ca", northAddress), "pass", nil},
+		{"an old address", record("ca", forwarder), "warn", says(forwarder, "\n    juju consume -m south:admin/shop north:admin/store.ledger-db ledger-db")},
+		{"another CA", record("old", northAddress), "warn", says("CA certificate")},
+		{"a probe fails a new relation", both(record("ca", forwarder), func(w *world) {
+			w.probe(stages{forwarder: state.DialSilent, northAddress: state.DialOK})
+		}), "fail consumer", says("juju consume")},
+		{"and warns of one that exists", both(record("ca", forwarder), func(w *world) {
+			w.relate(state.Joined)
+			w.probe(stages{forwarder: state.DialSilent})
+		}), "warn consumer", nil},
+		{"a forwarder that works is kept", both(record("ca", forwarder), func(w *world) {
+			w.probe(stages{forwarder: state.DialOK, northAddress: state.DialSilent})
+		}), "warn", says("public-dns-address=" + forwarder)},
+		{"the public address was left out", both((*world).hideNorth, both(record("ca", clusterIP), func(w *world) {
+			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
+		})), "warn", says("without north.example.test:17070", "juju consume would leave out")},
+		{"a SAAS with no record", func(w *world) { w.consume(fault(state.SAASNoPath, "not found")) }, "warn", says("no record")},
 		{"a forwarder would be lost", func(w *world) {
 			w.hideNorth()
 			w.stored(forwarder, clusterIP)
@@ -149,9 +224,8 @@ func TestHTTPProxy(t *testing.T) {
 		{"none", func(*world) {}, "pass", nil},
 		{"in the controller's model", func(w *world) { w.south.Own.Config.Value.JujuProxy = proxy("127.0.0.1, localhost") }, "warn",
 			says("juju model-config -m south:admin/controller juju-no-proxy=127.0.0.1,localhost,192.0.2.10")},
-		{"in both models, one finding", func(w *world) {
-			w.south.Own.Config.Value.JujuProxy, w.shop.Config.Value.LegacyProxy = proxy(""), proxy("")
-		}, "warn", says("-m south:admin/shop no-proxy=192.0.2.10")},
+		{"by the older keys", func(w *world) { w.south.Own.Config.Value.LegacyProxy = proxy("") }, "warn", says(" no-proxy=192.0.2.10")},
+		{"a hosted model's plays no part", func(w *world) { w.shop.Config.Value.JujuProxy = proxy("") }, "pass", nil},
 		{"the address that answers is exempt", func(w *world) {
 			w.advertise("10.9.9.9:17070", northAddress)
 			w.south.Own.Config.Value.JujuProxy = proxy("192.0.2.0/24")
@@ -169,28 +243,6 @@ func TestHTTPProxy(t *testing.T) {
 			w.hideNorth()
 		}, "", nil},
 	})
-}
-
-func TestExempts(t *testing.T) {
-	for _, c := range []struct {
-		entry, address string
-		want           bool
-	}{
-		{"*", "north.example.test:17070", true},
-		{"example.test", "North.Example.Test:17070", true},
-		{".example.test", "north.example.test:17070", true},
-		{"ample.test", "north.example.test:17070", false},
-		{"north.example.test:17070", "north.example.test:17070", true},
-		{"2.10", "192.0.2.10:17070", false},
-		{"192.0.2.1", "192.0.2.10:17070", false},
-		{"2001:db8::/32", "[2001:db8::1]:17070", true},
-		{"2001:db8:0::1", "[2001:db8::1]:17070", true},
-		{"192.0.2.0/24", "north.example.test:17070", false},
-	} {
-		if got := exempts(c.entry, c.address); got != c.want {
-			t.Errorf("exempts(%q, %q) = %v", c.entry, c.address, got)
-		}
-	}
 }
 
 func TestRejudge(t *testing.T) {

@@ -1,11 +1,10 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -13,158 +12,164 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// backend is where a model keeps the content of its secrets.
-type backend struct {
-	name string
-	// endpoint is empty for the controller's own store, which units read through their controller.
-	endpoint   string
-	class      state.AddressClass
-	kubernetes bool
+func secretBackendCheck() Check {
+	return Check{
+		ID:       "secret-backend",
+		Question: "Will the consumer's units be able to fetch the secrets shared with them?",
+		Judges:   Additions,
+		Reads:    state.KindSecretBackends | state.KindClouds,
+		Run:      checkSecretBackend,
+	}
 }
 
 const backendMatters = "Units read a shared secret straight from the offering model's backend, not through their controller."
 
-func secretBackend(j *judge) {
-	for model, relations := range lists.GroupBy(lists.Filter(j.relations, func(r *plan.Relation) bool { return haveSecrets(r.Model, r.Offer.Model) }), offeringModel) {
-		b, unknown, ok := backendOf(model)
-		if !ok {
-			j.report(unknown, on(relations...)...)
-			continue
-		}
-		cut := lists.Filter(relations, func(r *plan.Relation) bool { return b.reach(model, r.Model) != inside })
-		if len(cut) == 0 {
-			j.report(Finding{Status: Pass, Subject: model.Ref.String(), Detail: fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref, b)})
-			continue
-		}
-		f := Finding{Status: Warn, Subject: model.Ref.String(), Fix: moveSecrets(model, b), Evidence: ByClass}
-		sure := lists.Filter(cut, func(r *plan.Relation) bool { return b.reach(model, r.Model) == outside })
-		verb := "cannot"
-		switch doomed := lists.Filter(sure, offersSecrets); {
-		case len(doomed) > 0:
-			f.Status, cut = Fail, doomed
-			f.Why = fmt.Sprintf("%s Credentials for %s come as a secret, so the consumer's hook would fail. Making the controller reachable does not mend this.",
-				backendMatters, listOf(doomed, func(r *plan.Relation) string { return r.Offered.Interface }))
-		case len(sure) > 0:
-			f.Why, cut = backendMatters+" If the offered charm shares one, which its metadata does not say, the consumer's hook will fail.", sure
-		default:
-			f.Why, verb = backendMatters+" Whether the two models share a cluster cannot be told with this user's access.", "may not"
-		}
-		f.Detail = fmt.Sprintf("%s keeps its secrets in %s, which units of %s %s reach", model.Ref, b, listOf(cut, func(r *plan.Relation) string { return r.Model.Ref.String() }), verb)
-		j.report(f, onRelate(cut...)...)
+func checkSecretBackend(in *Input) []Finding {
+	type storeOfModel struct {
+		model *topology.Model
+		store topology.SecretStore
 	}
+	storeOf := func(r *plan.Relation) storeOfModel {
+		return storeOfModel{r.Offer.Model, r.Offer.Model.SecretStoreFor(r.Model)}
+	}
+	reading := lists.Filter(in.wanted, func(r *plan.Relation) bool { return offeredSecrets(r) != catalog.Never })
+	var findings []Finding
+	for key, relations := range lists.GroupBy(reading, storeOf) {
+		findings = append(findings, judgeSecretStore(key.model, key.store, relations))
+	}
+	return findings
 }
 
-// haveSecrets reports whether both sides can share secrets. Charms fall back on relation data otherwise.
-func haveSecrets(a, b *topology.Model) bool {
-	return a.Release().AtLeast(3, 1) && b.Release().AtLeast(3, 1)
+func judgeSecretStore(model *topology.Model, store topology.SecretStore, relations []*plan.Relation) Finding {
+	if !store.Known() {
+		return secretStoreUnread(model, store).affects(affecting(relations...)...)
+	}
+	if store.Reach == topology.Inside {
+		detail := fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref, describeStore(store))
+		return Finding{Status: Pass, Subject: model.Ref.String(), Detail: detail}
+	}
+	f := Finding{Status: Warn, Subject: model.Ref.String(), Evidence: ByClass, Cause: secretStoreCause(model, store)}
+	verb := "cannot"
+	switch always := lists.Filter(relations, offeredSecretsAre(catalog.Always)); {
+	case store.Reach == topology.PerhapsInside:
+		verb = "may not"
+		f.Why = backendMatters + " Whether they run where that address works cannot be told with this user's access."
+	case len(always) > 0:
+		f.Status, relations = Fail, always
+		f.Why = fmt.Sprintf("%s Credentials for %s come as a secret, so the consumer's hook would fail. "+
+			"Making the controller reachable does not mend this.", backendMatters, interfacesOf(relations))
+	default:
+		f.Why = fmt.Sprintf("%s Some charms pass a secret on %s, and their metadata does not say. "+
+			"If these do, the consumer's hook will fail.", backendMatters, interfacesOf(relations))
+	}
+	readers := lists.Distinct(lists.Map(relations, consumingModel))
+	f.Detail = fmt.Sprintf("%s keeps its secrets in %s, which units of %s %s reach", model.Ref, describeStore(store),
+		listOf(readers, func(m *topology.Model) string { return m.Ref.String() }), verb)
+	f.Fixes = moveSecretsFixes(model, store, readers...)
+	return f.affects(affectingRelate(relations...)...)
 }
 
-func offersSecrets(r *plan.Relation) bool {
-	return r.Offered.Role == state.Provider && sharesSecrets(r.Offered.Interface)
+func secretStoreCause(model *topology.Model, store topology.SecretStore) Cause {
+	return causeOf("secret-store", model.Ref.String(), describeStore(store))
 }
 
-func (b backend) String() string {
-	switch {
-	case b.endpoint == "":
-		return b.name
-	case b.class == state.Ordinary:
-		return b.name + " at " + b.endpoint
+func describeStore(store topology.SecretStore) string {
+	name := "Kubernetes"
+	switch store.Kind {
+	case topology.StoreController, topology.StoreUnread:
+		return "the controller"
+	case topology.StoreInCluster:
+		return "Kubernetes at the address that the API has inside its cluster"
+	case topology.StoreBackend:
+		name = "backend " + store.Backend
+	case topology.StoreCloud:
 	}
-	return fmt.Sprintf("%s at %s (%s)", b.name, b.endpoint, b.class)
+	if store.Class == state.Ordinary {
+		return name + " at " + store.Endpoint
+	}
+	return fmt.Sprintf("%s at %s (%s)", name, store.Endpoint, store.Class)
 }
 
-// backendOf finds a model's backend, or says what could not be read.
-func backendOf(model *topology.Model) (b backend, unknown Finding, ok bool) {
-	c, name := model.Controller, model.SecretBackend.Value
-	if !model.SecretBackend.Known() {
-		return b, unreadModel(model, "the model's secret backend", model.SecretBackend.Err(), juju.ModelRead, backendMatters), false
-	}
-	builtIn := name == "" || name == "auto" || name == "kubernetes" || name == model.Ref.Name+"-local"
-	if name == "internal" || builtIn && !model.Kubernetes {
-		return backend{name: "the controller"}, unknown, true
-	}
-	unknown = Finding{Subject: model.Ref.String(), Why: backendMatters, Fix: []string{retryAdvice}}
-	if builtIn {
+func secretStoreUnread(model *topology.Model, store topology.SecretStore) Finding {
+	c, subject := model.Controller, model.Ref.String()
+	switch store.Kind {
+	case topology.StoreBackend:
+		return unreadController(c, "the endpoint of secret backend "+store.Backend, c.SecretBackends.Err(), backendMatters)
+	case topology.StoreCloud:
+		what := fmt.Sprintf("the endpoint of cloud %s, where %s keeps its secrets", model.Cloud, model.Ref)
 		cloud := c.Clouds[model.Cloud]
-		b = backend{name: "Kubernetes", endpoint: cmp.Or(cloud.Value.RegionEndpoints[model.Region], cloud.Value.Endpoint), kubernetes: true}
-		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of cloud %s, where %s keeps its secrets", model.Cloud, model.Ref), cloud.Err())
-		if cloud.Denied() {
-			unknown.Fix = []string{advice("That needs add-model access to the cloud. Ask a superuser of %s to run:", c.Name), onController(c.Name, "grant-cloud", c.User, "add-model", model.Cloud)}
+		if !cloud.Denied() {
+			return readFailed(subject, what, cloud.Err(), backendMatters)
 		}
-	} else {
-		unknown.Detail = cannotRead(fmt.Sprintf("the endpoint of secret backend %s", name), c.SecretBackends.Err())
-		if !c.Superuser {
-			unknown.Fix = grantSuperuser(c)
-		}
-		if i := slices.IndexFunc(c.SecretBackends.Value, func(b state.SecretBackend) bool { return b.Name == name }); i >= 0 {
-			listed := c.SecretBackends.Value[i]
-			if listed.Type == "controller" {
-				return backend{name: "the controller"}, Finding{}, true
-			}
-			b = backend{name: "backend " + name, endpoint: listed.Endpoint, kubernetes: listed.Type == "kubernetes"}
-		}
+		grant := advise("Ask a superuser of %s to run:", c.Name).
+			run(controllerCommand(c.Name, "grant-cloud", c.User, "add-model", model.Cloud)).risking(GivesAccess)
+		return denied(subject, denial{what: what, user: c.User, level: "add-model", target: "cloud " + model.Cloud}, backendMatters, grant)
+	default:
+		return unreadModel(model, "the model's secret backend", model.SecretBackend.Err(), juju.ModelRead, backendMatters)
 	}
-	if b.endpoint == "" {
-		return b, unknown, false
-	}
-	host := state.HostOf(b.endpoint)
-	if parsed, err := url.Parse(b.endpoint); err == nil && parsed.Host != "" {
-		host = parsed.Hostname()
-	}
-	if b.class = state.ClassOfHost(host); isClusterAPI(host) {
-		b.class = state.ClusterIP
-	}
-	return b, Finding{}, true
 }
 
-// reach says whether a consuming model's units are where the endpoint works.
-func (b backend) reach(offering, consuming *topology.Model) placement {
-	switch {
-	case b.endpoint == "" || b.class == state.Ordinary:
-		return inside
-	case b.class == state.Unqualified:
-		return max(perhapsInside, sameCluster(offering, consuming))
-	// Juju swaps a loopback endpoint for the cluster's own only for units of the same controller.
-	case b.class == state.Loopback && (!b.kubernetes || offering.Controller.UUID != consuming.Controller.UUID):
-		return outside
-	case !offering.Kubernetes && consuming.Kubernetes:
-		// The backend is in some cluster, and the offering model does not say which.
-		return perhapsInside
-	}
-	return sameCluster(offering, consuming)
-}
-
-// sameCluster says whether two models are in one Kubernetes cluster.
-func sameCluster(a, b *topology.Model) placement {
-	x, y := clusterOf(a), clusterOf(b)
-	switch {
-	case a.Listed && !a.Kubernetes || b.Listed && !b.Kubernetes:
-		return outside
-	case a.Controller.UUID == b.Controller.UUID && a.Cloud != "" && a.Cloud == b.Cloud, x != "" && x == y:
-		return inside
-	case x != "" && y != "":
-		return outside
-	}
-	return perhapsInside
-}
-
-func clusterOf(model *topology.Model) state.ClusterID {
+// moveSecretsFixes gives the ways to put a model's secrets where the readers' units reach them.
+// The first can be pasted, if any can. Juju moves the secrets that the model has.
+func moveSecretsFixes(model *topology.Model, store topology.SecretStore, readers ...*topology.Model) []Fix {
 	c := model.Controller
-	// The tunnel's CA is preferred, as it is for controllers, so that like is compared with like.
-	if own, found := c.OwnSummary(); found && own.Cloud == model.Cloud && c.Cluster() != "" {
-		return c.Cluster()
+	var fixes []Fix
+	switch backend := reachableBackend(model, readers); {
+	case backend != "":
+		fixes = append(fixes, advise("Keep the model's secrets in backend %s, which units can reach:", backend).
+			run(setBackendCommand(model, backend)))
+	case !model.Kubernetes:
+		fixes = append(fixes, advise("Keep the model's secrets in its controller:").run(setBackendCommand(model, "auto")))
+	case catalog.HasModelSecretBackendCommand(model.Release()) || c.JAAS:
+		add := controllerCommand(c.Name, "add-secret-backend", "NAME", "vault", "endpoint=URL", "token=TOKEN")
+		fixes = append(fixes, advise("Keep the model's secrets in a Vault that units on both sides can reach. Fill in NAME, URL and TOKEN:").
+			run(add, setBackendCommand(model, "NAME")).conditional())
+	default:
+		fixes = append(fixes, internalBackendFix(model))
 	}
-	return c.Clouds[model.Cloud].Value.Cluster
+	return append(fixes, otherEndpointFixes(model, store)...)
 }
 
-func moveSecrets(model *topology.Model, b backend) []string {
-	move := inModel(model.Ref, "model-config", "secret-backend=internal")
-	if model.Release().AtLeast(4, 0) {
-		move = inModel(model.Ref, "model-secret-backend", "internal")
+// internalBackendFix goes by way of a default, since Juju refuses to set internal on a model directly.
+func internalBackendFix(model *topology.Model) Fix {
+	return advise("Keep the model's secrets in its controller. This needs a superuser, and applies to later models on %s too:", model.Cloud).run(
+		controllerCommand(model.Controller.Name, "model-defaults", "--cloud", model.Cloud, "secret-backend=internal"),
+		modelCommand(model.Ref, "model-config", "--reset", "secret-backend"),
+	)
+}
+
+func otherEndpointFixes(model *topology.Model, store topology.SecretStore) []Fix {
+	switch {
+	case store.Kind == topology.StoreBackend:
+		update := controllerCommand(model.Controller.Name, "update-secret-backend", store.Backend, "endpoint=URL")
+		return []Fix{advise("Or give the backend an address that the consuming units can reach. Fill in URL:").run(update).conditional()}
+	case store.Kind != topology.StoreCloud:
+		// The in-cluster address is handed out whatever the cloud says.
+		return nil
+	case catalog.IsBuiltInCloud(model.Cloud):
+		return []Fix{advise("Or add the cluster as a cloud with a routable API (juju add-k8s), and offer from a controller on that.")}
 	}
-	other := advice("Or give %s an endpoint that the consuming units can reach (juju update-secret-backend).", b.name)
-	if b.name == "Kubernetes" {
-		other = advice("Or give cloud %s an API endpoint that the consuming units can reach (juju update-k8s).", model.Cloud)
+	update := controllerCommand(model.Controller.Name, "update-k8s", model.Cloud, "-f", "FILE")
+	return []Fix{advise("Or give the cloud an API endpoint that the consuming units can reach, in FILE:").run(update).conditional()}
+}
+
+// reachableBackend names a Vault of the controller that all the readers can reach; empty if there is none.
+func reachableBackend(model *topology.Model, readers []*topology.Model) string {
+	for _, backend := range model.Controller.SecretBackends.Value {
+		cutOff := func(reader *topology.Model) bool {
+			store := model.BackendFor(backend.Name, reader)
+			return !store.Known() || store.Reach != topology.Inside
+		}
+		if backend.Type == "vault" && !slices.ContainsFunc(readers, cutOff) {
+			return backend.Name
+		}
 	}
-	return []string{advice("Keep the model's secrets in its controller; Juju moves those it has:"), move, other}
+	return ""
+}
+
+func setBackendCommand(model *topology.Model, backend string) Command {
+	if catalog.HasModelSecretBackendCommand(model.Release()) {
+		return modelCommand(model.Ref, "model-secret-backend", backend)
+	}
+	return modelCommand(model.Ref, "model-config", "secret-backend="+backend)
 }

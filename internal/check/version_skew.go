@@ -4,96 +4,165 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-// release is a controller with the Juju that serves one of its models.
-type release struct {
-	controller string
-	version    juju.Version
-	jaas       bool
-}
-
-func releaseOf(model *topology.Model) release {
-	if model.Controller.JAAS {
-		return release{"the controller of " + model.Ref.String(), model.Release(), true}
-	}
-	return release{model.Controller.Name, model.Release(), false}
-}
-
-func (r release) upgrade() []string {
-	if r.jaas {
-		return []string{advice("Ask the operators of JAAS to upgrade it to the latest patch release.")}
-	}
-	return withheld("Upgrade to the latest patch release:", onController(r.controller, "upgrade-controller"))
-}
-
-func versionSkew(j *judge) {
-	for _, offer := range j.plan.Offers {
-		j.untried(releaseOf(offer.Model), onStep(offer, offer.Step))
-	}
-	for pair, relations := range lists.GroupBy(j.relations, func(r *plan.Relation) [2]release { return [2]release{releaseOf(r.Offer.Model), releaseOf(r.Model)} }) {
-		j.untried(pair[0], on(relations...)...)
-		j.untried(pair[1], on(relations...)...)
-		for _, f := range skew(pair[0], pair[1]) {
-			j.report(f, on(relations...)...)
-		}
-	}
-	// JAAS tells the release only of a model that it lists.
-	j.unsure = slices.ContainsFunc(j.relations, func(r *plan.Relation) bool { return r.Offer.Model.Controller.JAAS && !r.Offer.Model.Listed })
-	j.otherwisePass(len(j.relations) > 0, "no trouble is known between these versions")
-}
-
-func (j *judge) untried(r release, stakes ...stake) {
-	if r.version.Untried() {
-		j.report(Finding{
-			Status:  Warn,
-			Subject: r.controller,
-			Detail:  fmt.Sprintf("%s runs Juju %s, which is newer than any release that juju-xrel knows", r.controller, r.version),
-			Why:     "It is treated as 4.0. A check may miss something that has changed since.",
-			Fix:     []string{advice("Look for a newer juju-xrel, and read the plan with extra care.")},
-		}, stakes...)
+func versionSkewCheck() Check {
+	return Check{
+		ID:               "version-skew",
+		Question:         "Have these Juju releases been reported to fail together?",
+		Judges:           Additions,
+		WithoutEndpoints: true,
+		Reads:            state.KindCharms,
+		Run:              checkVersionSkew,
 	}
 }
 
-// skew gives the warnings for an offering and a consuming release.
-func skew(offering, consuming release) []Finding {
+func checkVersionSkew(in *Input) []Finding {
 	var findings []Finding
-	mixed, explained := offering.version.Major != consuming.version.Major, false
-	both := fmt.Sprintf("%s runs Juju %s and %s runs %s", offering.controller, offering.version, consuming.controller, consuming.version)
-	for _, bad := range badReleases() {
-		for _, r := range lists.Distinct([]release{offering, consuming}) {
-			if r.version != bad.version || bad.mixed && !mixed {
-				continue
-			}
-			f := Finding{
-				Status:  Warn,
-				Subject: r.controller,
-				Detail:  fmt.Sprintf("%s runs Juju %s", r.controller, r.version),
-				Why:     fmt.Sprintf("Juju %s has been reported %s: %s", r.version, bad.fault, bad.source),
-				Fix:     r.upgrade(),
-			}
-			if bad.mixed {
-				f.Detail, explained = both, true
-			}
-			findings = append(findings, f)
+	for _, offer := range in.offers {
+		for _, f := range untriedRelease(offer.Model) {
+			findings = append(findings, f.affects(affectingOffer(offer, false)))
 		}
 	}
-	if !mixed || explained {
+	for _, r := range in.wanted {
+		found := slices.Concat(untriedRelease(r.Offer.Model), untriedRelease(r.Model))
+		if r.Offer.Model.Controller.JAAS && !r.Offer.Model.Listed {
+			const why = "JAAS tells the release only of a model that it lists."
+			found = append(found, unreadModel(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead, why))
+		} else {
+			found = append(found, releaseFaults(offeringSide(r), consumingSide(r), in.Doctor)...)
+		}
+		for _, f := range found {
+			findings = append(findings, f.affects(affecting(r)...))
+		}
+	}
+	if len(in.wanted) == 0 {
 		return findings
 	}
+	return in.orPass(findings, "no trouble is known between these versions")
+}
+
+// controllerOf names the controller that serves a model. Behind one JAAS there may be several.
+func controllerOf(model *topology.Model) string {
+	if model.Controller.JAAS {
+		return "the controller of " + model.Ref.String()
+	}
+	return model.Controller.Name
+}
+
+func untriedRelease(model *topology.Model) []Finding {
+	if !model.Release().Untried() {
+		return nil
+	}
+	return []Finding{{
+		Status:  Warn,
+		Subject: controllerOf(model),
+		Detail:  fmt.Sprintf("%s runs Juju %s, which is newer than any release that juju-xrel knows", controllerOf(model), model.Release()),
+		Why:     "It is treated as 4.0. A check may miss something that has changed since.",
+		Fixes:   []Fix{advise("Look for a newer juju-xrel, and read the plan with extra care.")},
+	}}
+}
+
+// releaseFaults gives the warnings on the two releases that bear on one relation.
+// later adds the faults that let it form and work at first.
+func releaseFaults(offered, consumer side, later bool) []Finding {
+	offering, consuming := offered.model, consumer.model
+	if offering.Release() == (juju.Version{}) {
+		return nil
+	}
+	mixed := offering.Release().Major != consuming.Release().Major
+	matches := catalog.Faults(offering.Release(), consuming.Release(), faultTopics(offered, consumer, mixed)...)
+	matches = lists.Filter(matches, func(m catalog.Match) bool { return later || !m.Later })
+	var findings []Finding
+	for _, ofFault := range lists.GroupBy(matches, func(m catalog.Match) string { return m.ID }) {
+		findings = append(findings, releaseFault(offering, consuming, ofFault))
+	}
+	explained := slices.ContainsFunc(matches, func(m catalog.Match) bool { return m.BearsOn == catalog.MixedMajors })
+	if mixed && !explained {
+		findings = append(findings, mixedMajors(offered, consumer))
+	}
+	return findings
+}
+
+func faultTopics(offered, consumer side, mixed bool) []catalog.Topic {
+	var topics []catalog.Topic
+	if mixed {
+		topics = append(topics, catalog.MixedMajors)
+	}
+	if passesSecrets(offered, consumer) {
+		topics = append(topics, catalog.Secrets)
+		if offered.model.Cloud != consumer.model.Cloud {
+			topics = append(topics, catalog.SecretsAcrossClouds)
+		}
+	}
+	return topics
+}
+
+// releaseFault is the one finding for a fault, which one controller or both may have.
+func releaseFault(offering, consuming *topology.Model, matches []catalog.Match) Finding {
+	modelOf := func(m catalog.Match) *topology.Model {
+		if m.Side == catalog.Offering {
+			return offering
+		}
+		return consuming
+	}
+	if topology.SameController(offering, consuming) {
+		matches = matches[:1]
+	}
+	fault := matches[0]
+	running := listOf(matches, func(m catalog.Match) string { return runsRelease(modelOf(m)) })
+	if fault.BearsOn == catalog.MixedMajors {
+		running = bothReleases(offering, consuming)
+	}
+	return Finding{
+		Status:  Warn,
+		Subject: listOf(matches, func(m catalog.Match) string { return controllerOf(modelOf(m)) }),
+		Detail:  fmt.Sprintf("%s, where %s", running, fault.Effect),
+		Why:     "That has been reported of this release: " + fault.Link,
+		Fixes:   lists.Map(matches, func(m catalog.Match) Fix { return upgradeFix(modelOf(m), m.Fixed) }),
+	}
+}
+
+// upgradeFix advises an upgrade only where a release without the fault is known.
+func upgradeFix(model *topology.Model, fixed juju.Version) Fix {
+	c, running := model.Controller, model.Release()
+	switch {
+	case fixed == (juju.Version{}):
+		return advise("No release is known to mend it on %s. The report may name one by now.", controllerOf(model))
+	case c.JAAS:
+		return advise("Ask the operators of JAAS to move %s to Juju %s or later.", model.Ref, fixed)
+	case fixed.Major != running.Major || fixed.Minor != running.Minor:
+		return advise("Juju %s mends it. No upgrade leads there, so migrate %s to a controller that runs it.", fixed, model.Ref)
+	}
+	return advise("Juju %s mends it. Upgrade to the latest patch release:", fixed).
+		run(controllerCommand(c.Name, "upgrade-controller")).risking(Disrupts)
+}
+
+func mixedMajors(offered, consumer side) Finding {
+	offering, consuming := offered.model, consumer.model
 	f := Finding{
 		Status:  Warn,
-		Subject: offering.controller,
-		Detail:  both,
+		Subject: controllerOf(offering),
+		Detail:  bothReleases(offering, consuming),
 		Why:     "Relations between major versions have been reported to stay joining: https://github.com/juju/juju/issues/22081",
-		Fix:     []string{advice("Keep both on their latest patch release, and let apply confirm the relation.")},
+		Fixes:   []Fix{advise("Keep both on their latest patch release, and let apply confirm the relation.")},
 	}
-	if min(offering.version.Major, consuming.version.Major) < 3 {
+	wantsSecrets := catalog.Lookup(offered.endpoint.Interface).Secrets != catalog.Never
+	if wantsSecrets && !(mayShareSecrets(offering) && mayShareSecrets(consuming)) {
 		f.Why = "Juju 2.9 has no secrets, so a charm that insists on sharing one fails its hook."
 	}
-	return append(findings, f)
+	return f
+}
+
+func runsRelease(model *topology.Model) string {
+	return fmt.Sprintf("%s runs Juju %s", controllerOf(model), model.Release())
+}
+
+func bothReleases(offering, consuming *topology.Model) string {
+	return fmt.Sprintf("%s and %s runs %s", runsRelease(offering), controllerOf(consuming), consuming.Release())
 }

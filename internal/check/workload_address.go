@@ -2,220 +2,266 @@ package check
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
-	"strings"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-func workloadAddress(j *judge) {
+func workloadAddressCheck() Check {
+	return Check{
+		ID:       "workload-address",
+		Question: "Might a charm hand over an address that the other side cannot use?",
+		Judges:   Additions,
+		Reads:    state.KindRelationData | state.KindCharms | state.KindClouds,
+		Run:      checkWorkloadAddress,
+	}
+}
+
+const (
+	internalAddress = "A charm on Kubernetes usually publishes a pod IP, a cluster IP or a cluster name. " + failsSilently
+	failsSilently   = "Juju reports no error, and the other workload times out or cannot resolve it."
+)
+
+// workloadDial is one direction of a relation: the end that is dialled, and the end that dials it.
+type workloadDial struct {
+	server, client side
+	// relation is nil where a link is judged without a plan.
+	relation *plan.Relation
+	// hosts are those that the server has written to this relation, in the keys that the client uses.
+	hosts state.Fact[[]state.Published]
+}
+
+func checkWorkloadAddress(in *Input) []Finding {
+	var dials []workloadDial
+	for _, r := range in.wanted {
+		for _, dial := range workloadDials(consumingSide(r), offeringSide(r), r.Link()) {
+			dial.relation = r
+			dials = append(dials, dial)
+		}
+	}
+	var findings []Finding
 	applies := false
-	for server, relations := range lists.GroupBy(j.relations, provider) {
-		if dataOnly(server.endpoint.Interface) {
-			continue
-		}
-		if !server.model.Listed && !server.model.Controller.OnKubernetes(nil) {
-			j.report(unreadModel(server.model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress), on(relations...)...)
-		} else if server.model.Kubernetes || !server.model.Listed {
-			applies = true
-			j.publishing(server, relations, true)
-		}
+	for server, ofServer := range lists.GroupBy(dials, func(d workloadDial) side { return d.server }) {
+		sample := append(hostsOnEndpoint(server), flatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts.Value })...)
+		applies = applies || len(sample) > 0 || mayBeOnKubernetes(server.model)
+		findings = append(findings, judgeServer(server, ofServer, sample)...)
 	}
-	// Some requirers publish an address too, as those of an ingress do.
-	for client, relations := range lists.GroupBy(j.relations, requirer) {
-		if client.model.Kubernetes && !dataOnly(client.endpoint.Interface) {
-			applies = true
-			j.publishing(client, relations, isIngress(client.endpoint.Interface))
-		}
+	if !applies {
+		return findings
 	}
-	j.otherwisePass(applies, "nothing shows that a workload publishes an address that the other side cannot use")
+	return in.orPass(findings, "nothing shows that a workload publishes an address that the other side cannot use")
 }
 
-const internalAddress = "A charm on Kubernetes usually publishes a pod IP, a cluster IP or a cluster name. Juju reports no error, and the other workload times out or cannot resolve it."
-
-// publishing judges what one Kubernetes endpoint gives its relations: by the
-// data where there is some, and otherwise, if it is known to publish an address, by where it runs.
-func (j *judge) publishing(from side, relations []*plan.Relation, publishes bool) {
-	other := func(r *plan.Relation) side {
-		if offeringSide(r) == from {
-			return consumingSide(r)
-		}
-		return offeringSide(r)
+// workloadDials lists the directions in which the workloads of a relation connect.
+func workloadDials(consumer, offered side, link *topology.Link) []workloadDial {
+	var dials []workloadDial
+	if isDialled(offered) {
+		dials = append(dials, workloadDial{server: offered, client: consumer, hosts: hostsOfOffered(offered, consumer, link)})
 	}
-	var sample, bad []state.Published
-	for _, local := range j.index.relationsOf(from.model, from.name, from.endpoint.Name) {
-		_, far, _ := local.From(from.name)
-		j.unsure = j.unsure || from.model.Received[far.Application].Err() != nil
-		sample = append(sample, lists.Filter(from.model.Received[far.Application].Value, func(p state.Published) bool { return p.RelationID == local.ID })...)
+	if isDialled(consumer) {
+		dials = append(dials, workloadDial{server: consumer, client: offered, hosts: hostsOfConsumer(consumer, offered, link)})
 	}
-	var proven, unseen []*plan.Relation
-	for _, r := range relations {
-		var hosts []state.Published
-		if exists(r) {
-			hosts = received(other(r), r.Link(), other(r).model == r.Model)
-			j.unsure = j.unsure || other(r).model.Received[other(r).name].Err() != nil
-		}
-		if len(hosts) == 0 {
-			unseen = append(unseen, r)
-		} else if internal := unusableHosts(from, other(r).model, hosts); len(internal) > 0 {
-			proven, bad = append(proven, r), append(bad, internal...)
-		}
-		sample = append(sample, hosts...)
-	}
-	// A short name fails in every other model. For the rest, a charm may well
-	// give another model something other than what it gives its own.
-	if short := lists.Filter(sample, func(p state.Published) bool { return charmWritten(p) && shortName(from, p.Host) }); len(short) > 0 {
-		proven, bad, unseen = append(proven, unseen...), append(bad, short...), nil
-	}
-	name := func(r *plan.Relation) string { return other(r).whole() }
-	if len(proven) > 0 {
-		j.report(publishedFinding(from, listOf(proven, name), bad), on(proven...)...)
-		return
-	}
-	far := lists.Filter(unseen, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) != inside })
-	if len(far) == 0 || !publishes || j.reachableFromOutside(from) {
-		return
-	}
-	f := Finding{Status: Warn, Subject: from.whole(), Why: internalAddress, Fix: publishOutside(from)}
-	where := "outside"
-	if !slices.ContainsFunc(far, func(r *plan.Relation) bool { return sameCluster(from.model, other(r).model) == outside }) {
-		where = "perhaps outside"
-	}
-	f.Detail = fmt.Sprintf("%s runs on Kubernetes with no ingress or outside address, and is to serve %s, %s its cluster", from.name, listOf(far, name), where)
-	if _, read := from.application(); !read {
-		f = from.unread(fmt.Sprintf("whether %s has an address outside its cluster", from.name), internalAddress)
-	}
-	j.report(f, on(far...)...)
+	return dials
 }
 
-func (j *judge) reachableFromOutside(s side) bool {
-	application, read := s.application()
-	if !read {
-		return false
+func isDialled(s side) bool { return catalog.Lookup(s.endpoint.Interface).Dialled(s.endpoint.Role) }
+
+func mayBeOnKubernetes(model *topology.Model) bool { return model.Kubernetes || !model.Listed }
+
+// judgeServer judges one dialled endpoint: for each relation by its own data, else by
+// the sample of what the endpoint publishes to others, else by where it runs.
+func judgeServer(server side, dials []workloadDial, sample []state.Published) []Finding {
+	var findings []Finding
+	var faults []hostFault
+	var faulty, unseen []workloadDial
+	for _, dial := range dials {
+		found := unusableHosts(server, dial.client.model, dial.hosts.Value)
+		if len(dial.hosts.Value) == 0 {
+			found = predictedFaults(server, dial.client.model, sample)
+		}
+		switch {
+		case len(found) > 0:
+			faults = append(faults, found...)
+			faulty = append(faulty, dial)
+		case len(dial.hosts.Value) > 0:
+		case dial.hosts.Err() != nil && state.KindOf(dial.hosts.Err()) != state.NotSupported:
+			what := "the relation data of " + dial.client.name
+			unread := unreadModel(dial.client.model, what, dial.hosts.Err(), juju.ModelRead, failsSilently)
+			findings = append(findings, unread.affects(affectingDials(dial)...))
+		case len(sample) == 0:
+			unseen = append(unseen, dial)
+		}
 	}
-	ip, err := netip.ParseAddr(application.Address)
-	public := err == nil && !isPrivate(ip) || err != nil && state.ClassOfHost(application.Address) == state.Ordinary
-	proxy := slices.ContainsFunc(s.model.Charms[s.name].Value.Endpoints, func(e state.Endpoint) bool { return e.Role == state.Provider && isIngress(e.Interface) })
-	// An ingress is given the workload's own address, so it cannot be its own remedy.
-	behindProxy := !isIngress(s.endpoint.Interface) &&
-		slices.ContainsFunc(j.index.relationsOf(s.model, s.name, ""), func(r state.Relation) bool { return isIngress(r.Interface) })
-	return application.Exposed || public || proxy || behindProxy
+	if len(faulty) > 0 {
+		findings = append(findings, publishesUnusable(server, faulty, faults))
+	}
+	return append(findings, judgeByPlacement(server, unseen)...)
 }
 
-// received lists the hosts that one end of a relation is given. Juju does not
-// say which of a model's connections is which, so the offering end takes them all.
-func received(at side, link *topology.Link, consuming bool) []state.Published {
-	hosts := lists.Filter(at.model.Received[at.name].Value, charmWritten)
-	if len(hosts) == 0 {
+// predictedFaults judges what a server gives its other relations. A charm that has
+// an outside address may keep it for those who ask, and give the rest its cluster name.
+func predictedFaults(server side, client *topology.Model, sample []state.Published) []hostFault {
+	faults := unusableHosts(server, client, sample)
+	exposure := catalog.Lookup(server.endpoint.Interface).Exposure
+	if exposure == catalog.ByLoadBalancer || exposure == catalog.ByOption && hasOutsideAddress(server) {
+		return lists.Filter(faults, func(f hostFault) bool { return !f.kind.worksInCluster() && f.kind != shortNameHost })
+	}
+	return faults
+}
+
+// judgeByPlacement warns of a server on Kubernetes that has published nothing, and has no way in from outside.
+func judgeByPlacement(server side, dials []workloadDial) []Finding {
+	placedAt := func(d workloadDial) topology.Placement { return topology.SameCluster(server.model, d.client.model) }
+	far := lists.Filter(dials, func(d workloadDial) bool { return placedAt(d) != topology.Inside })
+	if len(far) == 0 || !mayBeOnKubernetes(server.model) || reachableFromOutside(server) {
 		return nil
 	}
-	ids := map[int]bool{}
-	if !consuming {
-		for _, c := range link.Connections() {
-			ids[c.RelationID] = true
+	affected := affectingDials(far...)
+	if !server.model.Listed && !server.model.Controller.OnKubernetes(nil) {
+		unread := unreadModel(server.model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress)
+		return []Finding{unread.affects(affected...)}
+	}
+	if _, read := server.application(); !read {
+		unread := server.unread(fmt.Sprintf("whether %s has an address outside its cluster", server.name), internalAddress)
+		return []Finding{unread.affects(affected...)}
+	}
+	where := "perhaps outside"
+	if slices.ContainsFunc(far, func(d workloadDial) bool { return placedAt(d) == topology.Outside }) {
+		where = "outside"
+	}
+	lacking := "no ingress or outside address"
+	if hasIngress(server) || hasOutsideAddress(server) {
+		lacking = "no outside address for " + server.endpoint.Interface
+	}
+	return []Finding{{
+		Status:   Warn,
+		Subject:  server.whole(),
+		Detail:   fmt.Sprintf("%s runs on Kubernetes with %s, and is to serve %s, %s its cluster", server.name, lacking, clientsOf(far), where),
+		Why:      internalAddress,
+		Fixes:    []Fix{publishOutsideFix(server)},
+		Affected: affected,
+	}}
+}
+
+// reachableFromOutside reports whether a server may be expected to publish an address that works outside its cluster.
+func reachableFromOutside(server side) bool {
+	known := catalog.Lookup(server.endpoint.Interface)
+	switch known.Exposure {
+	case catalog.ByLoadBalancer:
+		return true
+	case catalog.NotExposed:
+		return false
+	default:
+		return hasOutsideAddress(server) || known.IngressExcuses() && hasIngress(server)
+	}
+}
+
+func hasOutsideAddress(s side) bool {
+	application, _ := s.application()
+	balanced := state.ClassOfHost(application.Address) == state.Ordinary && !s.model.IsClusterIP(application.Address)
+	return application.Exposed || balanced
+}
+
+// hasIngress reports whether an application is related to an ingress, or is one.
+func hasIngress(s side) bool {
+	if s.hidden {
+		return false
+	}
+	related := func(r state.Relation) bool { return catalog.Lookup(r.Interface).Ingress }
+	_, provides := ingressEndpoint(s, state.Provider)
+	return provides || slices.ContainsFunc(s.model.RelationsOf(s.name, ""), related)
+}
+
+func ingressEndpoint(s side, role state.Role) (string, bool) {
+	for _, endpoint := range s.model.Charms[s.name].Value.Endpoints {
+		if endpoint.Role == role && catalog.Lookup(endpoint.Interface).Ingress {
+			return endpoint.Name, true
 		}
-	} else if relation, found := link.Relation(); found {
-		ids[relation.ID] = true
 	}
-	return lists.Filter(hosts, func(p state.Published) bool { return ids[p.RelationID] })
+	return "", false
 }
 
-// charmWritten leaves out the keys that Juju fills in for every unit, used or not.
-func charmWritten(p state.Published) bool {
-	return !slices.Contains([]string{"egress-subnets", "ingress-address", "private-address"}, p.Key)
-}
-
-// shortName reports whether a host resolves only in the publisher's namespace.
-// A bare word counts only if it is named after the application, as its services are.
-func shortName(from side, host string) bool {
-	return strings.HasSuffix(host, "-endpoints") || state.ClassOfHost(host) == state.Unqualified && strings.HasPrefix(host, from.name)
-}
-
-// hostFault says what keeps a host from working in another model; empty if nothing does.
-func hostFault(from side, host string) string {
-	application, _ := from.application()
-	ip, _ := netip.ParseAddr(host)
-	switch {
-	case shortName(from, host):
-		return "short name"
-	case state.ClassOfHost(host) == state.ClusterName || strings.HasPrefix(host, from.name) && strings.HasSuffix(host, "."+from.model.Ref.Name):
-		return state.ClusterName.String()
-	case !from.model.Kubernetes || !ip.IsValid():
-		return ""
-	case slices.ContainsFunc(application.Units, func(u state.Unit) bool { return u.Address == host }):
-		return "pod IP"
-	// Status gives a balancer's address in place of the cluster IP.
-	case host == application.Address && isPrivate(ip) && !application.Exposed && !isIngress(from.endpoint.Interface):
-		return state.ClusterIP.String()
-	}
-	return ""
-}
-
-func unusableHosts(from side, to *topology.Model, hosts []state.Published) []state.Published {
-	together := sameCluster(from.model, to) == inside
-	return lists.Filter(hosts, func(p state.Published) bool {
-		return hostFault(from, p.Host) != "" && (!together || shortName(from, p.Host))
-	})
-}
-
-func publishedFinding(from side, receivers string, hosts []state.Published) Finding {
+func publishesUnusable(server side, dials []workloadDial, faults []hostFault) Finding {
 	f := Finding{
-		ID:      manifest.CheckWorkloadAddress,
-		Status:  Warn,
-		Subject: from.whole(),
-		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", from.local(), listOf(hosts, func(p state.Published) string {
-			return fmt.Sprintf("%s in %s (%s)", p.Host, p.Key, hostFault(from, p.Host))
-		}), receivers),
-		Why: "Such an address works only inside the publisher's cluster. Juju reports no error, and the other workload times out or cannot resolve it.",
-		Fix: publishOutside(from),
+		Status:   Warn,
+		Subject:  server.whole(),
+		Detail:   fmt.Sprintf("%s publishes %s, which %s cannot use", server.local(), listOf(faults, hostFault.String), clientsOf(dials)),
+		Why:      "Such an address works only inside the publisher's cluster. " + failsSilently,
+		Fixes:    []Fix{publishOutsideFix(server)},
+		Affected: affectingDials(dials...),
 	}
-	if !slices.ContainsFunc(hosts, func(p state.Published) bool { return !shortName(from, p.Host) }) {
-		f.Why = "A short name resolves only in the publisher's own namespace, and each model has another. Juju reports no error."
-		f.Fix = withheld("The charm must publish a full name. Report it to the charm's authors, or try a newer revision:", inModel(from.model.Ref, "refresh", from.name))
+	if slices.ContainsFunc(faults, func(f hostFault) bool { return f.kind.worksInCluster() }) {
+		return f
 	}
+	f.Why = faults[0].kind.limit() + " " + failsSilently
+	fix := advise("The charm must publish a full name or a routable address. Report it to the charm's authors.")
+	if !server.hidden {
+		fix = advise("The charm must publish a full name or a routable address. Report it to its authors, or try a newer revision:").
+			run(modelCommand(server.model.Ref, "refresh", server.name)).risking(Disrupts)
+	}
+	f.Fixes = []Fix{fix}
 	return f
 }
 
-func publishOutside(from side) []string {
+// publishOutsideFix says how a server on Kubernetes comes to publish an address that works outside.
+func publishOutsideFix(server side) Fix {
+	known := catalog.Lookup(server.endpoint.Interface)
+	endpoint, takesIngress := ingressEndpoint(server, state.Requirer)
 	switch {
-	case from.endpoint.Interface == "prometheus_scrape":
-		return []string{advice("Scrape %s with an agent in its own model, and have the agent push the metrics across.", from.name)}
-	case isIngress(from.endpoint.Interface):
-		return []string{advice("Use an ingress that runs in the same cluster as %s.", from.name)}
+	case known.Advice != "":
+		return advise("%s", known.Advice)
+	case known.Ingress:
+		return advise("Use an ingress that runs in the same cluster as %s, or route that cluster's addresses to this one.", server.name)
+	case known.Exposure == catalog.NotExposed:
+		return advise("Run both applications in one cluster: %s carries only cluster addresses.", server.endpoint.Interface)
+	case server.hidden:
+		return advise("Ask an admin of %s to give the offered application an address outside its cluster.", server.model.Ref)
+	case takesIngress && known.IngressExcuses() && !hasIngress(server):
+		relate := modelCommand(server.model.Ref, "relate", server.name+":"+endpoint, "INGRESS")
+		return advise("Relate it to an ingress, such as Traefik. Fill in INGRESS:").run(relate).conditional()
 	}
-	return []string{advice("Relate %s to an ingress, or turn on its charm's option for outside access. This lists the options:", from.name), inModel(from.model.Ref, "config", from.name)}
+	return advise("Turn on the charm's option for outside access, if it has one. This lists the options:").
+		run(modelCommand(server.model.Ref, "config", server.name))
 }
 
-// Published finds the hosts in an existing relation's data that the side which
-// receives them cannot use.
+func clientsOf(dials []workloadDial) string {
+	return listOf(dials, func(d workloadDial) string { return d.client.whole() })
+}
+
+func affectingDials(dials ...workloadDial) []Affected {
+	planned := lists.Filter(dials, func(d workloadDial) bool { return d.relation != nil })
+	return affecting(lists.Map(planned, func(d workloadDial) *plan.Relation { return d.relation })...)
+}
+
+// Published finds the hosts in an existing relation's data that the side which dials them cannot use.
 func Published(link *topology.Link) []Finding {
-	consuming, offering := link.Consuming, link.Offering
-	near, far := linkSides(link)
 	var findings []Finding
-	if hosts := unusableHosts(far, consuming, received(near, link, true)); len(hosts) > 0 {
-		findings = append(findings, publishedFinding(far, near.whole(), hosts).printable())
-	}
-	if hosts := unusableHosts(near, offering, received(far, link, false)); len(hosts) > 0 {
-		findings = append(findings, publishedFinding(near, far.whole(), hosts).printable())
+	consumer, offered := linkSides(link)
+	for _, dial := range workloadDials(consumer, offered, link) {
+		if faults := unusableHosts(dial.server, dial.client.model, dial.hosts.Value); len(faults) > 0 {
+			f := publishesUnusable(dial.server, []workloadDial{dial}, faults)
+			f.ID, f.Found = workloadAddressCheck().ID, f.Status
+			findings = append(findings, f.printable())
+		}
 	}
 	return findings
 }
 
 // linkSides gives the consuming and the offering end of an existing relation.
-func linkSides(link *topology.Link) (near, far side) {
-	consuming, offering := link.Consuming, link.Offering
-	offered, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
-	offered.Name = link.SAAS.Endpoint
-	near = side{consuming, link.Consumer.Name, state.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface}, false}
-	far = side{offering, link.URL.Name, offered, true}
-	if offer := link.Offer; offer != nil && offer.Application != "" {
-		far.name, far.hidden = offer.Application, false
+func linkSides(link *topology.Link) (consumer, offered side) {
+	endpoint, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
+	endpoint.Name = link.SAAS.Endpoint
+	opposite := map[state.Role]state.Role{state.Provider: state.Requirer, state.Requirer: state.Provider}
+	own := state.Endpoint{Name: link.Consumer.Endpoint, Interface: endpoint.Interface, Role: opposite[endpoint.Role]}
+	consumer = side{model: link.Consuming, name: link.Consumer.Name, endpoint: own}
+	offered = side{model: link.Offering, name: link.URL.Name, endpoint: endpoint, hidden: true}
+	if link.Offer != nil && link.Offer.Application != "" {
+		offered.name, offered.hidden = link.Offer.Application, false
 	}
-	return near, far
+	return consumer, offered
 }

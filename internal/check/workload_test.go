@@ -27,6 +27,10 @@ func speak(w *world, name string) {
 
 func TestSecretBackend(t *testing.T) {
 	microk8s := func(w *world) { onKubernetes(w.store, "one", localAPI) }
+	ownCluster := func(w *world) {
+		w.hideNorth()
+		onKubernetes(w.store, "one", routableAPI)
+	}
 	vault := func(endpoint string) func(*world) {
 		return func(w *world) {
 			w.store.SecretBackend.Value = "safe"
@@ -36,16 +40,24 @@ func TestSecretBackend(t *testing.T) {
 	testRules(t, manifest.CheckSecretBackend, []rule{
 		{"in the controller", func(*world) {}, "pass", nil},
 		{"a routable cluster", func(w *world) { onKubernetes(w.store, "one", routableAPI) }, "pass", nil},
-		{"loopback", microk8s, "fail class", says(localAPI, "juju model-config -m north:admin/store secret-backend=internal")},
+		{"loopback", microk8s, "fail class", says(localAPI,
+			"juju model-defaults -c north --cloud k8s secret-backend=internal\n    juju model-config -m north:admin/store --reset secret-backend")},
 		{"on 4.0", func(w *world) {
 			microk8s(w)
 			w.north.Version = juju.Version{Major: 4}
-		}, "fail class", says("juju model-secret-backend -m north:admin/store internal")},
+		}, "fail class", says("# juju add-secret-backend -c north", "# juju model-secret-backend -m north:admin/store NAME")},
 		{"the in-cluster address", func(w *world) { onKubernetes(w.store, "one", "https://10.96.0.1:443") }, "fail class", says("cluster IP")},
-		{"an interface not known to carry secrets", func(w *world) {
+		{"an unlisted interface", both(microk8s, func(w *world) { speak(w, "home-made") }), "warn class", nil},
+		{"one that sometimes has secrets", both(microk8s, func(w *world) { speak(w, "oauth") }), "warn class", nil},
+		{"one that has none", both(microk8s, func(w *world) { speak(w, "http") }), "", nil},
+		{"a Vault that is there is the fix", both(vault("https://vault.example.test:8200"), func(w *world) {
 			microk8s(w)
-			speak(w, "http")
-		}, "warn class", nil},
+			w.store.SecretBackend.Value = "auto"
+		}), "fail class", says("\n    juju model-config -m north:admin/store secret-backend=safe")},
+		{"machines under the cluster's controller", both(ownCluster, oneController), "fail class", says("inside its cluster")},
+		{"another controller's machines", ownCluster, "pass", nil},
+		{"but not on early releases", both(ownCluster, func(w *world) { w.north.Version = juju.Version{Major: 3, Minor: 2} }), "fail class", nil},
+		{"machines beside a cluster that was added", both(oneController, func(w *world) { onKubernetes(w.store, "one", routableAPI) }), "pass", nil},
 		{"loopback serves the controller's own pods", func(w *world) {
 			microk8s(w)
 			oneController(w)
@@ -81,7 +93,11 @@ func TestSecretBackend(t *testing.T) {
 func TestSecretDirection(t *testing.T) {
 	testRules(t, manifest.CheckSecretDirection, []rule{
 		{"the provider is offered", func(*world) {}, "pass", nil},
-		{"the requirer is offered", swap, "warn", says("juju-xrel plan south:admin/shop.till:database north:admin/store.ledger-db:db")},
+		{"the requirer is offered", swap, "fail", says("juju-xrel plan south:admin/shop.till:database north:admin/store.ledger-db:db")},
+		{"with secrets sometimes", both(swap, func(w *world) { speak(w, "oauth") }), "warn", nil},
+		{"4.0 allows it", both(swap, func(w *world) { w.south.Version = juju.Version{Major: 4} }), "pass", nil},
+		{"the requirer owns the secret, and is offered", both(swap, func(w *world) { speak(w, "opencti_connector") }), "pass", nil},
+		{"or consumes", func(w *world) { speak(w, "opencti_connector") }, "fail", nil},
 		{"with no secrets", func(w *world) {
 			swap(w)
 			speak(w, "http")
@@ -152,7 +168,7 @@ func TestIngress(t *testing.T) {
 		{"an unread allow-list does not pass with nothing to send", func(w *world) {
 			w.relate(state.Joined)
 			w.consumeOnly()
-		}, "", nil},
+		}, "unknown", nil},
 	})
 }
 
@@ -170,19 +186,63 @@ func TestWorkloadAddress(t *testing.T) {
 			publish(w.shop, "till", 0, "endpoints", host)
 		}
 	}
+	behindIngress := func(name string) func(*world) {
+		return func(w *world) {
+			inCluster(w)
+			speak(w, name)
+			link(w.store, state.Joined, "ledger-db:ingress", "traefik:ingress").Interface = "ingress"
+		}
+	}
+	local := func(key, host string) func(*world) {
+		return func(w *world) {
+			publish(w.store, "report", link(w.store, state.Joined, "ledger-db:database", "report:db").ID, key, host)
+		}
+	}
+	serviceAt := func(address string) func(*world) {
+		return func(w *world) { change(w.store, "ledger-db", func(a *state.Application) { a.Address = address }) }
+	}
+	onMachine := func(host string) func(*world) {
+		return func(w *world) {
+			w.relate(state.Joined)
+			publish(w.shop, "till", 0, "endpoints", host)
+		}
+	}
 	testRules(t, manifest.CheckWorkloadAddress, []rule{
 		{"machines", func(*world) {}, "", nil},
 		{"a provider in a cluster", inCluster, "warn", says("serve south:admin/shop.till, outside its cluster")},
-		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "pass", nil},
+		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "", nil},
 		{"a scraped consumer in a cluster", func(w *world) {
 			swap(w)
 			speak(w, "prometheus_scrape")
 			onKubernetes(w.shop, "one", routableAPI)
-		}, "warn", says("push the metrics")},
-		{"behind an ingress", func(w *world) {
+		}, "warn", says("have that push")},
+		{"behind an ingress", behindIngress("loki_push_api"), "pass", nil},
+		{"which this endpoint does not use", behindIngress("pgsql"), "warn", says("no outside address for pgsql")},
+		{"Loki's unused key", both(behindIngress("loki_push_api"), func(w *world) {
+			w.relate(state.Joined)
+			publish(w.shop, "till", 0, "endpoint", "10.77.43.57")
+			publish(w.shop, "till", 0, "public_address", "loki-0.loki-endpoints.store.svc.cluster.local")
+		}), "pass", nil},
+		{"what others are given outranks the ingress", both(behindIngress("loki_push_api"), local("endpoint", "loki.store.svc.cluster.local")),
+			"warn", says("juju config -m north:admin/store ledger-db")},
+		{"and the lack of one", both(inCluster, local("endpoints", "db.example.test")), "pass", nil},
+		{"a charm with a balancer of its own", both(local("hostname", "rabbit.store.svc.cluster.local"), func(w *world) {
 			inCluster(w)
-			link(w.store, state.Joined, "ledger-db:ingress", "traefik:ingress").Interface = "ingress"
-		}, "pass", nil},
+			speak(w, "rabbitmq")
+		}), "pass", nil},
+		{"a private balancer", both(publishing("10.206.54.242"), serviceAt("10.206.54.242")), "pass", nil},
+		{"a cluster IP", both(publishing("10.152.183.40"), serviceAt("10.152.183.40")), "warn", says("(cluster IP)")},
+		{"a pod IP that the host routes", both(oneHost("postgresql_client"), publishing("10.0.0.5")), "pass", nil},
+		{"a machine's bare name", onMachine("juju-0a1b2c-5"), "warn", says("(machine's own name)")},
+		{"its .lxd name", onMachine("juju-0a1b2c-5.lxd"), "warn", says("(machine's own name)")},
+		{"loopback", onMachine("127.0.0.1"), "warn", says("(loopback address)")},
+		{"link-local", onMachine("169.254.3.4"), "warn", says("(link-local address)")},
+		{"a machine's IP", onMachine("10.0.0.5"), "pass", nil},
+		{"the side that dials is not judged", both(onMachine("10.0.0.5"), func(w *world) { publish(w.store, "ledger-db", 7, "host", "localhost") }),
+			"pass", nil},
+		{"nor blamed on the other, where 4.0 shows its own data", both(onMachine("10.0.0.5"), func(w *world) {
+			w.shop.Received["till"] = state.Know([]state.Published{{Own: true, Endpoint: "db", Key: "endpoints", Host: "localhost"}})
+		}), "", nil},
 		{"with a balancer", func(w *world) {
 			inCluster(w)
 			change(w.store, "ledger-db", func(a *state.Application) { a.Address = "198.51.100.20" })
@@ -212,7 +272,7 @@ func TestWorkloadAddress(t *testing.T) {
 			onKubernetes(w.shop, "one", localAPI)
 			w.relate(state.Joined)
 			w.shop.Received["till"] = state.Missing[[]state.Published](errBroken)
-		}, "", nil},
+		}, "unknown", nil},
 	})
 }
 
@@ -242,12 +302,16 @@ func TestVersionSkew(t *testing.T) {
 		{"one major", pair("3.1.8", "3.6.14"), "pass", nil},
 		{"two", pair("3.6.14", "4.0.12"), "warn", says("north runs Juju 3.6.14 and south runs 4.0.12")},
 		{"2.9", pair("2.9.47", "3.6.14"), "warn", says("no secrets")},
-		{"a bad release", pair("3.6.14", "3.6.18"), "warn", says("juju upgrade-controller -c south", "issues/21993")},
+		{"a bad release", pair("3.6.14", "3.6.18"), "warn", says("No release is known", "issues/21993")},
+		{"its fault is in secrets", both(pair("3.6.14", "3.6.18"), func(w *world) { speak(w, "http") }), "pass", nil},
+		{"both have it", pair("3.6.18", "3.6.18"), "warn", says("north runs Juju 3.6.18 and south runs Juju 3.6.18")},
+		{"2.9 with no use for secrets", both(pair("2.9.47", "3.6.14"), func(w *world) { speak(w, "http") }), "warn", says("stay joining")},
+		{"a fix in another series", pair("2.9.47", "3.1.8"), "warn", says("migrate south:admin/shop")},
 		{"one that is bad only with 3", pair("4.0.3", "4.0.3"), "pass", nil},
 		{"is said once", pair("3.6.14", "4.0.3"), "warn", says("issues/22081")},
 		{"a newer one", pair("4.1.0", "4.0.12"), "warn", says("newer than any")},
 		{"behind JAAS the model's counts", func(w *world) { w.north.JAAS, w.store.Version = true, juju.Version{Major: 4, Patch: 12} }, "warn", nil},
-		{"pasting upgrades nothing", func(w *world) { w.north.Version.Patch = 18 }, "warn", says("# juju upgrade-controller -c north")},
-		{"behind JAAS", func(w *world) { w.north.JAAS, w.north.Version.Patch = true, 18 }, "warn", says("the controller of north:admin/store runs", "operators of JAAS")},
+		{"pasting upgrades nothing", pair("3.4.1", "3.6.14"), "warn", says("# juju upgrade-controller -c north")},
+		{"behind JAAS", both(pair("3.4.1", "3.6.14"), func(w *world) { w.north.JAAS = true }), "warn", says("the controller of north:admin/store runs", "operators of JAAS")},
 	})
 }

@@ -238,7 +238,7 @@ func (w *world) probe(results map[string]state.DialStage) {
 }
 
 func (w *world) stored(addresses ...string) {
-	w.south.Records[w.store.UUID] = state.Know(state.ExternalController{Addresses: addresses})
+	w.south.Records[w.store.UUID] = state.Know(state.ExternalController{Addresses: addresses, CACert: "ca"})
 }
 
 func (w *world) plan(t testing.TB) *plan.Plan {

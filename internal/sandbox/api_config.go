@@ -95,6 +95,7 @@ func (r *request) modelSet(p params.Config) (none, error) {
 		}
 	}
 	maps.Copy(m.settings, p.Config)
+	m.announceChanges()
 	return none{}, nil
 }
 
@@ -113,6 +114,7 @@ func (r *request) modelUnset(p params.ModelUnset) (none, error) {
 			m.settings[key] = value
 		}
 	}
+	m.announceChanges()
 	return none{}, nil
 }
 
@@ -132,11 +134,16 @@ func (r *request) setSecretBackend(p params.SetSecretBackend) (params.ErrorResul
 	return params.ErrorResult{Error: wireError(m.setSecretBackend(p.SecretBackendName))}, nil
 }
 
+// checkSecretBackend takes auto or an added backend. No release lets a user choose a built-in one by name.
 func (m *model) checkSecretBackend(name string) error {
-	if _, ok := m.host.secretBackends[name]; !ok && name != "auto" && name != "internal" {
-		return coded(codeNotFound, "secret backend %q not found", name)
+	_, added := m.host.secretBackends[name]
+	switch {
+	case added || name == "auto":
+		return nil
+	case m.dqlite() && slices.Contains([]string{"internal", kubernetes, m.name + "-local"}, name):
+		return coded(codeNotValid, "secret backend name %q not valid", name)
 	}
-	return nil
+	return coded(codeNotFound, "secret backend %q not found", name)
 }
 
 func (m *model) setSecretBackend(name string) error {

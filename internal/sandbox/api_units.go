@@ -27,6 +27,7 @@ func (a *application) addUnits(count int) ([]string, error) {
 	for range count {
 		names = append(names, a.addUnit().name)
 	}
+	a.model.announceChanges()
 	return names, nil
 }
 

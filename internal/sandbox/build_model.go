@@ -111,7 +111,10 @@ func (m *model) configure(spec Model) error {
 	for kind, message := range spec.Blocks {
 		m.blocks[map[string]string{"change": blockChange, "remove": blockRemove, "destroy": blockDestroy}[kind]] = message
 	}
-	if spec.SecretBackend != "" {
+	if spec.SecretBackend == "internal" {
+		// A model can be made with it, though not changed to it.
+		m.settings[keySecretBackend] = spec.SecretBackend
+	} else if spec.SecretBackend != "" {
 		return m.setSecretBackend(spec.SecretBackend)
 	}
 	return nil

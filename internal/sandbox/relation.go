@@ -46,6 +46,8 @@ type relation struct {
 	// On the consuming side:
 	saas *saas
 	via  []string
+	// lastAnnounced are the subnets for which the firewaller last asked.
+	lastAnnounced []string
 	// due means that the worker has seen the relation.
 	due bool
 	// These say what Juju only logs.

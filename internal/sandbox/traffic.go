@@ -44,31 +44,41 @@ func (r *relation) publish() {
 	if r.gone || r.model.cloud.kubernetes() || r.local().endpoint.role != requirer {
 		return
 	}
-	refusedBefore := r.unpublished != nil && r.status == statusError
-	if r.unpublished = r.requestIngress(); r.unpublished != nil {
+	if err := r.saas.redial(); err != nil {
+		r.unpublished = fmt.Errorf("cannot open facade to remote model to publish network change: %w", err)
 		r.model.await(&r.waiting.publish, r.publish)
-	} else if refusedBefore {
-		r.setStatus(statusJoining, "")
-		r.join()
+		return
+	}
+	// A refusal is not tried again, and nothing clears its status, so a wider allow-list mends nothing.
+	r.lastAnnounced = r.announced()
+	r.unpublished = r.twin.admitSubnets(r.lastAnnounced)
+	if r.unpublished != nil && !r.suspended {
+		r.setStatus(statusError, r.unpublished.Error())
 	}
 }
 
-func (r *relation) requestIngress() error {
-	if err := r.saas.redial(); err != nil {
-		return fmt.Errorf("cannot open facade to remote model to publish network change: %w", err)
-	}
-	subnets, allowed := r.announced(), r.twin.model.list(keyIngressAllow)
+// admitSubnets is the offering model's test of what a consumer announces. 4.0 keeps the earlier subnets too.
+func (r *relation) admitSubnets(subnets []string) error {
+	allowed := r.model.list(keyIngressAllow)
 	for _, subnet := range subnets {
 		if len(allowed) > 0 && !within(subnet, allowed) {
-			err := fmt.Errorf("subnet %s not in firewall whitelist", subnet)
-			if !r.suspended {
-				r.setStatus(statusError, err.Error())
-			}
-			return err
+			return fmt.Errorf("subnet %s not in firewall whitelist", subnet)
 		}
 	}
-	r.twin.subnets = subnets
+	if r.model.dqlite() && r.subnets != nil {
+		subnets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.subnets, subnets))))
+	}
+	r.subnets = subnets
 	return nil
+}
+
+// announceChanges publishes again for each relation whose subnets are no longer those that it announced.
+func (m *model) announceChanges() {
+	for _, r := range m.relations {
+		if r.saas != nil && r.twin != nil && !slices.Equal(r.lastAnnounced, r.announced()) {
+			r.publish()
+		}
+	}
 }
 
 // published is the host that an end puts in relation data, if any.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -139,6 +140,13 @@ func (r *Route) OffererOnKubernetes() bool {
 // Exposed lists the addresses that are meant for use beyond the offering controller's cluster and machine.
 func (r *Route) Exposed() []RouteAddress {
 	return lists.Filter(r.Addresses, func(a RouteAddress) bool { return !a.InCluster() && a.Class != state.Loopback })
+}
+
+// JujuOmitsPublicAddress reports whether juju consume would store a record without the offering
+// controller's public-dns-address, which most releases leave out of consume details.
+func (r *Route) JujuOmitsPublicAddress() bool {
+	c := r.Offerer
+	return c.Config.Value.PublicDNSAddress != "" && !c.JAAS && !catalog.GivesPublicDNSAddress(c.Version)
 }
 
 // InCluster reports whether the address is meant only for use inside a cluster.
