@@ -88,12 +88,26 @@ ceph-client:
     - {key: ceph-public-address, by: provider, form: hosts}
   source: canonical/charm-microceph:src/relation_handlers.py
 
+ceph-mds:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: ceph-public-address, by: provider, form: hosts}
+  source: canonical/charm-microceph:src/relation_handlers.py
+
 ceph-nfs-client:
   secrets: never
   dials: requirer
   addresses:
     - {key: mon_hosts, by: provider, form: nested}
   source: canonical/charm-microceph:src/ceph_nfs.py
+
+ceph-radosgw:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: ceph-public-address, by: provider, form: hosts}
+  source: canonical/charm-microceph:src/relation_handlers.py
 
 ceph-rgw-client:
   secrets: never
@@ -190,6 +204,13 @@ forward_auth:
     - {key: decisions_address, by: provider, form: url}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/forward_auth
+
+general-info:
+  secrets: never
+  dials: nobody
+  uncertain: [secrets, dials]
+  # Spoken by machine charms from before Juju had secrets.
+  source: canonical/cos-proxy-operator:src/charm.py
 
 grafana-dashboard:
   secrets: never
@@ -504,6 +525,13 @@ mongos_client:
   uncertain: [secrets, addresses]
   source: canonical/data-integrator:metadata.yaml
 
+monitors:
+  secrets: never
+  dials: requirer
+  uncertain: [secrets, addresses]
+  # Spoken by machine charms from before Juju had secrets.
+  source: canonical/cos-proxy-operator:src/charm.py
+
 mysql:
   secrets: never
   dials: requirer
@@ -689,6 +717,13 @@ profiling:
   addresses:
     - {key: otlp_grpc_endpoint_url, by: provider, form: nested}
   source: canonical/charmlibs:interfaces/profiling
+
+prometheus-rules:
+  secrets: never
+  dials: nobody
+  uncertain: [secrets]
+  # Spoken by machine charms from before Juju had secrets.
+  source: canonical/cos-proxy-operator:src/charm.py
 
 prometheus_api:
   secrets: never
