@@ -42,7 +42,9 @@ type consumeDetails struct {
 
 // ConsumeDetails asks for what another model needs to consume an offer. It
 // changes nothing. asUser is empty for the caller; naming another takes a superuser.
-func (c *Controller) ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (step.ConsumeDetails, error) {
+func (c *Controller) ConsumeDetails(
+	ctx context.Context, url juju.OfferURL, asUser string,
+) (step.ConsumeDetails, error) {
 	const what = "get the consume details of %s"
 	wire, err := c.consumeDetails(ctx, url, asUser)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // probeTimeout is all that one address gets. It is short because a plan waits
-// it out whenever the laptop has no route to the controller's own network.
+// it out whenever this machine has no route to the controller's own network.
 const probeTimeout = 2 * time.Second
 
 // Controller is the client of one controller, under one of its names in the store.
@@ -224,7 +224,7 @@ func (c *Controller) Records(
 	return records
 }
 
-// Probe tries one of the controller's addresses from the laptop, verifying it as
+// Probe tries one of the controller's addresses from this machine, verifying it as
 // another controller would. An empty caCert means the one in the store.
 func (c *Controller) Probe(ctx context.Context, address, caCert string) state.Dial {
 	roots, err := parseCA(cmp.Or(caCert, c.entry.CACert))

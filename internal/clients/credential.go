@@ -105,7 +105,8 @@ func (r loginRequest) credential(refusal *loginError) credential {
 
 func (c *controllerConns) tokenCredential() (credential, error) {
 	if id, secret, set := c.clientCredentials(); set {
-		const refused = "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; correct them, or unset them and log in yourself"
+		const refused = "JUJU_CLIENT_ID and JUJU_CLIENT_SECRET were refused; " +
+			"correct them, or unset them and log in yourself"
 		return credential{
 			method:  rpc.Method{Facade: "Admin", Version: 4, Name: "LoginWithClientCredentials"},
 			params:  func(string) any { return map[string]string{"client-id": id, "client-secret": secret} },

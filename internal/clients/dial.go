@@ -134,7 +134,8 @@ func (d *destination) openTunnel(ctx context.Context, path string) (*apiSocket, 
 	case cause != nil:
 		return nil, &unreachableError{reason: cause.Error()}
 	}
-	return nil, &unreachableError{reason: "through the Kubernetes port-forward: " + failed.Detail, status: failed.status}
+	reason := "through the Kubernetes port-forward: " + failed.Detail
+	return nil, &unreachableError{reason: reason, status: failed.status}
 }
 
 // attempt makes the TCP, TLS and WebSocket handshakes by one route.

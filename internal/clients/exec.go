@@ -67,7 +67,8 @@ func probeScript(addresses []string) string {
 		host, port, _ := net.SplitHostPort(address)
 		// Juju refuses a script that holds "juju-exec" or "juju-run" anywhere, as a host's name may.
 		words := strings.ReplaceAll(shell.Command(host, port), "juju-", `juju''-`)
-		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); `, connectSeconds, words)
+		fmt.Fprintf(&script, `{ said=$(timeout %d bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ %s 2>&1); `,
+			connectSeconds, words)
 		fmt.Fprintf(&script, `echo "xrel %d $? ${said//$'\n'/ }"; } &`+"\n", i)
 	}
 	script.WriteString("wait\n")

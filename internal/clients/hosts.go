@@ -23,7 +23,8 @@ var (
 	// secretKey is outranked by hostKey and serviceKey, as in auth-host and token_endpoint.
 	secretKey  = regexp.MustCompile(`(?i)secret|token|key|cert|cred|auth`)
 	hostKey    = regexp.MustCompile(`(?i)^[\w./-]*(host|host[-_]?name|fqdn|address|addresse|addr|(^|[-_])ip)s?$`)
-	serviceKey = regexp.MustCompile(`(?i)^[\w./-]*(endpoint|url|uri|server|target|broker|controller|service(-name)?)s?$`)
+	serviceKey = regexp.MustCompile(
+		`(?i)^[\w./-]*(endpoint|url|uri|server|target|broker|controller|service(-name)?)s?$`)
 
 	hostName    = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?\.?$`)
 	machineName = regexp.MustCompile(`^juju-[0-9a-f]{6}-\d+(-(lxd|kvm)-\d+)?$`)

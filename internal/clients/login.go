@@ -23,7 +23,7 @@ const (
 	newestRelease = "4.0.12"
 	bakeryVersion = 3
 
-	// A link that brings nothing for pingTimeout after a ping is taken for dead.
+	// A connection that brings nothing for pingTimeout after a ping is taken for dead.
 	pingInterval = 15 * time.Second
 	pingTimeout  = 30 * time.Second
 )
@@ -260,7 +260,8 @@ func (c *controllerConns) loginFailure(err error, model juju.UUID, cred credenti
 		timedOut := errors.Is(err, context.DeadlineExceeded)
 		if timedOut && model != "" {
 			// One model that hangs says nothing of the others.
-			return &unreachableError{reason: "no answer to the login to model " + c.modelName(model), thisAttemptOnly: true}
+			reason := "no answer to the login to model " + c.modelName(model)
+			return &unreachableError{reason: reason, thisAttemptOnly: true}
 		}
 		if timedOut {
 			return &unreachableError{reason: "no answer to the login", thisAttemptOnly: redirected}

@@ -141,7 +141,12 @@ func (m *Model) RemoveRelation(ctx context.Context, id int) error {
 // RemoveSAAS starts the removal of a SAAS, and of any relation that it has. It never forces.
 func (m *Model) RemoveSAAS(ctx context.Context, name string) error {
 	params := map[string][]map[string]string{"applications": {{"application-tag": "application-" + name}}}
-	removal := change{model: m.uuid, facade: "Application", method: "DestroyConsumedApplications", params: fixed(params)}
+	removal := change{
+		model:  m.uuid,
+		facade: "Application",
+		method: "DestroyConsumedApplications",
+		params: fixed(params),
+	}
 	err := m.conns.sendBulk(ctx, removal, 1)[0]
 	return m.controller.fail(err, "remove SAAS %s", name)
 }

@@ -104,7 +104,8 @@ func (n *network) through(ctx context.Context, via *url.URL, address string) (ne
 		return nil, err
 	}
 	if err != nil {
-		return nil, &probe.ProxyError{Reason: fmt.Sprintf("at %s cannot be reached: %s", at, probe.Unconnected(err).Detail)}
+		reason := fmt.Sprintf("at %s cannot be reached: %s", at, probe.Unconnected(err).Detail)
+		return nil, &probe.ProxyError{Reason: reason}
 	}
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	conn, err := n.askProxy(ctx, socket, via, at, address)

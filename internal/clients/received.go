@@ -94,7 +94,8 @@ func (u unitInfo) hosts(application string, release juju.Version) ([]state.Publi
 	for _, relation := range u.Relations {
 		// Early 2.9 gives no id, and the application's own data in place of the other side's.
 		if relation.ID == nil {
-			return nil, &state.Fault{Kind: state.NotSupported, Message: "this release does not say which relation it belongs to"}
+			const why = "this release does not say which relation it belongs to"
+			return nil, &state.Fault{Kind: state.NotSupported, Message: why}
 		}
 		found = append(found, relation.hosts(application, release)...)
 	}

@@ -84,7 +84,8 @@ func Decode(data []byte, result any) error {
 		return errTooManyEntries
 	}
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer != "" {
-		return fmt.Errorf("the reply has an unexpected shape at %q", strings.TrimPrefix(string(mismatch.JSONPointer), "/"))
+		at := strings.TrimPrefix(string(mismatch.JSONPointer), "/")
+		return fmt.Errorf("the reply has an unexpected shape at %q", at)
 	}
 	return errors.New("the reply has an unexpected shape")
 }

@@ -46,7 +46,8 @@ func (s *Store) Macaroons(ctx context.Context, c Controller, clk clock.Clock) ([
 	var macaroons []sealed.Bytes
 	for _, cookie := range jar {
 		ours := slices.ContainsFunc(hosts, func(host string) bool {
-			return host != "" && (strings.EqualFold(host, cookie.Domain) || strings.EqualFold(host, cookie.CanonicalHost))
+			filedUnder := strings.EqualFold(host, cookie.Domain) || strings.EqualFold(host, cookie.CanonicalHost)
+			return host != "" && filedUnder
 		})
 		if !ours || !strings.HasPrefix(cookie.Name, "macaroon-") || !cookie.Expires.After(clk.Now()) {
 			continue

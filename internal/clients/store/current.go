@@ -33,7 +33,8 @@ func (s *Store) Current(controllerFlag, modelFlag string) (juju.ModelRef, error)
 		}
 	}
 	if ref.Controller == "" {
-		return juju.ModelRef{}, errors.New("cannot tell which controller is meant: name one, pass -c, or run juju switch")
+		return juju.ModelRef{}, errors.New(
+			"cannot tell which controller is meant: name one, pass -c, or run juju switch")
 	}
 	if err := s.Has(ref.Controller); err != nil {
 		return juju.ModelRef{}, err
@@ -49,12 +50,14 @@ func choice(controllerSource, controller, modelSource, model string) (ref juju.M
 	if name, bare := strings.CutSuffix(model, ":"); bare {
 		ref.Controller = name
 	} else if model != "" {
-		if ref, err = juju.ParseModelRef(model); err != nil {
+		ref, err = juju.ParseModelRef(model)
+		if err != nil {
 			return juju.ModelRef{}, fmt.Errorf("cannot read %s: %w", modelSource, err)
 		}
 	}
 	if controller != "" && ref.Controller != "" && controller != ref.Controller {
-		return juju.ModelRef{}, fmt.Errorf("cannot tell which controller is meant: %s names %q and %s names %q", controllerSource, controller, modelSource, ref.Controller)
+		return juju.ModelRef{}, fmt.Errorf("cannot tell which controller is meant: %s names %q and %s names %q",
+			controllerSource, controller, modelSource, ref.Controller)
 	}
 	ref.Controller = cmp.Or(ref.Controller, controller)
 	return ref, nil

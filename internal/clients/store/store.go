@@ -59,14 +59,16 @@ type Proxy struct {
 // Open reads the store that the Juju CLI would use in this environment.
 func Open(getenv func(string) string) (*Store, error) {
 	s := &Store{getenv: getenv}
-	if s.dir, s.chosenBy = locate(getenv, runtime.GOOS); s.dir == "" {
+	s.dir, s.chosenBy = locate(getenv, runtime.GOOS)
+	if s.dir == "" {
 		return nil, errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
 	}
 	if err := s.load("controllers.yaml", &s.controllers); err != nil {
 		return nil, err
 	}
 	if len(s.controllers.Controllers) == 0 {
-		return nil, fmt.Errorf("cannot find any controller in the Juju client store %s: run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
+		return nil, fmt.Errorf("cannot find any controller in the Juju client store %s: "+
+			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
 	}
 	for _, name := range s.Names() {
 		if s.controllers.Controllers[name].UUID == "" {
@@ -81,7 +83,12 @@ func Open(getenv func(string) string) (*Store, error) {
 
 func locate(getenv func(string) string, goos string) (dir, chosenBy string) {
 	// In a strict snap HOME is the snap's own, so the real one comes first.
-	places := [][2]string{{"JUJU_DATA", ""}, {"XDG_DATA_HOME", "juju"}, {"SNAP_REAL_HOME", ".local/share/juju"}, {"HOME", ".local/share/juju"}}
+	places := [][2]string{
+		{"JUJU_DATA", ""},
+		{"XDG_DATA_HOME", "juju"},
+		{"SNAP_REAL_HOME", ".local/share/juju"},
+		{"HOME", ".local/share/juju"},
+	}
 	if goos == "windows" {
 		places = [][2]string{{"JUJU_DATA", ""}, {"APPDATA", "Juju"}}
 	}

@@ -55,7 +55,9 @@ type Tunnel struct {
 var errNoAnswer = errors.New("no answer from the Kubernetes API")
 
 // New prepares a tunnel without any I/O. dial reaches the Kubernetes API.
-func New(config store.Proxy, dial func(ctx context.Context, network, address string) (net.Conn, error)) (*Tunnel, error) {
+func New(
+	config store.Proxy, dial func(ctx context.Context, network, address string) (net.Conn, error),
+) (*Tunnel, error) {
 	if config.Type != "kubernetes-port-forward" {
 		return nil, fmt.Errorf("its proxy-config has the unknown type %q", config.Type)
 	}
