@@ -51,8 +51,8 @@ func TestFixesOfNamesAndEndpoints(t *testing.T) {
 		command:  planWebsite, check: "target", status: "fail", adminOf: "north", uncomment: "^# juju grant",
 	}, {
 		name: "an offer that is not granted",
-		scenario: requestEstate(runByBob,
-			`offers: {backend: "backend:website", other: {application: backend, endpoints: [admin], grant: {bob: read}}}`, "", ""),
+		scenario: requestEstate(runByBob, `offers: {backend: "backend:website", `+
+			`other: {application: backend, endpoints: [admin], grant: {bob: read}}}`, "", ""),
 		command: planWebsite, check: "target", status: "fail", adminOf: "north",
 	}, {
 		name:     "a consuming model that is not shared",

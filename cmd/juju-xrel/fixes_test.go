@@ -138,7 +138,9 @@ func (c fixCase) paste(t *testing.T, r *rig, fix []string) {
 		if c.fill != nil {
 			line = c.fill.Replace(line)
 		}
-		words := lists.Map(shellWord.FindAllString(line, -1), func(word string) string { return strings.Trim(word, "'") })
+		words := lists.Map(shellWord.FindAllString(line, -1), func(word string) string {
+			return strings.Trim(word, "'")
+		})
 		var got result
 		var err error
 		switch words[0] {

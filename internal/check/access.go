@@ -45,7 +45,8 @@ func checkAccess(in *Input) []Finding {
 	if in.Doctor {
 		findings = append(findings, flatMap(in.offers, connectedUsers)...)
 	}
-	return in.orPass(findings, "no step needs access that the user lacks, and no relation rests on a user who has lost it")
+	return in.orPass(findings, "no step needs access that the user lacks, "+
+		"and no relation rests on a user who has lost it")
 }
 
 const superuserNeedsGrant = "Juju wants a grant on the model for this even from a superuser."
@@ -152,7 +153,8 @@ func mayGrant(offer *plan.Offer) []Finding {
 	fix := advise("Leave the grants out, or ask an admin of the offer to run:")
 	if modelAdmin {
 		f.Status = Warn
-		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, and the plan grants access to %s",
+		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, "+
+			"and the plan grants access to %s",
 			c.User, offer.URL.Name, grantees)
 		f.Why = `This release lets only an admin of the offer itself grant, and answers "permission denied" to others.`
 		fix = advise("If it is refused, ask an admin of the offer to run:")
@@ -193,7 +195,8 @@ func granteeExists(offer *plan.Offer, name string) (Finding, bool) {
 		f.Detail = cannotRead(fmt.Sprintf("whether %s has a user %s", c.Name, name), user.Err())
 		f.Fixes = []Fix{retryFix()}
 	default:
-		f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users", c.Name, name)
+		f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users",
+			c.Name, name)
 		f.Fixes = []Fix{advise("A superuser can check with:").run(controllerCommand(c.Name, "show-user", name))}
 	}
 	f.Why = "If the name is mistyped, the grant will be refused."

@@ -77,9 +77,10 @@ func mayConsumeAs(saas *plan.SAAS, user string) []Finding {
 		return []Finding{{
 			Status:  Fail,
 			Subject: c.Name,
-			Detail:  fmt.Sprintf("%s is not a superuser of %s, and the request consumes as another user", c.User, c.Name),
-			Why:     "Only a superuser may consume an offer in someone else's name.",
-			Fixes:   []Fix{advise("Leave consume-as out to consume as %s.", c.User), grantSuperuserFix(c)},
+			Detail: fmt.Sprintf("%s is not a superuser of %s, and the request consumes as another user",
+				c.User, c.Name),
+			Why:   "Only a superuser may consume an offer in someone else's name.",
+			Fixes: []Fix{advise("Leave consume-as out to consume as %s.", c.User), grantSuperuserFix(c)},
 		}}
 	case c.Users[user].Value.Disabled:
 		return []Finding{disabledUser(c, user)}
@@ -244,7 +245,8 @@ func lostGrant(offer *plan.Offer, user string) Finding {
 		Cause:   renewalCause(offer),
 	}
 	if offer.Model.Administers(user) {
-		f.Detail = fmt.Sprintf("%s consumed offer %s as an admin of its model, and holds no grant on it", user, offer.URL.Name)
+		f.Detail = fmt.Sprintf("%s consumed offer %s as an admin of its model, and holds no grant on it",
+			user, offer.URL.Name)
 		f.Why = renewalRule + " From Juju 3.2, being an admin of the model is not enough."
 	}
 	return f
@@ -256,9 +258,10 @@ func doubtfulGrant(offer *plan.Offer, user, reason string) Finding {
 	return Finding{
 		Status:  Unknown,
 		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("cannot tell whether %s, who consumed offer %s, holds a grant on it: %s", user, offer.URL.Name, reason),
-		Why:     renewalRule,
-		Fixes:   []Fix{grant.risking(GivesAccess).conditional()},
+		Detail: fmt.Sprintf("cannot tell whether %s, who consumed offer %s, holds a grant on it: %s",
+			user, offer.URL.Name, reason),
+		Why:   renewalRule,
+		Fixes: []Fix{grant.risking(GivesAccess).conditional()},
 	}
 }
 

@@ -95,7 +95,8 @@ func takesOwnPlace(r *plan.Relation) bool {
 	if !r.Obstructed {
 		return false
 	}
-	return slices.ContainsFunc(r.Model.RelationsOf(r.Consumer.Name, r.Endpoint.Name), func(existing state.Relation) bool {
+	onEndpoint := r.Model.RelationsOf(r.Consumer.Name, r.Endpoint.Name)
+	return slices.ContainsFunc(onEndpoint, func(existing state.Relation) bool {
 		_, far, _ := existing.From(r.Consumer.Name)
 		return r.Model.Status.Value.SAAS[far.Application].URL.SamePath(r.Offer.URL)
 	})
@@ -234,19 +235,22 @@ func (u *endpointUse) unreadHolders() Finding {
 		Subject: u.String(),
 		Detail:  fmt.Sprintf("%s, and not all that use it are listed: %s", u.takes(), u.listing.Why()),
 		Why:     u.why(),
-		Fixes:   []Fix{advise("To list all its relations, run juju show-unit on a unit of %s in %s.", u.name, u.model.Ref)},
+		Fixes: []Fix{advise("To list all its relations, run juju show-unit on a unit of %s in %s.",
+			u.name, u.model.Ref)},
 	}
 }
 
 func (u *endpointUse) roomWhileSuspended() Finding {
 	suspended := lists.Filter(u.holders, func(h slotHolder) bool { return !h.takesSlot })
+	removals := lists.Map(suspended, holderRemoval)
 	return Finding{
 		Status:  Warn,
 		Subject: u.String(),
-		Detail:  fmt.Sprintf("%s, and has room only while %s stays suspended", u.takes(), listOf(suspended, holderName)),
+		Detail: fmt.Sprintf("%s, and has room only while %s stays suspended",
+			u.takes(), listOf(suspended, holderName)),
 		Why: "This release of Juju does not count a suspended relation. " +
 			"Resuming it later would give the charm more relations than it allows.",
-		Fixes: []Fix{advise("If it is not coming back:").run(lists.Map(suspended, holderRemoval)...).risking(LosesData)},
+		Fixes: []Fix{advise("If it is not coming back:").run(removals...).risking(LosesData)},
 	}
 }
 
@@ -269,7 +273,8 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 	if len(added) > 0 {
 		f.Detail += fmt.Sprintf("; the plan adds %d, with %s", len(added), prose.List(lists.Map(added, u.otherEnd)))
 	}
-	if slices.ContainsFunc(u.listing.Value, func(h topology.Holder) bool { return h.Suspended && u.model.TakesSlot(h) }) {
+	countedWhileSuspended := func(h topology.Holder) bool { return h.Suspended && u.model.TakesSlot(h) }
+	if slices.ContainsFunc(u.listing.Value, countedWhileSuspended) {
 		f.Why += " Juju 4 counts a suspended relation too."
 	}
 	shutOut := slices.Concat(added, u.unregistered)

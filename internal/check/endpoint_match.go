@@ -30,7 +30,8 @@ func checkEndpointMatch(in *Input) []Finding {
 }
 
 const (
-	containerScope  = "Such a relation ties a subordinate to a principal on the same machine, so it cannot cross models."
+	containerScope = "Such a relation ties a subordinate to a principal on the same machine, " +
+		"so it cannot cross models."
 	besidePrincipal = "Deploy the subordinate in its principal's model, " +
 		"and relate one of its other endpoints across models."
 )
@@ -115,7 +116,8 @@ func noPair(in *Input, o plan.Obstacle, none plan.NoPair) Finding {
 		f.Fixes = []Fix{advise(besidePrincipal)}
 	default:
 		f.Detail += ": " + sides
-		f.Fixes = []Fix{advise("Check that these are the applications you meant, and that their charms' channels agree.")}
+		f.Fixes = []Fix{advise("Check that these are the applications you meant, " +
+			"and that their charms' channels agree.")}
 		// juju find-offers fails if there is none.
 		if model := in.model(o.Offer.Model); model != nil && len(model.Offers.Value) > 0 {
 			find := Command{"juju", "find-offers", "--url", model.Ref.String()}

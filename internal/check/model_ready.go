@@ -34,7 +34,8 @@ func checkModelReady(in *Input) []Finding {
 	var findings []Finding
 	for _, o := range lists.Filter(in.Plan.Obstacles, in.dueToMigration) {
 		// With the model unread there is no step to send, so this cannot be ignored.
-		findings = append(findings, modelLife(modelUse{model: in.model(o.Model()), affected: []Affected{{Pending: true}}})...)
+		use := modelUse{model: in.model(o.Model()), affected: []Affected{{Pending: true}}}
+		findings = append(findings, modelLife(use)...)
 	}
 	for _, use := range offeringUses(in) {
 		findings = append(findings, modelLife(use)...)
@@ -58,14 +59,16 @@ func checkModelReady(in *Input) []Finding {
 func offeringUses(in *Input) []modelUse {
 	var uses []modelUse
 	for _, offer := range in.offers {
-		uses = append(uses, modelUse{model: offer.Model, affected: []Affected{affectingOffer(offer, changesOffer(offer))}})
+		affected := []Affected{affectingOffer(offer, changesOffer(offer))}
+		uses = append(uses, modelUse{model: offer.Model, affected: affected})
 	}
 	for model, relations := range lists.GroupBy(in.wanted, offeringModel) {
 		uses = append(uses, modelUse{model: model, affected: affecting(relations...)})
 	}
 	// A removal cleans the consuming side whatever state the other is in.
 	for _, offer := range lists.Filter(in.leavingOffers, changesOffer) {
-		uses = append(uses, modelUse{model: offer.Model, affected: []Affected{affectingOffer(offer, true)}, removal: true})
+		affected := []Affected{affectingOffer(offer, true)}
+		uses = append(uses, modelUse{model: offer.Model, affected: affected, removal: true})
 	}
 	return uses
 }

@@ -58,9 +58,12 @@ func explainOfferConflict(in *Input, o plan.Obstacle) Finding {
 		missing := prose.List(reason.Missing)
 		return Finding{
 			Subject: url.String(),
-			Detail:  fmt.Sprintf("offer %s lacks %s, and %s never updates an offer", url.Name, missing, url.Model.Controller),
-			Why:     "Juju 4.0 and JAAS refuse to change an existing offer, and removing it would cut off its consumers.",
-			Fixes: []Fix{advise("Offer %s under a new name, such as %s, with --application %s (application: in a manifest).",
+			Detail: fmt.Sprintf("offer %s lacks %s, and %s never updates an offer",
+				url.Name, missing, url.Model.Controller),
+			Why: "Juju 4.0 and JAAS refuse to change an existing offer, " +
+				"and removing it would cut off its consumers.",
+			Fixes: []Fix{advise("Offer %s under a new name, such as %s, "+
+				"with --application %s (application: in a manifest).",
 				missing, freeOffer(in, url.Model, url.Name), cmp.Or(reason.Application, "NAME"))},
 		}
 	}

@@ -59,11 +59,13 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 			Fixes: []Fix{otherNameFix(model, o.Offer, reason.Name)},
 		}
 	case plan.NameOfOtherOffer:
+		ifMoved := movedOfferFixes(in, model, o.Offer, reason.Name)
 		return Finding{
 			Subject: saasSubject(model, reason.Name),
-			Detail:  fmt.Sprintf("in %s the name %s stands for %s, not %s", model.Ref, reason.Name, reason.Other, o.Offer),
-			Why:     "Juju would refuse the name, or report success and leave it pointing at the other offer.",
-			Fixes:   append([]Fix{otherNameFix(model, o.Offer, reason.Name)}, movedOfferFixes(in, model, o.Offer, reason.Name)...),
+			Detail: fmt.Sprintf("in %s the name %s stands for %s, not %s",
+				model.Ref, reason.Name, reason.Other, o.Offer),
+			Why:   "Juju would refuse the name, or report success and leave it pointing at the other offer.",
+			Fixes: append([]Fix{otherNameFix(model, o.Offer, reason.Name)}, ifMoved...),
 		}
 	case plan.ConsumedAlready:
 		return consumedAlready(in, model, o.Offer, reason)
@@ -91,8 +93,9 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		missing := prose.List(reason.Missing)
 		return Finding{
 			Subject: saasSubject(model, reason.Name),
-			Detail:  fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed", reason.Name, missing, o.Offer),
-			Why:     "Juju 4 never updates a SAAS: consuming again reports success and changes nothing.",
+			Detail: fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed",
+				reason.Name, missing, o.Offer),
+			Why: "Juju 4 never updates a SAAS: consuming again reports success and changes nothing.",
 			Fixes: []Fix{
 				advise("Offer %s under a new name and consume that.", missing),
 				advise("Or replace the SAAS."),

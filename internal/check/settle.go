@@ -15,13 +15,18 @@ func mergeEqual(findings []Finding) []Finding {
 		subject, detail string
 	}
 	var merged []Finding
-	for _, equal := range lists.GroupBy(findings, func(f Finding) words { return words{f.Status, f.Subject, f.Detail} }) {
+	wordsOf := func(f Finding) words { return words{f.Status, f.Subject, f.Detail} }
+	for _, equal := range lists.GroupBy(findings, wordsOf) {
 		f := equal[0]
 		f.Affected = flatMap(equal, func(f Finding) []Affected { return f.Affected })
 		merged = append(merged, f)
 	}
 	slices.SortFunc(merged, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Detail, b.Detail), cmp.Compare(b.Status, a.Status))
+		return cmp.Or(
+			cmp.Compare(a.Subject, b.Subject),
+			cmp.Compare(a.Detail, b.Detail),
+			cmp.Compare(b.Status, a.Status),
+		)
 	})
 	return merged
 }

@@ -127,7 +127,8 @@ func otherControllers(in *Input, ref juju.ModelRef) []Fix {
 	case len(namesakes) > 0:
 		return []Fix{advise("Did you mean the model %s?", strings.Join(lists.Set(namesakes), " or "))}
 	case len(unread) > 0:
-		return []Fix{advise("If you meant another controller's model, write CONTROLLER:MODEL. This client also knows %s.",
+		return []Fix{advise("If you meant another controller's model, write CONTROLLER:MODEL. "+
+			"This client also knows %s.",
 			prose.List(unread))}
 	}
 	return nil
@@ -172,7 +173,8 @@ func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
 	f := Finding{
 		Subject: url.String(),
 		Detail:  fmt.Sprintf("%s can see no offer %s in %s", user, url.Name, url.Model),
-		Why:     "Either it does not exist or it has not been granted to you, and only an admin of the model can make it.",
+		Why: "Either it does not exist or it has not been granted to you, " +
+			"and only an admin of the model can make it.",
 	}
 	if len(visible) > 0 {
 		f.Detail += ", only " + prose.List(visible)

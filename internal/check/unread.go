@@ -30,11 +30,12 @@ func denied(subject string, d denial, why string, fix Fix) Finding {
 	return Finding{
 		Status:  Unknown,
 		Subject: subject,
-		Detail:  fmt.Sprintf("cannot read %s: that needs %s access to %s, which %s lacks", d.what, d.level, d.target, d.user),
-		Why:     why,
-		Fixes:   []Fix{fix},
-		Cause:   lackOfAccess,
-		denial:  d,
+		Detail: fmt.Sprintf("cannot read %s: that needs %s access to %s, which %s lacks",
+			d.what, d.level, d.target, d.user),
+		Why:    why,
+		Fixes:  []Fix{fix},
+		Cause:  lackOfAccess,
+		denial: d,
 	}
 }
 
@@ -55,7 +56,8 @@ func unreadController(c *topology.Controller, what string, err error, why string
 	if c.Superuser {
 		return readFailed(c.Name, what, err, why)
 	}
-	return denied(c.Name, denial{what: what, user: c.User, level: "superuser", target: c.Name}, why, grantSuperuserFix(c))
+	d := denial{what: what, user: c.User, level: "superuser", target: c.Name}
+	return denied(c.Name, d, why, grantSuperuserFix(c))
 }
 
 // readFailed is the finding for a read that failed for a reason other than access.
@@ -78,14 +80,17 @@ func summariseDenials(main *Finding, group []*Finding) {
 	var rights []string
 	var fixes []Fix
 	for _, onTarget := range lists.GroupBy(group, func(f *Finding) string { return f.denial.target }) {
-		highest := slices.MaxFunc(onTarget, func(a, b *Finding) int { return cmp.Compare(a.denial.rank, b.denial.rank) })
+		highest := slices.MaxFunc(onTarget, func(a, b *Finding) int {
+			return cmp.Compare(a.denial.rank, b.denial.rank)
+		})
 		d := highest.denial
 		rights = append(rights, fmt.Sprintf("%s lacks %s access to %s", d.user, d.level, d.target))
 		fixes = append(fixes, highest.Fixes...)
 	}
 	var unread []string
 	for id, ofCheck := range lists.GroupBy(group, func(f *Finding) ID { return f.ID }) {
-		unread = append(unread, fmt.Sprintf("%s (%s)", listOf(ofCheck, func(f *Finding) string { return f.denial.what }), id))
+		what := listOf(ofCheck, func(f *Finding) string { return f.denial.what })
+		unread = append(unread, fmt.Sprintf("%s (%s)", what, id))
 	}
 	main.Subject = listOf(group, func(f *Finding) string { return f.Subject })
 	main.Detail = fmt.Sprintf("%s, and so cannot read %s", prose.List(rights), strings.Join(unread, "; "))
