@@ -16,7 +16,9 @@ type Remove struct {
 
 // Plan needs only the consuming controllers, so that their side can be cleaned when the offering one has gone.
 func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
-	query, goal := observe.Query{Request: r.Request, Kinds: state.KindBlocks}, plan.Remove
+	// A model's egress-subnets help to tell which connection is which relation's.
+	query := observe.Query{Request: r.Request, Kinds: state.KindBlocks | state.KindModelConfig}
+	goal := plan.Remove
 	if r.Offers {
 		// Removing an offer terminates every SAAS of it, and one with no relation shows only in its own model.
 		query.Reach, goal = observe.WholeStore, plan.RemoveOffers
