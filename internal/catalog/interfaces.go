@@ -78,6 +78,11 @@ type AddressKey struct {
 	Unused bool `yaml:"unused"`
 }
 
+// Holds reports whether a published host is this key's address, and not some other string in its value.
+func (k AddressKey) Holds(p state.Published) bool {
+	return p.Key == k.Key && (len(k.Fields) == 0 || p.Field == p.Key || slices.Contains(k.Fields, p.Field))
+}
+
 // Interface is what is known of one interface. Its slices are shared, and must not be changed.
 type Interface struct {
 	// Listed is false for an interface that the catalogue lacks.

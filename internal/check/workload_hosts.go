@@ -94,7 +94,7 @@ func inUse(writer side, hosts []state.Published) []state.Published {
 	known := catalog.Lookup(writer.endpoint.Interface)
 	var used []state.Published
 	for _, key := range known.UsedKeys(writer.endpoint.Role) {
-		used = append(used, lists.Filter(hosts, func(p state.Published) bool { return p.Key == key.Key })...)
+		used = append(used, lists.Filter(hosts, key.Holds)...)
 		if known.FirstKey && len(used) > 0 {
 			break
 		}

@@ -173,7 +173,7 @@ func TestIngress(t *testing.T) {
 }
 
 func publish(m *topology.Model, application string, relation int, key, host string) {
-	m.Received[application] = state.Know(append(m.Received[application].Value, state.Published{RelationID: relation, Key: key, Host: host}))
+	m.Received[application] = state.Know(append(m.Received[application].Value, state.Published{RelationID: relation, Key: key, Field: key, Host: host}))
 }
 
 func TestWorkloadAddress(t *testing.T) {

@@ -57,8 +57,19 @@ func expectationOf(key string) expectation {
 	return anyValue
 }
 
-// hostsIn finds the hosts in one value of relation data, which charms often fill with JSON or YAML.
-func hostsIn(key string, value any) (hosts []string) {
+// keyedHost is a host with the innermost key that holds it.
+type keyedHost struct{ key, host string }
+
+// field gives the key only if it is the top-level one or names an address. Any other is part of the value.
+func (h keyedHost) field(topLevel string) string {
+	if h.key != topLevel && expectationOf(h.key) == anyValue {
+		return ""
+	}
+	return h.key
+}
+
+// keyedHostsIn finds the hosts in one value of relation data, which charms often fill with JSON or YAML.
+func keyedHostsIn(key string, value any) (hosts []keyedHost) {
 	expected := expectationOf(key)
 	if passwordKey.MatchString(key) || expected == anyValue && secretKey.MatchString(key) {
 		return nil
@@ -66,21 +77,23 @@ func hostsIn(key string, value any) (hosts []string) {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, inner := range value {
-			hosts = append(hosts, hostsIn(key, inner)...)
+			hosts = append(hosts, keyedHostsIn(key, inner)...)
 		}
 	case map[any]any:
 		for key, inner := range value {
-			hosts = append(hosts, hostsIn(fmt.Sprint(key), inner)...)
+			hosts = append(hosts, keyedHostsIn(fmt.Sprint(key), inner)...)
 		}
 	case []any:
 		for _, inner := range value {
-			hosts = append(hosts, hostsIn(key, inner)...)
+			hosts = append(hosts, keyedHostsIn(key, inner)...)
 		}
 	case string:
 		if inner, nested := parseNested(value); nested {
-			return hostsIn(key, inner)
+			return keyedHostsIn(key, inner)
 		}
-		return hostsInText(strings.TrimSpace(value), expected)
+		for _, host := range hostsInText(strings.TrimSpace(value), expected) {
+			hosts = append(hosts, keyedHost{key, host})
+		}
 	}
 	return hosts
 }

@@ -200,3 +200,7 @@ func TestHostsInEachInterfacesForm(t *testing.T) {
 		}
 	}
 }
+
+func hostsIn(key string, value any) []string {
+	return lists.Map(keyedHostsIn(key, value), func(h keyedHost) string { return h.host })
+}

@@ -105,6 +105,7 @@ func (u unitInfo) hosts(application string, release juju.Version) ([]state.Publi
 			cmp.Compare(a.Key, b.Key),
 			cmp.Compare(a.Host, b.Host),
 			compareNumbered(a.Unit, b.Unit),
+			cmp.Compare(a.Field, b.Field),
 		)
 	})
 	return slices.Compact(found), nil
@@ -115,8 +116,8 @@ func (r relationData) hosts(application string, release juju.Version) []state.Pu
 	add := func(bag databag, unit text, own bool) {
 		published := state.Published{RelationID: *r.ID, Endpoint: string(r.Endpoint), Own: own, Unit: string(unit)}
 		for key, value := range bag {
-			for _, host := range hostsIn(string(key), value) {
-				published.Key, published.Host = string(key), host
+			for _, held := range keyedHostsIn(string(key), value) {
+				published.Key, published.Field, published.Host = string(key), held.field(string(key)), held.host
 				found = append(found, published)
 			}
 		}

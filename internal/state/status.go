@@ -201,7 +201,9 @@ type Published struct {
 	// Unit is the unit that wrote it, as this model names it; empty for the application's data.
 	Unit string
 	Key  string // the top-level one, where the host lies deeper in JSON or YAML
-	Host string
+	// Field is the innermost key that holds the host, if it names an address. In a plain value it is Key.
+	Field string
+	Host  string
 }
 
 // ModelConfig is the part of a model's configuration that the checks read.
