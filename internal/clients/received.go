@@ -31,8 +31,8 @@ type relationData struct {
 // Received lists the hosts in the relation data that Juju shows for a unit,
 // sorted. Whose data that is depends on the release, so each says who wrote it.
 func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, error) {
-	found := m.ReceivedByEach(ctx, []string{unit})[0]
-	return found.Value, found.Err()
+	found := m.receivedInOneCall(ctx, []string{unit})[0]
+	return found.hosts, found.err
 }
 
 // unitsPerCall bounds one UnitsInfo call, whose reply holds all the relation data of each unit.
@@ -44,23 +44,29 @@ func (m *Model) ReceivedByEach(ctx context.Context, units []string) []state.Fact
 	var calls sync.WaitGroup
 	for start := 0; start < len(units); start += unitsPerCall {
 		batch := units[start:min(len(units), start+unitsPerCall)]
-		calls.Go(func() { copy(found[start:], m.receivedInOneCall(ctx, batch)) })
+		calls.Go(func() {
+			for i, answer := range m.receivedInOneCall(ctx, batch) {
+				found[start+i] = state.Read(answer.hosts, answer.err)
+			}
+		})
 	}
 	calls.Wait()
 	return found
 }
 
-func (m *Model) receivedInOneCall(ctx context.Context, units []string) []state.Fact[[]state.Published] {
-	type answer struct {
-		hosts []state.Published
-		err   error
-	}
+// unitHosts is the outcome for one unit of a call.
+type unitHosts struct {
+	hosts []state.Published
+	err   error
+}
+
+func (m *Model) receivedInOneCall(ctx context.Context, units []string) []unitHosts {
 	var params entities
 	for _, unit := range units {
 		params.Entities = append(params.Entities, entity{"unit-" + strings.ReplaceAll(unit, "/", "-")})
 	}
 	answers, callErr := readWith(ctx, m.conns, m.uuid, "relation data of "+strings.Join(units, " "),
-		func(ctx context.Context, s *session) ([]answer, error) {
+		func(ctx context.Context, s *session) ([]unitHosts, error) {
 			var reply results[item[unitInfo]]
 			if err := s.call(ctx, "Application", "UnitsInfo", params, &reply); err != nil {
 				return nil, err
@@ -68,7 +74,7 @@ func (m *Model) receivedInOneCall(ctx context.Context, units []string) []state.F
 			if len(reply.Results) != len(units) {
 				return nil, wrongCount(len(reply.Results), len(units))
 			}
-			answers := make([]answer, len(units))
+			answers := make([]unitHosts, len(units))
 			for i, info := range reply.Results {
 				answers[i].err = info.err()
 				if answers[i].err == nil {
@@ -78,13 +84,13 @@ func (m *Model) receivedInOneCall(ctx context.Context, units []string) []state.F
 			}
 			return answers, nil
 		})
-	found := make([]state.Fact[[]state.Published], len(units))
+	found := make([]unitHosts, len(units))
 	for i, unit := range units {
-		got := answer{err: callErr}
+		got := unitHosts{err: callErr}
 		if callErr == nil {
 			got = answers[i]
 		}
-		found[i] = state.Read(slices.Clone(got.hosts), m.controller.fail(got.err, "read the relation data of %s", unit))
+		found[i] = unitHosts{slices.Clone(got.hosts), m.controller.fail(got.err, "read the relation data of %s", unit)}
 	}
 	return found
 }
