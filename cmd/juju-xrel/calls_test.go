@@ -62,11 +62,12 @@ func planWaves(f fleet.Fleet) []wave {
 
 func applyWaves(f fleet.Fleet) []wave {
 	return slices.Concat(planWaves(f), []wave{
+		{"ApplicationOffers.ListApplicationOffers": 1}, // the look before an offer is written
 		{"ApplicationOffers.Offer": f.Offers},
 		{"ApplicationOffers.ModifyOfferAccess": f.Offers},
 		{"ApplicationOffers.GetConsumeDetails": f.Offers},
 		{"Application.Consume": f.Models},
-		{"Client.FullStatus": f.Models},
+		{"Client.FullStatus": f.Models, "ApplicationOffers.ListApplicationOffers": 1},
 	}, slices.Repeat([]wave{{"Application.AddRelation": f.Models}}, f.Offers))
 }
 
@@ -95,11 +96,11 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		want  cost
 	}{
 		{plan, one, planWaves, cost{6, 5, 5, 21}},
-		{apply, one, applyWaves, cost{12, 5, 5, 27}},
+		{apply, one, applyWaves, cost{13, 5, 5, 29}},
 		{rerun, related(one), planWaves, cost{6, 5, 5, 24}},
 		{"status", related(one), statusWaves, cost{6, 6, 6, 12}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
-		{apply, many, applyWaves, cost{15, 54, 54, 486}},
+		{apply, many, applyWaves, cost{16, 54, 54, 488}},
 		{rerun, related(many), planWaves, cost{6, 54, 54, 229}},
 		{"status", related(many), statusWaves, cost{6, 55, 55, 110}},
 	} {

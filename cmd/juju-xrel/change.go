@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
@@ -135,7 +136,7 @@ func (c *changeFlags) report(result engine.Result) error {
 	return err
 }
 
-func outcomeCode(outcome *report.Outcome) error {
+func outcomeCode(outcome *apply.Outcome) error {
 	switch {
 	case outcome.Interrupted:
 		return exit(exitInterrupted)

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/sandbox"
+	"juju-xrel/internal/step"
 )
 
 // faultEstate has, beside what each job needs, an offer with a grant, a SAAS and a relation that no job names.
@@ -244,9 +244,9 @@ func (j job) suffer(t *testing.T, version, method string, m mishap, saved bool, 
 	}
 
 	var due, sent []string
-	for _, step := range want.steps {
-		if step.Change != plan.ChangeNone && !isFulfilled(state, step) {
-			due = append(due, callOf(step))
+	for _, s := range want.steps {
+		if s.Change != step.NoChange && !isFulfilled(state, s) {
+			due = append(due, callOf(s))
 		}
 	}
 	if got.code == exitOK && len(due) > 0 {

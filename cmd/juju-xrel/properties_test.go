@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/sandbox"
 	"juju-xrel/internal/sandbox/schema/schematest"
+	"juju-xrel/internal/step"
 )
 
 // trial is a rig for one drawn case.
@@ -145,7 +145,7 @@ func (r drawnRelation) in(model sandbox.ModelState, s drawnSAAS) (sandbox.Relate
 func requireRequested(t *rapid.T, e drawnEstate, state sandbox.State) {
 	for _, o := range e.Offers {
 		for user, level := range o.Grants {
-			if o.Requested && !isSo(state, report.Step{Action: plan.ActionGrant, Model: "north:admin/" + o.Model, Offer: o.url(), User: user, Access: level}) {
+			if o.Requested && !isSo(state, report.Step{Action: step.ActionGrant, Model: "north:admin/" + o.Model, Offer: o.url(), Arguments: step.Arguments{User: user, Access: level}}) {
 				t.Fatalf("%s lacks %s on %s\n%s", user, level, o.Name, state)
 			}
 		}
@@ -193,27 +193,27 @@ func requireOnlyRequestedGone(t *rapid.T, e drawnEstate, before, after sandbox.S
 func noteSteps(met reach, version string, steps []report.Step) {
 	relations := map[string]int{}
 	for _, s := range steps {
-		is := func(action plan.Action, change plan.Change) bool { return s.Action == action && s.Change == change }
-		for _, action := range plan.Actions() {
-			met.note("a new "+string(action), is(action, plan.ChangeCreate))
-			met.note("an adopted "+string(action), is(action, plan.ChangeNone))
-			if action == plan.ActionGrant || action != plan.ActionRelate && version != "4.0" {
-				met.note("an updated "+string(action), is(action, plan.ChangeUpdate))
+		is := func(action step.Action, change step.Change) bool { return s.Action == action && s.Change == change }
+		for _, action := range step.Actions() {
+			met.note("a new "+string(action), is(action, step.Create))
+			met.note("an adopted "+string(action), is(action, step.NoChange))
+			if action == step.ActionGrant || action != step.ActionRelate && version != "4.0" {
+				met.note("an updated "+string(action), is(action, step.Update))
 			}
-			if action != plan.ActionGrant {
-				met.note("a removed "+string(action), is(action, plan.ChangeRemove))
+			if action != step.ActionGrant {
+				met.note("a removed "+string(action), is(action, step.Remove))
 			}
 		}
-		if is(plan.ActionRelate, plan.ChangeCreate) {
+		if is(step.ActionRelate, step.Create) {
 			relations[s.Model+s.SAAS]++
 		}
 		met.note("new relations that share a SAAS", relations[s.Model+s.SAAS] > 1)
-		met.note("a SAAS kept for someone else", s.Action == plan.ActionConsume && s.Kept != "")
-		met.note("an offer kept for someone else", s.Action == plan.ActionOffer && s.Kept != "")
-		met.note("an offer not named as its application", is(plan.ActionOffer, plan.ChangeCreate) && s.Application != s.Target)
-		met.note("a SAAS not named as its offer", is(plan.ActionConsume, plan.ChangeCreate) && !strings.HasSuffix(s.Offer, "."+s.SAAS))
-		met.note("consume-as", is(plan.ActionConsume, plan.ChangeCreate) && s.User != "")
-		met.note("via", is(plan.ActionRelate, plan.ChangeCreate) && len(s.Via) > 0)
+		met.note("a SAAS kept for someone else", s.Action == step.ActionConsume && s.Kept != "")
+		met.note("an offer kept for someone else", s.Action == step.ActionOffer && s.Kept != "")
+		met.note("an offer not named as its application", is(step.ActionOffer, step.Create) && s.Application != s.Target)
+		met.note("a SAAS not named as its offer", is(step.ActionConsume, step.Create) && !strings.HasSuffix(s.Offer, "."+s.SAAS))
+		met.note("consume-as", is(step.ActionConsume, step.Create) && s.User != "")
+		met.note("via", is(step.ActionRelate, step.Create) && len(s.Via) > 0)
 	}
 }
 

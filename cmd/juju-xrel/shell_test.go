@@ -105,9 +105,8 @@ controllers:
       shop: {applications: {frontend: }}`)
 	const arguments = "jimm:store.backend south:shop.frontend --via 198.51.100.0/24"
 	script := r.xrel(t, exitOK, "plan --format shell "+arguments).stdout
-	// Juju 2 takes --via only beside an offer's URL, as a comment in the script says.
-	advised := strings.Replace(script, " backend:website --via", " jimm:alice@example.test/store.backend --via", 1)
-	if got := r.sh(t, advised); got.code != exitOK {
+	// Juju 2 takes --via only beside an offer's URL.
+	if got := r.sh(t, script); got.code != exitOK {
 		t.Fatal(script, got)
 	}
 	r.xrel(t, exitOK, "plan --exit-code "+arguments)

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/plan"
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/sandbox"
+	"juju-xrel/internal/step"
 )
 
 // stopper is a *testing.T or a *rapid.T.
@@ -38,38 +39,38 @@ func relationBetween(model sandbox.ModelState, a, b string) (sandbox.RelatedStat
 }
 
 // isSo reports whether the thing that a step makes or removes is there.
-func isSo(state sandbox.State, step report.Step) bool {
-	model := state.Models[step.Model]
-	offer, offered := model.Offers[step.Offer[strings.LastIndex(step.Offer, ".")+1:]]
+func isSo(state sandbox.State, s report.Step) bool {
+	model := state.Models[s.Model]
+	offer, offered := model.Offers[s.Offer[strings.LastIndex(s.Offer, ".")+1:]]
 	has := func(have, want []string) bool {
 		return !slices.ContainsFunc(want, func(name string) bool { return !slices.Contains(have, name) })
 	}
-	switch step.Action {
-	case plan.ActionOffer:
-		return offered && has(offer.Endpoints, step.Endpoints)
-	case plan.ActionGrant:
+	switch s.Action {
+	case step.ActionOffer:
+		return offered && has(offer.Endpoints, s.Endpoints)
+	case step.ActionGrant:
 		levels := []string{"read", "consume", "admin"}
-		return slices.Index(levels, offer.Grants[step.User]) >= slices.Index(levels, step.Access)
-	case plan.ActionConsume:
-		saas, found := model.SAAS[step.SAAS]
-		return found && has(saas.Endpoints, step.Added)
+		return slices.Index(levels, offer.Grants[s.User]) >= slices.Index(levels, s.Access)
+	case step.ActionConsume:
+		saas, found := model.SAAS[s.SAAS]
+		return found && has(saas.Endpoints, s.Added)
 	default:
-		_, found := relationBetween(model, step.Application+":"+step.Endpoint, step.SAAS+":"+step.OfferEndpoint)
+		_, found := relationBetween(model, s.Application+":"+s.Endpoint, s.SAAS+":"+s.OfferEndpoint)
 		return found
 	}
 }
 
-func isFulfilled(state sandbox.State, step report.Step) bool {
-	return isSo(state, step) != (step.Change == plan.ChangeRemove)
+func isFulfilled(state sandbox.State, s report.Step) bool {
+	return isSo(state, s) != (s.Change == step.Remove)
 }
 
 // requireTrueReport holds each step's result, and each relation's health, to the state.
 func requireTrueReport(t stopper, state sandbox.State, got result) {
 	t.Helper()
 	document := documentOf(t, got)
-	for _, step := range document.Steps {
-		if step.Change != plan.ChangeNone && (step.Result == report.Done) != isFulfilled(state, step) || step.Result == "" {
-			t.Fatalf("%s %s is said to be %q, but the state is\n%s%s", step.Action, step.Target, step.Result, state, got)
+	for _, s := range document.Steps {
+		if s.Change != step.NoChange && (s.Result == apply.Done) != isFulfilled(state, s) || s.Result == "" {
+			t.Fatalf("%s %s is said to be %q, but the state is\n%s%s", s.Action, s.Target, s.Result, state, got)
 		}
 	}
 	for _, r := range document.Relations {
@@ -83,11 +84,11 @@ func requireTrueReport(t stopper, state sandbox.State, got result) {
 }
 
 // callOf names the call that sends a step.
-func callOf(step report.Step) string {
-	if step.Change == plan.ChangeRemove {
-		return map[plan.Action]string{plan.ActionOffer: "DestroyOffers", plan.ActionConsume: "DestroyConsumedApplications", plan.ActionRelate: "DestroyRelation"}[step.Action]
+func callOf(s report.Step) string {
+	if s.Change == step.Remove {
+		return map[step.Action]string{step.ActionOffer: "DestroyOffers", step.ActionConsume: "DestroyConsumedApplications", step.ActionRelate: "DestroyRelation"}[s.Action]
 	}
-	return map[plan.Action]string{plan.ActionOffer: "Offer", plan.ActionGrant: "ModifyOfferAccess", plan.ActionConsume: "Consume", plan.ActionRelate: "AddRelation"}[step.Action]
+	return map[step.Action]string{step.ActionOffer: "Offer", step.ActionGrant: "ModifyOfferAccess", step.ActionConsume: "Consume", step.ActionRelate: "AddRelation"}[s.Action]
 }
 
 // holdings lists all that exists with its UUID or id, so that a thing made anew is not the same.

@@ -1,17 +1,19 @@
-// Package apply sends a plan's steps and waits for their effect. It never
-// forces anything, and after a lost reply it reads before it sends again.
+// Package apply walks a plan's steps in the order of their dependencies. It names no
+// kind of step, never forces anything, and after a lost reply it reads before it sends again.
+//
+// A run goes in rounds. Each either sends every step that is ready, or reads the
+// models that open waits are due to look at. Only one goroutine changes a task
+// between rounds, and within one only the goroutine of the task's model.
 package apply
 
 import (
 	"context"
-	"net/netip"
 	"sync"
 	"time"
 
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/report"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -19,22 +21,17 @@ import (
 
 // Controller is what a run needs of an offering controller.
 type Controller interface {
+	step.Controller
 	Offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error)
 	ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (step.ConsumeDetails, error)
-	Offer(ctx context.Context, offer step.OfferSpec) error
-	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
-	RemoveOffer(ctx context.Context, url juju.OfferURL) error
 }
 
 // Model is what a run needs of a model.
 type Model interface {
+	step.Model
 	Connected() bool
 	Status(ctx context.Context) (state.Status, error)
 	Received(ctx context.Context, unit string) ([]state.Published, error)
-	Consume(ctx context.Context, offers []step.ConsumeSpec) []error
-	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
-	RemoveRelation(ctx context.Context, id int) error
-	RemoveSAAS(ctx context.Context, name string) error
 }
 
 // Config says how to reach the controllers, and how long to wait for them.
@@ -42,8 +39,13 @@ type Config struct {
 	Controller func(*topology.Controller) Controller
 	Model      func(*topology.Model) Model
 	Clock      clock.Clock
-	// Wait bounds all waiting in the run. At zero nothing is confirmed.
+	// Wait bounds all waiting in the run, or in each batch. At zero nothing is confirmed.
 	Wait time.Duration
+	// Batch, if set, takes that many consuming models at a time. The first batch
+	// that is not confirmed stops the run.
+	Batch int
+	// NoRollback leaves in place what the run has made and could not use.
+	NoRollback bool
 	// Watcher may be nil.
 	Watcher Watcher
 }
@@ -51,7 +53,7 @@ type Config struct {
 // Watcher follows a run. Its calls do not overlap.
 type Watcher interface {
 	// Ended reports a step that was to be sent.
-	Ended(step *plan.Step, outcome report.StepOutcome)
+	Ended(s step.Step, outcome StepOutcome)
 	// Sending and Waiting say what the run is doing, and how far that has got.
 	Sending(activity string, done, total int)
 	Waiting(activity string, done, total int)
@@ -59,64 +61,92 @@ type Watcher interface {
 
 // Run carries out a plan whose checks allow it. Once ctx ends no further change
 // is sent, but calls in flight finish, so that the outcome is true.
-func Run(ctx context.Context, config Config, snapshot *topology.Graph, p *plan.Plan) *report.Outcome {
+func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan) *Outcome {
+	tasks := newTasks(p.Steps)
 	r := &run{
 		Config:   config,
-		snapshot: snapshot,
 		plan:     p,
-		deadline: config.Clock.Now().Add(config.Wait),
-		unheard:  map[*topology.Model]time.Time{},
-		outcome:  &report.Outcome{Steps: map[*plan.Step]report.StepOutcome{}, Waited: config.Wait > 0},
+		tasks:    tasks,
+		api:      newAPI(config, graph, p),
+		readings: newReadings(config, graph),
+		progress: newProgress(config.Watcher, tasks),
+		windows:  map[*topology.Controller]window{},
+		poller:   newPoller(len(graph.Models)),
 	}
-	if p.Goal.Removes() {
-		r.remove(ctx)
-	} else {
-		r.sending(ctx, r.offer, r.grant, r.consume)
-		r.awaitSAAS(ctx)
-		r.sending(ctx, r.relate, r.rollBack)
-		r.confirm(ctx)
-	}
-	r.outcome.Interrupted = ctx.Err() != nil
-	for _, step := range p.Steps {
-		if _, ended := r.outcome.Steps[step]; !ended {
-			outcome := report.StepOutcome{Result: report.Skipped}
-			if step.Pending() {
-				outcome.Detail = "the run was interrupted"
-			}
-			r.outcome.Steps[step] = outcome
+	batches := assignBatches(tasks, config.Batch)
+	for ; r.batch < batches; r.batch++ {
+		r.waited = 0
+		r.walk(ctx)
+		if r.batch < batches-1 && !r.batchConfirmed() {
+			r.stopped = ctx.Err() == nil
+			break
 		}
 	}
-	return r.outcome
+	r.verifyRest(ctx)
+	return r.account(ctx)
 }
 
 type run struct {
 	Config
-	snapshot *topology.Graph
-	plan     *plan.Plan
-	deadline time.Time
+	plan *plan.Plan
+	// tasks has each after those that it needs.
+	tasks    []*task
+	api      *api
+	readings *readings
+	progress *progress
 
-	mu      sync.Mutex
-	outcome *report.Outcome
-	phase   phase
-	// current is the latest reading. The snapshot is never changed.
-	current *topology.Graph
-	// unheard holds, for a model whose offers have stopped answering, when that began.
-	unheard map[*topology.Model]time.Time
+	// round counts the rounds that have begun. While it is zero, the plan's own reading is still the latest.
+	round int
+	// batch is the one in hand, and stopped says that it was not confirmed.
+	batch   int
+	stopped bool
+	// waited is how much of Wait the batch has spent. Sending does not count, so
+	// that a large request still has its whole wait to be confirmed in.
+	waited time.Duration
+
+	windows map[*topology.Controller]window
+	// slowModels says that holding models in a window has not paid, and is given up.
+	slowModels bool
+	poller
 }
 
-// sending runs phases whose time does not count as waiting, so that a large
-// request still has its whole wait to be confirmed in.
-func (r *run) sending(ctx context.Context, phases ...func(context.Context)) {
-	left := r.deadline.Sub(r.Clock.Now())
-	for _, phase := range phases {
-		phase(ctx)
+// walk takes the batch in hand as far as it will go.
+func (r *run) walk(ctx context.Context) {
+	for ctx.Err() == nil {
+		ready, watched := r.advance()
+		admitted, held := r.admit(ready, watched)
+		switch {
+		case len(admitted) > 0:
+			r.sendRound(ctx, admitted)
+		case len(held) > 0:
+			// Other models are still to have their turn, so this time belongs to the sending.
+			r.pollRound(ctx, held)
+		case len(watched) > 0:
+			began := r.Clock.Now()
+			r.countingFrom = began
+			r.pollRound(ctx, watched)
+			r.countingFrom = time.Time{}
+			r.waited += r.Clock.Now().Sub(began)
+		default:
+			return
+		}
 	}
-	r.deadline = r.Clock.Now().Add(left)
 }
 
-// pause waits for d, or as much of it as the deadline leaves. It is false if
-// the run is to wait no more.
-func (r *run) pause(ctx context.Context, d time.Duration) bool {
-	left := r.deadline.Sub(r.Clock.Now())
-	return left > 0 && r.Clock.Sleep(ctx, min(d, left)) == nil
+// timeLeft gives what remains of Wait.
+func (r *run) timeLeft() time.Duration {
+	left := r.Wait - r.waited
+	if !r.countingFrom.IsZero() {
+		left -= r.Clock.Now().Sub(r.countingFrom)
+	}
+	return max(0, left)
+}
+
+// inParallel works on items side by side, and returns when all are done.
+func inParallel[T any](items []T, do func(T)) {
+	var group sync.WaitGroup
+	for _, item := range items {
+		group.Go(func() { do(item) })
+	}
+	group.Wait()
 }

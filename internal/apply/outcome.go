@@ -1,55 +1,64 @@
 package apply
 
 import (
-	"errors"
-
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/report"
-	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
-func (r *run) end(step *plan.Step, outcome report.StepOutcome) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.outcome.Steps[step] = outcome
-	if r.Watcher != nil {
-		r.Watcher.Ended(step, outcome)
+// Result is what became of a step.
+type Result string
+
+// The results.
+const (
+	Done   Result = "done"
+	Failed Result = "failed"
+	// Skipped steps were not sent: they were true already, or could not be reached.
+	Skipped    Result = "skipped"
+	RolledBack Result = "rolled-back"
+)
+
+// StepOutcome is a step's result with the reason for it.
+type StepOutcome struct {
+	Result Result
+	Detail string
+	Fix    []string
+}
+
+// RelationOutcome is the last that was seen of a requested relation.
+type RelationOutcome struct {
+	Relation *plan.Relation
+	topology.Assessment
+	Diagnosis check.Finding
+}
+
+// Outcome is all that a run did and saw.
+type Outcome struct {
+	Steps     map[step.Step]StepOutcome // has every step of the plan
+	Relations []RelationOutcome
+	// Findings are those that could be made only after the change.
+	Findings []check.Finding
+	// Remaining lists what the run has not seen go, or come about.
+	Remaining []check.Finding
+
+	Interrupted bool
+	Waited      bool
+	// Stopped says that a batch was not confirmed, so that the later ones were not begun.
+	Stopped bool
+	// Unreachable says that a controller stopped answering during the wait.
+	Unreachable bool
+	// Incomplete says that the run did not see the end state that it was after,
+	// for a reason other than not having waited.
+	Incomplete bool
+}
+
+// Failed reports whether any step failed.
+func (o *Outcome) Failed() bool {
+	for _, outcome := range o.Steps {
+		if outcome.Result == Failed || outcome.Result == RolledBack {
+			return true
+		}
 	}
-	r.phase.done++
-	r.tellPhase()
+	return false
 }
-
-func (r *run) skip(step *plan.Step, why string) {
-	r.end(step, report.StepOutcome{Result: report.Skipped, Detail: why})
-}
-
-func (r *run) fail(step *plan.Step, err error) {
-	diagnosis := check.DiagnoseStep(r.snapshot, step, err)
-	if refusal, ok := errors.AsType[refusedError](err); ok {
-		diagnosis = check.Diagnosis{Detail: refusal.Error(), Fix: refusal.FixLines()}
-	}
-	r.end(step, report.StepOutcome{
-		Result: report.Failed, Detail: diagnosis.Explanation(), Fix: diagnosis.FixLines(),
-		Ours: r.ended(step).Ours, Unanswered: state.KindOf(err) == state.ReplyLost,
-	})
-}
-
-func (r *run) ended(step *plan.Step) report.StepOutcome {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.outcome.Steps[step]
-}
-
-// holds reports whether what a step asks for is so: from the start, or by this run.
-func (r *run) holds(step *plan.Step) bool {
-	return !step.Pending() || r.ended(step).Result == report.Done
-}
-
-// waiting reports whether a step is still to be sent.
-func (r *run) waiting(step *plan.Step) bool { return step.Pending() && r.ended(step).Result == "" }
-
-// refusedError is a check that fails on what was learnt during the run.
-type refusedError struct{ check.Finding }
-
-func (e refusedError) Error() string { return "check " + string(e.ID) + " fails: " + e.Detail }

@@ -1,119 +1,257 @@
 package apply
 
 import (
-	"cmp"
 	"context"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
-	"juju-xrel/internal/plan"
-	"juju-xrel/internal/state"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
-// A wait looks again soon, since most changes are quick, and then at a pace
+// A wait looks often at first, since most changes are quick, and then at a pace
 // that a busy controller will not notice.
 const (
-	firstPause = 250 * time.Millisecond
-	longPause  = 2 * time.Second
+	quickPause  = 250 * time.Millisecond
+	quickPeriod = 2500 * time.Millisecond
+	slowPause   = 2 * time.Second
 )
 
-// outagePatience is how long a removal waits for an offering controller that
-// has stopped answering, before it does what it can without.
-const outagePatience = 30 * time.Second
+// slowReadTime is how long a round stays open with no read ending. After that, a
+// model that hangs holds back only the waits that need it.
+const slowReadTime = 5 * time.Second
 
-// lastLook is how far past the end of the wait a read may run. The status of a
-// large model takes a while, but a controller that hangs must not hold the run.
-const lastLook = 30 * time.Second
-
-var errTimeUp = &state.Fault{Kind: state.Unreachable, Message: "no reply before the wait ended"}
-
-// watch is a set of models to read again. Each is read once for all its relations.
-type watch struct {
-	models []*topology.Model
-	// offering says, of each model, whether its offers are wanted too.
-	offering map[*topology.Model]bool
+// poller is the state of the reads that waits share.
+type poller struct {
+	// underWay holds, for each model that is being read, the round that asked.
+	underWay map[*topology.Model]int
+	// arrivals has room for every model, so that no reader is left blocked when the run ends.
+	arrivals chan reading
+	// slowTick is the next look of all waits that are past their quick period.
+	// With one time for all, a model that many of them need is read once.
+	slowTick time.Time
+	// countingFrom is set during a round whose time counts as waiting.
+	countingFrom time.Time
 }
 
-func (w *watch) add(model *topology.Model, offering bool) {
-	if w.offering == nil {
-		w.offering = map[*topology.Model]bool{}
-	}
-	if _, have := w.offering[model]; !have {
-		w.models = append(w.models, model)
-	}
-	w.offering[model] = w.offering[model] || offering
+func newPoller(models int) poller {
+	return poller{underWay: map[*topology.Model]int{}, arrivals: make(chan reading, models)}
 }
 
-// addOffering leaves out a model that was not there to be read when the run began.
-func (w *watch) addOffering(offer *plan.Offer) {
-	if offer.Model.UUID != "" {
-		w.add(offer.Model, true)
+// beginWait opens the wait of a task that is satisfied.
+func (r *run) beginWait(t *task) {
+	now := r.Clock.Now()
+	t.phase, t.watch = watched, watch{began: now, due: now}
+	unwaited := r.Wait == 0 && !t.wait.Always
+	switch {
+	case t.wait.Judge == nil:
+		t.phase, t.passed = finished, true
+	case unwaited && (t.wait.Confirms || r.round > 0):
+		t.phase = finished
+	case r.round == 0:
+		// Nothing has happened since the plan's own reading, so that is the first look.
+		r.judge(t, r.readings.graph(), now)
 	}
 }
 
-// refresh reads the watched models again. An interrupted read leaves the last one standing.
-func (r *run) refresh(ctx context.Context, w watch) {
-	byModel(r, "", w.models, func(m *topology.Model) *topology.Model { return m }, func(model *topology.Model, _ []*topology.Model) {
-		fresh := *r.latest(model)
-		bounded, cancel := context.WithTimeoutCause(ctx, max(0, r.deadline.Sub(r.Clock.Now()))+lastLook, errTimeUp)
-		defer cancel()
-		var group sync.WaitGroup
-		if w.offering[model] {
-			group.Go(func() { fresh.Offers = state.Read(r.Controller(model.Controller).Offers(bounded, model.Ref)) })
+// pollRound waits until one of the tasks is due, reads what the due ones need, and judges them.
+func (r *run) pollRound(ctx context.Context, tasks []*task) {
+	r.progress.waiting(tasks, r.tasks)
+	free := lists.Filter(tasks, func(t *task) bool { return !r.hasSlowRead(t) })
+	if len(free) > 0 && !r.pauseUntilDue(ctx, free) {
+		return
+	}
+	r.round++
+	wanted := map[*topology.Model]step.Reads{}
+	now, timeUp := r.Clock.Now(), r.timeLeft() == 0
+	for _, t := range free {
+		if timeUp || !t.watch.due.After(now) {
+			t.watch.reading = true
+			for model, parts := range t.reads() {
+				wanted[model] |= parts
+			}
 		}
-		if !model.Status.Denied() {
-			fresh.Status = state.Read(r.Model(model).Status(bounded))
+	}
+	// Verifying what has been sent rides along, and so costs no round trip.
+	r.addUnverified(wanted)
+	if !r.collect(ctx, wanted) {
+		return
+	}
+	graph, now := r.readings.graph(), r.Clock.Now()
+	for _, t := range r.tasks {
+		if t.watch.reading && !r.hasSlowRead(t) {
+			t.watch.reading = false
+			r.judge(t, graph, now)
 		}
-		group.Wait()
-		var named []string
-		for application := range model.Charms {
-			named = append(named, application)
+	}
+}
+
+// pauseUntilDue is false if the run was interrupted.
+func (r *run) pauseUntilDue(ctx context.Context, tasks []*task) bool {
+	first := slices.MinFunc(tasks, func(a, b *task) int { return a.watch.due.Compare(b.watch.due) })
+	pause := min(first.watch.due.Sub(r.Clock.Now()), r.timeLeft())
+	return pause <= 0 || r.Clock.Sleep(ctx, pause) == nil
+}
+
+// reads gives what the task's next look needs. It leaves out a model that was not there to be read.
+func (t *task) reads() map[*topology.Model]step.Reads {
+	place := t.step.Where()
+	if t.phase == postponed {
+		return map[*topology.Model]step.Reads{place.Model: t.call.Reads}
+	}
+	reads := map[*topology.Model]step.Reads{place.Model: t.wait.Model}
+	reads[place.Offering] |= t.wait.Offering
+	maps.DeleteFunc(reads, func(model *topology.Model, parts step.Reads) bool { return parts == 0 || model.UUID == "" })
+	return reads
+}
+
+// hasSlowRead reports whether a model that the task needs has a read under way.
+func (r *run) hasSlowRead(t *task) bool {
+	if len(r.underWay) == 0 {
+		return false
+	}
+	for model := range t.reads() {
+		if _, slow := r.underWay[model]; slow {
+			return true
 		}
-		if fresh.Status.Value = fresh.Status.Value.Trim(named); ctx.Err() == nil {
-			r.remember(model, &fresh)
-		}
+	}
+	return false
+}
+
+// collect reads the wanted models, and takes in any earlier read that has ended. With
+// none wanted it waits for one of those. It is false if the run was interrupted.
+func (r *run) collect(ctx context.Context, wanted map[*topology.Model]step.Reads) bool {
+	models, limit := slices.Collect(maps.Keys(wanted)), r.timeLeft()+lastLook
+	for _, model := range models {
+		r.underWay[model] = r.round
+	}
+	go r.readings.eachModel(models, func(model *topology.Model) {
+		r.arrivals <- r.readings.read(ctx, model, wanted[model], limit)
 	})
+
+	var arrived []arrival
+	missing := len(models)
+	for missing > 0 || len(r.arrivals) > 0 || len(arrived) == 0 && len(r.underWay) > 0 {
+		// This is real time whatever the clock, as a hang is.
+		var tooSlow <-chan time.Time
+		if missing > 0 {
+			tooSlow = time.After(slowReadTime)
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-tooSlow:
+			r.takeIn(arrived)
+			return true
+		case fresh := <-r.arrivals:
+			arrived = append(arrived, arrival{fresh, r.underWay[fresh.model]})
+			if r.underWay[fresh.model] == r.round {
+				missing--
+			}
+			delete(r.underWay, fresh.model)
+		}
+	}
+	// A read that the interruption cut short says nothing of its model.
+	if ctx.Err() != nil {
+		return false
+	}
+	r.takeIn(arrived)
+	return true
 }
 
-func (r *run) remember(model, fresh *topology.Model) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.current = r.graph().With(fresh.Model)
-	if _, noted := r.unheard[model]; fresh.Offers.Known() {
-		delete(r.unheard, model)
-	} else if !noted && model.Offers.Known() {
-		r.unheard[model] = r.Clock.Now()
+// arrival is a reading with the round in which it began.
+type arrival struct {
+	reading
+	round int
+}
+
+func (r *run) takeIn(arrived []arrival) {
+	byModel := make(map[*topology.Model]arrival, len(arrived))
+	for _, fresh := range arrived {
+		r.readings.store(fresh.reading)
+		byModel[fresh.model] = fresh
+	}
+	r.verify(byModel)
+}
+
+// look gives a reading with what the run knows of a task.
+func (r *run) look(t *task, graph *topology.Graph, now time.Time) step.Look {
+	look := step.Look{Graph: graph, Delivery: t.delivery, Judged: t.watch.judged, Reached: t.passed}
+	look.Elapsed = now.Sub(t.watch.began)
+	look.Last = r.timeLeft() == 0 || t.wait.Patience > 0 && look.Elapsed >= t.wait.Patience
+	look.Outage = r.readings.inOutage(t.step.Where().Offering)
+	return look
+}
+
+// judge gives a task's wait a new reading, and ends it or sets its next look.
+func (r *run) judge(t *task, graph *topology.Graph, now time.Time) {
+	if t.phase == postponed {
+		r.reconsider(t, graph, now)
+		return
+	}
+	if t.phase != watched {
+		return // the same reading has shown that someone undid it
+	}
+	look := r.look(t, graph, now)
+	progress := t.wait.Judge(look)
+	if !t.watch.judged || progress.Stage != t.watch.stage {
+		t.watch.since = now
+	}
+	t.watch.judged, t.watch.stage = true, progress.Stage
+	steadyAt := t.watch.since.Add(progress.Steady)
+	switch decided := progress.Stage != step.Waiting && !now.Before(steadyAt); {
+	case decided && progress.Stage == step.Failed && t.step.Pending():
+		r.spoil(t, progress.Err)
+	case decided && progress.Stage == step.Failed:
+		t.phase, t.fault = finished, progress.Err
+	case decided || look.Last:
+		t.phase, t.passed = finished, decided && progress.Stage == step.Reached
+	case progress.Stage != step.Waiting:
+		t.watch.due = steadyAt
+	default:
+		t.watch.due = r.nextLook(t, now)
+	}
+	// What is still awaited may yet be seen by a later wait's reading, so its report is left to the end.
+	if t.phase == finished && (t.passed || t.wait.Confirms) {
+		r.takeReport(t, graph, now)
 	}
 }
 
-// mayComeBack reports whether a model's offers stopped answering only a short while ago.
-func (r *run) mayComeBack(model *topology.Model) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	since, noted := r.unheard[model]
-	return noted && r.Clock.Now().Sub(since) < outagePatience
+func (r *run) nextLook(t *task, now time.Time) time.Time {
+	if now.Sub(t.watch.began) < quickPeriod {
+		return now.Add(quickPause)
+	}
+	if !r.slowTick.After(now) {
+		r.slowTick = now.Add(slowPause)
+	}
+	if end := t.watch.began.Add(t.wait.Patience); t.wait.Patience > 0 && end.Before(r.slowTick) {
+		return end
+	}
+	return r.slowTick
 }
 
-// latest gives the model as it was last read.
-func (r *run) latest(model *topology.Model) *topology.Model {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.graph().Current(model)
+// postpone has a task wait for a reading on which it can be sent, as long as there is time.
+func (r *run) postpone(t *task, why error) {
+	if r.timeLeft() == 0 {
+		r.skip(t, step.NotSent, why.Error())
+		return
+	}
+	now := r.Clock.Now()
+	if t.watch.began.IsZero() {
+		t.watch.began = now
+	}
+	t.phase, t.watch.judged, t.watch.due = postponed, true, now.Add(quickPause)
 }
 
-// graph gives the latest reading. It needs the lock.
-func (r *run) graph() *topology.Graph { return cmp.Or(r.current, r.snapshot) }
-
-// link gives a relation with both ends as they were last read.
-func (r *run) link(relation *plan.Relation) *topology.Link {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return relation.LinkIn(r.graph())
-}
-
-// lookAtOffer reads one offer afresh; it is nil if there is none.
-func (r *run) lookAtOffer(ctx context.Context, offer *plan.Offer) (*state.Offer, error) {
-	offers, err := r.Controller(offer.Model.Controller).Offers(ctx, offer.Model.Ref)
-	return state.FindOffer(offers, offer.URL.Name), err
+func (r *run) reconsider(t *task, graph *topology.Graph, now time.Time) {
+	switch effect := t.step.Observe(graph); {
+	case effect.State != step.Unknown && effect.State != step.Premature:
+		t.phase = ready
+	case r.timeLeft() == 0:
+		r.skip(t, step.NotSent, effect.Reason.Error())
+	default:
+		t.watch.due = r.nextLook(t, now)
+	}
 }

@@ -1,35 +1,88 @@
 package apply
 
-// phase counts the steps of the activity in hand. The zero value is none.
-type phase struct {
-	activity    string
+import (
+	"sync"
+
+	"juju-xrel/internal/lists"
+)
+
+// progress tells a Watcher, which may be nil, of a run.
+type progress struct {
+	mu      sync.Mutex
+	watcher Watcher
+	// counts holds the steps to be sent, by activity.
+	counts map[string]*count
+}
+
+type count struct {
 	done, total int
+	begun       bool
 }
 
-// begin counts the steps that end from now on, until the function that it gives is called.
-func (r *run) begin(activity string, total int) (finish func()) {
-	set := func(p phase) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.phase = p
-		r.tellPhase()
+func newProgress(watcher Watcher, tasks []*task) *progress {
+	p := &progress{watcher: watcher, counts: map[string]*count{}}
+	for activity, sent := range lists.GroupBy(lists.Filter(tasks, (*task).unsent), (*task).activity) {
+		p.counts[activity] = &count{total: len(sent)}
 	}
-	set(phase{activity: activity, total: total})
-	return func() { set(phase{}) }
+	return p
 }
 
-// tellPhase needs the lock.
-func (r *run) tellPhase() {
-	if p := r.phase; p.total > 0 && r.Watcher != nil {
-		r.Watcher.Sending(p.activity, min(p.done, p.total), p.total)
+func (t *task) activity() string { return t.step.Kind().Activity }
+
+// tell calls the watcher, one call at a time.
+func (p *progress) tell(call func()) {
+	if p.watcher != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		call()
 	}
 }
 
-// progress tells of a wait.
-func (r *run) progress(activity string, done, total int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.Watcher != nil {
-		r.Watcher.Waiting(activity, done, total)
+// sending tells of a round that is about to begin.
+func (p *progress) sending(tasks []*task) {
+	p.tell(func() {
+		for _, activity := range lists.Distinct(lists.Map(lists.Filter(tasks, (*task).unsent), (*task).activity)) {
+			c := p.counts[activity]
+			c.begun = true
+			p.watcher.Sending(activity, c.done, c.total)
+		}
+	})
+}
+
+// ended tells of a task's result.
+func (p *progress) ended(t *task) {
+	p.tell(func() {
+		p.watcher.Ended(t.step, t.outcome)
+		c := p.counts[t.activity()]
+		c.done++
+		if c.begun {
+			p.watcher.Sending(t.activity(), c.done, c.total)
+		}
+	})
+}
+
+// changed tells of a result that replaces an earlier one.
+func (p *progress) changed(t *task) { p.tell(func() { p.watcher.Ended(t.step, t.outcome) }) }
+
+// waiting tells of the first of the open waits, with the count of all like it.
+func (p *progress) waiting(open, all []*task) {
+	activity := open[0].waitingFor()
+	var c count
+	for _, t := range all {
+		if t.waitingFor() != activity {
+			continue
+		}
+		c.total++
+		if t.phase >= finished {
+			c.done++
+		}
 	}
+	p.tell(func() { p.watcher.Waiting(activity, c.done, c.total) })
+}
+
+func (t *task) waitingFor() string {
+	if t.phase == postponed || t.wait.Activity == "" {
+		return t.call.Postponed
+	}
+	return t.wait.Activity
 }

@@ -1,17 +1,19 @@
 package apply
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"sync"
+	"slices"
+	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"juju-xrel/internal/observe"
-	"juju-xrel/internal/plan"
-	"juju-xrel/internal/report"
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -21,150 +23,251 @@ const (
 	// settleTime lets a call whose reply was lost finish on the controller, so
 	// that the read after it is true and the next call cannot overlap it.
 	settleTime = time.Second
+	// callsAtOnce bounds one model's concurrent calls.
+	callsAtOnce = 8
+	// freshTime is how long one look before sending serves a model's further calls.
+	freshTime = 2 * time.Second
 )
 
-// effect is what a fresh read shows of a step.
-type effect struct {
-	taken bool
-	// obstacle is someone else's change, which sending the step again would harm.
-	obstacle error
-}
-
-// change is one call, of one or more steps, with a way to see its effect.
-type change struct {
-	steps []*plan.Step
-	// send gives one error for each step that it is handed.
-	send func(ctx context.Context, steps []*plan.Step) []error
-	look func(ctx context.Context) (func(*plan.Step) effect, error)
-}
-
-// single makes a change of one step.
-func single(step *plan.Step, send func(context.Context) error, look func(context.Context) (effect, error)) change {
-	return change{
-		steps: []*plan.Step{step},
-		send:  func(ctx context.Context, _ []*plan.Step) []error { return []error{send(ctx)} },
-		look: func(ctx context.Context) (func(*plan.Step) effect, error) {
-			seen, err := look(ctx)
-			return func(*plan.Step) effect { return seen }, err
-		},
+// sendRound sends ready tasks, each model's apart from the others'.
+func (r *run) sendRound(ctx context.Context, tasks []*task) {
+	r.round++
+	r.progress.sending(tasks)
+	byModel := map[*topology.Model][]*task{}
+	for _, t := range tasks {
+		byModel[t.model()] = append(byModel[t.model()], t)
 	}
-}
-
-// deliver sends a change and records what became of each step.
-func (r *run) deliver(ctx context.Context, c change) {
-	r.send(ctx, c, func(step *plan.Step, ours bool, err error) {
-		switch {
-		case err != nil:
-			r.fail(step, err)
-		case ours:
-			r.end(step, report.StepOutcome{Result: report.Done, Ours: true})
-		default:
-			r.end(step, report.StepOutcome{Result: report.Done, Detail: "someone else had just done it"})
-		}
+	r.readings.eachModel(lists.Distinct(lists.Map(tasks, (*task).model)), func(model *topology.Model) {
+		sender := &modelSender{run: r, model: model}
+		sender.sendAll(ctx, byModel[model])
 	})
 }
 
-// send tells ended of each step, with whether it was this run that made it so.
-// Nothing is sent once ctx has ended, and a step left undone by that is not told.
-func (r *run) send(ctx context.Context, c change, ended func(step *plan.Step, ours bool, err error)) {
+// modelSender sends one model's tasks in one round.
+type modelSender struct {
+	*run
+	model *topology.Model
+
+	// seen is its latest look before sending, of the parts in seenParts.
+	seen      *topology.Graph
+	seenParts step.Reads
+	seenAt    time.Time
+}
+
+func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
+	undo := lists.Filter(tasks, func(t *task) bool { return t.phase == undoing })
+	inParallel(lists.Filter(tasks, func(t *task) bool { return t.phase == ready && t.call.Prepare != nil }), func(t *task) {
+		if err := t.call.Prepare(ctx, m.api); err != nil && ctx.Err() == nil {
+			m.fail(t, step.Refused, err)
+		}
+	})
+	for _, wave := range waves(lists.Filter(tasks, func(t *task) bool { return t.phase == ready })) {
+		if ctx.Err() != nil {
+			return
+		}
+		for i, call := range wave {
+			wave[i] = lists.Filter(call, func(t *task) bool { return m.mayGo(ctx, t) })
+		}
+		inParallel(wave, func(call []*task) { m.deliver(ctx, call) })
+	}
+	for _, t := range undo {
+		m.rollBack(ctx, t)
+	}
+}
+
+// waves groups tasks into calls, and the calls into those that go together.
+func waves(tasks []*task) [][][]*task {
+	type callKey struct {
+		kind, shared string
+		alone        *task
+	}
+	keyOf := func(t *task) callKey {
+		if t.call.Shared == "" {
+			return callKey{alone: t}
+		}
+		return callKey{kind: t.step.Kind().Name, shared: t.call.Shared}
+	}
+	var concurrent, serial [][]*task
+	for _, call := range lists.GroupBy(tasks, keyOf) {
+		if call[0].call.Concurrent {
+			concurrent = append(concurrent, call)
+		} else {
+			serial = append(serial, call)
+		}
+	}
+	return slices.AppendSeq(slices.Collect(slices.Chunk(concurrent, callsAtOnce)), slices.Chunk(serial, 1))
+}
+
+// recent gives a reading of the model that is new enough to send on; nil if the run was interrupted.
+func (m *modelSender) recent(ctx context.Context, parts step.Reads) *topology.Graph {
+	if !m.seenParts.Has(parts) || m.Clock.Now().Sub(m.seenAt) >= freshTime {
+		m.seen = m.reread(ctx, m.model, parts)
+		m.seenParts, m.seenAt = parts, m.Clock.Now()
+	}
+	return m.seen
+}
+
+// mayGo takes the look that a task wants before its call, and settles the task if that rules the call out.
+func (m *modelSender) mayGo(ctx context.Context, t *task) bool {
+	if !t.call.LookFirst {
+		return true
+	}
+	graph := m.recent(ctx, t.call.Reads)
+	if graph == nil {
+		return false
+	}
+	removes := t.step.Change() == step.Remove
+	switch effect := t.step.Observe(graph); {
+	case effect.State == step.Pending:
+		return true
+	case effect.State == step.Done && effect.Reason != nil:
+		m.skip(t, step.Found, effect.Reason.Error())
+	case effect.State == step.Done:
+		m.settle(t, step.Found, nil)
+	case effect.State == step.Conflict && removes:
+		m.skip(t, step.Spared, "kept: "+effect.Reason.Error())
+	case effect.State != step.Conflict && t.call.Postponed != "":
+		m.postpone(t, effect.Reason)
+	default:
+		m.fail(t, step.Refused, unsentError{effect.Reason})
+	}
+	return false
+}
+
+// unsentError is why the look before a call ruled it out.
+type unsentError struct{ error }
+
+func (e unsentError) Error() string { return "not sent: " + e.error.Error() }
+
+// Unwrap keeps the reason's kind, except that no change was lost with the reply to a read.
+func (e unsentError) Unwrap() error {
+	if state.KindOf(e.error) == state.ReplyLost {
+		return &state.Fault{Kind: state.Unreachable, Message: e.error.Error()}
+	}
+	return e.error
+}
+
+// deliver makes one call, and gives each of its tasks its result.
+func (m *modelSender) deliver(ctx context.Context, tasks []*task) {
+	if len(tasks) == 0 {
+		return
+	}
+	byStep := make(map[step.Step]*task, len(tasks))
+	for _, t := range tasks {
+		byStep[t.step] = t
+	}
+	steps := lists.Map(tasks, func(t *task) step.Step { return t.step })
+	m.send(ctx, tasks[0].call, steps, func(s step.Step, delivery step.Delivery, err error) {
+		m.settle(byStep[s], delivery, err)
+	})
+}
+
+func (r *run) settle(t *task, delivery step.Delivery, err error) {
+	switch {
+	case err != nil:
+		r.fail(t, delivery, err)
+	case delivery == step.Found:
+		r.end(t, delivery, StepOutcome{Result: Done, Detail: "someone else had just done it"})
+	default:
+		r.end(t, delivery, StepOutcome{Result: Done})
+	}
+}
+
+// settler is told what came of a step's call.
+type settler func(step.Step, step.Delivery, error)
+
+// send makes a call until it is known what came of each step. Nothing is sent once
+// ctx has ended, and a step that is left undone by that is not settled.
+func (m *modelSender) send(ctx context.Context, call step.Call, steps []step.Step, settle settler) {
 	inFlight := context.WithoutCancel(ctx)
-	steps := c.steps
 	for attempt := 1; len(steps) > 0 && ctx.Err() == nil; attempt++ {
-		var doubtful []*plan.Step
-		errs := map[*plan.Step]error{}
-		lost := false
-		for i, err := range c.send(inFlight, steps) {
-			if step := steps[i]; state.KindOf(err) == state.ReplyLost || mayHoldAlready(step, err) {
-				doubtful, errs[step] = append(doubtful, step), err
+		var doubtful []step.Step
+		errs, lost := map[step.Step]error{}, false
+		for i, err := range call.Send(inFlight, m.api, steps) {
+			switch s := steps[i]; {
+			case err == nil:
+				settle(s, step.Accepted, nil)
+			case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+				// The client held it back, because the interruption came before its turn.
+			case state.KindOf(err) == state.ReplyLost || mayBeTrueAlready(s, err):
+				doubtful, errs[s] = append(doubtful, s), err
 				lost = lost || state.KindOf(err) == state.ReplyLost
-			} else {
-				ended(step, true, err)
+			default:
+				settle(s, step.Refused, err)
 			}
 		}
 		if len(doubtful) == 0 {
 			return
 		}
 		if lost {
-			_ = r.Clock.Sleep(inFlight, settleTime) // inFlight never ends
+			_ = m.Clock.Sleep(inFlight, settleTime) // inFlight never ends
 		}
-		effectOf, readErr := c.look(inFlight)
+		graph := m.reread(inFlight, m.model, call.Reads)
 		steps = nil
-		for _, step := range doubtful {
-			err := errs[step]
-			switch lost, seen := state.KindOf(err) == state.ReplyLost, effectOf(step); {
-			case readErr != nil && lost:
-				ended(step, false, fmt.Errorf("%w; whether it took effect could not be read: %s", err, readErr.Error()))
-			case readErr != nil:
-				ended(step, false, err)
-			case seen.taken:
-				ended(step, lost, nil)
-			case lost && seen.obstacle != nil:
-				ended(step, false, seen.obstacle)
-			case lost && attempt < sendAttempts:
-				steps = append(steps, step)
-			default:
-				ended(step, false, err)
+		for _, s := range doubtful {
+			delivery, err := resolve(s.Observe(graph), errs[s])
+			if delivery == step.NotSent && attempt < sendAttempts {
+				steps = append(steps, s)
+			} else {
+				settle(s, cmp.Or(delivery, step.Unanswered), err)
 			}
 		}
 	}
 }
 
-// mayHoldAlready reports whether a refusal could mean that someone else got
+// resolve says what came of a call that gave err, from a reading made after it.
+// NotSent means that the call was lost on its way, and is safe to send again.
+func resolve(effect step.Effect, err error) (step.Delivery, error) {
+	switch lost := state.KindOf(err) == state.ReplyLost; {
+	case effect.State == step.Done && lost:
+		return step.Inferred, nil
+	case effect.State == step.Done:
+		return step.Found, nil
+	case !lost && effect.State == step.Conflict:
+		return step.Refused, fmt.Errorf("%w; %s", err, effect.Reason.Error())
+	case !lost:
+		return step.Refused, err
+	case effect.State == step.Unknown:
+		return step.Unanswered, fmt.Errorf("%w; whether it took effect could not be read: %s", err, effect.Reason.Error())
+	case effect.State == step.Pending:
+		return step.NotSent, err
+	}
+	return step.Refused, effect.Reason
+}
+
+// mayBeTrueAlready reports whether a refusal could mean that someone else got
 // there first. The error alone does not tell: a name may be taken by something else.
-func mayHoldAlready(step *plan.Step, err error) bool {
+func mayBeTrueAlready(s step.Step, err error) bool {
 	kind := state.KindOf(err)
-	if step.Change == plan.ChangeRemove {
+	if s.Change() == step.Remove {
 		return kind == state.NotFound || kind == state.Dying
 	}
 	return kind == state.AlreadyExists || kind == state.NotUpdatable
 }
 
-// byModel sorts items by their model, and works on the models side by side, as
-// many at once as each controller has connections for. Unless activity is
-// empty, it reports progress as if each item were a step.
-func byModel[T any](r *run, activity string, items []T, model func(T) *topology.Model, do func(*topology.Model, []T)) {
-	if activity != "" {
-		defer r.begin(activity, len(items))()
-	}
-	grouped := map[*topology.Model][]T{}
-	models := map[*topology.Controller][]*topology.Model{}
-	for _, item := range items {
-		m := model(item)
-		if grouped[m] == nil {
-			models[m.Controller] = append(models[m.Controller], m)
-		}
-		grouped[m] = append(grouped[m], item)
-	}
-	var controllers sync.WaitGroup
-	for _, list := range models {
-		controllers.Go(func() {
-			var group errgroup.Group
-			group.SetLimit(observe.ModelsAtOnce)
-			for _, m := range r.connectedFirst(list) {
-				group.Go(func() error {
-					do(m, grouped[m])
-					return nil
-				})
-			}
-			_ = group.Wait() // failures are in the outcome
-		})
-	}
-	controllers.Wait()
-}
-
-// connectedFirst keeps a connection from being closed to make room just before its turn.
-func (r *run) connectedFirst(models []*topology.Model) []*topology.Model {
-	var connected, others []*topology.Model
-	for _, m := range models {
-		if r.Model(m).Connected() {
-			connected = append(connected, m)
+// rollBack takes back what a task has made, unless someone has begun to use it.
+func (m *modelSender) rollBack(ctx context.Context, t *task) {
+	t.phase, t.undone = finished, true
+	undo := t.call.Undo
+	settle := func(_ step.Step, _ step.Delivery, err error) {
+		if err == nil {
+			t.outcome.Result, t.outcome.Detail = RolledBack, cmp.Or(t.outcome.Detail, "its relation could not be made")
 		} else {
-			others = append(others, m)
+			t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " It could not be taken back: " + prose.Printable(err.Error()))
+			t.outcome.Fix = append(t.outcome.Fix, check.FixLines(check.UndoByHand(undo))...)
 		}
+		m.progress.changed(t)
 	}
-	return append(connected, others...)
+	call := undo.Call(step.NewSet(nil))
+	graph := m.recent(ctx, call.Reads)
+	if graph == nil {
+		return
+	}
+	switch effect := undo.Observe(graph); effect.State {
+	case step.Pending:
+		m.send(ctx, call, []step.Step{undo}, settle)
+	case step.Unknown:
+		settle(undo, step.NotSent, effect.Reason)
+	case step.Done, step.Conflict, step.Premature:
+	}
 }
-
-func offerModel(offer *plan.Offer) *topology.Model          { return offer.Model }
-func saasModel(saas *plan.SAAS) *topology.Model             { return saas.Model }
-func relationModel(relation *plan.Relation) *topology.Model { return relation.Model }

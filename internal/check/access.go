@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -112,8 +113,8 @@ func lacksModelAccess(model *topology.Model, held, needed juju.ModelAccess, why 
 
 // pendingGrants lists the grants that the plan is to send.
 func pendingGrants(offer *plan.Offer) []juju.Grant {
-	pending := lists.Filter(offer.Grants, (*plan.Step).Pending)
-	return lists.Map(pending, func(s *plan.Step) juju.Grant { return juju.Grant{User: s.User, Access: s.Access} })
+	pending := lists.Filter(offer.Grants, (*step.Grant).Pending)
+	return lists.Map(pending, func(s *step.Grant) juju.Grant { return s.Grant })
 }
 
 // ownGrantHidden reports whether the offer's listing says nothing of the operator's own grant. Juju shows an admin

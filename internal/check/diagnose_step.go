@@ -2,180 +2,145 @@ package check
 
 import (
 	"errors"
-	"fmt"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/plan"
-	"juju-xrel/internal/shell"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
+	"juju-xrel/internal/step"
 )
 
-// SAASError is a consume that Juju accepted, and whose SAAS then reported a fault.
-type SAASError struct{ SAAS state.SAAS }
-
-func (e SAASError) Error() string {
-	return fmt.Sprintf("SAAS %s has status %s: %s", e.SAAS.Name, e.SAAS.Status, e.SAAS.Message)
-}
-
-// DiagnoseStep explains why a step failed. The cause always keeps Juju's own words.
-func DiagnoseStep(snapshot *topology.Graph, step *plan.Step, err error) Diagnosis {
-	f := failedStep{step: step, err: err, snapshot: snapshot}
-	if saas, ok := errors.AsType[SAASError](err); ok {
-		return f.saasFault(saas.SAAS).diagnosis()
+// DiagnoseStep explains why a step failed. The detail always keeps Juju's own words.
+func DiagnoseStep(s step.Step, err error) Finding {
+	if saas, ok := errors.AsType[step.SAASError](err); ok {
+		return withModelLog(diagnoseSAAS(s, saas), s.Where().Model.Ref).printable()
 	}
-	s := f.explain()
-	s.seen = err.Error()
-	return s.diagnosis()
+	f := explainFailure(s, err)
+	f.Detail = err.Error()
+	return f.printable()
 }
 
-type failedStep struct {
-	step     *plan.Step
-	err      error
-	snapshot *topology.Graph
+// Explained gives a step's own account of something as a finding.
+func Explained(detail string, explanation step.Explanation) Finding {
+	return Finding{Detail: detail, Why: explanation.Why, Fixes: lists.Map(explanation.Remedies, remedyFix)}.printable()
 }
 
-// model finds a model that the step concerns; nil if the snapshot lacks it.
-func (f failedStep) model(ref juju.ModelRef) *topology.Model {
-	for _, target := range f.snapshot.Targets {
-		if target.Model != nil && target.Model.Ref == ref {
-			return target.Model
-		}
+// Doubt gives the warning for a step that may not have turned out as it was asked for.
+func Doubt(s step.Step, note step.Note) Finding {
+	f := Explained(note.Detail, note.Explanation)
+	f.ID, f.Subject = "manifest-drift", s.Where().Model.Ref.String()
+	f.Status, f.Found = Warn, Warn
+	return f
+}
+
+// UndoByHand gives the fix for a rollback that could not be made.
+func UndoByHand(undo step.Step) Fix {
+	return advise("If it is not wanted, and nothing uses it:").doing(undo).risking(LosesData)
+}
+
+func remedyFix(remedy step.Remedy) Fix {
+	fix := Fix{Advice: remedy.Advice}
+	if remedy.Command != nil {
+		fix = fix.run(remedy.Command)
 	}
-	return nil
-}
-
-func (f failedStep) user(controller string) string {
-	if c := f.snapshot.Controllers[controller]; c != nil {
-		return c.User
+	switch {
+	case remedy.LosesData:
+		fix.Risk = LosesData
+	case remedy.GivesAccess:
+		fix.Risk = GivesAccess
 	}
-	return ""
+	return fix
 }
 
-func (f failedStep) saasFault(saas state.SAAS) symptom {
-	step := f.step
-	s := symptom{seen: SAASError{saas}.Error()}
-	switch saas.Fault {
+func runAgainFix() Fix {
+	return advise("Run this again: it reads what exists now, and sends only what is missing.")
+}
+
+func withModelLog(f Finding, model juju.ModelRef) Finding {
+	f.Fixes = append(f.Fixes, advise("The log may say more:").run(debugLogCommand(model)))
+	return f
+}
+
+func diagnoseSAAS(s step.Step, err step.SAASError) Finding {
+	at, f := s.Where(), Finding{Detail: err.Error()}
+	switch err.SAAS.Fault {
 	case state.SAASNoPath:
-		unreachable := unreachableSAAS{consuming: f.model(step.Model), offering: f.model(step.Offer.Model), here: step.Model, url: step.Offer, saas: saas}
-		found := unreachable.diagnose()
-		s = symptom{seen: found.Detail, why: found.Why, fix: found.FixLines()}
+		unreachable := unreachableSAAS{consuming: at.Model, offering: at.Offering, here: at.Model.Ref, url: at.URL}
+		unreachable.saas = err.SAAS
+		return unreachable.diagnose()
 	case state.SAASRefused:
-		s.why = lostAccess
 		var users []string
-		if step.User != "" {
-			users = []string{step.User}
+		if user := s.Arguments().User; user != "" {
+			users = []string{user}
 		}
-		s.fix = regrant(step.Offer, users, f.user(step.Offer.Model.Controller))
+		f.Why, f.Fixes = lostAccess, []Fix{regrantFix(at.URL, users, at.Offering.Controller.User)}
 	case state.SAASTerminated:
-		s.why, s.fix = "The offer was removed while it was being consumed.", []string{againAdvice}
+		f.Why, f.Fixes = "The offer was removed while it was being consumed.", []Fix{runAgainFix()}
 	default:
 	}
-	return s.withLog(step.Model)
+	return f
 }
 
-const againAdvice = "# Run this again: it reads what exists now, and sends only what is missing."
-
-func (f failedStep) explain() symptom {
-	step, here := f.step, f.step.Model
-	say := func(why string, fix ...string) symptom { return symptom{why: why, fix: fix} }
-	if record, found := explainRecordFault(f.err.Error(), here.Controller); found {
-		return say(record.Why, record.FixLines()...)
+func explainFailure(s step.Step, err error) Finding {
+	at := s.Where()
+	if record, found := explainRecordFault(err.Error(), at.Model.Ref.Controller); found {
+		return record
 	}
-	switch state.KindOf(f.err) {
-	case state.Unreachable:
-		return say("The controller could not be reached, so the call was not sent.", againAdvice)
-	case state.ReplyLost:
-		return say("The connection was lost, and the call may or may not have taken effect.", againAdvice)
-	case state.LoginRefused:
-		return say("The login is no longer accepted.", onController(here.Controller, "login"))
-	case state.Migrated:
-		return say("The model has moved to another controller.", advice("Name the model by its new controller, and run this again."))
-	case state.Busy:
-		return say("The controller is being upgraded, or the model migrated.", advice("Wait for that to end, then run this again."))
-	case state.Blocked:
-		if step.Change == plan.ChangeRemove {
-			return say("Someone has run juju disable-command in the model.", advice("See which block it is, and lift it with juju enable-command once its owner agrees:"), inModel(here, "disabled-commands"))
+	if _, raced := errors.AsType[step.RaceError](err); raced {
+		return Finding{
+			Why:   "Juju has no way to refuse a change that rests on an old reading. What they have made is left as it is.",
+			Fixes: []Fix{advise("Agree with them on what is to exist. Then run this again: it reads what exists now.")},
 		}
-		return say("Someone has run juju disable-command in the model.", unblock(here, state.BlockAll)...)
-	case state.PermissionDenied:
-		return f.denied()
+	}
+	if explanation, particular := s.Explain(state.KindOf(err)); particular {
+		return Explained("", explanation)
+	}
+	return explainFault(s, state.KindOf(err))
+}
+
+// explainFault covers the refusals that mean the same for every kind of step.
+func explainFault(s step.Step, fault state.FaultKind) Finding {
+	here := s.Where().Model.Ref
+	say := func(why string, fix Fix) Finding { return Finding{Why: why, Fixes: []Fix{fix}} }
+	relations := modelCommand(here, "status", "--relations")
+	switch fault {
+	case state.Unreachable:
+		return say("The controller could not be reached, so the call was not sent.", runAgainFix())
+	case state.ReplyLost:
+		return say("No reply came, and the call may or may not have taken effect.", runAgainFix())
+	case state.LoginRefused:
+		return say("The login is no longer accepted.", Fix{}.run(controllerCommand(here.Controller, "login")))
+	case state.Migrated:
+		return say("The model has moved to another controller.",
+			advise("Name the model by its new controller, and run this again."))
+	case state.Busy:
+		return say("The controller is being upgraded, or the model migrated.",
+			advise("Wait for that to end, then run this again."))
+	case state.Blocked:
+		fix := unblockFix(here, state.BlockAll)
+		if s.Change() == step.Remove {
+			fix = advise("See which block it is, and lift it with juju enable-command once its owner agrees:")
+			fix = fix.run(modelCommand(here, "disabled-commands"))
+		}
+		return say("Someone has run juju disable-command in the model.", fix)
 	case state.NotFound:
-		return f.notFound()
+		return say("Something that the plan relied on has been removed since it was read.", runAgainFix())
 	case state.AlreadyExists, state.NotUpdatable:
-		return f.exists()
+		return say("Someone else has made it since the plan was made.", runAgainFix())
 	case state.Dying:
 		return say("Something that the step needs, or an earlier one of its kind, is still being removed.",
-			advice("Wait until it has left the status, then run this again."), inModel(here, "status", "--relations"))
+			advise("Wait until it has left the status, then run this again.").run(relations))
 	case state.LimitReached:
 		return say("The endpoint has as many relations as its charm allows.",
-			advice("See which relation holds the slot, and remove it if it is no longer needed:"), inModel(here, "status", "--relations"))
+			advise("See which relation holds the slot, and remove it if it is no longer needed:").run(relations))
 	case state.InUse:
-		return say("The offering side still counts a connection. "+neverForce, advice("See whose it is:"), inModel(here, "offers", step.Offer.Name))
+		return say("The offering side still counts a connection. "+neverForce,
+			advise("See whose it is:").run(modelCommand(here, "offers", s.Where().URL.Name)))
 	case state.NotRelatable:
-		return say("The endpoints no longer fit; a charm or the offer may have changed since the plan.", againAdvice)
+		return say("The endpoints no longer fit; a charm or the offer may have changed since the plan.", runAgainFix())
 	case state.NotSupported:
-		return say("This release of Juju, or this type of model, lacks the call.", shell.Command("juju", "show-controller", here.Controller))
+		return say("This release of Juju, or this type of model, lacks the call.",
+			Fix{}.run(Command{"juju", "show-controller", here.Controller}))
 	default:
-		return symptom{}.withLog(here)
+		return withModelLog(Finding{}, here)
 	}
-}
-
-func (f failedStep) denied() symptom {
-	step, user := f.step, f.user(f.step.Model.Controller)
-	switch {
-	case step.Action == plan.ActionOffer:
-		return symptom{why: "Only an admin of a model may change its offers.", fix: grantModel(step.Model, user, juju.ModelAdmin)}
-	case step.Action == plan.ActionGrant:
-		return symptom{
-			why: "This controller lets only an admin of the offer grant access to it. Juju says the same of a mistyped user.",
-			fix: []string{advice("Check the name, then ask an admin of the offer to run:"), grantOffer(step.Offer, step.User, step.Access)},
-		}
-	case step.Action == plan.ActionConsume && step.Change != plan.ChangeRemove:
-		if model := f.model(step.Model); model != nil && (model.Controller.Superuser || model.Access >= juju.ModelWrite) {
-			if c := f.snapshot.Controllers[step.Offer.Model.Controller]; c != nil && step.User != "" && !c.Superuser {
-				return symptom{why: "Only a superuser may consume an offer in someone else's name.", fix: grantSuperuser(c)}
-			}
-			return symptom{
-				why: "The offering controller hands over an offer only to a user with consume access.",
-				fix: []string{advice("Ask an admin of the offer to run:"), grantOffer(step.Offer, f.user(step.Offer.Model.Controller), juju.OfferConsume)},
-			}
-		}
-	}
-	return symptom{why: "Changing a model's SAASes and relations needs write access to it.", fix: grantModel(step.Model, user, juju.ModelWrite)}
-}
-
-func (f failedStep) onJAAS() bool {
-	c := f.snapshot.Controllers[f.step.Offer.Model.Controller]
-	return c != nil && c.JAAS
-}
-
-// offerWasListed does not go by the offer's UUID, which JAAS may leave out.
-func (f failedStep) offerWasListed() bool {
-	model := f.model(f.step.Offer.Model)
-	return model != nil && model.Offer(f.step.Offer.Name) != nil
-}
-
-func (f failedStep) notFound() symptom {
-	switch step := f.step; {
-	case step.Action == plan.ActionGrant && !juju.IsExternalUser(step.User):
-		return symptom{why: "The user does not exist, or the offer has gone.", fix: []string{advice("Check the name. If it is right:"), onController(step.Model.Controller, "add-user", step.User)}}
-	case f.onJAAS() && step.Action != plan.ActionRelate && f.offerWasListed():
-		return symptom{why: danglingOffer, fix: []string{otherOfferName}}
-	}
-	return symptom{why: "Something that the plan relied on has been removed since it was read.", fix: []string{againAdvice}}
-}
-
-const otherOfferName = "# Use another offer name, with --application (application: in a manifest) for the application."
-
-func (f failedStep) exists() symptom {
-	switch step := f.step; {
-	case step.Action == plan.ActionOffer && f.onJAAS() && step.Change == plan.ChangeCreate:
-		return symptom{why: danglingOffer, fix: []string{otherOfferName}}
-	case step.Action == plan.ActionOffer:
-		return symptom{why: "An offer of that name exists, and this controller never updates one.", fix: []string{otherOfferName}}
-	case step.Action == plan.ActionConsume:
-		return symptom{why: "The name has been taken since the plan was made.", fix: []string{advice("Consume it under a free name, with --saas (saas: in a manifest).")}}
-	}
-	return symptom{why: "Someone else has made it since the plan was made.", fix: []string{againAdvice}}
 }

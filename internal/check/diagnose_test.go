@@ -8,8 +8,8 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -27,39 +27,39 @@ func expect(t *testing.T, d Diagnosis, parts []string) {
 func TestDiagnoseStep(t *testing.T) {
 	kind := func(kind state.FaultKind) error { return &state.Fault{Kind: kind, Message: "as Juju put it"} }
 	noPath := func(message string) error {
-		return fmt.Errorf("cannot consume: %w", SAASError{state.SAAS{Name: "ledger-db", Status: "error", Fault: state.SAASNoPath, Message: message}})
+		return fmt.Errorf("cannot consume: %w", step.SAASError{SAAS: state.SAAS{Name: "ledger-db", Status: "error", Fault: state.SAASNoPath, Message: message}})
 	}
 	plain := func(*world) {}
 	for _, c := range []struct {
 		summary string
 		setup   func(*world)
-		action  plan.Action
+		action  step.Action
 		err     error
 		says    []string
 	}{
-		{"unrecognised", plain, plan.ActionRelate, errors.New("odd\ntext"), says(`odd\ntext`, "juju debug-log -m south:admin/shop --replay")},
-		{"a refused grant", plain, plan.ActionGrant, kind(state.PermissionDenied), says("as Juju put it. ", "juju grant -c north bob consume admin/store.ledger-db")},
-		{"a missing user", plain, plan.ActionGrant, kind(state.NotFound), says("juju add-user -c north bob")},
-		{"refused details", plain, plan.ActionConsume, kind(state.PermissionDenied), says("juju grant -c north admin consume")},
-		{"a refused relate", plain, plan.ActionRelate, kind(state.PermissionDenied), says("juju grant -c south admin write admin/shop")},
-		{"a block", plain, plan.ActionConsume, kind(state.Blocked), says("juju enable-command -m south:admin/shop all")},
-		{"a limit", plain, plan.ActionRelate, kind(state.LimitReached), says("as many relations")},
-		{"a lost reply", plain, plan.ActionOffer, kind(state.ReplyLost), says("may or may not")},
-		{"a dangling offer", func(w *world) { w.north.JAAS = true }, plan.ActionOffer, kind(state.NotUpdatable), says("JAAS can keep", "another offer name")},
-		{"a record left by a migration", plain, plan.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
-		{"or shown by the SAAS", plain, plan.ActionConsume, noPath("expected 1 controller with model 1234, got 2"), says("migrated from")},
-		{"a lost record", plain, plan.ActionConsume, &state.Fault{Kind: state.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
-		{"a cluster-only controller", (*world).hideNorth, plan.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
-		{"a firewall", plain, plan.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
-		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, plan.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
-		{"no CA", func(w *world) { w.north.JAAS = true }, plan.ActionConsume, noPath("x509: cannot validate certificate"), says("no CA certificate")},
+		{"unrecognised", plain, step.ActionRelate, errors.New("odd\ntext"), says(`odd\ntext`, "juju debug-log -m south:admin/shop --replay")},
+		{"a refused grant", plain, step.ActionGrant, kind(state.PermissionDenied), says("as Juju put it. ", "juju grant -c north bob consume admin/store.ledger-db")},
+		{"a missing user", plain, step.ActionGrant, kind(state.NotFound), says("juju add-user -c north bob")},
+		{"refused details", plain, step.ActionConsume, kind(state.PermissionDenied), says("juju grant -c north admin consume")},
+		{"a refused relate", plain, step.ActionRelate, kind(state.PermissionDenied), says("juju grant -c south admin write admin/shop")},
+		{"a block", plain, step.ActionConsume, kind(state.Blocked), says("juju enable-command -m south:admin/shop all")},
+		{"a limit", plain, step.ActionRelate, kind(state.LimitReached), says("as many relations")},
+		{"a lost reply", plain, step.ActionOffer, kind(state.ReplyLost), says("may or may not")},
+		{"a dangling offer", func(w *world) { w.north.JAAS = true }, step.ActionOffer, kind(state.NotUpdatable), says("JAAS can keep", "another offer name")},
+		{"a record left by a migration", plain, step.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
+		{"or shown by the SAAS", plain, step.ActionConsume, noPath("expected 1 controller with model 1234, got 2"), says("migrated from")},
+		{"a lost record", plain, step.ActionConsume, &state.Fault{Kind: state.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
+		{"a cluster-only controller", (*world).hideNorth, step.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
+		{"a firewall", plain, step.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
+		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, step.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},
+		{"no CA", func(w *world) { w.north.JAAS = true }, step.ActionConsume, noPath("x509: cannot validate certificate"), says("no CA certificate")},
 	} {
 		t.Run(c.summary, func(t *testing.T) {
 			w := newWorld()
 			w.asked().Grants = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 			c.setup(w)
-			step := lists.Filter(w.plan(t).Steps, func(s *plan.Step) bool { return s.Action == c.action })[0]
-			expect(t, DiagnoseStep(w.snapshot, step, c.err), c.says)
+			failed := lists.Filter(w.plan(t).Steps, func(s step.Step) bool { return s.Kind().Action == c.action })[0]
+			expect(t, DiagnoseStep(failed, c.err), c.says)
 		})
 	}
 }

@@ -38,7 +38,7 @@ type Result struct {
 	// Review is the latest, and nil if there is no plan to report.
 	Review *Review
 	// Outcome is nil if nothing was carried out.
-	Outcome *report.Outcome
+	Outcome *apply.Outcome
 }
 
 // RefusedError says that nothing was changed, because of a failed check or a stale plan.
@@ -106,7 +106,7 @@ func (s *Session) consent(ctx context.Context, intent Intent, shown *Review, ope
 	return now, now.CheckFresh(report.Keep(shown.Plan))
 }
 
-func (s *Session) carryOut(ctx context.Context, review *Review, wait time.Duration) *report.Outcome {
+func (s *Session) carryOut(ctx context.Context, review *Review, wait time.Duration) *apply.Outcome {
 	stop := context.AfterFunc(ctx, func() {
 		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish.\n"+
 			"Interrupt again to stop at once.")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -92,7 +93,7 @@ func (r *Review) Warns() bool {
 }
 
 // Document describes the plan. outcome is nil unless it was carried out.
-func (r *Review) Document(outcome *report.Outcome) *report.Document {
+func (r *Review) Document(outcome *apply.Outcome) *report.Document {
 	document := report.New(r.Plan, r.Findings, outcome)
 	document.Probe = r.probed
 	return document

@@ -113,11 +113,11 @@ func (p *planner) choose(c consumer, offer *Offer, available []state.Endpoint) (
 }
 
 func (p *planner) related(c consumer, offer *Offer, pairs []Pair) []Pair {
-	ours := p.snapshot.MatchSAAS(c.model, offer.URL, offer.Existing).Ours
+	ours := p.match(c.model, offer).Ours
 	return lists.Filter(pairs, func(pair Pair) bool {
 		near := state.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
 		return slices.ContainsFunc(ours, func(saas state.SAAS) bool {
-			_, found := c.model.Status.Value.Between(near, state.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
+			_, found := c.model.Between(near, state.RelationEnd{Application: saas.Name, Endpoint: pair.Offered.Name})
 			return found
 		})
 	})

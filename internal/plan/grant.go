@@ -3,44 +3,60 @@ package plan
 import (
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
-	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
-// addGrantSteps plans the requested grants and those that consume-as needs.
-// A level is only ever raised: revoking would suspend that user's relations.
+// addGrantSteps plans the requested grants, and those that the consuming users need.
 func (p *planner) addGrantSteps(offer *Offer) {
-	before := offer.before()
+	at := offer.placeIn(offer.Model)
+	before := step.OfferBefore(at)
 	grants := slices.Clone(offer.Request.Grants)
+	var admins []juju.Grant
 	for _, saas := range offer.SAAS {
-		if user := saas.ConsumeAs; user != "" && !offer.Model.Administers(user) {
-			// A grant by name stays in the plan once made; one to all external users makes it needless.
-			if before.GrantOf(user) >= juju.OfferConsume || before.AccessOf(user) < juju.OfferConsume {
-				grants = append(grants, juju.Grant{User: user, Access: juju.OfferConsume})
+		user := saas.ActingUser()
+		consume := juju.Grant{User: user, Access: juju.OfferConsume}
+		viaEveryone := juju.IsExternalUser(user) && before.GrantOf(juju.Everyone) >= juju.OfferConsume
+		switch {
+		case offer.Model.Administers(user):
+			if saas.Step.Pending() && !viaEveryone && needsGrantToRenew(offer.Model, user) {
+				admins = append(admins, consume)
 			}
+		case saas.ConsumeAs == "":
+		case !viaEveryone || before.GrantOf(user) >= juju.OfferConsume:
+			// A grant by name stays in the plan once made; one to all external users makes it needless.
+			grants = append(grants, consume)
 		}
 	}
 	for _, grant := range manifest.HighestGrants(grants) {
-		step := p.addStep(ActionGrant, offer.Model, offer)
-		step.User, step.Access, step.Had = grant.User, grant.Access, before.GrantOf(grant.User)
-		switch {
-		case juju.SameUser(grant.User, juju.Everyone) && offer.Model.HidesEveryone():
-			// The same step before and after the offer exists, so that a saved plan can be resumed.
-			step.Change, step.Had, step.Unlisted = ChangeUpdate, juju.OfferNone, true
-		case step.Had == juju.OfferNone:
-			step.Change = ChangeCreate
-		case step.Had < step.Access:
-			step.Change = ChangeUpdate
-		}
-		offer.Grants = append(offer.Grants, step)
+		offer.Grants = append(offer.Grants, step.NewGrant(at, grant))
+	}
+	for _, admin := range manifest.HighestGrants(admins) {
+		offer.addRenewalGrant(step.NewRenewalGrant(at, admin.User))
+	}
+	for _, grant := range offer.Grants {
+		p.Steps = append(p.Steps, grant)
 	}
 }
 
-// before gives the offer as the grants will find it.
-func (o *Offer) before() state.Offer {
-	if o.Existing != nil {
-		return *o.Existing
+// needsGrantToRenew reports whether an admin of the model would lose a relation to its offers without a grant.
+func needsGrantToRenew(model *topology.Model, admin string) bool {
+	c := model.Controller
+	superuser := c.Users[admin].Value.Superuser || c.Superuser && juju.SameUser(admin, c.User)
+	return !superuser && !c.JAAS && !catalog.ModelAdminPassesRenewal(model.Release())
+}
+
+// addRenewalGrant takes the place of a requested grant to the same user, unless that is sent and gives as much.
+func (o *Offer) addRenewalGrant(renewal *step.Grant) {
+	i := slices.IndexFunc(o.Grants, func(g *step.Grant) bool { return juju.SameUser(g.User, renewal.User) })
+	switch {
+	case !renewal.Pending():
+	case i < 0:
+		o.Grants = append(o.Grants, renewal)
+	case !o.Grants[i].Pending() || o.Grants[i].Access < renewal.Access:
+		o.Grants[i] = renewal
 	}
-	return state.NewOffer(o.Model.Controller.User)
 }

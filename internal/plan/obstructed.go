@@ -5,18 +5,20 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/step"
 )
 
 // obstruct keeps a relation that an obstacle stops, as if it and its SAAS were new,
 // so that the checks can still say what else would go wrong. Its steps are not the plan's.
 func (p *planner) obstruct(relation *Relation, want manifest.ConsumerRequest) {
 	relation.Obstructed = true
-	relation.Step = &Step{Action: ActionRelate, Change: ChangeCreate}
+	at := relation.Offer.placeIn(relation.Model)
+	relation.Step = step.NewRelate(p.graph, at, step.Ends{}, relation.Via)
 	relation.SAAS = &SAAS{
 		Offer:     relation.Offer,
 		Model:     relation.Model,
 		ConsumeAs: want.ConsumeAs,
-		Step:      &Step{Action: ActionConsume, Change: ChangeCreate},
+		Step:      step.NewConsume(at, "", want.ConsumeAs, nil),
 		Relations: []*Relation{relation},
 	}
 	p.Obstructed = append(p.Obstructed, relation)

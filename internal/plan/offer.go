@@ -2,13 +2,13 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -89,8 +89,6 @@ func (p *planner) consumers(request *manifest.OfferRequest) []consumer {
 	return found
 }
 
-var errOmitted = errors.New("it is in its model's status, but Juju does not list it")
-
 // offered settles the offer's application, and gives the endpoints that the offer could have.
 func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.OfferRequest) ([]state.Endpoint, bool) {
 	model, existing := offer.Model, offer.Existing
@@ -100,7 +98,7 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 		return nil, false
 	case model.Omits(request.URL.Name):
 		// Offering it again could repoint it, or drop its endpoints.
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: errOmitted})
+		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOmitted})
 		return nil, false
 	case existing == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
 		var visible []string
@@ -134,7 +132,7 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferRequest) bool {
 	return !model.Administers(model.Controller.User) && slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
 		consuming := p.models[c.Application.Model]
-		return consuming != nil && len(live(p.snapshot.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
+		return consuming != nil && len(live(p.graph.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
 	})
 }
 
@@ -189,17 +187,10 @@ func (p *planner) chooseEndpoints(at requestEntry, offer *Offer, request *manife
 }
 
 func (p *planner) addOfferStep(at requestEntry, offer *Offer) {
-	step := p.addStep(ActionOffer, offer.Model, offer)
-	step.Application, step.Endpoints = offer.Application, offer.Endpoints
-	offer.Step = step
-	if offer.Existing == nil {
-		step.Change = ChangeCreate
-		return
-	}
-	if step.Added = state.MissingEndpoints(offer.Existing.Endpoints, state.EndpointNames(offer.Endpoints)); len(step.Added) > 0 {
-		step.Change = ChangeUpdate
-		if !offer.Model.Controller.UpdatesOffers() {
-			p.block(at, FixedOffer{Application: offer.Application, Missing: step.Added})
-		}
+	s := step.NewOffer(offer.placeIn(offer.Model), offer.Application, offer.Endpoints)
+	offer.Step = s
+	p.Steps = append(p.Steps, s)
+	if s.Change() == step.Update && !offer.Model.Controller.UpdatesOffers() {
+		p.block(at, FixedOffer{Application: offer.Application, Missing: s.Added})
 	}
 }

@@ -3,13 +3,13 @@
 package plan
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -33,8 +33,8 @@ type Plan struct {
 	// Request has its owners, applications and endpoints filled in where they could be resolved.
 	Request manifest.Request
 	Offers  []*Offer
-	// Steps is in the order of the phases, and includes those that are already true.
-	Steps []*Step
+	// Steps has each after those that it needs, and includes those that are already true.
+	Steps []step.Step
 	// Obstacles lists what could not be resolved. Those parts have no steps.
 	Obstacles []Obstacle
 	// Obstructed lists the relations that obstacles stop although both their models were found.
@@ -52,10 +52,11 @@ type Offer struct {
 	Existing    *state.Offer     // nil if there is none, or it cannot be seen
 	Application string           // empty if this user is not shown it
 	Endpoints   []state.Endpoint // all that it will have
-	Step        *Step            // nil in a removal that leaves offers alone
-	Grants      []*Step
-	SAAS        []*SAAS
-	Relations   []*Relation
+	// Step is never nil. In a removal that leaves offers alone it changes nothing, and is not among the plan's steps.
+	Step      step.Step
+	Grants    []*step.Grant
+	SAAS      []*SAAS
+	Relations []*Relation
 	// Others lists, in a removal, the connections that the request does not account for.
 	Others []state.Connection
 
@@ -70,7 +71,7 @@ type SAAS struct {
 	Model     *topology.Model // the consuming model
 	Existing  *state.SAAS
 	ConsumeAs string // empty: the operator's own user on the offering controller
-	Step      *Step
+	Step      step.Step
 	Relations []*Relation
 	// Others lists the SAAS's relations that the request does not name.
 	Others []state.Relation
@@ -87,7 +88,7 @@ type Relation struct {
 	Endpoint, Offered state.Endpoint
 	Via               []netip.Prefix
 	Existing          *state.Relation
-	Step              *Step
+	Step              step.Step
 	// Obstructed says that an obstacle stops it. Its SAAS then has no name, and its endpoints may be zero.
 	Obstructed bool
 
@@ -96,35 +97,102 @@ type Relation struct {
 
 // Make resolves a request. Its only error is a *manifest.ConflictError, for entries
 // that turn out to name one thing in two ways and disagree about it.
-func Make(request manifest.Request, snapshot *topology.Graph, goal Goal) (*Plan, error) {
-	p := &planner{Plan: &Plan{Goal: goal}, snapshot: snapshot, models: map[juju.ModelRef]*topology.Model{}, claimed: map[claim]*SAAS{}}
-	request, err := p.resolveModels(request).Normalise()
+func Make(request manifest.Request, graph *topology.Graph, goal Goal) (*Plan, error) {
+	p := newPlanner(graph, goal)
+	var err error
+	if goal.Removes() {
+		p.Request, err = p.planRemovals(request)
+	} else {
+		p.Request, err = p.planAdditions(request)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p.Request = request
-	for i := range request.Offers {
-		if goal.Removes() {
-			p.planRemoval(&request.Offers[i])
-		} else if err := p.planOffer(&request.Offers[i]); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(p.Steps, func(a, b *Step) int {
-		phase := cmp.Compare(a.Action.phase(), b.Action.phase())
-		if goal.Removes() {
-			phase = -phase
-		}
-		return cmp.Or(phase, a.Model.Compare(b.Model))
-	})
+	p.Order()
 	return p.Plan, nil
 }
 
+// Of makes a plan of steps that come from no request, such as a finding's fixes.
+func Of(goal Goal, steps []step.Step) *Plan {
+	p := &Plan{Goal: goal, Steps: steps}
+	p.Order()
+	return p
+}
+
+// Order sorts the steps again, after some have been added or told to follow others.
+func (p *Plan) Order() { p.Steps = step.NewSet(p.Steps).Ordered() }
+
 type planner struct {
 	*Plan
-	snapshot *topology.Graph
-	models   map[juju.ModelRef]*topology.Model // by full name
-	claimed  map[claim]*SAAS
+	graph  *topology.Graph
+	models map[juju.ModelRef]*topology.Model // by full name
+	// ignore lists the checks that the whole run waives.
+	ignore []manifest.CheckID
+	// claimed holds the SAASes that are to exist, and leaving those whose relations are to go.
+	claimed map[claim]*SAAS
+	leaving map[leavingSAAS]*SAAS
+	// planned holds the existing relations that have a step.
+	planned map[relationID]bool
+	// consumed lists a model's SAASes by their offer's name, for the models that have been asked about.
+	consumed map[*topology.Model]map[string][]state.SAAS
+}
+
+type relationID struct {
+	model *topology.Model
+	id    int
+}
+
+func newPlanner(graph *topology.Graph, goal Goal) *planner {
+	return &planner{
+		Plan: &Plan{Goal: goal}, graph: graph, models: map[juju.ModelRef]*topology.Model{},
+		claimed: map[claim]*SAAS{}, leaving: map[leavingSAAS]*SAAS{}, planned: map[relationID]bool{},
+		consumed: map[*topology.Model]map[string][]state.SAAS{},
+	}
+}
+
+// planAdditions gives the request back with what it has resolved, and so does planRemovals.
+func (p *planner) planAdditions(request manifest.Request) (manifest.Request, error) {
+	request, err := p.resolveModels(request).Normalise()
+	p.ignore = request.Ignore
+	for i := 0; err == nil && i < len(request.Offers); i++ {
+		err = p.planOffer(&request.Offers[i])
+	}
+	return request, err
+}
+
+func (p *planner) planRemovals(request manifest.Request) (manifest.Request, error) {
+	request, err := p.resolveModels(request).Normalise()
+	p.ignore = slices.Concat(p.ignore, request.Ignore)
+	for i := range request.Offers {
+		p.planRemoval(&request.Offers[i])
+	}
+	return request, err
+}
+
+// addRelation gives a relation its step, and lists it.
+func (p *planner) addRelation(relation *Relation, s step.Step) {
+	relation.Step = s
+	p.Steps = append(p.Steps, s)
+	relation.SAAS.Relations = append(relation.SAAS.Relations, relation)
+	relation.Offer.Relations = append(relation.Offer.Relations, relation)
+	if relation.Existing != nil {
+		p.planned[relationID{relation.Model, relation.Existing.ID}] = true
+	}
+}
+
+// match finds a model's SAASes for an offer.
+func (p *planner) match(model *topology.Model, offer *Offer) topology.SAASMatch {
+	return p.graph.Consumption(model, offer.Model, offer.URL).SAASMatch
+}
+
+// placeIn is the place of a step for the offer in a consuming model, or in its own.
+func (o *Offer) placeIn(model *topology.Model) step.Place {
+	return step.Place{Model: model, Offering: o.Model, URL: o.URL}
+}
+
+func (r *Relation) stepEnds() step.Ends {
+	consumer, saas := r.Ends()
+	return step.Ends{Consumer: consumer, SAAS: saas}
 }
 
 // Relations lists the relations of every offer.
@@ -148,8 +216,8 @@ func (p *Plan) SAAS() []*SAAS {
 // Pending counts the steps to be sent.
 func (p *Plan) Pending() int {
 	n := 0
-	for _, step := range p.Steps {
-		if step.Pending() {
+	for _, s := range p.Steps {
+		if s.Pending() {
 			n++
 		}
 	}
@@ -183,11 +251,14 @@ func (r *Relation) LinkIn(g *topology.Graph) *topology.Link {
 }
 
 func (p *planner) newOffer(request *manifest.OfferRequest, model *topology.Model) *Offer {
+	untouched := step.NewRemoveOffer(step.AtOffer(model, request.URL))
+	untouched.Keep("")
 	return &Offer{
 		URL:      request.URL,
 		Model:    model,
-		graph:    p.snapshot,
+		graph:    p.graph,
 		Existing: model.Offer(request.URL.Name),
-		ignore:   slices.Concat(p.Request.Ignore, request.Ignore),
+		Step:     untouched,
+		ignore:   slices.Concat(p.ignore, request.Ignore),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -24,7 +25,7 @@ func endpoint(name string, role state.Role, via string) state.Endpoint {
 }
 
 func newModel(controller, name, application string, endpoints ...state.Endpoint) *topology.Model {
-	return &topology.Model{Controller: &topology.Controller{Controller: state.Controller{Name: controller, Login: state.Login{UUID: juju.UUID(controller), User: "admin", Version: juju.Version{Major: 3, Minor: 6}}}}, Model: state.Model{
+	return &topology.Model{Controller: &topology.Controller{Controller: state.Controller{Name: controller, Login: state.Login{UUID: juju.UUID(controller), User: "admin", Superuser: true, Version: juju.Version{Major: 3, Minor: 6}}}}, Model: state.Model{
 		ModelSummary: state.ModelSummary{Ref: juju.ModelRef{Controller: controller, Owner: "admin", Name: name}, UUID: juju.UUID(name), Access: juju.ModelAdmin},
 		Status:       state.Know(state.Status{Applications: map[string]state.Application{application: {}}, SAAS: map[string]state.SAAS{}}),
 		Charms:       map[string]state.Fact[state.Charm]{application: state.Know(state.Charm{Endpoints: append(endpoints, endpoint(state.JujuInfo, state.Provider, state.JujuInfo))})},
@@ -93,8 +94,8 @@ func (w *world) plan(t *testing.T, goal Goal) (string, Reason) {
 		return "", p.Obstacles[0].Reason
 	}
 	var steps []string
-	for _, step := range slices.DeleteFunc(p.Steps, func(s *Step) bool { return !s.Pending() }) {
-		steps = append(steps, fmt.Sprintf("%s %s %s", step.Change, step.Action, step.Target()))
+	for _, s := range slices.DeleteFunc(p.Steps, func(s step.Step) bool { return !s.Pending() }) {
+		steps = append(steps, fmt.Sprintf("%s %s %s", s.Change(), s.Kind().Action, s.Target()))
 	}
 	return strings.Join(steps, "; "), nil
 }

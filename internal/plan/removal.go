@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -51,14 +52,14 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 // shows that the name ever meant anything.
 func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	ref := request.URL.Model
-	target, controller := p.snapshot.Targets[ref], p.snapshot.Controllers[ref.Controller]
+	target, controller := p.graph.Targets[ref], p.graph.Controllers[ref.Controller]
 	if p.models[ref] != nil || len(target.Candidates) > 1 || controller == nil {
 		return nil
 	}
 	var owners []string
 	for _, want := range request.Consumers {
 		if model := p.models[want.Application.Model]; model != nil {
-			for _, saas := range model.Status.Value.SAAS {
+			for _, saas := range p.consumedAs(model, request.URL.Name) {
 				url := request.URL
 				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)
 				// A SAAS for another controller's offer shows only that the wrong one was named.
@@ -83,29 +84,54 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	return model
 }
 
+// consumedAs lists a model's SAASes for any offer of that name.
+func (p *planner) consumedAs(model *topology.Model, offer string) []state.SAAS {
+	if p.consumed[model] == nil {
+		byOffer := map[string][]state.SAAS{}
+		for _, saas := range model.Status.Value.SAAS {
+			byOffer[saas.URL.Name] = append(byOffer[saas.URL.Name], saas)
+		}
+		p.consumed[model] = byOffer
+	}
+	return p.consumed[model][offer]
+}
+
 func (p *planner) mayConsume(model *topology.Model, url juju.OfferURL) bool {
-	match := p.snapshot.MatchSAAS(model, url, nil)
+	match := p.graph.MatchSAAS(model, url, nil)
 	return len(match.Ours)+len(match.Undecided) > 0
 }
 
-func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
-	status := model.Status.Value
-	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
-	type fit struct {
-		relation  state.Relation
-		near, far state.RelationEnd
-	}
-	fitsOn := func(candidates []string) []fit {
-		var fits []fit
-		for _, relation := range status.RelationsOf(want.Application.Name, want.Application.Endpoint) {
-			near, far, _ := relation.From(want.Application.Name)
-			if slices.Contains(candidates, far.Application) && (want.OfferEndpoint == "" || want.OfferEndpoint == far.Endpoint) {
-				fits = append(fits, fit{relation, near, far})
+// fit is an existing relation that a removal may mean.
+type fit struct {
+	relation  state.Relation
+	near, far state.RelationEnd
+}
+
+// fits lists a consumer's relations with any of some SAASes, oldest first.
+func fits(model *topology.Model, want *manifest.ConsumerRequest, saases []string) []fit {
+	var found []fit
+	for _, name := range saases {
+		for _, relation := range model.RelationsOf(name, want.OfferEndpoint) {
+			far, near, _ := relation.From(name)
+			named := want.Application
+			if near.Application == named.Name && (named.Endpoint == "" || named.Endpoint == near.Endpoint) {
+				found = append(found, fit{relation, near, far})
 			}
 		}
-		return fits
 	}
+	slices.SortFunc(found, func(a, b fit) int { return cmp.Compare(a.relation.ID, b.relation.ID) })
+	return found
+}
 
+// leavingSAAS is a name in a model, as one offer's removal takes it.
+type leavingSAAS struct {
+	offer *Offer
+	claim
+}
+
+func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
+	match := p.match(model, offer)
+	fitsOn := func(saases []string) []fit { return fits(model, want, saases) }
 	candidates, undecided := names(match.Ours), names(match.Undecided)
 	switch {
 	case slices.Contains(candidates, want.SAAS) || slices.Contains(undecided, want.SAAS):
@@ -123,19 +149,19 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 	relation := &Relation{Offer: offer, Model: model, Consumer: want.Application, ignore: want.Ignore}
 	relation.Offered.Name = want.OfferEndpoint
 	name := cmp.Or(want.SAAS, offer.URL.Name)
-	switch fits := fitsOn(candidates); {
-	case len(fits) > 1:
+	switch found := fitsOn(candidates); {
+	case len(found) > 1:
 		var several SeveralRelations
-		for _, f := range fits {
+		for _, f := range found {
 			several.Relations = append(several.Relations, f.near.String()+" "+f.far.String())
 		}
 		p.block(at, several)
 		return
-	case len(fits) == 1:
-		name, relation.Existing = fits[0].far.Application, &fits[0].relation
-		relation.Consumer.Endpoint, relation.Offered.Name = fits[0].near.Endpoint, fits[0].far.Endpoint
+	case len(found) == 1:
+		name, relation.Existing = found[0].far.Application, &found[0].relation
+		relation.Consumer.Endpoint, relation.Offered.Name = found[0].near.Endpoint, found[0].far.Endpoint
 		// Once the relation has gone, only a saved plan can still tell which SAAS was its.
-		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = fits[0].near.Endpoint, fits[0].far.Endpoint, name
+		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = found[0].near.Endpoint, found[0].far.Endpoint, name
 	case len(candidates) == 1:
 		name = candidates[0]
 	default:
@@ -143,111 +169,95 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		candidates = nil
 	}
 	relation.Endpoint.Name = relation.Consumer.Endpoint
-	if slices.ContainsFunc(offer.Relations, func(r *Relation) bool {
-		return r.Model == model && r.Existing != nil && relation.Existing != nil && r.Existing.ID == relation.Existing.ID
-	}) {
-		return // named twice, with and without its endpoints
+	if relation.Existing != nil && p.planned[relationID{model, relation.Existing.ID}] {
+		return // named twice, with and without its endpoints, or also named as one that stays
 	}
 
-	i := slices.IndexFunc(offer.SAAS, func(s *SAAS) bool { return s.Model == model && s.Name == name })
-	if i < 0 {
-		i, offer.SAAS = len(offer.SAAS), append(offer.SAAS, &SAAS{Name: name, Offer: offer, Model: model})
+	key := leavingSAAS{offer, claim{model, name}}
+	if p.leaving[key] == nil {
+		p.leaving[key] = &SAAS{Name: name, Offer: offer, Model: model}
+		offer.SAAS = append(offer.SAAS, p.leaving[key])
 	}
-	relation.SAAS = offer.SAAS[i]
-	if existing := status.SAAS[name]; slices.Contains(candidates, name) {
+	relation.SAAS = p.leaving[key]
+	if existing := model.Status.Value.SAAS[name]; slices.Contains(candidates, name) {
 		relation.SAAS.Existing = &existing
 	}
-	p.addRelateStep(relation)
-	if relation.Existing != nil {
-		relation.Step.Change = ChangeRemove
-	}
+	p.addRelation(relation, step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Existing))
 }
 
 func (p *planner) removeSAAS(saas *SAAS) {
-	step := p.addStep(ActionConsume, saas.Model, saas.Offer)
-	step.SAAS = saas.Name
-	saas.Step = step
+	s := step.NewRemoveSAAS(saas.Offer.placeIn(saas.Model), saas.Name, saas.Existing)
+	saas.Step = s
+	p.Steps = append(p.Steps, s)
 	if saas.Existing == nil {
 		return
 	}
-	step.SAASURL = saas.Existing.URL
-	if saas.findOthers(); len(saas.Others) > 0 {
-		step.Kept = UsedBy(saas.Name, saas.Others)
-		return
+	saas.findOthers()
+	switch {
+	case len(saas.Others) > 0:
+		s.Keep(step.UsedBy(saas.Name, saas.Others))
+	case p.claimed[claim{saas.Model, saas.Name}] != nil:
+		s.Keep("a new relation is to use it")
 	}
-	step.Change = ChangeRemove
-}
-
-// UsedBy says which relations keep a SAAS in place.
-func UsedBy(saas string, relations []state.Relation) string {
-	var users []string
-	for _, relation := range relations {
-		_, far, _ := relation.From(saas)
-		users = append(users, far.String())
-	}
-	return "still used by " + prose.List(lists.Set(users))
 }
 
 func (p *planner) removeOffer(offer *Offer) {
-	step := p.addStep(ActionOffer, offer.Model, offer)
-	step.Application, step.Endpoints = offer.Application, offer.Endpoints
-	offer.Step = step
-	switch model := offer.Model; {
-	case !model.Offers.Known():
-		step.Kept = "its model cannot be read"
-	case model.Omits(offer.URL.Name):
-		step.Kept = errOmitted.Error()
-	case offer.Existing == nil && !model.Administers(model.Controller.User):
-		step.Kept = "only an admin of its model can see whether it exists"
-	}
-	if offer.Existing == nil {
-		return
-	}
-
-	// A connection from one of the request's models is taken to be on its way
-	// out, unless a relation that stays accounts for it, on whichever SAAS.
-	staying := map[juju.UUID]int{}
-	shared := false
-	for _, saas := range offer.SAAS {
-		if _, counted := staying[saas.Model.UUID]; !counted {
-			staying[saas.Model.UUID] = p.staying(offer, saas.Model)
-		}
-		shared = shared || len(saas.Others) > 0 || staying[saas.Model.UUID] > 0
-	}
-	for _, connection := range offer.Existing.Connections.Value {
-		if n, ours := staying[connection.Model]; !ours || n > 0 {
-			offer.Others = append(offer.Others, connection)
-			if ours {
-				staying[connection.Model]--
-			}
-		}
-	}
-	switch want := offer.Request.Application; {
-	case want != "" && offer.Application != "" && want != offer.Application:
-		step.Kept = fmt.Sprintf("it offers %s, not %s", offer.Application, want)
-	case len(offer.Others) > 0:
-		step.Kept = "it has " + prose.Count(len(offer.Others), "other connection")
-	case offer.Model.Status.Value.Unlisted(offer.Existing) > 0:
-		step.Kept = "it has connections that Juju counts and does not list"
-	case shared:
-		step.Kept = "a SAAS that stays still uses it"
-	default:
-		step.Change = ChangeRemove
+	s := step.NewRemoveOffer(offer.placeIn(offer.Model))
+	offer.Step = s
+	p.Steps = append(p.Steps, s)
+	if why := p.whyOfferStays(offer); why != "" {
+		s.Keep(why)
 	}
 }
 
-// staying counts a model's relations to an offer that the request does not name.
-func (p *planner) staying(offer *Offer, model *topology.Model) int {
-	used := names(p.snapshot.MatchSAAS(model, offer.URL, offer.Existing).Ours)
-	n := 0
+// whyOfferStays is empty if the offer can go, or has gone. It fills in the offer's other connections.
+func (p *planner) whyOfferStays(offer *Offer) string {
+	switch model := offer.Model; {
+	case !model.Offers.Known():
+		return "its model cannot be read"
+	case model.Omits(offer.URL.Name):
+		return step.ErrOmitted.Error()
+	case offer.Existing == nil && !model.Administers(model.Controller.User):
+		return "only an admin of its model can see whether it exists"
+	case offer.Existing == nil:
+		return ""
+	}
+	shared := p.findOtherConnections(offer)
+	switch want := offer.Request.Application; {
+	case want != "" && offer.Application != "" && want != offer.Application:
+		return fmt.Sprintf("it offers %s, not %s", offer.Application, want)
+	case len(offer.Others) > 0:
+		return "it has " + prose.Count(len(offer.Others), "other connection")
+	case offer.Model.Unlisted(offer.Existing) > 0:
+		return "it has connections that Juju counts and does not list"
+	case shared:
+		return "a SAAS that stays still uses it"
+	}
+	return ""
+}
+
+// findOtherConnections takes a connection from one of the request's models to be on its way out,
+// unless a relation that stays accounts for it. It reports whether any relation of those models stays.
+func (p *planner) findOtherConnections(offer *Offer) (shared bool) {
+	leaving := func(link *topology.Link) bool {
+		relation, _ := link.Relation()
+		return p.planned[relationID{link.Consuming, relation.ID}]
+	}
+	named, staying := map[juju.UUID]bool{}, map[int]bool{}
 	for _, saas := range offer.SAAS {
-		if saas.Model == model && saas.Existing != nil {
-			n += len(saas.Others)
-			used = slices.DeleteFunc(used, func(name string) bool { return name == saas.Name })
+		named[saas.Model.UUID] = true
+		consumption := p.graph.Consumption(saas.Model, offer.Model, offer.URL)
+		if saas.Existing != nil {
+			// This one also covers a SAAS that only the request ties to the offer.
+			consumption = saas.Relations[0].Link().Consumption
+		}
+		shared = shared || slices.ContainsFunc(consumption.Links, func(l *topology.Link) bool { return !leaving(l) })
+		for _, connection := range consumption.Staying(leaving) {
+			staying[connection.RelationID] = true
 		}
 	}
-	for _, name := range used {
-		n += model.Status.Value.CountOf(name, "")
-	}
-	return n
+	offer.Others = lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool {
+		return !named[c.Model] || staying[c.RelationID]
+	})
+	return shared
 }

@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -38,7 +39,7 @@ func (p *planner) planRelations(offer *Offer, relations []wanted) error {
 }
 
 func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wanted) error {
-	match := p.snapshot.MatchSAAS(model, offer.URL, offer.Existing)
+	match := p.match(model, offer)
 	var named []string
 	for _, want := range relations {
 		if want.request.SAAS != "" {
@@ -70,14 +71,10 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 		}
 		relation.SAAS.ConsumeAs = cmp.Or(have, user)
 
-		if existing, found := model.Status.Value.Between(relation.Ends()); found {
+		if existing, found := model.Between(relation.Ends()); found {
 			relation.Existing = &existing
 		}
-		p.addRelateStep(relation)
-		relation.Step.Via = relation.Via
-		if relation.Existing == nil {
-			relation.Step.Change = ChangeCreate
-		}
+		p.addRelation(relation, step.NewRelate(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Via))
 	}
 	return nil
 }
@@ -90,7 +87,7 @@ func (p *planner) defaultName(at requestEntry, relation *Relation, match topolog
 		ours = live
 	}
 	related := lists.Filter(ours, func(name string) bool {
-		_, found := relation.Model.Status.Value.Between(
+		_, found := relation.Model.Between(
 			state.RelationEnd{Application: relation.Consumer.Name, Endpoint: relation.Consumer.Endpoint},
 			state.RelationEnd{Application: name, Endpoint: relation.Offered.Name})
 		return found
@@ -130,10 +127,12 @@ func (p *planner) saas(at requestEntry, offer *Offer, model *topology.Model, mat
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
 	others := names(live(match.Ours))
-	for _, planned := range offer.SAAS {
-		if planned.Model == model {
-			others = append(others, planned.Name)
+	// One model's SAASes are planned together, so they are the last.
+	for _, planned := range slices.Backward(offer.SAAS) {
+		if planned.Model != model {
+			break
 		}
+		others = append(others, planned.Name)
 	}
 	switch {
 	case local:
@@ -157,30 +156,30 @@ func (p *planner) saas(at requestEntry, offer *Offer, model *topology.Model, mat
 }
 
 func (p *planner) addConsumeStep(saas *SAAS) {
-	step := p.addStep(ActionConsume, saas.Model, saas.Offer)
-	step.SAAS, step.User = saas.Name, saas.ConsumeAs
-	saas.Step = step
-	if saas.Existing == nil {
-		step.Change = ChangeCreate
-		return
-	}
-	step.SAASURL = saas.Existing.URL
-	saas.findOthers()
 	needed := lists.Map(saas.Relations, func(r *Relation) string { return r.Offered.Name })
-	if step.Added = state.MissingEndpoints(saas.Existing.Endpoints, needed); len(step.Added) == 0 {
-		return
+	s := step.NewConsume(saas.Offer.placeIn(saas.Model), saas.Name, saas.ConsumeAs, needed)
+	saas.Step = s
+	p.Steps = append(p.Steps, s)
+	if saas.Existing != nil {
+		saas.findOthers()
 	}
-	step.Change = ChangeUpdate
-	if !catalog.UpdatesSAAS(saas.Model.Release()) {
+	if s.Change() == step.Update && !catalog.UpdatesSAAS(saas.Model.Release()) {
 		at := requestEntry{offer: saas.Offer.URL, consumer: saas.Relations[0].Consumer}
-		p.block(at, FixedSAAS{Name: saas.Name, Missing: step.Added})
+		p.block(at, FixedSAAS{Name: saas.Name, Missing: s.Added})
 	}
 }
 
+// ActingUser names the user on the offering controller whom a new SAAS is tied to.
+func (s *SAAS) ActingUser() string { return cmp.Or(s.ConsumeAs, s.Offer.Model.Controller.User) }
+
 func (s *SAAS) findOthers() {
-	s.Others = slices.DeleteFunc(s.Model.Status.Value.RelationsOf(s.Name, ""), func(other state.Relation) bool {
-		return slices.ContainsFunc(s.Relations, func(r *Relation) bool { return r.Existing != nil && r.Existing.ID == other.ID })
-	})
+	named := map[int]bool{}
+	for _, r := range s.Relations {
+		if r.Existing != nil {
+			named[r.Existing.ID] = true
+		}
+	}
+	s.Others = lists.Filter(s.Model.RelationsOf(s.Name, ""), func(r state.Relation) bool { return !named[r.ID] })
 }
 
 func live(all []state.SAAS) []state.SAAS {

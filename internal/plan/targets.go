@@ -14,7 +14,7 @@ import (
 // that two spellings of one offer or consumer can be united.
 func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 	resolve := func(ref *juju.ModelRef) {
-		if model := p.snapshot.Targets[*ref].Model; model != nil {
+		if model := p.graph.Targets[*ref].Model; model != nil {
 			*ref = model.Ref
 			p.models[model.Ref] = model
 		}
@@ -36,7 +36,7 @@ func (p *planner) model(at requestEntry, ref juju.ModelRef) *topology.Model {
 	if model := p.models[ref]; model != nil {
 		return model
 	}
-	switch target := p.snapshot.Targets[ref]; {
+	switch target := p.graph.Targets[ref]; {
 	case target.Err() != nil:
 		p.block(at, Unreadable{What: "the model", Err: target.Err()})
 	case len(target.Candidates) > 1:

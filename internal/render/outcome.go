@@ -7,46 +7,50 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/report"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
 // Outcome says what a run did, what it confirmed and what remains.
-func Outcome(screen Screen, planned *plan.Plan, outcome *report.Outcome) string {
+func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
 	p := newPrinter(screen)
 	// A run that went to plan is told by its total; any other lists each step.
-	if slices.ContainsFunc(planned.Steps, func(s *plan.Step) bool { return s.Pending() && outcome.Steps[s].Result != report.Done }) {
-		p.results(planned, outcome)
+	steps := attempted(planned, outcome)
+	if slices.ContainsFunc(steps, func(s step.Step) bool { return outcome.Steps[s].Result != apply.Done }) {
+		p.results(steps, outcome)
 	}
 	for _, finding := range outcome.Findings {
 		p.gap()
 		p.finding(finding)
 	}
 	p.gap()
-	if planned.Goal.Removes() {
-		for _, remains := range outcome.Remaining {
-			p.entry(p.caution, "remains", remains.Explanation())
-			p.fix(remains.FixLines())
-		}
-	} else {
-		p.relations(outcome)
+	p.relations(outcome)
+	for _, remains := range outcome.Remaining {
+		p.entry(p.caution, "remains", remains.Explanation())
+		p.fix(remains.FixLines())
 	}
 	p.gap()
 	p.verdict(planned, outcome)
 	return p.String()
 }
 
-func (p *printer) results(planned *plan.Plan, outcome *report.Outcome) {
+// attempted lists the steps that were to be sent, and those that were true until someone else undid them.
+func attempted(planned *plan.Plan, outcome *apply.Outcome) []step.Step {
+	return lists.Filter(planned.Steps, func(s step.Step) bool {
+		return s.Pending() || outcome.Steps[s].Result == apply.Failed
+	})
+}
+
+func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
 	explained := map[string]bool{}
-	for _, step := range planned.Steps {
-		if !step.Pending() {
-			continue
-		}
-		ended := outcome.Steps[step]
-		p.entry(p.resultStyle(ended.Result), string(ended.Result), stepName(step))
+	for _, s := range steps {
+		ended := outcome.Steps[s]
+		p.entry(p.resultStyle(ended.Result), string(ended.Result), step.Name(s))
 		p.prose(p.plain, indent, ended.Detail)
 		if fix := strings.Join(ended.Fix, "\n"); !explained[fix] {
 			explained[fix] = true
@@ -55,32 +59,23 @@ func (p *printer) results(planned *plan.Plan, outcome *report.Outcome) {
 	}
 }
 
-func (p *printer) resultStyle(result report.Result) lipgloss.Style {
+func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
 	switch result {
-	case report.Done:
+	case apply.Done:
 		return p.good
-	case report.Failed:
+	case apply.Failed:
 		return p.bad
 	default:
 		return p.caution
 	}
 }
 
-// stepName names a step outside the diff.
-func stepName(step *plan.Step) string {
-	action := string(step.Action)
-	if step.Change == plan.ChangeRemove {
-		action = map[plan.Action]string{plan.ActionOffer: "remove-offer", plan.ActionConsume: "remove-saas", plan.ActionRelate: "remove-relation"}[step.Action]
-	}
-	return fmt.Sprintf("%s %s in %s", action, step.Target(), step.Model)
-}
-
 // relations puts problems last, next to the total, and explains each cause once.
-func (p *printer) relations(outcome *report.Outcome) {
+func (p *printer) relations(outcome *apply.Outcome) {
 	explained := map[string]bool{}
 	for _, healthy := range []bool{true, false} {
 		for _, r := range outcome.Relations {
-			if healthy != (r.Health == topology.HealthOK) {
+			if r.Relation.Offer.Leaving || healthy != (r.Health == topology.HealthOK) {
 				continue
 			}
 			p.arrow(p.healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
@@ -126,31 +121,65 @@ func (p *printer) healthStyle(health topology.Health) lipgloss.Style {
 	}
 }
 
-func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
-	results := map[report.Result]int{}
-	for _, step := range planned.Steps {
-		if step.Pending() {
-			results[outcome.Steps[step].Result]++
-		}
+// tally counts the steps by their results.
+func tally(steps []step.Step, outcome *apply.Outcome) string {
+	if len(steps) == 0 {
+		return "no change"
 	}
-	steps := "no change"
-	if planned.Pending() > 0 {
-		steps = fmt.Sprintf("%d of %s done", results[report.Done], prose.Count(planned.Pending(), "step"))
+	results := map[apply.Result]int{}
+	for _, s := range steps {
+		results[outcome.Steps[s].Result]++
 	}
-	for _, result := range []report.Result{report.Failed, report.RolledBack, report.Skipped} {
+	text := fmt.Sprintf("%d of %s done", results[apply.Done], prose.Count(len(steps), "step"))
+	for _, result := range []apply.Result{apply.Failed, apply.RolledBack, apply.Skipped} {
 		if results[result] > 0 {
-			steps += fmt.Sprintf(", %d %s", results[result], strings.ReplaceAll(string(result), "-", " "))
+			text += fmt.Sprintf(", %d %s", results[result], strings.ReplaceAll(string(result), "-", " "))
 		}
 	}
-	confirmed := map[topology.Confirmation]int{}
-	for _, r := range outcome.Relations {
-		confirmed[r.Confirmed]++
+	return text
+}
+
+// confirmations is what a run saw of its relations.
+type confirmations struct {
+	// staying are to work, and leaving to be gone.
+	staying, leaving int
+	// unhealthy counts the staying ones that were not confirmed.
+	unhealthy int
+	by        map[topology.Confirmation]int
+}
+
+func countConfirmations(relations []apply.RelationOutcome) confirmations {
+	c := confirmations{by: map[topology.Confirmation]int{}}
+	for _, r := range relations {
+		c.by[r.Confirmed]++
+		if r.Relation.Offer.Leaving {
+			c.leaving++
+			continue
+		}
+		c.staying++
+		if r.Confirmed == topology.NotConfirmed {
+			c.unhealthy++
+		}
 	}
-	relations := prose.Count(len(outcome.Relations), "relation")
-	state := "confirmed"
-	if planned.Goal.Removes() {
-		state = "confirmed gone"
+	return c
+}
+
+func (c confirmations) String() string {
+	var parts []string
+	if c.staying > 0 {
+		parts = append(parts, prose.Count(c.staying, "relation")+" confirmed")
 	}
+	if c.leaving > 0 {
+		parts = append(parts, prose.Count(c.leaving, "relation")+" confirmed gone")
+	}
+	if oneSided := c.by[topology.ConfirmedConsumer]; oneSided > 0 {
+		return fmt.Sprintf("%s, %d on the consuming side only", prose.List(parts), oneSided)
+	}
+	return prose.List(parts) + " on both sides"
+}
+
+func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
+	steps, confirmed := tally(attempted(planned, outcome), outcome), countConfirmations(outcome.Relations)
 	say := func(style lipgloss.Style, format string, args ...any) {
 		p.prose(style.Bold(true), "", fmt.Sprintf(format, args...))
 	}
@@ -159,20 +188,21 @@ func (p *printer) verdict(planned *plan.Plan, outcome *report.Outcome) {
 		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
 	case outcome.Failed():
 		say(p.bad, "Failed: %s. What is done stays; the same command can be run again.", steps)
-	case outcome.Incomplete && planned.Goal.Removes():
+	case outcome.Stopped:
+		say(p.bad, "Stopped: %s; a batch was not confirmed, so the later ones were not begun.", steps)
+	case outcome.Incomplete && confirmed.unhealthy == 0:
 		say(p.caution, "Not complete: %s; see what remains.", steps)
 	case outcome.Incomplete:
-		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed[topology.NotConfirmed], relations)
-	case !outcome.Waited && (confirmed[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
+		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, prose.Count(confirmed.staying, "relation"))
+	case !outcome.Waited && (confirmed.by[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
 		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
 	case len(outcome.Relations) == 0:
 		say(p.good, "Done: %s.", steps)
 	case planned.Goal.Removes() && planned.Pending() == 0:
 		// "Confirmed gone" would reassure someone who has mistyped the offer or an endpoint.
-		say(p.plain, "Done: no change; found no such relation to remove. If you expected one, 'juju-xrel status' has the names.")
-	case confirmed[topology.ConfirmedConsumer] == 0:
-		say(p.good, "Done: %s; %s %s on both sides.", steps, relations, state)
+		say(p.plain, "Done: no change; found no such relation to remove. "+
+			"If you expected one, 'juju-xrel status' has the names.")
 	default:
-		say(p.good, "Done: %s; %s %s, %d on the consuming side only.", steps, relations, state, confirmed[topology.ConfirmedConsumer])
+		say(p.good, "Done: %s; %s.", steps, confirmed)
 	}
 }

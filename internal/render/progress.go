@@ -8,9 +8,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"juju-xrel/internal/plan"
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/report"
+	"juju-xrel/internal/step"
 )
 
 // Progress tells of a run as it goes: on a terminal in one line that is drawn
@@ -37,9 +37,9 @@ func NewProgress(out io.Writer, screen Screen) *Progress {
 }
 
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
-func (g *Progress) Ended(step *plan.Step, outcome report.StepOutcome) {
+func (g *Progress) Ended(s step.Step, outcome apply.StepOutcome) {
 	p := newPrinter(g.screen)
-	p.entry(p.resultStyle(outcome.Result), string(outcome.Result), stepName(step))
+	p.entry(p.resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
 	_, _ = io.WriteString(g, p.String())
 }
 

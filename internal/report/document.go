@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
@@ -54,16 +55,16 @@ type Relation struct {
 }
 
 // New describes a plan. outcome is nil unless the plan was carried out.
-func New(p *plan.Plan, findings []check.Finding, outcome *Outcome) *Document {
+func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
 	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Request), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
 	if outcome == nil {
-		outcome = &Outcome{}
+		outcome = &apply.Outcome{}
 	}
 	for _, f := range slices.Concat(findings, outcome.Findings) {
 		d.Checks = append(d.Checks, NewCheck(f))
 	}
-	for _, step := range p.Steps {
-		entry, ended := newStep(step), outcome.Steps[step]
+	for _, s := range p.Steps {
+		entry, ended := newStep(s), outcome.Steps[s]
 		entry.Result, entry.Detail, entry.Fix = ended.Result, ended.Detail, ended.Fix
 		d.Steps = append(d.Steps, entry)
 	}

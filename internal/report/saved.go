@@ -14,6 +14,7 @@ import (
 
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/step"
 )
 
 // MaxSize bounds a saved plan. The largest request gives about a third of it.
@@ -95,17 +96,17 @@ func (d Document) saved() (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := []plan.Change{plan.ChangeNone, plan.ChangeCreate, plan.ChangeUpdate}
+	changes := []step.Change{step.NoChange, step.Create, step.Update}
 	if plan.Goal(goal).Removes() {
-		changes = []plan.Change{plan.ChangeNone, plan.ChangeRemove}
+		changes = []step.Change{step.NoChange, step.Remove}
 	}
-	for i, step := range d.Steps {
+	for i, saved := range d.Steps {
 		switch {
-		case !slices.Contains(plan.Actions(), step.Action):
-			return nil, fmt.Errorf("step %d has the unknown action %q", i+1, step.Action)
-		case !slices.Contains(changes, step.Change):
-			return nil, fmt.Errorf("step %d has the change %q, which does not go with the goal %q", i+1, step.Change, d.Goal)
-		case step.Change != plan.ChangeNone && (step.ModelUUID == "" || step.ControllerUUID == ""):
+		case !slices.Contains(step.Actions(), saved.Action):
+			return nil, fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)
+		case !slices.Contains(changes, saved.Change):
+			return nil, fmt.Errorf("step %d has the change %q, which does not go with the goal %q", i+1, saved.Change, d.Goal)
+		case saved.Change != step.NoChange && (saved.ModelUUID == "" || saved.ControllerUUID == ""):
 			return nil, fmt.Errorf("step %d lacks the UUID of its model or controller", i+1)
 		}
 	}

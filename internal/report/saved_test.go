@@ -11,7 +11,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 var frozenFiles = []string{"plan-v1.json", "plan-v1-removal.json"}
@@ -140,8 +143,9 @@ func FuzzSavedPlan(f *testing.F) {
 		if first := saved.written(t); mustRead(t, first).written(t) != first {
 			t.Errorf("it does not read back as\n%s", first)
 		}
-		unreviewed := &plan.Step{Action: plan.ActionRelate, Change: plan.ChangeUpdate, Application: "\x00"}
-		if len(saved.Moved(&plan.Plan{Steps: []*plan.Step{unreviewed}})) == 0 {
+		model := topology.StandIn(topology.Named("a"), juju.ModelRef{}, nil)
+		unreviewed := step.NewOffer(step.AtOffer(model, juju.OfferURL{Name: "\x00"}), "", nil)
+		if len(saved.Moved(&plan.Plan{Steps: []step.Step{unreviewed}})) == 0 {
 			t.Error("a step that it does not hold is allowed")
 		}
 	})

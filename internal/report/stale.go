@@ -9,51 +9,67 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/step"
 )
 
 // Moved lists what differs between a saved plan and one made now from its
 // request. If nothing does, every step still to do is one that was reviewed.
 func (s *Saved) Moved(live *plan.Plan) []string {
-	type key struct {
-		action               plan.Action
-		model, target, offer string
-	}
 	identities := map[string]juju.UUID{}
-	reviewed := map[key]Step{}
-	for _, step := range s.steps {
-		for _, identity := range step.identities() {
+	reviewed := map[stepKey]Step{}
+	for _, saved := range s.steps {
+		for _, identity := range saved.identities() {
 			identities[identity.name] = identity.uuid
 		}
-		reviewed[key{step.Action, step.Model, step.Target, step.Offer}] = step
+		// A plan that both removes and makes one thing has two steps for it.
+		reviewed[saved.key()] = saved
 	}
 
 	var moved []string
-	for _, step := range live.Steps {
-		now := newStep(step)
+	for _, planned := range live.Steps {
+		now := newStep(planned)
 		for _, identity := range now.identities() {
 			if was, saved := identities[identity.name]; saved && was != identity.uuid {
-				moved = append(moved, fmt.Sprintf("%s is not the one that was planned for: its UUID was %s and is now %s", identity.name, was, identity.uuid))
+				const format = "%s is not the one that was planned for: its UUID was %s and is now %s"
+				moved = append(moved, fmt.Sprintf(format, identity.name, was, identity.uuid))
 			}
 		}
-		if !step.Pending() {
-			continue
-		}
-		name := fmt.Sprintf("%s %s in %s", now.Action, now.Target, now.Model)
-		switch was, found := reviewed[key{now.Action, now.Model, now.Target, now.Offer}]; {
-		case !found:
-			moved = append(moved, fmt.Sprintf("%s (%s) was not in the plan", name, now.Change))
-		case was.Change == plan.ChangeNone:
-			moved = append(moved, fmt.Sprintf("%s (%s) was not in the plan: it needed no change then", name, now.Change))
-		default:
-			for _, difference := range was.differences(now) {
-				moved = append(moved, name+" has changed: "+difference)
-			}
+		if planned.Pending() && !now.Remarks.Implied {
+			moved = append(moved, now.unreviewed(reviewed)...)
 		}
 	}
 	for i, text := range moved {
 		moved[i] = prose.Printable(text)
 	}
 	return lists.Set(moved)
+}
+
+type stepKey struct {
+	action               step.Action
+	model, target, offer string
+	removes              bool
+}
+
+func (s Step) key() stepKey {
+	return stepKey{s.Action, s.Model, s.Target, s.Offer, s.Change == step.Remove}
+}
+
+// unreviewed says how a pending step differs from what was reviewed.
+func (s Step) unreviewed(reviewed map[stepKey]Step) []string {
+	name := fmt.Sprintf("%s %s in %s", s.Action, s.Target, s.Model)
+	was, found := reviewed[s.key()]
+	if !found {
+		opposite := s.key()
+		opposite.removes = !opposite.removes
+		was, found = reviewed[opposite]
+	}
+	switch {
+	case !found:
+		return []string{fmt.Sprintf("%s (%s) was not in the plan", name, s.Change)}
+	case was.Change == step.NoChange:
+		return []string{fmt.Sprintf("%s (%s) was not in the plan: it needed no change then", name, s.Change)}
+	}
+	return lists.Map(was.differences(s), func(difference string) string { return name + " has changed: " + difference })
 }
 
 type identity struct {

@@ -107,7 +107,8 @@ func (s *Consume) Needs(set *Set) []Need {
 	}
 	grants := s.pendingGrants(set)
 	for i, grant := range grants {
-		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume
+		// A user whose grant cannot be seen may hold it already.
+		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume && !grant.Unlisted
 		// An offer's grants go in one call, so to follow the last is to follow them all.
 		if essential || i == len(grants)-1 {
 			needs = append(needs, Need{Step: grant, Unmet: grant.User + " was not granted access", Optional: !essential})

@@ -49,12 +49,17 @@ type Arguments struct {
 	Via           []string `json:"via,omitempty" yaml:"via,omitempty"`
 	RelationID    *int     `json:"relation-id,omitempty" yaml:"relation-id,omitempty"`
 
+	Remarks Remarks `json:"-" yaml:"-"`
+}
+
+// Remarks say how a step came to be as it is. They are no part of its call.
+type Remarks struct {
 	// Unlisted marks a grant that the controller does not show, and that is sent without knowing.
-	Unlisted bool `json:"unlisted,omitempty" yaml:"unlisted,omitempty"`
+	Unlisted bool
 	// Kept says why a removal leaves the thing in place.
-	Kept string `json:"kept,omitempty" yaml:"kept,omitempty"`
+	Kept string
 	// Implied marks a step that only goes with another, and so needs no review of its own.
-	Implied bool `json:"-" yaml:"-"`
+	Implied bool
 }
 
 // Explanation says why something went wrong, and what to do about it.

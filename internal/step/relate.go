@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -124,7 +125,7 @@ func (s *Relate) Wait(set *Set) Wait {
 		Model:    ReadStatus,
 		Offering: ReadStatus | ReadOffers,
 		Confirms: true,
-		Report:   func(look Look) Report { return Report{Health: s.health(look), Notes: s.doubts(look, user)} },
+		Report:   func(look Look) Report { return Report{Health: s.health(look, user), Notes: s.doubts(look, user)} },
 	}
 }
 
@@ -190,7 +191,7 @@ func (s *Relate) doubts(look Look, user string) []Note {
 	return []Note{note}
 }
 
-func (s *Relate) health(look Look) topology.Assessment {
+func (s *Relate) health(look Look, user string) topology.Assessment {
 	joining := func(detail string) topology.Assessment {
 		return topology.Unhealthy(topology.HealthJoining, topology.CauseNotJoined, "%s", detail)
 	}
@@ -204,6 +205,10 @@ func (s *Relate) health(look Look) topology.Assessment {
 	}
 	link := s.Link(look.Graph)
 	verdict := link.Assess()
+	if err := s.madeOtherwise(link, look.Delivery, user); err != nil {
+		verdict.Confirmed, verdict.Detail = topology.NotConfirmed, prose.Printable(err.Error())
+		return verdict
+	}
 	if verdict.Health == topology.HealthOK && !look.Reached && !s.established() {
 		return joining("it looks healthy, but the wait ended before a second look")
 	}
@@ -234,10 +239,10 @@ func (s *Relate) Shell() Script {
 	var script Script
 	command := modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.SAAS.String())
 	if len(s.Via) > 0 {
-		// A Juju 2 client takes --via only beside a URL, which it consumes under the offer's own name.
+		// A Juju 2 client takes --via only beside a URL with no endpoint, which it consumes under the offer's own name.
 		switch juju2 := !s.Model.Release().AtLeast(3, 0); {
 		case juju2 && s.SAAS.Application == s.URL.Name:
-			command = modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.URL.String()+":"+s.SAAS.Endpoint)
+			command = modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.URL.String())
 		case juju2:
 			script.Advice = "A Juju 2 client refuses this: it takes --via only for a SAAS that is named as its offer."
 		}

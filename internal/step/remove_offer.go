@@ -136,5 +136,6 @@ func (s *RemoveOffer) Shell() Script {
 // Arguments implements Step.
 func (s *RemoveOffer) Arguments() Arguments {
 	application, endpoints := s.offered()
-	return Arguments{Application: application, Endpoints: state.EndpointNames(endpoints), Kept: s.Kept}
+	names := state.EndpointNames(endpoints)
+	return Arguments{Application: application, Endpoints: names, Remarks: Remarks{Kept: s.Kept}}
 }

@@ -210,6 +210,6 @@ func (s *RemoveRelation) Shell() Script {
 // Arguments implements Step.
 func (s *RemoveRelation) Arguments() Arguments {
 	arguments := s.arguments(s.existing)
-	arguments.Kept = s.Kept
+	arguments.Remarks.Kept = s.Kept
 	return arguments
 }

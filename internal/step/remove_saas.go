@@ -148,5 +148,5 @@ func (s *RemoveSAAS) Shell() Script {
 
 // Arguments implements Step.
 func (s *RemoveSAAS) Arguments() Arguments {
-	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.stored), Kept: s.Kept}
+	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.stored), Remarks: Remarks{Kept: s.Kept}}
 }

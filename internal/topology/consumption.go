@@ -126,7 +126,8 @@ func (c *Consumption) Leftovers() []Leftover {
 	endpoints := lists.Map(c.Connections(), func(connection state.Connection) string { return connection.Endpoint })
 	for _, endpoint := range lists.Set(endpoints) {
 		p := c.byEndpoint[endpoint]
-		claims := len(p.unpairedLinks) + c.undecidedRelations(endpoint)
+		// A relation made since the run began has no claim on a connection that was there before.
+		claims := min(len(p.unpairedLinks), p.usable) + c.undecidedRelations(endpoint)
 		if count := len(p.unpaired) - claims; count > 0 {
 			leftovers = append(leftovers, Leftover{Endpoint: endpoint, Count: count, Among: p.unpaired})
 		}

@@ -1,0 +1,169 @@
+package apply
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// takeReport takes the last word on a task, unless that has been done.
+func (r *run) takeReport(t *task, graph *topology.Graph, now time.Time) {
+	if t.report != nil {
+		return
+	}
+	t.report = &step.Report{}
+	if t.wait.Report != nil {
+		*t.report = t.wait.Report(r.look(t, graph, now))
+	}
+}
+
+// accounting gathers an Outcome, and says each thing once however many steps it touches.
+type accounting struct {
+	*Outcome
+	said map[[2]string]bool
+}
+
+// account says what the run did, what it confirmed and what it has left.
+func (r *run) account(ctx context.Context) *Outcome {
+	a := accounting{Outcome: &Outcome{Steps: map[step.Step]StepOutcome{}}, said: map[[2]string]bool{}}
+	a.Waited, a.Stopped, a.Incomplete = r.Wait > 0, r.stopped, r.stopped
+	graph, now := r.readings.graph(), r.Clock.Now()
+	byStep := make(map[step.Step]*task, len(r.tasks))
+	for _, t := range r.tasks {
+		byStep[t.step] = t
+		a.Steps[t.step] = r.finalOutcome(t)
+		r.takeReport(t, graph, now)
+		for _, note := range t.report.Notes {
+			a.addNote(t.step, note)
+		}
+		if a.Waited && t.satisfied() && !t.passed {
+			a.Incomplete = true
+		}
+	}
+
+	// confirming lists the relations that are to work, and were waited for.
+	var confirming []*RelationOutcome
+	relations := r.plan.Relations()
+	a.Relations = make([]RelationOutcome, len(relations))
+	for i, relation := range relations {
+		outcome := &a.Relations[i]
+		outcome.Relation = relation
+		outcome.Health, outcome.Confirmed = topology.HealthUnknown, topology.NotConfirmed
+		if t := byStep[relation.Step]; t != nil {
+			outcome.Assessment = t.report.Health
+			if a.Waited && t.wait.Confirms && t.satisfied() && t.batch <= r.batch {
+				confirming = append(confirming, outcome)
+			}
+		}
+	}
+	r.diagnose(ctx, a, confirming)
+	a.Interrupted = ctx.Err() != nil
+	return a.Outcome
+}
+
+func (r *run) finalOutcome(t *task) StepOutcome {
+	switch {
+	case t.outcome.Result != "":
+		return t.outcome
+	case !t.step.Pending():
+		return StepOutcome{Result: Skipped}
+	case r.stopped:
+		return StepOutcome{Result: Skipped, Detail: "an earlier batch was not confirmed"}
+	}
+	return StepOutcome{Result: Skipped, Detail: "the run was interrupted"}
+}
+
+func (a accounting) isNew(finding check.Finding) bool {
+	key := [2]string{finding.Subject, finding.Detail}
+	said := a.said[key]
+	a.said[key] = true
+	return !said
+}
+
+func (a accounting) addFinding(finding check.Finding) {
+	if a.isNew(finding) {
+		a.Findings = append(a.Findings, finding)
+	}
+}
+
+func (a accounting) addNote(s step.Step, note step.Note) {
+	if note.Weight == step.Doubt {
+		a.addFinding(check.Doubt(s, note))
+		return
+	}
+	if note.Weight == step.Slow && !a.Waited {
+		// Not having waited explains it, so there is nothing to mend.
+		note.Remedies = nil
+	} else {
+		a.Incomplete = true
+	}
+	a.Unreachable = a.Unreachable || note.Weight == step.Unreachable
+	if remains := check.Explained(note.Detail, note.Explanation); a.isNew(remains) {
+		a.Remaining = append(a.Remaining, remains)
+	}
+}
+
+// diagnose explains what is not healthy, and looks for addresses in the new
+// relations' data that the other side cannot use.
+func (r *run) diagnose(ctx context.Context, a accounting, outcomes []*RelationOutcome) {
+	relations := lists.Map(outcomes, func(o *RelationOutcome) *plan.Relation { return o.Relation })
+	if ctx.Err() == nil {
+		r.readReceived(ctx, lists.Filter(relations, func(relation *plan.Relation) bool { return relation.Step.Pending() }))
+	}
+	graph := r.readings.graph()
+	for _, outcome := range outcomes {
+		link := outcome.Relation.LinkIn(graph)
+		if outcome.Relation.Step.Pending() {
+			for _, finding := range check.Published(link) {
+				finding.Ignored = outcome.Relation.Ignores(finding.ID)
+				a.addFinding(finding)
+			}
+		}
+		if outcome.Health == topology.HealthOK {
+			continue
+		}
+		outcome.Diagnosis = check.DiagnoseLink(link, outcome.Assessment)
+		reads := []error{link.Consuming.Status.Err(), link.Offering.Offers.Err(), link.Offering.Status.Err()}
+		if outcome.Cause == topology.CauseUnread && slices.ContainsFunc(reads, state.NoAnswer) {
+			a.Unreachable = true
+		}
+	}
+}
+
+// readReceived reads the relation data at both ends. A model that did not answer its last read is passed over.
+func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
+	var models []*topology.Model
+	applications := map[*topology.Model][]string{}
+	add := func(model *topology.Model, application string) {
+		models = append(models, model)
+		applications[model] = append(applications[model], application)
+	}
+	for _, relation := range relations {
+		add(relation.Model, relation.Consumer.Name)
+		add(relation.Offer.Model, relation.Offer.Application)
+	}
+	graph := r.readings.graph()
+	r.readings.eachModel(lists.Distinct(models), func(model *topology.Model) {
+		received := map[string]state.Fact[[]state.Published]{}
+		for _, application := range lists.Set(applications[model]) {
+			units := graph.Current(model).Status.Value.Applications[application].Units
+			if len(units) == 0 {
+				continue
+			}
+			bounded, cancel := withLimit(ctx, lastLook, "UnitsInfo", model)
+			received[application] = state.Read(r.Model(model).Received(bounded, units[0].Name))
+			cancel()
+			if state.NoAnswer(received[application].Err()) {
+				break
+			}
+		}
+		r.readings.update(model, func(latest *state.Model) { latest.Received = received })
+	})
+}

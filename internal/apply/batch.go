@@ -1,0 +1,52 @@
+package apply
+
+import (
+	"slices"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// assignBatches gives each task its batch, and counts the batches. A consuming
+// model with nothing to send is confirmed with its neighbours, and takes no room.
+func assignBatches(tasks []*task, size int) int {
+	if size <= 0 {
+		return 1
+	}
+	consuming := lists.Filter(tasks, func(t *task) bool { return t.step.Arguments().SAAS != "" })
+	slices.SortStableFunc(consuming, func(a, b *task) int { return a.model().Ref.Compare(b.model().Ref) })
+	batchOf, changing, last := map[*topology.Model]int{}, 0, 0
+	for model, own := range lists.GroupBy(consuming, (*task).model) {
+		if slices.ContainsFunc(own, (*task).unsent) {
+			last = changing / size
+			changing++
+		}
+		batchOf[model] = last
+	}
+	for _, t := range consuming {
+		t.batch = batchOf[t.model()]
+	}
+
+	// A step on the offering side goes as soon as it can.
+	for _, t := range tasks {
+		if t.step.Arguments().SAAS == "" {
+			for _, n := range t.needs {
+				t.batch = max(t.batch, n.task.batch)
+			}
+		}
+	}
+	// A removal that makes room goes with the first batch that needs the room.
+	for _, t := range slices.Backward(tasks) {
+		for _, n := range t.needs {
+			n.task.batch = min(n.task.batch, t.batch)
+		}
+	}
+	return last + 1
+}
+
+func (r *run) batchConfirmed() bool {
+	return !slices.ContainsFunc(r.tasks, func(t *task) bool {
+		return t.batch <= r.batch && !t.passed && t.delivery != step.Spared
+	})
+}
