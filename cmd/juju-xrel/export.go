@@ -16,11 +16,12 @@ import (
 
 func newExport(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "export [CONTROLLER[:MODEL]...]",
+		Use:   "export [SCOPE...]",
 		Short: "Write the offers and relations that exist as a manifest",
-		Long: `Write a manifest for which 'plan -f' has nothing to do. With no argument, -m or
--c, every controller in your store is read. Comments, repeated on standard
-error, tell of anything that it had to leave out. Nothing is changed.`,
+		Long: `Write a manifest for which 'plan -f' has nothing to do. Comments, repeated on
+standard error, tell of anything that it had to leave out. Nothing is changed.
+
+` + scopeHelp,
 		Example: `  juju-xrel export -o relations.yaml
   juju-xrel export lxd:bench`,
 		ValidArgsFunction: g.completeModel,

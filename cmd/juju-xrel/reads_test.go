@@ -42,7 +42,7 @@ func TestRoundTripsToReadEverything(t *testing.T) {
 		defer pool.Close()
 		query := observe.Query{Reach: observe.FarEnds, Kinds: state.AllKinds}
 		for _, name := range clientStore.Names() {
-			query.Scopes = append(query.Scopes, observe.Scope{Model: juju.ModelRef{Controller: name}})
+			query.Scopes = append(query.Scopes, juju.Scope{Model: juju.ModelRef{Controller: name}})
 		}
 		observe.Reader{Store: clientStore, Pool: pool}.Read(t.Context(), query)
 	})

@@ -7,12 +7,15 @@ import (
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/observe"
+	"juju-xrel/internal/lists"
 )
 
-// parseScope reads CONTROLLER[:MODEL] arguments. With
-// none, -m or -c narrows the scope, and the current model does not.
-func (g *globals) parseScope(args []string) ([]observe.Scope, error) {
+// scopeHelp ends the help of each command that calls parseScope.
+const scopeHelp = "SCOPE is " + juju.ScopeSyntax + `. With no SCOPE, -m or -c,
+every controller in your store is read.`
+
+// parseScope reads SCOPE arguments. With none, -m or -c narrows the scope, and the current model does not.
+func (g *globals) parseScope(args []string) ([]juju.Scope, error) {
 	clientStore, err := g.openStore()
 	switch {
 	case err != nil:
@@ -24,7 +27,7 @@ func (g *globals) parseScope(args []string) ([]observe.Scope, error) {
 		if err != nil {
 			return nil, badInput(err)
 		}
-		return []observe.Scope{{Model: ref}}, nil
+		return []juju.Scope{{Model: ref}}, nil
 	case g.controller != "":
 		args = []string{g.controller}
 	default:
@@ -33,7 +36,7 @@ func (g *globals) parseScope(args []string) ([]observe.Scope, error) {
 	if len(args) == 0 {
 		return nil, badInput(errors.New("your Juju client has no controller: see 'juju register' or 'juju bootstrap'"))
 	}
-	var scopes []observe.Scope
+	var scopes []juju.Scope
 	for _, arg := range args {
 		scope, err := parseOneScope(clientStore, arg)
 		if err != nil {
@@ -44,20 +47,21 @@ func (g *globals) parseScope(args []string) ([]observe.Scope, error) {
 	return scopes, nil
 }
 
-func parseOneScope(clientStore *store.Store, arg string) (observe.Scope, error) {
-	controller := strings.TrimSuffix(arg, ":")
-	if strings.Contains(controller, ":") {
-		ref, err := juju.ParseModelRef(arg)
-		if err != nil {
-			return observe.Scope{}, fmt.Errorf("cannot read %q as CONTROLLER[:MODEL]: %w", arg, err)
+// parseOneScope also knows a model or an offer whose controller was left out.
+func parseOneScope(clientStore *store.Store, arg string) (juju.Scope, error) {
+	if controller := strings.TrimSuffix(arg, ":"); clientStore.Has(controller) == nil {
+		return juju.Scope{Model: juju.ModelRef{Controller: controller}}, nil
+	}
+	if models := modelsCalled(clientStore, arg); len(models) > 0 {
+		return juju.Scope{}, fmt.Errorf("%q is a model, not a controller: write %s", arg, strings.Join(models, " or "))
+	}
+	if url, _, err := juju.ParseOfferURL(arg); err == nil && url.Model.Controller == "" {
+		if models := modelsCalled(clientStore, url.Model.Local()); len(models) > 0 {
+			offers := lists.Map(models, func(model string) string { return model + "." + url.Name })
+			return juju.Scope{}, fmt.Errorf("%q lacks its controller: write %s", arg, strings.Join(offers, " or "))
 		}
-		return observe.Scope{Model: ref}, nil
 	}
-	if models := modelsCalled(clientStore, arg); len(models) > 0 && clientStore.Has(arg) != nil {
-		const format = "%q is a model, not a controller: write %s"
-		return observe.Scope{}, fmt.Errorf(format, arg, strings.Join(models, " or "))
-	}
-	return observe.Scope{Model: juju.ModelRef{Controller: controller}}, nil
+	return juju.ParseScope(arg)
 }
 
 // modelsCalled gives the full names of the store's models that [owner/]model may mean.

@@ -22,16 +22,18 @@ type statusOptions struct {
 func newStatus(g *globals) *cobra.Command {
 	o := &statusOptions{globals: g}
 	cmd := &cobra.Command{
-		Use:   "status [CONTROLLER[:MODEL]... | -f FILE]",
+		Use:   "status [SCOPE... | -f FILE]",
 		Short: "Show both ends of every cross-model relation",
 		Long: `Show each relation with its health and, if that is not ok, its cause and fix.
-With no argument, -m or -c, every controller in your store is read; with -f,
-just the manifest's relations. Nothing is changed.
+With -f, just the manifest's relations are shown. Nothing is changed.
 
 A ? in the table is something that Juju does not show. A controller in scope
-that does not answer is exit 1, and the rest of the report stands.`,
+that does not answer is exit 1, and the rest of the report stands.
+
+` + scopeHelp,
 		Example: `  juju-xrel status
   juju-xrel status lxd:bench --exit-code
+  juju-xrel status maas:web.backend
   juju-xrel status --format dot -o relations.dot`,
 		ValidArgsFunction: g.completeModel,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
@@ -71,7 +73,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 
 func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Survey, error) {
 	if len(o.files) > 0 && len(args) > 0 {
-		return nil, errors.New("give either controllers and models or -f, not both")
+		return nil, errors.New("give either scopes or -f, not both")
 	}
 	if len(o.files) > 0 {
 		return o.surveyManifests(ctx)

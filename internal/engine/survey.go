@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 )
 
 // Survey reads what exists in the scopes, with its far ends. It reads too little to diagnose anything.
-func (s *Session) Survey(ctx context.Context, scopes []observe.Scope) (*survey.Survey, error) {
+func (s *Session) Survey(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
 	reading := s.reader.Begin(ctx)
 	defer reading.Close()
 	graph, err := s.readScopes(ctx, reading, scopes)
@@ -27,7 +28,7 @@ func (s *Session) Survey(ctx context.Context, scopes []observe.Scope) (*survey.S
 }
 
 // Status is Survey with the cause of each unhealthy relation.
-func (s *Session) Status(ctx context.Context, scopes []observe.Scope) (*survey.Survey, error) {
+func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
 	reading := s.reader.Begin(ctx)
 	defer reading.Close()
 	graph, err := s.readScopes(ctx, reading, scopes)
@@ -42,9 +43,9 @@ func (s *Session) Status(ctx context.Context, scopes []observe.Scope) (*survey.S
 func (s *Session) RequestStatus(ctx context.Context, request manifest.Request, files []string) (*survey.Survey, error) {
 	query := observe.Query{Kinds: state.KindModelConfig}
 	for _, offer := range request.Offers {
-		query.Scopes = append(query.Scopes, observe.Scope{Model: offer.URL.Model})
+		query.Scopes = append(query.Scopes, juju.Scope{Model: offer.URL.Model})
 		for _, consumer := range offer.Consumers {
-			query.Scopes = append(query.Scopes, observe.Scope{Model: consumer.Application.Model})
+			query.Scopes = append(query.Scopes, juju.Scope{Model: consumer.Application.Model})
 		}
 	}
 	reading := s.reader.Begin(ctx)
@@ -62,7 +63,7 @@ func (s *Session) RequestStatus(ctx context.Context, request manifest.Request, f
 }
 
 func (s *Session) readScopes(
-	ctx context.Context, reading *observe.Reading, scopes []observe.Scope,
+	ctx context.Context, reading *observe.Reading, scopes []juju.Scope,
 ) (*topology.Graph, error) {
 	// A model's egress-subnets tell a relation's via from what it would announce anyway.
 	query := observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
@@ -71,17 +72,37 @@ func (s *Session) readScopes(
 		return nil, err
 	}
 	graph := topology.New(estate)
-	for _, scope := range scopes {
-		if err := checkFound(graph, scope.Model); err != nil {
-			return nil, err
-		}
-	}
-	return graph, nil
+	return graph, checkScopes(graph, scopes)
 }
 
-// checkFound refuses a scope that means no model, or several. A controller
-// that cannot be read is no error here: the survey has it as a gap.
-func checkFound(graph *topology.Graph, ref juju.ModelRef) error {
+// checkScopes refuses a scope that means nothing, or several models. What
+// cannot be read is no error here: the survey has it as a gap.
+func checkScopes(graph *topology.Graph, scopes []juju.Scope) error {
+	for _, scope := range scopes {
+		if err := cmp.Or(checkModelFound(graph, scope.Model), checkOfferFound(graph, scope)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkOfferFound(graph *topology.Graph, scope juju.Scope) error {
+	model := graph.Targets[scope.Model].Model
+	if scope.Offer == "" || model == nil || !model.Offers.Known() {
+		return nil
+	}
+	url := juju.OfferURL{Model: model.Ref, Name: scope.Offer}
+	switch {
+	case model.Offer(url.Name) != nil || model.Omits(url.Name):
+		return nil
+	case len(model.Offers.Value) == 0:
+		return InputError{fmt.Errorf("you can see no offer %s, and no other in that model", url)}
+	}
+	others := lists.Map(model.Offers.Value, func(offer state.Offer) string { return offer.URL.Name })
+	return InputError{fmt.Errorf("you can see no offer %s: that model has %s", url, prose.List(others))}
+}
+
+func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 	controller, target := graph.Controllers[ref.Controller], graph.Targets[ref]
 	switch {
 	case ref.Name == "" || target.Model != nil || controller.Err() != nil || controller.Models.Err() != nil:

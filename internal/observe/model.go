@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -21,8 +22,9 @@ type modelReader struct {
 	// These are set under the controller's lock. Once found is set, summary and listed do not change.
 	found, listed, prefetched bool
 	summary                   state.ModelSummary
-	// inScope is set while the controller is being opened.
-	inScope bool
+	// These are set while the controller is being opened.
+	whollyInScope bool
+	scopedOffers  []string
 
 	config        *lazy[state.ModelConfig]
 	blocks        *lazy[[]state.Block]
@@ -174,10 +176,13 @@ func (m *modelReader) offer(name string) *state.Offer {
 func (m *modelReader) result() state.Model {
 	model := state.Model{
 		ModelSummary: m.summary,
-		InScope:      m.inScope,
+		InScope:      m.whollyInScope || len(m.scopedOffers) > 0,
 		Listed:       m.listed,
 		Offers:       m.currentOffers(),
 		Details:      m.details.results(),
+	}
+	if !m.whollyInScope {
+		model.OnlyOffers = lists.Set(m.scopedOffers)
 	}
 	if !m.listed {
 		return withoutAccess(model, m.controller.login.get().Value.User)

@@ -15,7 +15,8 @@ type Query struct {
 	// Searches find more consumers for the request's offers.
 	Searches []Search
 	// Scopes name controllers, models and offers of which all that exists is wanted.
-	Scopes []Scope
+	// An offer leaves out the far ends of its model's other offers and SAASes.
+	Scopes []juju.Scope
 	// Routes name pairs of controllers to read as if a relation joined them.
 	Routes []Route
 	// Users are looked up on each controller that has an offer in scope, with KindUsers.
@@ -23,14 +24,6 @@ type Query struct {
 	Reach Reach
 	// Kinds are read for the request's relations and for those in scope, each where it bears on them.
 	Kinds state.Kind
-}
-
-// Scope is a controller, a model or an offer.
-type Scope struct {
-	// Model has no name for a whole controller.
-	Model juju.ModelRef
-	// Offer, if set, leaves out the far ends of the model's other offers and of its SAASes.
-	Offer string
 }
 
 // Search picks the consumers of an offer from the statuses of many models. They

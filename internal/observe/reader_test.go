@@ -50,9 +50,9 @@ func statusesRead(estate state.Estate) []string {
 }
 
 func TestReach(t *testing.T) {
-	oneOffer := []observe.Scope{{Model: juju.ModelRef{Controller: "north", Name: "web"}, Offer: "admin"}}
+	oneOffer := []juju.Scope{{Model: juju.ModelRef{Controller: "north", Name: "web"}, Offer: "admin"}}
 	for name, test := range map[string]struct {
-		scopes []observe.Scope // none for a request of offer backend
+		scopes []juju.Scope // none for a request of offer backend
 		reach  observe.Reach
 		want   string
 	}{

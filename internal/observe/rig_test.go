@@ -66,10 +66,10 @@ func (r *rig) plan(offer string, consumers ...string) state.Estate {
 }
 
 // scopes takes CONTROLLER[:MODEL] names.
-func scopes(names ...string) []observe.Scope {
-	return lists.Map(names, func(name string) observe.Scope {
+func scopes(names ...string) []juju.Scope {
+	return lists.Map(names, func(name string) juju.Scope {
 		controller, model, _ := strings.Cut(name, ":")
-		return observe.Scope{Model: juju.ModelRef{Controller: controller, Name: model}}
+		return juju.Scope{Model: juju.ModelRef{Controller: controller, Name: model}}
 	})
 }
 

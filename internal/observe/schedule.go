@@ -135,7 +135,8 @@ func (q *queryReader) openController(c *controllerReader) []*modelReader {
 	q.mu.Lock()
 	for m, wanted := range found {
 		q.wantedModel[m] = wanted
-		m.inScope = m.inScope || wanted.inScope()
+		m.whollyInScope = m.whollyInScope || wanted.whole
+		m.scopedOffers = append(m.scopedOffers, wanted.scopedOffers...)
 	}
 	q.mu.Unlock()
 

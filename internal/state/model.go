@@ -30,6 +30,8 @@ type Model struct {
 	ModelSummary
 	// InScope says that the model was asked about, and not just read as the far end of a relation.
 	InScope bool
+	// OnlyOffers, unless it is empty, says that no more of the model was asked about than these offers.
+	OnlyOffers []string
 	// Listed says that the controller lists the model for this user, and so that the summary is whole.
 	Listed bool
 	Status Fact[Status]

@@ -26,7 +26,7 @@ func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 	var request manifest.Request
 	for _, model := range s.graph.Models {
 		for _, offer := range model.Offers.Value {
-			if s.graph.Model(model.UUID) == model && (model.InScope || len(e.rows[offer.URL]) > 0) {
+			if s.graph.Model(model.UUID) == model && (model.OfferInScope(offer.URL.Name) || len(e.rows[offer.URL]) > 0) {
 				request.Offers = append(request.Offers, e.offer(model, offer))
 			}
 		}
@@ -80,7 +80,7 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	switch {
 	case !offer.Connections.Known():
 		e.note(offer.URL, "its other consumers, and each relation's via and user, are shown only to an admin of the model")
-	case !model.InScope && len(offer.Connections.Value) > len(e.rows[offer.URL]):
+	case !model.OfferInScope(offer.URL.Name) && len(offer.Connections.Value) > len(e.rows[offer.URL]):
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
 		request.Ignore = []manifest.CheckID{manifest.CheckManifestDrift}
 	}

@@ -207,18 +207,18 @@ func (s *Survey) addLimits() {
 		whole = whole && controller != nil && controller.InScope
 	}
 	for _, model := range s.graph.Models {
+		whole = whole && model.WhollyInScope()
 		if !model.InScope {
-			whole = false
 			continue
 		}
 		offers = offers || len(model.Offers.Value) > 0
 		for _, offer := range model.Offers.Value {
-			if offer.Connections.Read == state.Partial {
+			if offer.Connections.Read == state.Partial && model.OfferInScope(offer.URL.Name) {
 				s.Limits = append(s.Limits, offer.Connections.Why()+", so some of its connections and grants may not be shown.")
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
-			if model.Omits(name) {
+			if model.Omits(name) && model.OfferInScope(name) {
 				s.Limits = append(s.Limits, fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", juju.OfferURL{Model: model.Ref, Name: name}))
 			}
 		}

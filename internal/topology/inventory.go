@@ -10,7 +10,7 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Inventory is everything with an end in a model that is in scope.
+// Inventory is everything with an end in a model or an offer that is in scope.
 type Inventory struct {
 	Links []*Link
 	// Idle lists the SAASes that have no relation.
@@ -69,7 +69,7 @@ func (g *Graph) Inventory() Inventory {
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
 			saas := model.Status.Value.SAAS[name]
 			offering, url := g.Locate(model, saas)
-			if !model.InScope && (offering == nil || !offering.InScope) {
+			if !model.WhollyInScope() && (offering == nil || !offering.OfferInScope(url.Name)) {
 				continue
 			}
 			c := g.consumptionThrough(model, offering, url, name)
@@ -89,7 +89,7 @@ func (g *Graph) Inventory() Inventory {
 	}
 	for _, model := range g.distinctModels() {
 		for i := range model.Offers.Value {
-			if offer := &model.Offers.Value[i]; model.InScope {
+			if offer := &model.Offers.Value[i]; model.OfferInScope(offer.URL.Name) {
 				inventory.addOffer(g, model, offer, joined[offer])
 			}
 		}
