@@ -19,7 +19,7 @@ import (
 	"juju-xrel/internal/sandbox/schema/schematest"
 )
 
-var everyRelease = []string{"2.9", "3.1", "3.4", "3.6", "4.0.5", "4.0"}
+var agreementReleases = []string{"2.9", "3.1", "3.4", "3.6", "4.0.5", "4.0"}
 
 // brokenEstate is one offer on north, and consumers of it in one model on south.
 type brokenEstate struct {
@@ -61,7 +61,7 @@ func drawApplication(t *rapid.T, charm string) object {
 
 func drawBrokenEstate(t *rapid.T, release string) brokenEstate {
 	e := brokenEstate{
-		Offering: release, Consuming: mostly(t, "consuming release", release, everyRelease...),
+		Offering: release, Consuming: mostly(t, "consuming release", release, agreementReleases...),
 		Backend:  drawApplication(t, "backend"),
 		Leftover: chance(t, "leftover", 1), Orphan: chance(t, "orphan", 1) && chance(t, "orphan", 2),
 		Kubernetes: chance(t, "kubernetes", 1), NoPath: chance(t, "no path", 1) && chance(t, "no path", 1),
@@ -184,7 +184,7 @@ func (e brokenEstate) requireTrue(r trial, a answer, by string) {
 
 func TestPropertyEveryCommandGivesTheOneTrueAnswer(t *testing.T) {
 	t.Parallel()
-	for _, release := range everyRelease {
+	for _, release := range agreementReleases {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			dir, schemas, met := t.TempDir(), schematest.Dir(t), reach{}
