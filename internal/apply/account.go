@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -151,19 +152,8 @@ func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
 	}
 	graph := r.readings.graph()
 	r.readings.eachModel(lists.Distinct(models), func(model *topology.Model) {
-		received := map[string]state.Fact[[]state.Published]{}
-		for _, application := range lists.Set(applications[model]) {
-			units := graph.Current(model).Status.Value.Applications[application].Units
-			if len(units) == 0 {
-				continue
-			}
-			bounded, cancel := withLimit(ctx, lastLook, "UnitsInfo", model)
-			received[application] = state.Read(r.Model(model).Received(bounded, units[0].Name))
-			cancel()
-			if state.NoAnswer(received[application].Err()) {
-				break
-			}
-		}
+		again := observe.Again{Model: graph.Current(model).Model, Receivers: applications[model]}
+		received := r.readings.readWithin(ctx, lastLook, "UnitsInfo", again).Received
 		r.readings.update(model, func(latest *state.Model) { latest.Received = received })
 	})
 }

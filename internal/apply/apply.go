@@ -13,6 +13,7 @@ import (
 
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -22,7 +23,6 @@ import (
 // Controller is what a run needs of an offering controller.
 type Controller interface {
 	step.Controller
-	Offers(ctx context.Context, model juju.ModelRef) ([]state.Offer, error)
 	ConsumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (step.ConsumeDetails, error)
 }
 
@@ -30,15 +30,15 @@ type Controller interface {
 type Model interface {
 	step.Model
 	Connected() bool
-	Status(ctx context.Context) (state.Status, error)
-	Received(ctx context.Context, unit string) ([]state.Published, error)
 }
 
 // Config says how to reach the controllers, and how long to wait for them.
 type Config struct {
 	Controller func(*topology.Controller) Controller
 	Model      func(*topology.Model) Model
-	Clock      clock.Clock
+	// Reread is that of an observe.Reader.
+	Reread func(context.Context, []observe.Again) []state.Model
+	Clock  clock.Clock
 	// Wait bounds all waiting in the run, or in each batch. At zero nothing is confirmed.
 	Wait time.Duration
 	// Batch, if set, takes that many consuming models at a time. The first batch

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"juju-xrel/internal/observe"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -51,24 +52,23 @@ func (s *readings) read(ctx context.Context, model *topology.Model, parts step.R
 	var group sync.WaitGroup
 	if parts.Has(step.ReadOffers) {
 		group.Go(func() {
-			bounded, cancel := withLimit(ctx, limit, "ListApplicationOffers", model)
-			defer cancel()
-			result.offers = state.Read(s.config.Controller(model.Controller).Offers(bounded, model.Ref))
+			again := observe.Again{Model: model.Model, Offers: true}
+			result.offers = s.readWithin(ctx, limit, "ListApplicationOffers", again).Offers
 		})
 	}
-	if parts.Has(step.ReadStatus) && !model.Status.Denied() {
-		bounded, cancel := withLimit(ctx, limit, "FullStatus", model)
-		defer cancel()
-		result.status = state.Read(s.config.Model(model).Status(bounded))
-		result.status.Value = result.status.Value.Trim(slices.Collect(maps.Keys(model.Charms)))
+	if parts.Has(step.ReadStatus) {
+		result.status = s.readWithin(ctx, limit, "FullStatus", observe.Again{Model: model.Model, Status: true}).Status
 	}
 	group.Wait()
 	return result
 }
 
-func withLimit(ctx context.Context, limit time.Duration, call string, model *topology.Model) (context.Context, func()) {
-	message := fmt.Sprintf("no answer to %s on model %s before the wait ended", call, model.Ref)
-	return context.WithTimeoutCause(ctx, limit, &state.Fault{Kind: state.Unreachable, Message: message})
+// readWithin names the call that was waited for if the limit passes.
+func (s *readings) readWithin(ctx context.Context, limit time.Duration, call string, again observe.Again) state.Model {
+	message := fmt.Sprintf("no answer to %s on model %s before the wait ended", call, again.Model.Ref)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, &state.Fault{Kind: state.Unreachable, Message: message})
+	defer cancel()
+	return s.config.Reread(ctx, []observe.Again{again})[0]
 }
 
 func (s *readings) store(fresh reading) {

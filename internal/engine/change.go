@@ -119,6 +119,7 @@ func (s *Session) carryOut(ctx context.Context, review *Review, wait time.Durati
 		Model: func(model *topology.Model) apply.Model {
 			return pool.Controller(model.Controller.Name).Model(model.UUID)
 		},
+		Reread:  s.reader.Reread,
 		Clock:   s.clock,
 		Wait:    wait,
 		Watcher: s.progress,
