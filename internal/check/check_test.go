@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 )
@@ -31,8 +30,8 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	w := newWorld()
 	w.consumeOnly()
 	findings := notPassed(Run(w.snapshot, w.plan(t)))
-	want := []manifest.CheckID{manifest.CheckModelReady, manifest.CheckEndpointLimit, manifest.CheckSecretBackend, manifest.CheckIngress, manifest.CheckWorkloadAddress}
-	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(lists.Distinct(got), want) {
+	want := []ID{"model-ready", "endpoint-limit", "secret-backend", "ingress", "workload-address"}
+	if got := lists.Map(findings, func(f Finding) ID { return f.ID }); !slices.Equal(lists.Distinct(got), want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for i, f := range findings {
@@ -53,7 +52,7 @@ func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
 }
 
 func TestWaivers(t *testing.T) {
-	id := []manifest.CheckID{manifest.CheckSecretBackend}
+	id := []ID{"secret-backend"}
 	doomed := func(setup func(*world)) func(*world) {
 		return func(w *world) {
 			onKubernetes(w.store, "one", localAPI)
@@ -61,7 +60,7 @@ func TestWaivers(t *testing.T) {
 			setup(w)
 		}
 	}
-	testRules(t, manifest.CheckSecretBackend, []rule{
+	testRules(t, "secret-backend", []rule{
 		{"for the run", doomed(func(w *world) { w.request.Ignore = id }), "fail class ignored", nil},
 		{"for the offer", doomed(func(w *world) { w.asked().Ignore = id }), "fail class ignored", nil},
 		{"for one of two consumers", doomed(func(w *world) { w.till().Ignore = id }), "fail class", nil},
@@ -78,8 +77,8 @@ func TestRemovalRunsFewChecks(t *testing.T) {
 	w.relate(state.Suspended)
 	w.goal = plan.Remove
 	findings := Run(w.snapshot, w.plan(t))
-	want := []manifest.CheckID{manifest.CheckTarget, manifest.CheckAccess, manifest.CheckModelReady, manifest.CheckRemovalImpact}
-	if got := lists.Map(findings, func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
+	want := []ID{"target", "access", "model-ready", "removal-impact"}
+	if got := lists.Map(findings, func(f Finding) ID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
 		t.Error(words(findings))
 	}
 }
@@ -126,8 +125,8 @@ func fleet(models, applications int) *world {
 func TestOneCauseIsOneFinding(t *testing.T) {
 	w := fleet(20, 5)
 	findings := Run(w.snapshot, w.plan(t))
-	want := []manifest.CheckID{manifest.CheckControllerServiceType, manifest.CheckDNSReachability, manifest.CheckSecretBackend, manifest.CheckWorkloadAddress}
-	if got := lists.Map(notPassed(findings), func(f Finding) manifest.CheckID { return f.ID }); !slices.Equal(got, want) {
+	want := []ID{"controller-service-type", "dns-reachability", "secret-backend", "workload-address"}
+	if got := lists.Map(notPassed(findings), func(f Finding) ID { return f.ID }); !slices.Equal(got, want) {
 		t.Error(words(notPassed(findings)))
 	}
 	slices.Reverse(w.asked().Consumers)

@@ -47,7 +47,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 	case topology.CauseOfferRemoved:
 		return Finding{
 			Why:   tiedForGood,
-			Fixes: asFixes(offerGone(here, link.Consuming.Status.Value, link.SAAS.Application)...),
+			Fixes: offerGoneFixes(link.Consuming, link.SAAS.Application),
 			Cause: causeOf("stale-saas", here.String(), link.SAAS.Application),
 		}
 	case topology.CauseSuspended:
@@ -61,7 +61,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 		user := cmp.Or(link.Offering.Controller.User, link.Consuming.Controller.User)
 		return e.withLog(Finding{
 			Why:   lostAccess,
-			Fixes: asFixes(regrant(link.URL, link.Users(), user)...),
+			Fixes: []Fix{regrantFix(link.URL, link.Users(), user)},
 			Cause: causeOf("renewal", link.URL.String()),
 		})
 	case topology.CauseRelationError:
@@ -241,7 +241,6 @@ func (e linkEnds) unregistered() Finding {
 	return Finding{
 		Why: "The consuming controller has not registered it with the offering one. " + slow +
 			", or the SAAS may be tied to an earlier offer of the same name.",
-		Fixes: slices.Concat([]Fix{advise("If it stays so and the log names no limit:")},
-			asFixes(withheld(replaceSAAS(e.near.model.Ref, saas, link.Consuming.RelationsOf(saas, ""))...)...)),
+		Fixes: []Fix{advise("If it stays so and the log names no limit:"), replaceSAASFix(link.Consuming, saas)},
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func expect(t *testing.T, d Diagnosis, parts []string) {
+func expect(t *testing.T, d Finding, parts []string) {
 	t.Helper()
 	text := d.Explanation() + "\n    " + strings.Join(d.FixLines(), "\n    ")
 	t.Log("\n" + text)

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -24,7 +23,7 @@ func TestRelationHealth(t *testing.T) {
 		link(w.shop, status, "kiosk:db", "ledger-db:database")
 		w.connect(w.shop.UUID, status)
 	}
-	testRules(t, manifest.CheckRelationHealth, []rule{
+	testRules(t, "relation-health", []rule{
 		{"no relation yet", func(*world) {}, "", nil},
 		{"healthy", func(w *world) { w.relate(state.Joined) }, "pass", nil},
 		{"two are suspended", func(w *world) { both(w, state.Suspended) }, "warn",
@@ -61,13 +60,13 @@ func TestManifestDrift(t *testing.T) {
 		}
 	}
 	stranger := func(w *world) { w.connect(w.model(w.south, "depot").UUID, state.Joined) }
-	testRules(t, manifest.CheckManifestDrift, []rule{
+	testRules(t, "manifest-drift", []rule{
 		{"arguments are no full list", stranger, "", nil},
 		{"all listed", fromManifest(func(w *world) { w.relate(state.Joined) }), "pass", nil},
 		{"another model", fromManifest(stranger), "warn", says("relation 7 from south:admin/depot")},
 		{"waived", fromManifest(func(w *world) {
 			stranger(w)
-			w.asked().Ignore = []manifest.CheckID{manifest.CheckManifestDrift}
+			w.asked().Ignore = []ID{"manifest-drift"}
 		}), "warn ignored", nil},
 		{"one more from a listed model", fromManifest(func(w *world) {
 			w.relate(state.Joined)
@@ -96,7 +95,7 @@ func TestRemovalImpact(t *testing.T) {
 			setup(w)
 		}
 	}
-	testRules(t, manifest.CheckRemovalImpact, []rule{
+	testRules(t, "removal-impact", []rule{
 		{"a shared SAAS stays", removing(plan.Remove, func(w *world) {
 			link(w.shop, state.Joined, "kiosk:db", "ledger-db:database")
 			w.connect(w.shop.UUID, state.Joined)

@@ -53,9 +53,6 @@ type Finding struct {
 	// Cause is set if another check may see the same fault.
 	Cause Cause
 
-	// Fix holds the lines of a check that runs through the adapter.
-	Fix []string
-
 	// The rest is filled in after the check has run.
 
 	ID ID
@@ -86,9 +83,7 @@ func (f Finding) Explanation() string {
 }
 
 // FixLines gives the finding's fixes as lines to paste into a shell.
-func (f Finding) FixLines() []string {
-	return slices.Concat(lists.Map(f.Fix, prose.Printable), FixLines(f.Fixes...))
-}
+func (f Finding) FixLines() []string { return FixLines(f.Fixes...) }
 
 // printable makes safe whatever a charm or a controller put into the words.
 func (f Finding) printable() Finding {

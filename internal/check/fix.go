@@ -23,8 +23,6 @@ type Fix struct {
 	Conditional bool
 	// Repair is set if the repair command can carry the fix out.
 	Repair Repair
-
-	lines []string
 }
 
 // Command is a command line as its words, unquoted.
@@ -105,7 +103,7 @@ func (f Fix) commands() []Command {
 }
 
 func (f Fix) shellLines() []string {
-	lines := lists.Map(f.lines, prose.Printable)
+	var lines []string
 	if f.Advice != "" {
 		lines = append(lines, "# "+prose.Printable(f.Advice))
 	}

@@ -146,7 +146,7 @@ func otherUser(offer *plan.Offer) []Finding {
 			Detail: fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s",
 				saas.Name, prose.List(users), saas.ConsumeAs),
 			Why:      "A SAAS keeps the user it was made with, so its relations still depend on that user's access.",
-			Fixes:    asFixes(withheld(replaceSAAS(saas.Model.Ref, saas.Name, saas.Model.RelationsOf(saas.Name, ""))...)...),
+			Fixes:    []Fix{replaceSAASFix(saas.Model, saas.Name)},
 			Affected: affecting(saas.Relations...),
 		})
 	}

@@ -4,14 +4,13 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
 func TestTarget(t *testing.T) {
-	testRules(t, manifest.CheckTarget, []rule{
+	testRules(t, "target", []rule{
 		{"every name is found", func(*world) {}, "pass", nil},
 		{"a mistyped model is one finding for all its consumers", func(w *world) {
 			w.kiosk().Application.Model.Name, w.till().Application.Model.Name = "shpo", "shpo"
@@ -48,7 +47,7 @@ func TestTarget(t *testing.T) {
 }
 
 func TestEndpointMatch(t *testing.T) {
-	testRules(t, manifest.CheckEndpointMatch, []rule{
+	testRules(t, "endpoint-match", []rule{
 		{"one pair fits", func(*world) {}, "pass", nil},
 		{"a mistyped endpoint", func(w *world) { w.till().OfferEndpoint = "databse" }, "fail", says("Did you mean ledger-db:database?")},
 		{"the named pair does not fit and another does", func(w *world) { w.till().OfferEndpoint = "metrics" }, "fail",
@@ -75,7 +74,7 @@ func TestOfferConflict(t *testing.T) {
 		w.offer()
 		w.asked().Endpoints = []string{"metrics"}
 	}
-	testRules(t, manifest.CheckOfferConflict, []rule{
+	testRules(t, "offer-conflict", []rule{
 		{"3.6 adds an endpoint", extend, "pass", nil},
 		{"4.0 does not", func(w *world) {
 			extend(w)
@@ -95,7 +94,7 @@ func TestSAASConflict(t *testing.T) {
 	from := func(controller string) func(*state.SAAS) {
 		return func(s *state.SAAS) { s.URL.Model.Controller = controller }
 	}
-	testRules(t, manifest.CheckSAASConflict, []rule{
+	testRules(t, "saas-conflict", []rule{
 		{"the SAAS is reused under its own name", func(w *world) { w.consume(named("books")) }, "pass", nil},
 		{"another name is insisted on", func(w *world) {
 			w.consume(named("books"))
@@ -151,7 +150,7 @@ func TestAccess(t *testing.T) {
 		as(w.north, "ops")
 		grant(w, "bob@external")
 	}
-	testRules(t, manifest.CheckAccess, []rule{
+	testRules(t, "access", []rule{
 		{"consume is enough for an existing offer", (*world).consumeOnly, "pass", nil},
 		{"read is not", func(w *world) {
 			w.consumeOnly()
@@ -260,7 +259,7 @@ func TestModelReady(t *testing.T) {
 	block := func(m *topology.Model, kind state.BlockKind) {
 		m.Blocks.Value = []state.Block{{Kind: kind, Message: "freeze"}}
 	}
-	testRules(t, manifest.CheckModelReady, []rule{
+	testRules(t, "model-ready", []rule{
 		{"a blocked consuming model", func(w *world) { block(w.shop, state.BlockAll) }, "fail", says("freeze", "juju enable-command -m south:admin/shop all")},
 		{"with nothing to do", func(w *world) {
 			w.relate(state.Joined)
@@ -281,7 +280,7 @@ func TestModelReady(t *testing.T) {
 		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = state.Missing[[]state.Block](errBroken) }, "unknown", says("database is locked")},
 		{"a migration", func(w *world) { w.store.Migration = "exporting" }, "fail", says("(exporting)")},
 		{"one that stops the reading cannot be waived", func(w *world) {
-			w.store.Migration, w.request.Ignore = "exporting", []manifest.CheckID{manifest.CheckModelReady}
+			w.store.Migration, w.request.Ignore = "exporting", []ID{"model-ready"}
 			w.store.Charms["ledger-db"] = state.Missing[state.Charm](&state.Fault{Kind: state.Busy, Message: "model migration in progress"})
 		}, "fail", nil},
 		{"a dying model and a dying application", func(w *world) {
@@ -309,7 +308,7 @@ func TestModelReady(t *testing.T) {
 }
 
 func TestEndpointLimit(t *testing.T) {
-	testRules(t, manifest.CheckEndpointLimit, []rule{
+	testRules(t, "endpoint-limit", []rule{
 		{"the consumer's is in use", func(w *world) {
 			limit(w.shop, "till", 1)
 			link(w.shop, state.Joined, "till:db", "pg:database")

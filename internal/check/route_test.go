@@ -4,7 +4,6 @@ import (
 	"maps"
 	"testing"
 
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -66,7 +65,7 @@ func TestOneHost(t *testing.T) {
 }
 
 func TestControllerServiceType(t *testing.T) {
-	testRules(t, manifest.CheckControllerServiceType, []rule{
+	testRules(t, "controller-service-type", []rule{
 		{"a machine controller", func(*world) {}, "", nil},
 		{"cluster-only", (*world).hideNorth, "fail class", says("juju bootstrap k8s north-lb --config controller-service-type=loadbalancer", "kubectl -n controller-north")},
 		{"one finding for two consuming controllers", func(w *world) {
@@ -111,7 +110,7 @@ func TestDNSReachability(t *testing.T) {
 	loopback := func(c *topology.Controller, port int) {
 		c.Addresses = []state.Address{{Host: "127.0.0.1", Port: port, Scope: "local-machine"}}
 	}
-	testRules(t, manifest.CheckDNSReachability, []rule{
+	testRules(t, "dns-reachability", []rule{
 		{"it answers the laptop", func(*world) {}, "pass client", says("an estimate")},
 		{"the controller's own account is no estimate", func(w *world) {
 			w.north.APIInfo = state.Know(state.ExternalController{Addresses: []string{"north:17070"}, CACert: "ca"})
@@ -176,7 +175,7 @@ func TestDNSReachability(t *testing.T) {
 
 func TestControllerRecord(t *testing.T) {
 	const forwarder = "203.0.113.9:17070"
-	testRules(t, manifest.CheckControllerRecord, []rule{
+	testRules(t, "controller-record", []rule{
 		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
 		{"a record in use", record("ca", northAddress), "pass", nil},
 		{"an old address", record("ca", forwarder), "warn", says(forwarder, "\n    juju consume -m south:admin/shop north:admin/store.ledger-db ledger-db")},
@@ -220,7 +219,7 @@ func TestControllerRecord(t *testing.T) {
 
 func TestHTTPProxy(t *testing.T) {
 	proxy := func(exempt string) state.Proxy { return state.Proxy{HTTP: "http://squid:3128", NoProxy: exempt} }
-	testRules(t, manifest.CheckHTTPProxy, []rule{
+	testRules(t, "http-proxy", []rule{
 		{"none", func(*world) {}, "pass", nil},
 		{"in the controller's model", func(w *world) { w.south.Own.Config.Value.JujuProxy = proxy("127.0.0.1, localhost") }, "warn",
 			says("juju model-config -m south:admin/controller juju-no-proxy=127.0.0.1,localhost,192.0.2.10")},

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -37,7 +36,7 @@ func TestSecretBackend(t *testing.T) {
 			w.north.SecretBackends = state.Know([]state.SecretBackend{{Name: "safe", Type: "vault", Endpoint: endpoint}})
 		}
 	}
-	testRules(t, manifest.CheckSecretBackend, []rule{
+	testRules(t, "secret-backend", []rule{
 		{"in the controller", func(*world) {}, "pass", nil},
 		{"a routable cluster", func(w *world) { onKubernetes(w.store, "one", routableAPI) }, "pass", nil},
 		{"loopback", microk8s, "fail class", says(localAPI,
@@ -91,7 +90,7 @@ func TestSecretBackend(t *testing.T) {
 }
 
 func TestSecretDirection(t *testing.T) {
-	testRules(t, manifest.CheckSecretDirection, []rule{
+	testRules(t, "secret-direction", []rule{
 		{"the provider is offered", func(*world) {}, "pass", nil},
 		{"the requirer is offered", swap, "fail", says("juju-xrel plan south:admin/shop.till:database north:admin/store.ledger-db:db")},
 		{"with secrets sometimes", both(swap, func(w *world) { speak(w, "oauth") }), "warn", nil},
@@ -108,7 +107,7 @@ func TestSecretDirection(t *testing.T) {
 func TestIngress(t *testing.T) {
 	restrict := func(w *world) { w.store.IngressAllow.Value = cidrs("198.51.100.0/24") }
 	closed := func(a *state.Application) { a.Units[0].Ports = nil }
-	testRules(t, manifest.CheckIngress, []rule{
+	testRules(t, "ingress", []rule{
 		{"no firewall", func(w *world) { change(w.store, "ledger-db", closed) }, "pass", nil},
 		{"a unit outside the allow-list", restrict, "fail", says("juju model-config -m north:admin/store saas-ingress-allow=198.51.100.0/24,10.0.0.5/32")},
 		{"before 3.2", func(w *world) {
@@ -207,7 +206,7 @@ func TestWorkloadAddress(t *testing.T) {
 			publish(w.shop, "till", 0, "endpoints", host)
 		}
 	}
-	testRules(t, manifest.CheckWorkloadAddress, []rule{
+	testRules(t, "workload-address", []rule{
 		{"machines", func(*world) {}, "", nil},
 		{"a provider in a cluster", inCluster, "warn", says("serve south:admin/shop.till, outside its cluster")},
 		{"a requirer in a cluster", func(w *world) { onKubernetes(w.shop, "one", routableAPI) }, "", nil},
@@ -298,7 +297,7 @@ func TestVersionSkew(t *testing.T) {
 			w.south.Version, _ = juju.ParseVersion(south)
 		}
 	}
-	testRules(t, manifest.CheckVersionSkew, []rule{
+	testRules(t, "version-skew", []rule{
 		{"one major", pair("3.1.8", "3.6.14"), "pass", nil},
 		{"two", pair("3.6.14", "4.0.12"), "warn", says("north runs Juju 3.6.14 and south runs 4.0.12")},
 		{"2.9", pair("2.9.47", "3.6.14"), "warn", says("no secrets")},

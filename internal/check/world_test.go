@@ -278,7 +278,7 @@ func words(findings []Finding) string {
 	}), "\n")
 }
 
-func testRules(t *testing.T, id manifest.CheckID, rules []rule) {
+func testRules(t *testing.T, id ID, rules []rule) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.summary, func(t *testing.T) {

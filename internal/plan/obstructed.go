@@ -25,7 +25,8 @@ func (p *planner) obstruct(relation *Relation, want manifest.ConsumerRequest) {
 }
 
 // obstructUnresolved keeps the consumers whose two models were found, and whose endpoints were not.
-func (p *planner) obstructUnresolved(request *manifest.OfferRequest) {
+// obstructed has those of the offer's relations that have been kept already.
+func (p *planner) obstructUnresolved(request *manifest.OfferRequest, obstructed []*Relation) {
 	offering := p.models[request.URL.Model]
 	if offering == nil {
 		return
@@ -35,8 +36,8 @@ func (p *planner) obstructUnresolved(request *manifest.OfferRequest) {
 		offer = p.Offers[last]
 	}
 	resolved := map[juju.ApplicationRef]bool{}
-	for _, relation := range slices.Concat(offer.Relations, p.Obstructed) {
-		resolved[relation.Consumer] = resolved[relation.Consumer] || relation.Offer == offer
+	for _, relation := range slices.Concat(offer.Relations, obstructed) {
+		resolved[relation.Consumer] = true
 	}
 	for _, want := range request.Consumers {
 		consuming := p.models[want.Application.Model]

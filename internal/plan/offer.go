@@ -15,10 +15,10 @@ import (
 // planOffer plans one offer with its grants and relations, and fills in the
 // request with what it resolved.
 func (p *planner) planOffer(request *manifest.OfferRequest) error {
-	obstacles := len(p.Obstacles)
+	obstacles, obstructed := len(p.Obstacles), len(p.Obstructed)
 	err := p.resolveOffer(request)
 	if err == nil && len(p.Obstacles) > obstacles {
-		p.obstructUnresolved(request)
+		p.obstructUnresolved(request, p.Obstructed[obstructed:])
 	}
 	return err
 }

@@ -98,7 +98,7 @@ func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
 }
 
 // cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
-func (p *printer) cause(detail string, diagnosis check.Diagnosis, explained map[string]bool) {
+func (p *printer) cause(detail string, diagnosis check.Finding, explained map[string]bool) {
 	key := diagnosis.Explanation() + strings.Join(diagnosis.FixLines(), "\n")
 	if explained[key] || diagnosis.Explanation() == "" {
 		p.prose(p.plain, indent, detail)

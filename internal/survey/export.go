@@ -82,7 +82,7 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 		e.note(offer.URL, "its other consumers, and each relation's via and user, are shown only to an admin of the model")
 	case !model.OfferInScope(offer.URL.Name) && len(offer.Connections.Value) > len(e.rows[offer.URL]):
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
-		request.Ignore = []manifest.CheckID{manifest.CheckManifestDrift}
+		request.Ignore = []manifest.CheckID{"manifest-drift"}
 	}
 
 	var hiddenVia, hiddenUser []string
