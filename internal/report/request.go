@@ -69,7 +69,8 @@ func (r Request) parse() (manifest.Request, error) {
 	switch err := cmp.Or(errs...); {
 	case err != nil:
 		return manifest.Request{}, err
-	case len(request.Offers) == 0:
+	case r.Offers == nil || len(r.Offers) == 0 && !r.FromManifest:
+		// A manifest may list no offer, and its plan says so with an empty list.
 		return manifest.Request{}, errors.New("its request has no offer")
 	}
 	if err := request.CheckLimits(); err != nil {

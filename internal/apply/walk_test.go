@@ -1,0 +1,223 @@
+package apply
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+func (w *world) requireChanges(t *testing.T, want ...string) {
+	t.Helper()
+	if !slices.Equal(w.changes, want) {
+		t.Errorf("sent %q, want %q", w.changes, want)
+	}
+}
+
+func requireComplete(t testing.TB, outcome *Outcome) {
+	t.Helper()
+	if outcome.Incomplete || outcome.Failed() {
+		t.Fatalf("the run is not complete: %+v", outcome)
+	}
+}
+
+func replace(t *testing.T, w *world, add, remove manifest.Request) (*topology.Graph, *plan.Plan) {
+	graph := w.graph()
+	p, err := plan.Replace(add, remove, graph, plan.Create)
+	if err != nil || len(p.Obstacles) > 0 {
+		t.Fatalf("cannot plan: %v, %+v", err, p)
+	}
+	return graph, p
+}
+
+func TestARemovalThatMakesRoomGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a")
+		w.limit = 1
+		w.relate("old", "a")
+		graph, p := replace(t, w, request("new", "a"), request("old", "a"))
+		requireComplete(t, Run(t.Context(), w.config(time.Minute), graph, p))
+		if slices.Index(w.changes, "a remove-relation") > slices.Index(w.changes, "a relate new") || len(w.changes) != 4 {
+			t.Errorf("sent %q", w.changes)
+		}
+	})
+}
+
+func TestARelationThatNeedsRoomWaitsForIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a")
+		w.limit = 1
+		w.relate("old", "a")
+		graph, p := replace(t, w, request("new", "a"), request("old", "a"))
+		Run(t.Context(), w.config(0), graph, p)
+		w.requireChanges(t, "a consume new", "a remove-relation")
+	})
+}
+
+func TestWhatIsBothWantedAndUnwantedStays(t *testing.T) {
+	w := newWorld([]string{"old"}, "a")
+	w.relate("old", "a")
+	if _, p := replace(t, w, request("old", "a"), request("old", "a")); p.Pending() > 0 {
+		t.Errorf("%d steps are pending", p.Pending())
+	}
+}
+
+// move points three models at another offer, one at a time, each step after the wait of the one before.
+func move(t *testing.T, w *world) *Outcome {
+	w.relate("old", "a", "b", "c")
+	graph, p := replace(t, w, request("new", "a", "b", "c"), request("old", "a", "b", "c"))
+	for i, added := range p.Offers[0].Relations {
+		removed := p.Offers[1].Relations[i]
+		removed.Step.Follow(step.Need{Step: added.SAAS.Step})
+		added.Step.Follow(step.Need{Step: removed.Step})
+		removed.SAAS.Step.Follow(step.Need{Step: added.Step})
+	}
+	p.Order()
+	config := w.config(10 * time.Second)
+	config.Batch, config.NoRollback = 1, true
+	return Run(t.Context(), config, graph, p)
+}
+
+func moved(model string) []string {
+	return []string{model + " consume new", model + " remove-relation", model + " relate new", model + " remove-saas old"}
+}
+
+func TestEachBatchHasItsOwnWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a", "b", "c")
+		w.joinTime = map[string]time.Duration{"a": 5 * time.Second, "b": 5 * time.Second, "c": 5 * time.Second}
+		requireComplete(t, move(t, w))
+		w.requireChanges(t, slices.Concat(moved("a"), moved("b"), moved("c"))...)
+	})
+}
+
+func TestABatchThatIsNotConfirmedStopsTheRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a", "b", "c")
+		w.joinTime["b"] = time.Hour
+		if outcome := move(t, w); !outcome.Stopped || !outcome.Incomplete || outcome.Failed() {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+		w.requireChanges(t, slices.Concat(moved("a"), moved("b")[:3])...)
+	})
+}
+
+func TestConfirmationFollowsTheRelationClosely(t *testing.T) {
+	for joinTime := time.Duration(0); joinTime <= 2*time.Second; joinTime += 10 * time.Millisecond {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld([]string{"new"}, "a")
+			w.roundTrip, w.joinTime["a"] = 50*time.Millisecond, joinTime
+			graph, p := w.plan(t, request("new", "a"), plan.Create)
+			requireComplete(t, Run(t.Context(), w.config(time.Minute), graph, p))
+			took := time.Since(w.shops["a"].relations[1].worksAt)
+			if took < 2*time.Second || took > 2600*time.Millisecond {
+				t.Errorf("a relation that works after %s is confirmed %s later", joinTime, took)
+			}
+		})
+	}
+}
+
+func TestALongWaitPollsEachModelEveryTwoSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new"}, "a", "b")
+		w.joinTime = map[string]time.Duration{"a": time.Hour, "b": time.Hour}
+		graph, p := w.plan(t, request("new", "a", "b"), plan.Create)
+		began := time.Now()
+		if outcome := Run(t.Context(), w.config(5*time.Minute), graph, p); !outcome.Incomplete {
+			t.Fatalf("the outcome is %+v", outcome)
+		}
+		for model, polls := range w.statusLog {
+			late := lists.Filter(polls, func(at time.Time) bool { return at.Sub(began) > 3*time.Second })
+			if early := len(polls) - len(late); early > 12 || len(late) != 149 {
+				t.Errorf("%s was read %d times in the first 3 s, and %d times after", model, early, len(late))
+			}
+		}
+	})
+}
+
+func TestAHungModelIsReportedAndHoldsNoOtherBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new"}, "a", "b")
+		w.hung["a"], w.joinTime["b"] = true, 20*time.Second
+		graph, p := w.plan(t, request("new", "a", "b"), plan.Create)
+		began := time.Now()
+		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
+		hung, other := outcome.Relations[0], outcome.Relations[1]
+		if hung.Health != topology.HealthUnknown || !strings.Contains(hung.Detail, "no answer to FullStatus on model north:admin/a") {
+			t.Errorf("the hung model's relation is %s: %s", hung.Health, hung.Detail)
+		}
+		if took := time.Since(began); other.Health != topology.HealthOK || !outcome.Unreachable || took != time.Minute+lastLook {
+			t.Errorf("after %s the other relation is %s: %s", took, other.Health, other.Detail)
+		}
+	})
+}
+
+func TestAnOfferThatIsLeftOutOfTheListHasNotGone(t *testing.T) {
+	for _, fromTheStart := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld([]string{"old"})
+			w.omitted["old"] = fromTheStart
+			graph, p := w.plan(t, request("old"), plan.RemoveOffers)
+			w.omitted["old"] = true
+			if outcome := Run(t.Context(), w.config(time.Minute), graph, p); !outcome.Incomplete {
+				t.Errorf("the removal counts as complete: %+v", outcome.Steps[p.Steps[0]])
+			}
+		})
+	}
+}
+
+type linkedModel struct {
+	Model
+	connected bool
+}
+
+func (m linkedModel) Connected() bool { return m.connected }
+
+// In any other order, each connection would be closed just before its turn.
+func TestConnectedModelsGoFirst(t *testing.T) {
+	controller, tasks := &topology.Controller{}, make([]*task, 100)
+	connected := map[*topology.Model]bool{}
+	for i := range tasks {
+		model := &topology.Model{Controller: controller}
+		tasks[i] = &task{step: step.NewRemoveOffer(step.AtOffer(model, offerURL("old")))}
+		connected[model] = i >= len(tasks)-observe.ModelsAtOnce
+	}
+	config := Config{Model: func(m *topology.Model) Model { return linkedModel{connected: connected[m]} }}
+	r := &run{readings: newReadings(config, nil), windows: map[*topology.Controller]window{}}
+	if admitted, _ := r.admit(tasks, nil); !slices.Equal(admitted, tasks[len(tasks)-observe.ModelsAtOnce:]) {
+		t.Errorf("the %d models that go first are not the connected ones", len(admitted))
+	}
+}
+
+// BenchmarkManySAASes plans and carries out a rerun and a removal in one model. The time should grow with the size.
+func BenchmarkManySAASes(b *testing.B) {
+	for _, size := range []int{200, 2000} {
+		var offers []string
+		var all manifest.Request
+		for i := range size {
+			offers = append(offers, fmt.Sprint("offer", i))
+			all.Offers = append(all.Offers, request(offers[i], "a").Offers...)
+		}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				w := newWorld(offers, "a")
+				for _, offer := range offers {
+					w.relate(offer, "a")
+				}
+				for _, goal := range []plan.Goal{plan.Create, plan.Remove} {
+					graph, p := w.plan(b, all, goal)
+					requireComplete(b, Run(b.Context(), w.config(time.Minute), graph, p))
+				}
+			}
+		})
+	}
+}
