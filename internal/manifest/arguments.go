@@ -43,27 +43,33 @@ func (a Arguments) Request() (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	for _, text := range a.Consumers {
-		if consumer.Application, err = juju.ParseApplicationRef(text); err != nil {
+	applications := make([]juju.ApplicationRef, len(a.Consumers))
+	for i, text := range a.Consumers {
+		if applications[i], err = ParseConsumer(text); err != nil {
 			return Request{}, err
 		}
-		offer.Consumers = append(offer.Consumers, consumer)
 	}
-	named.applyTo(&offer)
 
 	// Defaults come last, so that a typing mistake is reported before a missing store.
 	current := func() (juju.ModelRef, error) { return juju.ModelRef{}, nil }
 	if a.Current != nil {
 		current = sync.OnceValues(a.Current)
 	}
-	if err := complete(&offer.URL.Model, a.Offer, current); err != nil {
+	if err := complete(&named.url.Model, a.Offer, current); err != nil {
 		return Request{}, err
 	}
 	for i, text := range a.Consumers {
-		if err := complete(&offer.Consumers[i].Application.Model, text, current); err != nil {
+		if err := complete(&applications[i].Model, text, current); err != nil {
 			return Request{}, err
 		}
+		consumer.Application = applications[i]
+		if IsPattern(text) {
+			offer.Patterns = append(offer.Patterns, Pattern{Consumer: consumer})
+		} else {
+			offer.Consumers = append(offer.Consumers, consumer)
+		}
 	}
+	named.applyTo(&offer)
 	return Merge(Request{Offers: []OfferRequest{offer}})
 }
 
@@ -74,7 +80,7 @@ func (a Arguments) Incomplete() (controller, model bool) {
 		controller = offer.url.Model.Controller == ""
 	}
 	for _, text := range a.Consumers {
-		if consumer, err := juju.ParseApplicationRef(text); err == nil {
+		if consumer, err := ParseConsumer(text); err == nil {
 			controller = controller || consumer.Model.Controller == ""
 			model = model || consumer.Model.Name == ""
 		}

@@ -43,7 +43,7 @@ type definition struct {
 	Definitions map[string]definition
 }
 
-func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
+func TestSchemaManualAndFrozenFilesHaveEveryKey(t *testing.T) {
 	var schema definition
 	if err := json.Unmarshal([]byte(readFile(t, schemaFile)), &schema); err != nil {
 		t.Fatal(err)
@@ -63,7 +63,7 @@ func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
 		_, table, _ := strings.Cut(readFile(t, manualFile), "| "+test.table+" |")
 		table, _, _ = strings.Cut(table, "\n\n")
 		for _, key := range test.section.keys {
-			if !strings.Contains(table, "\n| `"+key+"` |") || !strings.Contains(readFile(t, frozenFile), key+":") {
+			if !strings.Contains(table, "\n| `"+key+"` |") || !strings.Contains(readFile(t, frozenFile)+readFile(t, frozenFleetFile), key+":") {
 				t.Errorf("the manual or the frozen file lacks %q in %s", key, test.section.name)
 			}
 		}
@@ -72,6 +72,9 @@ func TestSchemaManualAndFrozenFileHaveEveryKey(t *testing.T) {
 	for name, want := range map[string]string{
 		"name": juju.ApplicationPattern, "endpoint": juju.EndpointPattern, "user": juju.UserPattern,
 		"qualifiedName": `[^:/]+:(?:` + juju.UserPattern + `/)?` + juju.ModelPattern + `\.` + juju.ApplicationPattern + `(?::` + juju.EndpointPattern + `)?`,
+		"charm":         nameGlobPattern,
+		"pattern":       `[^:/]+:(?:` + juju.UserPattern + `/)?` + modelGlobPattern + `\.` + nameGlobPattern + `(?::` + juju.EndpointPattern + `)?`,
+		"exception":     `[^:/]+:(?:` + juju.UserPattern + `/)?` + modelGlobPattern + `\.` + nameGlobPattern,
 	} {
 		if got := schema.Definitions[name].Pattern; got != "^"+want+"$" {
 			t.Errorf("the schema's %s is %s, want ^%s$", name, got, want)
@@ -85,7 +88,7 @@ func TestTheManualsExamplesAreValid(t *testing.T) {
 	if len(examples) == 0 {
 		t.Error("the manual has no example")
 	}
-	for _, example := range append(examples, []string{1: readFile(t, frozenFile)}) {
+	for _, example := range append(examples, []string{1: readFile(t, frozenFile)}, []string{1: readFile(t, frozenFleetFile)}) {
 		if _, err := parse(example[1]); err != nil {
 			t.Error(err)
 		}
@@ -107,7 +110,7 @@ func TestSchemaAcceptsWhatEncodeWrites(t *testing.T) {
 func TestSchemaRefusesWhatParseRefuses(t *testing.T) {
 	beyondASchema := []string{
 		"a check that cannot be ignored",
-		"a doubled user", "two values for one key", "a value far too long", "a tag", "a break that only YAML sees",
+		"a doubled user", "two values for one key", "two values for exclusive", "a value far too long", "a tag", "a break that only YAML sees",
 		"an overlay after a manifest", "a mistake in a later document", "a document tagged as nothing",
 	}
 	validate := validator(t)

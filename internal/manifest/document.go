@@ -81,10 +81,14 @@ func (p *parser) offer(n *yaml.Node) (OfferRequest, error) {
 			offer.Endpoints, err = scalars(p, e, checked(juju.CheckEndpointName))
 		case "grant":
 			offer.Grants, err = p.grants(e.value)
+			offer.NoGrants = isSpeltEmpty(e.value)
 		case "ignore":
 			offer.Ignore, err = scalars(p, e, p.validIgnore.parse)
 		case "consumers":
-			offer.Consumers, err = list(p, e.value, p.consumer)
+			err = p.consumers(e.value, &offer)
+			offer.NoConsumers = isSpeltEmpty(e.value)
+		case "exclusive":
+			offer.Exclusive, err = p.exclusive(e)
 		}
 		if err != nil {
 			return offer, err
@@ -92,6 +96,19 @@ func (p *parser) offer(n *yaml.Node) (OfferRequest, error) {
 	}
 	url.applyTo(&offer)
 	return offer, nil
+}
+
+// isSpeltEmpty holds for [] and {}, and not for a key whose items have all been deleted or commented out.
+func isSpeltEmpty(n *yaml.Node) bool {
+	n = target(n)
+	return n.Kind != yaml.ScalarNode && len(n.Content) == 0
+}
+
+func (p *parser) exclusive(e entry) (Exclusive, error) {
+	items, err := scalars(p, e, checked(checkExclusive))
+	exclusive := exclusiveOf(items)
+	exclusive.origin = p.origin(e.line)
+	return exclusive, err
 }
 
 func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
@@ -129,19 +146,40 @@ func (p *parser) grants(n *yaml.Node) ([]juju.Grant, error) {
 	return grants, nil
 }
 
-func (p *parser) consumer(n *yaml.Node) (consumer ConsumerRequest, err error) {
+func (p *parser) consumers(n *yaml.Node, offer *OfferRequest) error {
+	items, err := p.items(n)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		entry, err := p.consumer(item)
+		if err != nil {
+			return err
+		}
+		if IsPattern(entry.Consumer.Application.String()) {
+			offer.Patterns = append(offer.Patterns, entry)
+		} else {
+			offer.Consumers = append(offer.Consumers, entry.Consumer)
+		}
+	}
+	return nil
+}
+
+// consumer gives a plain consumer as a pattern with no * in it.
+func (p *parser) consumer(n *yaml.Node) (pattern Pattern, err error) {
+	consumer := &pattern.Consumer
 	p.relations++
 	if p.relations > MaxRelations {
-		return consumer, p.errorAt(n.Line, "%w", errTooManyRelations)
+		return pattern, p.errorAt(n.Line, "%w", errTooManyRelations)
 	}
 	consumer.Origin = p.origin(n.Line)
 	if target(n).Kind != yaml.MappingNode {
 		consumer.Application, err = scalar(p, n, "a consumer", parseFullConsumer)
-		return consumer, err
+		return pattern, err
 	}
 	entries, err := p.section(consumerSection, n)
 	if err != nil {
-		return consumer, err
+		return pattern, err
 	}
 	for _, e := range entries {
 		switch e.key {
@@ -157,12 +195,33 @@ func (p *parser) consumer(n *yaml.Node) (consumer ConsumerRequest, err error) {
 			consumer.ConsumeAs, err = scalar(p, e.value, e.key, juju.ParseUser)
 		case "ignore":
 			consumer.Ignore, err = scalars(p, e, p.validIgnore.parse)
+		case "charm":
+			pattern.Charm, err = scalar(p, e.value, e.key, checked(CheckCharm))
+		case "except":
+			pattern.Except, err = scalars(p, e, ParseExcept)
+		case "allow-empty":
+			pattern.AllowEmpty, err = scalar(p, e.value, e.key, parseAllowEmpty)
 		}
 		if err != nil {
-			return consumer, err
+			return pattern, err
 		}
 	}
-	return consumer, nil
+	for _, key := range []string{"charm", "except", "allow-empty"} {
+		if e, given := find(entries, key); given && !IsPattern(consumer.Application.String()) {
+			return pattern, p.errorAt(e.line, "%s goes only with a pattern, and %s has no *", key, consumer.Application)
+		}
+	}
+	return pattern, nil
+}
+
+func parseAllowEmpty(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true":
+		return true, nil
+	case "false":
+		return false, nil
+	}
+	return false, fmt.Errorf("allow-empty takes true or false, not %q", text)
 }
 
 // offerArgument is an offer's URL with the endpoint that may follow it.
@@ -181,6 +240,10 @@ func (a offerArgument) applyTo(offer *OfferRequest) {
 	for i := range offer.Consumers {
 		offer.Consumers[i].OfferEndpoint = cmp.Or(offer.Consumers[i].OfferEndpoint, a.endpoint)
 	}
+	for i := range offer.Patterns {
+		consumer := &offer.Patterns[i].Consumer
+		consumer.OfferEndpoint = cmp.Or(consumer.OfferEndpoint, a.endpoint)
+	}
 }
 
 // A file means the same to everyone who runs it, whatever their current model.
@@ -195,7 +258,7 @@ func parseFullOffer(text string) (offerArgument, error) {
 }
 
 func parseFullConsumer(text string) (juju.ApplicationRef, error) {
-	ref, err := juju.ParseApplicationRef(text)
+	ref, err := ParseConsumer(text)
 	if err == nil && ref.Model.Controller == "" {
 		err = fmt.Errorf("cannot read consumer %q: %w, as in controller:model.application", text, errIncomplete)
 	}

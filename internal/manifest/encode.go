@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -25,12 +26,13 @@ type Note struct {
 }
 
 type offerYAML struct {
-	URL         string            `yaml:"url"`
-	Application string            `yaml:"application,omitempty"`
-	Endpoints   []string          `yaml:"endpoints,omitempty,flow"`
-	Grant       map[string]string `yaml:"grant,omitempty"`
-	Ignore      []CheckID         `yaml:"ignore,omitempty,flow"`
-	Consumers   []consumerYAML    `yaml:"consumers,omitempty"`
+	URL         string             `yaml:"url"`
+	Application string             `yaml:"application,omitempty"`
+	Endpoints   []string           `yaml:"endpoints,omitempty,flow"`
+	Grant       *map[string]string `yaml:"grant,omitempty"` // a pointer, so that an empty one can be written
+	Ignore      []CheckID          `yaml:"ignore,omitempty,flow"`
+	Exclusive   []string           `yaml:"exclusive,omitempty,flow"`
+	Consumers   *[]consumerYAML    `yaml:"consumers,omitempty"`
 }
 
 type consumerYAML struct {
@@ -40,11 +42,23 @@ type consumerYAML struct {
 	Via         []string  `yaml:"via,omitempty,flow"`
 	ConsumeAs   string    `yaml:"consume-as,omitempty"`
 	Ignore      []CheckID `yaml:"ignore,omitempty,flow"`
+	Charm       string    `yaml:"charm,omitempty"`
+	Except      []string  `yaml:"except,omitempty,flow"`
+	AllowEmpty  bool      `yaml:"allow-empty,omitempty"`
+}
+
+func newConsumerYAML(p Pattern) consumerYAML {
+	c := p.Consumer
+	return consumerYAML{
+		Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
+		Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+		Charm: p.Charm, Except: lists.Strings(p.Except), AllowEmpty: p.AllowEmpty,
+	}
 }
 
 // MarshalYAML chooses the short form where it says everything.
 func (c consumerYAML) MarshalYAML() (any, error) {
-	if c.Endpoint == "" && c.SAAS == "" && c.ConsumeAs == "" && len(c.Via) == 0 && len(c.Ignore) == 0 {
+	if reflect.DeepEqual(c, consumerYAML{Application: c.Application}) {
 		return c.Application, nil
 	}
 	type longForm consumerYAML
@@ -98,16 +112,21 @@ func Encode(request Request, notes []Note) ([]byte, error) {
 func writeOffer(out *bytes.Buffer, offer OfferRequest) error {
 	item := offerYAML{
 		URL: offer.URL.String(), Application: offer.Application, Endpoints: offer.Endpoints,
-		Grant: make(map[string]string), Ignore: offer.Ignore,
+		Ignore: offer.Ignore, Exclusive: offer.Exclusive.Items(),
 	}
+	grants := map[string]string{}
 	for _, grant := range offer.Grants {
-		item.Grant[grant.User] = grant.Access.String()
+		grants[grant.User] = grant.Access.String()
 	}
+	if len(grants) > 0 || offer.NoGrants {
+		item.Grant = &grants
+	}
+	consumers := lists.Map(offer.Patterns, newConsumerYAML)
 	for _, c := range offer.Consumers {
-		item.Consumers = append(item.Consumers, consumerYAML{
-			Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
-			Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
-		})
+		consumers = append(consumers, newConsumerYAML(Pattern{Consumer: c}))
+	}
+	if len(consumers) > 0 || offer.NoConsumers {
+		item.Consumers = &consumers
 	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)

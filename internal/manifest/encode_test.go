@@ -76,6 +76,8 @@ func name(pattern string, awkward ...string) *rapid.Generator[string] {
 	return rapid.OneOf(rapid.SampledFrom(awkward), rapid.StringMatching(pattern).Filter(func(s string) bool { return len(s) < 100 }))
 }
 
+func isPlain(model juju.ModelRef) bool { return !IsPattern(model.Controller) }
+
 func optional(g *rapid.Generator[string]) *rapid.Generator[string] {
 	return rapid.OneOf(rapid.Just(""), g)
 }
@@ -102,7 +104,7 @@ var (
 	})
 	anyConsumer = rapid.Custom(func(t *rapid.T) ConsumerRequest {
 		return ConsumerRequest{
-			Application:   juju.ApplicationRef{Model: anyModel.Draw(t, "model"), Name: anyApplication.Draw(t, "name"), Endpoint: optional(anyEndpoint).Draw(t, "own endpoint")},
+			Application:   juju.ApplicationRef{Model: anyModel.Filter(isPlain).Draw(t, "model"), Name: anyApplication.Draw(t, "name"), Endpoint: optional(anyEndpoint).Draw(t, "own endpoint")},
 			OfferEndpoint: optional(anyEndpoint).Draw(t, "endpoint"),
 			SAAS:          optional(anyApplication).Draw(t, "saas"),
 			Via:           rapid.SliceOfN(anyCIDR, 0, 3).Draw(t, "via"),

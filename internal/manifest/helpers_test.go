@@ -32,9 +32,14 @@ func describe(request Request) string {
 		lines = append(lines, line)
 	}
 	for _, o := range request.Offers {
-		add(o.URL.String(), "application", o.Application, "endpoints", o.Endpoints, "grant", o.Grants, "ignore", o.Ignore)
+		add(o.URL.String(), "application", o.Application, "endpoints", o.Endpoints, "grant", o.Grants, "ignore", o.Ignore, "exclusive", o.Exclusive)
 		for _, c := range o.Consumers {
 			add("  "+c.Application.String(), "endpoint", c.OfferEndpoint, "saas", c.SAAS, "via", c.Via, "consume-as", c.ConsumeAs, "ignore", c.Ignore)
+		}
+		for _, p := range o.Patterns {
+			c := p.Consumer
+			add("  pattern "+p.String(), "endpoint", c.OfferEndpoint, "saas", c.SAAS, "via", c.Via, "consume-as", c.ConsumeAs, "ignore", c.Ignore,
+				"except", p.Except, "mapped", p.Mapped, "allow-empty", strings.TrimPrefix(fmt.Sprint(p.AllowEmpty), "false"))
 		}
 	}
 	return strings.Join(lines, "\n")

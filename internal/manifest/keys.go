@@ -20,12 +20,14 @@ var (
 
 	offerSection = section{
 		name:     "an offer",
-		keys:     []string{"url", "application", "endpoints", "grant", "ignore", "consumers"},
+		keys:     []string{"url", "application", "endpoints", "grant", "ignore", "consumers", "exclusive"},
 		required: "url",
 	}
 	consumerSection = section{
-		name:     "a consumer",
-		keys:     []string{"application", "endpoint", "saas", "via", "consume-as", "ignore"},
+		name: "a consumer",
+		keys: []string{
+			"application", "endpoint", "saas", "via", "consume-as", "ignore", "charm", "except", "allow-empty",
+		},
 		required: "application",
 	}
 )
@@ -86,7 +88,8 @@ func (s section) unknownKey(e entry, quotable bool) string {
 	if !quotable || len(e.key) > longestQuoted || strings.Contains(e.key, "://") {
 		unknown = "unknown key in " + s.name
 	}
-	unknown += ": the keys are " + prose.List(s.keys)
+	last := len(s.keys) - 1
+	unknown += ": the keys are " + strings.Join(s.keys[:last], ", ") + " and " + s.keys[last]
 	switch {
 	case e.value.Anchor != "":
 		unknown += " (put an anchor on its value's first use)"
@@ -96,12 +99,16 @@ func (s section) unknownKey(e entry, quotable bool) string {
 	return unknown
 }
 
+const exportHint = "'juju-xrel export' writes a manifest of what exists"
+
 // otherFormat recognises the files that get passed to -f by mistake.
 func otherFormat(entries []entry) (description string, found bool) {
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(keys, e.key) })
 	}
 	switch {
+	case has("terraform_version"):
+		return "a Terraform state or plan, not a manifest: " + exportHint, true
 	case has("steps") && has("checks", "request"):
 		return "a saved plan, not a manifest: pass it with --plan", true
 	case has("model") && has("applications"):

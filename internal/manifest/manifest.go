@@ -59,8 +59,8 @@ func Parse(name string, r io.Reader, validIgnore IgnoreValidator) (Request, erro
 	return Merge(request)
 }
 
-// Merge unites requests: lists and grants are joined, and two values for a key
-// that takes one are a *ConflictError.
+// Merge unites the requests of files or arguments: lists and grants are
+// joined, and two values for a key that takes one are a *ConflictError.
 func Merge(requests ...Request) (Request, error) {
 	var all Request
 	for _, request := range requests {

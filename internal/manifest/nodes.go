@@ -120,16 +120,24 @@ func scalar[T any](p *parser, n *yaml.Node, what string, parse func(string) (T, 
 	return value, p.errorAt(target(n).Line, "%w%s", err, hint)
 }
 
-// list reads each item of a list. A single value stands for a list of one, and
+// items gives the items of a list. A single value stands for a list of one, and
 // no value for an empty list, as when every item is commented out.
+func (p *parser) items(n *yaml.Node) ([]*yaml.Node, error) {
+	if !isNull(target(n)) && target(n).Kind != yaml.SequenceNode {
+		return []*yaml.Node{n}, nil
+	}
+	sequence, err := p.visit(n)
+	if err != nil {
+		return nil, err
+	}
+	return sequence.Content, nil
+}
+
+// list reads each item of a list.
 func list[T any](p *parser, n *yaml.Node, read func(*yaml.Node) (T, error)) ([]T, error) {
-	items := []*yaml.Node{n}
-	if isNull(target(n)) || target(n).Kind == yaml.SequenceNode {
-		sequence, err := p.visit(n)
-		if err != nil {
-			return nil, err
-		}
-		items = sequence.Content
+	items, err := p.items(n)
+	if err != nil {
+		return nil, err
 	}
 	var values []T
 	for _, item := range items {

@@ -10,6 +10,7 @@ import (
 const (
 	inOffer    = "offers:\n- url: k8s:db.pg\n"
 	inConsumer = inOffer + "  consumers:\n  - application: lxd:shop.till\n"
+	inPattern  = inOffer + "  consumers:\n  - application: lxd:*.agent\n"
 )
 
 // refused specifies each message, from its line number on.
@@ -22,7 +23,7 @@ var refused = []struct{ summary, yaml, want string }{
 	{"a consumer's key in an offer", inConsumer + "  saas: ledger", `5: unknown key "saas" in an offer: it belongs in a consumer, so check the indentation`},
 	{"an offer's key at the top", inOffer + "consumers: []", `3: unknown key "consumers" in the top level: it belongs in an offer`},
 	{"a key that is both misspelt and misplaced", inOffer + "  endpoint: db", `3: unknown key "endpoint" in an offer: did you mean "endpoints"? ("endpoint" belongs in a consumer)`},
-	{"a key like no other", inOffer + "  owner: bob", `3: unknown key "owner" in an offer: the keys are url, application, endpoints, grant, ignore and consumers`},
+	{"a key like no other", inOffer + "  owner: bob", `3: unknown key "owner" in an offer: the keys are url, application, endpoints, grant, ignore, consumers and exclusive`},
 	{"a key that only holds an anchor", "common: &c {saas: a}\noffers: []", `1: unknown key "common" in the top level: the keys are version and offers (put an anchor on its value's first use)`},
 	{"a misspelt key in a merged mapping", inOffer + "  <<:\n    ignor: ingress", `4: unknown key "ignor" in an offer: did you mean "ignore"?`},
 	{"a doubled key", inConsumer + "    saas: a\n    saas: a", `6: key "saas" is given twice in a consumer, first on line 5`},
@@ -38,7 +39,7 @@ var refused = []struct{ summary, yaml, want string }{
 	{"a version that is no number", "version: v1\noffers: []", `1: version must be 1`},
 	{"an offer with no controller", "offers:\n- url: db.pg", `2: cannot read offer "db.pg": a manifest always names controller and model, as in controller:db.pg`},
 	{"a consumer with no model", inOffer + "  consumers: till", `3: cannot read consumer "till": a manifest always names controller and model`},
-	{"a space after the controller", inOffer + "  consumers:\n  - lxd: shop.till", `4: unknown key "lxd" in a consumer: the keys are application, endpoint, saas, via, consume-as and ignore (controller:model.application has no space after the colon)`},
+	{"a space after the controller", inOffer + "  consumers:\n  - lxd: shop.till", `4: unknown key "lxd" in a consumer: the keys are application, endpoint, saas, via, consume-as, ignore, charm, except and allow-empty (controller:model.application has no space after the colon)`},
 	{"a bare URL as an offer", "offers:\n- k8s:db.pg", `2: an offer is a mapping such as "url: controller:model.offer", not plain text`},
 	{"consumers without dashes", inOffer + "  consumers:\n    lxd:a.till\n    lxd:b.till", `4: cannot read consumer "lxd:a.till lxd:b.till"`},
 	{"an empty item", inOffer + "  consumers:\n  -\n  - lxd:shop.till", `4: a consumer has no value`},
@@ -56,6 +57,22 @@ var refused = []struct{ summary, yaml, want string }{
 	{"a check that cannot be ignored", inOffer + "  ignore: target", `3: check "target" is refused`},
 	{"two values for one key", inConsumer + "    saas: a\n  - {application: 'lxd:shop.till', saas: b}", `6: consumer lxd:shop.till has two values for saas: "a" (m.yaml:4) and "b" (m.yaml:6)`},
 	{"a value far too long", inOffer + "  application: " + strings.Repeat("a", 513), `3: application is longer than 512 bytes`},
+
+	// Fleets.
+	{"a pattern without quotes", inOffer + "  consumers:\n  - *:*.agent", `4: cannot read the YAML: a pattern that starts with * needs quotes`},
+	{"a pattern without a controller", inOffer + "  consumers: '*.agent'", `3: cannot read consumer "*.agent": a manifest always names controller and model`},
+	{"a pattern without an application", inOffer + "  consumers: east:*", `3: cannot read pattern "east:*": it names no application`},
+	{"a * for an owner", inOffer + "  consumers: east:*/shop.agent", `3: cannot read pattern "east:*/shop.agent": an owner takes no *`},
+	{"a * for an endpoint", inOffer + "  consumers: east:shop.agent:*", `3: cannot read pattern "east:shop.agent:*": an endpoint takes no *`},
+	{"another wildcard", inOffer + "  consumers: east:prod-?*.agent", `3: cannot read pattern "east:prod-?*.agent": "prod-?*" can match no name`},
+	{"a * in an offer", "offers:\n- url: k8s:*.pg", `2: cannot read offer "k8s:*.pg"`},
+	{"a charm with no pattern", inConsumer + "    charm: till", `5: charm goes only with a pattern, and lxd:shop.till has no *`},
+	{"a charm's URL", inPattern + "    charm: ch:agent", `5: "ch:agent" is not a charm's name`},
+	{"an exception with no application", inPattern + "    except: lxd:shop", `5: cannot read "lxd:shop" in except: write controller:model.application`},
+	{"an exception with an endpoint", inPattern + "    except: lxd:shop.agent:logs", `5: cannot read "lxd:shop.agent:logs" in except: it leaves out whole applications`},
+	{"a word for true", inPattern + "    allow-empty: maybe", `5: allow-empty takes true or false, not "maybe"`},
+	{"exclusive as a switch", inOffer + "  exclusive: true", `3: exclusive takes [consumers], [grants] or [consumers, grants], not "true"`},
+	{"two values for exclusive", inOffer + "  exclusive: grants\n- url: k8s:db.pg\n  exclusive: []", `5: offer k8s:db.pg has two values for exclusive: "[grants]" (m.yaml:3) and "[]" (m.yaml:5)`},
 
 	// YAML.
 	{"an empty file", "", `1: the manifest is empty`},
@@ -99,6 +116,9 @@ var refused = []struct{ summary, yaml, want string }{
 	{"an overlay after a manifest", inOffer + "---\nsaas:\n  pg: {url: admin/db.pg}", `4: this looks like a Juju bundle`},
 	{"juju status", "model: {name: db}\napplications: {}\noffers: {}", `1: this looks like the output of 'juju status'`},
 	{"a saved plan", `{"version": 1, "checks": [], "steps": []}`, `1: this looks like a saved plan, not a manifest: pass it with --plan`},
+	{"a Terraform state", `{"version": 4, "terraform_version": "1.9.5", "serial": 3, "resources": []}`, `1: this looks like a Terraform state or plan`},
+	{"a Terraform plan as JSON", `{"format_version": "1.2", "terraform_version": "1.9.5", "resource_changes": []}`, `1: this looks like a Terraform state or plan`},
+	{"a Terraform plan", "PK\x03\x04\x14\x00\x08\x00tfplanUT", `1: this looks like a Terraform plan`},
 	{"the client store", "controllers: {}", `1: this looks like a file of Juju's client store`},
 	{"a charm", "name: pg\nprovides: {}", `1: this looks like a charm's metadata`},
 	{"a Kubernetes object", "apiVersion: v1\nkind: Pod", `1: this looks like a Kubernetes file`},

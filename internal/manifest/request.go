@@ -31,6 +31,12 @@ type Request struct {
 	Ignore []CheckID // for the whole run
 	// FromManifest says that each offer's consumers are meant as a full list.
 	FromManifest bool
+	// Only, if set, confines the run to the relations with an end in one of these scopes.
+	Only []juju.Scope
+	// KeepGoing leaves out what cannot be done, where the run would otherwise stop.
+	KeepGoing bool
+	// Expanded says that the matches of the patterns are among the consumers, as in a saved plan.
+	Expanded bool
 }
 
 // OfferRequest is one offer with its grants and consumers.
@@ -41,7 +47,14 @@ type OfferRequest struct {
 	Grants      []juju.Grant // at least these levels
 	Ignore      []CheckID
 	Consumers   []ConsumerRequest
-	Origin      string // file:line for messages; empty for arguments
+	// Patterns stand for more consumers. Expanding them adds their matches to Consumers.
+	Patterns  []Pattern
+	Exclusive Exclusive
+	// NoConsumers and NoGrants say that a manifest spells out "consumers: []" or "grant: {}".
+	NoConsumers, NoGrants bool
+	// Incomplete says that --keep-going has left out some of the consumers.
+	Incomplete bool
+	Origin     string // file:line for messages; empty for arguments
 }
 
 // ConsumerRequest is one relation to an offer.
@@ -87,7 +100,7 @@ func (e *ConflictError) Error() string {
 	return fmt.Sprintf("%s has two values for %s: %s and %s", e.Subject, e.Key, at(0), at(1))
 }
 
-// Relations counts the relations asked for.
+// Relations counts the relations asked for. A pattern counts only once it is expanded.
 func (r Request) Relations() int {
 	n := 0
 	for _, offer := range r.Offers {
@@ -118,7 +131,8 @@ func (r Request) Normalise() (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	return Request{Offers: offers, Ignore: lists.Set(r.Ignore), FromManifest: r.FromManifest}, nil
+	r.Offers, r.Ignore = offers, lists.Set(r.Ignore)
+	return r, nil
 }
 
 func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
@@ -133,7 +147,15 @@ func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
 		offer.Grants = append(offer.Grants, o.Grants...)
 		offer.Ignore = append(offer.Ignore, o.Ignore...)
 		offer.Consumers = append(offer.Consumers, o.Consumers...)
+		offer.Patterns = append(offer.Patterns, o.Patterns...)
+		offer.NoConsumers = offer.NoConsumers || o.NoConsumers
+		offer.NoGrants = offer.NoGrants || o.NoGrants
+		offer.Incomplete = offer.Incomplete || o.Incomplete
 	}
+	if offer.Exclusive, err = uniteExclusive(same); err != nil {
+		return offer, err
+	}
+	offer.Patterns = unitePatterns(offer.Patterns)
 	offer.Application = application.value
 	offer.Endpoints = lists.Set(offer.Endpoints)
 	offer.Ignore = lists.Set(offer.Ignore)
@@ -213,7 +235,7 @@ func HighestGrants(grants []juju.Grant) []juju.Grant {
 	return kept
 }
 
-// Controllers lists the controllers that the request names, sorted.
+// Controllers lists the controllers of the offers and the consumers, sorted. Patterns may reach others.
 func (r Request) Controllers() []string {
 	var names []string
 	for _, offer := range r.Offers {

@@ -1,7 +1,10 @@
 package manifest
 
 import (
+	"slices"
+
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // inScope reports whether scope covers model. A scope without a name is a whole
@@ -14,6 +17,11 @@ func inScope(scope, model juju.ModelRef) bool {
 	return scope.Name == "" || scope.Name == model.Name && sameOwner
 }
 
+// entries lists the consumers and the patterns, each as it was written.
+func (o OfferRequest) entries() []ConsumerRequest {
+	return slices.Concat(o.Consumers, lists.Map(o.Patterns, func(p Pattern) ConsumerRequest { return p.Consumer }))
+}
+
 // Outside names the relations with no end in scope, and the offers outside it that have no consumer.
 func (r Request) Outside(scope juju.ModelRef) []string {
 	var outside []string
@@ -21,10 +29,10 @@ func (r Request) Outside(scope juju.ModelRef) []string {
 		if inScope(scope, offer.URL.Model) {
 			continue
 		}
-		if len(offer.Consumers) == 0 {
+		if len(offer.Consumers)+len(offer.Patterns) == 0 {
 			outside = append(outside, offer.URL.String())
 		}
-		for _, consumer := range offer.Consumers {
+		for _, consumer := range offer.entries() {
 			if !inScope(scope, consumer.Application.Model) {
 				outside = append(outside, consumer.Application.String()+" -> "+offer.URL.String())
 			}
@@ -36,7 +44,7 @@ func (r Request) Outside(scope juju.ModelRef) []string {
 // CrossesControllers reports whether some consumer names a controller other than its offer's.
 func (r Request) CrossesControllers() bool {
 	for _, offer := range r.Offers {
-		for _, consumer := range offer.Consumers {
+		for _, consumer := range offer.entries() {
 			if consumer.Application.Model.Controller != offer.URL.Model.Controller {
 				return true
 			}

@@ -17,6 +17,10 @@ var lineEnds = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n",
 
 // setText brings a file to UTF-8 with plain line feeds.
 func (p *parser) setText(data []byte) error {
+	// 'terraform plan -out' writes a zip archive, whose first member has this name.
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) && bytes.Contains(data, []byte("tfplan")) {
+		return p.errorAt(1, "this looks like a Terraform plan, not a manifest: %s", exportHint)
+	}
 	// Bytes that do not decode become U+FFFD: harmless in a comment, refused in a value.
 	decoded, err := encodingOf(data).NewDecoder().Bytes(data)
 	if err != nil {

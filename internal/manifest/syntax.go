@@ -53,6 +53,8 @@ func (p *parser) syntaxError(err error) error {
 		line, problem = slashComment, "a comment starts with #, not with // or /*"
 	case strings.HasPrefix(content, "```"):
 		problem = "remove the Markdown fence (```)"
+	case unquotedPattern.MatchString(p.line(line)):
+		problem = `a pattern that starts with * needs quotes, as in "*:*.grafana-agent"`
 	case strings.HasPrefix(problem, "unknown anchor"):
 		// The library quotes the word, which may be a password that starts with '*'.
 		problem = "an alias (*) names no anchor (&) above it"
@@ -68,6 +70,9 @@ func (p *parser) syntaxError(err error) error {
 	}
 	return p.errorAt(line, "cannot read the YAML: %s", problem)
 }
+
+// unquotedPattern matches a value that YAML takes for an alias.
+var unquotedPattern = regexp.MustCompile(`^[^#"']*(?:- |: |\[|, ) *\*[^\s:]*:\S`)
 
 // firstLineStarting gives the first line that has one of the prefixes after its indentation, or 0.
 func (p *parser) firstLineStarting(prefixes ...string) int {
