@@ -91,6 +91,7 @@ controllers:
 func TestFixesOfSecrets(t *testing.T) {
 	const (
 		microk8s = "cloud: microk8s, service-type: loadbalancer,"
+		bobOnEKS = "cloud: eks, client: {user: bob}, users: {admin: {access: superuser, password: " + adminPassword + "}},"
 		vault    = `secret-backends: {safe: {type: vault, endpoint: "https://vault.example.test:8200"}},`
 		hidden   = `secret-backends: {safe: {type: vault, endpoint: "https://vault.kms.svc.cluster.local:8200"}},`
 		sunbeam  = `
@@ -128,6 +129,11 @@ controllers:
 			name: "leave a Vault that is out of reach", releases: releasesWithSecrets,
 			scenario: twoModels(hidden, "secret-backend: safe,", "", ""),
 			command:  planTill, check: "secret-backend", status: "fail", then: applyTill,
+		},
+		{
+			name: "be shown the cloud", releases: []string{"3.4", "3.6", "4.0"},
+			scenario: twoModels(bobOnEKS, "access: {bob: admin},", "", ""),
+			command:  planTill, check: "secret-backend", status: "unknown", adminOf: "north",
 		},
 		{
 			name: "swap the sides", releases: juju3, scenario: twoModels("", "", "", ""),

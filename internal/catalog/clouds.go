@@ -31,5 +31,6 @@ func InDefaultServiceRange(ip netip.Addr) bool {
 	return slices.ContainsFunc(ranges, func(cidr string) bool { return netip.MustParsePrefix(cidr).Contains(ip) })
 }
 
-// IsBuiltInCloud reports whether Juju reads a Kubernetes cloud from the cluster's own files, so that it cannot be updated.
+// IsBuiltInCloud reports whether Juju reads a Kubernetes cloud from the cluster's own files,
+// so that it cannot be updated.
 func IsBuiltInCloud(name string) bool { return name == "microk8s" }

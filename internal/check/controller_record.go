@@ -14,7 +14,7 @@ import (
 func controllerRecordCheck() Check {
 	return Check{
 		ID:               "controller-record",
-		Question:         "Does what the consuming controller has stored about the offering one work, now and after a consume?",
+		Question:         "Is the consuming controller's record of the offering one sound, now and after a consume?",
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,
@@ -55,7 +55,8 @@ func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
 	f := Finding{Status: Pass, Subject: from, Affected: r.affected()}
 	switch {
 	case len(r.Addresses) == 0:
-		f.Detail = fmt.Sprintf("apply compares what %s has stored with the addresses from %s before it consumes", from, to)
+		f.Detail = fmt.Sprintf("apply compares what %s has stored with the addresses from %s before it consumes", from,
+			to)
 	case r.Outlook > topology.FailsClient:
 		f.Detail = fmt.Sprintf("consuming stores a usable address for %s", to)
 	case len(record.Unadvertised) > 0:
@@ -83,7 +84,8 @@ func judgeRecordInUse(r usedRoute, record topology.Record) Finding {
 		return recordMissing(r, record)
 	}
 	from, to := r.Consumer.Name, r.Offerer.Name
-	f := Finding{Status: Warn, Subject: from, Detail: recordFault(r.Route, record), Why: recordIsDialled, Affected: r.affected()}
+	f := Finding{Status: Warn, Subject: from, Why: recordIsDialled, Affected: r.affected()}
+	f.Detail = recordFault(r.Route, record)
 	if f.Detail == "" {
 		f.Status, f.Why = Pass, ""
 		f.Detail = fmt.Sprintf("what %s has stored for %s agrees with what %s gives today", from, to, to)
@@ -104,13 +106,16 @@ func recordFault(r *topology.Route, record topology.Record) string {
 	from, to := r.Consumer.Name, r.Offerer.Name
 	switch {
 	case record.FailsProbe():
-		return fmt.Sprintf("%s cannot connect to any address that it has stored for %s: %s", from, to, describeAddresses(record.Addresses))
+		return fmt.Sprintf("%s cannot connect to any address that it has stored for %s: %s", from, to,
+			describeAddresses(record.Addresses))
 	case record.OtherCA:
 		return fmt.Sprintf("the CA certificate that %s has stored for %s is not that controller's", from, to)
 	case record.Outdated:
-		return fmt.Sprintf("%s has stored %s for %s, which today gives %s", from, addressList(record.Addresses), to, addressList(r.Addresses))
+		return fmt.Sprintf("%s has stored %s for %s, which today gives %s", from, addressList(record.Addresses), to,
+			addressList(r.Addresses))
 	case record.Outlook == topology.Unusable && r.Outlook > topology.FailsClient:
-		return fmt.Sprintf("%s has stored only %s for %s, without %s", from, describeAddresses(record.Addresses), to, addressList(r.Best()))
+		return fmt.Sprintf("%s has stored only %s for %s, without %s", from, describeAddresses(record.Addresses), to,
+			addressList(r.Best()))
 	}
 	return ""
 }
@@ -118,7 +123,7 @@ func recordFault(r *topology.Route, record topology.Record) string {
 // recordFixes mends a faulty record. saas may be nil.
 func recordFixes(r *topology.Route, record topology.Record, saas *consumedOffer) []Fix {
 	// Consuming again would lose a forwarder that only the operator knows of.
-	storedIsBetter := len(record.Unadvertised) > 0 && r.Outlook <= topology.FailsClient || record.Outlook == topology.AnswersConsumer
+	storedIsBetter := r.Outlook <= topology.FailsClient || record.Outlook == topology.AnswersConsumer
 	switch {
 	case storedIsBetter && len(record.Unadvertised) > 0 && !record.OtherCA:
 		return []Fix{keepStoredFix(r.Offerer, record)}
@@ -137,8 +142,11 @@ func keepStoredFix(c *topology.Controller, record topology.Record) Fix {
 	if c.JAAS {
 		return advertiseFix(c)
 	}
-	best := slices.MaxFunc(record.Unadvertised, func(a, b topology.RouteAddress) int { return int(a.Outlook - b.Outlook) })
-	return advise("Have %s advertise the address that works, so that it lasts:", c.Name).run(publicAddressCommand(c, best.Text))
+	best := slices.MaxFunc(record.Unadvertised, func(a, b topology.RouteAddress) int {
+		return int(a.Outlook - b.Outlook)
+	})
+	return advise("Have %s advertise the address that works, so that it lasts:", c.Name).
+		run(publicAddressCommand(c, best.Text))
 }
 
 // consumedOffer is an existing SAAS with the offer that it stands for.
@@ -161,7 +169,8 @@ func refreshableSAAS(relations []*plan.Relation) *consumedOffer {
 
 // consumeAgainFix rewrites the record, which only a consume can do. saas may be nil.
 func consumeAgainFix(r *topology.Route, saas *consumedOffer) Fix {
-	fix := advise("Consume any offer of %s in any model of %s, with juju-xrel apply. That rewrites the record.", r.Offerer.Name, r.Consumer.Name)
+	fix := advise("Consume any offer of %s in any model of %s, with juju-xrel apply. That rewrites the record.",
+		r.Offerer.Name, r.Consumer.Name)
 	if saas == nil {
 		return fix
 	}
@@ -184,7 +193,8 @@ func recordMissing(r usedRoute, record topology.Record) Finding {
 	saas := refreshableSAAS(r.relations)
 	// Two models behind one JAAS may share a controller, which then needs no record.
 	if saas == nil || r.Connected || r.Consumer.JAAS {
-		return Finding{Status: Pass, Subject: from, Detail: fmt.Sprintf("%s has nothing stored for %s", from, to), Affected: r.affected()}
+		detail := fmt.Sprintf("%s has nothing stored for %s", from, to)
+		return Finding{Status: Pass, Subject: from, Detail: detail, Affected: r.affected()}
 	}
 	return Finding{
 		Status:   Warn,

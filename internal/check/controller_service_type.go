@@ -47,14 +47,17 @@ func judgeService(r usedRoute) routeFinding {
 	case r.Outlook == topology.HostRouted:
 		return judgeOneHost(r)
 	case r.Outlook == topology.ClusterUnsure:
-		f = newRouteFinding(r, Warn, ByClass, which("can use only from within that cluster; whether they share one cannot be told"))
+		f = newRouteFinding(r, Warn, ByClass,
+			which("can use only from within that cluster; whether they share one cannot be told"))
 	case r.Connected:
-		f = newRouteFinding(r, Warn, ByConsumer, which("cannot use from outside that cluster; a connection made earlier is still up"))
+		f = newRouteFinding(r, Warn, ByConsumer,
+			which("cannot use from outside that cluster; a connection made earlier is still up"))
 	default:
 		f = newRouteFinding(r, Fail, failureEvidence(r.Route), which("cannot use from outside that cluster"))
 	}
-	f.Why = fmt.Sprintf("The consuming controller must dial the offering one itself, and is given only %s. Your juju client gets in "+
-		"through a port-forward or from the cluster's own host, which another controller cannot use.", describeAddresses(r.Addresses))
+	f.Why = fmt.Sprintf("The consuming controller must dial the offering one itself, and is given only %s. "+
+		"Your juju client gets in through a port-forward or from the cluster's own host, "+
+		"which another controller cannot use.", describeAddresses(r.Addresses))
 	f.Fixes = append(exposeControllerFixes(r.Offerer), ownRouteFixes(r.Route)...)
 	return f
 }
@@ -64,7 +67,8 @@ func ownRouteFixes(r *topology.Route) []Fix {
 	if r.Consumer.Probes != nil {
 		return nil
 	}
-	return []Fix{advise("If you have routed these addresses yourself, --probe tests them from the consuming controller.")}
+	return []Fix{advise("If you have routed these addresses yourself, " +
+		"--probe tests them from the consuming controller.")}
 }
 
 func describeService(c *topology.Controller) string {

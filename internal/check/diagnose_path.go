@@ -44,7 +44,8 @@ func (u unreachableSAAS) diagnose() Finding {
 		f.Why, f.Fixes = u.explainCertificate(route)
 	case catalog.PathRedirected:
 		f.Why = "The offering model has moved to another controller, and the consuming one has not followed."
-		upgrade := advise("Upgrade %s to its latest patch release. Failing that, consume the offer from its new controller.", from)
+		upgrade := advise("Upgrade %s to its latest patch release. Failing that, "+
+			"consume the offer from its new controller.", from)
 		f.Fixes = append([]Fix{upgrade}, u.replaceFixes()...)
 	default:
 		f.Why, f.Fixes = u.explainRoute(route)
@@ -90,12 +91,14 @@ func (u unreachableSAAS) explainCertificate(route *topology.Route) (why string, 
 		if record.OtherCA {
 			return likelyCause(recordFault(route, record)), u.refreshFixes(route)
 		}
-		return "Something other than that controller answers at the stored address, or the stored CA certificate is wrong.",
+		return "Something other than that controller answers at the stored address, " +
+				"or the stored CA certificate is wrong.",
 			[]Fix{consumeAgainFix(route, u.consumed())}
 	}
 	return "The offering controller's certificate cannot be verified: it was given with no CA certificate, " +
 			"or something else answers at its address.",
-		[]Fix{advise("On JAAS, ask its operators to register a public DNS name for the controller, or to upgrade JIMM. Then consume afresh.")}
+		[]Fix{advise("On JAAS, ask its operators to register a public DNS name for the controller, " +
+			"or to upgrade JIMM. Then consume afresh.")}
 }
 
 // explainRoute says why a route that has been seen to fail does so.
@@ -113,9 +116,11 @@ func (u unreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 		return fmt.Sprintf("%s has stored %s for it, without its public address %s.",
 			route.Consumer.Name, addressList(record.Addresses), public), u.refreshFixes(route)
 	case state.KindOf(record.Stored.Err()) == state.NotFound && u.staying && !route.Consumer.JAAS:
-		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name), []Fix{consumeAgainFix(route, u.consumed())}
+		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name),
+			[]Fix{consumeAgainFix(route, u.consumed())}
 	case len(route.Addresses) == 0:
-		return "Only the consuming controller dials, and this client's own connection says nothing of that path.", []Fix{advertiseFix(to)}
+		return "Only the consuming controller dials, and this client's own connection says nothing of that path.",
+			[]Fix{advertiseFix(to)}
 	case route.Outlook <= topology.ClusterUnsure || route.Outlook == topology.HostRouted:
 		why = fmt.Sprintf("%s advertises only %s.", to.Name, describeAddresses(route.Addresses))
 		if !to.Config.Known() {
@@ -125,9 +130,11 @@ func (u unreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 	case record.Stored.Known() && recordFault(route, record) != "":
 		return likelyCause(recordFault(route, record)), u.refreshFixes(route)
 	}
-	return fmt.Sprintf("Nothing is wrong with the kind of address (%s), so a firewall, a route or DNS is likely in the way.",
+	return fmt.Sprintf("Nothing is wrong with the kind of address (%s), so a firewall, "+
+			"a route or DNS is likely in the way.",
 			describeAddresses(route.Addresses)),
-		[]Fix{advise("Open port %d of %s to %s. To test that path, use plan --probe.", to.APIPort(), to.Name, route.Consumer.Name)}
+		[]Fix{advise("Open port %d of %s to %s. To test that path, use plan --probe.", to.APIPort(), to.Name,
+			route.Consumer.Name)}
 }
 
 func (u unreachableSAAS) refreshFixes(route *topology.Route) []Fix {
@@ -153,7 +160,8 @@ func (u unreachableSAAS) replaceFixes() []Fix {
 		return nil
 	}
 	remove := modelCommand(u.here, "remove-saas", u.saas.Name)
-	return []Fix{advise("If there is nothing else to consume, remove the SAAS and apply again. The charms may delete its relations' data:").
+	return []Fix{advise("If there is nothing else to consume, remove the SAAS and apply again. " +
+		"The charms may delete its relations' data:").
 		run(remove).risking(LosesData)}
 }
 
@@ -177,7 +185,8 @@ func explainRecordFault(message, controller string) (Finding, bool) {
 		return Finding{Why: why, Fixes: []Fix{upgrade}}, true
 	case catalog.PathRecordLost:
 		return Finding{
-			Why:   fmt.Sprintf("%s has lost its record of the offering controller, and no client can mend that.", controller),
+			Why: fmt.Sprintf("%s has lost its record of the offering controller, and no client can mend that.",
+				controller),
 			Fixes: []Fix{advise("Leave the SAAS, and consume its successor under another name (--saas).")},
 		}, true
 	default:

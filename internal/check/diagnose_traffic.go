@@ -22,10 +22,12 @@ func explainRefusedSubnet(link *topology.Link) Finding {
 		return Finding{}
 	}
 	offering := link.Offering
-	f := Finding{Why: fmt.Sprintf("The allow-list of %s did not cover the subnet that the consumer announced.", link.URL.Model)}
+	f := Finding{Why: fmt.Sprintf("The allow-list of %s did not cover the subnet that the consumer announced.",
+		link.URL.Model)}
 	switch subnets := []netip.Prefix{subnet}; {
 	case !offering.IngressAllow.Known():
-		f.Fixes = []Fix{advise("Have an admin of %s add %s to %s, or choose an admitted --via.", link.URL.Model, subnet, allowListName(offering))}
+		f.Fixes = []Fix{advise("Have an admin of %s add %s to %s, or choose an admitted --via.", link.URL.Model, subnet,
+			allowListName(offering))}
 	case len(notAdmitted(offering, subnets)) > 0:
 		f.Fixes = []Fix{admitFix(offering, subnets)}
 	}
@@ -62,7 +64,8 @@ func explainSecrets(consumer, offered side, url juju.OfferURL) Finding {
 			Cause: secretDirectionCause(offered),
 		}
 	case cutOff:
-		unreachable := fmt.Sprintf("%s keeps its secrets in %s, which the unit cannot reach", offered.model.Ref, describeStore(store))
+		unreachable := fmt.Sprintf("%s keeps its secrets in %s, which the unit cannot reach", offered.model.Ref,
+			describeStore(store))
 		if use != catalog.Always {
 			return Finding{Why: fmt.Sprintf("%s If the charm reads a secret: %s.", unexplained, unreachable)}
 		}
@@ -72,22 +75,26 @@ func explainSecrets(consumer, offered side, url juju.OfferURL) Finding {
 			Cause: secretStoreCause(offered.model, store),
 		}
 	case len(faults) > 0:
-		return Finding{Why: fmt.Sprintf("It may matter that %s. %s", faults[0].Detail, faults[0].Why), Fixes: faults[0].Fixes}
+		return Finding{Why: fmt.Sprintf("It may matter that %s. %s", faults[0].Detail, faults[0].Why),
+			Fixes: faults[0].Fixes}
 	case use != catalog.Always:
 		return Finding{Why: unexplained}
 	case !store.Known() && offered.model.Listed && offered.model.SecretBackend.Err() == nil:
 		check := xrelCommand("plan", url.String()+":"+offered.endpoint.Name, consumer.String())
 		return Finding{
-			Why:   fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.", offered.endpoint.Interface),
+			Why: fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.",
+				offered.endpoint.Interface),
 			Fixes: []Fix{advise("This checks the secret backend, and changes nothing:").run(check)},
 		}
 	}
 	f := Finding{Why: unexplained}
 	if catalog.RefusesConsumerSecrets(consumer.model.Release()) {
-		f.Why += " If the log speaks of sharing consumer secrets, the charm needs another revision: only the offering side may share one."
+		f.Why += " If the log speaks of sharing consumer secrets, the charm needs another revision: " +
+			"only the offering side may share one."
 	}
 	if store.Known() && store.Kind != topology.StoreController {
-		f.Why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.", describeStore(store))
+		f.Why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.",
+			describeStore(store))
 	}
 	return f
 }

@@ -47,9 +47,11 @@ func judgeAddresses(r usedRoute) routeFinding {
 	case topology.AnswersConsumer:
 		return newRouteFinding(r, Pass, ByConsumer, consumersThen("can connect to %s%s", best, note))
 	case topology.AnswersClient:
-		return newRouteFinding(r, Pass, ByClient, saying("%s answers this client with the certificate of %s%s", best, r.Offerer.Name, note))
+		return newRouteFinding(r, Pass, ByClient,
+			saying("%s answers this client with the certificate of %s%s", best, r.Offerer.Name, note))
 	case topology.SamePlace:
-		return newRouteFinding(r, Pass, ByClass, consumersThen("can use %s from the same cluster or host%s", best, note))
+		return newRouteFinding(r, Pass, ByClass,
+			consumersThen("can use %s from the same cluster or host%s", best, note))
 	case topology.HostRouted:
 		return addressesOnOneHost(r)
 	case topology.Untried:
@@ -60,8 +62,9 @@ func judgeAddresses(r usedRoute) routeFinding {
 	case topology.FailsClient:
 		return addressesFailClient(r)
 	case topology.ClusterUnsure:
-		f := newRouteFinding(r, Warn, ByClass, consumersThen("can use an address of %s only from within its cluster: %s%s",
-			r.Offerer.Name, describeAddresses(r.Addresses), note))
+		f := newRouteFinding(r, Warn, ByClass,
+			consumersThen("can use an address of %s only from within its cluster: %s%s",
+				r.Offerer.Name, describeAddresses(r.Addresses), note))
 		f.Why = "Whether the two controllers share a cluster cannot be told with this user's access. " +
 			"If they do not, the relation will never form."
 		f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
@@ -80,7 +83,8 @@ func estimateNote(r *topology.Route) string {
 
 func addressesHidden(r usedRoute) routeFinding {
 	f := newRouteFinding(r, Unknown, "", saying(
-		"%s shows the offering controller's addresses only in the consume details of an offer that exists", r.Offerer.Name))
+		"%s shows the offering controller's addresses only in the consume details of an offer that exists",
+		r.Offerer.Name))
 	f.Why = "Until then there is no telling whether the consuming controller can use them."
 	f.Fixes = []Fix{advise("Nothing to do: apply judges the addresses once it has the details, before it consumes.")}
 	return f
@@ -98,13 +102,15 @@ func addressesOnOneHost(r usedRoute) routeFinding {
 func addressesFailClient(r usedRoute) routeFinding {
 	f := newRouteFinding(r, Warn, ByClient, saying("no address that %s advertises answers this client: %s%s",
 		r.Offerer.Name, describeAddresses(r.Addresses), estimateNote(r.Route)))
-	f.Why = "That shows only the view from here. If the consuming controller cannot connect either, the relation will never form."
+	f.Why = "That shows only the view from here. If the consuming controller cannot connect either, " +
+		"the relation will never form."
 	f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
 	dialledDirectly := func(a topology.RouteAddress) bool { return a.Dial.Cause != state.DialProxy }
 	switch {
 	case slices.ContainsFunc(r.Best(), topology.RouteAddress.CertificateOutOfDate):
 		f.Why = "Other controllers verify the same certificate, and refuse it unless this machine's clock is wrong."
-		f.Fixes = []Fix{advise("Check this machine's clock. If it is right, renew the certificate of %s.", r.Offerer.Name)}
+		f.Fixes = []Fix{advise("Check this machine's clock. If it is right, renew the certificate of %s.",
+			r.Offerer.Name)}
 	case !slices.ContainsFunc(r.Best(), dialledDirectly):
 		f.Why = "This machine's HTTP proxy stopped the dial, which says nothing of the path between the controllers."
 		f.Fixes = append(probeFixes(r.Route), advise("To dial them directly from here, add the addresses to no_proxy."))
@@ -137,13 +143,15 @@ func explainUnusable(r *topology.Route) (why string, fixes []Fix) {
 	fixes = append([]Fix{advertise}, ownRouteFixes(r)...)
 	switch {
 	case some(func(a topology.RouteAddress) bool { return a.Unverifiable }):
-		return "Without a CA certificate only a DNS name with a publicly trusted certificate can be verified.", []Fix{advertise}
+		return "Without a CA certificate only a DNS name with a publicly trusted certificate can be verified.",
+			[]Fix{advertise}
 	case some(func(a topology.RouteAddress) bool { return a.FailsProbe() && a.Class == state.Ordinary }):
 		return "These were tried from the consuming controller itself.", []Fix{openAPIPortFix(r), advertise}
 	case some(func(a topology.RouteAddress) bool { return a.Class == state.Unqualified }):
 		return "A name without a domain resolves only near its owner, even if it resolves on this machine.", fixes
 	case some(topology.RouteAddress.InCluster):
-		return "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine.", fixes
+		return "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine.",
+			fixes
 	}
 	return "Such an address leads the consuming controller back to itself.", fixes
 }
@@ -155,9 +163,10 @@ func probeGaps(r usedRoute) []Finding {
 		return nil
 	}
 	return []Finding{{
-		Status:   Unknown,
-		Subject:  r.Offerer.Name,
-		Detail:   fmt.Sprintf("cannot probe %s from %s: %s", addressList(missed), r.Consumer.Name, missed[0].Probe.Err()),
+		Status:  Unknown,
+		Subject: r.Offerer.Name,
+		Detail: fmt.Sprintf("cannot probe %s from %s: %s", addressList(missed), r.Consumer.Name,
+			missed[0].Probe.Err()),
 		Why:      "Only the consuming controller's own view proves the path between the two.",
 		Fixes:    []Fix{probeByHandFix(r.Consumer, missed)},
 		Evidence: ByConsumer,

@@ -26,7 +26,8 @@ const proxyRefuses = "Proxies often refuse Juju's API port. " +
 
 func checkHTTPProxy(in *Input) []Finding {
 	var findings []Finding
-	for consumer, routes := range lists.GroupBy(in.routes(), func(r usedRoute) *topology.Controller { return r.Consumer }) {
+	consumerOf := func(r usedRoute) *topology.Controller { return r.Consumer }
+	for consumer, routes := range lists.GroupBy(in.routes(), consumerOf) {
 		// With no usable address there is no dial to judge, and dns-reachability says so.
 		dialled := lists.Filter(routes, func(r usedRoute) bool {
 			return r.Outlook > topology.Unusable || len(r.Addresses) == 0 || consumer.Proxy().URL == ""
@@ -50,7 +51,8 @@ func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
 		f.Detail = fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", c.Name)
 		f.Fixes = []Fix{advise("Only the operators of %s can tell.", c.Name)}
 	case c.Own == nil:
-		f = unreadModel(topology.StandIn(c, controllerModelRef(c), nil), "the proxy settings", nil, juju.ModelRead, proxyRefuses)
+		own := topology.StandIn(c, controllerModelRef(c), nil)
+		f = unreadModel(own, "the proxy settings", nil, juju.ModelRead, proxyRefuses)
 		f.Subject = c.Name
 	case !c.Own.Config.Known():
 		f = unreadModel(c.Own, "the proxy settings", c.Own.Config.Err(), juju.ModelRead, proxyRefuses)
@@ -58,16 +60,18 @@ func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
 	case len(proxied) > 0:
 		routes = proxied
 		f.Status = Warn
-		f.Detail = fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, whose no-proxy list lacks its addresses",
+		f.Detail = fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, "+
+			"whose no-proxy list lacks its addresses",
 			c.Name, offerers(routes), c.Proxy().URL, c.Own.Ref)
 		f.Fixes = []Fix{exemptFix(c, lists.Map(routes, func(r usedRoute) *topology.Route { return r.Route })...)}
 		f.Cause = causeOf("proxy", c.Name)
 	case len(hidden) > 0 && c.Proxy().URL != "":
 		routes = hidden
-		f.Detail = fmt.Sprintf("%s sets a proxy, and %s shows the addresses to exempt only once the offer exists", c.Own.Ref, offerers(routes))
+		f.Detail = fmt.Sprintf("%s sets a proxy, and %s shows the addresses to exempt only once the offer exists",
+			c.Own.Ref, offerers(routes))
 		f.Fixes = []Fix{advise("Apply the offer without its consumers first, then plan again.")}
 	default:
-		f = Finding{Status: Pass, Subject: c.Name, Detail: fmt.Sprintf("%s dials other controllers without a proxy", c.Name)}
+		f = Finding{Status: Pass, Subject: c.Name, Detail: c.Name + " dials other controllers without a proxy"}
 	}
 	return f.affects(flatMap(routes, usedRoute.affected)...)
 }
@@ -75,7 +79,9 @@ func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
 // exemptFix adds the routes' addresses to the controller's no-proxy list. Juju
 // replaces a value whole, so the command repeats what is there.
 func exemptFix(c *topology.Controller, routes ...*topology.Route) Fix {
-	hosts := lists.Map(flatMap(routes, (*topology.Route).ViaProxy), func(a topology.RouteAddress) string { return state.HostOf(a.Text) })
+	hosts := lists.Map(flatMap(routes, (*topology.Route).ViaProxy), func(a topology.RouteAddress) string {
+		return state.HostOf(a.Text)
+	})
 	proxy := c.Proxy()
 	setting := proxy.ExemptKey + "=" + commas(lists.Distinct(slices.Concat(proxy.Exempt, hosts)))
 	return advise("Let the proxy pass port %d, or exempt the addresses:", routes[0].Offerer.APIPort()).

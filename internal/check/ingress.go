@@ -83,7 +83,8 @@ func judgeAllowList(model *topology.Model, relations []*plan.Relation) []Finding
 	allow := model.IngressAllow
 	switch {
 	case allow.Known():
-		return append(judgeNewSubnets(model, lists.Filter(relations, isNew)), judgeStandingSubnets(model, lists.Filter(relations, exists))...)
+		return append(judgeNewSubnets(model, lists.Filter(relations, isNew)),
+			judgeStandingSubnets(model, lists.Filter(relations, exists))...)
 	case state.KindOf(allow.Err()) == state.NotSupported:
 		// Kubernetes models had no firewall rules.
 		return nil
@@ -101,15 +102,17 @@ func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Findin
 		announced := announcementOf(r).subnets
 		switch outside := notAdmitted(model, announced); {
 		case len(r.Via) == 0 && !r.Model.Config.Known() && restricted:
-			unread := unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead, notAllowed)
+			unread := unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead,
+				notAllowed)
 			findings = append(findings, unread.affects(affecting(r)...))
 		case len(announced) == 0 && restricted:
 			findings = append(findings, Finding{
-				Status:   Unknown,
-				Subject:  consumingSide(r).whole(),
-				Detail:   fmt.Sprintf("%s, and %s has no address yet", admitsOnly(model), r.Consumer.Name),
-				Why:      notAllowed,
-				Fixes:    []Fix{advise("Wait until its units have addresses, or give an admitted range as --via (via: in a manifest).")},
+				Status:  Unknown,
+				Subject: consumingSide(r).whole(),
+				Detail:  fmt.Sprintf("%s, and %s has no address yet", admitsOnly(model), r.Consumer.Name),
+				Why:     notAllowed,
+				Fixes: []Fix{advise("Wait until its units have addresses, " +
+					"or give an admitted range as --via (via: in a manifest).")},
 				Affected: affecting(r),
 			})
 		case len(outside) > 0:
@@ -122,9 +125,11 @@ func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Findin
 	}
 	f := subnetsNotAdmitted(model, refused, subnets)
 	f.Why = notAllowed
-	f.Fixes = append([]Fix{advise("If the traffic really comes from an admitted range, give that as --via (via: in a manifest).")}, f.Fixes...)
+	via := advise("If the traffic really comes from an admitted range, give that as --via (via: in a manifest).")
+	f.Fixes = append([]Fix{via}, f.Fixes...)
 	// A Kubernetes model may announce nothing at all, so there it can only warn.
-	if onMachines := lists.Filter(refused, func(r *plan.Relation) bool { return !r.Model.Kubernetes }); len(onMachines) > 0 {
+	onMachines := lists.Filter(refused, func(r *plan.Relation) bool { return !r.Model.Kubernetes })
+	if len(onMachines) > 0 {
 		f.Status, f.Affected = Fail, affectingRelate(onMachines...)
 	}
 	return append(findings, f)
@@ -146,7 +151,8 @@ func judgeStandingSubnets(model *topology.Model, relations []*plan.Relation) []F
 		return nil
 	}
 	f := subnetsNotAdmitted(model, outside, subnets)
-	f.Why = "Juju tests the list whenever a consumer announces its subnets, as it does after a restart. The relation then goes into error."
+	f.Why = "Juju tests the list whenever a consumer announces its subnets, as it does after a restart. " +
+		"The relation then goes into error."
 	return []Finding{f}
 }
 
@@ -154,9 +160,10 @@ func subnetsNotAdmitted(model *topology.Model, relations []*plan.Relation, subne
 	subnets = lists.CIDRSet(subnets)
 	consumers := listOf(lists.Map(relations, consumingSide), side.whole)
 	return Finding{
-		Status:   Warn,
-		Subject:  model.Ref.String(),
-		Detail:   fmt.Sprintf("%s, and traffic from %s is announced as %s", admitsOnly(model), consumers, prose.List(lists.Strings(subnets))),
+		Status:  Warn,
+		Subject: model.Ref.String(),
+		Detail: fmt.Sprintf("%s, and traffic from %s is announced as %s", admitsOnly(model), consumers,
+			prose.List(lists.Strings(subnets))),
 		Fixes:    []Fix{admitFix(model, subnets)},
 		Affected: affectingRelate(relations...),
 	}
@@ -210,33 +217,40 @@ func comesThroughNAT(r *plan.Relation) bool {
 	if announced.chosen || offered.Exposed || sameRegion || !isDialled(offeringSide(r)) {
 		return false
 	}
-	return r.Model.Kubernetes || slices.ContainsFunc(announced.subnets, func(p netip.Prefix) bool { return isPrivate(p.Addr()) })
+	return r.Model.Kubernetes || slices.ContainsFunc(announced.subnets, func(p netip.Prefix) bool {
+		return isPrivate(p.Addr())
+	})
 }
 
 // isPrivate adds carrier-grade NAT and the Fan's overlay to the private ranges.
 func isPrivate(ip netip.Addr) bool {
-	return ip.IsPrivate() || netip.MustParsePrefix("100.64.0.0/10").Contains(ip) || netip.MustParsePrefix("240.0.0.0/4").Contains(ip)
+	carrierNAT, fan := netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("240.0.0.0/4")
+	return ip.IsPrivate() || carrierNAT.Contains(ip) || fan.Contains(ip)
 }
 
 func closedPorts(server side, relations []*plan.Relation) []Finding {
 	const why = "Juju lets another model in only on ports that the charm has opened. " +
 		"Unless it opens one once related, or needs none, connections time out with no error from Juju."
 	application, read := server.application()
+	hasOpenPort := func(u state.Unit) bool { return len(u.Ports) > 0 }
 	switch {
 	case !firewalled(server.model) || !isDialled(server):
 		return nil
 	case !read:
-		return []Finding{server.unread("whether the offered application has opened a port", why).affects(affecting(relations...)...)}
-	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, func(u state.Unit) bool { return len(u.Ports) > 0 }):
+		return []Finding{server.unread("whether the offered application has opened a port", why).
+			affects(affecting(relations...)...)}
+	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, hasOpenPort):
 		return nil
 	}
 	open := modelCommand(server.model.Ref, "exec", "--application", server.name, "--", "open-port", "PORT/tcp")
 	return []Finding{{
-		Status:   Warn,
-		Subject:  server.whole(),
-		Detail:   fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.name, server.model.Cloud),
-		Why:      why,
-		Fixes:    []Fix{advise("Refresh the charm, or open the workload's port by hand. Fill in PORT:").run(open).conditional()},
+		Status:  Warn,
+		Subject: server.whole(),
+		Detail: fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.name,
+			server.model.Cloud),
+		Why: why,
+		Fixes: []Fix{advise("Refresh the charm, or open the workload's port by hand. Fill in PORT:").
+			run(open).conditional()},
 		Affected: affecting(relations...),
 	}}
 }

@@ -27,15 +27,18 @@ func judgeOneHost(r usedRoute) routeFinding {
 		return oneHostDoubt(r, Warn, sometimes, "may pass")
 	}
 	return newRouteFinding(r, Pass, ByClient, consumersThen(
-		"runs on LXD and the cluster IP %s answers this client, so one host probably routes between them", addressList(r.Best())))
+		"runs on LXD and the cluster IP %s answers this client, so one host probably routes between them",
+		addressList(r.Best())))
 }
 
 func oneHostDoubt(r usedRoute, status Status, relations []*plan.Relation, verb string) routeFinding {
 	f := newRouteFinding(usedRoute{r.Route, relations}, status, ByClient, func(consumers string) string {
-		return fmt.Sprintf("controller %s runs on Kubernetes with %s, which %s can use only if this host routes %s to LXD",
+		return fmt.Sprintf("controller %s runs on Kubernetes with %s, "+
+			"which %s can use only if this host routes %s to LXD",
 			r.Offerer.Name, describeService(r.Offerer), consumers, addressList(r.Best()))
 	})
-	f.Why = fmt.Sprintf("It probably does, since that address answers here. But %s %s a secret, and reading one has been "+
+	f.Why = fmt.Sprintf("It probably does, since that address answers here. But %s %s a secret, "+
+		"and reading one has been "+
 		"reported to fail in this layout after the relation had formed. The addresses given are %s.",
 		interfacesOf(relations), verb, describeAddresses(r.Addresses))
 	f.Fixes = append(probeFixes(r.Route), exposeControllerFixes(r.Offerer)...)

@@ -19,7 +19,8 @@ func probeFixes(r *topology.Route) []Fix {
 }
 
 func openAPIPortFix(r *topology.Route) Fix {
-	return advise("Open port %d of %s to the consuming controller, and check its DNS.", r.Offerer.APIPort(), r.Offerer.Name)
+	return advise("Open port %d of %s to the consuming controller, and check its DNS.", r.Offerer.APIPort(),
+		r.Offerer.Name)
 }
 
 // exposeControllerFixes gives the ways to let other controllers reach one on Kubernetes.
@@ -29,7 +30,8 @@ func exposeControllerFixes(c *topology.Controller) []Fix {
 	}
 	own, seen := c.OwnSummary()
 	bootstrap := advise("The service type is fixed at bootstrap. Offer from a controller that has a load balancer:").
-		run(Command{"juju", "bootstrap", cmp.Or(own.Cloud, "CLOUD"), c.Name + "-lb", "--config", "controller-service-type=loadbalancer"})
+		run(Command{"juju", "bootstrap", cmp.Or(own.Cloud, "CLOUD"), c.Name + "-lb", "--config",
+			"controller-service-type=loadbalancer"})
 	if !seen {
 		bootstrap = bootstrap.conditional()
 	}
@@ -47,12 +49,14 @@ func exposeControllerFixes(c *topology.Controller) []Fix {
 // An address that a client substitutes is overwritten later.
 func advertiseFix(c *topology.Controller) Fix {
 	if c.JAAS {
-		return advise("Ask the operators of %s to register a public DNS name for the controller behind it, or to upgrade JIMM.", c.Name)
+		return advise("Ask the operators of %s to register a public DNS name for the controller behind it, "+
+			"or to upgrade JIMM.", c.Name)
 	}
 	if known := serviceAddress(c); known != "" && known != c.Config.Value.PublicDNSAddress {
 		return advise("Have %s advertise its service's outside address:", c.Name).run(publicAddressCommand(c, known))
 	}
-	return advise("Have %s advertise a full name or an IP address that other controllers can reach. Fill in HOST:", c.Name).
+	return advise("Have %s advertise a full name or an IP address that other controllers can reach. Fill in HOST:",
+		c.Name).
 		run(publicAddressCommand(c, blankAddress(c))).conditional()
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"strings"
 	"testing"
 
 	"juju-xrel/internal/state"
@@ -262,5 +263,35 @@ func TestRejudge(t *testing.T) {
 		if got := verdicts(Rejudge(w.snapshot, w.plan(t).Offers[0].SAAS[0], c.real)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.summary, got, c.want)
 		}
+	}
+}
+
+func TestDoctorJudgesUnusedRoutes(t *testing.T) {
+	w := newWorld()
+	w.hideNorth()
+	pairs := []ControllerPair{{Consumer: w.south, Offerer: w.north}, {Consumer: w.north, Offerer: w.south}}
+	found := map[string]Finding{}
+	for _, f := range Doctor(w.snapshot, nil, pairs) {
+		if f.ID == "dns-reachability" {
+			found[f.Subject] = f
+		}
+	}
+	if f := found["north"]; f.Status != Warn || f.Found != Fail || f.SameAs != "controller-service-type" {
+		t.Errorf("the dead route should warn once, and keep its verdict: %+v", f)
+	}
+	if f := found["south"]; f.Status != Pass {
+		t.Errorf("the way back should pass: %+v", f)
+	}
+}
+
+func TestOnlyDoctorTellsOfLaterFaults(t *testing.T) {
+	w := newWorld()
+	w.relate(state.Joined)
+	const rotation = "secret-changed"
+	if text := words(Run(w.snapshot, w.plan(t))); strings.Contains(text, rotation) {
+		t.Errorf("a plan speaks of it:\n%s", text)
+	}
+	if text := words(Doctor(w.snapshot, w.plan(t), nil)); strings.Count(text, rotation) != 1 {
+		t.Errorf("doctor should speak of it once:\n%s", text)
 	}
 }

@@ -22,7 +22,8 @@ func secretBackendCheck() Check {
 	}
 }
 
-const backendMatters = "Units read a shared secret straight from the offering model's backend, not through their controller."
+const backendMatters = "Units read a shared secret straight from the offering model's backend, " +
+	"not through their controller."
 
 func checkSecretBackend(in *Input) []Finding {
 	type storeOfModel struct {
@@ -45,7 +46,8 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 		return secretStoreUnread(model, store).affects(affecting(relations...)...)
 	}
 	if store.Reach == topology.Inside {
-		detail := fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref, describeStore(store))
+		detail := fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref,
+			describeStore(store))
 		return Finding{Status: Pass, Subject: model.Ref.String(), Detail: detail}
 	}
 	f := Finding{Status: Warn, Subject: model.Ref.String(), Evidence: ByClass, Cause: secretStoreCause(model, store)}
@@ -94,7 +96,8 @@ func secretStoreUnread(model *topology.Model, store topology.SecretStore) Findin
 	c, subject := model.Controller, model.Ref.String()
 	switch store.Kind {
 	case topology.StoreBackend:
-		return unreadController(c, "the endpoint of secret backend "+store.Backend, c.SecretBackends.Err(), backendMatters)
+		return unreadController(c, "the endpoint of secret backend "+store.Backend, c.SecretBackends.Err(),
+			backendMatters)
 	case topology.StoreCloud:
 		what := fmt.Sprintf("the endpoint of cloud %s, where %s keeps its secrets", model.Cloud, model.Ref)
 		cloud := c.Clouds[model.Cloud]
@@ -103,9 +106,11 @@ func secretStoreUnread(model *topology.Model, store topology.SecretStore) Findin
 		}
 		grant := advise("Ask a superuser of %s to run:", c.Name).
 			run(controllerCommand(c.Name, "grant-cloud", c.User, "add-model", model.Cloud)).risking(GivesAccess)
-		return denied(subject, denial{what: what, user: c.User, level: "add-model", target: "cloud " + model.Cloud}, backendMatters, grant)
+		lacking := denial{what: what, user: c.User, level: "add-model", target: "cloud " + model.Cloud}
+		return denied(subject, lacking, backendMatters, grant)
 	default:
-		return unreadModel(model, "the model's secret backend", model.SecretBackend.Err(), juju.ModelRead, backendMatters)
+		return unreadModel(model, "the model's secret backend", model.SecretBackend.Err(), juju.ModelRead,
+			backendMatters)
 	}
 }
 
@@ -119,10 +124,12 @@ func moveSecretsFixes(model *topology.Model, store topology.SecretStore, readers
 		fixes = append(fixes, advise("Keep the model's secrets in backend %s, which units can reach:", backend).
 			run(setBackendCommand(model, backend)))
 	case !model.Kubernetes:
-		fixes = append(fixes, advise("Keep the model's secrets in its controller:").run(setBackendCommand(model, "auto")))
+		fixes = append(fixes, advise("Keep the model's secrets in its controller:").
+			run(setBackendCommand(model, "auto")))
 	case catalog.HasModelSecretBackendCommand(model.Release()) || c.JAAS:
 		add := controllerCommand(c.Name, "add-secret-backend", "NAME", "vault", "endpoint=URL", "token=TOKEN")
-		fixes = append(fixes, advise("Keep the model's secrets in a Vault that units on both sides can reach. Fill in NAME, URL and TOKEN:").
+		fixes = append(fixes, advise("Keep the model's secrets in a Vault that units on both sides can reach. "+
+			"Fill in NAME, URL and TOKEN:").
 			run(add, setBackendCommand(model, "NAME")).conditional())
 	default:
 		fixes = append(fixes, internalBackendFix(model))
@@ -132,7 +139,9 @@ func moveSecretsFixes(model *topology.Model, store topology.SecretStore, readers
 
 // internalBackendFix goes by way of a default, since Juju refuses to set internal on a model directly.
 func internalBackendFix(model *topology.Model) Fix {
-	return advise("Keep the model's secrets in its controller. This needs a superuser, and applies to later models on %s too:", model.Cloud).run(
+	fix := advise("Keep the model's secrets in its controller. "+
+		"This needs a superuser, and applies to later models on %s too:", model.Cloud)
+	return fix.run(
 		controllerCommand(model.Controller.Name, "model-defaults", "--cloud", model.Cloud, "secret-backend=internal"),
 		modelCommand(model.Ref, "model-config", "--reset", "secret-backend"),
 	)
@@ -142,15 +151,18 @@ func otherEndpointFixes(model *topology.Model, store topology.SecretStore) []Fix
 	switch {
 	case store.Kind == topology.StoreBackend:
 		update := controllerCommand(model.Controller.Name, "update-secret-backend", store.Backend, "endpoint=URL")
-		return []Fix{advise("Or give the backend an address that the consuming units can reach. Fill in URL:").run(update).conditional()}
+		return []Fix{advise("Or give the backend an address that the consuming units can reach. Fill in URL:").
+			run(update).conditional()}
 	case store.Kind != topology.StoreCloud:
 		// The in-cluster address is handed out whatever the cloud says.
 		return nil
 	case catalog.IsBuiltInCloud(model.Cloud):
-		return []Fix{advise("Or add the cluster as a cloud with a routable API (juju add-k8s), and offer from a controller on that.")}
+		return []Fix{advise("Or add the cluster as a cloud with a routable API (juju add-k8s), " +
+			"and offer from a controller on that.")}
 	}
 	update := controllerCommand(model.Controller.Name, "update-k8s", model.Cloud, "-f", "FILE")
-	return []Fix{advise("Or give the cloud an API endpoint that the consuming units can reach, in FILE:").run(update).conditional()}
+	return []Fix{advise("Or give the cloud an API endpoint that the consuming units can reach, in FILE:").
+		run(update).conditional()}
 }
 
 // reachableBackend names a Vault of the controller that all the readers can reach; empty if there is none.

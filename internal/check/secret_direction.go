@@ -22,11 +22,15 @@ func secretDirectionCheck() Check {
 const onlyOfferingShares = "Juju 3 shares secrets across models only from the offering side."
 
 func checkSecretDirection(in *Input) []Finding {
-	passing := lists.Filter(in.wanted, func(r *plan.Relation) bool { return passesSecrets(offeringSide(r), consumingSide(r)) })
+	passing := lists.Filter(in.wanted, func(r *plan.Relation) bool {
+		return passesSecrets(offeringSide(r), consumingSide(r))
+	})
 	if len(passing) == 0 {
 		return nil
 	}
-	refused := lists.Filter(passing, func(r *plan.Relation) bool { return refusedSecrets(consumingSide(r), offeringSide(r)) != catalog.Never })
+	refused := lists.Filter(passing, func(r *plan.Relation) bool {
+		return refusedSecrets(consumingSide(r), offeringSide(r)) != catalog.Never
+	})
 	var findings []Finding
 	for offered, relations := range lists.GroupBy(refused, offeringSide) {
 		findings = append(findings, secretsFromConsumer(offered, relations))
@@ -64,11 +68,15 @@ func secretDirectionCause(offered side) Cause { return causeOf("secret-direction
 
 func swapSidesFix(offered side, consumers ...side) Fix {
 	if secretsOwnedBy(offered, consumers[0]) != catalog.Never {
-		return advise("Either end may own a secret on this interface. Offer the one that does, or run both in one model.")
+		return advise("Either end may own a secret on this interface. Offer the one that does, " +
+			"or run both in one model.")
 	}
 	if offered.hidden {
-		return advise("Swap the sides: offer %s, and ask an admin of %s to consume it.", listOf(consumers, side.String), offered.model.Ref)
+		return advise("Swap the sides: offer %s, and ask an admin of %s to consume it.", listOf(consumers, side.String),
+			offered.model.Ref)
 	}
-	plans := lists.Map(consumers, func(consumer side) Command { return xrelCommand("plan", consumer.String(), offered.String()) })
+	plans := lists.Map(consumers, func(consumer side) Command {
+		return xrelCommand("plan", consumer.String(), offered.String())
+	})
 	return advise("Swap the sides, and offer the owner of the secrets:").run(plans...)
 }

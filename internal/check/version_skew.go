@@ -33,7 +33,8 @@ func checkVersionSkew(in *Input) []Finding {
 		found := slices.Concat(untriedRelease(r.Offer.Model), untriedRelease(r.Model))
 		if r.Offer.Model.Controller.JAAS && !r.Offer.Model.Listed {
 			const why = "JAAS tells the release only of a model that it lists."
-			found = append(found, unreadModel(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead, why))
+			found = append(found, unreadModel(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead,
+				why))
 		} else {
 			found = append(found, releaseFaults(offeringSide(r), consumingSide(r), in.Doctor)...)
 		}
@@ -62,9 +63,10 @@ func untriedRelease(model *topology.Model) []Finding {
 	return []Finding{{
 		Status:  Warn,
 		Subject: controllerOf(model),
-		Detail:  fmt.Sprintf("%s runs Juju %s, which is newer than any release that juju-xrel knows", controllerOf(model), model.Release()),
-		Why:     "It is treated as 4.0. A check may miss something that has changed since.",
-		Fixes:   []Fix{advise("Look for a newer juju-xrel, and read the plan with extra care.")},
+		Detail: fmt.Sprintf("%s runs Juju %s, which is newer than any release that juju-xrel knows",
+			controllerOf(model), model.Release()),
+		Why:   "It is treated as 4.0. A check may miss something that has changed since.",
+		Fixes: []Fix{advise("Look for a newer juju-xrel, and read the plan with extra care.")},
 	}}
 }
 
@@ -137,7 +139,8 @@ func upgradeFix(model *topology.Model, fixed juju.Version) Fix {
 	case c.JAAS:
 		return advise("Ask the operators of JAAS to move %s to Juju %s or later.", model.Ref, fixed)
 	case fixed.Major != running.Major || fixed.Minor != running.Minor:
-		return advise("Juju %s mends it. No upgrade leads there, so migrate %s to a controller that runs it.", fixed, model.Ref)
+		return advise("Juju %s mends it. No upgrade leads there, so migrate %s to a controller that runs it.", fixed,
+			model.Ref)
 	}
 	return advise("Juju %s mends it. Upgrade to the latest patch release:", fixed).
 		run(controllerCommand(c.Name, "upgrade-controller")).risking(Disrupts)
@@ -149,8 +152,9 @@ func mixedMajors(offered, consumer side) Finding {
 		Status:  Warn,
 		Subject: controllerOf(offering),
 		Detail:  bothReleases(offering, consuming),
-		Why:     "Relations between major versions have been reported to stay joining: https://github.com/juju/juju/issues/22081",
-		Fixes:   []Fix{advise("Keep both on their latest patch release, and let apply confirm the relation.")},
+		Why: "Relations between major versions have been reported to stay joining: " +
+			"https://github.com/juju/juju/issues/22081",
+		Fixes: []Fix{advise("Keep both on their latest patch release, and let apply confirm the relation.")},
 	}
 	wantsSecrets := catalog.Lookup(offered.endpoint.Interface).Secrets != catalog.Never
 	if wantsSecrets && !(mayShareSecrets(offering) && mayShareSecrets(consuming)) {

@@ -23,8 +23,9 @@ func workloadAddressCheck() Check {
 }
 
 const (
-	internalAddress = "A charm on Kubernetes usually publishes a pod IP, a cluster IP or a cluster name. " + failsSilently
-	failsSilently   = "Juju reports no error, and the other workload times out or cannot resolve it."
+	internalAddress = "A charm on Kubernetes usually publishes a pod IP, a cluster IP or a cluster name. " +
+		"" + failsSilently
+	failsSilently = "Juju reports no error, and the other workload times out or cannot resolve it."
 )
 
 // workloadDial is one direction of a relation: the end that is dialled, and the end that dials it.
@@ -47,7 +48,8 @@ func checkWorkloadAddress(in *Input) []Finding {
 	var findings []Finding
 	applies := false
 	for server, ofServer := range lists.GroupBy(dials, func(d workloadDial) side { return d.server }) {
-		sample := append(hostsOnEndpoint(server), flatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts.Value })...)
+		written := flatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts.Value })
+		sample := append(hostsOnEndpoint(server), written...)
 		applies = applies || len(sample) > 0 || mayBeOnKubernetes(server.model)
 		findings = append(findings, judgeServer(server, ofServer, sample)...)
 	}
@@ -61,10 +63,12 @@ func checkWorkloadAddress(in *Input) []Finding {
 func workloadDials(consumer, offered side, link *topology.Link) []workloadDial {
 	var dials []workloadDial
 	if isDialled(offered) {
-		dials = append(dials, workloadDial{server: offered, client: consumer, hosts: hostsOfOffered(offered, consumer, link)})
+		hosts := hostsOfOffered(offered, consumer, link)
+		dials = append(dials, workloadDial{server: offered, client: consumer, hosts: hosts})
 	}
 	if isDialled(consumer) {
-		dials = append(dials, workloadDial{server: consumer, client: offered, hosts: hostsOfConsumer(consumer, offered, link)})
+		hosts := hostsOfConsumer(consumer, offered, link)
+		dials = append(dials, workloadDial{server: consumer, client: offered, hosts: hosts})
 	}
 	return dials
 }
@@ -109,7 +113,9 @@ func predictedFaults(server side, client *topology.Model, sample []state.Publish
 	faults := unusableHosts(server, client, sample)
 	exposure := catalog.Lookup(server.endpoint.Interface).Exposure
 	if exposure == catalog.ByLoadBalancer || exposure == catalog.ByOption && hasOutsideAddress(server) {
-		return lists.Filter(faults, func(f hostFault) bool { return !f.kind.worksInCluster() && f.kind != shortNameHost })
+		return lists.Filter(faults, func(f hostFault) bool {
+			return !f.kind.worksInCluster() && f.kind != shortNameHost
+		})
 	}
 	return faults
 }
@@ -127,7 +133,8 @@ func judgeByPlacement(server side, dials []workloadDial) []Finding {
 		return []Finding{unread.affects(affected...)}
 	}
 	if _, read := server.application(); !read {
-		unread := server.unread(fmt.Sprintf("whether %s has an address outside its cluster", server.name), internalAddress)
+		unread := server.unread(fmt.Sprintf("whether %s has an address outside its cluster", server.name),
+			internalAddress)
 		return []Finding{unread.affects(affected...)}
 	}
 	where := "perhaps outside"
@@ -139,9 +146,10 @@ func judgeByPlacement(server side, dials []workloadDial) []Finding {
 		lacking = "no outside address for " + server.endpoint.Interface
 	}
 	return []Finding{{
-		Status:   Warn,
-		Subject:  server.whole(),
-		Detail:   fmt.Sprintf("%s runs on Kubernetes with %s, and is to serve %s, %s its cluster", server.name, lacking, clientsOf(far), where),
+		Status:  Warn,
+		Subject: server.whole(),
+		Detail: fmt.Sprintf("%s runs on Kubernetes with %s, and is to serve %s, %s its cluster", server.name, lacking,
+			clientsOf(far), where),
 		Why:      internalAddress,
 		Fixes:    []Fix{publishOutsideFix(server)},
 		Affected: affected,
@@ -188,9 +196,10 @@ func ingressEndpoint(s side, role state.Role) (string, bool) {
 
 func publishesUnusable(server side, dials []workloadDial, faults []hostFault) Finding {
 	f := Finding{
-		Status:   Warn,
-		Subject:  server.whole(),
-		Detail:   fmt.Sprintf("%s publishes %s, which %s cannot use", server.local(), listOf(faults, hostFault.String), clientsOf(dials)),
+		Status:  Warn,
+		Subject: server.whole(),
+		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", server.local(), listOf(faults, hostFault.String),
+			clientsOf(dials)),
 		Why:      "Such an address works only inside the publisher's cluster. " + failsSilently,
 		Fixes:    []Fix{publishOutsideFix(server)},
 		Affected: affectingDials(dials...),
@@ -201,7 +210,8 @@ func publishesUnusable(server side, dials []workloadDial, faults []hostFault) Fi
 	f.Why = faults[0].kind.limit() + " " + failsSilently
 	fix := advise("The charm must publish a full name or a routable address. Report it to the charm's authors.")
 	if !server.hidden {
-		fix = advise("The charm must publish a full name or a routable address. Report it to its authors, or try a newer revision:").
+		fix = advise("The charm must publish a full name or a routable address. Report it to its authors, " +
+			"or try a newer revision:").
 			run(modelCommand(server.model.Ref, "refresh", server.name)).risking(Disrupts)
 	}
 	f.Fixes = []Fix{fix}
@@ -216,11 +226,14 @@ func publishOutsideFix(server side) Fix {
 	case known.Advice != "":
 		return advise("%s", known.Advice)
 	case known.Ingress:
-		return advise("Use an ingress that runs in the same cluster as %s, or route that cluster's addresses to this one.", server.name)
+		return advise("Use an ingress that runs in the same cluster as %s, "+
+			"or route that cluster's addresses to this one.", server.name)
 	case known.Exposure == catalog.NotExposed:
-		return advise("Run both applications in one cluster: %s carries only cluster addresses.", server.endpoint.Interface)
+		return advise("Run both applications in one cluster: %s carries only cluster addresses.",
+			server.endpoint.Interface)
 	case server.hidden:
-		return advise("Ask an admin of %s to give the offered application an address outside its cluster.", server.model.Ref)
+		return advise("Ask an admin of %s to give the offered application an address outside its cluster.",
+			server.model.Ref)
 	case takesIngress && known.IngressExcuses() && !hasIngress(server):
 		relate := modelCommand(server.model.Ref, "relate", server.name+":"+endpoint, "INGRESS")
 		return advise("Relate it to an ingress, such as Traefik. Fill in INGRESS:").run(relate).conditional()

@@ -48,7 +48,9 @@ func hostsOnEndpoint(s side) []state.Published {
 	if s.hidden {
 		return nil
 	}
-	hosts := lists.Filter(shownTo(s).Value, func(p state.Published) bool { return p.Own && p.Endpoint == s.endpoint.Name })
+	hosts := lists.Filter(shownTo(s).Value, func(p state.Published) bool {
+		return p.Own && p.Endpoint == s.endpoint.Name
+	})
 	for _, relation := range s.model.RelationsOf(s.name, s.endpoint.Name) {
 		_, far, _ := relation.From(s.name)
 		hosts = append(hosts, writtenTo(s.model.Received[far.Application].Value, false, relation.ID)...)
@@ -64,7 +66,9 @@ func shownTo(s side) state.Fact[[]state.Published] {
 }
 
 func writtenTo(hosts []state.Published, own bool, relationIDs ...int) []state.Published {
-	return lists.Filter(hosts, func(p state.Published) bool { return p.Own == own && slices.Contains(relationIDs, p.RelationID) })
+	return lists.Filter(hosts, func(p state.Published) bool {
+		return p.Own == own && slices.Contains(relationIDs, p.RelationID)
+	})
 }
 
 func connectionIDs(link *topology.Link) []int {
@@ -156,7 +160,8 @@ func unusableHosts(server side, client *topology.Model, hosts []state.Published)
 	var faults []hostFault
 	for _, published := range hosts {
 		kind := kindOfHost(server, published.Host)
-		works := kind == "" || sameCluster && kind.worksInCluster() || routed && (kind == podIPHost || kind == clusterIPHost)
+		routable := kind == podIPHost || kind == clusterIPHost
+		works := kind == "" || sameCluster && kind.worksInCluster() || routed && routable
 		if !works {
 			faults = append(faults, hostFault{host: published.Host, key: published.Key, kind: kind})
 		}

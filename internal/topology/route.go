@@ -84,7 +84,8 @@ func (g *Graph) RouteBetween(consuming, offering *Model) *Route {
 		advertised = advertisedBy(offering.Controller, g.modelsOn(offering.Controller))
 	}
 	route := NewRoute(consuming.Controller, offering.Controller, advertised)
-	route.Connected = g.connected(consuming.Controller, g.modelsBeside(consuming), offering.Controller, g.modelsBeside(offering))
+	route.Connected = g.connected(consuming.Controller, g.modelsBeside(consuming), offering.Controller,
+		g.modelsBeside(offering))
 	return route
 }
 
@@ -109,7 +110,8 @@ func RouteKeyOf(consuming, offering *Model) RouteKey {
 
 // NewRoute judges a list of addresses from a consuming controller. It leaves Connected false.
 func NewRoute(consumer, offerer *Controller, advertised Advertised) *Route {
-	r := &Route{Consumer: consumer, Offerer: offerer, Advertised: advertised, Placement: placeController(consumer, offerer)}
+	r := &Route{Consumer: consumer, Offerer: offerer, Advertised: advertised}
+	r.Placement = placeController(consumer, offerer)
 	r.Addresses = r.judge(advertised)
 	r.Outlook = bestOutlook(r.Addresses)
 	return r

@@ -98,12 +98,16 @@ func HostRoutes(from, into *Model) bool {
 		return false
 	}
 	c := into.Controller
-	return slices.ContainsFunc(c.clusterIPs(), func(address string) bool { return c.Dials[address].Stage == state.DialOK })
+	return slices.ContainsFunc(c.clusterIPs(), func(address string) bool {
+		return c.Dials[address].Stage == state.DialOK
+	})
 }
 
 func (c *Controller) clusterIPs() []string {
 	advertised := c.Advertised().Addresses
-	return slices.DeleteFunc(slices.Clone(advertised), func(a string) bool { return c.Class(a, advertised) != state.ClusterIP })
+	return slices.DeleteFunc(slices.Clone(advertised), func(a string) bool {
+		return c.Class(a, advertised) != state.ClusterIP
+	})
 }
 
 // IsClusterIP reports whether an application's address in status is its cluster IP. Status

@@ -47,7 +47,9 @@ func (r *Route) Record(offering juju.UUID) Record {
 
 // FailsProbe reports whether a probe showed that no stored address answers.
 func (r Record) FailsProbe() bool {
-	return len(r.Addresses) > 0 && !slices.ContainsFunc(r.Addresses, func(a RouteAddress) bool { return !a.FailsProbe() })
+	return len(r.Addresses) > 0 && !slices.ContainsFunc(r.Addresses, func(a RouteAddress) bool {
+		return !a.FailsProbe()
+	})
 }
 
 func (r *Route) stored(offering juju.UUID) state.Fact[state.ExternalController] {

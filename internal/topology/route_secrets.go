@@ -74,7 +74,8 @@ func (m *Model) BackendFor(name string, reader *Model) SecretStore {
 
 func (m *Model) kubernetesStore(reader *Model) SecretStore {
 	cloud := m.Controller.Clouds[m.Cloud].Value
-	store := SecretStore{Kind: StoreCloud, Endpoint: cmp.Or(cloud.RegionEndpoints[m.Region], cloud.Endpoint)}.judged(m, reader)
+	store := SecretStore{Kind: StoreCloud, Endpoint: cmp.Or(cloud.RegionEndpoints[m.Region], cloud.Endpoint)}
+	store = store.judged(m, reader)
 	if !SameController(m, reader) && !catalog.GivesInClusterSecretAddress(m.Release()) {
 		return store
 	}
