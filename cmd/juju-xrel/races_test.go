@@ -77,7 +77,8 @@ func TestRaceForAnOffer(t *testing.T) {
 	t.Run("an offer that needed no change", func(t *testing.T) {
 		r := raceRig(t, "3.6")
 		r.beforeCall("AddRelation", 1, func() { r.someoneElse(t, "offer -c east web.staging:website shared") })
-		r.adjusted(t, nil, exitFailed, "apply -y east:web.shared --application prod west:a.frontend", "it offers staging, not prod")
+		const adopting = "apply -y east:web.shared --application prod west:a.frontend"
+		r.adjusted(t, nil, exitFailed, adopting, "it offers staging, not prod")
 	})
 }
 
@@ -86,7 +87,8 @@ func TestRaceForEndpoints(t *testing.T) {
 	const ours = "apply -y east:web.books:metrics"
 	t.Run("theirs are not dropped", func(t *testing.T) {
 		r := raceRig(t, "3.6")
-		r.beforeCall("ListApplicationOffers", 2, func() { r.someoneElse(t, "offer -c east web.ledger-db:database,juju-info books") })
+		const theirs = "offer -c east web.ledger-db:database,juju-info books"
+		r.beforeCall("ListApplicationOffers", 2, func() { r.someoneElse(t, theirs) })
 		r.adjusted(t, nil, exitFailed, ours, "not sent: someone else has changed offer books")
 		r.requireState(t, "offer books ledger-db:database,juju-info\n")
 	})

@@ -27,6 +27,8 @@ const (
 	callsAtOnce = 8
 	// freshTime is how long one look before sending serves a model's further calls.
 	freshTime = 2 * time.Second
+	// stepsPerLook bounds a call that rests on such a look, which grows stale while Juju works through the call.
+	stepsPerLook = 25
 )
 
 // sendRound sends ready tasks, each model's apart from the others'.
@@ -56,7 +58,8 @@ type modelSender struct {
 
 func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
 	undo := lists.Filter(tasks, func(t *task) bool { return t.phase == undoing })
-	inParallel(lists.Filter(tasks, func(t *task) bool { return t.phase == ready && t.call.Prepare != nil }), func(t *task) {
+	unprepared := lists.Filter(tasks, func(t *task) bool { return t.phase == ready && t.call.Prepare != nil })
+	inParallel(unprepared, func(t *task) {
 		if err := t.call.Prepare(ctx, m.api); err != nil && ctx.Err() == nil {
 			m.fail(t, step.Refused, err)
 		}
@@ -89,9 +92,12 @@ func waves(tasks []*task) [][][]*task {
 	}
 	var concurrent, serial [][]*task
 	for _, call := range lists.GroupBy(tasks, keyOf) {
-		if call[0].call.Concurrent {
+		switch {
+		case call[0].call.Concurrent:
 			concurrent = append(concurrent, call)
-		} else {
+		case call[0].call.LookFirst:
+			serial = slices.AppendSeq(serial, slices.Chunk(call, stepsPerLook))
+		default:
 			serial = append(serial, call)
 		}
 	}
@@ -253,7 +259,8 @@ func (m *modelSender) rollBack(ctx context.Context, t *task) {
 		if err == nil {
 			t.outcome.Result, t.outcome.Detail = RolledBack, cmp.Or(t.outcome.Detail, "its relation could not be made")
 		} else {
-			t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " It could not be taken back: " + prose.Printable(err.Error()))
+			failure := "It could not be taken back: " + prose.Printable(err.Error())
+			t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " " + failure)
 			t.outcome.Fix = append(t.outcome.Fix, check.FixLines(check.UndoByHand(undo))...)
 		}
 		m.progress.changed(t)

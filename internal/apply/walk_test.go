@@ -152,10 +152,12 @@ func TestAHungModelIsReportedAndHoldsNoOtherBack(t *testing.T) {
 		began := time.Now()
 		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
 		hung, other := outcome.Relations[0], outcome.Relations[1]
-		if hung.Health != topology.HealthUnknown || !strings.Contains(hung.Detail, "no answer to FullStatus on model north:admin/a") {
+		const want = "no answer to FullStatus on model north:admin/a"
+		if hung.Health != topology.HealthUnknown || !strings.Contains(hung.Detail, want) {
 			t.Errorf("the hung model's relation is %s: %s", hung.Health, hung.Detail)
 		}
-		if took := time.Since(began); other.Health != topology.HealthOK || !outcome.Unreachable || took != time.Minute+lastLook {
+		took := time.Since(began)
+		if other.Health != topology.HealthOK || !outcome.Unreachable || took != time.Minute+lastLook {
 			t.Errorf("after %s the other relation is %s: %s", took, other.Health, other.Detail)
 		}
 	})
@@ -198,21 +200,38 @@ func TestConnectedModelsGoFirst(t *testing.T) {
 	}
 }
 
+// Each read of such a model is as large as the job, so their number must not grow with it.
+func TestManySAASesInOneModelCostFewReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, all := manySAASes(500)
+		w.roundTrip = 50 * time.Millisecond
+		graph, p := w.plan(t, all, plan.Remove)
+		requireComplete(t, Run(t.Context(), w.config(time.Minute), graph, p))
+		if reads, calls := len(w.statusLog["a"]), len(w.changes); reads != 3 || calls != 500+500/stepsPerLook {
+			t.Errorf("it took %d reads and %d changing calls", reads, calls)
+		}
+	})
+}
+
+// manySAASes gives a model that is related to that many offers, and the request for them.
+func manySAASes(size int) (*world, manifest.Request) {
+	w := newWorld(nil, "a")
+	var all manifest.Request
+	for i := range size {
+		offer := fmt.Sprint("offer", i)
+		w.offers = append(w.offers, offer)
+		w.relate(offer, "a")
+		all.Offers = append(all.Offers, request(offer, "a").Offers...)
+	}
+	return w, all
+}
+
 // BenchmarkManySAASes plans and carries out a rerun and a removal in one model. The time should grow with the size.
 func BenchmarkManySAASes(b *testing.B) {
 	for _, size := range []int{200, 2000} {
-		var offers []string
-		var all manifest.Request
-		for i := range size {
-			offers = append(offers, fmt.Sprint("offer", i))
-			all.Offers = append(all.Offers, request(offers[i], "a").Offers...)
-		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				w := newWorld(offers, "a")
-				for _, offer := range offers {
-					w.relate(offer, "a")
-				}
+				w, all := manySAASes(size)
 				for _, goal := range []plan.Goal{plan.Create, plan.Remove} {
 					graph, p := w.plan(b, all, goal)
 					requireComplete(b, Run(b.Context(), w.config(time.Minute), graph, p))

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -96,7 +97,8 @@ func request(offer string, shops ...string) manifest.Request {
 func (w *world) graph() *topology.Graph {
 	estate := state.Estate{Store: map[string]juju.UUID{"north": "north"}, Targets: map[juju.ModelRef]state.Target{}}
 	controller := state.Controller{Name: "north", Hosted: map[juju.UUID]state.Model{}}
-	controller.Login = state.Login{UUID: "north", User: "admin", Superuser: true, Version: juju.Version{Major: 3, Minor: 6}}
+	controller.Login = state.Login{UUID: "north", User: "admin", Superuser: true}
+	controller.Version = juju.Version{Major: 3, Minor: 6}
 	required := []state.Endpoint{{Name: "db", Role: state.Requirer, Interface: "sql", Limit: w.limit}}
 	for _, name := range append(slices.Collect(maps.Keys(w.shops)), store) {
 		model := state.Model{Status: state.Know(w.status(name))}
@@ -165,7 +167,10 @@ func (w *world) status(model string) state.Status {
 	for _, id := range slices.Sorted(maps.Keys(w.shops[model].relations)) {
 		made := w.shops[model].relations[id]
 		relation := state.Relation{ID: id, Status: state.Joined}
-		relation.Ends = []state.RelationEnd{{Application: "till", Endpoint: "db"}, {Application: made.saas, Endpoint: "database"}}
+		relation.Ends = []state.RelationEnd{
+			{Application: "till", Endpoint: "db"},
+			{Application: made.saas, Endpoint: "database"},
+		}
 		if time.Now().Before(made.worksAt) {
 			relation.Status = state.Joining
 		}
@@ -250,6 +255,11 @@ func (m fakeModel) RemoveRelation(_ context.Context, id int) error {
 	return m.change(fmt.Sprint(m.name, " remove-relation"), func() { delete(m.shops[m.name].relations, id) })
 }
 
-func (m fakeModel) RemoveSAAS(_ context.Context, name string) error {
-	return m.change(m.name+" remove-saas "+name, func() { delete(m.shops[m.name].saas, name) })
+func (m fakeModel) RemoveSAAS(_ context.Context, names ...string) []error {
+	err := m.change(m.name+" remove-saas "+strings.Join(names, " "), func() {
+		for _, name := range names {
+			delete(m.shops[m.name].saas, name)
+		}
+	})
+	return slices.Repeat([]error{err}, len(names))
 }

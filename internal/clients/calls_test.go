@@ -88,7 +88,7 @@ func relateAndRemove(r *rig) {
 
 	r.fails(north.RemoveOffer(ctx, url), state.InUse)
 	r.ok(shop.RemoveRelation(ctx, relation.ID))
-	r.ok(shop.RemoveSAAS(ctx, "books"))
+	r.ok(shop.RemoveSAAS(ctx, "books")[0])
 	r.ok(north.RemoveOffer(ctx, url))
 	r.fails(north.RemoveOffer(ctx, url), state.NotFound)
 	r.fails(shop.RemoveRelation(ctx, relation.ID), state.NotFound)
@@ -194,7 +194,7 @@ func TestAUserWithLittleAccess(t *testing.T) {
 			r.fails(errOf(north.Cloud(ctx, "lxd")), state.PermissionDenied)
 			r.fails(errOf(north.User(ctx, "admin")), state.PermissionDenied)
 			r.fails(errOf(r.model("north:ops/vault").Status(ctx)), state.PermissionDenied)
-			r.fails(r.model("north:ops/store").RemoveSAAS(ctx, "any"), state.PermissionDenied)
+			r.fails(r.model("north:ops/store").RemoveSAAS(ctx, "any")[0], state.PermissionDenied)
 			r.equal(len(must(north.Models(ctx))), 2)
 		})
 	}

@@ -138,7 +138,7 @@ func TestTheFirstGoodAddressWins(t *testing.T) {
 	_, err := r.pool.Controller("north").Login(t.Context())
 	r.fails(err, state.Unreachable, `cannot reach controller "north": 192.0.2.1:17070: no answer; 192.0.2.2:17070: connection refused; gone.example.test:17070: the name does not resolve`)
 	dialled := len(r.Dialled())
-	r.equal(r.model("north:admin/shop").RemoveSAAS(t.Context(), "any"), err)
+	r.equal(r.model("north:admin/shop").RemoveSAAS(t.Context(), "any")[0], err)
 	r.equal(len(r.Dialled()), dialled)
 }
 

@@ -63,7 +63,7 @@ func TestNoChangeFollowsAHungOneIntoItsModel(t *testing.T) {
 		r.fails(err, state.ReplyLost, "no answer to AddRelation on model north:admin/shop within 1s", "may or may not have been done")
 		r.equal([]any{clients.IsHang(err), r.count("AddRelation")}, []any{true, 1})
 	}
-	r.fails(shop.RemoveSAAS(ctx, "books"), state.Unreachable, "it was not sent", "AddRelation")
+	r.fails(shop.RemoveSAAS(ctx, "books")[0], state.Unreachable, "it was not sent", "AddRelation")
 	r.equal(r.count("DestroyConsumedApplications"), 0)
 	r.ok(errOf(shop.Status(ctx)), r.model("north:admin/kiosk").Relate(ctx, till, database, nil))
 }

@@ -138,15 +138,21 @@ func (m *Model) RemoveRelation(ctx context.Context, id int) error {
 	return m.controller.fail(err, "remove relation %d", id)
 }
 
-// RemoveSAAS starts the removal of a SAAS, and of any relation that it has. It never forces.
-func (m *Model) RemoveSAAS(ctx context.Context, name string) error {
-	params := map[string][]map[string]string{"applications": {{"application-tag": "application-" + name}}}
+// RemoveSAAS starts the removal of each SAAS, and of any relation that it has, in one call. It never forces.
+func (m *Model) RemoveSAAS(ctx context.Context, names ...string) []error {
+	params := map[string][]map[string]string{}
+	for _, name := range names {
+		params["applications"] = append(params["applications"], map[string]string{"application-tag": "application-" + name})
+	}
 	removal := change{
 		model:  m.uuid,
 		facade: "Application",
 		method: "DestroyConsumedApplications",
 		params: fixed(params),
 	}
-	err := m.conns.sendBulk(ctx, removal, 1)[0]
-	return m.controller.fail(err, "remove SAAS %s", name)
+	errs := m.conns.sendBulk(ctx, removal, len(names))
+	for i, name := range names {
+		errs[i] = m.controller.fail(errs[i], "remove SAAS %s", name)
+	}
+	return errs
 }

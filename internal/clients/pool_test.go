@@ -118,7 +118,7 @@ func TestInterruption(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	arrived, _ := r.hold(func(call sandbox.Call) bool { return call.Changing })
 	go func() { <-arrived; cancel() }()
-	sent, unsent := shop.Relate(ctx, till, database, nil), shop.RemoveSAAS(ctx, "books")
+	sent, unsent := shop.Relate(ctx, till, database, nil), shop.RemoveSAAS(ctx, "books")[0]
 	r.fails(sent, state.ReplyLost)
 	r.fails(unsent, state.Unreachable)
 	r.equal([]any{errors.Is(sent, context.Canceled), errors.Is(unsent, context.Canceled), r.count("DestroyConsumedApplications")}, []any{true, true, 0})

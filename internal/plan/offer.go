@@ -59,7 +59,8 @@ func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 		far, farFound := state.FindEndpoint(offer.Endpoints, want.OfferEndpoint)
 		if found && nearFound && farFound && len(fitting([]state.Endpoint{near}, []state.Endpoint{far})) == 1 {
 			relations = append(relations, wanted{want, &Relation{
-				Offer: offer, Model: c.model, Consumer: want.Application, Endpoint: near, Offered: far, Via: want.Via, ignore: want.Ignore,
+				Offer: offer, Model: c.model, Consumer: want.Application,
+				Endpoint: near, Offered: far, Via: want.Via, ignore: want.Ignore,
 			}})
 		}
 	}
@@ -130,7 +131,10 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 // consumedUnseen reports whether a live SAAS shows that an offer exists, although
 // this user, who is listed only those granted to them, cannot see it.
 func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferRequest) bool {
-	return !model.Administers(model.Controller.User) && slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
+	if model.Administers(model.Controller.User) {
+		return false
+	}
+	return slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
 		consuming := p.models[c.Application.Model]
 		return consuming != nil && len(live(p.graph.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
 	})
@@ -144,7 +148,9 @@ func (o *Offer) include(available []state.Endpoint, name string) {
 }
 
 // chooseEndpoints gives the offer its endpoints, and writes each consumer's pair into its request.
-func (p *planner) chooseEndpoints(at requestEntry, offer *Offer, request *manifest.OfferRequest, available []state.Endpoint, consumers []consumer) bool {
+func (p *planner) chooseEndpoints(
+	at requestEntry, offer *Offer, request *manifest.OfferRequest, available []state.Endpoint, consumers []consumer,
+) bool {
 	named := slices.Clone(request.Endpoints)
 	for _, want := range request.Consumers {
 		if want.OfferEndpoint != "" {

@@ -81,7 +81,9 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 
 // defaultName picks the SAAS for a relation that names none. named lists the
 // names that the model's other consumers of the offer ask for.
-func (p *planner) defaultName(at requestEntry, relation *Relation, match topology.SAASMatch, named []string) (string, bool) {
+func (p *planner) defaultName(
+	at requestEntry, relation *Relation, match topology.SAASMatch, named []string,
+) (string, bool) {
 	ours := names(match.Ours)
 	if live := names(live(match.Ours)); len(live) > 0 {
 		ours = live
@@ -112,7 +114,9 @@ func (p *planner) defaultName(at requestEntry, relation *Relation, match topolog
 }
 
 // saas gives the plan's SAAS of that name, or records why the name cannot serve.
-func (p *planner) saas(at requestEntry, offer *Offer, model *topology.Model, match topology.SAASMatch, name string) *SAAS {
+func (p *planner) saas(
+	at requestEntry, offer *Offer, model *topology.Model, match topology.SAASMatch, name string,
+) *SAAS {
 	block := func(reason Reason) *SAAS {
 		p.block(at, reason)
 		return nil

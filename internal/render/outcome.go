@@ -193,7 +193,8 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 	case outcome.Incomplete && confirmed.unhealthy == 0:
 		say(p.caution, "Not complete: %s; see what remains.", steps)
 	case outcome.Incomplete:
-		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, prose.Count(confirmed.staying, "relation"))
+		relations := prose.Count(confirmed.staying, "relation")
+		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, relations)
 	case !outcome.Waited && (confirmed.by[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
 		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
 	case len(outcome.Relations) == 0:

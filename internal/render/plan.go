@@ -24,7 +24,8 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 // diff lists the steps under their models, which come in the order in which they are first changed.
 func (p *printer) diff(planned *plan.Plan) {
 	p.gap()
-	for model, steps := range lists.GroupBy(planned.Steps, func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }) {
+	modelOf := func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }
+	for model, steps := range lists.GroupBy(planned.Steps, modelOf) {
 		p.line(p.heading, "@@ %s @@", model)
 		for _, s := range steps {
 			mark, style := p.mark(s.Change())
@@ -76,6 +77,7 @@ func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 		p.line(p.strong, "Plan: %d to create, %d to update, %d to remove, %d unchanged.",
 			count[step.Create], count[step.Update], count[step.Remove], count[step.NoChange])
 	default:
-		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged.", count[step.Create], count[step.Update], count[step.NoChange])
+		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged.",
+			count[step.Create], count[step.Update], count[step.NoChange])
 	}
 }

@@ -75,7 +75,8 @@ func read(r io.Reader) (*Saved, error) {
 	case header.Version == nil || *header.Version < 1:
 		return nil, errors.New("it has no format version")
 	case *header.Version > Version:
-		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it", *header.Version, Version)
+		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it",
+			*header.Version, Version)
 	}
 	var d Document
 	if err := json.Unmarshal(data, &d); err != nil {

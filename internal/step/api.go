@@ -31,7 +31,7 @@ type Model interface {
 	Consume(ctx context.Context, offers []ConsumeSpec) []error
 	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
 	RemoveRelation(ctx context.Context, id int) error
-	RemoveSAAS(ctx context.Context, name string) error
+	RemoveSAAS(ctx context.Context, names ...string) []error
 }
 
 // ConsumeDetails is what the offering controller hands over for Consume.

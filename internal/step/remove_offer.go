@@ -65,7 +65,10 @@ func (s *RemoveOffer) Needs(set *Set) []Need {
 
 // Call implements Step.
 func (s *RemoveOffer) Call(*Set) Call {
-	return Call{Send: alone(s.send), Concurrent: true, Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: lettingGo}
+	return Call{
+		Send: alone(s.send), Concurrent: true,
+		Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: lettingGo,
+	}
 }
 
 func (s *RemoveOffer) send(ctx context.Context, api API) error {
@@ -128,7 +131,8 @@ func (s *RemoveOffer) Diff() DiffLine {
 func (s *RemoveOffer) Shell() Script {
 	controller := s.Model.Ref.Controller
 	return Script{
-		Advice:   "This is refused until the offer's connections have gone, and unless " + controller + " has a current model.",
+		Advice: "This is refused until the offer's connections have gone, " +
+			"and unless " + controller + " has a current model.",
 		Commands: []Command{controllerCommand(controller, "remove-offer", s.URL.Local())},
 	}
 }

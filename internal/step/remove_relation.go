@@ -70,7 +70,10 @@ func (s *RemoveRelation) send(ctx context.Context, api API) error {
 
 // Wait implements Step.
 func (s *RemoveRelation) Wait(*Set) Wait {
-	return Wait{Judge: s.judge, Activity: lettingGo, Model: ReadStatus, Offering: ReadStatus | ReadOffers, Report: s.report}
+	return Wait{
+		Judge: s.judge, Activity: lettingGo, Report: s.report,
+		Model: ReadStatus, Offering: ReadStatus | ReadOffers,
+	}
 }
 
 // presence is where a relation that is being removed can still be seen.

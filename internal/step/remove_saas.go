@@ -80,11 +80,11 @@ func (s *RemoveSAAS) Needs(set *Set) []Need {
 
 // Call implements Step.
 func (s *RemoveSAAS) Call(*Set) Call {
-	return Call{Send: alone(s.send), Reads: ReadStatus, LookFirst: true, Postponed: lettingGo}
+	return Call{Send: together(s.send), Shared: "model", Reads: ReadStatus, LookFirst: true, Postponed: lettingGo}
 }
 
-func (s *RemoveSAAS) send(ctx context.Context, api API) error {
-	return api.Model(s.Model).RemoveSAAS(ctx, s.SAAS)
+func (s *RemoveSAAS) send(ctx context.Context, api API, steps []*RemoveSAAS) []error {
+	return api.Model(s.Model).RemoveSAAS(ctx, lists.Map(steps, (*RemoveSAAS).Target)...)
 }
 
 // Wait implements Step.
