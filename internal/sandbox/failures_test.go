@@ -163,6 +163,8 @@ controllers:
 	const probe = `for h in 192.0.2.1 192.0.2.2 2001:db8::1 north; do timeout 3 bash -c 'exec 3<>"/dev/tcp/$1/$2"' _ $h 17070; printf "$? "; done`
 	run("south", probe).has(`"0 124 1 1 "`, "Connection refused", "north: Name or service not known")
 	run("bare", probe).has(`"127 127 127 127 "`)
+	mention := object{"commands": "echo juju-run", "machines": list("0")}
+	r.login("south:controller").call("Action.Run", mention).fails("[not supported]")
 	run("south", "hostname").has(`"return-code":127`)
 	run("south", "/bin/true").has(`"failed"`, "names a path")
 }

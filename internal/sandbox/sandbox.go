@@ -1,6 +1,9 @@
 // Package sandbox simulates Juju controllers on loopback. It lets through the
 // same mistakes as Juju, with the same results, and shares no type or rule with the
 // client that it judges. docs/sandbox.md describes its scenarios.
+//
+// This package starts the listeners and is all that a test imports. The work is
+// done by scenario, world, api and store.
 package sandbox
 
 import (
@@ -15,7 +18,12 @@ import (
 	"sync"
 	"time"
 
+	"juju-xrel/internal/sandbox/api"
+	"juju-xrel/internal/sandbox/generic"
 	"juju-xrel/internal/sandbox/network"
+	"juju-xrel/internal/sandbox/scenario"
+	"juju-xrel/internal/sandbox/store"
+	"juju-xrel/internal/sandbox/world"
 )
 
 // Options are what a sandbox needs besides its scenario. All may be left out.
@@ -35,12 +43,12 @@ type Options struct {
 // Sandbox is a running scenario. Its methods are safe for concurrent use, and
 // panic on a name that the scenario lacks, which is a mistake in a test.
 type Sandbox struct {
-	options  Options
-	world    *world
-	servers  map[string]*server
-	journal  journal
-	laptop   *network.Laptop
-	proxyURL string
+	options   Options
+	world     *world.World
+	listeners map[string]*listener
+	journal   api.Journal
+	laptop    *network.Laptop
+	proxyURL  string
 	// nextIP is the next address that a name resolves to on the laptop.
 	nextIP int
 	// kubeHosts are the Kubernetes API addresses in use.
@@ -50,18 +58,50 @@ type Sandbox struct {
 	closing   sync.Once
 }
 
-const rootsFile = "sandbox-roots.pem"
+// ParseScenario reads a scenario from YAML. It refuses unknown keys and
+// values, and names that refer to nothing.
+func ParseScenario(data []byte) (*Scenario, error) {
+	sc, err := scenario.Parse(data)
+	if err == nil {
+		// Building it is the sure way to find a name that refers to nothing.
+		_, err = buildWorld(sc, time.Now)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read scenario: %w", err)
+	}
+	return sc, nil
+}
+
+// buildWorld also checks the names of calls, which only the API knows.
+func buildWorld(sc *Scenario, clock func() time.Time) (*world.World, error) {
+	for _, c := range generic.SortedValues(sc.Controllers) {
+		for _, m := range generic.SortedValues(generic.OrZero(c).Models) {
+			for _, call := range generic.OrZero(m).Hangs {
+				if !api.Serves(call) {
+					return nil, fmt.Errorf("there is no call %q to hang", call)
+				}
+			}
+		}
+	}
+	return world.Build(sc, clock)
+}
 
 // Start runs a scenario until Close.
 func Start(sc *Scenario, options Options) (*Sandbox, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	w, err := build(sc, options.Now)
+	w, err := buildWorld(sc, options.Now)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the sandbox: %w", err)
 	}
-	sb := &Sandbox{options: options, world: w, servers: map[string]*server{}, laptop: network.NewLaptop(), kubeHosts: map[string]bool{}}
+	sb := &Sandbox{
+		options:   options,
+		world:     w,
+		listeners: map[string]*listener{},
+		laptop:    network.NewLaptop(),
+		kubeHosts: map[string]bool{},
+	}
 	if err := sb.start(sc.Current); err != nil {
 		sb.Close()
 		return nil, fmt.Errorf("cannot start the sandbox: %w", err)
@@ -71,21 +111,40 @@ func Start(sc *Scenario, options Options) (*Sandbox, error) {
 
 func (sb *Sandbox) start(current string) (err error) {
 	if sb.options.StoreDir == "" {
-		if sb.options.StoreDir, err = os.MkdirTemp("", "xrel-sandbox-"); err != nil {
+		sb.options.StoreDir, err = os.MkdirTemp("", "xrel-sandbox-")
+		if err != nil {
 			return err
 		}
 		sb.ownsStore = true
 	}
-	if sb.proxyURL, err = sb.laptop.ServeProxy(); err != nil {
+	sb.proxyURL, err = sb.laptop.ServeProxy()
+	if err != nil {
 		return err
 	}
-	for _, s := range sortedValues(sb.world.sites) {
+	for _, s := range generic.SortedValues(sb.world.Servers) {
 		if err := sb.serve(s); err != nil {
 			return err
 		}
 	}
-	sb.world.look(func() { err = sb.writeStore(current) })
+	sb.world.WithLock(func() { err = sb.writeStore(current) })
 	return err
+}
+
+// writeStore starts the tunnels that the client store describes, and writes it.
+func (sb *Sandbox) writeStore(current string) error {
+	listeners := map[string]store.Listener{}
+	for _, s := range generic.SortedValues(sb.world.Servers) {
+		l := store.Listener{Addr: sb.listeners[s.Name].addr}
+		if s.Controller != nil && !s.Client.Absent {
+			tunnel, err := sb.serveTunnel(s.Controller)
+			if err != nil {
+				return err
+			}
+			l.Tunnel = tunnel
+		}
+		listeners[s.Name] = l
+	}
+	return store.Write(sb.StoreDir(), sb.world, listeners, current)
 }
 
 // Close stops every listener and cuts every connection.
@@ -95,8 +154,8 @@ func (sb *Sandbox) Close() {
 		for _, c := range sb.closers {
 			c.Close()
 		}
-		for _, s := range sb.servers {
-			s.shut(true)
+		for _, s := range sb.listeners {
+			s.setDown(true)
 		}
 		if sb.ownsStore {
 			os.RemoveAll(sb.options.StoreDir)
@@ -118,12 +177,17 @@ func (sb *Sandbox) StoreDir() string { return sb.options.StoreDir }
 // Env returns the KEY=VALUE settings that put a child process in the sandbox.
 func (sb *Sandbox) Env() []string {
 	env := []string{
-		"XREL_SANDBOX=1", "JUJU_DATA=" + sb.StoreDir(), "SSL_CERT_FILE=" + filepath.Join(sb.StoreDir(), rootsFile),
+		"XREL_SANDBOX=1", "JUJU_DATA=" + sb.StoreDir(),
+		"SSL_CERT_FILE=" + filepath.Join(sb.StoreDir(), store.RootsFile),
 		"https_proxy=" + sb.proxyURL, "HTTPS_PROXY=" + sb.proxyURL, "no_proxy=", "NO_PROXY=",
 	}
-	for _, s := range sortedValues(sb.world.sites) {
-		if s.client.Login == LoginClientCredentials {
-			return append(env, "JUJU_CLIENT_ID="+serviceAccount, "JUJU_CLIENT_SECRET="+s.client.spoil(s.jaas.clientSecret))
+	for _, s := range generic.SortedValues(sb.world.Servers) {
+		if s.Client.Login == LoginClientCredentials {
+			return append(
+				env,
+				"JUJU_CLIENT_ID="+world.ServiceAccount,
+				"JUJU_CLIENT_SECRET="+store.StoredCredential(s.Client, s.JAAS.ClientSecret),
+			)
 		}
 	}
 	return env
@@ -143,7 +207,7 @@ func (sb *Sandbox) LookupHost(ctx context.Context, host string) ([]string, error
 func (sb *Sandbox) Dialled() []string { return sb.laptop.Dialled() }
 
 // SystemRoots stands for the laptop's public CAs.
-func (sb *Sandbox) SystemRoots() *x509.CertPool { return sb.world.roots.Pool() }
+func (sb *Sandbox) SystemRoots() *x509.CertPool { return sb.world.Roots.Pool() }
 
 // Contact is what a client that ignores the store needs to log in.
 type Contact struct {
@@ -155,12 +219,12 @@ type Contact struct {
 
 // Contact says how to reach a controller. For a JAAS, CACert is the system root.
 func (sb *Sandbox) Contact(controller string) (c Contact) {
-	s := sb.server(controller)
-	sb.world.look(func() {
-		name := s.site.client.User
+	s := sb.listenerOf(controller)
+	sb.world.WithLock(func() {
+		name := s.server.Client.User
 		c = Contact{
-			Addr: s.addr, UUID: s.site.uuid, CACert: s.site.authority().PEM,
-			User: name, Password: orZero(s.site.users[name]).password,
+			Addr: s.addr, UUID: s.server.UUID, CACert: s.server.Authority().PEM,
+			User: name, Password: generic.OrZero(s.server.Users[name]).Password,
 		}
 	})
 	return c
@@ -168,24 +232,17 @@ func (sb *Sandbox) Contact(controller string) (c Contact) {
 
 // ModelUUID returns the UUID of "controller:[owner/]model".
 func (sb *Sandbox) ModelUUID(name string) (uuid string) {
-	sb.world.look(func() { uuid = must(sb.world.findModel(name)).uuid })
+	sb.world.WithLock(func() { uuid = generic.Must(sb.world.FindModel(name)).UUID })
 	return uuid
 }
 
 // Secrets lists every password, token and macaroon signature made so far.
 func (sb *Sandbox) Secrets() (secrets []string) {
-	sb.world.look(func() { secrets = slices.Clone(sb.world.secrets) })
+	sb.world.WithLock(func() { secrets = slices.Clone(sb.world.Secrets) })
 	return secrets
 }
 
-func (sb *Sandbox) server(name string) *server {
-	s := sb.servers[name]
-	return must(s, require(s != nil, "there is no controller %q", name))
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic("sandbox: " + err.Error())
-	}
-	return value
+func (sb *Sandbox) listenerOf(name string) *listener {
+	s := sb.listeners[name]
+	return generic.Must(s, generic.Require(s != nil, "there is no controller %q", name))
 }

@@ -1,6 +1,8 @@
 package sandbox_test
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestSecretsWithinOneController(t *testing.T) {
 	for _, c := range []struct{ controller, store, shop, want string }{
@@ -25,5 +27,14 @@ func TestEarlyJuju3SendsEveryoneToTheClusterAddress(t *testing.T) {
 	const inCluster, endpoint = "10.152.183.1:443", "127.0.0.1:16443"
 	for version, want := range map[string]string{"3.1.7": inCluster, "3.1.8": endpoint, "3.2.4": inCluster, "3.3.2": endpoint} {
 		start(t, secretsInKubernetes, version).has(want)
+	}
+}
+
+func TestInternalCannotBeSetOnAModel(t *testing.T) {
+	store := start(t, secretsInKubernetes, "3.6").login("north:store")
+	store.call("ModelConfig.ModelSet", object{"config": object{"secret-backend": "internal"}}).fails(`secret backend "internal" not found`)
+	store = start(t, secretsInKubernetes, "4.0").login("north:store")
+	for _, name := range []string{"internal", "kubernetes", "store-local"} {
+		store.call("ModelConfig.SetModelSecretBackend", object{"secret-backend-name": name}).has(`"code":"not valid"`)
 	}
 }

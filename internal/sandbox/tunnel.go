@@ -7,28 +7,17 @@ import (
 	"strconv"
 
 	"juju-xrel/internal/sandbox/kube"
+	"juju-xrel/internal/sandbox/netaddr"
 	"juju-xrel/internal/sandbox/network"
+	"juju-xrel/internal/sandbox/store"
+	"juju-xrel/internal/sandbox/world"
 )
-
-type proxyConfig struct {
-	Type   string      `yaml:"type"`
-	Config portForward `yaml:"config"`
-}
-
-type portForward struct {
-	APIHost    string `yaml:"api-host"`
-	CACert     string `yaml:"ca-cert"`
-	Namespace  string `yaml:"namespace"`
-	RemotePort string `yaml:"remote-port"`
-	Service    string `yaml:"service"`
-	Token      string `yaml:"service-account-token"`
-}
 
 // serveTunnel starts the Kubernetes API in front of a controller, if it has
 // one, and returns the store's description of it.
-func (sb *Sandbox) serveTunnel(c *controller) (*proxyConfig, error) {
-	state := c.client.Tunnel
-	if state == TunnelNone || state == "" && (c.serviceType != ServiceCluster || c.client.Direct) {
+func (sb *Sandbox) serveTunnel(c *world.Controller) (*store.ProxyConfig, error) {
+	state := c.Client.Tunnel
+	if state == TunnelNone || state == "" && (c.ServiceType != ServiceCluster || c.Client.Direct) {
 		return nil, nil
 	}
 	l, err := sb.listen()
@@ -37,23 +26,27 @@ func (sb *Sandbox) serveTunnel(c *controller) (*proxyConfig, error) {
 	}
 	apiHost := sb.kubeHost(c, l.Addr().String())
 	host, _, _ := net.SplitHostPort(apiHost)
-	cert, err := c.cloud.ca.Issue(host)
+	cert, err := c.Cloud.CA.Issue(host)
 	if err != nil {
 		return nil, err
 	}
 	// The way on from the cluster is short, so it gets a listener with no latency.
-	target, err := sb.servers[c.name].listen(0)
+	target, err := sb.listeners[c.Name].listen(0)
 	if err != nil {
 		return nil, err
 	}
 	config := kube.Config{
-		Certificate: cert, Token: c.newSecret(), Namespace: "controller-" + c.name, Port: apiPort, NoPod: state == TunnelNoPod,
+		Certificate: cert, Token: c.NewSecret(), Namespace: "controller-" + c.Name,
+		Port: netaddr.APIPort, NoPod: state == TunnelNoPod,
 		Dial: func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", target) },
 	}
-	c.describeService(&config)
-	forward := portForward{"https://" + apiHost, c.cloud.ca.PEM, config.Namespace, strconv.Itoa(apiPort), "controller-service", config.Token}
+	describeService(c, &config)
+	forward := store.PortForward{
+		APIHost: "https://" + apiHost, CACert: c.Cloud.CA.PEM, Token: config.Token,
+		Namespace: config.Namespace, Service: "controller-service", RemotePort: strconv.Itoa(netaddr.APIPort),
+	}
 	if state == TunnelBadToken {
-		forward.Token = c.newSecret()
+		forward.Token = c.NewSecret()
 	}
 	spellings := sb.resolve(apiHost)
 	if state == TunnelDown {
@@ -65,7 +58,7 @@ func (sb *Sandbox) serveTunnel(c *controller) (*proxyConfig, error) {
 		}
 		sb.closers = append(sb.closers, kube.Serve(network.Delay(l, sb.options.RoundTrip), config))
 	}
-	return &proxyConfig{"kubernetes-port-forward", forward}, nil
+	return &store.ProxyConfig{Type: "kubernetes-port-forward", Config: forward}, nil
 }
 
 func refuse(l net.Listener) {
@@ -80,13 +73,13 @@ func refuse(l net.Listener) {
 
 // kubeHost is the cloud's endpoint, on a port of the controller's own. A client
 // would dial a loopback endpoint for real, so that becomes the listener's address.
-func (sb *Sandbox) kubeHost(c *controller, listener string) string {
-	u, err := url.Parse(c.cloud.Endpoint)
-	if err != nil || c.client.Direct {
+func (sb *Sandbox) kubeHost(c *world.Controller, listener string) string {
+	u, err := url.Parse(c.Cloud.Endpoint)
+	if err != nil || c.Client.Direct {
 		return listener
 	}
-	host, port, err := splitHostPort(u.Host, 443)
-	if err != nil || loopback(host) {
+	host, port, err := netaddr.SplitHostPort(u.Host, 443)
+	if err != nil || netaddr.IsLoopback(host) {
 		return listener
 	}
 	for ; ; port++ {
@@ -97,14 +90,14 @@ func (sb *Sandbox) kubeHost(c *controller, listener string) string {
 	}
 }
 
-func (c *controller) describeService(config *kube.Config) {
-	inner, outer := c.addresses[0].host, ""
-	for _, a := range c.addresses {
-		if !a.internal && outer == "" {
-			outer = a.host
+func describeService(c *world.Controller, config *kube.Config) {
+	inner, outer := c.Addresses[0].Host, ""
+	for _, a := range c.Addresses {
+		if !a.Internal && outer == "" {
+			outer = a.Host
 		}
 	}
-	switch c.serviceType {
+	switch c.ServiceType {
 	case ServiceCluster:
 		config.ClusterIP = inner
 	case ServiceLoadBalancer:

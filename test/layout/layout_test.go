@@ -45,7 +45,26 @@ var product = []string{
 
 // sandbox lists the layers of the simulator. If it shared a package with the
 // product, the two could be wrong together.
-var sandbox = []string{"cmd/xrel-sandbox", "internal/sandbox"}
+var sandbox = []string{
+	"cmd/xrel-sandbox",
+	"internal/sandbox/jujucli",
+	"internal/sandbox",
+	"internal/sandbox/api",
+	"internal/sandbox/store",
+	"internal/sandbox/world",
+	"internal/sandbox/scenario",
+	"internal/sandbox/kube",
+	"internal/sandbox/network",
+	"internal/sandbox/shell",
+	"internal/sandbox/schema",
+	"internal/sandbox/pki",
+	"internal/sandbox/params",
+	"internal/sandbox/permission",
+	"internal/sandbox/release",
+	"internal/sandbox/naming",
+	"internal/sandbox/netaddr",
+	"internal/sandbox/generic",
+}
 
 // pure lists the packages that decide from a snapshot, with no I/O.
 var pure = []string{
@@ -96,9 +115,14 @@ func sources(t *testing.T) []source {
 	return all
 }
 
-// layer finds the entry that is dir or holds it, or gives -1.
+// layer finds the innermost entry that is dir or holds it, or gives -1.
 func layer(layers []string, dir string) int {
-	return slices.IndexFunc(layers, func(top string) bool { return strings.HasPrefix(dir+"/", top+"/") })
+	for ; dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if i := slices.Index(layers, dir); i >= 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // breach says why the package in one directory may not import that in another.
@@ -121,15 +145,18 @@ func breach(from, to string) string {
 
 func TestTheRuleItself(t *testing.T) {
 	for pair, allowed := range map[[2]string]bool{
-		{"cmd/juju-xrel", "internal/clients/store"}:  true,
-		{"internal/clients", "internal/clients/rpc"}: true,
-		{"internal/check", "internal/plan"}:          true,
-		{"cmd/xrel-sandbox", "internal/sandbox"}:     true,
-		{"internal/plan", "internal/check"}:          false,
-		{"internal/check", "internal/probe"}:         false,
-		{"cmd/juju-xrel", "internal/sandbox/kube"}:   false,
-		{"internal/sandbox/kube", "internal/juju"}:   false,
-		{"internal/apply", "test/bench"}:             false,
+		{"cmd/juju-xrel", "internal/clients/store"}:        true,
+		{"internal/clients", "internal/clients/rpc"}:       true,
+		{"internal/check", "internal/plan"}:                true,
+		{"cmd/xrel-sandbox", "internal/sandbox"}:           true,
+		{"internal/plan", "internal/check"}:                false,
+		{"internal/check", "internal/probe"}:               false,
+		{"cmd/juju-xrel", "internal/sandbox/kube"}:         false,
+		{"internal/sandbox/api", "internal/sandbox/world"}: true,
+		{"internal/sandbox/world", "internal/sandbox/api"}: false,
+		{"internal/sandbox/store", "internal/sandbox"}:     false,
+		{"internal/sandbox/kube", "internal/juju"}:         false,
+		{"internal/apply", "test/bench"}:                   false,
 	} {
 		if reason := breach(pair[0], pair[1]); (reason == "") != allowed {
 			t.Errorf("%s importing %s: got %q", pair[0], pair[1], reason)
