@@ -67,7 +67,8 @@ func (b *builder) addConnections(m *Model) error {
 			r.Orphaned = spec.Orphaned
 			r.Subnets, r.Stage, r.Suspended = spec.Subnets, stageSettled, spec.Status == params.StatusSuspended
 			r.setStatus(params.StatusJoined, "")
-			if spec.Status != "" {
+			// No release sets "broken": a connection whose consumer has gone stays joined.
+			if spec.Status != "" && spec.Status != "broken" {
 				r.setStatus(spec.Status, "")
 			}
 			if r.Status == params.StatusJoining {

@@ -290,11 +290,9 @@ func (r *Relation) depart(force bool) {
 	}
 }
 
-// consumerLeft is the offering side hearing that its consumer has gone.
+// consumerLeft is the offering side hearing that its consumer has gone. A connection that lingers keeps its status.
 func (r *Relation) consumerLeft() {
-	if r.Offer.lingers {
-		r.setStatus("broken", "")
-	} else {
+	if !r.Offer.lingers {
 		r.Destroy(false)
 	}
 }
