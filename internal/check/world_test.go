@@ -227,7 +227,10 @@ func (w *world) reader() {
 	offer.Users = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 	as(w.north, "bob")
 	w.store.Access = juju.ModelRead
-	w.store.Status.Value = w.store.Status.Value.Trim(nil)
+	for name, application := range w.store.Status.Value.Applications {
+		application.Units = nil
+		w.store.Status.Value.Applications[name] = application
+	}
 }
 
 func (w *world) probe(results map[string]state.DialStage) {

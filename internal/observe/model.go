@@ -39,7 +39,7 @@ type modelReader struct {
 
 	mu sync.Mutex
 	// wholeStatus is dropped once it has been trimmed into status, since it may be large.
-	wholeStatus *lazy[state.Status]
+	wholeStatus *lazy[clients.StatusReply]
 	status      state.Fact[state.Status]
 	// kept holds the applications for which status was trimmed.
 	kept         map[string]bool
@@ -57,7 +57,7 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 		blocks:        lazyCall(ctx, client.Blocks),
 		secretBackend: lazyCall(ctx, client.SecretBackend),
 		ingressAllow:  lazyCall(ctx, client.IngressAllow),
-		wholeStatus:   lazyCall(ctx, client.Status),
+		wholeStatus:   lazyCall(ctx, client.ReadStatus),
 	}
 	m.members = lazyCall(ctx, func(ctx context.Context) (map[string]juju.ModelAccess, error) {
 		return c.client.Members(ctx, uuid)
@@ -85,7 +85,7 @@ func (m *modelReader) begin(kinds state.Kind) {
 	}
 }
 
-func (m *modelReader) untrimmedStatus() *lazy[state.Status] {
+func (m *modelReader) untrimmedStatus() *lazy[clients.StatusReply] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.wholeStatus
@@ -107,12 +107,13 @@ func (m *modelReader) readStatus(named func(state.Status) []string) state.Fact[s
 		if !slices.ContainsFunc(named(status.Value), m.wasTrimmed) {
 			return status
 		}
-		whole = lazyCall(m.controller.ctx, m.client.Status)
+		whole = lazyCall(m.controller.ctx, m.client.ReadStatus)
 		keep = slices.Collect(maps.Keys(m.kept))
 	}
-	status := whole.get()
-	keep = slices.Concat(keep, named(status.Value), crossModelApplications(status.Value, m.currentOffers().Value))
-	status.Value = status.Value.Trim(keep)
+	status := trimmed(whole.get(), func(status state.Status) []string {
+		keep = slices.Concat(keep, named(status), crossModelApplications(status, m.currentOffers().Value))
+		return keep
+	})
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -121,6 +122,14 @@ func (m *modelReader) readStatus(named func(state.Status) []string) state.Fact[s
 		m.kept[name] = true
 	}
 	return status
+}
+
+// trimmed digests a status, if it was read. named is given it without any units.
+func trimmed(reply state.Fact[clients.StatusReply], named func(state.Status) []string) state.Fact[state.Status] {
+	if !reply.Known() {
+		return state.Missing[state.Status](reply.Err())
+	}
+	return state.Read(reply.Value.Trimmed(named))
 }
 
 func (m *modelReader) wasTrimmed(application string) bool {

@@ -34,6 +34,7 @@ type Search struct {
 	Offer       juju.OfferURL
 	Controllers []string
 	// Model and Application may be called from several goroutines at once.
+	// Application is not shown the units.
 	Model       func(juju.ModelRef) bool
 	Application func(state.Application) bool
 }

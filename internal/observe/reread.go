@@ -51,12 +51,13 @@ func reread(ctx context.Context, controller *clients.Controller, again Again) st
 		offers.Go(func() { model.Offers = state.Read(controller.Offers(ctx, again.Model.Ref)) })
 	}
 	if again.Status && !model.Status.Denied() {
-		status := state.Read(client.Status(ctx))
+		reply := state.Read(client.ReadStatus(ctx))
 		offers.Wait()
 		// The applications that a request names are those whose charms were read.
 		named := slices.Collect(maps.Keys(model.Charms))
-		status.Value = status.Value.Trim(append(named, crossModelApplications(status.Value, model.Offers.Value)...))
-		model.Status = status
+		model.Status = trimmed(reply, func(status state.Status) []string {
+			return append(named, crossModelApplications(status, model.Offers.Value)...)
+		})
 	}
 	model.Received = readReceived(ctx, client, model.Status.Value, model.Received, again.Receivers)
 	offers.Wait()

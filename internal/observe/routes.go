@@ -89,7 +89,9 @@ func (q *queryReader) readRoutes() {
 	for _, group := range q.crossingsBy(consumerOf) {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
-			reads.Go(func() { from.readRecords(uuidsOf(offeringModels(group))) })
+			reads.Go(func() {
+				from.readRecords(append(uuidsOf(offeringModels(group)), modelsLikelySharingRecords(group)...))
+			})
 		}
 		if q.reads(state.KindControllerProxy) {
 			reads.Go(from.ownConfig.need)
@@ -161,6 +163,24 @@ func (q *queryReader) modelsSharingRecords(crossings []crossing) []juju.UUID {
 		}
 		for _, model := range to.summaries.get().Value {
 			models = append(models, model.UUID)
+		}
+	}
+	return models
+}
+
+// modelsLikelySharingRecords foresees modelsSharingRecords, to save it a round trip. A controller behind
+// a tunnel seldom has an address that answers, and a model whose offers are unused seldom has a record.
+func modelsLikelySharingRecords(crossings []crossing) []juju.UUID {
+	mayBeUsed := func(offer state.Offer) bool {
+		return !offer.Connections.Complete() || len(offer.Connections.Value) > 0
+	}
+	unused := func(m *modelReader) bool { return !slices.ContainsFunc(m.readOffers(), mayBeUsed) }
+	var models []juju.UUID
+	for to, group := range lists.GroupBy(crossings, offererOf) {
+		if to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
+			for _, model := range to.summaries.get().Value {
+				models = append(models, model.UUID)
+			}
 		}
 	}
 	return models

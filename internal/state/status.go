@@ -237,8 +237,9 @@ type Block struct {
 	Message string
 }
 
-// TakingPart gives the applications whose units bear on a cross-model relation. named
-// lists those that are offered, or about to take part.
+// TakingPart gives the applications whose units bear on a cross-model relation. Only theirs
+// are kept, so that a run's memory does not grow with the rest of the model. named lists
+// those that are offered, or about to take part.
 func (s Status) TakingPart(named []string) map[string]bool {
 	isNamed := map[string]bool{}
 	for _, name := range named {
@@ -256,18 +257,4 @@ func (s Status) TakingPart(named []string) map[string]bool {
 		}
 	}
 	return takingPart
-}
-
-// Trim drops the units of applications that take no part in a cross-model
-// relation, so that what a run keeps does not grow with the rest of the model.
-func (s Status) Trim(named []string) Status {
-	keep := s.TakingPart(named)
-	s.Applications = maps.Clone(s.Applications)
-	for name, application := range s.Applications {
-		if !keep[name] {
-			application.Units = nil
-			s.Applications[name] = application
-		}
-	}
-	return s
 }
