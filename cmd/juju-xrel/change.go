@@ -34,7 +34,7 @@ func addChange(cmd *cobra.Command, g *globals) *changeFlags {
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "stop after the plan")
 	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
-	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatShell)
+	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
 	return c
 }
 
@@ -116,16 +116,13 @@ func (c *changeFlags) Begin(review *engine.Review) {
 // report writes what has not been written yet.
 func (c *changeFlags) report(result engine.Result) error {
 	review, outcome := result.Review, result.Outcome
-	var text string
-	if outcome != nil {
-		text = "\n" + render.Outcome(c.resultScreen(), review.Plan, outcome)
-	}
 	var err error
 	switch {
+	case c.direct() && outcome == nil:
 	case c.direct():
-		err = c.text(text)
-	case c.format == formatTabular:
-		err = c.text(render.Plan(c.resultScreen(), review.Plan, review.Findings) + text)
+		err = c.text("\n" + render.Outcome(c.resultScreen(), review.Plan, outcome))
+	case c.format == formatTabular || c.format == formatMarkdown:
+		err = c.text(render.Change(c.resultScreen(), review.Plan, review.Findings, outcome))
 	default:
 		err = c.document(review.Document(outcome))
 	}

@@ -57,7 +57,7 @@ func export(ctx context.Context, out *output, args []string) error {
 		return err
 	}
 	for _, note := range notes {
-		saidByError := func(gap survey.Gap) bool { return engine.IsFatal(gap) && note.Text == gap.Note() }
+		saidByError := func(gap survey.Gap) bool { return gap.Fatal() && note.Text == gap.Note() }
 		if slices.ContainsFunc(s.Gaps, saidByError) {
 			continue
 		}

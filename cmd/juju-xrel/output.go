@@ -20,12 +20,14 @@ import (
 type format string
 
 const (
-	formatTabular format = "tabular"
-	formatJSON    format = "json"
-	formatYAML    format = "yaml"
-	formatShell   format = "shell"
-	formatDot     format = "dot"
-	formatMermaid format = "mermaid"
+	formatTabular    format = "tabular"
+	formatJSON       format = "json"
+	formatYAML       format = "yaml"
+	formatShell      format = "shell"
+	formatDot        format = "dot"
+	formatMermaid    format = "mermaid"
+	formatMarkdown   format = "markdown"
+	formatPrometheus format = "prometheus"
 )
 
 // formatters are for the formats that programs read.
@@ -47,7 +49,8 @@ func addOutput(cmd *cobra.Command, g *globals, formats ...format) *output {
 	for _, f := range formats {
 		o.formats = append(o.formats, string(f))
 	}
-	cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
+	const usageWidth = 30 // leaves room for the default within 80 columns
+	cmd.Flags().Var(o, "format", strings.Join(prose.Wrap(strings.Join(o.formats, ", "), usageWidth, ""), "\n"))
 	completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
 	return o
@@ -72,9 +75,10 @@ func (o *output) toStdout() bool {
 	return o.file == "" || o.file == "-" || o.isStream(o.file, o.stdout)
 }
 
+// resultScreen makes a text renderer write Markdown, if that is the format.
 func (o *output) resultScreen() render.Screen {
-	if !o.toStdout() {
-		return render.Screen{}
+	if !o.direct() {
+		return render.Screen{Markdown: o.format == formatMarkdown}
 	}
 	return o.screen(o.outWidth)
 }

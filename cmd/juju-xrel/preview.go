@@ -87,7 +87,7 @@ func (p *preview) run(ctx context.Context, intent engine.Intent) error {
 
 func (p *preview) show(review *engine.Review) error {
 	switch p.format {
-	case formatTabular:
+	case formatTabular, formatMarkdown:
 		return p.text(render.Plan(p.resultScreen(), review.Plan, review.Findings))
 	case formatShell:
 		return p.text(render.Shell(review.Plan, review.Findings))

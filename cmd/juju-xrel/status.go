@@ -40,7 +40,8 @@ that does not answer is exit 1, and the rest of the report stands.
 	}
 	addManifests(cmd, &o.files)
 	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
-	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatDot, formatMermaid)
+	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
+		formatMarkdown, formatPrometheus, formatDot, formatMermaid)
 	return cmd
 }
 
@@ -53,8 +54,10 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 		return err
 	}
 	switch o.output.format {
-	case formatTabular:
+	case formatTabular, formatMarkdown:
 		err = o.output.text(render.Status(o.output.resultScreen(), s))
+	case formatPrometheus:
+		err = o.output.text(render.StatusMetrics(s, o.clock.Now()))
 	case formatDot:
 		err = o.output.text(render.Dot(s))
 	case formatMermaid:

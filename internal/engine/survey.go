@@ -155,15 +155,8 @@ func requestFor(links []*topology.Link) manifest.Request {
 	return request
 }
 
-// IsFatal reports whether a gap was asked about and did not answer. A far end does
-// not count, and nor does a model that the user may not read.
-func IsFatal(gap survey.Gap) bool {
-	kind := state.KindOf(gap.Err)
-	return gap.InScope && kind != state.PermissionDenied && kind != state.NotFound
-}
-
 // Unread joins the errors of a survey's fatal gaps.
 func Unread(found *survey.Survey) error {
-	fatal := lists.Filter(found.Gaps, IsFatal)
+	fatal := lists.Filter(found.Gaps, survey.Gap.Fatal)
 	return errors.Join(lists.Map(fatal, func(gap survey.Gap) error { return gap.Err })...)
 }

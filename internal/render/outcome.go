@@ -19,6 +19,27 @@ import (
 // Outcome says what a run did, what it confirmed and what remains.
 func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
 	p := newPrinter(screen)
+	p.outcome(planned, outcome)
+	return p.String()
+}
+
+// Change is Plan and Outcome as one report. outcome is nil if nothing was carried out.
+func Change(screen Screen, planned *plan.Plan, findings []check.Finding, outcome *apply.Outcome) string {
+	p := newPrinter(screen)
+	p.plan(planned, findings)
+	switch {
+	case outcome != nil:
+		p.part("Result")
+		p.outcome(planned, outcome)
+	case p.Markdown && !slices.ContainsFunc(findings, check.Finding.Blocks):
+		// The reason goes to standard error, which the reader of a page does not see.
+		p.beginVerdict()
+		p.line(p.bad, "Not carried out. Nothing was changed.")
+	}
+	return p.String()
+}
+
+func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 	// A run that went to plan is told by its total; any other lists each step.
 	steps := attempted(planned, outcome)
 	if slices.ContainsFunc(steps, func(s step.Step) bool { return outcome.Steps[s].Result != apply.Done }) {
@@ -34,9 +55,8 @@ func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
 		p.entry(p.caution, "remains", remains.Explanation())
 		p.fix(remains.FixLines())
 	}
-	p.gap()
+	p.beginVerdict()
 	p.verdict(planned, outcome)
-	return p.String()
 }
 
 // attempted lists the steps that were to be sent, and those that were true until someone else undid them.

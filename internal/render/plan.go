@@ -14,11 +14,25 @@ import (
 // Plan gives the findings, the diff and a one-line total.
 func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 	p := newPrinter(screen)
-	p.findings(findings)
-	p.diff(planned)
-	p.gap()
-	p.total(planned, findings)
+	p.plan(planned, findings)
 	return p.String()
+}
+
+func (p *printer) plan(planned *plan.Plan, findings []check.Finding) {
+	p.part("Checks")
+	p.findings(findings)
+	p.part(stepsTitle(planned))
+	p.diff(planned)
+	p.beginVerdict()
+	p.total(planned, findings)
+}
+
+func stepsTitle(planned *plan.Plan) string {
+	removals := lists.Filter(planned.Steps, func(s step.Step) bool { return s.Change() == step.Remove })
+	if len(removals) == 0 {
+		return "Steps"
+	}
+	return "Steps, with " + prose.Count(len(removals), "removal")
 }
 
 // diff lists the steps under their models, which come in the order in which they are first changed.

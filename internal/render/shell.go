@@ -28,7 +28,7 @@ func Shell(planned *plan.Plan, findings []check.Finding) string {
 		explained.finding(finding)
 		p.line(p.plain, "#")
 		for line := range strings.Lines(explained.String()) {
-			p.WriteString("# " + line)
+			p.text.WriteString("# " + line)
 		}
 	}
 	p.line(p.plain, "set -e")

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -19,6 +17,18 @@ import (
 func Status(screen Screen, s *survey.Survey) string {
 	p := newPrinter(screen)
 	p.relationTable(s.Relations)
+	p.leftOver(s)
+	p.beginVerdict()
+	verdict := statusTotal(s)
+	if p.Markdown && s.HasOtherFaults() {
+		verdict += " A SAAS or a connection is broken: see below."
+	}
+	p.prose(p.strong, "", verdict)
+	return p.String()
+}
+
+// leftOver lists all of a survey but its relations.
+func (p *printer) leftOver(s *survey.Survey) {
 	p.section("SAAS with no relation", len(s.Idle))
 	for _, saas := range s.Idle {
 		style, label := p.plain, "idle"
@@ -38,25 +48,25 @@ func Status(screen Screen, s *survey.Survey) string {
 		if c.Broken() {
 			style, label = p.bad, string(c.Health())
 		}
-		p.entry(style, label, fmt.Sprintf("%s -> %s:%s%s%s", c.From, c.Offer, c.Endpoint, after(" as ", c.User), after(": ", c.Detail())))
+		ends := fmt.Sprintf("%s -> %s:%s", c.From, c.Offer, c.Endpoint)
+		p.entry(style, label, ends+after(" as ", c.User)+after(": ", c.Detail()))
 	}
-	p.section("Not read", len(s.Gaps))
-	for _, gap := range s.Gaps {
-		p.entry(p.caution, "unread", gap.Name+": "+gap.Err.Error())
-	}
-	p.gap()
-	for _, limit := range s.Limits {
-		p.prose(p.plain, "", limit)
-	}
-	p.gap()
-	p.statusTotal(s)
-	return p.String()
+	p.unread(s.Gaps, s.Limits)
 }
 
-func (p *printer) section(title string, entries int) {
-	if entries > 0 {
-		p.gap()
-		p.line(p.strong, "%s", title)
+// unread says what a report lacks.
+func (p *printer) unread(gaps []survey.Gap, limits []string) {
+	p.section("Not read", len(gaps))
+	for _, gap := range gaps {
+		style := p.caution
+		if gap.Fatal() {
+			style = p.bad
+		}
+		p.entry(style, "unread", gap.Name+": "+gap.Err.Error())
+	}
+	p.part("Limits")
+	for _, limit := range limits {
+		p.prose(p.plain, "", limit)
 	}
 }
 
@@ -66,35 +76,24 @@ func (p *printer) relationTable(relations []survey.Relation) {
 	if len(relations) == 0 {
 		return
 	}
-	rows := [][]string{{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}}
-	for _, r := range relations {
-		rows = append(rows, cells(r))
-	}
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], lipgloss.Width(cell)+2)
-		}
-	}
-	total := -2
-	for _, width := range widths {
-		total += width
-	}
-	wide := p.Width == 0 || total <= p.Width
-
-	if wide {
-		p.row(p.strong, p.strong, rows[0], widths)
-	} else {
-		p.line(p.strong, "%-*sConsumer -> Offer", labelWidth, rows[0][0])
+	table := newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, lists.Map(relations, cells))
+	wide := table.fits(p.Screen)
+	if !wide {
+		p.line(p.strong, "%-*sConsumer -> Offer", labelWidth, table.header[0])
 	}
 	explained := map[string]bool{}
 	for i, r := range relations {
-		row := rows[i+1]
-		if wide {
-			p.row(p.healthStyle(r.Health), p.plain, row, widths)
+		row := table.rows[i]
+		// A Markdown table has no place for an explanation.
+		needsList := p.Markdown && (r.Health != topology.HealthOK || len(r.Workload) > 0)
+		if wide && !needsList {
+			p.tableRow(table, i, p.healthStyle(r.Health))
 		} else {
 			p.arrow(p.healthStyle(r.Health), row[0], row[1], row[2])
-			p.prose(p.faint, strings.Repeat(" ", labelWidth), fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
+		}
+		if !wide {
+			details := fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5])
+			p.prose(p.faint, strings.Repeat(" ", labelWidth), details)
 		}
 		if r.Health != topology.HealthOK {
 			p.cause(r.Detail, r.Diagnosis, explained)
@@ -130,28 +129,11 @@ func cells(r survey.Relation) []string {
 	if r.Health == topology.HealthAbsent {
 		user, via = "-", "-"
 	}
-	row := []string{health, r.ConsumerName(), r.Offer.String() + after(":", r.SAAS.Endpoint), cmp.Or(r.SAAS.Application, "-"), user, via}
-	for i := range row {
-		row[i] = prose.Printable(row[i])
-	}
-	return row
+	offer := r.Offer.String() + after(":", r.SAAS.Endpoint)
+	return []string{health, r.ConsumerName(), offer, cmp.Or(r.SAAS.Application, "-"), user, via}
 }
 
-func (p *printer) row(first, rest lipgloss.Style, cells []string, widths []int) {
-	for i, cell := range cells {
-		style := rest
-		if i == 0 {
-			style = first
-		}
-		p.WriteString(p.paint(style, cell))
-		if i < len(cells)-1 {
-			p.WriteString(strings.Repeat(" ", max(1, widths[i]-lipgloss.Width(cell))))
-		}
-	}
-	p.WriteString("\n")
-}
-
-func (p *printer) statusTotal(s *survey.Survey) {
+func statusTotal(s *survey.Survey) string {
 	var counts []string
 	for health, group := range lists.GroupBy(s.Relations, func(r survey.Relation) topology.Health { return r.Health }) {
 		counts = append(counts, fmt.Sprintf("%d %s", len(group), health))
@@ -160,5 +142,5 @@ func (p *printer) statusTotal(s *survey.Survey) {
 	if len(s.Gaps) > 0 {
 		text += " Not everything could be read."
 	}
-	p.prose(p.strong, "", text)
+	return text
 }

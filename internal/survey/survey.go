@@ -100,9 +100,18 @@ func (c Connection) Detail() string { return cmp.Or(c.failure, c.Message) }
 
 // Gap is a controller or model that could not be read.
 type Gap struct {
-	Name    string
+	Name string
+	// Model has no name if the gap is a whole controller.
+	Model   juju.ModelRef
 	Err     error
 	InScope bool
+}
+
+// Fatal reports whether a gap was asked about and did not answer. A far end does
+// not count, and nor does a model that the user may not read.
+func (g Gap) Fatal() bool {
+	kind := state.KindOf(g.Err)
+	return g.InScope && kind != state.PermissionDenied && kind != state.NotFound
 }
 
 // Take surveys what is in scope.
@@ -125,8 +134,13 @@ func (s *Survey) HasWorkloadTrouble() bool {
 
 // Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.
 func (s *Survey) Unhealthy() bool {
-	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return r.Health != topology.HealthOK }) ||
-		slices.ContainsFunc(s.Idle, func(saas SAAS) bool { return saas.Orphan }) ||
+	notOK := func(r Relation) bool { return r.Health != topology.HealthOK }
+	return slices.ContainsFunc(s.Relations, notOK) || s.HasOtherFaults()
+}
+
+// HasOtherFaults reports whether a SAAS has lost its offer, or a connection from an unseen model is broken.
+func (s *Survey) HasOtherFaults() bool {
+	return slices.ContainsFunc(s.Idle, func(saas SAAS) bool { return saas.Orphan }) ||
 		slices.ContainsFunc(s.Unseen, Connection.Broken)
 }
 
@@ -187,14 +201,15 @@ func leftOver(loose topology.LooseConnection) Relation {
 
 func (s *Survey) addGaps() {
 	for _, name := range slices.Sorted(maps.Keys(s.graph.Controllers)) {
-		if c := s.graph.Controllers[name]; c.Name == name && cmp.Or(c.Err(), c.Models.Err()) != nil {
-			s.Gaps = append(s.Gaps, Gap{Name: name, Err: cmp.Or(c.Err(), c.Models.Err()), InScope: c.InScope})
+		c := s.graph.Controllers[name]
+		if err := cmp.Or(c.Err(), c.Models.Err()); err != nil && c.Name == name {
+			s.Gaps = append(s.Gaps, Gap{Name: name, Model: juju.ModelRef{Controller: name}, Err: err, InScope: c.InScope})
 		}
 	}
 	for _, model := range s.graph.Models {
 		// A model that shows only its offers was never the user's to read.
 		if err := cmp.Or(model.Status.Err(), model.Offers.Err()); err != nil && model.Listed {
-			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Err: err, InScope: model.InScope})
+			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Model: model.Ref, Err: err, InScope: model.InScope})
 		}
 	}
 }
@@ -234,12 +249,17 @@ func (s *Survey) addLimits() {
 	}
 }
 
-// severity lists the healths, worst first.
-var severity = []topology.Health{topology.HealthError, topology.HealthSuspended, topology.HealthAbsent, topology.HealthJoining, topology.HealthUnknown, topology.HealthOK}
+// Healths lists every health, worst first.
+var Healths = []topology.Health{
+	topology.HealthError, topology.HealthSuspended, topology.HealthAbsent,
+	topology.HealthJoining, topology.HealthUnknown, topology.HealthOK,
+}
+
+func worseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - slices.Index(Healths, b) }
 
 func (s *Survey) sort() {
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
-		return cmp.Or(slices.Index(severity, a.Health)-slices.Index(severity, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
+		return cmp.Or(worseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})
 	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return trueFirst(a.Orphan, b.Orphan) })
 	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return trueFirst(a.Broken(), b.Broken()) })

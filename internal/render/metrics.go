@@ -1,0 +1,104 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/survey"
+)
+
+// StatusMetrics gives a survey in Prometheus's text format.
+func StatusMetrics(s *survey.Survey, now time.Time) string {
+	return writeGauges(surveyGauges(s, now)...)
+}
+
+// DoctorMetrics is StatusMetrics with the count of findings.
+func DoctorMetrics(s *survey.Survey, findings []check.Finding, now time.Time) string {
+	return writeGauges(append(surveyGauges(s, now), findingsGauge(findings))...)
+}
+
+func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
+	health := newGauge("juju_xrel_relation_health",
+		"1 for the health that a cross-model relation has, and 0 for each other.",
+		"consumer", "offer", "endpoint", "health")
+	for _, relation := range s.WorstHealths() {
+		for _, h := range survey.Healths {
+			health.add(oneIf(h == relation.Health), relation.Consumer, relation.Offer, relation.Endpoint, string(h))
+		}
+	}
+	up := newGauge("juju_xrel_controller_up",
+		"1 if the controller accepted the login and listed its models, and 0 if not.", "controller")
+	unread := newGauge("juju_xrel_unread_models",
+		"Models in scope that did not answer, although their controller did.", "controller")
+	for _, controller := range s.Controllers() {
+		up.add(oneIf(controller.Up), controller.Name)
+		unread.add(int64(controller.UnreadModels), controller.Name)
+	}
+	lastRun := newGauge("juju_xrel_last_run_timestamp_seconds", "When these metrics were written.")
+	lastRun.add(now.Unix())
+	return []*gauge{health, up, unread, lastRun}
+}
+
+// findingsGauge has a zero for each verdict that a check did not give, so that no series comes and goes.
+func findingsGauge(findings []check.Finding) *gauge {
+	type verdict struct {
+		id     check.ID
+		status check.Status
+	}
+	counts := map[verdict]int{}
+	for _, f := range findings {
+		counts[verdict{f.ID, f.Status}]++
+	}
+	g := newGauge("juju_xrel_findings", "Findings of each check, by verdict.", "check", "status")
+	for _, c := range check.All() {
+		for _, status := range []check.Status{check.Fail, check.Warn, check.Unknown, check.Pass} {
+			g.add(int64(counts[verdict{c.ID, status}]), string(c.ID), status.String())
+		}
+	}
+	return g
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// gauge is one metric with its samples. Prometheus's own library would add 1.7 MB to the binary for these lines.
+type gauge struct {
+	name   string
+	labels []string
+	lines  []string
+}
+
+func newGauge(name, help string, labels ...string) *gauge {
+	return &gauge{name: name, labels: labels, lines: []string{"# HELP " + name + " " + help, "# TYPE " + name + " gauge"}}
+}
+
+// labelEscaper has no rule for a line break, since prose.Printable leaves none.
+var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// add takes a value for each of the gauge's labels.
+func (g *gauge) add(value int64, labelValues ...string) {
+	var pairs []string
+	for i, text := range labelValues {
+		pairs = append(pairs, g.labels[i]+`="`+labelEscaper.Replace(prose.Printable(text))+`"`)
+	}
+	series := g.name
+	if len(pairs) > 0 {
+		series += "{" + strings.Join(pairs, ",") + "}"
+	}
+	g.lines = append(g.lines, fmt.Sprintf("%s %d", series, value))
+}
+
+func writeGauges(gauges ...*gauge) string {
+	var text strings.Builder
+	for _, g := range gauges {
+		text.WriteString(strings.Join(g.lines, "\n") + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,66 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"juju-xrel/internal/prose"
+)
+
+// table is rows of cells, which are never cut.
+type table struct {
+	header []string
+	rows   [][]string
+	widths []int
+}
+
+const columnGap = 2
+
+func newTable(header []string, rows [][]string) *table {
+	t := &table{header: header, rows: rows, widths: make([]int, len(header))}
+	for _, row := range slices.Concat([][]string{header}, rows) {
+		for i, cell := range row {
+			t.widths[i] = max(t.widths[i], cellWidth(cell))
+		}
+	}
+	return t
+}
+
+func cellWidth(cell string) int { return lipgloss.Width(prose.Printable(cell)) }
+
+func (t *table) fits(screen Screen) bool {
+	total := -columnGap
+	for _, width := range t.widths {
+		total += width + columnGap
+	}
+	return screen.Width == 0 || total <= screen.Width
+}
+
+// table writes all the rows.
+func (p *printer) table(t *table) {
+	for i := range t.rows {
+		p.tableRow(t, i, p.plain)
+	}
+}
+
+// tableRow writes one row, with the header if that is due. The style is for its first cell.
+func (p *printer) tableRow(t *table, i int, style lipgloss.Style) {
+	if p.Markdown {
+		p.markdown.row(p.importance(style), t.header, t.rows[i])
+		return
+	}
+	if i == 0 {
+		p.columns(p.strong, p.strong, t.header, t.widths)
+	}
+	p.columns(style, p.plain, t.rows[i], t.widths)
+}
+
+func (p *printer) columns(first, rest lipgloss.Style, cells []string, widths []int) {
+	line := p.paint(first, cells[0])
+	for i, cell := range cells[1:] {
+		line += strings.Repeat(" ", widths[i]+columnGap-cellWidth(cells[i])) + p.paint(rest, cell)
+	}
+	p.text.WriteString(strings.TrimRight(line, " ") + "\n")
+}

@@ -1,0 +1,59 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/topology"
+)
+
+// Ends names a relation by what both of its sides know.
+type Ends struct{ Consumer, Offer, Endpoint string }
+
+// WorstHealth is the worst health among the relations that have the same ends.
+type WorstHealth struct {
+	Ends
+	Health topology.Health
+}
+
+// WorstHealths covers the relations and the unseen connections. Several have the same ends
+// if a model has two SAASes for one offer, or if only the model of a connection is known.
+func (s *Survey) WorstHealths() []WorstHealth {
+	var all, worst []WorstHealth
+	for _, r := range s.Relations {
+		all = append(all, WorstHealth{Ends{r.ConsumerName(), r.Offer.String(), r.SAAS.Endpoint}, r.Health})
+	}
+	for _, c := range s.Unseen {
+		all = append(all, WorstHealth{Ends{c.From, c.Offer.String(), c.Endpoint}, c.Health()})
+	}
+	for _, same := range lists.GroupBy(all, func(h WorstHealth) Ends { return h.Ends }) {
+		worst = append(worst, slices.MinFunc(same, func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }))
+	}
+	return worst
+}
+
+// Controller says how much of a controller answered.
+type Controller struct {
+	Name string
+	Up   bool
+	// UnreadModels counts its models that are fatal gaps.
+	UnreadModels int
+}
+
+// Controllers lists those that were contacted, by name.
+func (s *Survey) Controllers() []Controller {
+	byName := map[string]*Controller{}
+	for _, c := range s.graph.Controllers {
+		byName[c.Name] = &Controller{Name: c.Name, Up: true}
+	}
+	for _, gap := range s.Gaps {
+		controller := byName[gap.Model.Controller]
+		if gap.Model.Name == "" {
+			controller.Up = false
+		} else if gap.Fatal() {
+			controller.UnreadModels++
+		}
+	}
+	return lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) Controller { return *byName[name] })
+}
