@@ -62,6 +62,10 @@ func (s system) checkWritable(name string, others []string) error {
 	if s.writesThrough(name) {
 		return nil
 	}
+	// A directory that cannot be listed is reported when it is read.
+	if files, err := s.manifestFiles(others); err == nil {
+		others = files
+	}
 	for _, other := range others {
 		if other != "" && s.sameFile(name, other) {
 			return badInput(fmt.Errorf("cannot write %s: this command also uses it as %s", name, other))

@@ -129,7 +129,7 @@ func (r *requestFlags) noteUnusedIgnores(findings []check.Finding) {
 }
 
 // localCommands contact no controller. They take the global flags only because Juju passes -m and -c on.
-var localCommands = []string{"version", "completion", "man", "help"}
+var localCommands = []string{"validate", "version", "completion", "man", "help"}
 
 func (g *globals) noteUnusedGlobals(cmd *cobra.Command) {
 	if !slices.Contains(localCommands, cmd.Name()) {

@@ -65,7 +65,12 @@ func (o *removeOptions) accept(saved *report.Saved) error {
 }
 
 // checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
+// It also refuses a pattern that nothing confines.
 func checkRemoval(intent engine.Remove) error {
+	const rule = "a removal takes one only from a manifest, with --only to say where"
+	if err := intent.Request.RefusePatterns(rule); err != nil && len(intent.Request.Only) == 0 {
+		return badInput(err)
+	}
 	if !intent.Offers && !intent.Request.FromManifest && intent.Request.Relations() == 0 {
 		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
 	}

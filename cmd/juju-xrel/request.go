@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -19,15 +17,16 @@ import (
 const targetsHelp = `OFFER is [controller:][owner/]model.name[:endpoint]. If there is no offer of
 that name, it means the application of that name.
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].
-A missing controller or model is the current one, as in Juju.`
+A missing controller or model is the current one, as in Juju.
+A * in a consumer's controller, model or application matches any text.`
 
 // requestFlags are the ways to say which relations a command is about.
 type requestFlags struct {
-	*globals
+	*manifestFlags
 	command   *cobra.Command
 	arguments manifest.Arguments
-	files     []string
 	ignore    []string
+	keepGoing bool
 	// changes is set for a command that carries the request out.
 	changes bool
 }
@@ -36,16 +35,16 @@ type requestFlags struct {
 var argumentFlags = []string{"application", "grant", "saas", "via", "consume-as"}
 
 func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
-	r := &requestFlags{globals: g, command: cmd}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addManifests(cmd, &r.files)
+	r := &requestFlags{manifestFlags: addManifestFlags(cmd, g), command: cmd}
 	flags.Var(once{&r.arguments.Application}, "application", "`NAME` of the application behind the offer")
 	flags.StringArrayVar(&r.arguments.Grants, "grant", nil, "`USER[=LEVEL]`: read, consume (default) or admin")
 	flags.Var(once{&r.arguments.SAAS}, "saas", "`NAME` of the offer in the consuming model")
 	flags.StringArrayVar(&r.arguments.Via, "via", nil, "`CIDR,...` that the consumer's traffic comes from")
 	flags.Var(once{&r.arguments.ConsumeAs}, "consume-as", "consume as `USER`; needs superuser")
 	flags.StringSliceVar(&r.ignore, "ignore", nil, "go on although `CHECK,...` fail")
+	flags.BoolVar(&r.keepGoing, "keep-going", false, "leave out what cannot be done, and exit 1")
 	for _, name := range argumentFlags {
 		completeFlag(cmd, name, cobra.NoFileCompletions)
 	}
@@ -54,14 +53,11 @@ func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 	return r
 }
 
-func addManifests(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVarP(files, "file", "f", nil, "manifest `FILE`, or - for standard input; repeatable")
-	extensions := []string{"yaml", "yml"}
-	completeFlag(cmd, "file", cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt))
-}
-
 // read gives the request of the arguments or the manifests.
 func (r *requestFlags) read(args []string) (manifest.Request, error) {
+	if err := r.checkHasFiles(); err != nil {
+		return manifest.Request{}, err
+	}
 	switch {
 	case len(r.files) > 0 && len(args) > 0:
 		return manifest.Request{}, fmt.Errorf("give either an offer or -f, not both (%q)", args[0])
@@ -79,11 +75,8 @@ func (r *requestFlags) readFiles() (manifest.Request, error) {
 	if err := r.refuseArgumentFlags("-f: put it in the manifest"); err != nil {
 		return manifest.Request{}, err
 	}
-	request, err := r.readManifests(r.command.Context(), r.files)
+	request, err := r.request(r.command.Context(), r.changes)
 	if err != nil {
-		return manifest.Request{}, err
-	}
-	if err := r.checkManifestScope(request, r.changes); err != nil {
 		return manifest.Request{}, err
 	}
 	return r.ignoring(request)
@@ -102,6 +95,9 @@ func (r *requestFlags) readArguments(args []string) (manifest.Request, error) {
 	if err != nil {
 		return manifest.Request{}, badInput(err)
 	}
+	if request, err = r.withStoredControllers(request); err != nil {
+		return manifest.Request{}, err
+	}
 	r.noteUnusedDefaults(r.arguments)
 	return r.ignoring(request)
 }
@@ -113,7 +109,7 @@ func (r *requestFlags) refuseArgumentFlags(reason string) error {
 	return nil
 }
 
-// ignoring adds --ignore to a request.
+// ignoring adds --ignore and --keep-going to a request.
 func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, error) {
 	for _, text := range r.ignore {
 		id := check.ID(strings.TrimSpace(text))
@@ -123,25 +119,6 @@ func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, err
 		request.Ignore = append(request.Ignore, id)
 	}
 	request.Ignore = lists.Set(request.Ignore)
-	return request, nil
-}
-
-func parseManifest(name string, r io.Reader) (manifest.Request, error) {
-	return manifest.Parse(name, r, check.ValidateIgnore)
-}
-
-func (s system) readManifests(ctx context.Context, files []string) (manifest.Request, error) {
-	var requests []manifest.Request
-	for _, name := range lists.Set(files) {
-		request, err := readInput(ctx, s, name, parseManifest)
-		if err != nil {
-			return manifest.Request{}, err
-		}
-		requests = append(requests, request)
-	}
-	request, err := manifest.Merge(requests...)
-	if err != nil {
-		return manifest.Request{}, badInput(err)
-	}
+	request.KeepGoing = request.KeepGoing || r.keepGoing
 	return request, nil
 }

@@ -54,6 +54,9 @@ func (r *requestedChange) readSaved(
 	if len(args) > 0 || len(r.request.files) > 0 {
 		return nil, errors.New("--plan does not go with an offer or -f: the saved plan has its own request")
 	}
+	if err := r.request.checkHasFiles(); err != nil {
+		return nil, err
+	}
 	if err := r.request.refuseArgumentFlags("--plan: make a new plan"); err != nil {
 		return nil, err
 	}

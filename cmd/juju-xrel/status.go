@@ -13,14 +13,13 @@ import (
 )
 
 type statusOptions struct {
-	*globals
+	*manifestFlags
 	exitFlags
 	output *output
-	files  []string
 }
 
 func newStatus(g *globals) *cobra.Command {
-	o := &statusOptions{globals: g}
+	o := &statusOptions{}
 	cmd := &cobra.Command{
 		Use:   "status [SCOPE... | -f FILE]",
 		Short: "Show both ends of every cross-model relation",
@@ -38,7 +37,7 @@ that does not answer is exit 1, and the rest of the report stands.
 		ValidArgsFunction: g.completeModel,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
-	addManifests(cmd, &o.files)
+	o.manifestFlags = addManifestFlags(cmd, g)
 	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
 		formatMarkdown, formatPrometheus, formatDot, formatMermaid)
@@ -75,6 +74,9 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 }
 
 func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Survey, error) {
+	if err := o.checkHasFiles(); err != nil {
+		return nil, err
+	}
 	if len(o.files) > 0 && len(args) > 0 {
 		return nil, errors.New("give either scopes or -f, not both")
 	}
@@ -95,11 +97,8 @@ func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Surv
 }
 
 func (o *statusOptions) surveyManifests(ctx context.Context) (*survey.Survey, error) {
-	request, err := o.readManifests(ctx, o.files)
+	request, err := o.request(ctx, false)
 	if err != nil {
-		return nil, err
-	}
-	if err := o.checkManifestScope(request, false); err != nil {
 		return nil, err
 	}
 	session, err := o.openSession(ctx)
@@ -107,6 +106,6 @@ func (o *statusOptions) surveyManifests(ctx context.Context) (*survey.Survey, er
 		return nil, err
 	}
 	defer session.Close()
-	s, err := session.RequestStatus(ctx, request, o.files)
+	s, err := session.RequestStatus(ctx, request, o.asArguments())
 	return s, withExitCode(err)
 }

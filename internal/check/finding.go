@@ -69,6 +69,8 @@ type Finding struct {
 
 	// denial is set on an unknown that more access would settle.
 	denial denial
+	// entries is set on a failure to resolve those parts of the request.
+	entries []requestEntry
 }
 
 // Blocks reports whether the finding stops a run.

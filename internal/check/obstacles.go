@@ -27,7 +27,7 @@ func (in *Input) failObstacles(obstacles []plan.Obstacle, explain func(*Input, p
 	}
 	return lists.Map(obstacles, func(o plan.Obstacle) Finding {
 		f := explain(in, o)
-		f.Status = Fail
+		f.Status, f.entries = Fail, []requestEntry{{o.Offer, o.Consumer}}
 		return f.affects(affecting(stopped[entryOf(o.Offer, o.Consumer)]...)...)
 	})
 }

@@ -19,6 +19,7 @@ func mergeEqual(findings []Finding) []Finding {
 	for _, equal := range lists.GroupBy(findings, wordsOf) {
 		f := equal[0]
 		f.Affected = flatMap(equal, func(f Finding) []Affected { return f.Affected })
+		f.entries = flatMap(equal, func(f Finding) []requestEntry { return f.entries })
 		merged = append(merged, f)
 	}
 	slices.SortFunc(merged, func(a, b Finding) int {

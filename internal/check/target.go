@@ -30,7 +30,7 @@ func checkTarget(in *Input) []Finding {
 		return nil
 	}
 	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)
-	findings := in.failObstacles(obstacles, explainTarget)
+	findings := append(in.failObstacles(obstacles, explainTarget), unmatchedPatterns(in)...)
 	return in.orPass(findings, "each name means one model and one application")
 }
 

@@ -20,18 +20,7 @@ func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}
-	graph, err := read(query)
-	if err != nil {
-		return nil, err
-	}
-	if err := unanswered(graph, r.Request.Controllers()); err != nil {
-		return nil, err
-	}
-	planned, err := plan.Make(r.Request, graph, plan.Create)
-	if err != nil {
-		return nil, InputError{err}
-	}
-	return planned, nil
+	return planRequest(read, query, plan.Create, manifest.Request.Controllers)
 }
 
 // Question is the plain one, since nothing is lost.

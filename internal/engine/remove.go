@@ -23,24 +23,17 @@ func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
 		// Removing an offer terminates every SAAS of it, and one with no relation shows only in its own model.
 		query.Reach, goal = observe.WholeStore, plan.RemoveOffers
 	}
-	graph, err := read(query)
-	if err != nil {
-		return nil, err
-	}
-	var consuming []string
-	for _, offer := range r.Request.Offers {
+	return planRequest(read, query, goal, consumingControllers)
+}
+
+func consumingControllers(request manifest.Request) []string {
+	var names []string
+	for _, offer := range request.Offers {
 		for _, consumer := range offer.Consumers {
-			consuming = append(consuming, consumer.Application.Model.Controller)
+			names = append(names, consumer.Application.Model.Controller)
 		}
 	}
-	if err := unanswered(graph, consuming); err != nil {
-		return nil, err
-	}
-	planned, err := plan.Make(r.Request, graph, goal)
-	if err != nil {
-		return nil, InputError{err}
-	}
-	return planned, nil
+	return names
 }
 
 // Question warns of what cannot be undone.

@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
@@ -39,27 +40,48 @@ func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 }
 
 // RequestStatus is Status for just a request's relations, those that do not exist included.
-// files are the manifests that it came from.
-func (s *Session) RequestStatus(ctx context.Context, request manifest.Request, files []string) (*survey.Survey, error) {
-	query := observe.Query{Kinds: state.KindModelConfig}
-	for _, offer := range request.Offers {
-		query.Scopes = append(query.Scopes, juju.Scope{Model: offer.URL.Model})
-		for _, consumer := range offer.Consumers {
-			query.Scopes = append(query.Scopes, juju.Scope{Model: consumer.Application.Model})
-		}
-	}
+// arguments are the flags that name the request, for the command that would plan it.
+func (s *Session) RequestStatus(
+	ctx context.Context, request manifest.Request, arguments []string,
+) (*survey.Survey, error) {
 	reading := s.reader.Begin(ctx)
 	defer reading.Close()
-	estate, err := s.read(ctx, reading, query)
+	read := func(query observe.Query) (*topology.Graph, error) {
+		estate, err := s.read(ctx, reading, query)
+		return topology.New(estate), err
+	}
+	expansion := plan.Expansion{Request: request}
+	if needsExpanding(request) {
+		var err error
+		if _, expansion, err = expand(read, observe.Query{Request: request, Kinds: state.KindModelConfig}); err != nil {
+			return nil, err
+		}
+	}
+	graph, err := read(observe.Query{Scopes: modelsOf(expansion.Request), Kinds: state.KindModelConfig})
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.diagnose(ctx, reading, topology.New(estate))
+	found, err := s.diagnose(ctx, reading, graph)
 	if err != nil {
 		return nil, err
 	}
-	found.Narrow(request, files)
+	found.Narrow(expansion.Request, arguments)
+	for _, unsearched := range expansion.Unsearched {
+		// The cause is not wrapped: even a model that the user may not read is fatal here.
+		found.SetGap(survey.Gap{Name: unsearched.Scope.String(), Err: errors.New(unsearched.String()), InScope: true})
+	}
 	return found, nil
+}
+
+func modelsOf(request manifest.Request) []juju.Scope {
+	var scopes []juju.Scope
+	for _, offer := range request.Offers {
+		scopes = append(scopes, juju.Scope{Model: offer.URL.Model})
+		for _, consumer := range offer.Consumers {
+			scopes = append(scopes, juju.Scope{Model: consumer.Application.Model})
+		}
+	}
+	return scopes
 }
 
 func (s *Session) readScopes(

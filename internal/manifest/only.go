@@ -47,6 +47,19 @@ func (r Request) Reach(store Store, url juju.OfferURL, p Pattern) []string {
 	})
 }
 
+// Searches reports whether one of an offer's patterns has to search a model. The caller leaves out the offer's own.
+func (r Request) Searches(store Store, url juju.OfferURL, p Pattern, model juju.ModelRef) bool {
+	return p.reaches(store, model) && r.Selects(store, url, model)
+}
+
+// Unmatched lists an offer's expanded patterns that have to match something, and surely match nothing.
+func (r Request) Unmatched(store Store, offer OfferRequest) []Pattern {
+	if offer.Incomplete || !r.SelectsOffer(store, offer.URL) {
+		return nil
+	}
+	return lists.Filter(offer.Patterns, func(p Pattern) bool { return len(p.Matches) == 0 && !p.AllowEmpty })
+}
+
 // selectsOn reports whether --only leaves a pattern anything to search on a controller.
 func (r Request) selectsOn(store Store, url juju.OfferURL, p Pattern, controller string) bool {
 	return r.SelectsOffer(store, url) || slices.ContainsFunc(r.Only, func(s juju.Scope) bool {

@@ -52,8 +52,8 @@ func (p Pattern) String() string {
 	return fmt.Sprintf("%s (charm %s)", p.Consumer.Application, p.Charm)
 }
 
-// Key is the same for two patterns that ask for the same, wherever they were written and whatever they have matched.
-func (p Pattern) Key() string {
+// key is the same for two patterns that ask for the same, wherever they were written and whatever they have matched.
+func (p Pattern) key() string {
 	c := p.Consumer
 	return fmt.Sprintf("%q", []string{
 		p.String(), fmt.Sprint(p.Except), fmt.Sprint(p.AllowEmpty), fmt.Sprint(p.Mapped),
@@ -192,8 +192,7 @@ func (p Pattern) covers(store Store, model juju.ModelRef) bool {
 	return fitsName(p.Consumer.Application.Model, model) && slices.ContainsFunc(p.controllers(), onController)
 }
 
-// Reaches reports whether the pattern has to search a model. It knows nothing of the offer's own.
-func (p Pattern) Reaches(store Store, model juju.ModelRef) bool {
+func (p Pattern) reaches(store Store, model juju.ModelRef) bool {
 	exceptsModel := func(except juju.ApplicationRef) bool {
 		return fitsAll(except.Name) && fitsModel(store, except.Model, model)
 	}
@@ -268,7 +267,7 @@ func unitePatterns(patterns []Pattern) []Pattern {
 	for _, p := range patterns {
 		p.Consumer.Via, p.Consumer.Ignore = lists.CIDRSet(p.Consumer.Via), lists.Set(p.Consumer.Ignore)
 		p.Except = slices.Compact(slices.SortedFunc(slices.Values(p.Except), juju.ApplicationRef.Compare))
-		key := p.Key()
+		key := p.key()
 		if _, repeated := byKey[key]; !repeated {
 			byKey[key], keys = p, append(keys, key)
 		}

@@ -24,6 +24,10 @@ func (o OfferRequest) entries() []ConsumerRequest {
 
 // Outside names the relations with no end in scope, and the offers outside it that have no consumer.
 func (r Request) Outside(scope juju.ModelRef) []string {
+	beyond := func(only juju.Scope) bool { return !inScope(scope, only.Model) }
+	if len(r.Only) > 0 && !slices.ContainsFunc(r.Only, beyond) {
+		return nil
+	}
 	var outside []string
 	for _, offer := range r.Offers {
 		if inScope(scope, offer.URL.Model) {

@@ -39,6 +39,9 @@ type Plan struct {
 	Obstacles []Obstacle
 	// Obstructed lists the relations that obstacles stop although both their models were found.
 	Obstructed []*Relation
+	// LeftOut lists what --keep-going has taken out of WholeRequest to give Request.
+	LeftOut      []LeftOut
+	WholeRequest manifest.Request
 }
 
 // Offer is one requested offer.

@@ -10,6 +10,7 @@ import (
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
 )
@@ -28,7 +29,8 @@ type Document struct {
 	Steps     []Step     `json:"steps" yaml:"steps"`
 	Relations []Relation `json:"relations" yaml:"relations"`
 	// Remaining lists what a removal has not seen go.
-	Remaining []string `json:"remaining,omitempty" yaml:"remaining,omitempty"`
+	Remaining []string  `json:"remaining,omitempty" yaml:"remaining,omitempty"`
+	LeftOut   []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
 }
 
 // Goal is the document's word for a plan.Goal.
@@ -56,7 +58,8 @@ type Relation struct {
 
 // New describes a plan. outcome is nil unless the plan was carried out.
 func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
-	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Request), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
+	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Asked()), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
+	d.LeftOut = lists.Map(p.LeftOut, newLeftOut)
 	if outcome == nil {
 		outcome = &apply.Outcome{}
 	}

@@ -18,6 +18,8 @@ type Request struct {
 	Offers       []Offer            `json:"offers" yaml:"offers"`
 	Ignore       []manifest.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
 	FromManifest bool               `json:"from-manifest" yaml:"from-manifest"`
+	Only         []string           `json:"only,omitempty" yaml:"only,omitempty"`
+	KeepGoing    bool               `json:"keep-going,omitempty" yaml:"keep-going,omitempty"`
 }
 
 // Offer is one requested offer.
@@ -28,6 +30,11 @@ type Offer struct {
 	Grant       map[string]string  `json:"grant,omitempty" yaml:"grant,omitempty"`
 	Ignore      []manifest.CheckID `json:"ignore,omitempty" yaml:"ignore,omitempty"`
 	Consumers   []Consumer         `json:"consumers,omitempty" yaml:"consumers,omitempty"`
+	Patterns    []Pattern          `json:"patterns,omitempty" yaml:"patterns,omitempty"`
+	Exclusive   []string           `json:"exclusive,omitempty" yaml:"exclusive,omitempty"`
+	// NoConsumers and NoGrants say that the manifest of an exclusive offer spells out an empty list.
+	NoConsumers bool `json:"no-consumers,omitempty" yaml:"no-consumers,omitempty"`
+	NoGrants    bool `json:"no-grants,omitempty" yaml:"no-grants,omitempty"`
 }
 
 // Consumer is one requested relation.
@@ -41,27 +48,40 @@ type Consumer struct {
 }
 
 func newRequest(request manifest.Request) Request {
-	out := Request{Offers: []Offer{}, Ignore: request.Ignore, FromManifest: request.FromManifest}
-	for _, o := range request.Offers {
-		offer := Offer{URL: o.URL.String(), Application: o.Application, Endpoints: o.Endpoints, Ignore: o.Ignore, Grant: map[string]string{}}
-		for _, grant := range o.Grants {
-			offer.Grant[grant.User] = grant.Access.String()
-		}
-		for _, c := range o.Consumers {
-			offer.Consumers = append(offer.Consumers, Consumer{
-				Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
-				Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
-			})
-		}
-		out.Offers = append(out.Offers, offer)
+	return Request{
+		Offers: append([]Offer{}, lists.Map(request.Offers, newOffer)...),
+		Ignore: request.Ignore, FromManifest: request.FromManifest,
+		Only: lists.Strings(request.Only), KeepGoing: request.KeepGoing,
 	}
-	return out
+}
+
+func newOffer(o manifest.OfferRequest) Offer {
+	offer := Offer{
+		URL: o.URL.String(), Application: o.Application, Endpoints: o.Endpoints, Grant: map[string]string{},
+		Ignore: o.Ignore, Consumers: lists.Map(o.Consumers, newConsumer), Patterns: lists.Map(o.Patterns, newPattern),
+		Exclusive: o.Exclusive.Items(),
+	}
+	if o.Exclusive.Any() {
+		offer.NoConsumers, offer.NoGrants = o.NoConsumers, o.NoGrants
+	}
+	for _, grant := range o.Grants {
+		offer.Grant[grant.User] = grant.Access.String()
+	}
+	return offer
+}
+
+func newConsumer(c manifest.ConsumerRequest) Consumer {
+	return Consumer{
+		Application: c.Application.String(), Endpoint: c.OfferEndpoint, SAAS: c.SAAS,
+		Via: lists.Strings(c.Via), ConsumeAs: c.ConsumeAs, Ignore: c.Ignore,
+	}
 }
 
 // parse holds a saved request to the same rules as a manifest.
 func (r Request) parse() (manifest.Request, error) {
-	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest}
-	errs := []error{checkIgnores(r.Ignore)}
+	only, onlyErr := parseAll(r.Only, juju.ParseScope)
+	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
+	errs := []error{checkIgnores(r.Ignore), onlyErr}
 	for _, o := range r.Offers {
 		offer, err := o.parse()
 		request.Offers, errs = append(request.Offers, offer), append(errs, err)
@@ -76,6 +96,7 @@ func (r Request) parse() (manifest.Request, error) {
 	if err := request.CheckLimits(); err != nil {
 		return manifest.Request{}, err
 	}
+	request.Expanded = request.HasPatterns()
 	return request.Normalise()
 }
 
@@ -95,14 +116,18 @@ func (o Offer) parse() (manifest.OfferRequest, error) {
 		offer.Grants, errs = append(offer.Grants, juju.Grant{User: user, Access: level}), append(errs, userErr, levelErr)
 	}
 	for _, c := range o.Consumers {
-		consumer, err := c.parse()
+		consumer, err := c.parse(juju.ParseApplicationRef)
 		offer.Consumers, errs = append(offer.Consumers, consumer), append(errs, err)
 	}
-	return offer, cmp.Or(errs...)
+	offer.NoConsumers, offer.NoGrants = o.NoConsumers, o.NoGrants
+	offer.Exclusive, err = manifest.ParseExclusive(o.Exclusive)
+	errs = append(errs, err)
+	offer.Patterns, err = parseAll(o.Patterns, Pattern.parse)
+	return offer, cmp.Or(append(errs, err)...)
 }
 
-func (c Consumer) parse() (manifest.ConsumerRequest, error) {
-	ref, err := juju.ParseApplicationRef(c.Application)
+func (c Consumer) parse(parseName func(string) (juju.ApplicationRef, error)) (manifest.ConsumerRequest, error) {
+	ref, err := parseName(c.Application)
 	if err == nil && ref.Model.Controller == "" {
 		err = fmt.Errorf("consumer %q must name a controller and a model", c.Application)
 	}

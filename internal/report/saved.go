@@ -33,7 +33,7 @@ type Saved struct {
 
 // Keep gives a plan as it would be read back from a file.
 func Keep(p *plan.Plan) *Saved {
-	return &Saved{Goal: p.Goal, Request: p.Request, steps: New(p, nil, nil).Steps}
+	return &Saved{Goal: p.Goal, Request: p.Asked(), steps: New(p, nil, nil).Steps}
 }
 
 // Read opens a saved plan. The name is used only in messages.

@@ -25,7 +25,7 @@ func (s *Saved) Moved(live *plan.Plan) []string {
 		reviewed[saved.key()] = saved
 	}
 
-	var moved []string
+	moved := s.changedMatches(live)
 	for _, planned := range live.Steps {
 		now := newStep(planned)
 		for _, identity := range now.identities() {

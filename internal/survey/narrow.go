@@ -14,12 +14,9 @@ import (
 )
 
 // Narrow keeps just a request's relations, and adds those of them that do not
-// exist. files are the manifests that it came from.
-func (s *Survey) Narrow(request manifest.Request, files []string) {
-	plan := []string{"juju-xrel", "plan"}
-	for _, file := range files {
-		plan = append(plan, "-f", file)
-	}
+// exist. arguments are the flags that name the request.
+func (s *Survey) Narrow(request manifest.Request, arguments []string) {
+	plan := append([]string{"juju-xrel", "plan"}, arguments...)
 	fix := check.Fix{Advice: "See what making it would take:", Commands: []check.Command{plan}}
 	byConsumer := map[juju.ApplicationRef][]int{}
 	for i, row := range s.Relations {
@@ -31,6 +28,9 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 	for _, offer := range request.Offers {
 		owners := s.graph.Targets[offer.URL.Model].Candidates
 		offer.URL.Model = s.resolve(offer.URL.Model)
+		for _, pattern := range request.Unmatched(s.graph.Store, offer) {
+			rows = append(rows, unmatched(offer.URL, pattern))
+		}
 		for _, want := range offer.Consumers {
 			target := s.graph.Targets[want.Application.Model]
 			want.Application.Model = s.resolve(want.Application.Model)
@@ -52,6 +52,19 @@ func (s *Survey) Narrow(request manifest.Request, files []string) {
 	}
 	s.Relations, s.Unused, s.Idle, s.Unseen, s.Limits = rows, nil, nil, nil, nil
 	s.sort()
+}
+
+// unmatched stands for the relation that a pattern with no match should have.
+func unmatched(url juju.OfferURL, pattern manifest.Pattern) Relation {
+	finding := check.NoMatch(pattern)
+	row := undecided(url, pattern.Consumer, finding.Detail)
+	row.Health, row.Cause, row.Diagnosis = topology.HealthAbsent, topology.CauseAbsent, check.Finding{Fixes: finding.Fixes}
+	return row
+}
+
+// SetGap records a gap, in place of any other of that name.
+func (s *Survey) SetGap(gap Gap) {
+	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(other Gap) bool { return other.Name == gap.Name }), gap)
 }
 
 // ofApplication gives a relation as absent if its offer is of another application than the one wanted.

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// planRequest reads and plans a query's request. needed names the controllers that must answer.
+func planRequest(
+	read ReadFunc, query observe.Query, goal plan.Goal, needed func(manifest.Request) []string,
+) (*plan.Plan, error) {
+	if query.Request.KeepGoing {
+		graph, expansion, err := expand(read, query)
+		if err != nil {
+			return nil, err
+		}
+		return planWhatCanBeDone(expansion, graph, goal)
+	}
+	graph, request, err := readExpanded(read, query)
+	if err != nil {
+		return nil, err
+	}
+	if err := unanswered(graph, needed(request)); err != nil {
+		return nil, err
+	}
+	return makePlan(request, graph, goal)
+}
+
+func makePlan(request manifest.Request, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {
+	planned, err := plan.Make(request, graph, goal)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return planned, nil
+}
+
+// planWhatCanBeDone leaves out what is refused or cannot be read, until the checks accept the rest. It takes
+// several rounds, since one obstacle can hide another. A failure that is about no part in particular stays.
+func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {
+	request := expansion.Request
+	planned, err := makePlan(request, graph, goal)
+	if err != nil {
+		return nil, err
+	}
+	whole, leftOut := planned.Request, lists.Map(expansion.Unsearched, leaveOutUnsearched)
+	for {
+		parts := unansweredParts(planned)
+		if len(parts) == 0 {
+			parts = check.Refusals(graph, planned)
+		}
+		if len(parts) == 0 {
+			parts = obstructedParts(planned.Obstacles)
+		}
+		rest := plan.Without(request, graph, parts)
+		if slices.EqualFunc(rest.Offers, request.Offers, leavesOutTheSame) {
+			planned.WholeRequest, planned.LeftOut = whole, leftOut
+			return planned, nil
+		}
+		request, leftOut = rest, append(leftOut, parts...)
+		if planned, err = makePlan(request, graph, goal); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func leavesOutTheSame(a, b manifest.OfferRequest) bool {
+	return len(a.Consumers) == len(b.Consumers) && a.Incomplete == b.Incomplete
+}
+
+func leaveOutUnsearched(u plan.Unsearched) plan.LeftOut {
+	return plan.LeftOut{
+		Offer:    u.Offer,
+		Consumer: u.Pattern.Consumer.Application,
+		Reason:   u.String(),
+	}
+}
+
+// unansweredParts come before the checks, which expect every controller to have answered.
+func unansweredParts(planned *plan.Plan) []plan.LeftOut {
+	return obstructedParts(lists.Filter(planned.Obstacles, func(o plan.Obstacle) bool { return state.NoAnswer(o.Err()) }))
+}
+
+// obstructedParts lists those whose obstacle is a failed read.
+func obstructedParts(obstacles []plan.Obstacle) []plan.LeftOut {
+	var parts []plan.LeftOut
+	for _, o := range obstacles {
+		if err := o.Err(); err != nil {
+			parts = append(parts, plan.LeftOut{Offer: o.Offer, Consumer: o.Consumer, Reason: err.Error()})
+		}
+	}
+	return parts
+}

@@ -1,0 +1,213 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Expansion is a request with the matches of its patterns among its consumers, and with nothing outside --only.
+type Expansion struct {
+	Request manifest.Request
+	// Unsearched lists what a pattern reaches and could not be read. Unless it is empty, matches may be missing.
+	Unsearched []Unsearched
+}
+
+// Unsearched is a controller or a model in which a pattern may have matches.
+type Unsearched struct {
+	Offer   juju.OfferURL
+	Pattern manifest.Pattern
+	Scope   juju.Scope
+	Err     error
+}
+
+func (u Unsearched) String() string {
+	return fmt.Sprintf("cannot search %s for %s: %s", u.Scope, u.Pattern, u.Err)
+}
+
+// Expand matches a request's patterns against the models that were searched for them. A request that is
+// expanded already keeps its consumers, and only learns what the patterns match today. The error is a
+// mistake in the request: too many relations, or two patterns that disagree about one.
+func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) {
+	e := newExpander(request, graph)
+	request.Offers = slices.Clone(request.Offers)
+	var needed []juju.OfferURL
+	for i := range request.Offers {
+		offer := &request.Offers[i]
+		if err := e.expandOffer(offer); err != nil {
+			return Expansion{}, err
+		}
+		if len(offer.Consumers) > 0 || offer.Incomplete || request.SelectsOffer(graph.Store, fullURL(graph, offer.URL)) {
+			needed = append(needed, offer.URL)
+		}
+	}
+	request.Expanded = request.HasPatterns()
+	request, err := request.WithOffers(needed).Normalise()
+	return Expansion{Request: request, Unsearched: e.unsearched}, err
+}
+
+type expander struct {
+	request manifest.Request
+	graph   *topology.Graph
+	// literal holds the consumers that the request writes out.
+	literal map[offerAndApplication][]manifest.ConsumerRequest
+	// relations holds those that are asked for so far, to be counted against the limit.
+	relations  map[relationKey]bool
+	unsearched []Unsearched
+}
+
+// offerAndApplication has the consuming model's UUID, since a JAAS and a controller behind it may both show a model.
+type offerAndApplication struct {
+	offer       juju.OfferURL
+	model       juju.UUID
+	application string
+}
+
+type relationKey struct {
+	offer         juju.OfferURL
+	consumer      juju.ApplicationRef
+	offerEndpoint string
+}
+
+func newExpander(request manifest.Request, graph *topology.Graph) *expander {
+	e := &expander{
+		request: request, graph: graph,
+		literal: map[offerAndApplication][]manifest.ConsumerRequest{}, relations: map[relationKey]bool{},
+	}
+	for _, offer := range request.Offers {
+		url := fullURL(graph, offer.URL)
+		for _, consumer := range offer.Consumers {
+			e.relations[relationKey{url, consumer.Application, consumer.OfferEndpoint}] = true
+			key := e.keyOf(url, consumer.Application)
+			e.literal[key] = append(e.literal[key], consumer)
+		}
+	}
+	return e
+}
+
+func (e *expander) keyOf(url juju.OfferURL, application juju.ApplicationRef) offerAndApplication {
+	key := offerAndApplication{offer: url, application: application.Name}
+	if model := e.graph.Targets[application.Model].Model; model != nil {
+		key.model = model.UUID
+	}
+	return key
+}
+
+// fullName gives a model's name with its owner, if the model was found.
+func fullName(graph *topology.Graph, ref juju.ModelRef) juju.ModelRef {
+	if model := graph.Targets[ref].Model; model != nil {
+		return model.Ref
+	}
+	return ref
+}
+
+func fullURL(graph *topology.Graph, url juju.OfferURL) juju.OfferURL {
+	return juju.OfferURL{Model: fullName(graph, url.Model), Name: url.Name}
+}
+
+func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
+	url := fullURL(e.graph, offer.URL)
+	// A name without an owner may have turned out to lie outside --only.
+	offer.Consumers = lists.Filter(offer.Consumers, func(c manifest.ConsumerRequest) bool {
+		return e.request.Selects(e.graph.Store, url, fullName(e.graph, c.Application.Model))
+	})
+	offer.Patterns = slices.Clone(offer.Patterns)
+	before := len(e.unsearched)
+	for i := range offer.Patterns {
+		pattern := &offer.Patterns[i]
+		e.search(offer.URL, pattern)
+		if e.request.Expanded {
+			continue
+		}
+		for _, match := range pattern.Matches {
+			consumer := pattern.Consumer
+			consumer.Application.Model, consumer.Application.Name = match.Model, match.Name
+			if e.outranked(url, consumer) {
+				continue
+			}
+			offer.Consumers = append(offer.Consumers, consumer)
+			e.relations[relationKey{url, consumer.Application, consumer.OfferEndpoint}] = true
+		}
+		if len(e.relations) > manifest.MaxRelations {
+			const format = "with the matches of %s there are more than %d relations: take a part at a time with --only"
+			return manifest.At(pattern.Consumer.Origin, fmt.Errorf(format, pattern, manifest.MaxRelations))
+		}
+	}
+	offer.Incomplete = len(e.unsearched) > before
+	return nil
+}
+
+// outranked reports whether a consumer that is written out may be the same relation as a match.
+func (e *expander) outranked(url juju.OfferURL, match manifest.ConsumerRequest) bool {
+	return slices.ContainsFunc(e.literal[e.keyOf(url, match.Application)], func(c manifest.ConsumerRequest) bool {
+		return mayAgree(c.Application.Endpoint, match.Application.Endpoint) && mayAgree(c.OfferEndpoint, match.OfferEndpoint)
+	})
+}
+
+// mayAgree compares two endpoints, either of which may be left to inference.
+func mayAgree(a, b string) bool { return a == "" || b == "" || a == b }
+
+// search sets a pattern's matches, and its count of models.
+func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
+	pattern.Matches, pattern.Searched = nil, 0
+	for _, ref := range e.modelsInReach(url, *pattern) {
+		var status state.Fact[state.Status]
+		if model := e.graph.Targets[ref].Model; model != nil {
+			status = model.Status
+		}
+		if !status.Complete() {
+			e.miss(url, *pattern, ref, status.Fault.Err())
+			continue
+		}
+		pattern.Searched++
+		for _, name := range slices.Sorted(maps.Keys(status.Value.Applications)) {
+			application := juju.ApplicationRef{Model: ref, Name: name}
+			if pattern.Fits(name, status.Value.Applications[name].Charm) && !pattern.Excepts(e.graph.Store, application) {
+				pattern.Matches = append(pattern.Matches, application)
+			}
+		}
+	}
+}
+
+// modelsInReach names each model once, however many controllers of the store show it.
+func (e *expander) modelsInReach(url juju.OfferURL, pattern manifest.Pattern) []juju.ModelRef {
+	store, full := e.graph.Store, fullURL(e.graph, url)
+	passed := map[juju.UUID]bool{}
+	if own := e.graph.Targets[url.Model].Model; own != nil {
+		passed[own.UUID] = true
+	}
+	var refs []juju.ModelRef
+	for _, name := range e.request.Reach(store, full, pattern) {
+		controller := cmp.Or(e.graph.Controllers[name], &topology.Controller{})
+		if !controller.Models.Complete() {
+			e.miss(url, pattern, juju.ModelRef{Controller: name}, cmp.Or(controller.Err(), controller.Models.Fault.Err()))
+			continue
+		}
+		for _, model := range controller.Models.Value {
+			ref := model.Ref
+			ref.Controller = name
+			if !passed[model.UUID] && e.request.Searches(store, full, pattern, ref) {
+				passed[model.UUID] = true
+				refs = append(refs, ref)
+			}
+		}
+	}
+	slices.SortFunc(refs, juju.ModelRef.Compare)
+	return refs
+}
+
+func (e *expander) miss(url juju.OfferURL, pattern manifest.Pattern, where juju.ModelRef, err error) {
+	e.unsearched = append(e.unsearched, Unsearched{
+		Offer: url, Pattern: pattern, Scope: juju.Scope{Model: where}, Err: cmp.Or(err, errNotRead),
+	})
+}
+
+var errNotRead = errors.New("it was not read")

@@ -1,0 +1,42 @@
+package render
+
+import (
+	"fmt"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+)
+
+// matches says of each pattern how much it found.
+func (p *printer) matches(request manifest.Request) {
+	p.gap()
+	for _, offer := range request.Offers {
+		for _, pattern := range offer.Patterns {
+			if pattern.Searched == 0 && len(request.Only) > 0 {
+				continue
+			}
+			models := lists.Distinct(lists.Map(pattern.Matches, func(a juju.ApplicationRef) juju.ModelRef { return a.Model }))
+			p.entry(p.plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
+				prose.Count(len(pattern.Matches), "application"), len(models), prose.Count(pattern.Searched, "model")))
+		}
+	}
+}
+
+// leftOut lists what --keep-going passes over, with each cause once.
+func (p *printer) leftOut(parts []plan.LeftOut) {
+	for _, same := range lists.GroupBy(parts, func(part plan.LeftOut) string { return part.Reason }) {
+		p.gap()
+		for _, part := range same {
+			p.entry(p.bad, "LEFT OUT", part.String())
+		}
+		reason := same[0].Reason
+		if same[0].Check != "" {
+			reason = fmt.Sprintf("%s: %s", same[0].Check, reason)
+		}
+		p.prose(p.plain, indent, reason)
+		p.fix(same[0].Fix)
+	}
+}
