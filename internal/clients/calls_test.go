@@ -82,9 +82,11 @@ func relateAndRemove(r *rig) {
 	r.equal(must(r.model("north:ops/store").Status(ctx)).Offers, map[string]int{"ledger": 1})
 	received := must(shop.Received(ctx, "till/0"))
 	r.shown = append(r.shown, fmt.Sprint(received))
+	// Juju 4 shows an application its own data in place of the other end's.
+	shownOwnData := must(r.pool.Controller("south").Login(ctx)).Version.AtLeast(4, 0)
 	r.equal(slices.ContainsFunc(received, func(p state.Published) bool {
 		return p.RelationID == relation.ID && p.Endpoint == "db" && p.Host == "ledger.example.test"
-	}), true)
+	}), !shownOwnData)
 
 	r.fails(north.RemoveOffer(ctx, url), state.InUse)
 	r.ok(shop.RemoveRelation(ctx, relation.ID))

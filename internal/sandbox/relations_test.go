@@ -40,6 +40,18 @@ func TestWhichReleasesOfferAContainerScope(t *testing.T) {
 	}
 }
 
+func TestWhoseBagsUnitsInfoGives(t *testing.T) {
+	for version, want := range map[string][]string{
+		"3.6":    {`"cross-model":true`, ":5432", `"db/0"`},
+		"4.0.11": {`"cross-model":false`, "!:5432", `"till/0"`, `!"db/0"`},
+		"4.0.12": {`"cross-model":false`, "!:5432", `"db/0"`},
+	} {
+		r := start(t, related, version)
+		r.login("south:shop").call("Application.UnitsInfo", entities("unit-till-0")).ok().has(want...)
+	}
+	start(t, related, "4.0").login("north:store").call("Application.UnitsInfo", entities("unit-ledger-db-0")).has(":5432")
+}
+
 const narrowAllowList = `
 controllers:
   north:

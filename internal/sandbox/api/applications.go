@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/sandbox/naming"
 	"juju-xrel/internal/sandbox/params"
 	"juju-xrel/internal/sandbox/permission"
+	"juju-xrel/internal/sandbox/release"
 	"juju-xrel/internal/sandbox/world"
 )
 
@@ -103,7 +104,8 @@ func (r *request) unitsInfo(p params.Entities) (out params.Results[params.Result
 	return out, r.needsGrantFromJuju4(permission.Read)
 }
 
-// relationData is an application's relations as UnitsInfo gives them. Both bags are the other side's.
+// relationData is an application's relations as UnitsInfo gives them. Before 4.0 both bags are the other
+// side's. On 4.0 the application bag is its own, and before 4.0.12 so are the unit bags.
 func relationData(a *world.Application) []params.EndpointRelationData {
 	version := a.Model.Controller.Release
 	var all []params.EndpointRelationData
@@ -111,7 +113,7 @@ func relationData(a *world.Application) []params.EndpointRelationData {
 		own, other := r.Own(&a.Participant), r.Other(&a.Participant)
 		d := params.EndpointRelationData{
 			RelationID: r.ID, Endpoint: own.Endpoint.Name, RelatedEndpoint: other.Endpoint.Name,
-			CrossModel:      other.App == nil,
+			CrossModel:      other.App == nil && !version.IsJuju4(),
 			ApplicationData: map[string]string{}, UnitRelationData: map[string]params.RelationData{},
 		}
 		applicationWriter := other
@@ -119,6 +121,12 @@ func relationData(a *world.Application) []params.EndpointRelationData {
 			applicationWriter = r.Counterpart.Local()
 		}
 		unitWriter, unitPrefix := applicationWriter, other.Name
+		if version.IsJuju4() {
+			applicationWriter = own
+		}
+		if version.IsJuju4() && !version.AtLeast(release.New(4, 0, 12)) {
+			unitWriter, unitPrefix = own, own.Name
+		}
 		written := r.Stage > world.StageJoined && !r.Suspended
 		if written && applicationWriter.App != nil {
 			d.ApplicationData = applicationWriter.Databag(version)
