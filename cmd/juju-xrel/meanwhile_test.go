@@ -190,7 +190,9 @@ func TestOfferMadeAnewInMidRunIsLeftAlone(t *testing.T) {
 	}
 	remakeBefore("ModifyOfferAccess").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "made anew after it was checked")
 
-	r := remakeBefore("DestroyRelation")
+	// The second listing is the look before the offer is removed.
+	r := newRig(t, fmt.Sprintf(faultEstate, "3.6", ledgerOffer, "", ""))
+	r.beforeCall("ListApplicationOffers", 2, func() { r.RemakeOffer("north:store.ledger-db") })
 	manifest := `offers: [{url: north:store.bystander, consumers: [south:shop.frontend]}, {url: north:store.ledger-db}]`
 	r.adjusted(t, func(sys *system) { sys.stdin = strings.NewReader(manifest) }, exitUnconfirmed, "remove -y --offers -f -", "a new offer")
 	r.requireState(t, "offer ledger-db ledger-db")
