@@ -64,6 +64,11 @@ func parseOneScope(clientStore *store.Store, arg string) (juju.Scope, error) {
 	return juju.ParseScope(arg)
 }
 
+func (g *globals) isController(name string) bool {
+	clientStore, err := g.openStore()
+	return err == nil && clientStore.Has(name) == nil
+}
+
 // modelsCalled gives the full names of the store's models that [owner/]model may mean.
 func modelsCalled(clientStore *store.Store, name string) []string {
 	var names []string

@@ -16,6 +16,7 @@ type statusOptions struct {
 	*manifestFlags
 	exitFlags
 	output *output
+	watch  interval
 }
 
 func newStatus(g *globals) *cobra.Command {
@@ -29,42 +30,48 @@ With -f, just the manifest's relations are shown. Nothing is changed.
 A ? in the table is something that Juju does not show. A controller in scope
 that does not answer is exit 1, and the rest of the report stands.
 
+--watch redraws a terminal, and elsewhere prints a line when a health changes.
+With -o it replaces the file after each read. Give an interval as --watch=30s.
+
 ` + scopeHelp,
 		Example: `  juju-xrel status
   juju-xrel status lxd:bench --exit-code
   juju-xrel status maas:web.backend
+  juju-xrel status --format prometheus -o xrel.prom
   juju-xrel status --format dot -o relations.dot`,
 		ValidArgsFunction: g.completeModel,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
 	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
+	o.watch.add(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
 		formatMarkdown, formatPrometheus, formatDot, formatMermaid)
 	return cmd
 }
 
 func (o *statusOptions) run(ctx context.Context, args []string) error {
+	watching := o.watch.every > 0
+	if watching {
+		if err := o.checkWatch(args); err != nil {
+			return err
+		}
+	}
 	if err := o.output.check(o.files...); err != nil {
 		return err
 	}
-	s, err := o.survey(ctx, args)
+	read, err := o.chooseSurvey(ctx, args)
 	if err != nil {
 		return err
 	}
-	switch o.output.format {
-	case formatTabular, formatMarkdown:
-		err = o.output.text(render.Status(o.output.resultScreen(), s))
-	case formatPrometheus:
-		err = o.output.text(render.StatusMetrics(s, o.clock.Now()))
-	case formatDot:
-		err = o.output.text(render.Dot(s))
-	case formatMermaid:
-		err = o.output.text(render.Mermaid(s))
-	default:
-		err = o.output.document(report.NewStatus(s))
+	if watching {
+		return o.runWatch(ctx, read)
 	}
+	s, err := o.survey(ctx, read, false)
 	if err != nil {
+		return err
+	}
+	if err := o.show(s); err != nil {
 		return err
 	}
 	if err := engine.Unread(s); err != nil {
@@ -73,7 +80,26 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble())
 }
 
-func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Survey, error) {
+func (o *statusOptions) show(s *survey.Survey) error {
+	out := o.output
+	switch out.format {
+	case formatTabular, formatMarkdown:
+		return out.text(render.Status(out.resultScreen(), s))
+	case formatPrometheus:
+		return out.text(render.StatusMetrics(s, o.clock.Now()))
+	case formatDot:
+		return out.text(render.Dot(s))
+	case formatMermaid:
+		return out.text(render.Mermaid(s))
+	default:
+		return out.document(report.NewStatus(s))
+	}
+}
+
+// surveyFunc reads what the command line asks about. again says that it has done so before.
+type surveyFunc func(ctx context.Context, session *engine.Session, again bool) (*survey.Survey, error)
+
+func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (surveyFunc, error) {
 	if err := o.checkHasFiles(); err != nil {
 		return nil, err
 	}
@@ -81,31 +107,27 @@ func (o *statusOptions) survey(ctx context.Context, args []string) (*survey.Surv
 		return nil, errors.New("give either scopes or -f, not both")
 	}
 	if len(o.files) > 0 {
-		return o.surveyManifests(ctx)
+		request, err := o.request(ctx, false)
+		return func(ctx context.Context, session *engine.Session, _ bool) (*survey.Survey, error) {
+			return session.RequestStatus(ctx, request, o.asArguments())
+		}, err
 	}
 	scopes, err := o.parseScope(args)
-	if err != nil {
-		return nil, err
-	}
-	session, err := o.openSession(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	s, err := session.Status(ctx, scopes)
-	return s, withExitCode(err)
+	return func(ctx context.Context, session *engine.Session, again bool) (*survey.Survey, error) {
+		if again {
+			return session.StatusAgain(ctx, scopes)
+		}
+		return session.Status(ctx, scopes)
+	}, err
 }
 
-func (o *statusOptions) surveyManifests(ctx context.Context) (*survey.Survey, error) {
-	request, err := o.request(ctx, false)
-	if err != nil {
-		return nil, err
-	}
-	session, err := o.openSession(ctx)
+// survey reads in a session of its own.
+func (g *globals) survey(ctx context.Context, read surveyFunc, again bool) (*survey.Survey, error) {
+	session, err := g.openSession(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	s, err := session.RequestStatus(ctx, request, o.asArguments())
+	s, err := read(ctx, session, again)
 	return s, withExitCode(err)
 }

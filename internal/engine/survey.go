@@ -39,6 +39,27 @@ func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 	return s.diagnose(ctx, reading, graph)
 }
 
+// StatusAgain is Status for scopes that have been found before. One that has gone since is a gap, and no error.
+func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	estate, err := s.read(ctx, reading, scopesQuery(scopes))
+	if err != nil {
+		return nil, err
+	}
+	graph := topology.New(estate)
+	found, err := s.diagnose(ctx, reading, graph)
+	if err != nil {
+		return nil, err
+	}
+	for i, scope := range scopes {
+		if err := checkScopes(graph, scopes[i:i+1]); err != nil {
+			found.SetGap(scope, err)
+		}
+	}
+	return found, nil
+}
+
 // RequestStatus is Status for just a request's relations, those that do not exist included.
 // arguments are the flags that name the request, for the command that would plan it.
 func (s *Session) RequestStatus(
@@ -68,7 +89,7 @@ func (s *Session) RequestStatus(
 	found.Narrow(expansion.Request, arguments)
 	for _, unsearched := range expansion.Unsearched {
 		// The cause is not wrapped: even a model that the user may not read is fatal here.
-		found.SetGap(survey.Gap{Name: unsearched.Scope.String(), Err: errors.New(unsearched.String()), InScope: true})
+		found.SetGap(unsearched.Scope, errors.New(unsearched.String()))
 	}
 	return found, nil
 }
@@ -84,12 +105,15 @@ func modelsOf(request manifest.Request) []juju.Scope {
 	return scopes
 }
 
+func scopesQuery(scopes []juju.Scope) observe.Query {
+	// A model's egress-subnets tell a relation's via from what it would announce anyway.
+	return observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
+}
+
 func (s *Session) readScopes(
 	ctx context.Context, reading *observe.Reading, scopes []juju.Scope,
 ) (*topology.Graph, error) {
-	// A model's egress-subnets tell a relation's via from what it would announce anyway.
-	query := observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
-	estate, err := s.read(ctx, reading, query)
+	estate, err := s.read(ctx, reading, scopesQuery(scopes))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,9 +35,10 @@ func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
 		"1 if the controller accepted the login and listed its models, and 0 if not.", "controller")
 	unread := newGauge("juju_xrel_unread_models",
 		"Models in scope that did not answer, although their controller did.", "controller")
-	for _, controller := range s.Controllers() {
-		up.add(oneIf(controller.Up), controller.Name)
-		unread.add(int64(controller.UnreadModels), controller.Name)
+	controllers := s.Controllers()
+	for _, name := range slices.Sorted(maps.Keys(controllers)) {
+		up.add(oneIf(controllers[name].Up), name)
+		unread.add(int64(controllers[name].UnreadModels), name)
 	}
 	lastRun := newGauge("juju_xrel_last_run_timestamp_seconds", "When these metrics were written.")
 	lastRun.add(now.Unix())

@@ -54,14 +54,12 @@ type Gap struct {
 
 // NewStatus describes a survey.
 func NewStatus(s *survey.Survey) *Status {
-	d := &Status{Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{}, UnseenConnections: []Connection{}, Unread: []Gap{}, Limits: s.Limits}
+	d := &Status{
+		Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{},
+		UnseenConnections: []Connection{}, Unread: newGaps(s.Gaps), Limits: s.Limits,
+	}
 	for _, r := range s.Relations {
-		d.Relations = append(d.Relations, Relation{
-			Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
-			User: r.User.Value, Via: lists.Strings(r.Via.Value),
-			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
-			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
-		})
+		d.Relations = append(d.Relations, newRelation(r))
 	}
 	for _, offer := range s.Unused {
 		d.UnusedOffers = append(d.UnusedOffers, offer.URL.String())
@@ -77,8 +75,22 @@ func NewStatus(s *survey.Survey) *Status {
 			Health: c.Health(), Detail: c.Detail(),
 		})
 	}
-	for _, gap := range s.Gaps {
-		d.Unread = append(d.Unread, Gap{Name: gap.Name, InScope: gap.InScope, Detail: gap.Err.Error()})
-	}
 	return d
+}
+
+func newRelation(r survey.Relation) Relation {
+	return Relation{
+		Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
+		User: r.User.Value, Via: lists.Strings(r.Via.Value),
+		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
+		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
+	}
+}
+
+func newGaps(gaps []survey.Gap) []Gap {
+	entries := []Gap{}
+	for _, gap := range gaps {
+		entries = append(entries, Gap{Name: gap.Name, InScope: gap.InScope, Detail: gap.Err.Error()})
+	}
+	return entries
 }

@@ -62,11 +62,6 @@ func unmatched(url juju.OfferURL, pattern manifest.Pattern) Relation {
 	return row
 }
 
-// SetGap records a gap, in place of any other of that name.
-func (s *Survey) SetGap(gap Gap) {
-	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(other Gap) bool { return other.Name == gap.Name }), gap)
-}
-
 // ofApplication gives a relation as absent if its offer is of another application than the one wanted.
 func ofApplication(row Relation, wanted string, fix check.Fix) Relation {
 	if wanted == "" || row.Application == "" || row.Application == wanted {

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"maps"
 	"slices"
 
 	"juju-xrel/internal/lists"
@@ -35,17 +34,16 @@ func (s *Survey) WorstHealths() []WorstHealth {
 
 // Controller says how much of a controller answered.
 type Controller struct {
-	Name string
-	Up   bool
+	Up bool
 	// UnreadModels counts its models that are fatal gaps.
 	UnreadModels int
 }
 
-// Controllers lists those that were contacted, by name.
-func (s *Survey) Controllers() []Controller {
-	byName := map[string]*Controller{}
+// Controllers gives those that were contacted, by name.
+func (s *Survey) Controllers() map[string]Controller {
+	byName := map[string]Controller{}
 	for _, c := range s.graph.Controllers {
-		byName[c.Name] = &Controller{Name: c.Name, Up: true}
+		byName[c.Name] = Controller{Up: true}
 	}
 	for _, gap := range s.Gaps {
 		controller := byName[gap.Model.Controller]
@@ -54,6 +52,7 @@ func (s *Survey) Controllers() []Controller {
 		} else if gap.Fatal() {
 			controller.UnreadModels++
 		}
+		byName[gap.Model.Controller] = controller
 	}
-	return lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) Controller { return *byName[name] })
+	return byName
 }

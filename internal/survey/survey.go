@@ -50,12 +50,15 @@ type Relation struct {
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
 	Diagnosis check.Finding
+
+	// unseenFrom takes the place of Consumer where a Connection is treated as a relation.
+	unseenFrom juju.UUID
 }
 
 // ConsumerName is the consumer, or its model if no more is known.
 func (r Relation) ConsumerName() string {
 	if r.Consumer.Name == "" {
-		return r.Consumer.Model.String()
+		return cmp.Or(r.Consumer.Model.String(), string(r.unseenFrom))
 	}
 	return r.Consumer.String()
 }
@@ -212,6 +215,15 @@ func (s *Survey) addGaps() {
 			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Model: model.Ref, Err: err, InScope: model.InScope})
 		}
 	}
+}
+
+// SetGap records that a scope could not be read or found, in place of any other gap of that name.
+func (s *Survey) SetGap(scope juju.Scope, err error) {
+	if controller := s.graph.Controllers[scope.Model.Controller]; controller != nil {
+		scope.Model.Controller = controller.Name
+	}
+	gap := Gap{Name: scope.String(), Model: scope.Model, Err: err, InScope: true}
+	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(other Gap) bool { return other.Name == gap.Name }), gap)
 }
 
 func (s *Survey) addLimits() {

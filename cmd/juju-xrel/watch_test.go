@@ -1,0 +1,185 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"juju-xrel/internal/clock"
+)
+
+const watchedEstate = `
+controllers:
+  north:
+    models:
+      web: {applications: {backend: }, offers: {backend: "backend:website"}}
+  south:
+    models:
+      shop:
+        applications: {frontend: }
+        saas: {backend: "north:web.backend"}
+        relations: [frontend:backend backend]
+`
+
+// stagedClock calls paused at each sleep of one length.
+type stagedClock struct {
+	clock.Clock
+	interval time.Duration
+	paused   func()
+}
+
+func (c stagedClock) Sleep(ctx context.Context, d time.Duration) error {
+	if d == c.interval {
+		c.paused()
+	}
+	return c.Clock.Sleep(ctx, d)
+}
+
+// watch runs status --watch, with one event between each two reads, and interrupts it after the last.
+// It gives what each read printed.
+func (r *rig) watch(t *testing.T, width int, arguments string, events ...func()) []string {
+	t.Helper()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	events = append(events, interrupt)
+	var stdout sharedBuffer
+	var printed []string
+	paused := func() {
+		printed = append(printed, strings.TrimPrefix(stdout.String(), strings.Join(printed, "")))
+		events[len(printed)-1]()
+	}
+	got, err := r.run(ctx, func(sys *system) {
+		sys.stdout, sys.outWidth = &stdout, width
+		sys.clock = stagedClock{Clock: r.clock, interval: 77 * time.Second, paused: paused}
+	}, strings.Fields("status --watch=77s "+arguments)...)
+	if err != nil || got.code != exitInterrupted || got.stderr != "" || len(printed) != len(events) {
+		t.Fatalf("%v after %q\n%s", err, printed, got)
+	}
+	return printed
+}
+
+func (r *rig) setDown(controller string, down bool) func() {
+	return func() { r.SetDown(controller, down) }
+}
+
+var watchTime = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ  `)
+
+// wantReads takes a pattern for all that each read printed, without the times.
+func wantReads(t *testing.T, printed []string, patterns ...string) {
+	t.Helper()
+	for i, pattern := range patterns {
+		lines := strings.TrimSpace(watchTime.ReplaceAllString(printed[i], ""))
+		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(lines) {
+			t.Errorf("read %d printed\n%s\nwant\n%s", i+1, lines, pattern)
+		}
+	}
+}
+
+func TestWatchPrintsChangesAndOutlivesControllers(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	printed := r.watch(t, 0, "",
+		func() {},
+		r.setDown("south", true), func() {}, r.setDown("south", false),
+		r.setDown("north", true), r.setDown("north", false),
+		func() { r.juju(t.Context(), "suspend-relation", "-m", "north:web", "0") },
+		func() { r.xrel(t, exitOK, "remove -y north:web.backend south:shop.frontend") }, func() {},
+	)
+	const relation = ` +south:admin/shop.frontend:backend -> north:admin/web.backend:website`
+	wantReads(t, printed,
+		`ok`+relation+`.*`, ``,
+		`unread +south: .*\nunknown`+relation+` \(was ok\): south could not be read`, ``,
+		`read +south can be read again\nok`+relation+` \(was unknown\).*`,
+		`unread +north: .*\n\w+`+relation+` \(was ok\).*`,
+		`read +north can be read again\nok`+relation+`.*`,
+		`suspended`+relation+` \(was ok\).*`,
+		`absent`+relation+` \(was suspended\): it is no longer listed`, ``,
+	)
+}
+
+func TestWatchStartsWithAControllerDownAndGivesJSONLines(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	r.SetDown("south", true)
+	printed := r.watch(t, 0, "--format json", r.setDown("south", false), r.setDown("south", true))
+	var got []string
+	var times []time.Time
+	for line := range strings.Lines(strings.Join(printed, "")) {
+		var e struct {
+			Time                          time.Time
+			Event, Name, Health, Previous string
+		}
+		if err := json.Unmarshal([]byte(line), &e); err != nil {
+			t.Fatalf("%v: %s", err, line)
+		}
+		got, times = append(got, e.Event+" "+e.Name+e.Previous+">"+e.Health), append(times, e.Time)
+	}
+	want := []string{"unread south>", "read south>", "health >ok", "unread south>", "health ok>unknown"}
+	if !slices.Equal(got, want) || times[1].Sub(times[0]) < 77*time.Second {
+		t.Errorf("got %q at %v, want %q", got, times, want)
+	}
+}
+
+func TestWatchOutlivesItsScope(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	printed := r.watch(t, 0, "north:web.backend",
+		func() { r.xrel(t, exitOK, "remove -y north:web.backend south:shop.frontend --offers") },
+		func() { r.xrel(t, exitOK, "apply -y north:web.backend south:shop.frontend") },
+	)
+	wantReads(t, printed, `ok .*`, `unread +north:web.backend: you can see no offer .*\nunknown .*`, `read .*\nok .*`)
+}
+
+func TestWatchOfAManifestFollowsEachRelation(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	const manifest = "offers: [{url: 'north:web.backend', consumers: ['south:shop.frontend']}]"
+	if err := os.WriteFile(filepath.Join(r.dir, "m.yaml"), []byte(manifest), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	printed := r.watch(t, 0, "-f m.yaml",
+		r.setDown("south", true), r.setDown("south", false),
+		func() { r.xrel(t, exitOK, "remove -y -f m.yaml") }, func() { r.xrel(t, exitOK, "apply -y -f m.yaml") },
+	)
+	wantReads(t, printed, `ok .*`, `unread .*\nunknown .*\(was ok\).*`, `read .*\nok .*\(was unknown\).*`,
+		`absent .*\(was ok\).*`, `ok .*\(was absent\).*`)
+}
+
+func TestWatchRedrawsATerminalAndReplacesAFile(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	r.env["NO_COLOR"] = "1"
+	const head = "\x1b\\[H\x1b\\[JRead at .* every 1m17s.*\n"
+	wantReads(t, r.watch(t, 80, "", r.setDown("south", true)),
+		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could be read\.(?s:.*)`)
+
+	var files []string
+	keep := func() { files = append(files, readText(t, filepath.Join(r.dir, "xrel.prom"))) }
+	r.watch(t, 80, "--format prometheus -o xrel.prom", func() { keep(); r.SetDown("south", false) }, keep)
+	const up = `juju_xrel_controller_up{controller="south"} `
+	if !strings.Contains(files[0], up+"0") || !strings.Contains(files[1], up+"1") {
+		t.Errorf("the file held %q", files)
+	}
+}
+
+func TestWatchRefusesMistakes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	for arguments, want := range map[string]string{
+		"--watch 5s":            "write --watch=5s",
+		"--watch=0s":            "at least 1s",
+		"--watch=5":             "a number and its unit",
+		"--watch --format yaml": "needs -o",
+		"--watch north:wob":     "you can see no model",
+	} {
+		if got := r.xrel(t, exitUsage, "status "+arguments); !strings.Contains(got.stderr, want) {
+			t.Errorf("%s: want %q\n%s", arguments, want, got)
+		}
+	}
+}

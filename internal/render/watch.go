@@ -1,0 +1,50 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/report"
+	"juju-xrel/internal/survey"
+)
+
+// Events gives a line for each event, for a log.
+func Events(events []report.Event) string {
+	p := newPrinter(Screen{})
+	for _, e := range events {
+		label, text := string(e.Event), e.Name+after(": ", e.Error)
+		switch e.Event {
+		case report.EventRead:
+			text += " can be read again"
+		case report.EventHealth:
+			label, text = string(e.Health), e.Consumer+" -> "+e.Offer+after(":", e.Endpoint)
+			if e.Previous != "" {
+				text += " (was " + string(e.Previous) + ")"
+			}
+			text += after(": ", e.Detail)
+		}
+		p.line(p.plain, "%s  %-*s%s", e.Time, labelWidth, label, text)
+	}
+	return p.String()
+}
+
+// Frame replaces what a terminal shows with a status. It cuts the end off one that is
+// too tall, since scrolling would hide the problems, which come first. A height of zero is no limit.
+func Frame(screen Screen, height int, s *survey.Survey, now time.Time, interval time.Duration) string {
+	p := newPrinter(screen)
+	p.prose(p.faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
+	p.prose(p.strong, "", statusTotal(s))
+	p.gap()
+	p.relationTable(s.Relations)
+	p.leftOver(s)
+	rows := strings.Split(ansi.Hardwrap(strings.TrimRight(p.String(), "\n"), screen.Width, true), "\n")
+	// One row is for the cursor, and one for the count.
+	if kept := max(1, height-2); height > 0 && len(rows) > kept+1 {
+		rows = append(rows[:kept], ansi.ResetStyle+"... and "+prose.Count(len(rows)-kept, "more line"))
+	}
+	return ansi.CursorHomePosition + ansi.EraseScreenBelow + strings.Join(rows, "\n") + "\n"
+}
