@@ -82,6 +82,37 @@ func TestRaceForAnOffer(t *testing.T) {
 	})
 }
 
+// A step that can do without another must still not go on to an offer or a SAAS that has changed hands.
+func TestNothingIsBuiltOnALostRace(t *testing.T) {
+	t.Parallel()
+	for name, ours := range map[string]string{
+		"after an update": "{url: east:web.shared, endpoints: [website, juju-info], grant: {bob: consume}, " +
+			"consumers: [west:a.frontend]}",
+		"with no change to the offer": "{url: east:web.shared, consumers: [west:a.frontend]}",
+		"after a grant":               "{url: east:web.shared, grant: {bob: consume}, consumers: [west:a.frontend]}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := raceRig(t, "3.6")
+			r.beforeCall("ListApplicationOffers", 2, func() { r.someoneElse(t, "offer -c east web.staging:website shared") })
+			manifest := func(sys *system) { sys.stdin = strings.NewReader("offers: [" + ours + "]") }
+			r.adjusted(t, manifest, exitFailed, "apply -y -f -", "someone else has changed offer shared")
+			after := r.State()
+			granted := after.Models["east:admin/web"].Offers["shared"].Grants["bob"] != ""
+			if left := after.Models["west:admin/a"]; granted || len(left.SAAS)+len(left.Relations) > 0 {
+				t.Errorf("their application was given a user or a consumer:\n%s", after)
+			}
+		})
+	}
+}
+
+func TestAnOfferThatWasRepointedIsNotRemoved(t *testing.T) {
+	t.Parallel()
+	r := raceRig(t, "3.6")
+	r.beforeCall("ListApplicationOffers", 2, func() { r.someoneElse(t, "offer -c east web.staging:website shared") })
+	r.adjusted(t, nil, exitUnconfirmed, "remove -y --offers east:web.shared", "it offers staging, not prod")
+	r.requireState(t, "offer shared staging:website\n")
+}
+
 func TestRaceForEndpoints(t *testing.T) {
 	t.Parallel()
 	const ours = "apply -y east:web.books:metrics"

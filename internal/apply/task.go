@@ -42,7 +42,7 @@ type task struct {
 	endedIn int
 	// passed says that it is true and its wait has ended well.
 	passed bool
-	// fault is what a reading showed to be wrong after it had been taken for true.
+	// fault is what a reading showed to be wrong with what it acts on. No step that follows it is sent.
 	fault error
 	// verified says that Verify has had a reading from after the call.
 	verified bool
@@ -186,6 +186,10 @@ func (r *run) skip(t *task, delivery step.Delivery, why string) {
 }
 
 func (r *run) fail(t *task, delivery step.Delivery, err error) {
+	// What has changed hands is no ground for a later step, even one that could do without this.
+	if _, raced := errors.AsType[step.RaceError](err); raced {
+		t.fault = err
+	}
 	r.end(t, delivery, failure(t.step, err))
 }
 

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"slices"
 
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -10,11 +11,17 @@ import (
 // verifiable reports whether a task is taken for true, and can tell if someone else undoes that.
 func (t *task) verifiable() bool { return t.call.Verify != nil && t.phase >= watched && t.satisfied() }
 
+// builtOn reports whether a change in the plan follows the task.
+func (t *task) builtOn() bool {
+	return slices.ContainsFunc(t.dependents, func(dependent *task) bool { return dependent.step.Pending() })
+}
+
 // addUnverified asks for a reading of each step that has had none since its call.
+// A step that needed no call gets one too if the run builds on it.
 func (r *run) addUnverified(wanted map[*topology.Model]step.Reads) {
 	for _, t := range r.tasks {
 		_, slow := r.underWay[t.model()]
-		if t.step.Pending() && t.verifiable() && !t.verified && !slow {
+		if t.verifiable() && !t.verified && !slow && (t.step.Pending() || t.builtOn()) {
 			wanted[t.model()] |= t.call.Reads
 		}
 	}

@@ -37,9 +37,11 @@ func (*RemoveOffer) Kind() Kind {
 // Target implements Step.
 func (s *RemoveOffer) Target() string { return s.URL.Name }
 
-// Observe goes by the offer's UUID, since the call goes by a name that may have changed hands.
+// Observe goes by the offer's UUID and application, since the call goes by a name that may have
+// changed hands. Before 4.0 an offer keeps its UUID when it is pointed at another application.
 func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 	model := g.Current(s.Model)
+	application, _ := s.offered()
 	switch found := model.Offer(s.URL.Name); {
 	case !model.Offers.Known():
 		return Effect{State: Unknown, Reason: model.Offers.Err()}
@@ -49,6 +51,9 @@ func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 		return Effect{State: Done, Reason: errors.New("it has gone already")}
 	case found.UUID != s.OfferUUID():
 		return Effect{State: Done, Reason: errors.New("kept: the name now stands for a new offer")}
+	case found.Application != application:
+		how := fmt.Sprintf("it offers %s, not %s", found.Application, application)
+		return Effect{State: Conflict, Reason: s.changed(how)}
 	case len(found.Connections.Value) > 0:
 		return Effect{State: Premature, Reason: errors.New(offerInUse)}
 	}
@@ -82,7 +87,8 @@ func (s *RemoveOffer) report(look Look) Report {
 	model := look.Graph.Current(s.Model)
 	found := model.Offer(s.URL.Name)
 	stays := func(weight Weight, why string) Report {
-		return Report{Notes: []Note{{Weight: weight, Detail: fmt.Sprintf("offer %s stays%s", s.URL, labelled(": ", why))}}}
+		detail := fmt.Sprintf("offer %s stays%s", s.URL, labelled(": ", why))
+		return Report{Notes: []Note{{Weight: weight, Detail: detail}}}
 	}
 	switch {
 	case look.Delivery.Ours():
@@ -95,6 +101,8 @@ func (s *RemoveOffer) report(look Look) Report {
 		return stays(Incomplete, ErrOmitted.Error())
 	case found == nil:
 		return Report{}
+	case look.Delivery == Spared:
+		return stays(Incomplete, "someone else has changed it")
 	case len(found.Connections.Value) > 0:
 		return stays(Slow, "it has "+prose.Count(len(found.Connections.Value), "connection"))
 	}
