@@ -82,6 +82,14 @@ controllers:
 			command: planTill, check: "http-proxy", status: "warn", then: applyTill,
 		},
 		{
+			name: "exempt an IPv6 address, which no wildcard covers",
+			scenario: strings.NewReplacer(
+				"KEY", `juju-no-proxy: "*", juju-https-proxy`,
+				"north: {", `north: {addresses: ["2001:db8::10"], `,
+			).Replace(proxied),
+			releases: []string{"3.6"}, command: planTill, check: "http-proxy", status: "warn", then: applyTill,
+		},
+		{
 			name: "exempt by the older key", scenario: strings.Replace(proxied, "KEY", "https-proxy", 1),
 			command: planTill, check: "http-proxy", status: "warn", then: applyTill,
 		},

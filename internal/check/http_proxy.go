@@ -79,9 +79,7 @@ func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
 // exemptFix adds the routes' addresses to the controller's no-proxy list. Juju
 // replaces a value whole, so the command repeats what is there.
 func exemptFix(c *topology.Controller, routes ...*topology.Route) Fix {
-	hosts := lists.Map(flatMap(routes, (*topology.Route).ViaProxy), func(a topology.RouteAddress) string {
-		return state.HostOf(a.Text)
-	})
+	hosts := lists.Map(flatMap(routes, (*topology.Route).ViaProxy), topology.RouteAddress.ExemptEntry)
 	proxy := c.Proxy()
 	setting := proxy.ExemptKey + "=" + commas(lists.Distinct(slices.Concat(proxy.Exempt, hosts)))
 	return advise("Let the proxy pass port %d, or exempt the addresses:", routes[0].Offerer.APIPort()).

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -49,22 +48,30 @@ func (r *Route) ViaProxy() []RouteAddress {
 	return lists.Filter(r.Addresses, func(a RouteAddress) bool { return a.Proxied && a.Outlook > Unusable })
 }
 
-// exempts matches one no-proxy entry: *, a CIDR, an address, or a domain with those under it.
+// exempts matches one no-proxy entry as Juju's agent does: an IPv4 subnet, a host, or a domain with
+// those under it. It compares text, and takes what follows an entry's last colon for a port, so
+// an IPv6 address counts only in brackets. It knows no wildcard: a lone * would exempt
+// everything, but Juju adds the controller's own addresses to the list.
 func exempts(entry, address string) bool {
-	host := strings.ToLower(state.HostOf(address))
-	ip, _ := netip.ParseAddr(host)
-	if cidr, err := netip.ParsePrefix(entry); err == nil {
-		return cidr.Contains(ip)
+	entry, host := withoutPort(entry), withoutPort(address)
+	if subnet, err := netip.ParsePrefix(entry); err == nil {
+		ip, _ := netip.ParseAddr(host)
+		return subnet.Contains(ip)
 	}
-	if name, _, err := net.SplitHostPort(entry); err == nil {
-		entry = name
-	}
-	if listed, err := netip.ParseAddr(strings.Trim(entry, "[]")); err == nil {
-		return listed == ip
-	}
-	domain := strings.TrimLeft(strings.ToLower(entry), "*.")
-	return entry == "*" || !ip.IsValid() && (host == domain || strings.HasSuffix(host, "."+domain))
+	domain := strings.TrimPrefix(entry, ".")
+	return host == domain || strings.HasSuffix(host, "."+domain)
 }
+
+// withoutPort keeps the brackets of an IPv6 address.
+func withoutPort(address string) string {
+	if colon := strings.LastIndex(address, ":"); colon > strings.LastIndex(address, "]") {
+		address = address[:colon]
+	}
+	return strings.ToLower(address)
+}
+
+// ExemptEntry gives the no-proxy entry that exempts the address.
+func (a RouteAddress) ExemptEntry() string { return withoutPort(a.Text) }
 
 func splitList(list string) []string {
 	entries := lists.Map(strings.Split(list, ","), strings.TrimSpace)

@@ -122,15 +122,17 @@ func TestExempts(t *testing.T) {
 		entry, address string
 		want           bool
 	}{
-		{"*", "north.example.test:17070", true},
+		{"*", "north.example.test:17070", false},
+		{"*.example.test", "north.example.test:17070", false},
+		{"192.0.2.0/24", "192.0.2.10:17070", true},
 		{"example.test", "North.Example.Test:17070", true},
 		{".example.test", "north.example.test:17070", true},
 		{"ample.test", "north.example.test:17070", false},
 		{"north.example.test:17070", "north.example.test:17070", true},
-		{"2.10", "192.0.2.10:17070", false},
 		{"192.0.2.1", "192.0.2.10:17070", false},
-		{"2001:db8::/32", "[2001:db8::1]:17070", true},
-		{"2001:db8:0::1", "[2001:db8::1]:17070", true},
+		{"2001:db8::/32", "[2001:db8::1]:17070", false},
+		{"2001:db8::1", "[2001:db8::1]:17070", false},
+		{"[2001:db8::1]", "[2001:db8::1]:17070", true},
 		{"192.0.2.0/24", "north.example.test:17070", false},
 	} {
 		if got := exempts(c.entry, c.address); got != c.want {

@@ -65,14 +65,19 @@ func (c *Controller) proxied(host string) bool {
 		}
 	}
 	ip, _ := netip.ParseAddr(host)
+	if ip.Is6() {
+		host = "[" + host + "]"
+	}
+	// The agent cuts each entry at its last colon, which spoils a bare IPv6 address or subnet. It would honour
+	// a list of just "*", but never gets one: the API server adds its own addresses.
 	return !slices.ContainsFunc(m.ListSetting(exempt), func(entry string) bool {
+		if cut := strings.LastIndexAny(entry, ":]"); cut >= 0 && entry[cut] == ':' {
+			entry = entry[:cut]
+		}
 		if prefix, err := netip.ParsePrefix(entry); err == nil {
 			return prefix.Contains(ip)
 		}
-		if bare, _, err := net.SplitHostPort(entry); err == nil {
-			entry = bare
-		}
-		return entry == "*" || entry == host || strings.HasSuffix(host, "."+strings.TrimLeft(entry, "*."))
+		return strings.HasSuffix("."+host, "."+strings.TrimPrefix(entry, "."))
 	})
 }
 
