@@ -35,6 +35,7 @@ func addChange(cmd *cobra.Command, g *globals) *changeFlags {
 	flags.BoolVar(&c.dryRun, "dry-run", false, "stop after the plan")
 	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
 	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
+	c.addVerbose(cmd)
 	return c
 }
 
@@ -74,6 +75,9 @@ func (c *changeFlags) run(ctx context.Context, intent engine.Intent, saved *repo
 	if err != nil {
 		return withExitCode(err)
 	}
+	if err := leftOutError(result.Review.Plan); err != nil && !result.Outcome.Interrupted {
+		return err
+	}
 	return outcomeCode(result.Outcome)
 }
 
@@ -103,7 +107,7 @@ func (c *changeFlags) Ask(ctx context.Context, review *engine.Review, question s
 func (c *changeFlags) ShowRefusal(review *engine.Review) { c.showOnStderr(review) }
 
 func (c *changeFlags) showOnStderr(review *engine.Review) {
-	_, _ = io.WriteString(c.stderr, render.Plan(c.screen(c.errWidth), review.Plan, review.Findings))
+	_, _ = io.WriteString(c.stderr, render.Plan(c.terminalScreen(c.errWidth), review.Plan, review.Findings))
 }
 
 // Begin sets a terminal's progress apart from the plan.

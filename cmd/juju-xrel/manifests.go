@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 )
@@ -115,16 +116,47 @@ func (g *globals) withStoredControllers(request manifest.Request) (manifest.Requ
 	if request, err = request.WithStarredNames(clientStore.UUIDs()); err != nil {
 		return manifest.Request{}, badInput(err)
 	}
+	return request, g.checkPatternControllers(request)
+}
+
+// checkPatternControllers has the store look in the environment for each controller that a request with
+// patterns names, so that a * reaches those too. It refuses a * that has no list of controllers to choose from.
+func (g *globals) checkPatternControllers(request manifest.Request) error {
+	if !request.HasPatterns() {
+		return nil
+	}
+	clientStore, err := g.openStore()
+	if err != nil {
+		return err
+	}
+	for _, name := range request.Controllers() {
+		_ = clientStore.Has(name) // one that is missing matters only if it is to be contacted
+	}
 	for _, offer := range request.Offers {
 		for _, pattern := range offer.Patterns {
-			for _, except := range pattern.Except {
-				if name := except.Model.Controller; !manifest.IsPattern(name) && clientStore.Has(name) != nil {
-					g.noteNoEffect(pattern.Consumer.Origin+": except "+except.String(), "there is no controller "+name)
-				}
+			if err := g.checkPattern(clientStore, pattern); err != nil {
+				return badInput(manifest.At(pattern.Consumer.Origin, err))
 			}
 		}
 	}
-	return request, nil
+	return nil
+}
+
+func (g *globals) checkPattern(clientStore *store.Store, pattern manifest.Pattern) error {
+	for _, name := range pattern.Controllers() {
+		if !manifest.IsPattern(name) {
+			_ = clientStore.Has(name)
+		} else if clientStore.CheckNotEmpty() != nil {
+			return fmt.Errorf("pattern %s has a * in its controller, and there is no Juju client store to list them: "+
+				"name each controller, in the manifest or with --map NAME=NAME", pattern)
+		}
+	}
+	for _, except := range pattern.Except {
+		if name := except.Model.Controller; !manifest.IsPattern(name) && clientStore.Has(name) != nil {
+			g.noteNoEffect("except "+except.String(), "no controller "+name+" is known")
+		}
+	}
+	return nil
 }
 
 // asArguments gives the flags as they would be typed for another command.

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/lists"
 )
 
 const checkout = "../.."
@@ -67,13 +69,14 @@ func replay(t *testing.T, r *rig, transcript string) {
 	var last result
 	for _, entry := range strings.Split("\n"+transcript, "\n$ ")[1:] {
 		line, shown, _ := strings.Cut(entry, "\n")
-		words := strings.Fields(line)
+		words := shellWords(line)
 		switch {
 		case line == "echo $?":
 			last = result{stdout: strconv.Itoa(int(last.code))}
 		case last.code != exitOK:
 			t.Fatalf("the command before %q exits %d, and the page does not say so", line, last.code)
 		case words[0] == "cat":
+			writeIfMissing(t, filepath.Join(r.dir, words[1]), shown+"\n")
 			last = result{stdout: readText(t, filepath.Join(r.dir, words[1]))}
 		case words[0] == "juju":
 			last = r.juju(t.Context(), words[1:]...)
@@ -92,6 +95,21 @@ func replay(t *testing.T, r *rig, transcript string) {
 	}
 	if last.code != exitOK {
 		t.Fatalf("a block ends with exit %d, and does not say so:\n%s", last.code, last)
+	}
+}
+
+func shellWords(line string) []string {
+	return lists.Map(shellWord.FindAllString(line, -1), func(word string) string { return strings.Trim(word, "'") })
+}
+
+// writeIfMissing lets a page give a file of its own, by showing it with cat.
+func writeIfMissing(t *testing.T, path, text string) {
+	t.Helper()
+	if _, err := os.Stat(path); err == nil {
+		return
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -39,6 +39,7 @@ type output struct {
 	format  format
 	formats []string
 	file    string
+	verbose bool
 	// reportsChanges is set for a command whose result is the only record of what it did.
 	reportsChanges bool
 }
@@ -78,13 +79,27 @@ func (o *output) toStdout() bool {
 // resultScreen makes a text renderer write Markdown, if that is the format.
 func (o *output) resultScreen() render.Screen {
 	if !o.direct() {
-		return render.Screen{Markdown: o.format == formatMarkdown}
+		return render.Screen{Markdown: o.format == formatMarkdown, Verbose: o.verbose}
 	}
-	return o.screen(o.outWidth)
+	return o.terminalScreen(o.outWidth)
+}
+
+func (o *output) terminalScreen(width int) render.Screen {
+	screen := o.screen(width)
+	screen.Verbose = o.verbose
+	return screen
+}
+
+// addVerbose is for a command that shows a plan.
+func (o *output) addVerbose(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.verbose, "verbose", false, "also list the steps that change nothing")
 }
 
 // check finds a bad -o before any work is done.
 func (o *output) check(inputs ...string) error {
+	if o.verbose && formatters[o.format] != nil {
+		o.noteNoEffect("--verbose", fmt.Sprintf("--format %s always has every step", o.format))
+	}
 	if o.toStdout() {
 		return nil
 	}

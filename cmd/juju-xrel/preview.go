@@ -82,6 +82,9 @@ func (p *preview) run(ctx context.Context, intent engine.Intent) error {
 	if review.Refused() {
 		return exit(exitRefused)
 	}
+	if err := leftOutError(review.Plan); err != nil {
+		return err
+	}
 	return p.verdict(review.Plan.Pending() > 0, review.Warns())
 }
 

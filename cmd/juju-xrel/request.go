@@ -12,6 +12,8 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 )
 
 const targetsHelp = `OFFER is [controller:][owner/]model.name[:endpoint]. If there is no offer of
@@ -121,4 +123,12 @@ func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, err
 	request.Ignore = lists.Set(request.Ignore)
 	request.KeepGoing = request.KeepGoing || r.keepGoing
 	return request, nil
+}
+
+// leftOutError is the exit 1 of --keep-going. It is nil if nothing was left out.
+func leftOutError(planned *plan.Plan) error {
+	if len(planned.LeftOut) == 0 {
+		return nil
+	}
+	return failed(fmt.Errorf("--keep-going left out %s", prose.List(lists.Set(lists.Strings(planned.LeftOut)))))
 }

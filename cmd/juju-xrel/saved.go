@@ -67,5 +67,8 @@ func (r *requestedChange) readSaved(
 	if err := accept(saved); err != nil {
 		return nil, badInput(err)
 	}
+	if err := r.request.checkPatternControllers(saved.Request); err != nil {
+		return nil, err
+	}
 	return saved, r.request.checkSavedScope(saved.Request)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -31,10 +30,10 @@ func (g *globals) parseScope(args []string) ([]juju.Scope, error) {
 	case g.controller != "":
 		args = []string{g.controller}
 	default:
+		if err := clientStore.CheckNotEmpty(); err != nil {
+			return nil, badInput(err)
+		}
 		args = clientStore.Names()
-	}
-	if len(args) == 0 {
-		return nil, badInput(errors.New("your Juju client has no controller: see 'juju register' or 'juju bootstrap'"))
 	}
 	var scopes []juju.Scope
 	for _, arg := range args {

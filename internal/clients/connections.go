@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -17,6 +18,9 @@ import (
 
 // controllerConns is one user's connections to one controller.
 type controllerConns struct {
+	// unidentified is why a controller of the environment did not tell its UUID.
+	unidentified atomic.Pointer[error]
+
 	pool   *Pool
 	entry  store.Controller
 	stored *destination        // where the store says that the controller is

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"slices"
+	"sync"
 	"time"
 
 	"juju-xrel/internal/clients/store"
@@ -24,6 +25,10 @@ type Controller struct {
 	name  string
 	entry store.Controller
 	conns *controllerConns
+
+	identifyOnce sync.Once
+	// otherController says that the environment leads to another controller than the store's.
+	otherController error
 }
 
 // Stored gives what the store says, without connecting. The tunnel's Service is left unread.

@@ -31,6 +31,9 @@ type credential struct {
 }
 
 func (c *controllerConns) clientCredentials() (id, secret string, set bool) {
+	if c.entry.ClientID != "" {
+		return c.entry.ClientID, string(c.entry.ClientSecret.Open()), true
+	}
 	id, secret = c.pool.config.Getenv("JUJU_CLIENT_ID"), c.pool.config.Getenv("JUJU_CLIENT_SECRET")
 	return id, secret, id != "" && secret != ""
 }
@@ -125,6 +128,9 @@ func (c *controllerConns) tokenCredential() (credential, error) {
 }
 
 func (c *controllerConns) refusal(why string) *loginError {
+	if c.entry.Variables != "" {
+		return &loginError{kind: state.LoginRefused, reason: "the login in " + c.entry.Login() + " was refused"}
+	}
 	command := shell.Command("juju", "login", "-c", c.entry.Name)
 	return &loginError{kind: state.LoginRefused, reason: why + ": run " + command}
 }

@@ -90,6 +90,9 @@ func (c *controllerConns) superuser(ctx context.Context) bool {
 
 // connect opens a connection and logs in.
 func (c *controllerConns) connect(model juju.UUID) (*session, error) {
+	if err := c.unidentified.Load(); err != nil {
+		return nil, *err
+	}
 	cred, err := c.credential(c.pool.ctx)
 	if err != nil {
 		return nil, err

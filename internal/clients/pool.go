@@ -104,6 +104,7 @@ type Pool struct {
 type account struct {
 	controller juju.UUID
 	user       string
+	variables  store.Variables
 }
 
 // New returns a pool with no connection yet.
@@ -174,7 +175,7 @@ func (p *Pool) Controller(name string) *Controller {
 		return c
 	}
 	entry, err := p.config.Store.Controller(name)
-	key := account{entry.UUID, strings.ToLower(entry.User)}
+	key := account{entry.UUID, strings.ToLower(entry.User), entry.Variables}
 	conns := p.byAccount[key]
 	if err != nil {
 		conns = newControllerConns(p, entry)

@@ -71,7 +71,8 @@ func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal pla
 }
 
 func leavesOutTheSame(a, b manifest.OfferRequest) bool {
-	return len(a.Consumers) == len(b.Consumers) && a.Incomplete == b.Incomplete
+	same := func(p, q manifest.Pattern) bool { return p.AllowEmpty == q.AllowEmpty }
+	return len(a.Consumers) == len(b.Consumers) && slices.EqualFunc(a.Patterns, b.Patterns, same)
 }
 
 func leaveOutUnsearched(u plan.Unsearched) plan.LeftOut {

@@ -42,14 +42,23 @@ func (s *Session) Close() {
 }
 
 // read answers a query about controllers that the operator named. It fails only
-// if the store lacks one or the run is interrupted: all else is in the estate.
+// if one is unknown or misnamed, or the run is interrupted: all else is in the estate.
 func (s *Session) read(ctx context.Context, reading *observe.Reading, query observe.Query) (state.Estate, error) {
 	for _, name := range query.Controllers() {
 		if err := s.reader.Store.Has(name); err != nil {
 			return state.Estate{}, InputError{err}
 		}
 	}
-	s.progress.Connecting(query.Controllers())
+	if len(query.Controllers()) > 0 {
+		s.progress.Connecting(query.Controllers())
+	}
 	defer s.progress.Clear()
+	contacted := query.Controllers()
+	if query.Reach != observe.NamedOnly {
+		contacted = s.reader.Store.Names()
+	}
+	if err := s.reader.Pool.Identify(ctx, contacted); err != nil {
+		return state.Estate{}, InputError{err}
+	}
 	return reading.Read(query), ctx.Err()
 }

@@ -34,7 +34,7 @@ func (r Request) Selects(store Store, url juju.OfferURL, consuming juju.ModelRef
 // Reach lists the controllers that one of an offer's patterns has to search.
 func (r Request) Reach(store Store, url juju.OfferURL, p Pattern) []string {
 	var names []string
-	for _, glob := range p.controllers() {
+	for _, glob := range p.Controllers() {
 		if !IsPattern(glob) {
 			names = append(names, glob)
 			continue
@@ -54,10 +54,10 @@ func (r Request) Searches(store Store, url juju.OfferURL, p Pattern, model juju.
 
 // Unmatched lists an offer's expanded patterns that have to match something, and surely match nothing.
 func (r Request) Unmatched(store Store, offer OfferRequest) []Pattern {
-	if offer.Incomplete || !r.SelectsOffer(store, offer.URL) {
+	if !r.SelectsOffer(store, offer.URL) {
 		return nil
 	}
-	return lists.Filter(offer.Patterns, func(p Pattern) bool { return len(p.Matches) == 0 && !p.AllowEmpty })
+	return lists.Filter(offer.Patterns, func(p Pattern) bool { return len(p.Matches) == 0 && !p.AllowEmpty && !p.Partial })
 }
 
 // selectsOn reports whether --only leaves a pattern anything to search on a controller.

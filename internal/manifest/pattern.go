@@ -43,6 +43,8 @@ type Pattern struct {
 	// Matches and Searched, a count of models, are set when the pattern is expanded.
 	Matches  []juju.ApplicationRef
 	Searched int
+	// Partial says that something within its reach could not be read.
+	Partial bool
 }
 
 func (p Pattern) String() string {
@@ -178,8 +180,8 @@ func fitsModel(store Store, glob, model juju.ModelRef) bool {
 
 func fitsAll(glob string) bool { return glob != "" && strings.Trim(glob, "*") == "" }
 
-// controllers gives the names, each of which may hold a *, of the controllers that the pattern is for.
-func (p Pattern) controllers() []string {
+// Controllers gives the names, each of which may hold a *, of the controllers that the pattern is for.
+func (p Pattern) Controllers() []string {
 	if len(p.Mapped) > 0 {
 		return p.Mapped
 	}
@@ -189,7 +191,7 @@ func (p Pattern) controllers() []string {
 // covers reports whether the pattern's own name fits a model.
 func (p Pattern) covers(store Store, model juju.ModelRef) bool {
 	onController := func(glob string) bool { return fitsController(store, glob, model.Controller) }
-	return fitsName(p.Consumer.Application.Model, model) && slices.ContainsFunc(p.controllers(), onController)
+	return fitsName(p.Consumer.Application.Model, model) && slices.ContainsFunc(p.Controllers(), onController)
 }
 
 func (p Pattern) reaches(store Store, model juju.ModelRef) bool {

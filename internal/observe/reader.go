@@ -51,7 +51,6 @@ func (r Reader) Begin(ctx context.Context) *Reading {
 		reader:      r,
 		ctx:         ctx,
 		cancel:      cancel,
-		store:       r.Store.UUIDs(),
 		controllers: map[juju.UUID]*controllerReader{},
 	}
 }
@@ -61,6 +60,8 @@ func (r *Reading) Close() { r.cancel() }
 
 // Read answers a query, and gives all that has been read so far. Calls must not overlap.
 func (r *Reading) Read(query Query) state.Estate {
+	// A controller of the environment is known only once it has been named.
+	r.store = r.reader.Store.UUIDs()
 	for _, name := range query.Controllers() {
 		r.addController(name)
 	}

@@ -120,10 +120,10 @@ func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 		return e.request.Selects(e.graph.Store, url, fullName(e.graph, c.Application.Model))
 	})
 	offer.Patterns = slices.Clone(offer.Patterns)
-	before := len(e.unsearched)
 	for i := range offer.Patterns {
 		pattern := &offer.Patterns[i]
 		e.search(offer.URL, pattern)
+		offer.Incomplete = offer.Incomplete || pattern.Partial
 		if e.request.Expanded {
 			continue
 		}
@@ -141,7 +141,6 @@ func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 			return manifest.At(pattern.Consumer.Origin, fmt.Errorf(format, pattern, manifest.MaxRelations))
 		}
 	}
-	offer.Incomplete = len(e.unsearched) > before
 	return nil
 }
 
@@ -157,14 +156,14 @@ func mayAgree(a, b string) bool { return a == "" || b == "" || a == b }
 
 // search sets a pattern's matches, and its count of models.
 func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
-	pattern.Matches, pattern.Searched = nil, 0
-	for _, ref := range e.modelsInReach(url, *pattern) {
+	pattern.Matches, pattern.Searched, pattern.Partial = nil, 0, false
+	for _, ref := range e.modelsInReach(url, pattern) {
 		var status state.Fact[state.Status]
 		if model := e.graph.Targets[ref].Model; model != nil {
 			status = model.Status
 		}
 		if !status.Complete() {
-			e.miss(url, *pattern, ref, status.Fault.Err())
+			e.miss(url, pattern, ref, status.Fault.Err())
 			continue
 		}
 		pattern.Searched++
@@ -178,14 +177,14 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 }
 
 // modelsInReach names each model once, however many controllers of the store show it.
-func (e *expander) modelsInReach(url juju.OfferURL, pattern manifest.Pattern) []juju.ModelRef {
+func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) []juju.ModelRef {
 	store, full := e.graph.Store, fullURL(e.graph, url)
 	passed := map[juju.UUID]bool{}
 	if own := e.graph.Targets[url.Model].Model; own != nil {
 		passed[own.UUID] = true
 	}
 	var refs []juju.ModelRef
-	for _, name := range e.request.Reach(store, full, pattern) {
+	for _, name := range e.request.Reach(store, full, *pattern) {
 		controller := cmp.Or(e.graph.Controllers[name], &topology.Controller{})
 		if !controller.Models.Complete() {
 			e.miss(url, pattern, juju.ModelRef{Controller: name}, cmp.Or(controller.Err(), controller.Models.Fault.Err()))
@@ -194,7 +193,7 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern manifest.Pattern) []
 		for _, model := range controller.Models.Value {
 			ref := model.Ref
 			ref.Controller = name
-			if !passed[model.UUID] && e.request.Searches(store, full, pattern, ref) {
+			if !passed[model.UUID] && e.request.Searches(store, full, *pattern, ref) {
 				passed[model.UUID] = true
 				refs = append(refs, ref)
 			}
@@ -204,9 +203,10 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern manifest.Pattern) []
 	return refs
 }
 
-func (e *expander) miss(url juju.OfferURL, pattern manifest.Pattern, where juju.ModelRef, err error) {
+func (e *expander) miss(url juju.OfferURL, pattern *manifest.Pattern, where juju.ModelRef, err error) {
+	pattern.Partial = true
 	e.unsearched = append(e.unsearched, Unsearched{
-		Offer: url, Pattern: pattern, Scope: juju.Scope{Model: where}, Err: cmp.Or(err, errNotRead),
+		Offer: fullURL(e.graph, url), Pattern: *pattern, Scope: juju.Scope{Model: where}, Err: cmp.Or(err, errNotRead),
 	})
 }
 

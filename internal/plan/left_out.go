@@ -57,6 +57,11 @@ func Without(request manifest.Request, graph *topology.Graph, parts []LeftOut) m
 	for i := range request.Offers {
 		offer := &request.Offers[i]
 		offer.Incomplete = offer.Incomplete || reduced[fullURL(graph, offer.URL)]
+		// A pattern that is left out has no match to take away, and must not be refused again for that.
+		offer.Patterns = lists.Map(offer.Patterns, func(p manifest.Pattern) manifest.Pattern {
+			p.AllowEmpty = p.AllowEmpty || leftOut[entryOf(offer.URL, p.Consumer.Application)] != nil
+			return p
+		})
 		offer.Consumers = lists.Filter(offer.Consumers, func(c manifest.ConsumerRequest) bool {
 			return !slices.ContainsFunc(leftOut[entryOf(offer.URL, c.Application)], func(part LeftOut) bool {
 				return mayAgree(part.Consumer.Endpoint, c.Application.Endpoint) && mayAgree(part.OfferEndpoint, c.OfferEndpoint)

@@ -12,7 +12,6 @@ import (
 
 // matches says of each pattern how much it found.
 func (p *printer) matches(request manifest.Request) {
-	p.gap()
 	for _, offer := range request.Offers {
 		for _, pattern := range offer.Patterns {
 			if pattern.Searched == 0 && len(request.Only) > 0 {

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"fmt"
+
 	"github.com/charmbracelet/lipgloss"
 
 	"juju-xrel/internal/check"
@@ -21,6 +23,10 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 func (p *printer) plan(planned *plan.Plan, findings []check.Finding) {
 	p.part("Checks")
 	p.findings(findings)
+	p.part("Patterns")
+	p.matches(planned.Asked())
+	p.part("Left out")
+	p.leftOut(planned.LeftOut)
 	p.part(stepsTitle(planned))
 	p.diff(planned)
 	p.beginVerdict()
@@ -39,7 +45,8 @@ func stepsTitle(planned *plan.Plan) string {
 func (p *printer) diff(planned *plan.Plan) {
 	p.gap()
 	modelOf := func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }
-	for model, steps := range lists.GroupBy(planned.Steps, modelOf) {
+	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !folds(s) })
+	for model, steps := range lists.GroupBy(shown, modelOf) {
 		p.line(p.heading, "@@ %s @@", model)
 		for _, s := range steps {
 			mark, style := p.mark(s.Change())
@@ -47,7 +54,14 @@ func (p *printer) diff(planned *plan.Plan) {
 			p.line(style, "%s %-8s %s%s", mark, s.Kind().Action, line.Text, after("  # ", line.Note))
 		}
 	}
+	if folded := len(planned.Steps) - len(shown); folded > 0 {
+		p.gap()
+		p.line(p.faint, "%s not shown: --verbose lists every step.", prose.Count(folded, "unchanged step"))
+	}
 }
+
+// folds holds for a step that changes nothing, unless it tells why a removal leaves something in place.
+func folds(s step.Step) bool { return !s.Pending() && !s.Diff().Kept }
 
 func (p *printer) mark(change step.Change) (string, lipgloss.Style) {
 	switch change {
@@ -80,18 +94,22 @@ func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 	for _, s := range planned.Steps {
 		count[s.Change()]++
 	}
+	leftOut := ""
+	if n := len(planned.LeftOut); n > 0 {
+		leftOut = fmt.Sprintf(", %d left out", n)
+	}
 	switch n := len(lists.Set(failed)); {
 	case n > 0:
 		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
 	case planned.Pending() == 0:
-		p.line(p.strong, "Nothing to do: %s unchanged.", prose.Count(count[step.NoChange], "step"))
+		p.line(p.strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Goal.Removes():
-		p.line(p.strong, "Plan: %d to remove, %d unchanged.", count[step.Remove], count[step.NoChange])
+		p.line(p.strong, "Plan: %d to remove, %d unchanged%s.", count[step.Remove], count[step.NoChange], leftOut)
 	case count[step.Remove] > 0:
 		p.line(p.strong, "Plan: %d to create, %d to update, %d to remove, %d unchanged.",
 			count[step.Create], count[step.Update], count[step.Remove], count[step.NoChange])
 	default:
-		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged.",
-			count[step.Create], count[step.Update], count[step.NoChange])
+		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged%s.",
+			count[step.Create], count[step.Update], count[step.NoChange], leftOut)
 	}
 }

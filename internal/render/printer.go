@@ -20,6 +20,8 @@ type Screen struct {
 	Colour bool
 	// Markdown is for a page or a comment. It goes with no width and no colour.
 	Markdown bool
+	// Verbose lists the steps of a plan that change nothing, which are otherwise counted.
+	Verbose bool
 }
 
 // proseWidth keeps sentences readable on a wide terminal.

@@ -11,6 +11,8 @@ type DiffLine struct {
 	Text string
 	// Note says what the mark alone does not.
 	Note string
+	// Kept says that a removal leaves the thing in place, for the reason in Note.
+	Kept bool
 }
 
 // Script is how the juju client takes a step.

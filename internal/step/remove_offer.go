@@ -132,7 +132,7 @@ func (s *RemoveOffer) offered() (application string, endpoints []state.Endpoint)
 // Diff implements Step.
 func (s *RemoveOffer) Diff() DiffLine {
 	application, endpoints := s.offered()
-	return DiffLine{Text: describeOffer(s.URL.Name, application, endpoints), Note: s.note()}
+	return DiffLine{Text: describeOffer(s.URL.Name, application, endpoints), Note: s.note(), Kept: s.Kept != ""}
 }
 
 // Shell implements Step.

@@ -200,7 +200,9 @@ func (s *RemoveRelation) Explain(fault state.FaultKind) (Explanation, bool) {
 }
 
 // Diff implements Step.
-func (s *RemoveRelation) Diff() DiffLine { return DiffLine{Text: s.Target(), Note: s.note()} }
+func (s *RemoveRelation) Diff() DiffLine {
+	return DiffLine{Text: s.Target(), Note: s.note(), Kept: s.Kept != ""}
+}
 
 // Shell implements Step.
 func (s *RemoveRelation) Shell() Script {

@@ -134,7 +134,7 @@ func (s *RemoveSAAS) Explain(fault state.FaultKind) (Explanation, bool) {
 
 // Diff implements Step.
 func (s *RemoveSAAS) Diff() DiffLine {
-	return DiffLine{Text: s.URL.String() + " as " + s.SAAS, Note: s.note()}
+	return DiffLine{Text: s.URL.String() + " as " + s.SAAS, Note: s.note(), Kept: s.Kept != ""}
 }
 
 // Shell implements Step.

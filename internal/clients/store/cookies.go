@@ -60,6 +60,9 @@ func (s *Store) Macaroons(ctx context.Context, c Controller, clk clock.Clock) ([
 }
 
 func (s *Store) readJar(ctx context.Context, file string, clk clock.Clock) ([]cookie, error) {
+	if s.dir == "" {
+		return nil, nil
+	}
 	for try := 1; ; try++ {
 		content, err := os.ReadFile(s.path(file))
 		if errors.Is(err, fs.ErrNotExist) {

@@ -33,8 +33,8 @@ func (s *Store) Current(controllerFlag, modelFlag string) (juju.ModelRef, error)
 		}
 	}
 	if ref.Controller == "" {
-		return juju.ModelRef{}, errors.New(
-			"cannot tell which controller is meant: name one, pass -c, or run juju switch")
+		return juju.ModelRef{}, cmp.Or(s.CheckNotEmpty(),
+			errors.New("cannot tell which controller is meant: name one, pass -c, or run juju switch"))
 	}
 	if err := s.Has(ref.Controller); err != nil {
 		return juju.ModelRef{}, err

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
@@ -18,7 +19,8 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Store is the content of a Juju data directory at the time it was opened.
+// Store is the content of a Juju data directory at the time it was opened, with
+// the controllers that the environment describes. It is safe for concurrent use.
 type Store struct {
 	getenv      func(string) string
 	dir         string
@@ -26,6 +28,10 @@ type Store struct {
 	controllers controllersFile
 	accounts    accountsFile
 	models      modelsFile
+
+	mu sync.Mutex
+	// environment outranks the files.
+	environment map[string]Controller
 }
 
 // Controller is what the store says of one controller and our account on it.
@@ -43,6 +49,10 @@ type Controller struct {
 	OIDC            bool
 	User            string // empty if there is no account
 	Password, Token sealed.Bytes
+	// Variables is set if the controller comes from the environment, and only then may there be a ClientID.
+	Variables    Variables
+	ClientID     string
+	ClientSecret sealed.Bytes
 }
 
 // Proxy is a controller's proxy-config.
@@ -56,29 +66,40 @@ type Proxy struct {
 	Token      sealed.Bytes
 }
 
-// Open reads the store that the Juju CLI would use in this environment.
+// Open reads the store that the Juju CLI would use in this environment. It need not exist.
 func Open(getenv func(string) string) (*Store, error) {
-	s := &Store{getenv: getenv}
+	s := &Store{getenv: getenv, environment: map[string]Controller{}}
 	s.dir, s.chosenBy = locate(getenv, runtime.GOOS)
 	if s.dir == "" {
-		return nil, errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
+		return s, nil
 	}
 	if err := s.load("controllers.yaml", &s.controllers); err != nil {
 		return nil, err
 	}
-	if len(s.controllers.Controllers) == 0 {
-		return nil, fmt.Errorf("cannot find any controller in the Juju client store %s: "+
-			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
-	}
 	for _, name := range s.Names() {
 		if s.controllers.Controllers[name].UUID == "" {
 			return nil, fmt.Errorf("cannot read %s: controller %q has no uuid", s.path("controllers.yaml"), name)
+		}
+		if err := s.lookInEnvironment(name); err != nil {
+			return nil, err
 		}
 	}
 	if err := cmp.Or(s.load("accounts.yaml", &s.accounts), s.load("models.yaml", &s.models)); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// CheckNotEmpty is for what needs the list of all controllers, which the environment cannot give.
+func (s *Store) CheckNotEmpty() error {
+	switch {
+	case s.dir == "":
+		return errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
+	case len(s.controllers.Controllers) == 0:
+		return fmt.Errorf("cannot find any controller in the Juju client store %s: "+
+			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
+	}
+	return nil
 }
 
 func locate(getenv func(string) string, goos string) (dir, chosenBy string) {
@@ -115,7 +136,7 @@ func (s *Store) snapHint() string {
 }
 
 // Names lists the controllers, sorted.
-func (s *Store) Names() []string { return slices.Sorted(maps.Keys(s.controllers.Controllers)) }
+func (s *Store) Names() []string { return slices.Sorted(maps.Keys(s.UUIDs())) }
 
 // UUIDs maps each controller's name to its UUID.
 func (s *Store) UUIDs() map[string]juju.UUID {
@@ -123,13 +144,25 @@ func (s *Store) UUIDs() map[string]juju.UUID {
 	for name, entry := range s.controllers.Controllers {
 		uuids[name] = entry.UUID
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, entry := range s.environment {
+		uuids[name] = entry.UUID
+	}
 	return uuids
 }
 
-// Has reports why name is not a controller's.
+// Has reports why name is not a controller's. One that it finds in the environment is among Names from then on.
 func (s *Store) Has(name string) error {
-	if _, found := s.controllers.Controllers[name]; found {
+	if err := s.lookInEnvironment(name); err != nil {
+		return err
+	}
+	if _, found := s.UUIDs()[name]; found {
 		return nil
+	}
+	if err := s.CheckNotEmpty(); err != nil {
+		const format = "%w\nto reach controller %q with no store, set %s and its login"
+		return fmt.Errorf(format, err, name, variablesOf(name).Addresses())
 	}
 	hint := "it has " + prose.Printable(prose.List(s.Names()))
 	if nearest, found := prose.Nearest(name, s.Names()); found {
@@ -142,6 +175,11 @@ func (s *Store) Has(name string) error {
 func (s *Store) Controller(name string) (Controller, error) {
 	if err := s.Has(name); err != nil {
 		return Controller{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c, found := s.environment[name]; found {
+		return c, nil
 	}
 	entry, account := s.controllers.Controllers[name], s.accounts.Controllers[name]
 	c := Controller{

@@ -161,7 +161,10 @@ func TestBadStores(t *testing.T) {
 		"accounts.yaml: the file is damaged":                {"controllers.yaml": twoControllers, "accounts.yaml": "controllers: {north: {password: *hunter2}}"},
 		"cannot read models.yaml in the Juju client store ": {"controllers.yaml": twoControllers, "models.yaml/x": ""},
 	} {
-		_, err := Open(env("JUJU_DATA", write(t, files)))
+		s, err := Open(env("JUJU_DATA", write(t, files)))
+		if err == nil {
+			err = s.Has("north")
+		}
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)
 		}

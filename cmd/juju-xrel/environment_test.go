@@ -1,0 +1,105 @@
+package main
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+// useEnvironment gives a controller's credentials in the variables for a name.
+func (r *rig) useEnvironment(controller, suffix string) {
+	contact := r.Contact(controller)
+	r.env["JUJU_CONTROLLER_ADDRESSES_"+suffix] = contact.Addr
+	r.env["JUJU_CA_CERT_"+suffix] = contact.CACert
+	r.env["JUJU_USERNAME_"+suffix] = contact.User
+	r.env["JUJU_PASSWORD_"+suffix] = contact.Password
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if !strings.Contains(got, want) {
+		t.Errorf("want %q in\n%s", want, got)
+	}
+}
+
+// TestThePipelineOfTheManual runs the page's shell lines with no client store.
+func TestThePipelineOfTheManual(t *testing.T) {
+	t.Parallel()
+	_, section, _ := strings.Cut(readText(t, filepath.Join(checkout, "docs/fleets.md")), "\n## A pipeline\n")
+	manifest := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(section)
+	lines := regexp.MustCompile(`(?m)^juju-xrel (.*)$`).FindAllStringSubmatch(section, -1)
+	if manifest == nil || len(lines) < 4 {
+		t.Fatalf("the page has no pipeline:\n%s", section)
+	}
+	r := defaultRig(t)
+	writeIfMissing(t, filepath.Join(r.dir, "fleet.yaml"), manifest[1])
+	delete(r.env, "JUJU_DATA")
+	r.useEnvironment("maas", "MAAS")
+	r.useEnvironment("lxd", "LXD")
+
+	drift := lines[len(lines)-1][1]
+	r.xrel(t, exitPending, drift)
+	for _, line := range lines {
+		r.xrel(t, exitOK, line[1])
+	}
+	wantText(t, readText(t, filepath.Join(r.dir, "plan.md")), "+ relate   sysbench:postgresql")
+
+	r.env["JUJU_DATA"] = r.StoreDir()
+	if got := r.juju(t.Context(), "remove-relation", "-m", "lxd:bench", "sysbench", "postgresql"); got.code != exitOK {
+		t.Fatal(got)
+	}
+	if err := r.clock.Sleep(t.Context(), time.Minute); err != nil {
+		t.Fatal(err)
+	}
+	delete(r.env, "JUJU_DATA")
+	r.xrel(t, exitPending, drift)
+}
+
+func TestCredentialsFromTheEnvironment(t *testing.T) {
+	t.Parallel()
+	const relation = " maas:db.postgresql lxd:bench.sysbench"
+	r := defaultRig(t)
+	r.xrel(t, exitOK, "plan --save stored.json"+relation)
+
+	// The variables outrank the store, and must lead to the same controller.
+	r.useEnvironment("lxd", "MAAS")
+	wantText(t, r.xrel(t, exitUsage, "apply -y"+relation).stderr, "JUJU_CONTROLLER_ADDRESSES_MAAS leads to")
+	r.useEnvironment("maas", "MAAS")
+	r.env["JUJU_PASSWORD_MAAS"] = "mistyped"
+	wantText(t, r.xrel(t, exitFailed, "apply -y"+relation).stderr, "JUJU_USERNAME_MAAS and JUJU_PASSWORD_MAAS was refused")
+	r.useEnvironment("maas", "MAAS")
+
+	delete(r.env, "JUJU_DATA")
+	wantText(t, r.xrel(t, exitUsage, "apply -y"+relation).stderr, "set JUJU_CONTROLLER_ADDRESSES_LXD")
+	r.useEnvironment("lxd", "LXD")
+	wantText(t, r.xrel(t, exitUsage, "plan maas:db.postgresql *:*.sysbench").stderr, "no Juju client store to list them")
+	r.xrel(t, exitUsage, "status")
+	r.env["JUJU_CA_CERT_LXD"] = r.env["JUJU_CA_CERT_MAAS"]
+	wantText(t, r.xrel(t, exitFailed, "apply -y"+relation).stderr, "certificate")
+	r.useEnvironment("lxd", "LXD")
+	if len(r.changes()) > 0 {
+		t.Fatalf("changed: %v", r.changes())
+	}
+
+	// Controllers are known by UUID, however they were reached.
+	r.xrel(t, exitOK, "apply --plan stored.json")
+	r.xrel(t, exitOK, "status lxd:bench maas:db --exit-code")
+}
+
+func TestAServiceAccountFromTheEnvironment(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, `
+controllers:
+  behind: {models: {db: {applications: {postgresql: }}, bench: {applications: {sysbench: }}}}
+jaas:
+  jimm: {controllers: [behind], client: {login: client-credentials}}`)
+	r.env["JUJU_CONTROLLER_ADDRESSES_MY_JAAS"] = "jimm.example.test:443"
+	for _, variable := range []string{"JUJU_CLIENT_ID", "JUJU_CLIENT_SECRET"} {
+		r.env[variable+"_MY_JAAS"] = r.env[variable]
+		delete(r.env, variable)
+	}
+	delete(r.env, "JUJU_DATA")
+	r.xrel(t, exitOK, "apply -y my-jaas:db.postgresql my-jaas:*.sysbench")
+}
