@@ -31,7 +31,8 @@ func (i *interval) String() string {
 	return i.every.String()
 }
 
-func (i *interval) Type() string { return "D" }
+// Type is empty, since help would show it after a space, where an interval cannot go.
+func (i *interval) Type() string { return "" }
 
 func (i *interval) Set(text string) error {
 	if err := (duration{&i.every}).Set(text); err != nil {

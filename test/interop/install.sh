@@ -64,6 +64,11 @@ if [ ! -x "$tools/deb/usr/sbin/dnsmasq" ]; then
 	unpack "$tools/deb" dnsmasq-base
 fi
 
+# Installing this package would start a server.
+if [ ! -x "$tools/prometheus/usr/bin/promtool" ]; then
+	unpack "$tools/prometheus" prometheus
+fi
+
 # Juju's libraries come as source. One tree must hold all that they import, whatever the system has.
 if [ ! -d "$tools/jujulibs" ]; then
 	unpack "$tools/jujulibs" -o Dir::State::status="$work/nothing-installed" \

@@ -91,7 +91,7 @@ func TestDist(t *testing.T) {
 			wantText(t, sums, archive+": OK")
 			files := output(t, script(dir, unpack+`; find . -type f`, filepath.Join(source, "dist", archive)))
 			for _, file := range []string{
-				"README.md", "SECURITY.md", "docs/manifest.schema.json",
+				"README.md", "SECURITY.md", "docs/manifest.schema.json", "monitoring/alerts.yaml",
 				"share/man/man1/juju-xrel.1", "share/zsh/site-functions/_juju-xrel",
 			} {
 				wantText(t, files, name+"/"+file)

@@ -1,0 +1,59 @@
+# Prometheus alert rules for the metrics of juju-xrel. See docs/monitoring.md.
+# The times suit a run every five minutes or more often.
+groups:
+  - name: juju-xrel
+    rules:
+      # The health is left out of the labels, so that a move from one broken health to another is one alert.
+      - alert: JujuRelationBroken
+        expr: max without (health) (juju_xrel_relation_health{health=~"error|suspended|absent"}) == 1
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: The relation of {{ $labels.consumer }} with {{ $labels.offer }} is broken.
+          description: juju-xrel status gives the cause and the fix.
+
+      - alert: JujuRelationJoiningForLong
+        expr: max without (health) (juju_xrel_relation_health{health="joining"}) == 1
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: The relation of {{ $labels.consumer }} with {{ $labels.offer }} has not finished joining.
+          description: juju-xrel status says what it waits for.
+
+      - alert: JujuControllerDown
+        expr: juju_xrel_controller_up == 0
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: Controller {{ $labels.controller }} does not answer, or refuses the login.
+          description: Its relations are not being checked. juju-xrel status gives the error.
+
+      - alert: JujuModelsUnread
+        expr: juju_xrel_unread_models > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Some models of controller {{ $labels.controller }} do not answer.
+          description: Their relations are not being checked. juju-xrel status names them.
+
+      - alert: JujuXrelDataStale
+        expr: time() - juju_xrel_last_run_timestamp_seconds > 15 * 60 or absent(juju_xrel_last_run_timestamp_seconds)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The metrics of juju-xrel are old or missing.
+          description: The other alerts cannot be trusted. Look at the job that runs juju-xrel.
+
+      - alert: JujuXrelCheckFails
+        expr: max without (status) (juju_xrel_findings{status="fail"}) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The check {{ $labels.check }} fails.
+          description: juju-xrel doctor gives the cause and the fix.
