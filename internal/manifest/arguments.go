@@ -172,6 +172,15 @@ func flagValues[T any](flag string, texts []string, parse func(string) (T, error
 	return values, nil
 }
 
+// ParseApplication reads the name of one application, and fills in what that leaves out of its model.
+func ParseApplication(text string, current func() (juju.ModelRef, error)) (juju.ApplicationRef, error) {
+	application, err := juju.ParseApplicationRef(text)
+	if err == nil {
+		err = complete(&application.Model, text, current)
+	}
+	return application, err
+}
+
 // complete fills in what argument left out of its model.
 func complete(model *juju.ModelRef, argument string, current func() (juju.ModelRef, error)) error {
 	if model.Controller != "" {

@@ -10,7 +10,7 @@ import (
 // Query says what to read. Every controller that it names must be in the store,
 // except that a request's offer on any other is passed over.
 type Query struct {
-	// Request names offers and relations, whether or not they exist.
+	// Request names offers and relations, whether or not they exist. An entry with no URL names only its consumers.
 	Request manifest.Request
 	// Searches find more consumers for the request's offers.
 	Searches []Search
@@ -68,5 +68,5 @@ func (q Query) Controllers() []string {
 	for _, route := range q.Routes {
 		names = append(names, route.Consumer, route.Offerer)
 	}
-	return lists.Distinct(names)
+	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
 }

@@ -43,6 +43,11 @@ func fitting(consumer, offered []state.Endpoint) []Pair {
 	return pairs
 }
 
+// Pairs lists the ways in which a charm's endpoint, or any if none is named, can be related to offered endpoints.
+func Pairs(charm []state.Endpoint, endpoint string, offered []state.Endpoint) []Pair {
+	return fitting(only(charm, endpoint), offered)
+}
+
 // only narrows endpoints to the named one, unless name is empty.
 func only(endpoints []state.Endpoint, name string) []state.Endpoint {
 	return lists.Filter(endpoints, func(e state.Endpoint) bool { return name == "" || e.Name == name })

@@ -246,7 +246,7 @@ func (s *Survey) addLimits() {
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
 			if model.Omits(name) && model.OfferInScope(name) {
-				s.Limits = append(s.Limits, fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", juju.OfferURL{Model: model.Ref, Name: name}))
+				s.Limits = append(s.Limits, omitted(model, name))
 			}
 		}
 		if s.graph.Model(model.UUID) == model && !model.Administers(model.Controller.User) {

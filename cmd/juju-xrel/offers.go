@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/engine"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/render"
+	"juju-xrel/internal/report"
+	"juju-xrel/internal/survey"
+)
+
+type offersOptions struct {
+	*output
+	application, interfaceName, user string
+}
+
+func newOffers(g *globals) *cobra.Command {
+	o := &offersOptions{}
+	cmd := &cobra.Command{
+		Use:   "offers [SCOPE...]",
+		Short: "List offers, what fits an application, and who may consume",
+		Long: `List the offers of all your controllers, with their interfaces, limits,
+consumers and grants. A ? is something that Juju does not show you. Nothing is
+changed.
+
+--for keeps the offers that fit an application. It gives the worst verdict that
+plan would give for each, and the apply command. APPLICATION is
+[[controller:][owner/]model.]application[:endpoint]. -m and -c then say where
+the application is, and do not narrow the search.
+
+` + scopeHelp,
+		Example: `  juju-xrel offers
+  juju-xrel offers maas --interface http
+  juju-xrel offers --for lxd:bench.sysbench
+  juju-xrel offers --user bob`,
+		ValidArgsFunction: g.completeModel,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
+	}
+	flags := cmd.Flags()
+	flags.Var(once{&o.application}, "for", "keep those that fit `APPLICATION`, and check them")
+	flags.Var(once{&o.interfaceName}, "interface", "keep those with an endpoint of interface `NAME`")
+	flags.Var(once{&o.user}, "user", "keep those that `USER` may consume, and say why")
+	completeFlag(cmd, "for", g.completeTarget)
+	completeFlag(cmd, "interface", cobra.NoFileCompletions)
+	completeFlag(cmd, "user", cobra.NoFileCompletions)
+	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
+	return cmd
+}
+
+func (o *offersOptions) run(ctx context.Context, args []string) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	filter, err := o.filter()
+	if err != nil {
+		return badInput(err)
+	}
+	scopes, err := o.scopes(args)
+	if err != nil {
+		return err
+	}
+	session, err := o.openSession(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	list, err := session.Offers(ctx, scopes, filter)
+	if err != nil {
+		return withExitCode(err)
+	}
+	if o.format == formatTabular {
+		err = o.text(render.Offers(o.resultScreen(), list))
+	} else {
+		err = o.document(report.NewOffers(list))
+	}
+	if err != nil {
+		return err
+	}
+	return withExitCode(engine.Unread(list.Survey))
+}
+
+func (o *offersOptions) filter() (filter survey.OfferFilter, err error) {
+	filter.Interface = o.interfaceName
+	if o.user != "" {
+		if filter.User, err = juju.ParseUser(o.user); err != nil {
+			return filter, fmt.Errorf("cannot read --user: %w", err)
+		}
+	}
+	if o.application != "" {
+		filter.For, err = manifest.ParseApplication(o.application, o.current)
+	}
+	return filter, err
+}
+
+func (o *offersOptions) current() (juju.ModelRef, error) {
+	clientStore, err := o.openStore()
+	if err != nil {
+		return juju.ModelRef{}, err
+	}
+	return clientStore.Current(o.controller, o.model)
+}
+
+// scopes leaves -m and -c to an application that lacks its model or controller.
+func (o *offersOptions) scopes(args []string) ([]juju.Scope, error) {
+	if o.application == "" {
+		return o.parseScope(args)
+	}
+	if typed, _ := juju.ParseApplicationRef(o.application); typed.Model.Controller != "" {
+		o.noteUnusedScope("--for names its controller and model")
+	}
+	unscoped := *o.globals
+	unscoped.model, unscoped.controller = "", ""
+	return unscoped.parseScope(args)
+}

@@ -1,0 +1,191 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
+)
+
+// Offers gives a row for each offered endpoint if the screen has room, and otherwise a block
+// for each offer. For an application it gives each way to relate it, with the verdict.
+func Offers(screen Screen, list *survey.OfferList) string {
+	p := newPrinter(screen)
+	table := offersTable(list)
+	switch {
+	case list.Filter.For.Name != "":
+		p.offerFits(list.Offers)
+	case table.fits(screen):
+		p.table(table)
+	default:
+		p.offerBlocks(list.Offers)
+	}
+	p.unread(list.Gaps, slices.Concat(list.Unlisted, list.Hints, offerLimits(list)))
+	p.beginVerdict()
+	p.prose(p.strong, "", offersTotal(list))
+	return p.String()
+}
+
+func offersTable(list *survey.OfferList) *table {
+	header := []string{"Offer", "Application", "Endpoint", "Interface", "Role", "Used", "Consumers", "Grants"}
+	if list.Filter.User != "" {
+		header[len(header)-1] = "Right"
+	}
+	var rows [][]string
+	for _, offer := range list.Offers {
+		for _, e := range offer.Endpoints {
+			rows = append(rows, []string{
+				offer.URL.String(), cmp.Or(offer.Application, hidden), e.Name, e.Interface, string(e.Role), usage(e),
+				consumersOn(offer, e.Name), cmp.Or(string(offer.Right), grants(offer)),
+			})
+		}
+	}
+	return newTable(header, rows)
+}
+
+func (p *printer) offerBlocks(offers []survey.Offer) {
+	margin := strings.Repeat(" ", labelWidth)
+	for _, offer := range offers {
+		p.gap()
+		p.prose(p.strong, "", offer.URL.String()+" (application "+cmp.Or(offer.Application, hidden)+")")
+		for _, e := range offer.Endpoints {
+			p.entry(p.faint, "endpoint", fmt.Sprintf("%s: %s %s, used %s", e.Name, e.Interface, e.Role, usage(e)))
+			if consumers := consumersOn(offer, e.Name); consumers != none {
+				p.prose(p.plain, margin, "by "+consumers)
+			}
+		}
+		if offer.Right != "" {
+			p.entry(p.faint, "right", string(offer.Right))
+		} else {
+			p.entry(p.faint, "grants", grants(offer))
+		}
+	}
+}
+
+// usage gives "2", or "2/3" under a limit. A count that may be short ends in a plus.
+func usage(e survey.OfferedEndpoint) string {
+	used := hidden
+	if e.Used.Complete() {
+		used = strconv.Itoa(e.Used.Value)
+	} else if e.Used.Known() {
+		used = strconv.Itoa(e.Used.Value) + "+"
+	}
+	switch {
+	case !e.Limit.Known():
+		return used + "/" + hidden
+	case e.Limit.Value > 0:
+		return used + "/" + strconv.Itoa(e.Limit.Value)
+	}
+	return used
+}
+
+const none = "-"
+
+// listing ends a list that may be short with a question mark.
+func listing[T any](items []string, source state.Fact[T]) string {
+	if !source.Complete() {
+		items = append(items, hidden)
+	}
+	return cmp.Or(strings.Join(items, ", "), none)
+}
+
+func grants(offer survey.Offer) string {
+	describe := func(grant juju.Grant) string { return grant.User + "=" + grant.Access.String() }
+	return listing(lists.Map(offer.Grants.Value, describe), offer.Grants)
+}
+
+func consumersOn(offer survey.Offer, endpoint string) string {
+	var names []string
+	for _, r := range offer.Consumers.Value {
+		if r.SAAS.Endpoint != endpoint {
+			continue
+		}
+		r.Consumer.Endpoint = ""
+		name := r.ConsumerName()
+		if r.Health != topology.HealthOK {
+			name += " (" + string(r.Health) + ")"
+		}
+		names = append(names, name)
+	}
+	return listing(names, offer.Consumers)
+}
+
+// offerLimits explains the question marks.
+func offerLimits(list *survey.OfferList) []string {
+	var reasons []string
+	for _, offer := range list.Offers {
+		switch {
+		case list.Filter.For.Name != "":
+			reasons = append(reasons, offer.RightReason)
+		case list.Filter.User != "":
+			reasons = append(reasons, offer.RightReason, offer.Consumers.Fault.Message)
+		default:
+			reasons = append(reasons, offer.Limits()...)
+		}
+	}
+	reasons = lists.Filter(lists.Distinct(reasons), func(reason string) bool { return reason != "" })
+	return lists.Map(reasons, func(reason string) string { return "Not known: " + reason + "." })
+}
+
+func (p *printer) offerFits(offers []survey.Offer) {
+	for _, offer := range offers {
+		for _, fit := range offer.Fits {
+			p.gap()
+			p.offerFit(fit, offer.Right)
+		}
+	}
+}
+
+func (p *printer) offerFit(fit survey.Fit, right topology.Right) {
+	style := p.caution
+	switch fit.Status {
+	case check.Pass:
+		style = p.good
+	case check.Fail:
+		style = p.bad
+	}
+	title := fmt.Sprintf("%s:%s (%s)", fit.Offer, fit.Endpoint.Name, fit.Endpoint.Interface)
+	if fit.Related {
+		title += ", already related"
+	}
+	p.entry(style.Bold(true), fit.Status.String(), title+after(", right: ", string(right)))
+	for _, f := range lists.Filter(fit.Findings, needsExplaining) {
+		p.prose(p.plain, indent, fmt.Sprintf("%s (%s): %s", f.ID, f.Status, f.Detail))
+	}
+	p.line(p.strong, "%s%s", indent, fit.Command())
+}
+
+func offersTotal(list *survey.OfferList) string {
+	filter := list.Filter
+	text := prose.Count(len(list.Offers), "offer") + after(" of ", filter.Interface)
+	if filter.For.Name != "" {
+		text += " for " + filter.For.String()
+	}
+	if filter.User != "" {
+		text += " that " + filter.User + " may consume"
+		unsure := lists.Filter(list.Offers, func(o survey.Offer) bool { return o.Right == topology.RightUnknown })
+		if len(unsure) > 0 {
+			text += fmt.Sprintf(" (%d not certain)", len(unsure))
+		}
+	}
+	if filter.For.Name != "" {
+		var counts []string
+		for status, group := range lists.GroupBy(list.Offers, func(o survey.Offer) check.Status { return o.Fits[0].Status }) {
+			counts = append(counts, fmt.Sprintf("%d %s", len(group), status))
+		}
+		text += after(": ", strings.Join(counts, ", "))
+	}
+	if !list.Complete() {
+		return text + ". There may be more."
+	}
+	return text + "."
+}
