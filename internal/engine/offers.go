@@ -58,7 +58,8 @@ func offersQuery(scopes []juju.Scope, filter survey.OfferFilter) observe.Query {
 		query.Users, query.Kinds = []string{filter.User}, query.Kinds|state.KindUsers
 	}
 	if filter.For.Name != "" {
-		query.Request.Offers = []manifest.OfferRequest{{Consumers: []manifest.ConsumerRequest{{Application: filter.For}}}}
+		consumers := []manifest.ConsumerRequest{{Application: filter.For}}
+		query.Request.Offers = []manifest.OfferRequest{{Consumers: consumers}}
 	}
 	return query
 }

@@ -61,7 +61,8 @@ func everywhere(text string) (report string, places int) {
 
 func TestForeignTextStaysTextInMarkdown(t *testing.T) {
 	pieces := []string{
-		"`", "```", "~~~", "*", "**", "_", "~~", "|", `\`, `\|`, "<img src=x>", "<!--", "[a](b)", "![a]", "[^1]:", "[ ]",
+		"`", "```", "~~~", "*", "**", "_", "~~", "|", `\`, `\|`, "<img src=x>", "<!--", "[a](b)", "![a]",
+		"[^1]:", "[ ]",
 		"&amp;", "#", "# ", "#12", "> ", "- ", "+ ", "1. ", "2) ", "---", "===", "->", "\n", "\n\n", "\t", "    ", " ",
 		"@admins", "a@b.test", "www.example.test", "https://example.test", ":tada:", "$x$", "(", ")", `"`, "'", "!",
 		".", ":", "word", "é", "\x1b[31m", "\u202e",

@@ -79,7 +79,8 @@ type gauge struct {
 }
 
 func newGauge(name, help string, labels ...string) *gauge {
-	return &gauge{name: name, labels: labels, lines: []string{"# HELP " + name + " " + help, "# TYPE " + name + " gauge"}}
+	header := []string{"# HELP " + name + " " + help, "# TYPE " + name + " gauge"}
+	return &gauge{name: name, labels: labels, lines: header}
 }
 
 // labelEscaper has no rule for a line break, since prose.Printable leaves none.

@@ -179,7 +179,8 @@ func offersTotal(list *survey.OfferList) string {
 	}
 	if filter.For.Name != "" {
 		var counts []string
-		for status, group := range lists.GroupBy(list.Offers, func(o survey.Offer) check.Status { return o.Fits[0].Status }) {
+		best := func(o survey.Offer) check.Status { return o.Fits[0].Status }
+		for status, group := range lists.GroupBy(list.Offers, best) {
 			counts = append(counts, fmt.Sprintf("%d %s", len(group), status))
 		}
 		text += after(": ", strings.Join(counts, ", "))

@@ -102,7 +102,8 @@ func (p *printer) relationTable(relations []survey.Relation) {
 			p.workload(r.Workload)
 		}
 	}
-	if slices.ContainsFunc(relations, func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }) {
+	oneSided := func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }
+	if slices.ContainsFunc(relations, oneSided) {
 		p.gap()
 		p.prose(p.plain, "", "* Confirmed on the consuming side only: you cannot see the connections of that offer.")
 	}

@@ -101,7 +101,9 @@ func newListedOffer(offer survey.Offer) ListedOffer {
 }
 
 func newOfferedEndpoint(e survey.OfferedEndpoint) OfferedEndpoint {
-	return OfferedEndpoint{Name: e.Name, Interface: e.Interface, Role: e.Role, Limit: exact(e.Limit), Used: exact(e.Used)}
+	return OfferedEndpoint{
+		Name: e.Name, Interface: e.Interface, Role: e.Role, Limit: exact(e.Limit), Used: exact(e.Used),
+	}
 }
 
 func exact(number state.Fact[int]) *int {

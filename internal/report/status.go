@@ -66,13 +66,14 @@ func NewStatus(s *survey.Survey) *Status {
 	}
 	for _, saas := range s.Idle {
 		d.IdleSAAS = append(d.IdleSAAS, IdleSAAS{
-			Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(), OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: saas.Fix,
+			Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(),
+			OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: saas.Fix,
 		})
 	}
 	for _, c := range s.Unseen {
 		d.UnseenConnections = append(d.UnseenConnections, Connection{
-			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User, Status: c.Status,
-			Health: c.Health(), Detail: c.Detail(),
+			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User,
+			Status: c.Status, Health: c.Health(), Detail: c.Detail(),
 		})
 	}
 	return d

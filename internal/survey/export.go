@@ -20,13 +20,16 @@ func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 		if row.Found {
 			e.rows[row.Offer] = append(e.rows[row.Offer], row)
 		} else {
-			e.note(juju.OfferURL{}, "left out: the relation of %s with %s, whose offer could not be found or read", row.Consumer, row.Offer)
+			e.note(juju.OfferURL{},
+				"left out: the relation of %s with %s, whose offer could not be found or read",
+				row.Consumer, row.Offer)
 		}
 	}
 	var request manifest.Request
 	for _, model := range s.graph.Models {
 		for _, offer := range model.Offers.Value {
-			if s.graph.Model(model.UUID) == model && (model.OfferInScope(offer.URL.Name) || len(e.rows[offer.URL]) > 0) {
+			wanted := model.OfferInScope(offer.URL.Name) || len(e.rows[offer.URL]) > 0
+			if wanted && s.graph.Model(model.UUID) == model {
 				request.Offers = append(request.Offers, e.offer(model, offer))
 			}
 		}
@@ -35,7 +38,8 @@ func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 		e.note(saas.Offer, "left out: SAAS %s in %s, since %s", saas.Name, saas.Model, saas.Detail)
 	}
 	for _, connection := range s.Unseen {
-		e.note(connection.Offer, "left out: a relation on %s from model %s, which could not be read", connection.Endpoint, connection.From)
+		e.note(connection.Offer, "left out: a relation on %s from model %s, which could not be read",
+			connection.Endpoint, connection.From)
 	}
 	for _, gap := range s.Gaps {
 		e.note(juju.OfferURL{}, "%s", gap.Note())
@@ -68,7 +72,9 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	}
 	operator := model.Controller.User
 	if offer.Admin {
-		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool { return g.Access != state.NewOffer(operator).GrantOf(g.User) })
+		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool {
+			return g.Access != state.NewOffer(operator).GrantOf(g.User)
+		})
 		if model.HidesEveryone() {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {
@@ -79,7 +85,8 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	}
 	switch {
 	case !offer.Connections.Known():
-		e.note(offer.URL, "its other consumers, and each relation's via and user, are shown only to an admin of the model")
+		e.note(offer.URL,
+			"its other consumers, and each relation's via and user, are shown only to an admin of the model")
 	case !model.OfferInScope(offer.URL.Name) && len(offer.Connections.Value) > len(e.rows[offer.URL]):
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
 		request.Ignore = []manifest.CheckID{"manifest-drift"}
@@ -112,7 +119,9 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 }
 
 // consumer words one relation, unless a manifest cannot hold it beside those already listed.
-func (e *export) consumer(offer state.Offer, row Relation, listed []manifest.ConsumerRequest) (manifest.ConsumerRequest, bool) {
+func (e *export) consumer(
+	offer state.Offer, row Relation, listed []manifest.ConsumerRequest,
+) (manifest.ConsumerRequest, bool) {
 	consumer := manifest.ConsumerRequest{Application: row.Consumer, Via: row.Via.Value}
 	if row.SAAS.Application != offer.URL.Name {
 		consumer.SAAS = row.SAAS.Application
@@ -136,7 +145,8 @@ func (e *export) consumer(offer state.Offer, row Relation, listed []manifest.Con
 		e.note(offer.URL, "left out: a second relation of %s, through SAAS %s", row.Consumer, row.SAAS.Application)
 	default:
 		if row.Health != topology.HealthOK && row.Health != topology.HealthUnknown {
-			e.note(offer.URL, "the relation of %s is not healthy (%s), which a manifest cannot say", row.Consumer, row.Health)
+			e.note(offer.URL, "the relation of %s is not healthy (%s), which a manifest cannot say",
+				row.Consumer, row.Health)
 		}
 		return consumer, true
 	}

@@ -39,9 +39,11 @@ func (s *Survey) Narrow(request manifest.Request, arguments []string) {
 				continue
 			}
 			found := false
-			for _, i := range byConsumer[juju.ApplicationRef{Model: want.Application.Model, Name: want.Application.Name}] {
+			consumer := juju.ApplicationRef{Model: want.Application.Model, Name: want.Application.Name}
+			for _, i := range byConsumer[consumer] {
 				row, fits := s.fit(s.Relations[i], offer.URL, want)
-				if found = found || fits; fits && !kept[i] {
+				found = found || fits
+				if fits && !kept[i] {
 					kept[i], rows = true, append(rows, ofApplication(row, offer.Application, fix))
 				}
 			}
@@ -58,7 +60,8 @@ func (s *Survey) Narrow(request manifest.Request, arguments []string) {
 func unmatched(url juju.OfferURL, pattern manifest.Pattern) Relation {
 	finding := check.NoMatch(pattern)
 	row := undecided(url, pattern.Consumer, finding.Detail)
-	row.Health, row.Cause, row.Diagnosis = topology.HealthAbsent, topology.CauseAbsent, check.Finding{Fixes: finding.Fixes}
+	row.Health, row.Cause = topology.HealthAbsent, topology.CauseAbsent
+	row.Diagnosis = check.Finding{Fixes: finding.Fixes}
 	return row
 }
 
@@ -68,7 +71,8 @@ func ofApplication(row Relation, wanted string, fix check.Fix) Relation {
 		return row
 	}
 	row.Assessment = topology.Unhealthy(topology.HealthAbsent, topology.CauseAbsent,
-		"there is no such relation: offer %s is of application %s, and the manifest says %s", row.Offer.Name, row.Application, wanted)
+		"there is no such relation: offer %s is of application %s, and the manifest says %s",
+		row.Offer.Name, row.Application, wanted)
 	row.Diagnosis = check.Finding{Fixes: []check.Fix{fix}}
 	return row
 }
@@ -103,11 +107,15 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequ
 }
 
 func (s *Survey) showsConnections(url juju.OfferURL) bool {
-	return slices.ContainsFunc(s.graph.Models, func(m *topology.Model) bool { return m.Ref == url.Model && m.Access == juju.ModelAdmin })
+	return slices.ContainsFunc(s.graph.Models, func(m *topology.Model) bool {
+		return m.Ref == url.Model && m.Access == juju.ModelAdmin
+	})
 }
 
 // missing is a wanted relation that was not found in the model that target names.
-func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix check.Fix) Relation {
+func (s *Survey) missing(
+	url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix check.Fix,
+) Relation {
 	model := want.Application.Model
 	row := undecided(url, want, "")
 	switch {
@@ -116,7 +124,8 @@ func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, targe
 	case len(target.Candidates) > 1:
 		row.Detail = mayMean(model, target.Candidates)
 	case target.Model == nil && s.graph.Controllers[model.Controller].Superuser:
-		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, fmt.Sprintf("there is no model %s", model)
+		row.Health, row.Cause = topology.HealthAbsent, topology.CauseAbsent
+		row.Detail = fmt.Sprintf("there is no model %s", model)
 	case target.Model == nil:
 		row.Detail = fmt.Sprintf("you can see no model %s", model)
 	case !target.Model.Status.Known():
@@ -131,7 +140,8 @@ func (s *Survey) missing(url juju.OfferURL, want manifest.ConsumerRequest, targe
 // undecided is a wanted relation that may or may not exist.
 func undecided(url juju.OfferURL, want manifest.ConsumerRequest, detail string) Relation {
 	return Relation{
-		Offer: url, Consumer: want.Application, SAAS: state.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
+		Offer: url, Consumer: want.Application,
+		SAAS:       state.RelationEnd{Application: want.SAAS, Endpoint: want.OfferEndpoint},
 		Assessment: topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread, "%s", detail),
 	}
 }

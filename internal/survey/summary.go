@@ -26,8 +26,9 @@ func (s *Survey) WorstHealths() []WorstHealth {
 	for _, c := range s.Unseen {
 		all = append(all, WorstHealth{Ends{c.From, c.Offer.String(), c.Endpoint}, c.Health()})
 	}
+	byHealth := func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }
 	for _, same := range lists.GroupBy(all, func(h WorstHealth) Ends { return h.Ends }) {
-		worst = append(worst, slices.MinFunc(same, func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }))
+		worst = append(worst, slices.MinFunc(same, byHealth))
 	}
 	return worst
 }

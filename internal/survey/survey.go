@@ -206,7 +206,8 @@ func (s *Survey) addGaps() {
 	for _, name := range slices.Sorted(maps.Keys(s.graph.Controllers)) {
 		c := s.graph.Controllers[name]
 		if err := cmp.Or(c.Err(), c.Models.Err()); err != nil && c.Name == name {
-			s.Gaps = append(s.Gaps, Gap{Name: name, Model: juju.ModelRef{Controller: name}, Err: err, InScope: c.InScope})
+			whole := juju.ModelRef{Controller: name}
+			s.Gaps = append(s.Gaps, Gap{Name: name, Model: whole, Err: err, InScope: c.InScope})
 		}
 	}
 	for _, model := range s.graph.Models {
@@ -226,6 +227,10 @@ func (s *Survey) SetGap(scope juju.Scope, err error) {
 	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(other Gap) bool { return other.Name == gap.Name }), gap)
 }
 
+func (s *Survey) addLimit(format string, args ...any) {
+	s.Limits = append(s.Limits, fmt.Sprintf(format, args...))
+}
+
 func (s *Survey) addLimits() {
 	var foreign []string
 	offers, whole := false, true
@@ -241,7 +246,7 @@ func (s *Survey) addLimits() {
 		offers = offers || len(model.Offers.Value) > 0
 		for _, offer := range model.Offers.Value {
 			if offer.Connections.Read == state.Partial && model.OfferInScope(offer.URL.Name) {
-				s.Limits = append(s.Limits, offer.Connections.Why()+", so some of its connections and grants may not be shown.")
+				s.addLimit("%s, so some of its connections and grants may not be shown.", offer.Connections.Why())
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
@@ -254,10 +259,11 @@ func (s *Survey) addLimits() {
 		}
 	}
 	if len(foreign) > 0 {
-		s.Limits = append(s.Limits, fmt.Sprintf("Only an admin of %s is shown all the offers there, and who is connected to them.", prose.List(foreign)))
+		s.addLimit("Only an admin of %s is shown all the offers there, and who is connected to them.",
+			prose.List(foreign))
 	}
 	if offers && !whole {
-		s.Limits = append(s.Limits, "A relation that never reached its offer is found only if its consuming model is in scope.")
+		s.addLimit("A relation that never reached its offer is found only if its consuming model is in scope.")
 	}
 }
 

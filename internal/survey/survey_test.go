@@ -11,13 +11,17 @@ import (
 
 func TestExportAdmitsAListingThatWasCutShort(t *testing.T) {
 	for total, want := range []int{0, 1} {
-		controller := &topology.Controller{Controller: state.Controller{InScope: true, Name: "north", Login: state.Login{User: "admin", Superuser: true}}}
+		controller := &topology.Controller{Controller: state.Controller{
+			InScope: true, Name: "north", Login: state.Login{User: "admin", Superuser: true},
+		}}
 		model := &topology.Model{Controller: controller, Model: state.Model{
 			InScope:      true,
 			ModelSummary: state.ModelSummary{Ref: juju.ModelRef{Controller: "north", Owner: "admin", Name: "web"}},
 			Status:       state.Know(state.Status{Offers: map[string]int{"backend": total}}),
 		}}
-		model.Offers = state.Know([]state.Offer{{URL: juju.OfferURL{Model: model.Ref, Name: "backend"}, Connections: state.Know([]state.Connection{})}})
+		model.Offers = state.Know([]state.Offer{{
+			URL: juju.OfferURL{Model: model.Ref, Name: "backend"}, Connections: state.Know([]state.Connection{}),
+		}})
 		_, notes := Take(graphOf(controller, model)).Export()
 		got := 0
 		for _, note := range notes {
@@ -35,8 +39,10 @@ func TestAnOfferThatIsLeftOutOfTheListOrphansNoSAAS(t *testing.T) {
 	model := &topology.Model{Controller: controller, Model: state.Model{
 		InScope:      true,
 		ModelSummary: state.ModelSummary{Ref: url.Model, Access: juju.ModelAdmin},
-		Status:       state.Know(state.Status{Offers: map[string]int{url.Name: 0}, SAAS: map[string]state.SAAS{"api": {Name: "api", URL: url}}}),
-		Offers:       state.Know([]state.Offer{}),
+		Status: state.Know(state.Status{
+			Offers: map[string]int{url.Name: 0}, SAAS: map[string]state.SAAS{"api": {Name: "api", URL: url}},
+		}),
+		Offers: state.Know([]state.Offer{}),
 	}}
 	s := Take(graphOf(controller, model))
 	if len(s.Idle) != 1 || s.Idle[0].Orphan || len(s.Limits) != 1 || !strings.Contains(s.Limits[0], url.String()) {
