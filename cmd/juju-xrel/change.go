@@ -21,6 +21,8 @@ type changeFlags struct {
 	command     *cobra.Command
 	yes, dryRun bool
 	wait        time.Duration
+	// batch is how many consuming models are changed at a time; zero for all.
+	batch int
 	// stdinTaken says that standard input holds a file, and so cannot answer a question.
 	stdinTaken bool
 	// reviewed, if set, hears of the first review before it is shown.
@@ -47,7 +49,10 @@ func (c *changeFlags) validate(inputs ...string) error {
 	case c.format == formatShell && !c.dryRun:
 		return errors.New("--format shell goes only with --dry-run: its commands are for you to run")
 	}
-	for _, flag := range []string{"yes", "no-prompt", "wait"} {
+	if err := c.validateBatch(); err != nil {
+		return err
+	}
+	for _, flag := range []string{"yes", "no-prompt", "wait", "batch"} {
 		if c.dryRun && c.command.Flags().Changed(flag) {
 			c.noteNoEffect("--"+flag, "--dry-run stops after the plan")
 		}
@@ -66,7 +71,8 @@ func (c *changeFlags) run(ctx context.Context, intent engine.Intent, saved *repo
 	}
 	defer session.Close()
 	c.reportsChanges = true
-	result, err := session.Change(ctx, engine.Change{Intent: intent, Saved: saved, Yes: c.yes, Wait: c.wait}, c)
+	change := engine.Change{Intent: intent, Saved: saved, Yes: c.yes, Wait: c.wait, Batch: c.batch}
+	result, err := session.Change(ctx, change, c)
 	if result.Review != nil {
 		if err := c.report(result); err != nil {
 			return err

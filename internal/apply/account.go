@@ -41,7 +41,12 @@ func (r *run) account(ctx context.Context) *Outcome {
 		byStep[t.step] = t
 		a.Steps[t.step] = r.finalOutcome(t)
 		r.takeReport(t, graph, now)
-		for _, note := range t.report.Notes {
+		notes := t.report.Notes
+		if r.Batch > 0 && t.step.Pending() && t.delivery == step.NotSent {
+			// Its result says why it was held back. A note would blame Juju for not having done it.
+			notes, a.Incomplete = nil, true
+		}
+		for _, note := range notes {
 			a.addNote(t.step, note)
 		}
 		if a.Waited && t.satisfied() && !t.passed {

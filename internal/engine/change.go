@@ -19,6 +19,8 @@ type Change struct {
 	Yes   bool
 	// Wait bounds the wait for confirmation; zero skips it.
 	Wait time.Duration
+	// Batch, if set, takes that many consuming models at a time, and gives each batch the whole Wait.
+	Batch int
 }
 
 // Operator is whoever a change is shown to.
@@ -71,7 +73,7 @@ func (s *Session) Change(ctx context.Context, change Change, operator Operator) 
 		}
 	}
 	operator.Begin(review)
-	return Result{Review: review, Outcome: s.carryOut(ctx, review, change.Wait)}, nil
+	return Result{Review: review, Outcome: s.carryOut(ctx, review, change)}, nil
 }
 
 // CheckFresh refuses a plan that has steps, or things, which an earlier one did not. That may be nil.
@@ -106,7 +108,7 @@ func (s *Session) consent(ctx context.Context, intent Intent, shown *Review, ope
 	return now, now.CheckFresh(report.Keep(shown.Plan))
 }
 
-func (s *Session) carryOut(ctx context.Context, review *Review, wait time.Duration) *apply.Outcome {
+func (s *Session) carryOut(ctx context.Context, review *Review, change Change) *apply.Outcome {
 	stop := context.AfterFunc(ctx, func() {
 		fmt.Fprintln(s.progress, "Interrupted: sending nothing more, and letting calls in flight finish.\n"+
 			"Interrupt again to stop at once.")
@@ -121,7 +123,8 @@ func (s *Session) carryOut(ctx context.Context, review *Review, wait time.Durati
 		},
 		Reread:  s.reader.Reread,
 		Clock:   s.clock,
-		Wait:    wait,
+		Wait:    change.Wait,
+		Batch:   change.Batch,
 		Watcher: s.progress,
 	}, review.Graph, review.Plan)
 }
