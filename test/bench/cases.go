@@ -61,6 +61,7 @@ var cases = []benchCase{
 	{name: "remove 200", fleet: related(medium), command: remove},
 	{name: "plan 200, large models", fleet: fleet.Fleet{Offers: 4, Models: 50, OtherUnits: 1000}, command: plan},
 	{name: "plan 2000", fleet: large, command: plan},
+	{name: "plan 2000, patterns", fleet: fleet.Fleet{Offers: 4, Models: 500, Patterns: true}, command: plan},
 	{name: "apply 2000", fleet: large, command: apply},
 	{name: "rerun 2000", fleet: related(large), command: rerun},
 	{name: "status 2000", fleet: related(large), command: status},

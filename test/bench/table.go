@@ -60,6 +60,7 @@ func (b bench) targets(results map[string]sample, binaryBytes int64) []target {
 		{name: "status 200 / plan 1", figure: trips("status 200") / trips("plan 1"), bound: 3},
 		{name: "baseline 200 / apply 200", figure: trips("baseline 200") / trips("apply 200"), bound: 100, atLeast: true},
 		{name: "plan 2000 / plan 200", figure: trips("plan 2000") / trips("plan 200"), bound: 12},
+		{name: "patterns / plan 2000", figure: trips("plan 2000, patterns") / trips("plan 2000"), bound: 1.3},
 		{name: "memory of apply 200, MB", figure: memory("apply 200"), bound: 80},
 		{name: "memory of plan 2000, MB", figure: memory("plan 2000"), bound: 150},
 		{name: "size of the binary, MB", figure: float64(binaryBytes) / megabyte, bound: 20},

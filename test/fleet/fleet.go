@@ -33,6 +33,8 @@ type Fleet struct {
 	Silent bool
 	// OtherUnits is the size of an application in each model that takes no part.
 	OtherUnits int
+	// Patterns has the manifest give each offer one pattern in place of its consumers.
+	Patterns bool
 }
 
 // Relation is one consumer of an offer.
@@ -72,6 +74,10 @@ func (f Fleet) Manifest() string {
 	text.WriteString("offers:\n")
 	for _, offer := range f.OfferNames() {
 		fmt.Fprintf(&text, "  - url: %s\n    grant: {%s: consume}\n    consumers:\n", URL(offer), Grantee)
+		if f.Patterns {
+			fmt.Fprintf(&text, "      - %s:*.%s-client*\n", Consuming, offer)
+			continue
+		}
 		for _, r := range f.Relations(offer) {
 			fmt.Fprintf(&text, "      - %s:admin/%s.%s\n", Consuming, r.Model, r.Application)
 		}
