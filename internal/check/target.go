@@ -26,7 +26,7 @@ func targetCheck() Check {
 }
 
 func checkTarget(in *Input) []Finding {
-	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 {
+	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() {
 		return nil
 	}
 	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)

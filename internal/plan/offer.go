@@ -23,6 +23,13 @@ func (p *planner) planOffer(request *manifest.OfferRequest) error {
 	return err
 }
 
+// awaitsConsumers holds for a new offer that takes its endpoints from its consumers, while
+// its patterns match nothing or every consumer is left out. There is nothing to offer yet.
+func awaitsConsumers(offer *Offer, request *manifest.OfferRequest) bool {
+	expectsConsumers := len(request.Patterns) > 0 || request.Incomplete
+	return expectsConsumers && offer.Existing == nil && len(request.Endpoints)+len(request.Consumers) == 0
+}
+
 func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 	at := requestEntry{offer: request.URL}
 	model := p.model(at, request.URL.Model)
@@ -33,7 +40,7 @@ func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 	}
 	offer := p.newOffer(request, model)
 	available, ok := p.offered(at, offer, request)
-	if !ok || !p.chooseEndpoints(at, offer, request, available, consumers) {
+	if !ok || awaitsConsumers(offer, request) || !p.chooseEndpoints(at, offer, request, available, consumers) {
 		return nil
 	}
 

@@ -65,7 +65,8 @@ func (s *Store) lookInEnvironment(name string) error {
 	}
 	for other, taken := range s.environment {
 		if taken.Variables == c.Variables {
-			return fmt.Errorf("%s fits both controller %q and controller %q: rename one", c.Variables.Addresses(), other, name)
+			const format = "%s fits both controller %q and controller %q: rename one"
+			return fmt.Errorf(format, c.Variables.Addresses(), other, name)
 		}
 	}
 	stored := s.controllers.Controllers[name]
@@ -78,7 +79,8 @@ func (s *Store) lookInEnvironment(name string) error {
 // placeholder keeps a controller apart from the others until it has told its UUID.
 func (v Variables) placeholder() juju.UUID { return juju.UUID("unknown-" + v) }
 
-// Identify records the UUID that a controller of the environment gave at login. It fails if the name stands for another.
+// Identify records the UUID that a controller of the environment gave at login.
+// It fails if the name stands for another.
 func (s *Store) Identify(name string, uuid juju.UUID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
