@@ -27,7 +27,7 @@ func Explained(detail string, explanation step.Explanation) Finding {
 // Doubt gives the warning for a step that may not have turned out as it was asked for.
 func Doubt(s step.Step, note step.Note) Finding {
 	f := Explained(note.Detail, note.Explanation)
-	f.ID, f.Subject = "manifest-drift", s.Where().Model.Ref.String()
+	f.ID, f.Subject = ManifestDrift, s.Where().Model.Ref.String()
 	f.Status, f.Found = Warn, Warn
 	return f
 }

@@ -12,9 +12,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
+// ManifestDrift is the check that a manifest must ignore if it lists only some of an offer's consumers.
+const ManifestDrift ID = "manifest-drift"
+
 func manifestDriftCheck() Check {
 	return Check{
-		ID:       "manifest-drift",
+		ID:       ManifestDrift,
 		Question: "Has what exists moved away from what the manifest says?",
 		Judges:   Additions,
 		Reads:    state.KindModelConfig,

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -280,7 +281,7 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 
 // markUnlistedConnections makes the empty list of a release that never fills it a partial one.
 func markUnlistedConnections(offer *state.Offer, release juju.Version) {
-	if early40(release, 6) && offer.Connections.Complete() && len(offer.Connections.Value) == 0 {
+	if !catalog.ListsConnections(release) && offer.Connections.Complete() && len(offer.Connections.Value) == 0 {
 		why := fmt.Sprintf("Juju %s lists no connections of an offer", release)
 		offer.Connections = state.KnowPart[[]state.Connection](nil, why)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 )
@@ -133,17 +134,10 @@ func (r relationData) hosts(application string, release juju.Version) []state.Pu
 	for name, unit := range r.Units {
 		ours := strings.HasPrefix(string(name), application+"/")
 		peers = peers || ours
-		add(unit.Data, name, ours || showsOwnUnitData(release))
+		add(unit.Data, name, ours || !catalog.ShowsRemoteUnitData(release))
 	}
 	add(r.Application, "", peers || showsOwnApplicationData(release))
 	return found
 }
 
 func showsOwnApplicationData(release juju.Version) bool { return release.AtLeast(4, 0) }
-
-func showsOwnUnitData(release juju.Version) bool { return early40(release, 12) }
-
-// early40 reports whether a release is a 4.0 from before the patch that mended some fault.
-func early40(release juju.Version, mendedIn int) bool {
-	return release.Major == 4 && release.Minor == 0 && release.Patch < mendedIn
-}

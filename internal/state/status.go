@@ -100,7 +100,6 @@ const (
 	Suspending    RelationStatus = "suspending"
 	Suspended     RelationStatus = "suspended"
 	RelationError RelationStatus = "error"
-	Broken        RelationStatus = "broken"
 )
 
 // IsSuspended covers both suspending and suspended.

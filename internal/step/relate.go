@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -240,7 +241,7 @@ func (s *Relate) Shell() Script {
 	command := modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.SAAS.String())
 	if len(s.Via) > 0 {
 		// A Juju 2 client takes --via only beside a URL with no endpoint, which it consumes under the offer's own name.
-		switch juju2 := !s.Model.Release().AtLeast(3, 0); {
+		switch juju2 := !catalog.TakesViaWithSAASName(s.Model.Release()); {
 		case juju2 && s.SAAS.Application == s.URL.Name:
 			command = modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.URL.String())
 		case juju2:
