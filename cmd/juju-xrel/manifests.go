@@ -113,7 +113,8 @@ func (g *globals) withStoredControllers(request manifest.Request) (manifest.Requ
 	if err != nil {
 		return manifest.Request{}, err
 	}
-	if request, err = request.WithStarredNames(clientStore.UUIDs()); err != nil {
+	request, err = request.WithStarredNames(clientStore.UUIDs())
+	if err != nil {
 		return manifest.Request{}, badInput(err)
 	}
 	return request, g.checkPatternControllers(request)

@@ -97,7 +97,8 @@ func (r *requestFlags) readArguments(args []string) (manifest.Request, error) {
 	if err != nil {
 		return manifest.Request{}, badInput(err)
 	}
-	if request, err = r.withStoredControllers(request); err != nil {
+	request, err = r.withStoredControllers(request)
+	if err != nil {
 		return manifest.Request{}, err
 	}
 	r.noteUnusedDefaults(r.arguments)

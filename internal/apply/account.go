@@ -121,7 +121,8 @@ func (a accounting) addNote(s step.Step, note step.Note) {
 func (r *run) diagnose(ctx context.Context, a accounting, outcomes []*RelationOutcome) {
 	relations := lists.Map(outcomes, func(o *RelationOutcome) *plan.Relation { return o.Relation })
 	if ctx.Err() == nil {
-		r.readReceived(ctx, lists.Filter(relations, func(relation *plan.Relation) bool { return relation.Step.Pending() }))
+		added := lists.Filter(relations, func(relation *plan.Relation) bool { return relation.Step.Pending() })
+		r.readReceived(ctx, added)
 	}
 	graph := r.readings.graph()
 	for _, outcome := range outcomes {

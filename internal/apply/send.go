@@ -234,7 +234,8 @@ func resolve(effect step.Effect, err error) (step.Delivery, error) {
 	case !lost:
 		return step.Refused, err
 	case effect.State == step.Unknown:
-		return step.Unanswered, fmt.Errorf("%w; whether it took effect could not be read: %s", err, effect.Reason.Error())
+		const format = "%w; whether it took effect could not be read: %s"
+		return step.Unanswered, fmt.Errorf(format, err, effect.Reason.Error())
 	case effect.State == step.Pending:
 		return step.NotSent, err
 	}

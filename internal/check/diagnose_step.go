@@ -87,7 +87,8 @@ func explainFailure(s step.Step, err error) Finding {
 	}
 	if _, raced := errors.AsType[step.RaceError](err); raced {
 		return Finding{
-			Why:   "Juju has no way to refuse a change that rests on an old reading. What they have made is left as it is.",
+			Why: "Juju has no way to refuse a change that rests on an old reading. " +
+				"What they have made is left as it is.",
 			Fixes: []Fix{advise("Agree with them on what is to exist. Then run this again: it reads what exists now.")},
 		}
 	}

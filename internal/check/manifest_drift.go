@@ -94,7 +94,8 @@ func unlistedConnections(offer *plan.Offer, names modelNames) []Finding {
 		Detail: fmt.Sprintf("offer %s has connections that the manifest does not list: %s",
 			offer.URL.Name, prose.List(extra)),
 		Why: "They stay as they are, since deleting a line removes nothing, but the manifest would not rebuild them.",
-		Fixes: []Fix{advise("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:").
+		Fixes: []Fix{advise("Add them to the manifest, or take them down with juju-xrel remove. " +
+			"This writes out what exists:").
 			run(xrelCommand("export"))},
 		Affected: []Affected{affectingOffer(offer, false)},
 	}}
@@ -124,7 +125,8 @@ func otherVia(offer *plan.Offer) []Finding {
 			Detail: fmt.Sprintf("the relation with %s announces %s, and the request says via %s",
 				offer.URL, announced, commas(lists.Strings(r.Via))),
 			Why: "Juju takes via only when a relation is made, so apply leaves it as it is.",
-			Fixes: []Fix{advise("To change it, remove the relation and apply again. Its charm may delete that relation's data:").
+			Fixes: []Fix{advise("To change it, remove the relation and apply again. " +
+				"Its charm may delete that relation's data:").
 				run(removeRelationCommand(r.Model.Ref, r.Existing.ID)).risking(LosesData)},
 			Affected: affecting(r),
 		})

@@ -26,7 +26,8 @@ func checkRelationHealth(in *Input) []Finding {
 		link := r.Link()
 		if isNew(r) {
 			if reusesDeadSAAS(r) {
-				unhealthy = append(unhealthy, unhealthyRelation{r, link, topology.Assessment{Cause: topology.CauseNoPath}})
+				noPath := topology.Assessment{Cause: topology.CauseNoPath}
+				unhealthy = append(unhealthy, unhealthyRelation{r, link, noPath})
 			}
 			continue
 		}
@@ -76,7 +77,8 @@ func offeringSideUnseen(link *topology.Link, verdict topology.Assessment) Findin
 	case !offering.ListsConnections():
 		return Finding{
 			Subject: offering.Ref.String(), Detail: verdict.Detail, Why: why,
-			Fixes: []Fix{advise("Later patch releases list them. Upgrade %s to see both sides.", offering.Controller.Name)},
+			Fixes: []Fix{advise("Later patch releases list them. Upgrade %s to see both sides.",
+				offering.Controller.Name)},
 		}
 	}
 	return unreadModel(offering, "the offering side of the relations", nil, juju.ModelAdmin, why)

@@ -82,7 +82,8 @@ func cutOffRelations(offer *plan.Offer) []Finding {
 			Detail: fmt.Sprintf("%s cannot reach %s, so the relations of SAAS %s may never finish leaving",
 				saas.Model.Controller.Name, offer.URL.Model.Controller, saas.Name),
 			Why: "A relation that the offering side has registered goes only on word from there, or by force.",
-			Fixes: []Fix{advise("Mend the path first. If the offering controller is gone for good, this ends all the SAAS's relations:").
+			Fixes: []Fix{advise("Mend the path first. " +
+				"If the offering controller is gone for good, this ends all the SAAS's relations:").
 				run(modelCommand(saas.Model.Ref, "remove-saas", saas.Name, "--force")).risking(LosesData)},
 			Affected: affecting(leaving...),
 		})
@@ -95,8 +96,10 @@ func offeringSideLost(offer *plan.Offer) Finding {
 		Status:  Warn,
 		Subject: offer.Model.Ref.String(),
 		Detail:  cannotRead("the offering side", offer.Model.Offers.Err()),
-		Why:     "The removal is sent to the consuming side all the same, but the offer may go on counting the connection.",
-		Fixes:   []Fix{advise("Once the model can be read, look for what is left:").run(modelCommand(offer.Model.Ref, "offers"))},
+		Why: "The removal is sent to the consuming side all the same, " +
+			"but the offer may go on counting the connection.",
+		Fixes: []Fix{advise("Once the model can be read, look for what is left:").
+			run(modelCommand(offer.Model.Ref, "offers"))},
 	}
 	if c := offer.Model.Controller; c.Err() != nil {
 		f.Subject = c.Name
@@ -176,7 +179,8 @@ func sharedName(offer *plan.Offer) []Finding {
 		Detail:  detail,
 		Why: "Removing such an offer has been reported to cost the model secrets that other models share with it: " +
 			"https://github.com/juju/juju/pull/23034",
-		Fixes: []Fix{advise("Leave out --offers, or upgrade %s to its latest patch release first.", offer.URL.Model.Controller)},
+		Fixes: []Fix{advise("Leave out --offers, or upgrade %s to its latest patch release first.",
+			offer.URL.Model.Controller)},
 	}}
 }
 
@@ -189,8 +193,10 @@ func leftoverConnections(graph *topology.Graph, offer *plan.Offer, names modelNa
 				Status:  Warn,
 				Subject: offer.URL.String(),
 				Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", offer.URL.Name,
-					prose.Count(leftover.Count, "connection"), model.Ref, prose.List(lists.Map(leftover.Among, names.describe))),
-				Why:   "A connection can outlive its consumer, and Juju will not remove an offer that has one. " + neverForce,
+					prose.Count(leftover.Count, "connection"), model.Ref,
+					prose.List(lists.Map(leftover.Among, names.describe))),
+				Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " +
+					neverForce,
 				Fixes: []Fix{{Commands: []Command{modelCommand(offer.Model.Ref, "offers", offer.URL.Name)}}},
 			}
 			// Otherwise the command could name a healthy relation.
@@ -198,7 +204,8 @@ func leftoverConnections(graph *topology.Graph, offer *plan.Offer, names modelNa
 				removals := lists.Map(leftover.Among, func(c state.Connection) Command {
 					return removeRelationCommand(offer.Model.Ref, c.RelationID)
 				})
-				f.Fixes = []Fix{advise("If it lingers, remove it from the offering side:").run(removals...).risking(LosesData)}
+				fix := advise("If it lingers, remove it from the offering side:")
+				f.Fixes = []Fix{fix.run(removals...).risking(LosesData)}
 			}
 			findings = append(findings, f)
 		}

@@ -51,7 +51,8 @@ func explainTrouble(trouble topology.Trouble) Finding {
 		Detail:  trouble.String(),
 		Why: "Juju has done its part, but the charm says that its workload is not ready. " +
 			"That may have nothing to do with this relation.",
-		Fixes: []Fix{advise("The charm's message says what it needs. Its log may say more:").run(debugLogCommand(ref.Model))},
+		Fixes: []Fix{advise("The charm's message says what it needs. Its log may say more:").
+			run(debugLogCommand(ref.Model))},
 	}
 	switch {
 	case trouble.Mirrored:

@@ -77,7 +77,9 @@ func relateAndRemove(r *rig) {
 	r.equal([]any{status.SAAS["books"].URL, status.SAAS["books"].Fault, relation.Status}, []any{url, state.SAASSound, state.Joined})
 	offer := must(north.Offers(ctx, url.Model))[0]
 	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.GrantOf("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})
-	connection := offer.ConnectionsFrom(r.uuid("south:admin/shop"), "db")[0]
+	connection := lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
+		return c.Model == r.uuid("south:admin/shop") && c.Endpoint == "db"
+	})[0]
 	r.equal([]any{connection.User, connection.Status, connection.Ingress}, []any{"bob", state.Joined, via})
 	r.equal(must(r.model("north:ops/store").Status(ctx)).Offers, map[string]int{"ledger": 1})
 	received := must(shop.Received(ctx, "till/0"))

@@ -142,7 +142,8 @@ func (m *Model) RemoveRelation(ctx context.Context, id int) error {
 func (m *Model) RemoveSAAS(ctx context.Context, names ...string) []error {
 	params := map[string][]map[string]string{}
 	for _, name := range names {
-		params["applications"] = append(params["applications"], map[string]string{"application-tag": "application-" + name})
+		entry := map[string]string{"application-tag": "application-" + name}
+		params["applications"] = append(params["applications"], entry)
 	}
 	removal := change{
 		model:  m.uuid,

@@ -40,11 +40,13 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
-	if query.Request, err = selected(read, query.Request, graph.Store); err != nil {
+	query.Request, err = selected(read, query.Request, graph.Store)
+	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
 	query.Searches = searches(query.Request, graph.Store)
-	if graph, err = read(query); err != nil {
+	graph, err = read(query)
+	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
 	expansion, err := plan.Expand(query.Request, graph)
@@ -103,7 +105,9 @@ func checkOnly(request manifest.Request, store manifest.Store) error {
 	for _, scope := range request.Only {
 		alone := manifest.Request{Only: []juju.Scope{scope}}
 		selects := func(offer manifest.OfferRequest) bool {
-			inside := func(c manifest.ConsumerRequest) bool { return alone.Selects(store, offer.URL, c.Application.Model) }
+			inside := func(c manifest.ConsumerRequest) bool {
+				return alone.Selects(store, offer.URL, c.Application.Model)
+			}
 			return alone.SelectsOffer(store, offer.URL) || slices.ContainsFunc(offer.Consumers, inside)
 		}
 		if !slices.ContainsFunc(request.Offers, selects) {

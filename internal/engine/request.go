@@ -64,7 +64,8 @@ func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal pla
 			return planned, nil
 		}
 		request, leftOut = rest, append(leftOut, parts...)
-		if planned, err = makePlan(request, graph, goal); err != nil {
+		planned, err = makePlan(request, graph, goal)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +86,8 @@ func leaveOutUnsearched(u plan.Unsearched) plan.LeftOut {
 
 // unansweredParts come before the checks, which expect every controller to have answered.
 func unansweredParts(planned *plan.Plan) []plan.LeftOut {
-	return obstructedParts(lists.Filter(planned.Obstacles, func(o plan.Obstacle) bool { return state.NoAnswer(o.Err()) }))
+	unanswered := lists.Filter(planned.Obstacles, func(o plan.Obstacle) bool { return state.NoAnswer(o.Err()) })
+	return obstructedParts(unanswered)
 }
 
 // obstructedParts lists those whose obstacle is a failed read.

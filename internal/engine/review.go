@@ -65,7 +65,8 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 		return r.Graph, nil
 	}
 	var err error
-	if r.Plan, err = intent.Plan(read); err != nil {
+	r.Plan, err = intent.Plan(read)
+	if err != nil {
 		return nil, err
 	}
 	for _, obstacle := range r.Plan.Obstacles {

@@ -74,7 +74,8 @@ func (s *Session) RequestStatus(
 	expansion := plan.Expansion{Request: request}
 	if needsExpanding(request) {
 		var err error
-		if _, expansion, err = expand(read, observe.Query{Request: request, Kinds: state.KindModelConfig}); err != nil {
+		_, expansion, err = expand(read, observe.Query{Request: request, Kinds: state.KindModelConfig})
+		if err != nil {
 			return nil, err
 		}
 	}

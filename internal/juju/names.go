@@ -33,11 +33,13 @@ var (
 // Everyone stands, in a grant, for any user of an identity provider, and for no local one.
 const Everyone = "everyone@external"
 
-const applicationRule = "lower-case letters, digits and hyphens, starting with a letter and with a letter after each hyphen"
+const applicationRule = "lower-case letters, digits and hyphens, " +
+	"starting with a letter and with a letter after each hyphen"
 
 // CheckControllerName accepts what a URL can carry. The store itself takes any name.
 func CheckControllerName(name string) error {
-	if name == "" || strings.ContainsAny(name, ":/") || name != strings.TrimSpace(name) || name != prose.Printable(name) {
+	plain := name == strings.TrimSpace(name) && name == prose.Printable(name)
+	if name == "" || strings.ContainsAny(name, ":/") || !plain {
 		return fmt.Errorf("%q is not a valid controller name", name)
 	}
 	return nil
@@ -65,12 +67,14 @@ func CheckSAASName(name string) error {
 
 // CheckEndpointName reports why name cannot be an endpoint's.
 func CheckEndpointName(name string) error {
-	return checkName(endpointName, "endpoint", name, "lower-case letters, digits, hyphens and underscores, starting with a letter")
+	const rule = "lower-case letters, digits, hyphens and underscores, starting with a letter"
+	return checkName(endpointName, "endpoint", name, rule)
 }
 
 // ParseUser validates a user name and gives it in the form controllers use.
 func ParseUser(name string) (string, error) {
-	if err := checkName(userName, "user", name, "two or more letters, digits, '.', '+' or '-', then an optional @domain"); err != nil {
+	const rule = "two or more letters, digits, '.', '+' or '-', then an optional @domain"
+	if err := checkName(userName, "user", name, rule); err != nil {
 		return "", err
 	}
 	return PlainUser(name), nil

@@ -125,7 +125,8 @@ func (a ApplicationRef) Compare(o ApplicationRef) int {
 // while applications, offers and endpoints cannot.
 func splitQualified(text string) (model ModelRef, name, endpoint string, err error) {
 	if dot := strings.LastIndexByte(text, '.'); dot >= 0 {
-		if model, err = ParseModelRef(text[:dot]); err != nil {
+		model, err = ParseModelRef(text[:dot])
+		if err != nil {
 			return ModelRef{}, "", "", err
 		}
 		text = text[dot+1:]

@@ -64,7 +64,8 @@ func (p *parser) section(s section, n *yaml.Node) ([]entry, error) {
 func (p *parser) offer(n *yaml.Node) (OfferRequest, error) {
 	offer := OfferRequest{Origin: p.origin(n.Line)}
 	if target(n).Kind != yaml.MappingNode {
-		return offer, p.errorAt(n.Line, `an offer is a mapping such as "url: controller:model.offer", not %s`, kindOf(n))
+		const format = `an offer is a mapping such as "url: controller:model.offer", not %s`
+		return offer, p.errorAt(n.Line, format, kindOf(n))
 	}
 	entries, err := p.section(offerSection, n)
 	if err != nil {

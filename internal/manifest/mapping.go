@@ -20,7 +20,8 @@ func ParseMapping(pairs []string) (Mapping, error) {
 		from, to, _ := strings.Cut(pair, "=")
 		valid := juju.CheckControllerName(from) == nil && juju.CheckControllerName(to) == nil
 		if !valid || strings.ContainsAny(to, "=*") || IsPattern(from) {
-			return nil, fmt.Errorf("cannot read --map %q: write FROM=TO with two controller names, one pair a flag", pair)
+			const format = "cannot read --map %q: write FROM=TO with two controller names, one pair a flag"
+			return nil, fmt.Errorf(format, pair)
 		}
 		if earlier, given := mapping[from]; given && earlier != to {
 			return nil, fmt.Errorf("--map gives both %s and %s for controller %s", earlier, to, from)

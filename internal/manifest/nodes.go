@@ -166,7 +166,8 @@ func (p *parser) entries(n *yaml.Node, depth int) ([]entry, error) {
 		return nil, p.errorAt(n.Line, "a merge key (<<) takes a mapping or a list of mappings, not %s", kindOf(n))
 	}
 	if depth > maxMergeDepth {
-		return nil, p.errorAt(n.Line, "a mapping merges itself, or merge keys (<<) nest more than %d deep", maxMergeDepth)
+		const format = "a mapping merges itself, or merge keys (<<) nest more than %d deep"
+		return nil, p.errorAt(n.Line, format, maxMergeDepth)
 	}
 	var all []entry
 	var merged *yaml.Node

@@ -57,7 +57,9 @@ func (r Request) Unmatched(store Store, offer OfferRequest) []Pattern {
 	if !r.SelectsOffer(store, offer.URL) {
 		return nil
 	}
-	return lists.Filter(offer.Patterns, func(p Pattern) bool { return len(p.Matches) == 0 && !p.AllowEmpty && !p.Partial })
+	return lists.Filter(offer.Patterns, func(p Pattern) bool {
+		return len(p.Matches) == 0 && !p.AllowEmpty && !p.Partial
+	})
 }
 
 // selectsOn reports whether --only leaves a pattern anything to search on a controller.
@@ -82,7 +84,8 @@ func (r Request) Selected(store Store) Request {
 			return r.Selects(store, offer.URL, c.Application.Model)
 		})
 		mayMatch := func(p Pattern) bool { return len(r.Reach(store, offer.URL, p)) > 0 }
-		if r.SelectsOffer(store, offer.URL) || len(offer.Consumers) > 0 || slices.ContainsFunc(offer.Patterns, mayMatch) {
+		hasConsumers := len(offer.Consumers) > 0 || slices.ContainsFunc(offer.Patterns, mayMatch)
+		if r.SelectsOffer(store, offer.URL) || hasConsumers {
 			needed = append(needed, offer.URL)
 		}
 	}

@@ -81,7 +81,8 @@ func ParseConsumer(text string) (juju.ApplicationRef, error) {
 
 func parseGlobs(text string) (ref juju.ApplicationRef, err error) {
 	if dot := strings.LastIndexByte(text, '.'); dot >= 0 {
-		if ref.Model, err = parseModelGlob(text[:dot]); err != nil {
+		ref.Model, err = parseModelGlob(text[:dot])
+		if err != nil {
 			return ref, err
 		}
 		text = text[dot+1:]
@@ -90,7 +91,8 @@ func parseGlobs(text string) (ref juju.ApplicationRef, err error) {
 	ref.Name, ref.Endpoint = name, endpoint
 	switch {
 	case IsPattern(endpoint) && ref.Model.Name == "":
-		return ref, errors.New("it names no application: write controller:model.application, as in east:*.grafana-agent")
+		return ref, errors.New("it names no application: " +
+			"write controller:model.application, as in east:*.grafana-agent")
 	case IsPattern(endpoint):
 		return ref, errors.New("an endpoint takes no *: leave it out, and it is inferred")
 	case hasEndpoint:

@@ -152,7 +152,8 @@ func uniteOffers(same []OfferRequest) (offer OfferRequest, err error) {
 		offer.NoGrants = offer.NoGrants || o.NoGrants
 		offer.Incomplete = offer.Incomplete || o.Incomplete
 	}
-	if offer.Exclusive, err = uniteExclusive(same); err != nil {
+	offer.Exclusive, err = uniteExclusive(same)
+	if err != nil {
 		return offer, err
 	}
 	offer.Patterns = unitePatterns(offer.Patterns)
@@ -170,7 +171,9 @@ func (c ConsumerRequest) compare(o ConsumerRequest) int {
 
 func uniteConsumers(same []ConsumerRequest) (ConsumerRequest, error) {
 	first := same[0]
-	consumer := ConsumerRequest{Application: first.Application, OfferEndpoint: first.OfferEndpoint, Origin: first.Origin}
+	consumer := ConsumerRequest{
+		Application: first.Application, OfferEndpoint: first.OfferEndpoint, Origin: first.Origin,
+	}
 	var saas, user singleValue
 	for _, c := range same {
 		key, conflict := "saas", saas.set(c.SAAS, c.Origin)

@@ -45,7 +45,8 @@ func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) 
 		if err := e.expandOffer(offer); err != nil {
 			return Expansion{}, err
 		}
-		if len(offer.Consumers) > 0 || offer.Incomplete || request.SelectsOffer(graph.Store, fullURL(graph, offer.URL)) {
+		if len(offer.Consumers) > 0 || offer.Incomplete ||
+			request.SelectsOffer(graph.Store, fullURL(graph, offer.URL)) {
 			needed = append(needed, offer.URL)
 		}
 	}
@@ -147,7 +148,8 @@ func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 // outranked reports whether a consumer that is written out may be the same relation as a match.
 func (e *expander) outranked(url juju.OfferURL, match manifest.ConsumerRequest) bool {
 	return slices.ContainsFunc(e.literal[e.keyOf(url, match.Application)], func(c manifest.ConsumerRequest) bool {
-		return mayAgree(c.Application.Endpoint, match.Application.Endpoint) && mayAgree(c.OfferEndpoint, match.OfferEndpoint)
+		return mayAgree(c.Application.Endpoint, match.Application.Endpoint) &&
+			mayAgree(c.OfferEndpoint, match.OfferEndpoint)
 	})
 }
 
@@ -169,7 +171,8 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 		pattern.Searched++
 		for _, name := range slices.Sorted(maps.Keys(status.Value.Applications)) {
 			application := juju.ApplicationRef{Model: ref, Name: name}
-			if pattern.Fits(name, status.Value.Applications[name].Charm) && !pattern.Excepts(e.graph.Store, application) {
+			charm := status.Value.Applications[name].Charm
+			if pattern.Fits(name, charm) && !pattern.Excepts(e.graph.Store, application) {
 				pattern.Matches = append(pattern.Matches, application)
 			}
 		}
@@ -187,7 +190,8 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 	for _, name := range e.request.Reach(store, full, *pattern) {
 		controller := cmp.Or(e.graph.Controllers[name], &topology.Controller{})
 		if !controller.Models.Complete() {
-			e.miss(url, pattern, juju.ModelRef{Controller: name}, cmp.Or(controller.Err(), controller.Models.Fault.Err()))
+			cause := cmp.Or(controller.Err(), controller.Models.Fault.Err())
+			e.miss(url, pattern, juju.ModelRef{Controller: name}, cause)
 			continue
 		}
 		for _, model := range controller.Models.Value {

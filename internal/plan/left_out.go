@@ -64,7 +64,8 @@ func Without(request manifest.Request, graph *topology.Graph, parts []LeftOut) m
 		})
 		offer.Consumers = lists.Filter(offer.Consumers, func(c manifest.ConsumerRequest) bool {
 			return !slices.ContainsFunc(leftOut[entryOf(offer.URL, c.Application)], func(part LeftOut) bool {
-				return mayAgree(part.Consumer.Endpoint, c.Application.Endpoint) && mayAgree(part.OfferEndpoint, c.OfferEndpoint)
+				return mayAgree(part.Consumer.Endpoint, c.Application.Endpoint) &&
+					mayAgree(part.OfferEndpoint, c.OfferEndpoint)
 			})
 		})
 	}

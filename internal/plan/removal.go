@@ -35,7 +35,8 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
 		at := requestEntry{offer: request.URL, consumer: want.Application}
-		if model := p.model(at, want.Application.Model); model != nil && p.hasApplication(at, model, want.Application.Name) {
+		model := p.model(at, want.Application.Model)
+		if model != nil && p.hasApplication(at, model, want.Application.Name) {
 			p.removeRelation(at, offer, model, want)
 		}
 	}
@@ -69,7 +70,8 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 			}
 		}
 	}
-	switch owners = lists.Set(owners); {
+	owners = lists.Set(owners)
+	switch {
 	case len(owners) == 1:
 		request.URL.Model.Owner = owners[0]
 	case len(owners) > 1 || controller.Err() == nil:
@@ -182,7 +184,8 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 	if existing := model.Status.Value.SAAS[name]; slices.Contains(candidates, name) {
 		relation.SAAS.Existing = &existing
 	}
-	p.addRelation(relation, step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Existing))
+	removal := step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Existing)
+	p.addRelation(relation, removal)
 }
 
 func (p *planner) removeSAAS(saas *SAAS) {

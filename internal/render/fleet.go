@@ -17,7 +17,8 @@ func (p *printer) matches(request manifest.Request) {
 			if pattern.Searched == 0 && len(request.Only) > 0 {
 				continue
 			}
-			models := lists.Distinct(lists.Map(pattern.Matches, func(a juju.ApplicationRef) juju.ModelRef { return a.Model }))
+			modelOf := func(a juju.ApplicationRef) juju.ModelRef { return a.Model }
+			models := lists.Distinct(lists.Map(pattern.Matches, modelOf))
 			p.entry(p.plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
 				prose.Count(len(pattern.Matches), "application"), len(models), prose.Count(pattern.Searched, "model")))
 		}

@@ -98,7 +98,8 @@ func (p *printer) relations(outcome *apply.Outcome) {
 			if r.Relation.Offer.Leaving || healthy != (r.Health == topology.HealthOK) {
 				continue
 			}
-			p.arrow(p.healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
+			from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
+			p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
 			p.cause(r.Detail, r.Diagnosis, explained)
 			if healthy {
 				p.workload(r.Workload)

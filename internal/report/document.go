@@ -58,7 +58,10 @@ type Relation struct {
 
 // New describes a plan. outcome is nil unless the plan was carried out.
 func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
-	d := &Document{Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Asked()), Checks: []Check{}, Steps: []Step{}, Relations: []Relation{}}
+	d := &Document{
+		Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Asked()),
+		Checks: []Check{}, Steps: []Step{}, Relations: []Relation{},
+	}
 	d.LeftOut = lists.Map(p.LeftOut, newLeftOut)
 	if outcome == nil {
 		outcome = &apply.Outcome{}

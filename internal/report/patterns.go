@@ -102,6 +102,7 @@ type LeftOut struct {
 
 func newLeftOut(part plan.LeftOut) LeftOut {
 	return LeftOut{
-		Offer: part.Offer.String(), Consumer: part.Consumer.String(), Check: part.Check, Detail: part.Reason, Fix: part.Fix,
+		Offer: part.Offer.String(), Consumer: part.Consumer.String(),
+		Check: part.Check, Detail: part.Reason, Fix: part.Fix,
 	}
 }

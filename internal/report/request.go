@@ -113,7 +113,8 @@ func (o Offer) parse() (manifest.OfferRequest, error) {
 	for _, name := range slices.Sorted(maps.Keys(o.Grant)) {
 		user, userErr := juju.ParseUser(name)
 		level, levelErr := juju.ParseOfferAccess(o.Grant[name])
-		offer.Grants, errs = append(offer.Grants, juju.Grant{User: user, Access: level}), append(errs, userErr, levelErr)
+		offer.Grants = append(offer.Grants, juju.Grant{User: user, Access: level})
+		errs = append(errs, userErr, levelErr)
 	}
 	for _, c := range o.Consumers {
 		consumer, err := c.parse(juju.ParseApplicationRef)
@@ -132,7 +133,9 @@ func (c Consumer) parse(parseName func(string) (juju.ApplicationRef, error)) (ma
 		err = fmt.Errorf("consumer %q must name a controller and a model", c.Application)
 	}
 	consumer := manifest.ConsumerRequest{Application: ref, OfferEndpoint: c.Endpoint, SAAS: c.SAAS, Ignore: c.Ignore}
-	errs := []error{err, optional(c.Endpoint, juju.CheckEndpointName), optional(c.SAAS, juju.CheckSAASName), checkIgnores(c.Ignore)}
+	errs := []error{
+		err, optional(c.Endpoint, juju.CheckEndpointName), optional(c.SAAS, juju.CheckSAASName), checkIgnores(c.Ignore),
+	}
 	if c.ConsumeAs != "" {
 		consumer.ConsumeAs, err = juju.ParseUser(c.ConsumeAs)
 		errs = append(errs, err)

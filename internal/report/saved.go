@@ -106,7 +106,8 @@ func (d Document) saved() (*Saved, error) {
 		case !slices.Contains(step.Actions(), saved.Action):
 			return nil, fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)
 		case !slices.Contains(changes, saved.Change):
-			return nil, fmt.Errorf("step %d has the change %q, which does not go with the goal %q", i+1, saved.Change, d.Goal)
+			const format = "step %d has the change %q, which does not go with the goal %q"
+			return nil, fmt.Errorf(format, i+1, saved.Change, d.Goal)
 		case saved.Change != step.NoChange && (saved.ModelUUID == "" || saved.ControllerUUID == ""):
 			return nil, fmt.Errorf("step %d lacks the UUID of its model or controller", i+1)
 		}
@@ -126,7 +127,8 @@ func damaged(data []byte, err error) error {
 		return fmt.Errorf("it is damaged at line %d: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("it is damaged at line %d: %s cannot be a JSON %s", line(wrong.Offset), wrong.Field, wrong.Value)
+		const format = "it is damaged at line %d: %s cannot be a JSON %s"
+		return fmt.Errorf(format, line(wrong.Offset), wrong.Field, wrong.Value)
 	}
 	return err
 }

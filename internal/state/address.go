@@ -49,7 +49,8 @@ func HostOf(address string) string {
 // ClassOfHost classes a host by its spelling alone, which cannot show a cluster IP.
 func ClassOfHost(host string) AddressClass {
 	if ip, err := netip.ParseAddr(host); err == nil {
-		if ip = ip.Unmap(); ip.IsLoopback() || ip.IsUnspecified() {
+		ip = ip.Unmap()
+		if ip.IsLoopback() || ip.IsUnspecified() {
 			return Loopback
 		}
 		return Ordinary
@@ -58,7 +59,8 @@ func ClassOfHost(host string) AddressClass {
 	switch {
 	case name == "localhost" || strings.HasSuffix(name, ".localhost"):
 		return Loopback
-	case strings.HasSuffix(name, ".svc") || strings.HasSuffix(name, ".cluster.local") || strings.Contains(name, ".svc.cluster."):
+	case strings.HasSuffix(name, ".svc") || strings.HasSuffix(name, ".cluster.local") ||
+		strings.Contains(name, ".svc.cluster."):
 		return ClusterName
 	case !strings.Contains(name, "."):
 		return Unqualified

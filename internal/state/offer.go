@@ -40,7 +40,8 @@ type Connection struct {
 // NewOffer has the grants that Juju gives a new offer: its maker is its admin,
 // and all external users may read it.
 func NewOffer(maker string) Offer {
-	return Offer{Users: []juju.Grant{{User: maker, Access: juju.OfferAdmin}, {User: juju.Everyone, Access: juju.OfferRead}}}
+	grants := []juju.Grant{{User: maker, Access: juju.OfferAdmin}, {User: juju.Everyone, Access: juju.OfferRead}}
+	return Offer{Users: grants}
 }
 
 // AccessOf gives a user's level on the offer itself, counting what all external
@@ -61,17 +62,6 @@ func (o Offer) GrantOf(user string) juju.OfferAccess {
 		return o.Users[i].Access
 	}
 	return juju.OfferNone
-}
-
-// ConnectionsFrom lists a model's connections: on one endpoint, or on all if that is empty.
-func (o Offer) ConnectionsFrom(model juju.UUID, endpoint string) []Connection {
-	var found []Connection
-	for _, connection := range o.Connections.Value {
-		if connection.From(model, endpoint) {
-			found = append(found, connection)
-		}
-	}
-	return found
 }
 
 // CountFrom is the length of ConnectionsFrom, without the cost of the list.

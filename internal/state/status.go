@@ -147,16 +147,6 @@ func (s Status) RelationsOf(application, endpoint string) []Relation {
 	return found
 }
 
-// CountOf is the length of RelationsOf, without the cost of the list.
-func (s Status) CountOf(application, endpoint string) (n int) {
-	for i := range s.Relations {
-		if s.Relations[i].Uses(application, endpoint) {
-			n++
-		}
-	}
-	return n
-}
-
 // Uses reports whether an application or SAAS takes part: on one endpoint, or on any if that is empty.
 func (r Relation) Uses(application, endpoint string) bool {
 	near, _, ok := r.From(application)

@@ -111,7 +111,8 @@ func (s *Consume) Needs(set *Set) []Need {
 		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume && !grant.Unlisted
 		// An offer's grants go in one call, so to follow the last is to follow them all.
 		if essential || i == len(grants)-1 {
-			needs = append(needs, Need{Step: grant, Unmet: grant.User + " was not granted access", Optional: !essential})
+			unmet := grant.User + " was not granted access"
+			needs = append(needs, Need{Step: grant, Unmet: unmet, Optional: !essential})
 		}
 	}
 	return needs

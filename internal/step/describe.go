@@ -114,7 +114,9 @@ const DanglingOffer = "JAAS can keep its record of an offer whose application wa
 	"be consumed, made again or removed."
 
 func otherOfferName() Remedy {
-	return Remedy{Advice: "Use another offer name, with --application (application: in a manifest) for the application."}
+	return Remedy{
+		Advice: "Use another offer name, with --application (application: in a manifest) for the application.",
+	}
 }
 
 // removal is the part that the kinds which remove something have in common.

@@ -147,7 +147,8 @@ func (*Grant) Wait(*Set) Wait { return Wait{} }
 func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch {
 	case fault == state.PermissionDenied && s.Renewal:
-		ask := Remedy{Advice: "Ask an admin of the offer to run:", Command: grantCommand(s.URL, s.Grant), GivesAccess: true}
+		ask := Remedy{Advice: "Ask an admin of the offer to run:", GivesAccess: true}
+		ask.Command = grantCommand(s.URL, s.Grant)
 		return explained("This controller lets only an admin of the offer grant access to it. "+
 			"Unless "+s.User+" holds consume already, their relations to it are suspended within minutes.", ask)
 	case fault == state.PermissionDenied:
@@ -197,5 +198,6 @@ func (s *Grant) Shell() Script {
 
 // Arguments implements Step.
 func (s *Grant) Arguments() Arguments {
-	return Arguments{User: s.User, Access: s.Access.String(), Remarks: Remarks{Unlisted: s.Unlisted, Implied: s.Renewal}}
+	remarks := Remarks{Unlisted: s.Unlisted, Implied: s.Renewal}
+	return Arguments{User: s.User, Access: s.Access.String(), Remarks: remarks}
 }

@@ -59,7 +59,8 @@ func (s *Offer) observe(model *topology.Model) Effect {
 	case len(s.missingFrom(found)) == 0:
 		return Effect{State: Done}
 	case planned == nil || !slices.Equal(state.EndpointNames(planned.Endpoints), state.EndpointNames(found.Endpoints)):
-		return Effect{State: Conflict, Reason: s.changed("it offers " + prose.List(state.EndpointNames(found.Endpoints)))}
+		offered := prose.List(state.EndpointNames(found.Endpoints))
+		return Effect{State: Conflict, Reason: s.changed("it offers " + offered)}
 	case planned.Description != found.Description:
 		return Effect{State: Conflict, Reason: s.changed("it has another description")}
 	}

@@ -216,7 +216,8 @@ func (s *Relate) health(look Look, user string) topology.Assessment {
 	// With no word from the offering side, "joining" would blame the relation for a controller's silence.
 	for _, err := range []error{link.Offering.Offers.Err(), link.Offering.Status.Err()} {
 		if verdict.Health == topology.HealthJoining && state.NoAnswer(err) {
-			return topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread, "cannot read %s: %s", s.URL.Model, err)
+			const format = "cannot read %s: %s"
+			return topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread, format, s.URL.Model, err)
 		}
 	}
 	return verdict

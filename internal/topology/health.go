@@ -275,7 +275,8 @@ func (a Assessment) atOffer() Assessment {
 
 // Unhealthy gives a verdict other than ok, which no end confirms.
 func Unhealthy(health Health, cause Cause, format string, args ...any) Assessment {
-	return Assessment{Health: health, Confirmed: NotConfirmed, Cause: cause, Detail: prose.Printable(fmt.Sprintf(format, args...))}
+	detail := prose.Printable(fmt.Sprintf(format, args...))
+	return Assessment{Health: health, Confirmed: NotConfirmed, Cause: cause, Detail: detail}
 }
 
 func saying(message string) string {

@@ -93,7 +93,8 @@ func (m *Model) Holders(application, endpoint string) state.Fact[[]Holder] {
 	for _, relation := range m.RelationsOf(application, endpoint) {
 		if !connected[relation.ID] {
 			_, far, _ := relation.From(application)
-			holders = append(holders, Holder{RelationID: relation.ID, Suspended: relation.Status.IsSuspended(), Far: far})
+			holder := Holder{RelationID: relation.ID, Suspended: relation.Status.IsSuspended(), Far: far}
+			holders = append(holders, holder)
 		}
 	}
 	if gap != "" {

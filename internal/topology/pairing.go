@@ -62,7 +62,8 @@ func (p *pairing) pair(consuming *Model) {
 	p.pairByAddress(consuming)
 
 	oldLinks := len(lists.Filter(p.unpairedLinks, func(link *Link) bool { return !link.madeSince }))
-	oldConnections := len(lists.Filter(p.unpaired, func(c state.Connection) bool { return p.preexisting[c.RelationID] }))
+	isOld := func(c state.Connection) bool { return p.preexisting[c.RelationID] }
+	oldConnections := len(lists.Filter(p.unpaired, isOld))
 	p.usable = len(p.unpaired) - max(0, oldConnections-oldLinks)
 	p.oldOnesRegistered = oldConnections >= oldLinks
 	for _, link := range p.unpairedLinks {
