@@ -80,6 +80,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 
 	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newStatus(g), newOffers(g), newExport(g))
 	root.AddCommand(newValidate(g))
+	root.AddCommand(newDoctor(g))
 	root.AddCommand(newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
 	root.SetHelpCommand(newHelp())
 	return root

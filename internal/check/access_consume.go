@@ -108,7 +108,7 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 
 // connectedUsers judges the users behind all an offer's connections, those from models that were not read included.
 func connectedUsers(offer *plan.Offer) []Finding {
-	if offer.Existing == nil {
+	if offer.Existing == nil || !offer.Model.OfferInScope(offer.URL.Name) {
 		return nil
 	}
 	planned := map[juju.UUID]bool{}

@@ -52,14 +52,6 @@ func Run(graph *topology.Graph, p *plan.Plan) []Finding {
 	return runChecks(newInput(graph, p), All()...)
 }
 
-// Doctor judges what exists. The plan holds each offer and relation in scope as
-// unchanged steps, and may be empty. A failure is broken now, or sure to break.
-func Doctor(graph *topology.Graph, existing *plan.Plan, unused []ControllerPair) []Finding {
-	in := newInput(graph, existing)
-	in.Doctor, in.UnusedRoutes = true, unused
-	return runChecks(in, All()...)
-}
-
 // Rejudge repeats the checks on a controller's addresses with the real consume
 // details, just before they are sent.
 func Rejudge(graph *topology.Graph, saas *plan.SAAS, details topology.Advertised) []Finding {

@@ -52,7 +52,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 		}
 	case topology.CauseSuspended:
 		return Finding{
-			Why:   "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it.",
+			Why:   wasSuspended,
 			Fixes: resumeFixes(link, link.Connections()),
 		}
 	case topology.CauseNoPath:
@@ -117,6 +117,7 @@ func (e linkEnds) noPath() Finding {
 }
 
 const (
+	wasSuspended = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
 	needsUnit    = "A relation is joined by units, so it stays joining until there is one."
 	unitsInError = "A unit in error runs no other hook, so it takes no part in the relation until that is resolved."
 )

@@ -32,7 +32,9 @@ type Input struct {
 	leavingOffers []*plan.Offer
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
 	consumeDetails *topology.Advertised
-	models         map[juju.ModelRef]*topology.Model
+	// move is set only by Migrate.
+	move   *Move
+	models map[juju.ModelRef]*topology.Model
 }
 
 func newInput(graph *topology.Graph, p *plan.Plan) *Input {

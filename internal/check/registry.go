@@ -23,5 +23,7 @@ func All() []Check {
 		workloadStatusCheck(),
 		manifestDriftCheck(),
 		removalImpactCheck(),
+		certificateCheck(),
+		migrationCheck(),
 	}
 }

@@ -81,14 +81,7 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 	case plan.Stale:
 		return staleSAAS(in, model, o.Offer, reason.Name)
 	case plan.SAASDying:
-		wait := advise("Wait until it has left the status, then run this again. " +
-			"If it stays, look for a failed hook or a lost offering controller.")
-		return Finding{
-			Subject: saasSubject(model, reason.Name),
-			Detail:  fmt.Sprintf("SAAS %s is being removed", reason.Name),
-			Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
-			Fixes:   []Fix{wait.run(modelCommand(model.Ref, "status", "--relations"))},
-		}
+		return dyingSAAS(model, reason.Name)
 	case plan.FixedSAAS:
 		missing := prose.List(reason.Missing)
 		return Finding{
@@ -104,6 +97,17 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		}
 	}
 	return unexplained(o)
+}
+
+func dyingSAAS(model *topology.Model, name string) Finding {
+	wait := advise("Wait until it has left the status, then run this again. " +
+		"If it stays, look for a failed hook or a lost offering controller.")
+	return Finding{
+		Subject: saasSubject(model, name),
+		Detail:  fmt.Sprintf("SAAS %s is being removed", name),
+		Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
+		Fixes:   []Fix{wait.run(modelCommand(model.Ref, "status", "--relations"))},
+	}
 }
 
 func consumesAs(model *topology.Model, url juju.OfferURL, names []string) string {

@@ -60,5 +60,7 @@ func (s *Session) read(ctx context.Context, reading *observe.Reading, query obse
 	if err := s.reader.Pool.Identify(ctx, contacted); err != nil {
 		return state.Estate{}, InputError{err}
 	}
-	return reading.Read(query), ctx.Err()
+	estate := reading.Read(query)
+	estate.Time = s.clock.Now()
+	return estate, ctx.Err()
 }

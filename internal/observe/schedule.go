@@ -68,6 +68,7 @@ func (q *queryReader) read() {
 		q.prefetch(c)
 		q.tasks.Go(func() { q.readController(c) })
 	}
+	q.tasks.Go(q.readArrival)
 	// The routes that the query names are read beside the models, and the rest once those have shown them.
 	q.addNamedCrossings()
 	q.readRoutes()

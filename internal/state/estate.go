@@ -3,12 +3,16 @@
 package state
 
 import (
+	"time"
+
 	"juju-xrel/internal/juju"
 )
 
 // Estate is everything that one run read. Plans and findings are pure
 // functions of it and the request.
 type Estate struct {
+	// Time is when it was read.
+	Time time.Time
 	// Store maps every controller name in the operator's store to its UUID.
 	Store map[string]juju.UUID
 	// Controllers holds those that the run needed.

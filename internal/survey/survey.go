@@ -158,9 +158,7 @@ func (s *Survey) relation(link *topology.Link) Relation {
 	if row.Health != topology.HealthOK {
 		row.Diagnosis = check.DiagnoseLink(link, row.Assessment)
 	} else if namesake := s.graph.Namesake(link); namesake != nil {
-		row.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,
-			"SAAS %s may stand for %s, which lists too few connections from %s",
-			link.SAAS.Application, namesake.URL, link.Consumer.Model)
+		row.Assessment = link.AssessNamesake(namesake)
 		row.Diagnosis = check.DiagnoseNamesake(link, namesake, row.Assessment)
 	}
 	return row

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
@@ -14,6 +15,8 @@ import (
 
 // Graph is an estate with its parts joined. It is never changed once made.
 type Graph struct {
+	// Time is when the estate was read.
+	Time time.Time
 	// Store maps every controller name in the operator's store to its UUID.
 	Store map[string]juju.UUID
 	// Controllers holds those that were read, by their names in the store.
@@ -56,6 +59,7 @@ func (t Target) Err() error { return t.Fault.Err() }
 // New joins an estate.
 func New(estate state.Estate) *Graph {
 	g := &Graph{Store: estate.Store, Controllers: map[string]*Controller{}, Targets: map[juju.ModelRef]Target{}}
+	g.Time = estate.Time
 	controllers := map[juju.UUID]*Controller{}
 	hosted := map[juju.UUID]map[juju.UUID]*Model{}
 	for uuid, read := range estate.Controllers {
@@ -84,6 +88,7 @@ func New(estate state.Estate) *Graph {
 // With gives the graph after some of its models have been read again.
 func (g *Graph) With(fresh ...state.Model) *Graph {
 	next := &Graph{Store: g.Store, Controllers: g.Controllers, Models: slices.Clone(g.Models), first: cmp.Or(g.first, g)}
+	next.Time = g.Time
 	readings := make(map[modelKey]state.Model, len(fresh))
 	for _, model := range fresh {
 		readings[keyOf(model)] = model

@@ -206,3 +206,9 @@ func (g *Graph) Namesake(link *Link) *state.Offer {
 	}
 	return nil
 }
+
+// AssessNamesake gives the health of a relation that looks well, and for which Namesake has found an offer.
+func (l *Link) AssessNamesake(offer *state.Offer) Assessment {
+	const format = "SAAS %s may stand for %s, which lists too few connections from %s"
+	return unknown(format, l.SAAS.Application, offer.URL, l.Consumer.Model)
+}

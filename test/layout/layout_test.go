@@ -211,7 +211,7 @@ func TestDecidingDoesNoIO(t *testing.T) {
 	// These packages do I/O too, so each name that is used must be listed.
 	partly := map[string][]string{
 		"net":  {"JoinHostPort", "SplitHostPort"},
-		"time": {"Duration", "Time", "Millisecond", "Second", "Minute", "Hour"},
+		"time": {"Duration", "Time", "Millisecond", "Second", "Minute", "Hour", "DateOnly"},
 	}
 	for _, file := range sources(t) {
 		if layer(pure, file.dir) < 0 {

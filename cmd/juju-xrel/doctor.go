@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/engine"
+	"juju-xrel/internal/render"
+	"juju-xrel/internal/report"
+	"juju-xrel/internal/survey"
+)
+
+type doctorOptions struct {
+	*globals
+	exitFlags
+	output *output
+
+	probe, allPairs bool
+	migrate, to     string
+}
+
+func newDoctor(g *globals) *cobra.Command {
+	o := &doctorOptions{globals: g}
+	cmd := &cobra.Command{
+		Use:   "doctor [SCOPE... | --migrate MODEL --to CONTROLLER]",
+		Short: "Run every check on everything that exists",
+		Long: `Find what is broken and what is going to break, worst and widest cause first.
+Nothing is changed. A controller in scope that does not answer is exit 1.
+
+Routes between controllers are shown as a matrix: those in use and, for a
+controller that you name alone, those to and from every other. They need no
+application, so a new controller can be judged before anything is deployed.
+
+--migrate judges the estate as if a model were on another controller, and
+reports only what would get worse. It never starts a migration.
+
+` + scopeHelp,
+		Example: `  juju-xrel doctor
+  juju-xrel doctor microk8s
+  juju-xrel doctor --all-pairs --probe --exit-code
+  juju-xrel doctor --migrate maas:web --to lxd`,
+		ValidArgsFunction: g.completeModel,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), cmd, args) },
+	}
+	flags := cmd.Flags()
+	addProbe(cmd, &o.probe)
+	flags.BoolVar(&o.allPairs, "all-pairs", false, "judge the routes between all controllers")
+	flags.StringVar(&o.migrate, "migrate", "", "judge as if `MODEL` had been migrated")
+	flags.StringVar(&o.to, "to", "", "with --migrate: the target `CONTROLLER`")
+	completeFlag(cmd, "migrate", g.completeModel)
+	completeFlag(cmd, "to", g.completeController)
+	o.exitFlags.add(cmd, "a check fails", "a check warns")
+	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatPrometheus)
+	return cmd
+}
+
+func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []string) error {
+	if err := o.output.check(); err != nil {
+		return err
+	}
+	choose := o.estateExaminer
+	// An empty value, as from a variable that is not set, must not pass for a check of the whole estate.
+	if cmd.Flags().Changed("migrate") || cmd.Flags().Changed("to") {
+		choose = o.migrationExaminer
+	}
+	examiner, err := choose(args)
+	if err != nil {
+		return err
+	}
+	session, err := o.openSession(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	examination, err := session.Doctor(ctx, examiner)
+	if err != nil {
+		return withExitCode(err)
+	}
+	if o.probe && len(examination.Routes) == 0 && len(examination.Survey.Gaps) == 0 {
+		o.noteNoEffect("--probe", "no route between controllers is judged")
+	}
+	if err := o.show(examination); err != nil {
+		return err
+	}
+	if err := engine.Unread(examination.Survey); err != nil {
+		return failed(err)
+	}
+	return o.verdict(examination.Fails(), examination.Warns())
+}
+
+func (o *doctorOptions) estateExaminer(args []string) (engine.Examiner, error) {
+	scopes, err := o.parseScope(args)
+	named := len(args) > 0 || o.controller != "" || o.model != ""
+	return engine.Doctor{Scopes: scopes, Named: named, AllPairs: o.allPairs, Probe: o.probe}, err
+}
+
+func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error) {
+	switch {
+	case o.migrate == "" || o.to == "":
+		return nil, errors.New("give both --migrate MODEL and --to CONTROLLER")
+	case o.output.format == formatPrometheus:
+		return nil, errors.New("--format prometheus does not go with --migrate: metrics tell of what exists")
+	}
+	clientStore, err := o.openStore()
+	if err != nil {
+		return nil, err
+	}
+	model, err := clientStore.Current(o.controller, o.migrate)
+	if err != nil {
+		return nil, badInput(err)
+	}
+	if model.Name == "" || strings.HasSuffix(o.migrate, ":") {
+		return nil, fmt.Errorf("--migrate takes a model, as in %s:MODEL", model.Controller)
+	}
+	const reason = "--migrate judges the relations of its model"
+	if len(args) > 0 {
+		o.noteNoEffect("SCOPE", reason)
+	}
+	if o.allPairs {
+		o.noteNoEffect("--all-pairs", reason)
+	}
+	if o.model != "" {
+		o.noteNoEffect("-m", reason)
+	}
+	if o.controller != "" && strings.Contains(o.migrate, ":") {
+		o.noteNoEffect("-c", "--migrate names its controller")
+	}
+	return engine.Migration{Model: model, Target: strings.TrimSuffix(o.to, ":"), Probe: o.probe}, nil
+}
+
+func (o *doctorOptions) show(e *survey.Examination) error {
+	out := o.output
+	switch {
+	case out.format == formatPrometheus:
+		return out.text(render.DoctorMetrics(e.Survey, e.Findings, e.Graph.Time))
+	case out.format != formatTabular && out.format != formatMarkdown:
+		return out.document(report.NewDoctor(e))
+	case e.Migration != nil:
+		return out.text(render.Migration(out.resultScreen(), e))
+	}
+	return out.text(render.Doctor(out.resultScreen(), e))
+}

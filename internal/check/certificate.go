@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"time"
+
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+func certificateCheck() Check {
+	return Check{
+		ID:               "certificate",
+		Question:         "Has a controller's certificate expired, or will it within 30 days?",
+		DoctorOnly:       true,
+		Judges:           Additions,
+		WithoutEndpoints: true,
+		Reads:            state.KindAddresses,
+		Run:              checkCertificate,
+	}
+}
+
+const (
+	day               = 24 * time.Hour
+	certificateNotice = 30 * day
+	certificateEnds   = "Other controllers verify it at each new dial, and so do clients and agents. " +
+		"A connection that is up hides the fault until it ends."
+)
+
+// expiredAtLogin is how this program's own dial words it, in the only record of a controller that cannot be logged in to.
+var expiredAtLogin = regexp.MustCompile(`its certificate expired on \d{4}-\d\d-\d\d`)
+
+func checkCertificate(in *Input) []Finding {
+	affected := map[*topology.Controller][]Affected{}
+	for _, offer := range in.Plan.Offers {
+		affected[offer.Model.Controller] = append(affected[offer.Model.Controller], affectedOf(offer)...)
+	}
+	for _, r := range in.Plan.Relations() {
+		affected[r.Model.Controller] = append(affected[r.Model.Controller], affecting(r)...)
+	}
+	var findings []Finding
+	for _, c := range in.Graph.DistinctControllers() {
+		if !c.InScope && len(affected[c]) == 0 {
+			continue
+		}
+		f := judgeCertificate(c, in.Graph.Time)
+		if f.Status == Fail && c.InScope {
+			// Nobody can use such a controller, whether or not anything on it could be read.
+			f.Affected = []Affected{{Pending: true}}
+		}
+		// Of a controller that is down, the report says that it was not read.
+		if f.Status != Unknown || c.Err() == nil {
+			findings = append(findings, f.affects(affected[c]...))
+		}
+	}
+	return findings
+}
+
+func affectedOf(offer *plan.Offer) []Affected {
+	if len(offer.Relations) == 0 {
+		return []Affected{affectingOffer(offer, false)}
+	}
+	return affecting(offer.Relations...)
+}
+
+func judgeCertificate(c *topology.Controller, now time.Time) Finding {
+	f := Finding{Subject: c.Name, Evidence: ByClient, Why: certificateEnds, Fixes: []Fix{renewCertificateFix(c)}}
+	end := c.EarliestExpiry()
+	date, left := end.UTC().Format(time.DateOnly), end.Sub(now)
+	switch expired := expiredAtLogin.FindString(c.Fault.Message); {
+	case expired != "":
+		f.Status, f.Detail = Fail, fmt.Sprintf("nobody can connect to %s: %s", c.Name, expired)
+	case end.IsZero():
+		f.Detail, f.Fixes = "cannot tell when the certificate of "+c.Name+" expires", []Fix{retryFix()}
+	case left <= 0:
+		f.Status, f.Detail = Fail, fmt.Sprintf("the certificate of %s expired on %s", c.Name, date)
+	case left <= certificateNotice:
+		days := prose.Count(int((left+day-1)/day), "day")
+		f.Status, f.Detail = Warn, fmt.Sprintf("the certificate of %s expires on %s, within %s", c.Name, date, days)
+	default:
+		detail := fmt.Sprintf("the certificate of %s is valid until %s", c.Name, date)
+		return Finding{Status: Pass, Subject: c.Name, Detail: detail, Evidence: ByClient}
+	}
+	return f
+}
+
+func renewCertificateFix(c *topology.Controller) Fix {
+	if c.JAAS {
+		return advise("Ask the operators of %s to renew it.", c.Name)
+	}
+	return advise("Check this machine's clock. If it is right, renew the certificate of %s, which no juju command does. "+
+		"If its CA changes too, each controller that consumes from it must consume again.", c.Name)
+}

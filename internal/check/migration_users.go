@@ -1,0 +1,126 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// Users lists those whom the model or its offers name. A migration makes none of them.
+func (m Move) Users() []string {
+	names := slices.AppendSeq([]string{m.Model.Ref.Owner}, maps.Keys(m.Model.Members.Value))
+	for _, offer := range m.Model.Offers.Value {
+		names = append(names, lists.Map(offer.Users, func(g juju.Grant) string { return g.User })...)
+		names = append(names, lists.Map(offer.Connections.Value, connectionUser)...)
+	}
+	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })
+}
+
+const usersStayBehind = "A migration makes no user, and takes grants along by name."
+
+func (m Move) missingUsers() []Finding {
+	if m.Target.JAAS {
+		return nil
+	}
+	findings := flatMap(m.Users(), m.judgeUser)
+	if !m.Model.Members.Known() {
+		unread := unreadModel(m.Model, "who has access to the model", m.Model.Members.Err(), juju.ModelAdmin, usersStayBehind)
+		findings = append(findings, unread)
+	}
+	return findings
+}
+
+func (m Move) judgeUser(name string) []Finding {
+	target, record := m.Target, m.Target.Users[name]
+	missing := state.KindOf(record.Err()) == state.NotFound
+	switch {
+	case juju.IsExternalUser(name):
+		return []Finding{m.externalUsers()}
+	case missing, record.Value.Disabled:
+		return []Finding{m.unusableUser(name, missing)}
+	case !record.Known():
+		what := "whether " + target.Name + " has the model's users"
+		return []Finding{unreadController(target, what, record.Err(), usersStayBehind)}
+	case record.Value.Superuser:
+		return nil
+	}
+	return m.formerSuperuser(name)
+}
+
+// externalUsers is one finding for all of them, since a controller's answer about one proves nothing.
+func (m Move) externalUsers() Finding {
+	f := Finding{
+		Subject: m.Target.Name,
+		Detail: fmt.Sprintf("cannot tell whether %s accepts %s", m.Target.Name,
+			listOf(lists.Filter(m.Users(), juju.IsExternalUser), func(name string) string { return name })),
+		Why: "External users need both controllers to have one identity URL.",
+		Fixes: []Fix{advise("Compare the two:").run(
+			controllerCommand(m.Model.Controller.Name, "controller-config"),
+			controllerCommand(m.Target.Name, "controller-config"),
+		)},
+	}
+	if catalog.ImportNeedsGrantees(m.Target.Version) {
+		f.Why += " Juju 4 also fails the import unless each one with a grant on an offer is known there."
+	}
+	return f
+}
+
+// offersUsedBy lists the model's offers that have a connection in the user's name.
+func (m Move) offersUsedBy(name string) []state.Offer {
+	return lists.Filter(m.Model.Offers.Value, func(offer state.Offer) bool {
+		return slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool { return juju.SameUser(c.User, name) })
+	})
+}
+
+func (m Move) unusableUser(name string, missing bool) Finding {
+	target := m.Target
+	f := m.obstacle(fmt.Sprintf("user %s is disabled on %s", name, target.Name), usersStayBehind)
+	f.Subject = name + " on " + target.Name
+	command := controllerCommand(target.Name, "enable-user", name)
+	if missing {
+		f.Detail = fmt.Sprintf("%s has no user %s", target.Name, name)
+		command = controllerCommand(target.Name, "add-user", name)
+	}
+	f.Fixes = []Fix{advise("If %s is meant to have access, before you migrate:", name).run(command).risking(GivesAccess)}
+
+	_, member := m.Model.Members.Value[name]
+	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool { return o.GrantOf(name) > juju.OfferNone })
+	switch {
+	case missing && (member || juju.SameUser(name, m.Model.Ref.Owner)):
+		f.Why += " Juju refuses the migration if the target lacks a user who has access to the model."
+	case granted && catalog.ImportNeedsGrantees(target.Version):
+		f.Why += " On Juju 4 a grant to such a user fails the import, after the prechecks have passed."
+	case len(m.offersUsedBy(name)) > 0:
+		f.Why += " The migration would succeed, and Juju would suspend this user's relations within three minutes."
+	default:
+		f.Status = Warn
+		f.Why += " No relation is known to rest on this user, who could use nothing there."
+	}
+	return f
+}
+
+// formerSuperuser finds relations that rest on superuser access alone, which stays with the old controller.
+func (m Move) formerSuperuser(name string) []Finding {
+	source := m.Model.Controller
+	if !source.Users[name].Value.Superuser {
+		return nil
+	}
+	ungranted := lists.Filter(m.offersUsedBy(name), func(o state.Offer) bool { return o.AccessOf(name) < juju.OfferConsume })
+	if len(ungranted) == 0 {
+		return nil
+	}
+	grants := lists.Map(ungranted, func(o state.Offer) Command { return grantOfferCommand(o.URL, name, juju.OfferConsume) })
+	return []Finding{{
+		Status:  Warn,
+		Subject: name + " on " + m.Target.Name,
+		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is none on %s", name,
+			listOf(ungranted, func(o state.Offer) string { return o.URL.String() }), source.Name, m.Target.Name),
+		Why:   "Superuser access does not move with a model. " + renewalRule,
+		Fixes: []Fix{advise("A grant does move with the offer:").run(grants...).risking(GivesAccess)},
+	}}
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
+)
+
+// Doctor asks for every check on everything that exists in some scopes.
+type Doctor struct {
+	Scopes []juju.Scope
+	// Named says that the operator gave the scopes. A controller that is named
+	// alone then has its routes to and from every other judged, used or not.
+	Named bool
+	// AllPairs judges the routes between all the controllers of the store.
+	AllPairs bool
+	// Probe also tries the addresses from each consuming controller.
+	Probe bool
+}
+
+// Examiner reads what it needs and judges it. A controller that does not answer is a gap in the survey, and no error.
+type Examiner interface {
+	Examine(read ReadFunc) (*survey.Examination, error)
+}
+
+// Doctor carries an examination out. It changes nothing.
+func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*survey.Examination, error) {
+	reading := s.reader.Begin(ctx)
+	defer reading.Close()
+	return examiner.Examine(func(query observe.Query) (*topology.Graph, error) {
+		estate, err := s.read(ctx, reading, query)
+		if err != nil {
+			return nil, err
+		}
+		return topology.New(estate), nil
+	})
+}
+
+// Examine implements Examiner.
+func (d Doctor) Examine(read ReadFunc) (*survey.Examination, error) {
+	var store map[string]juju.UUID
+	if d.Named || d.AllPairs {
+		// A query that names nothing contacts no controller.
+		empty, err := read(observe.Query{})
+		if err != nil {
+			return nil, err
+		}
+		store = empty.Store
+	}
+	query := d.Query(store)
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkScopes(graph, d.Scopes); err != nil {
+		return nil, err
+	}
+	pairs := lists.Map(query.Routes, func(route observe.Route) check.ControllerPair {
+		return check.ControllerPair{Consumer: graph.Controllers[route.Consumer], Offerer: graph.Controllers[route.Offerer]}
+	})
+	bothRead := func(pair check.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
+	return survey.Examine(graph, lists.Filter(pairs, bothRead)), nil
+}
+
+// Query asks for all that the checks read. store maps the names of all controllers to their UUIDs.
+func (d Doctor) Query(store map[string]juju.UUID) observe.Query {
+	query := observe.Query{Scopes: d.Scopes, Routes: d.routes(store), Reach: observe.FarEnds, Kinds: state.AllKinds}
+	if d.Probe {
+		query.Kinds |= state.KindProbes
+	}
+	return query
+}
+
+// routes lists those that are to be judged whether or not a relation takes them.
+func (d Doctor) routes(store map[string]juju.UUID) []observe.Route {
+	alone := map[juju.UUID]bool{}
+	for _, scope := range d.Scopes {
+		if d.Named && scope.Model.Name == "" {
+			alone[store[scope.Model.Controller]] = true
+		}
+	}
+	// The reader knows a controller by the first name that it is given, so the scopes' names go first.
+	names := lists.Map(d.Scopes, func(scope juju.Scope) string { return scope.Model.Controller })
+	names = append(names, slices.Sorted(maps.Keys(store))...)
+	var distinct []string
+	for uuid, aliases := range lists.GroupBy(names, func(name string) juju.UUID { return store[name] }) {
+		if uuid != "" {
+			distinct = append(distinct, aliases[0])
+		}
+	}
+	var routes []observe.Route
+	for _, consumer := range distinct {
+		for _, offerer := range distinct {
+			if consumer != offerer && (d.AllPairs || alone[store[consumer]] || alone[store[offerer]]) {
+				routes = append(routes, observe.Route{Consumer: consumer, Offerer: offerer})
+			}
+		}
+	}
+	return routes
+}

@@ -1,0 +1,81 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/survey"
+)
+
+// Doctor gives the findings, the matrix of routes, what was not read, and a verdict.
+func Doctor(screen Screen, e *survey.Examination) string {
+	p := newPrinter(screen)
+	p.part("Checks")
+	p.findings(e.Findings)
+	p.routes(e.Routes)
+	p.unread(e.Survey.Gaps, e.Survey.Limits)
+	p.beginVerdict()
+	p.prose(p.strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+	return p.String()
+}
+
+func doctorVerdict(e *survey.Examination) string {
+	if counts := countCauses(e.Findings); counts != "" {
+		return "Found " + counts + "."
+	}
+	return "No fault was found."
+}
+
+// countCauses counts the findings that are explained, as in "1 failure and 2 warnings". It is empty if there are none.
+func countCauses(findings []check.Finding) string {
+	count := map[check.Status]int{}
+	for _, f := range lists.Filter(findings, needsExplaining) {
+		count[f.Status]++
+	}
+	nouns := map[check.Status]string{check.Fail: "failure", check.Warn: "warning", check.Unknown: "unknown"}
+	var counts []string
+	for _, status := range []check.Status{check.Fail, check.Warn, check.Unknown} {
+		if count[status] > 0 {
+			counts = append(counts, prose.Count(count[status], nouns[status]))
+		}
+	}
+	return prose.List(counts)
+}
+
+// Migration gives what would get worse if a model were moved, with the relations that it would part first.
+func Migration(screen Screen, e *survey.Examination) string {
+	p := newPrinter(screen)
+	move := e.Migration
+	p.section("Relations that would cross controllers for the first time", len(move.FirstCrossings))
+	for _, r := range move.FirstCrossings {
+		p.arrow(p.caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
+	}
+	p.part("Checks")
+	p.findings(e.Findings)
+	p.routes(e.Routes)
+	p.unread(e.Survey.Gaps, e.Survey.Limits)
+	p.beginVerdict()
+	p.prose(p.strong, "", migrationVerdict(e))
+	return p.String()
+}
+
+func migrationVerdict(e *survey.Examination) string {
+	move := fmt.Sprintf("moving %s to %s", e.Migration.Model.Ref, e.Migration.Target.Name)
+	counts := countCauses(e.Findings)
+	var sentences []string
+	switch {
+	case e.Fails():
+		sentences = []string{fmt.Sprintf("There are obstacles to %s: %s.", move, counts)}
+	case counts != "":
+		sentences = []string{fmt.Sprintf("There is no known obstacle to %s, but see %s.", move, counts)}
+	default:
+		sentences = []string{fmt.Sprintf("There is no known obstacle to %s.", move)}
+	}
+	if len(e.Survey.Gaps) > 0 {
+		sentences = append(sentences, "Not everything could be read.")
+	}
+	return strings.Join(append(sentences, "Juju's own prechecks were not run."), " ")
+}

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/survey"
+)
+
+// Doctor is the document of the doctor command: that of status, with the checks and the routes.
+type Doctor struct {
+	Status `yaml:",inline"`
+	Checks []Check `json:"checks" yaml:"checks"`
+	Routes []Route `json:"routes" yaml:"routes"`
+	// Migration is set with --migrate. Checks and Routes then tell of the estate after the move.
+	Migration *Migration `json:"migration,omitempty" yaml:"migration,omitempty"`
+}
+
+// Migration is the move that was judged.
+type Migration struct {
+	Model string `json:"model" yaml:"model"`
+	To    string `json:"to" yaml:"to"`
+	// FirstCrossings are the relations whose two models would be parted.
+	FirstCrossings []Crossing `json:"first-crossings" yaml:"first-crossings"`
+}
+
+// Crossing names a relation as it is today.
+type Crossing struct {
+	Offer    string `json:"offer" yaml:"offer"`
+	Consumer string `json:"consumer" yaml:"consumer"`
+	Endpoint string `json:"endpoint" yaml:"endpoint"`
+}
+
+// Route is the verdict on the way from one controller to another.
+type Route struct {
+	Consumer string `json:"consumer" yaml:"consumer"`
+	Offerer  string `json:"offerer" yaml:"offerer"`
+	Status   string `json:"status" yaml:"status"`
+	// Evidence is empty if nothing could be judged.
+	Evidence  check.Evidence `json:"evidence" yaml:"evidence"`
+	Relations int            `json:"relations" yaml:"relations"`
+}
+
+// NewDoctor describes an examination.
+func NewDoctor(e *survey.Examination) *Doctor {
+	return &Doctor{
+		Status:    *NewStatus(e.Survey),
+		Checks:    append([]Check{}, lists.Map(e.Findings, NewCheck)...),
+		Routes:    append([]Route{}, lists.Map(e.Routes, newRoute)...),
+		Migration: newMigration(e.Migration),
+	}
+}
+
+func newMigration(forecast *check.Forecast) *Migration {
+	if forecast == nil {
+		return nil
+	}
+	m := &Migration{Model: forecast.Model.Ref.String(), To: forecast.Target.Name, FirstCrossings: []Crossing{}}
+	for _, r := range forecast.FirstCrossings {
+		crossing := Crossing{Offer: r.Offer.URL.String(), Consumer: r.Consumer.String(), Endpoint: r.Offered.Name}
+		m.FirstCrossings = append(m.FirstCrossings, crossing)
+	}
+	return m
+}
+
+func newRoute(r check.RouteVerdict) Route {
+	return Route{
+		Consumer: r.Consumer.Name, Offerer: r.Offerer.Name,
+		Status: r.Status.String(), Evidence: r.Evidence, Relations: r.Relations,
+	}
+}

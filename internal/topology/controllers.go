@@ -1,0 +1,45 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// DistinctControllers lists those that were read, once each, sorted by name.
+func (g *Graph) DistinctControllers() []*Controller {
+	all := lists.Map(slices.Sorted(maps.Keys(g.Controllers)), func(name string) *Controller { return g.Controllers[name] })
+	return lists.Distinct(all)
+}
+
+// WhollyInScope reports whether all that the user can see on a controller was asked about.
+func (g *Graph) WhollyInScope(c *Controller) bool {
+	leftOut := func(summary state.ModelSummary) bool {
+		model := g.byKey[modelKey{c.Name, summary.UUID}]
+		return model == nil || !model.WhollyInScope()
+	}
+	return c.InScope && c.Err() == nil && !slices.ContainsFunc(c.Models.Value, leftOut)
+}
+
+// Elsewhere stands for any controller that shares no cluster or host with one that was read.
+func Elsewhere() *Controller {
+	c := Named("another controller")
+	c.Provider = "manual"
+	return c
+}
+
+// EarliestExpiry gives the first end among the certificates that the controller
+// has presented, since each of its machines has its own. It is zero if none was seen.
+func (c *Controller) EarliestExpiry() time.Time {
+	earliest := c.CertificateExpiry
+	for _, dial := range c.Dials {
+		end := dial.CertificateExpiry
+		if !end.IsZero() && (earliest.IsZero() || end.Before(earliest)) {
+			earliest = end
+		}
+	}
+	return earliest
+}
