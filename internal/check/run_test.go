@@ -25,6 +25,7 @@ func TestDoctorFailsWhatAPlanOnlyWarnsOf(t *testing.T) {
 	w := newWorld()
 	w.relate(state.Joined).User = "bob"
 	w.connect("unseen", state.Joined).User = "carol"
+	w.store.InScope = true
 	w.north.Users["bob"] = state.Know(state.User{Disabled: true})
 	w.north.Users["carol"] = state.Know(state.User{})
 	p := w.plan(t)
