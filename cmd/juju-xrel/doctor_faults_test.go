@@ -202,9 +202,9 @@ var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
 	{key: "credential", changes: "north: {client: {credential: wrong}}", want: "unread north: password"},
 	{key: "wrong-ca", changes: "north: {client: {wrong-ca: true}}", want: "unread north: CA"},
 	{key: "tunnel", changes: "north: {cloud: microk8s, client: {tunnel: no-pod}}", want: "unread north: pod"},
-	{key: "dangling-offers", changes: `all: {east: {models: {web: }}},
-		top: {jaas: {cloud: {controllers: [east], dangling-offers: [alice@example.test/web.gone]}}}`,
-		want: "warn offer-conflict: gone"},
+	{key: "dangling-offers", changes: `all: {east: {models: {web: {applications: {backend: }}}}},
+		top: {jaas: {cloud: {controllers: [east], dangling-offers: [alice@example.test/web.backend]}}}`,
+		want: "warn offer-conflict: JAAS can keep its record"},
 	{key: "public-addresses", changes: `top: {jaas: {cloud: {controllers: [north], public-addresses: {north: 192.0.2.10}}}},
 		saas: {user: alice@example.test, offer: "north:store.ledger-db", nickname: cloud}`, want: "fail dns-reachability: no CA certificate"},
 }

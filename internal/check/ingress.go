@@ -33,7 +33,7 @@ func checkIngress(in *Input) []Finding {
 	announcing := lists.Filter(in.wanted, func(r *plan.Relation) bool { return r.Endpoint.Role == state.Requirer })
 	for model, relations := range lists.GroupBy(announcing, offeringModel) {
 		findings = append(findings, judgeAllowList(model, relations)...)
-		findings = append(findings, privateSources(model, lists.Filter(relations, isNew))...)
+		findings = append(findings, privateSources(model, lists.Filter(relations, mayLackVia))...)
 	}
 	for server, relations := range lists.GroupBy(in.wanted, provider) {
 		findings = append(findings, closedPorts(server, relations)...)
@@ -185,6 +185,15 @@ func admitFix(model *topology.Model, subnets []netip.Prefix) Fix {
 
 func firewalled(model *topology.Model) bool {
 	return !model.Kubernetes && catalog.ManagesFirewall(model.Provider) && model.Config.Value.FirewallMode != "none"
+}
+
+// mayLackVia leaves out an existing relation unless it is seen to have none, since no call reads it.
+func mayLackVia(r *plan.Relation) bool {
+	if isNew(r) {
+		return true
+	}
+	via := r.Link().Via()
+	return via.Known() && len(via.Value) == 0
 }
 
 // privateSources warns where a firewall will be opened to addresses that the traffic will not come from.
