@@ -41,7 +41,7 @@ reports only what would get worse. It never starts a migration.
 ` + scopeHelp,
 		Example: `  juju-xrel doctor
   juju-xrel doctor microk8s
-  juju-xrel doctor --all-pairs --probe --exit-code
+  juju-xrel doctor --all-pairs --probe
   juju-xrel doctor --migrate maas:web --to lxd`,
 		ValidArgsFunction: g.completeModel,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), cmd, args) },
