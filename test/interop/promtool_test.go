@@ -72,6 +72,7 @@ func TestPromtoolRaisesAlertsOnRealMetrics(t *testing.T) {
 	sb := start(t, troubledEstate, sandbox.Options{})
 	for command, alerts := range map[string][]string{
 		"status": {"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuControllerDown"},
+		"doctor": {"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuControllerDown", "JujuXrelCheckFails"},
 	} {
 		metrics := metricsOf(t, sb, command)
 		promtool(t, metrics, "check", "metrics")
