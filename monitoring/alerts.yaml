@@ -1,4 +1,4 @@
-# Prometheus alert rules for the metrics of juju-xrel. See docs/monitoring.md.
+# Prometheus alert rules for the metrics of juju-xrel. See docs/reference/monitoring.md.
 # The times suit a run every five minutes or more often.
 groups:
   - name: juju-xrel

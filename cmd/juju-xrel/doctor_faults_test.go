@@ -211,7 +211,7 @@ var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
 
 func TestDoctorNamesEachSimulatedFault(t *testing.T) {
 	t.Parallel()
-	page := strings.Join(strings.Fields(readText(t, filepath.Join(checkout, "docs/doctor.md"))), " ")
+	page := strings.Join(strings.Fields(readText(t, filepath.Join(checkout, "docs/reference/doctor.md"))), " ")
 	for _, fault := range simulatedFaults {
 		t.Run(fault.key, func(t *testing.T) {
 			t.Parallel()

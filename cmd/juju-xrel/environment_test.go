@@ -27,7 +27,7 @@ func wantText(t *testing.T, got, want string) {
 // TestThePipelineOfTheManual runs the page's shell lines with no client store.
 func TestThePipelineOfTheManual(t *testing.T) {
 	t.Parallel()
-	_, section, _ := strings.Cut(readText(t, filepath.Join(checkout, "docs/fleets.md")), "\n## A pipeline\n")
+	_, section, _ := strings.Cut(readText(t, filepath.Join(checkout, "docs/reference/fleets.md")), "\n## A pipeline\n")
 	manifest := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(section)
 	lines := regexp.MustCompile(`(?m)^juju-xrel (.*)$`).FindAllStringSubmatch(section, -1)
 	if manifest == nil || len(lines) < 4 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,7 +39,11 @@ func pages(t *testing.T) []string {
 	if err != nil || len(docs) == 0 {
 		t.Fatalf("no manual: %v", err)
 	}
-	return append(docs, "README.md")
+	sections, err := fs.Glob(os.DirFS(checkout), "docs/*/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(docs, sections, []string{"README.md"})
 }
 
 var fenced = regexp.MustCompile("(?ms)^```(console|mermaid)\n(.*?)^```$")
@@ -133,7 +138,7 @@ var link = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
 func TestManualLinks(t *testing.T) {
 	readme := readText(t, filepath.Join(checkout, "README.md"))
 	for _, page := range pages(t) {
-		if page != "README.md" && !strings.Contains(readme, "("+page+")") {
+		if page != "README.md" && page != "docs/index.md" && !strings.Contains(readme, "("+page+")") {
 			t.Errorf("the README does not list %s", page)
 		}
 		for _, target := range link.FindAllStringSubmatch(readText(t, filepath.Join(checkout, page)), -1) {

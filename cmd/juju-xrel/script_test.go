@@ -18,7 +18,7 @@ package main
 //	advance DURATION        let time pass
 //	refuse FACADE.METHOD CODE MESSAGE   answer the next such call with an error
 //	down|up CONTROLLER, cut|mend FROM TO, remake-model MODEL, remake-offer OFFER,
-//	fail-hook APPLICATION HOOK, mend-hook APPLICATION    see docs/sandbox.md
+//	fail-hook APPLICATION HOOK, mend-hook APPLICATION    see docs/reference/sandbox.md
 //
 // Every run is also held to these: it shows and writes no secret, leaves the
 // client store alone, overlaps no two AddRelation calls in a model, and makes

@@ -25,7 +25,7 @@ func TestValidateIgnore(t *testing.T) {
 }
 
 func TestManualIsInStep(t *testing.T) {
-	content, err := os.ReadFile("../../docs/checks.md")
+	content, err := os.ReadFile("../../docs/reference/checks.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	manualFile = "../../docs/manifest.md"
+	manualFile = "../../docs/reference/manifest.md"
 	schemaFile = "../../docs/manifest.schema.json"
 )
 

@@ -1,6 +1,6 @@
 // Package sandbox simulates Juju controllers on loopback. It lets through the
 // same mistakes as Juju, with the same results, and shares no type or rule with the
-// client that it judges. docs/sandbox.md describes its scenarios.
+// client that it judges. docs/reference/sandbox.md describes its scenarios.
 //
 // This package starts the listeners and is all that a test imports. The work is
 // done by scenario, world, api and store.

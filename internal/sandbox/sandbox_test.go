@@ -46,7 +46,7 @@ func TestBadScenarios(t *testing.T) {
 }
 
 func TestManualsScenarioRunsAndRepeats(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/sandbox.md")
+	manual, err := os.ReadFile("../../docs/reference/sandbox.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,5 @@
 // Command bench times the built juju-xrel against simulated controllers, and
-// holds it to the targets in docs/performance.md. It exits 1 if one is missed.
+// holds it to the targets in docs/reference/performance.md. It exits 1 if one is missed.
 package main
 
 import (

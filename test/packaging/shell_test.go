@@ -45,7 +45,7 @@ func TestWithAnUnconfinedJuju(t *testing.T) {
 }
 
 func TestTheManualsShellFunction(t *testing.T) {
-	function := regexp.MustCompile("(?s)```sh\n(juju\\(\\).*?)```").FindStringSubmatch(readFile(t, checkout, "docs/install.md"))
+	function := regexp.MustCompile("(?s)```sh\n(juju\\(\\).*?)```").FindStringSubmatch(readFile(t, checkout, "docs/how-to/install.md"))
 	if function == nil {
 		t.Fatal("the manual has no shell function")
 	}

@@ -89,7 +89,7 @@ func TestRecipeIsStrictWithTheFewestPlugs(t *testing.T) {
 		t.Errorf("the plugs are %q, want %q", got, want)
 	}
 	for _, plug := range want {
-		wantText(t, readFile(t, checkout, "docs/install.md"), "| `"+plug+"` |")
+		wantText(t, readFile(t, checkout, "docs/how-to/install.md"), "| `"+plug+"` |")
 	}
 	for _, snap := range r.Parts[r.AdoptInfo].BuildSnaps {
 		if track, found := strings.CutPrefix(snap, "go/"); found {
