@@ -86,7 +86,8 @@ func after(lead, text string) string {
 func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 	var failed []string
 	for _, finding := range findings {
-		if finding.Blocks() {
+		// One that another check's finding speaks for is not shown, and so is not counted.
+		if finding.Blocks() && finding.SameAs == "" {
 			failed = append(failed, string(finding.ID))
 		}
 	}
