@@ -121,26 +121,33 @@ const (
 )
 
 // simulatedFaults has each fault that a scenario can hold. key is its word in the sandbox's manual.
+// then is a juju command that is run on the estate.
 // A case wants a finding, or else names the words with which doctor's page says that no client can see it.
-var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
+var simulatedFaults = []struct{ key, changes, then, arguments, want, unseen string }{
 	{key: "down", changes: "north: {down: true}", want: "unread north: "},
 	{key: "down", changes: "north: {down: true}", arguments: "south", want: "fail relation-health: cannot reach north"},
 	{key: "cannot-reach", changes: "south: {cannot-reach: [north]}", want: "fail relation-health: a firewall"},
-	{key: "cannot-reach", changes: "south: {cannot-reach: [north]}, " + idle, want: "warn relation-health: has no relation"},
+	{key: "cannot-reach", changes: "south: {cannot-reach: [north]}, " + idle,
+		want: "warn relation-health: has no relation"},
 	{key: "held", changes: "south: {cannot-reach: [north]}, " + held, arguments: "--probe",
 		want: "fail controller-record: cannot connect to any address"},
-	{key: "service-type", changes: "north: {cloud: k8s, service-type: cluster}", want: "fail controller-service-type: cluster-only"},
+	{key: "held", changes: "south: {cannot-reach: [north]}, " + held, unseen: "A path that is cut under a connection"},
+	{key: "service-type", changes: "north: {cloud: k8s, service-type: cluster}",
+		want: "fail controller-service-type: cluster-only"},
 	{key: "addresses", changes: "north: {addresses: [north-0]}", want: "fail dns-reachability: without a domain"},
 	{key: "peers", changes: "north: {addresses: [{value: 192.0.2.9, peers: refused}]}", arguments: "--probe",
 		want: "fail dns-reachability: connection refused"},
 	{key: "records", changes: "south: {records: {north: {addresses: [192.0.2.99]}}}, " + held,
 		want: "warn controller-record: has stored 192.0.2.99"},
-	{key: "wrong-ca", changes: "south: {records: {north: {wrong-ca: true}}}, " + held, want: "warn controller-record: CA certificate"},
-	{key: "certificate-lifetime", changes: "north: {certificate-lifetime: 72h}", want: "warn certificate: within 3 days"},
+	{key: "wrong-ca", changes: "south: {records: {north: {wrong-ca: true}}}, " + held,
+		want: "warn controller-record: CA certificate"},
+	{key: "certificate-lifetime", changes: "north: {certificate-lifetime: 72h}",
+		want: "warn certificate: within 3 days"},
 	{key: "certificate-lifetime", changes: "north: {certificate-lifetime: -1h}", want: "fail certificate: expired on"},
 	{key: "certificate-lifetime", changes: "north: {certificate-lifetime: -1h}", arguments: "south:shop",
 		want: "fail certificate: expired on"},
-	{key: "proxy-allows", changes: `south: {models: {controller: {config: {juju-https-proxy: "http://proxy.example.test:3128"}}}}`,
+	{key: "proxy-allows",
+		changes:   `south: {models: {controller: {config: {juju-https-proxy: "http://proxy.example.test:3128"}}}}`,
 		arguments: "south", want: "warn http-proxy: proxy.example.test"},
 	{key: "disabled", changes: "north: {users: {bob: {disabled: true}}}", want: "fail access: bob is disabled"},
 	{key: "grant", changes: "offer: {grant: {}}, saas: {state: renewed}", want: "fail access: no longer has consume"},
@@ -148,18 +155,27 @@ var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
 	{key: "version", changes: "north: {version: 3.6.14}", want: "warn version-skew: rotated secret"},
 	{key: "version", changes: "north: {version: 3.6.18}", want: "warn version-skew: 3.6.18"},
 	{key: "version", changes: "south: {version: 4.0.3}", want: "warn version-skew: 4.0.3"},
-	{key: "secret-backend", changes: "north: {cloud: microk8s, service-type: loadbalancer}", want: "fail secret-backend: 127.0.0.1"},
-	{key: "unreachable", changes: `north: {secret-backends: {safe: {type: vault, endpoint: "https://vault.example.test", unreachable: true}}},
+	{key: "secret-backend", changes: "north: {cloud: microk8s, service-type: loadbalancer}",
+		want: "fail secret-backend: 127.0.0.1"},
+	{key: "unreachable",
+		changes: `north: {secret-backends: {safe: {type: vault, endpoint: "https://vault.example.test",
+		unreachable: true}}},
 		store: {secret-backend: safe}`, want: "fail relation-health: backend safe"},
 	{key: "secrets", changes: `store: {applications: {till: }, offers: {ledger-db: "till:db"}}, saas: {user: admin},
-		shop: {applications: {db: ledger-db}, relations: ["db:database ledger-db"]}`, want: "fail secret-direction: consuming side"},
-	{key: "ingress-allow", changes: "store: {ingress-allow: [198.51.100.0/24]}, shop: {config: {egress-subnets: 203.0.113.7/32}}",
-		want: "fail relation-health: 203.0.113.7/32"},
-	{key: "nat", changes: "north: {cloud: aws}, db: {ports: [5432/tcp]}, shop: {nat: 203.0.113.7}, till: {address: 10.0.0.5}",
-		want: "warn ingress: NAT"},
+		shop: {applications: {db: ledger-db}, relations: ["db:database ledger-db"]}`,
+		want: "fail secret-direction: consuming side"},
+	{key: "ingress-allow",
+		changes: "store: {ingress-allow: [198.51.100.0/24]}, shop: {config: {egress-subnets: 203.0.113.7/32}}",
+		want:    "fail relation-health: 203.0.113.7/32"},
+	{key: "nat",
+		changes: "north: {cloud: aws}, db: {ports: [5432/tcp]}, shop: {nat: 203.0.113.7}, till: {address: 10.0.0.5}",
+		want:    "warn ingress: NAT"},
 	{key: "nat", unseen: "Traffic between workloads"},
+	{key: "ingress-allow", changes: "shop: {config: {egress-subnets: 203.0.113.7/32}}",
+		then: "model-config -m north:store saas-ingress-allow=198.51.100.0/24", want: "warn ingress: admits only"},
 	{key: "ports", changes: "north: {cloud: aws}, db: {ports: []}", want: "warn ingress: opened a port"},
-	{key: "publishes", changes: "north: {" + onKubernetes + "}, db: {publishes: cluster-name}", want: "warn workload-address: cluster.local"},
+	{key: "publishes", changes: "north: {" + onKubernetes + "}, db: {publishes: cluster-name}",
+		want: "warn workload-address: cluster.local"},
 	{key: "blocks", changes: "shop: {blocks: {change: audit}}", want: "warn model-ready: audit"},
 	{key: "dying", changes: "store: {dying: true}", want: "fail model-ready: being destroyed"},
 	{key: "dying", changes: "db: {dying: true}", want: "fail model-ready: being removed"},
@@ -168,22 +184,31 @@ var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
 	{key: "migrating", changes: "store: {migrating: true}", want: "warn model-ready: being migrated"},
 	{key: "migrated-from", changes: "all: {west: {}}, store: {migrated-from: west}, saas: {nickname: west}",
 		want: "warn model-ready: names controller west"},
-	{key: "hangs", changes: "store: {hangs: [Client.FullStatus]}", arguments: "--call-timeout 1s", want: "unread north:admin/store: no answer"},
+	{key: "hangs", changes: "store: {hangs: [Client.FullStatus]}", arguments: "--call-timeout 1s",
+		want: "unread north:admin/store: no answer"},
 	{key: "units", changes: "till: {units: 0}", want: "fail relation-health: has no unit"},
 	{key: "status", changes: "till: {status: blocked, message: no licence}", want: "warn workload-status: no licence"},
-	{key: "unit-states", changes: "till: {units: 2, unit-states: {1: {fail-hook: install}}}", want: "warn workload-status: install"},
-	{key: "fail-hook", changes: "db: {fail-hook: database-relation-changed}", want: "fail relation-health: ledger-db/0 failed"},
-	{key: "busy-hook", changes: "till: {busy-hook: db-relation-changed}", want: "unknown relation-health: is running its"},
+	{key: "unit-states", changes: "till: {units: 2, unit-states: {1: {fail-hook: install}}}",
+		want: "warn workload-status: install"},
+	{key: "fail-hook", changes: "db: {fail-hook: database-relation-changed}",
+		want: "fail relation-health: ledger-db/0 failed"},
+	{key: "busy-hook", changes: "till: {busy-hook: db-relation-changed}",
+		want: "unknown relation-health: is running its"},
 	{key: "new-relations", changes: "till: {new-relations: lost}", unseen: "A change that has not been tried"},
-	{key: "limit", changes: `top: {charms: {ledger-db: {provides: {database: {interface: postgresql_client, limit: 1}}}}},
-		shop: {applications: {till: , kiosk: till}, relations: ["till:db ledger-db", {between: "kiosk:db ledger-db", state: one-sided}]}`,
+	{key: "limit",
+		changes: `top: {charms: {ledger-db: {provides: {database: {interface: postgresql_client, limit: 1}}}}},
+		shop: {applications: {till: , kiosk: till},
+		relations: ["till:db ledger-db", {between: "kiosk:db ledger-db", state: one-sided}]}`,
 		want: "fail endpoint-limit: takes 1 relation"},
 	{key: "lingers", changes: "offer: {lingers: true}", unseen: "A change that has not been tried"},
 	{key: "connections", changes: `offer: {connections: [{from: "south:shop", endpoint: database}]}`,
 		want: "fail relation-health: offering side only"},
-	{key: "connections", changes: "south: {client: {absent: true}}", want: "unknown relation-health: cannot see the consuming side"},
-	{key: "connections", changes: "south: {client: {absent: true}}, " + inState("suspended"), want: "fail relation-health: is suspended"},
-	{key: "connections", changes: "south: {client: {absent: true}}, north: {users: {bob: {disabled: true}}}", want: "fail access: disabled"},
+	{key: "connections", changes: "south: {client: {absent: true}}",
+		want: "unknown relation-health: cannot see the consuming side"},
+	{key: "connections", changes: "south: {client: {absent: true}}, " + inState("suspended"),
+		want: "fail relation-health: is suspended"},
+	{key: "connections", changes: "south: {client: {absent: true}}, north: {users: {bob: {disabled: true}}}",
+		want: "fail access: disabled"},
 	{key: "orphaned", changes: `offer: {connections: [{from: "south:shop", endpoint: database, orphaned: true}]}`,
 		want: "unknown relation-health: does not list"},
 	{key: "absent", changes: "north: {client: {absent: true}}", want: "unknown relation-health: consuming side only"},
@@ -205,8 +230,10 @@ var simulatedFaults = []struct{ key, changes, arguments, want, unseen string }{
 	{key: "dangling-offers", changes: `all: {east: {models: {web: {applications: {backend: }}}}},
 		top: {jaas: {cloud: {controllers: [east], dangling-offers: [alice@example.test/web.backend]}}}`,
 		want: "warn offer-conflict: JAAS can keep its record"},
-	{key: "public-addresses", changes: `top: {jaas: {cloud: {controllers: [north], public-addresses: {north: 192.0.2.10}}}},
-		saas: {user: alice@example.test, offer: "north:store.ledger-db", nickname: cloud}`, want: "fail dns-reachability: no CA certificate"},
+	{key: "public-addresses",
+		changes: `top: {jaas: {cloud: {controllers: [north], public-addresses: {north: 192.0.2.10}}}},
+		saas: {user: alice@example.test, offer: "north:store.ledger-db", nickname: cloud}`,
+		want: "fail dns-reachability: no CA certificate"},
 }
 
 func TestDoctorNamesEachSimulatedFault(t *testing.T) {
@@ -215,7 +242,13 @@ func TestDoctorNamesEachSimulatedFault(t *testing.T) {
 	for _, fault := range simulatedFaults {
 		t.Run(fault.key, func(t *testing.T) {
 			t.Parallel()
-			document, got := estateWith(t, fault.changes).doctor(t, fault.arguments)
+			r := estateWith(t, fault.changes)
+			if fault.then != "" {
+				if got := r.juju(t.Context(), strings.Fields(fault.then)...); got.code != exitOK {
+					t.Fatal(got)
+				}
+			}
+			document, got := r.doctor(t, fault.arguments)
 			switch {
 			case fault.want != "":
 				requireComplaint(t, document, fault.want)

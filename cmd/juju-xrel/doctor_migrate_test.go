@@ -26,7 +26,10 @@ func (r *rig) migrate(t *testing.T, arguments string) (complaints []string, text
 	if err != nil || strings.Contains(got.stdout, "safe") {
 		t.Errorf("%v\n%s", err, got)
 	}
-	if slices.ContainsFunc(r.Calls(), func(call sandbox.Call) bool { return strings.Contains(call.Method, "Migration") }) {
+	if slices.ContainsFunc(r.Calls(), func(call sandbox.Call) bool {
+		return strings.Contains(call.Method,
+			"Migration")
+	}) {
 		t.Errorf("doctor %s called InitiateMigration", arguments)
 	}
 	// These are known of every such move on 3.6, and have cases of their own.
@@ -43,13 +46,16 @@ func TestDoctorMigrateFindsWhatGetsWorse(t *testing.T) {
 		{"a fault that stays as it is", west("version: 3.6.14") + ", north: {version: 3.6.14}", moveShop, ""},
 		{"a closed target", west(hasBob + ", addresses: [west-0]"), moveStore, "fail dns-reachability: west-0"},
 		{"a closed target can consume", west(hasBob + ", addresses: [west-0]"), moveShop, ""},
-		{"a firewall", west(hasBob + ", cannot-reach: [north]"), moveShop + " --probe", "fail dns-reachability: west cannot"},
+		{"a firewall", west(hasBob + ", cannot-reach: [north]"), moveShop + " --probe",
+			"fail dns-reachability: west cannot"},
 		{"a proxy", west(hasBob + proxy), moveShop, "warn http-proxy: west would dial north"},
 		{"a faulty release", west("version: 3.6.18"), moveShop, "warn version-skew: 3.6.18"},
 		{"a certificate", west(hasBob + ", certificate-lifetime: 48h"), moveShop, "warn certificate: west"},
 		{"no consuming user", west("version: 3.6.9"), moveStore, "fail migration: suspend this user's relations"},
-		{"a disabled one", west("version: 3.6.9, users: {bob: {disabled: true}}"), moveStore, "fail migration: bob is disabled"},
-		{"no member", west(hasBob) + ", shop: {access: {carol: read}}", moveShop, "fail migration: west has no user carol"},
+		{"a disabled one", west("version: 3.6.9, users: {bob: {disabled: true}}"), moveStore,
+			"fail migration: bob is disabled"},
+		{"no member", west(hasBob) + ", shop: {access: {carol: read}}", moveShop,
+			"fail migration: west has no user carol"},
 		{"no grantee", west("version: 3.6.9") + ", " + idle, moveStore, "warn migration: west has no user bob"},
 		{"no grantee on 4.0", west("version: 4.0.15") + ", " + idle, moveStore, "fail migration: fails the import"},
 		{"only a superuser", west(hasBob) + ", north: {users: {bob: superuser}}, offer: {grant: {}}", moveStore,
@@ -60,12 +66,16 @@ func TestDoctorMigrateFindsWhatGetsWorse(t *testing.T) {
 		{"no backend", west(hasBob) + `, store: {secret-backend: vault},
 			north: {secret-backends: {vault: {type: vault, endpoint: "https://vault.example.test"}}}`, moveStore,
 			"warn migration: no secret backend vault"},
-		{"an unhealthy relation", west(hasBob) + ", " + inState("suspended"), moveShop, "warn migration: can stop the migration"},
+		{"an unhealthy relation", west(hasBob) + ", " + inState("suspended"), moveShop,
+			"warn migration: can stop the migration"},
 		{"a bad record", west(hasBob) + ", south: {records: {north: {wrong-ca: true}}}, " + held, moveShop,
 			"warn migration: takes that record along"},
-		{"an unseen consumer", west(hasBob) + ", south: {client: {absent: true}}", moveStore, "unknown migration: have to reach west"},
-		{"an unseen offer", west(hasBob) + ", north: {client: {absent: true}}", moveShop, "unknown migration: west would have to"},
-		{"users that may not be read", west(hasBob + ", client: {user: bob}"), moveStore, "unknown migration: superuser"},
+		{"an unseen consumer", west(hasBob) + ", south: {client: {absent: true}}", moveStore,
+			"unknown migration: have to reach west"},
+		{"an unseen offer", west(hasBob) + ", north: {client: {absent: true}}", moveShop,
+			"unknown migration: west would have to"},
+		{"users that may not be read", west(hasBob + ", client: {user: bob}"), moveStore,
+			"unknown migration: superuser"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

@@ -37,7 +37,8 @@ func TestDoctorRoutes(t *testing.T) {
 		{"two names are one controller", "north: {client: {aliases: [prod]}}", "--all-pairs", exitOK,
 			[]string{"north>south pass client 0", inUse}},
 		{"a probe is better evidence", "", "--probe", exitOK, []string{"south>north pass consumer 1"}},
-		{"a SAAS that cannot connect", "south: {cannot-reach: [north]}", "", exitPending, []string{"south>north fail consumer 1"}},
+		{"a SAAS that cannot connect", "south: {cannot-reach: [north]}", "", exitPending,
+			[]string{"south>north fail consumer 1"}},
 		{"a controller that is down", "all: {west: {down: true}}", "north", exitOK, []string{
 			"north>south pass client 0", "north>west unknown  0", inUse, "west>north unknown  0",
 		}},
@@ -47,7 +48,8 @@ func TestDoctorRoutes(t *testing.T) {
 			t.Parallel()
 			document, got := estateWith(t, test.changes).doctor(t, test.arguments)
 			if routes := routeLines(document); got.code != test.code || !slices.Equal(routes, test.want) {
-				t.Errorf("exit %d with %q, want exit %d with %q\n%v", got.code, routes, test.code, test.want, complaintsOf(document))
+				t.Errorf("exit %d with %q, want exit %d with %q\n%v", got.code, routes, test.code, test.want,
+					complaintsOf(document))
 			}
 		})
 	}
@@ -69,13 +71,15 @@ func TestDoctorProbesOnceFromEachConsumingController(t *testing.T) {
 func TestDoctorFindsWhatNobodyCouldConsume(t *testing.T) {
 	t.Parallel()
 	const offering = `controllers: {pod: {cloud: %s, users: {bob: login},
-  models: {web: {applications: {backend: }, offers: {backend: {application: backend, endpoints: [website], grant: {%s}}}}}}}`
+  models: {web: {applications: {backend: },
+    offers: {backend: {application: backend, endpoints: [website], grant: {%s}}}}}}}`
 	for _, test := range []struct{ scenario, arguments, want string }{
 		{"controllers: {pod: {cloud: microk8s}}", "", "no other controller could consume from it"},
 		{"controllers: {pod: {cloud: microk8s}}", "pod", "no other controller could consume from it"},
 		{"controllers: {pod: {addresses: [pod-0]}}", "", "pod-0:17070"},
 		{"controllers: {pod: {cloud: microk8s, service-type: loadbalancer}}", "", ""},
-		{fmt.Sprintf(offering, "microk8s", "bob: consume"), "pod:web.backend", "bob may consume, but no other controller"},
+		{fmt.Sprintf(offering, "microk8s", "bob: consume"), "pod:web.backend",
+			"bob may consume, but no other controller"},
 		{fmt.Sprintf(offering, "microk8s", "bob: read"), "pod:web.backend", ""},
 		{fmt.Sprintf(offering, "lxd", "bob: consume"), "", ""},
 	} {
@@ -112,10 +116,21 @@ func TestDoctorPutsTheWidestCauseFirst(t *testing.T) {
 	}
 }
 
+func TestDoctorExplainsOneCauseOnce(t *testing.T) {
+	t.Parallel()
+	r := estateWith(t, `north: {addresses: [north-0]}, all: {east: {version: 3.6.9, models: {shop: {
+		applications: {till: }, saas: {ledger-db: "north:store.ledger-db"}, relations: ["till:db ledger-db"]}}}}`)
+	got := r.xrel(t, exitPending, "doctor --exit-code").stdout
+	if !strings.Contains(got, "east and south cannot use") || !strings.Contains(got, "\nFound 1 failure") {
+		t.Error(got)
+	}
+}
+
 func TestDoctorAgreesWithPlanAndStatus(t *testing.T) {
 	t.Parallel()
 	for _, changes := range []string{
-		"south: {cannot-reach: [north]}", "north: {cloud: k8s, service-type: cluster}", "north: {users: {bob: {disabled: true}}}",
+		"south: {cannot-reach: [north]}", "north: {cloud: k8s, service-type: cluster}",
+		"north: {users: {bob: {disabled: true}}}",
 		"north: {cloud: microk8s, service-type: loadbalancer}", "saas: {state: terminated}", inState("suspended"),
 		"south: {records: {north: {wrong-ca: true}}}, " + held, "db: {fail-hook: database-relation-changed}",
 	} {
@@ -191,9 +206,10 @@ func TestDoctorInOtherFormats(t *testing.T) {
 	t.Parallel()
 	r := estateWith(t, "all: {west: {down: true}}, "+inState("suspended"))
 	for format, wanted := range map[string][]string{
-		"markdown":   {"### Found 1 failure.", "| south | pass (1) |"},
-		"yaml":       {"\nroutes:\n", "\nrelations:\n"},
-		"prometheus": {`juju_xrel_findings{check="relation-health",status="fail"} 1`, `juju_xrel_controller_up{controller="west"} 0`},
+		"markdown": {"### Found 1 failure.", "| south | pass (1) |"},
+		"yaml":     {"\nroutes:\n", "\nrelations:\n"},
+		"prometheus": {`juju_xrel_findings{check="relation-health",status="fail"} 1`,
+			`juju_xrel_controller_up{controller="west"} 0`},
 	} {
 		got := r.xrel(t, exitFailed, "doctor --format "+format).stdout
 		for _, want := range wanted {

@@ -2,7 +2,8 @@ package catalog
 
 import "juju-xrel/internal/juju"
 
-// MigrationRefusal says why Juju would refuse a migration between these releases, as a clause. It is empty if it would not.
+// MigrationRefusal says why Juju would refuse a migration between these releases, as a clause.
+// It is empty if it would not.
 func MigrationRefusal(source, target juju.Version) string {
 	atLeast := func(v juju.Version, major, minor, patch int) bool {
 		return v.Compare(juju.Version{Major: major, Minor: minor, Patch: patch}) >= 0
@@ -22,7 +23,8 @@ func MigrationRefusal(source, target juju.Version) string {
 	return ""
 }
 
-// ImportNeedsGrantees reports whether a migration to this release fails unless each user with a grant on an offer is there.
+// ImportNeedsGrantees reports whether a migration to this release fails
+// unless each user with a grant on an offer is there.
 func ImportNeedsGrantees(target juju.Version) bool { return target.AtLeast(4, 0) }
 
 // PrechecksCloud reports whether a target of this release is known to refuse a model whose cloud it lacks.

@@ -18,6 +18,7 @@ func causeOf(kind string, where ...string) Cause {
 
 // joinCauses lets the gravest finding of each cause speak for the others, which then refer to it.
 func joinCauses(findings []Finding) []Finding {
+	widenCauses(findings)
 	var shared []*Finding
 	for i := range findings {
 		if findings[i].Cause != "" && findings[i].Status != Pass {
@@ -36,12 +37,31 @@ func joinCauses(findings []Finding) []Finding {
 			}
 			f.SameAs = main.ID
 			main.Affected = append(main.Affected, f.Affected...)
-			if f.ID != main.ID && !slices.Contains(main.Also, f.ID) {
+			found := f.Status != Unknown || main.Status == Unknown
+			if found && f.ID != main.ID && !slices.Contains(main.Also, f.ID) {
 				main.Also = append(main.Also, f.ID)
 			}
 		}
 	}
 	return findings
+}
+
+// widenCauses finds an offering controller that fails several consumers in one way.
+// What is seen on the route from each of them then has that one cause.
+func widenCauses(findings []Finding) {
+	wider := map[Cause]Cause{}
+	for _, f := range findings {
+		if f.Found != Fail || f.Cause == "" || !slices.Contains(routeChecks, f.ID) {
+			continue
+		}
+		for _, route := range lists.Distinct(routesOf(f)) {
+			narrow := noPathCause(route.Consumer.Name, route.Offerer.Name)
+			wider[narrow] = cmp.Or(wider[narrow], f.Cause)
+		}
+	}
+	for i, f := range findings {
+		findings[i].Cause = cmp.Or(wider[f.Cause], f.Cause)
+	}
 }
 
 // byGravity puts a finding that is ignored below all that are not, so that it never hides one.

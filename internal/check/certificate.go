@@ -30,7 +30,8 @@ const (
 		"A connection that is up hides the fault until it ends."
 )
 
-// expiredAtLogin is how this program's own dial words it, in the only record of a controller that cannot be logged in to.
+// expiredAtLogin is how this program's own dial words it,
+// in the only record of a controller that cannot be logged in to.
 var expiredAtLogin = regexp.MustCompile(`its certificate expired on \d{4}-\d\d-\d\d`)
 
 func checkCertificate(in *Input) []Finding {
@@ -91,6 +92,6 @@ func renewCertificateFix(c *topology.Controller) Fix {
 	if c.JAAS {
 		return advise("Ask the operators of %s to renew it.", c.Name)
 	}
-	return advise("Check this machine's clock. If it is right, renew the certificate of %s, which no juju command does. "+
+	return advise("Check this machine's clock. If it is right, renew the certificate of %s. "+
 		"If its CA changes too, each controller that consumes from it must consume again.", c.Name)
 }

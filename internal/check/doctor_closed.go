@@ -56,7 +56,8 @@ func UnusableOffers(graph *topology.Graph) []Finding {
 
 // awaitedOffers lists those that have a grant and no consumer.
 func awaitedOffers(graph *topology.Graph) []*state.Offer {
-	return lists.Filter(graph.Inventory().Unused, func(offer *state.Offer) bool { return len(consumeGrants(offer)) > 0 })
+	granted := func(offer *state.Offer) bool { return len(consumeGrants(offer)) > 0 }
+	return lists.Filter(graph.Inventory().Unused, granted)
 }
 
 // consumeGrants leaves out the offer's admins, since whoever makes an offer is one.

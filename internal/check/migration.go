@@ -75,10 +75,10 @@ func (m Move) refusals() []Finding {
 	}
 	if slices.ContainsFunc(target.Models.Value, m.hasSameName) {
 		detail := fmt.Sprintf("%s already has a model %s", target.Name, model.Ref.Local())
-		findings = append(findings, m.obstacle(detail, why, advise("A model cannot be renamed, so choose another target.")))
+		findings = append(findings, m.obstacle(detail, why, advise("Choose another target.")))
 	}
 	if err := target.Models.Err(); err != nil {
-		findings = append(findings, readFailed(target.Name, "the models of "+target.Name, err, "Their names may clash."))
+		findings = append(findings, readFailed(target.Name, "its models", err, "One may have the same name."))
 	}
 	if model.Dying || model.Migration != "" {
 		busy := modelLife(modelUse{model: model, affected: []Affected{wholeMove}})
@@ -193,9 +193,10 @@ func unseenEnds(in *Input) []Finding {
 	}
 	unlocated := lists.Filter(in.Plan.Relations(), func(r *plan.Relation) bool { return r.Offer.Model.UUID == "" })
 	if len(unlocated) > 0 {
+		offers := listOf(unlocated, func(r *plan.Relation) string { return r.Offer.URL.String() })
 		findings = append(findings, Finding{
 			Subject:  model.Ref.String(),
-			Detail:   "cannot see the offering side of " + listOf(unlocated, func(r *plan.Relation) string { return r.Offer.URL.String() }),
+			Detail:   "cannot see the offering side of " + offers,
 			Why:      fmt.Sprintf("%s would have to reach each of those controllers.", target.Name),
 			Fixes:    []Fix{register},
 			Affected: affecting(unlocated...),
@@ -221,7 +222,7 @@ func knownMigrationFaults(in *Input) []Finding {
 			Subject: model.Ref.String(),
 			Detail:  fmt.Sprintf("in a move from Juju %s to %s, %s", migration.Source, migration.Target, fault.Effect),
 			Why:     "That has been reported of these releases: " + fault.Link,
-			Fixes:   []Fix{advise("Read the report, which may name a fixed release by now. Try the move on a copy first.")},
+			Fixes:   []Fix{advise("Read the report, which may name a fixed release or a way round it.")},
 		}
 		if fault.Uncertain {
 			f.Why = "That has been reported of releases like these: " + fault.Link
@@ -240,13 +241,14 @@ func migrationTraits(in *Input) []catalog.Trait {
 	served := lists.Filter(in.wanted, func(r *plan.Relation) bool { return r.Offer.Model == model })
 	connected := lists.Filter(model.Offers.Value, func(o state.Offer) bool { return len(o.Connections.Value) > 0 })
 	anySAAS := func(test func(*plan.SAAS) bool) bool { return slices.ContainsFunc(saases, test) }
+	fromSource := func(s *plan.SAAS) bool { return s.Offer.Model.Controller == model.Controller }
 	ownsSecret := func(r *plan.Relation) bool { return offeredSecrets(r) != catalog.Never }
 	offers := lists.Distinct(lists.Map(saases, func(s *plan.SAAS) *plan.Offer { return s.Offer }))
 	holds := map[catalog.Trait]bool{
 		catalog.OffersRelation:     len(served)+len(connected) > 0,
 		catalog.OffersSecrets:      slices.ContainsFunc(served, ownsSecret),
 		catalog.ConsumesRelation:   anySAAS(func(s *plan.SAAS) bool { return len(s.Relations) > 0 }),
-		catalog.ConsumesFromSource: anySAAS(func(s *plan.SAAS) bool { return s.Offer.Model.Controller == model.Controller }),
+		catalog.ConsumesFromSource: anySAAS(fromSource),
 		catalog.SeveralSAASes:      len(saases) > 1,
 		catalog.UnrelatedSAAS:      anySAAS(func(s *plan.SAAS) bool { return len(s.Relations) == 0 }),
 		catalog.OfferConsumedTwice: len(offers) < len(saases),

@@ -29,8 +29,8 @@ func (m Move) missingUsers() []Finding {
 	}
 	findings := flatMap(m.Users(), m.judgeUser)
 	if !m.Model.Members.Known() {
-		unread := unreadModel(m.Model, "who has access to the model", m.Model.Members.Err(), juju.ModelAdmin, usersStayBehind)
-		findings = append(findings, unread)
+		const what = "who has access to the model"
+		findings = append(findings, unreadModel(m.Model, what, m.Model.Members.Err(), juju.ModelAdmin, usersStayBehind))
 	}
 	return findings
 }
@@ -72,8 +72,9 @@ func (m Move) externalUsers() Finding {
 
 // offersUsedBy lists the model's offers that have a connection in the user's name.
 func (m Move) offersUsedBy(name string) []state.Offer {
+	theirs := func(c state.Connection) bool { return juju.SameUser(c.User, name) }
 	return lists.Filter(m.Model.Offers.Value, func(offer state.Offer) bool {
-		return slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool { return juju.SameUser(c.User, name) })
+		return slices.ContainsFunc(offer.Connections.Value, theirs)
 	})
 }
 
@@ -86,10 +87,12 @@ func (m Move) unusableUser(name string, missing bool) Finding {
 		f.Detail = fmt.Sprintf("%s has no user %s", target.Name, name)
 		command = controllerCommand(target.Name, "add-user", name)
 	}
-	f.Fixes = []Fix{advise("If %s is meant to have access, before you migrate:", name).run(command).risking(GivesAccess)}
+	f.Fixes = []Fix{advise("If %s is meant to have access:", name).run(command).risking(GivesAccess)}
 
 	_, member := m.Model.Members.Value[name]
-	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool { return o.GrantOf(name) > juju.OfferNone })
+	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool {
+		return o.GrantOf(name) > juju.OfferNone
+	})
 	switch {
 	case missing && (member || juju.SameUser(name, m.Model.Ref.Owner)):
 		f.Why += " Juju refuses the migration if the target lacks a user who has access to the model."
@@ -110,11 +113,15 @@ func (m Move) formerSuperuser(name string) []Finding {
 	if !source.Users[name].Value.Superuser {
 		return nil
 	}
-	ungranted := lists.Filter(m.offersUsedBy(name), func(o state.Offer) bool { return o.AccessOf(name) < juju.OfferConsume })
+	ungranted := lists.Filter(m.offersUsedBy(name), func(o state.Offer) bool {
+		return o.AccessOf(name) < juju.OfferConsume
+	})
 	if len(ungranted) == 0 {
 		return nil
 	}
-	grants := lists.Map(ungranted, func(o state.Offer) Command { return grantOfferCommand(o.URL, name, juju.OfferConsume) })
+	grants := lists.Map(ungranted, func(o state.Offer) Command {
+		return grantOfferCommand(o.URL, name, juju.OfferConsume)
+	})
 	return []Finding{{
 		Status:  Warn,
 		Subject: name + " on " + m.Target.Name,

@@ -64,7 +64,8 @@ func (d Doctor) Examine(read ReadFunc) (*survey.Examination, error) {
 		return nil, err
 	}
 	pairs := lists.Map(query.Routes, func(route observe.Route) check.ControllerPair {
-		return check.ControllerPair{Consumer: graph.Controllers[route.Consumer], Offerer: graph.Controllers[route.Offerer]}
+		consumer, offerer := graph.Controllers[route.Consumer], graph.Controllers[route.Offerer]
+		return check.ControllerPair{Consumer: consumer, Offerer: offerer}
 	})
 	bothRead := func(pair check.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
 	return survey.Examine(graph, lists.Filter(pairs, bothRead)), nil

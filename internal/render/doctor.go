@@ -26,6 +26,9 @@ func doctorVerdict(e *survey.Examination) string {
 	if counts := countCauses(e.Findings); counts != "" {
 		return "Found " + counts + "."
 	}
+	if len(e.Survey.Gaps) > 0 {
+		return "No fault was found in the part that was read."
+	}
 	return "No fault was found."
 }
 

@@ -11,8 +11,8 @@ import (
 
 // DistinctControllers lists those that were read, once each, sorted by name.
 func (g *Graph) DistinctControllers() []*Controller {
-	all := lists.Map(slices.Sorted(maps.Keys(g.Controllers)), func(name string) *Controller { return g.Controllers[name] })
-	return lists.Distinct(all)
+	names := slices.Sorted(maps.Keys(g.Controllers))
+	return lists.Distinct(lists.Map(names, func(name string) *Controller { return g.Controllers[name] }))
 }
 
 // WhollyInScope reports whether all that the user can see on a controller was asked about.

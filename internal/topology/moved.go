@@ -49,7 +49,8 @@ func withNeedsOf(target state.Controller, model *Model) state.Controller {
 		target.Clouds = clouds
 	}
 	lacking := lists.Filter(source.SecretBackends.Value, func(b state.SecretBackend) bool {
-		return !slices.ContainsFunc(target.SecretBackends.Value, func(own state.SecretBackend) bool { return own.Name == b.Name })
+		sameName := func(own state.SecretBackend) bool { return own.Name == b.Name }
+		return !slices.ContainsFunc(target.SecretBackends.Value, sameName)
 	})
 	target.SecretBackends.Value = slices.Concat(target.SecretBackends.Value, lacking)
 	return target

@@ -31,6 +31,7 @@ const (
 	apply  = "apply -y --wait 0 -f " + manifestFile
 	rerun  = "apply -y -f " + manifestFile
 	remove = "remove -y --offers -f " + manifestFile
+	doctor = "doctor --exit-code"
 	status = "status --exit-code " + fleet.Offering + " " + fleet.Consuming
 )
 
@@ -58,6 +59,7 @@ var cases = []benchCase{
 	{name: "apply 200", fleet: medium, command: apply},
 	{name: "rerun 200", fleet: related(medium), command: rerun},
 	{name: "status 200", fleet: related(medium), command: status},
+	{name: "doctor 200", fleet: related(medium), command: doctor},
 	{name: "remove 200", fleet: related(medium), command: remove},
 	{name: "plan 200, large models", fleet: fleet.Fleet{Offers: 4, Models: 50, OtherUnits: 1000}, command: plan},
 	{name: "plan 2000", fleet: large, command: plan},
@@ -65,6 +67,7 @@ var cases = []benchCase{
 	{name: "apply 2000", fleet: large, command: apply},
 	{name: "rerun 2000", fleet: related(large), command: rerun},
 	{name: "status 2000", fleet: related(large), command: status},
+	{name: "doctor 2000", fleet: related(large), command: doctor},
 	{name: "remove 2000", fleet: related(large), command: remove},
 	{name: "plan 2000, large models", fleet: fleet.Fleet{Offers: 4, Models: 500, OtherUnits: 1000}, command: plan, once: true},
 	{name: "rerun 1000, one model", fleet: fleet.Fleet{Offers: 1, Models: 1, Consumers: 1000, Related: true}, command: rerun},

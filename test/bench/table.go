@@ -58,6 +58,7 @@ func (b bench) targets(results map[string]sample, binaryBytes int64) []target {
 		{name: "apply 1 / baseline 1", figure: trips("apply 1") / trips("baseline 1"), bound: 0.75},
 		{name: "plan 200 / plan 1", figure: trips("plan 200") / trips("plan 1"), bound: 3},
 		{name: "status 200 / plan 1", figure: trips("status 200") / trips("plan 1"), bound: 3},
+		{name: "doctor 200 / plan 1", figure: trips("doctor 200") / trips("plan 1"), bound: 2},
 		{name: "baseline 200 / apply 200", figure: trips("baseline 200") / trips("apply 200"), bound: 100, atLeast: true},
 		{name: "plan 2000 / plan 200", figure: trips("plan 2000") / trips("plan 200"), bound: 12},
 		{name: "patterns / plan 2000", figure: trips("plan 2000, patterns") / trips("plan 2000"), bound: 1.3},
