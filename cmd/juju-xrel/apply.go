@@ -29,6 +29,7 @@ nothing is changed (exit 3). A relation that is not confirmed is exit 5.
 	}
 	o := &applyOptions{requestedChange: addRequestedChange(cmd, g)}
 	addProbe(cmd, &o.probe)
+	g.addFacts(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd
 }

@@ -54,6 +54,8 @@ reports only what would get worse. It never starts a migration.
 	completeFlag(cmd, "migrate", g.completeModel)
 	completeFlag(cmd, "to", g.completeController)
 	o.exitFlags.add(cmd, "a check fails", "a check warns")
+	g.addFrom(cmd)
+	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatPrometheus)
 	return cmd
 }

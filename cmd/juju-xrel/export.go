@@ -26,6 +26,7 @@ standard error, tell of anything that it had to leave out. Nothing is changed.
   juju-xrel export lxd:bench`,
 		ValidArgsFunction: g.completeModel,
 	}
+	g.addFrom(cmd)
 	out := addOutput(cmd, g, formatYAML, formatJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return export(cmd.Context(), out, args) }
 	return cmd

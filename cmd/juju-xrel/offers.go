@@ -48,6 +48,7 @@ the application is, and do not narrow the search.
 	completeFlag(cmd, "for", g.completeTarget)
 	completeFlag(cmd, "interface", cobra.NoFileCompletions)
 	completeFlag(cmd, "user", cobra.NoFileCompletions)
+	g.addFrom(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
 	return cmd
 }

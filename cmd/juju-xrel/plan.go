@@ -37,6 +37,8 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 	flags.BoolVar(&o.offers, "offers", false, "with --remove: also the offers left unused")
 	flags.Var(once{&o.preview.save}, "save", "also write the plan to `FILE`, for --plan")
 	o.preview.exitFlags.add(cmd, "changes are pending", "a check warns")
+	g.addFrom(cmd)
+	g.addFacts(cmd)
 	o.preview.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
 	o.preview.addVerbose(cmd)
 	o.preview.reviewed = func(review *engine.Review) { o.request.noteUnusedIgnores(review.Findings) }

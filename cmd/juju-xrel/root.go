@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/engine"
 )
 
 const description = "Check, plan, apply and confirm cross-model relations."
@@ -22,7 +23,8 @@ type globals struct {
 	callTimeout       time.Duration // zero if it is to follow from timeout
 	debug             bool
 
-	store *store.Store // nil until openStore
+	store     *store.Store // nil until openStore
+	snapshots engine.Files
 }
 
 func run(ctx context.Context, sys system, args []string) exitCode {
@@ -81,6 +83,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newStatus(g), newOffers(g), newExport(g))
 	root.AddCommand(newValidate(g))
 	root.AddCommand(newDoctor(g))
+	root.AddCommand(newSnapshot(g))
 	root.AddCommand(newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
 	root.SetHelpCommand(newHelp())
 	return root

@@ -29,6 +29,8 @@ func (g *globals) parseScope(args []string) ([]juju.Scope, error) {
 		return []juju.Scope{{Model: ref}}, nil
 	case g.controller != "":
 		args = []string{g.controller}
+	case g.snapshots.From != nil:
+		return g.snapshots.From.Scopes, nil
 	default:
 		if err := clientStore.CheckNotEmpty(); err != nil {
 			return nil, badInput(err)

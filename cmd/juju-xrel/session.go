@@ -39,7 +39,7 @@ func (g *globals) openSession(ctx context.Context) (*engine.Session, error) {
 	if g.debug {
 		config.Debug = progress
 	}
-	return engine.Open(config, progress), nil
+	return engine.Open(config, g.snapshots, progress), nil
 }
 
 // withExitCode gives an error of the engine its exit code.

@@ -45,6 +45,8 @@ With -o it replaces the file after each read. Give an interval as --watch=30s.
 	o.manifestFlags = addManifestFlags(cmd, g)
 	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
 	o.watch.add(cmd)
+	g.addFrom(cmd)
+	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
 		formatMarkdown, formatPrometheus, formatDot, formatMermaid)
 	return cmd

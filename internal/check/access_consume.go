@@ -94,7 +94,7 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 	if offer.Existing == nil {
 		return nil
 	}
-	connections := in.consumption(saas).Connections()
+	connections := lists.Filter(in.consumption(saas).Connections(), namesUser)
 	refused := saas.Existing.Fault == state.SAASRefused
 	findings := renewals(offer, connections, refused)
 	switch {
@@ -115,11 +115,16 @@ func connectedUsers(offer *plan.Offer) []Finding {
 	for _, saas := range offer.SAAS {
 		planned[saas.Model.UUID] = true
 	}
-	others := lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool { return !planned[c.Model] })
+	others := lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool {
+		return !planned[c.Model] && namesUser(c)
+	})
 	return lists.Map(renewals(offer, others, false), func(f Finding) Finding {
 		return f.affects(affectingOffer(offer, false))
 	})
 }
+
+// namesUser is false in the snapshot of an offer.
+func namesUser(c state.Connection) bool { return c.User != "" }
 
 func connectionUser(c state.Connection) string { return c.User }
 
@@ -273,7 +278,9 @@ func unnamedUser(saas *plan.SAAS) Finding {
 		return unreadModel(model, "who consumed its offers", nil, juju.ModelAdmin, renewalRule)
 	}
 	reason := "Juju names the user only in a connection, and the offer has none from that model"
-	if !connections.Complete() {
+	if slices.ContainsFunc(connections.Value, func(c state.Connection) bool { return !namesUser(c) }) {
+		reason = "the snapshot of an offer names no user"
+	} else if !connections.Complete() {
 		reason = connections.Why()
 	}
 	return Finding{

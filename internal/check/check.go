@@ -49,7 +49,7 @@ type Check struct {
 // Run judges a plan. It gives the findings of every check that applies, passes
 // included, in the order of All and then by subject.
 func Run(graph *topology.Graph, p *plan.Plan) []Finding {
-	return runChecks(newInput(graph, p), All()...)
+	return runChecks(newInput(graph, p).usingFacts(newInput), All()...)
 }
 
 // Rejudge repeats the checks on a controller's addresses with the real consume
@@ -107,9 +107,12 @@ func runChecks(in *Input, checks ...Check) []Finding {
 		if !c.runsFor(in.parts, in.Doctor) {
 			continue
 		}
-		for _, f := range mergeEqual(in.orSkipped(c, c.Run(in.forCheck(c)))) {
-			findings = append(findings, settle(c, in, f))
-		}
+		findings = append(findings, in.findingsWithFacts(c)...)
 	}
 	return joinCauses(findings)
+}
+
+func (in *Input) findings(c Check) []Finding {
+	merged := mergeEqual(in.orSkipped(c, in.forCheck(c).runAroundUnknownOfferers(c)))
+	return lists.Map(merged, func(f Finding) Finding { return settle(c, in, f) })
 }

@@ -13,7 +13,8 @@ import (
 // Doctor judges what exists, as plan.Existing describes it. The plan may be empty.
 // A failure is broken now, or sure to break. The worst and widest cause comes first.
 func Doctor(graph *topology.Graph, existing *plan.Plan, unused []ControllerPair) []Finding {
-	return worstFirst(runChecks(doctorInput(graph, existing, unused), lists.Map(All(), forDoctor)...))
+	build := func(graph *topology.Graph, existing *plan.Plan) *Input { return doctorInput(graph, existing, unused) }
+	return worstFirst(runChecks(build(graph, existing).usingFacts(build), lists.Map(All(), forDoctor)...))
 }
 
 func doctorInput(graph *topology.Graph, existing *plan.Plan, unused []ControllerPair) *Input {

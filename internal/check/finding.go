@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -66,6 +67,8 @@ type Finding struct {
 	Also []ID
 	// Skipped says that the check could not run, because part of the request could not be resolved.
 	Skipped bool
+	// AsOf is when the snapshot was taken that the finding rests on; zero if all was read live.
+	AsOf time.Time
 
 	// denial is set on an unknown that more access would settle.
 	denial denial

@@ -46,5 +46,8 @@ func (n modelNames) describe(c state.Connection) string {
 	if ref, found := n[c.Model]; found {
 		from = ref.String()
 	}
-	return relationName(c.RelationID) + " from " + from + " (user " + c.User + ")"
+	if namesUser(c) {
+		from += " (user " + c.User + ")"
+	}
+	return relationName(c.RelationID) + " from " + from
 }

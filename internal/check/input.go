@@ -32,6 +32,8 @@ type Input struct {
 	leavingOffers []*plan.Offer
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
 	consumeDetails *topology.Advertised
+	// facts is set if a snapshot fills in what the user may not read.
+	facts *factsInput
 	// move is set only by Migrate.
 	move   *Move
 	models map[juju.ModelRef]*topology.Model

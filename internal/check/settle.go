@@ -7,15 +7,17 @@ import (
 	"juju-xrel/internal/lists"
 )
 
+// findingWords is what a finding says. Without the status, a failure could hide in a warning of the same words.
+type findingWords struct {
+	status          Status
+	subject, detail string
+}
+
+func wordsOf(f Finding) findingWords { return findingWords{f.Status, f.Subject, f.Detail} }
+
 // mergeEqual makes one finding of those that say the same, and sorts the result.
 func mergeEqual(findings []Finding) []Finding {
-	// Without the status, a failure could hide in a warning of the same words.
-	type words struct {
-		status          Status
-		subject, detail string
-	}
 	var merged []Finding
-	wordsOf := func(f Finding) words { return words{f.Status, f.Subject, f.Detail} }
 	for _, equal := range lists.GroupBy(findings, wordsOf) {
 		f := equal[0]
 		f.Affected = flatMap(equal, func(f Finding) []Affected { return f.Affected })

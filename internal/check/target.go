@@ -203,6 +203,8 @@ func unreadableTarget(in *Input, o plan.Obstacle, unread plan.Unreadable) Findin
 			run(Command{"juju", "controllers"})}
 	case state.PermissionDenied:
 		return deniedTarget(in, o, f)
+	case state.NotInSnapshot:
+		f.Fixes = []Fix{advise("Add a snapshot of %s with another --from.", ref)}
 	case state.Busy:
 		f.Fixes = []Fix{advise("Wait for the upgrade or migration to end, then run this again.")}
 	default:

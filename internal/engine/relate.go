@@ -16,7 +16,7 @@ type Relate struct {
 
 // Plan needs every controller that the request names.
 func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
-	query := observe.Query{Request: r.Request, Kinds: state.AllKinds}
+	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: state.AllKinds}
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}

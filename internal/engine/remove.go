@@ -18,6 +18,7 @@ type Remove struct {
 func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
 	// A model's egress-subnets help to tell which connection is which relation's.
 	query := observe.Query{Request: r.Request, Kinds: state.KindBlocks | state.KindModelConfig}
+	query.OptionalOfferers = !r.Offers
 	goal := plan.Remove
 	if r.Offers {
 		// Removing an offer terminates every SAAS of it, and one with no relation shows only in its own model.

@@ -4,9 +4,11 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/state"
@@ -19,17 +21,18 @@ func (e InputError) Error() string { return e.Err.Error() }
 
 func (e InputError) Unwrap() error { return e.Err }
 
-// Session is the connections of one run.
+// Session is the connections of one run, or the files that answer in their place.
 type Session struct {
-	reader   observe.Reader
+	reader   *source
 	clock    clock.Clock
 	progress *render.Progress
 }
 
-// Open prepares to talk to the controllers of config.Store. It dials none of them yet.
-func Open(config clients.Config, progress *render.Progress) *Session {
+// Open prepares to talk to the controllers of config.Store. It dials none of them yet, and with files.From never.
+func Open(config clients.Config, files Files, progress *render.Progress) *Session {
+	live := observe.Reader{Store: config.Store, Pool: clients.New(config), Progress: progress.Reading}
 	return &Session{
-		reader:   observe.Reader{Store: config.Store, Pool: clients.New(config), Progress: progress.Reading},
+		reader:   &source{Reader: live, files: files, clock: config.Clock},
 		clock:    config.Clock,
 		progress: progress,
 	}
@@ -39,28 +42,45 @@ func Open(config clients.Config, progress *render.Progress) *Session {
 func (s *Session) Close() {
 	s.progress.Clear()
 	s.reader.Pool.Close()
+	if s.reader.factsUnused {
+		s.reader.files.FactsUnused()
+	}
 }
 
 // read answers a query about controllers that the operator named. It fails only
 // if one is unknown or misnamed, or the run is interrupted: all else is in the estate.
-func (s *Session) read(ctx context.Context, reading *observe.Reading, query observe.Query) (state.Estate, error) {
-	for _, name := range query.Controllers() {
+func (s *Session) read(ctx context.Context, reading *reading, query observe.Query) (state.Estate, error) {
+	var unknown []string
+	if query.OptionalOfferers {
+		unknown = s.unknownOfferers(query.Request)
+	}
+	named := lists.Filter(query.Controllers(), func(name string) bool { return !slices.Contains(unknown, name) })
+	for _, name := range named {
 		if err := s.reader.Store.Has(name); err != nil {
 			return state.Estate{}, InputError{err}
 		}
 	}
-	if len(query.Controllers()) > 0 {
-		s.progress.Connecting(query.Controllers())
-	}
 	defer s.progress.Clear()
-	contacted := query.Controllers()
-	if query.Reach != observe.NamedOnly {
-		contacted = s.reader.Store.Names()
-	}
-	if err := s.reader.Pool.Identify(ctx, contacted); err != nil {
+	if err := s.connect(ctx, named, query.Reach); err != nil {
 		return state.Estate{}, InputError{err}
 	}
 	estate := reading.Read(query)
-	estate.Time = s.clock.Now()
-	return estate, ctx.Err()
+	if len(unknown) == 0 || ctx.Err() != nil {
+		return estate, ctx.Err()
+	}
+	return s.addStandIns(estate, query.Request, unknown)
+}
+
+// connect learns which controller each name leads to, where the store does not say.
+func (s *Session) connect(ctx context.Context, named []string, reach observe.Reach) error {
+	if s.reader.files.From != nil {
+		return nil
+	}
+	if len(named) > 0 {
+		s.progress.Connecting(named)
+	}
+	if reach != observe.NamedOnly {
+		named = s.reader.Store.Names()
+	}
+	return s.reader.Pool.Identify(ctx, named)
 }

@@ -79,7 +79,7 @@ func (s *Session) RequestStatus(
 			return nil, err
 		}
 	}
-	graph, err := read(observe.Query{Scopes: modelsOf(expansion.Request), Kinds: state.KindModelConfig})
+	graph, err := read(s.queryOfModels(expansion.Request))
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func scopesQuery(scopes []juju.Scope) observe.Query {
 }
 
 func (s *Session) readScopes(
-	ctx context.Context, reading *observe.Reading, scopes []juju.Scope,
+	ctx context.Context, reading *reading, scopes []juju.Scope,
 ) (*topology.Graph, error) {
 	estate, err := s.read(ctx, reading, scopesQuery(scopes))
 	if err != nil {
@@ -167,7 +167,7 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 // diagnose reads, of each unhealthy relation, all that a plan of it would, so that
 // both give the same cause and fix. A healthy estate costs no further call.
 func (s *Session) diagnose(
-	ctx context.Context, reading *observe.Reading, graph *topology.Graph,
+	ctx context.Context, reading *reading, graph *topology.Graph,
 ) (*survey.Survey, error) {
 	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()

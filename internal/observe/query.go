@@ -12,6 +12,9 @@ import (
 type Query struct {
 	// Request names offers and relations, whether or not they exist. An entry with no URL names only its consumers.
 	Request manifest.Request
+	// OptionalOfferers lets a session answer for an offering controller that the store lacks, from the
+	// SAASes for its offers. It is for what can be done from the consuming models alone.
+	OptionalOfferers bool
 	// Searches find more consumers for the request's offers.
 	Searches []Search
 	// Scopes name controllers, models and offers of which all that exists is wanted.

@@ -43,6 +43,7 @@ func (p *printer) findings(findings []check.Finding) {
 	}
 	if len(passed) > 0 {
 		p.entry(p.good, check.Pass.String(), strings.Join(passed, ", "))
+		p.passedAsOf(findings, passed)
 	}
 }
 
@@ -70,6 +71,7 @@ func (p *printer) explain(f check.Finding) {
 	}
 	p.entry(style.Bold(true), f.Status.String(), title)
 	p.prose(p.plain, indent, f.Detail)
+	p.asOf(f)
 	if len(f.Also) > 0 && f.Status != check.Unknown {
 		others := lists.Map(f.Also, func(id check.ID) string { return string(id) })
 		p.prose(p.plain, indent, "Also found by: "+strings.Join(others, ", "))

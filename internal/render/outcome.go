@@ -127,6 +127,7 @@ func (p *printer) cause(detail string, diagnosis check.Finding, explained map[st
 	if !explained[key] {
 		explained[key] = true
 		p.prose(p.plain, indent, diagnosis.Explanation())
+		p.asOf(diagnosis)
 		p.fix(diagnosis.FixLines())
 	}
 }

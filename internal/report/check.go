@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"time"
 
 	"juju-xrel/internal/check"
 )
@@ -22,13 +23,22 @@ type Check struct {
 	SameAs check.ID `json:"same-as,omitempty" yaml:"same-as,omitempty"`
 	// Skipped says that the check could not run, because another has failed.
 	Skipped bool `json:"skipped,omitempty" yaml:"skipped,omitempty"`
+	// AsOf is when the snapshot of --facts was taken, if the finding rests on it.
+	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
+}
+
+func asOf(f check.Finding) string {
+	if f.AsOf.IsZero() {
+		return ""
+	}
+	return f.AsOf.Format(time.RFC3339)
 }
 
 // NewCheck describes a finding. One whose cause is explained elsewhere gets a short entry.
 func NewCheck(f check.Finding) Check {
 	entry := Check{
 		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
-		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped,
+		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: asOf(f),
 	}
 	if f.SameAs != "" {
 		entry.Fix = []string{fmt.Sprintf("# As for %s, which has the same cause.", f.SameAs)}

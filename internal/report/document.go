@@ -54,6 +54,8 @@ type Relation struct {
 	Workload  []Workload            `json:"workload,omitempty" yaml:"workload,omitempty"`
 	Cause     string                `json:"cause,omitempty" yaml:"cause,omitempty"`
 	Fix       []string              `json:"fix,omitempty" yaml:"fix,omitempty"`
+	// AsOf is when the snapshot of --facts was taken, if the cause rests on it.
+	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
 }
 
 // New describes a plan. outcome is nil unless the plan was carried out.

@@ -84,7 +84,7 @@ func newRelation(r survey.Relation) Relation {
 		Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
 		User: r.User.Value, Via: lists.Strings(r.Via.Value),
 		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
-		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
+		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: asOf(r.Diagnosis),
 	}
 }
 

@@ -23,6 +23,8 @@ type Controller struct {
 	Name string
 	// InScope says that the controller, or one of its models, was asked about.
 	InScope bool
+	// NotInStore says that all that is known of it comes from SAASes for its offers. Its UUIDs are made up.
+	NotInStore bool
 	// Fault says why the controller could not be reached or logged in to. Only
 	// Name, UUID, Provider and Tunnel are filled in then.
 	Fault Fault
@@ -40,6 +42,8 @@ type Controller struct {
 	Users          map[string]Fact[User] // those that the request or a connection names
 	Clouds         map[string]Fact[Cloud]
 	SecretBackends Fact[[]SecretBackend]
+	// UsersListed says that Users has every local user, as in a superuser's snapshot.
+	UsersListed bool
 	// APIInfo is the controller's own account of the addresses and CA that it gives
 	// to other controllers. It needs no offer. JAAS has none.
 	APIInfo Fact[ExternalController]

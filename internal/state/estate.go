@@ -19,6 +19,10 @@ type Estate struct {
 	Controllers map[juju.UUID]Controller
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
+	// WithFacts is Controllers with a snapshot's facts where the user may not read, or nil.
+	// FactsTime is when that was taken.
+	WithFacts map[juju.UUID]Controller
+	FactsTime time.Time
 }
 
 // Target is the outcome of looking up one model name.

@@ -39,6 +39,8 @@ const (
 	NotUpdatable
 	// NotRelatable: no pair of endpoints fits, or several do.
 	NotRelatable
+	// NotInSnapshot: no controller was asked, and the file that answers in its place lacks this.
+	NotInSnapshot
 )
 
 // Fault is a failed call or connection. Its text never holds a secret. The zero value is no fault.

@@ -98,6 +98,9 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequ
 	if controller, known := s.graph.Store[row.Offer.Model.Controller]; known {
 		return row, controller == s.graph.Store[url.Model.Controller]
 	}
+	if row.Offer == path {
+		return row, true
+	}
 	// The nickname is some other client's, and no connection explains it.
 	if row.Health == topology.HealthOK && (want.SAAS == "" || s.showsConnections(url)) {
 		row.Assessment = topology.Unhealthy(topology.HealthUnknown, topology.CauseUnread,

@@ -156,7 +156,7 @@ func (s *Survey) relation(link *topology.Link) Relation {
 		row.Application = link.Offer.Application
 	}
 	if row.Health != topology.HealthOK {
-		row.Diagnosis = check.DiagnoseLink(link, row.Assessment)
+		row.Diagnosis = check.DiagnoseWithFacts(s.graph, link, row.Assessment)
 	} else if namesake := s.graph.Namesake(link); namesake != nil {
 		row.Assessment = link.AssessNamesake(namesake)
 		row.Diagnosis = check.DiagnoseNamesake(link, namesake, row.Assessment)

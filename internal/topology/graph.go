@@ -27,6 +27,11 @@ type Graph struct {
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
 
+	// WithFacts is the graph with a snapshot's facts where the user may not read, or nil. Only checks may use it.
+	// FactsTime is when that was taken.
+	WithFacts *Graph
+	FactsTime time.Time
+
 	// first is the reading with which the run began; nil if this is it.
 	first  *Graph
 	byKey  map[modelKey]*Model
@@ -81,6 +86,10 @@ func New(estate state.Estate) *Graph {
 	for ref, target := range estate.Targets {
 		model := hosted[estate.Store[ref.Controller]][target.Model]
 		g.Targets[ref] = Target{Model: model, Candidates: target.Candidates, Fault: target.Fault}
+	}
+	if estate.WithFacts != nil {
+		estate.Controllers, estate.WithFacts = estate.WithFacts, nil
+		g.WithFacts, g.FactsTime = New(estate), estate.FactsTime
 	}
 	return g
 }

@@ -233,9 +233,9 @@ func (l *Link) shortfall() string {
 // confirmation says which ends vouch for a relation in which nothing is wrong.
 func (l *Link) confirmation() Assessment {
 	offering, saas := l.Offering, l.Consumed()
-	for _, fault := range []state.Fault{offering.Offers.Fault, offering.Status.Fault} {
-		if fault.Err() != nil && fault.Kind != state.PermissionDenied {
-			return unknown("joined on the consuming side, but cannot read %s: %s", l.URL.Model, fault.Message)
+	for _, err := range []error{offering.Offers.Err(), offering.Status.Err()} {
+		if err != nil && state.KindOf(err) != state.PermissionDenied {
+			return unknown("joined on the consuming side, but cannot read %s: %s", l.URL.Model, err)
 		}
 	}
 	switch {

@@ -173,7 +173,7 @@ func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL
 		return nil, saas.URL
 	}
 	err := cmp.Or(controller.Err(), controller.Models.Err())
-	if err == nil && controller.Superuser {
+	if err == nil && controller.Superuser && controller.Models.Complete() {
 		err = fmt.Errorf("%s has no such model: it has gone or moved, "+
 			"or whoever consumed the offer gave that name to another controller", controller.Name)
 	}

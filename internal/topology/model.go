@@ -53,7 +53,7 @@ func (m *Model) Omits(offer string) bool {
 
 // Lacks reports whether the model is sure to have no such offer. Only an admin is listed them all.
 func (m *Model) Lacks(offer string) bool {
-	return m.Offers.Known() && m.Access == juju.ModelAdmin && m.Offer(offer) == nil && !m.Omits(offer)
+	return m.Offers.Complete() && m.Access == juju.ModelAdmin && m.Offer(offer) == nil && !m.Omits(offer)
 }
 
 // Release gives the Juju that serves the model. Behind one JAAS there may be several.

@@ -25,6 +25,7 @@ var product = []string{
 	"internal/report",
 	"internal/apply",
 	"internal/survey",
+	"internal/snapshot",
 	"internal/observe",
 	"internal/clients",
 	"internal/probe",

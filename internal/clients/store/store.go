@@ -29,6 +29,9 @@ type Store struct {
 	accounts    accountsFile
 	models      modelsFile
 
+	// snapshotModels is set, in place of the files, for a store that holds a snapshot's names.
+	snapshotModels map[string][]state.ModelSummary
+
 	mu sync.Mutex
 	// environment outranks the files.
 	environment map[string]Controller
@@ -93,6 +96,8 @@ func Open(getenv func(string) string) (*Store, error) {
 // CheckNotEmpty is for what needs the list of all controllers, which the environment cannot give.
 func (s *Store) CheckNotEmpty() error {
 	switch {
+	case s.snapshotModels != nil:
+		return nil
 	case s.dir == "":
 		return errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
 	case len(s.controllers.Controllers) == 0:
@@ -168,7 +173,11 @@ func (s *Store) Has(name string) error {
 	if nearest, found := prose.Nearest(name, s.Names()); found {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return fmt.Errorf("cannot find controller %q in the Juju client store: %s", name, hint)
+	place := "the Juju client store"
+	if s.snapshotModels != nil {
+		place = "the snapshot"
+	}
+	return fmt.Errorf("cannot find controller %q in %s: %s", name, place, hint)
 }
 
 // Controller gives what is needed to reach a controller and log in.
@@ -213,7 +222,7 @@ func (s *Store) Controller(name string) (Controller, error) {
 // Models lists what the CLI has cached of a controller's models, sorted. An
 // entry may be missing, or stand for an earlier model of that name.
 func (s *Store) Models(controller string) []state.ModelSummary {
-	var models []state.ModelSummary
+	models := slices.Clone(s.snapshotModels[controller])
 	for name, entry := range s.models.Controllers[controller].Models {
 		if ref, err := juju.ParseModelRef(name); err == nil && entry.UUID != "" {
 			ref.Controller = controller

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/engine"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/render"
+	"juju-xrel/internal/snapshot"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
+)
+
+type snapshotOptions struct {
+	*output
+	probe bool
+}
+
+func newSnapshot(g *globals) *cobra.Command {
+	o := &snapshotOptions{output: &output{globals: g, format: formatJSON}}
+	cmd := &cobra.Command{
+		Use:   "snapshot [SCOPE...]",
+		Short: "Write all that the checks read to a file",
+		Long: `Write a JSON file from which plan, status, doctor, offers and export can work
+with --from, on a machine with no access. It has names and addresses, and no
+credential or relation value. Nothing is changed.
+
+With offers as the scopes, it holds only what their consumers need, and names no
+other application, offer, user or consumer. They give it to --facts.
+
+` + scopeHelp,
+		Example: `  juju-xrel snapshot -o estate.json
+  juju-xrel snapshot maas:web.ledger -o ledger.json`,
+		ValidArgsFunction: g.completeModel,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
+	}
+	addProbe(cmd, &o.probe)
+	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the snapshot to `FILE`")
+	return cmd
+}
+
+func (o *snapshotOptions) run(ctx context.Context, args []string) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	scopes, err := o.parseScope(args)
+	if err != nil {
+		return err
+	}
+	offers := lists.Filter(scopes, func(scope juju.Scope) bool { return scope.Offer != "" })
+	offersOnly := len(offers) > 0
+	if offersOnly && len(offers) < len(scopes) {
+		return errors.New("a snapshot of an offer is for its consumers, and one of a model or a controller " +
+			"would show them more: take the two separately")
+	}
+	if offersOnly && o.probe {
+		o.noteNoEffect("--probe", "a snapshot of an offer holds no consuming controller")
+	}
+	session, err := o.openSession(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	estate, err := session.Record(ctx, scopes, offersOnly, o.probe && !offersOnly)
+	if err != nil {
+		return withExitCode(err)
+	}
+	graph := topology.New(estate)
+	unread := engine.Unread(survey.Take(graph))
+	if unread != nil && !o.toStdout() && o.wouldReplace(o.file) {
+		return failed(fmt.Errorf("%w\n%s was left as it is, since the snapshot would be incomplete", unread, o.file))
+	}
+	if offersOnly {
+		estate = snapshot.OffersOnly(estate)
+	}
+	content, err := snapshot.Of(estate, scopes, currentVersion()).Encode(o.store.Secrets())
+	if err != nil {
+		return failed(err)
+	}
+	if err := o.write(content); err != nil {
+		return err
+	}
+	o.noteLimits(graph, offers)
+	return withExitCode(unread)
+}
+
+// noteLimits tells whoever hands an offer's snapshot on what its consumers would otherwise find out for themselves.
+func (o *snapshotOptions) noteLimits(graph *topology.Graph, offers []juju.Scope) {
+	for _, scope := range offers {
+		if model := graph.Targets[scope.Model].Model; model != nil && !model.Administers(model.Controller.User) {
+			o.note(fmt.Sprintf("you are no admin of %s, so the snapshot holds little that a consumer cannot read", model.Ref))
+		}
+	}
+	if len(offers) > 0 {
+		fmt.Fprint(o.stderr, render.Findings(o.screen(o.errWidth), check.UnusableOffers(graph)))
+	}
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Record reads all that any command could ask about the scopes, relations that do not exist yet included.
+// offersOnly says that the scopes are offers, and that nothing beyond their own models is wanted.
+func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
+	live := s.reader.Reader.Begin(ctx)
+	defer live.Close()
+	recording := &reading{source: s.reader, answers: live}
+	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds}
+	if !offersOnly {
+		query.Reach, query.Searches = observe.FarEnds, lists.Map(scopes, everyApplicationIn)
+	}
+	estate, err := s.read(ctx, recording, query)
+	if err != nil {
+		return state.Estate{}, err
+	}
+	graph := topology.New(estate)
+	if err := checkScopes(graph, scopes); err != nil {
+		return state.Estate{}, err
+	}
+
+	query.Request = possibleRelations(graph)
+	if !offersOnly {
+		query.Routes = Doctor{Scopes: scopes, Named: true}.routes(estate.Store)
+	}
+	if probe {
+		query.Kinds |= state.KindProbes
+	}
+	if _, err := s.read(ctx, recording, query); err != nil {
+		return state.Estate{}, err
+	}
+	recorded := live.Foresee(!offersOnly)
+	recorded.Time = estate.Time
+	return recorded, ctx.Err()
+}
+
+// everyApplicationIn has each application of a scope read as if a request named it.
+func everyApplicationIn(scope juju.Scope) observe.Search {
+	return observe.Search{
+		Controllers: []string{scope.Model.Controller},
+		Model: func(ref juju.ModelRef) bool {
+			sameOwner := scope.Model.Owner == "" || juju.SameOwner(scope.Model.Owner, ref.Owner)
+			return scope.Model.Name == "" || scope.Model.Name == ref.Name && sameOwner
+		},
+		Application: func(state.Application) bool { return true },
+	}
+}
+
+// possibleRelations asks for each offer in scope, and for a new one in each model, with a consumer on each
+// controller in scope. Which application consumes makes no difference to what is read, so none is named.
+func possibleRelations(graph *topology.Graph) manifest.Request {
+	consumers := map[string]manifest.ConsumerRequest{}
+	for _, model := range graph.Models {
+		if model.WhollyInScope() && model.Listed {
+			consumers[model.Controller.Name] = manifest.ConsumerRequest{Application: juju.ApplicationRef{Model: model.Ref}}
+		}
+	}
+	var request manifest.Request
+	for _, model := range graph.Models {
+		if model.WhollyInScope() {
+			newOffer := manifest.OfferRequest{URL: juju.OfferURL{Model: model.Ref}}
+			newOffer.Consumers = slices.Collect(maps.Values(consumers))
+			request.Offers = append(request.Offers, newOffer)
+		}
+		for _, offer := range model.Offers.Value {
+			if model.OfferInScope(offer.URL.Name) {
+				url := juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}
+				request.Offers = append(request.Offers, manifest.OfferRequest{URL: url})
+			}
+		}
+	}
+	return request
+}

@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"juju-xrel/internal/clock"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/snapshot"
+	"juju-xrel/internal/state"
+)
+
+// Files are the snapshots that a session reads. With neither, all is read live.
+type Files struct {
+	// From answers every query, and no controller is contacted.
+	From *snapshot.Snapshot
+	// Facts is shown to the checks in the places that the user may not read.
+	Facts *snapshot.Snapshot
+	// FactsUnused is called as a session ends that had no such place.
+	FactsUnused func()
+}
+
+// source is where a session's estates come from.
+type source struct {
+	observe.Reader
+	files Files
+	clock clock.Clock
+	// factsUnused says that the last estate had no place for the facts.
+	factsUnused bool
+}
+
+// reading answers queries that depend on one another's results.
+type reading struct {
+	source  *source
+	answers interface {
+		Read(observe.Query) state.Estate
+		Close()
+	}
+}
+
+// Begin starts a reading, which the caller must close.
+func (s *source) Begin(ctx context.Context) *reading {
+	if s.files.From != nil {
+		return &reading{source: s, answers: s.files.From.Replay()}
+	}
+	return &reading{source: s, answers: s.Reader.Begin(ctx)}
+}
+
+// Read answers a query, and gives all that has been read so far.
+func (r *reading) Read(query observe.Query) state.Estate {
+	estate, s := r.answers.Read(query), r.source
+	if s.files.From == nil {
+		estate.Time = s.clock.Now()
+	}
+	if facts := s.files.Facts; facts != nil {
+		estate.WithFacts, estate.FactsTime = facts.Fill(estate), facts.Earliest
+		s.factsUnused = estate.WithFacts == nil
+	}
+	return estate
+}
+
+// Close gives up the reads that were never needed.
+func (r *reading) Close() { r.answers.Close() }
+
+// Reread leaves the models of a controller that the store lacks as they are.
+func (s *source) Reread(ctx context.Context, models []observe.Again) []state.Model {
+	reachable := func(again observe.Again) bool { return !isStandIn(again.Model) }
+	fresh := s.Reader.Reread(ctx, lists.Filter(models, reachable))
+	for i, again := range models {
+		if !reachable(again) {
+			fresh = slices.Insert(fresh, i, again.Model)
+		}
+	}
+	return fresh
+}

@@ -1,0 +1,225 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// OffersOnly keeps of an estate, whose scopes are all offers, what a consumer of those offers needs. It is
+// meant for another team, so it copies what may be shown, and names no other application, offer, user or consumer.
+func OffersOnly(estate state.Estate) state.Estate {
+	kept := state.Estate{Time: estate.Time, Store: map[string]juju.UUID{}, Controllers: map[juju.UUID]state.Controller{}}
+	for uuid, c := range estate.Controllers {
+		if c.InScope {
+			kept.Controllers[uuid] = offeringController(c)
+			kept.Store[c.Name] = uuid
+		}
+	}
+	for ref := range estate.Targets {
+		if uuid := estate.Store[ref.Controller]; estate.Controllers[uuid].InScope {
+			kept.Store[ref.Controller] = uuid
+		}
+	}
+	return kept
+}
+
+func offeringController(c state.Controller) state.Controller {
+	kept := state.Controller{
+		Name: c.Name, Fault: c.Fault, Login: c.Login, Provider: c.Provider, Tunnel: c.Tunnel,
+		Config: c.Config, APIInfo: c.APIInfo, Dials: c.Dials,
+		Hosted: map[juju.UUID]state.Model{}, Clouds: map[string]state.Fact[state.Cloud]{},
+	}
+	backends := map[string]bool{}
+	for uuid, model := range c.Hosted {
+		if len(model.OnlyOffers) > 0 {
+			kept.Hosted[uuid] = offeringModel(model)
+			backends[model.SecretBackend.Value] = true
+		}
+	}
+	// The controller's own model says what it runs on.
+	summaries := lists.Filter(c.Models.Value, func(summary state.ModelSummary) bool {
+		_, offers := kept.Hosted[summary.UUID]
+		return offers || summary.IsController && !c.JAAS
+	})
+	kept.Models = excerptOf(c.Models, summaries, "the other models of "+c.Name)
+	for _, summary := range summaries {
+		if cloud, read := c.Clouds[summary.Cloud]; read {
+			kept.Clouds[summary.Cloud] = cloud
+		}
+	}
+	inUse := lists.Filter(c.SecretBackends.Value, func(backend state.SecretBackend) bool { return backends[backend.Name] })
+	kept.SecretBackends = excerptOf(c.SecretBackends, inUse, "the other secret backends")
+	return kept
+}
+
+// excerptOf gives part of a fact's value, or the fact itself if it has none.
+func excerptOf[T any](whole state.Fact[T], part T, rest string) state.Fact[T] {
+	if !whole.Known() {
+		return whole
+	}
+	return excerpt(part, rest)
+}
+
+func offeringModel(m state.Model) state.Model {
+	kept := state.Model{
+		ModelSummary: m.ModelSummary, Listed: m.Listed,
+		Config: m.Config, Blocks: m.Blocks, SecretBackend: m.SecretBackend, IngressAllow: m.IngressAllow,
+		Details:  map[string]state.Fact[state.ExternalController]{},
+		Charms:   map[string]state.Fact[state.Charm]{},
+		Received: map[string]state.Fact[[]state.Published]{},
+	}
+	kept.Config.Value = state.ModelConfig{FirewallMode: m.Config.Value.FirewallMode}
+	kept.Blocks.Value = lists.Map(m.Blocks.Value, func(b state.Block) state.Block { return state.Block{Kind: b.Kind} })
+
+	status := state.Status{Applications: map[string]state.Application{}, Offers: map[string]int{}}
+	offers := lists.Filter(m.Offers.Value, func(o state.Offer) bool { return slices.Contains(m.OnlyOffers, o.URL.Name) })
+	offered := map[state.RelationEnd]bool{}
+	for _, offer := range offers {
+		copyEntry(kept.Details, m.Details, offer.URL.Name)
+		copyEntry(status.Offers, m.Status.Value.Offers, offer.URL.Name)
+		copyEntry(kept.Charms, m.Charms, offer.Application)
+		if application, deployed := m.Status.Value.Applications[offer.Application]; deployed {
+			status.Applications[offer.Application] = withoutMessages(application)
+		}
+		for _, endpoint := range offer.Endpoints {
+			offered[state.RelationEnd{Application: offer.Application, Endpoint: endpoint.Name}] = true
+		}
+	}
+	for application := range status.Applications {
+		copyEntry(kept.Received, m.Received, application)
+		keepHosts(kept.Received, application, func(p state.Published) bool {
+			return p.Own && offered[state.RelationEnd{Application: application, Endpoint: p.Endpoint}]
+		})
+	}
+	status.Relations = unnamedRelations(m, status.Applications, offered, kept.Received)
+	kept.Status = excerptOf(m.Status, status, "the rest of model "+m.Ref.Local())
+	kept.Offers = excerptOf(m.Offers, lists.Map(offers, withoutConsumers), "the other offers of "+m.Ref.Local())
+	return kept
+}
+
+func copyEntry[V any](to, from map[string]V, key string) {
+	if entry, found := from[key]; found {
+		to[key] = entry
+	}
+}
+
+// keepHosts filters what an application was shown. The units that wrote it may be another application's.
+func keepHosts(received map[string]state.Fact[[]state.Published], application string, keep func(state.Published) bool) {
+	hosts, read := received[application]
+	if !read {
+		return
+	}
+	hosts.Value = lists.Filter(hosts.Value, keep)
+	// A failed read names the unit that was asked.
+	if hosts.Fault != (state.Fault{}) {
+		hosts.Fault.Message = "the relation data could not be read"
+	}
+	received[application] = hosts
+}
+
+// withoutMessages drops the words of a charm, which often name the applications that it is related to.
+func withoutMessages(application state.Application) state.Application {
+	application.Workload.Message = ""
+	application.Units = lists.Map(application.Units, func(unit state.Unit) state.Unit {
+		unit.Workload.Message, unit.Hook.Remote = "", ""
+		return unit
+	})
+	return application
+}
+
+// withoutConsumers keeps each connection, since it takes one of an endpoint's slots, but not whose it is.
+func withoutConsumers(offer state.Offer) state.Offer {
+	offer.Users, offer.Admin = nil, false
+	offer.Connections.Value = lists.Map(offer.Connections.Value, func(c state.Connection) state.Connection {
+		return state.Connection{
+			Model: pseudonym(offer.Model, c.Model), RelationID: c.RelationID, Endpoint: c.Endpoint, Status: c.Status,
+		}
+	})
+	return offer
+}
+
+// unnamedRelations lists the relations that take a slot of an offered endpoint, or that show an ingress, with a
+// stand-in for the other application. It adds to received the hosts that the offered application gave each.
+func unnamedRelations(
+	m state.Model, applications map[string]state.Application, offered map[state.RelationEnd]bool,
+	received map[string]state.Fact[[]state.Published],
+) []state.Relation {
+	relations := map[int]state.Relation{}
+	add := func(id int, near state.RelationEnd, relationInterface string, status state.RelationStatus) string {
+		far := state.RelationEnd{Application: fmt.Sprintf("unnamed-r%d", id), Endpoint: "unnamed"}
+		ends := []state.RelationEnd{near, far}
+		relations[id] = state.Relation{ID: id, Interface: relationInterface, Ends: ends, Status: status}
+		return far.Application
+	}
+	for _, relation := range m.Status.Value.Relations {
+		for application := range applications {
+			near, far, takesPart := relation.From(application)
+			if !takesPart || !offered[near] && !catalog.Lookup(relation.Interface).Ingress {
+				continue
+			}
+			standIn := add(relation.ID, near, relation.Interface, relation.Status)
+			if hosts, read := m.Received[far.Application]; read && offered[near] {
+				received[standIn] = hosts
+				keepHosts(received, standIn, func(p state.Published) bool { return !p.Own && p.RelationID == relation.ID })
+				for i := range received[standIn].Value {
+					received[standIn].Value[i].Endpoint = "unnamed"
+				}
+			}
+		}
+	}
+	for _, other := range m.Offers.Value {
+		for _, c := range other.Connections.Value {
+			near := state.RelationEnd{Application: other.Application, Endpoint: c.Endpoint}
+			_, listed := relations[c.RelationID]
+			if offered[near] && !listed && !slices.Contains(m.OnlyOffers, other.URL.Name) {
+				endpoint, _ := state.FindEndpoint(other.Endpoints, c.Endpoint)
+				add(c.RelationID, near, endpoint.Interface, c.Status)
+			}
+		}
+	}
+	return lists.Map(slices.Sorted(maps.Keys(relations)), func(id int) state.Relation { return relations[id] })
+}
+
+// pseudonym stands for a consuming model in one offering model's snapshot. Only somebody
+// who knows the consuming model's UUID already can tell that a connection is from there.
+func pseudonym(offering, consuming juju.UUID) juju.UUID {
+	sum := sha256.Sum256([]byte(offering + " " + consuming))
+	return juju.UUID(fmt.Sprintf("unnamed-%x", sum[:8]))
+}
+
+// recognised gives a model's offers with the UUID of each of the consuming models in place of its pseudonym.
+func recognised(offering state.Model, consuming []juju.UUID) []state.Offer {
+	known := make(map[juju.UUID]juju.UUID, len(consuming))
+	for _, uuid := range consuming {
+		known[pseudonym(offering.UUID, uuid)] = uuid
+	}
+	return lists.Map(offering.Offers.Value, func(offer state.Offer) state.Offer {
+		offer.Connections.Value = lists.Map(offer.Connections.Value, func(c state.Connection) state.Connection {
+			if uuid, found := known[c.Model]; found {
+				c.Model = uuid
+			}
+			return c
+		})
+		return offer
+	})
+}
+
+// modelsWithStatus lists the models whose whole status was read, and so whose relations are known.
+func modelsWithStatus(controllers map[juju.UUID]state.Controller) []juju.UUID {
+	var uuids []juju.UUID
+	for _, c := range controllers {
+		for uuid, model := range c.Hosted {
+			if model.Status.Complete() {
+				uuids = append(uuids, uuid)
+			}
+		}
+	}
+	return uuids
+}
