@@ -116,10 +116,13 @@ func (c *changeFlags) showOnStderr(review *engine.Review) {
 	_, _ = io.WriteString(c.stderr, render.Plan(c.terminalScreen(c.errWidth), review.Plan, review.Findings))
 }
 
-// Begin sets a terminal's progress apart from the plan.
+// Begin sets a terminal's progress apart from the plan. A move first says how to finish it.
 func (c *changeFlags) Begin(review *engine.Review) {
 	if review.Plan.Pending() > 0 && c.errWidth > 0 {
 		fmt.Fprintln(c.stderr)
+	}
+	if moving := review.Plan.Moving; moving != nil && review.Plan.Pending() > 0 {
+		_, _ = io.WriteString(c.stderr, render.BeforeMove(c.screen(c.errWidth), moving))
 	}
 }
 

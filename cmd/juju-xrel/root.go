@@ -80,7 +80,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	completeFlag(root, "model", g.completeModel)
 	completeFlag(root, "controller", g.completeController)
 
-	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newStatus(g), newOffers(g), newExport(g))
+	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newMove(g), newStatus(g), newOffers(g), newExport(g))
 	root.AddCommand(newValidate(g))
 	root.AddCommand(newDoctor(g))
 	root.AddCommand(newSnapshot(g))

@@ -71,6 +71,9 @@ func (r *run) account(ctx context.Context) *Outcome {
 	}
 	r.diagnose(ctx, a, confirming)
 	a.Interrupted = ctx.Err() != nil
+	if r.plan.Moving != nil {
+		a.concludeMove(graph, r.plan.Moving)
+	}
 	return a.Outcome
 }
 

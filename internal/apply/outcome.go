@@ -41,6 +41,10 @@ type Outcome struct {
 	Findings []check.Finding
 	// Remaining lists what the run has not seen go, or come about.
 	Remaining []check.Finding
+	// Finish and Back are the two ways on from a move that has not come to its end.
+	Finish, Back []step.Command
+	// StillLeaving says that an old relation is on its way out. Back would take it for one that stays.
+	StillLeaving bool
 
 	Interrupted bool
 	Waited      bool

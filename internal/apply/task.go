@@ -157,7 +157,17 @@ func (r *run) release(t *task) {
 			return
 		}
 	}
+	if r.Wait > 0 && r.timeLeft() == 0 && t.makesRoom() {
+		r.skip(t, step.NotSent, "no time was left to wait for what is to take its place: raise --wait")
+		return
+	}
 	t.phase = ready
+}
+
+// makesRoom reports whether the task removes something that another is to replace.
+func (t *task) makesRoom() bool {
+	creates := func(dependent *task) bool { return dependent.step.Change() == step.Create }
+	return t.step.Change() == step.Remove && slices.ContainsFunc(t.dependents, creates)
 }
 
 // useless reports whether the run has made something that nothing came of.

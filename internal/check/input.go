@@ -57,6 +57,8 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	}
 	// With no offer resolved, only the goal says what was meant.
 	switch {
+	case p.Moving != nil:
+		in.parts = Additions | Removals
 	case in.parts == 0 && p.Goal.Removes():
 		in.parts = Removals
 	case in.parts == 0:

@@ -56,15 +56,15 @@ func explainOfferConflict(in *Input, o plan.Obstacle) Finding {
 		}
 	case plan.FixedOffer:
 		missing := prose.List(reason.Missing)
+		beside := advise("Offer %s under a new name, such as %s, with --application %s (application: in a manifest).",
+			missing, freeOffer(in, url.Model, url.Name), cmp.Or(reason.Application, "NAME"))
 		return Finding{
 			Subject: url.String(),
 			Detail: fmt.Sprintf("offer %s lacks %s, and %s never updates an offer",
 				url.Name, missing, url.Model.Controller),
 			Why: "Juju 4.0 and JAAS refuse to change an existing offer, " +
 				"and removing it would cut off its consumers.",
-			Fixes: []Fix{advise("Offer %s under a new name, such as %s, "+
-				"with --application %s (application: in a manifest).",
-				missing, freeOffer(in, url.Model, url.Name), cmp.Or(reason.Application, "NAME"))},
+			Fixes: append([]Fix{beside}, successorFixes(in, url, reason.Missing, nil)...),
 		}
 	}
 	return unexplained(o)

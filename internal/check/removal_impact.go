@@ -22,6 +22,9 @@ func removalImpactCheck() Check {
 }
 
 func checkRemovalImpact(in *Input) []Finding {
+	if in.Plan.Moving != nil {
+		return moveImpact(in)
+	}
 	if len(in.leavingOffers) == 0 {
 		return nil
 	}

@@ -89,11 +89,11 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 			Detail: fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed",
 				reason.Name, missing, o.Offer),
 			Why: "Juju 4 never updates a SAAS: consuming again reports success and changes nothing.",
-			Fixes: []Fix{
-				advise("Offer %s under a new name and consume that.", missing),
-				advise("Or replace the SAAS."),
-				replaceSAASFix(model, reason.Name),
-			},
+			Fixes: slices.Concat(
+				[]Fix{advise("Offer %s under a new name and consume that.", missing)},
+				successorFixes(in, o.Offer, reason.Missing, model),
+				[]Fix{advise("Or replace the SAAS."), replaceSAASFix(model, reason.Name)},
+			),
 		}
 	}
 	return unexplained(o)

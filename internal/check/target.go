@@ -26,11 +26,12 @@ func targetCheck() Check {
 }
 
 func checkTarget(in *Input) []Finding {
-	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() {
+	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() && in.Plan.Moving == nil {
 		return nil
 	}
 	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)
 	findings := append(in.failObstacles(obstacles, explainTarget), unmatchedPatterns(in)...)
+	findings = append(findings, moveDoubts(in)...)
 	return in.orPass(findings, "each name means one model and one application")
 }
 
@@ -44,6 +45,8 @@ func explainTarget(in *Input, o plan.Obstacle) Finding {
 		return noApplication(in, o, reason)
 	case plan.NoOffer:
 		return noOffer(in, o.Offer, reason.Visible)
+	case plan.NoOldOffer:
+		return noOldOffer(o.Offer, reason.Visible)
 	case plan.SeveralRelations:
 		return severalRelations(o, reason.Relations)
 	case plan.Unreadable:
@@ -160,7 +163,7 @@ func noApplication(in *Input, o plan.Obstacle, missing plan.NoApplication) Findi
 	default:
 		f.Fixes = otherControllers(in, model)
 	}
-	if namedAsOffer {
+	if namedAsOffer && in.Plan.Moving == nil {
 		f.Fixes = append(f.Fixes, advise("To make an offer called %s of another application, "+
 			"add --application NAME (application: in a manifest).", name))
 	}

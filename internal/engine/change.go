@@ -126,5 +126,7 @@ func (s *Session) carryOut(ctx context.Context, review *Review, change Change) *
 		Wait:    change.Wait,
 		Batch:   change.Batch,
 		Watcher: s.progress,
+		// Whether a move that stops is to be finished or taken back, it needs both SAASes.
+		NoRollback: review.Plan.Moving != nil,
 	}, review.Graph, review.Plan)
 }

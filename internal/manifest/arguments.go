@@ -124,6 +124,10 @@ func (a Arguments) consumerFlags() (consumer ConsumerRequest, err error) {
 			return consumer, fmt.Errorf(unused, "--consume-as")
 		}
 	}
+	return a.consumerValues()
+}
+
+func (a Arguments) consumerValues() (consumer ConsumerRequest, err error) {
 	if consumer.SAAS, err = flagValue("--saas", a.SAAS, checked(juju.CheckSAASName)); err != nil {
 		return consumer, err
 	}

@@ -88,6 +88,12 @@ type NoOffer struct {
 	Visible []string
 }
 
+// NoOldOffer says that the user can see no such offer to move consumers from.
+type NoOldOffer struct {
+	inNames
+	Visible []string
+}
+
 // SeveralRelations says that more than one relation fits a removal.
 type SeveralRelations struct {
 	inNames

@@ -22,10 +22,12 @@ const (
 	Remove
 	// RemoveOffers is Remove, and then each offer that has no connection left.
 	RemoveOffers
+	// Move replaces relations with one offer by relations with another.
+	Move
 )
 
-// Removes reports whether the goal takes anything away.
-func (g Goal) Removes() bool { return g != Create }
+// Removes reports whether the goal only takes things away.
+func (g Goal) Removes() bool { return g == Remove || g == RemoveOffers }
 
 // Plan is a request resolved against a snapshot.
 type Plan struct {
@@ -39,6 +41,8 @@ type Plan struct {
 	Obstacles []Obstacle
 	// Obstructed lists the relations that obstacles stop although both their models were found.
 	Obstructed []*Relation
+	// Moving is set if the goal is Move.
+	Moving *Moving
 	// LeftOut lists what --keep-going has taken out of WholeRequest to give Request.
 	LeftOut      []LeftOut
 	WholeRequest manifest.Request

@@ -55,6 +55,7 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 		p.entry(p.caution, "remains", remains.Explanation())
 		p.fix(remains.FixLines())
 	}
+	p.waysOn(outcome)
 	p.beginVerdict()
 	p.verdict(planned, outcome)
 }
@@ -206,6 +207,10 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 		p.prose(style.Bold(true), "", fmt.Sprintf(format, args...))
 	}
 	switch {
+	case outcome.Interrupted && len(outcome.Finish) > 0:
+		say(p.caution, "Interrupted: %s. The move is not finished.", steps)
+	case outcome.Failed() && len(outcome.Finish) > 0:
+		say(p.bad, "Failed: %s. The move is not finished.", steps)
 	case outcome.Interrupted:
 		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
 	case outcome.Failed():

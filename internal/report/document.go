@@ -31,13 +31,16 @@ type Document struct {
 	// Remaining lists what a removal has not seen go.
 	Remaining []string  `json:"remaining,omitempty" yaml:"remaining,omitempty"`
 	LeftOut   []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
+	// Finish and MoveBack are the commands that go on from a move that has stopped.
+	Finish   []string `json:"finish,omitempty" yaml:"finish,omitempty"`
+	MoveBack []string `json:"move-back,omitempty" yaml:"move-back,omitempty"`
 }
 
 // Goal is the document's word for a plan.Goal.
 type Goal string
 
 // goals is indexed by plan.Goal.
-var goals = []Goal{"create", "remove", "remove-offers"}
+var goals = []Goal{"create", "remove", "remove-offers", "move"}
 
 // Relation is one cross-model relation's health.
 type Relation struct {
@@ -84,6 +87,7 @@ func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Docume
 			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
 		})
 	}
+	d.Finish, d.MoveBack = lists.Strings(outcome.Finish), lists.Strings(outcome.Back)
 	for _, remains := range outcome.Remaining {
 		d.Remaining = append(d.Remaining, remains.Explanation())
 	}

@@ -87,7 +87,7 @@ func read(r io.Reader) (*Saved, error) {
 
 func (d Document) saved() (*Saved, error) {
 	goal := slices.Index(goals, d.Goal)
-	if goal < 0 {
+	if goal < 0 || plan.Goal(goal) > plan.RemoveOffers {
 		return nil, fmt.Errorf("its goal is %q, not create, remove or remove-offers", d.Goal)
 	}
 	if d.Steps == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/shell"
 )
 
 // DiffLine is a step's line in the plan, after its mark and action.
@@ -28,6 +29,9 @@ type Script struct {
 
 // Command is a command line as its words, unquoted.
 type Command []string
+
+// String gives the command as a shell is to read it.
+func (c Command) String() string { return shell.Command(c...) }
 
 func modelCommand(model juju.ModelRef, name string, args ...string) Command {
 	return slices.Concat(Command{"juju", name, "-m", model.String()}, args)

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+)
+
+// Move is the Intent to point the consumers of one offer at another.
+type Move struct {
+	Request manifest.Move
+	// Probe also tries the addresses from each consuming controller.
+	Probe bool
+	// Flags are repeated in the commands that finish the move or take it back.
+	Flags []string
+}
+
+// Plan needs the old offer's controller only to find the consumers, so that named ones can leave one that is down.
+func (m Move) Plan(read ReadFunc) (*plan.Plan, error) {
+	query := observe.Query{Kinds: state.AllKinds}
+	if m.Probe {
+		query.Kinds |= state.KindProbes
+	}
+	consumers, needed := m.Request.Consumers, []string{m.Request.New.Model.Controller}
+	if len(consumers) == 0 {
+		// A half-moved model has no connection, and shows only in its own status.
+		graph, err := read(observe.Query{Request: m.Request.Reading(nil), Reach: observe.WholeStore})
+		if err != nil {
+			return nil, err
+		}
+		consumers, needed = plan.MoveCandidates(m.Request, graph), append(needed, m.Request.Old.Model.Controller)
+	}
+	query.Request = m.Request.Reading(consumers)
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	if err := unanswered(graph, append(needed, consumingControllers(query.Request)...)); err != nil {
+		return nil, err
+	}
+	planned, err := plan.MakeMove(m.Request, graph)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	planned.Moving.Flags = m.Flags
+	return planned, nil
+}
+
+// Question warns of what cannot be undone.
+func (Move) Question() string {
+	return "Move these? A charm may destroy its data when its old relation goes."
+}

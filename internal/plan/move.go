@@ -1,0 +1,256 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// Moving is what the plan of a move knows beside its steps.
+type Moving struct {
+	// Request has the full names of the two offers, where they were found.
+	Request manifest.Move
+	// Flags are the further arguments that a command which goes on with this move is to have.
+	Flags []string
+	// Consumers lists the relations that are to end up on the new offer.
+	Consumers []*MovedConsumer
+	// Strangers were named, and nothing shows that they use either offer.
+	Strangers []juju.ApplicationRef
+	// HalfMoved and Unseen are what a move of all consumers has to leave.
+	HalfMoved []HalfMoved
+	Unseen    []state.Connection
+	// Old is the old offer's model; nil if that was not found.
+	Old *topology.Model
+}
+
+// MovedConsumer is one relation on its way from the old offer to the new.
+type MovedConsumer struct {
+	Application juju.ApplicationRef
+	// OldLink is nil if the old relation has gone already.
+	OldLink *topology.Link
+	// OldSAAS is empty if the model has none for the old offer.
+	OldSAAS string
+	// Via is that of the new relation. It is not known if it was not given, and cannot be worked out.
+	Via state.Fact[[]netip.Prefix]
+	// Old is nil if there is nothing to remove, and either is nil if an obstacle is in the way.
+	Old, New *Relation
+}
+
+// MakeMove plans a move. The graph must have the charms of MoveCandidates, and for a move of all
+// consumers the status of every model. Its errors are mistakes in the request.
+func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
+	m := newMover(request, graph)
+	sameModel := m.Old != nil && m.next != nil && m.Old.UUID == m.next.UUID
+	if sameModel && request.Old.Name == request.New.Name {
+		return nil, fmt.Errorf("the old and the new offer are both %s", m.Request.Old)
+	}
+	if len(request.Consumers) == 0 {
+		m.findAll()
+	}
+	for _, application := range request.Consumers {
+		m.findNamed(application)
+	}
+	m.checkOldOffer()
+
+	added, err := m.planAdditions(m.additions())
+	if err != nil {
+		return nil, err
+	}
+	m.Plan.Request = added
+	// With nobody to move, an offer that is yet to be made needs no endpoint.
+	m.Obstacles = slices.DeleteFunc(m.Obstacles, func(o Obstacle) bool {
+		_, needed := o.Reason.(EndpointNeeded)
+		return needed
+	})
+	if _, err := m.planRemovals(m.removals()); err != nil {
+		return nil, err
+	}
+	m.pairRelations()
+	for _, consumer := range m.Consumers {
+		consumer.order()
+	}
+	m.Order()
+	return m.Plan, nil
+}
+
+type mover struct {
+	*planner
+	*Moving
+	// next is the new offer's model; nil if that was not found.
+	next *topology.Model
+}
+
+func newMover(request manifest.Move, graph *topology.Graph) *mover {
+	moving := &Moving{Request: request, Old: graph.Targets[request.Old.Model].Model}
+	m := &mover{planner: newPlanner(graph, Move), Moving: moving}
+	m.Plan.Moving, m.next = moving, graph.Targets[request.New.Model].Model
+	if m.Old != nil {
+		m.Request.Old.Model = m.Old.Ref
+		m.models[m.Old.Ref] = m.Old
+	}
+	if m.next != nil {
+		m.Request.New.Model = m.next.Ref
+		m.models[m.next.Ref] = m.next
+	}
+	return m
+}
+
+// checkOldOffer stops a move from an offer that cannot be found, unless a consumer has a SAAS for it.
+// So a move back works while the controller that it leaves is down.
+func (m *mover) checkOldOffer() {
+	at, named := requestEntry{offer: m.Request.Old}, len(m.Request.Consumers) > 0
+	hasSAAS := slices.ContainsFunc(m.Consumers, func(c *MovedConsumer) bool { return c.OldSAAS != "" })
+	switch {
+	case named && hasSAAS:
+	case m.model(at, m.Request.Old.Model) == nil:
+	case !m.Old.Offers.Known():
+		m.block(at, Unreadable{What: "the model's offers", Err: m.Old.Offers.Err()})
+	case m.Old.Offer(m.Request.Old.Name) == nil && !hasSAAS:
+		visible := lists.Map(m.Old.Offers.Value, func(o state.Offer) string { return o.URL.Name })
+		m.block(at, NoOldOffer{Visible: visible})
+	}
+}
+
+func (m *mover) additions() manifest.Request {
+	offer := manifest.OfferRequest{URL: m.Request.New}
+	if m.Request.NewEndpoint != "" {
+		offer.Endpoints = []string{m.Request.NewEndpoint}
+	}
+	for _, consumer := range m.Consumers {
+		want := m.Request.Given
+		want.Application, want.Via = consumer.Application, consumer.Via.Value
+		want.OfferEndpoint = cmp.Or(m.Request.NewEndpoint, m.sameEndpoint(consumer.OldLink))
+		offer.Consumers = append(offer.Consumers, want)
+	}
+	return manifest.Request{Offers: []manifest.OfferRequest{offer}, Ignore: m.Request.Ignore}
+}
+
+// sameEndpoint names the old relation's offered endpoint if the new offer has one just like it.
+func (m *mover) sameEndpoint(old *topology.Link) string {
+	if old == nil || m.next == nil || m.next.Offer(m.Request.New.Name) == nil {
+		return ""
+	}
+	before, _ := state.FindEndpoint(old.Consumed().Endpoints, old.SAAS.Endpoint)
+	after, found := state.FindEndpoint(m.next.Offer(m.Request.New.Name).Endpoints, old.SAAS.Endpoint)
+	if !found || after.Interface != before.Interface || after.Role != before.Role {
+		return ""
+	}
+	return after.Name
+}
+
+func (m *mover) removals() manifest.Request {
+	offer := manifest.OfferRequest{URL: m.Request.Old}
+	for _, consumer := range m.Consumers {
+		if consumer.OldSAAS != "" {
+			offer.Consumers = append(offer.Consumers, manifest.ConsumerRequest{
+				Application: consumer.Application, SAAS: consumer.OldSAAS, OfferEndpoint: m.oldEndpoint(consumer),
+			})
+		}
+	}
+	if len(offer.Consumers) == 0 {
+		return manifest.Request{}
+	}
+	return manifest.Request{Offers: []manifest.OfferRequest{offer}}
+}
+
+// oldEndpoint is empty if the old relation has gone, and the request names none.
+func (m *Moving) oldEndpoint(consumer *MovedConsumer) string {
+	if consumer.OldLink != nil {
+		return consumer.OldLink.SAAS.Endpoint
+	}
+	return m.Request.OldEndpoint
+}
+
+// pairRelations gives each consumer the two relations that were planned for it.
+func (m *mover) pairRelations() {
+	byApplication := map[juju.ApplicationRef][]*Relation{}
+	for _, r := range m.Relations() {
+		key := withoutEndpoint(r.Consumer)
+		byApplication[key] = append(byApplication[key], r)
+	}
+	for _, consumer := range m.Consumers {
+		for _, r := range byApplication[withoutEndpoint(consumer.Application)] {
+			switch {
+			case consumer.Application.Endpoint != "" && consumer.Application.Endpoint != r.Consumer.Endpoint:
+			case r.Offer.Leaving && r.SAAS.Name == consumer.OldSAAS && r.Offered.Name == m.oldEndpoint(consumer):
+				consumer.Old = r
+			case r.Offer.Leaving:
+			case consumer.New == nil || r.Offered.Name == m.oldEndpoint(consumer):
+				consumer.New = r
+			}
+		}
+		// With equal paths, a connection that lingers on the new offer can make the old SAAS pass for the new one's.
+		if consumer.New != nil && consumer.New.SAAS.Name == consumer.OldSAAS {
+			at := requestEntry{offer: m.Request.New, consumer: consumer.Application}
+			m.block(at, NameOfOtherOffer{Name: consumer.OldSAAS, Other: m.Request.Old})
+			consumer.Old = nil
+		}
+	}
+}
+
+func withoutEndpoint(application juju.ApplicationRef) juju.ApplicationRef {
+	application.Endpoint = ""
+	return application
+}
+
+// order keeps the old relation until the new offer has answered, and the old SAAS until the new relation works.
+// A new relation waits only for the one that it replaces, which makes all the room that a limit calls for.
+func (c *MovedConsumer) order() {
+	if c.Old == nil || c.New == nil {
+		return
+	}
+	confirmed := step.Need{Step: c.New.Step, Unmet: "the new relation was not confirmed"}
+	c.Old.SAAS.Step.Follow(confirmed)
+	switch {
+	case !c.Old.Step.Pending():
+		// A connection that lingers on the old offer must not keep the consumer without any relation.
+	case !c.New.Step.Pending():
+		c.Old.Step.Follow(confirmed)
+	default:
+		c.Old.Step.Follow(c.New.readiness()...)
+		c.New.Step.Follow(step.Need{Step: c.Old.Step, Unmet: "the old relation has not been seen to go"})
+	}
+}
+
+// readiness lists what must be true before a new relation can be expected to work.
+func (r *Relation) readiness() []step.Need {
+	const unmet = "the new offer is not ready for use, so the old relation stays"
+	needs := []step.Need{{Step: r.Offer.Step, Unmet: unmet}, {Step: r.SAAS.Step, Unmet: unmet}}
+	for _, grant := range r.Offer.Grants {
+		// A consume that is sent has followed the grants already.
+		if !r.SAAS.Step.Pending() && juju.SameUser(grant.User, r.SAAS.ActingUser()) {
+			needs = append(needs, step.Need{Step: grant, Unmet: unmet, Optional: grant.Unlisted})
+		}
+	}
+	return needs
+}
+
+// Steps lists the consumer's steps in its own model.
+func (c *MovedConsumer) Steps() []step.Step {
+	var steps []step.Step
+	for _, r := range []*Relation{c.Old, c.New} {
+		if r != nil {
+			steps = append(steps, r.Step, r.SAAS.Step)
+		}
+	}
+	return steps
+}
+
+// NewUser gives the user whom the new relation acts for. Juju shows that of an existing SAAS only on its connections.
+func (c *MovedConsumer) NewUser() state.Fact[string] {
+	if c.New.SAAS.Existing == nil {
+		return state.Know(c.New.SAAS.ActingUser())
+	}
+	if users := c.New.Link().Users(); len(users) == 1 {
+		return state.Know(users[0])
+	}
+	return state.Fact[string]{}
+}

@@ -1,0 +1,44 @@
+package render
+
+import (
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/step"
+)
+
+// BeforeMove gives the commands that finish a move if its process is killed.
+func BeforeMove(screen Screen, moving *plan.Moving) string {
+	p := newPrinter(screen)
+	p.commandsTo("If this run is cut short, finish it with:", moving.Finish(moving.Consumers))
+	return p.String()
+}
+
+// waysOn says how to finish a move that has stopped, and how to take it back.
+func (p *printer) waysOn(outcome *apply.Outcome) {
+	p.commandsTo("To finish the move:", outcome.Finish)
+	back := "To move the unfinished consumers back:"
+	if outcome.StillLeaving {
+		back = "An old relation is still leaving, although Juju shows it as joined. " +
+			"Only after it has gone, this moves the unfinished consumers back:"
+	}
+	p.commandsTo(back, outcome.Back)
+}
+
+// commandsTo never wraps a command or leaves one out, since each is to be pasted.
+func (p *printer) commandsTo(purpose string, commands []step.Command) {
+	if len(commands) == 0 {
+		return
+	}
+	p.gap()
+	p.prose(p.plain, "", purpose)
+	lines := lists.Strings(commands)
+	if p.Markdown {
+		p.fix(lines)
+		return
+	}
+	for _, line := range lines {
+		p.line(p.plain, "  %s", line)
+	}
+	p.gap()
+}
