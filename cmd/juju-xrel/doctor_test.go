@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -165,19 +167,48 @@ func TestDoctorOfRealCharms(t *testing.T) {
 		Topologies map[string]realTopology
 		Pairings   []realPairing
 	}](t, dir, "pairings.yaml")
-	for _, pairing := range lists.Filter(data.Pairings, func(p realPairing) bool { return p.Expect == "" }) {
-		t.Run(pairing.ID, func(t *testing.T) {
+	working := lists.Filter(data.Pairings, func(p realPairing) bool { return p.Expect == "" })
+	for topology, pairings := range lists.GroupBy(working, func(p realPairing) string { return p.Topology }) {
+		t.Run(topology, func(t *testing.T) {
 			t.Parallel()
-			scenario, arguments := pairing.scenario(data.Topologies[pairing.Topology], charms)
+			scenario, relations := realEstate(pairings, data.Topologies[topology], charms)
 			r := newRigOf(t, scenario)
-			r.xrel(t, exitOK, "apply -y "+arguments)
-			const mostLines, mostFindings = 24, 2
+			// A doubt that apply had stays, and takes a paragraph. One warning on the release is doctor's own.
+			const paragraph = 8
+			mostLines := 15
+			for _, arguments := range relations {
+				applied := r.xrel(t, exitOK, "apply -y "+arguments).stdout
+				mostLines += paragraph * len(lists.Set(regexp.MustCompile(`(?m)^warn .*`).FindAllString(applied, -1)))
+			}
 			got := r.xrel(t, exitOK, "doctor --exit-code").stdout
-			if strings.Count(got, "\n") > mostLines || strings.Count(got, "Why:") > mostFindings {
-				t.Errorf("that is too much for a relation that works:\n%s", got)
+			if strings.Count(got, "\n") > mostLines || !strings.HasSuffix(got, fmt.Sprintf(": %d ok.\n", len(pairings))) {
+				t.Errorf("want a few lines on %d healthy relations:\n%s", len(pairings), got)
 			}
 		})
 	}
+}
+
+// realEstate gives each pairing two models of its own on one set of controllers, and the arguments that relate them.
+func realEstate(pairings []realPairing, topology realTopology, charms map[string]yamlMap) (yamlMap, []string) {
+	controllers, used := map[string]yamlMap{}, yamlMap{}
+	var relations []string
+	for i, pairing := range pairings {
+		scenario, arguments := pairing.scenario(topology, charms)
+		maps.Copy(used, scenario["charms"].(yamlMap))
+		for name, controller := range scenario["controllers"].(map[string]yamlMap) {
+			models := controller["models"].(yamlMap)
+			if controllers[name] == nil {
+				controllers[name], controller["models"] = controller, yamlMap{}
+			}
+			for model, content := range models {
+				renamed := fmt.Sprint(model, i)
+				controllers[name]["models"].(yamlMap)[renamed] = content
+				arguments = strings.Replace(arguments, ":"+model+".", ":"+renamed+".", 1)
+			}
+		}
+		relations = append(relations, arguments)
+	}
+	return yamlMap{"charms": used, "controllers": controllers}, relations
 }
 
 func TestDoctorMatrixFitsTheScreen(t *testing.T) {

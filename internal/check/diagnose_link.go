@@ -182,7 +182,7 @@ func (e linkEnds) failedHook(verdict topology.Assessment) Finding {
 
 // blameRelease explains a relation by a known fault of the two releases, if there is one.
 func (e linkEnds) blameRelease() (Finding, bool) {
-	warnings := releaseFaults(e.far, e.near, false)
+	warnings := releaseFaults(e.far, e.near)
 	if len(warnings) == 0 {
 		return Finding{}, false
 	}

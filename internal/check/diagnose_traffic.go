@@ -55,7 +55,7 @@ func explainSecrets(consumer, offered side, url juju.OfferURL) Finding {
 	use := secretsOwnedBy(offered, consumer)
 	store := offered.model.SecretStoreFor(consumer.model)
 	cutOff := use != catalog.Never && store.Known() && store.Reach == topology.Outside
-	faults := releaseFaults(offered, consumer, false)
+	faults := releaseFaults(offered, consumer)
 	switch {
 	case refusedSecrets(consumer, offered) != catalog.Never && catalog.Lookup(offered.endpoint.Interface).Listed:
 		return Finding{

@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -36,11 +37,14 @@ func checkVersionSkew(in *Input) []Finding {
 			found = append(found, unreadModel(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead,
 				why))
 		} else {
-			found = append(found, releaseFaults(offeringSide(r), consumingSide(r), in.Doctor)...)
+			found = append(found, releaseFaults(offeringSide(r), consumingSide(r))...)
 		}
 		for _, f := range found {
 			findings = append(findings, f.affects(affecting(r)...))
 		}
+	}
+	if in.Doctor {
+		findings = append(findings, laterFaults(in.wanted)...)
 	}
 	if len(in.wanted) == 0 {
 		return findings
@@ -70,30 +74,74 @@ func untriedRelease(model *topology.Model) []Finding {
 	}}
 }
 
-// releaseFaults gives the warnings on the two releases that bear on one relation.
-// later adds the faults that let it form and work at first.
-func releaseFaults(offered, consumer side, later bool) []Finding {
+// releaseFaults gives the warnings on the two releases that may keep one relation from working.
+func releaseFaults(offered, consumer side) []Finding {
 	offering, consuming := offered.model, consumer.model
 	if offering.Release() == (juju.Version{}) {
 		return nil
 	}
-	mixed := offering.Release().Major != consuming.Release().Major
-	matches := catalog.Faults(offering.Release(), consuming.Release(), faultTopics(offered, consumer, mixed)...)
-	matches = lists.Filter(matches, func(m catalog.Match) bool { return later || !m.Later })
+	matches := lists.Filter(matchFaults(offered, consumer), func(m catalog.Match) bool { return !m.Later })
 	var findings []Finding
 	for _, ofFault := range lists.GroupBy(matches, func(m catalog.Match) string { return m.ID }) {
 		findings = append(findings, releaseFault(offering, consuming, ofFault))
 	}
 	explained := slices.ContainsFunc(matches, func(m catalog.Match) bool { return m.BearsOn == catalog.MixedMajors })
-	if mixed && !explained {
+	if majorsDiffer(offering, consuming) && !explained {
 		findings = append(findings, mixedMajors(offered, consumer))
 	}
 	return findings
 }
 
-func faultTopics(offered, consumer side, mixed bool) []catalog.Topic {
+// laterFaults gives one warning for each fault that lets a relation form and work at first,
+// however many pairs of controllers have it: a whole estate often runs one release.
+func laterFaults(relations []*plan.Relation) []Finding {
+	type sighting struct {
+		catalog.Match
+		model    *topology.Model
+		relation *plan.Relation
+	}
+	var sightings []sighting
+	for _, r := range relations {
+		models := map[catalog.Side]*topology.Model{catalog.Offering: r.Offer.Model, catalog.Consuming: r.Model}
+		for _, match := range matchFaults(offeringSide(r), consumingSide(r)) {
+			if match.Later {
+				sightings = append(sightings, sighting{match, models[match.Side], r})
+			}
+		}
+	}
+	var findings []Finding
+	controller := func(s sighting) string { return controllerOf(s.model) }
+	for _, ofFault := range lists.GroupBy(sightings, func(s sighting) string { return s.ID }) {
+		fault := ofFault[0]
+		f := Finding{
+			Status:  Warn,
+			Subject: listOf(ofFault, controller),
+			Detail: fmt.Sprintf("on Juju %s, %s",
+				listOf(ofFault, func(s sighting) string { return s.Version.String() }), fault.Effect),
+			Why:      "That has been reported of this release: " + fault.Link,
+			Affected: lists.Distinct(flatMap(ofFault, func(s sighting) []Affected { return affecting(s.relation) })),
+		}
+		mendable := lists.Filter(ofFault, func(s sighting) bool { return s.Fixed != (juju.Version{}) })
+		for _, on := range lists.GroupBy(mendable, controller) {
+			f.Fixes = append(f.Fixes, upgradeFix(on[0].model, on[0].Fixed))
+		}
+		if len(mendable) == 0 {
+			f.Fixes = []Fix{advise("No release is known to mend it. The report may name one by now.")}
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func matchFaults(offered, consumer side) []catalog.Match {
+	return catalog.Faults(offered.model.Release(), consumer.model.Release(), faultTopics(offered, consumer)...)
+}
+
+func majorsDiffer(a, b *topology.Model) bool { return a.Release().Major != b.Release().Major }
+
+func faultTopics(offered, consumer side) []catalog.Topic {
 	var topics []catalog.Topic
-	if mixed {
+	if majorsDiffer(offered.model, consumer.model) {
 		topics = append(topics, catalog.MixedMajors)
 	}
 	if passesSecrets(offered, consumer) {
