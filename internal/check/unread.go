@@ -95,6 +95,28 @@ func summariseDenials(main *Finding, group []*Finding) {
 	main.Subject = listOf(group, func(f *Finding) string { return f.Subject })
 	main.Detail = fmt.Sprintf("%s, and so cannot read %s", prose.List(rights), strings.Join(unread, "; "))
 	main.Why = "These checks neither pass nor stop the run. A fault that they look for would show only afterwards."
+	fixes = append(fixes, snapshotFixes(group)...)
 	main.Fixes = fixes[:min(len(fixes), maxCommands)]
 	*main = main.printable()
+}
+
+// snapshotFixes offers a way that needs no grant, for what is hidden in an offering model.
+func snapshotFixes(group []*Finding) []Fix {
+	var offers []string
+	for _, f := range group {
+		// A finding with a date has had a snapshot already.
+		if slices.Contains(liveOnly, f.ID) || !f.AsOf.IsZero() {
+			continue
+		}
+		for _, affected := range f.Affected {
+			if affected.Offer != nil && affected.Offer.URL.Model.String() == f.denial.target {
+				offers = append(offers, affected.Offer.URL.String())
+			}
+		}
+	}
+	if len(offers) == 0 {
+		return nil
+	}
+	return []Fix{advise("Or ask them for a snapshot of %s, and give it to plan or apply with --facts.",
+		prose.List(lists.Set(offers)))}
 }
