@@ -1,11 +1,8 @@
 package main
 
 import (
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
 )
 
 // useEnvironment gives a controller's credentials in the variables for a name.
@@ -22,39 +19,6 @@ func wantText(t *testing.T, got, want string) {
 	if !strings.Contains(got, want) {
 		t.Errorf("want %q in\n%s", want, got)
 	}
-}
-
-// TestThePipelineOfTheManual runs the page's shell lines with no client store.
-func TestThePipelineOfTheManual(t *testing.T) {
-	t.Parallel()
-	_, section, _ := strings.Cut(readText(t, filepath.Join(checkout, "docs/reference/fleets.md")), "\n## A pipeline\n")
-	manifest := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(section)
-	lines := regexp.MustCompile(`(?m)^juju-xrel (.*)$`).FindAllStringSubmatch(section, -1)
-	if manifest == nil || len(lines) < 4 {
-		t.Fatalf("the page has no pipeline:\n%s", section)
-	}
-	r := defaultRig(t)
-	writeIfMissing(t, filepath.Join(r.dir, "fleet.yaml"), manifest[1])
-	delete(r.env, "JUJU_DATA")
-	r.useEnvironment("maas", "MAAS")
-	r.useEnvironment("lxd", "LXD")
-
-	drift := lines[len(lines)-1][1]
-	r.xrel(t, exitPending, drift)
-	for _, line := range lines {
-		r.xrel(t, exitOK, line[1])
-	}
-	wantText(t, readText(t, filepath.Join(r.dir, "plan.md")), "+ relate   sysbench:postgresql")
-
-	r.env["JUJU_DATA"] = r.StoreDir()
-	if got := r.juju(t.Context(), "remove-relation", "-m", "lxd:bench", "sysbench", "postgresql"); got.code != exitOK {
-		t.Fatal(got)
-	}
-	if err := r.clock.Sleep(t.Context(), time.Minute); err != nil {
-		t.Fatal(err)
-	}
-	delete(r.env, "JUJU_DATA")
-	r.xrel(t, exitPending, drift)
 }
 
 func TestCredentialsFromTheEnvironment(t *testing.T) {

@@ -19,7 +19,12 @@ const checkout = "../.."
 
 func defaultRig(t *testing.T) *rig {
 	t.Helper()
-	r := newRig(t, readText(t, filepath.Join(checkout, "cmd/xrel-sandbox/default.yaml")))
+	return rigOfFile(t, "cmd/xrel-sandbox/default.yaml")
+}
+
+func rigOfFile(t *testing.T, scenario string) *rig {
+	t.Helper()
+	r := newRig(t, readText(t, filepath.Join(checkout, scenario)))
 	r.env["NO_COLOR"] = "1"
 	return r
 }
@@ -33,40 +38,63 @@ func readText(t *testing.T, path string) string {
 	return string(text)
 }
 
-func pages(t *testing.T) []string {
+func pagesMatching(t *testing.T, patterns ...string) []string {
 	t.Helper()
-	docs, err := fs.Glob(os.DirFS(checkout), "docs/*.md")
-	if err != nil || len(docs) == 0 {
-		t.Fatalf("no manual: %v", err)
+	var pages []string
+	for _, pattern := range patterns {
+		matches, err := fs.Glob(os.DirFS(checkout), pattern)
+		if err != nil || len(matches) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
+		}
+		pages = append(pages, matches...)
 	}
-	sections, err := fs.Glob(os.DirFS(checkout), "docs/*/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return slices.Concat(docs, sections, []string{"README.md"})
+	return pages
 }
 
-var fenced = regexp.MustCompile("(?ms)^```(console|mermaid)\n(.*?)^```$")
+func allPages(t *testing.T) []string {
+	t.Helper()
+	return pagesMatching(t, "*.md", "docs/*.md", "docs/*/*.md")
+}
 
-// TestManual runs each page's console blocks in order, in the default sandbox
-// and at 80 columns. A line of "..." stands for any lines, and progress is not shown.
+// runnable matches a fenced block, or a sentence's command that starts a sandbox.
+var runnable = regexp.MustCompile(
+	"(?ms)^```(console|mermaid)\n(.*?)^```$|`bin/xrel-sandbox (docs/scenarios/[^`]+)`")
+
+// TestManual runs each page's console blocks in order, at 80 columns. They run in the sandbox that the page
+// last told its reader to start, or else in the default one. A line of "..." stands for any lines, and
+// progress is not shown.
 func TestManual(t *testing.T) {
-	for _, page := range pages(t) {
-		blocks := fenced.FindAllStringSubmatch(readText(t, filepath.Join(checkout, page)), -1)
-		if len(blocks) == 0 {
+	for _, page := range allPages(t) {
+		parts := runnable.FindAllStringSubmatch(readText(t, filepath.Join(checkout, page)), -1)
+		if len(parts) == 0 {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			r := defaultRig(t)
-			for _, block := range blocks {
-				if block[1] == "mermaid" {
-					compareShown(t, "the picture", block[2], r.xrel(t, exitOK, "status --format mermaid").stdout)
-				} else {
-					replay(t, r, block[2])
-				}
-			}
+			followPage(t, parts)
 		})
+	}
+}
+
+func followPage(t *testing.T, parts [][]string) {
+	// The reader's files outlast a sandbox.
+	dir := t.TempDir()
+	var r *rig
+	for _, part := range parts {
+		language, block, scenario := part[1], part[2], part[3]
+		if scenario != "" {
+			r = rigOfFile(t, scenario)
+			continue
+		}
+		if r == nil {
+			r = defaultRig(t)
+		}
+		r.dir = dir
+		if language == "mermaid" {
+			compareShown(t, "the picture", block, r.xrel(t, exitOK, "status --format mermaid").stdout)
+		} else {
+			replay(t, r, block)
+		}
 	}
 }
 
@@ -83,6 +111,12 @@ func replay(t *testing.T, r *rig, transcript string) {
 		case words[0] == "cat":
 			writeIfMissing(t, filepath.Join(r.dir, words[1]), shown+"\n")
 			last = result{stdout: readText(t, filepath.Join(r.dir, words[1]))}
+		case words[0] == "export":
+			for _, assignment := range words[1:] {
+				name, value, _ := strings.Cut(assignment, "=")
+				r.env[name] = value
+			}
+			last = result{}
 		case words[0] == "juju":
 			last = r.juju(t.Context(), words[1:]...)
 		case words[0] == "juju-xrel":
@@ -133,18 +167,42 @@ func compareShown(t *testing.T, what, shown, got string) {
 	}
 }
 
-var link = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+var (
+	link         = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchors = regexp.MustCompile(`[^a-z0-9_ -]`)
+)
+
+// anchors names a page's headings as GitHub does.
+func anchors(text string) []string {
+	return lists.Map(heading.FindAllStringSubmatch(text, -1), func(match []string) string {
+		return strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")
+	})
+}
 
 func TestManualLinks(t *testing.T) {
-	readme := readText(t, filepath.Join(checkout, "README.md"))
-	for _, page := range pages(t) {
-		if page != "README.md" && page != "docs/index.md" && !strings.Contains(readme, "("+page+")") {
-			t.Errorf("the README does not list %s", page)
-		}
-		for _, target := range link.FindAllStringSubmatch(readText(t, filepath.Join(checkout, page)), -1) {
-			if _, err := os.Stat(filepath.Join(checkout, filepath.Dir(page), target[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
+	for _, page := range allPages(t) {
+		path := filepath.Join(checkout, page)
+		for _, match := range link.FindAllStringSubmatch(readText(t, path), -1) {
+			target, anchor := path, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
 			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchors(readText(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
+			}
+		}
+	}
+}
+
+func TestManualIndexListsEveryPage(t *testing.T) {
+	index := readText(t, filepath.Join(checkout, "docs/index.md"))
+	for _, page := range pagesMatching(t, "docs/*.md", "docs/*/*.md") {
+		name := strings.TrimPrefix(page, "docs/")
+		if name != "index.md" && !strings.Contains(index, "("+name+")") {
+			t.Errorf("docs/index.md does not list %s", name)
 		}
 	}
 }
