@@ -69,7 +69,8 @@ func TestPropertyFromEqualsLive(t *testing.T) {
 		}
 		r.given(e.manifest(t, false), exitOK, "snapshot -o snapshot.json")
 		r.requireNoChange("snapshot")
-		scope := rapid.SampledFrom([]string{"", "north", "north:store", e.Consuming + ":shop", e.Offers[0].url()}).Draw(t, "scope")
+		scopes := []string{"", "north", "north:store", e.Consuming + ":shop", e.Offers[0].url()}
+		scope := rapid.SampledFrom(scopes).Draw(t, "scope")
 		lines := []string{"status " + scope, "doctor " + scope, "offers " + scope, "export " + scope}
 		for _, line := range append([]string{"plan -f manifest.yaml"}, rapid.Permutation(lines).Draw(t, "commands")[:2]...) {
 			requireSameFrom(t, r.runner(t), line+" --format json")
@@ -149,7 +150,8 @@ func TestFrozenSnapshotStillAnswers(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]string{
-		"status": "3 cross-model relations: 1 error, 1 suspended, 1 ok.",
+		"status --format prometheus": "juju_xrel_last_run_timestamp_seconds 1798209184",
+		"status":                     "3 cross-model relations: 1 error, 1 suspended, 1 ok.",
 		"plan maas:db.postgresql:database lxd:bench.sysbench --format json": `"action": "relate"`,
 	} {
 		got, err := r.run(t.Context(), offline, append(strings.Fields(line), "--from", file)...)
@@ -210,7 +212,8 @@ func fleetEstate(relations, perModel int) state.Estate {
 		south.Hosted[model.UUID], south.Models.Value = model, append(south.Models.Value, model.ModelSummary)
 	}
 	offering.Offers.Value, offering.Status.Value.Offers = []state.Offer{offer}, map[string]int{"server": relations}
-	north := state.Controller{Name: "north", Login: login("north"), Hosted: map[juju.UUID]state.Model{offering.UUID: offering}}
+	north := state.Controller{Name: "north", Login: login("north")}
+	north.Hosted = map[juju.UUID]state.Model{offering.UUID: offering}
 	north.Models = state.Know([]state.ModelSummary{offering.ModelSummary})
 	return state.Estate{
 		Time:        time.Now(),
@@ -235,9 +238,10 @@ func BenchmarkStatusFrom(b *testing.B) {
 			}
 			sys := system{stdout: io.Discard, stderr: os.Stderr, dir: dir, clock: clock.Wall{}}
 			offline(&sys)
+			args := []string{"status", "--exit-code", "--from", name + ".json"}
 			b.ReportAllocs()
 			for b.Loop() {
-				if code := run(b.Context(), sys, []string{"status", "--exit-code", "--from", name + ".json"}); code != exitOK {
+				if code := run(b.Context(), sys, args); code != exitOK {
 					b.Fatalf("exit %d", code)
 				}
 			}

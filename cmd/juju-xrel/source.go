@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -107,7 +108,16 @@ func (g *globals) refuseOverwriting(cmd *cobra.Command, input string) error {
 	return nil
 }
 
-// soleController stands in for the current controller, which a snapshot does not record. It is empty if there are several.
+// readAt is when what a command shows was true, so that metrics from an old snapshot count as stale.
+func (g *globals) readAt() time.Time {
+	if from := g.snapshots.From; from != nil {
+		return from.Earliest
+	}
+	return g.clock.Now()
+}
+
+// soleController stands in for the current controller, which a snapshot does not record.
+// It is empty if there are several.
 func soleController(scopes []juju.Scope) string {
 	names := lists.Set(lists.Map(scopes, func(scope juju.Scope) string { return scope.Model.Controller }))
 	if len(names) != 1 {

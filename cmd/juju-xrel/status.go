@@ -88,7 +88,7 @@ func (o *statusOptions) show(s *survey.Survey) error {
 	case formatTabular, formatMarkdown:
 		return out.text(render.Status(out.resultScreen(), s))
 	case formatPrometheus:
-		return out.text(render.StatusMetrics(s, o.clock.Now()))
+		return out.text(render.StatusMetrics(s, o.readAt()))
 	case formatDot:
 		return out.text(render.Dot(s))
 	case formatMermaid:

@@ -151,7 +151,7 @@ func explain(err error, d *decoder, input *measuredReader, h *header) error {
 	}
 	line, place := input.lineBefore(unread), d.json.StackPointer()
 	// Another kind of document, or a later format, is the better explanation.
-	if findHeader(d, h) && h.check() != nil {
+	if findHeader(d, h) && h.check() != nil && (place != "/version" || h.kind != documentKind) {
 		return h.check()
 	}
 	if errors.Is(err, errUnknownKey) {

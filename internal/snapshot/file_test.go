@@ -76,8 +76,10 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{small + small, "something follows the end of the snapshot"},
 		{edited(`"version": 1`, `"version": 2`), "format version 2, and this juju-xrel reads up to 1"},
 		{`{"controllers": [{"a": 1}], "kind": "snapshot", "version": 3}`, "format version 3"},
+		{edited(`"version": 1`, `"version": "1"`), "(/version): it must be a number, not a string"},
 		{edited(`"version": 1`, `"version": 0`), "it has no format version"},
-		{edited(`"relations"`, `"relatoins"`), "line 6 (/controllers/c1/models/m1/status/value/relatoins): there is no such key"},
+		{edited(`"relations"`, `"relatoins"`),
+			"line 6 (/controllers/c1/models/m1/status/value/relatoins): there is no such key"},
 		{edited(`"listed": true`, `"listed": "yes"`), "it must be true or false, not a string"},
 		{edited(`"listed": true`, `"listed": true, "listed": false`), "line 3: duplicate"},
 		{edited(`"id": 1`, `"id": 1e99`), "1e99 is not a whole number"},
@@ -90,7 +92,8 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{edited(`{"application": "till", "endpoint": "peers"}`, ``), "a relation has two ends"},
 		{edited(`"north": "c1"`, `"north": "c2"`), `controller-names does not give "north" the UUID c1`},
 		{edited(`no database`, strings.Repeat("a", maxString+1)), "it is longer than 65536 bytes"},
-		{edited(`"user": "admin"`, `"tunnel": {"service": {"value": {"external": [`+strings.Repeat(`"",`, maxEntries)+`""]}}}`),
+		{edited(`"user": "admin"`,
+			`"tunnel": {"service": {"value": {"external": [`+strings.Repeat(`"",`, maxEntries)+`""]}}}`),
 			"it has more than 1000000 entries"},
 	} {
 		_, err := Read("x.json", strings.NewReader(test.content))
@@ -126,7 +129,8 @@ func TestAFileAsPeopleSaveItIsTheSame(t *testing.T) {
 	sorted, _ := json.Marshal(decoded) // it has just been decoded
 	want := mustRead(t, content)
 	for name, variant := range map[string]string{
-		"UTF-16": utf16, "BOM": "\ufeff" + content, "CRLF": strings.ReplaceAll(content, "\n", "\r\n"), "sorted": string(sorted),
+		"UTF-16": utf16, "BOM": "\ufeff" + content, "CRLF": strings.ReplaceAll(content, "\n", "\r\n"),
+		"sorted": string(sorted),
 	} {
 		if !reflect.DeepEqual(mustRead(t, variant), want) {
 			t.Errorf("%s reads differently", name)
@@ -194,7 +198,8 @@ func FuzzRead(f *testing.F) {
 		graph := topology.New(joined.Replay().Read(query))
 		survey.Take(graph).Export()
 		for _, finding := range check.Doctor(graph, plan.Existing(graph), nil) {
-			if words := finding.Explanation() + strings.Join(finding.FixLines(), ""); strings.ContainsFunc(words, unicode.IsControl) {
+			words := finding.Explanation() + strings.Join(finding.FixLines(), "")
+			if strings.ContainsFunc(words, unicode.IsControl) {
 				t.Errorf("%q is not printable", words)
 			}
 		}

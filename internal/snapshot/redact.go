@@ -41,7 +41,8 @@ var (
 	// labelled is what follows a word that announces a secret.
 	labelled = regexp.MustCompile(`(?i)((?:pass(?:word|wd|phrase)?|pwd|token|secret|key|credentials?)` +
 		`["']?(?:\s*[:=]\s*|\s+(?:is|was|set to)\s+)|\bbearer\s+)("[^"]*"?|'[^']*'?|\S+)`)
-	// plainPart is a run of letters and digits that is a word, a small number, a term such as k8s or x509, or part of an IPv6 address.
+	// plainPart is a run of letters and digits that is a word, a small number, a term
+	// such as k8s or x509, or part of an IPv6 address.
 	plainPart = regexp.MustCompile(`^(\p{Lu}?[\p{Ll}\p{Lo}]{1,19}|[A-Z]{1,10}s?|([A-Z][a-z]{2,12}){1,3}[A-Z]{0,3}|` +
 		`[A-Z]{1,2}[a-z]{1,12}[A-Z]{0,3}|\d{1,5}[a-zA-Z]{0,3}|[A-Za-z]{1,3}\d{1,3}s?|[0-9a-f]{1,4})$`)
 	uuidSyntax = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
