@@ -7,14 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/check"
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/snapshot"
-	"juju-xrel/internal/survey"
-	"juju-xrel/internal/topology"
 )
 
 type snapshotOptions struct {
@@ -67,37 +64,28 @@ func (o *snapshotOptions) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer session.Close()
-	estate, err := session.Record(ctx, scopes, offersOnly, o.probe && !offersOnly)
+	recording, err := session.Record(ctx, scopes, offersOnly, o.probe && !offersOnly)
 	if err != nil {
 		return withExitCode(err)
 	}
-	graph := topology.New(estate)
-	unread := engine.Unread(survey.Take(graph))
-	if unread != nil && !o.toStdout() && o.wouldReplace(o.file) {
-		return failed(fmt.Errorf("%w\n%s was left as it is, since the snapshot would be incomplete", unread, o.file))
+	return o.save(recording, scopes)
+}
+
+func (o *snapshotOptions) save(recording *engine.Recording, scopes []juju.Scope) error {
+	if recording.Unread != nil && !o.toStdout() && o.wouldReplace(o.file) {
+		const format = "%w\n%s was left as it is, since the snapshot would be incomplete"
+		return failed(fmt.Errorf(format, recording.Unread, o.file))
 	}
-	if offersOnly {
-		estate = snapshot.OffersOnly(estate)
-	}
-	content, err := snapshot.Of(estate, scopes, currentVersion()).Encode(o.store.Secrets())
+	content, err := snapshot.Of(recording.Estate, scopes, currentVersion()).Encode(o.store.Secrets())
 	if err != nil {
 		return failed(err)
 	}
 	if err := o.write(content); err != nil {
 		return err
 	}
-	o.noteLimits(graph, offers)
-	return withExitCode(unread)
-}
-
-// noteLimits tells whoever hands an offer's snapshot on what its consumers would otherwise find out for themselves.
-func (o *snapshotOptions) noteLimits(graph *topology.Graph, offers []juju.Scope) {
-	for _, scope := range offers {
-		if model := graph.Targets[scope.Model].Model; model != nil && !model.Administers(model.Controller.User) {
-			o.note(fmt.Sprintf("you are no admin of %s, so the snapshot holds little that a consumer cannot read", model.Ref))
-		}
+	for _, model := range recording.Foreign {
+		o.note(fmt.Sprintf("you are no admin of %s, so the snapshot holds little that a consumer cannot read", model))
 	}
-	if len(offers) > 0 {
-		fmt.Fprint(o.stderr, render.Findings(o.screen(o.errWidth), check.UnusableOffers(graph)))
-	}
+	fmt.Fprint(o.stderr, render.Findings(o.screen(o.errWidth), recording.Unusable))
+	return withExitCode(recording.Unread)
 }

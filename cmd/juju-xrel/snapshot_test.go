@@ -71,8 +71,12 @@ func TestPropertyFromEqualsLive(t *testing.T) {
 		r.requireNoChange("snapshot")
 		scopes := []string{"", "north", "north:store", e.Consuming + ":shop", e.Offers[0].url()}
 		scope := rapid.SampledFrom(scopes).Draw(t, "scope")
-		lines := []string{"status " + scope, "doctor " + scope, "offers " + scope, "export " + scope}
-		for _, line := range append([]string{"plan -f manifest.yaml"}, rapid.Permutation(lines).Draw(t, "commands")[:2]...) {
+		lines := []string{"status " + scope, "doctor " + scope, "offers " + scope, "export " + scope, "plan -f manifest.yaml"}
+		for _, line := range lines {
+			met.note(strings.Fields(line)[0], false)
+		}
+		for _, line := range rapid.Permutation(lines).Draw(t, "commands")[:2] {
+			met.note(strings.Fields(line)[0], true)
 			requireSameFrom(t, r.runner(t), line+" --format json")
 		}
 		met.note("the whole store", scope == "")

@@ -5,17 +5,50 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/snapshot"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
 
+// Recording is an estate to be stored, with what its maker should hear of.
+type Recording struct {
+	Estate state.Estate
+	// Unread says what in scope did not answer.
+	Unread error
+	// The rest is set for offers only. Foreign lists their models of which the user is no admin.
+	Foreign []juju.ModelRef
+	// Unusable warns of offers that no other controller could use.
+	Unusable []check.Finding
+}
+
 // Record reads all that any command could ask about the scopes, relations that do not exist yet included.
-// offersOnly says that the scopes are offers, and that nothing beyond their own models is wanted.
-func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
+// offersOnly says that the scopes are offers, and that only what their consumers need is to be kept.
+func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (*Recording, error) {
+	estate, err := s.readAhead(ctx, scopes, offersOnly, probe)
+	if err != nil {
+		return nil, err
+	}
+	graph := topology.New(estate)
+	recording := &Recording{Estate: estate, Unread: Unread(survey.Take(graph))}
+	if !offersOnly {
+		return recording, nil
+	}
+	recording.Estate, recording.Unusable = snapshot.OffersOnly(estate), check.UnusableOffers(graph)
+	for _, model := range graph.Models {
+		if model.InScope && !model.Administers(model.Controller.User) {
+			recording.Foreign = append(recording.Foreign, model.Ref)
+		}
+	}
+	return recording, nil
+}
+
+func (s *Session) readAhead(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
 	live := s.reader.Reader.Begin(ctx)
 	defer live.Close()
 	recording := &reading{source: s.reader, answers: live}
