@@ -29,6 +29,18 @@ const (
 	Removals
 )
 
+// Concern is what a request must hold for a check to apply to it.
+type Concern int
+
+// The concerns.
+const (
+	AnyRequest Concern = iota
+	OnRelations
+	// OnRoutes is for relations between two controllers.
+	OnRoutes
+	OnManifests
+)
+
 // Check is one question about a plan or an estate.
 type Check struct {
 	ID       ID
@@ -40,7 +52,9 @@ type Check struct {
 	Judges     Parts
 	// WithoutEndpoints says that the check can also judge a relation of which only the two models are known.
 	WithoutEndpoints bool
-	Reads            state.Kind
+	// About keeps the check from being named as skipped where it would not have applied.
+	About Concern
+	Reads state.Kind
 	// Run gives no finding if the check does not apply, and an unknown one if it
 	// applies and cannot decide. It must leave its input as it is.
 	Run func(*Input) []Finding

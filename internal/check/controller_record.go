@@ -15,6 +15,7 @@ func controllerRecordCheck() Check {
 	return Check{
 		ID:               "controller-record",
 		Question:         "Is the consuming controller's record of the offering one sound, now and after a consume?",
+		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,

@@ -11,6 +11,7 @@ func controllerServiceTypeCheck() Check {
 	return Check{
 		ID:               "controller-service-type",
 		Question:         "Does the offering controller's Kubernetes service let the consuming controller in?",
+		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy,

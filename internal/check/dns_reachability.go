@@ -17,6 +17,7 @@ func dnsReachabilityCheck() Check {
 	return Check{
 		ID:               "dns-reachability",
 		Question:         "Will the consuming controller be given an address that it can use?",
+		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy,

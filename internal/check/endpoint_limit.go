@@ -18,6 +18,7 @@ func endpointLimitCheck() Check {
 	return Check{
 		ID:       "endpoint-limit",
 		Question: "Would either endpoint end up with more relations than its charm allows?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Reads:    state.KindCharms,
 		Run:      checkEndpointLimit,

@@ -14,6 +14,7 @@ func httpProxyCheck() Check {
 	return Check{
 		ID:               "http-proxy",
 		Question:         "Does an HTTP proxy stand between the two controllers?",
+		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindControllerProxy | state.KindAddresses | state.KindClouds,

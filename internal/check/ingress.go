@@ -18,6 +18,7 @@ func ingressCheck() Check {
 	return Check{
 		ID:       "ingress",
 		Question: "Will firewalls and allow-lists let the consumer's traffic through?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Reads:    state.KindIngress | state.KindModelConfig | state.KindCharms,
 		Run:      checkIngress,

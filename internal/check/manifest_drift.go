@@ -19,6 +19,7 @@ func manifestDriftCheck() Check {
 	return Check{
 		ID:       ManifestDrift,
 		Question: "Has what exists moved away from what the manifest says?",
+		About:    OnManifests,
 		Judges:   Additions,
 		Reads:    state.KindModelConfig,
 		Run:      checkManifestDrift,

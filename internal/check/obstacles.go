@@ -80,6 +80,8 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 	switch {
 	case c.ID == targetID:
 		return in.dueToMigration(o)
+	case !in.mayConcern(c.About, o):
+		return false
 	case in.parts&Additions == 0:
 		return true
 	case fixedOffer, o.Reason.Stage() == plan.NamingSAAS:
@@ -87,6 +89,46 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 	}
 	modelsFound := in.model(o.Offer.Model) != nil && in.model(o.Model()) != nil
 	return !c.WithoutEndpoints || !modelsFound
+}
+
+// mayConcern reports whether the part of the request that an obstacle stops may hold what a check is about.
+func (in *Input) mayConcern(concern Concern, o plan.Obstacle) bool {
+	switch concern {
+	case OnManifests:
+		return in.Plan.Request.FromManifest
+	case OnRelations:
+		return len(in.stoppedConsumers(o)) > 0
+	case OnRoutes:
+		offerer := in.controller(o.Offer.Model.Controller)
+		return slices.ContainsFunc(in.stoppedConsumers(o), func(consumer juju.ApplicationRef) bool {
+			return offerer.JAAS || in.controller(consumer.Model.Controller).Name != offerer.Name
+		})
+	default:
+		return true
+	}
+}
+
+// stoppedConsumers gives an obstacle's consumer, or all those of its offer. An offer is matched
+// without its model's owner, which may have been filled in after the obstacle was met.
+func (in *Input) stoppedConsumers(o plan.Obstacle) []juju.ApplicationRef {
+	if o.Consumer != (juju.ApplicationRef{}) {
+		return []juju.ApplicationRef{o.Consumer}
+	}
+	var consumers []juju.ApplicationRef
+	for _, offer := range in.Plan.Request.Offers {
+		url := offer.URL
+		url.Model.Owner = o.Offer.Model.Owner
+		if url != o.Offer {
+			continue
+		}
+		for _, consumer := range offer.Consumers {
+			consumers = append(consumers, consumer.Application)
+		}
+		for _, pattern := range offer.Patterns {
+			consumers = append(consumers, pattern.Consumer.Application)
+		}
+	}
+	return consumers
 }
 
 // orSkipped keeps a check from passing, or from saying nothing, when part of the request never reached it.

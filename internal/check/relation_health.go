@@ -14,6 +14,7 @@ func relationHealthCheck() Check {
 	return Check{
 		ID:       "relation-health",
 		Question: "Do the relations that exist work, and can a new one be joined?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Run:      checkRelationHealth,
 	}

@@ -20,6 +20,7 @@ func saasConflictCheck() Check {
 		ID:        "saas-conflict",
 		Question:  "Is the SAAS name free, or already a sound link to this very offer?",
 		Mandatory: true,
+		About:     OnRelations,
 		Judges:    Additions | Removals,
 		Run:       checkSAASConflict,
 	}

@@ -16,6 +16,7 @@ func secretBackendCheck() Check {
 	return Check{
 		ID:       "secret-backend",
 		Question: "Will the consumer's units be able to fetch the secrets shared with them?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Reads:    state.KindSecretBackends | state.KindClouds,
 		Run:      checkSecretBackend,

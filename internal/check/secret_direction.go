@@ -13,6 +13,7 @@ func secretDirectionCheck() Check {
 	return Check{
 		ID:       "secret-direction",
 		Question: "Would secrets have to travel from the consumer, which Juju 3 does not allow?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Reads:    state.KindCharms,
 		Run:      checkSecretDirection,

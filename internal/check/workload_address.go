@@ -16,6 +16,7 @@ func workloadAddressCheck() Check {
 	return Check{
 		ID:       "workload-address",
 		Question: "Might a charm hand over an address that the other side cannot use?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Reads:    state.KindRelationData | state.KindCharms | state.KindClouds,
 		Run:      checkWorkloadAddress,

@@ -12,6 +12,7 @@ func workloadStatusCheck() Check {
 	return Check{
 		ID:       "workload-status",
 		Question: "Is a workload at either end blocked, waiting or in error?",
+		About:    OnRelations,
 		Judges:   Additions,
 		Run:      checkWorkloadStatus,
 	}
