@@ -21,7 +21,7 @@ func accessCheck() Check {
 		Question:         "Do you, and the user who consumes, hold the rights that are needed?",
 		Judges:           Additions | Removals,
 		WithoutEndpoints: true,
-		Reads:            state.KindUsers | state.KindAddresses,
+		AdditionReads:    state.KindUsers | state.KindAddresses,
 		Run:              checkAccess,
 	}
 }

@@ -54,7 +54,8 @@ type Check struct {
 	WithoutEndpoints bool
 	// About keeps the check from being named as skipped where it would not have applied.
 	About Concern
-	Reads state.Kind
+	// Reads is what the engine must read for the check, and AdditionReads what more it takes to judge additions.
+	Reads, AdditionReads state.Kind
 	// Run gives no finding if the check does not apply, and an unknown one if it
 	// applies and cannot decide. It must leave its input as it is.
 	Run func(*Input) []Finding
@@ -90,6 +91,9 @@ func Reads(parts Parts, doctor bool) state.Kind {
 	for _, c := range All() {
 		if c.runsFor(parts, doctor) {
 			kinds |= c.Reads
+		}
+		if c.runsFor(parts&Additions, doctor) {
+			kinds |= c.AdditionReads
 		}
 	}
 	return kinds

@@ -16,8 +16,9 @@ func removalImpactCheck() Check {
 		ID:       "removal-impact",
 		Question: "Does anyone else depend on what is to be removed?",
 		Judges:   Removals,
-		Reads:    state.KindModelConfig,
-		Run:      checkRemovalImpact,
+		// A model's egress-subnets help to tell which connection is which relation's.
+		Reads: state.KindModelConfig,
+		Run:   checkRemovalImpact,
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -16,7 +17,7 @@ type Relate struct {
 
 // Plan needs every controller that the request names.
 func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
-	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: state.AllKinds}
+	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions, false)}
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}

@@ -1,10 +1,10 @@
 package engine
 
 import (
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/state"
 )
 
 // Remove is the Intent to take a request's relations down.
@@ -16,8 +16,7 @@ type Remove struct {
 
 // Plan needs only the consuming controllers, so that their side can be cleaned when the offering one has gone.
 func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
-	// A model's egress-subnets help to tell which connection is which relation's.
-	query := observe.Query{Request: r.Request, Kinds: state.KindBlocks | state.KindModelConfig}
+	query := observe.Query{Request: r.Request, Kinds: check.Reads(check.Removals, false)}
 	query.OptionalOfferers = !r.Offers
 	goal := plan.Remove
 	if r.Offers {
