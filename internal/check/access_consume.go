@@ -176,6 +176,8 @@ func renewal(offer *plan.Offer, user string, refused, suspended bool) (Finding, 
 		return doubtfulGrant(offer, user, model.Grants(offer.Existing).Why()), true
 	case !own && (!record.Known() || !model.Members.Known()):
 		return doubtfulGrant(offer, user, "none is listed, and only a superuser can see whether they need none"), true
+	case !own && catalog.ControllerModelAdminPassesRenewal(model.Release()) && !record.Value.OwnModelAccess.Known():
+		return doubtfulGrant(offer, user, "none is listed, and an admin of the controller model needs none"), true
 	}
 	return lostGrant(offer, user), true
 }
@@ -190,8 +192,12 @@ func needsNoGrant(model *topology.Model, user string) bool {
 	case c.JAAS || catalog.ModelAdminPassesRenewal(release):
 		return model.Administers(user)
 	}
-	controllerModel, _ := c.OwnSummary()
-	return own && catalog.ControllerModelAdminPassesRenewal(release) && controllerModel.Access == juju.ModelAdmin
+	access := c.Users[user].Value.OwnModelAccess.Value
+	if own {
+		controllerModel, _ := c.OwnSummary()
+		access = controllerModel.Access
+	}
+	return catalog.ControllerModelAdminPassesRenewal(release) && access == juju.ModelAdmin
 }
 
 // holdsConsume reports whether the offer lists a grant that lets the user consume, or will once the plan is done.

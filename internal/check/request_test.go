@@ -138,11 +138,11 @@ func TestAccess(t *testing.T) {
 	grant := func(w *world, user string) { w.asked().Grants = []juju.Grant{{User: user, Access: juju.OfferConsume}} }
 	demoted := func(w *world) {
 		w.relate(state.Suspended).User = "bob"
-		w.north.Users["bob"] = state.Know(state.User{})
+		w.north.Users["bob"] = state.Know(state.User{OwnModelAccess: state.Know(juju.ModelNone)})
 	}
 	modelAdmin := func(w *world) {
 		w.relate(state.Joined).User = "bob"
-		w.north.Users["bob"] = state.Know(state.User{})
+		w.north.Users["bob"] = state.Know(state.User{OwnModelAccess: state.Know(juju.ModelNone)})
 		w.store.Members.Value["bob"] = juju.ModelAdmin
 	}
 	grantOnAnothers := func(w *world) {

@@ -32,6 +32,7 @@ type controllerReader struct {
 	summaries      *lazy[[]state.ModelSummary]
 	config         *lazy[state.ControllerConfig]
 	ownConfig      *lazy[state.ModelConfig]
+	ownMembers     *lazy[map[string]juju.ModelAccess]
 	apiInfo        *lazy[state.ExternalController]
 	service        *lazy[state.Service]
 	secretBackends *lazy[[]state.SecretBackend]
@@ -83,6 +84,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 	}
 	c.stored.UUID, c.stored.Provider, c.stored.Tunnel = client.Stored()
 	c.ownConfig = newLazy(c.readOwnConfig)
+	c.ownMembers = newLazy(c.readOwnMembers)
 	c.apiInfo = newLazy(c.readAPIInfo)
 	c.grantedOffers = lazyCall(ctx, func(ctx context.Context) ([]state.Offer, error) {
 		return client.FindOffers(ctx, juju.ModelRef{})
@@ -257,7 +259,7 @@ func (c *controllerReader) result() state.Controller {
 	read.Models = c.modelsResult()
 	read.OwnConfig = c.ownConfig.result()
 	read.APIInfo = c.apiInfo.result()
-	read.Users = c.users.results()
+	read.Users = withOwnModelAccess(c.users.results(), c.ownMembers.result())
 	read.Clouds = c.clouds.results()
 	read.SecretBackends = c.secretBackends.result()
 	read.Records, read.Dials, read.Probes = maps.Clone(c.records), maps.Clone(c.dials), maps.Clone(c.probes)

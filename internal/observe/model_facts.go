@@ -47,6 +47,9 @@ func (q *queryReader) readModel(m *modelReader) {
 		read(state.KindSecretBackends, c.secretBackends.need)
 		m.readOffers()
 		read(state.KindUsers, func() { c.users.need(q.usersOf(m, wanted)...) })
+		if mayRestOnOwnModel(c.login.get().Value, m.currentOffers().Value) {
+			read(state.KindUsers, c.ownMembers.need)
+		}
 		read(state.KindAddresses, func() { m.details.need(existingOffers(m, wanted)...) })
 	}
 	if !m.listed {

@@ -133,7 +133,11 @@ func externalController(c *state.ExternalController) value {
 }
 
 func user(u *state.User) value {
-	return object{{"superuser", flag(&u.Superuser)}, {"disabled", flag(&u.Disabled)}}
+	return object{
+		{"superuser", flag(&u.Superuser)},
+		{"disabled", flag(&u.Disabled)},
+		{"controller-model-access", fact(&u.OwnModelAccess, modelAccess)},
+	}
 }
 
 func cloud(c *state.Cloud) value {

@@ -91,6 +91,8 @@ type Service struct {
 type User struct {
 	Superuser bool
 	Disabled  bool
+	// OwnModelAccess is their access to the controller's own model. It is read only where a relation may rest on it.
+	OwnModelAccess Fact[juju.ModelAccess]
 }
 
 // Cloud is a cloud as a controller knows it.

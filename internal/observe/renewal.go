@@ -1,0 +1,49 @@
+package observe
+
+import (
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
+)
+
+// mayRestOnOwnModel reports whether another user is behind a connection without a grant, on a
+// release that lets an admin of the controller's own model do so. Only a superuser can look them up.
+func mayRestOnOwnModel(login state.Login, offers []state.Offer) bool {
+	if !login.Superuser || login.JAAS || !catalog.ControllerModelAdminPassesRenewal(login.Version) {
+		return false
+	}
+	return slices.ContainsFunc(offers, func(offer state.Offer) bool {
+		return slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool {
+			return !juju.SameUser(c.User, login.User) && offer.AccessOf(c.User) < juju.OfferConsume
+		})
+	})
+}
+
+func (c *controllerReader) readOwnMembers() state.Fact[map[string]juju.ModelAccess] {
+	own, visible := c.withModels().OwnSummary()
+	if !visible {
+		return state.Fact[map[string]juju.ModelAccess]{}
+	}
+	return c.model(own.UUID).members.read()
+}
+
+// withOwnModelAccess fills in each user's access to the controller's own model, if its members were read.
+func withOwnModelAccess(
+	users map[string]state.Fact[state.User], members state.Fact[map[string]juju.ModelAccess],
+) map[string]state.Fact[state.User] {
+	for name, user := range users {
+		if !user.Known() || !members.Known() {
+			continue
+		}
+		user.Value.OwnModelAccess = state.Know(juju.ModelNone)
+		for member, access := range members.Value {
+			if juju.SameUser(member, name) {
+				user.Value.OwnModelAccess = state.Know(access)
+			}
+		}
+		users[name] = user
+	}
+	return users
+}
