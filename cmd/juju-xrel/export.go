@@ -18,8 +18,11 @@ func newExport(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [SCOPE...]",
 		Short: "Write the offers and relations that exist as a manifest",
-		Long: `Write a manifest for which 'plan -f' has nothing to do. Comments, repeated on
-standard error, tell of anything that it had to leave out. Nothing is changed.
+		Long: `Write a manifest of the offers, grants and relations that exist. Running
+'plan -f' on it finds nothing to do. Nothing is changed.
+
+Comments name anything that had to be left out. They are repeated on standard
+error, unless the manifest is already on your terminal.
 
 ` + scopeHelp,
 		Example: `  juju-xrel export -o relations.yaml
@@ -57,9 +60,18 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err := writeManifest(out, request, notes); err != nil {
 		return err
 	}
+	commentsOnScreen := out.format == formatYAML && out.toStdout() && out.outWidth > 0 && out.errWidth > 0
+	if !commentsOnScreen {
+		repeatComments(out, notes, s.Gaps)
+	}
+	return withExitCode(unread)
+}
+
+// repeatComments writes to standard error what would otherwise go unread in a file.
+func repeatComments(out *output, notes []manifest.Note, gaps []survey.Gap) {
 	for _, note := range notes {
 		saidByError := func(gap survey.Gap) bool { return gap.Fatal() && note.Text == gap.Note() }
-		if slices.ContainsFunc(s.Gaps, saidByError) {
+		if slices.ContainsFunc(gaps, saidByError) {
 			continue
 		}
 		subject := ""
@@ -68,7 +80,6 @@ func export(ctx context.Context, out *output, args []string) error {
 		}
 		out.note(subject + note.Text)
 	}
-	return withExitCode(unread)
 }
 
 // writeManifest gives JSON the manifest's own keys, so that -f reads either. It has no place for the notes.

@@ -23,6 +23,7 @@ func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
 func (p *printer) plan(planned *plan.Plan, findings []check.Finding) {
 	p.part("Checks")
 	p.findings(findings)
+	p.passedByClient(findings)
 	p.part("Patterns")
 	p.matches(planned.Asked())
 	p.part("Left out")

@@ -231,7 +231,7 @@ func (s *Survey) addLimit(format string, args ...any) {
 
 func (s *Survey) addLimits() {
 	var foreign []string
-	offers, whole := false, true
+	whole := true
 	for name := range s.graph.Store {
 		controller := s.graph.Controllers[name]
 		whole = whole && controller != nil && controller.InScope
@@ -241,7 +241,6 @@ func (s *Survey) addLimits() {
 		if !model.InScope {
 			continue
 		}
-		offers = offers || len(model.Offers.Value) > 0
 		for _, offer := range model.Offers.Value {
 			if offer.Connections.Read == state.Partial && model.OfferInScope(offer.URL.Name) {
 				s.addLimit("%s, so some of its connections and grants may not be shown.", offer.Connections.Why())
@@ -260,8 +259,12 @@ func (s *Survey) addLimits() {
 		s.addLimit("Only an admin of %s is shown all the offers there, and who is connected to them.",
 			prose.List(foreign))
 	}
-	if offers && !whole {
-		s.addLimit("A relation that never reached its offer is found only if its consuming model is in scope.")
+	// A relation that never reached its offer leaves no trace there, so the offer only looks unused.
+	if len(s.Unused) > 0 && !whole {
+		unused := lists.Map(s.Unused, func(offer *state.Offer) string { return offer.URL.String() })
+		s.addLimit("No connection is listed for %s. "+
+			"A relation that failed to connect shows only if you add its consuming model to the scope.",
+			prose.List(unused))
 	}
 }
 
