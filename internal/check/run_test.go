@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -27,7 +28,7 @@ func TestDoctorFailsWhatAPlanOnlyWarnsOf(t *testing.T) {
 	w.connect("unseen", state.Joined).User = "carol"
 	w.store.InScope = true
 	w.north.Users["bob"] = state.Know(state.User{Disabled: true})
-	w.north.Users["carol"] = state.Know(state.User{})
+	w.north.Users["carol"] = state.Know(state.User{OwnModelAccess: state.Know(juju.ModelNone)})
 	p := w.plan(t)
 	if findings := ofCheck(Run(w.snapshot, p), "access"); verdicts(findings) != "warn" {
 		t.Errorf("plan:\n%s", words(findings))
