@@ -41,7 +41,8 @@ func juju(sb *sandbox.Sandbox, proxied bool, line string) error {
 	var output strings.Builder
 	settings := map[string]string{}
 	for _, pair := range sb.Env() {
-		if name, value, _ := strings.Cut(pair, "="); proxied || !strings.EqualFold(name, "https_proxy") {
+		name, value, _ := strings.Cut(pair, "=")
+		if proxied || !strings.EqualFold(name, "https_proxy") {
 			settings[name] = value
 		}
 	}
@@ -76,7 +77,8 @@ func (b bench) calibrate() (direct, proxied float64, err error) {
 	}
 	direct, proxied = slices.Min(trips[false]), slices.Min(trips[true])
 	if math.Floor(direct) != commandTrips || math.Floor(proxied) != commandTrips {
-		err = fmt.Errorf("one command takes %.1f round trips, and %.1f through the proxy, not %d: is the machine too busy?", direct, proxied, commandTrips)
+		const format = "one command takes %.1f round trips, and %.1f through the proxy, not %d: is the machine busy?"
+		err = fmt.Errorf(format, direct, proxied, commandTrips)
 	}
 	return direct, proxied, err
 }

@@ -1,7 +1,8 @@
 package main
 
 import (
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,8 @@ func TestBaselineMakesOnlyTheCallsOfTheFourCommands(t *testing.T) {
 	for _, call := range sb.Calls() {
 		got = append(got, call.Method)
 	}
-	for _, method := range append([]string{"Offer", "ModifyOfferAccess"}, slices.Repeat([]string{"GetConsumeDetails", "Consume", "AddRelation"}, 2)...) {
+	relate := []string{"GetConsumeDetails", "Consume", "AddRelation"}
+	for _, method := range slices.Concat([]string{"Offer", "ModifyOfferAccess"}, relate, relate) {
 		want = append(want, "Login", method)
 	}
 	if !slices.Equal(got, want) {
@@ -41,22 +43,48 @@ func TestBaselineMakesOnlyTheCallsOfTheFourCommands(t *testing.T) {
 	}
 }
 
+var usual = bench{roundTrip: 50 * time.Millisecond}
+
 func TestTargetsAreJudged(t *testing.T) {
 	took := func(d time.Duration) sample { return sample{usage: usage{Wall: d}} }
-	results := map[string]sample{"plan 1": took(time.Second), "plan 200": took(2 * time.Second), "apply 200": took(time.Second), "baseline 200": took(time.Minute)}
-	var table strings.Builder
-	if printTargets(&table, bench{roundTrip: 50 * time.Millisecond}.targets(results, 12e6)) {
-		t.Error("missed targets went unnoticed")
+	measured := results{
+		"plan 1": took(time.Second), "plan 200": took(1200 * time.Millisecond),
+		"apply 200, no wait": took(time.Second), "baseline 200": took(time.Minute),
 	}
+	for i, c := range confirmedCases() {
+		measured[c.name] = sample{afterWorking: 2*time.Second + time.Duration(i%4)*300*time.Millisecond}
+	}
+	table := targetTable(usual.targets(measured, 12e6))
 	for _, row := range []string{
-		`plan 1, in round trips +20.00 +at most 10 +MISSED`,
-		`plan 200 / plan 1 +2.00 +at most 3 +met`,
-		`baseline 200 / apply 200 +60.00 +at least 100 +MISSED`,
-		`status 200 / plan 1 +- .* not measured`,
-		`memory of apply 200, MB +- .* not measured`,
+		"from the moment that it works, worst case | at most 2.6 s | 2.90 s, missed |",
+		"`plan` of 1, in round trips | at most 7 | 20.0, missed |",
+		"`plan` of 200, against `plan` of 1 | at most 1.5 | 1.20 |",
+		"times as fast as the baseline | at least 160 | 60.0, missed |",
+		"| at most 20 MB | 12.0 MB |",
 	} {
-		if !regexp.MustCompile(row).MatchString(table.String()) {
-			t.Errorf("no row %q in:\n%s", row, &table)
+		if !strings.Contains(table, row) {
+			t.Errorf("no row %q in:\n%s", row, table)
 		}
+	}
+	if rows := strings.Count(table, "\n") - 2; rows != 5 {
+		t.Errorf("%d rows, but only 5 targets were measured:\n%s", rows, table)
+	}
+}
+
+func TestOnlyTheTablesOfThePageAreReplaced(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "page.md")
+	text := func(row string) string { return "Before\n\n" + caseHeader + row + "\n| Other |\n| --- |\n" }
+	if err := os.WriteFile(page, []byte(text("| a |\n| b |\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := rewritePage(page, caseHeader+"| $1 |\n"); err != nil {
+		t.Fatal(err)
+	}
+	if err := rewritePage(page, caseHeader, targetHeader); err == nil {
+		t.Error("a missing table went unnoticed")
+	}
+	got, err := os.ReadFile(page)
+	if err != nil || string(got) != text("| $1 |\n") {
+		t.Errorf("%v; the page reads:\n%s", err, got)
 	}
 }

@@ -17,6 +17,9 @@ const launchCommand = "launch"
 // usage is what the operating system says of one run.
 type usage struct {
 	Wall, CPU time.Duration
+	Ended     time.Time
+	// Lines counts the lines of output.
+	Lines int
 	// PeakBytes is zero where it cannot be told.
 	PeakBytes int64
 }
@@ -30,8 +33,14 @@ func launch(command []string) error {
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%w:\n%s", err, output.String())
 	}
-	ended := cmd.ProcessState
-	return json.NewEncoder(os.Stdout).Encode(usage{time.Since(start), ended.UserTime() + ended.SystemTime(), peakBytes(ended)})
+	process, ended := cmd.ProcessState, time.Now()
+	return json.NewEncoder(os.Stdout).Encode(usage{
+		Wall:      ended.Sub(start),
+		CPU:       process.UserTime() + process.SystemTime(),
+		Ended:     ended,
+		Lines:     strings.Count(output.String(), "\n"),
+		PeakBytes: peakBytes(process),
+	})
 }
 
 // runLaunched runs a command through a launcher, with no environment but env.

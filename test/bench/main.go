@@ -7,7 +7,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -16,6 +18,10 @@ type bench struct {
 	binary    string
 	roundTrip time.Duration
 	runs      int
+	// busy skips the calibration, for counts and CPU on a machine where times mean nothing.
+	busy bool
+	// page is the file whose tables are to be replaced, if any.
+	page string
 }
 
 func main() {
@@ -35,7 +41,9 @@ func run() error {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/juju-xrel", "the `program` to measure")
 	flag.DurationVar(&b.roundTrip, "round-trip", 50*time.Millisecond, "the time added to each round trip")
-	flag.IntVar(&b.runs, "runs", 5, "how often to run each case")
+	flag.IntVar(&b.runs, "runs", 5, "how often to run a case, at most")
+	flag.BoolVar(&b.busy, "busy", false, "go on although the machine is too busy for times to mean anything")
+	flag.StringVar(&b.page, "page", "", "replace the two tables in this Markdown `file` too")
 	only := flag.String("only", "", "run only the cases whose names match this `regexp`")
 	list := flag.Bool("list", false, "list the cases, and run none")
 	flag.Parse()
@@ -45,19 +53,22 @@ func run() error {
 		return fmt.Errorf("cannot read -only: %w", err)
 	case flag.NArg() > 0 || b.runs < 1 || b.roundTrip <= 0:
 		return errors.New("there are no arguments, and -runs and -round-trip must be more than 0")
+	case b.page != "" && (*only != "" || b.busy):
+		return errors.New("-page takes a whole run on a quiet machine: leave out -only and -busy")
 	}
-	var chosen []benchCase
-	for _, c := range cases {
-		if wanted.MatchString(c.name) {
-			if chosen = append(chosen, c); *list {
-				fmt.Println(c.name)
-			}
-		}
-	}
+	chosen := slices.DeleteFunc(allCases(), func(c benchCase) bool { return !wanted.MatchString(c.name) })
 	if len(chosen) == 0 {
 		return fmt.Errorf("no case matches %q: see -list", *only)
-	} else if *list {
+	}
+	if *list {
+		for _, c := range chosen {
+			fmt.Println(c.name)
+		}
 		return nil
+	}
+	b.binary, err = filepath.Abs(b.binary)
+	if err != nil {
+		return err
 	}
 	return b.report(chosen)
 }
@@ -68,18 +79,30 @@ func (b bench) report(chosen []benchCase) error {
 		return fmt.Errorf("cannot find the program, which 'make build' makes: %w", err)
 	}
 	direct, proxied, err := b.calibrate()
-	if err != nil {
+	if err != nil && !b.busy {
 		return err
 	}
-	b.printHeading(os.Stdout, direct, proxied)
-	results := map[string]sample{}
+	fmt.Println(b.heading(direct, proxied))
+
+	caseTable, measured := caseHeader, results{}
+	fmt.Print(caseHeader)
 	for _, c := range chosen {
-		if results[c.name], err = b.measure(c); err != nil {
+		measured[c.name], err = b.measure(c)
+		if err != nil {
 			return fmt.Errorf("cannot measure %s: %w", c.name, err)
 		}
-		b.printRow(os.Stdout, c.name, results[c.name])
+		row := b.caseRow(c, measured[c.name])
+		fmt.Print(row)
+		caseTable += row
 	}
-	if !printTargets(os.Stdout, b.targets(results, binary.Size())) {
+	targets := b.targets(measured, binary.Size())
+	fmt.Print("\n", targetTable(targets))
+	if b.page != "" {
+		if err := rewritePage(b.page, caseTable, targetTable(targets)); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(targets, target.missed) {
 		return errors.New("a target was missed")
 	}
 	return nil

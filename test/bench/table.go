@@ -2,89 +2,100 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math"
+	"os"
+	"regexp"
 	"runtime"
+	"strconv"
+	"strings"
 	"time"
 )
 
+// The tables are Markdown, as docs/reference/performance.md holds them.
 const (
-	megabyte  = 1e6
-	rowFormat = "%-24s %9s %11s %11s %7s %6s %6s %8s %7s\n"
+	caseHeader = "| Case | Time | Round trips | Connections | At once | Calls | CPU | Memory |\n" +
+		"| --- | --: | --: | --: | --: | --: | --: | --: |\n"
+	targetHeader = "| Figure | Target | Measured |\n" +
+		"| --- | --- | --- |\n"
 )
 
-func (b bench) trips(d time.Duration) float64 { return float64(d) / float64(b.roundTrip) }
-
-func (b bench) printHeading(w io.Writer, direct, proxied float64) {
-	fmt.Fprintf(w, "Simulated controllers, %s a round trip, median of %d. %s/%s, %d cores, %s.\n",
-		b.roundTrip, b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
-	fmt.Fprintf(w, "A connection, a login and a call should take %d round trips: %.2f directly, %.2f through the proxy.\n\n", commandTrips, direct, proxied)
-	fmt.Fprintf(w, rowFormat, "Case", "Time", "Round trips", "Connections", "At once", "Logins", "Calls", "CPU", "Memory")
+func (b bench) heading(direct, proxied float64) string {
+	const format = "Simulated controllers, %s a round trip, median of up to %d. %s/%s, %d cores, %s.\n" +
+		"A connection, a login and a call should take %d round trips: %.2f directly, %.2f through the proxy.\n"
+	return fmt.Sprintf(format, b.roundTrip, b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(),
+		commandTrips, direct, proxied)
 }
 
-func (b bench) printRow(w io.Writer, name string, s sample) {
-	cpu, memory := "-", "-"
+func (b bench) caseRow(c benchCase, s sample) string {
+	const none = "-"
+	took, trips, cpu, memory := none, none, none, none
+	switch {
+	case c.command == statusFrom:
+		took = seconds(s.Wall)
+	case !c.nearby || c.command == "":
+		took, trips = seconds(s.Wall), fmt.Sprintf("%.1f", b.trips(s.Wall))
+	}
 	if s.CPU > 0 {
 		cpu = seconds(s.CPU)
 	}
 	if s.PeakBytes > 0 {
 		memory = fmt.Sprintf("%.0f MB", float64(s.PeakBytes)/megabyte)
 	}
-	fmt.Fprintf(w, rowFormat, name, seconds(s.Wall), fmt.Sprintf("%.1f", b.trips(s.Wall)),
-		fmt.Sprint(s.connections), fmt.Sprint(s.open), fmt.Sprint(s.logins), fmt.Sprint(s.calls), cpu, memory)
+	connections, open, calls := strconv.Itoa(s.connections), strconv.Itoa(s.open), strconv.Itoa(s.calls)
+	return row(c.name, took, trips, connections, open, calls, cpu, memory)
 }
+
+func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
 
-// target is a figure with its bound.
-type target struct {
-	name string
-	// figure is NaN if a case that it needs was not run.
-	figure, bound float64
-	atLeast       bool
-}
-
-func (b bench) targets(results map[string]sample, binaryBytes int64) []target {
-	positive := func(figure float64) float64 {
-		if figure > 0 {
-			return figure
-		}
-		return math.NaN()
-	}
-	trips := func(name string) float64 { return positive(b.trips(results[name].Wall)) }
-	memory := func(name string) float64 { return positive(float64(results[name].PeakBytes) / megabyte) }
-	return []target{
-		{name: "plan 1, in round trips", figure: trips("plan 1"), bound: 10},
-		{name: "apply 1 / baseline 1", figure: trips("apply 1") / trips("baseline 1"), bound: 0.75},
-		{name: "plan 200 / plan 1", figure: trips("plan 200") / trips("plan 1"), bound: 3},
-		{name: "status 200 / plan 1", figure: trips("status 200") / trips("plan 1"), bound: 3},
-		{name: "doctor 200 / plan 1", figure: trips("doctor 200") / trips("plan 1"), bound: 2},
-		{name: "baseline 200 / apply 200", figure: trips("baseline 200") / trips("apply 200"), bound: 100, atLeast: true},
-		{name: "plan 2000 / plan 200", figure: trips("plan 2000") / trips("plan 200"), bound: 12},
-		{name: "patterns / plan 2000", figure: trips("plan 2000, patterns") / trips("plan 2000"), bound: 1.3},
-		{name: "memory of apply 200, MB", figure: memory("apply 200"), bound: 80},
-		{name: "memory of plan 2000, MB", figure: memory("plan 2000"), bound: 150},
-		{name: "size of the binary, MB", figure: float64(binaryBytes) / megabyte, bound: 20},
-	}
-}
-
-// printTargets reports whether every target that was measured holds.
-func printTargets(w io.Writer, targets []target) bool {
-	const format = "%-26s %8s  %-13s %s\n"
-	fmt.Fprintf(w, "\n"+format, "Figure", "Measured", "Target", "Result")
-	all := true
+// targetTable leaves out the targets whose cases were not run.
+func targetTable(targets []target) string {
+	table := targetHeader
 	for _, t := range targets {
-		figure, bound, result := fmt.Sprintf("%.2f", t.figure), "at most", "met"
-		if t.atLeast {
-			bound = "at least"
+		if !math.IsNaN(t.figure) {
+			table += row(t.name, t.describeBound(), t.describeFigure())
 		}
-		switch {
-		case math.IsNaN(t.figure):
-			figure, result = "-", "not measured"
-		case t.atLeast && t.figure < t.bound, !t.atLeast && t.figure > t.bound:
-			result, all = "MISSED", false
-		}
-		fmt.Fprintf(w, format, t.name, figure, fmt.Sprint(bound, " ", t.bound), result)
 	}
-	return all
+	return table
+}
+
+func (t target) describeBound() string {
+	if t.atLeast {
+		return fmt.Sprint("at least ", t.bound, t.unit)
+	}
+	return fmt.Sprint("at most ", t.bound, t.unit)
+}
+
+// describeFigure gives three significant digits, or the whole number.
+func (t target) describeFigure() string {
+	decimals := 0
+	switch {
+	case t.figure < 10:
+		decimals = 2
+	case t.figure < 100:
+		decimals = 1
+	}
+	text := fmt.Sprintf("%.*f%s", decimals, t.figure, t.unit)
+	if t.missed() {
+		text += ", missed"
+	}
+	return text
+}
+
+// rewritePage puts each table in the place of the one with the same header.
+func rewritePage(path string, tables ...string) error {
+	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		header, _, _ := strings.Cut(table, "\n")
+		old := regexp.MustCompile(regexp.QuoteMeta(header) + `\n(\|.*\n)*`)
+		if !old.Match(page) {
+			return fmt.Errorf("%s has no table that begins %q", path, header)
+		}
+		page = old.ReplaceAllLiteral(page, []byte(table))
+	}
+	return os.WriteFile(path, page, 0o644)
 }

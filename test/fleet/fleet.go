@@ -6,6 +6,7 @@ package fleet
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"juju-xrel/internal/sandbox"
 )
@@ -35,6 +36,8 @@ type Fleet struct {
 	OtherUnits int
 	// Patterns has the manifest give each offer one pattern in place of its consumers.
 	Patterns bool
+	// WorksAfter is the time from AddRelation until the relation works on both sides.
+	WorksAfter time.Duration
 }
 
 // Relation is one consumer of an offer.
@@ -42,6 +45,12 @@ type Relation struct{ Model, Application string }
 
 // Size is the number of relations.
 func (f Fleet) Size() int { return f.Offers * f.Models * max(1, f.Consumers) }
+
+// InPlace gives the same fleet with its offers, grants and relations made.
+func (f Fleet) InPlace() Fleet {
+	f.Related = true
+	return f
+}
 
 // OfferNames lists the offers, which are named after their applications.
 func (f Fleet) OfferNames() []string { return numbered("service", f.Offers) }
@@ -88,7 +97,10 @@ func (f Fleet) Manifest() string {
 // Scenario gives the fleet's controllers. Each offer and its consumers have charms of their own.
 func (f Fleet) Scenario() *sandbox.Scenario {
 	services := f.newModel()
-	north := &sandbox.Controller{Users: map[string]sandbox.User{Grantee: {}}, Models: map[string]*sandbox.Model{OfferingModel: services}}
+	north := &sandbox.Controller{
+		Users:  map[string]sandbox.User{Grantee: {}},
+		Models: map[string]*sandbox.Model{OfferingModel: services},
+	}
 	south := &sandbox.Controller{Models: map[string]*sandbox.Model{}}
 	if f.Tunnel {
 		// The consumers are in the same cluster, or the plan would be refused.
@@ -104,7 +116,8 @@ func (f Fleet) Scenario() *sandbox.Scenario {
 		charms[offer+"-client"] = sandbox.Charm{Requires: endpoints}
 		services.Applications[offer] = &sandbox.Application{}
 		if f.Related {
-			services.Offers[offer] = &sandbox.Offer{Endpoints: []string{Endpoint}, Grant: map[string]string{Grantee: "consume"}}
+			grant := map[string]string{Grantee: "consume"}
+			services.Offers[offer] = &sandbox.Offer{Endpoints: []string{Endpoint}, Grant: grant}
 		}
 		for _, r := range f.Relations(offer) {
 			if south.Models[r.Model] == nil {
@@ -118,11 +131,19 @@ func (f Fleet) Scenario() *sandbox.Scenario {
 			}
 		}
 	}
-	return &sandbox.Scenario{Charms: charms, Controllers: map[string]*sandbox.Controller{Offering: north, Consuming: south}}
+	return &sandbox.Scenario{
+		Charms:      charms,
+		Controllers: map[string]*sandbox.Controller{Offering: north, Consuming: south},
+		Delays:      sandbox.Delays{Join: f.WorksAfter, Register: f.WorksAfter},
+	}
 }
 
 func (f Fleet) newModel() *sandbox.Model {
-	model := &sandbox.Model{Applications: map[string]*sandbox.Application{}, Offers: map[string]*sandbox.Offer{}, SAAS: map[string]*sandbox.SAAS{}}
+	model := &sandbox.Model{
+		Applications: map[string]*sandbox.Application{},
+		Offers:       map[string]*sandbox.Offer{},
+		SAAS:         map[string]*sandbox.SAAS{},
+	}
 	if f.OtherUnits > 0 {
 		model.Applications["ubuntu"] = &sandbox.Application{Units: &f.OtherUnits}
 	}
