@@ -39,6 +39,7 @@ type Graph struct {
 	// byName holds the models by name alone, which is all that a SAAS's URL is sure of.
 	byName       map[string][]*Model
 	consumptions sync.Map // consumptionKey to *Consumption
+	connections  sync.Map // RouteKey to func() bool
 }
 
 // modelKey has the controller too, since a JAAS and a controller behind it may both show a model.
@@ -140,6 +141,8 @@ func (g *Graph) Current(model *Model) *Model {
 	}
 	return cmp.Or(g.byKey[keyOf(model.Model)], model)
 }
+
+func (g *Graph) holds(model *Model) bool { return g.byKey[keyOf(model.Model)] == model }
 
 func (g *Graph) modelsCalled(name string) []*Model { return g.byName[name] }
 

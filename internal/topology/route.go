@@ -4,6 +4,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"sync"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
@@ -84,9 +85,21 @@ func (g *Graph) RouteBetween(consuming, offering *Model) *Route {
 		advertised = advertisedBy(offering.Controller, g.modelsOn(offering.Controller))
 	}
 	route := NewRoute(consuming.Controller, offering.Controller, advertised)
-	route.Connected = g.connected(consuming.Controller, g.modelsBeside(consuming), offering.Controller,
-		g.modelsBeside(offering))
+	route.Connected = g.connectedBetween(consuming, offering)
 	return route
+}
+
+// connectedBetween keeps its answers, since each takes a pass over the estate and every consume asks.
+func (g *Graph) connectedBetween(consuming, offering *Model) bool {
+	find := func() bool {
+		return g.connected(consuming.Controller, g.modelsBeside(consuming),
+			offering.Controller, g.modelsBeside(offering))
+	}
+	if !g.holds(consuming) || !g.holds(offering) {
+		return find() // a stand-in, or another graph's reading, adds evidence of its own
+	}
+	answer, _ := g.connections.LoadOrStore(RouteKeyOf(consuming, offering), sync.OnceValue(find))
+	return answer.(func() bool)()
 }
 
 // RouteKey is equal for pairs of models whose relations take the same route.
