@@ -40,7 +40,7 @@ func run(ctx context.Context, sys system, args []string) exitCode {
 }
 
 func newRoot(g *globals) *cobra.Command {
-	var describe bool
+	var describe, showVersion bool
 	root := &cobra.Command{
 		Use:   "juju-xrel",
 		Short: description,
@@ -50,12 +50,15 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 		Example: `  juju-xrel status
   juju-xrel plan  maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob`,
-		Version:           currentVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
 		PersistentPreRun:  func(cmd *cobra.Command, _ []string) { g.noteUnusedGlobals(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				fmt.Fprintln(g.stdout, currentVersion())
+				return nil
+			}
 			if describe {
 				fmt.Fprintln(g.stdout, description)
 				return nil
@@ -66,7 +69,9 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	root.SetIn(g.stdin)
 	root.SetOut(g.stdout)
 	root.SetErr(g.stderr)
-	root.SetVersionTemplate("{{.Version}}\n")
+	// Cobra's own flag needs a template to print the version alone. With any template in the
+	// program, the linker keeps every unused method, which makes it 3 MB larger.
+	root.Flags().BoolVarP(&showVersion, "version", "v", false, "version for juju-xrel")
 	root.Flags().BoolVar(&describe, "description", false, "print one line for Juju's list of plugins")
 
 	flags := root.PersistentFlags()
