@@ -12,6 +12,7 @@ import (
 
 type applyOptions struct {
 	*requestedChange
+	prune *pruneFlags
 	probe bool
 }
 
@@ -28,6 +29,7 @@ nothing is changed (exit 3). A relation that is not confirmed is exit 5.
   juju-xrel apply -y maas:db.postgresql lxd:bench.sysbench --wait 10m`,
 	}
 	o := &applyOptions{requestedChange: addRequestedChange(cmd, g)}
+	o.prune = addPrune(cmd)
 	addProbe(cmd, &o.probe)
 	g.addFacts(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
@@ -35,17 +37,24 @@ nothing is changed (exit 3). A relation that is not confirmed is exit 5.
 }
 
 func (o *applyOptions) run(ctx context.Context, args []string) error {
+	if err := o.prune.validate(); err != nil {
+		return err
+	}
 	request, saved, err := o.read(ctx, args, o.accept)
 	if err != nil {
 		return err
 	}
 	o.request.noteUnusedProbe(request)
-	return o.change.run(ctx, engine.Relate{Request: request, Probe: o.probe || saved != nil && saved.Probe}, saved)
+	intent, err := o.prune.intent(engine.Relate{Request: request, Probe: o.probe || saved != nil && saved.Probe}, saved)
+	if err != nil {
+		return err
+	}
+	return o.change.run(ctx, intent, saved)
 }
 
 func (o *applyOptions) accept(saved *report.Saved) error {
 	if saved.Goal.Removes() {
 		return fmt.Errorf("%s is a removal plan: carry it out with 'remove --plan'", o.planFile)
 	}
-	return nil
+	return o.prune.accept(o.planFile, saved)
 }

@@ -11,6 +11,7 @@ import (
 
 type planOptions struct {
 	request *requestFlags
+	prune   *pruneFlags
 	preview preview
 
 	probe, remove, offers bool
@@ -32,6 +33,7 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 	}
 	o.request = addRequest(cmd, g)
 	flags := cmd.Flags()
+	o.prune = addPrune(cmd)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.remove, "remove", false, "plan what 'remove' would do")
 	flags.BoolVar(&o.offers, "offers", false, "with --remove: also the offers left unused")
@@ -67,6 +69,11 @@ func (o *planOptions) intent(args []string) (engine.Intent, error) {
 		return nil, errors.New("--offers goes only with --remove")
 	case o.remove && o.probe:
 		return nil, errors.New("--probe does not go with --remove, which tests no address")
+	case o.remove && o.prune.prune:
+		return nil, errors.New("--prune does not go with --remove, which takes down what is listed")
+	}
+	if err := o.prune.validate(); err != nil {
+		return nil, err
 	}
 	request, err := o.request.read(args)
 	if err != nil {
@@ -74,7 +81,7 @@ func (o *planOptions) intent(args []string) (engine.Intent, error) {
 	}
 	if !o.remove {
 		o.request.noteUnusedProbe(request)
-		return engine.Relate{Request: request, Probe: o.probe}, nil
+		return o.prune.intent(engine.Relate{Request: request, Probe: o.probe}, nil)
 	}
 	removal := engine.Remove{Request: request, Offers: o.offers}
 	if err := checkRemoval(removal); err != nil {

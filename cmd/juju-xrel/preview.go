@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/shell"
@@ -85,7 +86,7 @@ func (p *preview) run(ctx context.Context, intent engine.Intent) error {
 	if err := leftOutError(review.Plan); err != nil {
 		return err
 	}
-	return p.verdict(review.Plan.Pending() > 0, review.Warns())
+	return p.verdict(review.Plan.Pending() > 0 || review.Plan.HasSurplus(), review.Warns())
 }
 
 func (p *preview) show(review *engine.Review) error {
@@ -107,12 +108,15 @@ func (p *preview) savePlan(review *engine.Review) error {
 	if err := p.writeFile(p.save, encoded.Bytes()); err != nil {
 		return err
 	}
-	command := "apply"
-	if review.Plan.Goal.Removes() {
-		command = "remove"
+	command := []string{"juju-xrel", "apply", "--plan", p.save}
+	switch goal := review.Plan.Goal; {
+	case goal.Removes():
+		command[1] = "remove"
+	case goal == plan.Prune:
+		command = append(command, "--prune")
 	}
 	if !review.Refused() {
-		fmt.Fprintf(p.stderr, "Saved. To carry it out: %s\n", shell.Command("juju-xrel", command, "--plan", p.save))
+		fmt.Fprintf(p.stderr, "Saved. To carry it out: %s\n", shell.Command(command...))
 	}
 	return nil
 }

@@ -56,6 +56,8 @@ func (o *removeOptions) run(ctx context.Context, args []string) error {
 
 func (o *removeOptions) accept(saved *report.Saved) error {
 	switch {
+	case saved.Goal == plan.Prune:
+		return fmt.Errorf("%s is not a removal plan: carry it out with 'apply --prune --plan'", o.planFile)
 	case !saved.Goal.Removes():
 		return fmt.Errorf("%s is not a removal plan: carry it out with 'apply --plan'", o.planFile)
 	case o.offers && saved.Goal != plan.RemoveOffers:

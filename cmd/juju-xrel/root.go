@@ -89,6 +89,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	root.AddCommand(newValidate(g))
 	root.AddCommand(newDoctor(g))
 	root.AddCommand(newSnapshot(g))
+	root.AddCommand(newRevoke(g))
 	root.AddCommand(newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
 	root.SetHelpCommand(newHelp())
 	return root

@@ -54,6 +54,10 @@ func (r *run) account(ctx context.Context) *Outcome {
 		}
 	}
 
+	for _, note := range r.plan.Unmet {
+		a.addNote(nil, note)
+	}
+
 	// confirming lists the relations that are to work, and were waited for.
 	var confirming []*RelationOutcome
 	relations := r.plan.Relations()

@@ -64,6 +64,9 @@ func ShowsRemoteUnitData(v juju.Version) bool { return !has(v, "own-unit-data") 
 // RevokeSuspends reports whether losing consume suspends a user's relations at once, and not at their next renewal.
 func RevokeSuspends(v juju.Version) bool { return !has(v, "revoke-suspends-nothing") }
 
+// RefusesNeedlessRevoke reports whether revoking from a user who has no grant is an error.
+func RefusesNeedlessRevoke(v juju.Version) bool { return !v.AtLeast(4, 0) }
+
 // GivesPublicDNSAddress reports whether consume details hold the controller's public-dns-address.
 func GivesPublicDNSAddress(v juju.Version) bool { return known(v) && !has(v, "no-public-dns-address") }
 

@@ -35,6 +35,8 @@ func checkAccess(in *Input) []Finding {
 		findings = append(findings, mayChangeOffer(offer)...)
 		findings = append(findings, mayGrant(offer)...)
 		findings = append(findings, granteesExist(offer)...)
+		findings = append(findings, mayRevoke(offer)...)
+		findings = append(findings, revokedUsersExist(offer)...)
 	}
 	pending := lists.Filter(slices.Concat(in.wanted, in.leaving), (*plan.Relation).Pending)
 	for model, relations := range lists.GroupBy(pending, consumingModel) {

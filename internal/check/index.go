@@ -27,18 +27,7 @@ func consumingModel(r *plan.Relation) *topology.Model { return r.Model }
 // modelNames names the models that the controllers list, by UUID.
 type modelNames map[juju.UUID]juju.ModelRef
 
-func nameModels(graph *topology.Graph) modelNames {
-	names := modelNames{}
-	for _, controller := range graph.Controllers {
-		for _, model := range controller.Models.Value {
-			// A JAAS and a controller behind it may both list a model.
-			if have, found := names[model.UUID]; !found || model.Ref.Compare(have) < 0 {
-				names[model.UUID] = model.Ref
-			}
-		}
-	}
-	return names
-}
+func nameModels(graph *topology.Graph) modelNames { return graph.ModelNames() }
 
 // describe says whose a connection is.
 func (n modelNames) describe(c state.Connection) string {

@@ -6,10 +6,10 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
 // ManifestDrift is the check that a manifest must ignore if it lists only some of an offer's consumers.
@@ -34,20 +34,31 @@ func checkManifestDrift(in *Input) []Finding {
 	names := nameModels(in.Graph)
 	var findings []Finding
 	for _, offer := range offers {
-		if f, unseen := unseenConnections(offer); unseen {
-			findings = append(findings, f.affects(affectingOffer(offer, false)))
+		// What a prune acts on is for removal-impact to judge.
+		var pruned manifest.Exclusive
+		if in.Plan.Goal == plan.Prune {
+			pruned = offer.Request.Exclusive
 		}
-		// A consumer that could not be resolved may account for any connection.
-		if len(offer.Relations) == len(offer.Request.Consumers) {
-			findings = append(findings, unlistedConnections(offer, names)...)
+		var surplus []Finding
+		f, unseen := unseenConnections(offer, "There may be consumers and grants that the manifest does not list.")
+		if unseen && !pruned.Any() {
+			surplus = append(surplus, f)
+		}
+		if !pruned.Consumers {
+			surplus = append(surplus, unlistedConnections(offer, names)...)
+		}
+		if !pruned.Grants {
+			surplus = append(surplus, unlistedGrants(offer)...)
+		}
+		for _, f := range append(surplus, hiddenGrants(in, offer)...) {
+			findings = append(findings, f.affects(affectingOffer(offer, false)))
 		}
 		findings = slices.Concat(findings, otherVia(offer), otherUser(offer))
 	}
-	return in.orPass(findings, "the offers have no connection that the manifest lacks")
+	return in.orPass(findings, "the offers have no connection or grant that the manifest lacks")
 }
 
-func unseenConnections(offer *plan.Offer) (Finding, bool) {
-	const why = "There may be consumers that the manifest does not list."
+func unseenConnections(offer *plan.Offer, why string) (Finding, bool) {
 	connections := offer.Existing.Connections
 	switch {
 	case connections.Complete():
@@ -63,42 +74,87 @@ func unseenConnections(offer *plan.Offer) (Finding, bool) {
 }
 
 func unlistedConnections(offer *plan.Offer, names modelNames) []Finding {
-	listed := map[*topology.Link]bool{}
-	consumptions := map[juju.UUID]*topology.Consumption{}
-	for _, r := range lists.Filter(offer.Relations, exists) {
-		link := r.Link()
-		listed[link], consumptions[r.Model.UUID] = true, link.Consumption
+	surplus := offer.Surplus
+	if !surplus.HasConsumers() {
+		return nil
+	}
+	listed := map[juju.UUID]bool{}
+	for _, r := range offer.Relations {
+		listed[r.Model.UUID] = true
 	}
 	var extra []string
-	byModel := lists.GroupBy(offer.Existing.Connections.Value, func(c state.Connection) juju.UUID { return c.Model })
-	for model, connections := range byModel {
-		consumption := consumptions[model]
-		if consumption == nil {
-			extra = append(extra, lists.Map(connections, names.describe)...)
-			continue
-		}
-		for _, link := range consumption.Links {
-			if !listed[link] && link.Registered() {
-				extra = append(extra, "the relation from "+link.Consumer.String())
-			}
-		}
-		if surplus := consumption.Surplus(""); surplus > 0 {
-			extra = append(extra, fmt.Sprintf("%d of the %d from %s", surplus, len(connections), names[model]))
+	for _, link := range surplus.Relations {
+		if connections := link.Connections(); len(connections) == 1 && !listed[link.Consuming.UUID] {
+			extra = append(extra, names.describe(connections[0]))
+		} else {
+			extra = append(extra, "the relation from "+link.Consumer.String())
 		}
 	}
-	if len(extra) == 0 {
-		return nil
+	for _, c := range surplus.Leftovers {
+		if connections := c.Connections(); len(c.Links) == 0 {
+			extra = append(extra, lists.Map(connections, names.describe)...)
+		} else {
+			extra = append(extra, fmt.Sprintf("%d of the %d from %s", c.Surplus(""), len(connections), c.Consuming.Ref))
+		}
+	}
+	extra = append(extra, lists.Map(surplus.Unseen, names.describe)...)
+
+	fix := advise("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:")
+	if offer.Request.Exclusive.Consumers {
+		fix = advise("Add them to the manifest, or remove them with --prune. This writes out what exists:")
 	}
 	return []Finding{{
 		Status:  Warn,
 		Subject: offer.URL.String(),
 		Detail: fmt.Sprintf("offer %s has connections that the manifest does not list: %s",
 			offer.URL.Name, prose.List(extra)),
-		Why: "They stay as they are, since deleting a line removes nothing, but the manifest would not rebuild them.",
-		Fixes: []Fix{advise("Add them to the manifest, or take them down with juju-xrel remove. " +
-			"This writes out what exists:").
-			run(xrelCommand("export"))},
-		Affected: []Affected{affectingOffer(offer, false)},
+		Why:   "They stay as they are, since deleting a line removes nothing, but the manifest would not rebuild them.",
+		Fixes: []Fix{fix.run(xrelCommand("export"))},
+	}}
+}
+
+// unlistedGrants passes over a grant of read, which only shows the offer, unless the list is exclusive.
+func unlistedGrants(offer *plan.Offer) []Finding {
+	const why = "A user with consume can relate to the offer from any model, and an admin can let others in."
+	exclusive := offer.Request.Exclusive.Grants
+	if offer.Surplus.AdminsUnread && offer.Existing.Connections.Known() {
+		const what = "the model's admins, whose grants need no listing"
+		return []Finding{unreadModel(offer.Model, what, offer.Model.Members.Err(), juju.ModelAdmin, why)}
+	}
+	grants := lists.Filter(offer.Surplus.Grants, func(g plan.SurplusGrant) bool {
+		return exclusive || g.Access >= juju.OfferConsume
+	})
+	if len(grants) == 0 {
+		return nil
+	}
+	fix := advise(`Add them to the manifest. Or mark the offer "exclusive: [grants]", and use --prune.`)
+	if exclusive {
+		fix = advise("Add them to the manifest, or lower them with --prune.")
+	}
+	return []Finding{{
+		Status:  Warn,
+		Subject: offer.URL.String(),
+		Detail: fmt.Sprintf("offer %s has grants that the manifest does not list: %s", offer.URL.Name,
+			listOf(grants, func(g plan.SurplusGrant) string { return g.User + "=" + g.Access.String() })),
+		Why:   why,
+		Fixes: []Fix{fix},
+	}}
+}
+
+// hiddenGrants keeps an exclusive list from passing for whole on a release that leaves grants out.
+func hiddenGrants(in *Input, offer *plan.Offer) []Finding {
+	judged := offer.Request.Exclusive.Grants && in.Plan.Request.SelectsOffer(in.Graph.Store, offer.URL)
+	if !judged || !offer.Model.HidesEveryone() {
+		return nil
+	}
+	revoke := xrelCommand("revoke", offer.URL.String(), juju.Everyone)
+	return []Finding{{
+		Status:  Unknown,
+		Subject: offer.URL.String(),
+		Detail: fmt.Sprintf("cannot see the grants on offer %s to %s and to disabled users",
+			offer.URL.Name, juju.Everyone),
+		Why:   "Juju 4 does not list them, so they are neither reported nor pruned.",
+		Fixes: []Fix{advise("To take one away unseen, name its user:").run(revoke).conditional()},
 	}}
 }
 

@@ -75,7 +75,7 @@ func offeringUses(in *Input) []modelUse {
 
 // changesOffer reports whether a step is to be sent to the offering model.
 func changesOffer(offer *plan.Offer) bool {
-	return offer.Step.Pending() || len(pendingGrants(offer)) > 0
+	return offer.Step.Pending() || len(pendingGrants(offer)) > 0 || len(pendingRevokes(offer)) > 0
 }
 
 func modelLife(use modelUse) []Finding {

@@ -30,8 +30,12 @@ func checkRemovalImpact(in *Input) []Finding {
 		return nil
 	}
 	names := nameModels(in.Graph)
+	if in.Plan.Goal == plan.Prune {
+		return in.orPass(pruneImpact(in, names), "the listings are whole, and the prune is within its limit")
+	}
 	var findings []Finding
 	for _, offer := range in.leavingOffers {
+		findings = append(findings, revocationImpact(in, offer, names)...)
 		findings = append(findings, cutOffRelations(offer)...)
 		affected := append(affecting(offer.Relations...), affectingOffer(offer, offer.Step.Pending()))
 		for _, f := range impactOnOffer(in.Graph, offer, names) {
@@ -48,7 +52,10 @@ func impactOnOffer(graph *topology.Graph, offer *plan.Offer, names modelNames) [
 	case offer.Existing == nil:
 		return nil
 	}
-	findings := leftoverConnections(graph, offer, names)
+	var findings []Finding
+	for model := range lists.GroupBy(offer.SAAS, func(s *plan.SAAS) *topology.Model { return s.Model }) {
+		findings = append(findings, leftoverConnections(graph.Consumption(model, offer.Model, offer.URL), names)...)
+	}
 	switch {
 	case offer.Step.Pending():
 		findings = append(findings, offerGoes(graph, offer))
@@ -188,31 +195,27 @@ func sharedName(offer *plan.Offer) []Finding {
 	}}
 }
 
-// leftoverConnections finds connections from the request's models that no relation there accounts for.
-func leftoverConnections(graph *topology.Graph, offer *plan.Offer, names modelNames) []Finding {
-	var findings []Finding
-	for model := range lists.GroupBy(offer.SAAS, func(s *plan.SAAS) *topology.Model { return s.Model }) {
-		for _, leftover := range graph.Consumption(model, offer.Model, offer.URL).Leftovers() {
-			f := Finding{
-				Status:  Warn,
-				Subject: offer.URL.String(),
-				Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", offer.URL.Name,
-					prose.Count(leftover.Count, "connection"), model.Ref,
-					prose.List(lists.Map(leftover.Among, names.describe))),
-				Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " +
-					neverForce,
-				Fixes: []Fix{{Commands: []Command{modelCommand(offer.Model.Ref, "offers", offer.URL.Name)}}},
-			}
-			// Otherwise the command could name a healthy relation.
-			if leftover.Identified() {
-				removals := lists.Map(leftover.Among, func(c state.Connection) Command {
-					return removeRelationCommand(offer.Model.Ref, c.RelationID)
-				})
-				fix := advise("If it lingers, remove it from the offering side:")
-				f.Fixes = []Fix{fix.run(removals...).risking(LosesData)}
-			}
-			findings = append(findings, f)
+// leftoverConnections finds the connections from a model that no relation there accounts for.
+func leftoverConnections(c *topology.Consumption, names modelNames) []Finding {
+	return lists.Map(c.Leftovers(), func(leftover topology.Leftover) Finding {
+		f := Finding{
+			Status:  Warn,
+			Subject: c.URL.String(),
+			Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", c.URL.Name,
+				prose.Count(leftover.Count, "connection"), c.Consuming.Ref,
+				prose.List(lists.Map(leftover.Among, names.describe))),
+			Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " +
+				neverForce,
+			Fixes: []Fix{{Commands: []Command{modelCommand(c.Offering.Ref, "offers", c.URL.Name)}}},
 		}
-	}
-	return findings
+		// Otherwise the command could name a healthy relation.
+		if leftover.Identified() {
+			removals := lists.Map(leftover.Among, func(connection state.Connection) Command {
+				return removeRelationCommand(c.Offering.Ref, connection.RelationID)
+			})
+			fix := advise("If it lingers, remove it from the offering side:")
+			f.Fixes = []Fix{fix.run(removals...).risking(LosesData)}
+		}
+		return f
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 )
@@ -48,23 +49,36 @@ func (c *Controller) Offer(ctx context.Context, spec step.OfferSpec) error {
 // Grant raises users' access to an offer, and gives the outcome for each. A
 // user who already has the level counts as done.
 func (c *Controller) Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error {
+	changes := lists.Map(grants, func(grant juju.Grant) step.AccessChange { return step.AccessChange{Grant: grant} })
+	return c.ChangeAccess(ctx, url, changes)
+}
+
+// ChangeAccess grants and revokes levels on an offer in one call, and gives the outcome of each.
+func (c *Controller) ChangeAccess(ctx context.Context, url juju.OfferURL, changes []step.AccessChange) []error {
 	type accessChange struct {
 		UserTag string `json:"user-tag"`
 		Action  string `json:"action"`
 		Access  string `json:"access"`
 		URL     string `json:"offer-url"`
 	}
-	var changes []accessChange
-	for _, grant := range grants {
-		changes = append(changes, accessChange{userTag(grant.User), "grant", grant.Access.String(), url.Local()})
-	}
-	params := fixed(map[string][]accessChange{"changes": changes})
-	errs := c.conns.sendBulk(ctx, offerChange(url.Model.Local(), "ModifyOfferAccess", params), len(grants))
-	for i, err := range errs {
-		if err != nil && strings.HasSuffix(err.Error(), "access or greater") {
-			err = nil
+	wire := lists.Map(changes, func(change step.AccessChange) accessChange {
+		action := "grant"
+		if change.Revoke {
+			action = "revoke"
 		}
-		errs[i] = c.fail(err, "grant %s %s access to %s", grants[i].User, grants[i].Access, url.Local())
+		return accessChange{userTag(change.User), action, change.Access.String(), url.Local()}
+	})
+	params := fixed(map[string][]accessChange{"changes": wire})
+	errs := c.conns.sendBulk(ctx, offerChange(url.Model.Local(), "ModifyOfferAccess", params), len(changes))
+	for i, err := range errs {
+		switch {
+		case err == nil:
+		case strings.HasSuffix(err.Error(), "access or greater"):
+			err = nil
+		case strings.Contains(err.Error(), "unable to completely revoke"):
+			err = &state.Fault{Kind: state.StillHeld, Message: err.Error()}
+		}
+		errs[i] = c.fail(err, "%s %s %s access to %s", wire[i].Action, changes[i].User, changes[i].Access, url.Local())
 	}
 	return errs
 }

@@ -93,7 +93,7 @@ func (r *Review) CheckFresh(earlier *report.Saved) error {
 // in coming, and an offer sent on old knowledge could repoint someone else's.
 // It gives the latest review that there is.
 func (s *Session) consent(ctx context.Context, intent Intent, shown *Review, operator Operator) (*Review, error) {
-	if err := operator.Ask(ctx, shown, intent.Question()); err != nil {
+	if err := operator.Ask(ctx, shown, pruneNotice(shown.Plan)+intent.Question()); err != nil {
 		return shown, err
 	}
 	s.reader.Pool.Forget()

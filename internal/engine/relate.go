@@ -17,11 +17,15 @@ type Relate struct {
 
 // Plan needs every controller that the request names.
 func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
+	return planRequest(read, r.query(), plan.Create, manifest.Request.Controllers)
+}
+
+func (r Relate) query() observe.Query {
 	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions, false)}
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}
-	return planRequest(read, query, plan.Create, manifest.Request.Controllers)
+	return query
 }
 
 // Question is the plain one, since nothing is lost.

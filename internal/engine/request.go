@@ -18,6 +18,9 @@ func planRequest(
 ) (*plan.Plan, error) {
 	if query.Request.KeepGoing {
 		graph, expansion, err := expand(read, query)
+		if err == nil && goal == plan.Create {
+			graph, err = readUnlisted(read, expansion.Request, graph)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -29,6 +32,11 @@ func planRequest(
 	}
 	if err := unanswered(graph, needed(request)); err != nil {
 		return nil, err
+	}
+	if goal == plan.Create {
+		if graph, err = readUnlisted(read, request, graph); err != nil {
+			return nil, err
+		}
 	}
 	return makePlan(request, graph, goal)
 }

@@ -65,10 +65,13 @@ func (s *Session) read(ctx context.Context, reading *reading, query observe.Quer
 		return state.Estate{}, InputError{err}
 	}
 	estate := reading.Read(query)
-	if len(unknown) == 0 || ctx.Err() != nil {
+	if len(unknown) > 0 {
+		reading.unknownOfferers, reading.standInRequest = unknown, query.Request
+	}
+	if len(reading.unknownOfferers) == 0 || ctx.Err() != nil {
 		return estate, ctx.Err()
 	}
-	return s.addStandIns(estate, query.Request, unknown)
+	return s.addStandIns(estate, reading.standInRequest, reading.unknownOfferers)
 }
 
 // connect learns which controller each name leads to, where the store does not say.

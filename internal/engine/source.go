@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/snapshot"
 	"juju-xrel/internal/state"
@@ -37,6 +38,9 @@ type reading struct {
 		Read(observe.Query) state.Estate
 		Close()
 	}
+	// The stand-ins that one query needed are part of every later answer too.
+	unknownOfferers []string
+	standInRequest  manifest.Request
 }
 
 // Begin starts a reading, which the caller must close.

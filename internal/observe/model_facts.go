@@ -170,6 +170,7 @@ func (q *queryReader) usersOf(m *modelReader, wanted wantedOfModel) []string {
 		}
 		if existing := m.offer(offer.URL.Name); existing != nil {
 			offers = append(offers, *existing)
+			names = append(names, q.grantees(m, existing)...)
 		}
 	}
 	for _, offer := range offers {
@@ -178,4 +179,14 @@ func (q *queryReader) usersOf(m *modelReader, wanted wantedOfModel) []string {
 		}
 	}
 	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })
+}
+
+// grantees lists the other users of a manifest's offer, since a superuser's grant is no surplus.
+func (q *queryReader) grantees(m *modelReader, existing *state.Offer) []string {
+	if !q.query.Request.FromManifest {
+		return nil
+	}
+	grantees := lists.Map(existing.Users, func(grant juju.Grant) string { return grant.User })
+	caller := m.controller.login.get().Value.User
+	return lists.Filter(grantees, func(user string) bool { return !juju.SameUser(user, caller) })
 }

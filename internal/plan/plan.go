@@ -24,10 +24,13 @@ const (
 	RemoveOffers
 	// Move replaces relations with one offer by relations with another.
 	Move
+	// Prune is Create, and also removes what an exclusive list lacks.
+	Prune
+	Revoke
 )
 
 // Removes reports whether the goal only takes things away.
-func (g Goal) Removes() bool { return g == Remove || g == RemoveOffers }
+func (g Goal) Removes() bool { return g == Remove || g == RemoveOffers || g == Revoke }
 
 // Plan is a request resolved against a snapshot.
 type Plan struct {
@@ -46,6 +49,10 @@ type Plan struct {
 	// LeftOut lists what --keep-going has taken out of WholeRequest to give Request.
 	LeftOut      []LeftOut
 	WholeRequest manifest.Request
+	// MaxRemove is how many relations a prune may remove.
+	MaxRemove int
+	// Unmet tells of what was asked for, and that no step can bring about.
+	Unmet []step.Note
 }
 
 // Offer is one requested offer.
@@ -62,10 +69,13 @@ type Offer struct {
 	// Step is never nil. In a removal that leaves offers alone it changes nothing, and is not among the plan's steps.
 	Step      step.Step
 	Grants    []*step.Grant
+	Revokes   []*step.Revoke
 	SAAS      []*SAAS
 	Relations []*Relation
 	// Others lists, in a removal, the connections that the request does not account for.
 	Others []state.Connection
+	// Surplus is found only for a manifest.
+	Surplus Surplus
 
 	graph  *topology.Graph
 	ignore []manifest.CheckID
@@ -163,6 +173,9 @@ func (p *planner) planAdditions(request manifest.Request) (manifest.Request, err
 	p.ignore = request.Ignore
 	for i := 0; err == nil && i < len(request.Offers); i++ {
 		err = p.planOffer(&request.Offers[i])
+	}
+	if err == nil {
+		p.findSurplus(request)
 	}
 	return request, err
 }

@@ -23,7 +23,9 @@ type Document struct {
 	Version int  `json:"version" yaml:"version"`
 	Goal    Goal `json:"goal" yaml:"goal"`
 	// Probe says that the checks were run with --probe, as they will be again.
-	Probe     bool       `json:"probe" yaml:"probe"`
+	Probe bool `json:"probe" yaml:"probe"`
+	// MaxRemove is set in a prune.
+	MaxRemove *int       `json:"max-remove,omitempty" yaml:"max-remove,omitempty"`
 	Request   Request    `json:"request" yaml:"request"`
 	Checks    []Check    `json:"checks" yaml:"checks"`
 	Steps     []Step     `json:"steps" yaml:"steps"`
@@ -40,7 +42,7 @@ type Document struct {
 type Goal string
 
 // goals is indexed by plan.Goal.
-var goals = []Goal{"create", "remove", "remove-offers", "move"}
+var goals = []Goal{"create", "remove", "remove-offers", "move", "prune", "revoke"}
 
 // Relation is one cross-model relation's health.
 type Relation struct {
@@ -68,6 +70,9 @@ func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Docume
 		Checks: []Check{}, Steps: []Step{}, Relations: []Relation{},
 	}
 	d.LeftOut = lists.Map(p.LeftOut, newLeftOut)
+	if p.Goal == plan.Prune {
+		d.MaxRemove = &p.MaxRemove
+	}
 	if outcome == nil {
 		outcome = &apply.Outcome{}
 	}

@@ -28,6 +28,8 @@ type Saved struct {
 	Goal    plan.Goal
 	Probe   bool
 	Request manifest.Request
+	// Pruning is set if the goal is plan.Prune.
+	Pruning plan.Pruning
 	steps   []Step
 }
 
@@ -85,10 +87,13 @@ func read(r io.Reader) (*Saved, error) {
 	return d.saved()
 }
 
+// savedGoals are those of the plans that can be carried out from a file.
+var savedGoals = []plan.Goal{plan.Create, plan.Prune, plan.Remove, plan.RemoveOffers}
+
 func (d Document) saved() (*Saved, error) {
 	goal := slices.Index(goals, d.Goal)
-	if goal < 0 || plan.Goal(goal) > plan.RemoveOffers {
-		return nil, fmt.Errorf("its goal is %q, not create, remove or remove-offers", d.Goal)
+	if !slices.Contains(savedGoals, plan.Goal(goal)) {
+		return nil, fmt.Errorf("its goal is %q, not create, prune, remove or remove-offers", d.Goal)
 	}
 	if d.Steps == nil {
 		return nil, errors.New("it has no steps")
@@ -101,6 +106,13 @@ func (d Document) saved() (*Saved, error) {
 	if plan.Goal(goal).Removes() {
 		changes = []step.Change{step.NoChange, step.Remove}
 	}
+	var pruning plan.Pruning
+	if plan.Goal(goal) == plan.Prune {
+		changes = append(changes, step.Remove)
+		if pruning, err = d.pruning(); err != nil {
+			return nil, err
+		}
+	}
 	for i, saved := range d.Steps {
 		switch {
 		case !slices.Contains(step.Actions(), saved.Action):
@@ -112,7 +124,7 @@ func (d Document) saved() (*Saved, error) {
 			return nil, fmt.Errorf("step %d lacks the UUID of its model or controller", i+1)
 		}
 	}
-	return &Saved{Goal: plan.Goal(goal), Probe: d.Probe, Request: request, steps: d.Steps}, nil
+	return &Saved{Goal: plan.Goal(goal), Probe: d.Probe, Request: request, Pruning: pruning, steps: d.Steps}, nil
 }
 
 var trailingComma = regexp.MustCompile(`,\s*[]}]$`)

@@ -120,6 +120,7 @@ func (s Step) arguments() []argument {
 		{"set of new endpoints", strings.Join(s.Added, ",")},
 		{"user", s.User},
 		{"access", s.Access},
+		{"level held", s.Had},
 		{"SAAS", s.SAAS},
 		{"stored URL", s.SAASURL},
 		{"endpoint", s.Endpoint},

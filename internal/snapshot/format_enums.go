@@ -32,6 +32,7 @@ var faultKindNames = map[state.FaultKind]string{
 	state.InUse:            "in-use",
 	state.NotUpdatable:     "not-updatable",
 	state.NotRelatable:     "not-relatable",
+	state.StillHeld:        "still-held",
 	state.NotInSnapshot:    "not-in-snapshot",
 }
 

@@ -41,6 +41,8 @@ const (
 	NotRelatable
 	// NotInSnapshot: no controller was asked, and the file that answers in its place lacks this.
 	NotInSnapshot
+	// StillHeld: JAAS has removed the grant, and the user holds that level by another route.
+	StillHeld
 )
 
 // Fault is a failed call or connection. Its text never holds a secret. The zero value is no fault.

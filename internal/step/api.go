@@ -23,6 +23,7 @@ type API interface {
 type Controller interface {
 	Offer(ctx context.Context, offer OfferSpec) error
 	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
+	ChangeAccess(ctx context.Context, url juju.OfferURL, changes []AccessChange) []error
 	RemoveOffer(ctx context.Context, url juju.OfferURL) error
 }
 
@@ -32,6 +33,12 @@ type Model interface {
 	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
 	RemoveRelation(ctx context.Context, id int) error
 	RemoveSAAS(ctx context.Context, names ...string) []error
+}
+
+// AccessChange grants or revokes one level. Those of one call are made in order.
+type AccessChange struct {
+	juju.Grant
+	Revoke bool
 }
 
 // ConsumeDetails is what the offering controller hands over for Consume.

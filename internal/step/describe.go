@@ -48,6 +48,7 @@ type Arguments struct {
 	Added         []string `json:"added,omitempty" yaml:"added,omitempty"`
 	User          string   `json:"user,omitempty" yaml:"user,omitempty"`
 	Access        string   `json:"access,omitempty" yaml:"access,omitempty"`
+	Had           string   `json:"had,omitempty" yaml:"had,omitempty"`
 	SAAS          string   `json:"saas,omitempty" yaml:"saas,omitempty"`
 	SAASURL       string   `json:"saas-url,omitempty" yaml:"saas-url,omitempty"`
 	Endpoint      string   `json:"endpoint,omitempty" yaml:"endpoint,omitempty"`

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"juju-xrel/internal/sandbox"
+)
+
+const pruneEstate = `
+controllers:
+  north:
+    version: "VERSION"
+    models:
+      store:
+        applications: {ledger-db: }
+        offers:
+          books: {application: ledger-db, endpoints: [database], grant: {bob: consume, carol: admin}}
+          bystander: {application: ledger-db, endpoints: [database], grant: {bob: consume}}
+  south:
+    models:
+      depot:
+        applications: {till: }
+        saas: {books: {offer: "north:store.books", user: bob}, bystander: "north:store.bystander"}
+        relations: [till books, till bystander]
+      shop:
+        applications: {till: }
+`
+
+const pruneManifest = `
+offers:
+  - {url: north:store.books, exclusive: [consumers, grants], grant: {carol: read}, consumers: [south:shop.till]}
+`
+
+// disturb runs a command with one mishap, on the call of a method that follows skip others.
+func disturb(t *testing.T, r *rig, m mishap, method string, skip int32, line string) result {
+	var passed atomic.Int32
+	j := job{passes: func(sandbox.Call) bool { return passed.Add(1) <= skip }}
+	return m.run(t, j, r, method, strings.Fields(line))
+}
+
+func TestPruneAndRevokeConvergeAfterAnyMishap(t *testing.T) {
+	t.Parallel()
+	type call struct {
+		method string
+		skip   int32
+	}
+	pruning := []call{
+		{"Consume", 0}, {"AddRelation", 0}, {"DestroyRelation", 0}, {"DestroyConsumedApplications", 0},
+		{"ModifyOfferAccess", 0}, {"ModifyOfferAccess", 1},
+	}
+	for _, c := range []struct {
+		name, version, line string
+		calls               []call
+	}{
+		{"manifest", "3.6", "apply -y --prune -f manifest.yaml", pruning},
+		{"saved", "4.0", "apply --prune --plan plan.json", pruning[2:5]},
+		{"revoke-3.6", "3.6", "revoke -y north:store.books carol", []call{{"ModifyOfferAccess", 0}}},
+		{"revoke-4.0", "4.0", "revoke -y north:store.books everyone@external", []call{{"ModifyOfferAccess", 0}}},
+	} {
+		start := func(t *testing.T) *rig {
+			r := newRig(t, strings.Replace(pruneEstate, "VERSION", c.version, 1))
+			r.writeManifest(t, pruneManifest)
+			if c.name == "saved" {
+				r.xrel(t, exitOK, "plan --prune -f manifest.yaml --save plan.json")
+			}
+			return r
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			r := start(t)
+			before := holdings(r.State())
+			r.xrel(t, exitOK, c.line)
+			want := undisturbed{end: r.State().String(), kept: lacking(before, lacking(before, holdings(r.State())))}
+			for _, struck := range c.calls {
+				for _, m := range mishaps {
+					t.Run(struck.method+"/"+m.name, func(t *testing.T) {
+						r := start(t)
+						requireConvergence(t, r, disturb(t, r, m, struck.method, struck.skip, c.line), m, c.line, want)
+					})
+				}
+			}
+		})
+	}
+}
+
+func requireConvergence(t *testing.T, r *rig, got result, m mishap, line string, want undisturbed) {
+	if lost := lacking(want.kept, holdings(r.State())); got.code != m.code || len(lost) > 0 {
+		t.Fatalf("want exit %d; lost %q\n%s", m.code, lost, got)
+	}
+	if got.code == exitOK && r.State().String() != want.end {
+		t.Fatalf("exit 0 at\n%s%s", r.State(), got)
+	}
+	r.Intercept(nil)
+	again := r.xrel(t, exitOK, line)
+	// A manifest cannot show that it was a prune that left a SAAS unused, so the command is the operator's to run.
+	const removal = "remove-saas -m south:admin/depot books"
+	if strings.Contains(line, "-f") && strings.Contains(again.stdout, "# juju "+removal) {
+		r.juju(t.Context(), strings.Fields(removal)...)
+	}
+	if end := r.State().String(); end != want.end {
+		t.Errorf("ended at\n%sand not\n%s%s", end, want.end, again)
+	}
+}
+
+func TestFrozenPruneCanStillBeCarriedOut(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, frozenEstate)
+	text := readText(t, "../../testdata/formats/plan-v1-prune.json")
+	if err := os.WriteFile(filepath.Join(r.dir, "plan.json"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.xrel(t, exitOK, "apply --prune --plan plan.json")
+	var sent []string
+	for _, call := range r.changes() {
+		sent = append(sent, call.Method)
+	}
+	slices.Sort(sent)
+	const want = "AddRelation Consume DestroyConsumedApplications DestroyRelation ModifyOfferAccess Offer"
+	if strings.Join(sent, " ") != want {
+		t.Errorf("sent %v", sent)
+	}
+}

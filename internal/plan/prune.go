@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// DefaultMaxRemove is how many relations a prune may remove unless the operator allows more.
+const DefaultMaxRemove = 5
+
+// Pruning is the terms of a prune.
+type Pruning struct {
+	MaxRemove int
+	// Reviewed lists the SAASes that a saved plan removes. Once their relations
+	// have gone, nothing else shows that it was a prune that left them unused.
+	Reviewed []NamedSAAS
+}
+
+// NamedSAAS is a SAAS with the offer that it stands for.
+type NamedSAAS struct {
+	Model juju.ModelRef
+	Name  string
+	Offer juju.OfferURL
+}
+
+// MakePruning is Make, and also removes the surplus of the offers that are marked exclusive.
+func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning) (*Plan, error) {
+	p := newPlanner(graph, Prune)
+	p.MaxRemove = terms.MaxRemove
+	var err error
+	if p.Request, err = p.planAdditions(request); err != nil {
+		return nil, err
+	}
+	for _, listed := range slices.Clone(p.Offers) {
+		if listed.Existing == nil || !listed.Request.Exclusive.Any() {
+			continue
+		}
+		pruned := p.newOffer(&listed.Request, listed.Model)
+		pruned.Request, pruned.Surplus, pruned.Leaving = listed.Request, listed.Surplus, true
+		pruned.Application, pruned.Endpoints = listed.Application, listed.Existing.Endpoints
+		p.Offers = append(p.Offers, pruned)
+		if listed.Request.Exclusive.Consumers {
+			p.pruneConsumers(pruned, terms.Reviewed)
+		}
+		if listed.Request.Exclusive.Grants {
+			p.pruneGrants(pruned, listed)
+		}
+	}
+	p.dropRepeats()
+	p.makeRoom()
+	p.Order()
+	return p.Plan, nil
+}
+
+func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
+	for _, link := range offer.Surplus.Relations {
+		existing, _ := link.Relation()
+		relation := &Relation{Offer: offer, Model: link.Consuming, Consumer: link.Consumer, Existing: &existing}
+		relation.Endpoint.Name, relation.Offered.Name = link.Consumer.Endpoint, link.SAAS.Endpoint
+		relation.SAAS = p.prunedSAAS(offer, link.Consuming, link.Consumed())
+		at := offer.placeIn(link.Consuming)
+		p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), &existing))
+	}
+	for _, named := range reviewed {
+		model := p.graph.Targets[named.Model].Model
+		if named.Offer != offer.URL || model == nil {
+			continue
+		}
+		if saas, found := model.Status.Value.SAAS[named.Name]; found && saas.URL.SamePath(offer.URL) {
+			p.prunedSAAS(offer, model, saas)
+		}
+	}
+	for _, saas := range offer.SAAS {
+		p.removeSAAS(saas)
+	}
+
+	staying := len(offer.Surplus.Unseen)
+	for _, consumption := range offer.Surplus.Leftovers {
+		staying += consumption.Surplus("")
+	}
+	if staying > 0 {
+		const format = "offer %s keeps %s that the manifest does not list, and that cannot be removed from here"
+		detail := fmt.Sprintf(format, offer.URL, prose.Count(staying, "connection"))
+		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
+	}
+}
+
+func (p *planner) prunedSAAS(offer *Offer, model *topology.Model, existing state.SAAS) *SAAS {
+	key := leavingSAAS{offer, claim{model, existing.Name}}
+	if p.leaving[key] == nil {
+		p.leaving[key] = &SAAS{Name: existing.Name, Offer: offer, Model: model, Existing: &existing}
+		offer.SAAS = append(offer.SAAS, p.leaving[key])
+	}
+	return p.leaving[key]
+}
+
+func (p *planner) pruneGrants(offer, listed *Offer) {
+	// Only a connection names the user behind a SAAS.
+	// Once these relations have one, a revocation sees whom they rely on.
+	var unnamed []step.Need
+	for _, r := range listed.Relations {
+		if r.SAAS.Existing != nil && !r.Link().Registered() {
+			unnamed = append(unnamed, step.Need{Step: r.Step, Unmet: "a listed relation that may rely on it is not up"})
+		}
+	}
+	for _, grant := range offer.Surplus.Grants {
+		s := step.NewLowerGrant(offer.placeIn(offer.Model), grant.User, grant.Allowed)
+		if s.TakesConsume() {
+			s.Follow(unnamed...)
+		}
+		p.addRevoke(offer, s)
+	}
+}
+
+// dropRepeats leaves one step for each thing: none for a SAAS that stays, or for the listed level of a lowered grant.
+func (p *planner) dropRepeats() {
+	type grantKey struct {
+		url  juju.OfferURL
+		user string
+	}
+	lowered := map[grantKey]bool{}
+	for _, offer := range p.Offers {
+		for _, s := range offer.Revokes {
+			lowered[grantKey{s.URL, juju.UserKey(s.User)}] = true
+		}
+	}
+	p.Steps = lists.Filter(p.Steps, func(s step.Step) bool {
+		switch s := s.(type) {
+		case *step.RemoveSAAS:
+			return s.Pending()
+		case *step.Grant:
+			return s.Pending() || !lowered[grantKey{s.URL, juju.UserKey(s.User)}]
+		}
+		return true
+	})
+}

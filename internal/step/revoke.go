@@ -1,0 +1,283 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Revoke lowers a user's level on an offer, or takes it away. Juju sets the level
+// below the one named, whatever the user held, so a blind revocation could raise it.
+type Revoke struct {
+	base
+	User string
+	// Had is the level that the offer showed, and To the one that the user is left with.
+	Had, To juju.OfferAccess
+	// Unlisted says that the controller would not show this grant, so that all access is revoked without knowing.
+	Unlisted bool
+
+	// surplus says that the grant goes only because a manifest lacks it, and so never from under a relation.
+	surplus bool
+	// retained is the highest level that JAAS has said the user still holds by another route.
+	retained juju.OfferAccess
+}
+
+// NewRevoke plans to take all of a user's access to an existing offer, even if that cuts their relations.
+func NewRevoke(at Place, user string) *Revoke {
+	s := &Revoke{base: base{Place: at, change: Remove}, User: user}
+	held := at.Model.GrantTo(at.plannedOffer(), user)
+	s.Had, s.Unlisted = held.Value, !held.Known()
+	if held.Known() && held.Value == juju.OfferNone {
+		s.change = NoChange
+	}
+	return s
+}
+
+// NewLowerGrant plans to bring a listed grant down to a level, unless a relation comes to rely on it.
+func NewLowerGrant(at Place, user string, to juju.OfferAccess) *Revoke {
+	s := &Revoke{base: base{Place: at, change: Update}, User: user, To: to, surplus: true}
+	s.Had = at.plannedOffer().GrantOf(user)
+	if to == juju.OfferNone {
+		s.change = Remove
+	}
+	return s
+}
+
+// Kind implements Step.
+func (*Revoke) Kind() Kind {
+	return Kind{Action: ActionGrant, Name: "revoke", Activity: "Revoking", Rank: 70}
+}
+
+// Target implements Step.
+func (s *Revoke) Target() string { return s.User + " " + s.URL.Name }
+
+// TakesConsume reports whether the step may take away a grant that lets the user consume.
+func (s *Revoke) TakesConsume() bool {
+	return s.Pending() && s.To < juju.OfferConsume && (s.Unlisted || s.Had >= juju.OfferConsume)
+}
+
+// Observe implements Step.
+func (s *Revoke) Observe(g *topology.Graph) Effect {
+	model := g.Current(s.Model)
+	planned, found := s.plannedOffer(), model.Offer(s.URL.Name)
+	ownAdminLost := juju.SameUser(s.User, model.Controller.User) && (found == nil || !found.Admin)
+	switch {
+	case !model.Offers.Known():
+		return Effect{State: Unknown, Reason: model.Offers.Err()}
+	case model.Lacks(s.URL.Name):
+		return Effect{State: Done, Reason: errors.New("the offer has gone, and its grants with it")}
+	case ownAdminLost:
+		return Effect{State: Done}
+	case found == nil:
+		return Effect{State: Unknown, Reason: fmt.Errorf("offer %s is not listed", s.URL)}
+	case planned.UUID != found.UUID:
+		return Effect{State: Conflict, Reason: s.changed("it has been made anew")}
+	}
+	return s.observeGrant(model, found)
+}
+
+func (s *Revoke) observeGrant(model *topology.Model, offer *state.Offer) Effect {
+	held := model.GrantTo(offer, s.User)
+	// A user who has vanished from a complete listing has lost their grant, whatever could not be looked up.
+	vanished := !s.Unlisted && model.Grants(offer).Complete() && offer.GrantOf(s.User) == juju.OfferNone
+	switch {
+	case vanished, held.Known() && held.Value <= s.To:
+		return Effect{State: Done}
+	case !s.surplus:
+		// Revoking read leaves nothing, and so is safe whatever the user holds.
+		return Effect{State: Pending}
+	case held.Known() && (s.To >= juju.OfferConsume || held.Value < juju.OfferConsume):
+		// No relation can rely on what is taken.
+		return Effect{State: Pending}
+	case !model.Grants(offer).Complete():
+		return Effect{State: Unknown, Reason: errors.New(model.Grants(offer).Why())}
+	case len(model.RelyingOn(offer, s.User)) > 0:
+		return Effect{State: Conflict, Reason: raced("a relation relies on this grant")}
+	}
+	return Effect{State: Pending}
+}
+
+// Needs has the user's relations leave first. Before 4.0 the revocation would suspend them.
+func (s *Revoke) Needs(set *Set) []Need {
+	if !s.TakesConsume() {
+		return nil
+	}
+	relying := s.Model.RelyingOn(s.plannedOffer(), s.User)
+	removals := lists.Filter(ofOffer[*RemoveRelation](set, s.URL), func(removal *RemoveRelation) bool {
+		return slices.ContainsFunc(relying, func(c state.Connection) bool { return c.Model == removal.Model.UUID })
+	})
+	return required(removals, "a relation that relies on it has not been seen to go")
+}
+
+// Call implements Step.
+func (s *Revoke) Call(*Set) Call {
+	call := Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
+	if s.surplus {
+		// The status counts the connections. While a relation comes or goes, that may differ from the listing.
+		call.Reads, call.Postponed = ReadOffers|ReadStatus, "Waiting for a whole list of connections"
+	}
+	return call
+}
+
+// changes gives the entries of the step's one call.
+func (s *Revoke) changes() []AccessChange {
+	change := func(revoke bool, level juju.OfferAccess) AccessChange {
+		return AccessChange{Grant: juju.Grant{User: s.User, Access: level}, Revoke: revoke}
+	}
+	if !s.Model.Controller.JAAS {
+		return []AccessChange{change(true, s.To+1)}
+	}
+	// JAAS removes only the level named. It lists a user's highest, and keeps any lower one that was granted before.
+	var changes []AccessChange
+	for level := cmp.Or(s.Had, juju.OfferAdmin); level > s.To; level-- {
+		changes = append(changes, change(true, level))
+	}
+	if s.To != juju.OfferNone {
+		changes = append(changes, change(false, s.To))
+	}
+	return changes
+}
+
+func (s *Revoke) send(ctx context.Context, api API) error {
+	changes := s.changes()
+	var failure error
+	for i, err := range api.Controller(s.Model.Controller).ChangeAccess(ctx, s.URL, changes) {
+		switch kind := state.KindOf(err); {
+		case kind == state.StillHeld:
+			s.retained = max(s.retained, changes[i].Access)
+		case kind == state.NotFound && s.Unlisted && catalog.RefusesNeedlessRevoke(s.Model.Release()):
+			// The user had no grant.
+		default:
+			failure = cmp.Or(failure, err)
+		}
+	}
+	return failure
+}
+
+// verify finds a grant that is still there, or has been given again.
+func (s *Revoke) verify(g *topology.Graph) error {
+	model := g.Current(s.Model)
+	found := model.Offer(s.URL.Name)
+	if !s.Pending() || found == nil || !found.Admin {
+		return nil
+	}
+	if held := model.GrantTo(found, s.User); held.Value > max(s.To, s.retained) {
+		return s.changed(fmt.Sprintf("%s has the access %s", s.User, held.Value))
+	}
+	return nil
+}
+
+// Wait implements Step.
+func (s *Revoke) Wait(*Set) Wait { return Wait{Report: s.report} }
+
+func (s *Revoke) report(look Look) Report {
+	model := look.Graph.Current(s.Model)
+	offer := model.Offer(s.URL.Name)
+	note := Note{Weight: Incomplete}
+	switch {
+	case look.Delivery == Spared && !s.surplus:
+		note.Detail = fmt.Sprintf("the access of %s to %s was not revoked", s.User, s.URL)
+	case look.Delivery == Spared && s.Had > juju.OfferConsume:
+		note.Detail = fmt.Sprintf("%s is still an admin of %s", s.User, s.URL)
+		note.Why = "A relation has come to rely on their grant. Another run lowers it to consume."
+	case s.Pending() && look.Delivery == NotSent && !state.NoAnswer(model.Offers.Err()):
+		note.Weight, note.Detail = Slow, fmt.Sprintf("the grant to %s stays on %s", s.User, s.URL)
+	case look.Delivery != NotSent && !look.Delivery.Effective():
+		return Report{}
+	case !model.Offers.Known():
+		note.Detail = fmt.Sprintf("cannot confirm the access of %s to %s: %s", s.User, s.URL, model.Offers.Why())
+		if state.NoAnswer(model.Offers.Err()) {
+			note.Weight = Unreachable
+		}
+	case offer == nil:
+		return Report{}
+	default:
+		return Report{Notes: s.remainingAccess(model, offer)}
+	}
+	return Report{Notes: []Note{note}}
+}
+
+func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []Note {
+	var rights []string
+	if !s.surplus {
+		rights = lists.Map(model.OtherRights(offer, s.User), topology.Right.Means)
+	}
+	note := Note{Weight: Incomplete}
+	stillListed := s.retained > s.To && offer.GrantOf(s.User) > s.To
+	switch {
+	case len(rights) > 0:
+		note.Detail = fmt.Sprintf("%s can still consume %s, %s", s.User, s.URL, prose.List(rights))
+	case s.surplus && stillListed, !s.surplus && s.retained >= juju.OfferConsume:
+		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
+		note.Why = "JAAS gives it by another route, such as a group or a role."
+	default:
+		return nil
+	}
+	return []Note{note}
+}
+
+// Explain implements Step.
+func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {
+	switch fault {
+	case state.PermissionDenied:
+		remedies := lists.Map(s.Shell().Commands, func(command Command) Remedy { return Remedy{Command: command} })
+		remedies[0].Advice = "Ask an admin of the offer to run:"
+		return explained("This controller lets only an admin of the offer revoke access to it.", remedies...)
+	case state.NotFound:
+		return explained("The user does not exist, or the offer has gone.", Remedy{Advice: "Check the user's name."})
+	default:
+		return Explanation{}, false
+	}
+}
+
+// Diff implements Step.
+func (s *Revoke) Diff() DiffLine {
+	switch {
+	case s.Unlisted:
+		return DiffLine{Text: s.Target(), Note: "Juju hides this grant, so it is always revoked"}
+	case !s.Pending():
+		return DiffLine{Text: s.Target(), Note: "not there"}
+	case s.To != juju.OfferNone:
+		return DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.To, s.URL.Name), Note: "lowered from " + s.Had.String()}
+	}
+	return DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.Had, s.URL.Name)}
+}
+
+// Shell implements Step.
+func (s *Revoke) Shell() Script {
+	var script Script
+	for _, change := range s.changes() {
+		command := grantCommand(s.URL, change.Grant)
+		if change.Revoke {
+			command = controllerCommand(s.URL.Model.Controller, "revoke", s.User, change.Access.String(), s.URL.Local())
+		}
+		script.Commands = append(script.Commands, command)
+	}
+	switch {
+	case s.Model.Controller.JAAS:
+		script.Advice, script.MayFail = "JAAS reports an error for a level that is also held by another route.", true
+	case s.Unlisted && catalog.RefusesNeedlessRevoke(s.Model.Release()):
+		script.Advice, script.MayFail = "This fails if there is no such grant, which Juju does not show.", true
+	case s.To != juju.OfferNone:
+		script.Advice = fmt.Sprintf("This leaves %s with %s, even if they hold less by then.", s.User, s.To)
+	}
+	return script
+}
+
+// Arguments implements Step.
+func (s *Revoke) Arguments() Arguments {
+	arguments := Arguments{User: s.User, Access: s.To.String(), Remarks: Remarks{Unlisted: s.Unlisted}}
+	if !s.Unlisted {
+		arguments.Had = s.Had.String()
+	}
+	return arguments
+}
