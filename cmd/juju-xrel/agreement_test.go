@@ -64,7 +64,7 @@ func drawBrokenEstate(t *rapid.T, release string) brokenEstate {
 		Offering: release, Consuming: mostly(t, "consuming release", release, agreementReleases...),
 		Backend:  drawApplication(t, "backend"),
 		Leftover: chance(t, "leftover", 1), Orphan: chance(t, "orphan", 1) && chance(t, "orphan", 2),
-		Kubernetes: chance(t, "kubernetes", 1), NoPath: chance(t, "no path", 1) && chance(t, "no path", 1),
+		Kubernetes: chance(t, "kubernetes", 1), NoPath: chance(t, "no path", 1) && chance(t, "none indeed", 1),
 	}
 	for _, name := range []string{"kiosk", "portal", "webshop"}[:rapid.IntRange(1, 3).Draw(t, "consumers")] {
 		c := brokenConsumer{Name: name, Application: drawApplication(t, "frontend"), State: "new"}

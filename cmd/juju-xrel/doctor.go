@@ -53,7 +53,7 @@ reports only what would get worse. It never starts a migration.
 	flags.StringVar(&o.to, "to", "", "with --migrate: the target `CONTROLLER`")
 	completeFlag(cmd, "migrate", g.completeModel)
 	completeFlag(cmd, "to", g.completeController)
-	o.exitFlags.add(cmd, "a check fails", "a check warns")
+	o.addExitFlags(cmd, "a check fails", "a check warns")
 	g.addFrom(cmd)
 	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatPrometheus)

@@ -38,7 +38,7 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 	flags.BoolVar(&o.remove, "remove", false, "plan what 'remove' would do")
 	flags.BoolVar(&o.offers, "offers", false, "with --remove: also the offers left unused")
 	flags.Var(once{&o.preview.save}, "save", "also write the plan to `FILE`, for --plan")
-	o.preview.exitFlags.add(cmd, "changes are pending", "a check warns")
+	o.preview.addExitFlags(cmd, "changes are pending", "a check warns")
 	g.addFrom(cmd)
 	g.addFacts(cmd)
 	o.preview.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)

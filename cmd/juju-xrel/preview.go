@@ -19,7 +19,7 @@ import (
 type exitFlags struct{ exitCode, strict bool }
 
 // add takes what each flag exits 4 for.
-func (f *exitFlags) add(cmd *cobra.Command, problem, doubt string) {
+func (f *exitFlags) addExitFlags(cmd *cobra.Command, problem, doubt string) {
 	cmd.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit 4 if "+problem)
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "as --exit-code, and also if "+doubt)
 }

@@ -43,7 +43,7 @@ With -o it replaces the file after each read. Give an interval as --watch=30s.
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
-	o.exitFlags.add(cmd, "a relation is not healthy", "a workload is listed")
+	o.addExitFlags(cmd, "a relation is not healthy", "a workload is listed")
 	o.watch.add(cmd)
 	g.addFrom(cmd)
 	g.addFacts(cmd)

@@ -36,13 +36,6 @@ func provider(r *plan.Relation) side {
 	return consumingSide(r)
 }
 
-func requirer(r *plan.Relation) side {
-	if r.Offered.Role == state.Provider {
-		return consumingSide(r)
-	}
-	return offeringSide(r)
-}
-
 func (s side) application() (state.Application, bool) {
 	if s.hidden {
 		return state.Application{}, false

@@ -205,7 +205,7 @@ func mixedMajors(offered, consumer side) Finding {
 		Fixes: []Fix{advise("Keep both on their latest patch release, and let apply confirm the relation.")},
 	}
 	wantsSecrets := catalog.Lookup(offered.endpoint.Interface).Secrets != catalog.Never
-	if wantsSecrets && !(mayShareSecrets(offering) && mayShareSecrets(consuming)) {
+	if wantsSecrets && (!mayShareSecrets(offering) || !mayShareSecrets(consuming)) {
 		f.Why = "Juju 2.9 has no secrets, so a charm that insists on sharing one fails its hook."
 	}
 	return f

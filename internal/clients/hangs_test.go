@@ -29,9 +29,10 @@ controllers:
 // A timeout runs on real time, so it must leave a healthy call room on a busy machine.
 func shortCallTimeout(_ *rig, config *clients.Config) { config.CallTimeout = time.Second }
 
-func (r *rig) hang(method, model string) {
+// hang leaves a call on model shop unanswered.
+func (r *rig) hang(method string) {
 	r.Intercept(func(call sandbox.Call) sandbox.Fault {
-		if call.Method == method && strings.HasSuffix(call.Model, model) {
+		if call.Method == method && strings.HasSuffix(call.Model, "shop") {
 			return sandbox.Hang()
 		}
 		return sandbox.Fault{}
@@ -44,7 +45,7 @@ func TestAHungReadIsNamed(t *testing.T) {
 	r := start(t, twoShops, shortCallTimeout, func(_ *rig, config *clients.Config) {
 		config.SlowCall = func(call string, limit time.Duration) { told <- fmt.Sprint(call, " ", limit) }
 	})
-	r.hang("FullStatus", "shop")
+	r.hang("FullStatus")
 	_, err := r.model("north:admin/shop").Status(t.Context())
 	r.fails(err, state.Unreachable, "no answer to FullStatus on model north:admin/shop within 1s (--call-timeout)")
 	r.equal([]any{clients.IsHang(err), r.count("FullStatus"), <-told}, []any{true, 1, "FullStatus on model north:admin/shop 1s"})
@@ -57,7 +58,7 @@ func TestNoChangeFollowsAHungOneIntoItsModel(t *testing.T) {
 	t.Parallel()
 	r := start(t, twoShops, shortCallTimeout)
 	ctx, shop := t.Context(), r.model("north:admin/shop")
-	r.hang("AddRelation", "shop")
+	r.hang("AddRelation")
 	for range 2 {
 		err := shop.Relate(ctx, till, database, nil)
 		r.fails(err, state.ReplyLost, "no answer to AddRelation on model north:admin/shop within 1s", "may or may not have been done")
@@ -85,7 +86,7 @@ func TestCallsQueuedOnAHungModelEndWithItAndLeaveRoom(t *testing.T) {
 	t.Parallel()
 	const calls = 300
 	r := start(t, twoShops, func(_ *rig, config *clients.Config) { config.CallTimeout = 2 * time.Second })
-	r.hang("UnitsInfo", "shop")
+	r.hang("UnitsInfo")
 	done := make(chan error, calls)
 	for i := range calls {
 		go func() { done <- errOf(r.model("north:admin/shop").Received(t.Context(), fmt.Sprint("till/", i))) }()
@@ -114,7 +115,7 @@ func TestACharmIsNotAwaitedFromAHungModel(t *testing.T) {
 func TestAHungLoginToOneModelSparesTheController(t *testing.T) {
 	t.Parallel()
 	r := start(t, twoShops, func(_ *rig, config *clients.Config) { config.Timeout = 2 * time.Second })
-	r.hang("Login", "shop")
+	r.hang("Login")
 	r.fails(errOf(r.model("north:admin/shop").Status(t.Context())), state.Unreachable, "no answer to the login to model admin/shop")
 	r.ok(errOf(r.model("north:admin/kiosk").Status(t.Context())))
 }

@@ -30,7 +30,7 @@ func (c *Controller) identify(ctx context.Context) error {
 	if err != nil {
 		// If it answered later, nobody would have checked which controller it is.
 		c.conns.unidentified.Store(&err)
-		return nil
+		return nil //nolint:nilerr // Each later call gives the error, as for any controller that is down.
 	}
 	if err := c.conns.pool.config.Store.Identify(c.name, login.UUID); err != nil {
 		return err

@@ -151,8 +151,9 @@ func checkOfferFound(graph *topology.Graph, scope juju.Scope) error {
 
 func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 	controller, target := graph.Controllers[ref.Controller], graph.Targets[ref]
+	unread := cmp.Or(controller.Fault, controller.Models.Fault) != state.Fault{} && !controller.Models.Known()
 	switch {
-	case ref.Name == "" || target.Model != nil || controller.Err() != nil || controller.Models.Err() != nil:
+	case ref.Name == "" || target.Model != nil || unread:
 		return nil
 	case target.Fault.Kind == state.Migrated:
 		return InputError{fmt.Errorf("you can see no model %s: %w", ref, target.Err())}

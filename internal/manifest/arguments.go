@@ -45,7 +45,8 @@ func (a Arguments) Request() (Request, error) {
 	}
 	applications := make([]juju.ApplicationRef, len(a.Consumers))
 	for i, text := range a.Consumers {
-		if applications[i], err = ParseConsumer(text); err != nil {
+		applications[i], err = ParseConsumer(text)
+		if err != nil {
 			return Request{}, err
 		}
 	}

@@ -152,6 +152,7 @@ func (p *printer) offerFit(fit survey.Fit, right topology.Right) {
 		style = p.good
 	case check.Fail:
 		style = p.bad
+	case check.Warn, check.Unknown:
 	}
 	title := fmt.Sprintf("%s:%s (%s)", fit.Offer, fit.Endpoint.Name, fit.Endpoint.Interface)
 	if fit.Related {

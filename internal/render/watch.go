@@ -18,6 +18,7 @@ func Events(events []report.Event) string {
 	for _, e := range events {
 		label, text := string(e.Event), e.Name+after(": ", e.Error)
 		switch e.Event {
+		case report.EventUnread:
 		case report.EventRead:
 			text += " can be read again"
 		case report.EventHealth:

@@ -67,7 +67,7 @@ func (*Relate) Kind() Kind {
 }
 
 // Target implements Step.
-func (s *Relate) Target() string { return s.Ends.String() }
+func (s *Relate) Target() string { return s.String() }
 
 // Link gives the relation as a graph has it.
 func (s *Relate) Link(g *topology.Graph) *topology.Link {

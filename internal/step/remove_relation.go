@@ -37,7 +37,7 @@ func (*RemoveRelation) Kind() Kind {
 }
 
 // Target implements Step.
-func (s *RemoveRelation) Target() string { return s.Ends.String() }
+func (s *RemoveRelation) Target() string { return s.String() }
 
 // Observe goes by the relation's number, which unlike its ends cannot come to mean
 // one made since. No status shows that a relation is dying, so it is pending until it has gone.

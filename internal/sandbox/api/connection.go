@@ -76,7 +76,7 @@ func (r *request) relates() bool { return r.model != nil && r.name() == "Applica
 
 func (r *request) arrive() (call Call, overlapped bool) {
 	call = Call{
-		Controller: r.Server.Name, Facade: r.frame.Type, Method: r.frame.Request, Version: r.frame.Version,
+		Controller: r.Name, Facade: r.frame.Type, Method: r.frame.Request, Version: r.frame.Version,
 		Params: r.frame.Params, Changing: r.method.changing,
 	}
 	r.WithLock(func() {
@@ -110,7 +110,7 @@ func (r *request) serve(fault Fault) {
 	if r.relates() {
 		r.WithLock(func() { r.model.Relating-- })
 	}
-	r.conn.handler.Journal.count(r.Server.Name, func(t *counters) { t.inFlight-- })
+	r.conn.handler.Journal.count(r.Name, func(t *counters) { t.inFlight-- })
 	r.conn.writing.Lock()
 	defer r.conn.writing.Unlock()
 	if fault.kind == dropBefore || fault.kind == dropAfter {
@@ -211,6 +211,6 @@ func (r *request) checkSchema(check func(*schema.Set, string, string, json.RawMe
 		err = check(set, r.frame.Type, r.frame.Request, data)
 	}
 	if err != nil {
-		h.Journal.violation(r.Server.Name + ": " + err.Error())
+		h.Journal.violation(r.Name + ": " + err.Error())
 	}
 }
