@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/sandbox"
 	"juju-xrel/test/fleet"
 )
@@ -83,10 +84,6 @@ func statusWaves(f fleet.Fleet) []wave {
 func TestCallsAndRoundTrips(t *testing.T) {
 	t.Parallel()
 	one, many := fleet.Fleet{Offers: 1, Models: 1}, fleet.Fleet{Offers: 4, Models: 50}
-	related := func(f fleet.Fleet) fleet.Fleet {
-		f.Related = true
-		return f
-	}
 	const plan, apply, rerun = "plan -f fleet.yaml", "apply -y --wait 0 -f fleet.yaml", "apply -f fleet.yaml"
 	type cost struct{ trips, connections, logins, calls int }
 	for _, test := range []struct {
@@ -97,12 +94,12 @@ func TestCallsAndRoundTrips(t *testing.T) {
 	}{
 		{plan, one, planWaves, cost{6, 5, 5, 21}},
 		{apply, one, applyWaves, cost{13, 5, 5, 29}},
-		{rerun, related(one), planWaves, cost{6, 5, 5, 24}},
-		{"status", related(one), statusWaves, cost{6, 6, 6, 12}},
+		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 24}},
+		{"status", one.InPlace(), statusWaves, cost{6, 6, 6, 12}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
 		{apply, many, applyWaves, cost{16, 54, 54, 488}},
-		{rerun, related(many), planWaves, cost{6, 54, 54, 229}},
-		{"status", related(many), statusWaves, cost{6, 55, 55, 110}},
+		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 229}},
+		{"status", many.InPlace(), statusWaves, cost{6, 55, 55, 110}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {
 			t.Parallel()
@@ -112,7 +109,53 @@ func TestCallsAndRoundTrips(t *testing.T) {
 			for _, stats := range r.Stats() {
 				got.connections, got.logins = got.connections+stats.Connections, got.logins+stats.Logins
 			}
-			got.calls = len(slices.DeleteFunc(r.Calls(), func(c sandbox.Call) bool { return c.Facade == "Admin" || c.Facade == "Pinger" }))
+			got.calls = r.countCalls(isWork)
+			if got != test.want {
+				t.Errorf("it costs %+v, want %+v", got, test.want)
+			}
+		})
+	}
+}
+
+func isWork(call sandbox.Call) bool { return call.Facade != "Admin" && call.Facade != "Pinger" }
+
+func (r *rig) countCalls(counts func(sandbox.Call) bool) int { return len(lists.Filter(r.Calls(), counts)) }
+
+// These are the other shapes that make bench times. Their waits pass on the virtual clock, so their polls are exact.
+func TestConnectionsCallsAndPolls(t *testing.T) {
+	t.Parallel()
+	const plan, apply, remove = "plan -f fleet.yaml", "apply -y -f fleet.yaml", "remove -y --offers -f fleet.yaml"
+	one, many := fleet.Fleet{Offers: 1, Models: 1}, fleet.Fleet{Offers: 4, Models: 20}
+	crowded := fleet.Fleet{Offers: 100, Models: 1}.InPlace()
+	slow := func(f fleet.Fleet) fleet.Fleet {
+		f.WorksAfter = time.Second
+		return f
+	}
+	// statuses are among the calls, and are what a poll costs a model.
+	type cost struct{ connections, calls, statuses int }
+	for _, test := range []struct {
+		name, line string
+		fleet      fleet.Fleet
+		want       cost
+	}{
+		{"plan through a tunnel", plan, fleet.Fleet{Offers: 1, Models: 1, Tunnel: true}, cost{5, 21, 2}},
+		{"plan by patterns", plan, fleet.Fleet{Offers: 4, Models: 20, Patterns: true}, cost{24, 84, 21}},
+		{"apply of one", apply, one, cost{5, 37, 7}},
+		{"apply of one that takes a second", apply, slow(one), cost{5, 49, 15}},
+		{"apply of many", apply, many, cost{24, 283, 83}},
+		{"apply of many that take a second", apply, slow(many), cost{24, 371, 167}},
+		{"remove of many", remove, many.InPlace(), cost{25, 236, 85}},
+		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
+		{"status of one crowded model", "status", crowded, cost{6, 12, 4}},
+		{"rerun of one crowded model", apply, crowded, cost{5, 323, 2}},
+		{"remove of one crowded model", remove, crowded, cost{6, 222, 9}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			r := fleetRig(t, test.fleet)
+			r.xrel(t, exitOK, test.line)
+			isStatus := func(call sandbox.Call) bool { return call.Method == "FullStatus" }
+			got := cost{r.connections(), r.countCalls(isWork), r.countCalls(isStatus)}
 			if got != test.want {
 				t.Errorf("it costs %+v, want %+v", got, test.want)
 			}
