@@ -2,7 +2,10 @@
 // Each keeps the order of its input, and leaves that input as it is.
 package lists
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Filter lists the items that pass a test, nil if none does.
 func Filter[T any](items []T, keep func(T) bool) []T {
@@ -17,7 +20,7 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 
 // Map converts each item, and gives nil for none.
 func Map[T, U any](items []T, convert func(T) U) []U {
-	var converted []U
+	converted := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
 		converted = append(converted, convert(item))
 	}

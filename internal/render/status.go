@@ -136,7 +136,8 @@ func cells(r survey.Relation) []string {
 
 func statusTotal(s *survey.Survey) string {
 	var counts []string
-	for health, group := range lists.GroupBy(s.Relations, func(r survey.Relation) topology.Health { return r.Health }) {
+	healths := lists.Map(s.Relations, func(r survey.Relation) topology.Health { return r.Health })
+	for health, group := range lists.GroupBy(healths, func(h topology.Health) topology.Health { return h }) {
 		counts = append(counts, fmt.Sprintf("%d %s", len(group), health))
 	}
 	text := prose.Count(len(s.Relations), "cross-model relation") + after(": ", strings.Join(counts, ", ")) + "."

@@ -121,7 +121,7 @@ func (g Gap) Fatal() bool {
 func Take(graph *topology.Graph) *Survey {
 	inventory := graph.Inventory()
 	s := &Survey{graph: graph, Unused: inventory.Unused}
-	s.Relations = slices.Concat(lists.Map(inventory.Links, s.relation), lists.Map(inventory.Leftovers, leftOver))
+	s.Relations = append(lists.Map(inventory.Links, s.relation), lists.Map(inventory.Leftovers, leftOver)...)
 	s.Idle = lists.Map(inventory.Idle, idle)
 	s.Unseen = lists.Map(inventory.Unseen, unseen)
 	s.addGaps()

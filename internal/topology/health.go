@@ -2,6 +2,7 @@ package topology
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -146,12 +147,12 @@ func (l *Link) inErrorThere() bool {
 // failedHook finds a unit that has failed this relation's hook, or an end all of
 // whose units are in error. A unit in error runs no other hook.
 func (l *Link) failedHook() Assessment {
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		if unit, found := l.unitInHook(end, true); found {
 			return hookAssessment(HealthError, CauseHookFailed, "unit %s failed its %s hook", unit, end)
 		}
 	}
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		if end.AllFailed() {
 			const format = "unit %s failed its %s hook, and the application has no other unit that can take part"
 			return hookAssessment(HealthError, CauseUnitsFailed, format, end.Units[0], end)
@@ -161,7 +162,7 @@ func (l *Link) failedHook() Assessment {
 }
 
 func (l *Link) runningHook() Assessment {
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		if unit, found := l.unitInHook(end, false); found {
 			return hookAssessment(HealthJoining, CauseHookRunning, "unit %s is running its %s hook", unit, end)
 		}
@@ -177,7 +178,7 @@ func hookAssessment(health Health, cause Cause, format string, unit state.Unit, 
 
 // leftOut finds what a controller left out of a reply that otherwise looks whole.
 func (l *Link) leftOut() Assessment {
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		if end.Incomplete {
 			return unknown("the controller could not compile the status of %s, so its hooks cannot be seen", end.Name)
 		}
@@ -201,7 +202,7 @@ func (l *Link) leftOut() Assessment {
 
 // unfinished finds the states that a new relation passes through.
 func (l *Link) unfinished() Assessment {
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		if len(end.Units) == 0 {
 			assessment := Unhealthy(HealthJoining, CauseNoUnits, "%s has no unit to join the relation", end.Name)
 			assessment.Offering = end.Offering
@@ -243,7 +244,7 @@ func (l *Link) confirmation() Assessment {
 		return Assessment{Health: HealthOK, Confirmed: ConfirmedBoth}
 	case saas.Fault == state.SAASSilent && !saas.Unset:
 		return Unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
-	case saas.Status == statusError && len(l.Ends()) < 2:
+	case saas.Status == statusError && len(slices.Collect(l.Ends())) < 2:
 		// The SAAS mirrors the worst unit, so one in error looks the same as all.
 		return unknown("the offered application is in error%s; you cannot see whether any of its units still works",
 			saying(saas.Message))

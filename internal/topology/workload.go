@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,19 +18,20 @@ type End struct {
 	Offering bool
 }
 
-// Ends lists the consuming end and then the offering one, leaving out any that cannot be seen.
-func (l *Link) Ends() []End {
-	var ends []End
-	if application, found := l.Consuming.Status.Value.Applications[l.Consumer.Name]; found {
-		ends = append(ends, End{Application: application, Model: l.Consuming, Endpoint: l.Consumer.Endpoint})
+// Ends yields the consuming end and then the offering one, leaving out any that cannot be seen.
+func (l *Link) Ends() iter.Seq[End] {
+	return func(yield func(End) bool) {
+		application, found := l.Consuming.Status.Value.Applications[l.Consumer.Name]
+		if found && !yield(End{Application: application, Model: l.Consuming, Endpoint: l.Consumer.Endpoint}) {
+			return
+		}
+		if l.Offer == nil {
+			return
+		}
+		if application, found := l.Offering.Status.Value.Applications[l.Offer.Application]; found {
+			yield(End{Application: application, Model: l.Offering, Endpoint: l.SAAS.Endpoint, Offering: true})
+		}
 	}
-	if l.Offer == nil {
-		return ends
-	}
-	if application, found := l.Offering.Status.Value.Applications[l.Offer.Application]; found {
-		ends = append(ends, End{Application: application, Model: l.Offering, Endpoint: l.SAAS.Endpoint, Offering: true})
-	}
-	return ends
 }
 
 // AllFailed reports whether the application has units, and each has failed a hook.
@@ -101,7 +103,7 @@ func troubled(workload state.Workload) bool {
 func (l *Link) Workload() []Trouble {
 	var all []Trouble
 	offeringSeen := false
-	for _, end := range l.Ends() {
+	for end := range l.Ends() {
 		all = append(all, end.Trouble()...)
 		offeringSeen = offeringSeen || end.Offering
 	}
