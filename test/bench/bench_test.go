@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,6 +69,30 @@ func TestTargetsAreJudged(t *testing.T) {
 	}
 	if rows := strings.Count(table, "\n") - 2; rows != 5 {
 		t.Errorf("%d rows, but only 5 targets were measured:\n%s", rows, table)
+	}
+}
+
+// A target that named no case would be left out of every run, and so never be missed.
+func TestThePageHasEveryCaseAndTarget(t *testing.T) {
+	page, err := os.ReadFile("../../docs/reference/performance.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, measured := []string{caseHeader, targetHeader}, results{}
+	for _, c := range allCases() {
+		measured[c.name] = sample{usage: usage{Wall: 1, CPU: 1, PeakBytes: 1}, connections: 1, afterWorking: 1}
+		want = append(want, "| "+c.name+" |")
+	}
+	for _, target := range usual.targets(measured, 1) {
+		if math.IsNaN(target.figure) {
+			t.Errorf("%s needs a case that does not exist", target.name)
+		}
+		want = append(want, "| "+target.name+" | "+target.describeBound()+" |")
+	}
+	for _, text := range want {
+		if !strings.Contains(string(page), text) {
+			t.Errorf("the page lacks %q", text)
+		}
 	}
 }
 
