@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"time"
 
 	"juju-xrel/internal/plan"
@@ -29,10 +28,6 @@ const (
 	certificateEnds   = "Other controllers verify it at each new dial, and so do clients and agents. " +
 		"A connection that is up hides the fault until it ends."
 )
-
-// expiredAtLogin is how this program's own dial words it,
-// in the only record of a controller that cannot be logged in to.
-var expiredAtLogin = regexp.MustCompile(`its certificate expired on \d{4}-\d\d-\d\d`)
 
 func checkCertificate(in *Input) []Finding {
 	affected := map[*topology.Controller][]Affected{}
@@ -71,9 +66,9 @@ func judgeCertificate(c *topology.Controller, now time.Time) Finding {
 	f := Finding{Subject: c.Name, Evidence: ByClient, Why: certificateEnds, Fixes: []Fix{renewCertificateFix(c)}}
 	end := c.EarliestExpiry()
 	date, left := end.UTC().Format(time.DateOnly), end.Sub(now)
-	switch expired := expiredAtLogin.FindString(c.Fault.Message); {
-	case expired != "":
-		f.Status, f.Detail = Fail, fmt.Sprintf("nobody can connect to %s: %s", c.Name, expired)
+	switch {
+	case c.Err() != nil && !c.CertificateExpiry.IsZero():
+		f.Status, f.Detail = Fail, fmt.Sprintf("nobody can connect to %s: its certificate expired on %s", c.Name, date)
 	case end.IsZero():
 		f.Detail, f.Fixes = "cannot tell when the certificate of "+c.Name+" expires", []Fix{retryFix()}
 	case left <= 0:

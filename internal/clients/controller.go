@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -44,8 +45,15 @@ func (c *Controller) Stored() (uuid juju.UUID, provider string, tunnel state.Tun
 }
 
 // Login connects if need be, and gives what the controller said.
+// If that fails because the certificate has expired, the result still has CertificateExpiry.
 func (c *Controller) Login(ctx context.Context) (state.Login, error) {
 	login, err := c.conns.login(ctx)
+	if err != nil {
+		login = state.Login{}
+	}
+	if unreachable, ok := errors.AsType[*unreachableError](err); ok {
+		login.CertificateExpiry = unreachable.expired
+	}
 	login.Addresses = slices.Clone(login.Addresses)
 	return login, c.fail(err, "log in")
 }

@@ -135,7 +135,7 @@ func (d *destination) openTunnel(ctx context.Context, path string) (*apiSocket, 
 		return nil, &unreachableError{reason: cause.Error()}
 	}
 	reason := "through the Kubernetes port-forward: " + failed.Detail
-	return nil, &unreachableError{reason: reason, status: failed.status}
+	return nil, &unreachableError{reason: reason, status: failed.status, expired: failed.CertificateExpiry}
 }
 
 // attempt makes the TCP, TLS and WebSocket handshakes by one route.

@@ -19,6 +19,8 @@ type unreachableError struct {
 	status int // of the HTTP answer, if there was one
 	// thisAttemptOnly says that the controller itself is not to blame, so the next call tries again.
 	thisAttemptOnly bool
+	// expired is when the controller's certificate ended, if a handshake failed for that.
+	expired time.Time
 }
 
 func (e *unreachableError) Error() string { return e.reason }

@@ -127,6 +127,7 @@ func (d *destination) failure(failures map[string]dialFailure) error {
 		failure := failures[e.address]
 		reasons = append(reasons, e.address+": "+cmp.Or(failure.Detail, "no answer"))
 		failed.status = max(failed.status, failure.status)
+		failed.expired = cmp.Or(failed.expired, failure.CertificateExpiry)
 		// The fault is then ours, and may have passed by the next call.
 		failed.thisAttemptOnly = failed.thisAttemptOnly || failure.Cause == state.DialFileLimit
 	}

@@ -68,7 +68,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		stored:         state.Controller{Name: name},
 		cached:         indexByName(reader.Store.Models(name)),
 		modelSlots:     semaphore.NewWeighted(ModelsAtOnce),
-		login:          lazyCall(ctx, client.Login),
+		login:          newLazy(func() state.Fact[state.Login] { return loginFact(client.Login(ctx)) }),
 		summaries:      lazyCall(ctx, client.Models),
 		config:         lazyCall(ctx, client.Config),
 		service:        lazyCall(ctx, client.Service),
@@ -93,6 +93,13 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 	c.clusterIPs = newLazyMap(ctx, c.dialClusterIP)
 	c.listAllOffers = sync.OnceFunc(c.readAllOffers)
 	return c
+}
+
+// loginFact keeps the end of a certificate that has kept the login from being tried.
+func loginFact(login state.Login, err error) state.Fact[state.Login] {
+	fact := state.Read(login, err)
+	fact.Value.CertificateExpiry = login.CertificateExpiry
+	return fact
 }
 
 // answers logs in, and reports whether that worked.
@@ -250,7 +257,7 @@ func (c *controllerReader) result() state.Controller {
 	read.InScope = c.inScope
 	login := c.login.get()
 	if !login.Known() {
-		read.Fault = login.Fault
+		read.Fault, read.CertificateExpiry = login.Fault, login.Value.CertificateExpiry
 		return read
 	}
 	read.Login = login.Value
