@@ -92,7 +92,7 @@ func (o *output) terminalScreen(width int) render.Screen {
 
 // addVerbose is for a command that shows a plan.
 func (o *output) addVerbose(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.verbose, "verbose", false, "also list the steps that change nothing")
+	cmd.Flags().BoolVar(&o.verbose, "verbose", false, "also list unchanged steps and all healthy relations")
 }
 
 // check finds a bad -o before any work is done.

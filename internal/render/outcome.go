@@ -91,20 +91,37 @@ func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
 	}
 }
 
+// maxListed is how many relations that are simply healthy get a line each. More are counted.
+const maxListed = 10
+
 // relations puts problems last, next to the total, and explains each cause once.
 func (p *printer) relations(outcome *apply.Outcome) {
+	var plain, troubled, unhealthy []apply.RelationOutcome
+	for _, r := range outcome.Relations {
+		switch {
+		case r.Relation.Offer.Leaving:
+		case r.Health != topology.HealthOK:
+			unhealthy = append(unhealthy, r)
+		case len(r.Workload) > 0:
+			troubled = append(troubled, r)
+		default:
+			plain = append(plain, r)
+		}
+	}
+	if len(plain) > maxListed && !p.Verbose {
+		for detail, same := range lists.GroupBy(plain, func(r apply.RelationOutcome) string { return r.Detail }) {
+			p.entry(p.good, string(topology.HealthOK), prose.Count(len(same), "relation")+", which --verbose lists")
+			p.prose(p.plain, indent, detail)
+		}
+		plain = nil
+	}
 	explained := map[string]bool{}
-	for _, healthy := range []bool{true, false} {
-		for _, r := range outcome.Relations {
-			if r.Relation.Offer.Leaving || healthy != (r.Health == topology.HealthOK) {
-				continue
-			}
-			from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
-			p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
-			p.cause(r.Detail, r.Diagnosis, explained)
-			if healthy {
-				p.workload(r.Workload)
-			}
+	for _, r := range slices.Concat(plain, troubled, unhealthy) {
+		from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
+		p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
+		p.cause(r.Detail, r.Diagnosis, explained)
+		if r.Health == topology.HealthOK {
+			p.workload(r.Workload)
 		}
 	}
 }
@@ -224,6 +241,8 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, relations)
 	case !outcome.Waited && (confirmed.by[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
 		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
+	case len(planned.LeftOut) > 0:
+		say(p.caution, "Partly done: %s; %d left out.", steps, len(planned.LeftOut))
 	case len(outcome.Relations) == 0:
 		say(p.good, "Done: %s.", steps)
 	case planned.Goal.Removes() && planned.Pending() == 0:

@@ -20,7 +20,7 @@ type Screen struct {
 	Colour bool
 	// Markdown is for a page or a comment. It goes with no width and no colour.
 	Markdown bool
-	// Verbose lists the steps of a plan that change nothing, which are otherwise counted.
+	// Verbose lists the steps of a plan that change nothing, and every healthy relation. Else they are counted.
 	Verbose bool
 }
 
