@@ -109,6 +109,8 @@ func otherFormat(entries []entry) (description string, found bool) {
 	switch {
 	case has("terraform_version"):
 		return "a Terraform state or plan, not a manifest: " + exportHint, true
+	case has("kind") && has("tool-version"):
+		return "a snapshot, not a manifest: pass it with --from or --facts", true
 	case has("steps") && has("checks", "request"):
 		return "a saved plan, not a manifest: pass it with --plan", true
 	case has("model") && has("applications"):

@@ -116,6 +116,7 @@ var refused = []struct{ summary, yaml, want string }{
 	{"an overlay after a manifest", inOffer + "---\nsaas:\n  pg: {url: admin/db.pg}", `4: this looks like a Juju bundle`},
 	{"juju status", "model: {name: db}\napplications: {}\noffers: {}", `1: this looks like the output of 'juju status'`},
 	{"a saved plan", `{"version": 1, "checks": [], "steps": []}`, `1: this looks like a saved plan, not a manifest: pass it with --plan`},
+	{"a snapshot", `{"version": 1, "kind": "snapshot", "tool-version": "1", "controllers": []}`, `1: this looks like a snapshot`},
 	{"a Terraform state", `{"version": 4, "terraform_version": "1.9.5", "serial": 3, "resources": []}`, `1: this looks like a Terraform state or plan`},
 	{"a Terraform plan as JSON", `{"format_version": "1.2", "terraform_version": "1.9.5", "resource_changes": []}`, `1: this looks like a Terraform state or plan`},
 	{"a Terraform plan", "PK\x03\x04\x14\x00\x08\x00tfplanUT", `1: this looks like a Terraform plan`},

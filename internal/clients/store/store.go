@@ -102,7 +102,8 @@ func (s *Store) CheckNotEmpty() error {
 		return errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
 	case len(s.controllers.Controllers) == 0:
 		return fmt.Errorf("cannot find any controller in the Juju client store %s: "+
-			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
+			"run juju register or juju bootstrap, or set JUJU_DATA; "+
+			"a controller from the environment is used only where you name it%s", s.where(), s.snapHint())
 	}
 	return nil
 }
