@@ -101,7 +101,12 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 	case refused && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fail }):
 		return []Finding{refusedSAAS(saas, lists.Map(connections, connectionUser))}
 	case len(connections) == 0:
-		return []Finding{unnamedUser(saas)}
+		f := unnamedUser(saas)
+		// A SAAS that cannot reach the offer has had no chance to make a connection.
+		if saas.Existing.Fault == state.SAASNoPath && f.Cause == "" {
+			f.Cause = noPathCause(saas.Model.Controller.Name, offer.Model.Controller.Name)
+		}
+		return []Finding{f}
 	}
 	return findings
 }

@@ -86,8 +86,16 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 	case topology.CauseOneSided:
 		return e.withLog(e.unregistered())
 	default:
-		return Finding{Why: "One side alone does not show that a relation works.", Fixes: []Fix{retryFix()}}
+		return Finding{Why: "One side alone does not show that a relation works.", Fixes: []Fix{unreadLinkFix(link)}}
 	}
+}
+
+// unreadLinkFix does not advise another try where that would be denied as this one was.
+func unreadLinkFix(link *topology.Link) Fix {
+	if link.Consuming.Status.Known() && link.Offering.Status.Denied() && link.Offering.Offers.Known() {
+		return advise("Ask an admin of %s to look at the offered application.", link.URL.Model)
+	}
+	return retryFix()
 }
 
 func (e linkEnds) withLog(f Finding) Finding {

@@ -59,7 +59,7 @@ func explainTrouble(trouble topology.Trouble) Finding {
 	case trouble.Mirrored:
 		f.Fixes = []Fix{advise("Ask an admin of %s to look at the offered application.", ref.Model)}
 	case trouble.InError() && len(trouble.Units) > 0:
-		f.Why = fmt.Sprintf("A unit in error runs no other hook. The other units of %s can still take part.", ref.Name)
+		f.Why = fmt.Sprintf("A unit in error runs no other hook. Any other unit of %s can still take part.", ref.Name)
 		f.Fixes = hookLogFixes(ref.Model, trouble.Units[0])
 		f.Cause = causeOf("hook", ref.String())
 	}

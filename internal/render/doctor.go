@@ -27,7 +27,7 @@ func doctorVerdict(e *survey.Examination) string {
 		return "Found " + counts + "."
 	}
 	if len(e.Survey.Gaps) > 0 {
-		return "No fault was found in the part that was read."
+		return "Incomplete: no fault was found in the part that was read."
 	}
 	return "No fault was found."
 }

@@ -44,12 +44,17 @@ type LooseConnection struct {
 }
 
 // FailedUnit finds a unit of the offered application that has failed this connection's hook.
+// Any other hook counts if it leaves no unit that works.
 func (c LooseConnection) FailedUnit() (state.Unit, bool) {
-	for _, unit := range c.Offering.Status.Value.Applications[c.Offer.Application].Units {
+	end := End{Application: c.Offering.Status.Value.Applications[c.Offer.Application]}
+	for _, unit := range end.Units {
 		id := unit.Hook.RelationID
 		if unit.Hook.Failed && id.Known() && id.Value == c.RelationID {
 			return unit, true
 		}
+	}
+	if end.AllFailed() {
+		return end.Units[0], true
 	}
 	return state.Unit{}, false
 }
