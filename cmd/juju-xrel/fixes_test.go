@@ -149,7 +149,7 @@ func (c fixCase) paste(t *testing.T, r *rig, fix []string) {
 		case "juju":
 			got = r.juju(t.Context(), words[1:]...)
 		case "juju-xrel":
-			got, err = r.run(t.Context(), nil, words[1:]...)
+			got, err = r.run(t.Context(), answeringYes, words[1:]...)
 		default:
 			t.Fatalf("cannot paste %s", line)
 		}
@@ -180,3 +180,6 @@ func (r *rig) asAdminOf(t *testing.T, controller string) *rig {
 	admin.env["JUJU_DATA"] = store
 	return &admin
 }
+
+// answeringYes is the terminal of someone who has pasted a command, and agrees to what it asks.
+func answeringYes(sys *system) { sys.interactive, sys.stdin = true, strings.NewReader("y\n") }

@@ -90,6 +90,7 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	root.AddCommand(newDoctor(g))
 	root.AddCommand(newSnapshot(g))
 	root.AddCommand(newRevoke(g))
+	root.AddCommand(newRepair(g), newSuspend(g), newResume(g))
 	root.AddCommand(newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
 	root.SetHelpCommand(newHelp())
 	return root

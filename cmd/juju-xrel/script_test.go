@@ -10,7 +10,7 @@ package main
 //	input FILE              the next xrel's standard input
 //	terminal WIDTH [ANSWER] the next xrel has a terminal, on which ANSWER is typed
 //	setenv NAME VALUE       in the environment of xrel and juju
-//	paste [REGEXP]          run the juju commands in the last xrel's output, or those that match
+//	paste [REGEXP]          run the juju and repair commands in the last xrel's output, or those that match
 //	changes [N]             print the changing calls since the last "changes", and require N of them
 //	calls                   print every call since the last "changes"
 //	dialled                 print the addresses that the laptop has dialled
@@ -201,7 +201,7 @@ func (s *story) terminal(args []string) error {
 }
 
 var (
-	jujuCommand = regexp.MustCompile(`(?m)^\s*juju (.*)$`)
+	jujuCommand = regexp.MustCompile(`(?m)^\s*(juju|juju-xrel) (.*)$`)
 	shellWord   = regexp.MustCompile(`'[^']*'|\S+`)
 )
 
@@ -211,13 +211,16 @@ func (s *story) paste(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	pasted := 0
 	for _, match := range jujuCommand.FindAllStringSubmatch(s.last.stdout, -1) {
-		if wanted.MatchString(match[0]) {
-			words := shellWord.FindAllString(match[1], -1)
+		if wanted.MatchString(match[0]) && (match[1] == "juju" || strings.HasPrefix(match[2], "repair ")) {
+			words := shellWord.FindAllString(match[2], -1)
 			for i, word := range words {
 				words[i] = strings.Trim(word, "'")
 			}
-			ts.Logf("> juju %s", match[1])
-			s.command(ts, "0", "juju", words)
+			ts.Logf("> %s %s", match[1], match[2])
+			if match[1] != "juju" {
+				s.next = append(s.next, answeringYes)
+			}
+			s.command(ts, "0", strings.TrimPrefix(match[1], "juju-"), words)
 			pasted++
 		}
 	}

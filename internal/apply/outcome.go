@@ -46,6 +46,9 @@ type Outcome struct {
 	// StillLeaving says that an old relation is on its way out. Back would take it for one that stays.
 	StillLeaving bool
 
+	// Recheck is nil unless the command checked again after the run.
+	Recheck *Recheck
+
 	Interrupted bool
 	Waited      bool
 	// Stopped says that a batch was not confirmed, so that the later ones were not begun.
@@ -55,6 +58,13 @@ type Outcome struct {
 	// Incomplete says that the run did not see the end state that it was after,
 	// for a reason other than not having waited.
 	Incomplete bool
+}
+
+// Recheck is what the checks say once a run has ended. It takes the place of what they said before.
+type Recheck struct {
+	Findings []check.Finding
+	// Broken has those that leave the run incomplete, each cause once.
+	Broken []check.Finding
 }
 
 // Failed reports whether any step failed.

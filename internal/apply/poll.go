@@ -103,6 +103,9 @@ func (t *task) reads() map[*topology.Model]step.Reads {
 	}
 	reads := map[*topology.Model]step.Reads{place.Model: t.wait.Model}
 	reads[place.Offering] |= t.wait.Offering
+	for _, other := range t.wait.Others {
+		reads[other] |= step.ReadStatus
+	}
 	maps.DeleteFunc(reads, func(model *topology.Model, parts step.Reads) bool { return parts == 0 || model.UUID == "" })
 	return reads
 }

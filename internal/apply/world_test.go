@@ -263,3 +263,7 @@ func (m fakeModel) RemoveSAAS(_ context.Context, names ...string) []error {
 	})
 	return slices.Repeat([]error{err}, len(names))
 }
+
+func (m fakeModel) SetSuspended(_ context.Context, specs []step.SuspendSpec) []error {
+	return slices.Repeat([]error{m.change(m.name+" set-suspended", func() {})}, len(specs))
+}

@@ -10,7 +10,6 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -246,18 +245,12 @@ func removedUser(offer *plan.Offer, user string) Finding {
 }
 
 func lostGrant(offer *plan.Offer, user string) Finding {
-	grant := step.NewGrant(step.AtOffer(offer.Model, offer.URL), juju.Grant{User: user, Access: juju.OfferConsume})
-	if offer.Model.Administers(user) {
-		grant = step.NewRenewalGrant(grant.Place, user)
-	}
-	fix := advise(restoreAccess).doing(grant).risking(GivesAccess)
-	fix.Repair = RepairGrant
 	f := Finding{
 		Status:  Fail,
 		Subject: offer.URL.String(),
 		Detail:  fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name),
 		Why:     lostAccess,
-		Fixes:   []Fix{fix},
+		Fixes:   []Fix{grantBackFix(offer, user)},
 		Cause:   renewalCause(offer),
 	}
 	if offer.Model.Administers(user) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -148,41 +147,6 @@ func keepStoredFix(c *topology.Controller, record topology.Record) Fix {
 	})
 	return advise("Have %s advertise the address that works, so that it lasts:", c.Name).
 		run(publicAddressCommand(c, best.Text))
-}
-
-// consumedOffer is an existing SAAS with the offer that it stands for.
-type consumedOffer struct {
-	model juju.ModelRef
-	name  string
-	url   juju.OfferURL
-}
-
-// refreshableSAAS finds a SAAS that can be consumed again. Juju would destroy a terminated one by force.
-func refreshableSAAS(relations []*plan.Relation) *consumedOffer {
-	for _, r := range relations {
-		saas := r.SAAS.Existing
-		if saas != nil && saas.Fault != state.SAASTerminated && !saas.Dying && r.Offer.Existing != nil {
-			return &consumedOffer{model: r.Model.Ref, name: saas.Name, url: r.Offer.URL}
-		}
-	}
-	return nil
-}
-
-// consumeAgainFix rewrites the record, which only a consume can do. saas may be nil.
-func consumeAgainFix(r *topology.Route, saas *consumedOffer) Fix {
-	fix := advise("Consume any offer of %s in any model of %s, with juju-xrel apply. That rewrites the record.",
-		r.Offerer.Name, r.Consumer.Name)
-	if saas == nil {
-		return fix
-	}
-	if !r.JujuOmitsPublicAddress() {
-		fix = advise("Consume again under the same name, which rewrites the record and leaves the SAAS as it is:").
-			run(modelCommand(saas.model, "consume", saas.url.String(), saas.name))
-	} else {
-		fix.Advice += " On this release juju consume would leave out the public-dns-address."
-	}
-	fix.Repair = RepairRecord
-	return fix
 }
 
 func recordMissing(r usedRoute, record topology.Record) Finding {

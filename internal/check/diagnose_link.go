@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -47,7 +46,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 	case topology.CauseOfferRemoved:
 		return Finding{
 			Why:   tiedForGood,
-			Fixes: offerGoneFixes(link.Consuming, link.SAAS.Application),
+			Fixes: offerGoneFixes(placeOf(link.Consumption), link.SAAS.Application, ""),
 			Cause: causeOf("stale-saas", here.String(), link.SAAS.Application),
 		}
 	case topology.CauseSuspended:
@@ -58,10 +57,9 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 	case topology.CauseNoPath:
 		return e.withLog(e.noPath())
 	case topology.CauseRefused:
-		user := cmp.Or(link.Offering.Controller.User, link.Consuming.Controller.User)
 		return e.withLog(Finding{
 			Why:   lostAccess,
-			Fixes: []Fix{regrantFix(link.URL, link.Users(), user)},
+			Fixes: refusalFixes(link.Consumption),
 			Cause: causeOf("renewal", link.URL.String()),
 		})
 	case topology.CauseRelationError:
@@ -142,34 +140,6 @@ func hookLogFixes(model juju.ModelRef, unit string) []Fix {
 		advise("The unit's log has the error:").run(debugLogCommand(model, "--include", unit)),
 		advise("Once that is mended:").run(modelCommand(model, "resolved", unit)),
 	}
-}
-
-// resumeFixes resumes suspended connections, which works only in the offering model and by its own numbers.
-func resumeFixes(link *topology.Link, connections []state.Connection) []Fix {
-	offering, url := link.Offering, link.URL
-	suspended := lists.Filter(connections, func(c state.Connection) bool { return c.Status.IsSuspended() })
-	if len(suspended) == 0 {
-		return []Fix{advise("An admin of %s can resume it with juju resume-relation, by the relation id that this shows:",
-			url.Model).run(modelCommand(url.Model, "offers", url.Name))}
-	}
-	grants := advise("If it should run again:").risking(GivesAccess)
-	perhapsNeeded := advise("Unless the user has access through a group:").risking(GivesAccess).conditional()
-	resumes := Fix{Risk: GivesAccess, Repair: RepairResume}
-	for _, c := range suspended {
-		grant := grantOfferCommand(url, c.User, juju.OfferConsume)
-		switch {
-		case link.Offer.AccessOf(c.User) >= juju.OfferConsume || offering.Administers(c.User):
-		case grantsUnlisted(offering, c.User):
-			perhapsNeeded = perhapsNeeded.run(grant)
-		default:
-			grants = grants.run(grant)
-		}
-		resumes = resumes.run(modelCommand(url.Model, "resume-relation", strconv.Itoa(c.RelationID)))
-	}
-	if len(perhapsNeeded.Commands) == 0 {
-		return []Fix{grants, resumes}
-	}
-	return []Fix{grants, perhapsNeeded, resumes}
 }
 
 // failedHook explains a hook by what is known to break one, since status gives only its name.

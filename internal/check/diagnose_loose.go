@@ -34,10 +34,14 @@ func DiagnoseLeftover(c topology.LooseConnection) Finding {
 
 // DiagnoseOrphan explains a SAAS that has no relation, and whose offer has been removed.
 func DiagnoseOrphan(idle topology.IdleSAAS) Finding {
-	remove := modelCommand(idle.Consuming.Ref, "remove-saas", idle.SAAS.Name)
+	fixes := renewSAASFixes(placeOf(idle.Consumption), idle.SAAS.Name, "")
+	if fixes == nil {
+		remove := modelCommand(idle.Consuming.Ref, "remove-saas", idle.SAAS.Name)
+		fixes = []Fix{advise("Remove it; then apply again if the relation is still wanted.").run(remove)}
+	}
 	return Finding{
 		Status: Fail,
 		Detail: "its offer has been removed, and any relation with it",
-		Fixes:  []Fix{advise("Remove it; then apply again if the relation is still wanted.").run(remove)},
+		Fixes:  fixes,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -86,14 +87,15 @@ func (u unreachableSAAS) proxyFix(route *topology.Route) Fix {
 }
 
 func (u unreachableSAAS) explainCertificate(route *topology.Route) (why string, fixes []Fix) {
-	if route != nil && !route.Offerer.JAAS {
-		record := route.Record(u.offering.UUID)
-		if record.OtherCA {
+	if route != nil {
+		if record := route.Record(u.offering.UUID); record.OtherCA {
 			return likelyCause(recordFault(route, record)), u.refreshFixes(route)
 		}
+	}
+	if route != nil && !route.Offerer.JAAS {
 		return "Something other than that controller answers at the stored address, " +
 				"or the stored CA certificate is wrong.",
-			[]Fix{consumeAgainFix(route, u.consumed())}
+			u.refreshFixes(route)
 	}
 	return "The offering controller's certificate cannot be verified: it was given with no CA certificate, " +
 			"or something else answers at its address.",
@@ -138,11 +140,7 @@ func (u unreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 }
 
 func (u unreachableSAAS) refreshFixes(route *topology.Route) []Fix {
-	fixes := []Fix{consumeAgainFix(route, u.consumed())}
-	if route.JujuOmitsPublicAddress() {
-		fixes = append(fixes, u.replaceFixes()...)
-	}
-	return fixes
+	return []Fix{consumeAgainFix(route, u.consumed())}
 }
 
 // readdressFixes says how a new address comes to a controller that cannot connect to fetch it.
@@ -150,9 +148,8 @@ func (u unreachableSAAS) readdressFixes(route *topology.Route) []Fix {
 	if !u.staying {
 		return nil
 	}
-	next := advise("A new address reaches %s only when it next consumes an offer of %s with juju-xrel, in any model.",
-		route.Consumer.Name, route.Offerer.Name)
-	return append([]Fix{next}, u.replaceFixes()...)
+	next := advise("A new address reaches %s only by a consume. Once it is set:", route.Consumer.Name)
+	return []Fix{next.run(xrelCommand("repair", u.here.String())).conditional()}
 }
 
 func (u unreachableSAAS) replaceFixes() []Fix {
@@ -166,11 +163,15 @@ func (u unreachableSAAS) replaceFixes() []Fix {
 }
 
 func (u unreachableSAAS) consumed() *consumedOffer {
-	if !u.staying || u.saas.Dying {
+	if !u.staying {
 		return nil
 	}
 	url := juju.OfferURL{Model: u.offering.Ref, Name: u.url.Name}
-	return &consumedOffer{model: u.here, name: u.saas.Name, url: url}
+	c := consumedOffer{step.Place{Model: u.consuming, Offering: u.offering, URL: url}, u.saas}
+	if !c.refreshable() {
+		return nil
+	}
+	return &c
 }
 
 func likelyCause(clause string) string { return "The likely cause is that " + clause + "." }

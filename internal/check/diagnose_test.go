@@ -87,7 +87,7 @@ func TestDiagnoseLink(t *testing.T) {
 	}{
 		{"absent", func(w *world) { w.consume() }, says("Run this again")},
 		{"suspended by a revoke", func(w *world) { w.relate(state.Suspended).User = "bob" },
-			says("juju grant -c north bob consume admin/store.ledger-db\n    juju resume-relation -m north:admin/store 7")},
+			says("repair north:admin/store.ledger-db --allow grant,resume -y", "# juju resume-relation -m north:admin/store 7")},
 		{"suspended on JAAS, whose groups are not listed", func(w *world) { w.relate(state.Suspended).User, w.north.JAAS = "bob", true }, says("# juju grant")},
 		{"refused", func(w *world) {
 			w.relate(state.Joined).User = "bob"
@@ -102,7 +102,7 @@ func TestDiagnoseLink(t *testing.T) {
 			w.consume(fault(state.SAASNoPath, "timed out"))
 			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
 			w.stored(northAddress)
-		}, says("without its public address north.example.test:17070", "remove-saas")},
+		}, says("without its public address north.example.test:17070", "juju-xrel repair south:admin/shop -y")},
 		{"outside the allow-list", func(w *world) {
 			w.relate(state.RelationError)
 			w.shop.Status.Value.Relations[0].Message = "subnet 203.0.113.7/32 not in firewall whitelist"

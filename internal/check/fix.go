@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/shell"
@@ -23,6 +24,16 @@ type Fix struct {
 	Conditional bool
 	// Repair is set if the repair command can carry the fix out.
 	Repair Repair
+	// Allow lists the kinds that repair needs --allow for, because somebody may have meant that state.
+	Allow []Repair
+	// Scope is where repair finds the fault. If it is set, the fix leads with that command.
+	Scope juju.Scope
+	// Asks says that the command may find more to do in that scope, so that it is given without -y.
+	Asks bool
+	// Probed says that a probe bears on the fix, so that repair has to make one too.
+	Probed bool
+	// RepairOnly says that no juju command does just what the steps do.
+	RepairOnly bool
 }
 
 // Command is a command line as its words, unquoted.
@@ -94,7 +105,13 @@ func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts &&
 const maxCommands = 10
 
 // FixLines renders fixes for a shell. Advice is a comment, and any other line can be pasted.
-func FixLines(fixes ...Fix) []string { return flatMap(fixes, Fix.shellLines) }
+func FixLines(fixes ...Fix) []string {
+	led := lists.Filter(fixes, Fix.leadsWithRepair)
+	others := lists.Filter(fixes, func(f Fix) bool { return !f.leadsWithRepair() })
+	return flatMap(slices.Concat(led, others), Fix.shellLines)
+}
+
+func (f Fix) leadsWithRepair() bool { return f.Scope != juju.Scope{} }
 
 // commands gives what the steps do as juju commands, and then the rest.
 func (f Fix) commands() []Command {
@@ -106,6 +123,16 @@ func (f Fix) shellLines() []string {
 	var lines []string
 	if f.Advice != "" {
 		lines = append(lines, "# "+prose.Printable(f.Advice))
+	}
+	if f.leadsWithRepair() {
+		lines = append(lines, shell.Command(f.repairCommand()...))
+	}
+	switch {
+	case f.RepairOnly:
+		return lines
+	case f.leadsWithRepair():
+		// After the repair these would fail, or remove what it has just made.
+		lines, f.Conditional = append(lines, "# Or by hand:"), true
 	}
 	commands := lists.Distinct(lists.Map(f.commands(), func(c Command) string { return shell.Command(c...) }))
 	for _, command := range commands[:min(len(commands), maxCommands)] {

@@ -179,7 +179,7 @@ func TestControllerRecord(t *testing.T) {
 	testRules(t, "controller-record", []rule{
 		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
 		{"a record in use", record("ca", northAddress), "pass", nil},
-		{"an old address", record("ca", forwarder), "warn", says(forwarder, "\n    juju consume -m south:admin/shop north:admin/store.ledger-db ledger-db")},
+		{"an old address", record("ca", forwarder), "warn", says(forwarder, "\n    juju-xrel repair south:admin/shop --allow record -y")},
 		{"another CA", record("old", northAddress), "warn", says("CA certificate")},
 		{"a probe fails a new relation", both(record("ca", forwarder), func(w *world) {
 			w.probe(stages{forwarder: state.DialSilent, northAddress: state.DialOK})
@@ -193,7 +193,7 @@ func TestControllerRecord(t *testing.T) {
 		}), "warn", says("public-dns-address=" + forwarder)},
 		{"the public address was left out", both((*world).hideNorth, both(record("ca", clusterIP), func(w *world) {
 			w.north.Config.Value.PublicDNSAddress = "north.example.test:17070"
-		})), "warn", says("without north.example.test:17070", "juju consume would leave out")},
+		})), "warn", says("without north.example.test:17070", "juju-xrel repair south:admin/shop -y")},
 		{"a SAAS with no record", func(w *world) { w.consume(fault(state.SAASNoPath, "not found")) }, "warn", says("no record")},
 		{"a forwarder would be lost", func(w *world) {
 			w.hideNorth()

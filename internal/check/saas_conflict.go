@@ -179,14 +179,13 @@ func undecidedSAAS(model *topology.Model, url juju.OfferURL, names []string) Fin
 const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
 
 func staleSAAS(in *Input, model *topology.Model, url juju.OfferURL, name string) Finding {
-	fixes := offerGoneFixes(model, name)
-	offering := in.model(url.Model)
-	if offering != nil && offering.Offer(url.Name) != nil {
-		// A SAAS is stale beside a living offer only once Juju has terminated it.
-		saas := model.Status.Value.SAAS[name]
-		remove := step.NewRemoveSAAS(step.Place{Model: model, Offering: offering, URL: url}, name, &saas)
-		fixes[0].Steps, fixes[0].Commands, fixes[0].Repair = []step.Step{remove}, nil, RepairSAAS
+	user := ""
+	for _, r := range in.Plan.Obstructed {
+		if r.Model == model && r.Offer.URL == url {
+			user = cmp.Or(user, r.SAAS.ConsumeAs)
+		}
 	}
+	fixes := offerGoneFixes(step.Place{Model: model, Offering: in.model(url.Model), URL: url}, name, user)
 	return Finding{
 		Subject: saasSubject(model, name),
 		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
@@ -200,10 +199,7 @@ func staleSAAS(in *Input, model *topology.Model, url juju.OfferURL, name string)
 func replaceSAASFix(model *topology.Model, name string) Fix {
 	fix := advise("Remove the SAAS, then apply again:")
 	if relations := model.RelationsOf(name, ""); len(relations) > 0 {
-		consumers := listOf(relations, func(r state.Relation) string {
-			_, consumer, _ := r.From(name)
-			return consumer.String()
-		})
+		consumers := consumersOn(name, relations)
 		fix = advise("Remove the SAAS, then apply again. "+
 			"This ends its relations with %s, whose data the charms may delete:", consumers)
 	}
@@ -212,7 +208,12 @@ func replaceSAASFix(model *topology.Model, name string) Fix {
 
 // offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
 // it, only a nickname says that we looked on the right controller.
-func offerGoneFixes(model *topology.Model, name string) []Fix {
+// user is the one in whose name it is to be consumed anew, or empty.
+func offerGoneFixes(at step.Place, name, user string) []Fix {
+	if fixes := renewSAASFixes(at, name, user); fixes != nil {
+		return fixes
+	}
+	model := at.Model
 	saas := model.Status.Value.SAAS[name]
 	if saas.Fault == state.SAASTerminated {
 		return []Fix{replaceSAASFix(model, name).onlyWay()}

@@ -73,7 +73,16 @@ func (s *Session) Change(ctx context.Context, change Change, operator Operator) 
 		}
 	}
 	operator.Begin(review)
-	return Result{Review: review, Outcome: s.carryOut(ctx, review, change)}, nil
+	outcome := s.carryOut(ctx, review, change)
+	if intent, ok := change.Intent.(rechecker); ok {
+		intent.recheck(ctx, s, review, outcome)
+	}
+	return Result{Review: review, Outcome: outcome}, nil
+}
+
+// rechecker is an Intent that is judged by what the checks say after the run.
+type rechecker interface {
+	recheck(context.Context, *Session, *Review, *apply.Outcome)
 }
 
 // CheckFresh refuses a plan that has steps, or things, which an earlier one did not. That may be nil.

@@ -25,6 +25,11 @@ type Intent interface {
 	Question() string
 }
 
+// Judge is an Intent whose plan is not that of a request of relations, and so has checks of its own.
+type Judge interface {
+	Judge(*topology.Graph, *plan.Plan) []check.Finding
+}
+
 // ReadFunc answers a query. The graph also holds what earlier queries read.
 type ReadFunc func(observe.Query) (*topology.Graph, error)
 
@@ -74,7 +79,11 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 			return nil, obstacle.Err()
 		}
 	}
-	r.Findings = check.Run(r.Graph, r.Plan)
+	runChecks := check.Run
+	if judge, ok := intent.(Judge); ok {
+		runChecks = judge.Judge
+	}
+	r.Findings = runChecks(r.Graph, r.Plan)
 	return r, nil
 }
 

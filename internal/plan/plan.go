@@ -27,6 +27,9 @@ const (
 	// Prune is Create, and also removes what an exclusive list lacks.
 	Prune
 	Revoke
+	Suspend
+	Resume
+	Repair
 )
 
 // Removes reports whether the goal only takes things away.

@@ -71,7 +71,7 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 		}
 		relation.SAAS.ConsumeAs = cmp.Or(have, user)
 
-		if existing, found := model.Between(relation.Ends()); found {
+		if existing, found := model.Between(relation.Ends()); found && relation.SAAS.Existing != nil {
 			relation.Existing = &existing
 		}
 		p.addRelation(relation, step.NewRelate(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Via))
@@ -149,6 +149,8 @@ func (p *planner) saas(
 		return block(NameOfOtherOffer{Name: name, Other: existing.URL})
 	case existing.Dying:
 		return block(SAASDying{Name: name})
+	case existing.Fault == state.SAASTerminated && offer.Existing != nil && p.Goal == Repair:
+		// Other steps of the plan remove it first.
 	case existing.Fault == state.SAASTerminated || offer.Existing == nil:
 		return block(Stale{Name: name})
 	default:

@@ -14,7 +14,7 @@ import (
 // that two spellings of one offer or consumer can be united.
 func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 	resolve := func(ref *juju.ModelRef) {
-		if model := p.graph.Targets[*ref].Model; model != nil {
+		if model := p.graph.ModelNamed(*ref); model != nil {
 			*ref = model.Ref
 			p.models[model.Ref] = model
 		}

@@ -56,6 +56,7 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 		p.fix(remains.FixLines())
 	}
 	p.waysOn(outcome)
+	p.stillBroken(outcome.Recheck)
 	p.beginVerdict()
 	p.verdict(planned, outcome)
 }
@@ -119,6 +120,10 @@ func (p *printer) relations(outcome *apply.Outcome) {
 	for _, r := range slices.Concat(plain, troubled, unhealthy) {
 		from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
 		p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
+		if outcome.Recheck != nil {
+			// The checks explain it, by a later reading.
+			r.Diagnosis = check.Finding{}
+		}
 		p.cause(r.Detail, r.Diagnosis, explained)
 		if r.Health == topology.HealthOK {
 			p.workload(r.Workload)
@@ -228,13 +233,19 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 		say(p.caution, "Interrupted: %s. The move is not finished.", steps)
 	case outcome.Failed() && len(outcome.Finish) > 0:
 		say(p.bad, "Failed: %s. The move is not finished.", steps)
+	case outcome.Interrupted && planned.Goal == plan.Repair && len(outcome.Remaining) > 0:
+		say(p.caution, "Interrupted: %s. See what remains, then run the same command again.", steps)
 	case outcome.Interrupted:
 		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
 	case outcome.Failed():
 		say(p.bad, "Failed: %s. What is done stays; the same command can be run again.", steps)
+	case outcome.Recheck != nil && len(outcome.Recheck.Broken) > 0:
+		say(p.bad, "Still broken: %s; %s.", steps, recheckSummary(outcome.Recheck))
+	case outcome.Recheck != nil && !outcome.Incomplete:
+		say(p.good, "Done: %s; %s.", steps, recheckSummary(outcome.Recheck))
 	case outcome.Stopped:
 		say(p.bad, "Stopped: %s; a batch was not confirmed, so the later ones were not begun.", steps)
-	case outcome.Incomplete && confirmed.unhealthy == 0:
+	case outcome.Incomplete && (confirmed.unhealthy == 0 || planned.Goal == plan.Suspend):
 		say(p.caution, "Not complete: %s; see what remains.", steps)
 	case outcome.Incomplete:
 		relations := prose.Count(confirmed.staying, "relation")
@@ -245,6 +256,8 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 		say(p.caution, "Partly done: %s; %d left out.", steps, len(planned.LeftOut))
 	case len(outcome.Relations) == 0:
 		say(p.good, "Done: %s.", steps)
+	case planned.Goal == plan.Suspend:
+		say(p.good, "Done: %s; %s suspended on both sides.", steps, prose.Count(confirmed.staying, "relation"))
 	case planned.Goal.Removes() && planned.Pending() == 0:
 		// "Confirmed gone" would reassure someone who has mistyped the offer or an endpoint.
 		say(p.plain, "Done: no change; found no such relation to remove. "+

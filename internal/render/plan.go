@@ -103,6 +103,8 @@ func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 	switch n := len(lists.Set(failed)); {
 	case n > 0:
 		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
+	case planned.Pending() == 0 && planned.Goal == plan.Repair:
+		p.line(p.strong, "Nothing for repair to do.")
 	case planned.Pending() == 0:
 		p.line(p.strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Goal.Removes():

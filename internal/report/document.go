@@ -42,7 +42,7 @@ type Document struct {
 type Goal string
 
 // goals is indexed by plan.Goal.
-var goals = []Goal{"create", "remove", "remove-offers", "move", "prune", "revoke"}
+var goals = []Goal{"create", "remove", "remove-offers", "move", "prune", "revoke", "suspend", "resume", "repair"}
 
 // Relation is one cross-model relation's health.
 type Relation struct {
@@ -75,6 +75,9 @@ func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Docume
 	}
 	if outcome == nil {
 		outcome = &apply.Outcome{}
+	}
+	if outcome.Recheck != nil {
+		findings = outcome.Recheck.Findings
 	}
 	for _, f := range slices.Concat(findings, outcome.Findings) {
 		d.Checks = append(d.Checks, NewCheck(f))

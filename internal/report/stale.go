@@ -127,5 +127,6 @@ func (s Step) arguments() []argument {
 		{"offer endpoint", s.OfferEndpoint},
 		{"via", strings.Join(s.Via, ",")},
 		{"relation id", relation},
+		{"set of dropped addresses", strings.Join(s.Dropped, ",")},
 	}
 }

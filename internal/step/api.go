@@ -33,6 +33,7 @@ type Model interface {
 	Relate(ctx context.Context, a, b state.RelationEnd, via []netip.Prefix) error
 	RemoveRelation(ctx context.Context, id int) error
 	RemoveSAAS(ctx context.Context, names ...string) []error
+	SetSuspended(ctx context.Context, relations []SuspendSpec) []error
 }
 
 // AccessChange grants or revokes one level. Those of one call are made in order.

@@ -230,7 +230,7 @@ func (s *Consume) Explain(fault state.FaultKind) (Explanation, bool) {
 func (s *Consume) explainDenial() (Explanation, bool) {
 	offering := s.Offering.Controller
 	switch {
-	case !mayWrite(s.Model):
+	case !MayWrite(s.Model):
 		return s.needsModelWrite()
 	case s.ForOtherUser() && !offering.Superuser:
 		return explained("Only a superuser may consume an offer in someone else's name.", Remedy{
@@ -246,8 +246,9 @@ func (s *Consume) explainDenial() (Explanation, bool) {
 	})
 }
 
-// mayWrite goes by the real grant where that is known: Juju wants one even of a superuser.
-func mayWrite(model *topology.Model) bool {
+// MayWrite reports whether the user may change a model. It goes by the real grant
+// where that is known: Juju wants one even of a superuser.
+func MayWrite(model *topology.Model) bool {
 	if model.Granted.Known() {
 		return model.Granted.Value >= juju.ModelWrite
 	}

@@ -55,6 +55,10 @@ type Arguments struct {
 	OfferEndpoint string   `json:"offer-endpoint,omitempty" yaml:"offer-endpoint,omitempty"`
 	Via           []string `json:"via,omitempty" yaml:"via,omitempty"`
 	RelationID    *int     `json:"relation-id,omitempty" yaml:"relation-id,omitempty"`
+	Consumer      string   `json:"consumer,omitempty" yaml:"consumer,omitempty"`
+	Message       string   `json:"message,omitempty" yaml:"message,omitempty"`
+	// Dropped lists the stored addresses that a consume takes out of the record.
+	Dropped []string `json:"dropped-addresses,omitempty" yaml:"dropped-addresses,omitempty"`
 
 	Remarks Remarks `json:"-" yaml:"-"`
 }

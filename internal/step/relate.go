@@ -48,6 +48,8 @@ type Relate struct {
 
 	planned  *topology.Graph
 	existing *state.Relation
+	// recovering says that other steps mend a fault of the relation, which may show for a while longer.
+	recovering bool
 }
 
 // NewRelate plans a relation. One on a terminated SAAS does not count: the plan must remove that first.
@@ -131,7 +133,9 @@ func (s *Relate) Wait(set *Set) Wait {
 }
 
 // established reports whether the relation was joined when the run began, and so needs only one good look.
-func (s *Relate) established() bool { return s.existing != nil && s.existing.Status == state.Joined }
+func (s *Relate) established() bool {
+	return s.existing != nil && s.existing.Status == state.Joined && !s.recovering
+}
 
 func (s *Relate) judge(look Look, user string) Progress {
 	link := s.Link(look.Graph)
@@ -145,6 +149,8 @@ func (s *Relate) judge(look Look, user string) Progress {
 		return Progress{Stage: Reached, Steady: steadyTime}
 	case verdict.Health == topology.HealthAbsent:
 		return Progress{Stage: Stuck, Steady: steadyTime}
+	case s.recovering && mayRecover(link, verdict, look.Elapsed):
+		return Progress{Stage: Waiting}
 	case verdict.Settled():
 		return Progress{Stage: Stuck}
 	}

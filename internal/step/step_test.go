@@ -57,6 +57,10 @@ func repointed(e *estate)  { e.offer.Application = "staging" }
 func otherSAAS(e *estate)  { e.saas.URL.Name, e.relation.Ends = "other", nil }
 func terminated(e *estate) { e.saas.Fault = state.SAASTerminated }
 
+func connected(status state.RelationStatus) func(*estate) {
+	return func(e *estate) { e.offer.Connections = state.Know([]state.Connection{{RelationID: 3, Status: status}}) }
+}
+
 func unreadable(e *estate) {
 	e.store.Offers = state.Missing[[]state.Offer](errors.New("down"))
 	e.shop.Status = state.Missing[state.Status](errors.New("down"))
@@ -78,6 +82,9 @@ func everyKind() map[string]Step {
 		NewRemoveRelation(full, inShop(full), tillEnds, &shop.Relations[0]),
 		NewRemoveSAAS(inShop(full), "ledger", new(shop.SAAS["ledger"])),
 		NewRemoveOffer(inStore),
+		NewRefresh(inShop(full), shop.SAAS["ledger"], nil, nil),
+		NewSuspend(inStore, state.Connection{RelationID: 3}, "", "", nil),
+		NewResume(inStore, state.Connection{RelationID: 3}, ""),
 	} {
 		byName[s.Kind().Name] = s
 	}
@@ -107,6 +114,15 @@ func TestObserve(t *testing.T) {
 		{"consume", unchanged, Done},
 		{"consume", otherSAAS, Conflict},
 		{"consume", terminated, Conflict},
+		{"consume again", unchanged, Pending},
+		{"consume again", noSAAS, Conflict},
+		{"consume again", otherSAAS, Conflict},
+		{"consume again", terminated, Conflict},
+		{"suspend-relation", connected(state.Joined), Pending},
+		{"suspend-relation", connected(state.Suspending), Done},
+		{"suspend-relation", noOffer, Conflict},
+		{"resume-relation", connected(state.Suspending), Pending},
+		{"resume-relation", connected(state.Joining), Done},
 		{"relate", noRelation, Pending},
 		{"relate", unchanged, Done},
 		{"relate", terminated, Conflict},

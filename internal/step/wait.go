@@ -15,6 +15,8 @@ type Wait struct {
 	Activity string
 	// Model and Offering are what Judge needs of the two models of the step's Place.
 	Model, Offering Reads
+	// Others are further models whose status it needs.
+	Others []*topology.Model
 	// Patience, if set, ends the wait sooner than the run's own limit does.
 	Patience time.Duration
 	// Always gives the step one look even in a run that is not to wait.

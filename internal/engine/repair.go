@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// Repair is the Intent to carry out the typed fixes of what is broken in some scopes, or among a manifest's relations.
+type Repair struct {
+	Scopes []juju.Scope
+	// Request is the manifest's, if there are no Scopes. With scopes it holds only the checks to ignore.
+	Request manifest.Request
+	// Apply is the command that would apply the manifest.
+	Apply step.Command
+	Allow []check.Repair
+	Probe bool
+	// NoWait says that the run will not wait for anything.
+	NoWait bool
+
+	// latest is what the last call of Plan found.
+	latest check.Diagnosis
+}
+
+// Plan needs every controller in scope, since what cannot be read cannot be called sound.
+func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
+	diagnose := r.diagnoseManifest
+	if len(r.Scopes) > 0 {
+		diagnose = r.diagnoseScopes
+	}
+	found, err := diagnose(read)
+	if err != nil {
+		return nil, err
+	}
+	r.latest = check.Diagnosis{Findings: found.findings, Allowed: r.Allow}
+	mending := plan.Mending{Request: found.request, Obstacles: found.obstacles}
+	mending.Steps, mending.Mended = r.latest.Repairs()
+	if slices.Contains(r.Allow, check.RepairRecord) {
+		mending.Request.Ignore = append(slices.Clone(mending.Request.Ignore), "controller-record")
+	}
+	planned, err := plan.Repairs(mending, found.graph)
+	switch {
+	case err != nil:
+		return nil, InputError{err}
+	case r.NoWait && len(planned.Replacements()) > 0:
+		return nil, InputError{errors.New("--wait 0 cannot replace a SAAS: the old one must be seen to go first")}
+	}
+	planned.Request = found.request
+	return planned, nil
+}
+
+// faults is the findings on a graph, with the request as far as it could be resolved.
+type faults struct {
+	graph     *topology.Graph
+	findings  []check.Finding
+	request   manifest.Request
+	obstacles []plan.Obstacle
+}
+
+// diagnoseScopes gives doctor's findings.
+func (r *Repair) diagnoseScopes(read ReadFunc) (faults, error) {
+	examination, err := Doctor{Scopes: r.Scopes, Probe: r.Probe}.Examine(read)
+	if err == nil {
+		err = Unread(examination.Survey)
+	}
+	if err != nil {
+		return faults{}, err
+	}
+	findings := lists.Map(examination.Findings, func(f check.Finding) check.Finding {
+		f.Ignored = (f.Status == check.Fail || f.Status == check.Warn) && slices.Contains(r.Request.Ignore, f.ID)
+		return f
+	})
+	return faults{graph: examination.Graph, findings: findings, request: r.Request}, nil
+}
+
+// diagnoseManifest gives the findings of a plan of what the manifest lists and exists.
+// The checks would take what apply has yet to do for a fault that is about to be mended.
+func (r *Repair) diagnoseManifest(read ReadFunc) (faults, error) {
+	var graph *topology.Graph
+	whole, err := Relate{Request: r.Request, Probe: r.Probe}.Plan(func(query observe.Query) (*topology.Graph, error) {
+		var err error
+		graph, err = read(query)
+		return graph, err
+	})
+	if err != nil {
+		return faults{}, err
+	}
+	if silent := unansweredParts(whole); len(silent) > 0 {
+		return faults{}, errors.New(silent[0].Reason)
+	}
+	missing := lists.Filter(whole.Relations(), func(relation *plan.Relation) bool { return relation.Existing == nil })
+	absent := lists.Map(missing, func(gone *plan.Relation) plan.LeftOut {
+		return plan.LeftOut{Offer: gone.Offer.URL, Consumer: gone.Consumer, OfferEndpoint: gone.Offered.Name}
+	})
+	existing, err := makePlan(plan.Without(whole.Request, graph, absent), graph, plan.Create)
+	if err != nil {
+		return faults{}, err
+	}
+	for _, offer := range existing.Offers {
+		offer.Grants = nil
+	}
+	findings := check.Run(graph, existing)
+	if len(missing) > 0 {
+		findings = append(findings, check.Unrelated(missing, r.Apply))
+	}
+	return faults{graph: graph, findings: findings, request: whole.Request, obstacles: whole.Obstacles}, nil
+}
+
+// Judge implements Judge.
+func (r *Repair) Judge(graph *topology.Graph, p *plan.Plan) []check.Finding {
+	return r.latest.Judge(graph, p)
+}
+
+// Question is the plain one: what could lose data has been allowed by name.
+func (*Repair) Question() string { return "Make these repairs?" }
+
+// Needed lists the kinds that the faults which were last found need allowed.
+func (r *Repair) Needed() []check.Repair { return r.latest.Needed() }
+
+// Finish gives the commands that end a run which was cut off after it had removed a SAAS.
+// Running it again would not: nothing shows then that the SAAS was ever there.
+func (r *Repair) Finish(replacements []*step.Consume) []step.Command {
+	if len(replacements) > 0 && len(r.Scopes) == 0 {
+		return []step.Command{r.Apply}
+	}
+	return lists.Map(replacements, func(s *step.Consume) step.Command { return s.Shell().Commands[0] })
+}
+
+// recheck implements rechecker. If no step was to be sent, the plan's own reading still holds.
+func (r *Repair) recheck(ctx context.Context, s *Session, review *Review, outcome *apply.Outcome) {
+	r.noteUnreplaced(review.Plan, outcome)
+	if outcome.Interrupted {
+		return
+	}
+	if review.Plan.Pending() > 0 {
+		s.reader.Pool.Forget()
+		_, err := s.review(ctx, r, review)
+		if ctx.Err() != nil {
+			outcome.Interrupted = true
+			return
+		}
+		if err != nil {
+			unchecked := check.Explained("cannot check again: "+err.Error(), step.Explanation{})
+			outcome.Remaining = append(outcome.Remaining, unchecked)
+			outcome.Unreachable, outcome.Incomplete = true, true
+			return
+		}
+	}
+	outcome.Recheck = &apply.Recheck{Findings: r.latest.Findings, Broken: r.latest.Broken()}
+	outcome.Incomplete = outcome.Incomplete || len(outcome.Recheck.Broken) > 0
+}
+
+// noteUnreplaced tells of each SAAS that the run has removed, and has not consumed anew.
+func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
+	set := step.NewSet(p.Steps)
+	for _, consume := range p.Replacements() {
+		removed := slices.ContainsFunc(set.Before(consume), func(n step.Need) bool {
+			return n.Step.Change() == step.Remove && outcome.Steps[n.Step].Result == apply.Done
+		})
+		if !removed || outcome.Steps[consume].Result == apply.Done {
+			continue
+		}
+		finish := step.Remedy{Advice: "Once the old one has gone:", Command: r.Finish([]*step.Consume{consume})[0]}
+		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed anew"
+		remains := check.Explained(detail, step.Explanation{
+			Why: "Running repair again does not bring it back.", Remedies: []step.Remedy{finish},
+		})
+		outcome.Remaining, outcome.Incomplete = append(outcome.Remaining, remains), true
+	}
+}
+
+// Findings gives those of the last reading.
+func (r *Repair) Findings() []check.Finding { return r.latest.Findings }

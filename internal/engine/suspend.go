@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Suspension is the Intent to suspend a request's relations, or to resume them.
+type Suspension struct {
+	Request manifest.Request
+	// Goal is plan.Suspend or plan.Resume.
+	Goal plan.Goal
+	// Message is the reason for a suspension.
+	Message string
+}
+
+// Plan needs the consuming controllers too, since only a consuming model says which relation is whose.
+func (s Suspension) Plan(read ReadFunc) (*plan.Plan, error) {
+	query := observe.Query{Request: s.Request, Kinds: state.KindBlocks | state.KindModelConfig}
+	if s.Goal == plan.Resume {
+		// A relation that does not come back is diagnosed as status would.
+		query.Kinds = state.AllKinds
+	}
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	if err := unanswered(graph, s.Request.Controllers()); err != nil {
+		return nil, err
+	}
+	planned, err := plan.Suspensions(s.Request, graph, s.Goal, s.Message)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return planned, nil
+}
+
+// Judge implements Judge.
+func (Suspension) Judge(graph *topology.Graph, p *plan.Plan) []check.Finding {
+	return check.Suspensions(graph, p)
+}
+
+// Question warns of what resuming does not undo.
+func (s Suspension) Question() string {
+	if s.Goal == plan.Resume {
+		return "Resume these?"
+	}
+	return "Suspend these? The charms will see each relation as broken."
+}

@@ -1,0 +1,195 @@
+package plan
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// Mending is what a repair is planned from. All of it comes from one graph.
+type Mending struct {
+	// Steps are those of the fixes that are to be carried out. Several fixes may have the same step.
+	Steps []step.Step
+	// Mended lists the relations that those fixes bear on.
+	Mended []*Relation
+	// Request is the manifest's, resolved. Its relations on a SAAS that is replaced are made too.
+	Request manifest.Request
+	// Obstacles are those that the request met.
+	Obstacles []Obstacle
+}
+
+// Repairs makes one plan of a mending. Its errors are those of Make.
+func Repairs(m Mending, graph *topology.Graph) (*Plan, error) {
+	p := &repairPlanner{planner: newPlanner(graph, Repair), entries: map[repairEntry]*Offer{}, have: map[stepKey]bool{}}
+	if _, err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
+		return nil, err
+	}
+	p.Request = m.Request
+	// A repair gives no access but what its fixes hold.
+	p.Steps = lists.Filter(p.Steps, func(s step.Step) bool { return s.Kind().Action != step.ActionGrant })
+	for _, offer := range p.Offers {
+		offer.Grants = nil
+	}
+	for _, s := range p.Steps {
+		p.have[keyOfStep(s)] = true
+	}
+	for _, s := range m.Steps {
+		p.addFixStep(s)
+	}
+	for _, r := range m.Mended {
+		p.addConfirmation(r)
+	}
+	p.removeAfterGrants()
+	p.makeRoom()
+	p.Order()
+	return p.Plan, nil
+}
+
+// listedOnReplacedSAAS narrows the request to the relations that only a SAAS which is to be replaced has stopped.
+func (m Mending) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
+	type saasName struct {
+		model juju.ModelRef
+		name  string
+	}
+	replaced := map[saasName]bool{}
+	for _, s := range m.Steps {
+		if removal, ok := s.(*step.RemoveSAAS); ok {
+			replaced[saasName{removal.Model.Ref, removal.SAAS}] = true
+		}
+	}
+	freed := map[requestEntry]string{}
+	for _, o := range m.Obstacles {
+		if stale, ok := o.Reason.(Stale); ok && replaced[saasName{o.Consumer.Model, stale.Name}] {
+			freed[requestEntry{o.Offer, o.Consumer}] = stale.Name
+		}
+	}
+	listed := manifest.Request{Ignore: m.Request.Ignore}
+	for _, offer := range m.Request.Offers {
+		narrowed := manifest.OfferRequest{URL: offer.URL, Ignore: offer.Ignore}
+		for _, want := range offer.Consumers {
+			want.SAAS = freed[requestEntry{offer.URL, want.Application}]
+			if want.SAAS != "" && offersEndpoint(graph, offer.URL, want.OfferEndpoint) {
+				narrowed.Consumers = append(narrowed.Consumers, want)
+			}
+		}
+		if len(narrowed.Consumers) > 0 {
+			listed.Offers = append(listed.Offers, narrowed)
+		}
+	}
+	return listed
+}
+
+// offersEndpoint keeps a repair from changing an offer.
+func offersEndpoint(graph *topology.Graph, url juju.OfferURL, endpoint string) bool {
+	_, found := state.FindEndpoint(graph.ModelNamed(url.Model).Offer(url.Name).Endpoints, endpoint)
+	return found
+}
+
+type repairPlanner struct {
+	*planner
+	entries map[repairEntry]*Offer
+	have    map[stepKey]bool
+}
+
+// repairEntry keeps the relations that go apart from those that stay.
+type repairEntry struct {
+	url     juju.OfferURL
+	leaving bool
+}
+
+// stepKey is equal for steps that do the same.
+type stepKey struct {
+	kind, target string
+	model        *topology.Model
+	record       [2]juju.UUID
+}
+
+func keyOfStep(s step.Step) stepKey {
+	if refresh, ok := s.(*step.Refresh); ok {
+		return stepKey{record: refresh.Record()}
+	}
+	return stepKey{kind: s.Kind().Name, target: s.Target(), model: s.Where().Model}
+}
+
+func (p *repairPlanner) entry(url juju.OfferURL, offering *topology.Model, leaving bool) *Offer {
+	key := repairEntry{url, leaving}
+	if p.entries[key] == nil {
+		offer := p.newOffer(&manifest.OfferRequest{URL: url}, offering)
+		offer.Leaving = leaving
+		if offer.Existing != nil {
+			offer.Application = offer.Existing.Application
+		}
+		p.entries[key] = offer
+		p.Offers = append(p.Offers, offer)
+	}
+	return p.entries[key]
+}
+
+func (p *repairPlanner) addFixStep(s step.Step) {
+	if p.have[keyOfStep(s)] {
+		return
+	}
+	p.have[keyOfStep(s)] = true
+	p.Steps = append(p.Steps, s)
+	at := s.Where()
+	offer := p.entry(at.URL, at.Offering, false)
+	switch s := s.(type) {
+	case *step.Grant:
+		offer.Grants = append(offer.Grants, s)
+	case *step.RemoveSAAS:
+		for _, existing := range at.Model.RelationsOf(s.SAAS, "") {
+			saas, consumer, _ := existing.From(s.SAAS)
+			link := p.graph.Link(at.Model, consumer, saas, at.URL, at.Offering)
+			relation := p.existingRelation(p.entry(at.URL, at.Offering, true), link)
+			p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), &existing))
+		}
+	}
+}
+
+// addConfirmation has the run wait for a relation that stays to work again.
+func (p *repairPlanner) addConfirmation(mended *Relation) {
+	if mended.Obstructed || mended.Existing == nil || p.planned[relationID{mended.Model, mended.Existing.ID}] {
+		return
+	}
+	link := mended.Link()
+	if link.Consumed().Fault == state.SAASTerminated {
+		return
+	}
+	offer := p.entry(link.URL, link.Offering, false)
+	relation := p.existingRelation(offer, link)
+	p.addRelation(relation, step.NewRecovery(p.graph, offer.placeIn(link.Consuming), relation.stepEnds()))
+}
+
+// removeAfterGrants takes nothing away until the grant is there that its replacement needs.
+func (p *repairPlanner) removeAfterGrants() {
+	grants := map[juju.OfferURL][]step.Need{}
+	for _, offer := range p.Offers {
+		for _, grant := range offer.Grants {
+			need := step.Need{Step: grant, Unmet: grant.User + " was not granted access"}
+			grants[offer.URL] = append(grants[offer.URL], need)
+		}
+	}
+	for _, s := range p.Steps {
+		if s.Change() == step.Remove {
+			s.Follow(grants[s.Where().URL]...)
+		}
+	}
+}
+
+// Replacements lists the steps that consume anew under a name which the plan first frees.
+func (p *Plan) Replacements() []*step.Consume {
+	var replacements []*step.Consume
+	set := step.NewSet(p.Steps)
+	for _, s := range p.Steps {
+		consume, ok := s.(*step.Consume)
+		if ok && slices.ContainsFunc(set.Before(s), func(n step.Need) bool { return n.Step.Change() == step.Remove }) {
+			replacements = append(replacements, consume)
+		}
+	}
+	return replacements
+}

@@ -1,0 +1,29 @@
+package render
+
+import (
+	"fmt"
+
+	"juju-xrel/internal/apply"
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+)
+
+// stillBroken explains what a check after the run has found. recheck may be nil.
+func (p *printer) stillBroken(recheck *apply.Recheck) {
+	if recheck != nil {
+		p.findings(recheck.Broken)
+	}
+}
+
+// recheckSummary never says that all is well where a check warns or could not decide.
+func recheckSummary(recheck *apply.Recheck) string {
+	if len(recheck.Broken) > 0 {
+		return prose.Count(len(recheck.Broken), "fault") + " left"
+	}
+	doubts := lists.Filter(recheck.Findings, func(f check.Finding) bool { return needsExplaining(f) && !f.Ignored })
+	if len(doubts) == 0 {
+		return "the checks find nothing broken"
+	}
+	return fmt.Sprintf("the checks find nothing broken. They leave %s: see doctor", prose.Count(len(doubts), "doubt"))
+}

@@ -1,0 +1,100 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// SuspendSpec is a relation to suspend or resume, by the offering model's number for it.
+type SuspendSpec struct {
+	RelationID int
+	Suspended  bool
+	Message    string
+}
+
+// onConnection is what Suspend and Resume have in common. Both act in the offering model.
+type onConnection struct {
+	base
+	Connection state.Connection
+	// Consumer says whose the connection is, as closely as Juju shows that.
+	Consumer string
+
+	spec SuspendSpec
+}
+
+func newOnConnection(at Place, connection state.Connection, consumer string, suspended bool) onConnection {
+	s := onConnection{base: base{Place: at}, Connection: connection, Consumer: consumer}
+	s.spec = SuspendSpec{RelationID: connection.RelationID, Suspended: suspended}
+	s.change = changeFor(s.observe(at.Model), Update)
+	return s
+}
+
+// Target implements Step.
+func (s *onConnection) Target() string { return s.URL.Name + " relation " + s.id() }
+
+func (s *onConnection) id() string { return strconv.Itoa(s.Connection.RelationID) }
+
+// Observe goes by the relation's number, which its model never gives to another.
+func (s *onConnection) Observe(g *topology.Graph) Effect { return s.observe(g.Current(s.Model)) }
+
+func (s *onConnection) observe(model *topology.Model) Effect {
+	offer := model.Offer(s.URL.Name)
+	switch connection, found := s.connectionIn(model); {
+	case found && connection.Status.IsSuspended() == s.spec.Suspended:
+		return Effect{State: Done}
+	case found:
+		return Effect{State: Pending}
+	case !model.Offers.Known():
+		return Effect{State: Unknown, Reason: model.Offers.Err()}
+	case offer != nil && !offer.Connections.Complete():
+		return Effect{State: Unknown, Reason: fmt.Errorf("it is not listed: %s", offer.Connections.Why())}
+	}
+	return Effect{State: Conflict, Reason: s.changed("relation " + s.id() + " has gone")}
+}
+
+func (s *onConnection) connectionIn(model *topology.Model) (state.Connection, bool) {
+	offer := model.Offer(s.URL.Name)
+	if offer == nil {
+		return state.Connection{}, false
+	}
+	connections := offer.Connections.Value
+	i := slices.IndexFunc(connections, func(c state.Connection) bool { return c.RelationID == s.Connection.RelationID })
+	if i < 0 {
+		return state.Connection{}, false
+	}
+	return connections[i], true
+}
+
+type connectionStep interface {
+	Step
+	suspendSpec() SuspendSpec
+}
+
+func (s *onConnection) suspendSpec() SuspendSpec { return s.spec }
+
+// Call implements Step. Asking for the state that a relation is in does nothing, so no look is needed first.
+func (s *onConnection) Call(*Set) Call {
+	return Call{Send: together(s.send), Shared: "model", Reads: ReadOffers}
+}
+
+func (s *onConnection) send(ctx context.Context, api API, steps []connectionStep) []error {
+	return api.Model(s.Model).SetSuspended(ctx, lists.Map(steps, connectionStep.suspendSpec))
+}
+
+// Arguments implements Step.
+func (s *onConnection) Arguments() Arguments {
+	return Arguments{
+		RelationID: new(s.Connection.RelationID), OfferEndpoint: s.Connection.Endpoint,
+		User: s.Connection.User, Consumer: s.Consumer, Message: s.spec.Message,
+	}
+}
+
+func (s *onConnection) describe() string { return s.Target() + labelled(" with ", s.Consumer) }
+
+const changingNeedsWrite = "Suspending and resuming need write access to the offering model."
