@@ -70,6 +70,7 @@ func TestLive(t *testing.T) {
 	r.await(ctx, consuming, "requirer", "greeted")
 	expect("none", "apply", "--yes")
 	r.must(ctx, xrel, "status", consuming, "--exit-code")
+	r.dayTwo(ctx, xrel, offering, consuming)
 	expect("remove", "remove", "--yes", "--offers")
 	if left := len(r.status(ctx, offering).Offers) + len(r.status(ctx, consuming).SAAS); left > 0 {
 		r.fatalf("juju status still shows the offer or the SAAS after remove")
