@@ -1,10 +1,10 @@
 #!/bin/sh
-# Walks through the main job against simulated controllers on loopback. It
+# Walks through the main jobs against simulated controllers on loopback. It
 # fails if any command exits with another code than the one it is there to show.
 set -eu
 cd "$(dirname "$0")/.."
 if [ "${1:-}" != --inside ]; then
-	exec bin/xrel-sandbox -- "$PWD/scripts/demo.sh" --inside
+	exec bin/xrel-sandbox scripts/demo.yaml -- "$PWD/scripts/demo.sh" --inside
 fi
 
 show() {
@@ -20,11 +20,12 @@ show() {
 	fi
 }
 
-show 'A relation that Juju would accept, but whose secret could never arrive' 3 \
-	plan microk8s:db.postgresql-k8s:database lxd:bench.sysbench --grant bob
-show 'One that can: checked, made and confirmed' 0 \
-	apply -y maas:db.postgresql:database lxd:bench.sysbench --grant bob
-show 'The same command again has nothing to do' 0 \
-	apply -y maas:db.postgresql:database lxd:bench.sysbench --grant bob
-show 'Both ends of every relation, problems first' 0 status
-printf '\nThe controllers were simulated. To try your own commands on them: bin/xrel-sandbox\n'
+show 'Juju would accept this relation, but its password would never arrive' 3 \
+	plan microk8s:db.postgresql-k8s lxd:bench.sysbench
+show 'This one can work. It is checked, made and confirmed' 0 \
+	apply -y maas:db.postgresql lxd:bench.sysbench --grant bob
+show 'Every relation looks healthy' 0 status --exit-code
+show 'But one is about to be cut off, and doctor finds it' 4 doctor lxd:shop --exit-code
+show 'repair mends it' 0 repair -y lxd:shop --allow grant
+show 'And doctor agrees' 0 doctor lxd:shop --exit-code
+printf '\nThe controllers were simulated. To try your own commands, run bin/xrel-sandbox\n'
