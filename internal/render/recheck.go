@@ -25,5 +25,6 @@ func recheckSummary(recheck *apply.Recheck) string {
 	if len(doubts) == 0 {
 		return "the checks find nothing broken"
 	}
-	return fmt.Sprintf("the checks find nothing broken. They leave %s: see doctor", prose.Count(len(doubts), "doubt"))
+	return fmt.Sprintf("the checks find nothing broken. Run doctor to see %s",
+		prose.Count(len(doubts), "other finding"))
 }
