@@ -10,6 +10,12 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
+// Preload reads the data that every plan needs, which otherwise the first question does.
+func Preload() {
+	releaseFaults()
+	interfaces()
+}
+
 // decode reads one data file, and refuses keys that T lacks.
 func decode[T any](text string) (T, error) {
 	var data T

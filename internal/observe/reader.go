@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/juju"
@@ -60,6 +61,10 @@ func (r *Reading) Close() { r.cancel() }
 
 // Read answers a query, and gives all that has been read so far. Calls must not overlap.
 func (r *Reading) Read(query Query) state.Estate {
+	if query.Kinds.Has(state.KindCharms) {
+		// Whoever asks for charms will look up their interfaces, and the first round trips leave the CPU idle.
+		go catalog.Preload()
+	}
 	// A controller of the environment is known only once it has been named.
 	r.store = r.reader.Store.UUIDs()
 	for _, name := range query.Controllers() {
