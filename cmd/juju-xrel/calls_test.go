@@ -43,7 +43,9 @@ func planWaves(f fleet.Fleet) []wave {
 	waves := []wave{
 		{dial: connections, "Admin.Login": connections},
 		{
-			"Controller.ControllerConfig": 2, "ModelManager.ListModelSummaries": 2, "ApplicationOffers.ListApplicationOffers": 1,
+			"Controller.ControllerConfig": 2, "ModelManager.ListModelSummaries": 2,
+			"ApplicationOffers.ListApplicationOffers": 1,
+
 			"Client.FullStatus": models, "Block.List": models, "ModelConfig.ModelGet": models + 1,
 			dial: 1, // the advertised address, whose TCP and TLS take this round trip and the next
 		},
@@ -119,7 +121,9 @@ func TestCallsAndRoundTrips(t *testing.T) {
 
 func isWork(call sandbox.Call) bool { return call.Facade != "Admin" && call.Facade != "Pinger" }
 
-func (r *rig) countCalls(counts func(sandbox.Call) bool) int { return len(lists.Filter(r.Calls(), counts)) }
+func (r *rig) countCalls(counts func(sandbox.Call) bool) int {
+	return len(lists.Filter(r.Calls(), counts))
+}
 
 // These are the other shapes that make bench times. Their waits pass on the virtual clock, so their polls are exact.
 func TestConnectionsCallsAndPolls(t *testing.T) {
@@ -236,7 +240,8 @@ func TestBusyControllerIsGivenTime(t *testing.T) {
 			}
 			return sandbox.Fault{}
 		})
-		if got := r.xrel(t, exitOK, "apply -y -f fleet.yaml"); strings.Contains(got.stdout, "unknown") || fleet.Working(r.State()) != f.Size() {
+		got := r.xrel(t, exitOK, "apply -y -f fleet.yaml")
+		if strings.Contains(got.stdout, "unknown") || fleet.Working(r.State()) != f.Size() {
 			t.Errorf("want every check made and every relation working:\n%s", got)
 		}
 	})
@@ -271,8 +276,10 @@ func TestProgressOfARun(t *testing.T) {
 		got, err := r.run(t.Context(), func(sys *system) { sys.errWidth = 80 }, strings.Fields(apply)...)
 		rest := got.stderr
 		for _, want := range []string{
-			"Connecting to north", "Reading models: 2 of 2", "Offering: 0 of 1", "Granting: 0 of 1", "Consuming: 0 of 1",
-			"Waiting for each SAAS to hear from its offer: 0 of 1", "Relating: 0 of 3", "Relating: 1 of 3", "Relating: 2 of 3",
+			"Connecting to north", "Reading models: 2 of 2",
+			"Offering: 0 of 1", "Granting: 0 of 1", "Consuming: 0 of 1",
+			"Waiting for each SAAS to hear from its offer: 0 of 1",
+			"Relating: 0 of 3", "Relating: 1 of 3", "Relating: 2 of 3",
 			"Confirming each relation from both sides: 0 of 3",
 		} {
 			var found bool
@@ -286,14 +293,17 @@ func TestProgressOfARun(t *testing.T) {
 	})
 	t.Run("a log of a small run has only its waits", func(t *testing.T) {
 		got := fleetRig(t, fleet.Fleet{Offers: 1, Models: 1}).xrel(t, exitOK, apply)
-		want := []string{"Waiting for each SAAS to hear from its offer: 0 of 1", "Confirming each relation from both sides: 0 of 1"}
+		want := []string{
+			"Waiting for each SAAS to hear from its offer: 0 of 1", "Confirming each relation from both sides: 0 of 1",
+		}
 		if !slices.Equal(counts.FindAllString(got.stderr, -1), want) {
 			t.Errorf("want only %q in:\n%s", want, got.stderr)
 		}
 	})
 	t.Run("a log of a large run has tenths", func(t *testing.T) {
 		got := fleetRig(t, fleet.Fleet{Offers: 1, Models: 2, Consumers: 50}).xrel(t, exitOK, apply)
-		if strings.Count(got.stderr, "\nRelating: ") != 11 || !strings.Contains(got.stderr, "\nRelating: 100 of 100\n") || strings.ContainsAny(got.stderr, "\r\x1b") {
+		if strings.Count(got.stderr, "\nRelating: ") != 11 || !strings.Contains(got.stderr, "\nRelating: 100 of 100\n") ||
+			strings.ContainsAny(got.stderr, "\r\x1b") {
 			t.Errorf("want 11 plain lines for relating in:\n%s", got.stderr)
 		}
 	})
