@@ -10,17 +10,21 @@ import (
 
 // assignBatches gives each task its batch, and counts the batches. A consuming
 // model with nothing to send is confirmed with its neighbours, and takes no room.
+// Those that precede the first change are a batch of their own, so that running
+// a stopped rollout again does not take it past the model that stopped it.
 func assignBatches(tasks []*task, size int) int {
 	if size <= 0 {
 		return 1
 	}
 	consuming := lists.Filter(tasks, func(t *task) bool { return t.step.Arguments().SAAS != "" })
 	slices.SortStableFunc(consuming, func(a, b *task) int { return a.model().Ref.Compare(b.model().Ref) })
-	batchOf, changing, last := map[*topology.Model]int{}, 0, 0
+	batchOf, changing, first, last := map[*topology.Model]int{}, 0, 0, 0
 	for model, own := range lists.GroupBy(consuming, (*task).model) {
 		if slices.ContainsFunc(own, (*task).unsent) {
-			last = changing / size
+			last = first + changing/size
 			changing++
+		} else if changing == 0 {
+			first = 1
 		}
 		batchOf[model] = last
 	}
