@@ -69,8 +69,26 @@ func attempted(planned *plan.Plan, outcome *apply.Outcome) []step.Step {
 }
 
 func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
+	type ending struct {
+		result apply.Result
+		detail string
+	}
+	endingOf := func(s step.Step) ending { return ending{outcome.Steps[s].Result, outcome.Steps[s].Detail} }
+	routine := lists.Filter(steps, func(s step.Step) bool {
+		ended := outcome.Steps[s]
+		return len(ended.Fix) == 0 && (ended.Result == apply.Done || ended.Result == apply.Skipped)
+	})
+	counted := map[step.Step]bool{}
+	for e, same := range lists.GroupBy(routine, endingOf) {
+		if p.counts(len(same)) {
+			p.countLine(p.resultStyle(e.result), string(e.result), prose.Count(len(same), "step"), e.detail)
+			for _, s := range same {
+				counted[s] = true
+			}
+		}
+	}
 	explained := map[string]bool{}
-	for _, s := range steps {
+	for _, s := range lists.Filter(steps, func(s step.Step) bool { return !counted[s] }) {
 		ended := outcome.Steps[s]
 		p.entry(p.resultStyle(ended.Result), string(ended.Result), step.Name(s))
 		p.prose(p.plain, indent, ended.Detail)
@@ -92,15 +110,25 @@ func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
 	}
 }
 
-// maxListed is how many relations that are simply healthy get a line each. More are counted.
+// maxListed is how many steps or relations with the same routine result get a line each.
 const maxListed = 10
+
+// counts reports whether n such lines give way to their count.
+func (p *printer) counts(n int) bool { return n > maxListed && !p.Verbose }
+
+func (p *printer) countLine(style lipgloss.Style, label, count, detail string) {
+	p.entry(style, label, count+", which --verbose lists")
+	p.prose(p.plain, indent, detail)
+}
 
 // relations puts problems last, next to the total, and explains each cause once.
 func (p *printer) relations(outcome *apply.Outcome) {
-	var plain, troubled, unhealthy []apply.RelationOutcome
+	var plain, troubled, heldBack, unhealthy []apply.RelationOutcome
 	for _, r := range outcome.Relations {
 		switch {
 		case r.Relation.Offer.Leaving:
+		case r.Health == topology.HealthAbsent && outcome.Steps[r.Relation.Step].Result == apply.Skipped:
+			heldBack = append(heldBack, r)
 		case r.Health != topology.HealthOK:
 			unhealthy = append(unhealthy, r)
 		case len(r.Workload) > 0:
@@ -109,15 +137,18 @@ func (p *printer) relations(outcome *apply.Outcome) {
 			plain = append(plain, r)
 		}
 	}
-	if len(plain) > maxListed && !p.Verbose {
+	if p.counts(len(plain)) {
 		for detail, same := range lists.GroupBy(plain, func(r apply.RelationOutcome) string { return r.Detail }) {
-			p.entry(p.good, string(topology.HealthOK), prose.Count(len(same), "relation")+", which --verbose lists")
-			p.prose(p.plain, indent, detail)
+			p.countLine(p.good, string(topology.HealthOK), prose.Count(len(same), "relation"), detail)
 		}
 		plain = nil
 	}
+	if p.counts(len(heldBack)) {
+		p.countLine(p.bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"), "they were not tried")
+		heldBack = nil
+	}
 	explained := map[string]bool{}
-	for _, r := range slices.Concat(plain, troubled, unhealthy) {
+	for _, r := range slices.Concat(plain, troubled, heldBack, unhealthy) {
 		from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
 		p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
 		if outcome.Recheck != nil {
