@@ -118,6 +118,23 @@ func TestRevokingSetsALevel(t *testing.T) {
 	}
 }
 
+func TestRevokingSuspendsWhateverEveryoneHolds(t *testing.T) {
+	r := start(t, `
+controllers:
+  north:
+    models:
+      store:
+        applications: {ledger-db: }
+        offers:
+          db: {application: ledger-db, endpoints: [database], grant: {bob@external: consume, everyone@external: consume}}
+      shop:
+        applications: {till: }
+        saas: {db: {offer: "north:store.db", user: bob@external}}
+        relations: [till db]`)
+	r.login("north").access("revoke", "bob@external", "read").ok()
+	r.has("bob@external suspended")
+}
+
 func TestJIMMRevokesOnlyTheNamedLevel(t *testing.T) {
 	r := start(t, `
 jaas: {jaas: {controllers: [north], users: {alice@example.test: superuser}}}

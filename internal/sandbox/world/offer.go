@@ -145,9 +145,11 @@ func (o *Offer) Revoke(user string, access permission.Level) error {
 		return params.Errorf(params.CodeNotFound, "could not revoke offer access: offer user %q does not exist", user)
 	}
 	permission.SetLevel(o.Grants, user, permission.OfferLevels.Below(access))
+	// Juju looks at the user's own grant here, and not at that of everyone@external.
+	keeps := permission.OfferLevels.Covers(o.Grants[user], permission.Consume) || m.Allows(user, permission.Admin)
 	if !m.IsJuju4() || m.Controller.Release.Compare(release.New(4, 0, 16)) >= 0 {
 		for _, c := range o.Connections {
-			if c.User == user && !c.Suspended && !o.Allows(user, permission.Consume) {
+			if c.User == user && !c.Suspended && !keeps {
 				c.Suspend(true, "")
 			}
 		}
