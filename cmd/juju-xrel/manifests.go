@@ -101,6 +101,10 @@ func (m *manifestFlags) selected(request manifest.Request) (manifest.Request, er
 		}
 		request.Only = append(request.Only, scope)
 	}
+	for _, name := range request.Controllers() {
+		_ = clientStore.Has(name) // one in the environment may show a model that is within --only
+	}
+	request.BeforeOnly = request.Offers
 	return request.Selected(clientStore.UUIDs()), nil
 }
 

@@ -17,16 +17,52 @@ func scopeHasModel(store Store, s juju.Scope, model juju.ModelRef) bool {
 	return scopeHasController(store, s, model.Controller) && (s.Model.Name == "" || fitsName(s.Model, model))
 }
 
+func (r Request) anyScope(holds func(juju.Scope) bool) bool {
+	return slices.ContainsFunc(r.Only, holds) || slices.ContainsFunc(r.OnlyAliases, holds)
+}
+
+// ScopesIn gives the parts of --only that lie in a model.
+func (r Request) ScopesIn(store Store, model juju.ModelRef) []juju.Scope {
+	return lists.Filter(r.Only, func(s juju.Scope) bool { return scopeHasModel(store, s, model) })
+}
+
+// NamesakeControllers lists the other controllers of the store on which the request names a model like this one.
+func (r Request) NamesakeControllers(store Store, model juju.ModelRef) []string {
+	var named []juju.ModelRef
+	for _, offer := range r.Offers {
+		named = append(named, offer.URL.Model)
+		for _, consumer := range offer.Consumers {
+			named = append(named, consumer.Application.Model)
+		}
+		for _, p := range offer.Patterns {
+			for _, controller := range p.Controllers() {
+				glob := p.Consumer.Application.Model
+				glob.Controller = controller
+				named = append(named, glob)
+			}
+			for _, except := range p.Except {
+				named = append(named, except.Model)
+			}
+		}
+	}
+	elsewhere := lists.Filter(named, func(glob juju.ModelRef) bool {
+		return fitsName(glob, model) && !fitsController(store, glob.Controller, model.Controller)
+	})
+	return lists.Filter(slices.Sorted(maps.Keys(store)), func(name string) bool {
+		return slices.ContainsFunc(elsewhere, func(glob juju.ModelRef) bool { return fits(glob.Controller, name) })
+	})
+}
+
 // SelectsOffer reports whether an offer is itself within --only, and so with all its relations and grants.
 func (r Request) SelectsOffer(store Store, url juju.OfferURL) bool {
-	return len(r.Only) == 0 || slices.ContainsFunc(r.Only, func(s juju.Scope) bool {
+	return len(r.Only) == 0 || r.anyScope(func(s juju.Scope) bool {
 		return scopeHasModel(store, s, url.Model) && (s.Offer == "" || s.Offer == url.Name)
 	})
 }
 
 // Selects reports whether a relation has an end within --only. Without that flag every relation has.
 func (r Request) Selects(store Store, url juju.OfferURL, consuming juju.ModelRef) bool {
-	return r.SelectsOffer(store, url) || slices.ContainsFunc(r.Only, func(s juju.Scope) bool {
+	return r.SelectsOffer(store, url) || r.anyScope(func(s juju.Scope) bool {
 		return s.Offer == "" && scopeHasModel(store, s, consuming)
 	})
 }
@@ -64,7 +100,7 @@ func (r Request) Unmatched(store Store, offer OfferRequest) []Pattern {
 
 // selectsOn reports whether --only leaves a pattern anything to search on a controller.
 func (r Request) selectsOn(store Store, url juju.OfferURL, p Pattern, controller string) bool {
-	return r.SelectsOffer(store, url) || slices.ContainsFunc(r.Only, func(s juju.Scope) bool {
+	return r.SelectsOffer(store, url) || r.anyScope(func(s juju.Scope) bool {
 		mayFit := s.Model.Name == "" || fitsName(p.Consumer.Application.Model, s.Model)
 		return s.Offer == "" && scopeHasController(store, s, controller) && mayFit
 	})

@@ -33,6 +33,10 @@ type Request struct {
 	FromManifest bool
 	// Only, if set, confines the run to the relations with an end in one of these scopes.
 	Only []juju.Scope
+	// OnlyAliases are parts of Only under other names. A JAAS and a controller behind it may both show a model.
+	OnlyAliases []juju.Scope
+	// BeforeOnly is what Offers was before Only was applied by names alone. It is nil in a saved plan.
+	BeforeOnly []OfferRequest
 	// KeepGoing leaves out what cannot be done, where the run would otherwise stop.
 	KeepGoing bool
 	// Expanded says that the matches of the patterns are among the consumers, as in a saved plan.

@@ -58,6 +58,7 @@ func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) 
 type expander struct {
 	request manifest.Request
 	graph   *topology.Graph
+	aliases topology.Aliases
 	// literal holds the consumers that the request writes out.
 	literal map[offerAndApplication][]manifest.ConsumerRequest
 	// relations holds those that are asked for so far, to be counted against the limit.
@@ -80,7 +81,7 @@ type relationKey struct {
 
 func newExpander(request manifest.Request, graph *topology.Graph) *expander {
 	e := &expander{
-		request: request, graph: graph,
+		request: request, graph: graph, aliases: graph.Aliases(),
 		literal: map[offerAndApplication][]manifest.ConsumerRequest{}, relations: map[relationKey]bool{},
 	}
 	for _, offer := range request.Offers {
@@ -172,11 +173,17 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 		for _, name := range slices.Sorted(maps.Keys(status.Value.Applications)) {
 			application := juju.ApplicationRef{Model: ref, Name: name}
 			charm := status.Value.Applications[name].Charm
-			if pattern.Fits(name, charm) && !pattern.Excepts(e.graph.Store, application) {
+			if pattern.Fits(name, charm) && !e.excepts(pattern, application) {
 				pattern.Matches = append(pattern.Matches, application)
 			}
 		}
 	}
+}
+
+// excepts holds whichever of its model's names the exception uses.
+func (e *expander) excepts(pattern *manifest.Pattern, application juju.ApplicationRef) bool {
+	names := e.aliases.Of(e.graph.Targets[application.Model].Model, application.Name)
+	return slices.ContainsFunc(names, func(name juju.ApplicationRef) bool { return pattern.Excepts(e.graph.Store, name) })
 }
 
 // modelsInReach names each model once, however many controllers of the store show it.

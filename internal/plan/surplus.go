@@ -52,6 +52,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 		return
 	}
 	existing := lists.Filter(p.Offers, func(o *Offer) bool { return o.Existing != nil })
+	aliases := p.graph.Aliases()
 	identity := func(o *Offer) offerIdentity { return offerIdentity{o.Model.UUID, o.URL.Name} }
 	for _, entries := range lists.GroupBy(existing, identity) {
 		// A consumer that was left out, or could not be resolved, may account for any connection or grant.
@@ -60,6 +61,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 		}
 		offer := entries[max(0, slices.IndexFunc(entries, func(o *Offer) bool { return o.Request.Exclusive.Any() }))]
 		c := newComparison(p.graph, request, offer, entries)
+		c.aliases = aliases
 		c.compareConnections()
 		if request.SelectsOffer(p.graph.Store, offer.URL) {
 			c.compareGrants()
@@ -74,6 +76,7 @@ func (o *Offer) lacksConsumers() bool {
 // comparison fills in one offer's Surplus.
 type comparison struct {
 	graph   *topology.Graph
+	aliases topology.Aliases
 	request manifest.Request
 	offer   *Offer
 	// entries are the plan's entries for the offer, itself included.
@@ -105,7 +108,7 @@ func (c *comparison) compareConnections() {
 			c.compareModel(c.listed[uuid][0].Link().Consumption)
 		case model == nil && !c.request.SelectsOffer(c.graph.Store, c.offer.URL):
 			// The models within --only have been read, so this one is outside.
-		case model != nil && c.spares(juju.ApplicationRef{Model: model.Ref, Name: "*"}):
+		case model != nil && c.spares(model, "*"):
 		case model == nil || !model.Status.Known():
 			surplus.Unseen = append(surplus.Unseen, connections...)
 		default:
@@ -115,10 +118,13 @@ func (c *comparison) compareConnections() {
 }
 
 // spares reports whether the run says nothing of an application. The name * asks that of a whole model.
-func (c *comparison) spares(application juju.ApplicationRef) bool {
+func (c *comparison) spares(model *topology.Model, application string) bool {
 	store := c.graph.Store
-	return !c.request.Selects(store, c.offer.URL, application.Model) ||
-		slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(store, application) })
+	excepted := func(name juju.ApplicationRef) bool {
+		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(store, name) })
+	}
+	return !c.request.Selects(store, c.offer.URL, model.Ref) ||
+		slices.ContainsFunc(c.aliases.Of(model, application), excepted)
 }
 
 func (c *comparison) compareModel(consumption *topology.Consumption) {
@@ -126,7 +132,7 @@ func (c *comparison) compareModel(consumption *topology.Consumption) {
 	claimed, staying := map[int]bool{}, map[int]bool{}
 	for _, link := range consumption.Links {
 		connections := link.Connections()
-		stays := slices.ContainsFunc(listed, isRelation(link)) || c.spares(link.Consumer)
+		stays := slices.ContainsFunc(listed, isRelation(link)) || c.spares(link.Consuming, link.Consumer.Name)
 		if !stays && c.namesOtherController(link, listed) {
 			continue
 		}

@@ -1,16 +1,41 @@
 package topology
 
-import "juju-xrel/internal/juju"
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
 
 // ModelNames names the models that the controllers list, whether or not they were read.
 func (g *Graph) ModelNames() map[juju.UUID]juju.ModelRef {
 	names := map[juju.UUID]juju.ModelRef{}
-	for _, controller := range g.Controllers {
-		for _, model := range controller.Models.Value {
-			// A JAAS and a controller behind it may both list a model.
-			if have, found := names[model.UUID]; !found || model.Ref.Compare(have) < 0 {
-				names[model.UUID] = model.Ref
-			}
+	for uuid, aliases := range g.Aliases() {
+		names[uuid] = slices.MinFunc(aliases, juju.ModelRef.Compare)
+	}
+	return names
+}
+
+// Aliases holds all the listed names of each model. A JAAS and a controller behind it may both list one.
+type Aliases map[juju.UUID][]juju.ModelRef
+
+// Aliases covers the controllers that have been read.
+func (g *Graph) Aliases() Aliases {
+	aliases := Aliases{}
+	for _, name := range slices.Sorted(maps.Keys(g.Controllers)) {
+		for _, model := range g.Controllers[name].Models.Value {
+			aliases[model.UUID] = append(aliases[model.UUID], model.Ref)
+		}
+	}
+	return aliases
+}
+
+// Of gives an application of a model under each of that model's names.
+func (a Aliases) Of(model *Model, application string) []juju.ApplicationRef {
+	names := []juju.ApplicationRef{{Model: model.Ref, Name: application}}
+	for _, ref := range a[model.UUID] {
+		if ref != model.Ref {
+			names = append(names, juju.ApplicationRef{Model: ref, Name: application})
 		}
 	}
 	return names
