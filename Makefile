@@ -96,6 +96,7 @@ dist: bin/share bin/THIRD-PARTY-NOTICES
 		echo "dist/$$name"; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/bin/ ./cmd/juju-xrel; \
 		cp -R README.md SECURITY.md docs monitoring bin/share bin/THIRD-PARTY-NOTICES dist/$$name; \
+		rm dist/$$name/docs/reference/*.go; \
 		chmod -R u=rwX,go=rX dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qrX $$name.zip $$name); \
 		else tar -C dist --owner=0 --group=0 --numeric-owner -czf dist/$$name.tar.gz $$name; fi; \

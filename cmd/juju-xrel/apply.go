@@ -20,9 +20,11 @@ func newApply(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply (OFFER [CONSUMER...] | -f FILE | --plan FILE)",
 		Short: "Check, then offer, grant, consume, relate and confirm",
-		Long: `Show the plan, ask, make the change, and wait until both sides confirm each
-relation. What exists is adopted, so any run can be repeated. If a check fails,
-nothing is changed (exit 3). A relation that is not confirmed is exit 5.
+		Long: `Show the plan, ask, and make the changes. Then wait until both sides confirm
+each relation. What already exists is reused, so it is safe to run this again.
+
+If a check fails, nothing is changed and the exit code is 3. If a relation is
+not confirmed in time, the exit code is 5.
 
 ` + targetsHelp,
 		Example: `  juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob

@@ -8,7 +8,7 @@ import (
 
 // addBatch gives a changing command --batch. A size of zero takes all models at once.
 func (c *changeFlags) addBatch(size int) {
-	c.command.Flags().IntVar(&c.batch, "batch", size, "take `N` consuming models at a time")
+	c.command.Flags().IntVar(&c.batch, "batch", size, "change `N` consuming models at a time")
 	completeFlag(c.command, "batch", cobra.NoFileCompletions)
 }
 

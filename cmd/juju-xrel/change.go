@@ -32,10 +32,11 @@ type changeFlags struct {
 func addChange(cmd *cobra.Command, g *globals) *changeFlags {
 	c := &changeFlags{command: cmd, wait: 5 * time.Minute}
 	flags := cmd.Flags()
-	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation")
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
-	flags.BoolVar(&c.dryRun, "dry-run", false, "stop after the plan")
-	flags.Var(duration{&c.wait}, "wait", "longest total wait; 0 skips it")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "show the plan, and change nothing")
+	flags.Var(duration{&c.wait}, "wait", "total time to wait for confirmation; 0 does not wait")
+	completeFlag(cmd, "wait", cobra.NoFileCompletions)
 	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
 	c.addVerbose(cmd)
 	return c

@@ -15,9 +15,9 @@ func newCompletion(g *globals) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish",
 		Short: "Print a shell's completion script",
-		Long: `Print a script that completes commands, flags, check IDs and formats, and the
-controllers and models in your Juju client store. It makes no network call.
-Bash needs the bash-completion package.`,
+		Long: `Print a script that completes commands, flags, check IDs and formats. It also
+completes the controllers and models that your Juju client knows, without any
+network call. Bash needs the bash-completion package.`,
 		Example: `  source <(juju-xrel completion bash)
   juju-xrel completion zsh > "${fpath[1]}/_juju-xrel"
   juju-xrel completion fish > ~/.config/fish/completions/juju-xrel.fish`,
@@ -99,7 +99,16 @@ func (g *globals) completeTarget(_ *cobra.Command, _ []string, typed string) ([]
 }
 
 func (g *globals) completeModel(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	words := g.known(typed, ":", "")
+	return modelCompletions(g.known(typed, ":", ""))
+}
+
+// completeScope leaves out the current controller's bare model names, since a scope begins with its controller.
+func (g *globals) completeScope(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	namesController := func(word string) bool { return strings.Contains(word, ":") }
+	return modelCompletions(lists.Filter(g.known(typed, ":", ""), namesController))
+}
+
+func modelCompletions(words []string) ([]string, cobra.ShellCompDirective) {
 	if len(words) == 1 && !strings.HasSuffix(words[0], ":") {
 		return words, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -112,6 +121,20 @@ func (g *globals) completeController(_ *cobra.Command, _ []string, typed string)
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	return beginning(clientStore.Names(), typed), cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeHelp(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	var words []string
+	for _, topic := range shownCommands(cmd.Root()) {
+		words = append(words, cobra.CompletionWithDesc(topic.Name(), topic.Short))
+	}
+	for _, c := range check.All() {
+		words = append(words, cobra.CompletionWithDesc(string(c.ID), c.Question))
+	}
+	return beginning(words, typed), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completeIgnore completes the last of a list of check IDs.

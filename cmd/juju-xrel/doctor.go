@@ -27,29 +27,30 @@ func newDoctor(g *globals) *cobra.Command {
 	o := &doctorOptions{globals: g}
 	cmd := &cobra.Command{
 		Use:   "doctor [SCOPE... | --migrate MODEL --to CONTROLLER]",
-		Short: "Run every check on everything that exists",
-		Long: `Find what is broken and what is going to break, worst and widest cause first.
-Nothing is changed. A controller in scope that does not answer is exit 1.
+		Short: "Find what is broken, or is going to break",
+		Long: `Find what is broken and what is going to break. The worst problems come first,
+then those that affect the most relations. Nothing is changed. If a controller
+in scope does not answer, the exit code is 1.
 
-Routes between controllers are shown as a matrix: those in use and, for a
-controller that you name alone, those to and from every other. They need no
-application, so a new controller can be judged before anything is deployed.
+A table shows whether the controllers that share relations can reach each other.
+Name a controller to check its routes to and from all the others too. That works
+for a new controller, before anything is deployed.
 
---migrate judges the estate as if a model were on another controller, and
-reports only what would get worse. It never starts a migration.
+--migrate shows what would get worse if a model moved to another controller. It
+never starts a migration.
 
 ` + scopeHelp,
 		Example: `  juju-xrel doctor
   juju-xrel doctor microk8s
   juju-xrel doctor --all-pairs --probe
   juju-xrel doctor --migrate maas:web --to lxd`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), cmd, args) },
 	}
 	flags := cmd.Flags()
 	addProbe(cmd, &o.probe)
-	flags.BoolVar(&o.allPairs, "all-pairs", false, "judge the routes between all controllers")
-	flags.StringVar(&o.migrate, "migrate", "", "judge as if `MODEL` had been migrated")
+	flags.BoolVar(&o.allPairs, "all-pairs", false, "check the routes between all controllers")
+	flags.StringVar(&o.migrate, "migrate", "", "check what migrating `MODEL` would break")
 	flags.StringVar(&o.to, "to", "", "with --migrate: the target `CONTROLLER`")
 	completeFlag(cmd, "migrate", g.completeModel)
 	completeFlag(cmd, "to", g.completeController)
@@ -105,7 +106,7 @@ func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error
 	case o.migrate == "" || o.to == "":
 		return nil, errors.New("give both --migrate MODEL and --to CONTROLLER")
 	case o.output.format == formatPrometheus:
-		return nil, errors.New("--format prometheus does not go with --migrate: metrics tell of what exists")
+		return nil, errors.New("--format prometheus does not go with --migrate: metrics describe only what exists")
 	}
 	clientStore, err := o.openStore()
 	if err != nil {

@@ -27,7 +27,7 @@ error, unless the manifest is already on your terminal.
 ` + scopeHelp,
 		Example: `  juju-xrel export -o relations.yaml
   juju-xrel export lxd:bench`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 	}
 	g.addFrom(cmd)
 	out := addOutput(cmd, g, formatYAML, formatJSON)

@@ -3,72 +3,98 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manual"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/render"
 )
 
-// newHelp differs from cobra's own in that an unknown topic is an error.
+// newHelp differs from cobra's own in that it knows the checks, and that an unknown topic is an error.
 func newHelp() *cobra.Command {
 	return &cobra.Command{
-		Use:     "help [COMMAND]",
-		Short:   "Show help for a command or topic",
-		Example: "  juju-xrel help apply\n  juju-xrel help checks",
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-			var topics []string
-			for _, topic := range cmd.Root().Commands() {
-				if !topic.Hidden {
-					topics = append(topics, cobra.CompletionWithDesc(topic.Name(), topic.Short))
-				}
-			}
-			return topics, cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:   "help [COMMAND | TOPIC | CHECK]",
+		Short: "Explain a command, a topic or a check",
+		Example: `  juju-xrel help apply
+  juju-xrel help manifest
+  juju-xrel help dns-reachability`,
+		ValidArgsFunction: completeHelp,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			topic, _, err := cmd.Root().Find(args)
-			if err != nil {
-				return badInput(err)
+			// 'help checks ingress' means the same as 'help ingress'.
+			if len(args) > 1 && args[0] == "checks" {
+				args = args[1:]
 			}
-			topic.InitDefaultHelpFlag()
-			return topic.Help()
+			if topic, _, err := cmd.Root().Find(args); err == nil {
+				return topic.Help()
+			}
+			text, found := manual.CheckTopic(args[0])
+			if !found {
+				return badInput(noSuchTopic(cmd.Root(), args[0]))
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), text)
+			return nil
 		},
 	}
+}
+
+func noSuchTopic(root *cobra.Command, name string) error {
+	names := slices.Concat(lists.Map(shownCommands(root), (*cobra.Command).Name), manual.CheckTopics())
+	if nearest, found := prose.Nearest(name, names); found {
+		return fmt.Errorf("there is no help on %q: did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("there is no help on %q: see 'juju-xrel --help' and 'juju-xrel help checks'", name)
+}
+
+func shownCommands(root *cobra.Command) []*cobra.Command {
+	return lists.Filter(root.Commands(), func(cmd *cobra.Command) bool { return !cmd.Hidden })
+}
+
+// newTopic makes its text only when asked, so that no other command pays for reading the manual.
+func newTopic(name, short string, text func() string) *cobra.Command {
+	topic := &cobra.Command{Use: name, Short: short}
+	topic.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), text()) })
+	return topic
 }
 
 func checksTopic() *cobra.Command {
-	var text strings.Builder
-	text.WriteString(`A problem fails its check if a pending step depends on it, and else warns. What
-could not be read is unknown, never a pass. --ignore CHECK goes on although a
-check fails, except for those marked !.
-`)
-	for _, c := range check.All() {
-		mark := ""
-		if c.Mandatory {
-			mark = " !"
+	return newTopic("checks", "What each check asks", func() string {
+		text := "'juju-xrel help CHECK' explains one check. Those marked ! cannot be ignored.\n\n"
+		for _, c := range check.All() {
+			mark := ""
+			if c.Mandatory {
+				mark = " !"
+			}
+			text += fmt.Sprintf("%s%s\n%s", c.ID, mark, render.Paragraph(render.Screen{Width: helpWidth}, c.Question))
 		}
-		fmt.Fprintf(&text, "\n%s%s\n%s", c.ID, mark, render.Paragraph(render.Screen{Width: 80}, c.Question))
-	}
-	return &cobra.Command{Use: "checks", Short: "What each check asks", Long: text.String()}
+		return text + "\n" + manual.ChecksIntroduction()
+	})
+}
+
+func manifestTopic() *cobra.Command {
+	return newTopic("manifest", "The format of the file that -f reads", manual.Manifest)
 }
 
 func exitCodesTopic() *cobra.Command {
-	const text = `A run gives the first code in this list that applies.
+	const text = `A run exits with the first code in this list that applies.
 
-130  A signal stopped it.
-2    Your input is at fault: the command line, a manifest, a saved plan or the
-     client store, which must know each controller that you name.
-1    It could not go on: no connection or login to a controller, a step that
-     failed, or a no at the prompt.
-3    It changed nothing, because of a failed check or a stale saved plan.
-5    Nothing failed, but it did not see every relation become healthy, or
-     everything go that was to be removed.
-4    Only with --exit-code or --strict: plan has steps to send, or status found
-     a problem. With --strict, a warning or a listed workload counts too.
-0    All is as you asked, whatever warnings and unknowns were shown.`
-	return &cobra.Command{Use: "exit-codes", Short: "What each exit code means", Long: text}
+130  It was interrupted by a signal, such as Ctrl-C.
+2    There is a mistake in the command line, a manifest, a saved plan or a
+     snapshot. Or your Juju client does not know a controller that you named.
+1    A connection, a login or a step failed. Or you answered no at the prompt,
+     or --keep-going left something out.
+3    Nothing was changed, because a check failed or a saved plan is out of date.
+5    The changes were sent, but not all were confirmed in time. Or part of the
+     job is left: a fault after repair, or a user's other access after revoke.
+4    Only with --exit-code or --strict: plan has changes to make, or status or
+     doctor found a problem. With --strict, warnings count too. So does a
+     workload that status shows as blocked, waiting or in error.
+0    Success. There may still have been warnings, or checks that are unknown.`
+	return newTopic("exit-codes", "What each exit code means", func() string { return text })
 }
 
 // newMan is for packaging.

@@ -27,15 +27,17 @@ type manifestFlags struct {
 func addManifestFlags(cmd *cobra.Command, g *globals) *manifestFlags {
 	m := &manifestFlags{globals: g}
 	addManifests(cmd, &m.files)
-	cmd.Flags().StringArrayVar(&m.only, "only", nil, "with -f: just relations with an end in `SCOPE`")
-	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "with -f: read a controller as another, `FROM=TO`")
-	completeFlag(cmd, "only", g.completeModel)
+	cmd.Flags().StringArrayVar(&m.only, "only", nil,
+		"with -f: keep only the relations with an end in `SCOPE`, such as lxd:bench")
+	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "with -f: replace a controller's name, as `FROM=TO`")
+	completeFlag(cmd, "only", g.completeScope)
 	completeFlag(cmd, "map", cobra.NoFileCompletions)
 	return m
 }
 
 func addManifests(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVarP(files, "file", "f", nil, "manifest `FILE`, directory or -; repeatable")
+	cmd.Flags().StringArrayVarP(files, "file", "f", nil,
+		"read a manifest `FILE`, a directory of them, or - for standard input; repeatable")
 	extensions := []string{"yaml", "yml"}
 	completeFlag(cmd, "file", cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt))
 }

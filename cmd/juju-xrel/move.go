@@ -22,13 +22,14 @@ func newMove(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "move OLD NEW [CONSUMER...]",
 		Short: "Point an offer's consumers at another offer",
-		Long: `Check the offer NEW, then move the consumers of OLD to it, one model at a time:
-consume NEW, remove the old relation, relate, confirm, and remove the old SAAS.
-With no CONSUMER, all are moved. OLD and its grants stay.
+		Long: `Check the offer NEW, then move the consumers of OLD to it, one model at a time.
+In each model: consume NEW, remove the old relation, relate, confirm, and remove
+the old SAAS. With no CONSUMER, all are moved. OLD and its grants stay.
 
 No data is copied, and a charm may delete data when its old relation goes.
-A batch that is not confirmed stops the run (exit 5). The commands that finish
-the move and that take it back are then printed.
+
+If a new relation is not confirmed in time, the run stops with exit code 5. It
+then prints the commands to finish the move, and to undo it.
 
 OLD and NEW are [controller:][owner/]model.offer[:endpoint].
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
@@ -39,10 +40,10 @@ CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
 	o := &moveOptions{request: &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}}
 	flags, arguments := cmd.Flags(), &o.request.arguments
 	flags.SortFlags = false
-	flags.Var(once{&arguments.SAAS}, "saas", "`NAME` of the new offer in each consuming model")
-	flags.StringArrayVar(&arguments.Via, "via", nil, "`CIDR,...` for the new relations, or none")
+	flags.Var(once{&arguments.SAAS}, "saas", "call the new offer `NAME` in each consuming model")
+	flags.StringArrayVar(&arguments.Via, "via", nil, "the consumers' traffic comes from `CIDR,...`; 'none' for no via")
 	flags.Var(once{&arguments.ConsumeAs}, "consume-as", "consume the new offer as `USER`")
-	flags.StringSliceVar(&o.request.ignore, "ignore", nil, "go on although `CHECK,...` fail")
+	flags.StringSliceVar(&o.request.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
 	for _, name := range []string{"saas", "via", "consume-as"} {
 		completeFlag(cmd, name, cobra.NoFileCompletions)
 	}
@@ -50,7 +51,7 @@ CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
 	addProbe(cmd, &o.probe)
 	o.change = addChange(cmd, g)
 	o.change.addBatch(1)
-	flags.Lookup("wait").Usage = "longest wait for each batch"
+	flags.Lookup("wait").Usage = "how long to wait for each batch"
 	o.change.reviewed = func(review *engine.Review) {
 		o.request.noteUnusedIgnores(review.Findings)
 		o.request.noteUnusedProbe(review.Plan.Request)

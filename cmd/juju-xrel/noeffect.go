@@ -97,14 +97,16 @@ func (g *globals) checkSavedScope(request manifest.Request) error {
 	return g.checkScope(request, "a saved plan", advice, true)
 }
 
-// noteUnusedByRemoval tells of the flags that a removal takes only so that it can mirror an apply.
+// unusedByRemoval lists the flags that a removal takes only so that it can mirror an apply.
+var unusedByRemoval = []struct{ flag, reason string }{
+	{"application", "a removal finds the offer by its name"},
+	{"grant", "a removal revokes no grant, except by removing its offer"},
+	{"via", "a relation is removed whatever its CIDRs"},
+	{"consume-as", "a relation is removed whoever consumed its offer"},
+}
+
 func (r *requestFlags) noteUnusedByRemoval() {
-	for _, unused := range []struct{ flag, reason string }{
-		{"application", "a removal finds the offer by its name"},
-		{"grant", "a removal revokes no grant, except by removing its offer"},
-		{"via", "a relation is removed whatever its CIDRs"},
-		{"consume-as", "a relation is removed whoever consumed its offer"},
-	} {
+	for _, unused := range unusedByRemoval {
 		if r.command.Flags().Changed(unused.flag) {
 			r.noteNoEffect("--"+unused.flag, unused.reason)
 		}

@@ -25,26 +25,27 @@ func newOffers(g *globals) *cobra.Command {
 		Use:   "offers [SCOPE...]",
 		Short: "List offers, what fits an application, and who may consume",
 		Long: `List the offers of all your controllers, with their interfaces, limits,
-consumers and grants. A ? is something that Juju does not show you. Nothing is
-changed.
+consumers and grants. A ? stands for something that Juju does not show you.
+Nothing is changed.
 
---for keeps the offers that fit an application. It gives the worst verdict that
-plan would give for each, and the apply command. APPLICATION is
-[[controller:][owner/]model.]application[:endpoint]. -m and -c then say where
-the application is, and do not narrow the search.
+--for lists the offers that an application could relate to. Each comes with the
+worst result of plan's checks, and with the apply command. With --for, -m and -c
+say where the application is, and do not narrow the search.
+
+APPLICATION is [[controller:][owner/]model.]application[:endpoint].
 
 ` + scopeHelp,
 		Example: `  juju-xrel offers
   juju-xrel offers maas --interface http
   juju-xrel offers --for lxd:bench.sysbench
   juju-xrel offers --user bob`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	flags := cmd.Flags()
-	flags.Var(once{&o.application}, "for", "keep those that fit `APPLICATION`, and check them")
-	flags.Var(once{&o.interfaceName}, "interface", "keep those with an endpoint of interface `NAME`")
-	flags.Var(once{&o.user}, "user", "keep those that `USER` may consume, and say why")
+	flags.Var(once{&o.application}, "for", "only offers that fit `APPLICATION`, each checked")
+	flags.Var(once{&o.interfaceName}, "interface", "only offers with the interface `NAME`")
+	flags.Var(once{&o.user}, "user", "only offers that `USER` may consume, and why")
 	completeFlag(cmd, "for", g.completeTarget)
 	completeFlag(cmd, "interface", cobra.NoFileCompletions)
 	completeFlag(cmd, "user", cobra.NoFileCompletions)

@@ -50,8 +50,7 @@ func addOutput(cmd *cobra.Command, g *globals, formats ...format) *output {
 	for _, f := range formats {
 		o.formats = append(o.formats, string(f))
 	}
-	const usageWidth = 30 // leaves room for the default within 80 columns
-	cmd.Flags().Var(o, "format", strings.Join(prose.Wrap(strings.Join(o.formats, ", "), usageWidth, ""), "\n"))
+	cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
 	completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
 	return o

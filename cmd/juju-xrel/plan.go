@@ -22,13 +22,16 @@ func newPlan(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan (OFFER [CONSUMER...] | -f FILE)",
 		Short: "Check both sides and show what would change",
-		Long: `Read both sides, say what would break and how to fix it, and show the steps as
-a diff. Nothing is changed. If a check fails, the exit code is 3.
+		Long: `Check both sides, and say what would break and how to fix it. Then show the
+steps that apply would take. Nothing is changed. If a check fails, the exit code
+is 3.
 
 ` + targetsHelp,
 		Example: `  juju-xrel plan maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel plan maas:db.postgresql lxd:bench.sysbench --save plan.json
-  juju-xrel plan maas:db.postgresql lxd:bench.sysbench --format shell`,
+  juju-xrel plan maas:db.postgresql lxd:bench.sysbench --format shell
+  juju-xrel export -o relations.yaml
+  juju-xrel plan -f relations.yaml --exit-code`,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.request = addRequest(cmd, g)
@@ -36,9 +39,9 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 	o.prune = addPrune(cmd)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.remove, "remove", false, "plan what 'remove' would do")
-	flags.BoolVar(&o.offers, "offers", false, "with --remove: also the offers left unused")
-	flags.Var(once{&o.preview.save}, "save", "also write the plan to `FILE`, for --plan")
-	o.preview.addExitFlags(cmd, "changes are pending", "a check warns")
+	flags.BoolVar(&o.offers, "offers", false, "with --remove: also remove the offers left unused")
+	flags.Var(once{&o.preview.save}, "save", "also save the plan in `FILE`, for apply --plan")
+	o.preview.addExitFlags(cmd, "there are changes to make", "a check warns")
 	g.addFrom(cmd)
 	g.addFacts(cmd)
 	o.preview.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
@@ -48,7 +51,7 @@ a diff. Nothing is changed. If a check fails, the exit code is 3.
 }
 
 func addProbe(cmd *cobra.Command, probe *bool) {
-	const usage = "also test addresses from the consuming controller,\nwhich leaves an operation in its history"
+	const usage = "test addresses from the consuming controller too; this leaves an operation in its history"
 	cmd.Flags().BoolVar(probe, "probe", false, usage)
 }
 

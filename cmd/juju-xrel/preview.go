@@ -21,7 +21,7 @@ type exitFlags struct{ exitCode, strict bool }
 // add takes what each flag exits 4 for.
 func (f *exitFlags) addExitFlags(cmd *cobra.Command, problem, doubt string) {
 	cmd.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit 4 if "+problem)
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "as --exit-code, and also if "+doubt)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "like --exit-code, but also if "+doubt)
 }
 
 func (f *exitFlags) verdict(problem, doubt bool) error {

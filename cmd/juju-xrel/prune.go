@@ -21,8 +21,9 @@ type pruneFlags struct {
 func addPrune(cmd *cobra.Command) *pruneFlags {
 	p := &pruneFlags{command: cmd}
 	flags := cmd.Flags()
-	flags.BoolVar(&p.prune, "prune", false, "with -f: remove what exclusive lists lack")
-	flags.IntVar(&p.maxRemove, "max-remove", plan.DefaultMaxRemove, "prune at most `N` relations")
+	flags.BoolVar(&p.prune, "prune", false,
+		"with -f: remove unlisted consumers and grants from offers marked exclusive")
+	flags.IntVar(&p.maxRemove, "max-remove", plan.DefaultMaxRemove, "refuse to prune more than `N` relations")
 	completeFlag(cmd, "max-remove", cobra.NoFileCompletions)
 	return p
 }
@@ -48,7 +49,7 @@ func (p *pruneFlags) intent(relate engine.Relate, saved *report.Saved) (engine.I
 	case !relate.Request.FromManifest:
 		return nil, errors.New("--prune goes only with -f: it removes what a manifest lacks")
 	case relate.Request.KeepGoing:
-		return nil, errors.New("--prune does not go with --keep-going: what is left out would be taken for unlisted")
+		return nil, errors.New("--prune does not go with --keep-going: a skipped relation would look unlisted")
 	}
 	if err := relate.Request.CheckPrunable(); err != nil {
 		return nil, badInput(err)

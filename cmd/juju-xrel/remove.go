@@ -20,13 +20,14 @@ type removeOptions struct {
 func newRemove(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remove (OFFER [CONSUMER...] | -f FILE | --plan FILE)",
-		Short: "Take relations down without harming others",
-		Long: `Remove each relation, wait until it has gone on both sides, then remove its SAAS
-if nothing else uses it. Nothing is forced, and what is shared or someone else's
-stays. A removal that is not confirmed complete is exit 5.
+		Short: "Remove relations, and leave what others use",
+		Long: `Remove each relation, and wait until it has gone on both sides. Then remove its
+SAAS, if nothing else uses that. Nothing is forced. Anything that others use
+stays. If a removal is not confirmed in time, the exit code is 5.
 
-It takes the arguments of the apply that it undoes, but --grant, --via and
---consume-as have no effect. Grants go only with their offer, under --offers.
+You can pass the arguments of the apply that you want to undo. --application,
+--grant, --via and --consume-as are accepted, but have no effect. Grants stay,
+unless --offers removes their offer. To take a grant away, use revoke.
 
 OFFER is [controller:][owner/]model.offer[:endpoint].
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
@@ -34,6 +35,11 @@ CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
   juju-xrel remove maas:db.postgresql lxd:bench.sysbench --offers`,
 	}
 	o := &removeOptions{requestedChange: addRequestedChange(cmd, g)}
+	// The text above covers these, and their usage is about making relations.
+	for _, unused := range unusedByRemoval {
+		cmd.Flags().Lookup(unused.flag).Hidden = true
+	}
+	cmd.Flags().Lookup("saas").Usage = "the offer is called `NAME` in the consuming model"
 	cmd.Flags().BoolVar(&o.offers, "offers", false, "also remove each offer that has no connection left")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd
@@ -69,12 +75,12 @@ func (o *removeOptions) accept(saved *report.Saved) error {
 // checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
 // It also refuses a pattern that nothing confines.
 func checkRemoval(intent engine.Remove) error {
-	const rule = "a removal takes one only from a manifest, with --only to say where"
+	const rule = "to remove by pattern, put it in a manifest and add --only"
 	if err := intent.Request.RefusePatterns(rule); err != nil && len(intent.Request.Only) == 0 {
 		return badInput(err)
 	}
 	if !intent.Offers && !intent.Request.FromManifest && intent.Request.Relations() == 0 {
-		return errors.New("name the consumers whose relations are to go, or add --offers to remove an unused offer")
+		return errors.New("name the consumers whose relations to remove, or add --offers to remove an unused offer")
 	}
 	return nil
 }

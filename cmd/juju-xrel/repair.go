@@ -25,10 +25,13 @@ type repairOptions struct {
 func newRepair(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repair [SCOPE... | -f FILE]",
-		Short: "Mend what doctor finds, where a step can",
+		Short: "Fix the problems that doctor finds, where possible",
 		Long: `Plan the fixes for what doctor finds, ask, carry them out, and check again. If
 anything in scope is still broken, the exit code is 5 and its fix is shown.
-Nothing is forced. -y does not stand for --allow: somebody may have meant it.
+Nothing is forced.
+
+Some repairs undo what somebody may have done on purpose. Those need --allow,
+even with -y.
 
   KIND    Does                                  Needs --allow KIND
   record  consumes again, to refresh the CA     if a stored address would be
@@ -41,11 +44,11 @@ Nothing is forced. -y does not stand for --allow: somebody may have meant it.
 ` + scopeHelp,
 		Example: `  juju-xrel repair --dry-run
   juju-xrel repair maas:web.ledger --allow resume`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 	}
 	o := &repairOptions{request: addIgnoreAlone(cmd, g)}
 	o.request.manifestFlags = addManifestFlags(cmd, g)
-	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "also make repairs of `KIND,...`")
+	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "allow the repairs `KIND,...` from the table above")
 	completeFlag(cmd, "allow", completeAllow)
 	addProbe(cmd, &o.intent.Probe)
 	o.change = addChange(cmd, g)

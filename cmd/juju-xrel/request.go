@@ -16,11 +16,11 @@ import (
 	"juju-xrel/internal/prose"
 )
 
-const targetsHelp = `OFFER is [controller:][owner/]model.name[:endpoint]. If there is no offer of
-that name, it means the application of that name.
+const targetsHelp = `OFFER is [controller:][owner/]model.name[:endpoint]. If no offer has that name,
+the application of that name is offered.
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].
-A missing controller or model is the current one, as in Juju.
-A * in a consumer's controller, model or application matches any text.`
+If you leave out a controller or model, the current one is used, as in Juju.
+A * in a consumer matches any text, as in 'lxd:*.grafana-agent'.`
 
 // requestFlags are the ways to say which relations a command is about.
 type requestFlags struct {
@@ -40,13 +40,15 @@ func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	r := &requestFlags{manifestFlags: addManifestFlags(cmd, g), command: cmd}
-	flags.Var(once{&r.arguments.Application}, "application", "`NAME` of the application behind the offer")
-	flags.StringArrayVar(&r.arguments.Grants, "grant", nil, "`USER[=LEVEL]`: read, consume (default) or admin")
-	flags.Var(once{&r.arguments.SAAS}, "saas", "`NAME` of the offer in the consuming model")
-	flags.StringArrayVar(&r.arguments.Via, "via", nil, "`CIDR,...` that the consumer's traffic comes from")
+	flags.Var(once{&r.arguments.Application}, "application",
+		"offer the application `NAME`, if that differs from the offer's name")
+	flags.StringArrayVar(&r.arguments.Grants, "grant", nil,
+		"give access to `USER[=LEVEL]`; LEVEL is read, consume (default) or admin")
+	flags.Var(once{&r.arguments.SAAS}, "saas", "call the offer `NAME` in the consuming model")
+	flags.StringArrayVar(&r.arguments.Via, "via", nil, "the consumer's traffic comes from `CIDR,...`, as behind NAT")
 	flags.Var(once{&r.arguments.ConsumeAs}, "consume-as", "consume as `USER`; needs superuser")
-	flags.StringSliceVar(&r.ignore, "ignore", nil, "go on although `CHECK,...` fail")
-	flags.BoolVar(&r.keepGoing, "keep-going", false, "leave out what cannot be done, and exit 1")
+	flags.StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
+	flags.BoolVar(&r.keepGoing, "keep-going", false, "skip what cannot be done, do the rest, and exit 1")
 	for _, name := range argumentFlags {
 		completeFlag(cmd, name, cobra.NoFileCompletions)
 	}

@@ -21,10 +21,10 @@ type revokeOptions struct {
 func newRevoke(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke OFFER USER...",
-		Short: "Take users' access to an offer away",
-		Long: `Take all of each user's access to an offer, whatever level they hold. The plan
-lists the relations that this cuts. If a user can still consume the offer by
-another right, the exit code is 5.
+		Short: "Take away users' access to an offer",
+		Long: `Take away each user's grant on an offer, whatever its level. The plan lists the
+relations that will stop working. If a user can still consume the offer, for
+example as a superuser, the exit code is 5.
 
 OFFER is [controller:][owner/]model.offer.
 USER is a local user, an external one, or everyone@external.`,
@@ -33,7 +33,7 @@ USER is a local user, an external one, or everyone@external.`,
 	}
 	cmd.Flags().SortFlags = false
 	o := &revokeOptions{request: &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}}
-	cmd.Flags().StringSliceVar(&o.request.ignore, "ignore", nil, "go on although `CHECK,...` fail")
+	cmd.Flags().StringSliceVar(&o.request.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
 	completeFlag(cmd, "ignore", completeIgnore)
 	o.change = addChange(cmd, g)
 	o.change.reviewed = func(review *engine.Review) { o.request.noteUnusedIgnores(review.Findings) }
@@ -55,7 +55,7 @@ func (o *revokeOptions) run(ctx context.Context, args []string) error {
 		return err
 	}
 	if cmd := o.change.command; cmd.Flags().Changed("wait") && !o.change.dryRun {
-		o.change.noteNoEffect("--wait", "a revocation is confirmed by one reading")
+		o.change.noteNoEffect("--wait", "revoke has nothing to wait for")
 	}
 	users, err := parseUsers(args[1:])
 	if err != nil {

@@ -44,9 +44,15 @@ func newRoot(g *globals) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "juju-xrel",
 		Short: description,
-		Long: `A cross-model relation takes four juju commands, and all four can succeed for
-one that will never work. juju-xrel checks both sides first, with your own Juju
-credentials, shows the steps as a diff, carries them out and confirms them.`,
+		Long: `Check, plan, apply and confirm relations between Juju models.
+
+One model offers an application. Another model consumes that offer, which gives
+it a SAAS: a local stand-in for the remote application. Its own applications,
+the consumers, then relate to the SAAS.
+
+That takes four juju commands, and all four can succeed for a relation that will
+never work. juju-xrel checks both sides first, with your own Juju credentials.
+Then it shows the steps, carries them out and confirms the result.`,
 		Example: `  juju-xrel status
   juju-xrel plan  maas:db.postgresql:database lxd:bench.sysbench --grant bob
   juju-xrel apply maas:db.postgresql:database lxd:bench.sysbench --grant bob`,
@@ -71,27 +77,43 @@ credentials, shows the steps as a diff, carries them out and confirms them.`,
 	root.SetErr(g.stderr)
 	// Cobra's own flag needs a template to print the version alone. With any template in the
 	// program, the linker keeps every unused method, which makes it 3 MB larger.
-	root.Flags().BoolVarP(&showVersion, "version", "v", false, "version for juju-xrel")
+	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print the version")
 	root.Flags().BoolVar(&describe, "description", false, "print one line for Juju's list of plugins")
 
 	flags := root.PersistentFlags()
-	flags.StringVarP(&g.model, "model", "m", "", "`MODEL` of a consumer that names none")
-	flags.StringVarP(&g.controller, "controller", "c", "", "`CONTROLLER` of a model that names none")
+	g.addModelFlags(root, flags, asGlobals)
 	g.timeout = 10 * time.Second
-	flags.Var(duration{&g.timeout}, "timeout", "bound on reaching a controller")
+	flags.Var(duration{&g.timeout}, "timeout", "how long to try to reach a controller")
 	flags.Var(positiveDuration{duration{&g.callTimeout}}, "call-timeout",
-		"bound on each call (5m; follows --timeout)")
+		"how long to wait for each reply (default 5m; it grows and shrinks with --timeout)")
 	flags.BoolVar(&g.debug, "debug", false, "show API calls and timings, without secrets")
-	completeFlag(root, "model", g.completeModel)
-	completeFlag(root, "controller", g.completeController)
+	completeFlag(root, "timeout", cobra.NoFileCompletions)
+	completeFlag(root, "call-timeout", cobra.NoFileCompletions)
 
-	root.AddCommand(newPlan(g), newApply(g), newRemove(g), newMove(g), newStatus(g), newOffers(g), newExport(g))
-	root.AddCommand(newValidate(g))
-	root.AddCommand(newDoctor(g))
-	root.AddCommand(newSnapshot(g))
-	root.AddCommand(newRevoke(g))
-	root.AddCommand(newRepair(g), newSuspend(g), newResume(g))
-	root.AddCommand(newVersion(g), newCompletion(g), newMan(), checksTopic(), exitCodesTopic())
-	root.SetHelpCommand(newHelp())
+	help := newHelp()
+	root.SetHelpCommand(help)
+	root.AddCommand(newMan())
+	addGroups(root,
+		group("See what exists",
+			g.withModelFlags(asScope, newStatus(g)),
+			g.withModelFlags(asScope, newDoctor(g)),
+			g.withModelFlags(asScope, newOffers(g))),
+		group("Make and remove relations",
+			g.withModelFlags(asDefaults, newPlan(g)),
+			g.withModelFlags(asDefaults, newApply(g)),
+			g.withModelFlags(asDefaults, newRemove(g))),
+		group("Look after relations",
+			g.withModelFlags(asScope, newRepair(g)),
+			g.withModelFlags(asDefaults, newMove(g)),
+			g.withModelFlags(asDefaults, newSuspend(g)),
+			g.withModelFlags(asDefaults, newResume(g)),
+			g.withModelFlags(asOfferDefaults, newRevoke(g))),
+		group("Work with files",
+			g.withModelFlags(asScope, newExport(g)),
+			newValidate(g),
+			g.withModelFlags(asScope, newSnapshot(g))),
+		group("Other commands", help, newCompletion(g), newVersion(g)),
+		group("Help topics", checksTopic(), manifestTopic(), exitCodesTopic()),
+	)
 	return root
 }

@@ -21,7 +21,7 @@ type requestedChange struct {
 
 func addRequestedChange(cmd *cobra.Command, g *globals) *requestedChange {
 	r := &requestedChange{request: addRequest(cmd, g)}
-	cmd.Flags().Var(once{&r.planFile}, "plan", "carry out the saved plan in `FILE`, without asking")
+	cmd.Flags().Var(once{&r.planFile}, "plan", "carry out the plan saved in `FILE`, without asking")
 	r.change = addChange(cmd, g)
 	r.change.addBatch(0)
 	r.change.reviewed = func(review *engine.Review) { r.request.noteUnusedIgnores(review.Findings) }

@@ -10,8 +10,8 @@ import (
 )
 
 // scopeHelp ends the help of each command that calls parseScope.
-const scopeHelp = "SCOPE is " + juju.ScopeSyntax + `. With no SCOPE, -m or -c,
-every controller in your store is read.`
+const scopeHelp = "SCOPE is " + juju.ScopeSyntax + `, such as maas or maas:web.
+With no SCOPE, -m or -c, every controller that your Juju client knows is read.`
 
 // parseScope reads SCOPE arguments. With none, -m or -c narrows the scope, and the current model does not.
 func (g *globals) parseScope(args []string) ([]juju.Scope, error) {

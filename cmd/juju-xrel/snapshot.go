@@ -23,18 +23,18 @@ func newSnapshot(g *globals) *cobra.Command {
 	o := &snapshotOptions{output: &output{globals: g, format: formatJSON}}
 	cmd := &cobra.Command{
 		Use:   "snapshot [SCOPE...]",
-		Short: "Write all that the checks read to a file",
-		Long: `Write a JSON file from which plan, status, doctor, offers and export can work
-with --from, on a machine with no access. It has names and addresses, and no
-credential or relation value. Nothing is changed.
+		Short: "Save what the checks read, to use offline or to share",
+		Long: `Save what the checks read as a JSON file. With --from FILE, plan, status,
+doctor, offers and export then work without a controller. The file holds names
+and addresses, but no credentials or relation values. Nothing is changed.
 
-With offers as the scopes, it holds only what their consumers need, and names no
-other application, offer, user or consumer. They give it to --facts.
+A snapshot of an offer is for the team that consumes it, to use with --facts. It
+names no other application, offer, user or consumer.
 
 ` + scopeHelp,
 		Example: `  juju-xrel snapshot -o estate.json
   juju-xrel snapshot maas:web.ledger -o ledger.json`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	addProbe(cmd, &o.probe)
@@ -84,7 +84,7 @@ func (o *snapshotOptions) save(recording *engine.Recording, scopes []juju.Scope)
 		return err
 	}
 	for _, model := range recording.Foreign {
-		o.note(fmt.Sprintf("you are no admin of %s, so the snapshot holds little that a consumer cannot read", model))
+		o.note(fmt.Sprintf("you are not an admin of %s, so the snapshot adds little to what a consumer can read", model))
 	}
 	fmt.Fprint(o.stderr, render.Findings(o.screen(o.errWidth), recording.Unusable))
 	return withExitCode(recording.Unread)

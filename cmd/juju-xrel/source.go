@@ -16,12 +16,12 @@ import (
 
 // addFrom gives a command --from. The store, the scope and the session then follow it.
 func (g *globals) addFrom(cmd *cobra.Command) {
-	g.addSnapshotFlag(cmd, "from", "read snapshot `FILE`, not controllers; repeatable")
+	g.addSnapshotFlag(cmd, "from", "read the snapshot `FILE` instead of the controllers; repeatable")
 }
 
 // addFacts gives a command --facts, which the session then follows.
 func (g *globals) addFacts(cmd *cobra.Command) {
-	g.addSnapshotFlag(cmd, "facts", "take what you may not read from snapshot `FILE`")
+	g.addSnapshotFlag(cmd, "facts", "use the snapshot `FILE` for what you have no access to")
 }
 
 func (g *globals) addSnapshotFlag(cmd *cobra.Command, name, usage string) {
@@ -40,7 +40,7 @@ func (g *globals) openSnapshots(cmd *cobra.Command) (err error) {
 	case flags.Changed("facts"):
 		g.snapshots.Facts, err = g.readSnapshots(cmd, "facts")
 		g.snapshots.FactsUnused = sync.OnceFunc(func() {
-			g.noteNoEffect("--facts", "the snapshot holds nothing that was needed here and that you may not read")
+			g.noteNoEffect("--facts", "the snapshot adds nothing here to what you can read yourself")
 		})
 		return err
 	case !flags.Changed("from"):

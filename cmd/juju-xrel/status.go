@@ -24,14 +24,15 @@ func newStatus(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [SCOPE... | -f FILE]",
 		Short: "Show both ends of every cross-model relation",
-		Long: `Show each relation with its health and, if that is not ok, its cause and fix.
-With -f, just the manifest's relations are shown. Nothing is changed.
+		Long: `Show each relation and its health. One that is not ok comes with its cause and a
+fix. With -f, only the manifest's relations are shown. Nothing is changed.
 
-A ? in the table is something that Juju does not show. A controller in scope
-that does not answer is exit 1, and the rest of the report stands.
+A ? stands for something that Juju does not show you. If a controller in scope
+does not answer, the others are still shown and the exit code is 1.
 
---watch redraws a terminal, and elsewhere prints a line when a health changes.
-With -o it replaces the file after each read. Give an interval as --watch=30s.
+On a terminal, --watch redraws the table. In a pipe, it prints a line whenever a
+relation's health changes. With -o, it replaces the file after each read. To set
+the interval, write --watch=30s.
 
 ` + scopeHelp,
 		Example: `  juju-xrel status
@@ -39,11 +40,11 @@ With -o it replaces the file after each read. Give an interval as --watch=30s.
   juju-xrel status maas:web.backend
   juju-xrel status --format prometheus -o xrel.prom
   juju-xrel status --format dot -o relations.dot`,
-		ValidArgsFunction: g.completeModel,
+		ValidArgsFunction: g.completeScope,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
-	o.addExitFlags(cmd, "a relation is not healthy", "a workload is listed")
+	o.addExitFlags(cmd, "a relation is not healthy", "a workload is blocked, waiting or in error")
 	o.watch.add(cmd)
 	g.addFrom(cmd)
 	g.addFacts(cmd)

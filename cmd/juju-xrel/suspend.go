@@ -10,9 +10,9 @@ import (
 	"juju-xrel/internal/plan"
 )
 
-const suspensionHelp = `The relation's id in the offering model is found for you, which needs admin
-access to that model. Juju does not always tell one model's relations to an
-endpoint apart: then all of them must be named.
+const suspensionHelp = `You need admin access to the offering model. If one model has several relations
+to the same endpoint, Juju may not show which is which. You must then name all
+of their consumers.
 
 OFFER is [controller:][owner/]model.offer[:endpoint].
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].`
@@ -27,10 +27,10 @@ type suspensionOptions struct {
 func newSuspend(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suspend OFFER CONSUMER...",
-		Short: "Suspend relations to an offer, by name",
+		Short: "Suspend relations to an offer",
 		Long: `Suspend each consumer's relation to the offer. Wait until both sides show that.
 The charms see a suspended relation as broken, and may drop the consumer's data.
-A suspension that is not confirmed is exit 5.
+If a suspension is not confirmed in time, the exit code is 5.
 
 ` + suspensionHelp,
 		Example: `  juju-xrel suspend maas:web.backend lxd:shop.frontend --dry-run
@@ -45,10 +45,10 @@ A suspension that is not confirmed is exit 5.
 func newResume(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume OFFER CONSUMER...",
-		Short: "Resume suspended relations, by name",
+		Short: "Resume suspended relations",
 		Long: `Resume each consumer's relation to the offer, and wait until both sides confirm
 that it works. It refuses if the consuming user has lost access to the offer.
-A relation that is not confirmed is exit 5.
+If a relation is not confirmed in time, the exit code is 5.
 
 ` + suspensionHelp,
 		Example: `  juju-xrel resume maas:web.ledger lxd:shop.till`,
@@ -70,7 +70,7 @@ func addSuspension(cmd *cobra.Command, g *globals, goal plan.Goal) *suspensionOp
 func addIgnoreAlone(cmd *cobra.Command, g *globals) *requestFlags {
 	r := &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringSliceVar(&r.ignore, "ignore", nil, "go on although `CHECK,...` fail")
+	cmd.Flags().StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
 	completeFlag(cmd, "ignore", completeIgnore)
 	return r
 }

@@ -19,10 +19,12 @@ func newValidate(g *globals) *cobra.Command {
 	o := &validateOptions{globals: g}
 	cmd := &cobra.Command{
 		Use:   "validate -f FILE",
-		Short: "Check manifests, with no store and no network",
-		Long: `Read manifests as plan does, and stop before anything is looked up. A mistake is
-exit 2, with its file, line and cause. It takes plan to tell whether the names
-in them exist.`,
+		Short: "Check manifests for mistakes, offline",
+		Long: `Check manifests for mistakes, without a Juju client or a network. A mistake is
+shown with its file, line and cause, and the exit code is 2. To check that the
+models and applications exist, use plan.
+
+'juju-xrel help manifest' describes the format.`,
 		Example: `  juju-xrel export -o fleet.yaml
   juju-xrel validate -f fleet.yaml
   juju-xrel validate -f .`,

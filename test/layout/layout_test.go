@@ -21,6 +21,8 @@ const module = "juju-xrel/"
 var product = []string{
 	"cmd/juju-xrel",
 	"internal/engine",
+	"internal/manual",
+	"docs/reference",
 	"internal/render",
 	"internal/report",
 	"internal/apply",
