@@ -278,7 +278,7 @@ func TestProgressOfARun(t *testing.T) {
 		for _, want := range []string{
 			"Connecting to north", "Reading models: 2 of 2",
 			"Offering: 0 of 1", "Granting: 0 of 1", "Consuming: 0 of 1",
-			"Waiting for each SAAS to hear from its offer: 0 of 1",
+			"Waiting for each SAAS to reach its offer: 0 of 1",
 			"Relating: 0 of 3", "Relating: 1 of 3", "Relating: 2 of 3",
 			"Confirming each relation from both sides: 0 of 3",
 		} {
@@ -294,7 +294,7 @@ func TestProgressOfARun(t *testing.T) {
 	t.Run("a log of a small run has only its waits", func(t *testing.T) {
 		got := fleetRig(t, fleet.Fleet{Offers: 1, Models: 1}).xrel(t, exitOK, apply)
 		want := []string{
-			"Waiting for each SAAS to hear from its offer: 0 of 1", "Confirming each relation from both sides: 0 of 1",
+			"Waiting for each SAAS to reach its offer: 0 of 1", "Confirming each relation from both sides: 0 of 1",
 		}
 		if !slices.Equal(counts.FindAllString(got.stderr, -1), want) {
 			t.Errorf("want only %q in:\n%s", want, got.stderr)

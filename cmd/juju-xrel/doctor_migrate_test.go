@@ -69,7 +69,7 @@ func TestDoctorMigrateFindsWhatGetsWorse(t *testing.T) {
 		{"an unhealthy relation", west(hasBob) + ", " + inState("suspended"), moveShop,
 			"warn migration: can stop the migration"},
 		{"a bad record", west(hasBob) + ", south: {records: {north: {wrong-ca: true}}}, " + held, moveShop,
-			"warn migration: takes that record along"},
+			"warn migration: That record moves with the model"},
 		{"an unseen consumer", west(hasBob) + ", south: {client: {absent: true}}", moveStore,
 			"unknown migration: have to reach west"},
 		{"an unseen offer", west(hasBob) + ", north: {client: {absent: true}}", moveShop,

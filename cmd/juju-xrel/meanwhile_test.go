@@ -188,7 +188,7 @@ func TestOfferMadeAnewInMidRunIsLeftAlone(t *testing.T) {
 		})
 		return r
 	}
-	remakeBefore("ModifyOfferAccess").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "made anew after it was checked")
+	remakeBefore("ModifyOfferAccess").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "made again after it was checked")
 
 	// The second listing is the look before the offer is removed.
 	r := newRig(t, fmt.Sprintf(faultEstate, "3.6", ledgerOffer, "", ""))

@@ -158,7 +158,7 @@ func (r *run) release(t *task) {
 		}
 	}
 	if r.Wait > 0 && r.timeLeft() == 0 && t.makesRoom() {
-		r.skip(t, step.NotSent, "no time was left to wait for what is to take its place: raise --wait")
+		r.skip(t, step.NotSent, "no time was left to confirm its replacement: raise --wait")
 		return
 	}
 	t.phase = ready

@@ -48,11 +48,10 @@ func checkAccess(in *Input) []Finding {
 	if in.Doctor {
 		findings = append(findings, flatMap(in.offers, connectedUsers)...)
 	}
-	return in.orPass(findings, "no step needs access that the user lacks, "+
-		"and no relation rests on a user who has lost it")
+	return in.orPass(findings, "you have the access that each step needs, and no consuming user has lost theirs")
 }
 
-const superuserNeedsGrant = "Juju wants a grant on the model for this even from a superuser."
+const superuserNeedsGrant = "For this, even a superuser needs a grant on the model."
 
 func modelAccessCause(model juju.ModelRef, level juju.ModelAccess) Cause {
 	return causeOf("model-access", model.String(), level.String())

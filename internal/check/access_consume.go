@@ -18,8 +18,9 @@ import (
 const lostAccess = "A SAAS works only while the user who consumed it may still do so. " +
 	"Juju suspends or refuses its relations otherwise, new ones too."
 
-const renewalRule = "Juju checks the consuming user again every three minutes, " +
-	"and suspends their relations unless they are enabled, and are a superuser or hold consume on the offer."
+const renewalRule = "Juju checks the consuming user every three minutes. " +
+	"The user must be enabled, and be a superuser or have consume access to the offer. " +
+	"If not, Juju suspends their relations."
 
 const restoreAccess = "As an admin of the offer, restore the consuming user's access:"
 
@@ -262,7 +263,8 @@ func lostGrant(offer *plan.Offer, user string) Finding {
 }
 
 func doubtfulGrant(offer *plan.Offer, user, reason string) Finding {
-	grant := advise("To be sure of it, an admin of the offer can run this, which is refused if the grant is held:")
+	grant := advise("To be sure, an admin of the offer can run this. " +
+		"Juju refuses it if the user has the grant already:")
 	grant = grant.run(grantOfferCommand(offer.URL, user, juju.OfferConsume))
 	return Finding{
 		Status:  Unknown,

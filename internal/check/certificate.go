@@ -25,8 +25,8 @@ func certificateCheck() Check {
 const (
 	day               = 24 * time.Hour
 	certificateNotice = 30 * day
-	certificateEnds   = "Other controllers verify it at each new dial, and so do clients and agents. " +
-		"A connection that is up hides the fault until it ends."
+	certificateEnds   = "Other controllers, clients and agents verify it each time they connect. " +
+		"An open connection keeps working, which can hide the fault."
 )
 
 func checkCertificate(in *Input) []Finding {

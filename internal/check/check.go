@@ -105,7 +105,7 @@ func ValidateIgnore(id ID) error {
 	ids := lists.Map(checks, func(c Check) ID { return c.ID })
 	if i := slices.Index(ids, id); i >= 0 {
 		if checks[i].Mandatory {
-			return fmt.Errorf("check %q cannot be ignored: when it fails there is no sound step to send", id)
+			return fmt.Errorf("check %q cannot be ignored: when it fails, no safe plan can be made", id)
 		}
 		return nil
 	}

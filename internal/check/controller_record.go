@@ -13,7 +13,7 @@ import (
 func controllerRecordCheck() Check {
 	return Check{
 		ID:               "controller-record",
-		Question:         "Is the consuming controller's record of the offering one sound, now and after a consume?",
+		Question:         "Has the consuming controller stored the right addresses and CA for the offering one?",
 		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
@@ -25,8 +25,8 @@ func controllerRecordCheck() Check {
 const (
 	recordIsShared = "A controller keeps one address list for each other controller, shared by all its models, " +
 		"and every consume overwrites it."
-	recordIsDialled = "A connection that is up hides this. Secrets and firewall changes need a new one each time, " +
-		"and a restart ends the old one."
+	recordIsDialled = "An open connection keeps working, which hides this. " +
+		"But secrets and firewall changes each need a new connection, and so does a restart."
 )
 
 func checkControllerRecord(in *Input) []Finding {
@@ -61,11 +61,11 @@ func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
 		f.Detail = fmt.Sprintf("consuming stores a usable address for %s", to)
 	case len(record.Unadvertised) > 0:
 		f.Status = Fail
-		f.Why = recordIsShared + " Every relation between the two controllers would fail at its next dial."
+		f.Why = recordIsShared + " Every relation between the two controllers would fail when it next connects."
 		if r.Outlook > topology.Unusable {
 			f.Status = Warn
 			f.Why = recordIsShared + " If the new addresses do not work from there, every relation between the two " +
-				"controllers fails at its next dial."
+				"controllers fails when it next connects."
 		}
 		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s",
 			from, to, addressList(record.Unadvertised), describeAddresses(r.Addresses))
@@ -73,7 +73,8 @@ func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
 	case record.Stored.Known() || state.KindOf(record.Stored.Err()) == state.NotFound:
 		f.Detail = fmt.Sprintf("%s has no better address stored for %s", from, to)
 	default:
-		return recordUnread(r, record, recordIsShared+" The new list is in doubt, so a working one could be lost.")
+		return recordUnread(r, record, recordIsShared+" The new addresses may not work, and the old ones would be "+
+			"lost.")
 	}
 	return f
 }

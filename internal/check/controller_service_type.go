@@ -49,7 +49,7 @@ func judgeService(r usedRoute) routeFinding {
 		return judgeOneHost(r)
 	case r.Outlook == topology.ClusterUnsure:
 		f = newRouteFinding(r, Warn, ByClass,
-			which("can use only from within that cluster; whether they share one cannot be told"))
+			which("can use only from within that cluster; it is not known whether they share one"))
 	case r.Connected:
 		f = newRouteFinding(r, Warn, ByConsumer,
 			which("cannot use from outside that cluster; a connection made earlier is still up"))
@@ -57,8 +57,8 @@ func judgeService(r usedRoute) routeFinding {
 		f = newRouteFinding(r, Fail, failureEvidence(r.Route), which("cannot use from outside that cluster"))
 	}
 	f.Why = fmt.Sprintf("The consuming controller must dial the offering one itself, and is given only %s. "+
-		"Your juju client gets in through a port-forward or from the cluster's own host, "+
-		"which another controller cannot use.", describeAddresses(r.Addresses))
+		"Your juju client gets in through a port-forward, or from the cluster's own host. "+
+		"Another controller can do neither.", describeAddresses(r.Addresses))
 	f.Fixes = append(exposeControllerFixes(r.Offerer), ownRouteFixes(r.Route)...)
 	return f
 }

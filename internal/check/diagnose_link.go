@@ -66,7 +66,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) Finding {
 		return e.withLog(explainRefusedSubnet(link))
 	case topology.CauseLeaving:
 		return e.withLog(Finding{
-			Why:   "It cannot be made again until it has gone, and a failed departure hook can hold it for ever.",
+			Why:   "It cannot be made again until it has gone. A failed departure hook can keep it from ever going.",
 			Fixes: []Fix{{Commands: []Command{modelCommand(here, "status", "--relations")}}},
 		})
 	case topology.CauseHookFailed, topology.CauseUnitsFailed:
@@ -138,7 +138,7 @@ func addUnitFix(s side) Fix {
 func hookLogFixes(model juju.ModelRef, unit string) []Fix {
 	return []Fix{
 		advise("The unit's log has the error:").run(debugLogCommand(model, "--include", unit)),
-		advise("Once that is mended:").run(modelCommand(model, "resolved", unit)),
+		advise("Once that is fixed:").run(modelCommand(model, "resolved", unit)),
 	}
 }
 

@@ -11,8 +11,8 @@ func DiagnoseNamesake(link *topology.Link, offer *state.Offer, verdict topology.
 	replan := xrelCommand("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
 	return Finding{
 		Detail: verdict.Detail,
-		Why: "If it does, the relation is known to the consuming side only. " +
-			"Its URL has someone else's name for the controller.",
+		Why: "If it does, only the consuming side knows of the relation. " +
+			"The SAAS's URL uses someone else's name for the controller.",
 		Fixes: []Fix{advise("If that is another controller, register it with this client. " +
 			"If it is this one, this says more and changes nothing:").run(replan)},
 	}.printable()
@@ -23,8 +23,8 @@ func DiagnoseLeftover(c topology.LooseConnection) Finding {
 	return Finding{
 		Status: Fail,
 		Detail: c.AssessLeftover().Detail,
-		Why: "The consumer let go and the offering controller did not hear of it. If it stays, " +
-			"it holds a place under the endpoint's limit and keeps the offer from being removed.",
+		Why: "The consumer removed the relation, but the offering controller was not told. " +
+			"While the connection stays, it counts towards the endpoint's limit, and the offer cannot be removed.",
 		Fixes: []Fix{{Commands: []Command{
 			modelCommand(c.Offering.Ref, "offers", c.Offer.URL.Name),
 			debugLogCommand(c.Consuming.Ref),

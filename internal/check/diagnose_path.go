@@ -121,7 +121,8 @@ func (u unreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name),
 			[]Fix{consumeAgainFix(route, u.consumed())}
 	case len(route.Addresses) == 0:
-		return "Only the consuming controller dials, and this client's own connection says nothing of that path.",
+		return "The consuming controller must connect to the offering one itself. " +
+				"That this machine can connect proves nothing.",
 			[]Fix{advertiseFix(to)}
 	case route.Outlook <= topology.ClusterUnsure || route.Outlook == topology.HostRouted:
 		why = fmt.Sprintf("%s advertises only %s.", to.Name, describeAddresses(route.Addresses))
@@ -186,7 +187,7 @@ func explainRecordFault(message, controller string) (Finding, bool) {
 		return Finding{Why: why, Fixes: []Fix{upgrade}}, true
 	case catalog.PathRecordLost:
 		return Finding{
-			Why: fmt.Sprintf("%s has lost its record of the offering controller, and no client can mend that.",
+			Why: fmt.Sprintf("%s has lost its record of the offering controller, and no client can fix that.",
 				controller),
 			Fixes: []Fix{advise("Leave the SAAS, and consume its successor under another name (--saas).")},
 		}, true

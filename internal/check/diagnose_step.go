@@ -87,9 +87,9 @@ func explainFailure(s step.Step, err error) Finding {
 	}
 	if _, raced := errors.AsType[step.RaceError](err); raced {
 		return Finding{
-			Why: "Juju has no way to refuse a change that rests on an old reading. " +
-				"What they have made is left as it is.",
-			Fixes: []Fix{advise("Agree with them on what is to exist. Then run this again: it reads what exists now.")},
+			Why: "Juju cannot lock a model between a check and a change. The other person's change is left as it is.",
+			Fixes: []Fix{advise("Agree with them on what should exist. " +
+				"Then run this again: it reads what exists now.")},
 		}
 	}
 	if explanation, particular := s.Explain(state.KindOf(err)); particular {
@@ -128,7 +128,7 @@ func explainFault(s step.Step, fault state.FaultKind) Finding {
 	case state.AlreadyExists, state.NotUpdatable:
 		return say("Someone else has made it since the plan was made.", runAgainFix())
 	case state.Dying:
-		return say("Something that the step needs, or an earlier one of its kind, is still being removed.",
+		return say("Juju is still removing something that this step needs or would replace.",
 			advise("Wait until it has left the status, then run this again.").run(relations))
 	case state.LimitReached:
 		return say("The endpoint has as many relations as its charm allows.",

@@ -48,7 +48,7 @@ func TestDiagnoseStep(t *testing.T) {
 		{"a dangling offer", func(w *world) { w.north.JAAS = true }, step.ActionOffer, kind(state.NotUpdatable), says("JAAS can keep", "another offer name")},
 		{"a record left by a migration", plain, step.ActionConsume, errors.New("expected 1 controller with model 1234, got 2"), says("migrated from")},
 		{"or shown by the SAAS", plain, step.ActionConsume, noPath("expected 1 controller with model 1234, got 2"), says("migrated from")},
-		{"a lost record", plain, step.ActionConsume, &state.Fault{Kind: state.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can mend")},
+		{"a lost record", plain, step.ActionConsume, &state.Fault{Kind: state.NotFound, Message: `refcount "controller#1234" not found`}, says("no client can fix")},
 		{"a cluster-only controller", (*world).hideNorth, step.ActionConsume, noPath("cannot resolve"), says("(cluster IP)", "public-dns-address", "debug-log")},
 		{"a firewall", plain, step.ActionConsume, noPath("timed out"), says("Open port 17070 of north to south")},
 		{"a proxy", func(w *world) { w.south.Own.Config.Value.JujuProxy.HTTPS = "http://squid" }, step.ActionConsume, noPath("unable to connect to API: Forbidden"), says("juju-no-proxy=192.0.2.10")},

@@ -31,8 +31,8 @@ func explainRefusedSubnet(link *topology.Link) Finding {
 	case len(notAdmitted(offering, subnets)) > 0:
 		f.Fixes = []Fix{admitFix(offering, subnets)}
 	}
-	again := advise("A wider list does not mend a relation that is in error. Remove it and apply again, " +
-		"with an admitted --via if need be. Its charm may delete its data:").
+	again := advise("A wider list does not fix a relation that is in error. " +
+		"Remove it and apply again, with an admitted --via if need be. Its charm may delete its data:").
 		run(removeRelationCommand(link.Consumer.Model, relation.ID)).risking(LosesData).onlyWay()
 	f.Fixes = append(f.Fixes, again)
 	return f

@@ -57,7 +57,7 @@ func judgeAddresses(r usedRoute) routeFinding {
 		return addressesOnOneHost(r)
 	case topology.Untried:
 		f := newRouteFinding(r, Unknown, ByClass, saying("%s was not dialled%s", describeAddresses(r.Best()), note))
-		f.Why = "Nothing in the address rules it out, and nothing shows that it answers."
+		f.Why = "The address looks usable, but it has not been tested."
 		f.Fixes = append(probeFixes(r.Route), retryFix())
 		return f
 	case topology.FailsClient:
@@ -66,7 +66,7 @@ func judgeAddresses(r usedRoute) routeFinding {
 		f := newRouteFinding(r, Warn, ByClass,
 			consumersThen("can use an address of %s only from within its cluster: %s%s",
 				r.Offerer.Name, describeAddresses(r.Addresses), note))
-		f.Why = "Whether the two controllers share a cluster cannot be told with this user's access. " +
+		f.Why = "You lack the access to see whether the two controllers share a cluster. " +
 			"If they do not, the relation will never form."
 		f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
 		return f
@@ -103,8 +103,8 @@ func addressesOnOneHost(r usedRoute) routeFinding {
 func addressesFailClient(r usedRoute) routeFinding {
 	f := newRouteFinding(r, Warn, ByClient, saying("no address that %s advertises answers this client: %s%s",
 		r.Offerer.Name, describeAddresses(r.Addresses), estimateNote(r.Route)))
-	f.Why = "That shows only the view from here. If the consuming controller cannot connect either, " +
-		"the relation will never form."
+	f.Why = "That was tested only from this machine. " +
+		"If the consuming controller cannot connect either, the relation will never form."
 	f.Fixes = append(probeFixes(r.Route), advertiseFix(r.Offerer))
 	dialledDirectly := func(a topology.RouteAddress) bool { return a.Dial.Cause != state.DialProxy }
 	switch {
@@ -126,8 +126,8 @@ func addressesUnusable(r usedRoute) routeFinding {
 	if r.Connected {
 		status, evidence = Warn, ByConsumer
 		note += "; a connection made earlier is still up"
-		why = "A connection can outlast the address that it was made on. " +
-			"Secrets and firewall changes need a new one each time, and a restart ends the old one."
+		why = "An open connection keeps working after its address has become unusable. " +
+			"But secrets and firewall changes each need a new connection, and so does a restart."
 	}
 	if !r.Offerer.Config.Known() && !r.Offerer.JAAS {
 		note += "; " + cannotRead("its public-dns-address, which would count too", r.Offerer.Config.Err())
@@ -149,7 +149,8 @@ func explainUnusable(r *topology.Route) (why string, fixes []Fix) {
 	case some(func(a topology.RouteAddress) bool { return a.FailsProbe() && a.Class == state.Ordinary }):
 		return "These were tried from the consuming controller itself.", []Fix{openAPIPortFix(r), advertise}
 	case some(func(a topology.RouteAddress) bool { return a.Class == state.Unqualified }):
-		return "A name without a domain resolves only near its owner, even if it resolves on this machine.", fixes
+		return "A name without a domain resolves only on its own network. " +
+			"That it resolves on this machine proves nothing.", fixes
 	case some(topology.RouteAddress.InCluster):
 		return "Cluster names and cluster IPs work only inside that cluster, even if they answer on this machine.",
 			fixes
@@ -168,7 +169,7 @@ func probeGaps(r usedRoute) []Finding {
 		Subject: r.Offerer.Name,
 		Detail: fmt.Sprintf("cannot probe %s from %s: %s", addressList(missed), r.Consumer.Name,
 			missed[0].Probe.Err()),
-		Why:      "Only the consuming controller's own view proves the path between the two.",
+		Why:      "Only a test from the consuming controller shows that it can connect.",
 		Fixes:    []Fix{probeByHandFix(r.Consumer, missed)},
 		Evidence: ByConsumer,
 		Affected: r.affected(),

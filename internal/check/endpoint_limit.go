@@ -188,8 +188,8 @@ func (u *endpointUse) judge() (Finding, bool) {
 
 func (u *endpointUse) why() string {
 	if len(u.offered) > 0 {
-		return "Juju accepts a relation past an offered endpoint's limit, " +
-			"then fails to register it for ever, and says so only in the log."
+		return "Juju accepts a relation past an offered endpoint's limit, but the relation never forms. " +
+			"The error appears only in the log."
 	}
 	return "Juju refuses a relation past the limit, after the offer and the SAAS have been made."
 }

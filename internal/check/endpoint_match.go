@@ -102,7 +102,7 @@ func noPair(in *Input, o plan.Obstacle, none plan.NoPair) Finding {
 	f := Finding{
 		Subject: o.Consumer.String(),
 		Detail:  fmt.Sprintf("no pair of endpoints fits between %s and %s", o.Consumer.Local(), o.Offer),
-		Why: "A relation needs one interface on both sides, which one provides and the other requires. " +
+		Why: "One side must provide an interface that the other requires. " +
 			"Juju would say so only after the offer and the SAAS had been made.",
 	}
 	sides := listInterfaces(o.Consumer.Local(), none.Consumer) + "; " + listInterfaces(o.Offer.Name, none.Offered)

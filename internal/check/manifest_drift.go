@@ -18,7 +18,7 @@ const ManifestDrift ID = "manifest-drift"
 func manifestDriftCheck() Check {
 	return Check{
 		ID:       ManifestDrift,
-		Question: "Has what exists moved away from what the manifest says?",
+		Question: "Does what exists differ from the manifest?",
 		About:    OnManifests,
 		Judges:   Additions,
 		Reads:    state.KindModelConfig,
@@ -118,7 +118,7 @@ func unlistedGrants(offer *plan.Offer) []Finding {
 	const why = "A user with consume can relate to the offer from any model, and an admin can let others in."
 	exclusive := offer.Request.Exclusive.Grants
 	if offer.Surplus.AdminsUnread && offer.Existing.Connections.Known() {
-		const what = "the model's admins, whose grants need no listing"
+		const what = "the model's admins, whose grants need not be in the manifest"
 		return []Finding{unreadModel(offer.Model, what, offer.Model.Members.Err(), juju.ModelAdmin, why)}
 	}
 	grants := lists.Filter(offer.Surplus.Grants, func(g plan.SurplusGrant) bool {
@@ -154,7 +154,7 @@ func hiddenGrants(in *Input, offer *plan.Offer) []Finding {
 		Detail: fmt.Sprintf("cannot see the grants on offer %s to %s and to disabled users",
 			offer.URL.Name, juju.Everyone),
 		Why:   "Juju 4 does not list them, so they are neither reported nor pruned.",
-		Fixes: []Fix{advise("To take one away unseen, name its user:").run(revoke).conditional()},
+		Fixes: []Fix{advise("To revoke one all the same, name its user:").run(revoke).conditional()},
 	}}
 }
 

@@ -149,7 +149,7 @@ func unsettledRelations(in *Input) []Finding {
 		Subject:  model,
 		Detail:   "not every relation is healthy: " + listOf(unsettled, name),
 		Why:      "Juju wants every unit to have joined each of its relations, so this can stop the migration.",
-		Fixes:    []Fix{advise("Mend them first. This gives the causes:").run(xrelCommand("doctor", model))},
+		Fixes:    []Fix{advise("Fix them first. This gives the causes:").run(xrelCommand("doctor", model))},
 		Affected: affecting(unsettled...),
 	}}
 }
@@ -164,8 +164,9 @@ func overwrittenRecords(in *Input) []Finding {
 		}
 		f := judgeRecordInUse(usedRoute{r.Route, ours}, r.Record(ours[0].Offer.Model.UUID))
 		if f.Status == Warn || f.Status == Fail {
-			f.Why = fmt.Sprintf("The model takes that record along. It replaces any that %s has, for all its models, "+
-				"and the first dial from there goes by it.", in.move.Target.Name)
+			f.Why = fmt.Sprintf("That record moves with the model. "+
+				"It replaces the one that %s has for all its models, and is used "+
+				"for the first connection from there.", in.move.Target.Name)
 			findings = append(findings, f)
 		}
 	}

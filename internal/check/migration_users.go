@@ -21,7 +21,7 @@ func (m Move) Users() []string {
 	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })
 }
 
-const usersStayBehind = "A migration makes no user, and takes grants along by name."
+const usersStayBehind = "A migration does not create users. Grants move with the model, by user name."
 
 func (m Move) missingUsers() []Finding {
 	if m.Target.JAAS {
@@ -102,7 +102,7 @@ func (m Move) unusableUser(name string, missing bool) Finding {
 		f.Why += " The migration would succeed, and Juju would suspend this user's relations within three minutes."
 	default:
 		f.Status = Warn
-		f.Why += " No relation is known to rest on this user, who could use nothing there."
+		f.Why += " This user could use nothing there, but no relation is known to depend on them."
 	}
 	return f
 }
@@ -125,7 +125,7 @@ func (m Move) formerSuperuser(name string) []Finding {
 	return []Finding{{
 		Status:  Warn,
 		Subject: name + " on " + m.Target.Name,
-		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is none on %s", name,
+		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is not a superuser of %s", name,
 			listOf(ungranted, func(o state.Offer) string { return o.URL.String() }), source.Name, m.Target.Name),
 		Why:   "Superuser access does not move with a model. " + renewalRule,
 		Fixes: []Fix{advise("A grant does move with the offer:").run(grants...).risking(GivesAccess)},

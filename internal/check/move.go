@@ -94,7 +94,8 @@ func changedUsers(moving *plan.Moving) []Finding {
 		f := Finding{
 			Status:  Fail,
 			Subject: moving.Request.New.String(),
-			Why:     "A relation lasts only while its user may consume the offer, and is cut by revoking that user.",
+			Why: "A relation works only while its user may consume the offer. " +
+				"Revoking that user's access stops it.",
 		}
 		switch {
 		case u.before == "" || u.after == "":
@@ -143,7 +144,8 @@ func moveImpact(in *Input) []Finding {
 		Status: Fail,
 		Detail: "the old offer cannot be reached from ",
 		Why:    "The old relation may never finish leaving, and the new one is made only after it has.",
-		Fixes:  []Fix{advise("Mend the path first. This shows the cause:").run(statusOfOld(moving))},
+		Fixes: []Fix{advise("Restore the connection between the controllers first. " +
+			"This shows the cause:").run(statusOfOld(moving))},
 	}, func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath })
 	add(Finding{
 		Status: Warn,

@@ -49,7 +49,7 @@ func unexplained(o plan.Obstacle) Finding {
 	return Finding{
 		Subject: o.Offer.String(),
 		Detail:  fmt.Sprintf("the request cannot be resolved: %T", o.Reason),
-		Why:     "There is no sound step to send.",
+		Why:     "No safe plan can be made.",
 		Fixes:   []Fix{retryFix()},
 	}
 }
@@ -144,6 +144,6 @@ func (in *Input) orSkipped(c Check, findings []Finding) []Finding {
 		Subject: subject,
 		Detail:  fmt.Sprintf("not run in full, because the request for %s could not be resolved", subject),
 		Why:     "The check needs to know which applications and endpoints are meant.",
-		Fixes:   []Fix{advise("Put right what has failed, then run this again.")},
+		Fixes:   []Fix{advise("Fix what has failed, then run this again.")},
 	}}
 }

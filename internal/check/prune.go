@@ -47,7 +47,7 @@ func tooManyRemovals(in *Input) []Finding {
 		Subject: listOf(in.leaving, func(r *plan.Relation) string { return r.Offer.URL.String() }),
 		Detail: fmt.Sprintf("the prune would remove %s, and --max-remove allows %d",
 			prose.Count(len(in.leaving), "relation"), in.Plan.MaxRemove),
-		Why:   "A manifest that has lost lines by accident looks like this.",
+		Why:   "The manifest may have lost lines by accident.",
 		Fixes: []Fix{advise("If every removal in the plan is meant, add --max-remove %d.", len(in.leaving))},
 	})}
 }
@@ -58,7 +58,7 @@ func partialListing(offer *plan.Offer) (Finding, bool) {
 	model := offer.Model
 	f := Finding{
 		Subject: offer.URL.String(),
-		Why:     "A prune needs the whole of what exists.",
+		Why:     "To prune safely, juju-xrel must see all of an offer's connections and grants.",
 		Fixes:   []Fix{advise("Leave out --prune, and take relations down by name with juju-xrel remove.")},
 	}
 	var why string
@@ -91,7 +91,7 @@ func noConsumerMatched(offer *plan.Offer) []Finding {
 		Subject: offer.URL.String(),
 		Detail: fmt.Sprintf("no listed consumer of offer %s matched, and the prune would remove %s",
 			offer.URL.Name, prose.Count(len(offer.Relations), "relation")),
-		Why:   "A mistyped pattern looks like this.",
+		Why:   "A pattern may be mistyped.",
 		Fixes: []Fix{advise(`Correct the pattern. To remove every consumer, write "consumers: []".`)},
 	})}
 }

@@ -92,8 +92,8 @@ func cutOffRelations(offer *plan.Offer) []Finding {
 			Subject: saas.Model.Ref.String() + "." + saas.Name,
 			Detail: fmt.Sprintf("%s cannot reach %s, so the relations of SAAS %s may never finish leaving",
 				saas.Model.Controller.Name, offer.URL.Model.Controller, saas.Name),
-			Why: "A relation that the offering side has registered goes only on word from there, or by force.",
-			Fixes: []Fix{advise("Mend the path first. " +
+			Why: "Juju removes such a relation only when the offering side confirms it, or by force.",
+			Fixes: []Fix{advise("Restore the connection between the controllers first. " +
 				"If the offering controller is gone for good, this ends all the SAAS's relations:").
 				run(modelCommand(saas.Model.Ref, "remove-saas", saas.Name, "--force")).risking(LosesData)},
 			Affected: affecting(leaving...),
@@ -188,8 +188,8 @@ func sharedName(offer *plan.Offer) []Finding {
 		Status:  Warn,
 		Subject: offer.URL.String(),
 		Detail:  detail,
-		Why: "Removing such an offer has been reported to cost the model secrets that other models share with it: " +
-			"https://github.com/juju/juju/pull/23034",
+		Why: "After such an offer was removed, models have been reported to lose secrets that other models share " +
+			"with them: https://github.com/juju/juju/pull/23034",
 		Fixes: []Fix{advise("Leave out --offers, or upgrade %s to its latest patch release first.",
 			offer.URL.Model.Controller)},
 	}}

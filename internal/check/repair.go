@@ -129,14 +129,15 @@ func (d Diagnosis) foretell(fault Finding) Finding {
 	}
 	fault.Status, fault.Why, fault.Fixes = Warn, "", nil
 	if len(taken) > 0 {
-		fault.Fixes = append(fault.Fixes, advise("The steps below mend this."))
+		fault.Fixes = append(fault.Fixes, advise("The steps below fix this."))
 	}
 	if len(withheld) > 0 {
 		kinds := kindList(flatMap(withheld, func(fix Fix) []Repair { return fix.withheld(d.Allowed) }))
-		fault.Fixes = append(fault.Fixes, advise("Somebody may have meant this. To repair it, add --allow %s.", kinds))
+		fault.Fixes = append(fault.Fixes, advise("This may be deliberate. "+
+			"To repair it, add --allow %s.", kinds))
 	}
 	if len(fault.Fixes) == 0 {
-		fault.Fixes = []Fix{advise("No step mends this directly. doctor gives the fix by hand.")}
+		fault.Fixes = []Fix{advise("repair cannot fix this. doctor shows how to fix it by hand.")}
 	}
 	return fault
 }
@@ -193,7 +194,7 @@ func Unrelated(missing []*plan.Relation, apply Command) Finding {
 		Subject: listOf(missing, func(r *plan.Relation) string { return r.Offer.URL.String() }),
 		Detail: "the manifest has relations that do not exist: " +
 			listOf(missing, func(r *plan.Relation) string { return r.Consumer.String() }),
-		Why:   "Only the relations of a SAAS that it has just replaced are made by repair.",
+		Why:   "repair makes a relation only for a SAAS that it has just replaced.",
 		Fixes: []Fix{advise("This shows what is missing, and asks before it makes it:").run(apply)},
 	}.printable()
 }

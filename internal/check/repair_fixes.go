@@ -87,7 +87,8 @@ func resumeFixes(link *topology.Link, connections []state.Connection) []Fix {
 			regranting, regranted = regranting.doing(consumeGrant(offer, c.User), resume), append(regranted, c.User)
 		case found && access.Status == Fail:
 			after = append(after, access.Fixes...)
-			after = append(after, advise("Only then, or Juju suspends it again:").doing(resume).conditional())
+			after = append(after, advise("Do this only afterwards, or Juju "+
+				"suspends it again:").doing(resume).conditional())
 		case found && grantsUnlisted(offer.Model, c.User):
 			grant := advise("Unless the user has access through a group:")
 			grant = grant.run(grantOfferCommand(url, c.User, juju.OfferConsume))
@@ -137,8 +138,8 @@ func consumerSideSuspensionFixes(link *topology.Link, connections []state.Connec
 		return fixes
 	}
 	relation, _ := link.Relation()
-	fixes := []Fix{advise("The offering side has not suspended it. It follows once its user may consume the offer, " +
-		"and its controller is in touch.")}
+	fixes := []Fix{advise("The offering side has not suspended it. " +
+		"The consuming side resumes once its user may consume the offer, and its controller can connect.")}
 	if link.Consuming.Release().AtLeast(4, 0) {
 		byHand := modelCommand(link.Consuming.Ref, "resume-relation", strconv.Itoa(relation.ID))
 		fixes = append(fixes, advise("If someone suspended it in the consuming model:").run(byHand).conditional())

@@ -221,7 +221,7 @@ func TestAccess(t *testing.T) {
 		}, "unknown", says("database is locked")},
 		{"nothing shows the user behind a SAAS with no relation", func(w *world) { w.consume() }, "unknown", says("cannot tell who consumed")},
 		{"a superuser needs a grant on another's model", func(w *world) { w.shop.Granted = state.Know(juju.ModelRead) }, "fail",
-			says("even from a superuser", "juju grant -c south admin write admin/shop")},
+			says("even a superuser needs a grant", "juju grant -c south admin write admin/shop")},
 		{"which may be unknown", func(w *world) { w.south.User = "root" }, "unknown", says("cannot tell whether root has been granted")},
 		{"a disabled user is behind a relation", func(w *world) {
 			w.relate(state.Joined).User = "bob"

@@ -18,7 +18,7 @@ import (
 func saasConflictCheck() Check {
 	return Check{
 		ID:        "saas-conflict",
-		Question:  "Is the SAAS name free, or already a sound link to this very offer?",
+		Question:  "Is the SAAS name free, or already linked to this offer?",
 		Mandatory: true,
 		About:     OnRelations,
 		Judges:    Additions | Removals,

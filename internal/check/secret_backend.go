@@ -56,11 +56,11 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 	switch always := lists.Filter(relations, offeredSecretsAre(catalog.Always)); {
 	case store.Reach == topology.PerhapsInside:
 		verb = "may not"
-		f.Why = backendMatters + " Whether they run where that address works cannot be told with this user's access."
+		f.Why = backendMatters + " You lack the access to see whether that address works where they run."
 	case len(always) > 0:
 		f.Status, relations = Fail, always
 		f.Why = fmt.Sprintf("%s Credentials for %s come as a secret, so the consumer's hook would fail. "+
-			"Making the controller reachable does not mend this.", backendMatters, interfacesOf(relations))
+			"Making the controller reachable does not fix this.", backendMatters, interfacesOf(relations))
 	default:
 		f.Why = fmt.Sprintf("%s Some charms pass a secret on %s, and their metadata does not say. "+
 			"If these do, the consumer's hook will fail.", backendMatters, interfacesOf(relations))

@@ -45,7 +45,7 @@ func explainSuspensionTarget(in *Input, o plan.Obstacle) Finding {
 		return f
 	case plan.NoOffer:
 		f := noOffer(in, o.Offer, reason.Visible)
-		f.Why = "Either it does not exist, or you are no admin of its model."
+		f.Why = "Either it does not exist, or you are not an admin of its model."
 		f.Fixes = []Fix{advise("This lists the offers:").run(xrelCommand("status", o.Offer.Model.String()))}
 		return f
 	}
@@ -74,7 +74,7 @@ func noConnection(link *topology.Link) Finding {
 	offering := link.Offering
 	f := Finding{
 		Subject: link.Consumer.String(),
-		Detail:  fmt.Sprintf("%s lists no connection that is sure to be that of %s", link.URL, link.Consumer),
+		Detail:  fmt.Sprintf("%s lists no connection that certainly belongs to %s", link.URL, link.Consumer),
 		Why:     why,
 		Fixes:   []Fix{advise("This says why:").run(xrelCommand("status", link.Consuming.Ref.String()))},
 	}
@@ -85,7 +85,7 @@ func noConnection(link *topology.Link) Finding {
 		f.Fixes = []Fix{advise("Later patch releases list them. Upgrade %s.", offering.Controller.Name)}
 	case !offering.Administers(offering.Controller.User):
 		f.Subject = offering.Ref.String()
-		f.Detail = fmt.Sprintf("%s is no admin of %s, and so is not shown its offers' connections",
+		f.Detail = fmt.Sprintf("%s is not an admin of %s, and so is not shown its offers' connections",
 			offering.Controller.User, offering.Ref)
 		f.Fixes = []Fix{grantSelfFix(offering.Controller, offering.Ref, juju.ModelAdmin)}
 	case !link.Offer.Connections.Complete():

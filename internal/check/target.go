@@ -195,7 +195,7 @@ func unreadableTarget(in *Input, o plan.Obstacle, unread plan.Unreadable) Findin
 	f := Finding{
 		Subject: ref.String(),
 		Detail:  cannotRead(unread.What, unread.Err),
-		Why:     "Without it there is no telling which steps are needed.",
+		Why:     "No plan can be made without it.",
 		Fixes:   []Fix{retryFix()},
 	}
 	switch state.KindOf(unread.Err) {

@@ -94,7 +94,8 @@ func summariseDenials(main *Finding, group []*Finding) {
 	}
 	main.Subject = listOf(group, func(f *Finding) string { return f.Subject })
 	main.Detail = fmt.Sprintf("%s, and so cannot read %s", prose.List(rights), strings.Join(unread, "; "))
-	main.Why = "These checks neither pass nor stop the run. A fault that they look for would show only afterwards."
+	main.Why = "These checks could not decide, and do not stop the run. " +
+		"If there is a fault, it will show only afterwards."
 	fixes = append(fixes, snapshotFixes(group)...)
 	main.Fixes = fixes[:min(len(fixes), maxCommands)]
 	*main = main.printable()

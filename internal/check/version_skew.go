@@ -33,7 +33,7 @@ func checkVersionSkew(in *Input) []Finding {
 	for _, r := range in.wanted {
 		found := slices.Concat(untriedRelease(r.Offer.Model), untriedRelease(r.Model))
 		if r.Offer.Model.Controller.JAAS && !r.Offer.Model.Listed {
-			const why = "JAAS tells the release only of a model that it lists."
+			const why = "JAAS shows the Juju version only for the models that it lists."
 			found = append(found, unreadModel(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead,
 				why))
 		} else {
@@ -126,7 +126,7 @@ func laterFaults(relations []*plan.Relation) []Finding {
 			f.Fixes = append(f.Fixes, upgradeFix(on[0].model, on[0].Fixed))
 		}
 		if len(mendable) == 0 {
-			f.Fixes = []Fix{advise("No release is known to mend it. The report may name one by now.")}
+			f.Fixes = []Fix{advise("No release is known to fix it. The report may name one by now.")}
 		}
 		findings = append(findings, f)
 	}
@@ -183,14 +183,15 @@ func upgradeFix(model *topology.Model, fixed juju.Version) Fix {
 	c, running := model.Controller, model.Release()
 	switch {
 	case fixed == (juju.Version{}):
-		return advise("No release is known to mend it on %s. The report may name one by now.", controllerOf(model))
+		return advise("No release is known to fix it on %s. The report may name one by now.", controllerOf(model))
 	case c.JAAS:
 		return advise("Ask the operators of JAAS to move %s to Juju %s or later.", model.Ref, fixed)
 	case fixed.Major != running.Major || fixed.Minor != running.Minor:
-		return advise("Juju %s mends it. No upgrade leads there, so migrate %s to a controller that runs it.", fixed,
+		return advise("Juju %s fixes it. "+
+			"You cannot upgrade to that in place, so migrate %s to a controller that runs it.", fixed,
 			model.Ref)
 	}
-	return advise("Juju %s mends it. Upgrade to the latest patch release:", fixed).
+	return advise("Juju %s fixes it. Upgrade to the latest patch release:", fixed).
 		run(controllerCommand(c.Name, "upgrade-controller")).risking(Disrupts)
 }
 

@@ -138,7 +138,7 @@ func (k hostKind) limit() string {
 	case machineNameHost:
 		return "A machine's bare or .lxd name resolves only on its own network."
 	default:
-		return "Such an address leads no further than the machine or link of whoever dials it."
+		return "Such an address never leads beyond the caller's own machine or local link."
 	}
 }
 

@@ -127,6 +127,6 @@ func unsearchedError(unsearched []plan.Unsearched) error {
 		byScope[u.Scope.String()] = errors.New(u.String())
 	}
 	errs := lists.Map(slices.Sorted(maps.Keys(byScope)), func(scope string) error { return byScope[scope] })
-	const advice = "the matches are not known, so no plan was made: try again, or leave that out with except or --only"
+	const advice = "the search was incomplete, so no plan was made: try again, or skip that part with except or --only"
 	return errors.Join(append(errs, errors.New(advice))...)
 }

@@ -53,7 +53,7 @@ func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
 	case err != nil:
 		return nil, InputError{err}
 	case r.NoWait && len(planned.Replacements()) > 0:
-		return nil, InputError{errors.New("--wait 0 cannot replace a SAAS: the old one must be seen to go first")}
+		return nil, InputError{errors.New("--wait 0 cannot replace a SAAS: it has to wait until the old one has gone")}
 	}
 	planned.Request = found.request
 	return planned, nil
@@ -171,7 +171,8 @@ func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
 			continue
 		}
 		finish := step.Remedy{Advice: "Once the old one has gone:", Command: r.Finish([]*step.Consume{consume})[0]}
-		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed anew"
+		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed " +
+			"again"
 		remains := check.Explained(detail, step.Explanation{
 			Why: "Running repair again does not bring it back.", Remedies: []step.Remedy{finish},
 		})

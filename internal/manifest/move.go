@@ -45,7 +45,8 @@ func (a Arguments) Move(old string) (Move, error) {
 	if err != nil {
 		return Move{}, err
 	}
-	if err := to.RefusePatterns("move takes none: name each consumer, or name none to move all"); err != nil {
+	if err := to.RefusePatterns("move takes no patterns: name each consumer, or " +
+		"leave them out to move all"); err != nil {
 		return Move{}, err
 	}
 	move.Old, move.OldEndpoint = from.Offers[0].URL, soleEndpoint(from.Offers[0])

@@ -57,9 +57,9 @@ func (p *parser) syntaxError(err error) error {
 		problem = `a pattern that starts with * needs quotes, as in "*:*.grafana-agent"`
 	case strings.HasPrefix(problem, "unknown anchor"):
 		// The library quotes the word, which may be a password that starts with '*'.
-		problem = "an alias (*) names no anchor (&) above it"
+		problem = "an alias (*) has no matching anchor (&) above it"
 	case strings.HasPrefix(problem, "mapping values are not allowed"):
-		problem = "a key stands where none can: check the indentation, and the colon on the line above"
+		problem = "a key is not allowed here: check the indentation, and the colon on the line above"
 		if strings.Contains(p.line(line-1), ":\u00a0") {
 			line, problem = line-1, "a key's colon needs a plain space after it"
 		}

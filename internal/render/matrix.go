@@ -126,7 +126,8 @@ func (p *printer) matrixInSigns(m matrix, width int) {
 			p.text.WriteString(line + "\n")
 		}
 	}
-	p.prose(p.plain, "", "+ pass, ! warn, X fail, ? unknown, . not judged. A column has the number of its controller.")
+	p.prose(p.plain, "", "+ pass, ! warn, X fail, ? unknown, . not checked. "+
+		"Each column is headed by its controller's number.")
 	rowless := lists.Filter(m.offerers, func(name string) bool { return !slices.Contains(m.consumers, name) })
 	if len(rowless) > 0 {
 		keys := lists.Map(rowless, func(name string) string { return strings.TrimSpace(number(name)) + "=" + name })

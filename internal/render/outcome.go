@@ -269,7 +269,7 @@ func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 	case outcome.Interrupted:
 		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
 	case outcome.Failed():
-		say(p.bad, "Failed: %s. What is done stays; the same command can be run again.", steps)
+		say(p.bad, "Failed: %s. The finished steps stay. It is safe to run the same command again.", steps)
 	case outcome.Recheck != nil && len(outcome.Recheck.Broken) > 0:
 		say(p.bad, "Still broken: %s; %s.", steps, recheckSummary(outcome.Recheck))
 	case outcome.Recheck != nil && !outcome.Incomplete:

@@ -31,7 +31,7 @@ func TestProgressOnATerminalIsOneLine(t *testing.T) {
 		{func() { g.Reading(1, 2) }, []string{"Reading models: 1 of 2"}},
 		{func() { fmt.Fprintln(g, "a note") }, []string{"a note", "Reading models: 1 of 2"}},
 		{func() { g.Sending("Relating", 0, 1) }, []string{"a note", "Relating: 0 of 1"}},
-		{func() { g.Waiting("Waiting for each SAAS to hear from its offer", 7, 200) }, []string{"a note", "Waiting for each SAAS to h...: 7 of 200"}},
+		{func() { g.Waiting("Waiting for each SAAS to reach its offer", 7, 200) }, []string{"a note", "Waiting for each SAAS to r...: 7 of 200"}},
 		{g.Clear, []string{"a note", ""}},
 	} {
 		if step.do(); !slices.Equal(onScreen(out.String()), step.want) {
@@ -43,7 +43,7 @@ func TestProgressOnATerminalIsOneLine(t *testing.T) {
 func TestProgressNeverWraps(t *testing.T) {
 	for width := 1; width < 30; width++ {
 		var out strings.Builder
-		NewProgress(&out, Screen{Width: width}).Waiting("Waiting for both sides to let go", 150, 2000)
+		NewProgress(&out, Screen{Width: width}).Waiting("Waiting for the removal to finish on both sides", 150, 2000)
 		if line := onScreen(out.String())[0]; len(line) >= width {
 			t.Errorf("%q does not fit in %d columns", line, width)
 		}

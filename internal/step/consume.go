@@ -149,7 +149,7 @@ func (s *Consume) Call(*Set) Call {
 func (s *Consume) prepare(ctx context.Context, api API) error {
 	details, err := api.ConsumeDetails(ctx, s)
 	if planned := s.OfferUUID(); err == nil && planned != "" && planned != details.Offer {
-		return raced("offer %s was made anew after it was checked", s.URL)
+		return raced("offer %s was removed and made again after it was checked", s.URL)
 	}
 	return err
 }
@@ -176,7 +176,7 @@ func (s *Consume) Wait(set *Set) Wait {
 	regranted := s.existing != nil && len(s.pendingGrants(set)) > 0
 	return Wait{
 		Judge:    func(look Look) Progress { return s.judge(look, regranted) },
-		Activity: "Waiting for each SAAS to hear from its offer",
+		Activity: "Waiting for each SAAS to reach its offer",
 		Model:    ReadStatus,
 		Patience: saasPatience,
 		Always:   true,

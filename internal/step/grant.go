@@ -77,7 +77,7 @@ func (s *Grant) Observe(g *topology.Graph) Effect {
 	case found == nil:
 		return Effect{State: Conflict, Reason: s.changed("it has gone")}
 	case planned != nil && planned.UUID != found.UUID:
-		return Effect{State: Conflict, Reason: s.changed("it has been made anew")}
+		return Effect{State: Conflict, Reason: s.changed("it has been removed and made again")}
 	case planned != nil && planned.Application != found.Application:
 		return Effect{State: Conflict, Reason: s.changed("it offers " + found.Application)}
 	}
@@ -189,9 +189,10 @@ func (s *Grant) Shell() Script {
 	script := Script{Commands: []Command{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
 	switch {
 	case s.Unlisted && s.Renewal:
-		script.Advice = "This fails if the access is held already, which Juju does not show to an admin of the model."
+		script.Advice = "This fails if the user has the access already. " +
+			"Juju does not show that to an admin of the model."
 	case s.Unlisted:
-		script.Advice = "This fails if the access is held already, which Juju 4 does not show."
+		script.Advice = "This fails if the user has the access already. Juju 4 does not show that."
 	}
 	return script
 }

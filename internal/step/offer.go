@@ -53,7 +53,7 @@ func (s *Offer) observe(model *topology.Model) Effect {
 	case found == nil:
 		return Effect{State: Conflict, Reason: s.changed("it has gone")}
 	case planned != nil && planned.UUID != found.UUID:
-		return Effect{State: Conflict, Reason: s.changed("it has been made anew")}
+		return Effect{State: Conflict, Reason: s.changed("it has been removed and made again")}
 	case found.Application != s.Application:
 		return Effect{State: Conflict, Reason: s.repointed(found)}
 	case len(s.missingFrom(found)) == 0:

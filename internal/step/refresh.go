@@ -92,7 +92,7 @@ func (s *Refresh) prepare(ctx context.Context, api API) error {
 // Wait lasts while the SAAS still shows the old fault.
 func (s *Refresh) Wait(*Set) Wait {
 	return Wait{
-		Judge: s.judge, Activity: "Waiting for each SAAS to hear from its offer",
+		Judge: s.judge, Activity: "Waiting for each SAAS to reach its offer",
 		Model: ReadStatus, Patience: recoveryPatience,
 	}
 }

@@ -217,7 +217,7 @@ func (s *Relate) health(look Look, user string) topology.Assessment {
 		return verdict
 	}
 	if verdict.Health == topology.HealthOK && !look.Reached && !s.established() {
-		return joining("it looks healthy, but the wait ended before a second look")
+		return joining("it looks healthy, but the wait ended before that could be confirmed")
 	}
 	// With no word from the offering side, "joining" would blame the relation for a controller's silence.
 	for _, err := range []error{link.Offering.Offers.Err(), link.Offering.Status.Err()} {

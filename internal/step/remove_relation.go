@@ -161,7 +161,7 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
 	model, note := s.Model.Ref, Note{Weight: Slow}
 	switch seen {
 	case inConsumer:
-		note.Detail = fmt.Sprintf("relation %s has not been seen to leave %s", s.Target(), model)
+		note.Detail = fmt.Sprintf("relation %s is not confirmed gone from %s", s.Target(), model)
 		note.Remedies = []Remedy{{
 			Advice:  "a unit that cannot finish its departure hooks holds a relation in place",
 			Command: modelCommand(model, "debug-log", "--replay", "--no-tail"),
@@ -170,7 +170,7 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
 		const format = "relation %s cannot leave %s while %s cannot reach %s"
 		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)
 		note.Remedies = []Remedy{{
-			Advice: "Mend the path, and it goes by itself. " +
+			Advice: "Restore the connection between the controllers, and the removal finishes by itself. " +
 				"If the offering controller is gone for good, this ends all the SAAS's relations:",
 			Command:   modelCommand(model, "remove-saas", s.SAAS.Application, "--force"),
 			LosesData: true,

@@ -53,7 +53,7 @@ func (s *Resume) report(look Look) Report {
 	if !look.Delivery.Effective() || look.Reached {
 		return Report{}
 	}
-	detail := fmt.Sprintf("%s has not been seen to resume in %s", s.Target(), s.Model.Ref)
+	detail := fmt.Sprintf("%s is not confirmed resumed in %s", s.Target(), s.Model.Ref)
 	return Report{Notes: []Note{{Weight: Slow, Detail: detail}}}
 }
 

@@ -80,7 +80,7 @@ func (s *Revoke) Observe(g *topology.Graph) Effect {
 	case found == nil:
 		return Effect{State: Unknown, Reason: fmt.Errorf("offer %s is not listed", s.URL)}
 	case planned.UUID != found.UUID:
-		return Effect{State: Conflict, Reason: s.changed("it has been made anew")}
+		return Effect{State: Conflict, Reason: s.changed("it has been removed and made again")}
 	}
 	return s.observeGrant(model, found)
 }
@@ -115,7 +115,7 @@ func (s *Revoke) Needs(set *Set) []Need {
 	removals := lists.Filter(ofOffer[*RemoveRelation](set, s.URL), func(removal *RemoveRelation) bool {
 		return slices.ContainsFunc(relying, func(c state.Connection) bool { return c.Model == removal.Model.UUID })
 	})
-	return required(removals, "a relation that relies on it has not been seen to go")
+	return required(removals, "a relation that relies on it is not confirmed gone")
 }
 
 // Call implements Step.
@@ -123,7 +123,7 @@ func (s *Revoke) Call(*Set) Call {
 	call := Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
 	if s.surplus {
 		// The status counts the connections. While a relation comes or goes, that may differ from the listing.
-		call.Reads, call.Postponed = ReadOffers|ReadStatus, "Waiting for a whole list of connections"
+		call.Reads, call.Postponed = ReadOffers|ReadStatus, "Waiting for a complete list of connections"
 	}
 	return call
 }
@@ -188,7 +188,7 @@ func (s *Revoke) report(look Look) Report {
 		note.Detail = fmt.Sprintf("the access of %s to %s was not revoked", s.User, s.URL)
 	case look.Delivery == Spared && s.Had > juju.OfferConsume:
 		note.Detail = fmt.Sprintf("%s is still an admin of %s", s.User, s.URL)
-		note.Why = "A relation has come to rely on their grant. Another run lowers it to consume."
+		note.Why = "A relation has started to use their grant. Another run lowers it to consume."
 	case s.Pending() && look.Delivery == NotSent && !state.NoAnswer(model.Offers.Err()):
 		note.Weight, note.Detail = Slow, fmt.Sprintf("the grant to %s stays on %s", s.User, s.URL)
 	case look.Delivery != NotSent && !look.Delivery.Effective():

@@ -114,7 +114,7 @@ func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, appl
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
 		unit := application.Units[i]
 		note.Why += fmt.Sprintf(" Unit %s has failed its %s hook.", unit.Name, unit.Hook.Name)
-		resolve := Remedy{Advice: "Once that is mended:", Command: modelCommand(model, "resolved", unit.Name)}
+		resolve := Remedy{Advice: "Once that is fixed:", Command: modelCommand(model, "resolved", unit.Name)}
 		note.Remedies = append(note.Remedies, resolve)
 	}
 	return lag{Note: note, lasting: status == state.Suspending && topology.End{Application: application}.AllFailed()}

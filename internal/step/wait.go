@@ -100,4 +100,4 @@ const (
 const OutagePatience = 30 * time.Second
 
 // lettingGo labels every wait of a removal.
-const lettingGo = "Waiting for both sides to let go"
+const lettingGo = "Waiting for the removal to finish on both sides"

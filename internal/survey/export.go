@@ -79,7 +79,8 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 		if model.HidesEveryone() {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {
-			e.note(offer.URL, "%s may not read this offer, but could read one made from this file", juju.Everyone)
+			e.note(offer.URL, "%s has no access to this offer, but could read "+
+				"an offer made from this file", juju.Everyone)
 		}
 	} else {
 		e.note(offer.URL, "its application and grants are shown only to an admin of the offer")
