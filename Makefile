@@ -95,7 +95,7 @@ dist: bin/share bin/THIRD-PARTY-NOTICES
 		os=$${platform%/*} arch=$${platform#*/}; name=juju-xrel_$(VERSION)_$${os}_$$arch; \
 		echo "dist/$$name"; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/bin/ ./cmd/juju-xrel; \
-		cp -R README.md SECURITY.md docs monitoring bin/share bin/THIRD-PARTY-NOTICES dist/$$name; \
+		cp -R README.md SECURITY.md CONTRIBUTING.md docs monitoring bin/share bin/THIRD-PARTY-NOTICES dist/$$name; \
 		rm dist/$$name/docs/reference/*.go; \
 		chmod -R u=rwX,go=rX dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qrX $$name.zip $$name); \
