@@ -216,7 +216,7 @@ func (c *MovedConsumer) order() {
 		c.Old.Step.Follow(confirmed)
 	default:
 		c.Old.Step.Follow(c.New.readiness()...)
-		c.New.Step.Follow(step.Need{Step: c.Old.Step, Unmet: "the old relation is not confirmed gone"})
+		c.New.Step.Follow(step.Need{Step: c.Old.Step, Unmet: "the old relation may still exist"})
 	}
 }
 

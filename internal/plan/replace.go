@@ -44,7 +44,7 @@ func (p *planner) makeRoom() {
 	relations := p.Relations()
 	for _, r := range relations {
 		if r.Offer.Leaving && r.Step.Pending() {
-			need := step.Need{Step: r.Step, Unmet: "the relation that it replaces is not confirmed gone"}
+			need := step.Need{Step: r.Step, Unmet: "the relation that it replaces may still exist"}
 			freed[r.consumerEndpoint()] = append(freed[r.consumerEndpoint()], need)
 			freed[r.offeredEndpoint()] = append(freed[r.offeredEndpoint()], need)
 		}

@@ -161,7 +161,7 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
 	model, note := s.Model.Ref, Note{Weight: Slow}
 	switch seen {
 	case inConsumer:
-		note.Detail = fmt.Sprintf("relation %s is not confirmed gone from %s", s.Target(), model)
+		note.Detail = fmt.Sprintf("relation %s may still be in %s", s.Target(), model)
 		note.Remedies = []Remedy{{
 			Advice:  "a unit that cannot finish its departure hooks holds a relation in place",
 			Command: modelCommand(model, "debug-log", "--replay", "--no-tail"),

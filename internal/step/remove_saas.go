@@ -75,7 +75,7 @@ func UsedBy(saas string, relations []state.Relation) string {
 
 // Needs implements Step.
 func (s *RemoveSAAS) Needs(set *Set) []Need {
-	return required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation is not confirmed gone on both sides")
+	return required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation may still exist on one side")
 }
 
 // Call implements Step.
@@ -119,7 +119,7 @@ func (s *RemoveSAAS) report(look Look) Report {
 	case look.Delivery == NotSent:
 		note.Detail = fmt.Sprintf("SAAS %s stays in %s", s.SAAS, s.Model.Ref)
 	default:
-		note.Detail = fmt.Sprintf("SAAS %s is not confirmed gone from %s", s.SAAS, s.Model.Ref)
+		note.Detail = fmt.Sprintf("SAAS %s may still be in %s", s.SAAS, s.Model.Ref)
 	}
 	return Report{Notes: []Note{note}}
 }

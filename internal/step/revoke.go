@@ -115,7 +115,7 @@ func (s *Revoke) Needs(set *Set) []Need {
 	removals := lists.Filter(ofOffer[*RemoveRelation](set, s.URL), func(removal *RemoveRelation) bool {
 		return slices.ContainsFunc(relying, func(c state.Connection) bool { return c.Model == removal.Model.UUID })
 	})
-	return required(removals, "a relation that relies on it is not confirmed gone")
+	return required(removals, "a relation that relies on it may still exist")
 }
 
 // Call implements Step.
