@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -125,6 +126,11 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 	relations := lists.Map(group, func(u unhealthyRelation) *plan.Relation { return u.relation })
 	f := DiagnoseLink(first.link, first.verdict)
 	f.Status, f.Subject = Fail, subject
+	saysOther := func(u unhealthyRelation) bool { return u.verdict.Detail != first.verdict.Detail }
+	if first.verdict.Cause == topology.CauseSuspended && slices.ContainsFunc(group, saysOther) {
+		// One relation's reason must not pass for that of the others.
+		f.Detail = "the relation is suspended"
+	}
 	f.Detail = fmt.Sprintf("%s with %s: %s",
 		listOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
 		listOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }),
