@@ -14,7 +14,7 @@ TAGS  := interop,live,bench,packaging
 # .ci/install puts here the tools that Debian does not install.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share bin/THIRD-PARTY-NOTICES version test lint demo fuzz bench \
+.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share bin/THIRD-PARTY-NOTICES version test test-race lint demo fuzz bench \
 	test-interop test-live test-packaging install uninstall dist clean
 
 build: bin/juju-xrel bin/xrel-sandbox
@@ -46,6 +46,12 @@ test:
 		echo "Left out, as ../shared/schemas is missing: checking requests and replies against Juju's schemas."
 	@test -d ../shared/stores || \
 		echo "Left out, as ../shared/stores is missing: reading the sample client stores."
+
+# The scripts take every command through its concurrent parts. The properties and fault
+# matrices would add little for the half hour that they take under the detector.
+test-race:
+	CGO_ENABLED=1 $(GO) test -race ./internal/apply/... ./internal/observe/... ./internal/clients/...
+	CGO_ENABLED=1 $(GO) test -race -timeout 30m -run 'TestScripts' ./cmd/juju-xrel
 
 lint:
 	$(GO) vet -tags $(TAGS) ./...
