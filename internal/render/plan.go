@@ -105,6 +105,8 @@ func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
 		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
 	case planned.Pending() == 0 && planned.Goal == plan.Repair:
 		p.line(p.strong, "Nothing for repair to do.")
+	case planned.Pending() == 0 && planned.Goal == plan.Create && planned.HasSurplus():
+		p.line(p.strong, "Nothing to do without --prune: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Pending() == 0:
 		p.line(p.strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Goal.Removes():

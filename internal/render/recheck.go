@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
@@ -20,6 +21,9 @@ func (p *printer) stillBroken(recheck *apply.Recheck) {
 func recheckSummary(recheck *apply.Recheck) string {
 	if len(recheck.Broken) > 0 {
 		return prose.Count(len(recheck.Broken), "fault") + " left"
+	}
+	if slices.ContainsFunc(recheck.Findings, func(f check.Finding) bool { return f.Status == check.Fail && f.Ignored }) {
+		return "only checks that you chose to ignore still fail. Run doctor to see them"
 	}
 	doubts := lists.Filter(recheck.Findings, func(f check.Finding) bool { return needsExplaining(f) && !f.Ignored })
 	if len(doubts) == 0 {
