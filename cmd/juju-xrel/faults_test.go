@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/sandbox"
@@ -158,6 +159,8 @@ var mishaps = []mishap{
 	{"SIGINT", exitInterrupted, 1, func(t *testing.T, j job, r *rig, method string, args []string) result {
 		c, release := j.hold(t, r, method, args)
 		c.interrupt(t)
+		// A call to another model may have left just before the signal. Those that follow the held one cannot have.
+		time.Sleep(300 * time.Millisecond)
 		before := len(r.changes())
 		release(sandbox.Fault{})
 		got := c.result()

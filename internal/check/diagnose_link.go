@@ -196,7 +196,9 @@ func (e linkEnds) unregistered() Finding {
 	limit := max(declared.Limit, e.far.endpoint.Limit)
 	holders := lists.Filter(link.Offering.Holders(e.far.name, e.far.endpoint.Name).Value, link.Offering.TakesSlot)
 	if limit > 0 && len(holders) >= limit {
-		removals := lists.Map(holders, func(h topology.Holder) Command { return removeRelationCommand(link.URL.Model, h.RelationID) })
+		removals := lists.Map(holders, func(h topology.Holder) Command {
+			return removeRelationCommand(link.URL.Model, h.RelationID)
+		})
 		return Finding{
 			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
 				e.far.local(), prose.Count(limit, "relation")),

@@ -44,7 +44,7 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 			return nil, err
 		}
 	}
-	if graph, err = readUnlisted(read, request, graph); err != nil {
+	if _, err := readUnlisted(read, request, graph); err != nil {
 		return nil, err
 	}
 	if graph, err = read(p.reviewedQuery()); err != nil {

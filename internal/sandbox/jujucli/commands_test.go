@@ -56,7 +56,11 @@ func TestCommandsThatOnlyShow(t *testing.T) {
 		term.run(0, "find-offers --url north:admin/db", "^north +admin/db.ledger +postgresql_client:database$")
 		term.run(1, "relate till north:admin/db.ledger:database", "shouldn't include endpoint")
 		term.run(0, "relate till north:admin/db.ledger")
-		term.run(0, "show-unit till/0", "endpoint: db", "cross-model: true")
+		crossModel := "cross-model: true"
+		if release == "4.0" {
+			crossModel = "!" + crossModel // 4.0 never sets it
+		}
+		term.run(0, "show-unit till/0", "endpoint: db", crossModel)
 		term.run(0, "config -m north:db ledger-db", "application: ledger-db")
 		term.run(1, "config -m north:db ledger", `application "ledger" not found`)
 		term.run(1, "refresh ledger", `application "ledger" not found`)
