@@ -6,7 +6,8 @@ VERSION := $(shell test -e .git && git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME  ?= 30s
 
-BUILD := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+# Go would stamp a source archive with the version of any clone that it is unpacked in.
+BUILD := CGO_ENABLED=0 $(GO) build -buildvcs=false -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler; nothing else here does.
 TEST  := $(if $(filter 1,$(RACE)),CGO_ENABLED=1 $(GO) test -race -timeout 30m,CGO_ENABLED=0 $(GO) test)
 TAGS  := interop,live,bench,packaging
