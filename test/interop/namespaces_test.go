@@ -35,7 +35,7 @@ const (
 const namespacesScenario = `
 controllers:
   north: {%s, client: {endpoints: ["%s:17070"], tunnel: none}, models: {db: {applications: {backend: }}}}
-  south: {client: {direct: true}, models: {shop: {applications: {frontend: }}}}
+  south: {cloud: %s, client: {direct: true}, models: {shop: {applications: {frontend: }}}}
 `
 
 func TestNamesThatWorkOnlyOnTheLaptop(t *testing.T) {
@@ -46,24 +46,26 @@ func TestNamesThatWorkOnlyOnTheLaptop(t *testing.T) {
 	var laptop host
 	consumer := connect(t, laptop)
 	for _, tc := range []struct {
-		summary, name string
+		// cloud is the consuming controller's.
+		summary, name, cloud string
 		// complaint is what bash says on the consuming controller's machine.
 		complaint string
 		// plain and probed are the dns-reachability findings, without and with --probe.
 		plain, probed string
 	}{
-		{"a cluster name", clusterName, "Name or service not known", "fail class", "fail consumer"},
-		{"an unqualified name", "north", "Name or service not known", "fail class", "fail consumer"},
-		{"a name that only the laptop's DNS has", "north.office.test", "Name or service not known", "pass client", "fail consumer"},
-		{"a name that both have and one can route to", "north.island.test", "Network is unreachable", "pass client", "fail consumer"},
-		{"a name that works from both", "north.shared.test", "", "pass client", "pass consumer"},
+		{"a cluster that may share a host with LXD", clusterName, "lxd", "Name or service not known", "pass client", "fail consumer"},
+		{"a cluster name", clusterName, "maas", "Name or service not known", "fail class", "fail consumer"},
+		{"an unqualified name", "north", "lxd", "Name or service not known", "fail class", "fail consumer"},
+		{"a name that only the laptop's DNS has", "north.office.test", "lxd", "Name or service not known", "pass client", "fail consumer"},
+		{"a name that both have and one can route to", "north.island.test", "lxd", "Network is unreachable", "pass client", "fail consumer"},
+		{"a name that works from both", "north.shared.test", "lxd", "", "pass client", "pass consumer"},
 	} {
 		t.Run(tc.summary, func(t *testing.T) {
 			north := "addresses: [" + tc.name + "]"
 			if tc.name == clusterName {
 				north = "cloud: microk8s, cluster-ip: " + clusterIP
 			}
-			sb := start(t, fmt.Sprintf(namespacesScenario, north, tc.name), sandbox.Options{
+			sb := start(t, fmt.Sprintf(namespacesScenario, north, tc.name, tc.cloud), sandbox.Options{
 				Exec: func(_, script string) (string, string, int) { return consumer.bash(script) },
 			})
 			forward(t, ":17070", sb.Contact("north").Addr)
