@@ -132,13 +132,6 @@ func Make(request manifest.Request, graph *topology.Graph, goal Goal) (*Plan, er
 	return p.Plan, nil
 }
 
-// Of makes a plan of steps that come from no request, such as a finding's fixes.
-func Of(goal Goal, steps []step.Step) *Plan {
-	p := &Plan{Goal: goal, Steps: steps}
-	p.Order()
-	return p
-}
-
 // Order sorts the steps again, after some have been added or told to follow others.
 func (p *Plan) Order() { p.Steps = step.NewSet(p.Steps).Ordered() }
 

@@ -163,23 +163,6 @@ func (s Status) Between(a, b RelationEnd) (Relation, bool) {
 	return Relation{}, false
 }
 
-// Unlisted counts the connections that the status knows of and the offer does
-// not list. Before 4.0 one that has lost its relation ends the listing early,
-// grants included, and with no error.
-func (s Status) Unlisted(offer *Offer) int {
-	if offer == nil || !offer.Connections.Known() {
-		return 0
-	}
-	return max(0, s.Offers[offer.URL.Name]-len(offer.Connections.Value))
-}
-
-// Omits reports whether the status knows of an offer that the model's list lacks.
-// Before 4.0 one that Juju fails to describe is passed over, with no error.
-func (s Status) Omits(listed Fact[[]Offer], name string) bool {
-	_, counted := s.Offers[name]
-	return counted && listed.Known() && FindOffer(listed.Value, name) == nil
-}
-
 // Published is a host found in the relation data that Juju shows for an application.
 // The rest of the value, which may be a password, never leaves the client.
 type Published struct {

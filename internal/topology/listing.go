@@ -34,7 +34,12 @@ func (m *Model) ListsConnections() bool { return catalog.ListsConnections(m.Rele
 // Unlisted counts the connections that the model's status knows of and the offer
 // does not list. Before 4.0 one that has lost its relation ends the listing early,
 // grants included, and with no error. offer may be nil.
-func (m *Model) Unlisted(offer *state.Offer) int { return m.Status.Value.Unlisted(offer) }
+func (m *Model) Unlisted(offer *state.Offer) int {
+	if offer == nil || !offer.Connections.Known() {
+		return 0
+	}
+	return max(0, m.Status.Value.Offers[offer.URL.Name]-len(offer.Connections.Value))
+}
 
 // Grants gives an offer's grants. They are complete only if its connections are,
 // since Juju gathers both in one go. Even then 4.0 leaves some out: see HidesEveryone.
