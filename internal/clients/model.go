@@ -29,13 +29,15 @@ func (m *Model) Connected() bool {
 	return m.conns.open[m.uuid] != nil
 }
 
-// publishedCharm matches a URL that means the same charm in every model. A local one does not.
 var publishedCharm = regexp.MustCompile(`^(ch|cs):.*-\d+$`)
+
+// IsPublishedCharm reports whether a URL means the same charm in every model. A local one does not.
+func IsPublishedCharm(url string) bool { return publishedCharm.MatchString(url) }
 
 // Charm reads the metadata of a charm that the model uses.
 func (m *Model) Charm(ctx context.Context, url string) (state.Charm, error) {
 	key := readKey{model: m.uuid, what: "charm " + url}
-	if publishedCharm.MatchString(url) {
+	if IsPublishedCharm(url) {
 		key.model = ""
 	}
 	// Another model may be reading the same charm. Its failure or its hang says nothing about this one.

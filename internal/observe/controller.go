@@ -274,6 +274,7 @@ func (c *controllerReader) result() state.Controller {
 	for _, m := range c.foundModels() {
 		read.Hosted[m.uuid] = m.result()
 	}
+	shareCharms(slices.Collect(maps.Values(read.Hosted)))
 	return read
 }
 
