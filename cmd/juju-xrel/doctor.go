@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
-	"juju-xrel/internal/survey"
 )
 
 type doctorOptions struct {
@@ -135,7 +135,7 @@ func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error
 	return engine.Migration{Model: model, Target: strings.TrimSuffix(o.to, ":"), Probe: o.probe}, nil
 }
 
-func (o *doctorOptions) show(e *survey.Examination) error {
+func (o *doctorOptions) show(e *doctor.Examination) error {
 	out := o.output
 	switch {
 	case out.format == formatPrometheus:

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/report"
 )
@@ -31,7 +31,7 @@ type fixCase struct {
 	// command is run with --format json, before and after the fix.
 	command string
 	// check and status pick the findings. With no check, the fixes of a status's relations are taken.
-	check  check.ID
+	check  finding.ID
 	status string
 	// uncomment matches the commented commands that are to be pasted too, after fill has filled in their blanks.
 	uncomment string

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
@@ -121,10 +121,10 @@ func (r *requestFlags) noteUnusedProbe(request manifest.Request) {
 }
 
 // noteUnusedIgnores tells of each check in --ignore that was not run.
-func (r *requestFlags) noteUnusedIgnores(findings []check.Finding) {
+func (r *requestFlags) noteUnusedIgnores(findings []finding.Finding) {
 	for _, text := range r.ignore {
 		id := strings.TrimSpace(text)
-		if !slices.ContainsFunc(findings, func(finding check.Finding) bool { return string(finding.ID) == id }) {
+		if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return string(f.ID) == id }) {
 			r.noteNoEffect("--ignore "+id, "that check does not apply here")
 		}
 	}

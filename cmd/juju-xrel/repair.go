@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -58,7 +58,7 @@ even with -y.
 }
 
 func repairKinds() []string {
-	return lists.Map(check.Repairs(), func(kind check.Repair) string { return string(kind) })
+	return lists.Map(command.Repairs(), func(kind command.Repair) string { return string(kind) })
 }
 
 func completeAllow(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -69,8 +69,8 @@ func completeAllow(_ *cobra.Command, _ []string, typed string) ([]string, cobra.
 
 func (o *repairOptions) run(ctx context.Context, args []string) error {
 	for _, text := range o.allow {
-		kind := check.Repair(strings.TrimSpace(text))
-		if !slices.Contains(check.Repairs(), kind) {
+		kind := command.Repair(strings.TrimSpace(text))
+		if !slices.Contains(command.Repairs(), kind) {
 			return fmt.Errorf("--allow has no kind %q: the kinds are %s", text, prose.List(repairKinds()))
 		}
 		o.intent.Allow = append(o.intent.Allow, kind)

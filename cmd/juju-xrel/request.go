@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -117,7 +118,7 @@ func (r *requestFlags) refuseArgumentFlags(reason string) error {
 // ignoring adds --ignore and --keep-going to a request.
 func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, error) {
 	for _, text := range r.ignore {
-		id := check.ID(strings.TrimSpace(text))
+		id := finding.ID(strings.TrimSpace(text))
 		if err := check.ValidateIgnore(id); err != nil {
 			return manifest.Request{}, badInput(err)
 		}

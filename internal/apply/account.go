@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -93,16 +95,16 @@ func (r *run) finalOutcome(t *task) StepOutcome {
 	return StepOutcome{Result: Skipped, Detail: "the run was interrupted"}
 }
 
-func (a accounting) isNew(finding check.Finding) bool {
-	key := [2]string{finding.Subject, finding.Detail}
+func (a accounting) isNew(f finding.Finding) bool {
+	key := [2]string{f.Subject, f.Detail}
 	said := a.said[key]
 	a.said[key] = true
 	return !said
 }
 
-func (a accounting) addFinding(finding check.Finding) {
-	if a.isNew(finding) {
-		a.Findings = append(a.Findings, finding)
+func (a accounting) addFinding(f finding.Finding) {
+	if a.isNew(f) {
+		a.Findings = append(a.Findings, f)
 	}
 }
 
@@ -113,12 +115,12 @@ func (a accounting) addNote(s step.Step, note step.Note) {
 	}
 	if note.Weight == step.Slow && !a.Waited {
 		// Not having waited explains it, so there is nothing to mend.
-		note.Remedies = nil
+		note.Fixes = nil
 	} else {
 		a.Incomplete = true
 	}
 	a.Unreachable = a.Unreachable || note.Weight == step.Unreachable
-	if remains := check.Explained(note.Detail, note.Explanation); a.isNew(remains) {
+	if remains := diagnose.Explained(note.Detail, note.Explanation); a.isNew(remains) {
 		a.Remaining = append(a.Remaining, remains)
 	}
 }
@@ -135,15 +137,15 @@ func (r *run) diagnose(ctx context.Context, a accounting, outcomes []*RelationOu
 	for _, outcome := range outcomes {
 		link := outcome.Relation.LinkIn(graph)
 		if outcome.Relation.Step.Pending() {
-			for _, finding := range check.Published(link) {
-				finding.Ignored = outcome.Relation.Ignores(finding.ID)
-				a.addFinding(finding)
+			for _, f := range check.Published(link) {
+				f.Ignored = outcome.Relation.Ignores(f.ID)
+				a.addFinding(f)
 			}
 		}
 		if outcome.Health == topology.HealthOK {
 			continue
 		}
-		outcome.Diagnosis = check.DiagnoseLink(link, outcome.Assessment)
+		outcome.Diagnosis = diagnose.Link(link, outcome.Assessment)
 		reads := []error{link.Consuming.Status.Err(), link.Offering.Offers.Err(), link.Offering.Status.Err()}
 		if outcome.Cause == topology.CauseUnread && slices.ContainsFunc(reads, state.NoAnswer) {
 			a.Unreachable = true

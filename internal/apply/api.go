@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/step"
@@ -63,9 +64,9 @@ func (a *api) ConsumeDetails(ctx context.Context, s *step.Consume) (step.Consume
 func (a *api) check(s *step.Consume, details step.ConsumeDetails) (step.ConsumeDetails, error) {
 	advertised := s.Offering.Controller.Advertise(details.Controller)
 	if saas := a.saas[s]; saas != nil {
-		for _, finding := range check.Rejudge(a.graph, saas, advertised) {
-			if finding.Blocks() {
-				return details, refusedError{finding}
+		for _, f := range check.Rejudge(a.graph, saas, advertised) {
+			if f.Blocks() {
+				return details, refusedError{f}
 			}
 		}
 	}
@@ -74,7 +75,7 @@ func (a *api) check(s *step.Consume, details step.ConsumeDetails) (step.ConsumeD
 }
 
 // refusedError is a check that fails on what was learnt during the run.
-type refusedError struct{ check.Finding }
+type refusedError struct{ finding.Finding }
 
 func (e refusedError) Error() string { return "check " + string(e.ID) + " fails: " + e.Detail }
 

@@ -3,7 +3,7 @@ package apply
 import (
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/check/impact"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/step"
@@ -17,7 +17,7 @@ func (o *Outcome) concludeMove(graph *topology.Graph, moving *plan.Moving) {
 		o.Finish, o.Back = moving.Finish(unfinished), moving.Back(lists.Filter(unfinished, o.hasBegun))
 		o.StillLeaving = slices.ContainsFunc(o.Relations, o.isStillLeaving)
 	}
-	left := check.LeftByMove(graph, moving)
+	left := impact.LeftByMove(graph, moving)
 	o.Remaining = append(o.Remaining, left...)
 	o.Incomplete = o.Incomplete || len(left) > 0
 }

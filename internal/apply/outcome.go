@@ -1,7 +1,8 @@
 package apply
 
 import (
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -30,7 +31,7 @@ type StepOutcome struct {
 type RelationOutcome struct {
 	Relation *plan.Relation
 	topology.Assessment
-	Diagnosis check.Finding
+	Diagnosis finding.Finding
 }
 
 // Outcome is all that a run did and saw.
@@ -38,11 +39,11 @@ type Outcome struct {
 	Steps     map[step.Step]StepOutcome // has every step of the plan
 	Relations []RelationOutcome
 	// Findings are those that could be made only after the change.
-	Findings []check.Finding
+	Findings []finding.Finding
 	// Remaining lists what the run has not seen go, or come about.
-	Remaining []check.Finding
+	Remaining []finding.Finding
 	// Finish and Back are the two ways on from a move that has not come to its end.
-	Finish, Back []step.Command
+	Finish, Back []command.Line
 	// StillLeaving says that an old relation is on its way out. Back would take it for one that stays.
 	StillLeaving bool
 
@@ -62,9 +63,9 @@ type Outcome struct {
 
 // Recheck is what the checks say once a run has ended. It takes the place of what they said before.
 type Recheck struct {
-	Findings []check.Finding
+	Findings []finding.Finding
 	// Broken has those that leave the run incomplete, each cause once.
-	Broken []check.Finding
+	Broken []finding.Finding
 }
 
 // Failed reports whether any step failed.

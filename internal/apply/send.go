@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -262,7 +263,7 @@ func (m *modelSender) rollBack(ctx context.Context, t *task) {
 		} else {
 			failure := "It could not be taken back: " + prose.Printable(err.Error())
 			t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " " + failure)
-			t.outcome.Fix = append(t.outcome.Fix, check.FixLines(check.UndoByHand(undo))...)
+			t.outcome.Fix = append(t.outcome.Fix, command.Lines(diagnose.UndoByHand(undo))...)
 		}
 		m.progress.changed(t)
 	}

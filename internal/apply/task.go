@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -214,6 +214,6 @@ func failure(s step.Step, err error) StepOutcome {
 	if refusal, ok := errors.AsType[refusedError](err); ok {
 		return StepOutcome{Result: Failed, Detail: refusal.Error(), Fix: refusal.FixLines()}
 	}
-	diagnosis := check.DiagnoseStep(s, err)
+	diagnosis := diagnose.Step(s, err)
 	return StepOutcome{Result: Failed, Detail: diagnosis.Explanation(), Fix: diagnosis.FixLines()}
 }

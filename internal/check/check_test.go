@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -30,8 +31,8 @@ func TestConsumeOnlyUserIsNeverBlockedOrReassured(t *testing.T) {
 	w := newWorld()
 	w.consumeOnly()
 	findings := notPassed(Run(w.snapshot, w.plan(t)))
-	want := []ID{"model-ready", "endpoint-limit", "secret-backend", "ingress", "workload-address"}
-	if got := lists.Map(findings, func(f Finding) ID { return f.ID }); !slices.Equal(lists.Distinct(got), want) {
+	want := []finding.ID{"model-ready", "endpoint-limit", "secret-backend", "ingress", "workload-address"}
+	if got := lists.Map(findings, func(f Finding) finding.ID { return f.ID }); !slices.Equal(lists.Distinct(got), want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for i, f := range findings {
@@ -52,7 +53,7 @@ func TestWhatWasNotResolvedDoesNotPass(t *testing.T) {
 }
 
 func TestWaivers(t *testing.T) {
-	id := []ID{"secret-backend"}
+	id := []finding.ID{"secret-backend"}
 	doomed := func(setup func(*world)) func(*world) {
 		return func(w *world) {
 			onKubernetes(w.store, "one", localAPI)
@@ -77,8 +78,8 @@ func TestRemovalRunsFewChecks(t *testing.T) {
 	w.relate(state.Suspended)
 	w.goal = plan.Remove
 	findings := Run(w.snapshot, w.plan(t))
-	want := []ID{"target", "access", "model-ready", "removal-impact"}
-	if got := lists.Map(findings, func(f Finding) ID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
+	want := []finding.ID{"target", "access", "model-ready", "removal-impact"}
+	if got := lists.Map(findings, func(f Finding) finding.ID { return f.ID }); !slices.Equal(got, want) || len(notPassed(findings)) > 0 {
 		t.Error(words(findings))
 	}
 }
@@ -125,8 +126,8 @@ func fleet(models, applications int) *world {
 func TestOneCauseIsOneFinding(t *testing.T) {
 	w := fleet(20, 5)
 	findings := Run(w.snapshot, w.plan(t))
-	want := []ID{"controller-service-type", "dns-reachability", "secret-backend", "workload-address"}
-	if got := lists.Map(notPassed(findings), func(f Finding) ID { return f.ID }); !slices.Equal(got, want) {
+	want := []finding.ID{"controller-service-type", "dns-reachability", "secret-backend", "workload-address"}
+	if got := lists.Map(notPassed(findings), func(f Finding) finding.ID { return f.ID }); !slices.Equal(got, want) {
 		t.Error(words(notPassed(findings)))
 	}
 	slices.Reverse(w.asked().Consumers)

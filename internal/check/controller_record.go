@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/network"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -18,6 +22,8 @@ func controllerRecordCheck() Check {
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+		MayUseFacts:      true,
+		Rejudged:         true,
 		Run:              checkControllerRecord,
 	}
 }
@@ -31,28 +37,28 @@ const (
 
 func checkControllerRecord(in *Input) []Finding {
 	var findings []Finding
-	for _, r := range in.routes() {
-		if len(r.relations) == 0 && r.Record("").Stored.Known() {
-			findings = append(findings, judgeRecordInUse(r, r.Record("")))
+	for _, r := range in.Routes() {
+		if len(r.Relations) == 0 && r.Record("").Stored.Known() {
+			findings = append(findings, JudgeRecordInUse(r, r.Record("")))
 		}
-		consumes := lists.Filter(r.relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
+		consumes := lists.Filter(r.Relations, func(r *plan.Relation) bool { return r.SAAS.Step.Pending() })
 		if len(consumes) > 0 {
 			record := r.Record(consumes[0].Offer.Model.UUID)
-			findings = append(findings, judgeRecordOverwrite(usedRoute{r.Route, consumes}, record))
+			findings = append(findings, judgeRecordOverwrite(network.UsedRoute{Route: r.Route, Relations: consumes}, record))
 			continue
 		}
 		// A model that has migrated may be tied to another record than its controller's other models.
-		for offering, relations := range lists.GroupBy(r.relations, offeringModel) {
-			findings = append(findings, judgeRecordInUse(usedRoute{r.Route, relations}, r.Record(offering.UUID)))
+		for offering, relations := range lists.GroupBy(r.Relations, plan.OfferingModel) {
+			findings = append(findings, JudgeRecordInUse(network.UsedRoute{Route: r.Route, Relations: relations}, r.Record(offering.UUID)))
 		}
 	}
 	return findings
 }
 
 // judgeRecordOverwrite judges a record that a consume of the plan is about to replace.
-func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
+func judgeRecordOverwrite(r network.UsedRoute, record topology.Record) Finding {
 	from, to := r.Consumer.Name, r.Offerer.Name
-	f := Finding{Status: Pass, Subject: from, Affected: r.affected()}
+	f := Finding{Status: Pass, Subject: from, Affected: r.Affected()}
 	switch {
 	case len(r.Addresses) == 0:
 		f.Detail = fmt.Sprintf("apply compares what %s has stored with the addresses from %s before it consumes", from,
@@ -68,7 +74,7 @@ func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
 				"controllers fails when it next connects."
 		}
 		f.Detail = fmt.Sprintf("%s reaches %s at %s, and consuming would replace that with %s",
-			from, to, addressList(record.Unadvertised), describeAddresses(r.Addresses))
+			from, to, network.AddressList(record.Unadvertised), network.DescribeAddresses(r.Addresses))
 		f.Fixes = []Fix{keepStoredFix(r.Offerer, record)}
 	case record.Stored.Known() || state.KindOf(record.Stored.Err()) == state.NotFound:
 		f.Detail = fmt.Sprintf("%s has no better address stored for %s", from, to)
@@ -79,108 +85,89 @@ func judgeRecordOverwrite(r usedRoute, record topology.Record) Finding {
 	return f
 }
 
-// judgeRecordInUse judges a record that the plan leaves as it is.
-func judgeRecordInUse(r usedRoute, record topology.Record) Finding {
+// JudgeRecordInUse judges a record that the plan leaves as it is.
+func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 	if !record.Stored.Known() {
 		return recordMissing(r, record)
 	}
 	from, to := r.Consumer.Name, r.Offerer.Name
-	f := Finding{Status: Warn, Subject: from, Why: recordIsDialled, Affected: r.affected()}
-	f.Detail = recordFault(r.Route, record)
+	f := Finding{Status: Warn, Subject: from, Why: recordIsDialled, Affected: r.Affected()}
+	f.Detail = network.RecordFault(r.Route, record)
 	if f.Detail == "" {
 		f.Status, f.Why = Pass, ""
 		f.Detail = fmt.Sprintf("what %s has stored for %s agrees with what %s gives today", from, to, to)
 		return f
 	}
 	if record.FailsProbe() {
-		f.Status, f.Evidence = Fail, ByConsumer
+		f.Status, f.Evidence = Fail, finding.ByConsumer
 	}
 	if record.FailsProbe() || !r.Connected {
-		f.Cause = noPathCause(from, to)
+		f.Cause = finding.NoPathCause(from, to)
 	}
-	f.Fixes = recordFixes(r.Route, record, refreshableSAAS(r.relations))
+	f.Fixes = recordFixes(r.Route, record, network.RefreshableSAAS(r.Relations))
 	return f
 }
 
-// recordFault says what is wrong with a stored record; empty if nothing is.
-func recordFault(r *topology.Route, record topology.Record) string {
-	from, to := r.Consumer.Name, r.Offerer.Name
-	switch {
-	case record.FailsProbe():
-		return fmt.Sprintf("%s cannot connect to any address that it has stored for %s: %s", from, to,
-			describeAddresses(record.Addresses))
-	case record.OtherCA:
-		return fmt.Sprintf("the CA certificate that %s has stored for %s is not that controller's", from, to)
-	case record.Outdated:
-		return fmt.Sprintf("%s has stored %s for %s, which today gives %s", from, addressList(record.Addresses), to,
-			addressList(r.Addresses))
-	case record.Outlook == topology.Unusable && r.Outlook > topology.FailsClient:
-		return fmt.Sprintf("%s has stored only %s for %s, without %s", from, describeAddresses(record.Addresses), to,
-			addressList(r.Best()))
-	}
-	return ""
-}
-
 // recordFixes mends a faulty record. saas may be nil.
-func recordFixes(r *topology.Route, record topology.Record, saas *consumedOffer) []Fix {
+func recordFixes(r *topology.Route, record topology.Record, saas *network.ConsumedOffer) []Fix {
 	// Consuming again would lose a forwarder that only the operator knows of.
 	storedIsBetter := r.Outlook <= topology.FailsClient || record.Outlook == topology.AnswersConsumer
 	switch {
 	case storedIsBetter && len(record.Unadvertised) > 0 && !record.OtherCA:
 		return []Fix{keepStoredFix(r.Offerer, record)}
 	case r.Outlook == topology.Unusable:
-		_, fixes := explainUnusable(r)
+		_, fixes := network.ExplainUnusable(r)
 		return fixes
 	}
-	fixes := []Fix{consumeAgainFix(r, saas)}
+	fixes := []Fix{network.ConsumeAgainFix(r, saas)}
 	if len(record.Unadvertised) > 0 {
-		fixes = append(probeFixes(r), fixes...)
+		fixes = append(network.ProbeFixes(r), fixes...)
 	}
 	return fixes
 }
 
 func keepStoredFix(c *topology.Controller, record topology.Record) Fix {
 	if c.JAAS {
-		return advertiseFix(c)
+		return network.AdvertiseFix(c)
 	}
 	best := slices.MaxFunc(record.Unadvertised, func(a, b topology.RouteAddress) int {
 		return int(a.Outlook - b.Outlook)
 	})
-	return advise("Have %s advertise the address that works, so that it lasts:", c.Name).
-		run(publicAddressCommand(c, best.Text))
+	return command.Advise("Have %s advertise the address that works, so that it lasts:", c.Name).
+		Run(network.PublicAddressCommand(c, best.Text))
 }
 
-func recordMissing(r usedRoute, record topology.Record) Finding {
+func recordMissing(r network.UsedRoute, record topology.Record) Finding {
 	const why = "The consuming controller finds the offering one only by that record."
 	if state.KindOf(record.Stored.Err()) != state.NotFound {
 		return recordUnread(r, record, why)
 	}
 	from, to := r.Consumer.Name, r.Offerer.Name
-	saas := refreshableSAAS(r.relations)
+	saas := network.RefreshableSAAS(r.Relations)
 	// Two models behind one JAAS may share a controller, which then needs no record.
 	if saas == nil || r.Connected || r.Consumer.JAAS {
 		detail := fmt.Sprintf("%s has nothing stored for %s", from, to)
-		return Finding{Status: Pass, Subject: from, Detail: detail, Affected: r.affected()}
+		return Finding{Status: Pass, Subject: from, Detail: detail, Affected: r.Affected()}
 	}
 	return Finding{
 		Status:   Warn,
 		Subject:  from,
 		Detail:   fmt.Sprintf("%s has a SAAS from %s, and no record of that controller", from, to),
 		Why:      why + " A migration can leave it out.",
-		Fixes:    []Fix{consumeAgainFix(r.Route, saas)},
-		Affected: r.affected(),
-		Cause:    noPathCause(from, to),
+		Fixes:    []Fix{network.ConsumeAgainFix(r.Route, saas)},
+		Affected: r.Affected(),
+		Cause:    finding.NoPathCause(from, to),
 	}
 }
 
-func recordUnread(r usedRoute, record topology.Record, why string) Finding {
+func recordUnread(r network.UsedRoute, record topology.Record, why string) Finding {
 	what := fmt.Sprintf("the addresses that %s has stored for %s", r.Consumer.Name, r.Offerer.Name)
-	f := readFailed(r.Consumer.Name, what, record.Stored.Err(), why)
+	f := unread.Failed(r.Consumer.Name, what, record.Stored.Err(), why)
 	switch {
 	case r.Consumer.JAAS:
-		f.Fixes = []Fix{advise("Only the operators of %s can tell.", r.Consumer.Name)}
+		f.Fixes = []Fix{command.Advise("Only the operators of %s can tell.", r.Consumer.Name)}
 	case record.Stored.Denied():
-		f = unreadController(r.Consumer, what, record.Stored.Err(), why)
+		f = unread.Controller(r.Consumer, what, record.Stored.Err(), why)
 	}
-	return f.affects(r.affected()...)
+	return f.Affects(r.Affected()...)
 }

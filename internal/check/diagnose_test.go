@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -59,7 +60,7 @@ func TestDiagnoseStep(t *testing.T) {
 			w.asked().Grants = []juju.Grant{{User: "bob", Access: juju.OfferConsume}}
 			c.setup(w)
 			failed := lists.Filter(w.plan(t).Steps, func(s step.Step) bool { return s.Kind().Action == c.action })[0]
-			expect(t, DiagnoseStep(failed, c.err), c.says)
+			expect(t, diagnose.Step(failed, c.err), c.says)
 		})
 	}
 }
@@ -73,7 +74,7 @@ func TestPassingFaultsNeverAdviseRemoval(t *testing.T) {
 		w.relate(state.Joined)
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
-		if fix := strings.Join(DiagnoseLink(link, link.Assess()).FixLines(), "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
+		if fix := strings.Join(diagnose.Link(link, link.Assess()).FixLines(), "\n"); fix == "" || strings.Contains(fix, "juju remove-") {
 			t.Errorf("%s: the fix is %q", summary, fix)
 		}
 	}
@@ -132,10 +133,10 @@ func TestDiagnoseLink(t *testing.T) {
 			c.setup(w)
 			near, far := state.RelationEnd{Application: "till", Endpoint: "db"}, state.RelationEnd{Application: "ledger-db", Endpoint: "database"}
 			link := w.snapshot.Link(w.shop, near, far, w.offer().URL, w.store)
-			expect(t, DiagnoseLink(link, link.Assess()), c.says)
+			expect(t, diagnose.Link(link, link.Assess()), c.says)
 
 			link = w.snapshot.Link(w.shop, near, far, w.offer().URL, nil)
-			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(DiagnoseLink(link, verdict).FixLines()) == 0 {
+			if verdict := link.Assess(); verdict.Cause != topology.NoCause && len(diagnose.Link(link, verdict).FixLines()) == 0 {
 				t.Error("there is no fix without the offering model")
 			}
 		})
@@ -150,7 +151,7 @@ func TestSecretsAreBlamedOnlyWhereTheyAreUsed(t *testing.T) {
 		failHook(w.shop, "till", "db")
 		setup(w)
 		link := w.plan(t).Relations()[0].Link()
-		d := DiagnoseLink(link, link.Assess())
+		d := diagnose.Link(link, link.Assess())
 		return d.Explanation() + "\n" + strings.Join(d.FixLines(), "\n")
 	}
 	if text := diagnose("http", func(w *world) { onKubernetes(w.store, "one", localAPI) }); strings.Contains(text, "secret") {

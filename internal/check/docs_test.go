@@ -8,11 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 )
 
 func TestValidateIgnore(t *testing.T) {
-	for id, want := range map[ID]string{
+	for id, want := range map[finding.ID]string{
 		"ingress": "<nil>",
 		"ingres":  `there is no check "ingres": did you mean "ingress"?`,
 		"weather": `there is no check "weather": 'juju-xrel help checks' lists them`,
@@ -31,15 +32,15 @@ func TestManualIsInStep(t *testing.T) {
 	}
 	parts := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n## ")
 	sections := map[string]string{}
-	var documented []ID
+	var documented []finding.ID
 	for _, section := range parts[1:] {
 		title, body, _ := strings.Cut(section, "\n")
 		sections[title] = strings.Join(strings.Fields(body), " ")
 		if title == strings.ToLower(title) {
-			documented = append(documented, ID(title))
+			documented = append(documented, finding.ID(title))
 		}
 	}
-	ids := lists.Map(All(), func(c Check) ID { return c.ID })
+	ids := lists.Map(All(), func(c Check) finding.ID { return c.ID })
 	if !slices.Equal(documented, ids) {
 		t.Fatalf("the manual has sections for %v, want %v", documented, ids)
 	}

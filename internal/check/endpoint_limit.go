@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -16,23 +19,25 @@ import (
 
 func endpointLimitCheck() Check {
 	return Check{
-		ID:       "endpoint-limit",
-		Question: "Would either endpoint end up with more relations than its charm allows?",
-		About:    OnRelations,
-		Judges:   Additions,
-		Reads:    state.KindCharms,
-		Run:      checkEndpointLimit,
+		ID:          "endpoint-limit",
+		Question:    "Would either endpoint end up with more relations than its charm allows?",
+		About:       OnRelations,
+		Judges:      Additions,
+		Reads:       state.KindCharms,
+		Needs:       ConsumingSideOnly,
+		MayUseFacts: true,
+		Run:         checkEndpointLimit,
 	}
 }
 
 func checkEndpointLimit(in *Input) []Finding {
-	if len(in.wanted) == 0 {
+	if len(in.Wanted) == 0 {
 		return nil
 	}
-	names := nameModels(in.Graph)
+	names := in.Graph.ModelNames()
 	var findings []Finding
 	for _, use := range endpointUses(in) {
-		if use.endpoint.Limit > 0 {
+		if use.Endpoint.Limit > 0 {
 			use.findHolders(names)
 		}
 		if f, found := use.judge(); found {
@@ -44,7 +49,7 @@ func checkEndpointLimit(in *Input) []Finding {
 
 // endpointUse is who has, and who wants, one endpoint.
 type endpointUse struct {
-	side
+	topology.Side
 	// An application may consume on the endpoint that it offers. Its one limit covers both.
 	// These lists have the relations that are to go, too.
 	consuming, offered []*plan.Relation
@@ -59,7 +64,7 @@ type endpointUse struct {
 type slotHolder struct {
 	name      string
 	takesSlot bool
-	remove    Command
+	remove    command.Line
 	// requested says that the request may ask for this very relation.
 	requested bool
 }
@@ -71,19 +76,19 @@ func endpointUses(in *Input) []*endpointUse {
 	}
 	byEndpoint := map[key]*endpointUse{}
 	var uses []*endpointUse
-	useOf := func(s side) *endpointUse {
-		k := key{s.model, s.local()}
+	useOf := func(s topology.Side) *endpointUse {
+		k := key{s.Model, s.Local()}
 		if byEndpoint[k] == nil {
-			byEndpoint[k] = &endpointUse{side: s}
+			byEndpoint[k] = &endpointUse{Side: s}
 			uses = append(uses, byEndpoint[k])
 		}
 		return byEndpoint[k]
 	}
-	for _, r := range slices.Concat(in.wanted, in.leaving) {
+	for _, r := range slices.Concat(in.Wanted, in.Leaving) {
 		if takesOwnPlace(r) {
 			continue
 		}
-		consuming, offering := useOf(consumingSide(r)), useOf(offeringSide(r))
+		consuming, offering := useOf(plan.ConsumingSide(r)), useOf(plan.OfferingSide(r))
 		consuming.consuming = append(consuming.consuming, r)
 		offering.offered = append(offering.offered, r)
 	}
@@ -108,12 +113,12 @@ func (u *endpointUse) wanted() []*plan.Relation {
 }
 
 // findHolders lists the relations that will still be on the endpoint once the plan's removals are done.
-func (u *endpointUse) findHolders(names modelNames) {
+func (u *endpointUse) findHolders(names topology.ModelNames) {
 	requested, leaving := map[int]bool{}, map[int]bool{}
-	for _, r := range lists.Filter(u.consuming, exists) {
+	for _, r := range lists.Filter(u.consuming, plan.Exists) {
 		requested[r.Existing.ID], leaving[r.Existing.ID] = !r.Offer.Leaving, r.Offer.Leaving
 	}
-	for _, r := range lists.Filter(u.offered, exists) {
+	for _, r := range lists.Filter(u.offered, plan.Exists) {
 		link := r.Link()
 		switch {
 		case r.Offer.Leaving:
@@ -123,27 +128,27 @@ func (u *endpointUse) findHolders(names modelNames) {
 		}
 	}
 
-	u.listing = u.model.Holders(u.name, u.endpoint.Name)
+	u.listing = u.Model.Holders(u.Name, u.Endpoint.Name)
 	for _, h := range u.listing.Value {
 		if leaving[h.RelationID] {
 			continue
 		}
-		name := relationName(h.RelationID) + " with " + h.Far.String()
+		name := topology.RelationName(h.RelationID) + " with " + h.Far.String()
 		if h.Offer != "" {
-			name = names.describe(h.Connection) + " to offer " + h.Offer
+			name = names.Describe(h.Connection) + " to offer " + h.Offer
 		}
 		u.holders = append(u.holders, slotHolder{
 			name:      name,
-			takesSlot: u.model.TakesSlot(h),
-			remove:    removeRelationCommand(u.model.Ref, h.RelationID),
+			takesSlot: u.Model.TakesSlot(h),
+			remove:    command.RemoveRelation(u.Model.Ref, h.RelationID),
 			requested: requested[h.RelationID],
 		})
 	}
 	for _, r := range u.unregistered {
 		u.holders = append(u.holders, slotHolder{
 			name:      "the relation from " + r.Consumer.String(),
-			takesSlot: u.model.TakesSlot(topology.Holder{Suspended: r.Existing.Status.IsSuspended()}),
-			remove:    removeRelationCommand(r.Model.Ref, r.Existing.ID),
+			takesSlot: u.Model.TakesSlot(topology.Holder{Suspended: r.Existing.Status.IsSuspended()}),
+			remove:    command.RemoveRelation(r.Model.Ref, r.Existing.ID),
 			requested: true,
 		})
 	}
@@ -161,8 +166,8 @@ func markFirstUnmarked(marked map[int]bool, connections []state.Connection) bool
 }
 
 func (u *endpointUse) judge() (Finding, bool) {
-	limit, wanted := u.endpoint.Limit, u.wanted()
-	added := lists.Filter(wanted, isNew)
+	limit, wanted := u.Endpoint.Limit, u.wanted()
+	added := lists.Filter(wanted, plan.IsNew)
 	counted := lists.Filter(u.holders, func(h slotHolder) bool { return h.takesSlot })
 	total := len(counted) + len(added)
 	var f Finding
@@ -172,8 +177,8 @@ func (u *endpointUse) judge() (Finding, bool) {
 	case len(added) == 0:
 		return Finding{}, false
 	case len(u.offered) > 0 && !u.limitKnown():
-		err := cmp.Or(u.model.Charms[u.name].Err(), u.model.Status.Err())
-		f = unreadModel(u.model, "the relation limits of the offered endpoints", err, juju.ModelAdmin, u.why())
+		err := cmp.Or(u.Model.Charms[u.Name].Err(), u.Model.Status.Err())
+		f = unread.Model(u.Model, "the relation limits of the offered endpoints", err, juju.ModelAdmin, u.why())
 	case limit == 0:
 		return Finding{}, false
 	case u.holdersMayBeHidden(limit - total):
@@ -183,7 +188,7 @@ func (u *endpointUse) judge() (Finding, bool) {
 	default:
 		return Finding{}, false
 	}
-	return f.affects(affectingRelate(added...)...), true
+	return f.Affects(finding.AffectingRelate(added...)...), true
 }
 
 func (u *endpointUse) why() string {
@@ -195,11 +200,11 @@ func (u *endpointUse) why() string {
 }
 
 func (u *endpointUse) takes() string {
-	return fmt.Sprintf("%s takes %s", u.local(), prose.Count(u.endpoint.Limit, "relation"))
+	return fmt.Sprintf("%s takes %s", u.Local(), prose.Count(u.Endpoint.Limit, "relation"))
 }
 
 func (u *endpointUse) limitKnown() bool {
-	return u.model.Charms[u.name].Known() || u.endpoint.Limit > 0 || catalog.OffersShowLimits(u.model.Release())
+	return u.Model.Charms[u.Name].Known() || u.Endpoint.Limit > 0 || catalog.OffersShowLimits(u.Model.Release())
 }
 
 // holdersMayBeHidden reports whether relations that were not listed could use up the spare slots.
@@ -207,37 +212,37 @@ func (u *endpointUse) holdersMayBeHidden(spare int) bool {
 	switch {
 	case u.listing.Complete():
 		return false
-	case u.model.Offers.Err() != nil:
+	case u.Model.Offers.Err() != nil:
 		return true
-	case !u.model.Administers(u.model.Controller.User):
+	case !u.Model.Administers(u.Model.Controller.User):
 		// A consumer's endpoint is seldom offered too, and only an admin could tell.
 		return len(u.offered) > 0
-	case !u.model.Status.Known():
+	case !u.Model.Status.Known():
 		return true
 	}
 	unlisted := 0
-	for _, offer := range u.model.OffersOf(u.name) {
+	for _, offer := range u.Model.OffersOf(u.Name) {
 		if !offer.Connections.Known() {
 			return true
 		}
-		unlisted += u.model.Unlisted(offer)
+		unlisted += u.Model.Unlisted(offer)
 	}
 	return unlisted > spare
 }
 
 func (u *endpointUse) unreadHolders() Finding {
-	err := cmp.Or(u.model.Status.Err(), u.model.Offers.Err())
-	if err != nil || !u.model.Administers(u.model.Controller.User) {
-		what := fmt.Sprintf("who else uses %s, which takes %s", u.local(), prose.Count(u.endpoint.Limit, "relation"))
-		return unreadModel(u.model, what, err, juju.ModelAdmin, u.why())
+	err := cmp.Or(u.Model.Status.Err(), u.Model.Offers.Err())
+	if err != nil || !u.Model.Administers(u.Model.Controller.User) {
+		what := fmt.Sprintf("who else uses %s, which takes %s", u.Local(), prose.Count(u.Endpoint.Limit, "relation"))
+		return unread.Model(u.Model, what, err, juju.ModelAdmin, u.why())
 	}
 	return Finding{
 		Status:  Unknown,
 		Subject: u.String(),
 		Detail:  fmt.Sprintf("%s, and not all that use it are listed: %s", u.takes(), u.listing.Why()),
 		Why:     u.why(),
-		Fixes: []Fix{advise("To list all its relations, run juju show-unit on a unit of %s in %s.",
-			u.name, u.model.Ref)},
+		Fixes: []Fix{command.Advise("To list all its relations, run juju show-unit on a unit of %s in %s.",
+			u.Name, u.Model.Ref)},
 	}
 }
 
@@ -248,16 +253,16 @@ func (u *endpointUse) roomWhileSuspended() Finding {
 		Status:  Warn,
 		Subject: u.String(),
 		Detail: fmt.Sprintf("%s, and has room only while %s stays suspended",
-			u.takes(), listOf(suspended, holderName)),
+			u.takes(), prose.ListOf(suspended, holderName)),
 		Why: "This release of Juju does not count a suspended relation. " +
 			"Resuming it later would give the charm more relations than it allows.",
-		Fixes: []Fix{advise("If it is not coming back:").run(removals...).risking(LosesData)},
+		Fixes: []Fix{command.Advise("If it is not coming back:").Run(removals...).Risking(command.LosesData)},
 	}
 }
 
 func holderName(h slotHolder) string { return h.name }
 
-func holderRemoval(h slotHolder) Command { return h.remove }
+func holderRemoval(h slotHolder) command.Line { return h.remove }
 
 func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Finding {
 	f := Finding{
@@ -266,7 +271,7 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 		Detail:  u.takes(),
 		Why:     u.why(),
 		Fixes:   u.makeRoom(counted),
-		Cause:   causeOf("limit", u.String()),
+		Cause:   finding.CauseOf("limit", u.String()),
 	}
 	if len(counted) > 0 {
 		f.Detail += fmt.Sprintf(" and has %d: %s", len(counted), prose.List(lists.Map(counted, holderName)))
@@ -274,7 +279,7 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 	if len(added) > 0 {
 		f.Detail += fmt.Sprintf("; the plan adds %d, with %s", len(added), prose.List(lists.Map(added, u.otherEnd)))
 	}
-	countedWhileSuspended := func(h topology.Holder) bool { return h.Suspended && u.model.TakesSlot(h) }
+	countedWhileSuspended := func(h topology.Holder) bool { return h.Suspended && u.Model.TakesSlot(h) }
 	if slices.ContainsFunc(u.listing.Value, countedWhileSuspended) {
 		f.Why += " Juju 4 counts a suspended relation too."
 	}
@@ -284,11 +289,11 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 		f.Status, shutOut = Warn, u.wanted()
 		f.Why = "The charm has more relations than it is written for, and Juju will refuse any other."
 	}
-	return f.affects(affectingRelate(shutOut...)...)
+	return f.Affects(finding.AffectingRelate(shutOut...)...)
 }
 
 func (u *endpointUse) otherEnd(r *plan.Relation) string {
-	if r.Model == u.model && r.Consumer.Name == u.name {
+	if r.Model == u.Model && r.Consumer.Name == u.Name {
 		return r.Offer.URL.String()
 	}
 	return r.Consumer.String()
@@ -296,19 +301,19 @@ func (u *endpointUse) otherEnd(r *plan.Relation) string {
 
 func (u *endpointUse) makeRoom(counted []slotHolder) []Fix {
 	var fixes []Fix
-	asksTooMany := len(u.wanted()) > u.endpoint.Limit
+	asksTooMany := len(u.wanted()) > u.Endpoint.Limit
 	if asksTooMany {
-		fixes = append(fixes, advise("Ask for at most %s on %s, or deploy another %s for the rest.",
-			prose.Count(u.endpoint.Limit, "relation"), u.local(), u.name))
+		fixes = append(fixes, command.Advise("Ask for at most %s on %s, or deploy another %s for the rest.",
+			prose.Count(u.Endpoint.Limit, "relation"), u.Local(), u.Name))
 	}
 	// Removing a requested relation would only have the next run ask for it again.
 	others := lists.Filter(counted, func(h slotHolder) bool { return !h.requested })
 	if len(others) == 0 {
 		return fixes
 	}
-	remove := advise("To make room, remove a relation that is no longer needed. " +
+	remove := command.Advise("To make room, remove a relation that is no longer needed. " +
 		"Its charm may delete that relation's data:")
-	remove = remove.run(lists.Map(others, holderRemoval)...).risking(LosesData)
+	remove = remove.Run(lists.Map(others, holderRemoval)...).Risking(command.LosesData)
 	remove.OnlyWay = len(others) == 1 && !asksTooMany
 	return append(fixes, remove)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
@@ -17,13 +18,14 @@ func endpointMatchCheck() Check {
 		Mandatory: true,
 		Judges:    Additions,
 		Reads:     state.KindCharms,
+		Needs:     ConsumingSideOnly,
 		Run:       checkEndpointMatch,
 	}
 }
 
 func checkEndpointMatch(in *Input) []Finding {
 	findings := in.failObstacles(in.obstacles(plan.ChoosingEndpoints), explainMismatch)
-	if len(in.offers) == 0 {
+	if len(in.Offers) == 0 {
 		return findings
 	}
 	return in.orPass(findings, "every endpoint can cross models, and each relation has one pair that fits")
@@ -52,7 +54,7 @@ func explainMismatch(in *Input, o plan.Obstacle) Finding {
 			Detail:  reason.Named.String() + " is a peer endpoint",
 			Why: "It joins the units of one application to each other. " +
 				"Juju may let it be offered, but nothing can relate to it.",
-			Fixes: []Fix{advise("Name an endpoint that %s provides or requires, or leave it out to have it inferred.",
+			Fixes: []Fix{command.Advise("Name an endpoint that %s provides or requires, or leave it out to have it inferred.",
 				reason.Named.Application)},
 		}
 	case plan.ContainerEndpoint:
@@ -60,7 +62,7 @@ func explainMismatch(in *Input, o plan.Obstacle) Finding {
 			Subject: subject(reason.Named),
 			Detail:  reason.Named.String() + " has container scope",
 			Why:     containerScope,
-			Fixes:   []Fix{advise(besidePrincipal)},
+			Fixes:   []Fix{command.Advise(besidePrincipal)},
 		}
 	case plan.EndpointNeeded:
 		return Finding{
@@ -86,16 +88,16 @@ func explainMismatch(in *Input, o plan.Obstacle) Finding {
 
 func otherEndpointFix(missing plan.NoEndpoint) Fix {
 	if nearest, found := prose.Nearest(missing.Named.Endpoint, missing.Offerable); found {
-		return advise("Did you mean %s:%s?", missing.Named.Application, nearest)
+		return command.Advise("Did you mean %s:%s?", missing.Named.Application, nearest)
 	}
 	return chooseEndpointFix(missing.Named.Application, missing.Offerable)
 }
 
 func chooseEndpointFix(owner string, endpoints []string) Fix {
 	if len(endpoints) == 0 {
-		return advise("%s has no endpoint that can cross models.", owner)
+		return command.Advise("%s has no endpoint that can cross models.", owner)
 	}
-	return advise("Name one, as in %s:%s. There is a choice of %s.", owner, endpoints[0], prose.List(endpoints))
+	return command.Advise("Name one, as in %s:%s. There is a choice of %s.", owner, endpoints[0], prose.List(endpoints))
 }
 
 func noPair(in *Input, o plan.Obstacle, none plan.NoPair) Finding {
@@ -113,15 +115,15 @@ func noPair(in *Input, o plan.Obstacle, none plan.NoPair) Finding {
 	case len(none.Container) > 0:
 		f.Detail += fmt.Sprintf(", except %s, which has container scope", listPairs(o, none.Container))
 		f.Why = containerScope
-		f.Fixes = []Fix{advise(besidePrincipal)}
+		f.Fixes = []Fix{command.Advise(besidePrincipal)}
 	default:
 		f.Detail += ": " + sides
-		f.Fixes = []Fix{advise("Check that these are the applications you meant, " +
+		f.Fixes = []Fix{command.Advise("Check that these are the applications you meant, " +
 			"and that their charms' channels agree.")}
 		// juju find-offers fails if there is none.
-		if model := in.model(o.Offer.Model); model != nil && len(model.Offers.Value) > 0 {
-			find := Command{"juju", "find-offers", "--url", model.Ref.String()}
-			f.Fixes = append(f.Fixes, advise("This shows what is offered already:").run(find))
+		if model := in.Model(o.Offer.Model); model != nil && len(model.Offers.Value) > 0 {
+			find := command.Line{"juju", "find-offers", "--url", model.Ref.String()}
+			f.Fixes = append(f.Fixes, command.Advise("This shows what is offered already:").Run(find))
 		}
 	}
 	return f
@@ -151,7 +153,7 @@ func listInterfaces(name string, endpoints []state.Endpoint) string {
 }
 
 func listPairs(o plan.Obstacle, pairs []plan.Pair) string {
-	return listOf(pairs, func(p plan.Pair) string {
+	return prose.ListOf(pairs, func(p plan.Pair) string {
 		return fmt.Sprintf("%s:%s with %s:%s (%s)",
 			o.Consumer.Name, p.Consumer.Name, o.Offer.Name, p.Offered.Name, p.Offered.Interface)
 	})
@@ -164,10 +166,10 @@ func choosePairFix(in *Input, o plan.Obstacle, pairs []plan.Pair) Fix {
 			flags = []string{"--application", offer.Application}
 		}
 	}
-	commands := lists.Map(pairs, func(p plan.Pair) Command {
+	commands := lists.Map(pairs, func(p plan.Pair) command.Line {
 		consumer := o.Consumer
 		consumer.Endpoint = p.Consumer.Name
-		return append(xrelCommand("plan", o.Offer.String()+":"+p.Offered.Name, consumer.String()), flags...)
+		return append(command.Xrel("plan", o.Offer.String()+":"+p.Offered.Name, consumer.String()), flags...)
 	})
-	return advise("Name the pair that you want (in a manifest, endpoint: names the offer's):").run(commands...)
+	return command.Advise("Name the pair that you want (in a manifest, endpoint: names the offer's):").Run(commands...)
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"testing"
 
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -66,7 +67,7 @@ func TestManifestDrift(t *testing.T) {
 		{"another model", fromManifest(stranger), "warn", says("relation 7 from south:admin/depot")},
 		{"waived", fromManifest(func(w *world) {
 			stranger(w)
-			w.asked().Ignore = []ID{"manifest-drift"}
+			w.asked().Ignore = []finding.ID{"manifest-drift"}
 		}), "warn ignored", nil},
 		{"one more from a listed model", fromManifest(func(w *world) {
 			w.relate(state.Joined)

@@ -2,10 +2,14 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/network"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -18,6 +22,8 @@ func httpProxyCheck() Check {
 		Judges:           Additions,
 		WithoutEndpoints: true,
 		Reads:            state.KindControllerProxy | state.KindAddresses | state.KindClouds,
+		MayUseFacts:      true,
+		InDoctor:         DoctorUse{Forecasts: true},
 		Run:              checkHTTPProxy,
 	}
 }
@@ -27,10 +33,10 @@ const proxyRefuses = "Proxies often refuse Juju's API port. " +
 
 func checkHTTPProxy(in *Input) []Finding {
 	var findings []Finding
-	consumerOf := func(r usedRoute) *topology.Controller { return r.Consumer }
-	for consumer, routes := range lists.GroupBy(in.routes(), consumerOf) {
+	consumerOf := func(r network.UsedRoute) *topology.Controller { return r.Consumer }
+	for consumer, routes := range lists.GroupBy(in.Routes(), consumerOf) {
 		// With no usable address there is no dial to judge, and dns-reachability says so.
-		dialled := lists.Filter(routes, func(r usedRoute) bool {
+		dialled := lists.Filter(routes, func(r network.UsedRoute) bool {
 			return r.Outlook > topology.Unusable || len(r.Addresses) == 0 || consumer.Proxy().URL == ""
 		})
 		if len(dialled) > 0 {
@@ -40,23 +46,23 @@ func checkHTTPProxy(in *Input) []Finding {
 	return findings
 }
 
-func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
-	proxied := lists.Filter(routes, func(r usedRoute) bool { return len(r.ViaProxy()) > 0 })
-	hidden := lists.Filter(routes, func(r usedRoute) bool { return len(r.Addresses) == 0 })
-	offerers := func(routes []usedRoute) string {
-		return listOf(routes, func(r usedRoute) string { return r.Offerer.Name })
+func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
+	proxied := lists.Filter(routes, func(r network.UsedRoute) bool { return len(r.ViaProxy()) > 0 })
+	hidden := lists.Filter(routes, func(r network.UsedRoute) bool { return len(r.Addresses) == 0 })
+	offerers := func(routes []network.UsedRoute) string {
+		return prose.ListOf(routes, func(r network.UsedRoute) string { return r.Offerer.Name })
 	}
 	f := Finding{Status: Unknown, Subject: c.Name, Why: proxyRefuses}
 	switch {
 	case c.JAAS:
 		f.Detail = fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", c.Name)
-		f.Fixes = []Fix{advise("Only the operators of %s can tell.", c.Name)}
+		f.Fixes = []Fix{command.Advise("Only the operators of %s can tell.", c.Name)}
 	case c.Own == nil:
 		own := topology.StandIn(c, controllerModelRef(c), nil)
-		f = unreadModel(own, "the proxy settings", nil, juju.ModelRead, proxyRefuses)
+		f = unread.Model(own, "the proxy settings", nil, juju.ModelRead, proxyRefuses)
 		f.Subject = c.Name
 	case !c.Own.Config.Known():
-		f = unreadModel(c.Own, "the proxy settings", c.Own.Config.Err(), juju.ModelRead, proxyRefuses)
+		f = unread.Model(c.Own, "the proxy settings", c.Own.Config.Err(), juju.ModelRead, proxyRefuses)
 		f.Subject = c.Name
 	case len(proxied) > 0:
 		routes = proxied
@@ -64,25 +70,15 @@ func judgeProxy(c *topology.Controller, routes []usedRoute) Finding {
 		f.Detail = fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, "+
 			"whose no-proxy list lacks its addresses",
 			c.Name, offerers(routes), c.Proxy().URL, c.Own.Ref)
-		f.Fixes = []Fix{exemptFix(c, lists.Map(routes, func(r usedRoute) *topology.Route { return r.Route })...)}
-		f.Cause = causeOf("proxy", c.Name)
+		f.Fixes = []Fix{network.ExemptFix(c, lists.Map(routes, func(r network.UsedRoute) *topology.Route { return r.Route })...)}
+		f.Cause = finding.CauseOf("proxy", c.Name)
 	case len(hidden) > 0 && c.Proxy().URL != "":
 		routes = hidden
 		f.Detail = fmt.Sprintf("%s sets a proxy, and %s shows the addresses to exempt only once the offer exists",
 			c.Own.Ref, offerers(routes))
-		f.Fixes = []Fix{advise("Apply the offer without its consumers first, then plan again.")}
+		f.Fixes = []Fix{command.Advise("Apply the offer without its consumers first, then plan again.")}
 	default:
 		f = Finding{Status: Pass, Subject: c.Name, Detail: c.Name + " dials other controllers without a proxy"}
 	}
-	return f.affects(flatMap(routes, usedRoute.affected)...)
-}
-
-// exemptFix adds the routes' addresses to the controller's no-proxy list. Juju
-// replaces a value whole, so the command repeats what is there.
-func exemptFix(c *topology.Controller, routes ...*topology.Route) Fix {
-	hosts := lists.Map(flatMap(routes, (*topology.Route).ViaProxy), topology.RouteAddress.ExemptEntry)
-	proxy := c.Proxy()
-	setting := proxy.ExemptKey + "=" + commas(lists.Distinct(slices.Concat(proxy.Exempt, hosts)))
-	return advise("Let the proxy pass port %d, or exempt the addresses:", routes[0].Offerer.APIPort()).
-		run(modelCommand(c.Own.Ref, "model-config", setting))
+	return f.Affects(lists.FlatMap(routes, network.UsedRoute.Affected)...)
 }

@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -16,32 +20,33 @@ import (
 
 func ingressCheck() Check {
 	return Check{
-		ID:       "ingress",
-		Question: "Will firewalls and allow-lists let the consumer's traffic through?",
-		About:    OnRelations,
-		Judges:   Additions,
-		Reads:    state.KindIngress | state.KindModelConfig | state.KindCharms,
-		Run:      checkIngress,
+		ID:          "ingress",
+		Question:    "Will firewalls and allow-lists let the consumer's traffic through?",
+		About:       OnRelations,
+		Judges:      Additions,
+		Reads:       state.KindIngress | state.KindModelConfig | state.KindCharms,
+		MayUseFacts: true,
+		Run:         checkIngress,
 	}
 }
 
 func checkIngress(in *Input) []Finding {
-	if len(in.wanted) == 0 {
+	if len(in.Wanted) == 0 {
 		return nil
 	}
 	var findings []Finding
 	// Subnets are announced only by a consuming side that requires.
-	announcing := lists.Filter(in.wanted, func(r *plan.Relation) bool { return r.Endpoint.Role == state.Requirer })
-	for model, relations := range lists.GroupBy(announcing, offeringModel) {
+	announcing := lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.Endpoint.Role == state.Requirer })
+	for model, relations := range lists.GroupBy(announcing, plan.OfferingModel) {
 		findings = append(findings, judgeAllowList(model, relations)...)
 		findings = append(findings, privateSources(model, lists.Filter(relations, mayLackVia))...)
 	}
-	for server, relations := range lists.GroupBy(in.wanted, provider) {
+	for server, relations := range lists.GroupBy(in.Wanted, plan.ProvidingSide) {
 		findings = append(findings, closedPorts(server, relations)...)
 	}
 	// With a manifest it is drift, and reported as that.
 	if !in.Plan.Request.FromManifest {
-		findings = append(findings, flatMap(in.offers, otherVia)...)
+		findings = append(findings, lists.FlatMap(in.Offers, otherVia)...)
 	}
 	return in.orPass(findings, "nothing shows a firewall in the way")
 }
@@ -60,7 +65,7 @@ func announcementOf(r *plan.Relation) announcement {
 		}
 	}
 	var a announcement
-	application, _ := consumingSide(r).application()
+	application, _ := plan.ConsumingSide(r).Application()
 	for _, unit := range application.Units {
 		if ip, err := netip.ParseAddr(unit.Address); err == nil {
 			a.subnets = append(a.subnets, netip.PrefixFrom(ip, ip.BitLen()))
@@ -69,52 +74,43 @@ func announcementOf(r *plan.Relation) announcement {
 	return a
 }
 
-// notAdmitted lists the subnets that fit inside no range of the model's allow-list. An empty list allows all.
-func notAdmitted(model *topology.Model, subnets []netip.Prefix) []netip.Prefix {
-	allowed := model.IngressAllow.Value
-	return lists.Filter(subnets, func(subnet netip.Prefix) bool {
-		covers := func(a netip.Prefix) bool { return a.Bits() <= subnet.Bits() && a.Contains(subnet.Addr()) }
-		return len(allowed) > 0 && !slices.ContainsFunc(allowed, covers)
-	})
-}
-
 const notAllowed = "Juju accepts a relation from a subnet that is not admitted, then puts it in error."
 
 func judgeAllowList(model *topology.Model, relations []*plan.Relation) []Finding {
 	allow := model.IngressAllow
 	switch {
 	case allow.Known():
-		return append(judgeNewSubnets(model, lists.Filter(relations, isNew)),
-			judgeStandingSubnets(model, lists.Filter(relations, exists))...)
+		return append(judgeNewSubnets(model, lists.Filter(relations, plan.IsNew)),
+			judgeStandingSubnets(model, lists.Filter(relations, plan.Exists))...)
 	case state.KindOf(allow.Err()) == state.NotSupported:
 		// Kubernetes models had no firewall rules.
 		return nil
 	}
-	unread := unreadModel(model, "which subnets the model admits", allow.Err(), juju.ModelRead, notAllowed)
-	return []Finding{unread.affects(affecting(relations...)...)}
+	unknown := unread.Model(model, "which subnets the model admits", allow.Err(), juju.ModelRead, notAllowed)
+	return []Finding{unknown.Affects(finding.Affecting(relations...)...)}
 }
 
 func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Finding {
-	restricted := len(notAdmitted(model, []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0)})) > 0
+	restricted := len(diagnose.NotAdmitted(model, []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0)})) > 0
 	var findings []Finding
 	var subnets []netip.Prefix
 	var refused []*plan.Relation
 	for _, r := range relations {
 		announced := announcementOf(r).subnets
-		switch outside := notAdmitted(model, announced); {
+		switch outside := diagnose.NotAdmitted(model, announced); {
 		case len(r.Via) == 0 && !r.Model.Config.Known() && restricted:
-			unread := unreadModel(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead,
+			unknown := unread.Model(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead,
 				notAllowed)
-			findings = append(findings, unread.affects(affecting(r)...))
+			findings = append(findings, unknown.Affects(finding.Affecting(r)...))
 		case len(announced) == 0 && restricted:
 			findings = append(findings, Finding{
 				Status:  Unknown,
-				Subject: consumingSide(r).whole(),
+				Subject: plan.ConsumingSide(r).ApplicationName(),
 				Detail:  fmt.Sprintf("%s, and %s has no address yet", admitsOnly(model), r.Consumer.Name),
 				Why:     notAllowed,
-				Fixes: []Fix{advise("Wait until its units have addresses, " +
+				Fixes: []Fix{command.Advise("Wait until its units have addresses, " +
 					"or give an admitted range as --via (via: in a manifest).")},
-				Affected: affecting(r),
+				Affected: finding.Affecting(r),
 			})
 		case len(outside) > 0:
 			subnets = append(subnets, outside...)
@@ -126,12 +122,12 @@ func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Findin
 	}
 	f := subnetsNotAdmitted(model, refused, subnets)
 	f.Why = notAllowed
-	via := advise("If the traffic really comes from an admitted range, give that as --via (via: in a manifest).")
+	via := command.Advise("If the traffic really comes from an admitted range, give that as --via (via: in a manifest).")
 	f.Fixes = append([]Fix{via}, f.Fixes...)
 	// A Kubernetes model may announce nothing at all, so there it can only warn.
 	onMachines := lists.Filter(refused, func(r *plan.Relation) bool { return !r.Model.Kubernetes })
 	if len(onMachines) > 0 {
-		f.Status, f.Affected = Fail, affectingRelate(onMachines...)
+		f.Status, f.Affected = Fail, finding.AffectingRelate(onMachines...)
 	}
 	return append(findings, f)
 }
@@ -142,8 +138,8 @@ func judgeStandingSubnets(model *topology.Model, relations []*plan.Relation) []F
 	var subnets []netip.Prefix
 	var outside []*plan.Relation
 	for _, r := range relations {
-		announced := flatMap(r.Link().Connections(), func(c state.Connection) []netip.Prefix { return c.Ingress })
-		if refused := notAdmitted(model, announced); len(refused) > 0 && r.Existing.Status != state.RelationError {
+		announced := lists.FlatMap(r.Link().Connections(), func(c state.Connection) []netip.Prefix { return c.Ingress })
+		if refused := diagnose.NotAdmitted(model, announced); len(refused) > 0 && r.Existing.Status != state.RelationError {
 			subnets = append(subnets, refused...)
 			outside = append(outside, r)
 		}
@@ -159,29 +155,19 @@ func judgeStandingSubnets(model *topology.Model, relations []*plan.Relation) []F
 
 func subnetsNotAdmitted(model *topology.Model, relations []*plan.Relation, subnets []netip.Prefix) Finding {
 	subnets = lists.CIDRSet(subnets)
-	consumers := listOf(lists.Map(relations, consumingSide), side.whole)
+	consumers := prose.ListOf(lists.Map(relations, plan.ConsumingSide), topology.Side.ApplicationName)
 	return Finding{
 		Status:  Warn,
 		Subject: model.Ref.String(),
 		Detail: fmt.Sprintf("%s, and traffic from %s is announced as %s", admitsOnly(model), consumers,
 			prose.List(lists.Strings(subnets))),
-		Fixes:    []Fix{admitFix(model, subnets)},
-		Affected: affectingRelate(relations...),
+		Fixes:    []Fix{diagnose.AdmitFix(model, subnets)},
+		Affected: finding.AffectingRelate(relations...),
 	}
 }
 
 func admitsOnly(model *topology.Model) string {
 	return fmt.Sprintf("%s admits only %s", model.Ref, prose.List(lists.Strings(model.IngressAllow.Value)))
-}
-
-// admitFix adds subnets to a model's allow-list, which must be known, and keeps the rest.
-func admitFix(model *topology.Model, subnets []netip.Prefix) Fix {
-	list := commas(lists.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
-	command := modelCommand(model.Ref, "model-config", "saas-ingress-allow="+list)
-	if !catalog.HasSAASIngressAllow(model.Release()) {
-		command = modelCommand(model.Ref, "set-firewall-rule", "juju-application-offer", "--whitelist", list)
-	}
-	return advise("To admit %s:", prose.List(lists.Strings(subnets))).run(command).risking(GivesAccess)
 }
 
 func firewalled(model *topology.Model) bool {
@@ -190,7 +176,7 @@ func firewalled(model *topology.Model) bool {
 
 // mayLackVia leaves out an existing relation unless it is seen to have none, since no call reads it.
 func mayLackVia(r *plan.Relation) bool {
-	if isNew(r) {
+	if plan.IsNew(r) {
 		return true
 	}
 	via := r.Link().Via()
@@ -203,17 +189,17 @@ func privateSources(model *topology.Model, relations []*plan.Relation) []Finding
 		return nil
 	}
 	var findings []Finding
-	for consuming, group := range lists.GroupBy(lists.Filter(relations, comesThroughNAT), consumingModel) {
+	for consuming, group := range lists.GroupBy(lists.Filter(relations, comesThroughNAT), plan.ConsumingModel) {
 		findings = append(findings, Finding{
 			Status:  Warn,
 			Subject: consuming.Ref.String(),
 			Detail: fmt.Sprintf("%s has only private addresses to announce to %s, which is on another cloud (%s)",
-				listOf(group, func(r *plan.Relation) string { return r.Consumer.Name }), model.Ref, model.Cloud),
+				prose.ListOf(group, func(r *plan.Relation) string { return r.Consumer.Name }), model.Ref, model.Cloud),
 			Why: "Juju opens the offering side's firewall to the announced addresses alone. " +
 				"Traffic that leaves through NAT comes from another, and times out with no error from Juju.",
-			Fixes: []Fix{advise("Give the public CIDR that the traffic leaves from as --via (via: in a manifest), " +
+			Fixes: []Fix{command.Advise("Give the public CIDR that the traffic leaves from as --via (via: in a manifest), " +
 				"or set it as the model's egress-subnets.")},
-			Affected: affecting(group...),
+			Affected: finding.Affecting(group...),
 		})
 	}
 	return findings
@@ -221,10 +207,10 @@ func privateSources(model *topology.Model, relations []*plan.Relation) []Finding
 
 // comesThroughNAT reports whether a consumer will dial the offer from another address than it announces.
 func comesThroughNAT(r *plan.Relation) bool {
-	offered, _ := offeringSide(r).application()
+	offered, _ := plan.OfferingSide(r).Application()
 	announced := announcementOf(r)
 	sameRegion := r.Model.Cloud == r.Offer.Model.Cloud && r.Model.Region == r.Offer.Model.Region
-	if announced.chosen || offered.Exposed || sameRegion || !isDialled(offeringSide(r)) {
+	if announced.chosen || offered.Exposed || sameRegion || !isDialled(plan.OfferingSide(r)) {
 		return false
 	}
 	return r.Model.Kubernetes || slices.ContainsFunc(announced.subnets, func(p netip.Prefix) bool {
@@ -238,29 +224,29 @@ func isPrivate(ip netip.Addr) bool {
 	return ip.IsPrivate() || carrierNAT.Contains(ip) || fan.Contains(ip)
 }
 
-func closedPorts(server side, relations []*plan.Relation) []Finding {
+func closedPorts(server topology.Side, relations []*plan.Relation) []Finding {
 	const why = "Juju lets another model in only on ports that the charm has opened. " +
 		"Unless it opens one once related, or needs none, connections time out with no error from Juju."
-	application, read := server.application()
+	application, read := server.Application()
 	hasOpenPort := func(u state.Unit) bool { return len(u.Ports) > 0 }
 	switch {
-	case !firewalled(server.model) || !isDialled(server):
+	case !firewalled(server.Model) || !isDialled(server):
 		return nil
 	case !read:
-		return []Finding{server.unread("whether the offered application has opened a port", why).
-			affects(affecting(relations...)...)}
+		return []Finding{unread.Application(server, "whether the offered application has opened a port", why).
+			Affects(finding.Affecting(relations...)...)}
 	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, hasOpenPort):
 		return nil
 	}
-	open := modelCommand(server.model.Ref, "exec", "--application", server.name, "--", "open-port", "PORT/tcp")
+	open := command.InModel(server.Model.Ref, "exec", "--application", server.Name, "--", "open-port", "PORT/tcp")
 	return []Finding{{
 		Status:  Warn,
-		Subject: server.whole(),
-		Detail: fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.name,
-			server.model.Cloud),
+		Subject: server.ApplicationName(),
+		Detail: fmt.Sprintf("no unit of %s has opened a port, and Juju manages the firewall on %s", server.Name,
+			server.Model.Cloud),
 		Why: why,
-		Fixes: []Fix{advise("Refresh the charm, or open the workload's port by hand. Fill in PORT:").
-			run(open).conditional()},
-		Affected: affecting(relations...),
+		Fixes: []Fix{command.Advise("Refresh the charm, or open the workload's port by hand. Fill in PORT:").
+			Run(open).AsConditional()},
+		Affected: finding.Affecting(relations...),
 	}}
 }

@@ -1,41 +1,36 @@
 package check
 
 import (
+	"slices"
+
+	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
-	"slices"
 )
-
-// ControllerPair is the way from a consuming controller to an offering one.
-type ControllerPair struct {
-	Consumer, Offerer *topology.Controller
-}
 
 // Input is what a check is given. Every check of a run gets the same one, and none changes it.
 type Input struct {
 	Graph *topology.Graph
 	// Plan may be empty, and is never nil.
 	Plan *plan.Plan
-	// Doctor says that what exists is judged for its own sake, faults that bite later included.
-	Doctor bool
-	// UnusedRoutes are to be judged although no relation takes them.
-	UnusedRoutes []ControllerPair
+	// Doctor is set if what exists is judged for its own sake, faults that bite later included.
+	Doctor *Doctor
 
 	parts Parts
-	// offers and wanted are to exist once the plan is done. Some may exist already.
-	offers []*plan.Offer
-	wanted []*plan.Relation
-	// leaving are the relations that are to go, and leavingOffers the offers that a removal names.
-	leaving       []*plan.Relation
-	leavingOffers []*plan.Offer
+	// Offers and wanted are to exist once the plan is done. Some may exist already.
+	Offers []*plan.Offer
+	Wanted []*plan.Relation
+	// Leaving are the relations that are to go, and leavingOffers the offers that a removal names.
+	Leaving       []*plan.Relation
+	LeavingOffers []*plan.Offer
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
 	consumeDetails *topology.Advertised
 	// facts is set if a snapshot fills in what the user may not read.
-	facts *factsInput
-	// move is set only by Migrate.
-	move   *Move
+	facts  *factsInput
 	models map[juju.ModelRef]*topology.Model
 }
 
@@ -45,19 +40,27 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	}
 	in := &Input{Graph: graph, Plan: p, models: modelsByName(graph)}
 	for _, offer := range p.Offers {
+		// A repair answers only for the relations that it makes or ends.
+		if p.Goal == plan.Repair && !slices.ContainsFunc(offer.Relations, (*plan.Relation).Pending) {
+			continue
+		}
 		if offer.Leaving {
 			in.parts |= Removals
-			in.leavingOffers = append(in.leavingOffers, offer)
-			in.leaving = append(in.leaving, offer.Relations...)
+			in.LeavingOffers = append(in.LeavingOffers, offer)
+			in.Leaving = append(in.Leaving, offer.Relations...)
 		} else {
 			in.parts |= Additions
-			in.offers = append(in.offers, offer)
-			in.wanted = append(in.wanted, offer.Relations...)
+			in.Offers = append(in.Offers, offer)
+			in.Wanted = append(in.Wanted, offer.Relations...)
 		}
 	}
 	// With no offer resolved, only the goal says what was meant.
 	switch {
-	case p.Moving != nil:
+	case p.Goal == plan.Suspend:
+		in.parts = Suspensions
+	case p.Goal == plan.Resume:
+		in.parts = Resumptions
+	case p.Moving != nil, p.Goal == plan.Repair:
 		in.parts = Additions | Removals
 	case in.parts == 0 && p.Goal.Removes():
 		in.parts = Removals
@@ -67,8 +70,8 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	return in
 }
 
-// model finds a model by its full name; nil if it was not read.
-func (in *Input) model(ref juju.ModelRef) *topology.Model { return in.models[ref] }
+// Model finds a model by its full name; nil if it was not read.
+func (in *Input) Model(ref juju.ModelRef) *topology.Model { return in.models[ref] }
 
 // consumption joins a SAAS's model to its offer.
 func (in *Input) consumption(saas *plan.SAAS) *topology.Consumption {
@@ -80,28 +83,52 @@ func (in *Input) orPass(findings []Finding, detail string) []Finding {
 	if len(findings) > 0 {
 		return findings
 	}
-	offers := slices.Concat(in.Plan.Offers, lists.Map(in.Plan.Obstructed, offerOf))
-	subject := listOf(offers, func(o *plan.Offer) string { return o.URL.String() })
+	offers := slices.Concat(in.Plan.Offers, lists.Map(in.Plan.Obstructed, plan.OfferOf))
+	subject := prose.ListOf(offers, func(o *plan.Offer) string { return o.URL.String() })
 	return []Finding{{Status: Pass, Subject: subject, Detail: detail}}
 }
 
-// controller gives the named controller, or a bare one if the run never reached it.
-func (in *Input) controller(name string) *topology.Controller {
+// Controller gives the named controller, or a bare one if the run never reached it.
+func (in *Input) Controller(name string) *topology.Controller {
 	if c := in.Graph.Controllers[name]; c != nil {
 		return c
 	}
 	return topology.Named(name)
 }
 
-func isNew(r *plan.Relation) bool { return r.Existing == nil }
+// HasOfferingSide reports whether a relation has a far end that the checks can look at.
+func HasOfferingSide(r *plan.Relation) bool {
+	return r.Offer.Model.UUID != "" && (r.SAAS.Existing == nil || r.SAAS.Existing.Fault != state.SAASTerminated)
+}
 
-func exists(r *plan.Relation) bool { return r.Existing != nil }
-
-// flatMap joins the lists that each item gives.
-func flatMap[T, U any](items []T, convert func(T) []U) []U {
-	var all []U
-	for _, converted := range lists.Map(items, convert) {
-		all = append(all, converted...)
+// modelsByName indexes the models that were read by their full names.
+func modelsByName(graph *topology.Graph) map[juju.ModelRef]*topology.Model {
+	models := map[juju.ModelRef]*topology.Model{}
+	for _, model := range graph.Models {
+		models[model.Ref] = model
 	}
-	return all
+	return models
+}
+
+// Routes lists those that the wanted relations take, and then the unused ones.
+func (in *Input) Routes() []network.UsedRoute {
+	var routes []network.UsedRoute
+	keyOf := func(r *plan.Relation) topology.RouteKey { return topology.RouteKeyOf(r.Model, r.Offer.Model) }
+	for _, relations := range lists.GroupBy(in.Wanted, keyOf) {
+		route := in.Graph.RouteBetween(relations[0].Model, relations[0].Offer.Model)
+		if route == nil {
+			continue
+		}
+		if in.consumeDetails != nil {
+			route = route.With(*in.consumeDetails)
+		}
+		routes = append(routes, network.UsedRoute{Route: route, Relations: relations})
+	}
+	if in.Doctor == nil {
+		return routes
+	}
+	for _, pair := range in.Doctor.UnusedRoutes {
+		routes = append(routes, network.UsedRoute{Route: in.Graph.Route(pair.Consumer, pair.Offerer)})
+	}
+	return routes
 }

@@ -4,16 +4,22 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 // ManifestDrift is the check that a manifest must ignore if it lists only some of an offer's consumers.
-const ManifestDrift ID = "manifest-drift"
+const ManifestDrift finding.ID = "manifest-drift"
 
 func manifestDriftCheck() Check {
 	return Check{
@@ -27,11 +33,11 @@ func manifestDriftCheck() Check {
 }
 
 func checkManifestDrift(in *Input) []Finding {
-	offers := lists.Filter(in.offers, func(o *plan.Offer) bool { return o.Existing != nil })
+	offers := lists.Filter(in.Offers, func(o *plan.Offer) bool { return o.Existing != nil })
 	if !in.Plan.Request.FromManifest || len(offers) == 0 {
 		return nil
 	}
-	names := nameModels(in.Graph)
+	names := in.Graph.ModelNames()
 	var findings []Finding
 	for _, offer := range offers {
 		// What a prune acts on is for removal-impact to judge.
@@ -40,7 +46,7 @@ func checkManifestDrift(in *Input) []Finding {
 			pruned = offer.Request.Exclusive
 		}
 		var surplus []Finding
-		f, unseen := unseenConnections(offer, "There may be consumers and grants that the manifest does not list.")
+		f, unseen := unread.Connections(offer, "There may be consumers and grants that the manifest does not list.")
 		if unseen && !pruned.Any() {
 			surplus = append(surplus, f)
 		}
@@ -51,29 +57,14 @@ func checkManifestDrift(in *Input) []Finding {
 			surplus = append(surplus, unlistedGrants(offer)...)
 		}
 		for _, f := range append(surplus, hiddenGrants(in, offer)...) {
-			findings = append(findings, f.affects(affectingOffer(offer, false)))
+			findings = append(findings, f.Affects(finding.AffectingOffer(offer, false)))
 		}
 		findings = slices.Concat(findings, otherVia(offer), otherUser(offer))
 	}
 	return in.orPass(findings, "the offers have no connection or grant that the manifest lacks")
 }
 
-func unseenConnections(offer *plan.Offer, why string) (Finding, bool) {
-	connections := offer.Existing.Connections
-	switch {
-	case connections.Complete():
-		return Finding{}, false
-	case connections.Read == state.Partial:
-		return Finding{
-			Subject: offer.URL.String(), Detail: connections.Why(), Why: why,
-			Fixes: []Fix{advise("This finds them from the consuming side, in every model that you can see:").
-				run(xrelCommand("status"))},
-		}, true
-	}
-	return unreadModel(offer.Model, "who is connected to its offers", connections.Err(), juju.ModelAdmin, why), true
-}
-
-func unlistedConnections(offer *plan.Offer, names modelNames) []Finding {
+func unlistedConnections(offer *plan.Offer, names topology.ModelNames) []Finding {
 	surplus := offer.Surplus
 	if !surplus.HasConsumers() {
 		return nil
@@ -85,23 +76,23 @@ func unlistedConnections(offer *plan.Offer, names modelNames) []Finding {
 	var extra []string
 	for _, link := range surplus.Relations {
 		if connections := link.Connections(); len(connections) == 1 && !listed[link.Consuming.UUID] {
-			extra = append(extra, names.describe(connections[0]))
+			extra = append(extra, names.Describe(connections[0]))
 		} else {
 			extra = append(extra, "the relation from "+link.Consumer.String())
 		}
 	}
 	for _, c := range surplus.Leftovers {
 		if connections := c.Connections(); len(c.Links) == 0 {
-			extra = append(extra, lists.Map(connections, names.describe)...)
+			extra = append(extra, lists.Map(connections, names.Describe)...)
 		} else {
 			extra = append(extra, fmt.Sprintf("%d of the %d from %s", c.Surplus(""), len(connections), c.Consuming.Ref))
 		}
 	}
-	extra = append(extra, lists.Map(surplus.Unseen, names.describe)...)
+	extra = append(extra, lists.Map(surplus.Unseen, names.Describe)...)
 
-	fix := advise("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:")
+	fix := command.Advise("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:")
 	if offer.Request.Exclusive.Consumers {
-		fix = advise("Add them to the manifest, or remove them with --prune. This writes out what exists:")
+		fix = command.Advise("Add them to the manifest, or remove them with --prune. This writes out what exists:")
 	}
 	return []Finding{{
 		Status:  Warn,
@@ -109,7 +100,7 @@ func unlistedConnections(offer *plan.Offer, names modelNames) []Finding {
 		Detail: fmt.Sprintf("offer %s has connections that the manifest does not list: %s",
 			offer.URL.Name, prose.List(extra)),
 		Why:   "They stay as they are, since deleting a line removes nothing, but the manifest would not rebuild them.",
-		Fixes: []Fix{fix.run(xrelCommand("export"))},
+		Fixes: []Fix{fix.Run(command.Xrel("export"))},
 	}}
 }
 
@@ -119,7 +110,7 @@ func unlistedGrants(offer *plan.Offer) []Finding {
 	exclusive := offer.Request.Exclusive.Grants
 	if offer.Surplus.AdminsUnread && offer.Existing.Connections.Known() {
 		const what = "the model's admins, whose grants need not be in the manifest"
-		return []Finding{unreadModel(offer.Model, what, offer.Model.Members.Err(), juju.ModelAdmin, why)}
+		return []Finding{unread.Model(offer.Model, what, offer.Model.Members.Err(), juju.ModelAdmin, why)}
 	}
 	grants := lists.Filter(offer.Surplus.Grants, func(g plan.SurplusGrant) bool {
 		return exclusive || g.Access >= juju.OfferConsume
@@ -127,15 +118,15 @@ func unlistedGrants(offer *plan.Offer) []Finding {
 	if len(grants) == 0 {
 		return nil
 	}
-	fix := advise(`Add them to the manifest. Or mark the offer "exclusive: [grants]", and use --prune.`)
+	fix := command.Advise(`Add them to the manifest. Or mark the offer "exclusive: [grants]", and use --prune.`)
 	if exclusive {
-		fix = advise("Add them to the manifest, or lower them with --prune.")
+		fix = command.Advise("Add them to the manifest, or lower them with --prune.")
 	}
 	return []Finding{{
 		Status:  Warn,
 		Subject: offer.URL.String(),
 		Detail: fmt.Sprintf("offer %s has grants that the manifest does not list: %s", offer.URL.Name,
-			listOf(grants, func(g plan.SurplusGrant) string { return g.User + "=" + g.Access.String() })),
+			prose.ListOf(grants, func(g plan.SurplusGrant) string { return g.User + "=" + g.Access.String() })),
 		Why:   why,
 		Fixes: []Fix{fix},
 	}}
@@ -147,14 +138,14 @@ func hiddenGrants(in *Input, offer *plan.Offer) []Finding {
 	if !judged || !offer.Model.HidesEveryone() {
 		return nil
 	}
-	revoke := xrelCommand("revoke", offer.URL.String(), juju.Everyone)
+	revoke := command.Xrel("revoke", offer.URL.String(), juju.Everyone)
 	return []Finding{{
 		Status:  Unknown,
 		Subject: offer.URL.String(),
 		Detail: fmt.Sprintf("cannot see the grants on offer %s to %s and to disabled users",
 			offer.URL.Name, juju.Everyone),
 		Why:   "Juju 4 does not list them, so they are neither reported nor pruned.",
-		Fixes: []Fix{advise("To revoke one all the same, name its user:").run(revoke).conditional()},
+		Fixes: []Fix{command.Advise("To revoke one all the same, name its user:").Run(revoke).AsConditional()},
 	}}
 }
 
@@ -163,7 +154,7 @@ func hiddenGrants(in *Input, offer *plan.Offer) []Finding {
 func otherVia(offer *plan.Offer) []Finding {
 	var findings []Finding
 	for _, r := range offer.Relations {
-		if isNew(r) || len(r.Via) == 0 {
+		if plan.IsNew(r) || len(r.Via) == 0 {
 			continue
 		}
 		connections := r.Link().Connections()
@@ -173,19 +164,19 @@ func otherVia(offer *plan.Offer) []Finding {
 		if len(connections) == 0 || slices.ContainsFunc(connections, mayMatch) {
 			continue
 		}
-		announced := listOf(connections, func(c state.Connection) string {
-			return commas(lists.Strings(lists.CIDRSet(c.Ingress)))
+		announced := prose.ListOf(connections, func(c state.Connection) string {
+			return prose.Commas(lists.Strings(lists.CIDRSet(c.Ingress)))
 		})
 		findings = append(findings, Finding{
 			Status:  Warn,
 			Subject: r.Consumer.String(),
 			Detail: fmt.Sprintf("the relation with %s announces %s, and the request says via %s",
-				offer.URL, announced, commas(lists.Strings(r.Via))),
+				offer.URL, announced, prose.Commas(lists.Strings(r.Via))),
 			Why: "Juju takes via only when a relation is made, so apply leaves it as it is.",
-			Fixes: []Fix{advise("To change it, remove the relation and apply again. " +
+			Fixes: []Fix{command.Advise("To change it, remove the relation and apply again. " +
 				"Its charm may delete that relation's data:").
-				run(removeRelationCommand(r.Model.Ref, r.Existing.ID)).risking(LosesData)},
-			Affected: affecting(r),
+				Run(command.RemoveRelation(r.Model.Ref, r.Existing.ID)).Risking(command.LosesData)},
+			Affected: finding.Affecting(r),
 		})
 	}
 	return findings
@@ -208,9 +199,17 @@ func otherUser(offer *plan.Offer) []Finding {
 			Detail: fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s",
 				saas.Name, prose.List(users), saas.ConsumeAs),
 			Why:      "A SAAS keeps the user it was made with, so its relations still depend on that user's access.",
-			Fixes:    []Fix{replaceSAASFix(saas.Model, saas.Name)},
-			Affected: affecting(saas.Relations...),
+			Fixes:    []Fix{diagnose.ReplaceSAASFix(saas.Model, saas.Name)},
+			Affected: finding.Affecting(saas.Relations...),
 		})
 	}
 	return findings
+}
+
+// Doubt gives the warning for a step that may not have turned out as it was asked for.
+func Doubt(s step.Step, note step.Note) Finding {
+	f := diagnose.Explained(note.Detail, note.Explanation)
+	f.ID, f.Subject = ManifestDrift, s.Where().Model.Ref.String()
+	f.Status, f.Found = Warn, Warn
+	return f
 }

@@ -4,10 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -15,59 +21,67 @@ func modelReadyCheck() Check {
 	return Check{
 		ID:               "model-ready",
 		Question:         "Are both models and applications in a state to take a change?",
-		Judges:           Additions | Removals,
+		Judges:           Additions | Removals | Suspensions | Resumptions,
 		WithoutEndpoints: true,
 		Reads:            state.KindBlocks,
-		Run:              checkModelReady,
+		// A block or a migration in the consuming model stops the change all the same.
+		Needs:       BothSidesToPass,
+		MayUseFacts: true,
+		Run:         checkModelReady,
 	}
 }
 
 // modelUse is what a plan needs of one model, in one of its two roles.
 type modelUse struct {
 	model    *topology.Model
-	affected []Affected
+	affected []finding.Affected
 	// removal says that these parts of the plan take something away.
 	removal bool
 }
 
+const modelsAreReady = "no model is blocked, migrating or dying"
+
 func checkModelReady(in *Input) []Finding {
+	if in.parts&(Suspensions|Resumptions) != 0 || in.Plan.Goal == plan.Repair {
+		return in.orPass(lists.FlatMap(stepUses(in.Plan), readyForSteps), modelsAreReady)
+	}
 	var findings []Finding
 	for _, o := range lists.Filter(in.Plan.Obstacles, in.dueToMigration) {
 		// With the model unread there is no step to send, so this cannot be ignored.
-		use := modelUse{model: in.model(o.Model()), affected: []Affected{{Pending: true}}}
-		findings = append(findings, modelLife(use)...)
+		use := modelUse{model: in.Model(o.Model()), affected: []finding.Affected{{Pending: true}}}
+		findings = append(findings, use.life()...)
 	}
 	for _, use := range offeringUses(in) {
-		findings = append(findings, modelLife(use)...)
+		findings = append(findings, use.life()...)
 		findings = append(findings, offeringBlocks(use)...)
 	}
-	for _, relations := range [][]*plan.Relation{in.wanted, in.leaving} {
-		for model, group := range lists.GroupBy(relations, consumingModel) {
-			use := modelUse{model: model, affected: affecting(group...), removal: group[0].Offer.Leaving}
-			findings = append(findings, modelLife(use)...)
+	for _, relations := range [][]*plan.Relation{in.Wanted, in.Leaving} {
+		for model, group := range lists.GroupBy(relations, plan.ConsumingModel) {
+			use := modelUse{model: model, affected: finding.Affecting(group...), removal: group[0].Offer.Leaving}
+			findings = append(findings, use.life()...)
 			findings = append(findings, consumingBlocks(use)...)
 		}
 	}
 	findings = append(findings, dyingApplications(in)...)
 	findings = append(findings, movedOffers(in)...)
-	if len(in.Plan.Offers)+len(in.wanted) == 0 {
+	if len(in.Plan.Offers)+len(in.Wanted) == 0 {
 		return findings
 	}
-	return in.orPass(findings, "no model is blocked, migrating or dying")
+	return in.orPass(findings, modelsAreReady)
 }
 
 func offeringUses(in *Input) []modelUse {
 	var uses []modelUse
-	for _, offer := range in.offers {
-		affected := []Affected{affectingOffer(offer, changesOffer(offer))}
+	for _, offer := range in.Offers {
+		affected := []finding.Affected{finding.AffectingOffer(offer, changesOffer(offer))}
 		uses = append(uses, modelUse{model: offer.Model, affected: affected})
 	}
-	for model, relations := range lists.GroupBy(in.wanted, offeringModel) {
-		uses = append(uses, modelUse{model: model, affected: affecting(relations...)})
+	for model, relations := range lists.GroupBy(in.Wanted, plan.OfferingModel) {
+		uses = append(uses, modelUse{model: model, affected: finding.Affecting(relations...)})
 	}
 	// A removal cleans the consuming side whatever state the other is in.
-	for _, offer := range lists.Filter(in.leavingOffers, changesOffer) {
-		affected := []Affected{affectingOffer(offer, true)}
+	for _, offer := range lists.Filter(in.LeavingOffers, changesOffer) {
+		affected := []finding.Affected{finding.AffectingOffer(offer, true)}
 		uses = append(uses, modelUse{model: offer.Model, affected: affected, removal: true})
 	}
 	return uses
@@ -75,53 +89,55 @@ func offeringUses(in *Input) []modelUse {
 
 // changesOffer reports whether a step is to be sent to the offering model.
 func changesOffer(offer *plan.Offer) bool {
-	return offer.Step.Pending() || len(pendingGrants(offer)) > 0 || len(pendingRevokes(offer)) > 0
+	return offer.Step.Pending() || len(plan.PendingGrants(offer)) > 0 || len(plan.PendingRevokes(offer)) > 0
 }
 
-func modelLife(use modelUse) []Finding {
-	model := use.model
+func (use modelUse) life() []Finding { return ModelLife(use.model, use.removal, use.affected) }
+
+// ModelLife judges a model that may be migrating or dying. removal says that the change takes something away.
+func ModelLife(model *topology.Model, removal bool, affected []finding.Affected) []Finding {
 	var f Finding
 	switch {
 	case model.Migration != "":
 		f = migrating(model)
-		f.Status = failIfPending(use.affected)
+		f.Status = failIfPending(affected)
 	case model.Dying:
 		f = Finding{
 			Status:  Fail,
 			Subject: model.Ref.String(),
 			Detail:  fmt.Sprintf("%s is being destroyed", model.Ref),
 			Why:     "Its applications, offers and relations are going with it.",
-			Fixes:   []Fix{advise("Use another model, or wait until this one has gone and make it again.")},
+			Fixes:   []Fix{command.Advise("Use another model, or wait until this one has gone and make it again.")},
 		}
-		if use.removal {
+		if removal {
 			f.Status = Warn
-			f.Fixes = []Fix{advise("There may be nothing left to remove once it has gone.")}
+			f.Fixes = []Fix{command.Advise("There may be nothing left to remove once it has gone.")}
 		}
 	case !model.Listed:
 		const why = "A model that is migrating or being destroyed cannot take a new relation."
-		f = unreadModel(model, "the state of the model", model.Controller.Models.Err(), juju.ModelRead, why)
+		f = unread.Model(model, "the state of the model", model.Controller.Models.Err(), juju.ModelRead, why)
 	default:
 		return nil
 	}
-	return []Finding{f.affects(use.affected...)}
+	return []Finding{f.Affects(affected...)}
 }
 
 // failIfPending is for what stops a change and harms nothing that exists.
-func failIfPending(affected []Affected) Status {
-	if anyPending(affected) {
+func failIfPending(affected []finding.Affected) finding.Status {
+	if finding.AnyPending(affected) {
 		return Fail
 	}
 	return Warn
 }
 
 func migrating(model *topology.Model) Finding {
-	wait := advise("Wait for the migration to end, then name the model by its new controller.")
+	wait := command.Advise("Wait for the migration to end, then name the model by its new controller.")
 	return Finding{
 		Subject: model.Ref.String(),
 		Detail:  fmt.Sprintf("%s is being migrated to another controller (%s)", model.Ref, model.Migration),
 		Why: "Juju refuses changes meanwhile, " +
 			"and a SAAS made now would point at the controller that the model is leaving.",
-		Fixes: []Fix{wait.run(Command{"juju", "show-model", model.Ref.String()})},
+		Fixes: []Fix{wait.Run(command.Line{"juju", "show-model", model.Ref.String()})},
 	}
 }
 
@@ -130,7 +146,7 @@ func consumingBlocks(use modelUse) []Finding {
 }
 
 func offeringBlocks(use modelUse) []Finding {
-	use.affected = lists.Filter(use.affected, func(a Affected) bool { return a.Relation == nil && a.Pending })
+	use.affected = lists.Filter(use.affected, func(a finding.Affected) bool { return a.Relation == nil && a.Pending })
 	if len(use.affected) == 0 || !use.model.Listed {
 		return nil
 	}
@@ -139,11 +155,11 @@ func offeringBlocks(use modelUse) []Finding {
 }
 
 // blocks reports those that cover this kind of change. Lifting one leaves the others, so one finding names them all.
-func blocks(use modelUse, status Status, why string) []Finding {
+func blocks(use modelUse, status finding.Status, why string) []Finding {
 	model := use.model
-	if !model.Blocks.Known() && anyPending(use.affected) {
-		f := unreadModel(model, "the model's blocks", model.Blocks.Err(), juju.ModelRead, why)
-		return []Finding{f.affects(use.affected...)}
+	if !model.Blocks.Known() && finding.AnyPending(use.affected) {
+		f := unread.Model(model, "the model's blocks", model.Blocks.Err(), juju.ModelRead, why)
+		return []Finding{f.Affects(use.affected...)}
 	}
 	covering := lists.Filter(model.Blocks.Value, func(b state.Block) bool {
 		return b.Kind == state.BlockAll || b.Kind == state.BlockRemove && use.removal
@@ -152,62 +168,54 @@ func blocks(use modelUse, status Status, why string) []Finding {
 		return nil
 	}
 	kinds := lists.Map(covering, func(b state.Block) state.BlockKind { return b.Kind })
-	named := listOf(kinds, func(kind state.BlockKind) string { return string(kind) })
+	named := prose.ListOf(kinds, func(kind state.BlockKind) string { return string(kind) })
 	f := Finding{
 		Status:   status,
 		Subject:  model.Ref.String(),
 		Detail:   fmt.Sprintf("someone has run juju disable-command %s in %s", named, model.Ref),
 		Why:      why,
-		Fixes:    []Fix{unblockFix(model.Ref, kinds...)},
+		Fixes:    []Fix{command.UnblockFix(model.Ref, kinds...)},
 		Affected: use.affected,
 	}
 	if explained := lists.Filter(covering, func(b state.Block) bool { return b.Message != "" }); len(explained) > 0 {
-		f.Detail += ", saying: " + listOf(explained, func(b state.Block) string { return b.Message })
+		f.Detail += ", saying: " + prose.ListOf(explained, func(b state.Block) string { return b.Message })
 	}
 	return []Finding{f}
 }
 
-func unblockFix(model juju.ModelRef, kinds ...state.BlockKind) Fix {
-	fix := advise("Once whoever set the block agrees:")
-	for _, kind := range slices.Sorted(slices.Values(kinds)) {
-		fix = fix.run(modelCommand(model, "enable-command", string(kind)))
-	}
-	return fix
-}
-
 func dyingApplications(in *Input) []Finding {
 	var findings []Finding
-	for _, offer := range in.offers {
-		offered := side{model: offer.Model, name: offer.Application, hidden: offer.Application == ""}
-		affected := append(affecting(offer.Relations...), affectingOffer(offer, offer.Step.Pending()))
+	for _, offer := range in.Offers {
+		offered := topology.Side{Model: offer.Model, Name: offer.Application, Hidden: offer.Application == ""}
+		affected := append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer, offer.Step.Pending()))
 		findings = append(findings, dyingApplication(offered, affected)...)
 	}
-	for _, r := range in.wanted {
+	for _, r := range in.Wanted {
 		// An application that was not found is for the target check.
-		if _, found := consumingSide(r).application(); found {
-			findings = append(findings, dyingApplication(consumingSide(r), affecting(r))...)
+		if _, found := plan.ConsumingSide(r).Application(); found {
+			findings = append(findings, dyingApplication(plan.ConsumingSide(r), finding.Affecting(r))...)
 		}
 	}
 	return findings
 }
 
-func dyingApplication(s side, affected []Affected) []Finding {
+func dyingApplication(s topology.Side, affected []finding.Affected) []Finding {
 	const why = "Juju relates only applications that are alive."
-	application, read := s.application()
+	application, read := s.Application()
 	switch {
-	case !read && (s.hidden || !s.model.Status.Known()):
-		return []Finding{s.unread("whether the offered application is being removed", why).affects(affected...)}
+	case !read && (s.Hidden || !s.Model.Status.Known()):
+		return []Finding{unread.Application(s, "whether the offered application is being removed", why).Affects(affected...)}
 	case !application.Dying:
 		return nil
 	}
 	// The status has no selector, which the first releases of 4.0 refuse.
-	wait := advise("Wait until it has gone, deploy it again, then run this again.")
+	wait := command.Advise("Wait until it has gone, deploy it again, then run this again.")
 	return []Finding{{
 		Status:   Fail,
-		Subject:  s.whole(),
-		Detail:   fmt.Sprintf("application %s is being removed", s.name),
+		Subject:  s.ApplicationName(),
+		Detail:   fmt.Sprintf("application %s is being removed", s.Name),
 		Why:      why,
-		Fixes:    []Fix{wait.run(modelCommand(s.model.Ref, "status"))},
+		Fixes:    []Fix{wait.Run(command.InModel(s.Model.Ref, "status"))},
 		Affected: affected,
 	}}
 }
@@ -215,7 +223,7 @@ func dyingApplication(s side, affected []Affected) []Finding {
 // movedOffers finds a SAAS that is connected to the offer and yet names another controller.
 func movedOffers(in *Input) []Finding {
 	var findings []Finding
-	for saas, relations := range lists.GroupBy(in.wanted, saasOf) {
+	for saas, relations := range lists.GroupBy(in.Wanted, plan.SAASOf) {
 		if saas.Existing == nil {
 			continue
 		}
@@ -226,16 +234,36 @@ func movedOffers(in *Input) []Finding {
 		}
 		findings = append(findings, Finding{
 			Status:  Warn,
-			Subject: saasSubject(saas.Model, saas.Name),
+			Subject: finding.SAASSubject(saas.Model, saas.Name),
 			Detail:  fmt.Sprintf("SAAS %s names controller %s, but its offer is on %s", saas.Name, named, host.Name),
 			Why: "If the offering model was migrated, the consuming controller may still turn to the old one, " +
 				"for secrets above all. If that is only someone else's nickname, all is well.",
 			Fixes: []Fix{
-				advise("If hooks fail with a redirection error, upgrade %s. Failing that:", saas.Model.Controller.Name),
-				replaceSAASFix(saas.Model, saas.Name),
+				command.Advise("If hooks fail with a redirection error, upgrade %s. Failing that:", saas.Model.Controller.Name),
+				diagnose.ReplaceSAASFix(saas.Model, saas.Name),
 			},
-			Affected: affecting(relations...),
+			Affected: finding.Affecting(relations...),
 		})
 	}
 	return findings
+}
+
+// stepUses lists the models to which calls go on a connection of their own, which a grant's does not.
+func stepUses(p *plan.Plan) []modelUse {
+	sent := lists.Filter(p.Steps, func(s step.Step) bool { return s.Pending() && s.Kind().Action != step.ActionGrant })
+	offers := offersByURL(p)
+	var uses []modelUse
+	for model, steps := range lists.GroupBy(sent, func(s step.Step) *topology.Model { return s.Where().Model }) {
+		use := modelUse{model: model}
+		for _, s := range steps {
+			use.affected = append(use.affected, finding.AffectingOffer(offers[s.Where().URL], true))
+			use.removal = use.removal || s.Change() == step.Remove
+		}
+		uses = append(uses, use)
+	}
+	return uses
+}
+
+func readyForSteps(use modelUse) []Finding {
+	return slices.Concat(use.life(), consumingBlocks(use))
 }

@@ -3,12 +3,18 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 func offerConflictCheck() Check {
@@ -17,25 +23,26 @@ func offerConflictCheck() Check {
 		Question:  "Can the offer be made or extended without taking over another?",
 		Mandatory: true,
 		Judges:    Additions,
+		Needs:     ConsumingSideOnly,
 		Run:       checkOfferConflict,
 	}
 }
 
 func checkOfferConflict(in *Input) []Finding {
 	findings := in.failObstacles(in.obstacles(plan.ReusingOffer), explainOfferConflict)
-	if len(in.offers) == 0 {
+	if len(in.Offers) == 0 {
 		return findings
 	}
-	for _, offer := range lists.Filter(in.offers, isDangling) {
+	for _, offer := range lists.Filter(in.Offers, isDangling) {
 		findings = append(findings, Finding{
 			Status:  Warn,
 			Subject: offer.URL.String(),
 			Detail: fmt.Sprintf("%s lists offer %s, but the status of %s does not",
 				offer.Model.Controller.Name, offer.URL.Name, offer.Model.Ref),
-			Why: danglingOffer,
-			Fixes: []Fix{advise("Use another offer name, such as %s, with --application (application: in a manifest).",
+			Why: step.DanglingOffer,
+			Fixes: []Fix{command.Advise("Use another offer name, such as %s, with --application (application: in a manifest).",
 				freeOffer(in, offer.Model.Ref, offer.URL.Name))},
-			Affected: append(affecting(offer.Relations...), affectingOffer(offer, false)),
+			Affected: append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer, false)),
 		})
 	}
 	return in.orPass(findings, "no offer is repointed, and none loses an endpoint")
@@ -50,13 +57,13 @@ func explainOfferConflict(in *Input, o plan.Obstacle) Finding {
 			Detail: fmt.Sprintf("offer %s is of application %s, and the request is for %s",
 				url.Name, reason.Offered, reason.Requested),
 			Why: "Offering again under that name would repoint the offer for all its consumers, or be refused.",
-			Fixes: []Fix{advise("Give the offer of %s its own name, such as %s, "+
+			Fixes: []Fix{command.Advise("Give the offer of %s its own name, such as %s, "+
 				"or leave the application out to use the existing offer.",
 				reason.Requested, freeOffer(in, url.Model, reason.Requested))},
 		}
 	case plan.FixedOffer:
 		missing := prose.List(reason.Missing)
-		beside := advise("Offer %s under a new name, such as %s, with --application %s (application: in a manifest).",
+		beside := command.Advise("Offer %s under a new name, such as %s, with --application %s (application: in a manifest).",
 			missing, freeOffer(in, url.Model, url.Name), cmp.Or(reason.Application, "NAME"))
 		return Finding{
 			Subject: url.String(),
@@ -70,9 +77,6 @@ func explainOfferConflict(in *Input, o plan.Obstacle) Finding {
 	return unexplained(o)
 }
 
-const danglingOffer = "JAAS can keep its record of an offer whose application was removed. " +
-	"Such an offer cannot be consumed, made again or removed."
-
 func isDangling(offer *plan.Offer) bool {
 	model := offer.Model
 	// Only an admin's status lists offers.
@@ -83,7 +87,7 @@ func isDangling(offer *plan.Offer) bool {
 
 // freeOffer suggests the URL of an offer that the model does not have.
 func freeOffer(in *Input, ref juju.ModelRef, like string) juju.OfferURL {
-	model := in.model(ref)
+	model := in.Model(ref)
 	taken := func(name string) bool { return model != nil && (model.Offer(name) != nil || model.Omits(name)) }
 	return juju.OfferURL{Model: ref, Name: freeName(like, "offer", taken)}
 }
@@ -98,4 +102,45 @@ func freeName(name, suffix string, taken func(string) bool) string {
 		}
 	}
 	return candidate
+}
+
+// successorFixes make a copy of an offer that has more endpoints, and move consumers to it. They are for
+// an offer or a SAAS that Juju never updates. With no consuming model, all the offer's consumers are moved.
+func successorFixes(in *Input, url juju.OfferURL, missing []string, consuming *topology.Model) []Fix {
+	offering := in.Model(url.Model)
+	offer := offering.Offer(url.Name)
+	if offer == nil || offer.Application == "" {
+		return nil
+	}
+	successor := freeOffer(in, url.Model, url.Name)
+	move, connections := command.Xrel("move", url.String(), successor.String()), offer.Connections.Value
+	if consuming != nil {
+		use := in.Graph.Consumption(consuming, offering, url)
+		if len(use.Links) == 0 {
+			return nil
+		}
+		consumers := lists.Map(use.Links, func(link *topology.Link) string { return link.Consumer.String() })
+		move, connections = append(move, lists.Set(consumers)...), use.Connections()
+	} else if offer.Connections.Complete() && len(connections) == 0 {
+		return nil
+	}
+	users := lists.Set(lists.Map(connections, func(c state.Connection) string { return c.User }))
+	if len(users) == 1 && !juju.SameUser(users[0], offering.Controller.User) {
+		move = append(move, "--consume-as", users[0])
+	}
+
+	names := lists.Set(slices.Concat(state.EndpointNames(offer.Endpoints), missing))
+	endpoints := lists.Map(names, func(name string) state.Endpoint { return state.Endpoint{Name: name} })
+	create := step.NewOffer(step.AtOffer(offering, successor), offer.Application, endpoints).Shell().Commands
+	given := state.NewOffer(offering.Controller.User)
+	for _, grant := range offer.Users {
+		if grant.Access > given.GrantOf(grant.User) && !offering.Administers(grant.User) {
+			create = append(create, command.GrantOffer(successor, grant.User, grant.Access))
+		}
+	}
+	return []Fix{
+		command.Advise("To have one offer for all, make %s with every endpoint and the same grants:", successor).Run(create...),
+		command.Advise("Then move the consumers to it, and use that name in your request. " +
+			"Each relation is made anew, so a charm may delete its data:").Run(move).Risking(command.LosesData),
+	}
 }

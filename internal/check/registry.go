@@ -1,5 +1,15 @@
 package check
 
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+)
+
 // All lists every check, in the order in which findings are shown.
 func All() []Check {
 	return []Check{
@@ -26,4 +36,34 @@ func All() []Check {
 		certificateCheck(),
 		migrationCheck(),
 	}
+}
+
+// Reads gives the kinds of fact that the checks of those parts need.
+func Reads(parts Parts, doctor bool) state.Kind {
+	var kinds state.Kind
+	for _, c := range All() {
+		if c.runsFor(parts, doctor) {
+			kinds |= c.Reads
+		}
+		if c.runsFor(parts&Additions, doctor) {
+			kinds |= c.AdditionReads
+		}
+	}
+	return kinds
+}
+
+// ValidateIgnore says why the operator cannot ignore a check, and gives nil if they can.
+func ValidateIgnore(id finding.ID) error {
+	checks := All()
+	ids := lists.Map(checks, func(c Check) finding.ID { return c.ID })
+	if i := slices.Index(ids, id); i >= 0 {
+		if checks[i].Mandatory {
+			return fmt.Errorf("check %q cannot be ignored: when it fails, no safe plan can be made", id)
+		}
+		return nil
+	}
+	if nearest, found := prose.Nearest(string(id), ids); found {
+		return fmt.Errorf("there is no check %q: did you mean %q?", id, nearest)
+	}
+	return fmt.Errorf("there is no check %q: 'juju-xrel help checks' lists them", id)
 }

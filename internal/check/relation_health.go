@@ -4,9 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -17,6 +23,8 @@ func relationHealthCheck() Check {
 		Question: "Do the relations that exist work, and can a new one be joined?",
 		About:    OnRelations,
 		Judges:   Additions,
+		Needs:    ConsumingSideOnly,
+		InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
 		Run:      checkRelationHealth,
 	}
 }
@@ -24,9 +32,9 @@ func relationHealthCheck() Check {
 func checkRelationHealth(in *Input) []Finding {
 	var findings []Finding
 	var unhealthy []unhealthyRelation
-	for _, r := range in.wanted {
+	for _, r := range in.Wanted {
 		link := r.Link()
-		if isNew(r) {
+		if plan.IsNew(r) {
 			if reusesDeadSAAS(r) {
 				noPath := topology.Assessment{Cause: topology.CauseNoPath}
 				unhealthy = append(unhealthy, unhealthyRelation{r, link, noPath})
@@ -35,7 +43,7 @@ func checkRelationHealth(in *Input) []Finding {
 		}
 		verdict := link.Assess()
 		if verdict.Confirmed == topology.ConfirmedConsumer {
-			findings = append(findings, offeringSideUnseen(link, verdict).affects(affecting(r)...))
+			findings = append(findings, offeringSideUnseen(link, verdict).Affects(finding.Affecting(r)...))
 		}
 		if verdict.Cause != topology.NoCause {
 			unhealthy = append(unhealthy, unhealthyRelation{r, link, verdict})
@@ -47,15 +55,15 @@ func checkRelationHealth(in *Input) []Finding {
 		findings = append(findings, explainUnhealthy(fault.subject, group))
 		reported[fault.subject] = true
 	}
-	planned := lists.Filter(in.wanted, isNew)
-	for _, sideOf := range []func(*plan.Relation) side{consumingSide, offeringSide} {
+	planned := lists.Filter(in.Wanted, plan.IsNew)
+	for _, sideOf := range []func(*plan.Relation) topology.Side{plan.ConsumingSide, plan.OfferingSide} {
 		for s, relations := range lists.GroupBy(planned, sideOf) {
-			if f, unable := unableToJoin(s); unable && !reported[s.whole()] {
-				findings = append(findings, f.affects(affecting(relations...)...))
+			if f, unable := unableToJoin(s); unable && !reported[s.ApplicationName()] {
+				findings = append(findings, f.Affects(finding.Affecting(relations...)...))
 			}
 		}
 	}
-	if len(planned) == len(in.wanted) {
+	if len(planned) == len(in.Wanted) {
 		return findings
 	}
 	return in.orPass(findings, "the relations that exist are healthy on both sides")
@@ -74,16 +82,16 @@ func offeringSideUnseen(link *topology.Link, verdict topology.Assessment) Findin
 	case offering.UUID == "":
 		return Finding{
 			Subject: link.URL.Model.String(), Detail: verdict.Detail, Why: why,
-			Fixes: []Fix{advise("Ask an admin of %s to run juju-xrel status there.", link.URL.Model)},
+			Fixes: []Fix{command.Advise("Ask an admin of %s to run juju-xrel status there.", link.URL.Model)},
 		}
 	case !offering.ListsConnections():
 		return Finding{
 			Subject: offering.Ref.String(), Detail: verdict.Detail, Why: why,
-			Fixes: []Fix{advise("Later patch releases list them. Upgrade %s to see both sides.",
+			Fixes: []Fix{command.Advise("Later patch releases list them. Upgrade %s to see both sides.",
 				offering.Controller.Name)},
 		}
 	}
-	return unreadModel(offering, "the offering side of the relations", nil, juju.ModelAdmin, why)
+	return unread.Model(offering, "the offering side of the relations", nil, juju.ModelAdmin, why)
 }
 
 // unhealthyRelation is a requested relation that is, or would start out, unhealthy.
@@ -105,9 +113,9 @@ func (u unhealthyRelation) fault() healthFault {
 	case topology.CauseNoPath:
 		fault.subject = r.Model.Controller.Name + " to " + r.Offer.URL.Model.Controller
 	case topology.CauseHookFailed, topology.CauseUnitsFailed, topology.CauseNoUnits, topology.CauseHookRunning:
-		fault.subject = consumingSide(r).whole()
+		fault.subject = plan.ConsumingSide(r).ApplicationName()
 		if u.verdict.Offering {
-			fault.subject = offeringSide(r).whole()
+			fault.subject = plan.OfferingSide(r).ApplicationName()
 		}
 	case topology.CauseUnread:
 		fault.subject = r.Offer.Model.Ref.String()
@@ -124,7 +132,7 @@ func (u unhealthyRelation) fault() healthFault {
 func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 	first := group[0]
 	relations := lists.Map(group, func(u unhealthyRelation) *plan.Relation { return u.relation })
-	f := DiagnoseLink(first.link, first.verdict)
+	f := diagnose.Link(first.link, first.verdict)
 	f.Status, f.Subject = Fail, subject
 	saysOther := func(u unhealthyRelation) bool { return u.verdict.Detail != first.verdict.Detail }
 	if first.verdict.Cause == topology.CauseSuspended && slices.ContainsFunc(group, saysOther) {
@@ -132,8 +140,8 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 		f.Detail = "the relation is suspended"
 	}
 	f.Detail = fmt.Sprintf("%s with %s: %s",
-		listOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
-		listOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }),
+		prose.ListOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
+		prose.ListOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }),
 		f.Detail)
 	switch first.verdict.Cause {
 	case topology.CauseUnread, topology.CauseHookRunning:
@@ -141,29 +149,29 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 		f.Status = Unknown
 	case topology.CauseSuspended:
 		// Each has a connection of its own to resume.
-		connections := flatMap(group, func(u unhealthyRelation) []state.Connection { return u.link.Connections() })
-		f.Fixes = resumeFixes(first.link, connections)
+		connections := lists.FlatMap(group, func(u unhealthyRelation) []state.Connection { return u.link.Connections() })
+		f.Fixes = renewal.ResumeFixes(first.link, connections)
 	default:
 	}
-	return f.affects(affectingRelate(relations...)...)
+	return f.Affects(finding.AffectingRelate(relations...)...)
 }
 
 // unableToJoin warns of an application that has no unit to take part in a new relation.
-func unableToJoin(s side) (Finding, bool) {
-	application, found := s.application()
-	f := Finding{Status: Warn, Subject: s.whole()}
+func unableToJoin(s topology.Side) (Finding, bool) {
+	application, found := s.Application()
+	f := Finding{Status: Warn, Subject: s.ApplicationName()}
 	switch {
 	case topology.End{Application: application}.AllFailed():
 		unit := application.Units[0]
 		f.Detail = fmt.Sprintf("unit %s has failed its %s hook, and %s has no other unit that can take part",
-			unit.Name, unit.Hook.Name, s.name)
-		f.Why = unitsInError
-		f.Fixes = hookLogFixes(s.model.Ref, unit.Name)
-		f.Cause = causeOf("hook", s.whole())
+			unit.Name, unit.Hook.Name, s.Name)
+		f.Why = diagnose.UnitsInError
+		f.Fixes = command.HookLogFixes(s.Model.Ref, unit.Name)
+		f.Cause = finding.CauseOf("hook", s.ApplicationName())
 	case found && len(application.Units) == 0 && !application.Dying && !application.Incomplete:
-		f.Detail = s.name + " has no unit"
-		f.Why = needsUnit
-		f.Fixes = []Fix{addUnitFix(s)}
+		f.Detail = s.Name + " has no unit"
+		f.Why = diagnose.NeedsUnit
+		f.Fixes = []Fix{command.AddUnitFix(s)}
 	default:
 		return Finding{}, false
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"testing"
 
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -280,7 +281,7 @@ func TestModelReady(t *testing.T) {
 		{"blocks that cannot be read", func(w *world) { w.shop.Blocks = state.Missing[[]state.Block](errBroken) }, "unknown", says("database is locked")},
 		{"a migration", func(w *world) { w.store.Migration = "exporting" }, "fail", says("(exporting)")},
 		{"one that stops the reading cannot be waived", func(w *world) {
-			w.store.Migration, w.request.Ignore = "exporting", []ID{"model-ready"}
+			w.store.Migration, w.request.Ignore = "exporting", []finding.ID{"model-ready"}
 			w.store.Charms["ledger-db"] = state.Missing[state.Charm](&state.Fault{Kind: state.Busy, Message: "model migration in progress"})
 		}, "fail", nil},
 		{"a dying model and a dying application", func(w *world) {

@@ -269,9 +269,9 @@ func TestRejudge(t *testing.T) {
 func TestDoctorJudgesUnusedRoutes(t *testing.T) {
 	w := newWorld()
 	w.hideNorth()
-	pairs := []ControllerPair{{Consumer: w.south, Offerer: w.north}, {Consumer: w.north, Offerer: w.south}}
+	pairs := []topology.ControllerPair{{Consumer: w.south, Offerer: w.north}, {Consumer: w.north, Offerer: w.south}}
 	found := map[string]Finding{}
-	for _, f := range Doctor(w.snapshot, nil, pairs) {
+	for _, f := range RunOnExisting(w.snapshot, nil, Doctor{UnusedRoutes: pairs}, All()) {
 		if f.ID == "dns-reachability" {
 			found[f.Subject] = f
 		}
@@ -291,7 +291,7 @@ func TestOnlyDoctorTellsOfLaterFaults(t *testing.T) {
 	if text := words(Run(w.snapshot, w.plan(t))); strings.Contains(text, rotation) {
 		t.Errorf("a plan speaks of it:\n%s", text)
 	}
-	if text := words(Doctor(w.snapshot, w.plan(t), nil)); strings.Count(text, rotation) != 1 {
+	if text := words(RunOnExisting(w.snapshot, w.plan(t), Doctor{UnusedRoutes: nil}, All())); strings.Count(text, rotation) != 1 {
 		t.Errorf("doctor should speak of it once:\n%s", text)
 	}
 }

@@ -5,19 +5,23 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
-func ofCheck(findings []Finding, id ID) []Finding {
+func ofCheck(findings []Finding, id finding.ID) []Finding {
 	return lists.Filter(findings, func(f Finding) bool { return f.ID == id })
 }
 
 func TestAnEmptyPlanHasNoFindings(t *testing.T) {
 	w := newWorld()
-	if findings := slices.Concat(Run(w.snapshot, &plan.Plan{}), Doctor(w.snapshot, nil, nil)); len(findings) > 0 {
+	if findings := slices.Concat(Run(w.snapshot, &plan.Plan{}), RunOnExisting(w.snapshot, nil, Doctor{UnusedRoutes: nil}, All())); len(findings) > 0 {
 		t.Error(words(findings))
 	}
 }
@@ -33,7 +37,7 @@ func TestDoctorFailsWhatAPlanOnlyWarnsOf(t *testing.T) {
 	if findings := ofCheck(Run(w.snapshot, p), "access"); verdicts(findings) != "warn" {
 		t.Errorf("plan:\n%s", words(findings))
 	}
-	findings := ofCheck(Doctor(w.snapshot, p, nil), "access")
+	findings := ofCheck(RunOnExisting(w.snapshot, p, Doctor{UnusedRoutes: nil}, All()), "access")
 	if verdicts(findings) != "fail, fail" {
 		t.Fatalf("doctor:\n%s", words(findings))
 	}
@@ -41,7 +45,7 @@ func TestDoctorFailsWhatAPlanOnlyWarnsOf(t *testing.T) {
 	if disabled.Affected[0].Relation != p.Relations()[0] || ungranted.SameAs != "" {
 		t.Errorf("bob's relation is not named, or carol is hidden behind him:\n%s", words(findings))
 	}
-	if fix := ungranted.Fixes[0]; fix.Repair != RepairGrant || len(fix.Steps) != 1 || !fix.Steps[0].Pending() {
+	if fix := ungranted.Fixes[0]; fix.Repair != command.RepairGrant || len(fix.Steps) != 1 || !step.OfFix(fix)[0].Pending() {
 		t.Errorf("carol's grant cannot be repaired: %+v", fix)
 	}
 }
@@ -49,9 +53,9 @@ func TestDoctorFailsWhatAPlanOnlyWarnsOf(t *testing.T) {
 func TestAnUnusedRouteOnlyWarns(t *testing.T) {
 	w := newWorld()
 	in := newInput(w.snapshot, nil)
-	in.Doctor = true
-	dormant := Check{ID: "dormant", Judges: Additions, DoctorOnly: true, Run: func(*Input) []Finding {
-		return []Finding{{Status: Fail, Affected: []Affected{{Route: ControllerPair{w.south, w.north}}}}}
+	in.Doctor = &Doctor{}
+	dormant := Check{ID: "dormant", Judges: Additions, InDoctor: DoctorUse{Only: true}, Run: func(*Input) []Finding {
+		return []Finding{{Status: Fail, Affected: []finding.Affected{{Route: topology.ControllerPair{Consumer: w.south, Offerer: w.north}}}}}
 	}}
 	if f := runChecks(in, dormant)[0]; f.Status != Warn || f.Found != Fail {
 		t.Errorf("got %s, found as %s", f.Status, f.Found)
@@ -69,11 +73,11 @@ func TestTheGravestHeededFindingSpeaksForItsCause(t *testing.T) {
 		{ID: "fails-too", Status: Fail, Cause: "x"},
 		{ID: "other", Status: Fail, Cause: "y"},
 	})
-	got := lists.Map(findings, func(f Finding) ID { return f.SameAs })
-	if want := []ID{"fails", "fails", "", "fails", ""}; !slices.Equal(got, want) {
+	got := lists.Map(findings, func(f Finding) finding.ID { return f.SameAs })
+	if want := []finding.ID{"fails", "fails", "", "fails", ""}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if want := []ID{"ignored", "warns", "fails-too"}; !slices.Equal(findings[2].Also, want) {
+	if want := []finding.ID{"ignored", "warns", "fails-too"}; !slices.Equal(findings[2].Also, want) {
 		t.Errorf("it speaks for %q, want %q", findings[2].Also, want)
 	}
 }
@@ -107,8 +111,8 @@ func TestARelationThatLeavesMakesRoom(t *testing.T) {
 }
 
 func TestOnlyTheOneWayOutDestroysWhenPasted(t *testing.T) {
-	remove := advise("Remove it:").run(Command{"juju", "remove-saas", "a b"}).risking(LosesData)
-	got := strings.Join(FixLines(remove, remove.onlyWay(), remove.onlyWay().conditional()), "\n")
+	remove := command.Advise("Remove it:").Run(command.Line{"juju", "remove-saas", "a b"}).Risking(command.LosesData)
+	got := strings.Join(command.Lines(remove, remove.AsOnlyWay(), remove.AsOnlyWay().AsConditional()), "\n")
 	const want = "# Remove it:\n# juju remove-saas 'a b'\n" +
 		"# Remove it:\njuju remove-saas 'a b'\n" +
 		"# Remove it:\n# juju remove-saas 'a b'"

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -22,20 +25,22 @@ func saasConflictCheck() Check {
 		Mandatory: true,
 		About:     OnRelations,
 		Judges:    Additions | Removals,
+		Needs:     ConsumingSideOnly,
+		InDoctor:  DoctorUse{Reports: DeadSAASes},
 		Run:       checkSAASConflict,
 	}
 }
 
 func checkSAASConflict(in *Input) []Finding {
 	findings := in.failObstacles(in.obstacles(plan.NamingSAAS), explainSAASConflict)
-	if len(in.wanted) == 0 {
+	if len(in.Wanted) == 0 {
 		return findings
 	}
-	reused := lists.Filter(in.wanted, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
-	for model, relations := range lists.GroupBy(reused, consumingModel) {
+	reused := lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.SAAS.Existing != nil })
+	for model, relations := range lists.GroupBy(reused, plan.ConsumingModel) {
 		findings = append(findings, consumedTwice(model, relations)...)
 	}
-	for saas := range lists.GroupBy(reused, saasOf) {
+	for saas := range lists.GroupBy(reused, plan.SAASOf) {
 		findings = append(findings, perhapsStale(in, saas)...)
 	}
 	return in.orPass(findings, "each SAAS name is free, or stands for its offer already")
@@ -46,14 +51,12 @@ func saasFlag(name string) string {
 	return fmt.Sprintf("--saas %[1]s (saas: %[1]s in a manifest)", name)
 }
 
-func saasSubject(model *topology.Model, name string) string { return model.Ref.String() + "." + name }
-
 func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
-	model := in.model(o.Model())
+	model := in.Model(o.Model())
 	switch reason := o.Reason.(type) {
 	case plan.NameOfApplication:
 		return Finding{
-			Subject: saasSubject(model, reason.Name),
+			Subject: finding.SAASSubject(model, reason.Name),
 			Detail:  fmt.Sprintf("%s already has an application called %s", model.Ref, reason.Name),
 			Why: "Applications and SAASes share one set of names, " +
 				"so Juju would refuse to consume the offer under this one.",
@@ -62,7 +65,7 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 	case plan.NameOfOtherOffer:
 		ifMoved := movedOfferFixes(in, model, o.Offer, reason.Name)
 		return Finding{
-			Subject: saasSubject(model, reason.Name),
+			Subject: finding.SAASSubject(model, reason.Name),
 			Detail: fmt.Sprintf("in %s the name %s stands for %s, not %s",
 				model.Ref, reason.Name, reason.Other, o.Offer),
 			Why:   "Juju would refuse the name, or report success and leave it pointing at the other offer.",
@@ -75,40 +78,30 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 			Subject: model.Ref.String(),
 			Detail:  consumesAs(model, o.Offer, reason.Names),
 			Why:     "Picking one of them would be a guess.",
-			Fixes:   []Fix{advise("Choose one, as with %s.", saasFlag(reason.Names[0]))},
+			Fixes:   []Fix{command.Advise("Choose one, as with %s.", saasFlag(reason.Names[0]))},
 		}
 	case plan.Undecided:
 		return undecidedSAAS(model, o.Offer, reason.Names)
 	case plan.Stale:
-		return staleSAAS(in, model, o.Offer, reason.Name)
+		at := step.Place{Model: model, Offering: in.Model(o.Offer.Model), URL: o.Offer}
+		return diagnose.StaleSAAS(at, reason.Name, consumeAs(in.Plan, model, o.Offer))
 	case plan.SAASDying:
-		return dyingSAAS(model, reason.Name)
+		return diagnose.DyingSAAS(model, reason.Name)
 	case plan.FixedSAAS:
 		missing := prose.List(reason.Missing)
 		return Finding{
-			Subject: saasSubject(model, reason.Name),
+			Subject: finding.SAASSubject(model, reason.Name),
 			Detail: fmt.Sprintf("SAAS %s lacks endpoint %s, which %s gained after it was consumed",
 				reason.Name, missing, o.Offer),
 			Why: "Juju 4 never updates a SAAS: consuming again reports success and changes nothing.",
 			Fixes: slices.Concat(
-				[]Fix{advise("Offer %s under a new name and consume that.", missing)},
+				[]Fix{command.Advise("Offer %s under a new name and consume that.", missing)},
 				successorFixes(in, o.Offer, reason.Missing, model),
-				[]Fix{advise("Or replace the SAAS."), replaceSAASFix(model, reason.Name)},
+				[]Fix{command.Advise("Or replace the SAAS."), diagnose.ReplaceSAASFix(model, reason.Name)},
 			),
 		}
 	}
 	return unexplained(o)
-}
-
-func dyingSAAS(model *topology.Model, name string) Finding {
-	wait := advise("Wait until it has left the status, then run this again. " +
-		"If it stays, look for a failed hook or a lost offering controller.")
-	return Finding{
-		Subject: saasSubject(model, name),
-		Detail:  fmt.Sprintf("SAAS %s is being removed", name),
-		Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
-		Fixes:   []Fix{wait.run(modelCommand(model.Ref, "status", "--relations"))},
-	}
 }
 
 func consumesAs(model *topology.Model, url juju.OfferURL, names []string) string {
@@ -117,14 +110,14 @@ func consumesAs(model *topology.Model, url juju.OfferURL, names []string) string
 
 func consumedAlready(in *Input, model *topology.Model, url juju.OfferURL, clash plan.ConsumedAlready) Finding {
 	f := Finding{
-		Subject: saasSubject(model, clash.Requested),
+		Subject: finding.SAASSubject(model, clash.Requested),
 		Detail: fmt.Sprintf("%s consumes %s as %s, and the request calls it %s",
 			model.Ref, url, prose.List(clash.Names), clash.Requested),
 		Why: "A model should consume an offer once: " +
 			"Juju 3 makes a second SAAS that misbehaves, and Juju 4 reports success and makes none.",
-		Fixes: []Fix{advise("Leave the SAAS name out, or use %s.", saasFlag(clash.Names[0]))},
+		Fixes: []Fix{command.Advise("Leave the SAAS name out, or use %s.", saasFlag(clash.Names[0]))},
 	}
-	if slices.ContainsFunc(in.leavingOffers, func(o *plan.Offer) bool { return o.URL == url }) {
+	if slices.ContainsFunc(in.LeavingOffers, func(o *plan.Offer) bool { return o.URL == url }) {
 		f.Why = "Nothing is removed under a name other than the one asked for."
 	}
 	return f
@@ -140,7 +133,7 @@ func otherNameFix(model *topology.Model, url juju.OfferURL, wanted string) Fix {
 		_, isSAAS := model.Status.Value.SAAS[name]
 		return isApplication || isSAAS || name == wanted
 	})
-	return advise("Consume it under a free name, as with %s.", saasFlag(free))
+	return command.Advise("Consume it under a free name, as with %s.", saasFlag(free))
 }
 
 // movedOfferFixes is for a SAAS that differs from the offer only in its controller, or whose controller is lost.
@@ -151,12 +144,12 @@ func movedOfferFixes(in *Input, model *topology.Model, url juju.OfferURL, name s
 	switch {
 	case saas.URL.SamePath(url):
 		return []Fix{
-			advise("If the model has moved from %s to %s, replace the old SAAS instead.",
+			command.Advise("If the model has moved from %s to %s, replace the old SAAS instead.",
 				cmp.Or(old, model.Controller.Name), url.Model.Controller),
-			replaceSAASFix(model, name),
+			diagnose.ReplaceSAASFix(model, name),
 		}
 	case old != "" && !inStore:
-		return []Fix{advise("This client knows no controller %s. "+
+		return []Fix{command.Advise("This client knows no controller %s. "+
 			"If that is gone, Juju may be unable to remove the old SAAS.", old)}
 	}
 	return nil
@@ -166,63 +159,25 @@ func undecidedSAAS(model *topology.Model, url juju.OfferURL, names []string) Fin
 	withURL := func(name string) string { return fmt.Sprintf("%s (%s)", name, model.Status.Value.SAAS[name].URL) }
 	return Finding{
 		Subject: model.Ref.String(),
-		Detail:  fmt.Sprintf("cannot tell whether SAAS %s stands for %s", listOf(names, withURL), url),
+		Detail:  fmt.Sprintf("cannot tell whether SAAS %s stands for %s", prose.ListOf(names, withURL), url),
 		Why: "The controller in a SAAS's URL is the nickname used by whoever consumed it. " +
 			"Neither this client's store nor the offer's connections say which controller it means.",
 		Fixes: []Fix{
-			advise("If it is this offer, say so with %s.", saasFlag(names[0])),
-			advise("If it is another, or its controller is gone, give a SAAS name that the model does not use."),
+			command.Advise("If it is this offer, say so with %s.", saasFlag(names[0])),
+			command.Advise("If it is another, or its controller is gone, give a SAAS name that the model does not use."),
 		},
 	}
 }
 
-const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
-
-func staleSAAS(in *Input, model *topology.Model, url juju.OfferURL, name string) Finding {
+// consumeAs gives the user in whose name the request would consume an offer in a model; empty for the operator's own.
+func consumeAs(p *plan.Plan, model *topology.Model, url juju.OfferURL) string {
 	user := ""
-	for _, r := range in.Plan.Obstructed {
+	for _, r := range p.Obstructed {
 		if r.Model == model && r.Offer.URL == url {
 			user = cmp.Or(user, r.SAAS.ConsumeAs)
 		}
 	}
-	fixes := offerGoneFixes(step.Place{Model: model, Offering: in.model(url.Model), URL: url}, name, user)
-	return Finding{
-		Subject: saasSubject(model, name),
-		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
-		Why:     tiedForGood,
-		Fixes:   fixes,
-		Cause:   causeOf("stale-saas", model.Ref.String(), name),
-	}
-}
-
-// replaceSAASFix is for a SAAS that only consuming afresh can mend.
-func replaceSAASFix(model *topology.Model, name string) Fix {
-	fix := advise("Remove the SAAS, then apply again:")
-	if relations := model.RelationsOf(name, ""); len(relations) > 0 {
-		consumers := consumersOn(name, relations)
-		fix = advise("Remove the SAAS, then apply again. "+
-			"This ends its relations with %s, whose data the charms may delete:", consumers)
-	}
-	return fix.run(modelCommand(model.Ref, "remove-saas", name)).risking(LosesData)
-}
-
-// offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
-// it, only a nickname says that we looked on the right controller.
-// user is the one in whose name it is to be consumed anew, or empty.
-func offerGoneFixes(at step.Place, name, user string) []Fix {
-	if fixes := renewSAASFixes(at, name, user); fixes != nil {
-		return fixes
-	}
-	model := at.Model
-	saas := model.Status.Value.SAAS[name]
-	if saas.Fault == state.SAASTerminated {
-		return []Fix{replaceSAASFix(model, name).onlyWay()}
-	}
-	return []Fix{
-		advise("Juju has not terminated the SAAS. "+
-			"First make sure that whoever consumed %s meant the same controller as you.", saas.URL),
-		replaceSAASFix(model, name),
-	}
+	return user
 }
 
 // consumedTwice warns of a second SAAS for an offer, where the request could still tell which it means.
@@ -235,19 +190,19 @@ func consumedTwice(model *topology.Model, relations []*plan.Relation) []Finding 
 		}
 	}
 	var findings []Finding
-	for saas := range lists.GroupBy(relations, saasOf) {
+	for saas := range lists.GroupBy(relations, plan.SAASOf) {
 		names := namesOf[saas.Existing.URL]
 		if len(names) < 2 {
 			continue
 		}
-		merge := advise("Move the relations to one of them, and remove the rest with juju remove-saas.")
+		merge := command.Advise("Move the relations to one of them, and remove the rest with juju remove-saas.")
 		findings = append(findings, Finding{
 			Status:   Warn,
 			Subject:  model.Ref.String(),
 			Detail:   consumesAs(model, saas.Offer.URL, names),
 			Why:      "Juju 3 allows this but is known to mishandle it, and Juju 4 keeps one SAAS for an offer.",
-			Fixes:    []Fix{merge.run(modelCommand(model.Ref, "status", "--relations"))},
-			Affected: affecting(saas.Relations...),
+			Fixes:    []Fix{merge.Run(command.InModel(model.Ref, "status", "--relations"))},
+			Affected: finding.Affecting(saas.Relations...),
 		})
 	}
 	return findings
@@ -262,7 +217,7 @@ func perhapsStale(in *Input, saas *plan.SAAS) []Finding {
 	}
 	joined := lists.Filter(saas.Others, func(r state.Relation) bool { return r.Status == state.Joined })
 	// A requested relation in this state is for relation-health to report.
-	if len(joined) == 0 || slices.ContainsFunc(saas.Relations, exists) {
+	if len(joined) == 0 || slices.ContainsFunc(saas.Relations, plan.Exists) {
 		return nil
 	}
 	if len(in.consumption(saas).Connections()) > 0 {
@@ -270,12 +225,12 @@ func perhapsStale(in *Input, saas *plan.SAAS) []Finding {
 	}
 	return []Finding{{
 		Status:  Warn,
-		Subject: saasSubject(saas.Model, saas.Name),
+		Subject: finding.SAASSubject(saas.Model, saas.Name),
 		Detail: fmt.Sprintf("SAAS %s has %s, but %s lists no connection from %s",
 			saas.Name, prose.Count(len(joined), "joined relation"), offer.URL, saas.Model.Ref),
 		Why: "It may be tied to an earlier offer of the same name. " +
 			"A new relation to it would then never reach the offering side.",
-		Fixes:    []Fix{replaceSAASFix(saas.Model, saas.Name)},
-		Affected: affecting(saas.Relations...),
+		Fixes:    []Fix{diagnose.ReplaceSAASFix(saas.Model, saas.Name)},
+		Affected: finding.Affecting(saas.Relations...),
 	}}
 }

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/check/doubt"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -13,25 +17,28 @@ import (
 	"juju-xrel/internal/state"
 )
 
-const targetID ID = "target"
-
 func targetCheck() Check {
 	return Check{
-		ID:        targetID,
+		ID:        "target",
 		Question:  "Can every model and application be found, with no doubt which is meant?",
 		Mandatory: true,
-		Judges:    Additions | Removals,
+		Judges:    Additions | Removals | Suspensions | Resumptions,
+		About:     OnNames,
+		Needs:     ConsumingSideOnly,
 		Run:       checkTarget,
 	}
 }
 
 func checkTarget(in *Input) []Finding {
+	if in.parts&(Suspensions|Resumptions) != 0 {
+		return checkSuspensionTargets(in)
+	}
 	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() && in.Plan.Moving == nil {
 		return nil
 	}
 	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)
 	findings := append(in.failObstacles(obstacles, explainTarget), unmatchedPatterns(in)...)
-	findings = append(findings, moveDoubts(in)...)
+	findings = append(findings, doubt.OfMove(in.Plan.Moving, len(in.obstacles(plan.FindingNames)) == 0)...)
 	return in.orPass(findings, "each name means one model and one application")
 }
 
@@ -46,7 +53,7 @@ func explainTarget(in *Input, o plan.Obstacle) Finding {
 	case plan.NoOffer:
 		return noOffer(in, o.Offer, reason.Visible)
 	case plan.NoOldOffer:
-		return noOldOffer(o.Offer, reason.Visible)
+		return doubt.NoOldOffer(o.Offer, reason.Visible)
 	case plan.SeveralRelations:
 		return severalRelations(o, reason.Relations)
 	case plan.Unreadable:
@@ -61,7 +68,7 @@ func severalModels(ref juju.ModelRef, names []string) Finding {
 		Detail: fmt.Sprintf("controller %s has %d models called %s: %s",
 			ref.Controller, len(names), ref.Name, prose.List(names)),
 		Why:   "Picking one would be a guess, and could change someone else's model.",
-		Fixes: []Fix{advise("Name the model with its owner: %s.", strings.Join(names, " or "))},
+		Fixes: []Fix{command.Advise("Name the model with its owner: %s.", strings.Join(names, " or "))},
 	}
 }
 
@@ -71,14 +78,14 @@ func severalRelations(o plan.Obstacle, relations []string) Finding {
 		Detail: fmt.Sprintf("%s has %d relations to %s: %s",
 			o.Consumer.Name, len(relations), o.Offer, prose.List(relations)),
 		Why: "Removing a relation can destroy data, so none is picked by guessing.",
-		Fixes: []Fix{advise("Name both endpoints of the one to remove, " +
+		Fixes: []Fix{command.Advise("Name both endpoints of the one to remove, " +
 			"and its SAAS (--saas, or saas: in a manifest) if those differ.")},
 	}
 }
 
 func noModel(in *Input, o plan.Obstacle) Finding {
 	ref := o.Model()
-	c := in.controller(ref.Controller)
+	c := in.Controller(ref.Controller)
 	visible := lists.Map(c.Models.Value, func(m state.ModelSummary) string { return m.Ref.Name })
 	nearest, _ := prose.Nearest(ref.Name, visible)
 	var likely []string
@@ -91,20 +98,20 @@ func noModel(in *Input, o plan.Obstacle) Finding {
 	}
 	fixes := otherControllers(in, ref)
 	if len(likely) > 0 {
-		fixes = []Fix{advise("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
+		fixes = []Fix{command.Advise("Did you mean %s?", strings.Join(lists.Set(likely), " or "))}
 	}
 	// A model that is not shared shows only through an offer that is.
 	if !c.Superuser && !o.OfConsumer() && ref.Owner != "" {
-		grant := grantOfferCommand(o.Offer, c.User, juju.OfferConsume)
-		ask := advise("If the name is right, ask an admin of the offer to run:")
-		fixes = append(fixes, ask.run(grant).risking(GivesAccess).conditional())
+		grant := command.GrantOffer(o.Offer, c.User, juju.OfferConsume)
+		ask := command.Advise("If the name is right, ask an admin of the offer to run:")
+		fixes = append(fixes, ask.Run(grant).Risking(command.GivesAccess).AsConditional())
 	}
 	return Finding{
 		Subject: ref.String(),
 		Detail:  fmt.Sprintf("controller %s has no model %s that %s can see", ref.Controller, ref.Local(), c.User),
 		Why: "The name may be mistyped, or the model may have another owner, be on another controller, " +
 			"or not be shared with you.",
-		Fixes: append(fixes, Fix{}.run(controllerCommand(ref.Controller, "models"))),
+		Fixes: append(fixes, Fix{}.Run(command.OnController(ref.Controller, "models"))),
 	}
 }
 
@@ -116,7 +123,7 @@ func otherControllers(in *Input, ref juju.ModelRef) []Fix {
 		if in.Graph.Store[name] == in.Graph.Store[ref.Controller] {
 			continue
 		}
-		models := in.controller(name).Models
+		models := in.Controller(name).Models
 		if !models.Known() {
 			unread = append(unread, name)
 		}
@@ -128,9 +135,9 @@ func otherControllers(in *Input, ref juju.ModelRef) []Fix {
 	}
 	switch {
 	case len(namesakes) > 0:
-		return []Fix{advise("Did you mean the model %s?", strings.Join(lists.Set(namesakes), " or "))}
+		return []Fix{command.Advise("Did you mean the model %s?", strings.Join(lists.Set(namesakes), " or "))}
 	case len(unread) > 0:
-		return []Fix{advise("If you meant another controller's model, write CONTROLLER:MODEL. "+
+		return []Fix{command.Advise("If you meant another controller's model, write CONTROLLER:MODEL. "+
 			"This client also knows %s.",
 			prose.List(unread))}
 	}
@@ -156,23 +163,23 @@ func noApplication(in *Input, o plan.Obstacle, missing plan.NoApplication) Findi
 	nearest, mistyped := prose.Nearest(name, missing.Deployed)
 	switch {
 	case isController && o.Consumer.Endpoint != "":
-		f.Fixes = []Fix{advise("%s was read as application:endpoint. For a consumer on controller %s, "+
+		f.Fixes = []Fix{command.Advise("%s was read as application:endpoint. For a consumer on controller %s, "+
 			"write %[2]s:MODEL.APPLICATION.", o.Consumer.Local(), name)}
 	case mistyped:
-		f.Fixes = []Fix{advise("Did you mean %s?", nearest)}
+		f.Fixes = []Fix{command.Advise("Did you mean %s?", nearest)}
 	default:
 		f.Fixes = otherControllers(in, model)
 	}
 	if namedAsOffer && in.Plan.Moving == nil {
-		f.Fixes = append(f.Fixes, advise("To make an offer called %s of another application, "+
+		f.Fixes = append(f.Fixes, command.Advise("To make an offer called %s of another application, "+
 			"add --application NAME (application: in a manifest).", name))
 	}
-	f.Fixes = append(f.Fixes, Fix{}.run(modelCommand(model, "status")))
+	f.Fixes = append(f.Fixes, Fix{}.Run(command.InModel(model, "status")))
 	return f
 }
 
 func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
-	user := in.controller(url.Model.Controller).User
+	user := in.Controller(url.Model.Controller).User
 	f := Finding{
 		Subject: url.String(),
 		Detail:  fmt.Sprintf("%s can see no offer %s in %s", user, url.Name, url.Model),
@@ -183,33 +190,33 @@ func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
 		f.Detail += ", only " + prose.List(visible)
 	}
 	if nearest, found := prose.Nearest(url.Name, visible); found {
-		f.Fixes = []Fix{advise("Did you mean %s?", nearest)}
+		f.Fixes = []Fix{command.Advise("Did you mean %s?", nearest)}
 	}
-	grant := grantOfferCommand(url, user, juju.OfferConsume)
-	f.Fixes = append(f.Fixes, advise("If it exists, ask an admin of the offer to run:").run(grant).risking(GivesAccess))
+	grant := command.GrantOffer(url, user, juju.OfferConsume)
+	f.Fixes = append(f.Fixes, command.Advise("If it exists, ask an admin of the offer to run:").Run(grant).Risking(command.GivesAccess))
 	return f
 }
 
-func unreadableTarget(in *Input, o plan.Obstacle, unread plan.Unreadable) Finding {
+func unreadableTarget(in *Input, o plan.Obstacle, reason plan.Unreadable) Finding {
 	ref := o.Model()
 	f := Finding{
 		Subject: ref.String(),
-		Detail:  cannotRead(unread.What, unread.Err),
+		Detail:  unread.Clause(reason.What, reason.Err),
 		Why:     "No plan can be made without it.",
-		Fixes:   []Fix{retryFix()},
+		Fixes:   []Fix{command.RetryFix()},
 	}
-	switch state.KindOf(unread.Err) {
+	switch state.KindOf(reason.Err) {
 	case state.Migrated:
-		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", ref, unread.Err)
+		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", ref, reason.Err)
 		f.Why = "Its offers and relations moved with it, and the old controller only redirects."
-		f.Fixes = []Fix{advise("Name the model by its new controller, registering that first if this client lacks it.").
-			run(Command{"juju", "controllers"})}
+		f.Fixes = []Fix{command.Advise("Name the model by its new controller, registering that first if this client lacks it.").
+			Run(command.Line{"juju", "controllers"})}
 	case state.PermissionDenied:
 		return deniedTarget(in, o, f)
 	case state.NotInSnapshot:
-		f.Fixes = []Fix{advise("Add a snapshot of %s with another --from.", ref)}
+		f.Fixes = []Fix{command.Advise("Add a snapshot of %s with another --from.", ref)}
 	case state.Busy:
-		f.Fixes = []Fix{advise("Wait for the upgrade or migration to end, then run this again.")}
+		f.Fixes = []Fix{command.Advise("Wait for the upgrade or migration to end, then run this again.")}
 	default:
 	}
 	return f
@@ -218,7 +225,7 @@ func unreadableTarget(in *Input, o plan.Obstacle, unread plan.Unreadable) Findin
 // deniedTarget adds the grant that would let the plan be both made and carried out.
 func deniedTarget(in *Input, o plan.Obstacle, f Finding) Finding {
 	ref := o.Model()
-	c := in.controller(ref.Controller)
+	c := in.Controller(ref.Controller)
 	level := juju.ModelAdmin
 	switch {
 	case o.OfConsumer():
@@ -230,7 +237,47 @@ func deniedTarget(in *Input, o plan.Obstacle, f Finding) Finding {
 	if c.Superuser {
 		f.Why += " " + superuserNeedsGrant
 	}
-	f.Fixes = []Fix{grantSelfFix(c, ref, level)}
+	f.Fixes = []Fix{command.GrantSelfFix(c, ref, level)}
 	f.Cause = modelAccessCause(ref, level)
 	return f
+}
+
+func checkSuspensionTargets(in *Input) []Finding {
+	findings := in.failObstacles(in.Plan.Obstacles, explainSuspensionTarget)
+	return in.orPass(findings, "each name means one relation, and the offer lists its connection")
+}
+
+func explainSuspensionTarget(in *Input, o plan.Obstacle) Finding {
+	switch reason := o.Reason.(type) {
+	case plan.NoRelation:
+		return doubt.NoRelation(o, reason.Related)
+	case plan.NoConnection:
+		return doubt.NoConnection(reason.Link)
+	case plan.AlikeConnections:
+		return doubt.AlikeConnections(reason.Link, reason.Unnamed)
+	case plan.SeveralRelations:
+		f := severalRelations(o, reason.Relations)
+		f.Why = "Picking one would be a guess."
+		f.Fixes = []Fix{command.Advise("Name the consumer's endpoint, and the offer's if those differ.")}
+		return f
+	case plan.NoOffer:
+		f := noOffer(in, o.Offer, reason.Visible)
+		f.Why = "Either it does not exist, or you are not an admin of its model."
+		f.Fixes = []Fix{command.Advise("This lists the offers:").Run(command.Xrel("status", o.Offer.Model.String()))}
+		return f
+	}
+	return explainTarget(in, o)
+}
+
+// unmatchedPatterns fails each pattern that has to match something and does not.
+func unmatchedPatterns(in *Input) []Finding {
+	var findings []Finding
+	for _, offer := range in.Plan.Request.Offers {
+		for _, pattern := range in.Plan.Request.Unmatched(in.Graph.Store, offer) {
+			f := doubt.NoMatch(pattern)
+			f.Entries = []finding.RequestEntry{{Offer: offer.URL, Consumer: pattern.Consumer.Application}}
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }

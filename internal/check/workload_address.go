@@ -5,21 +5,27 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/published"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
 func workloadAddressCheck() Check {
 	return Check{
-		ID:       "workload-address",
-		Question: "Might a charm hand over an address that the other side cannot use?",
-		About:    OnRelations,
-		Judges:   Additions,
-		Reads:    state.KindRelationData | state.KindCharms | state.KindClouds,
-		Run:      checkWorkloadAddress,
+		ID:          "workload-address",
+		Question:    "Might a charm hand over an address that the other side cannot use?",
+		About:       OnRelations,
+		Judges:      Additions,
+		Reads:       state.KindRelationData | state.KindCharms | state.KindClouds,
+		MayUseFacts: true,
+		Run:         checkWorkloadAddress,
 	}
 }
 
@@ -31,7 +37,7 @@ const (
 
 // workloadDial is one direction of a relation: the end that is dialled, and the end that dials it.
 type workloadDial struct {
-	server, client side
+	server, client topology.Side
 	// relation is nil where a link is judged without a plan.
 	relation *plan.Relation
 	// hosts are those that the server has written to this relation, in the keys that the client uses.
@@ -40,18 +46,18 @@ type workloadDial struct {
 
 func checkWorkloadAddress(in *Input) []Finding {
 	var dials []workloadDial
-	for _, r := range in.wanted {
-		for _, dial := range workloadDials(consumingSide(r), offeringSide(r), r.Link()) {
+	for _, r := range in.Wanted {
+		for _, dial := range workloadDials(plan.ConsumingSide(r), plan.OfferingSide(r), r.Link()) {
 			dial.relation = r
 			dials = append(dials, dial)
 		}
 	}
 	var findings []Finding
 	applies := false
-	for server, ofServer := range lists.GroupBy(dials, func(d workloadDial) side { return d.server }) {
-		written := flatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts.Value })
-		sample := append(hostsOnEndpoint(server), written...)
-		applies = applies || len(sample) > 0 || mayBeOnKubernetes(server.model)
+	for server, ofServer := range lists.GroupBy(dials, func(d workloadDial) topology.Side { return d.server }) {
+		written := lists.FlatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts.Value })
+		sample := append(published.HostsOnEndpoint(server), written...)
+		applies = applies || len(sample) > 0 || published.MayBeOnKubernetes(server.Model)
 		findings = append(findings, judgeServer(server, ofServer, sample)...)
 	}
 	if !applies {
@@ -61,33 +67,33 @@ func checkWorkloadAddress(in *Input) []Finding {
 }
 
 // workloadDials lists the directions in which the workloads of a relation connect.
-func workloadDials(consumer, offered side, link *topology.Link) []workloadDial {
+func workloadDials(consumer, offered topology.Side, link *topology.Link) []workloadDial {
 	var dials []workloadDial
 	if isDialled(offered) {
-		hosts := hostsOfOffered(offered, consumer, link)
+		hosts := published.HostsOfOffered(offered, consumer, link)
 		dials = append(dials, workloadDial{server: offered, client: consumer, hosts: hosts})
 	}
 	if isDialled(consumer) {
-		hosts := hostsOfConsumer(consumer, offered, link)
+		hosts := published.HostsOfConsumer(consumer, offered, link)
 		dials = append(dials, workloadDial{server: consumer, client: offered, hosts: hosts})
 	}
 	return dials
 }
 
-func isDialled(s side) bool { return catalog.Lookup(s.endpoint.Interface).Dialled(s.endpoint.Role) }
-
-func mayBeOnKubernetes(model *topology.Model) bool { return model.Kubernetes || !model.Listed }
+func isDialled(s topology.Side) bool {
+	return catalog.Lookup(s.Endpoint.Interface).Dialled(s.Endpoint.Role)
+}
 
 // judgeServer judges one dialled endpoint: for each relation by its own data, else by
 // the sample of what the endpoint publishes to others, else by where it runs.
-func judgeServer(server side, dials []workloadDial, sample []state.Published) []Finding {
+func judgeServer(server topology.Side, dials []workloadDial, sample []state.Published) []Finding {
 	var findings []Finding
-	var faults []hostFault
+	var faults []published.HostFault
 	var faulty, unseen []workloadDial
 	for _, dial := range dials {
-		found := unusableHosts(server, dial.client.model, dial.hosts.Value)
+		found := published.UnusableHosts(server, dial.client.Model, dial.hosts.Value)
 		if len(dial.hosts.Value) == 0 {
-			found = predictedFaults(server, dial.client.model, sample)
+			found = predictedFaults(server, dial.client.Model, sample)
 		}
 		switch {
 		case len(found) > 0:
@@ -95,9 +101,9 @@ func judgeServer(server side, dials []workloadDial, sample []state.Published) []
 			faulty = append(faulty, dial)
 		case len(dial.hosts.Value) > 0:
 		case dial.hosts.Err() != nil && state.KindOf(dial.hosts.Err()) != state.NotSupported:
-			what := "the relation data of " + dial.client.name
-			unread := unreadModel(dial.client.model, what, dial.hosts.Err(), juju.ModelRead, failsSilently)
-			findings = append(findings, unread.affects(affectingDials(dial)...))
+			what := "the relation data of " + dial.client.Name
+			unknown := unread.Model(dial.client.Model, what, dial.hosts.Err(), juju.ModelRead, failsSilently)
+			findings = append(findings, unknown.Affects(affectingDials(dial)...))
 		case len(sample) == 0:
 			unseen = append(unseen, dial)
 		}
@@ -110,33 +116,33 @@ func judgeServer(server side, dials []workloadDial, sample []state.Published) []
 
 // predictedFaults judges what a server gives its other relations. A charm that has
 // an outside address may keep it for those who ask, and give the rest its cluster name.
-func predictedFaults(server side, client *topology.Model, sample []state.Published) []hostFault {
-	faults := unusableHosts(server, client, sample)
-	exposure := catalog.Lookup(server.endpoint.Interface).Exposure
+func predictedFaults(server topology.Side, client *topology.Model, sample []state.Published) []published.HostFault {
+	faults := published.UnusableHosts(server, client, sample)
+	exposure := catalog.Lookup(server.Endpoint.Interface).Exposure
 	if exposure == catalog.ByLoadBalancer || exposure == catalog.ByOption && hasOutsideAddress(server) {
-		return lists.Filter(faults, func(f hostFault) bool {
-			return !f.kind.worksInCluster() && f.kind != shortNameHost
+		return lists.Filter(faults, func(f published.HostFault) bool {
+			return !f.Kind.WorksInCluster() && f.Kind != published.ShortNameHost
 		})
 	}
 	return faults
 }
 
 // judgeByPlacement warns of a server on Kubernetes that has published nothing, and has no way in from outside.
-func judgeByPlacement(server side, dials []workloadDial) []Finding {
-	placedAt := func(d workloadDial) topology.Placement { return topology.SameCluster(server.model, d.client.model) }
+func judgeByPlacement(server topology.Side, dials []workloadDial) []Finding {
+	placedAt := func(d workloadDial) topology.Placement { return topology.SameCluster(server.Model, d.client.Model) }
 	far := lists.Filter(dials, func(d workloadDial) bool { return placedAt(d) != topology.Inside })
-	if len(far) == 0 || !mayBeOnKubernetes(server.model) || reachableFromOutside(server) {
+	if len(far) == 0 || !published.MayBeOnKubernetes(server.Model) || reachableFromOutside(server) {
 		return nil
 	}
 	affected := affectingDials(far...)
-	if !server.model.Listed && !server.model.Controller.OnKubernetes(nil) {
-		unread := unreadModel(server.model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress)
-		return []Finding{unread.affects(affected...)}
+	if !server.Model.Listed && !server.Model.Controller.OnKubernetes(nil) {
+		unknown := unread.Model(server.Model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress)
+		return []Finding{unknown.Affects(affected...)}
 	}
-	if _, read := server.application(); !read {
-		unread := server.unread(fmt.Sprintf("whether %s has an address outside its cluster", server.name),
+	if _, read := server.Application(); !read {
+		unknown := unread.Application(server, fmt.Sprintf("whether %s has an address outside its cluster", server.Name),
 			internalAddress)
-		return []Finding{unread.affects(affected...)}
+		return []Finding{unknown.Affects(affected...)}
 	}
 	where := "perhaps outside"
 	if slices.ContainsFunc(far, func(d workloadDial) bool { return placedAt(d) == topology.Outside }) {
@@ -144,12 +150,12 @@ func judgeByPlacement(server side, dials []workloadDial) []Finding {
 	}
 	lacking := "no ingress or outside address"
 	if hasIngress(server) || hasOutsideAddress(server) {
-		lacking = "no outside address for " + server.endpoint.Interface
+		lacking = "no outside address for " + server.Endpoint.Interface
 	}
 	return []Finding{{
 		Status:  Warn,
-		Subject: server.whole(),
-		Detail: fmt.Sprintf("%s runs on Kubernetes with %s, and is to serve %s, %s its cluster", server.name, lacking,
+		Subject: server.ApplicationName(),
+		Detail: fmt.Sprintf("%s runs on Kubernetes with %s, and is to serve %s, %s its cluster", server.Name, lacking,
 			clientsOf(far), where),
 		Why:      internalAddress,
 		Fixes:    []Fix{publishOutsideFix(server)},
@@ -158,8 +164,8 @@ func judgeByPlacement(server side, dials []workloadDial) []Finding {
 }
 
 // reachableFromOutside reports whether a server may be expected to publish an address that works outside its cluster.
-func reachableFromOutside(server side) bool {
-	known := catalog.Lookup(server.endpoint.Interface)
+func reachableFromOutside(server topology.Side) bool {
+	known := catalog.Lookup(server.Endpoint.Interface)
 	switch known.Exposure {
 	case catalog.ByLoadBalancer:
 		return true
@@ -170,24 +176,24 @@ func reachableFromOutside(server side) bool {
 	}
 }
 
-func hasOutsideAddress(s side) bool {
-	application, _ := s.application()
-	balanced := state.ClassOfHost(application.Address) == state.Ordinary && !s.model.IsClusterIP(application.Address)
+func hasOutsideAddress(s topology.Side) bool {
+	application, _ := s.Application()
+	balanced := state.ClassOfHost(application.Address) == state.Ordinary && !s.Model.IsClusterIP(application.Address)
 	return application.Exposed || balanced
 }
 
 // hasIngress reports whether an application is related to an ingress, or is one.
-func hasIngress(s side) bool {
-	if s.hidden {
+func hasIngress(s topology.Side) bool {
+	if s.Hidden {
 		return false
 	}
 	related := func(r state.Relation) bool { return catalog.Lookup(r.Interface).Ingress }
 	_, provides := ingressEndpoint(s, state.Provider)
-	return provides || slices.ContainsFunc(s.model.RelationsOf(s.name, ""), related)
+	return provides || slices.ContainsFunc(s.Model.RelationsOf(s.Name, ""), related)
 }
 
-func ingressEndpoint(s side, role state.Role) (string, bool) {
-	for _, endpoint := range s.model.Charms[s.name].Value.Endpoints {
+func ingressEndpoint(s topology.Side, role state.Role) (string, bool) {
+	for _, endpoint := range s.Model.Charms[s.Name].Value.Endpoints {
 		if endpoint.Role == role && catalog.Lookup(endpoint.Interface).Ingress {
 			return endpoint.Name, true
 		}
@@ -195,87 +201,73 @@ func ingressEndpoint(s side, role state.Role) (string, bool) {
 	return "", false
 }
 
-func publishesUnusable(server side, dials []workloadDial, faults []hostFault) Finding {
+func publishesUnusable(server topology.Side, dials []workloadDial, faults []published.HostFault) Finding {
 	f := Finding{
 		Status:  Warn,
-		Subject: server.whole(),
-		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", server.local(), listOf(faults, hostFault.String),
+		Subject: server.ApplicationName(),
+		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", server.Local(), prose.ListOf(faults, published.HostFault.String),
 			clientsOf(dials)),
 		Why:      "Such an address works only inside the publisher's cluster. " + failsSilently,
 		Fixes:    []Fix{publishOutsideFix(server)},
 		Affected: affectingDials(dials...),
 	}
-	if slices.ContainsFunc(faults, func(f hostFault) bool { return f.kind.worksInCluster() }) {
+	if slices.ContainsFunc(faults, func(f published.HostFault) bool { return f.Kind.WorksInCluster() }) {
 		return f
 	}
-	f.Why = faults[0].kind.limit() + " " + failsSilently
-	fix := advise("The charm must publish a full name or a routable address. Report it to the charm's authors.")
-	if !server.hidden {
-		fix = advise("The charm must publish a full name or a routable address. Report it to its authors, " +
+	f.Why = faults[0].Kind.Limit() + " " + failsSilently
+	fix := command.Advise("The charm must publish a full name or a routable address. Report it to the charm's authors.")
+	if !server.Hidden {
+		fix = command.Advise("The charm must publish a full name or a routable address. Report it to its authors, " +
 			"or try a newer revision:").
-			run(modelCommand(server.model.Ref, "refresh", server.name)).risking(Disrupts)
+			Run(command.InModel(server.Model.Ref, "refresh", server.Name)).Risking(command.Disrupts)
 	}
 	f.Fixes = []Fix{fix}
 	return f
 }
 
 // publishOutsideFix says how a server on Kubernetes comes to publish an address that works outside.
-func publishOutsideFix(server side) Fix {
-	known := catalog.Lookup(server.endpoint.Interface)
+func publishOutsideFix(server topology.Side) Fix {
+	known := catalog.Lookup(server.Endpoint.Interface)
 	endpoint, takesIngress := ingressEndpoint(server, state.Requirer)
 	switch {
 	case known.Advice != "":
-		return advise("%s", known.Advice)
+		return command.Advise("%s", known.Advice)
 	case known.Ingress:
-		return advise("Use an ingress that runs in the same cluster as %s, "+
-			"or route that cluster's addresses to this one.", server.name)
+		return command.Advise("Use an ingress that runs in the same cluster as %s, "+
+			"or route that cluster's addresses to this one.", server.Name)
 	case known.Exposure == catalog.NotExposed:
-		return advise("Run both applications in one cluster: %s carries only cluster addresses.",
-			server.endpoint.Interface)
-	case server.hidden:
-		return advise("Ask an admin of %s to give the offered application an address outside its cluster.",
-			server.model.Ref)
+		return command.Advise("Run both applications in one cluster: %s carries only cluster addresses.",
+			server.Endpoint.Interface)
+	case server.Hidden:
+		return command.Advise("Ask an admin of %s to give the offered application an address outside its cluster.",
+			server.Model.Ref)
 	case takesIngress && known.IngressExcuses() && !hasIngress(server):
-		relate := modelCommand(server.model.Ref, "relate", server.name+":"+endpoint, "INGRESS")
-		return advise("Relate it to an ingress, such as Traefik. Fill in INGRESS:").run(relate).conditional()
+		relate := command.InModel(server.Model.Ref, "relate", server.Name+":"+endpoint, "INGRESS")
+		return command.Advise("Relate it to an ingress, such as Traefik. Fill in INGRESS:").Run(relate).AsConditional()
 	}
-	return advise("Turn on the charm's option for outside access, if it has one. This lists the options:").
-		run(modelCommand(server.model.Ref, "config", server.name))
+	return command.Advise("Turn on the charm's option for outside access, if it has one. This lists the options:").
+		Run(command.InModel(server.Model.Ref, "config", server.Name))
 }
 
 func clientsOf(dials []workloadDial) string {
-	return listOf(dials, func(d workloadDial) string { return d.client.whole() })
+	return prose.ListOf(dials, func(d workloadDial) string { return d.client.ApplicationName() })
 }
 
-func affectingDials(dials ...workloadDial) []Affected {
+func affectingDials(dials ...workloadDial) []finding.Affected {
 	planned := lists.Filter(dials, func(d workloadDial) bool { return d.relation != nil })
-	return affecting(lists.Map(planned, func(d workloadDial) *plan.Relation { return d.relation })...)
+	return finding.Affecting(lists.Map(planned, func(d workloadDial) *plan.Relation { return d.relation })...)
 }
 
 // Published finds the hosts in an existing relation's data that the side which dials them cannot use.
 func Published(link *topology.Link) []Finding {
 	var findings []Finding
-	consumer, offered := linkSides(link)
+	consumer, offered := topology.SidesOf(link)
 	for _, dial := range workloadDials(consumer, offered, link) {
-		if faults := unusableHosts(dial.server, dial.client.model, dial.hosts.Value); len(faults) > 0 {
+		if faults := published.UnusableHosts(dial.server, dial.client.Model, dial.hosts.Value); len(faults) > 0 {
 			f := publishesUnusable(dial.server, []workloadDial{dial}, faults)
 			f.ID, f.Found = workloadAddressCheck().ID, f.Status
-			findings = append(findings, f.printable())
+			findings = append(findings, f.Printable())
 		}
 	}
 	return findings
-}
-
-// linkSides gives the consuming and the offering end of an existing relation.
-func linkSides(link *topology.Link) (consumer, offered side) {
-	endpoint, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
-	endpoint.Name = link.SAAS.Endpoint
-	opposite := map[state.Role]state.Role{state.Provider: state.Requirer, state.Requirer: state.Provider}
-	own := state.Endpoint{Name: link.Consumer.Endpoint, Interface: endpoint.Interface, Role: opposite[endpoint.Role]}
-	consumer = side{model: link.Consuming, name: link.Consumer.Name, endpoint: own}
-	offered = side{model: link.Offering, name: link.URL.Name, endpoint: endpoint, hidden: true}
-	if link.Offer != nil && link.Offer.Application != "" {
-		offered.name, offered.hidden = link.Offer.Application, false
-	}
-	return consumer, offered
 }

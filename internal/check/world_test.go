@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -281,7 +282,7 @@ func words(findings []Finding) string {
 	}), "\n")
 }
 
-func testRules(t *testing.T, id ID, rules []rule) {
+func testRules(t *testing.T, id finding.ID, rules []rule) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.summary, func(t *testing.T) {

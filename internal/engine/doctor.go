@@ -5,12 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
 
@@ -28,11 +27,11 @@ type Doctor struct {
 
 // Examiner reads what it needs and judges it. A controller that does not answer is a gap in the survey, and no error.
 type Examiner interface {
-	Examine(read ReadFunc) (*survey.Examination, error)
+	Examine(read ReadFunc) (*doctor.Examination, error)
 }
 
 // Doctor carries an examination out. It changes nothing.
-func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*survey.Examination, error) {
+func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*doctor.Examination, error) {
 	reading := s.reader.Begin(ctx)
 	defer reading.Close()
 	return examiner.Examine(func(query observe.Query) (*topology.Graph, error) {
@@ -45,7 +44,7 @@ func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*survey.Examin
 }
 
 // Examine implements Examiner.
-func (d Doctor) Examine(read ReadFunc) (*survey.Examination, error) {
+func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
 	var store map[string]juju.UUID
 	if d.Named || d.AllPairs {
 		// A query that names nothing contacts no controller.
@@ -63,12 +62,12 @@ func (d Doctor) Examine(read ReadFunc) (*survey.Examination, error) {
 	if err := checkScopes(graph, d.Scopes); err != nil {
 		return nil, err
 	}
-	pairs := lists.Map(query.Routes, func(route observe.Route) check.ControllerPair {
+	pairs := lists.Map(query.Routes, func(route observe.Route) topology.ControllerPair {
 		consumer, offerer := graph.Controllers[route.Consumer], graph.Controllers[route.Offerer]
-		return check.ControllerPair{Consumer: consumer, Offerer: offerer}
+		return topology.ControllerPair{Consumer: consumer, Offerer: offerer}
 	})
-	bothRead := func(pair check.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
-	return survey.Examine(graph, lists.Filter(pairs, bothRead)), nil
+	bothRead := func(pair topology.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
+	return doctor.Examine(graph, lists.Filter(pairs, bothRead)), nil
 }
 
 // Query asks for all that the checks read. store maps the names of all controllers to their UUIDs.

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
 
@@ -22,7 +21,7 @@ type Migration struct {
 }
 
 // Examine implements Examiner. It reads twice, since the model's relations show which routes it would need.
-func (m Migration) Examine(read ReadFunc) (*survey.Examination, error) {
+func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
 	query := Doctor{Scopes: []juju.Scope{{Model: m.Model}}}.Query(nil)
 	query.Arrival.Controller = m.Target
 	graph, err := read(query)
@@ -47,20 +46,20 @@ func (m Migration) Examine(read ReadFunc) (*survey.Examination, error) {
 	if move, err = m.resolve(graph); err != nil {
 		return nil, err
 	}
-	return survey.ExamineMigration(graph, move), nil
+	return doctor.ExamineMigration(graph, move), nil
 }
 
 // resolve fails unless both the model and the target could be read: with either missing there is nothing to say.
-func (m Migration) resolve(graph *topology.Graph) (check.Move, error) {
+func (m Migration) resolve(graph *topology.Graph) (doctor.Migration, error) {
 	err := cmp.Or(
 		unanswered(graph, []string{m.Model.Controller, m.Target}),
 		graph.Controllers[m.Model.Controller].Models.Err(),
 		checkModelFound(graph, m.Model),
 	)
 	if err != nil {
-		return check.Move{}, err
+		return doctor.Migration{}, err
 	}
-	move := check.Move{Model: graph.Targets[m.Model].Model, Target: graph.Controllers[m.Target]}
+	move := doctor.Migration{Model: graph.Targets[m.Model].Model, Target: graph.Controllers[m.Target]}
 	switch {
 	case move.Model.Controller == move.Target:
 		return move, InputError{fmt.Errorf("%s is on %s already", move.Model.Ref, m.Target)}

@@ -7,11 +7,15 @@ import (
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/repair"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -22,14 +26,14 @@ type Repair struct {
 	// Request is the manifest's, if there are no Scopes. With scopes it holds only the checks to ignore.
 	Request manifest.Request
 	// Apply is the command that would apply the manifest.
-	Apply step.Command
-	Allow []check.Repair
+	Apply command.Line
+	Allow []command.Repair
 	Probe bool
 	// NoWait says that the run will not wait for anything.
 	NoWait bool
 
 	// latest is what the last call of Plan found.
-	latest check.Diagnosis
+	latest repair.Diagnosis
 }
 
 // Plan needs every controller in scope, since what cannot be read cannot be called sound.
@@ -42,10 +46,10 @@ func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.latest = check.Diagnosis{Findings: found.findings, Allowed: r.Allow}
+	r.latest = repair.Diagnosis{Findings: found.findings, Allowed: r.Allow}
 	mending := plan.Mending{Request: found.request, Obstacles: found.obstacles}
 	mending.Steps, mending.Mended = r.latest.Repairs()
-	if slices.Contains(r.Allow, check.RepairRecord) {
+	if slices.Contains(r.Allow, command.RepairRecord) {
 		mending.Request.Ignore = append(slices.Clone(mending.Request.Ignore), "controller-record")
 	}
 	planned, err := plan.Repairs(mending, found.graph)
@@ -62,7 +66,7 @@ func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
 // faults is the findings on a graph, with the request as far as it could be resolved.
 type faults struct {
 	graph     *topology.Graph
-	findings  []check.Finding
+	findings  []finding.Finding
 	request   manifest.Request
 	obstacles []plan.Obstacle
 }
@@ -76,8 +80,8 @@ func (r *Repair) diagnoseScopes(read ReadFunc) (faults, error) {
 	if err != nil {
 		return faults{}, err
 	}
-	findings := lists.Map(examination.Findings, func(f check.Finding) check.Finding {
-		f.Ignored = (f.Status == check.Fail || f.Status == check.Warn) && slices.Contains(r.Request.Ignore, f.ID)
+	findings := lists.Map(examination.Findings, func(f finding.Finding) finding.Finding {
+		f.Ignored = (f.Status == finding.Fail || f.Status == finding.Warn) && slices.Contains(r.Request.Ignore, f.ID)
 		return f
 	})
 	return faults{graph: examination.Graph, findings: findings, request: r.Request}, nil
@@ -111,13 +115,13 @@ func (r *Repair) diagnoseManifest(read ReadFunc) (faults, error) {
 	}
 	findings := check.Run(graph, existing)
 	if len(missing) > 0 {
-		findings = append(findings, check.Unrelated(missing, r.Apply))
+		findings = append(findings, repair.Unrelated(missing, r.Apply))
 	}
 	return faults{graph: graph, findings: findings, request: whole.Request, obstacles: whole.Obstacles}, nil
 }
 
 // Judge implements Judge.
-func (r *Repair) Judge(graph *topology.Graph, p *plan.Plan) []check.Finding {
+func (r *Repair) Judge(graph *topology.Graph, p *plan.Plan) []finding.Finding {
 	return r.latest.Judge(graph, p)
 }
 
@@ -125,15 +129,15 @@ func (r *Repair) Judge(graph *topology.Graph, p *plan.Plan) []check.Finding {
 func (*Repair) Question() string { return "Make these repairs?" }
 
 // Needed lists the kinds that the faults which were last found need allowed.
-func (r *Repair) Needed() []check.Repair { return r.latest.Needed() }
+func (r *Repair) Needed() []command.Repair { return r.latest.Needed() }
 
 // Finish gives the commands that end a run which was cut off after it had removed a SAAS.
 // Running it again would not: nothing shows then that the SAAS was ever there.
-func (r *Repair) Finish(replacements []*step.Consume) []step.Command {
+func (r *Repair) Finish(replacements []*step.Consume) []command.Line {
 	if len(replacements) > 0 && len(r.Scopes) == 0 {
-		return []step.Command{r.Apply}
+		return []command.Line{r.Apply}
 	}
-	return lists.Map(replacements, func(s *step.Consume) step.Command { return s.Shell().Commands[0] })
+	return lists.Map(replacements, func(s *step.Consume) command.Line { return s.Shell().Commands[0] })
 }
 
 // recheck implements rechecker. If no step was to be sent, the plan's own reading still holds.
@@ -150,7 +154,7 @@ func (r *Repair) recheck(ctx context.Context, s *Session, review *Review, outcom
 			return
 		}
 		if err != nil {
-			unchecked := check.Explained("cannot check again: "+err.Error(), step.Explanation{})
+			unchecked := diagnose.Explained("cannot check again: "+err.Error(), step.Explanation{})
 			outcome.Remaining = append(outcome.Remaining, unchecked)
 			outcome.Unreachable, outcome.Incomplete = true, true
 			return
@@ -170,15 +174,15 @@ func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
 		if !removed || outcome.Steps[consume].Result == apply.Done {
 			continue
 		}
-		finish := step.Remedy{Advice: "Once the old one has gone:", Command: r.Finish([]*step.Consume{consume})[0]}
+		finish := command.Fix{Advice: "Once the old one has gone:", Commands: []command.Line{r.Finish([]*step.Consume{consume})[0]}}
 		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed " +
 			"again"
-		remains := check.Explained(detail, step.Explanation{
-			Why: "Running repair again does not bring it back.", Remedies: []step.Remedy{finish},
+		remains := diagnose.Explained(detail, step.Explanation{
+			Why: "Running repair again does not bring it back.", Fixes: []command.Fix{finish},
 		})
 		outcome.Remaining, outcome.Incomplete = append(outcome.Remaining, remains), true
 	}
 }
 
 // Findings gives those of the last reading.
-func (r *Repair) Findings() []check.Finding { return r.latest.Findings }
+func (r *Repair) Findings() []finding.Finding { return r.latest.Findings }

@@ -8,6 +8,7 @@ import (
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
@@ -25,9 +26,9 @@ type Intent interface {
 	Question() string
 }
 
-// Judge is an Intent whose plan is not that of a request of relations, and so has checks of its own.
+// Judge is an Intent that has more to say of its plan than the checks do.
 type Judge interface {
-	Judge(*topology.Graph, *plan.Plan) []check.Finding
+	Judge(*topology.Graph, *plan.Plan) []finding.Finding
 }
 
 // ReadFunc answers a query. The graph also holds what earlier queries read.
@@ -37,7 +38,7 @@ type ReadFunc func(observe.Query) (*topology.Graph, error)
 type Review struct {
 	Graph    *topology.Graph
 	Plan     *plan.Plan
-	Findings []check.Finding
+	Findings []finding.Finding
 
 	estate state.Estate
 	probed bool
@@ -95,11 +96,11 @@ func copyProbes(to, from state.Estate) {
 }
 
 // Refused reports whether a check stops the plan.
-func (r *Review) Refused() bool { return slices.ContainsFunc(r.Findings, check.Finding.Blocks) }
+func (r *Review) Refused() bool { return slices.ContainsFunc(r.Findings, finding.Finding.Blocks) }
 
 // Warns reports whether a check warns of something that the operator has not chosen to ignore.
 func (r *Review) Warns() bool {
-	return slices.ContainsFunc(r.Findings, func(f check.Finding) bool { return f.Status == check.Warn && !f.Ignored })
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Status == finding.Warn && !f.Ignored })
 }
 
 // Document describes the plan. outcome is nil unless it was carried out.

@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -24,7 +25,7 @@ type Recording struct {
 	// The rest is set for offers only. Foreign lists their models of which the user is no admin.
 	Foreign []juju.ModelRef
 	// Unusable warns of offers that no other controller could use.
-	Unusable []check.Finding
+	Unusable []finding.Finding
 }
 
 // Record reads all that any command could ask about the scopes, relations that do not exist yet included.
@@ -39,7 +40,7 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 	if !offersOnly {
 		return recording, nil
 	}
-	recording.Estate, recording.Unusable = snapshot.OffersOnly(estate), check.UnusableOffers(graph)
+	recording.Estate, recording.Unusable = snapshot.OffersOnly(estate), doctor.UnusableOffers(graph)
 	for _, model := range graph.Models {
 		if model.InScope && !model.Administers(model.Controller.User) {
 			recording.Foreign = append(recording.Foreign, model.Ref)

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"juju-xrel/internal/check"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
 // Suspension is the Intent to suspend a request's relations, or to resume them.
@@ -37,11 +35,6 @@ func (s Suspension) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, InputError{err}
 	}
 	return planned, nil
-}
-
-// Judge implements Judge.
-func (Suspension) Judge(graph *topology.Graph, p *plan.Plan) []check.Finding {
-	return check.Suspensions(graph, p)
 }
 
 // Question warns of what resuming does not undo.

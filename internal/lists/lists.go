@@ -56,3 +56,12 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
 		}
 	}
 }
+
+// FlatMap joins the lists that each item gives.
+func FlatMap[T, U any](items []T, convert func(T) []U) []U {
+	var all []U
+	for _, converted := range Map(items, convert) {
+		all = append(all, converted...)
+	}
+	return all
+}

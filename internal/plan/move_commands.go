@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 )
 
 // moveTerms are all that one move command says besides its consumers.
@@ -17,7 +17,7 @@ type moveTerms struct{ from, to, saas, via, user string }
 
 // Finish gives the commands that take consumers to the new offer from any point of their move.
 // They spell out what cannot be read once the old relation has gone.
-func (m *Moving) Finish(consumers []*MovedConsumer) []step.Command {
+func (m *Moving) Finish(consumers []*MovedConsumer) []command.Line {
 	return m.commands(consumers, func(c *MovedConsumer) moveTerms {
 		return moveTerms{
 			from: offerArgument(m.Request.Old, m.oldEndpoint(c)), to: offerArgument(m.Request.New, c.New.Offered.Name),
@@ -27,7 +27,7 @@ func (m *Moving) Finish(consumers []*MovedConsumer) []step.Command {
 }
 
 // Back gives the commands that return consumers to the old offer from any point of their move.
-func (m *Moving) Back(consumers []*MovedConsumer) []step.Command {
+func (m *Moving) Back(consumers []*MovedConsumer) []command.Line {
 	return m.commands(consumers, func(c *MovedConsumer) moveTerms {
 		terms := moveTerms{
 			from: offerArgument(m.Request.New, c.New.Offered.Name), to: offerArgument(m.Request.Old, m.oldEndpoint(c)),
@@ -48,8 +48,8 @@ func (m *Moving) Back(consumers []*MovedConsumer) []step.Command {
 }
 
 // commands gives one command for each set of consumers that have the same terms.
-func (m *Moving) commands(consumers []*MovedConsumer, termsOf func(*MovedConsumer) moveTerms) []step.Command {
-	var commands []step.Command
+func (m *Moving) commands(consumers []*MovedConsumer, termsOf func(*MovedConsumer) moveTerms) []command.Line {
+	var commands []command.Line
 	planned := lists.Filter(consumers, func(c *MovedConsumer) bool { return c.New != nil })
 	for terms, group := range lists.GroupBy(planned, termsOf) {
 		names := lists.Map(group, func(c *MovedConsumer) string { return c.New.Consumer.String() })
@@ -59,7 +59,7 @@ func (m *Moving) commands(consumers []*MovedConsumer, termsOf func(*MovedConsume
 }
 
 // Naming gives the command that was run, for just these consumers.
-func (m *Moving) Naming(consumers []juju.ApplicationRef) step.Command {
+func (m *Moving) Naming(consumers []juju.ApplicationRef) command.Line {
 	request := m.Request
 	terms := moveTerms{
 		from: offerArgument(request.Old, request.OldEndpoint), to: offerArgument(request.New, request.NewEndpoint),
@@ -71,8 +71,8 @@ func (m *Moving) Naming(consumers []juju.ApplicationRef) step.Command {
 	return slices.Concat(terms.command(lists.Strings(consumers)), m.Flags)
 }
 
-func (t moveTerms) command(consumers []string) step.Command {
-	command := slices.Concat(step.Command{"juju-xrel", "move", t.from, t.to}, consumers)
+func (t moveTerms) command(consumers []string) command.Line {
+	command := slices.Concat(command.Line{"juju-xrel", "move", t.from, t.to}, consumers)
 	for _, flag := range [][2]string{{"--saas", t.saas}, {"--via", t.via}, {"--consume-as", t.user}} {
 		if flag[1] != "" {
 			command = append(command, flag[:]...)

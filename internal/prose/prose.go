@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"juju-xrel/internal/lists"
 )
 
 // Printable makes text from another system safe to show on one line. Whatever
@@ -81,3 +83,10 @@ func editDistance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// ListOf names each item once, as "a, b and c".
+func ListOf[T any](items []T, name func(T) string) string {
+	return List(lists.Set(lists.Map(items, name)))
+}
+
+func Commas(items []string) string { return strings.Join(items, ",") }

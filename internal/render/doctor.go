@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/survey"
 )
 
 // Doctor gives the findings, the matrix of routes, what was not read, and a verdict.
-func Doctor(screen Screen, e *survey.Examination) string {
+func Doctor(screen Screen, e *doctor.Examination) string {
 	p := newPrinter(screen)
 	p.part("Checks")
 	p.findings(e.Findings)
@@ -22,7 +22,7 @@ func Doctor(screen Screen, e *survey.Examination) string {
 	return p.String()
 }
 
-func doctorVerdict(e *survey.Examination) string {
+func doctorVerdict(e *doctor.Examination) string {
 	if counts := countCauses(e.Findings); counts != "" {
 		return "Found " + counts + "."
 	}
@@ -33,14 +33,14 @@ func doctorVerdict(e *survey.Examination) string {
 }
 
 // countCauses counts the findings that are explained, as in "1 failure and 2 warnings". It is empty if there are none.
-func countCauses(findings []check.Finding) string {
-	count := map[check.Status]int{}
+func countCauses(findings []finding.Finding) string {
+	count := map[finding.Status]int{}
 	for _, f := range lists.Filter(findings, needsExplaining) {
 		count[f.Status]++
 	}
-	nouns := map[check.Status]string{check.Fail: "failure", check.Warn: "warning", check.Unknown: "unknown"}
+	nouns := map[finding.Status]string{finding.Fail: "failure", finding.Warn: "warning", finding.Unknown: "unknown"}
 	var counts []string
-	for _, status := range []check.Status{check.Fail, check.Warn, check.Unknown} {
+	for _, status := range []finding.Status{finding.Fail, finding.Warn, finding.Unknown} {
 		if count[status] > 0 {
 			counts = append(counts, prose.Count(count[status], nouns[status]))
 		}
@@ -49,7 +49,7 @@ func countCauses(findings []check.Finding) string {
 }
 
 // Migration gives what would get worse if a model were moved, with the relations that it would part first.
-func Migration(screen Screen, e *survey.Examination) string {
+func Migration(screen Screen, e *doctor.Examination) string {
 	p := newPrinter(screen)
 	move := e.Migration
 	p.section("Relations that would cross controllers for the first time", len(move.FirstCrossings))
@@ -65,7 +65,7 @@ func Migration(screen Screen, e *survey.Examination) string {
 	return p.String()
 }
 
-func migrationVerdict(e *survey.Examination) string {
+func migrationVerdict(e *doctor.Examination) string {
 	move := fmt.Sprintf("moving %s to %s", e.Migration.Model.Ref, e.Migration.Target.Name)
 	counts := countCauses(e.Findings)
 	var sentences []string

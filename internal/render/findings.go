@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 )
 
 // findings explains each cause once, then names the checks that were skipped and those that passed.
-func (p *printer) findings(findings []check.Finding) {
+func (p *printer) findings(findings []finding.Finding) {
 	// Two causes may have one fix, which is given once.
-	given := map[string]check.ID{}
+	given := map[string]finding.ID{}
 	for _, f := range lists.Filter(findings, needsExplaining) {
 		p.gap()
 		p.explain(f)
@@ -27,11 +27,11 @@ func (p *printer) findings(findings []check.Finding) {
 	}
 
 	var passed, skipped []string
-	for id, ofCheck := range lists.GroupBy(findings, func(f check.Finding) check.ID { return f.ID }) {
+	for id, ofCheck := range lists.GroupBy(findings, func(f finding.Finding) finding.ID { return f.ID }) {
 		switch {
-		case slices.ContainsFunc(ofCheck, func(f check.Finding) bool { return f.Skipped }):
+		case slices.ContainsFunc(ofCheck, func(f finding.Finding) bool { return f.Skipped }):
 			skipped = append(skipped, string(id))
-		case !slices.ContainsFunc(ofCheck, func(f check.Finding) bool { return f.Status != check.Pass }):
+		case !slices.ContainsFunc(ofCheck, func(f finding.Finding) bool { return f.Status != finding.Pass }):
 			passed = append(passed, string(id))
 		}
 	}
@@ -42,23 +42,23 @@ func (p *printer) findings(findings []check.Finding) {
 		p.entry(p.caution, "skipped", strings.Join(skipped, ", "))
 	}
 	if len(passed) > 0 {
-		p.entry(p.good, check.Pass.String(), strings.Join(passed, ", "))
+		p.entry(p.good, finding.Pass.String(), strings.Join(passed, ", "))
 		p.passedAsOf(findings, passed)
 	}
 }
 
 // needsExplaining reports whether a finding is shown in full.
-func needsExplaining(f check.Finding) bool {
-	return f.Status != check.Pass && f.SameAs == "" && !f.Skipped
+func needsExplaining(f finding.Finding) bool {
+	return f.Status != finding.Pass && f.SameAs == "" && !f.Skipped
 }
 
-func (p *printer) finding(f check.Finding) {
+func (p *printer) finding(f finding.Finding) {
 	p.explain(f)
 	p.fix(f.FixLines())
 }
 
 // explain writes all of a finding but its fix.
-func (p *printer) explain(f check.Finding) {
+func (p *printer) explain(f finding.Finding) {
 	style, title := p.caution, string(f.ID)
 	if f.Blocks() {
 		style = p.bad
@@ -72,8 +72,8 @@ func (p *printer) explain(f check.Finding) {
 	p.entry(style.Bold(true), f.Status.String(), title)
 	p.prose(p.plain, indent, f.Detail)
 	p.asOf(f)
-	if len(f.Also) > 0 && f.Status != check.Unknown {
-		others := lists.Map(f.Also, func(id check.ID) string { return string(id) })
+	if len(f.Also) > 0 && f.Status != finding.Unknown {
+		others := lists.Map(f.Also, func(id finding.ID) string { return string(id) })
 		p.prose(p.plain, indent, "Also found by: "+strings.Join(others, ", "))
 	}
 	if f.Why != "" {

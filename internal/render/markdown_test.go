@@ -13,7 +13,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/prose"
 )
 
@@ -96,18 +97,18 @@ func TestForeignTextStaysTextInMarkdown(t *testing.T) {
 // longReport has that many failures behind a thousand of everything else.
 func longReport(failures int) string {
 	p := newPrinter(Screen{Markdown: true})
-	finding := func(status check.Status, i int) check.Finding {
-		return check.Finding{
+	numbered := func(status finding.Status, i int) finding.Finding {
+		return finding.Finding{
 			ID: "access", Status: status, Subject: fmt.Sprintf("%s%d", status, i), Detail: "the cause of it",
-			Why: strings.Repeat("Because. ", 20), Fixes: []check.Fix{{Advice: fmt.Sprintf("Mend %s%d.", status, i)}},
+			Why: strings.Repeat("Because. ", 20), Fixes: []command.Fix{{Advice: fmt.Sprintf("Mend %s%d.", status, i)}},
 		}
 	}
-	var findings []check.Finding
+	var findings []finding.Finding
 	for i := range 1000 {
-		findings = append(findings, finding(check.Warn, i))
+		findings = append(findings, numbered(finding.Warn, i))
 	}
 	for i := range failures {
-		findings = append(findings, finding(check.Fail, i))
+		findings = append(findings, numbered(finding.Fail, i))
 	}
 	p.findings(findings)
 	p.part("Steps")

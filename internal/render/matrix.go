@@ -9,7 +9,8 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
@@ -17,11 +18,11 @@ import (
 // matrix has a row for each consuming controller, and a column for each offering one.
 type matrix struct {
 	consumers, offerers []string
-	routes              map[[2]string]check.RouteVerdict
+	routes              map[[2]string]doctor.RouteVerdict
 }
 
-func newMatrix(routes []check.RouteVerdict) matrix {
-	m := matrix{routes: map[[2]string]check.RouteVerdict{}}
+func newMatrix(routes []doctor.RouteVerdict) matrix {
+	m := matrix{routes: map[[2]string]doctor.RouteVerdict{}}
 	for _, route := range routes {
 		m.consumers, m.offerers = append(m.consumers, route.Consumer.Name), append(m.offerers, route.Offerer.Name)
 		m.routes[[2]string{route.Consumer.Name, route.Offerer.Name}] = route
@@ -38,7 +39,7 @@ const (
 )
 
 // routes writes the matrix in words if the screen has room, and otherwise with one sign a route.
-func (p *printer) routes(routes []check.RouteVerdict) {
+func (p *printer) routes(routes []doctor.RouteVerdict) {
 	if len(routes) == 0 {
 		return
 	}
@@ -90,15 +91,15 @@ func (p *printer) routeStyle(m matrix, consumer, offerer string) lipgloss.Style 
 	switch route, judged := m.routes[[2]string{consumer, offerer}]; {
 	case !judged:
 		return p.faint
-	case route.Status == check.Pass:
+	case route.Status == finding.Pass:
 		return p.good
-	case route.Status == check.Fail:
+	case route.Status == finding.Fail:
 		return p.bad
 	}
 	return p.caution
 }
 
-var routeSigns = map[check.Status]string{check.Pass: "+", check.Warn: "!", check.Fail: "X", check.Unknown: "?"}
+var routeSigns = map[finding.Status]string{finding.Pass: "+", finding.Warn: "!", finding.Fail: "X", finding.Unknown: "?"}
 
 // matrixInSigns numbers the controllers, and goes on in a further block when the columns do not fit.
 func (p *printer) matrixInSigns(m matrix, width int) {

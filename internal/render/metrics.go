@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 )
@@ -18,7 +19,7 @@ func StatusMetrics(s *survey.Survey, now time.Time) string {
 }
 
 // DoctorMetrics is StatusMetrics with the count of findings.
-func DoctorMetrics(s *survey.Survey, findings []check.Finding, now time.Time) string {
+func DoctorMetrics(s *survey.Survey, findings []finding.Finding, now time.Time) string {
 	return writeGauges(append(surveyGauges(s, now), findingsGauge(findings))...)
 }
 
@@ -46,10 +47,10 @@ func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
 }
 
 // findingsGauge has a zero for each verdict that a check did not give, so that no series comes and goes.
-func findingsGauge(findings []check.Finding) *gauge {
+func findingsGauge(findings []finding.Finding) *gauge {
 	type verdict struct {
-		id     check.ID
-		status check.Status
+		id     finding.ID
+		status finding.Status
 	}
 	counts := map[verdict]int{}
 	for _, f := range findings {
@@ -57,7 +58,7 @@ func findingsGauge(findings []check.Finding) *gauge {
 	}
 	g := newGauge("juju_xrel_findings", "Findings of each check, by verdict.", "check", "status")
 	for _, c := range check.All() {
-		for _, status := range []check.Status{check.Fail, check.Warn, check.Unknown, check.Pass} {
+		for _, status := range []finding.Status{finding.Fail, finding.Warn, finding.Unknown, finding.Pass} {
 			g.add(int64(counts[verdict{c.ID, status}]), string(c.ID), status.String())
 		}
 	}

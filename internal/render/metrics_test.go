@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 )
 
 func TestForeignTextStaysInItsLabel(t *testing.T) {
@@ -16,8 +16,8 @@ func TestForeignTextStaysInItsLabel(t *testing.T) {
 }
 
 func TestFindingsAreCountedWithTheirZeros(t *testing.T) {
-	failed := check.Finding{ID: "access", Status: check.Fail}
-	lines := findingsGauge([]check.Finding{failed, failed, {ID: "ingress", Status: check.Pass}}).lines
+	failed := finding.Finding{ID: "access", Status: finding.Fail}
+	lines := findingsGauge([]finding.Finding{failed, failed, {ID: "ingress", Status: finding.Pass}}).lines
 	for _, want := range []string{
 		`juju_xrel_findings{check="access",status="fail"} 2`,
 		`juju_xrel_findings{check="ingress",status="pass"} 1`,

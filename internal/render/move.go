@@ -2,9 +2,9 @@ package render
 
 import (
 	"juju-xrel/internal/apply"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/step"
 )
 
 // BeforeMove gives the commands that finish a move if its process is killed.
@@ -26,7 +26,7 @@ func (p *printer) waysOn(outcome *apply.Outcome) {
 }
 
 // commandsTo never wraps a command or leaves one out, since each is to be pasted.
-func (p *printer) commandsTo(purpose string, commands []step.Command) {
+func (p *printer) commandsTo(purpose string, commands []command.Line) {
 	if len(commands) == 0 {
 		return
 	}

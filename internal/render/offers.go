@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -148,11 +148,11 @@ func (p *printer) offerFits(offers []survey.Offer) {
 func (p *printer) offerFit(fit survey.Fit, right topology.Right) {
 	style := p.caution
 	switch fit.Status {
-	case check.Pass:
+	case finding.Pass:
 		style = p.good
-	case check.Fail:
+	case finding.Fail:
 		style = p.bad
-	case check.Warn, check.Unknown:
+	case finding.Warn, finding.Unknown:
 	}
 	title := fmt.Sprintf("%s:%s (%s)", fit.Offer, fit.Endpoint.Name, fit.Endpoint.Interface)
 	if fit.Related {
@@ -180,7 +180,7 @@ func offersTotal(list *survey.OfferList) string {
 	}
 	if filter.For.Name != "" {
 		var counts []string
-		best := func(o survey.Offer) check.Status { return o.Fits[0].Status }
+		best := func(o survey.Offer) finding.Status { return o.Fits[0].Status }
 		for status, group := range lists.GroupBy(list.Offers, best) {
 			counts = append(counts, fmt.Sprintf("%d %s", len(group), status))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"juju-xrel/internal/apply"
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
@@ -24,14 +24,14 @@ func Outcome(screen Screen, planned *plan.Plan, outcome *apply.Outcome) string {
 }
 
 // Change is Plan and Outcome as one report. outcome is nil if nothing was carried out.
-func Change(screen Screen, planned *plan.Plan, findings []check.Finding, outcome *apply.Outcome) string {
+func Change(screen Screen, planned *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) string {
 	p := newPrinter(screen)
 	p.plan(planned, findings)
 	switch {
 	case outcome != nil:
 		p.part("Result")
 		p.outcome(planned, outcome)
-	case p.Markdown && !slices.ContainsFunc(findings, check.Finding.Blocks):
+	case p.Markdown && !slices.ContainsFunc(findings, finding.Finding.Blocks):
 		// The reason goes to standard error, which the reader of a page does not see.
 		p.beginVerdict()
 		p.line(p.bad, "Not carried out. Nothing was changed.")
@@ -45,9 +45,9 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 	if slices.ContainsFunc(steps, func(s step.Step) bool { return outcome.Steps[s].Result != apply.Done }) {
 		p.results(steps, outcome)
 	}
-	for _, finding := range outcome.Findings {
+	for _, f := range outcome.Findings {
 		p.gap()
-		p.finding(finding)
+		p.finding(f)
 	}
 	p.gap()
 	p.relations(outcome)
@@ -153,7 +153,7 @@ func (p *printer) relations(outcome *apply.Outcome) {
 		p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
 		if outcome.Recheck != nil {
 			// The checks explain it, by a later reading.
-			r.Diagnosis = check.Finding{}
+			r.Diagnosis = finding.Finding{}
 		}
 		p.cause(r.Detail, r.Diagnosis, explained)
 		if r.Health == topology.HealthOK {
@@ -173,7 +173,7 @@ func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
 }
 
 // cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
-func (p *printer) cause(detail string, diagnosis check.Finding, explained map[string]bool) {
+func (p *printer) cause(detail string, diagnosis finding.Finding, explained map[string]bool) {
 	key := diagnosis.Explanation() + strings.Join(diagnosis.FixLines(), "\n")
 	if explained[key] || diagnosis.Explanation() == "" {
 		p.prose(p.plain, indent, detail)

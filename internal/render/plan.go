@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -14,13 +14,13 @@ import (
 )
 
 // Plan gives the findings, the diff and a one-line total.
-func Plan(screen Screen, planned *plan.Plan, findings []check.Finding) string {
+func Plan(screen Screen, planned *plan.Plan, findings []finding.Finding) string {
 	p := newPrinter(screen)
 	p.plan(planned, findings)
 	return p.String()
 }
 
-func (p *printer) plan(planned *plan.Plan, findings []check.Finding) {
+func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.part("Checks")
 	p.findings(findings)
 	p.passedByClient(findings)
@@ -84,12 +84,12 @@ func after(lead, text string) string {
 	return lead + text
 }
 
-func (p *printer) total(planned *plan.Plan, findings []check.Finding) {
+func (p *printer) total(planned *plan.Plan, findings []finding.Finding) {
 	var failed []string
-	for _, finding := range findings {
+	for _, f := range findings {
 		// One that another check's finding speaks for is not shown, and so is not counted.
-		if finding.Blocks() && finding.SameAs == "" {
-			failed = append(failed, string(finding.ID))
+		if f.Blocks() && f.SameAs == "" {
+			failed = append(failed, string(f.ID))
 		}
 	}
 	count := map[step.Change]int{}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/apply"
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
@@ -22,10 +22,10 @@ func recheckSummary(recheck *apply.Recheck) string {
 	if len(recheck.Broken) > 0 {
 		return prose.Count(len(recheck.Broken), "fault") + " left"
 	}
-	if slices.ContainsFunc(recheck.Findings, func(f check.Finding) bool { return f.Status == check.Fail && f.Ignored }) {
+	if slices.ContainsFunc(recheck.Findings, func(f finding.Finding) bool { return f.Status == finding.Fail && f.Ignored }) {
 		return "only checks that you chose to ignore still fail. Run doctor to see them"
 	}
-	doubts := lists.Filter(recheck.Findings, func(f check.Finding) bool { return needsExplaining(f) && !f.Ignored })
+	doubts := lists.Filter(recheck.Findings, func(f finding.Finding) bool { return needsExplaining(f) && !f.Ignored })
 	if len(doubts) == 0 {
 		return "the checks find nothing broken"
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/shell"
@@ -14,18 +14,18 @@ import (
 // Shell gives a script of the juju commands that take a plan's steps. The
 // findings are its comments. The commands of a refused plan are comments too,
 // so that piping it to a shell changes nothing.
-func Shell(planned *plan.Plan, findings []check.Finding) string {
+func Shell(planned *plan.Plan, findings []finding.Finding) string {
 	p := newPrinter(Screen{})
 	p.line(p.plain, "#!/bin/sh")
 	p.line(p.plain, "# These commands do not check, wait for or confirm anything.")
 	refused := false
-	for _, finding := range findings {
-		refused = refused || finding.Blocks()
-		if !needsExplaining(finding) {
+	for _, f := range findings {
+		refused = refused || f.Blocks()
+		if !needsExplaining(f) {
 			continue
 		}
 		explained := newPrinter(Screen{})
-		explained.finding(finding)
+		explained.finding(f)
 		p.line(p.plain, "#")
 		for line := range strings.Lines(explained.String()) {
 			p.text.WriteString("# " + line)

@@ -4,30 +4,31 @@ import (
 	"fmt"
 	"time"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 )
 
 // Check is one finding.
 type Check struct {
-	ID       check.ID       `json:"id" yaml:"id"`
-	Status   string         `json:"status" yaml:"status"`
-	Ignored  bool           `json:"ignored" yaml:"ignored"`
-	Subject  string         `json:"subject" yaml:"subject"`
-	Detail   string         `json:"detail" yaml:"detail"`
-	Why      string         `json:"why,omitempty" yaml:"why,omitempty"`
-	Fix      []string       `json:"fix" yaml:"fix"`
-	Evidence check.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
+	ID       finding.ID       `json:"id" yaml:"id"`
+	Status   string           `json:"status" yaml:"status"`
+	Ignored  bool             `json:"ignored" yaml:"ignored"`
+	Subject  string           `json:"subject" yaml:"subject"`
+	Detail   string           `json:"detail" yaml:"detail"`
+	Why      string           `json:"why,omitempty" yaml:"why,omitempty"`
+	Fix      []string         `json:"fix" yaml:"fix"`
+	Evidence finding.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
 	// Risk is the worst that a command of the fix can do. It is left out if they are harmless.
 	Risk string `json:"risk,omitempty" yaml:"risk,omitempty"`
 	// SameAs names the check whose entry explains this one's cause, and has the fix.
-	SameAs check.ID `json:"same-as,omitempty" yaml:"same-as,omitempty"`
+	SameAs finding.ID `json:"same-as,omitempty" yaml:"same-as,omitempty"`
 	// Skipped says that the check could not run, because another has failed.
 	Skipped bool `json:"skipped,omitempty" yaml:"skipped,omitempty"`
 	// AsOf is when the snapshot of --facts was taken, if the finding rests on it.
 	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
 }
 
-func asOf(f check.Finding) string {
+func asOf(f finding.Finding) string {
 	if f.AsOf.IsZero() {
 		return ""
 	}
@@ -35,7 +36,7 @@ func asOf(f check.Finding) string {
 }
 
 // NewCheck describes a finding. One whose cause is explained elsewhere gets a short entry.
-func NewCheck(f check.Finding) Check {
+func NewCheck(f finding.Finding) Check {
 	entry := Check{
 		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
 		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: asOf(f),
@@ -46,11 +47,11 @@ func NewCheck(f check.Finding) Check {
 	}
 	entry.Why = f.Why
 	entry.Fix = append([]string{}, f.FixLines()...)
-	risk := check.NoRisk
+	risk := command.NoRisk
 	for _, fix := range f.Fixes {
 		risk = max(risk, fix.Risk)
 	}
-	if risk != check.NoRisk {
+	if risk != command.NoRisk {
 		entry.Risk = risk.String()
 	}
 	return entry

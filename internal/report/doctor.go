@@ -1,9 +1,9 @@
 package report
 
 import (
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/survey"
 )
 
 // Doctor is the document of the doctor command: that of status, with the checks and the routes.
@@ -36,12 +36,12 @@ type Route struct {
 	Offerer  string `json:"offerer" yaml:"offerer"`
 	Status   string `json:"status" yaml:"status"`
 	// Evidence is empty if nothing could be judged.
-	Evidence  check.Evidence `json:"evidence" yaml:"evidence"`
-	Relations int            `json:"relations" yaml:"relations"`
+	Evidence  finding.Evidence `json:"evidence" yaml:"evidence"`
+	Relations int              `json:"relations" yaml:"relations"`
 }
 
 // NewDoctor describes an examination.
-func NewDoctor(e *survey.Examination) *Doctor {
+func NewDoctor(e *doctor.Examination) *Doctor {
 	return &Doctor{
 		Status:    *NewStatus(e.Survey),
 		Checks:    append([]Check{}, lists.Map(e.Findings, NewCheck)...),
@@ -50,7 +50,7 @@ func NewDoctor(e *survey.Examination) *Doctor {
 	}
 }
 
-func newMigration(forecast *check.Forecast) *Migration {
+func newMigration(forecast *doctor.Forecast) *Migration {
 	if forecast == nil {
 		return nil
 	}
@@ -62,7 +62,7 @@ func newMigration(forecast *check.Forecast) *Migration {
 	return m
 }
 
-func newRoute(r check.RouteVerdict) Route {
+func newRoute(r doctor.RouteVerdict) Route {
 	return Route{
 		Consumer: r.Consumer.Name, Offerer: r.Offerer.Name,
 		Status: r.Status.String(), Evidence: r.Evidence, Relations: r.Relations,

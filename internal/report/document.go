@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/apply"
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
@@ -64,7 +64,7 @@ type Relation struct {
 }
 
 // New describes a plan. outcome is nil unless the plan was carried out.
-func New(p *plan.Plan, findings []check.Finding, outcome *apply.Outcome) *Document {
+func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Document {
 	d := &Document{
 		Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Asked()),
 		Checks: []Check{}, Steps: []Step{}, Relations: []Relation{},

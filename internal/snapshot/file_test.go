@@ -12,9 +12,8 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/observe"
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
@@ -197,8 +196,8 @@ func FuzzRead(f *testing.F) {
 		query := observe.Query{Scopes: joined.Scopes, Reach: observe.FarEnds, Kinds: state.AllKinds | state.KindProbes}
 		graph := topology.New(joined.Replay().Read(query))
 		survey.Take(graph).Export()
-		for _, finding := range check.Doctor(graph, plan.Existing(graph), nil) {
-			words := finding.Explanation() + strings.Join(finding.FixLines(), "")
+		for _, f := range doctor.Examine(graph, nil).Findings {
+			words := f.Explanation() + strings.Join(f.FixLines(), "")
 			if strings.ContainsFunc(words, unicode.IsControl) {
 				t.Errorf("%q is not printable", words)
 			}

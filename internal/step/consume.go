@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -220,7 +221,7 @@ func (s *Consume) Explain(fault state.FaultKind) (Explanation, bool) {
 		return s.danglingOnJAAS()
 	case state.AlreadyExists, state.NotUpdatable:
 		return explained("The name has been taken since the plan was made.",
-			Remedy{Advice: "Consume it under a free name, with --saas (saas: in a manifest)."})
+			command.Fix{Advice: "Consume it under a free name, with --saas (saas: in a manifest)."})
 	default:
 		return Explanation{}, false
 	}
@@ -233,16 +234,16 @@ func (s *Consume) explainDenial() (Explanation, bool) {
 	case !MayWrite(s.Model):
 		return s.needsModelWrite()
 	case s.ForOtherUser() && !offering.Superuser:
-		return explained("Only a superuser may consume an offer in someone else's name.", Remedy{
-			Advice:      "Ask a superuser of " + offering.Name + " to run this for you, or to run:",
-			Command:     controllerCommand(offering.Name, "grant", offering.User, "superuser"),
-			GivesAccess: true,
+		return explained("Only a superuser may consume an offer in someone else's name.", command.Fix{
+			Advice:   "Ask a superuser of " + offering.Name + " to run this for you, or to run:",
+			Commands: []command.Line{command.OnController(offering.Name, "grant", offering.User, "superuser")},
+			Risk:     command.GivesAccess,
 		})
 	}
-	return explained("The offering controller hands over an offer only to a user with consume access.", Remedy{
-		Advice:      "Ask an admin of the offer to run:",
-		Command:     grantCommand(s.URL, juju.Grant{User: offering.User, Access: juju.OfferConsume}),
-		GivesAccess: true,
+	return explained("The offering controller hands over an offer only to a user with consume access.", command.Fix{
+		Advice:   "Ask an admin of the offer to run:",
+		Commands: []command.Line{grantCommand(s.URL, juju.Grant{User: offering.User, Access: juju.OfferConsume})},
+		Risk:     command.GivesAccess,
 	})
 }
 
@@ -264,8 +265,8 @@ func (s *Consume) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *Consume) Shell() Script {
-	script := Script{Commands: []Command{modelCommand(s.Model.Ref, "consume", s.URL.String(), s.SAAS)}}
+func (s *Consume) Shell() command.Script {
+	script := command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "consume", s.URL.String(), s.SAAS)}}
 	offering := s.Offering.Controller
 	var advice []string
 	public := offering.Config.Value.PublicDNSAddress

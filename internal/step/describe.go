@@ -1,10 +1,9 @@
 package step
 
 import (
-	"slices"
-
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/shell"
+	"juju-xrel/internal/lists"
 )
 
 // DiffLine is a step's line in the plan, after its mark and action.
@@ -14,31 +13,6 @@ type DiffLine struct {
 	Note string
 	// Kept says that a removal leaves the thing in place, for the reason in Note.
 	Kept bool
-}
-
-// Script is how the juju client takes a step.
-type Script struct {
-	// Advice says where the commands cannot do just what the step does.
-	Advice   string
-	Commands []Command
-	// MayFail says that the commands fail if the step is true already, which cannot be seen.
-	MayFail bool
-	// OtherUser says that they would do something else if the operator ran them.
-	OtherUser bool
-}
-
-// Command is a command line as its words, unquoted.
-type Command []string
-
-// String gives the command as a shell is to read it.
-func (c Command) String() string { return shell.Command(c...) }
-
-func modelCommand(model juju.ModelRef, name string, args ...string) Command {
-	return slices.Concat(Command{"juju", name, "-m", model.String()}, args)
-}
-
-func controllerCommand(controller, name string, args ...string) Command {
-	return slices.Concat(Command{"juju", name, "-c", controller}, args)
 }
 
 // Arguments are a step's keys in the JSON document. A kind leaves empty those that it has no use for.
@@ -75,30 +49,17 @@ type Remarks struct {
 
 // Explanation says why something went wrong, and what to do about it.
 type Explanation struct {
-	Why      string
-	Remedies []Remedy
+	Why   string
+	Fixes []command.Fix
 }
 
-// Remedy is a sentence of advice, a command, or both.
-type Remedy struct {
-	Advice  string
-	Command Command
-	// GivesAccess and LosesData say what the command risks.
-	GivesAccess, LosesData bool
+func explained(why string, fixes ...command.Fix) (Explanation, bool) {
+	return Explanation{Why: why, Fixes: fixes}, true
 }
 
-func explained(why string, remedies ...Remedy) (Explanation, bool) {
-	return Explanation{Why: why, Remedies: remedies}, true
-}
-
-// askForModelAccess is the remedy for a refusal that more access to the step's model would lift.
-func (p Place) askForModelAccess(level juju.ModelAccess) Remedy {
-	ref := p.Model.Ref
-	return Remedy{
-		Advice:      "Ask an admin of " + ref.String() + " to run:",
-		Command:     controllerCommand(ref.Controller, "grant", p.Model.Controller.User, level.String(), ref.Local()),
-		GivesAccess: true,
-	}
+// askForModelAccess is the fix for a refusal that more access to the step's model would lift.
+func (p Place) askForModelAccess(level juju.ModelAccess) command.Fix {
+	return command.GrantModelFix(p.Model.Ref, p.Model.Controller.User, level)
 }
 
 func (p Place) needsModelWrite() (Explanation, bool) {
@@ -122,8 +83,8 @@ func (p Place) danglingOnJAAS() (Explanation, bool) {
 const DanglingOffer = "JAAS can keep its record of an offer whose application was removed. Such an offer cannot " +
 	"be consumed, made again or removed."
 
-func otherOfferName() Remedy {
-	return Remedy{
+func otherOfferName() command.Fix {
+	return command.Fix{
 		Advice: "Use another offer name, with --application (application: in a manifest) for the application.",
 	}
 }
@@ -154,4 +115,9 @@ func labelled(label, text string) string {
 		return ""
 	}
 	return label + text
+}
+
+// OfFix gives the steps that a fix holds.
+func OfFix(fix command.Fix) []Step {
+	return lists.Map(fix.Steps, func(s command.Step) Step { return s.(Step) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -147,27 +148,27 @@ func (*Grant) Wait(*Set) Wait { return Wait{} }
 func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch {
 	case fault == state.PermissionDenied && s.Renewal:
-		ask := Remedy{Advice: "Ask an admin of the offer to run:", GivesAccess: true}
-		ask.Command = grantCommand(s.URL, s.Grant)
+		ask := command.Fix{Advice: "Ask an admin of the offer to run:", Risk: command.GivesAccess}
+		ask = ask.Run(grantCommand(s.URL, s.Grant))
 		return explained("This controller lets only an admin of the offer grant access to it. "+
 			"Unless "+s.User+" holds consume already, their relations to it are suspended within minutes.", ask)
 	case fault == state.PermissionDenied:
-		ask := Remedy{Advice: "Check the name, then ask an admin of the offer to run:", GivesAccess: true}
-		ask.Command = grantCommand(s.URL, s.Grant)
+		ask := command.Fix{Advice: "Check the name, then ask an admin of the offer to run:", Risk: command.GivesAccess}
+		ask = ask.Run(grantCommand(s.URL, s.Grant))
 		return explained("This controller lets only an admin of the offer grant access to it. "+
 			"Juju says the same of a mistyped user.", ask)
 	case fault == state.NotFound && !juju.IsExternalUser(s.User):
-		add := controllerCommand(s.Model.Ref.Controller, "add-user", s.User)
+		add := command.OnController(s.Model.Ref.Controller, "add-user", s.User)
 		return explained("The user does not exist, or the offer has gone.",
-			Remedy{Advice: "Check the name. If it is right:", Command: add, GivesAccess: true})
+			command.Fix{Advice: "Check the name. If it is right:", Commands: []command.Line{add}, Risk: command.GivesAccess})
 	case fault == state.NotFound:
 		return s.danglingOnJAAS()
 	}
 	return Explanation{}, false
 }
 
-func grantCommand(url juju.OfferURL, grant juju.Grant) Command {
-	return controllerCommand(url.Model.Controller, "grant", grant.User, grant.Access.String(), url.Local())
+func grantCommand(url juju.OfferURL, grant juju.Grant) command.Line {
+	return command.GrantOffer(url, grant.User, grant.Access)
 }
 
 // Diff implements Step.
@@ -185,8 +186,8 @@ func (s *Grant) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *Grant) Shell() Script {
-	script := Script{Commands: []Command{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
+func (s *Grant) Shell() command.Script {
+	script := command.Script{Commands: []command.Line{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
 	switch {
 	case s.Unlisted && s.Renewal:
 		script.Advice = "This fails if the user has the access already. " +

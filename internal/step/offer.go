@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -157,18 +158,18 @@ func describeOffer(name, application string, endpoints []state.Endpoint) string 
 }
 
 // Shell implements Step. juju offer has no -m: the model goes before the application, and ends at the first dot.
-func (s *Offer) Shell() Script {
+func (s *Offer) Shell() command.Script {
 	model := s.Model.Ref
 	offered := s.Application + ":" + strings.Join(state.EndpointNames(s.Endpoints), ",")
 	if !strings.Contains(model.Owner, ".") {
-		offer := controllerCommand(model.Controller, "offer", model.Local()+"."+offered, s.URL.Name)
-		return Script{Commands: []Command{offer}}
+		offer := command.OnController(model.Controller, "offer", model.Local()+"."+offered, s.URL.Name)
+		return command.Script{Commands: []command.Line{offer}}
 	}
-	return Script{
+	return command.Script{
 		Advice: "This changes your current model: juju offer cannot name an owner with a dot.",
-		Commands: []Command{
+		Commands: []command.Line{
 			{"juju", "switch", model.String()},
-			controllerCommand(model.Controller, "offer", offered, s.URL.Name),
+			command.OnController(model.Controller, "offer", offered, s.URL.Name),
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -194,7 +195,7 @@ func (s *Relate) doubts(look Look, user string) []Note {
 	note.Detail = "someone else made relation " + s.Target() + " first, and nothing shows that it is " +
 		strings.Join(unseen, " and ")
 	note.Why = "Juju keeps the via and the user with which a relation was first made."
-	note.Remedies = []Remedy{{Advice: "Ask who else is changing " + s.Model.Ref.String() + "."}}
+	note.Fixes = []command.Fix{{Advice: "Ask who else is changing " + s.Model.Ref.String() + "."}}
 	return []Note{note}
 }
 
@@ -243,20 +244,20 @@ func cidrs(subnets []netip.Prefix) string { return strings.Join(lists.Strings(su
 func (s *Relate) Diff() DiffLine { return DiffLine{Text: s.Target() + labelled(" via ", cidrs(s.Via))} }
 
 // Shell implements Step. Every release since 2.9 knows relate, if only as an alias of integrate.
-func (s *Relate) Shell() Script {
-	var script Script
-	command := modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.SAAS.String())
+func (s *Relate) Shell() command.Script {
+	var script command.Script
+	line := command.InModel(s.Model.Ref, "relate", s.Consumer.String(), s.SAAS.String())
 	if len(s.Via) > 0 {
 		// A Juju 2 client takes --via only beside a URL with no endpoint, which it consumes under the offer's own name.
 		switch juju2 := !catalog.TakesViaWithSAASName(s.Model.Release()); {
 		case juju2 && s.SAAS.Application == s.URL.Name:
-			command = modelCommand(s.Model.Ref, "relate", s.Consumer.String(), s.URL.String())
+			line = command.InModel(s.Model.Ref, "relate", s.Consumer.String(), s.URL.String())
 		case juju2:
 			script.Advice = "A Juju 2 client refuses this: it takes --via only for a SAAS that is named as its offer."
 		}
-		command = append(command, "--via", cidrs(s.Via))
+		line = append(line, "--via", cidrs(s.Via))
 	}
-	script.Commands = []Command{command}
+	script.Commands = []command.Line{line}
 	return script
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -136,12 +137,12 @@ func (s *RemoveOffer) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *RemoveOffer) Shell() Script {
+func (s *RemoveOffer) Shell() command.Script {
 	controller := s.Model.Ref.Controller
-	return Script{
+	return command.Script{
 		Advice: "This is refused until the offer's connections have gone, " +
 			"and unless " + controller + " has a current model.",
-		Commands: []Command{controllerCommand(controller, "remove-offer", s.URL.Local())},
+		Commands: []command.Line{command.OnController(controller, "remove-offer", s.URL.Local())},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -162,24 +163,24 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
 	switch seen {
 	case inConsumer:
 		note.Detail = fmt.Sprintf("relation %s may still be in %s", s.Target(), model)
-		note.Remedies = []Remedy{{
-			Advice:  "a unit that cannot finish its departure hooks holds a relation in place",
-			Command: modelCommand(model, "debug-log", "--replay", "--no-tail"),
+		note.Fixes = []command.Fix{{
+			Advice:   "a unit that cannot finish its departure hooks holds a relation in place",
+			Commands: []command.Line{command.DebugLog(model)},
 		}}
 	case cutOff:
 		const format = "relation %s cannot leave %s while %s cannot reach %s"
 		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)
-		note.Remedies = []Remedy{{
+		note.Fixes = []command.Fix{{
 			Advice: "Restore the connection between the controllers, and the removal finishes by itself. " +
 				"If the offering controller is gone for good, this ends all the SAAS's relations:",
-			Command:   modelCommand(model, "remove-saas", s.SAAS.Application, "--force"),
-			LosesData: true,
+			Commands: []command.Line{command.InModel(model, "remove-saas", s.SAAS.Application, "--force")},
+			Risk:     command.LosesData,
 		}}
 	case inOffer:
 		note.Detail = fmt.Sprintf("offer %s still lists a connection from %s", s.URL, model)
-		note.Remedies = []Remedy{{
-			Advice:  "a forced removal of the offer would clear it, but would also cut off every other consumer",
-			Command: modelCommand(s.URL.Model, "offers", s.URL.Name),
+		note.Fixes = []command.Fix{{
+			Advice:   "a forced removal of the offer would clear it, but would also cut off every other consumer",
+			Commands: []command.Line{command.InModel(s.URL.Model, "offers", s.URL.Name)},
 		}}
 	default:
 		status := g.Current(s.Model).Status
@@ -205,11 +206,11 @@ func (s *RemoveRelation) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *RemoveRelation) Shell() Script {
+func (s *RemoveRelation) Shell() command.Script {
 	if s.existing == nil {
-		return Script{}
+		return command.Script{}
 	}
-	return Script{Commands: []Command{modelCommand(s.Model.Ref, "remove-relation", strconv.Itoa(s.existing.ID))}}
+	return command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "remove-relation", strconv.Itoa(s.existing.ID))}}
 }
 
 // Arguments implements Step.

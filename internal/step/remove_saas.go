@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -138,11 +139,11 @@ func (s *RemoveSAAS) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *RemoveSAAS) Shell() Script {
-	return Script{
+func (s *RemoveSAAS) Shell() command.Script {
+	return command.Script{
 		Advice: "First wait until the relation has gone on both sides. " +
 			"This also removes any relation that " + s.SAAS + " still has.",
-		Commands: []Command{modelCommand(s.Model.Ref, "remove-saas", s.SAAS)},
+		Commands: []command.Line{command.InModel(s.Model.Ref, "remove-saas", s.SAAS)},
 	}
 }
 

@@ -3,6 +3,7 @@ package step
 import (
 	"fmt"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -65,10 +66,10 @@ func (s *Resume) Explain(fault state.FaultKind) (Explanation, bool) {
 	case !MayWrite(s.Model):
 		return explained(changingNeedsWrite, s.askForModelAccess(juju.ModelWrite))
 	}
-	return explained("Juju resumes a relation only if the user who consumed its offer may still do so.", Remedy{
-		Advice:      "If " + s.Connection.User + " is meant to have access:",
-		Command:     grantCommand(s.URL, juju.Grant{User: s.Connection.User, Access: juju.OfferConsume}),
-		GivesAccess: true,
+	return explained("Juju resumes a relation only if the user who consumed its offer may still do so.", command.Fix{
+		Advice:   "If " + s.Connection.User + " is meant to have access:",
+		Commands: []command.Line{grantCommand(s.URL, juju.Grant{User: s.Connection.User, Access: juju.OfferConsume})},
+		Risk:     command.GivesAccess,
 	})
 }
 
@@ -81,6 +82,6 @@ func (s *Resume) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *Resume) Shell() Script {
-	return Script{Commands: []Command{modelCommand(s.Model.Ref, "resume-relation", s.id())}}
+func (s *Resume) Shell() command.Script {
+	return command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "resume-relation", s.id())}}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -229,11 +230,10 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch fault {
 	case state.PermissionDenied:
-		remedies := lists.Map(s.Shell().Commands, func(command Command) Remedy { return Remedy{Command: command} })
-		remedies[0].Advice = "Ask an admin of the offer to run:"
-		return explained("This controller lets only an admin of the offer revoke access to it.", remedies...)
+		ask := command.Advise("Ask an admin of the offer to run:").Run(s.Shell().Commands...)
+		return explained("This controller lets only an admin of the offer revoke access to it.", ask)
 	case state.NotFound:
-		return explained("The user does not exist, or the offer has gone.", Remedy{Advice: "Check the user's name."})
+		return explained("The user does not exist, or the offer has gone.", command.Fix{Advice: "Check the user's name."})
 	default:
 		return Explanation{}, false
 	}
@@ -253,14 +253,14 @@ func (s *Revoke) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *Revoke) Shell() Script {
-	var script Script
+func (s *Revoke) Shell() command.Script {
+	var script command.Script
 	for _, change := range s.changes() {
-		command := grantCommand(s.URL, change.Grant)
+		line := grantCommand(s.URL, change.Grant)
 		if change.Revoke {
-			command = controllerCommand(s.URL.Model.Controller, "revoke", s.User, change.Access.String(), s.URL.Local())
+			line = command.OnController(s.URL.Model.Controller, "revoke", s.User, change.Access.String(), s.URL.Local())
 		}
-		script.Commands = append(script.Commands, command)
+		script.Commands = append(script.Commands, line)
 	}
 	switch {
 	case s.Model.Controller.JAAS:

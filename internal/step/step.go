@@ -6,6 +6,7 @@ package step
 import (
 	"fmt"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -35,7 +36,7 @@ type Step interface {
 	Explain(state.FaultKind) (Explanation, bool)
 
 	Diff() DiffLine
-	Shell() Script
+	Shell() command.Script
 	Arguments() Arguments
 
 	followed() []Need

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -109,13 +110,13 @@ func unreadLag(model juju.ModelRef, err error) lag {
 func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, application state.Application) lag {
 	note := Note{Weight: Slow, Detail: fmt.Sprintf("%s is still %s in %s", s.Target(), status, model)}
 	note.Why = "It is suspended only when the leader of " + application.Name + " has run the relation's broken hook."
-	log := modelCommand(model, "debug-log", "--replay", "--no-tail")
-	note.Remedies = []Remedy{{Advice: "The log may say what holds it up:", Command: log}}
+	log := command.DebugLog(model)
+	note.Fixes = []command.Fix{{Advice: "The log may say what holds it up:", Commands: []command.Line{log}}}
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
 		unit := application.Units[i]
 		note.Why += fmt.Sprintf(" Unit %s has failed its %s hook.", unit.Name, unit.Hook.Name)
-		resolve := Remedy{Advice: "Once that is fixed:", Command: modelCommand(model, "resolved", unit.Name)}
-		note.Remedies = append(note.Remedies, resolve)
+		resolve := command.Fix{Advice: "Once that is fixed:", Commands: []command.Line{command.InModel(model, "resolved", unit.Name)}}
+		note.Fixes = append(note.Fixes, resolve)
 	}
 	return lag{Note: note, lasting: status == state.Suspending && topology.End{Application: application}.AllFailed()}
 }
@@ -158,10 +159,10 @@ func (s *Suspend) Diff() DiffLine {
 }
 
 // Shell implements Step.
-func (s *Suspend) Shell() Script {
-	command := modelCommand(s.Model.Ref, "suspend-relation", s.id())
+func (s *Suspend) Shell() command.Script {
+	line := command.InModel(s.Model.Ref, "suspend-relation", s.id())
 	if s.spec.Message != "" {
-		command = append(command, "--message", s.spec.Message)
+		line = append(line, "--message", s.spec.Message)
 	}
-	return Script{Commands: []Command{command}}
+	return command.Script{Commands: []command.Line{line}}
 }

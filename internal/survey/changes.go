@@ -3,7 +3,7 @@ package survey
 import (
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -51,7 +51,7 @@ func (t *Tracker) Next(s *Survey) Changes {
 	}
 	for _, r := range dropped {
 		last := r.Health
-		r.Assessment, r.Diagnosis = s.assessDropped(r), check.Finding{}
+		r.Assessment, r.Diagnosis = s.assessDropped(r), finding.Finding{}
 		if r.unseenFrom != "" && (last == topology.HealthUnknown || s.shows(r.unseenFrom)) {
 			continue
 		}

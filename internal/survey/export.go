@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -91,7 +92,7 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 			"its other consumers, and each relation's via and user, are shown only to an admin of the model")
 	case !model.OfferInScope(offer.URL.Name) && len(offer.Connections.Value) > len(e.rows[offer.URL]):
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
-		request.Ignore = []check.ID{check.ManifestDrift}
+		request.Ignore = []finding.ID{check.ManifestDrift}
 	}
 
 	var hiddenVia, hiddenUser []string

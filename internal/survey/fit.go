@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -23,8 +24,8 @@ type Fit struct {
 	// The rest is filled in by Judge.
 
 	// Status is the worst verdict that plan would give, and Findings are all that are no pass.
-	Status   check.Status
-	Findings []check.Finding
+	Status   finding.Status
+	Findings []finding.Finding
 	// Related says that the relation exists.
 	Related bool
 }
@@ -95,14 +96,14 @@ func (f *Fit) judge(graph *topology.Graph) error {
 	for _, obstacle := range planned.Obstacles {
 		// plan itself would give no verdict, and exit 1.
 		if state.NoAnswer(obstacle.Err()) {
-			f.Findings = []check.Finding{{ID: "target", Subject: f.Offer.String(), Detail: obstacle.Err().Error()}}
+			f.Findings = []finding.Finding{{ID: "target", Subject: f.Offer.String(), Detail: obstacle.Err().Error()}}
 			return nil
 		}
 	}
 	f.Related = slices.ContainsFunc(planned.Relations(), func(r *plan.Relation) bool { return !r.Pending() })
-	f.Findings = lists.Filter(check.Run(graph, planned), func(f check.Finding) bool { return f.Status != check.Pass })
-	slices.SortStableFunc(f.Findings, func(a, b check.Finding) int { return b.Status.Severity() - a.Status.Severity() })
-	f.Status = check.Pass
+	f.Findings = lists.Filter(check.Run(graph, planned), func(f finding.Finding) bool { return f.Status != finding.Pass })
+	slices.SortStableFunc(f.Findings, func(a, b finding.Finding) int { return b.Status.Severity() - a.Status.Severity() })
+	f.Status = finding.Pass
 	if len(f.Findings) > 0 {
 		f.Status = f.Findings[0].Status
 	}

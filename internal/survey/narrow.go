@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/check/doubt"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -17,7 +19,7 @@ import (
 // exist. arguments are the flags that name the request.
 func (s *Survey) Narrow(request manifest.Request, arguments []string) {
 	plan := append([]string{"juju-xrel", "plan"}, arguments...)
-	fix := check.Fix{Advice: "See what making it would take:", Commands: []check.Command{plan}}
+	fix := command.Fix{Advice: "See what making it would take:", Commands: []command.Line{plan}}
 	byConsumer := map[juju.ApplicationRef][]int{}
 	for i, row := range s.Relations {
 		consumer := juju.ApplicationRef{Model: row.Consumer.Model, Name: row.Consumer.Name}
@@ -58,22 +60,22 @@ func (s *Survey) Narrow(request manifest.Request, arguments []string) {
 
 // unmatched stands for the relation that a pattern with no match should have.
 func unmatched(url juju.OfferURL, pattern manifest.Pattern) Relation {
-	finding := check.NoMatch(pattern)
-	row := undecided(url, pattern.Consumer, finding.Detail)
+	unmatched := doubt.NoMatch(pattern)
+	row := undecided(url, pattern.Consumer, unmatched.Detail)
 	row.Health, row.Cause = topology.HealthAbsent, topology.CauseAbsent
-	row.Diagnosis = check.Finding{Fixes: finding.Fixes}
+	row.Diagnosis = finding.Finding{Fixes: unmatched.Fixes}
 	return row
 }
 
 // ofApplication gives a relation as absent if its offer is of another application than the one wanted.
-func ofApplication(row Relation, wanted string, fix check.Fix) Relation {
+func ofApplication(row Relation, wanted string, fix command.Fix) Relation {
 	if wanted == "" || row.Application == "" || row.Application == wanted {
 		return row
 	}
 	row.Assessment = topology.Unhealthy(topology.HealthAbsent, topology.CauseAbsent,
 		"there is no such relation: offer %s is of application %s, and the manifest says %s",
 		row.Offer.Name, row.Application, wanted)
-	row.Diagnosis = check.Finding{Fixes: []check.Fix{fix}}
+	row.Diagnosis = finding.Finding{Fixes: []command.Fix{fix}}
 	return row
 }
 
@@ -117,7 +119,7 @@ func (s *Survey) showsConnections(url juju.OfferURL) bool {
 
 // missing is a wanted relation that was not found in the model that target names.
 func (s *Survey) missing(
-	url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix check.Fix,
+	url juju.OfferURL, want manifest.ConsumerRequest, target topology.Target, fix command.Fix,
 ) Relation {
 	model := want.Application.Model
 	row := undecided(url, want, "")
@@ -135,7 +137,7 @@ func (s *Survey) missing(
 		row.Detail = fmt.Sprintf("cannot read %s: %s", model, target.Model.Status.Why())
 	default:
 		row.Health, row.Cause, row.Detail = topology.HealthAbsent, topology.CauseAbsent, "there is no such relation"
-		row.Diagnosis = check.Finding{Fixes: []check.Fix{fix}}
+		row.Diagnosis = finding.Finding{Fixes: []command.Fix{fix}}
 	}
 	return row
 }

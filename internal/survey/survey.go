@@ -9,7 +9,8 @@ import (
 	"net/netip"
 	"slices"
 
-	"juju-xrel/internal/check"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -49,7 +50,7 @@ type Relation struct {
 	// Via is empty if the relation announces only what it would without one.
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
-	Diagnosis check.Finding
+	Diagnosis finding.Finding
 
 	// unseenFrom takes the place of Consumer where a Connection is treated as a relation.
 	unseenFrom juju.UUID
@@ -156,10 +157,10 @@ func (s *Survey) relation(link *topology.Link) Relation {
 		row.Application = link.Offer.Application
 	}
 	if row.Health != topology.HealthOK {
-		row.Diagnosis = check.DiagnoseWithFacts(s.graph, link, row.Assessment)
+		row.Diagnosis = diagnose.LinkWithFacts(s.graph, link, row.Assessment)
 	} else if namesake := s.graph.Namesake(link); namesake != nil {
 		row.Assessment = link.AssessNamesake(namesake)
-		row.Diagnosis = check.DiagnoseNamesake(link, namesake, row.Assessment)
+		row.Diagnosis = diagnose.Namesake(link, namesake, row.Assessment)
 	}
 	return row
 }
@@ -169,7 +170,7 @@ func idle(unrelated topology.IdleSAAS) SAAS {
 	row := SAAS{Model: unrelated.Consuming.Ref, Name: saas.Name, Offer: unrelated.URL, Detail: "it has no relation"}
 	switch {
 	case unrelated.Orphaned():
-		diagnosis := check.DiagnoseOrphan(unrelated)
+		diagnosis := diagnose.Orphan(unrelated)
 		row.Orphan, row.Detail, row.Fix = true, diagnosis.Detail, diagnosis.FixLines()
 	case saas.Dying:
 		row.Detail = "it is being removed"
@@ -196,7 +197,7 @@ func leftOver(loose topology.LooseConnection) Relation {
 		Offer: loose.Offer.URL, Found: true, Application: loose.Offer.Application,
 		Consumer: juju.ApplicationRef{Model: loose.Consuming.Ref},
 		SAAS:     state.RelationEnd{Endpoint: loose.Endpoint}, User: state.Know(loose.User),
-		Assessment: loose.AssessLeftover(), Diagnosis: check.DiagnoseLeftover(loose),
+		Assessment: loose.AssessLeftover(), Diagnosis: diagnose.Leftover(loose),
 	}
 }
 

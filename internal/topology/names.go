@@ -8,7 +8,7 @@ import (
 )
 
 // ModelNames names the models that the controllers list, whether or not they were read.
-func (g *Graph) ModelNames() map[juju.UUID]juju.ModelRef {
+func (g *Graph) ModelNames() ModelNames {
 	names := map[juju.UUID]juju.ModelRef{}
 	for uuid, aliases := range g.Aliases() {
 		names[uuid] = slices.MinFunc(aliases, juju.ModelRef.Compare)

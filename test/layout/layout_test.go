@@ -26,15 +26,21 @@ var product = []string{
 	"internal/render",
 	"internal/report",
 	"internal/apply",
+	"internal/doctor",
 	"internal/survey",
 	"internal/snapshot",
 	"internal/observe",
 	"internal/clients",
 	"internal/probe",
+	"internal/repair",
 	"internal/check",
+	"internal/diagnose",
+	"internal/finding",
 	"internal/plan",
 	"internal/step",
+	"internal/command",
 	"internal/topology",
+	"internal/terraform",
 	"internal/manifest",
 	"internal/catalog",
 	"internal/state",
@@ -71,6 +77,7 @@ var sandbox = []string{
 
 // pure lists the packages that decide from a snapshot, with no I/O.
 var pure = []string{
+	"internal/repair", "internal/diagnose", "internal/finding", "internal/command", "internal/terraform",
 	"internal/check", "internal/plan", "internal/step", "internal/topology", "internal/manifest", "internal/catalog",
 	"internal/state", "internal/juju", "internal/sealed", "internal/shell", "internal/prose", "internal/lists",
 }

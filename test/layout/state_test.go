@@ -64,7 +64,7 @@ func TestAnEstateIsPlainData(t *testing.T) {
 // The workflows are in engine, so a command has no use for what reads a graph or sends a step.
 func TestCommandsLeaveTheWorkToTheEngine(t *testing.T) {
 	forbidden := []string{
-		"apply.Run", "check.Run", "check.Doctor", "plan.Make", "topology.New", "clients.New", "observe.Reader",
+		"apply.Run", "check.Run", "doctor.Examine", "plan.Make", "topology.New", "clients.New", "observe.Reader",
 	}
 	for _, file := range sources(t) {
 		if file.dir != "cmd/juju-xrel" {

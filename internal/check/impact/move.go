@@ -1,0 +1,124 @@
+package impact
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/check/doubt"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// OfMove says what a move takes away, and what it leaves behind.
+func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
+	leaving := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool {
+		return c.Old != nil && c.Old.Step.Pending()
+	})
+	var findings []finding.Finding
+	add := func(f finding.Finding, applies func(*plan.MovedConsumer) bool) {
+		consumers := lists.Filter(leaving, applies)
+		if len(consumers) > 0 {
+			f.Subject, f.Detail = moving.Request.Old.String(), f.Detail+doubt.ConsumerNames(consumers)
+			f.Affected = finding.Affecting(lists.Map(consumers, func(c *plan.MovedConsumer) *plan.Relation { return c.Old })...)
+			findings = append(findings, f)
+		}
+	}
+	add(finding.Finding{
+		Status: finding.Warn,
+		Detail: "the old relation is removed for ",
+		Why: "A charm on either side may delete data when its relation goes, and a move copies no data. " +
+			"Each consumer is without the service until its new relation is up.",
+		Fixes: []command.Fix{command.Advise("Back up the data first, and bring over what the new offer needs.")},
+	}, func(*plan.MovedConsumer) bool { return true })
+	add(finding.Finding{
+		Status: finding.Fail,
+		Detail: "the old offer cannot be reached from ",
+		Why:    "The old relation may never finish leaving, and the new one is made only after it has.",
+		Fixes: []command.Fix{command.Advise("Restore the connection between the controllers first. " +
+			"This shows the cause:").Run(statusOfOld(moving))},
+	}, func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath })
+	add(finding.Finding{
+		Status: finding.Warn,
+		Detail: "a suspended relation is replaced by a working one for ",
+		Why:    "Somebody may have suspended it on purpose.",
+		Fixes:  []command.Fix{command.Advise("To leave it where it is, name only the other consumers.")},
+	}, func(c *plan.MovedConsumer) bool { return c.Old.Existing.Status.IsSuspended() })
+	add(finding.Finding{
+		Status: finding.Warn,
+		Detail: "--via replaces another via for ",
+		Why:    "The flag holds for every consumer of this command.",
+		Fixes:  []command.Fix{command.Advise("To keep a relation's via, move that consumer by name, without --via.")},
+	}, func(c *plan.MovedConsumer) bool {
+		before := c.OldLink.Via().Value
+		return len(before) > 0 && !slices.Equal(lists.CIDRSet(before), lists.CIDRSet(c.Via.Value))
+	})
+	return append(findings, LeftByMove(graph, moving)...)
+}
+
+func statusOfOld(moving *plan.Moving) command.Line {
+	return command.Xrel("status", moving.Request.Old.String())
+}
+
+// LeftByMove says what a move of all consumers leaves on the old offer, or cannot rule out.
+func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
+	if len(moving.Request.Consumers) > 0 || moving.Old == nil {
+		return nil
+	}
+	findings := lists.Map(moving.HalfMoved, func(half plan.HalfMoved) finding.Finding { return halfMoved(moving, half) })
+	old := moving.Request.Old
+	if len(moving.Unseen) > 0 {
+		findings = append(findings, finding.Finding{
+			Status:  finding.Warn,
+			Subject: old.String(),
+			Detail: fmt.Sprintf("no relation that you can see accounts for %s on %s",
+				prose.ListOf(moving.Unseen, graph.ModelNames().Describe), old),
+			Why:   "It is not moved. Its model is out of your reach, or the connection has outlived its relation.",
+			Fixes: []command.Fix{command.Advise("Have the model's owner move it. This lists what is left:").Run(statusOfOld(moving))},
+		})
+	}
+	if offer := moving.Old.Offer(old.Name); offer != nil && !offer.Connections.Complete() {
+		findings = append(findings, finding.Finding{
+			Status:  finding.Unknown,
+			Subject: old.String(),
+			Detail:  fmt.Sprintf("not all connections of %s are listed: %s", old, offer.Connections.Why()),
+			Why:     "A consumer in a model that you cannot see would stay on it.",
+			Fixes:   []command.Fix{command.Advise("Name the consumers, to move just those.")},
+		})
+	}
+	return lists.Map(findings, finding.Finding.Printable)
+}
+
+func halfMoved(moving *plan.Moving, half plan.HalfMoved) finding.Finding {
+	f := finding.Finding{
+		Status:  finding.Warn,
+		Subject: half.Model.Ref.String(),
+		Detail:  fmt.Sprintf("%s is half moved: it has a SAAS for each of the two offers", half.Model.Ref),
+		Why:     "The model is left as it is. Only a command that names its consumers can finish it.",
+	}
+	if len(half.Related) > 0 {
+		finish := command.Advise("Finish those that have a relation:").Run(moving.Naming(half.Related))
+		if len(half.Unrelated) > 0 {
+			finish = finish.AsConditional()
+		}
+		f.Fixes = []command.Fix{finish}
+	}
+	if len(half.Unrelated) > 0 {
+		f.Detail += ", and neither is related to " + prose.List(lists.Map(half.Unrelated, juju.ApplicationRef.Local))
+		f.Why = "A move that was cut short may have removed a relation. " + f.Why
+		line := moving.Naming(half.Unrelated)
+		if !moving.Request.ViaGiven {
+			line = append(line, "--via", manifest.NoVia)
+		}
+		relate := command.Advise("Use the command that the earlier run printed. " +
+			"Without it, name here only those that used the old offer, with their via:")
+		f.Fixes = slices.Insert(f.Fixes, 0, relate.Run(line).AsConditional())
+	}
+	return f
+}

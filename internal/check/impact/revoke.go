@@ -1,0 +1,140 @@
+package impact
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// revocationImpact says what the revoke command cuts, and what it leaves.
+func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.ModelNames) []finding.Finding {
+	var findings []finding.Finding
+	for _, s := range offer.Revokes {
+		findings = slices.Concat(findings, cutRelations(graph, offer, s, names), rightsLeft(offer, s))
+	}
+	if slices.ContainsFunc(offer.Revokes, (*step.Revoke).TakesConsume) {
+		const why = "The revocation may cut relations that are not named here."
+		if unseen, found := unread.Connections(offer, why); found {
+			findings = append(findings, unseen)
+		}
+	}
+	return lists.Map(findings, func(f finding.Finding) finding.Finding { return f.Affects(finding.AffectingOffer(offer, true)) })
+}
+
+// otherRights leaves out the grant to all external users if the plan takes that too.
+func otherRights(offer *plan.Offer, user string) []topology.Right {
+	return lists.Filter(offer.Model.OtherRights(offer.Existing, user), func(right topology.Right) bool {
+		return right != topology.RightEveryone || !revokes(offer, juju.Everyone)
+	})
+}
+
+func revokes(offer *plan.Offer, user string) bool {
+	return slices.ContainsFunc(offer.Revokes, func(s *step.Revoke) bool { return juju.SameUser(s.User, user) })
+}
+
+func cutRelations(graph *topology.Graph, offer *plan.Offer, s *step.Revoke, names topology.ModelNames) []finding.Finding {
+	if !s.TakesConsume() {
+		return nil
+	}
+	model := offer.Model
+	// Juju finds the relations to suspend by their user's name, and passes over those of the model's admins.
+	atOnce := catalog.RevokeSuspends(model.Release()) && !model.Controller.JAAS &&
+		!juju.SameUser(s.User, juju.Everyone) && !model.Administers(s.User)
+	cut := lists.Filter(model.RelyingOn(offer.Existing, s.User), func(c state.Connection) bool {
+		renewed := renewal.NeedsNoGrant(model, c.User) || slices.Contains(otherRights(offer, c.User), topology.RightEveryone)
+		return atOnce || !renewed
+	})
+	if len(cut) == 0 {
+		return nil
+	}
+	described := lists.Map(cut, func(c state.Connection) string { return describeConsumer(graph, offer, c, names) })
+	f := finding.Finding{
+		Status:  finding.Warn,
+		Subject: offer.URL.String(),
+		Detail: fmt.Sprintf("revoking %s cuts %s: %s",
+			s.User, prose.Count(len(cut), "relation"), prose.List(described)),
+		Why:   "The cut waits for each relation's next renewal, which is at most three minutes away. ",
+		Fixes: []command.Fix{command.Advise("To end them cleanly, take them down first with juju-xrel remove.")},
+	}
+	if atOnce {
+		f.Why = "Juju suspends them at once, and a new grant does not resume them. "
+	}
+	f.Why += "A charm sees a suspended relation as broken, and may delete its data."
+	return []finding.Finding{f}
+}
+
+// describeConsumer names the application behind a connection, where only one can be.
+func describeConsumer(graph *topology.Graph, offer *plan.Offer, c state.Connection, names topology.ModelNames) string {
+	consuming := graph.Model(c.Model)
+	if consuming == nil {
+		return names.Describe(c)
+	}
+	same := func(other state.Connection) bool { return other.RelationID == c.RelationID }
+	owners := lists.Filter(graph.Consumption(consuming, offer.Model, offer.URL).Links, func(link *topology.Link) bool {
+		return slices.ContainsFunc(link.Connections(), same)
+	})
+	if len(owners) != 1 {
+		return names.Describe(c)
+	}
+	return owners[0].Consumer.String()
+}
+
+// rightsLeft tells of the ways in which a user can, or may, consume the offer afterwards.
+func rightsLeft(offer *plan.Offer, s *step.Revoke) []finding.Finding {
+	model, c := offer.Model, offer.Model.Controller
+	record := c.Users[s.User]
+	f := finding.Finding{Status: finding.Warn, Subject: s.User + " on " + c.Name}
+	switch rights := otherRights(offer, s.User); {
+	case len(rights) > 0:
+		f.Detail = fmt.Sprintf("%s can still consume offer %s afterwards, %s",
+			s.User, offer.URL.Name, prose.List(lists.Map(rights, topology.Right.Means)))
+		f.Why = "Revoking takes only the user's own grant on the offer."
+		f.Fixes = lists.Map(rights, func(right topology.Right) command.Fix { return endRightFix(offer, s.User, right) })
+	case juju.SameUser(s.User, juju.Everyone), record.Value.Disabled, !offer.Existing.Admin:
+		return nil
+	case juju.IsExternalUser(s.User) && model.HidesEveryone() && !revokes(offer, juju.Everyone):
+		f.Status = finding.Unknown
+		f.Detail = fmt.Sprintf("cannot tell whether %s can still consume offer %s afterwards", s.User, offer.URL.Name)
+		f.Why = "Juju 4 does not list what " + juju.Everyone + " may do."
+		f.Fixes = []command.Fix{endRightFix(offer, s.User, topology.RightEveryone)}
+	case !model.Members.Known():
+		what := fmt.Sprintf("whether %s is an admin of the model", s.User)
+		const why = "An admin may consume its offers without a grant."
+		f = unread.Model(model, what, model.Members.Err(), juju.ModelAdmin, why)
+	case !c.JAAS && !record.Known() && state.KindOf(record.Err()) != state.NotFound:
+		what := fmt.Sprintf("whether %s is a superuser", s.User)
+		f = unread.Controller(c, what, record.Err(), "A superuser may consume any offer without a grant.")
+	default:
+		return nil
+	}
+	return []finding.Finding{f}
+}
+
+func endRightFix(offer *plan.Offer, user string, right topology.Right) command.Fix {
+	ref := offer.Model.Ref
+	var fix command.Fix
+	switch right {
+	case topology.RightSuperuser:
+		fix = command.Advise("If %s should not be a superuser:", user).
+			Run(command.OnController(ref.Controller, "revoke", user, "superuser"))
+	case topology.RightModelAdmin:
+		fix = command.Advise("If %s should not be an admin of the model:", user).
+			Run(command.OnController(ref.Controller, "revoke", user, "admin", ref.Local()))
+	default:
+		fix = command.Advise("To shut out every external user who has no grant of their own:").
+			Run(command.Xrel("revoke", offer.URL.String(), juju.Everyone))
+	}
+	return fix.AsConditional()
+}

@@ -1,0 +1,176 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/shell"
+)
+
+// Fix is one thing to do about a finding: a sentence, and the commands that go with it.
+type Fix struct {
+	Advice string
+	// Steps are what this tool can do itself. Commands are all else, and come after them.
+	Steps    []Step
+	Commands []Line
+	Risk     Risk
+	// OnlyWay says that there is no other fix, so that a destructive command is given ready to paste.
+	OnlyWay bool
+	// Conditional commands suit only some cases, or have a blank to fill in.
+	Conditional bool
+	// Repair is set if the repair command can carry the fix out.
+	Repair Repair
+	// Allow lists the kinds that repair needs --allow for, because somebody may have meant that state.
+	Allow []Repair
+	// Scope is where repair finds the fault. If it is set, the fix leads with that command.
+	Scope juju.Scope
+	// OmitYes says that the command may find more to do in that scope, so that it is given without -y.
+	OmitYes bool
+	// Probed says that a probe bears on the fix, so that repair has to make one too.
+	Probed bool
+	// RepairOnly says that no juju command does just what the steps do.
+	RepairOnly bool
+}
+
+// Step is a change that this tool can make itself. Package step has them all.
+type Step interface{ Shell() Script }
+
+// Risk is the worst that a fix can do.
+type Risk int
+
+// The risks, mildest first.
+const (
+	NoRisk Risk = iota
+	// GivesAccess lets a user or a network in, whom somebody may have meant to keep out.
+	GivesAccess
+	// Disrupts restarts or upgrades something that is in use.
+	Disrupts
+	// LosesData ends a relation, whose data a charm may then delete.
+	LosesData
+)
+
+func (r Risk) String() string {
+	return [...]string{"none", "gives-access", "disrupts", "loses-data"}[r]
+}
+
+// Repair is a kind of fix that the repair command can plan.
+type Repair string
+
+// The kinds of Repair, named as --allow takes them.
+const (
+	RepairRecord Repair = "record"
+	RepairSAAS   Repair = "saas"
+	RepairGrant  Repair = "grant"
+	RepairResume Repair = "resume"
+)
+
+// Advise starts a fix with its sentence.
+func Advise(format string, args ...any) Fix { return Fix{Advice: fmt.Sprintf(format, args...)} }
+
+// Doing adds steps to a fix.
+func (f Fix) Doing(steps ...Step) Fix {
+	f.Steps = slices.Concat(f.Steps, steps)
+	return f
+}
+
+// Run adds commands to a fix.
+func (f Fix) Run(commands ...Line) Fix {
+	f.Commands = slices.Concat(f.Commands, commands)
+	return f
+}
+
+func (f Fix) Risking(risk Risk) Fix {
+	f.Risk = risk
+	return f
+}
+
+func (f Fix) AsOnlyWay() Fix {
+	f.OnlyWay = true
+	return f
+}
+
+func (f Fix) AsConditional() Fix {
+	f.Conditional = true
+	return f
+}
+
+// commentedOut reports whether the commands go behind a #, since people paste a fix whole.
+func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts && !f.OnlyWay }
+
+// maxCommands bounds the commands of one fix, so that a cause that touches a fleet still fits on a screen.
+const maxCommands = 10
+
+// Lines renders fixes for a shell. Advice is a comment, and any other line can be pasted.
+func Lines(fixes ...Fix) []string {
+	led := lists.Filter(fixes, Fix.leadsWithRepair)
+	others := lists.Filter(fixes, func(f Fix) bool { return !f.leadsWithRepair() })
+	return lists.FlatMap(slices.Concat(led, others), Fix.shellLines)
+}
+
+func (f Fix) leadsWithRepair() bool { return f.Scope != juju.Scope{} }
+
+// commands gives what the steps do as juju commands, and then the rest.
+func (f Fix) commands() []Line {
+	ofSteps := lists.FlatMap(f.Steps, func(s Step) []Line { return s.Shell().Commands })
+	return slices.Concat(ofSteps, f.Commands)
+}
+
+func (f Fix) shellLines() []string {
+	var lines []string
+	if f.Advice != "" {
+		lines = append(lines, "# "+prose.Printable(f.Advice))
+	}
+	if f.leadsWithRepair() {
+		lines = append(lines, shell.Command(f.repairCommand()...))
+	}
+	switch {
+	case f.RepairOnly:
+		return lines
+	case f.leadsWithRepair():
+		// After the repair these would fail, or remove what it has just made.
+		lines, f.Conditional = append(lines, "# Or by hand:"), true
+	}
+	commands := lists.Distinct(lists.Map(f.commands(), func(c Line) string { return shell.Command(c...) }))
+	for _, line := range commands[:min(len(commands), maxCommands)] {
+		if f.commentedOut() {
+			line = "# " + line
+		}
+		lines = append(lines, line)
+	}
+	if len(commands) > maxCommands {
+		lines = append(lines, fmt.Sprintf("# And %d more like these.", len(commands)-maxCommands))
+	}
+	return lines
+}
+
+// Repairs lists the kinds that --allow takes.
+func Repairs() []Repair { return []Repair{RepairRecord, RepairSAAS, RepairGrant, RepairResume} }
+
+func (f Fix) Repairable() bool { return f.Repair != "" }
+
+// Withheld lists the kinds that a fix needs allowed, and that are not.
+func (f Fix) Withheld(allowed []Repair) []Repair {
+	return lists.Filter(f.Allow, func(kind Repair) bool { return !slices.Contains(allowed, kind) })
+}
+
+func KindList(kinds []Repair) string {
+	return prose.Commas(lists.Set(lists.Map(kinds, func(kind Repair) string { return string(kind) })))
+}
+
+// repairCommand has -y, like the juju commands that it stands for, unless it may do more than the fix says.
+func (f Fix) repairCommand() Line {
+	line := Xrel("repair", f.Scope.String())
+	if len(f.Allow) > 0 {
+		line = append(line, "--allow", KindList(f.Allow))
+	}
+	if f.Probed {
+		line = append(line, "--probe")
+	}
+	if !f.OmitYes {
+		line = append(line, "-y")
+	}
+	return line
+}

@@ -1,0 +1,233 @@
+// Package diagnose says why a relation, a SAAS or a step has failed. Its subpackages hold what is known of each
+// topic, so that a check which foresees a fault and a diagnosis which meets it give the same cause and fix.
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/releases"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Link explains a relation that is not healthy, and gives nothing for one that is.
+func Link(link *topology.Link, verdict topology.Assessment) finding.Finding {
+	if verdict.Cause == topology.NoCause {
+		return finding.Finding{}
+	}
+	ends := linkEnds{link: link}
+	ends.near, ends.far = topology.SidesOf(link)
+	f := ends.diagnose(verdict)
+	f.Status, f.Detail = finding.Fail, cmp.Or(f.Detail, verdict.Detail)
+	return f.Printable()
+}
+
+// linkEnds is a relation with its consuming end, near, and its offering end, far.
+type linkEnds struct {
+	link      *topology.Link
+	near, far topology.Side
+}
+
+// side gives the end at which a cause was seen.
+func (e linkEnds) side(verdict topology.Assessment) topology.Side {
+	if verdict.Offering {
+		return e.far
+	}
+	return e.near
+}
+
+func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
+	link, here := e.link, e.link.Consumer.Model
+	switch verdict.Cause {
+	case topology.CauseAbsent:
+		return e.absent()
+	case topology.CauseOfferRemoved:
+		return finding.Finding{
+			Why:   tiedForGood,
+			Fixes: offerGoneFixes(placeOf(link.Consumption), link.SAAS.Application, ""),
+			Cause: finding.CauseOf("stale-saas", here.String(), link.SAAS.Application),
+		}
+	case topology.CauseSuspended:
+		return finding.Finding{
+			Why:   WasSuspended,
+			Fixes: renewal.ResumeFixes(link, link.Connections()),
+		}
+	case topology.CauseNoPath:
+		return e.withLog(e.noPath())
+	case topology.CauseRefused:
+		return e.withLog(finding.Finding{
+			Why:   renewal.LostAccess,
+			Fixes: renewal.RefusalFixes(link.Consumption),
+			Cause: finding.CauseOf("renewal", link.URL.String()),
+		})
+	case topology.CauseRelationError:
+		return e.withLog(explainRefusedSubnet(link))
+	case topology.CauseLeaving:
+		return e.withLog(finding.Finding{
+			Why:   "It cannot be made again until it has gone. A failed departure hook can keep it from ever going.",
+			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(here, "status", "--relations")}}},
+		})
+	case topology.CauseHookFailed, topology.CauseUnitsFailed:
+		return e.failedHook(verdict)
+	case topology.CauseHookRunning:
+		log := command.DebugLog(e.side(verdict).Model.Ref, "--include", verdict.Unit)
+		return finding.Finding{
+			Why:   "The charm has not finished setting the relation up, and may only need longer.",
+			Fixes: []command.Fix{{Commands: []command.Line{log}}},
+		}
+	case topology.CauseNoUnits:
+		return finding.Finding{Why: NeedsUnit, Fixes: []command.Fix{command.AddUnitFix(e.side(verdict))}}
+	case topology.CauseNotJoined:
+		return e.withLog(e.notJoined())
+	case topology.CauseOneSided:
+		return e.withLog(e.unregistered())
+	default:
+		return finding.Finding{Why: "One side alone does not show that a relation works.", Fixes: []command.Fix{unreadLinkFix(link)}}
+	}
+}
+
+// unreadLinkFix does not advise another try where that would be denied as this one was.
+func unreadLinkFix(link *topology.Link) command.Fix {
+	if link.Consuming.Status.Known() && link.Offering.Status.Denied() && link.Offering.Offers.Known() {
+		return command.Advise("Ask an admin of %s to look at the offered application.", link.URL.Model)
+	}
+	return command.RetryFix()
+}
+
+func (e linkEnds) withLog(f finding.Finding) finding.Finding {
+	return withModelLog(f, e.near.Model.Ref)
+}
+
+func (e linkEnds) absent() finding.Finding {
+	f := finding.Finding{Fixes: []command.Fix{command.RunAgainFix()}}
+	if e.link.Consumed().Name != "" {
+		log := command.DebugLog(e.near.Model.Ref)
+		f.Fixes = append(f.Fixes, command.Advise("If it was added and has vanished, the log may say why:").Run(log))
+	}
+	return f
+}
+
+func (e linkEnds) noPath() finding.Finding {
+	link := e.link
+	return UnreachableSAAS{
+		Consuming: link.Consuming,
+		Offering:  link.Offering,
+		Here:      link.Consumer.Model,
+		URL:       link.URL,
+		SAAS:      link.Consumed(),
+		Staying:   true,
+	}.Diagnose()
+}
+
+const (
+	WasSuspended = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
+	NeedsUnit    = "A relation is joined by units, so it stays joining until there is one."
+	UnitsInError = "A unit in error runs no other hook, so it takes no part in the relation until that is resolved."
+)
+
+// failedHook explains a hook by what is known to break one, since status gives only its name.
+func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
+	failed := e.side(verdict)
+	f := finding.Finding{Why: "Juju's status does not say why."}
+	switch {
+	case verdict.Cause == topology.CauseUnitsFailed:
+		f.Why = UnitsInError
+	case !verdict.Offering:
+		// Secrets are read, and wrongly shared, on the consuming side.
+		f = explainSecrets(e.near, e.far, e.link.URL)
+	}
+	f.Fixes = slices.Concat(f.Fixes, command.HookLogFixes(failed.Model.Ref, verdict.Unit))
+	f.Cause = cmp.Or(f.Cause, finding.CauseOf("hook", failed.ApplicationName()))
+	return f
+}
+
+// blameRelease explains a relation by a known fault of the two releases, if there is one.
+func (e linkEnds) blameRelease() (finding.Finding, bool) {
+	warnings := releases.Faults(e.far, e.near)
+	if len(warnings) == 0 {
+		return finding.Finding{}, false
+	}
+	first := warnings[0]
+	why := fmt.Sprintf("It may matter that %s. %s", first.Detail, first.Why)
+	return finding.Finding{Why: why, Fixes: first.Fixes}, true
+}
+
+// notJoined explains a relation that stays joining, for which Juju records no error.
+func (e linkEnds) notJoined() finding.Finding {
+	application, _ := e.near.Application()
+	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
+		unit := application.Units[i]
+		return finding.Finding{
+			Why:   fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name, unit.Hook.Name),
+			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(e.near.Model.Ref, "resolved", unit.Name)}}},
+			Cause: finding.CauseOf("hook", e.near.ApplicationName()),
+		}
+	}
+	if f, blamed := e.blameRelease(); blamed {
+		return f
+	}
+	if application.Subordinate {
+		return finding.Finding{Why: "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."}
+	}
+	return finding.Finding{Why: "Juju records no error. It may only need longer."}
+}
+
+// unregistered explains a relation that the offer does not know, for which Juju records no error either.
+func (e linkEnds) unregistered() finding.Finding {
+	link := e.link
+	declared, limitKnown := state.FindEndpoint(e.far.Model.Charms[e.far.Name].Value.Endpoints, e.far.Endpoint.Name)
+	limit := max(declared.Limit, e.far.Endpoint.Limit)
+	holders := lists.Filter(link.Offering.Holders(e.far.Name, e.far.Endpoint.Name).Value, link.Offering.TakesSlot)
+	if limit > 0 && len(holders) >= limit {
+		removals := lists.Map(holders, func(h topology.Holder) command.Line {
+			return command.RemoveRelation(link.URL.Model, h.RelationID)
+		})
+		return finding.Finding{
+			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
+				e.far.Local(), prose.Count(limit, "relation")),
+			Fixes: []command.Fix{command.Advise("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:").
+				Run(removals...).Risking(command.LosesData)},
+			Cause: finding.CauseOf("limit", e.far.String()),
+		}
+	}
+	if f, blamed := e.blameRelease(); blamed {
+		return f
+	}
+	slow := "It may be slow"
+	if !limitKnown && limit == 0 {
+		slow = "It may be slow, or the offered endpoint may be full"
+	}
+	// Any connection from the model shows that the SAAS is tied to this very offer.
+	if len(link.Consumption.Connections()) > 0 {
+		return finding.Finding{Why: "The consuming controller has not registered it with the offering one. " + slow + "."}
+	}
+	saas := link.SAAS.Application
+	return finding.Finding{
+		Why: "The consuming controller has not registered it with the offering one. " + slow +
+			", or the SAAS may be tied to an earlier offer of the same name.",
+		Fixes: []command.Fix{command.Advise("If it stays so and the log names no limit:"), ReplaceSAASFix(link.Consuming, saas)},
+	}
+}
+
+// LinkWithFacts is DiagnoseLink with what the graph's facts add to it. The health itself is always read live.
+func LinkWithFacts(graph *topology.Graph, link *topology.Link, assessment topology.Assessment) finding.Finding {
+	live := Link(link, assessment)
+	if graph.WithFacts == nil {
+		return live
+	}
+	consumer := state.RelationEnd{Application: link.Consumer.Name, Endpoint: link.Consumer.Endpoint}
+	filled := graph.WithFacts.Link(link.Consuming, consumer, link.SAAS, link.URL, link.Offering)
+	f := Link(filled, assessment)
+	if f.Explanation() == live.Explanation() {
+		return live
+	}
+	f.AsOf = graph.FactsTime
+	return f
+}

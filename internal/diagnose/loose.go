@@ -1,0 +1,49 @@
+package diagnose
+
+import (
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Namesake explains a relation that looks healthy, and may be with an offer that does not know it.
+func Namesake(link *topology.Link, offer *state.Offer, verdict topology.Assessment) finding.Finding {
+	offered := offer.URL.String() + ":" + link.SAAS.Endpoint
+	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
+	return finding.Finding{
+		Detail: verdict.Detail,
+		Why: "If it does, only the consuming side knows of the relation. " +
+			"The SAAS's URL uses someone else's name for the controller.",
+		Fixes: []command.Fix{command.Advise("If that is another controller, register it with this client. " +
+			"If it is this one, this says more and changes nothing:").Run(replan)},
+	}.Printable()
+}
+
+// Leftover explains a connection for which the consuming model has no relation.
+func Leftover(c topology.LooseConnection) finding.Finding {
+	return finding.Finding{
+		Status: finding.Fail,
+		Detail: c.AssessLeftover().Detail,
+		Why: "The consumer removed the relation, but the offering controller was not told. " +
+			"While the connection stays, it counts towards the endpoint's limit, and the offer cannot be removed.",
+		Fixes: []command.Fix{{Commands: []command.Line{
+			command.InModel(c.Offering.Ref, "offers", c.Offer.URL.Name),
+			command.DebugLog(c.Consuming.Ref),
+		}}},
+	}.Printable()
+}
+
+// Orphan explains a SAAS that has no relation, and whose offer has been removed.
+func Orphan(idle topology.IdleSAAS) finding.Finding {
+	fixes := renewSAASFixes(placeOf(idle.Consumption), idle.SAAS.Name, "")
+	if fixes == nil {
+		remove := command.InModel(idle.Consuming.Ref, "remove-saas", idle.SAAS.Name)
+		fixes = []command.Fix{command.Advise("Remove it; then apply again if the relation is still wanted.").Run(remove)}
+	}
+	return finding.Finding{
+		Status: finding.Fail,
+		Detail: "its offer has been removed, and any relation with it",
+		Fixes:  fixes,
+	}
+}

@@ -1,0 +1,166 @@
+package renewal
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// RegrantFix gives the grants that restore the users behind a SAAS. If Juju does
+// not show them, the operator's own user is the likeliest.
+func RegrantFix(url juju.OfferURL, users []string, own string) command.Fix {
+	fix := command.Advise(restoreAccess)
+	if len(users) == 0 {
+		fix = command.Advise("As an admin of the offer, restore the access of whoever consumed it. If that was %s:", own)
+		users = []string{own}
+	}
+	for _, user := range lists.Set(users) {
+		fix = fix.Run(command.GrantOffer(url, user, juju.OfferConsume))
+	}
+	return fix.Risking(command.GivesAccess)
+}
+
+// BareOffer lets the rules that judge a plan's offer judge one that no plan holds.
+func BareOffer(offering *topology.Model, url juju.OfferURL) *plan.Offer {
+	return &plan.Offer{URL: url, Model: offering, Existing: offering.Offer(url.Name)}
+}
+
+func offerScope(url juju.OfferURL) juju.Scope { return juju.Scope{Model: url.Model, Offer: url.Name} }
+
+// ConsumeGrant plans the grant that lets a user's relations last.
+func ConsumeGrant(offer *plan.Offer, user string) *step.Grant {
+	at := step.AtOffer(offer.Model, offer.URL)
+	if offer.Model.Administers(user) {
+		return step.NewRenewalGrant(at, user)
+	}
+	return step.NewGrant(at, juju.Grant{User: user, Access: juju.OfferConsume})
+}
+
+// grantBackFix gives consume back to the user behind a connection.
+func grantBackFix(offer *plan.Offer, user string) command.Fix {
+	fix := command.Advise(restoreAccess).Doing(ConsumeGrant(offer, user)).Risking(command.GivesAccess)
+	fix.Repair, fix.Scope, fix.Allow = command.RepairGrant, offerScope(offer.URL), []command.Repair{command.RepairGrant}
+	fix.OmitYes = othersLackGrant(offer, user)
+	return fix
+}
+
+// othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
+func othersLackGrant(offer *plan.Offer, users ...string) bool {
+	return slices.ContainsFunc(offer.Existing.Connections.Value, func(c state.Connection) bool {
+		return !slices.Contains(users, c.User) && !NeedsNoGrant(offer.Model, c.User) && !HoldsConsume(offer, c.User)
+	})
+}
+
+// RefusalFixes is for a SAAS that the offering controller turns away.
+func RefusalFixes(c *topology.Consumption) []command.Fix {
+	if fixes := lostAccessFixes(c, c.Connections(), true); len(fixes) > 0 {
+		return fixes
+	}
+	return []command.Fix{RegrantFix(c.URL, c.Users(), cmp.Or(c.Offering.Controller.User, c.Consuming.Controller.User))}
+}
+
+// lostAccessFixes gives those of the access check for the users who are sure to fail renewal.
+func lostAccessFixes(c *topology.Consumption, connections []state.Connection, refused bool) []command.Fix {
+	lost := lists.Filter(JudgeAll(BareOffer(c.Offering, c.URL), connections, refused), finding.Finding.Blocks)
+	return lists.FlatMap(lost, func(f finding.Finding) []command.Fix { return f.Fixes })
+}
+
+// ResumeFixes resumes those of a link's connections that are suspended. That works only in the offering model.
+func ResumeFixes(link *topology.Link, connections []state.Connection) []command.Fix {
+	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
+	if len(suspended) == 0 {
+		return consumerSideSuspensionFixes(link, connections)
+	}
+	offer, url := BareOffer(link.Offering, link.URL), link.URL
+	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
+	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
+	regranting := plain
+	regranting.Allow = []command.Repair{command.RepairGrant, command.RepairResume}
+	var before, after []command.Fix
+	var regranted []string
+	for _, c := range offer.Existing.Connections.Value {
+		if !slices.Contains(suspended, c.RelationID) {
+			continue
+		}
+		resume := step.NewResume(step.AtOffer(offer.Model, url), c, consumerOfConnection(link, c))
+		switch access, found := Judge(offer, c.User, false, true); {
+		case found && slices.ContainsFunc(access.Fixes, command.Fix.Repairable):
+			regranting, regranted = regranting.Doing(ConsumeGrant(offer, c.User), resume), append(regranted, c.User)
+		case found && access.Status == finding.Fail:
+			after = append(after, access.Fixes...)
+			after = append(after, command.Advise("Do this only afterwards, or Juju "+
+				"suspends it again:").Doing(resume).AsConditional())
+		case found && GrantsUnlisted(offer.Model, c.User):
+			grant := command.Advise("Unless the user has access through a group:")
+			grant = grant.Run(command.GrantOffer(url, c.User, juju.OfferConsume))
+			before, plain = append(before, grant.Risking(command.GivesAccess).AsConditional()), plain.Doing(resume)
+		default:
+			plain = plain.Doing(resume)
+		}
+	}
+
+	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
+	if len(repairs) > 0 {
+		others := len(lists.Filter(offer.Existing.Connections.Value, topology.IsSuspended)) > len(suspended)
+		repairs[0].Scope = offerScope(url)
+		repairs[0].OmitYes = others || len(regranted) > 0 && othersLackGrant(offer, regranted...)
+	}
+	if len(repairs) > 1 {
+		// The first one's command does both.
+		repairs[1].Advice, repairs[1].Conditional = "", true
+	}
+	return slices.Concat(repairs, before, after)
+}
+
+// consumerOfConnection is empty unless the connection is from the link's own model.
+func consumerOfConnection(link *topology.Link, c state.Connection) string {
+	if link.Consuming == nil || link.Consuming.UUID != c.Model {
+		return ""
+	}
+	if own := link.Connections(); len(own) == 1 && own[0].RelationID == c.RelationID {
+		return link.Consumer.String()
+	}
+	return link.Consuming.Ref.String()
+}
+
+// consumerSideSuspensionFixes is for a suspension that the offer does not show. A refused renewal leaves one.
+func consumerSideSuspensionFixes(link *topology.Link, connections []state.Connection) []command.Fix {
+	url := link.URL
+	if len(connections) == 0 {
+		const advice = "An admin of %s can resume it with juju resume-relation, by the relation id that this shows:"
+		return []command.Fix{command.Advise(advice, url.Model).Run(command.InModel(url.Model, "offers", url.Name))}
+	}
+	refused := link.Consumed().Fault == state.SAASRefused
+	if fixes := lostAccessFixes(link.Consumption, connections, refused); len(fixes) > 0 {
+		return fixes
+	}
+	relation, _ := link.Relation()
+	fixes := []command.Fix{command.Advise("The offering side has not suspended it. " +
+		"The consuming side resumes once its user may consume the offer, and its controller can connect.")}
+	if link.Consuming.Release().AtLeast(4, 0) {
+		byHand := command.InModel(link.Consuming.Ref, "resume-relation", strconv.Itoa(relation.ID))
+		fixes = append(fixes, command.Advise("If someone suspended it in the consuming model:").Run(byHand).AsConditional())
+	}
+	return fixes
+}
+
+// NeedsGrantToConsume is for a user in whose name the operator consumes, and for a model's admin, as in a plan.
+func NeedsGrantToConsume(offer *plan.Offer, consume *step.Consume) bool {
+	user := consume.ActingUser()
+	switch {
+	case NeedsNoGrant(offer.Model, user):
+		return false
+	case consume.ForOtherUser():
+		return !HoldsConsume(offer, user)
+	}
+	return OwnGrantHidden(offer)
+}

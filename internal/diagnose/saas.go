@@ -1,0 +1,121 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+func placeOf(c *topology.Consumption) step.Place {
+	return step.Place{Model: c.Consuming, Offering: c.Offering, URL: c.URL}
+}
+
+// renewSAASFixes replaces a terminated SAAS whose offer exists again, and is nil for any other.
+// user is empty for the operator's own.
+func renewSAASFixes(at step.Place, name, user string) []command.Fix {
+	saas := at.Model.Status.Value.SAAS[name]
+	if at.Offering == nil || at.Offering.Offer(at.URL.Name) == nil || saas.Fault != state.SAASTerminated || saas.Dying {
+		return nil
+	}
+	fix := command.Advise("Remove the SAAS and consume the offer anew. Then apply again for its relations:")
+	fix.Repair, fix.Scope = command.RepairSAAS, juju.Scope{Model: at.Model.Ref}
+	if relations := at.Model.RelationsOf(name, ""); len(relations) > 0 {
+		fix.Advice = "Remove the SAAS and consume the offer anew, then apply again. This ends its relations with " +
+			consumersOn(name, relations) + ", whose data the charms may delete:"
+		fix.Risk, fix.OnlyWay, fix.Allow = command.LosesData, true, []command.Repair{command.RepairSAAS}
+	}
+	consume := step.NewConsume(at, name, user, nil)
+	if offer := renewal.BareOffer(at.Offering, at.URL); renewal.NeedsGrantToConsume(offer, consume) {
+		fix = fix.Doing(renewal.ConsumeGrant(offer, consume.ActingUser()))
+		fix.Allow = append(fix.Allow, command.RepairGrant)
+	}
+	if consumeSpoilsRecord(at) {
+		fix.Allow = append(fix.Allow, command.RepairRecord)
+	}
+	fix = fix.Doing(step.NewRemoveSAAS(at, name, &saas), consume)
+	fix.OmitYes = len(fix.Allow) > 0 && len(at.Model.Status.Value.SAAS) > 1
+	if !consume.ForOtherUser() {
+		return []command.Fix{fix}
+	}
+	// Only the request says for whom to consume, so neither repair SCOPE nor juju consume would do.
+	fix.Scope, fix.RepairOnly = juju.Scope{}, true
+	fix.Advice = "With a manifest, juju-xrel repair -f replaces the SAAS and makes its relations. By hand:"
+	return []command.Fix{fix, ReplaceSAASFix(at.Model, name).AsOnlyWay()}
+}
+
+// consumeSpoilsRecord is the rule by which controller-record speaks against a new consume.
+func consumeSpoilsRecord(at step.Place) bool {
+	if topology.SameController(at.Model, at.Offering) {
+		return false
+	}
+	route := topology.NewRoute(at.Model.Controller, at.Offering.Controller, at.Offering.Advertised(at.URL.Name))
+	return route.Outlook <= topology.FailsClient && len(route.Record(at.Offering.UUID).Unadvertised) > 0
+}
+
+func consumersOn(saas string, relations []state.Relation) string {
+	return prose.ListOf(relations, func(r state.Relation) string {
+		_, consumer, _ := r.From(saas)
+		return consumer.String()
+	})
+}
+
+func DyingSAAS(model *topology.Model, name string) finding.Finding {
+	wait := command.Advise("Wait until it has left the status, then run this again. " +
+		"If it stays, look for a failed hook or a lost offering controller.")
+	return finding.Finding{
+		Subject: finding.SAASSubject(model, name),
+		Detail:  fmt.Sprintf("SAAS %s is being removed", name),
+		Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
+		Fixes:   []command.Fix{wait.Run(command.InModel(model.Ref, "status", "--relations"))},
+	}
+}
+
+const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
+
+// StaleSAAS explains a SAAS whose offer has been removed. user is as for offerGoneFixes.
+func StaleSAAS(at step.Place, name, user string) finding.Finding {
+	return finding.Finding{
+		Subject: finding.SAASSubject(at.Model, name),
+		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, at.URL),
+		Why:     tiedForGood,
+		Fixes:   offerGoneFixes(at, name, user),
+		Cause:   finding.CauseOf("stale-saas", at.Model.Ref.String(), name),
+	}
+}
+
+// ReplaceSAASFix is for a SAAS that only consuming afresh can mend.
+func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
+	fix := command.Advise("Remove the SAAS, then apply again:")
+	if relations := model.RelationsOf(name, ""); len(relations) > 0 {
+		consumers := consumersOn(name, relations)
+		fix = command.Advise("Remove the SAAS, then apply again. "+
+			"This ends its relations with %s, whose data the charms may delete:", consumers)
+	}
+	return fix.Run(command.InModel(model.Ref, "remove-saas", name)).Risking(command.LosesData)
+}
+
+// offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
+// it, only a nickname says that we looked on the right controller.
+// user is the one in whose name it is to be consumed anew, or empty.
+func offerGoneFixes(at step.Place, name, user string) []command.Fix {
+	if fixes := renewSAASFixes(at, name, user); fixes != nil {
+		return fixes
+	}
+	model := at.Model
+	saas := model.Status.Value.SAAS[name]
+	if saas.Fault == state.SAASTerminated {
+		return []command.Fix{ReplaceSAASFix(model, name).AsOnlyWay()}
+	}
+	return []command.Fix{
+		command.Advise("Juju has not terminated the SAAS. "+
+			"First make sure that whoever consumed %s meant the same controller as you.", saas.URL),
+		ReplaceSAASFix(model, name),
+	}
+}

@@ -1,0 +1,126 @@
+package diagnose
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/releases"
+	"juju-xrel/internal/diagnose/secrets"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/topology"
+)
+
+// explainRefusedSubnet explains a relation that is in error because the offering
+// model does not admit its subnet. It gives nothing for any other error.
+func explainRefusedSubnet(link *topology.Link) finding.Finding {
+	relation, _ := link.Relation()
+	messages := relation.Message
+	for _, c := range link.Connections() {
+		messages += " " + c.Message
+	}
+	subnet, refused := catalog.RefusedSubnet(messages)
+	if !refused {
+		return finding.Finding{}
+	}
+	offering := link.Offering
+	f := finding.Finding{Why: fmt.Sprintf("The allow-list of %s did not cover the subnet that the consumer announced.",
+		link.URL.Model)}
+	switch subnets := []netip.Prefix{subnet}; {
+	case !offering.IngressAllow.Known():
+		f.Fixes = []command.Fix{command.Advise("Have an admin of %s add %s to %s, or choose an admitted --via.", link.URL.Model, subnet,
+			allowListName(offering))}
+	case len(NotAdmitted(offering, subnets)) > 0:
+		f.Fixes = []command.Fix{AdmitFix(offering, subnets)}
+	}
+	again := command.Advise("A wider list does not fix a relation that is in error. " +
+		"Remove it and apply again, with an admitted --via if need be. Its charm may delete its data:").
+		Run(command.RemoveRelation(link.Consumer.Model, relation.ID)).Risking(command.LosesData).AsOnlyWay()
+	f.Fixes = append(f.Fixes, again)
+	return f
+}
+
+func allowListName(model *topology.Model) string {
+	switch release := model.Release(); {
+	case release == (juju.Version{}):
+		return "its allow-list"
+	case catalog.HasSAASIngressAllow(release):
+		return "saas-ingress-allow"
+	}
+	return "its firewall rule for juju-application-offer"
+}
+
+// explainSecrets says what is known to break a consumer's hook that reads or shares a secret.
+// It does not speak of secrets for an interface that passes none.
+func explainSecrets(consumer, offered topology.Side, url juju.OfferURL) finding.Finding {
+	const unexplained = "Juju's status does not say why."
+	use := secrets.OwnedBy(offered, consumer)
+	store := offered.Model.SecretStoreFor(consumer.Model)
+	cutOff := use != catalog.Never && store.Known() && store.Reach == topology.Outside
+	faults := releases.Faults(offered, consumer)
+	switch {
+	case secrets.Refused(consumer, offered) != catalog.Never && catalog.Lookup(offered.Endpoint.Interface).Listed:
+		return finding.Finding{
+			Why:   likelyCause(consumer.Name+" owns a secret and is on the consuming side") + " " + secrets.OnlyOfferingShares,
+			Fixes: []command.Fix{secrets.SwapSidesFix(offered, consumer)},
+			Cause: secrets.DirectionCause(offered),
+		}
+	case cutOff:
+		unreachable := fmt.Sprintf("%s keeps its secrets in %s, which the unit cannot reach", offered.Model.Ref,
+			secrets.DescribeStore(store))
+		if use != catalog.Always {
+			return finding.Finding{Why: fmt.Sprintf("%s If the charm reads a secret: %s.", unexplained, unreachable)}
+		}
+		return finding.Finding{
+			Why:   likelyCause(unreachable),
+			Fixes: secrets.MoveFixes(offered.Model, store, consumer.Model),
+			Cause: secrets.StoreCause(offered.Model, store),
+		}
+	case len(faults) > 0:
+		return finding.Finding{Why: fmt.Sprintf("It may matter that %s. %s", faults[0].Detail, faults[0].Why),
+			Fixes: faults[0].Fixes}
+	case use != catalog.Always:
+		return finding.Finding{Why: unexplained}
+	case !store.Known() && offered.Model.Listed && offered.Model.SecretBackend.Err() == nil:
+		check := command.Xrel("plan", url.String()+":"+offered.Endpoint.Name, consumer.String())
+		return finding.Finding{
+			Why: fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.",
+				offered.Endpoint.Interface),
+			Fixes: []command.Fix{command.Advise("This checks the secret backend, and changes nothing:").Run(check)},
+		}
+	}
+	f := finding.Finding{Why: unexplained}
+	if catalog.RefusesConsumerSecrets(consumer.Model.Release()) {
+		f.Why += " If the log speaks of sharing consumer secrets, the charm needs another revision: " +
+			"only the offering side may share one."
+	}
+	if store.Known() && store.Kind != topology.StoreController {
+		f.Why += fmt.Sprintf(" If it shows a failed dial, the unit cannot reach the offering model's secrets, in %s.",
+			secrets.DescribeStore(store))
+	}
+	return f
+}
+
+// NotAdmitted lists the subnets that fit inside no range of the model's allow-list. An empty list allows all.
+func NotAdmitted(model *topology.Model, subnets []netip.Prefix) []netip.Prefix {
+	allowed := model.IngressAllow.Value
+	return lists.Filter(subnets, func(subnet netip.Prefix) bool {
+		covers := func(a netip.Prefix) bool { return a.Bits() <= subnet.Bits() && a.Contains(subnet.Addr()) }
+		return len(allowed) > 0 && !slices.ContainsFunc(allowed, covers)
+	})
+}
+
+// AdmitFix adds subnets to a model's allow-list, which must be known, and keeps the rest.
+func AdmitFix(model *topology.Model, subnets []netip.Prefix) command.Fix {
+	list := prose.Commas(lists.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
+	line := command.InModel(model.Ref, "model-config", "saas-ingress-allow="+list)
+	if !catalog.HasSAASIngressAllow(model.Release()) {
+		line = command.InModel(model.Ref, "set-firewall-rule", "juju-application-offer", "--whitelist", list)
+	}
+	return command.Advise("To admit %s:", prose.List(lists.Strings(subnets))).Run(line).Risking(command.GivesAccess)
+}

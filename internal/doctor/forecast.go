@@ -1,0 +1,106 @@
+package doctor
+
+import (
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
+)
+
+// Forecast is what would get worse with a migration.
+type Forecast struct {
+	Migration
+	// FirstCrossings lists the relations whose two models share a controller today, and would not.
+	FirstCrossings []*plan.Relation
+	Findings       []finding.Finding
+	// Routes are those that the model's relations would take.
+	Routes []RouteVerdict
+}
+
+// Routes lists the pairs of controllers that the model's SAASes, and those of its offers, would join.
+func (m Migration) Routes(graph *topology.Graph) []RouteVerdict {
+	return Routes(plan.Existing(graph.Moved(m.Model, m.Target)), nil)
+}
+
+// forecast judges the estate as it is and as if the model had moved, and keeps what gets worse.
+func forecast(graph *topology.Graph, migration Migration) *Forecast {
+	compared := lists.Filter(check.All(), func(c check.Check) bool { return c.InDoctor.Forecasts })
+	today := plan.Existing(graph)
+	before := check.RunOnExisting(graph, today, check.Doctor{}, compared)
+
+	moved := graph.Moved(migration.Model, migration.Target)
+	existing := plan.Existing(moved)
+	routes := Routes(existing, nil)
+	after := check.RunOnExisting(moved, existing, check.Doctor{UnusedRoutes: Unused(routes)}, compared)
+
+	reporting := lists.Filter(check.All(), func(c check.Check) bool { return c.InDoctor.Reports == check.MigrationObstacles })
+	extras := map[check.Extra]func(*check.Input) []finding.Finding{check.MigrationObstacles: migration.obstacles}
+	findings := append(check.RunOnExisting(graph, today, check.Doctor{Extras: extras}, reporting), worse(before, after)...)
+	if f := check.JudgeCertificate(migration.Target, graph.Time); f.Status != finding.Pass {
+		f.ID, f.Found = check.Certificate, f.Status
+		findings = append(findings, f.Affects(wholeMove).Printable())
+	}
+	return &Forecast{
+		Migration:      migration,
+		FirstCrossings: lists.Filter(today.Relations(), crossesForFirstTime),
+		Findings:       worstFirst(findings),
+		Routes:         JudgeRoutes(routes, existing, after),
+	}
+}
+
+func crossesForFirstTime(r *plan.Relation) bool {
+	return check.HasOfferingSide(r) && topology.SameController(r.Model, r.Offer.Model) && r.Model != r.Offer.Model
+}
+
+// checkedRelation is one check's look at one relation, whichever controller its models are on.
+type checkedRelation struct {
+	check     finding.ID
+	consuming juju.UUID
+	relation  int
+}
+
+func checkedRelations(f finding.Finding) []checkedRelation {
+	return lists.Map(f.Relations(), func(r *plan.Relation) checkedRelation {
+		return checkedRelation{f.ID, r.Model.UUID, r.Existing.ID}
+	})
+}
+
+// worse keeps the findings that bear on a relation which today has nothing graver, and not the same trouble.
+// Those on a route that only idle SAASes would take are kept too.
+func worse(before, after []finding.Finding) []finding.Finding {
+	today := map[checkedRelation][]finding.Finding{}
+	for _, f := range before {
+		for _, key := range checkedRelations(f) {
+			today[key] = append(today[key], f)
+		}
+	}
+	kept := lists.Filter(after, func(f finding.Finding) bool {
+		known := func(earlier finding.Finding) bool { return noWorseThan(f, earlier) }
+		isNews := func(key checkedRelation) bool { return !slices.ContainsFunc(today[key], known) }
+		keys := checkedRelations(f)
+		return f.Status != finding.Pass && (len(keys) == 0 || slices.ContainsFunc(keys, isNews))
+	})
+	for i, f := range kept {
+		// The finding that explained it may have been dropped.
+		if !slices.ContainsFunc(kept, func(main finding.Finding) bool { return main.ID == f.SameAs && main.Cause == f.Cause }) {
+			kept[i].SameAs = ""
+		}
+	}
+	return kept
+}
+
+func noWorseThan(f, earlier finding.Finding) bool {
+	switch {
+	case f.Status != earlier.Status:
+		return f.Status.Severity() < earlier.Status.Severity()
+	case f.Status == finding.Unknown, f.OnRoute:
+		// A doubt about another route is another doubt.
+		return f.Detail == earlier.Detail
+	}
+	// The details name the controller, and so always differ.
+	return f.Why == earlier.Why
+}

@@ -1,0 +1,147 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// deadSAASes finds those that plan would refuse to relate to.
+func deadSAASes(in *check.Input) []finding.Finding {
+	var findings []finding.Finding
+	for _, saas := range in.Plan.SAAS() {
+		var f finding.Finding
+		switch {
+		case isOrphan(saas):
+			f = diagnose.StaleSAAS(step.Place{Model: saas.Model, Offering: in.Model(saas.Offer.URL.Model), URL: saas.Offer.URL}, saas.Name, "")
+			f.Status = finding.Fail
+		case saas.Existing.Dying:
+			f = diagnose.DyingSAAS(saas.Model, saas.Name)
+			f.Status = finding.Warn
+		default:
+			continue
+		}
+		findings = append(findings, f.Affects(finding.Affecting(saas.Relations...)...))
+	}
+	return findings
+}
+
+func isOrphan(saas *plan.SAAS) bool {
+	return saas.Existing.Fault == state.SAASTerminated || saas.Offer.Model.Lacks(saas.Offer.URL.Name)
+}
+
+// looseEnds judges the SAASes and connections that are joined to no relation, and relations that may be with no offer.
+func looseEnds(in *check.Input) []finding.Finding {
+	inventory := in.Graph.Inventory()
+	offers := map[*state.Offer]*plan.Offer{}
+	for _, offer := range in.Offers {
+		offers[offer.Existing] = offer
+	}
+	findings := lists.FlatMap(inventory.Idle, failingIdleSAAS)
+	for _, r := range in.Plan.Relations() {
+		findings = append(findings, namesakeOf(in.Graph, r)...)
+	}
+	for _, c := range inventory.Leftovers {
+		f := diagnose.Leftover(c)
+		f.Subject = c.Offer.URL.String()
+		findings = append(findings, f.Affects(finding.AffectingOffer(offers[c.Offer], false)))
+	}
+	names := in.Graph.ModelNames()
+	offerOfLoose := func(c topology.LooseConnection) *state.Offer { return c.Offer }
+	for offer, unseen := range lists.GroupBy(inventory.Unseen, offerOfLoose) {
+		for _, f := range judgeUnseen(unseen, names) {
+			findings = append(findings, f.Affects(finding.AffectingOffer(offers[offer], false)))
+		}
+	}
+	return findings
+}
+
+// failingIdleSAAS only warns, since no relation suffers yet.
+func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
+	var f finding.Finding
+	switch {
+	case idle.Orphaned():
+		return nil
+	case idle.SAAS.Fault == state.SAASNoPath:
+		f = diagnose.UnreachableSAAS{
+			Consuming: idle.Consuming, Offering: idle.Offering, Here: idle.Consuming.Ref,
+			URL: idle.URL, SAAS: idle.SAAS, Staying: true,
+		}.Diagnose()
+	case idle.SAAS.Fault == state.SAASRefused:
+		user := cmp.Or(idle.Offering.Controller.User, idle.Consuming.Controller.User)
+		f = finding.Finding{
+			Detail: "the offering controller refuses the consuming user: " + idle.SAAS.Message,
+			Why:    renewal.LostAccess,
+			Fixes:  []command.Fix{renewal.RegrantFix(idle.URL, idle.Users(), user)},
+			Cause:  finding.CauseOf("renewal", idle.URL.String()),
+		}
+	default:
+		return nil
+	}
+	f.Status, f.Subject = finding.Warn, finding.SAASSubject(idle.Consuming, idle.SAAS.Name)
+	f.Detail = fmt.Sprintf("SAAS %s has no relation, and %s", idle.SAAS.Name, f.Detail)
+	return []finding.Finding{f}
+}
+
+func namesakeOf(graph *topology.Graph, r *plan.Relation) []finding.Finding {
+	link := r.Link()
+	namesake := graph.Namesake(link)
+	if namesake == nil || link.Assess().Health != topology.HealthOK {
+		return nil
+	}
+	f := diagnose.Namesake(link, namesake, link.AssessNamesake(namesake))
+	f.Subject = r.Consumer.String()
+	return []finding.Finding{f.Affects(finding.Affecting(r)...)}
+}
+
+// judgeUnseen judges the connections to one offer whose consuming ends cannot be seen.
+func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) []finding.Finding {
+	offering, offer := unseen[0].Offering, unseen[0].Offer
+	// The offering end alone, which is all that the fixes of a link need.
+	link := &topology.Link{Consumption: &topology.Consumption{Offering: offering, URL: offer.URL, Offer: offer}}
+	var findings []finding.Finding
+	var quiet []string
+	for _, c := range unseen {
+		f := finding.Finding{Status: finding.Fail, Subject: offer.URL.String()}
+		name := names.Describe(c.Connection)
+		unit, hookFailed := c.FailedUnit()
+		switch {
+		case c.Status.IsSuspended():
+			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
+			f.Fixes = renewal.ResumeFixes(link, []state.Connection{c.Connection})
+		case hookFailed:
+			f.Detail = fmt.Sprintf("%s: unit %s failed its %s hook", name, unit.Name, unit.Hook.Name)
+			f.Why, f.Fixes = diagnose.UnitsInError, command.HookLogFixes(offering.Ref, unit.Name)
+			f.Cause = finding.CauseOf("hook", offering.Ref.String()+"."+offer.Application)
+		case c.Status == state.RelationError:
+			f.Detail = name + " is in error: " + cmp.Or(c.Message, "Juju does not say why")
+			f.Why = "Its consuming model cannot be seen from here."
+			f.Fixes = []command.Fix{command.Advise("The log may say more:").Run(command.DebugLog(offering.Ref))}
+		default:
+			quiet = append(quiet, name)
+			continue
+		}
+		findings = append(findings, f)
+	}
+	if len(quiet) == 0 {
+		return findings
+	}
+	return append(findings, finding.Finding{
+		Status:  finding.Unknown,
+		Subject: offer.URL.String(),
+		Detail:  "cannot see the consuming side of " + prose.List(quiet),
+		Why:     "The offering side shows no fault, but the other side may be failing unseen.",
+		Fixes:   []command.Fix{command.Advise("Register that model's controller with this client, or ask its admin to run doctor.")},
+	})
+}

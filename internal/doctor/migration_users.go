@@ -1,0 +1,139 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/renewal"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// Users lists those whom the model or its offers name. A migration makes none of them.
+func (m Migration) Users() []string {
+	names := slices.AppendSeq([]string{m.Model.Ref.Owner}, maps.Keys(m.Model.Members.Value))
+	for _, offer := range m.Model.Offers.Value {
+		names = append(names, lists.Map(offer.Users, func(g juju.Grant) string { return g.User })...)
+		names = append(names, lists.Map(offer.Connections.Value, topology.ConnectionUser)...)
+	}
+	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })
+}
+
+const usersStayBehind = "A migration does not create users. Grants move with the model, by user name."
+
+func (m Migration) missingUsers() []finding.Finding {
+	if m.Target.JAAS {
+		return nil
+	}
+	findings := lists.FlatMap(m.Users(), m.judgeUser)
+	if !m.Model.Members.Known() {
+		const what = "who has access to the model"
+		findings = append(findings, unread.Model(m.Model, what, m.Model.Members.Err(), juju.ModelAdmin, usersStayBehind))
+	}
+	return findings
+}
+
+func (m Migration) judgeUser(name string) []finding.Finding {
+	target, record := m.Target, m.Target.Users[name]
+	missing := state.KindOf(record.Err()) == state.NotFound
+	switch {
+	case juju.IsExternalUser(name):
+		return []finding.Finding{m.externalUsers()}
+	case missing, record.Value.Disabled:
+		return []finding.Finding{m.unusableUser(name, missing)}
+	case !record.Known():
+		what := "whether " + target.Name + " has the model's users"
+		return []finding.Finding{unread.Controller(target, what, record.Err(), usersStayBehind)}
+	case record.Value.Superuser:
+		return nil
+	}
+	return m.formerSuperuser(name)
+}
+
+// externalUsers is one finding for all of them, since a controller's answer about one proves nothing.
+func (m Migration) externalUsers() finding.Finding {
+	f := finding.Finding{
+		Subject: m.Target.Name,
+		Detail: fmt.Sprintf("cannot tell whether %s accepts %s", m.Target.Name,
+			prose.ListOf(lists.Filter(m.Users(), juju.IsExternalUser), func(name string) string { return name })),
+		Why: "External users need both controllers to have one identity URL.",
+		Fixes: []command.Fix{command.Advise("Compare the two:").Run(
+			command.OnController(m.Model.Controller.Name, "controller-config"),
+			command.OnController(m.Target.Name, "controller-config"),
+		)},
+	}
+	if catalog.ImportNeedsGrantees(m.Target.Version) {
+		f.Why += " Juju 4 also fails the import unless each one with a grant on an offer is known there."
+	}
+	return f
+}
+
+// offersUsedBy lists the model's offers that have a connection in the user's name.
+func (m Migration) offersUsedBy(name string) []state.Offer {
+	theirs := func(c state.Connection) bool { return juju.SameUser(c.User, name) }
+	return lists.Filter(m.Model.Offers.Value, func(offer state.Offer) bool {
+		return slices.ContainsFunc(offer.Connections.Value, theirs)
+	})
+}
+
+func (m Migration) unusableUser(name string, missing bool) finding.Finding {
+	target := m.Target
+	f := m.obstacle(fmt.Sprintf("user %s is disabled on %s", name, target.Name), usersStayBehind)
+	f.Subject = name + " on " + target.Name
+	line := command.OnController(target.Name, "enable-user", name)
+	if missing {
+		f.Detail = fmt.Sprintf("%s has no user %s", target.Name, name)
+		line = command.OnController(target.Name, "add-user", name)
+	}
+	f.Fixes = []command.Fix{command.Advise("If %s is meant to have access:", name).Run(line).Risking(command.GivesAccess)}
+
+	_, member := m.Model.Members.Value[name]
+	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool {
+		return o.GrantOf(name) > juju.OfferNone
+	})
+	switch {
+	case missing && (member || juju.SameUser(name, m.Model.Ref.Owner)):
+		f.Why += " Juju refuses the migration if the target lacks a user who has access to the model."
+	case granted && catalog.ImportNeedsGrantees(target.Version):
+		f.Why += " On Juju 4 a grant to such a user fails the import, after the prechecks have passed."
+	case len(m.offersUsedBy(name)) > 0:
+		f.Why += " The migration would succeed, and Juju would suspend this user's relations within three minutes."
+	default:
+		f.Status = finding.Warn
+		f.Why += " This user could use nothing there, but no relation is known to depend on them."
+	}
+	return f
+}
+
+// formerSuperuser finds relations that rest on superuser access alone, which stays with the old controller.
+func (m Migration) formerSuperuser(name string) []finding.Finding {
+	source := m.Model.Controller
+	if !source.Users[name].Value.Superuser {
+		return nil
+	}
+	ungranted := lists.Filter(m.offersUsedBy(name), func(o state.Offer) bool {
+		return o.AccessOf(name) < juju.OfferConsume
+	})
+	if len(ungranted) == 0 {
+		return nil
+	}
+	grants := lists.Map(ungranted, func(o state.Offer) command.Line {
+		return command.GrantOffer(o.URL, name, juju.OfferConsume)
+	})
+	return []finding.Finding{{
+		Status:  finding.Warn,
+		Subject: name + " on " + m.Target.Name,
+		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is not a superuser of %s", name,
+			prose.ListOf(ungranted, func(o state.Offer) string { return o.URL.String() }), source.Name, m.Target.Name),
+		Why:   "Superuser access does not move with a model. " + renewal.Rule,
+		Fixes: []command.Fix{command.Advise("A grant does move with the offer:").Run(grants...).Risking(command.GivesAccess)},
+	}}
+}

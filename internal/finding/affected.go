@@ -1,0 +1,65 @@
+package finding
+
+import (
+	"slices"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
+)
+
+// Routes lists the routes of which a route check's finding speaks.
+func Routes(f Finding) []topology.ControllerPair {
+	var pairs []topology.ControllerPair
+	for _, affected := range f.Affected {
+		pair := affected.Route
+		if affected.Relation != nil {
+			pair, _ = PairOf(affected.Relation.SAAS)
+		}
+		// What a user may not read is summed up in one finding, which affects more than its own routes.
+		if pair.Consumer != nil && (f.Cause != LackOfAccess || !pair.Consumer.Superuser) {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// PairOf gives the controllers of a SAAS and of its offer, and reports whether a route lies between them.
+func PairOf(saas *plan.SAAS) (topology.ControllerPair, bool) {
+	offering := saas.Offer.Model
+	pair := topology.ControllerPair{Consumer: saas.Model.Controller, Offerer: offering.Controller}
+	return pair, offering.Controller.UUID != "" && !topology.SameController(saas.Model, offering)
+}
+
+// Affected is a relation, an offer or an unused route that a finding bears on.
+type Affected struct {
+	// Relation is nil if only the offer is affected, and Offer too if only a route is.
+	Relation *plan.Relation
+	Offer    *plan.Offer
+	Route    topology.ControllerPair
+	// Pending says that the fault spoils a step that is to be sent.
+	Pending bool
+}
+
+// Affecting is for a fault that spoils the consume or the relate step of relations.
+func Affecting(relations ...*plan.Relation) []Affected {
+	return lists.Map(relations, func(r *plan.Relation) Affected {
+		return Affected{Relation: r, Offer: r.Offer, Pending: r.Pending()}
+	})
+}
+
+// AffectingRelate is for a fault that spoils only the making of relations.
+func AffectingRelate(relations ...*plan.Relation) []Affected {
+	return lists.Map(relations, func(r *plan.Relation) Affected {
+		return Affected{Relation: r, Offer: r.Offer, Pending: r.Step.Pending()}
+	})
+}
+
+// AffectingOffer is for a fault in an offer. pending says that it spoils one of the offer's own steps.
+func AffectingOffer(offer *plan.Offer, pending bool) Affected {
+	return Affected{Offer: offer, Pending: pending}
+}
+
+func AnyPending(affected []Affected) bool {
+	return slices.ContainsFunc(affected, func(a Affected) bool { return a.Pending })
+}

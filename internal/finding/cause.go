@@ -1,0 +1,13 @@
+package finding
+
+import "strings"
+
+// Cause identifies a fault, whichever check sees it. The empty cause is shared with no other finding.
+type Cause string
+
+// CauseOf names a kind of fault and where it lies, as in causeOf("no-path", from.Name, to.Name).
+func CauseOf(kind string, where ...string) Cause {
+	return Cause(kind + " " + strings.Join(where, " "))
+}
+
+func NoPathCause(consumer, offerer string) Cause { return CauseOf("no-path", consumer, offerer) }

@@ -1,0 +1,43 @@
+package topology
+
+import "juju-xrel/internal/state"
+
+// Side is one end of a relation, in the model where its application runs.
+type Side struct {
+	Model *Model
+	// Name is the application's, or the offer's for a user who is not shown the application.
+	Name     string
+	Endpoint state.Endpoint
+	// Hidden says that name is the offer's. An application of that name may be another.
+	Hidden bool
+}
+
+func (s Side) Application() (state.Application, bool) {
+	if s.Hidden {
+		return state.Application{}, false
+	}
+	application, found := s.Model.Status.Value.Applications[s.Name]
+	return application, found
+}
+
+// Local is application:endpoint.
+func (s Side) Local() string { return s.Name + ":" + s.Endpoint.Name }
+
+// ApplicationName is controller:owner/model.application.
+func (s Side) ApplicationName() string { return s.Model.Ref.String() + "." + s.Name }
+
+func (s Side) String() string { return s.Model.Ref.String() + "." + s.Local() }
+
+// SidesOf gives the consuming and the offering end of an existing relation.
+func SidesOf(link *Link) (consumer, offered Side) {
+	endpoint, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
+	endpoint.Name = link.SAAS.Endpoint
+	opposite := map[state.Role]state.Role{state.Provider: state.Requirer, state.Requirer: state.Provider}
+	own := state.Endpoint{Name: link.Consumer.Endpoint, Interface: endpoint.Interface, Role: opposite[endpoint.Role]}
+	consumer = Side{Model: link.Consuming, Name: link.Consumer.Name, Endpoint: own}
+	offered = Side{Model: link.Offering, Name: link.URL.Name, Endpoint: endpoint, Hidden: true}
+	if link.Offer != nil && link.Offer.Application != "" {
+		offered.Name, offered.Hidden = link.Offer.Application, false
+	}
+	return consumer, offered
+}
