@@ -30,9 +30,13 @@ type Session struct {
 
 // Open prepares to talk to the controllers of config.Store. It dials none of them yet, and with files.From never.
 func Open(config clients.Config, files Files, progress *render.Progress) *Session {
-	live := observe.Reader{Store: config.Store, Pool: clients.New(config), Progress: progress.Reading}
+	pool := clients.New(config)
+	reader := observe.Reader{Store: config.Store, Backend: observe.Live(pool), Progress: progress.Reading}
+	if files.From != nil {
+		reader = observe.Reader{Store: config.Store, Backend: files.From.Backend}
+	}
 	return &Session{
-		reader:   &source{Reader: live, files: files, clock: config.Clock},
+		reader:   &source{Reader: reader, Pool: pool, files: files, clock: config.Clock},
 		clock:    config.Clock,
 		progress: progress,
 	}

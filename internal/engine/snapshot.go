@@ -31,7 +31,7 @@ type Recording struct {
 // Record reads all that any command could ask about the scopes, relations that do not exist yet included.
 // offersOnly says that the scopes are offers, and that only what their consumers need is to be kept.
 func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (*Recording, error) {
-	estate, err := s.readAhead(ctx, scopes, offersOnly, probe)
+	estate, err := s.readForSnapshot(ctx, scopes, offersOnly, probe)
 	if err != nil {
 		return nil, err
 	}
@@ -49,10 +49,9 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 	return recording, nil
 }
 
-func (s *Session) readAhead(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
-	live := s.reader.Reader.Begin(ctx)
-	defer live.Close()
-	recording := &reading{source: s.reader, answers: live}
+func (s *Session) readForSnapshot(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
+	recording := s.reader.Begin(ctx)
+	defer recording.Close()
 	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds}
 	if !offersOnly {
 		query.Reach, query.Searches = observe.FarEnds, lists.Map(scopes, everyApplicationIn)
@@ -76,7 +75,7 @@ func (s *Session) readAhead(ctx context.Context, scopes []juju.Scope, offersOnly
 	if _, err := s.read(ctx, recording, query); err != nil {
 		return state.Estate{}, err
 	}
-	recorded := live.Foresee(!offersOnly)
+	recorded := recording.ReadForSnapshot()
 	recorded.Time = estate.Time
 	return recorded, ctx.Err()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -25,6 +26,7 @@ type Files struct {
 // source is where a session's estates come from.
 type source struct {
 	observe.Reader
+	Pool  *clients.Pool
 	files Files
 	clock clock.Clock
 	// factsUnused says that the last estate had no place for the facts.
@@ -33,11 +35,8 @@ type source struct {
 
 // reading answers queries that depend on one another's results.
 type reading struct {
-	source  *source
-	answers interface {
-		Read(observe.Query) state.Estate
-		Close()
-	}
+	*observe.Reading
+	source *source
 	// The stand-ins that one query needed are part of every later answer too.
 	unknownOfferers []string
 	standInRequest  manifest.Request
@@ -45,17 +44,15 @@ type reading struct {
 
 // Begin starts a reading, which the caller must close.
 func (s *source) Begin(ctx context.Context) *reading {
-	if s.files.From != nil {
-		return &reading{source: s, answers: s.files.From.Replay()}
-	}
-	return &reading{source: s, answers: s.Reader.Begin(ctx)}
+	return &reading{source: s, Reading: s.Reader.Begin(ctx)}
 }
 
 // Read answers a query, and gives all that has been read so far.
 func (r *reading) Read(query observe.Query) state.Estate {
-	estate, s := r.answers.Read(query), r.source
-	if s.files.From == nil {
-		estate.Time = s.clock.Now()
+	estate, s := r.Reading.Read(query), r.source
+	estate.Time = s.clock.Now()
+	if from := s.files.From; from != nil {
+		estate.Time = from.Time
 	}
 	if facts := s.files.Facts; facts != nil {
 		estate.WithFacts, estate.FactsTime = facts.Fill(estate), facts.Earliest
@@ -63,9 +60,6 @@ func (r *reading) Read(query observe.Query) state.Estate {
 	}
 	return estate
 }
-
-// Close gives up the reads that were never needed.
-func (r *reading) Close() { r.answers.Close() }
 
 // Reread leaves the models of a controller that the store lacks as they are.
 func (s *source) Reread(ctx context.Context, models []observe.Again) []state.Model {

@@ -47,7 +47,7 @@ func (c *controllerReader) readAPIInfo() state.Fact[state.ExternalController] {
 	if own, visible := known.OwnSummary(); visible {
 		model = own
 	}
-	return state.Read(c.client.Record(c.ctx, model.UUID))
+	return state.Read(c.client.OwnAddresses(c.ctx, model.UUID))
 }
 
 // readRecords reads, in one call, what the controller has stored for models on other controllers.
@@ -138,6 +138,7 @@ func (c *controllerReader) finishDials(advertised []topology.Advertised, withClu
 		clusterIPs = append(clusterIPs, moreClusterIPs...)
 	}
 	dials := c.dialler.wait(ordinary)
+	maps.DeleteFunc(dials, func(_ string, dial state.Dial) bool { return dial == state.Dial{} })
 	if !slices.ContainsFunc(slices.Collect(maps.Values(dials)), succeeded) {
 		for _, address := range clusterIPs {
 			if dial := c.clusterIPs.at(address).get().Value; succeeded(dial) {

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -21,7 +20,7 @@ import (
 type controllerReader struct {
 	ctx    context.Context
 	name   string
-	client *clients.Controller
+	client ControllerBackend
 	// stored is what the store says of the controller, and cached the models that it last saw there.
 	stored state.Controller
 	cached modelsByName
@@ -48,6 +47,8 @@ type controllerReader struct {
 
 	mu      sync.Mutex
 	inScope bool
+	// needsAllModels says that the controller is a scope, or is searched.
+	needsAllModels bool
 	// models includes those that are only guessed to be there.
 	models map[juju.UUID]*modelReader
 	// found holds the models that the controller has shown to be there, by name.
@@ -60,7 +61,7 @@ type controllerReader struct {
 }
 
 func newControllerReader(ctx context.Context, reader Reader, name string) *controllerReader {
-	client := reader.Pool.Controller(name)
+	client := reader.Backend(name)
 	c := &controllerReader{
 		ctx:            ctx,
 		name:           name,
@@ -213,9 +214,10 @@ func (c *controllerReader) readAllOffers() {
 			m.readOffers()
 		}
 	})
-	for _, offers := range lists.GroupBy(c.grantedOffers.result().Value, modelOfOffer) {
+	found := c.grantedOffers.result()
+	for _, offers := range lists.GroupBy(found.Value, modelOfOffer) {
 		if m := c.add(summaryOf(offers[0]), false); !m.listed {
-			m.setOffers(state.Know(offers))
+			m.setOffers(state.Fact[[]state.Offer]{Value: offers, Read: found.Read, Fault: found.Fault})
 		}
 	}
 }
@@ -269,7 +271,10 @@ func (c *controllerReader) result() state.Controller {
 	read.Users = withOwnModelAccess(c.users.results(), c.ownMembers.result())
 	read.Clouds = c.clouds.results()
 	read.SecretBackends = c.secretBackends.result()
-	read.Records, read.Dials, read.Probes = maps.Clone(c.records), maps.Clone(c.dials), maps.Clone(c.probes)
+	read.Records, read.Dials = maps.Clone(c.records), maps.Clone(c.dials)
+	if len(c.probes) > 0 {
+		read.Probes = maps.Clone(c.probes)
+	}
 	read.Hosted = map[juju.UUID]state.Model{}
 	for _, m := range c.foundModels() {
 		read.Hosted[m.uuid] = m.result()
@@ -281,6 +286,9 @@ func (c *controllerReader) result() state.Controller {
 // modelsResult is partial if the models that show only their offers could not be searched for.
 func (c *controllerReader) modelsResult() state.Fact[[]state.ModelSummary] {
 	summaries, granted := c.summaries.result(), c.grantedOffers.result()
+	if summaries.IsExcerpt() && c.needsAllModels {
+		summaries.Read = state.Failed
+	}
 	if summaries.Known() && searchFailed(granted.Err()) {
 		return state.KnowPart(summaries.Value, cmp.Or(summaries.Fault.Message, granted.Why()))
 	}

@@ -44,6 +44,7 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 		if q.hasScopes() {
 			q.addCrossing(crossing{from: c, to: offering.controller, offering: offering})
 		}
+		consuming.needWholeStatus()
 		q.awaitModel(consuming)
 		return true
 	})

@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -17,14 +17,16 @@ import (
 type modelReader struct {
 	controller *controllerReader
 	uuid       juju.UUID
-	client     *clients.Model
+	client     ModelBackend
 
 	// These are set under the controller's lock. Once found is set, summary and listed do not change.
 	found, listed, prefetched bool
 	summary                   state.ModelSummary
 	// These are set while the controller is being opened.
-	whollyInScope bool
-	scopedOffers  []string
+	whollyInScope             bool
+	scopedOffers, namedOffers []string
+
+	needsWholeStatus atomic.Bool
 
 	config        *lazy[state.ModelConfig]
 	blocks        *lazy[[]state.Block]
@@ -39,7 +41,7 @@ type modelReader struct {
 
 	mu sync.Mutex
 	// wholeStatus is dropped once it has been trimmed into status, since it may be large.
-	wholeStatus *lazy[clients.StatusReply]
+	wholeStatus *lazy[StatusReply]
 	status      state.Fact[state.Status]
 	// kept holds the applications for which status was trimmed.
 	kept         map[string]bool
@@ -57,17 +59,16 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 		blocks:        lazyCall(ctx, client.Blocks),
 		secretBackend: lazyCall(ctx, client.SecretBackend),
 		ingressAllow:  lazyCall(ctx, client.IngressAllow),
-		wholeStatus:   lazyCall(ctx, client.ReadStatus),
+		wholeStatus:   lazyCall(ctx, client.Status),
 	}
 	m.members = lazyCall(ctx, func(ctx context.Context) (map[string]juju.ModelAccess, error) {
 		return c.client.Members(ctx, uuid)
 	})
 	m.details = newLazyMap(ctx, func(ctx context.Context, offer string) (state.ExternalController, error) {
-		details, err := c.client.ConsumeDetails(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer}, "")
-		return details.Controller, err
+		return c.client.OfferAddresses(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})
 	})
 	m.charms = newLazyMap(ctx, func(ctx context.Context, application string) (state.Charm, error) {
-		return client.Charm(ctx, m.currentStatus().Value.Applications[application].Charm)
+		return client.Charm(ctx, m.currentStatus().Value.Applications[application])
 	})
 	return m
 }
@@ -85,7 +86,7 @@ func (m *modelReader) begin(kinds state.Kind) {
 	}
 }
 
-func (m *modelReader) untrimmedStatus() *lazy[clients.StatusReply] {
+func (m *modelReader) untrimmedStatus() *lazy[StatusReply] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.wholeStatus
@@ -107,7 +108,7 @@ func (m *modelReader) readStatus(named func(state.Status) []string) state.Fact[s
 		if !slices.ContainsFunc(named(status.Value), m.wasTrimmed) {
 			return status
 		}
-		whole = lazyCall(m.controller.ctx, m.client.ReadStatus)
+		whole = lazyCall(m.controller.ctx, m.client.Status)
 		keep = slices.Collect(maps.Keys(m.kept))
 	}
 	status := trimmed(whole.get(), func(status state.Status) []string {
@@ -125,11 +126,15 @@ func (m *modelReader) readStatus(named func(state.Status) []string) state.Fact[s
 }
 
 // trimmed digests a status, if it was read. named is given it without any units.
-func trimmed(reply state.Fact[clients.StatusReply], named func(state.Status) []string) state.Fact[state.Status] {
+func trimmed(reply state.Fact[StatusReply], named func(state.Status) []string) state.Fact[state.Status] {
 	if !reply.Known() {
 		return state.Missing[state.Status](reply.Err())
 	}
-	return state.Read(reply.Value.Trimmed(named))
+	status := state.Read(reply.Value.Trimmed(named))
+	if status.Known() {
+		status.Read, status.Fault = reply.Read, reply.Fault
+	}
+	return status
 }
 
 func (m *modelReader) wasTrimmed(application string) bool {
@@ -187,7 +192,7 @@ func (m *modelReader) result() state.Model {
 		ModelSummary: m.summary,
 		InScope:      m.whollyInScope || len(m.scopedOffers) > 0,
 		Listed:       m.listed,
-		Offers:       m.currentOffers(),
+		Offers:       m.offersResult(),
 		Details:      m.details.results(),
 	}
 	if !m.whollyInScope {
@@ -196,7 +201,7 @@ func (m *modelReader) result() state.Model {
 	if !m.listed {
 		return withoutAccess(model, m.controller.login.get().Value.User)
 	}
-	model.Status = m.currentStatus()
+	model.Status = m.statusResult()
 	model.Charms = m.charms.results()
 	model.Config = m.config.result()
 	model.Blocks = m.blocks.result()

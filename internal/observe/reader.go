@@ -1,5 +1,5 @@
-// Package observe reads live controllers into a state.Estate. Reading is bound by
-// round trips, so whatever does not depend on another answer is asked for at once.
+// Package observe reads controllers, or a snapshot of them, into a state.Estate. Reading
+// is bound by round trips, so whatever does not depend on another answer is asked for at once.
 // A read that fails becomes a fact with a fault, and never ends the run.
 package observe
 
@@ -19,10 +19,10 @@ import (
 // that none is closed and made again in the middle of its work.
 const ModelsAtOnce = clients.MaxConnections - 2
 
-// Reader reads through one pool of connections.
+// Reader decides what a query needs, and asks its backend for that.
 type Reader struct {
-	Store *store.Store
-	Pool  *clients.Pool
+	Store   *store.Store
+	Backend Backend
 	// Progress, if set, hears of each model that has been read. Calls do not overlap.
 	Progress func(done, total int)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -16,18 +15,16 @@ type relationData = map[string]state.Fact[[]state.Published]
 
 // readReceived gives a copy of earlier with the applications' relation data read afresh. One without a unit has none.
 func readReceived(
-	ctx context.Context, client *clients.Model, status state.Status, earlier relationData, applications []string,
+	ctx context.Context, client ModelBackend, status state.Status, earlier relationData, applications []string,
 ) relationData {
 	applications = lists.Filter(lists.Set(applications), func(name string) bool { return hasUnits(status, name) })
 	if len(applications) == 0 {
 		return earlier
 	}
-	units := lists.Map(applications, func(name string) string { return status.Applications[name].Units[0].Name })
+	asked := lists.Map(applications, func(name string) state.Application { return status.Applications[name] })
 	received := relationData{}
 	maps.Copy(received, earlier)
-	for i, hosts := range client.ReceivedByEach(ctx, units) {
-		received[applications[i]] = hosts
-	}
+	maps.Copy(received, client.Received(ctx, asked))
 	return received
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"juju-xrel/internal/clients"
 	"juju-xrel/internal/state"
 )
 
@@ -24,16 +23,17 @@ type Again struct {
 // Reread gives the models as they are now, in the same order. It does not alter those it is given.
 func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
 	fresh := make([]state.Model, len(models))
-	byController := map[*clients.Controller][]int{}
+	byController := map[string][]int{}
 	for i, again := range models {
-		controller := r.Pool.Controller(again.Model.Ref.Controller)
+		controller := again.Model.Ref.Controller
 		byController[controller] = append(byController[controller], i)
 	}
-	each(slices.Collect(maps.Keys(byController)), func(controller *clients.Controller) {
+	each(slices.Collect(maps.Keys(byController)), func(name string) {
+		controller := r.Backend(name)
 		var group errgroup.Group
 		group.SetLimit(ModelsAtOnce)
 		connected := func(i int) bool { return controller.Model(models[i].Model.UUID).Connected() }
-		for _, i := range connectedFirst(byController[controller], connected) {
+		for _, i := range connectedFirst(byController[name], connected) {
 			group.Go(func() error {
 				fresh[i] = reread(ctx, controller, models[i])
 				return nil
@@ -44,14 +44,14 @@ func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
 	return fresh
 }
 
-func reread(ctx context.Context, controller *clients.Controller, again Again) state.Model {
+func reread(ctx context.Context, controller ControllerBackend, again Again) state.Model {
 	model, client := again.Model, controller.Model(again.Model.UUID)
 	var offers sync.WaitGroup
 	if again.Offers {
 		offers.Go(func() { model.Offers = state.Read(controller.Offers(ctx, again.Model.Ref)) })
 	}
 	if again.Status && !model.Status.Denied() {
-		reply := state.Read(client.ReadStatus(ctx))
+		reply := state.Read(client.Status(ctx))
 		offers.Wait()
 		// The applications that a request names are those whose charms were read.
 		named := slices.Collect(maps.Keys(model.Charms))

@@ -45,6 +45,9 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 		return c.add(fits[0], isListed)
 	}
 	if len(fits) == 0 && c.answers() {
+		if c.summaries.get().IsExcerpt() {
+			err = state.NotHeld("model " + ref.String())
+		}
 		for _, guess := range c.cached.named(ref) {
 			if migrated := c.model(guess.UUID).migratedError(); migrated != nil {
 				err = migrated
@@ -63,12 +66,12 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 // findByOffers looks for models that the controller does not list for this user.
 func (c *controllerReader) findByOffers(ref juju.ModelRef) ([]state.ModelSummary, error) {
 	ref.Controller = c.name
-	offers, err := c.client.FindOffers(c.ctx, ref)
-	if searchFailed(err) {
-		return nil, err
+	offers := state.Read(c.client.FindOffers(c.ctx, ref))
+	if searchFailed(offers.Err()) {
+		return nil, offers.Err()
 	}
 	var models []state.ModelSummary
-	for _, ofOneModel := range lists.GroupBy(offers, modelOfOffer) {
+	for _, ofOneModel := range lists.GroupBy(offers.Value, modelOfOffer) {
 		models = append(models, summaryOf(ofOneModel[0]))
 	}
 	return indexByName(models).named(ref), nil

@@ -21,7 +21,8 @@ import (
 type rig struct {
 	*sandbox.Sandbox
 	observe.Reader
-	t *testing.T
+	Pool *clients.Pool
+	t    *testing.T
 }
 
 func start(t *testing.T, scenario string) *rig {
@@ -46,6 +47,7 @@ func start(t *testing.T, scenario string) *rig {
 		Clock: virtual, Timeout: time.Minute,
 	})
 	t.Cleanup(r.Pool.Close)
+	r.Backend = observe.Live(r.Pool)
 	return r
 }
 

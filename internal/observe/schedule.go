@@ -138,6 +138,7 @@ func (q *queryReader) openController(c *controllerReader) []*modelReader {
 		q.wantedModel[m] = wanted
 		m.whollyInScope = m.whollyInScope || wanted.whole
 		m.scopedOffers = append(m.scopedOffers, wanted.scopedOffers...)
+		m.noteNeeds(wanted)
 	}
 	q.mu.Unlock()
 
@@ -154,6 +155,7 @@ func (q *queryReader) findWanted(c *controllerReader) map[*modelReader]*wantedOf
 	wanted := q.wantedOf(c)
 	c.mu.Lock()
 	c.inScope = c.inScope || wanted.inScope
+	c.needsAllModels = c.needsAllModels || wanted.whole || len(wanted.searches) > 0
 	c.mu.Unlock()
 	listed := q.listModels(c)
 

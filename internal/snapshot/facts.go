@@ -97,7 +97,7 @@ func (f *filler) model(m, recorded state.Model) state.Model {
 	if hidden {
 		// A SAAS there would be a relation of its own, and evidence of a working route.
 		m.Status.Value.SAAS = nil
-		m.Status = excerpt(m.Status.Value, "the present status of "+m.Ref.String())
+		m.Status = state.Excerpt(m.Status.Value, "the present status of "+m.Ref.String())
 	}
 	m.Charms = fillEach(f, m.Charms, recorded.Charms, m.Access < juju.ModelAdmin)
 	m.Received = fillEach(f, m.Received, recorded.Received, hidden)
@@ -123,7 +123,7 @@ func (f *filler) offer(offer, recorded state.Offer) state.Offer {
 	}
 	if fill(f, &offer.Connections, recorded.Connections) {
 		connections := lists.Map(recorded.Connections.Value, slotOnly)
-		offer.Connections = excerpt(connections, "the present connections of "+offer.URL.String())
+		offer.Connections = state.Excerpt(connections, "the present connections of "+offer.URL.String())
 	}
 	return offer
 }

@@ -169,7 +169,7 @@ func joinStatuses(a, b state.Fact[state.Status], bIsLater bool) state.Fact[state
 	if prefersSecond(a.Read, b.Read, bIsLater) {
 		best, other = b, a
 	}
-	if isExcerpt(best) && isExcerpt(other) {
+	if best.IsExcerpt() && other.IsExcerpt() {
 		best.Value.Applications = union(best.Value.Applications, other.Value.Applications, first)
 		best.Value.Offers = union(best.Value.Offers, other.Value.Offers, first)
 		relations := slices.Concat(best.Value.Relations, other.Value.Relations)

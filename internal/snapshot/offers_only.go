@@ -64,7 +64,7 @@ func excerptOf[T any](whole state.Fact[T], part T, rest string) state.Fact[T] {
 	if !whole.Known() {
 		return whole
 	}
-	return excerpt(part, rest)
+	return state.Excerpt(part, rest)
 }
 
 func offeringModel(m state.Model) state.Model {

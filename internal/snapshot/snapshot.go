@@ -1,5 +1,5 @@
 // Package snapshot is an estate in a file: the stored format, what is left out of
-// it, and how a file answers a query in place of the controllers or beside them.
+// it, and how a file answers the reader in place of the controllers, or fills in beside them.
 package snapshot
 
 import (
@@ -68,22 +68,4 @@ func renamed(c state.Controller, name string) state.Controller {
 		c.Hosted[uuid] = model
 	}
 	return c
-}
-
-func notHeld(what string) state.Fault {
-	return state.Fault{Kind: state.NotInSnapshot, Message: "the snapshot does not hold " + what}
-}
-
-// lacking is a fact that a query needs and that no file has.
-func lacking[T any](what string) state.Fact[T] {
-	return state.Fact[T]{Read: state.Failed, Fault: notHeld(what)}
-}
-
-// excerpt is a fact of which the rest was left out on purpose.
-func excerpt[T any](value T, rest string) state.Fact[T] {
-	return state.Fact[T]{Value: value, Read: state.Partial, Fault: notHeld(rest)}
-}
-
-func isExcerpt[T any](fact state.Fact[T]) bool {
-	return fact.Read == state.Partial && fact.Fault.Kind == state.NotInSnapshot
 }

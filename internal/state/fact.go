@@ -1,5 +1,7 @@
 package state
 
+import "errors"
+
 // Completeness says how much of a fact was read.
 type Completeness int
 
@@ -25,8 +27,16 @@ type Fact[T any] struct {
 	Fault Fault
 }
 
+// Incomplete is the error of a call whose value is true as far as it goes.
+type Incomplete struct{ Fault Fault }
+
+func (e Incomplete) Error() string { return e.Fault.Message }
+
 // Read records the outcome of a call.
 func Read[T any](value T, err error) Fact[T] {
+	if incomplete, ok := errors.AsType[Incomplete](err); ok {
+		return Fact[T]{Value: value, Read: Partial, Fault: incomplete.Fault}
+	}
 	if err != nil {
 		return Missing[T](err)
 	}
@@ -41,6 +51,11 @@ func KnowPart[T any](value T, why string) Fact[T] {
 	return Fact[T]{Value: value, Read: Partial, Fault: Fault{Message: why}}
 }
 
+// Excerpt records a value of which a snapshot leaves the rest out on purpose.
+func Excerpt[T any](value T, rest string) Fact[T] {
+	return Fact[T]{Value: value, Read: Partial, Fault: *NotHeld(rest)}
+}
+
 // Missing records why there is no value. Without an error, the fact is unread.
 func Missing[T any](err error) Fact[T] {
 	switch {
@@ -51,6 +66,17 @@ func Missing[T any](err error) Fact[T] {
 	}
 	return Fact[T]{Read: Failed, Fault: FaultOf(err)}
 }
+
+// Outcome gives back what Read was given.
+func (f Fact[T]) Outcome() (T, error) {
+	if f.Read == Partial {
+		return f.Value, Incomplete{f.Fault}
+	}
+	return f.Value, f.Err()
+}
+
+// IsExcerpt reports whether a snapshot has left part of the value out.
+func (f Fact[T]) IsExcerpt() bool { return f.Read == Partial && f.Fault.Kind == NotInSnapshot }
 
 // Known reports whether there is a value, if only a partial one.
 func (f Fact[T]) Known() bool { return f.Read >= Partial }

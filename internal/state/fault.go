@@ -53,6 +53,11 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Message }
 
+// NotHeld says that a snapshot lacks something.
+func NotHeld(what string) *Fault {
+	return &Fault{Kind: NotInSnapshot, Message: "the snapshot does not hold " + what}
+}
+
 // FaultOf records an error, which may be nil.
 func FaultOf(err error) Fault {
 	if err == nil {

@@ -11,14 +11,16 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Foresee reads what a later request may need of each controller in scope, and no query names: its end
-// of a route to or from a controller that the store lacks. wide adds its users, and whether it has the
-// cloud of each model that could be migrated to it. It gives all that has been read.
-func (r *Reading) Foresee(wide bool) state.Estate {
+// ReadForSnapshot reads what a later request may need of each controller in scope, and no query names: its end of
+// a route to or from a controller that the store lacks. Unless only offers are in scope it adds its users, and
+// whether it has the cloud of each model that could be migrated to it. It gives all that has been read.
+func (r *Reading) ReadForSnapshot() state.Estate {
 	var clouds []string
+	listUsers := false
 	for _, c := range r.controllers {
 		for _, m := range c.foundModels() {
-			if wide && m.whollyInScope && m.summary.Cloud != "" {
+			listUsers = listUsers || m.whollyInScope
+			if m.whollyInScope && m.summary.Cloud != "" {
 				clouds = append(clouds, m.summary.Cloud)
 			}
 		}
@@ -34,7 +36,7 @@ func (r *Reading) Foresee(wide bool) state.Estate {
 		defer reads.Wait()
 		reads.Go(c.readRouteEnd)
 		reads.Go(func() { c.clouds.need(clouds...) })
-		if login := c.login.get().Value; wide && login.Superuser && !login.JAAS {
+		if login := c.login.get().Value; (listUsers || c.needsAllModels) && login.Superuser && !login.JAAS {
 			// Without the list, each user stays unread.
 			listed, _ := c.client.Users(c.ctx)
 			mu.Lock()
