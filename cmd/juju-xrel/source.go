@@ -91,8 +91,8 @@ func (g *globals) readSnapshots(cmd *cobra.Command, flag string) (*snapshot.Snap
 	for _, r := range renamings {
 		// With --facts, controllers have the names that the client store gives them.
 		if flag == "from" {
-			const format = "controller %s of %s is called %s here, since an earlier file has another of that name"
-			g.note(fmt.Sprintf(format, r.From, names[r.Index], r.To))
+			const format = "controller %s of %s is called %s here, since another file has another of that name"
+			g.note(fmt.Sprintf(format, r.From, r.File, r.To))
 		}
 	}
 	return joined, nil

@@ -217,7 +217,7 @@ func (c *controllerReader) readAllOffers() {
 	found := c.grantedOffers.result()
 	for _, offers := range lists.GroupBy(found.Value, modelOfOffer) {
 		if m := c.add(summaryOf(offers[0]), false); !m.listed {
-			m.setOffers(state.Fact[[]state.Offer]{Value: offers, Read: found.Read, Fault: found.Fault})
+			m.setOffers(found.With(offers))
 		}
 	}
 }

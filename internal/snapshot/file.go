@@ -53,12 +53,13 @@ func (s *Snapshot) Encode(secrets []sealed.Bytes) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// Read opens a snapshot. The name is used only in messages.
+// Read opens a snapshot. The name is for messages, and orders the snapshots of one second.
 func Read(name string, r io.Reader) (*Snapshot, error) {
 	s, err := read(r)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read snapshot %s: %w", name, err)
 	}
+	s.file = name
 	return s, nil
 }
 

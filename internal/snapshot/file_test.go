@@ -12,6 +12,7 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
+	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/sealed"
@@ -194,7 +195,8 @@ func FuzzRead(f *testing.F) {
 		}
 		joined, _ := Join([]*Snapshot{s, mustRead(t, string(written))})
 		query := observe.Query{Scopes: joined.Scopes, Reach: observe.FarEnds, Kinds: state.AllKinds | state.KindProbes}
-		graph := topology.New(joined.Replay().Read(query))
+		reader := observe.Reader{Store: store.OfSnapshot(joined.Store, joined.Models(), ""), Backend: joined.Backend}
+		graph := topology.New(reader.Read(t.Context(), query))
 		survey.Take(graph).Export()
 		for _, f := range doctor.Examine(graph, nil).Findings {
 			words := f.Explanation() + strings.Join(f.FixLines(), "")

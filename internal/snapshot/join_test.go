@@ -9,7 +9,7 @@ import (
 func TestJoinRenamesAnotherControllerOfTheSameName(t *testing.T) {
 	other := mustRead(t, strings.ReplaceAll(small, `"c1"`, `"c2"`))
 	joined, renamings := Join([]*Snapshot{mustRead(t, small), other})
-	if want := []Renaming{{Index: 1, From: "north", To: "north-2"}}; !slices.Equal(renamings, want) {
+	if want := []Renaming{{File: "file", From: "north", To: "north-2"}}; !slices.Equal(renamings, want) {
 		t.Errorf("got %v", renamings)
 	}
 	model := joined.Controllers[joined.Store["north-2"]].Hosted["m1"].Ref

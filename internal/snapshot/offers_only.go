@@ -70,13 +70,14 @@ func excerptOf[T any](whole state.Fact[T], part T, rest string) state.Fact[T] {
 func offeringModel(m state.Model) state.Model {
 	kept := state.Model{
 		ModelSummary: m.ModelSummary, Listed: m.Listed,
-		Config: m.Config, Blocks: m.Blocks, SecretBackend: m.SecretBackend, IngressAllow: m.IngressAllow,
+		SecretBackend: m.SecretBackend, IngressAllow: m.IngressAllow,
 		Details:  map[string]state.Fact[state.ExternalController]{},
 		Charms:   map[string]state.Fact[state.Charm]{},
 		Received: map[string]state.Fact[[]state.Published]{},
 	}
-	kept.Config.Value = state.ModelConfig{FirewallMode: m.Config.Value.FirewallMode}
-	kept.Blocks.Value = lists.Map(m.Blocks.Value, func(b state.Block) state.Block { return state.Block{Kind: b.Kind} })
+	kept.Config = m.Config.With(state.ModelConfig{FirewallMode: m.Config.Value.FirewallMode})
+	kindOnly := func(b state.Block) state.Block { return state.Block{Kind: b.Kind} }
+	kept.Blocks = m.Blocks.With(lists.Map(m.Blocks.Value, kindOnly))
 
 	status := state.Status{Applications: map[string]state.Application{}, Offers: map[string]int{}}
 	offers := lists.Filter(m.Offers.Value, func(o state.Offer) bool { return slices.Contains(m.OnlyOffers, o.URL.Name) })
@@ -86,21 +87,22 @@ func offeringModel(m state.Model) state.Model {
 		copyEntry(status.Offers, m.Status.Value.Offers, offer.URL.Name)
 		copyEntry(kept.Charms, m.Charms, offer.Application)
 		if application, deployed := m.Status.Value.Applications[offer.Application]; deployed {
-			status.Applications[offer.Application] = withoutMessages(application)
+			status.Applications[offer.Application] = offeredApplication(application)
 		}
 		for _, endpoint := range offer.Endpoints {
 			offered[state.RelationEnd{Application: offer.Application, Endpoint: endpoint.Name}] = true
 		}
 	}
 	for application := range status.Applications {
-		copyEntry(kept.Received, m.Received, application)
-		keepHosts(kept.Received, application, func(p state.Published) bool {
-			return p.Own && offered[state.RelationEnd{Application: application, Endpoint: p.Endpoint}]
-		})
+		if hosts, read := m.Received[application]; read {
+			kept.Received[application] = copyHosts(hosts, func(p state.Published) (string, bool) {
+				return p.Endpoint, p.Own && offered[state.RelationEnd{Application: application, Endpoint: p.Endpoint}]
+			})
+		}
 	}
 	status.Relations = unnamedRelations(m, status.Applications, offered, kept.Received)
 	kept.Status = excerptOf(m.Status, status, "the rest of model "+m.Ref.Local())
-	kept.Offers = excerptOf(m.Offers, lists.Map(offers, withoutConsumers), "the other offers of "+m.Ref.Local())
+	kept.Offers = excerptOf(m.Offers, lists.Map(offers, offerForConsumers), "the other offers of "+m.Ref.Local())
 	return kept
 }
 
@@ -110,39 +112,53 @@ func copyEntry[V any](to, from map[string]V, key string) {
 	}
 }
 
-// keepHosts filters what an application was shown. The units that wrote it may be another application's.
-func keepHosts(received map[string]state.Fact[[]state.Published], application string, keep func(state.Published) bool) {
-	hosts, read := received[application]
-	if !read {
-		return
-	}
-	hosts.Value = lists.Filter(hosts.Value, keep)
+// copyHosts copies what an application was shown. wanted picks the hosts, and names the endpoint of each.
+func copyHosts(
+	hosts state.Fact[[]state.Published], wanted func(state.Published) (endpoint string, ok bool),
+) state.Fact[[]state.Published] {
+	kept := state.Fact[[]state.Published]{Read: hosts.Read}
 	// A failed read names the unit that was asked.
 	if hosts.Fault != (state.Fault{}) {
-		hosts.Fault.Message = "the relation data could not be read"
+		kept.Fault = state.Fault{Kind: hosts.Fault.Kind, Message: "the relation data could not be read"}
 	}
-	received[application] = hosts
+	for _, p := range hosts.Value {
+		if endpoint, ok := wanted(p); ok {
+			kept.Value = append(kept.Value, state.Published{
+				RelationID: p.RelationID, Endpoint: endpoint, Own: p.Own, Unit: p.Unit,
+				Key: p.Key, Field: p.Field, Host: p.Host,
+			})
+		}
+	}
+	return kept
 }
 
-// withoutMessages drops the words of a charm, which often name the applications that it is related to.
-func withoutMessages(application state.Application) state.Application {
-	application.Workload.Message = ""
-	application.Units = lists.Map(application.Units, func(unit state.Unit) state.Unit {
-		unit.Workload.Message, unit.Hook.Remote = "", ""
-		return unit
-	})
-	return application
-}
-
-// withoutConsumers keeps each connection, since it takes one of an endpoint's slots, but not whose it is.
-func withoutConsumers(offer state.Offer) state.Offer {
-	offer.Users, offer.Admin = nil, false
-	offer.Connections.Value = lists.Map(offer.Connections.Value, func(c state.Connection) state.Connection {
-		return state.Connection{
-			Model: pseudonym(offer.Model, c.Model), RelationID: c.RelationID, Endpoint: c.Endpoint, Status: c.Status,
+// offeredApplication has none of a charm's words, which often name the applications that it is related to.
+func offeredApplication(a state.Application) state.Application {
+	units := lists.Map(a.Units, func(u state.Unit) state.Unit {
+		return state.Unit{
+			Name: u.Name, Address: u.Address, Ports: u.Ports, Workload: state.Workload{Status: u.Workload.Status},
+			Hook: state.Hook{
+				Name: u.Hook.Name, Endpoint: u.Hook.Endpoint, Failed: u.Hook.Failed, RelationID: u.Hook.RelationID,
+			},
 		}
 	})
-	return offer
+	return state.Application{
+		Name: a.Name, Charm: a.Charm, Dying: a.Dying, Subordinate: a.Subordinate, Exposed: a.Exposed,
+		Address: a.Address, Incomplete: a.Incomplete, Units: units, Workload: state.Workload{Status: a.Workload.Status},
+	}
+}
+
+// offerForConsumers has each connection, since it takes one of an endpoint's slots, but not whose it is.
+func offerForConsumers(o state.Offer) state.Offer {
+	connections := lists.Map(o.Connections.Value, func(c state.Connection) state.Connection {
+		return state.Connection{
+			Model: pseudonym(o.Model, c.Model), RelationID: c.RelationID, Endpoint: c.Endpoint, Status: c.Status,
+		}
+	})
+	return state.Offer{
+		URL: o.URL, UUID: o.UUID, Model: o.Model, Endpoints: o.Endpoints, Application: o.Application,
+		Connections: o.Connections.With(connections),
+	}
 }
 
 // unnamedRelations lists the relations that take a slot of an offered endpoint, or that show an ingress, with a
@@ -166,11 +182,9 @@ func unnamedRelations(
 			}
 			standIn := add(relation.ID, near, relation.Interface, relation.Status)
 			if hosts, read := m.Received[far.Application]; read && offered[near] {
-				received[standIn] = hosts
-				keepHosts(received, standIn, func(p state.Published) bool { return !p.Own && p.RelationID == relation.ID })
-				for i := range received[standIn].Value {
-					received[standIn].Value[i].Endpoint = "unnamed"
-				}
+				received[standIn] = copyHosts(hosts, func(p state.Published) (string, bool) {
+					return "unnamed", !p.Own && p.RelationID == relation.ID
+				})
 			}
 		}
 	}

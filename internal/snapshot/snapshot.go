@@ -22,6 +22,9 @@ type Snapshot struct {
 	// Store maps each controller name to its UUID, whether or not that controller was read.
 	Store       map[string]juju.UUID
 	Controllers map[juju.UUID]state.Controller
+
+	// file names the file that it was read from.
+	file string
 }
 
 // Of keeps an estate that was read for the scopes.

@@ -67,6 +67,9 @@ func Missing[T any](err error) Fact[T] {
 	return Fact[T]{Read: Failed, Fault: FaultOf(err)}
 }
 
+// With gives another value that was read as this one was.
+func (f Fact[T]) With(value T) Fact[T] { return Fact[T]{Value: value, Read: f.Read, Fault: f.Fault} }
+
 // Outcome gives back what Read was given.
 func (f Fact[T]) Outcome() (T, error) {
 	if f.Read == Partial {
