@@ -196,7 +196,7 @@ func fleetEstate(relations, perModel int) state.Estate {
 	deploy(offering, "server", 0, served)
 	offer := state.Offer{URL: juju.OfferURL{Model: offering.Ref, Name: "server"}, Application: "server", Admin: true}
 	offer.Endpoints, offer.Connections = []state.Endpoint{served}, state.Know[[]state.Connection](nil)
-	south := state.Controller{Name: "south", Login: login("south"), Hosted: map[juju.UUID]state.Model{}}
+	south := state.Controller{Name: "south", Login: login("south"), Hosted: map[state.ModelKey]state.Model{}}
 	south.Models.Read = state.Complete
 	for start := 0; start < relations; start += perModel {
 		model := newModel("south", fmt.Sprintf("shop%d", start))
@@ -213,11 +213,11 @@ func fleetEstate(relations, perModel int) state.Estate {
 				Ingress: []netip.Prefix{netip.PrefixFrom(address, 32)},
 			})
 		}
-		south.Hosted[model.UUID], south.Models.Value = model, append(south.Models.Value, model.ModelSummary)
+		south.Hosted[model.Key()], south.Models.Value = model, append(south.Models.Value, model.ModelSummary)
 	}
 	offering.Offers.Value, offering.Status.Value.Offers = []state.Offer{offer}, map[string]int{"server": relations}
 	north := state.Controller{Name: "north", Login: login("north")}
-	north.Hosted = map[juju.UUID]state.Model{offering.UUID: offering}
+	north.Hosted = map[state.ModelKey]state.Model{offering.Key(): offering}
 	north.Models = state.Know([]state.ModelSummary{offering.ModelSummary})
 	return state.Estate{
 		Time:        time.Now(),

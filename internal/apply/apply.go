@@ -71,7 +71,7 @@ func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan
 		readings: newReadings(config, graph),
 		progress: newProgress(config.Watcher, tasks),
 		windows:  map[*topology.Controller]window{},
-		poller:   newPoller(len(graph.Models)),
+		poller:   newPoller(len(graph.Views)),
 	}
 	batches := assignBatches(tasks, config.Batch)
 	for ; r.batch < batches; r.batch++ {

@@ -106,7 +106,7 @@ func (t *task) reads() map[*topology.Model]step.Reads {
 	for _, other := range t.wait.Others {
 		reads[other] |= step.ReadStatus
 	}
-	maps.DeleteFunc(reads, func(model *topology.Model, parts step.Reads) bool { return parts == 0 || model.UUID == "" })
+	maps.DeleteFunc(reads, func(model *topology.Model, parts step.Reads) bool { return parts == 0 || !model.Present() })
 	return reads
 }
 

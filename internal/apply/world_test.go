@@ -96,20 +96,20 @@ func request(offer string, shops ...string) manifest.Request {
 
 func (w *world) graph() *topology.Graph {
 	estate := state.Estate{Store: map[string]juju.UUID{"north": "north"}, Targets: map[juju.ModelRef]state.Target{}}
-	controller := state.Controller{Name: "north", Hosted: map[juju.UUID]state.Model{}}
+	controller := state.Controller{Name: "north", Hosted: map[state.ModelKey]state.Model{}}
 	controller.Login = state.Login{UUID: "north", User: "admin", Superuser: true}
 	controller.Version = juju.Version{Major: 3, Minor: 6}
 	required := []state.Endpoint{{Name: "db", Role: state.Requirer, Interface: "sql", Limit: w.limit}}
 	for _, name := range append(slices.Collect(maps.Keys(w.shops)), store) {
-		model := state.Model{Status: state.Know(w.status(name))}
+		model := state.Model{Presence: state.Present, Status: state.Know(w.status(name))}
 		model.ModelSummary = state.ModelSummary{Ref: modelRef(name), UUID: juju.UUID(name), Access: juju.ModelAdmin}
 		model.Charms = map[string]state.Fact[state.Charm]{"till": state.Know(state.Charm{Endpoints: required})}
 		if name == store {
 			model.Offers = state.Know(w.listOffers())
 			model.Charms = map[string]state.Fact[state.Charm]{"ledger": state.Know(state.Charm{Endpoints: provided()})}
 		}
-		controller.Hosted[model.UUID] = model
-		estate.Targets[model.Ref] = state.Target{Model: model.UUID}
+		controller.Hosted[model.Key()] = model
+		estate.Targets[model.Ref] = state.Target{Model: model.Key()}
 	}
 	estate.Controllers = map[juju.UUID]state.Controller{"north": controller}
 	return topology.New(estate)

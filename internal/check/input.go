@@ -98,13 +98,13 @@ func (in *Input) Controller(name string) *topology.Controller {
 
 // HasOfferingSide reports whether a relation has a far end that the checks can look at.
 func HasOfferingSide(r *plan.Relation) bool {
-	return r.Offer.Model.UUID != "" && (r.SAAS.Existing == nil || r.SAAS.Existing.Fault != state.SAASTerminated)
+	return r.Offer.Model.Present() && (r.SAAS.Existing == nil || r.SAAS.Existing.Fault != state.SAASTerminated)
 }
 
 // modelsByName indexes the models that were read by their full names.
 func modelsByName(graph *topology.Graph) map[juju.ModelRef]*topology.Model {
 	models := map[juju.ModelRef]*topology.Model{}
-	for _, model := range graph.Models {
+	for _, model := range graph.Views {
 		models[model.Ref] = model
 	}
 	return models

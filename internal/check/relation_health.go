@@ -79,7 +79,7 @@ func offeringSideUnseen(link *topology.Link, verdict topology.Assessment) Findin
 	const why = "The consuming side looks healthy, but it says joined without hearing from the other."
 	offering := link.Offering
 	switch {
-	case offering.UUID == "":
+	case !offering.Present():
 		return Finding{
 			Subject: link.URL.Model.String(), Detail: verdict.Detail, Why: why,
 			Fixes: []Fix{command.Advise("Ask an admin of %s to run juju-xrel status there.", link.URL.Model)},

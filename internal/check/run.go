@@ -155,7 +155,7 @@ func (in *Input) ignores(a finding.Affected, id finding.ID) bool {
 	return !a.Pending && slices.Contains(in.Plan.Request.Ignore, id)
 }
 
-func ofUnknownOfferer(offer *plan.Offer) bool { return offer.Model.Controller.NotInStore }
+func ofUnknownOfferer(offer *plan.Offer) bool { return offer.Model.KnownOnlyFromSAAS() }
 
 // runAroundUnknownOfferers runs a check, and says so where it needs a controller that the store lacks.
 func (in *Input) runAroundUnknownOfferers(c Check) []Finding {

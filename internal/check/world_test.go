@@ -79,6 +79,7 @@ func (w *world) model(c *topology.Controller, name string) *topology.Model {
 			Ref: juju.ModelRef{Controller: c.Name, Owner: "admin", Name: name}, UUID: juju.UUID(c.Name + "-" + name),
 			IsController: name == "controller", Cloud: "lxd", Provider: "lxd", Access: juju.ModelAdmin,
 		},
+		Presence:      state.Present,
 		Listed:        true,
 		Status:        state.Know(state.Status{Applications: map[string]state.Application{}, SAAS: map[string]state.SAAS{}, Offers: map[string]int{}}),
 		Charms:        map[string]state.Fact[state.Charm]{},
@@ -94,6 +95,7 @@ func (w *world) model(c *topology.Controller, name string) *topology.Model {
 	c.Models.Value = append(c.Models.Value, m.ModelSummary)
 	w.snapshot.Targets[m.Ref] = topology.Target{Model: m}
 	w.snapshot.Models = append(w.snapshot.Models, m)
+	w.snapshot.Views = w.snapshot.Models
 	return m
 }
 

@@ -73,7 +73,7 @@ func relateAndRemove(r *rig) {
 	r.equal(must(r.pool.Controller("south").Record(ctx, store)).Addresses, details.Controller.Addresses)
 
 	status := must(shop.Status(ctx))
-	relation, _ := status.Between(till, books)
+	relation := status.RelationsOf(books.Application, books.Endpoint)[0]
 	r.equal([]any{status.SAAS["books"].URL, status.SAAS["books"].Fault, relation.Status}, []any{url, state.SAASSound, state.Joined})
 	offer := must(north.Offers(ctx, url.Model))[0]
 	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.GrantOf("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})

@@ -31,6 +31,8 @@ type loginError struct {
 	reason string
 	// vague says that the words fit both bad credentials and a fault of the model.
 	vague bool
+	// movedTo is set if the login was redirected because the model has migrated.
+	movedTo state.Destination
 }
 
 func (e *loginError) Error() string { return e.reason }

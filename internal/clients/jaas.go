@@ -50,11 +50,8 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 	wg.Wait()
 	for i, offer := range offers {
 		markUnlistedConnections(&offers[i], releases[offer.URL.Model])
-		if offer.Model != "" {
-			continue
-		}
-		// Someone who may only read an offer has no way to learn its model's UUID, yet callers tell models apart by it.
-		offers[i].Model = cmp.Or(uuids[offer.URL.Model], juju.UUID("unknown:"+offer.URL.Model.Local()))
+		// Someone who may only read an offer has no way to learn its model's UUID, so that stays empty.
+		offers[i].Model = cmp.Or(offer.Model, uuids[offer.URL.Model])
 	}
 	return ctx.Err()
 }

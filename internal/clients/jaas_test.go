@@ -30,7 +30,7 @@ controllers:
 		for _, offer := range must(r.pool.Controller("hub").FindOffers(t.Context(), juju.ModelRef{})) {
 			models = append(models, offer.Model)
 		}
-		r.equal(models, []juju.UUID{r.uuid("east:alice@example.test/own"), r.uuid("east:bob@example.test/lent"), "unknown:carol@example.test/shown"})
+		r.equal(models, []juju.UUID{r.uuid("east:alice@example.test/own"), r.uuid("east:bob@example.test/lent"), ""})
 	}
 	r.equal([]int{r.count("ListModelSummaries"), r.count("GetConsumeDetails")}, []int{1, 1})
 }

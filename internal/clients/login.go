@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
 
@@ -227,7 +225,7 @@ func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destinatio
 	var to redirection
 	err := rpc.Decode(refusal.Info, &to)
 	if err == nil && len(to.Servers) > 0 && to.CACert != "" {
-		return nil, &loginError{kind: state.Migrated, reason: "the model has migrated to " + s.conns.nameOf(to)}
+		return nil, s.conns.migrated(to)
 	}
 	if err := s.send(ctx, rpc.Method{Facade: "Admin", Version: 3, Name: "RedirectInfo"}, nil, &to); err != nil {
 		return nil, err
@@ -239,21 +237,6 @@ func (s *session) redirect(ctx context.Context, refusal *rpc.Error) (*destinatio
 	next := newDestination(s.conns.pool, to.Servers.usable())
 	next.roots = roots
 	return next, &loginError{reason: "it redirects more than once"}
-}
-
-// nameOf prefers the operator's own name for a controller to the one that another gave it.
-func (c *controllerConns) nameOf(to redirection) string {
-	uuids := c.pool.config.Store.UUIDs()
-	for _, name := range c.pool.config.Store.Names() {
-		if uuids[name] == to.Tag.uuid("controller-") {
-			return fmt.Sprintf("controller %q", name)
-		}
-	}
-	name := "a controller"
-	if to.Alias != "" {
-		name = fmt.Sprintf("controller %q", to.Alias)
-	}
-	return fmt.Sprintf("%s at %s, which is not in the Juju client store", name, prose.List(to.Servers.usable()))
 }
 
 var errNoModel = &loginError{kind: state.NotFound, reason: "the model does not exist there"}

@@ -185,7 +185,7 @@ func (m Migration) unseenEnds(in *check.Input) []finding.Finding {
 		}
 		findings = append(findings, f)
 	}
-	unlocated := lists.Filter(in.Plan.Relations(), func(r *plan.Relation) bool { return r.Offer.Model.UUID == "" })
+	unlocated := lists.Filter(in.Plan.Relations(), func(r *plan.Relation) bool { return !r.Offer.Model.Present() })
 	if len(unlocated) > 0 {
 		offers := prose.ListOf(unlocated, func(r *plan.Relation) string { return r.Offer.URL.String() })
 		findings = append(findings, finding.Finding{

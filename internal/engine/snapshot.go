@@ -41,7 +41,7 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 		return recording, nil
 	}
 	recording.Estate, recording.Unusable = snapshot.OffersOnly(estate), doctor.UnusableOffers(graph)
-	for _, model := range graph.Models {
+	for _, model := range graph.Views {
 		if model.InScope && !model.Administers(model.Controller.User) {
 			recording.Foreign = append(recording.Foreign, model.Ref)
 		}
@@ -96,13 +96,13 @@ func everyApplicationIn(scope juju.Scope) observe.Search {
 // controller in scope. Which application consumes makes no difference to what is read, so none is named.
 func possibleRelations(graph *topology.Graph) manifest.Request {
 	consumers := map[string]manifest.ConsumerRequest{}
-	for _, model := range graph.Models {
+	for _, model := range graph.Views {
 		if model.WhollyInScope() && model.Listed {
 			consumers[model.Controller.Name] = manifest.ConsumerRequest{Application: juju.ApplicationRef{Model: model.Ref}}
 		}
 	}
 	var request manifest.Request
-	for _, model := range graph.Models {
+	for _, model := range graph.Views {
 		if model.WhollyInScope() {
 			newOffer := manifest.OfferRequest{URL: juju.OfferURL{Model: model.Ref}}
 			newOffer.Consumers = slices.Collect(maps.Values(consumers))

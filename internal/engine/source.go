@@ -2,11 +2,9 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/snapshot"
@@ -59,16 +57,4 @@ func (r *reading) Read(query observe.Query) state.Estate {
 		s.factsUnused = estate.WithFacts == nil
 	}
 	return estate
-}
-
-// Reread leaves the models of a controller that the store lacks as they are.
-func (s *source) Reread(ctx context.Context, models []observe.Again) []state.Model {
-	reachable := func(again observe.Again) bool { return !isStandIn(again.Model) }
-	fresh := s.Reader.Reread(ctx, lists.Filter(models, reachable))
-	for i, again := range models {
-		if !reachable(again) {
-			fresh = slices.Insert(fresh, i, again.Model)
-		}
-	}
-	return fresh
 }

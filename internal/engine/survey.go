@@ -155,7 +155,7 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 	switch {
 	case ref.Name == "" || target.Model != nil || unread:
 		return nil
-	case target.Fault.Kind == state.Migrated:
+	case target.Presence == state.Moved:
 		return InputError{fmt.Errorf("you can see no model %s: %w", ref, target.Err())}
 	case target.Err() != nil:
 		return target.Err()
@@ -187,7 +187,7 @@ func (s *Session) diagnose(
 // requestFor names existing relations as a request would.
 func requestFor(links []*topology.Link) manifest.Request {
 	offerOf := func(link *topology.Link) juju.OfferURL {
-		if link.Offering.UUID == "" {
+		if !link.Offering.Present() {
 			// Its model was not found, so there is no more to read of that side.
 			return juju.OfferURL{}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -15,11 +14,6 @@ import (
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/state"
 )
-
-// standInPrefix begins what stands for the UUID of a controller or a model that cannot be asked for it.
-const standInPrefix = "unknown:"
-
-func isStandIn(model state.Model) bool { return strings.HasPrefix(string(model.UUID), standInPrefix) }
 
 // unknownOfferers lists the request's offering controllers that the store lacks, and of which nothing is asked.
 func (s *Session) unknownOfferers(request manifest.Request) []string {
@@ -45,7 +39,6 @@ func asksOfOfferingSide(offer manifest.OfferRequest) bool {
 
 // addStandIns describes the unknown controllers' offers by the SAASes for them. It fails unless each consumer has one.
 func (s *Session) addStandIns(estate state.Estate, request manifest.Request, unknown []string) (state.Estate, error) {
-	estate.Store = maps.Clone(estate.Store)
 	for _, offer := range request.Offers {
 		if !slices.Contains(unknown, offer.URL.Model.Controller) {
 			continue
@@ -54,12 +47,7 @@ func (s *Session) addStandIns(estate state.Estate, request manifest.Request, unk
 		if err != nil {
 			return state.Estate{}, err
 		}
-		addStandIn(estate, offer.URL.Model, saas)
-	}
-	for _, name := range unknown {
-		if uuid := estate.Store[name]; estate.WithFacts != nil {
-			estate.WithFacts[uuid] = estate.Controllers[uuid]
-		}
+		observe.DescribeFromSAAS(&estate, offer.URL.Model, saas)
 	}
 	return estate, nil
 }
@@ -105,31 +93,6 @@ func saasWithURL(status state.Status, url juju.OfferURL, name string) (state.SAA
 		}
 	}
 	return state.SAAS{}, false
-}
-
-// addStandIn shows the offer as it is shown to somebody who may only consume it.
-func addStandIn(estate state.Estate, named juju.ModelRef, saas state.SAAS) {
-	ref := saas.URL.Model
-	uuid, modelUUID := juju.UUID(standInPrefix+ref.Controller), juju.UUID(standInPrefix+ref.String())
-	hidden := &state.Fault{Kind: state.PermissionDenied, Message: "your Juju client has no controller " + ref.Controller}
-	controller, added := estate.Controllers[uuid]
-	if !added {
-		controller = state.Controller{Name: ref.Controller, NotInStore: true, Hosted: map[juju.UUID]state.Model{}}
-		controller.UUID = uuid
-	}
-	model := controller.Hosted[modelUUID]
-	model.Ref, model.UUID, model.Status = ref, modelUUID, state.Missing[state.Status](hidden)
-	offers := model.Offers.Value
-	if state.FindOffer(offers, saas.URL.Name) == nil {
-		offers = append(offers, state.Offer{
-			URL: saas.URL, Model: modelUUID, Endpoints: saas.Endpoints,
-			Connections: state.Missing[[]state.Connection](hidden),
-		})
-	}
-	model.Offers = state.Know(offers)
-	controller.Hosted[modelUUID] = model
-	estate.Controllers[uuid], estate.Store[ref.Controller] = controller, uuid
-	estate.Targets[named] = state.Target{Model: modelUUID}
 }
 
 // queryOfModels asks for all that exists in a request's models. Only an entry

@@ -42,6 +42,7 @@ type ControllerBackend interface {
 // ModelBackend has the reads of a clients.Model.
 type ModelBackend interface {
 	Connected() bool
+	Redirect(context.Context) (state.Destination, error)
 	Status(context.Context) (StatusReply, error)
 	Config(context.Context) (state.ModelConfig, error)
 	Blocks(context.Context) ([]state.Block, error)

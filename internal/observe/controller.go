@@ -41,6 +41,7 @@ type controllerReader struct {
 	users         *lazyMap[string, state.User]
 	clouds        *lazyMap[string, state.Cloud]
 	clusterIPs    *lazyMap[string, state.Dial]
+	redirects     *lazyMap[juju.UUID, state.Destination]
 	dialler       *dialler
 	// listAllOffers reads the offers of every model, once.
 	listAllOffers func()
@@ -50,7 +51,7 @@ type controllerReader struct {
 	// needsAllModels says that the controller is a scope, or is searched.
 	needsAllModels bool
 	// models includes those that are only guessed to be there.
-	models map[juju.UUID]*modelReader
+	models map[state.ModelKey]*modelReader
 	// found holds the models that the controller has shown to be there, by name.
 	found      map[string][]*modelReader
 	prefetched int
@@ -77,7 +78,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		modelOffers:    newLazyMap(ctx, client.Offers),
 		clouds:         newLazyMap(ctx, client.Cloud),
 		dialler:        newDialler(client.Probe),
-		models:         map[juju.UUID]*modelReader{},
+		models:         map[state.ModelKey]*modelReader{},
 		found:          map[string][]*modelReader{},
 		targets:        map[juju.ModelRef]state.Target{},
 		records:        map[juju.UUID]state.Fact[state.ExternalController]{},
@@ -91,6 +92,9 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		return client.FindOffers(ctx, juju.ModelRef{})
 	})
 	c.users = newLazyMap(ctx, c.readUser)
+	c.redirects = newLazyMap(ctx, func(ctx context.Context, model juju.UUID) (state.Destination, error) {
+		return c.model(model).client.Redirect(ctx)
+	})
 	c.clusterIPs = newLazyMap(ctx, c.dialClusterIP)
 	c.listAllOffers = sync.OnceFunc(c.readAllOffers)
 	return c
@@ -129,18 +133,20 @@ func (c *controllerReader) withModels() *topology.Controller {
 }
 
 // model gives the reader of a model that may or may not be there.
-func (c *controllerReader) model(uuid juju.UUID) *modelReader {
+func (c *controllerReader) model(uuid juju.UUID) *modelReader { return c.modelAt(state.ModelKey(uuid)) }
+
+func (c *controllerReader) modelAt(key state.ModelKey) *modelReader {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.models[uuid] == nil {
-		c.models[uuid] = newModelReader(c, uuid)
+	if c.models[key] == nil {
+		c.models[key] = newModelReader(c, key.UUID())
 	}
-	return c.models[uuid]
+	return c.models[key]
 }
 
 // add makes a model part of the estate, once however many names it has.
 func (c *controllerReader) add(summary state.ModelSummary, listed bool) *modelReader {
-	m := c.model(summary.UUID)
+	m := c.modelAt(summary.Key())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !m.found {
@@ -159,9 +165,13 @@ func (c *controllerReader) addListed() {
 
 // foundModel gives nil unless the model is part of the estate.
 func (c *controllerReader) foundModel(uuid juju.UUID) *modelReader {
+	return c.foundAt(state.ModelKey(uuid))
+}
+
+func (c *controllerReader) foundAt(key state.ModelKey) *modelReader {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if m := c.models[uuid]; m != nil && m.found {
+	if m := c.models[key]; m != nil && m.found {
 		return m
 	}
 	return nil
@@ -204,25 +214,23 @@ func (c *controllerReader) readAllOffers() {
 	listed, err := c.client.OffersOf(c.ctx, refs)
 	granted.Wait()
 
-	byModel := maps.Collect(lists.GroupBy(listed, modelOfOffer))
+	byModel := maps.Collect(lists.GroupBy(listed, state.Offer.ModelKey))
 	each(summaries, func(summary state.ModelSummary) {
 		m := c.add(summary, true)
 		if err == nil {
-			m.setOffers(state.Know(byModel[summary.UUID]))
+			m.setOffers(state.Know(byModel[summary.Key()]))
 		} else {
 			// One model that is going away fails the call for all, so each is then asked alone.
 			m.readOffers()
 		}
 	})
 	found := c.grantedOffers.result()
-	for _, offers := range lists.GroupBy(found.Value, modelOfOffer) {
+	for _, offers := range lists.GroupBy(found.Value, state.Offer.ModelKey) {
 		if m := c.add(summaryOf(offers[0]), false); !m.listed {
 			m.setOffers(found.With(offers))
 		}
 	}
 }
-
-func modelOfOffer(offer state.Offer) juju.UUID { return offer.Model }
 
 // summaryOf is all that an offer says of its model.
 func summaryOf(offer state.Offer) state.ModelSummary {
@@ -275,9 +283,10 @@ func (c *controllerReader) result() state.Controller {
 	if len(c.probes) > 0 {
 		read.Probes = maps.Clone(c.probes)
 	}
-	read.Hosted = map[juju.UUID]state.Model{}
+	read.Redirects = c.redirects.results()
+	read.Hosted = map[state.ModelKey]state.Model{}
 	for _, m := range c.foundModels() {
-		read.Hosted[m.uuid] = m.result()
+		read.Hosted[m.summary.Key()] = m.result()
 	}
 	shareCharms(slices.Collect(maps.Values(read.Hosted)))
 	return read

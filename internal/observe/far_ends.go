@@ -94,7 +94,7 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		q.awaitModel(offering)
 		if !found && offer != nil && q.controller(url.Model.Controller) == nil {
 			// Whether the controller has ever consumed from the model tells a dead relation from a namesake's.
-			consuming.controller.readRecords([]juju.UUID{offering.uuid})
+			consuming.controller.readRecords(uuidsOf([]*modelReader{offering}))
 		}
 		return found
 	})

@@ -190,6 +190,7 @@ func (m *modelReader) offer(name string) *state.Offer {
 func (m *modelReader) result() state.Model {
 	model := state.Model{
 		ModelSummary: m.summary,
+		Presence:     state.Present,
 		InScope:      m.whollyInScope || len(m.scopedOffers) > 0,
 		Listed:       m.listed,
 		Offers:       m.offersResult(),

@@ -112,7 +112,7 @@ func TestASearchReadsEachModelOnce(t *testing.T) {
 	if !found.Charms["shop"].Known() || len(applications["shop"].Units) == 0 || len(applications["other"].Units) > 0 {
 		t.Errorf("got %+v", found)
 	}
-	if estate.Targets[found.Ref].Model != found.UUID || len(controller(estate, "south").Records) != 1 {
+	if estate.Targets[found.Ref].Model != found.Key() || len(controller(estate, "south").Records) != 1 {
 		t.Errorf("the targets are %v, and the records %v", estate.Targets, controller(estate, "south").Records)
 	}
 	got := statusesRead(estate)

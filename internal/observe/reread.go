@@ -25,6 +25,10 @@ func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
 	fresh := make([]state.Model, len(models))
 	byController := map[string][]int{}
 	for i, again := range models {
+		if again.Model.Presence != state.Present {
+			fresh[i] = again.Model
+			continue
+		}
 		controller := again.Model.Ref.Controller
 		byController[controller] = append(byController[controller], i)
 	}

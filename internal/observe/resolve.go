@@ -41,18 +41,15 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 		fits, err = c.findByOffers(ref)
 	}
 	if len(fits) == 1 {
-		c.setTarget(ref, state.Target{Model: fits[0].UUID})
+		c.setTarget(ref, state.Target{Presence: state.Present, Model: fits[0].Key()})
 		return c.add(fits[0], isListed)
 	}
 	if len(fits) == 0 && c.answers() {
 		if c.summaries.get().IsExcerpt() {
 			err = state.NotHeld("model " + ref.String())
 		}
-		for _, guess := range c.cached.named(ref) {
-			if migrated := c.model(guess.UUID).migratedError(); migrated != nil {
-				err = migrated
-			}
-		}
+		c.setTarget(ref, c.notFound(ref, err))
+		return nil
 	}
 	target := state.Target{Fault: state.FaultOf(err)}
 	for _, model := range fits {
@@ -63,6 +60,20 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 	return nil
 }
 
+// notFound says what has become of a model that the controller does not show. err is that of the search.
+func (c *controllerReader) notFound(ref juju.ModelRef, err error) state.Target {
+	for _, guess := range c.cached.named(ref) {
+		if migrated := c.model(guess.UUID).migratedError(); migrated != nil {
+			to := c.redirects.at(guess.UUID).get().Value
+			return state.Target{Presence: state.Moved, MovedTo: to, Fault: state.FaultOf(migrated)}
+		}
+	}
+	if err == nil && c.withModels().ListsEveryModel() {
+		return state.Target{Presence: state.Absent}
+	}
+	return state.Target{Fault: state.FaultOf(err)}
+}
+
 // findByOffers looks for models that the controller does not list for this user.
 func (c *controllerReader) findByOffers(ref juju.ModelRef) ([]state.ModelSummary, error) {
 	ref.Controller = c.name
@@ -71,7 +82,7 @@ func (c *controllerReader) findByOffers(ref juju.ModelRef) ([]state.ModelSummary
 		return nil, offers.Err()
 	}
 	var models []state.ModelSummary
-	for _, ofOneModel := range lists.GroupBy(offers.Value, modelOfOffer) {
+	for _, ofOneModel := range lists.GroupBy(offers.Value, state.Offer.ModelKey) {
 		models = append(models, summaryOf(ofOneModel[0]))
 	}
 	return indexByName(models).named(ref), nil
@@ -86,7 +97,7 @@ func (c *controllerReader) setTarget(ref juju.ModelRef, target state.Target) {
 // target gives the model that a name has been resolved to, or nil.
 func (c *controllerReader) target(ref juju.ModelRef) *modelReader {
 	c.mu.Lock()
-	uuid := c.targets[ref].Model
+	key := c.targets[ref].Model
 	c.mu.Unlock()
-	return c.foundModel(uuid)
+	return c.foundAt(key)
 }

@@ -83,7 +83,7 @@ func (r *rig) uuid(model string) juju.UUID { return juju.UUID(r.ModelUUID(model)
 
 func (r *rig) model(estate state.Estate, name string) state.Model {
 	host, _, _ := strings.Cut(name, ":")
-	return controller(estate, host).Hosted[r.uuid(name)]
+	return controller(estate, host).Hosted[state.ModelKey(r.uuid(name))]
 }
 
 func (r *rig) calls(method string) []sandbox.Call {

@@ -241,5 +241,6 @@ func offeringModels(crossings []crossing) []*modelReader {
 }
 
 func uuidsOf(models []*modelReader) []juju.UUID {
-	return lists.Map(models, func(m *modelReader) juju.UUID { return m.uuid })
+	identified := lists.Filter(models, func(m *modelReader) bool { return m.uuid != "" })
+	return lists.Map(identified, func(m *modelReader) juju.UUID { return m.uuid })
 }

@@ -179,7 +179,7 @@ func (q *queryReader) findWanted(c *controllerReader) map[*modelReader]*wantedOf
 	for _, summary := range listed {
 		searches, refs := wanted.searchesOf(summary)
 		for i, ref := range refs {
-			c.setTarget(ref, state.Target{Model: summary.UUID})
+			c.setTarget(ref, state.Target{Presence: state.Present, Model: summary.Key()})
 			want(c.add(summary, true), wantedOfModel{searches: searches[i : i+1]})
 		}
 	}

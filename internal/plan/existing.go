@@ -16,7 +16,7 @@ func Existing(graph *topology.Graph) *Plan {
 	p := &inventoryPlanner{planner: newPlanner(graph, Create), offers: map[juju.OfferURL]*Offer{}}
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
-			if graph.Model(model.UUID) == model && model.OfferInScope(offer.URL.Name) {
+			if model.OfferInScope(offer.URL.Name) {
 				p.offerAt(juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}, model)
 			}
 		}

@@ -26,7 +26,7 @@ func TestTheLimitAppliesAfterExpansion(t *testing.T) {
 		Store:   map[string]juju.UUID{"lxd": "lxd"},
 		Targets: map[juju.ModelRef]state.Target{summary.Ref: {Model: "shop"}},
 		Controllers: map[juju.UUID]state.Controller{"lxd": {
-			Name: "lxd", Models: state.Know([]state.ModelSummary{summary}), Hosted: map[juju.UUID]state.Model{"shop": model},
+			Name: "lxd", Models: state.Know([]state.ModelSummary{summary}), Hosted: map[state.ModelKey]state.Model{"shop": model},
 		}},
 	})
 	if got, err := Expand(request, graph); err != nil || got.Request.Relations() != manifest.MaxRelations {

@@ -48,7 +48,7 @@ type MovedConsumer struct {
 // consumers the status of every model. Its errors are mistakes in the request.
 func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	m := newMover(request, graph)
-	sameModel := m.Old != nil && m.next != nil && m.Old.UUID == m.next.UUID
+	sameModel := m.Old != nil && m.next != nil && m.Old.Key() == m.next.Key()
 	if sameModel && request.Old.Name == request.New.Name {
 		return nil, fmt.Errorf("the old and the new offer are both %s", m.Request.Old)
 	}

@@ -83,10 +83,7 @@ func (m *mover) uses() []modelUse {
 	if m.Old == nil {
 		return nil
 	}
-	distinct := lists.Filter(m.graph.Models, func(model *topology.Model) bool {
-		return m.graph.Model(model.UUID) == model
-	})
-	return lists.Filter(lists.Map(distinct, m.useIn), func(use modelUse) bool { return len(use.oldSAAS) > 0 })
+	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.oldSAAS) > 0 })
 }
 
 // findAll takes every relation of the old offer. A half-moved model is left whole,

@@ -79,6 +79,7 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	}
 	err := cmp.Or(controller.Err(), target.Err())
 	model := topology.StandIn(controller, request.URL.Model, err)
+	model.Presence = target.Presence
 	if err == nil {
 		// The controller answered, and shows this user no such model.
 		model.Offers = state.Know[[]state.Offer](nil)

@@ -53,9 +53,8 @@ func (p *planner) hasApplication(at requestEntry, model *topology.Model, name st
 		p.block(at, Unreadable{What: "the model's status", Err: model.Status.Err()})
 		return false
 	}
-	applications := model.Status.Value.Applications
-	if _, found := applications[name]; !found {
-		p.block(at, NoApplication{Name: name, Deployed: slices.Sorted(maps.Keys(applications))})
+	if model.ApplicationPresence(name) != state.Present {
+		p.block(at, NoApplication{Name: name, Deployed: slices.Sorted(maps.Keys(model.Status.Value.Applications))})
 		return false
 	}
 	return true

@@ -66,7 +66,7 @@ func (c *recordedController) Models(context.Context) ([]state.ModelSummary, erro
 }
 
 func (c *recordedController) Members(_ context.Context, model juju.UUID) (map[string]juju.ModelAccess, error) {
-	return answer(c.held.Hosted[model].Members, "the model's users")
+	return answer(c.held.Hosted[state.ModelKey(model)].Members, "the model's users")
 }
 
 // unlisted gives the models that showed only their offers.
@@ -77,7 +77,7 @@ func (c *recordedController) unlisted() []state.Model {
 
 func (c *recordedController) modelNamed(ref juju.ModelRef) state.Model {
 	if uuid, found := c.listed[ref.Local()]; found {
-		return c.held.Hosted[uuid]
+		return c.held.Hosted[state.ModelKey(uuid)]
 	}
 	for _, model := range c.unlisted() {
 		if model.Ref.Local() == ref.Local() {
@@ -173,7 +173,7 @@ func (c *recordedController) OfferAddresses(_ context.Context, url juju.OfferURL
 }
 
 func (c *recordedController) Model(uuid juju.UUID) observe.ModelBackend {
-	m := &recordedModel{host: &c.held, held: c.held.Hosted[uuid], name: c.summaries[uuid].Ref}
+	m := &recordedModel{host: &c.held, uuid: uuid, held: c.held.Hosted[state.ModelKey(uuid)], name: c.summaries[uuid].Ref}
 	if m.held.Config.Read == state.Unread && c.summaries[uuid].IsController {
 		m.held.Config = c.held.OwnConfig
 	}
@@ -182,11 +182,16 @@ func (c *recordedController) Model(uuid juju.UUID) observe.ModelBackend {
 
 type recordedModel struct {
 	host *state.Controller
+	uuid juju.UUID
 	held state.Model
 	name juju.ModelRef
 }
 
 func (*recordedModel) Connected() bool { return true }
+
+func (m *recordedModel) Redirect(context.Context) (state.Destination, error) {
+	return answer(m.host.Redirects[m.uuid], "whether %s redirects model %s", m.host.Name, m.uuid)
+}
 
 func (m *recordedModel) Status(context.Context) (observe.StatusReply, error) {
 	status, err := answer(m.held.Status, "the status of %s", m.name)

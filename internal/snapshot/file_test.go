@@ -51,6 +51,14 @@ func TestFrozenSamplesOpenAndAreWrittenAgainAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestAModelWhoseUUIDTheFirstReleaseMadeUpOpensWithNone(t *testing.T) {
+	s := mustRead(t, sample(t, "snapshot-v1-jaas.json"))
+	model := s.Controllers[s.Store["jaas"]].Hosted["bob@example.test/store"]
+	if model.UUID != "" || model.Presence != state.Present || state.FindOffer(model.Offers.Value, "books") == nil {
+		t.Errorf("the model is %+v", model)
+	}
+}
+
 const small = `{"version": 1, "kind": "snapshot", "time": "2026-01-02T03:04:05Z", "tool-version": "1.0",
 "scopes": [{"controller": "north"}], "controller-names": {"north": "c1"},
 "controllers": {"c1": {"name": "north", "user": "admin", "models": {"m1": {"name": "shop", "listed": true,

@@ -5,6 +5,8 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
@@ -91,11 +93,12 @@ func controller(c *state.Controller) value {
 		{"users-listed", flag(&c.UsersListed)},
 		{"clouds", table(&c.Clouds, text, factOf(cloud))},
 		{"secret-backends", fact(&c.SecretBackends, listOf(secretBackend))},
-		{"records", table(&c.Records, identifier, factOf(externalController))},
+		{"records", table(&c.Records, modelKey, factOf(externalController))},
+		{"redirects", table(&c.Redirects, identifier, factOf(destination))},
 		{"dials", table(&c.Dials, text, dial)},
 		{"probes", table(&c.Probes, text, factOf(dial))},
 		{"model-list", fact(&c.Models, listOf(listedModel))},
-		{"models", table(&c.Hosted, identifier, model)},
+		{"models", table(&c.Hosted, modelKey, model)},
 	}
 }
 
@@ -130,6 +133,21 @@ func externalController(c *state.ExternalController) value {
 		{"addresses", list(&c.Addresses, text)},
 		{"ca-certificate", certificate(&c.CACert)},
 	}
+}
+
+func destination(d *state.Destination) value {
+	return object{{"controller-uuid", name(&d.UUID)}, {"controller-name", text(&d.Name)}}
+}
+
+// modelKey also reads the first release's key for a model whose UUID is hidden: its name after a prefix.
+func modelKey[T ~string](key *T) value {
+	return stringValue[T]{key, verbatim[T], func(content string) (T, error) {
+		content = strings.TrimPrefix(content, "unknown:")
+		if content == "" || len(content) > maxName || !nameSyntax.MatchString(content) {
+			return "", fmt.Errorf("%.80q is not a valid name", content)
+		}
+		return T(content), nil
+	}}
 }
 
 func user(u *state.User) value {
@@ -178,12 +196,18 @@ func (s *Snapshot) complete() error {
 			return fmt.Errorf("controller-names does not give %q the UUID %s", c.Name, uuid)
 		}
 		c.UUID = uuid
-		for modelUUID, hosted := range c.Hosted {
-			hosted.UUID = modelUUID
-			for i := range hosted.Offers.Value {
-				hosted.Offers.Value[i].Model = modelUUID
+		maps.DeleteFunc(c.Records, func(model juju.UUID, _ state.Fact[state.ExternalController]) bool {
+			return state.ModelKey(model).UUID() == ""
+		})
+		for key, hosted := range c.Hosted {
+			hosted.UUID, hosted.Presence = key.UUID(), state.Present
+			if hosted.Key() != key {
+				return fmt.Errorf("model %s is filed under %q", hosted.Ref.Local(), key)
 			}
-			c.Hosted[modelUUID] = hosted
+			for i := range hosted.Offers.Value {
+				hosted.Offers.Value[i].Model = hosted.UUID
+			}
+			c.Hosted[key] = hosted
 		}
 		stored := c.Name
 		c.Name = ""

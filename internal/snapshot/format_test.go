@@ -18,14 +18,16 @@ import (
 
 // notStored lists the fields of package state that a file leaves out on purpose.
 var notStored = map[string]string{
-	"Estate.Targets":        "names are looked up again for each query",
-	"Estate.WithFacts":      "it comes from another file",
-	"Estate.FactsTime":      "it comes from another file",
-	"Controller.InScope":    "each query has its own scope",
-	"Controller.NotInStore": "a snapshot reads only the controllers of the store",
-	"Model.InScope":         "each query has its own scope",
-	"Model.OnlyOffers":      "each query has its own scope",
-	"Offer.Description":     "it is free text that no check reads",
+	"Estate.Targets":            "names are looked up again for each query",
+	"Estate.WithFacts":          "it comes from another file",
+	"Estate.FactsTime":          "it comes from another file",
+	"Controller.InScope":        "each query has its own scope",
+	"Estate.Unregistered":       "a snapshot reads only the controllers of the store",
+	"Model.PlannedApplications": "a snapshot holds only what exists",
+	"Model.PlannedOffers":       "a snapshot holds only what exists",
+	"Model.InScope":             "each query has its own scope",
+	"Model.OnlyOffers":          "each query has its own scope",
+	"Offer.Description":         "it is free text that no check reads",
 }
 
 // populate gives every field a value that is not its zero, and every list and map one entry.
@@ -40,6 +42,9 @@ func populate(t *testing.T, v reflect.Value) {
 		return
 	case *juju.Version:
 		*target = juju.Version{Major: 3, Minor: 6, Patch: 14}
+		return
+	case *state.Presence:
+		*target = state.Present
 		return
 	case *state.Completeness:
 		*target = state.Partial
@@ -149,7 +154,7 @@ func TestEveryNumberedConstantHasAName(t *testing.T) {
 	}
 	counted := numberedConstants(t, "../state/*.go", "../juju/access.go")
 	for typeName, count := range counted {
-		if !slices.Contains([]string{"Kind", "AddressClass"}, typeName) && named[typeName] != count {
+		if !slices.Contains([]string{"Kind", "AddressClass", "Presence"}, typeName) && named[typeName] != count {
 			t.Errorf("%s has %d constants, and format_enums.go names %d", typeName, count, named[typeName])
 		}
 	}

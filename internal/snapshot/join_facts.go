@@ -34,6 +34,7 @@ func joinControllers(older, newer state.Controller) state.Controller {
 		c.Users, c.UsersListed = union(older.Users, newer.Users, better), older.UsersListed
 	}
 	c.Clouds = union(older.Clouds, newer.Clouds, better)
+	c.Redirects = union(older.Redirects, newer.Redirects, better)
 	c.Records = union(older.Records, newer.Records, better)
 	c.Probes = union(older.Probes, newer.Probes, better)
 	c.Dials = union(older.Dials, newer.Dials, latest)

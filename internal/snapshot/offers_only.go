@@ -34,7 +34,7 @@ func offeringController(c state.Controller) state.Controller {
 	kept := state.Controller{
 		Name: c.Name, Fault: c.Fault, Login: c.Login, Provider: c.Provider, Tunnel: c.Tunnel,
 		Config: c.Config, APIInfo: c.APIInfo, Dials: c.Dials,
-		Hosted: map[juju.UUID]state.Model{}, Clouds: map[string]state.Fact[state.Cloud]{},
+		Hosted: map[state.ModelKey]state.Model{}, Clouds: map[string]state.Fact[state.Cloud]{},
 	}
 	backends := map[string]bool{}
 	for uuid, model := range c.Hosted {
@@ -45,7 +45,7 @@ func offeringController(c state.Controller) state.Controller {
 	}
 	// The controller's own model says what it runs on.
 	summaries := lists.Filter(c.Models.Value, func(summary state.ModelSummary) bool {
-		_, offers := kept.Hosted[summary.UUID]
+		_, offers := kept.Hosted[summary.Key()]
 		return offers || summary.IsController && !c.JAAS
 	})
 	kept.Models = excerptOf(c.Models, summaries, "the other models of "+c.Name)
@@ -69,7 +69,7 @@ func excerptOf[T any](whole state.Fact[T], part T, rest string) state.Fact[T] {
 
 func offeringModel(m state.Model) state.Model {
 	kept := state.Model{
-		ModelSummary: m.ModelSummary, Listed: m.Listed,
+		ModelSummary: m.ModelSummary, Presence: m.Presence, Listed: m.Listed,
 		SecretBackend: m.SecretBackend, IngressAllow: m.IngressAllow,
 		Details:  map[string]state.Fact[state.ExternalController]{},
 		Charms:   map[string]state.Fact[state.Charm]{},
@@ -229,9 +229,9 @@ func recognised(offering state.Model, consuming []juju.UUID) []state.Offer {
 func modelsWithStatus(controllers map[juju.UUID]state.Controller) []juju.UUID {
 	var uuids []juju.UUID
 	for _, c := range controllers {
-		for uuid, model := range c.Hosted {
+		for _, model := range c.Hosted {
 			if model.Status.Complete() {
-				uuids = append(uuids, uuid)
+				uuids = append(uuids, model.UUID)
 			}
 		}
 	}

@@ -23,8 +23,6 @@ type Controller struct {
 	Name string
 	// InScope says that the controller, or one of its models, was asked about.
 	InScope bool
-	// NotInStore says that all that is known of it comes from SAASes for its offers. Its UUIDs are made up.
-	NotInStore bool
 	// Fault says why the controller could not be reached or logged in to. Only
 	// Name, UUID, Provider and Tunnel are filled in then.
 	Fault Fault
@@ -36,7 +34,10 @@ type Controller struct {
 	// Models lists those that the user can see, sorted.
 	Models Fact[[]ModelSummary]
 	// Hosted holds those of its models that were read.
-	Hosted map[juju.UUID]Model
+	Hosted map[ModelKey]Model
+	// Redirects holds its answers to logins to models that are now on other controllers.
+	// NotFound means that it does not redirect that one.
+	Redirects map[juju.UUID]Fact[Destination]
 	// OwnConfig is that of the controller's own model, where it was needed and the user can see it.
 	OwnConfig      Fact[ModelConfig]
 	Users          map[string]Fact[User] // those that the request or a connection names

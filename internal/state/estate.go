@@ -17,6 +17,9 @@ type Estate struct {
 	Store map[string]juju.UUID
 	// Controllers holds those that the run needed.
 	Controllers map[juju.UUID]Controller
+	// Unregistered holds, by name, the offering controllers that a request names and the store lacks.
+	// All that is known of them comes from SAASes, so they have no UUID and their models are PresenceUnread.
+	Unregistered map[string]Controller
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
 	// WithFacts is Controllers with a snapshot's facts where the user may not read, or nil.
@@ -27,10 +30,14 @@ type Estate struct {
 
 // Target is the outcome of looking up one model name.
 type Target struct {
-	// Model is empty unless exactly one fits.
-	Model juju.UUID
+	// Presence is PresenceUnread too if several models fit.
+	Presence Presence
+	// MovedTo is set if the model has moved.
+	MovedTo Destination
+	// Model is empty unless the controller has an entry for exactly one that fits.
+	Model ModelKey
 	// Candidates lists the models that fit, if several do.
 	Candidates []juju.ModelRef
-	// Fault is set if the name could not be looked up, or the model has migrated away.
+	// Fault says why the name could not be looked up, or where the model has moved.
 	Fault Fault
 }

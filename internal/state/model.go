@@ -28,6 +28,10 @@ type ModelSummary struct {
 // its offers, just Ref, UUID, Offers and Details are filled in.
 type Model struct {
 	ModelSummary
+	// Presence is Present unless the entry was made up. The UUID may be empty even so: see ModelKey.
+	Presence Presence
+	// PlannedApplications and PlannedOffers name those that another tool's plan will make.
+	PlannedApplications, PlannedOffers []string
 	// InScope says that the model was asked about, and not just read as the far end of a relation.
 	InScope bool
 	// OnlyOffers, unless it is empty, says that no more of the model was asked about than these offers.

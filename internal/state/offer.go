@@ -11,8 +11,8 @@ import (
 type Offer struct {
 	// URL has the controller's own spelling of the owner, and our name for the controller.
 	URL         juju.OfferURL
-	UUID        juju.UUID // JAAS may leave it empty
-	Model       juju.UUID
+	UUID        juju.UUID  // JAAS may leave it empty
+	Model       juju.UUID  // empty where JAAS does not show it
 	Description string     // as it was written, for an update to send back; not fit to print
 	Endpoints   []Endpoint // sorted by name
 	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.

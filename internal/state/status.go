@@ -153,16 +153,6 @@ func (r Relation) Uses(application, endpoint string) bool {
 	return ok && (endpoint == "" || near.Endpoint == endpoint)
 }
 
-// Between finds the relation that joins two ends.
-func (s Status) Between(a, b RelationEnd) (Relation, bool) {
-	for _, relation := range s.Relations {
-		if near, far, ok := relation.From(a.Application); ok && near == a && far == b {
-			return relation, true
-		}
-	}
-	return Relation{}, false
-}
-
 // Published is a host found in the relation data that Juju shows for an application.
 // The rest of the value, which may be a password, never leaves the client.
 type Published struct {

@@ -44,7 +44,7 @@ func graphOf(edit func(*estate)) *topology.Graph {
 	e.store.Offers.Value = []state.Offer{e.offer}
 	e.shop.Status.Value.SAAS = map[string]state.SAAS{e.saas.Name: e.saas}
 	e.shop.Status.Value.Relations = []state.Relation{e.relation}
-	hosted := map[juju.UUID]state.Model{"store": e.store, "shop": e.shop}
+	hosted := map[state.ModelKey]state.Model{"store": e.store, "shop": e.shop}
 	return topology.New(state.Estate{Controllers: map[juju.UUID]state.Controller{"north": {Hosted: hosted}}})
 }
 

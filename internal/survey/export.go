@@ -31,7 +31,7 @@ func (s *Survey) Export() (manifest.Request, []manifest.Note) {
 	for _, model := range s.graph.Models {
 		for _, offer := range model.Offers.Value {
 			wanted := model.OfferInScope(offer.URL.Name) || len(e.rows[offer.URL]) > 0
-			if wanted && s.graph.Model(model.UUID) == model {
+			if wanted {
 				request.Offers = append(request.Offers, e.offer(model, offer))
 			}
 		}

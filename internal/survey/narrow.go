@@ -112,7 +112,7 @@ func (s *Survey) fit(row Relation, url juju.OfferURL, want manifest.ConsumerRequ
 }
 
 func (s *Survey) showsConnections(url juju.OfferURL) bool {
-	return slices.ContainsFunc(s.graph.Models, func(m *topology.Model) bool {
+	return slices.ContainsFunc(s.graph.Views, func(m *topology.Model) bool {
 		return m.Ref == url.Model && m.Access == juju.ModelAdmin
 	})
 }

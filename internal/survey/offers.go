@@ -115,7 +115,7 @@ func offersInScope(graph *topology.Graph) iter.Seq2[*topology.Model, *state.Offe
 	return func(yield func(*topology.Model, *state.Offer) bool) {
 		for _, model := range graph.Models {
 			for i, offer := range model.Offers.Value {
-				wanted := graph.Model(model.UUID) == model && model.OfferInScope(offer.URL.Name)
+				wanted := model.OfferInScope(offer.URL.Name)
 				if wanted && !yield(model, &model.Offers.Value[i]) {
 					return
 				}

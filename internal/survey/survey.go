@@ -209,7 +209,7 @@ func (s *Survey) addGaps() {
 			s.Gaps = append(s.Gaps, Gap{Name: name, Model: whole, Err: err, InScope: c.InScope})
 		}
 	}
-	for _, model := range s.graph.Models {
+	for _, model := range s.graph.Views {
 		// A model that shows only its offers was never the user's to read.
 		if err := cmp.Or(model.Status.Err(), model.Offers.Err()); err != nil && model.Listed {
 			s.Gaps = append(s.Gaps, Gap{Name: model.Ref.String(), Model: model.Ref, Err: err, InScope: model.InScope})
@@ -252,7 +252,7 @@ func (s *Survey) addLimits() {
 				s.Limits = append(s.Limits, omitted(model, name))
 			}
 		}
-		if s.graph.Model(model.UUID) == model && !model.Administers(model.Controller.User) {
+		if !model.Administers(model.Controller.User) {
 			foreign = append(foreign, model.Ref.String())
 		}
 	}

@@ -51,7 +51,7 @@ func TestAnOfferThatIsLeftOutOfTheListOrphansNoSAAS(t *testing.T) {
 }
 
 func graphOf(controller *topology.Controller, model *topology.Model) *topology.Graph {
-	controller.Hosted = map[juju.UUID]state.Model{model.UUID: model.Model}
+	controller.Hosted = map[state.ModelKey]state.Model{model.Key(): model.Model}
 	return topology.New(state.Estate{
 		Store:       map[string]juju.UUID{"north": "n"},
 		Controllers: map[juju.UUID]state.Controller{"n": controller.Controller},

@@ -18,7 +18,7 @@ func (g *Graph) DistinctControllers() []*Controller {
 // WhollyInScope reports whether all that the user can see on a controller was asked about.
 func (g *Graph) WhollyInScope(c *Controller) bool {
 	leftOut := func(summary state.ModelSummary) bool {
-		model := g.byKey[modelKey{c.Name, summary.UUID}]
+		model := g.byKey[modelKey{c.Name, summary.Key()}]
 		return model == nil || !model.WhollyInScope()
 	}
 	return c.InScope && c.Err() == nil && !slices.ContainsFunc(c.Models.Value, leftOut)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -22,8 +23,11 @@ type Graph struct {
 	// Controllers holds those that were read, by their names in the store.
 	// Two names for one controller share an entry.
 	Controllers map[string]*Controller
-	// Models lists those that were read, sorted by name.
+	// Models lists those that were read, once each, sorted by name.
 	Models []*Model
+	// Views also has the second reading of a model that both a JAAS and a controller behind it show. A name
+	// leads to the view of its own controller, since the user and their rights differ. Only reads need this list.
+	Views []*Model
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
 
@@ -45,17 +49,20 @@ type Graph struct {
 // modelKey has the controller too, since a JAAS and a controller behind it may both show a model.
 type modelKey struct {
 	controller string
-	uuid       juju.UUID
+	model      state.ModelKey
 }
 
-func keyOf(model state.Model) modelKey { return modelKey{model.Ref.Controller, model.UUID} }
+func keyOf(model state.Model) modelKey { return modelKey{model.Ref.Controller, model.Key()} }
 
 // Target is the outcome of looking up one model name.
 type Target struct {
-	Model *Model // nil unless exactly one fits
+	Presence state.Presence
+	// MovedTo is set if the model has moved.
+	MovedTo state.Destination
+	Model   *Model // nil unless exactly one fits
 	// Candidates lists the models that fit, if several do.
 	Candidates []juju.ModelRef
-	// Fault is set if the name could not be looked up, or the model has migrated away.
+	// Fault says why the name could not be looked up, or where the model has moved.
 	Fault state.Fault
 }
 
@@ -67,26 +74,25 @@ func New(estate state.Estate) *Graph {
 	g := &Graph{Store: estate.Store, Controllers: map[string]*Controller{}, Targets: map[juju.ModelRef]Target{}}
 	g.Time = estate.Time
 	controllers := map[juju.UUID]*Controller{}
-	hosted := map[juju.UUID]map[juju.UUID]*Model{}
 	for uuid, read := range estate.Controllers {
-		controller := newController(read)
-		controllers[uuid], hosted[uuid] = controller, map[juju.UUID]*Model{}
-		for _, model := range read.Hosted {
-			joined := newModel(model, controller)
-			hosted[uuid][model.UUID] = joined
-			g.Models = append(g.Models, joined)
-		}
+		controllers[uuid] = g.addController(read)
 	}
-	slices.SortFunc(g.Models, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
-	g.indexModels()
 	for name, uuid := range estate.Store {
 		if controller := controllers[uuid]; controller != nil {
 			g.Controllers[name] = controller
 		}
 	}
-	for ref, target := range estate.Targets {
-		model := hosted[estate.Store[ref.Controller]][target.Model]
-		g.Targets[ref] = Target{Model: model, Candidates: target.Candidates, Fault: target.Fault}
+	for name, described := range estate.Unregistered {
+		g.Controllers[name] = g.addController(described)
+	}
+	slices.SortFunc(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
+	g.indexModels()
+	for ref, found := range estate.Targets {
+		target := Target{Presence: found.Presence, MovedTo: found.MovedTo, Candidates: found.Candidates, Fault: found.Fault}
+		if controller := g.Controllers[ref.Controller]; controller != nil {
+			target.Model = g.byKey[modelKey{controller.Name, found.Model}]
+		}
+		g.Targets[ref] = target
 	}
 	if estate.WithFacts != nil {
 		estate.Controllers, estate.WithFacts = estate.WithFacts, nil
@@ -97,15 +103,15 @@ func New(estate state.Estate) *Graph {
 
 // With gives the graph after some of its models have been read again.
 func (g *Graph) With(fresh ...state.Model) *Graph {
-	next := &Graph{Store: g.Store, Controllers: g.Controllers, Models: slices.Clone(g.Models), first: cmp.Or(g.first, g)}
+	next := &Graph{Store: g.Store, Controllers: g.Controllers, Views: slices.Clone(g.Views), first: cmp.Or(g.first, g)}
 	next.Time = g.Time
 	readings := make(map[modelKey]state.Model, len(fresh))
 	for _, model := range fresh {
 		readings[keyOf(model)] = model
 	}
-	for i, model := range next.Models {
+	for i, model := range next.Views {
 		if reading, found := readings[keyOf(model.Model)]; found {
-			next.Models[i] = newModel(reading, model.Controller)
+			next.Views[i] = newModel(reading, model.Controller)
 		}
 	}
 	next.indexModels()
@@ -118,23 +124,34 @@ func (g *Graph) With(fresh ...state.Model) *Graph {
 }
 
 func (g *Graph) indexModels() {
-	g.byKey = make(map[modelKey]*Model, len(g.Models))
-	g.byUUID = make(map[juju.UUID]*Model, len(g.Models))
-	g.byName = make(map[string][]*Model, len(g.Models))
-	for _, model := range g.Models {
-		g.byKey[keyOf(model.Model)] = model
-		g.byName[model.Ref.Name] = append(g.byName[model.Ref.Name], model)
-		if other := g.byUUID[model.UUID]; other == nil || model.InScope && !other.InScope {
-			g.byUUID[model.UUID] = model
+	g.byKey = make(map[modelKey]*Model, len(g.Views))
+	g.byUUID = make(map[juju.UUID]*Model, len(g.Views))
+	g.byName = make(map[string][]*Model, len(g.Views))
+	for _, view := range g.Views {
+		g.byKey[keyOf(view.Model)] = view
+		g.byName[view.Ref.Name] = append(g.byName[view.Ref.Name], view)
+		if other := g.byUUID[view.UUID]; view.UUID != "" && (other == nil || view.showsMoreThan(other)) {
+			g.byUUID[view.UUID] = view
 		}
 	}
+	g.Models = lists.Filter(g.Views, func(view *Model) bool { return g.mainView(view) == view })
 }
 
-// Model finds a model that was read; nil if there is none. One that two entries
-// of the store show is taken from the one in scope.
+// showsMoreThan prefers, of two views of a model, the one in scope, and then the one with a status.
+func (m *Model) showsMoreThan(other *Model) bool {
+	if m.InScope != other.InScope {
+		return m.InScope
+	}
+	return m.Status.Known() && !other.Status.Known()
+}
+
+// mainView gives the entry in Models for any view.
+func (g *Graph) mainView(view *Model) *Model { return cmp.Or(g.byUUID[view.UUID], view) }
+
+// Model finds one of Models; nil if there is none.
 func (g *Graph) Model(uuid juju.UUID) *Model { return g.byUUID[uuid] }
 
-// Current gives this graph's reading of a model from another. A stand-in, or nil, is given back.
+// Current gives this graph's reading of a model from another. One that neither holds, or nil, is given back.
 func (g *Graph) Current(model *Model) *Model {
 	if model == nil {
 		return nil
@@ -146,10 +163,14 @@ func (g *Graph) holds(model *Model) bool { return g.byKey[keyOf(model.Model)] ==
 
 func (g *Graph) modelsCalled(name string) []*Model { return g.byName[name] }
 
-func newController(read state.Controller) *Controller {
+func (g *Graph) addController(read state.Controller) *Controller {
 	c := &Controller{Controller: read}
+	for _, model := range read.Hosted {
+		g.Views = append(g.Views, newModel(model, c))
+	}
 	if own, found := c.OwnSummary(); found && read.OwnConfig.Read != state.Unread {
-		c.Own = &Model{Model: state.Model{ModelSummary: own, Listed: true, Config: read.OwnConfig}, Controller: c}
+		model := state.Model{ModelSummary: own, Presence: state.Present, Listed: true, Config: read.OwnConfig}
+		c.Own = &Model{Model: model, Controller: c}
 	}
 	return c
 }

@@ -259,7 +259,7 @@ func (l *Link) whyOfferingUnseen() string {
 	switch {
 	case !l.Offering.ListsConnections():
 		return "Juju " + l.Offering.Release().String() + " does not list an offer's connections"
-	case l.Offering.UUID == "":
+	case !l.Offering.Present():
 		return "you do not have access to the offering model"
 	}
 	return "you do not have admin access to the offering model"

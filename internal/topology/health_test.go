@@ -73,6 +73,7 @@ func (e *ends) models() (consuming, offering state.Model) {
 		ledger.Units = nil
 	}
 	offering.Ref, offering.UUID = e.saas.URL.Model, "store"
+	consuming.Presence, offering.Presence = state.Present, state.Present
 	offering.Offers = state.Read(offers, e.offers)
 	offering.Status = state.Read(state.Status{Applications: map[string]state.Application{"ledger": ledger}, Offers: counts}, e.status)
 	if !e.hidden {
@@ -86,7 +87,7 @@ func (e *ends) graph() *topology.Graph {
 	return topology.New(state.Estate{
 		Store: map[string]juju.UUID{"north": "n"},
 		Controllers: map[juju.UUID]state.Controller{
-			"n": {Name: "north", Login: state.Login{Version: e.release}, Hosted: map[juju.UUID]state.Model{"shop": consuming, "store": offering}},
+			"n": {Name: "north", Login: state.Login{Version: e.release}, Hosted: map[state.ModelKey]state.Model{"shop": consuming, "store": offering}},
 		},
 	})
 }

@@ -70,7 +70,7 @@ func (g *Graph) Inventory() Inventory {
 	var inventory Inventory
 	// The SAASes of a model that stand for one offer share a consumption.
 	joined := map[*state.Offer]map[juju.UUID]*Consumption{}
-	for _, model := range g.distinctModels() {
+	for _, model := range g.Models {
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
 			saas := model.Status.Value.SAAS[name]
 			offering, url := g.Locate(model, saas)
@@ -92,7 +92,7 @@ func (g *Graph) Inventory() Inventory {
 			}
 		}
 	}
-	for _, model := range g.distinctModels() {
+	for _, model := range g.Models {
 		for i := range model.Offers.Value {
 			if offer := &model.Offers.Value[i]; model.OfferInScope(offer.URL.Name) {
 				inventory.addOffer(g, model, offer, joined[offer])
@@ -148,11 +148,6 @@ func (c *Consumption) unexplained() []state.Connection {
 	return connections
 }
 
-// distinctModels leaves out the second sight of a model that two entries of the store show.
-func (g *Graph) distinctModels() []*Model {
-	return slices.DeleteFunc(slices.Clone(g.Models), func(m *Model) bool { return g.Model(m.UUID) != m })
-}
-
 // Locate finds the model whose offer a SAAS stands for, and the offer's URL.
 // The model is nil if no controller in the store is known to hold it, and a
 // stand-in with the reason if one should and could not be read.
@@ -166,7 +161,7 @@ func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL
 		}
 		// A connection from the consuming model's UUID outranks any nickname.
 		if found == nil || connections > 0 {
-			found = g.Model(model.UUID)
+			found = g.mainView(model)
 		}
 	}
 	if found != nil {
@@ -194,7 +189,7 @@ func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL
 // although it lists too few connections from the model. Then the relation may be dead.
 func (g *Graph) Namesake(link *Link) *state.Offer {
 	consuming, saas := link.Consuming, link.Consumed()
-	if link.Offering.UUID != "" {
+	if link.Offering.Present() {
 		return nil
 	}
 	for _, model := range g.modelsCalled(saas.URL.Model.Name) {

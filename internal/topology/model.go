@@ -24,14 +24,6 @@ func newModel(read state.Model, controller *Controller) *Model {
 	return m
 }
 
-// StandIn gives a model of which only the name is known. err, which may be nil, says why.
-func StandIn(controller *Controller, ref juju.ModelRef, err error) *Model {
-	model := &Model{Controller: controller}
-	model.Ref = ref
-	model.Offers = state.Missing[[]state.Offer](err)
-	return model
-}
-
 // Offer gives the offer of that exact name, or nil.
 func (m *Model) Offer(name string) *state.Offer {
 	offers := m.Offers.Value
@@ -51,10 +43,8 @@ func (m *Model) Omits(offer string) bool {
 	return m.Access == juju.ModelAdmin && counted && m.Offers.Known() && m.Offer(offer) == nil
 }
 
-// Lacks reports whether the model is sure to have no such offer. Only an admin is listed them all.
-func (m *Model) Lacks(offer string) bool {
-	return m.Offers.Complete() && m.Access == juju.ModelAdmin && m.Offer(offer) == nil && !m.Omits(offer)
-}
+// Lacks reports whether the model is sure to have no such offer.
+func (m *Model) Lacks(offer string) bool { return m.OfferPresence(offer) == state.Absent }
 
 // Release gives the Juju that serves the model. Behind one JAAS there may be several.
 func (m *Model) Release() juju.Version {

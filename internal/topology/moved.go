@@ -15,13 +15,13 @@ func (g *Graph) Moved(model *Model, target *Controller) *Graph {
 	estate := state.Estate{Store: g.Store, Time: g.Time, Controllers: map[juju.UUID]state.Controller{}}
 	for _, c := range g.DistinctControllers() {
 		read := c.Controller
-		read.Hosted = map[juju.UUID]state.Model{}
+		read.Hosted = map[state.ModelKey]state.Model{}
 		estate.Controllers[g.Store[c.Name]] = read
 	}
 	host := estate.Controllers[g.Store[target.Name]]
 	estate.Controllers[g.Store[target.Name]] = withNeedsOf(host, model)
 
-	for _, m := range g.Models {
+	for _, m := range g.Views {
 		read, controller := m.Model, m.Controller
 		if m.UUID == model.UUID {
 			controller = target
@@ -33,7 +33,7 @@ func (g *Graph) Moved(model *Model, target *Controller) *Graph {
 			offer.Connections.Value = connectionsAfterMove(offer.Connections.Value, m, model)
 			return offer
 		})
-		estate.Controllers[g.Store[controller.Name]].Hosted[m.UUID] = read
+		estate.Controllers[g.Store[controller.Name]].Hosted[m.Key()] = read
 	}
 	return New(estate)
 }

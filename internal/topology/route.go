@@ -255,7 +255,7 @@ func (c *Controller) onlyLoopback() bool {
 }
 
 func (g *Graph) modelsOn(c *Controller) []*Model {
-	return lists.Filter(g.Models, func(m *Model) bool { return m.Controller == c })
+	return lists.Filter(g.Views, func(m *Model) bool { return m.Controller == c })
 }
 
 // modelsBeside lists the models that are sure to share a model's controller, itself included.

@@ -1,0 +1,43 @@
+package clients
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+)
+
+// Redirect logs in to a model that the controller does not list, and gives the controller to which it has
+// migrated. Unlike asking for the model's addresses, that writes nothing. NotFound means no redirect.
+func (m *Model) Redirect(ctx context.Context) (state.Destination, error) {
+	err := m.conns.run(ctx, m.uuid, func(*session) error { return nil })
+	if refusal, ok := errors.AsType[*loginError](err); ok && refusal.kind == state.Migrated {
+		return refusal.movedTo, nil
+	}
+	if err == nil {
+		err = &loginError{kind: state.NotFound, reason: "the model is still there"}
+	}
+	return state.Destination{}, m.controller.fail(err, "follow model %s", m.uuid)
+}
+
+// migrated prefers the operator's own name for a controller to the one that another gave it.
+func (c *controllerConns) migrated(to redirection) *loginError {
+	refusal := &loginError{kind: state.Migrated}
+	refusal.movedTo = state.Destination{UUID: to.Tag.uuid("controller-"), Name: string(to.Alias)}
+	uuids := c.pool.config.Store.UUIDs()
+	for _, name := range c.pool.config.Store.Names() {
+		if uuids[name] == refusal.movedTo.UUID {
+			refusal.movedTo.Name, refusal.reason = name, fmt.Sprintf("the model has migrated to controller %q", name)
+			return refusal
+		}
+	}
+	name := "a controller"
+	if to.Alias != "" {
+		name = fmt.Sprintf("controller %q", to.Alias)
+	}
+	const format = "the model has migrated to %s at %s, which is not in the Juju client store"
+	refusal.reason = fmt.Sprintf(format, name, prose.List(to.Servers.usable()))
+	return refusal
+}
