@@ -16,6 +16,7 @@ import (
 type api struct {
 	config Config
 	graph  *topology.Graph
+	plan   *plan.Plan
 	// saas holds the plan's entry for each consume that has one.
 	saas map[step.Step]*plan.SAAS
 
@@ -30,7 +31,7 @@ type detailsKey struct {
 }
 
 func newAPI(config Config, graph *topology.Graph, p *plan.Plan) *api {
-	a := &api{config: config, graph: graph, saas: map[step.Step]*plan.SAAS{}}
+	a := &api{config: config, graph: graph, plan: p, saas: map[step.Step]*plan.SAAS{}}
 	for _, saas := range p.SAAS() {
 		a.saas[saas.Step] = saas
 	}
@@ -64,7 +65,7 @@ func (a *api) ConsumeDetails(ctx context.Context, s *step.Consume) (step.Consume
 func (a *api) check(s *step.Consume, details step.ConsumeDetails) (step.ConsumeDetails, error) {
 	advertised := s.Offering.Controller.Advertise(details.Controller)
 	if saas := a.saas[s]; saas != nil {
-		for _, f := range check.Rejudge(a.graph, saas, advertised) {
+		for _, f := range check.Rejudge(a.graph, a.plan, saas, advertised) {
 			if f.Blocks() {
 				return details, refusedError{f}
 			}

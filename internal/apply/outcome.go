@@ -24,7 +24,7 @@ const (
 type StepOutcome struct {
 	Result Result
 	Detail string
-	Fix    []string
+	Fix    []command.Fix
 }
 
 // RelationOutcome is the last that was seen of a requested relation.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -263,7 +262,7 @@ func (m *modelSender) rollBack(ctx context.Context, t *task) {
 		} else {
 			failure := "It could not be taken back: " + prose.Printable(err.Error())
 			t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " " + failure)
-			t.outcome.Fix = append(t.outcome.Fix, command.Lines(diagnose.UndoByHand(undo))...)
+			t.outcome.Fix = append(t.outcome.Fix, diagnose.UndoByHand(undo))
 		}
 		m.progress.changed(t)
 	}

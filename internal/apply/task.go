@@ -212,8 +212,8 @@ func (r *run) spoil(t *task, err error) {
 
 func failure(s step.Step, err error) StepOutcome {
 	if refusal, ok := errors.AsType[refusedError](err); ok {
-		return StepOutcome{Result: Failed, Detail: refusal.Error(), Fix: refusal.FixLines()}
+		return StepOutcome{Result: Failed, Detail: refusal.Error(), Fix: refusal.Fixes}
 	}
 	diagnosis := diagnose.Step(s, err)
-	return StepOutcome{Result: Failed, Detail: diagnosis.Explanation(), Fix: diagnosis.FixLines()}
+	return StepOutcome{Result: Failed, Detail: diagnosis.Explanation(), Fix: diagnosis.Fixes}
 }

@@ -50,7 +50,7 @@ func checkCertificate(in *Input) []Finding {
 		f := JudgeCertificate(c, in.Graph.Time)
 		if f.Status == Fail && c.InScope {
 			// Nobody can use such a controller, whether or not anything on it could be read.
-			f.Affected = []finding.Affected{{Pending: true}}
+			f.Unconditional = true
 		}
 		// Of a controller that is down, the report says that it was not read.
 		if f.Status != Unknown || c.Err() == nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
@@ -62,5 +63,25 @@ func TestManualIsInStep(t *testing.T) {
 		if strings.Contains(onRemoval, "`"+string(c.ID)+"`") != (c.Judges&Removals != 0) {
 			t.Errorf("the manual is wrong about whether remove runs %s", c.ID)
 		}
+	}
+}
+
+func TestTheManifestSchemaListsEveryCheckThatCanBeIgnored(t *testing.T) {
+	content, err := os.ReadFile("../../docs/manifest.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var schema struct {
+		Definitions struct {
+			Check struct{ Examples []finding.ID }
+		}
+	}
+	if err := json.Unmarshal(content, &schema); err != nil {
+		t.Fatal(err)
+	}
+	optional := lists.Filter(All(), func(c Check) bool { return !c.Mandatory })
+	want := lists.Map(optional, func(c Check) finding.ID { return c.ID })
+	if got := schema.Definitions.Check.Examples; !slices.Equal(got, want) {
+		t.Errorf("the schema lists %v, want %v", got, want)
 	}
 }

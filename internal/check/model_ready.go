@@ -13,7 +13,6 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -43,13 +42,14 @@ const modelsAreReady = "no model is blocked, migrating or dying"
 
 func checkModelReady(in *Input) []Finding {
 	if in.parts&(Suspensions|Resumptions) != 0 || in.Plan.Goal == plan.Repair {
-		return in.orPass(lists.FlatMap(stepUses(in.Plan), readyForSteps), modelsAreReady)
+		return in.orPass(lists.FlatMap(stepUses(in.Plan), modelUse.readyForChange), modelsAreReady)
 	}
 	var findings []Finding
 	for _, o := range lists.Filter(in.Plan.Obstacles, in.dueToMigration) {
 		// With the model unread there is no step to send, so this cannot be ignored.
-		use := modelUse{model: in.Model(o.Model()), affected: []finding.Affected{{Pending: true}}}
-		findings = append(findings, use.life()...)
+		f, _ := diagnose.BusyModel(in.Model(o.Model()))
+		f.Unconditional = true
+		findings = append(findings, f)
 	}
 	for _, use := range offeringUses(in) {
 		findings = append(findings, use.life()...)
@@ -58,8 +58,7 @@ func checkModelReady(in *Input) []Finding {
 	for _, relations := range [][]*plan.Relation{in.Wanted, in.Leaving} {
 		for model, group := range lists.GroupBy(relations, plan.ConsumingModel) {
 			use := modelUse{model: model, affected: finding.Affecting(group...), removal: group[0].Offer.Leaving}
-			findings = append(findings, use.life()...)
-			findings = append(findings, consumingBlocks(use)...)
+			findings = append(findings, use.readyForChange()...)
 		}
 	}
 	findings = append(findings, dyingApplications(in)...)
@@ -92,34 +91,22 @@ func changesOffer(offer *plan.Offer) bool {
 	return offer.Step.Pending() || len(plan.PendingGrants(offer)) > 0 || len(plan.PendingRevokes(offer)) > 0
 }
 
-func (use modelUse) life() []Finding { return ModelLife(use.model, use.removal, use.affected) }
-
-// ModelLife judges a model that may be migrating or dying. removal says that the change takes something away.
-func ModelLife(model *topology.Model, removal bool, affected []finding.Affected) []Finding {
-	var f Finding
+func (use modelUse) life() []Finding {
+	model := use.model
+	f, busy := diagnose.BusyModel(model)
 	switch {
 	case model.Migration != "":
-		f = migrating(model)
-		f.Status = failIfPending(affected)
-	case model.Dying:
-		f = Finding{
-			Status:  Fail,
-			Subject: model.Ref.String(),
-			Detail:  fmt.Sprintf("%s is being destroyed", model.Ref),
-			Why:     "Its applications, offers and relations are going with it.",
-			Fixes:   []Fix{command.Advise("Use another model, or wait until this one has gone and make it again.")},
-		}
-		if removal {
-			f.Status = Warn
-			f.Fixes = []Fix{command.Advise("There may be nothing left to remove once it has gone.")}
-		}
+		f.Status = failIfPending(use.affected)
+	case busy && use.removal:
+		f.Status, f.Fixes = Warn, []Fix{command.Advise("There may be nothing left to remove once it has gone.")}
+	case busy:
 	case !model.Listed:
 		const why = "A model that is migrating or being destroyed cannot take a new relation."
 		f = unread.Model(model, "the state of the model", model.Controller.Models.Err(), juju.ModelRead, why)
 	default:
 		return nil
 	}
-	return []Finding{f.Affects(affected...)}
+	return []Finding{f.Affects(use.affected...)}
 }
 
 // failIfPending is for what stops a change and harms nothing that exists.
@@ -128,17 +115,6 @@ func failIfPending(affected []finding.Affected) finding.Status {
 		return Fail
 	}
 	return Warn
-}
-
-func migrating(model *topology.Model) Finding {
-	wait := command.Advise("Wait for the migration to end, then name the model by its new controller.")
-	return Finding{
-		Subject: model.Ref.String(),
-		Detail:  fmt.Sprintf("%s is being migrated to another controller (%s)", model.Ref, model.Migration),
-		Why: "Juju refuses changes meanwhile, " +
-			"and a SAAS made now would point at the controller that the model is leaving.",
-		Fixes: []Fix{wait.Run(command.Line{"juju", "show-model", model.Ref.String()})},
-	}
 }
 
 func consumingBlocks(use modelUse) []Finding {
@@ -248,22 +224,14 @@ func movedOffers(in *Input) []Finding {
 	return findings
 }
 
-// stepUses lists the models to which calls go on a connection of their own, which a grant's does not.
+// stepUses lists the models that a plan changes, where no request of relations says which those are.
 func stepUses(p *plan.Plan) []modelUse {
-	sent := lists.Filter(p.Steps, func(s step.Step) bool { return s.Pending() && s.Kind().Action != step.ActionGrant })
-	offers := offersByURL(p)
-	var uses []modelUse
-	for model, steps := range lists.GroupBy(sent, func(s step.Step) *topology.Model { return s.Where().Model }) {
-		use := modelUse{model: model}
-		for _, s := range steps {
-			use.affected = append(use.affected, finding.AffectingOffer(offers[s.Where().URL], true))
-			use.removal = use.removal || s.Change() == step.Remove
-		}
-		uses = append(uses, use)
-	}
-	return uses
+	return lists.Map(p.ChangedModels(), func(changed plan.ChangedModel) modelUse {
+		affected := lists.Map(changed.Offers, func(o *plan.Offer) finding.Affected { return finding.AffectingOffer(o, true) })
+		return modelUse{model: changed.Model, affected: affected, removal: changed.Removes}
+	})
 }
 
-func readyForSteps(use modelUse) []Finding {
+func (use modelUse) readyForChange() []Finding {
 	return slices.Concat(use.life(), consumingBlocks(use))
 }

@@ -39,17 +39,22 @@ func All() []Check {
 }
 
 // Reads gives the kinds of fact that the checks of those parts need.
-func Reads(parts Parts, doctor bool) state.Kind {
+func Reads(parts Parts) state.Kind {
 	var kinds state.Kind
 	for _, c := range All() {
-		if c.runsFor(parts, doctor) {
-			kinds |= c.Reads
-		}
-		if c.runsFor(parts&Additions, doctor) {
-			kinds |= c.AdditionReads
-		}
+		kinds |= c.readsFor(parts)
 	}
 	return kinds
+}
+
+func (c Check) readsFor(parts Parts) state.Kind {
+	switch {
+	case c.runsFor(parts&Additions, false):
+		return c.Reads | c.AdditionReads
+	case c.runsFor(parts, false):
+		return c.Reads
+	}
+	return 0
 }
 
 // ValidateIgnore says why the operator cannot ignore a check, and gives nil if they can.

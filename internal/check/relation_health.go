@@ -23,6 +23,8 @@ func relationHealthCheck() Check {
 		Question: "Do the relations that exist work, and can a new one be joined?",
 		About:    OnRelations,
 		Judges:   Additions,
+		// Health needs none of these, but the diagnosis of an unhealthy relation may.
+		Reads:    state.AllKinds &^ (state.KindBlocks | state.KindRelationData),
 		Needs:    ConsumingSideOnly,
 		InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
 		Run:      checkRelationHealth,

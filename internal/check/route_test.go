@@ -260,7 +260,8 @@ func TestRejudge(t *testing.T) {
 		w := newWorld()
 		w.stored("203.0.113.9:17070")
 		maps.Copy(w.north.Dials, c.dials)
-		if got := verdicts(Rejudge(w.snapshot, w.plan(t).Offers[0].SAAS[0], c.real)); got != c.want {
+		p := w.plan(t)
+		if got := verdicts(Rejudge(w.snapshot, p, p.Offers[0].SAAS[0], c.real)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.summary, got, c.want)
 		}
 	}

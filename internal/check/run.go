@@ -21,13 +21,13 @@ func Run(graph *topology.Graph, p *plan.Plan) []Finding {
 
 // Rejudge repeats the checks on a controller's addresses with the real consume
 // details, just before they are sent.
-func Rejudge(graph *topology.Graph, saas *plan.SAAS, details topology.Advertised) []Finding {
+func Rejudge(graph *topology.Graph, p *plan.Plan, saas *plan.SAAS, details topology.Advertised) []Finding {
 	if topology.SameController(saas.Offer.Model, saas.Model) {
 		return nil
 	}
 	in := &Input{
 		Graph:          graph,
-		Plan:           &plan.Plan{Offers: []*plan.Offer{saas.Offer}},
+		Plan:           p,
 		parts:          Additions,
 		Offers:         []*plan.Offer{saas.Offer},
 		Wanted:         saas.Relations,
@@ -61,7 +61,9 @@ func RunOnExisting(graph *topology.Graph, existing *plan.Plan, doctor Doctor, ch
 	build := func(graph *topology.Graph, existing *plan.Plan) *Input {
 		in := newInput(graph, existing)
 		in.Doctor = &Doctor{Extras: doctor.Extras}
-		in.Doctor.UnusedRoutes = lists.Map(doctor.UnusedRoutes, func(p topology.ControllerPair) topology.ControllerPair { return p.In(graph) })
+		for _, pair := range doctor.UnusedRoutes {
+			in.Doctor.UnusedRoutes = append(in.Doctor.UnusedRoutes, pair.In(graph))
+		}
 		in.Offers = lists.Filter(in.Offers, func(offer *plan.Offer) bool { return offer.Existing != nil })
 		in.Wanted = lists.Filter(in.Wanted, HasOfferingSide)
 		return in
@@ -122,7 +124,7 @@ func mergeEqual(findings []Finding) []Finding {
 func settle(c Check, in *Input, f Finding) Finding {
 	f.ID, f.Found = c.ID, f.Status
 	f.OnRoute, f.MayUseFacts = c.About == OnRoutes, c.MayUseFacts
-	if c.Mandatory {
+	if c.Mandatory || f.Unconditional && f.Status == Fail {
 		return f.Printable()
 	}
 	affected := f.Affected
@@ -151,8 +153,7 @@ func (in *Input) ignores(a finding.Affected, id finding.ID) bool {
 	case a.Offer != nil:
 		return a.Offer.Ignores(id)
 	}
-	// A pending change that has no offer was never planned, so ignoring the check would not bring it about.
-	return !a.Pending && slices.Contains(in.Plan.Request.Ignore, id)
+	return slices.Contains(in.Plan.Request.Ignore, id)
 }
 
 func ofUnknownOfferer(offer *plan.Offer) bool { return offer.Model.KnownOnlyFromSAAS() }

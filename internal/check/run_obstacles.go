@@ -151,9 +151,8 @@ func Refusals(graph *topology.Graph, p *plan.Plan) []plan.LeftOut {
 	in := newInput(graph, p)
 	var refused []plan.LeftOut
 	for _, f := range lists.Filter(runChecks(in, All()...), Finding.Blocks) {
-		fix := f.FixLines()
 		for _, part := range in.refusedBy(f) {
-			part.Check, part.Reason, part.Fix = f.ID, f.Detail, fix
+			part.Check, part.Reason, part.Fix = f.ID, f.Detail, f.Fixes
 			refused = append(refused, part)
 		}
 	}

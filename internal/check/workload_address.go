@@ -23,7 +23,7 @@ func workloadAddressCheck() Check {
 		Question:    "Might a charm hand over an address that the other side cannot use?",
 		About:       OnRelations,
 		Judges:      Additions,
-		Reads:       state.KindRelationData | state.KindCharms | state.KindClouds,
+		Reads:       state.KindRelationData | state.KindCharms | state.KindClouds | state.KindAddresses,
 		MayUseFacts: true,
 		Run:         checkWorkloadAddress,
 	}

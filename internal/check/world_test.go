@@ -296,6 +296,7 @@ func testRules(t *testing.T, id finding.ID, rules []rule) {
 			if got := verdicts(findings); got != r.want {
 				t.Errorf("got %q, want %q", got, r.want)
 			}
+			holdToDeclaredFacts(t, w, id)
 			for _, part := range r.says {
 				if !strings.Contains(text, part) {
 					t.Errorf("the findings lack %q", part)

@@ -7,7 +7,6 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/shell"
 )
 
 // Fix is one thing to do about a finding: a sentence, and the commands that go with it.
@@ -100,50 +99,12 @@ func (f Fix) AsConditional() Fix {
 // commentedOut reports whether the commands go behind a #, since people paste a fix whole.
 func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts && !f.OnlyWay }
 
-// maxCommands bounds the commands of one fix, so that a cause that touches a fleet still fits on a screen.
-const maxCommands = 10
-
-// Lines renders fixes for a shell. Advice is a comment, and any other line can be pasted.
-func Lines(fixes ...Fix) []string {
-	led := lists.Filter(fixes, Fix.leadsWithRepair)
-	others := lists.Filter(fixes, func(f Fix) bool { return !f.leadsWithRepair() })
-	return lists.FlatMap(slices.Concat(led, others), Fix.shellLines)
-}
-
 func (f Fix) leadsWithRepair() bool { return f.Scope != juju.Scope{} }
 
 // commands gives what the steps do as juju commands, and then the rest.
 func (f Fix) commands() []Line {
 	ofSteps := lists.FlatMap(f.Steps, func(s Step) []Line { return s.Shell().Commands })
 	return slices.Concat(ofSteps, f.Commands)
-}
-
-func (f Fix) shellLines() []string {
-	var lines []string
-	if f.Advice != "" {
-		lines = append(lines, "# "+prose.Printable(f.Advice))
-	}
-	if f.leadsWithRepair() {
-		lines = append(lines, shell.Command(f.repairCommand()...))
-	}
-	switch {
-	case f.RepairOnly:
-		return lines
-	case f.leadsWithRepair():
-		// After the repair these would fail, or remove what it has just made.
-		lines, f.Conditional = append(lines, "# Or by hand:"), true
-	}
-	commands := lists.Distinct(lists.Map(f.commands(), func(c Line) string { return shell.Command(c...) }))
-	for _, line := range commands[:min(len(commands), maxCommands)] {
-		if f.commentedOut() {
-			line = "# " + line
-		}
-		lines = append(lines, line)
-	}
-	if len(commands) > maxCommands {
-		lines = append(lines, fmt.Sprintf("# And %d more like these.", len(commands)-maxCommands))
-	}
-	return lines
 }
 
 // Repairs lists the kinds that --allow takes.

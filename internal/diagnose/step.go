@@ -45,8 +45,8 @@ func diagnoseSAAS(s step.Step, err step.SAASError) finding.Finding {
 		return unreachable.Diagnose()
 	case state.SAASRefused:
 		var users []string
-		if user := s.Arguments().User; user != "" {
-			users = []string{user}
+		if consume, ok := s.(*step.Consume); ok && consume.User != "" {
+			users = []string{consume.User}
 		}
 		f.Why, f.Fixes = renewal.LostAccess, []command.Fix{renewal.RegrantFix(at.URL, users, at.Offering.Controller.User)}
 	case state.SAASTerminated:

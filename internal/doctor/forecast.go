@@ -42,7 +42,7 @@ func forecast(graph *topology.Graph, migration Migration) *Forecast {
 	findings := append(check.RunOnExisting(graph, today, check.Doctor{Extras: extras}, reporting), worse(before, after)...)
 	if f := check.JudgeCertificate(migration.Target, graph.Time); f.Status != finding.Pass {
 		f.ID, f.Found = check.Certificate, f.Status
-		findings = append(findings, f.Affects(wholeMove).Printable())
+		findings = append(findings, f.Printable())
 	}
 	return &Forecast{
 		Migration:      migration,

@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/diagnose/releases"
 	"juju-xrel/internal/diagnose/secrets"
@@ -20,9 +21,6 @@ import (
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
-
-// wholeMove is affected by what would stop the migration itself.
-var wholeMove = finding.Affected{Pending: true}
 
 // obstacles finds what would stop the migration, or break something that works today.
 func (m Migration) obstacles(in *check.Input) []finding.Finding {
@@ -41,7 +39,7 @@ func (m Migration) obstacles(in *check.Input) []finding.Finding {
 func (m Migration) obstacle(detail, why string, fixes ...command.Fix) finding.Finding {
 	return finding.Finding{
 		Status: finding.Fail, Subject: m.Model.Ref.String(), Detail: detail, Why: why, Fixes: fixes,
-		Affected: []finding.Affected{wholeMove},
+		Unconditional: true,
 	}
 }
 
@@ -73,9 +71,9 @@ func (m Migration) refusals() []finding.Finding {
 	if err := target.Models.Err(); err != nil {
 		findings = append(findings, unread.Failed(target.Name, "its models", err, "One may have the same name."))
 	}
-	if model.Dying || model.Migration != "" {
-		busy := check.ModelLife(model, false, []finding.Affected{wholeMove})
-		findings = append(findings, busy...)
+	if f, busy := diagnose.BusyModel(model); busy {
+		f.Unconditional = true
+		findings = append(findings, f)
 	}
 	return findings
 }

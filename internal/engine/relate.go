@@ -21,7 +21,7 @@ func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
 }
 
 func (r Relate) query() observe.Query {
-	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions, false)}
+	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions)}
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}

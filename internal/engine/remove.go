@@ -16,7 +16,7 @@ type Remove struct {
 
 // Plan needs only the consuming controllers, so that their side can be cleaned when the offering one has gone.
 func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
-	query := observe.Query{Request: r.Request, Kinds: check.Reads(check.Removals, false)}
+	query := observe.Query{Request: r.Request, Kinds: check.Reads(check.Removals)}
 	query.OptionalOfferers = !r.Offers
 	goal := plan.Remove
 	if r.Offers {

@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
@@ -88,10 +89,13 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 	return r, nil
 }
 
+// copyProbes fills the view with the facts of a snapshot too, since some checks judge that.
 func copyProbes(to, from state.Estate) {
-	for uuid, controller := range to.Controllers {
-		controller.Probes = from.Controllers[uuid].Probes
-		to.Controllers[uuid] = controller
+	for _, view := range []map[juju.UUID]state.Controller{to.Controllers, to.WithFacts} {
+		for uuid, controller := range view {
+			controller.Probes = from.Controllers[uuid].Probes
+			view[uuid] = controller
+		}
 	}
 }
 

@@ -56,6 +56,8 @@ type Finding struct {
 	Fixes    []command.Fix
 	Evidence Evidence
 	Affected []Affected
+	// Unconditional keeps a failure one whatever is pending, and --ignore does not lift it.
+	Unconditional bool
 	// Cause is set if another check may see the same fault.
 	Cause Cause
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -18,7 +19,7 @@ type LeftOut struct {
 	// Check is the one that refuses it, and empty if a controller or a model cannot be read.
 	Check  manifest.CheckID
 	Reason string
-	Fix    []string
+	Fix    []command.Fix
 }
 
 func (l LeftOut) String() string {

@@ -18,7 +18,7 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 	p.routes(e.Routes)
 	p.unread(e.Survey.Gaps, e.Survey.Limits)
 	p.beginVerdict()
-	p.prose(p.strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+	p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
 	return p.String()
 }
 
@@ -54,14 +54,14 @@ func Migration(screen Screen, e *doctor.Examination) string {
 	move := e.Migration
 	p.section("Relations that would cross controllers for the first time", len(move.FirstCrossings))
 	for _, r := range move.FirstCrossings {
-		p.arrow(p.caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
+		p.arrow(caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
 	}
 	p.part("Checks")
 	p.findings(e.Findings)
 	p.routes(e.Routes)
 	p.unread(e.Survey.Gaps, e.Survey.Limits)
 	p.beginVerdict()
-	p.prose(p.strong, "", migrationVerdict(e))
+	p.prose(strong, "", migrationVerdict(e))
 	return p.String()
 }
 

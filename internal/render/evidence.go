@@ -20,5 +20,5 @@ func (p *printer) passedByClient(findings []finding.Finding) {
 	controllers := lists.Set(lists.Map(dialled, func(f finding.Finding) string { return f.Subject }))
 	const format = "%s passed only because this machine reaches %s. " +
 		"Add --probe to test the path from the consuming controller."
-	p.prose(p.plain, indent, fmt.Sprintf(format, prose.List(ids), prose.List(controllers)))
+	p.prose(plain, indent, fmt.Sprintf(format, prose.List(ids), prose.List(controllers)))
 }

@@ -23,7 +23,7 @@ func snapshotTime(f finding.Finding) string { return f.AsOf.Format("2006-01-02 1
 // asOf says that a finding rests on the file of --facts.
 func (p *printer) asOf(f finding.Finding) {
 	if !f.AsOf.IsZero() {
-		p.prose(p.plain, indent, "As of the snapshot of "+snapshotTime(f)+".")
+		p.prose(plain, indent, "As of the snapshot of "+snapshotTime(f)+".")
 	}
 }
 
@@ -34,6 +34,6 @@ func (p *printer) passedAsOf(findings []finding.Finding, passed []string) {
 	})
 	if len(byFile) > 0 {
 		ids := lists.Distinct(lists.Map(byFile, func(f finding.Finding) string { return string(f.ID) }))
-		p.prose(p.plain, indent, "As of the snapshot of "+snapshotTime(byFile[0])+": "+prose.List(ids)+".")
+		p.prose(plain, indent, "As of the snapshot of "+snapshotTime(byFile[0])+": "+prose.List(ids)+".")
 	}
 }

@@ -19,11 +19,11 @@ func (p *printer) findings(findings []finding.Finding) {
 		key := f.Subject + "\n" + strings.Join(fix, "\n")
 		first, repeated := given[key]
 		if repeated && len(fix) > 0 {
-			p.line(p.plain, "%sFix: as for %s, above.", indent, first)
+			p.prose(plain, indent, "Fix: as for "+string(first)+", above.")
 			continue
 		}
 		given[key] = f.ID
-		p.fix(fix)
+		p.fix(f.Fixes)
 	}
 
 	var passed, skipped []string
@@ -39,10 +39,10 @@ func (p *printer) findings(findings []finding.Finding) {
 		p.gap()
 	}
 	if len(skipped) > 0 {
-		p.entry(p.caution, "skipped", strings.Join(skipped, ", "))
+		p.entry(caution, "skipped", strings.Join(skipped, ", "))
 	}
 	if len(passed) > 0 {
-		p.entry(p.good, finding.Pass.String(), strings.Join(passed, ", "))
+		p.entry(good, finding.Pass.String(), strings.Join(passed, ", "))
 		p.passedAsOf(findings, passed)
 	}
 }
@@ -54,14 +54,14 @@ func needsExplaining(f finding.Finding) bool {
 
 func (p *printer) finding(f finding.Finding) {
 	p.explain(f)
-	p.fix(f.FixLines())
+	p.fix(f.Fixes)
 }
 
 // explain writes all of a finding but its fix.
 func (p *printer) explain(f finding.Finding) {
-	style, title := p.caution, string(f.ID)
+	look, title := caution, string(f.ID)
 	if f.Blocks() {
-		style = p.bad
+		look = bad
 	}
 	if f.Ignored {
 		title += " (ignored)"
@@ -69,14 +69,14 @@ func (p *printer) explain(f finding.Finding) {
 	if f.Subject != "" {
 		title += ": " + f.Subject
 	}
-	p.entry(style.Bold(true), f.Status.String(), title)
-	p.prose(p.plain, indent, f.Detail)
+	p.entry(look.bold(), f.Status.String(), title)
+	p.prose(plain, indent, f.Detail)
 	p.asOf(f)
 	if len(f.Also) > 0 && f.Status != finding.Unknown {
 		others := lists.Map(f.Also, func(id finding.ID) string { return string(id) })
-		p.prose(p.plain, indent, "Also found by: "+strings.Join(others, ", "))
+		p.prose(plain, indent, "Also found by: "+strings.Join(others, ", "))
 	}
 	if f.Why != "" {
-		p.prose(p.plain, indent, "Why: "+f.Why)
+		p.prose(plain, indent, "Why: "+f.Why)
 	}
 }

@@ -19,7 +19,7 @@ func (p *printer) matches(request manifest.Request) {
 			}
 			modelOf := func(a juju.ApplicationRef) juju.ModelRef { return a.Model }
 			models := lists.Distinct(lists.Map(pattern.Matches, modelOf))
-			p.entry(p.plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
+			p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
 				prose.Count(len(pattern.Matches), "application"), len(models), prose.Count(pattern.Searched, "model")))
 		}
 	}
@@ -30,13 +30,13 @@ func (p *printer) leftOut(parts []plan.LeftOut) {
 	for _, same := range lists.GroupBy(parts, func(part plan.LeftOut) string { return part.Reason }) {
 		p.gap()
 		for _, part := range same {
-			p.entry(p.bad, "LEFT OUT", part.String())
+			p.entry(bad, "LEFT OUT", part.String())
 		}
 		reason := same[0].Reason
 		if same[0].Check != "" {
 			reason = fmt.Sprintf("%s: %s", same[0].Check, reason)
 		}
-		p.prose(p.plain, indent, reason)
+		p.prose(plain, indent, reason)
 		p.fix(same[0].Fix)
 	}
 }

@@ -149,12 +149,12 @@ func Dot(s *survey.Survey) string {
 		fmt.Fprintf(&out, "%s%s [label=%s%s];\n", margin(3), n.id, quote(n.label), shape)
 	}, func(depth int) { out.WriteString(margin(depth) + "}\n") })
 	for _, a := range g.arrows {
-		style := "solid"
+		look := "solid"
 		if a.dashed {
-			style = "dashed"
+			look = "dashed"
 		}
 		fmt.Fprintf(&out, "  %s -> %s [label=%s, color=%q, fontcolor=%[4]q, style=%s, penwidth=%d];\n",
-			a.from.id, a.to.id, quote(a.label), colours[a.health], style, a.weight())
+			a.from.id, a.to.id, quote(a.label), colours[a.health], look, a.weight())
 	}
 	return out.String() + "}\n"
 }

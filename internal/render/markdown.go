@@ -17,18 +17,6 @@ type markdown struct {
 	verdict int
 }
 
-// importance says what stays in a report that is too long.
-type importance int
-
-const (
-	routine importance = iota
-	success
-	change
-	warning
-	removal
-	failure
-)
-
 // item is a list item, a paragraph, a table's row or a line of a diff.
 type item struct {
 	importance importance
@@ -113,13 +101,9 @@ func (m *markdown) beginDiff(header string) {
 	m.block = &frame{head: header + "\n", fence: backticksAround(header, len("```"))}
 }
 
-func (m *markdown) inDiff() bool { return m.block != nil && m.block.fence != "" }
-
 func (m *markdown) endBlock() { m.block = nil }
 
-// diffLine takes the importance of a line's colour: red there is a removal, and yellow an update.
-func (m *markdown) diffLine(colour importance, line string) {
-	level := map[importance]importance{failure: removal, warning: change, success: change}[colour]
+func (m *markdown) diffLine(level importance, line string) {
 	line = prose.Printable(line)
 	m.block.fence = backticksAround(line, len(m.block.fence))
 	m.add(level, line+"\n")
@@ -127,7 +111,7 @@ func (m *markdown) diffLine(colour importance, line string) {
 
 // row begins a table unless one is open.
 func (m *markdown) row(level importance, header, cells []string) {
-	if m.block == nil || m.inDiff() {
+	if m.block == nil || m.block.fence != "" {
 		m.block = &frame{head: tableRow(header) + strings.Repeat("| --- ", len(header)) + "|\n"}
 	}
 	m.add(level, tableRow(cells))

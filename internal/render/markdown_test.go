@@ -48,15 +48,15 @@ func squeezed(text string) string { return strings.Join(strings.Fields(text), " 
 func everywhere(text string) (report string, places int) {
 	p := newPrinter(Screen{Markdown: true})
 	p.section(text, 1)
-	p.entry(p.bad, "fail", text)
-	p.prose(p.plain, indent, text)
-	p.fix([]string{text})
-	p.prose(p.plain, "", text)
+	p.entry(bad, "fail", text)
+	p.prose(plain, indent, text)
+	p.fix([]command.Fix{{Advice: text}})
+	p.prose(plain, "", text)
 	p.table(newTable([]string{text, "b"}, [][]string{{text, "b"}}))
-	p.line(p.heading, "%s", text)
-	p.line(p.bad, "%s", text)
+	p.beginDiff(text)
+	p.diffLine(removing, text)
 	p.beginVerdict()
-	p.prose(p.strong, "", text)
+	p.prose(strong, "", text)
 	return p.String(), 10
 }
 
@@ -68,8 +68,8 @@ func TestForeignTextStaysTextInMarkdown(t *testing.T) {
 		"@admins", "a@b.test", "www.example.test", "https://example.test", ":tada:", "$x$", "(", ")", `"`, "'", "!",
 		".", ":", "word", "é", "\x1b[31m", "\u202e",
 	}
-	plain, _ := everywhere("word")
-	want := structure(parseMarkdown(t, plain))
+	ordinary, _ := everywhere("word")
+	want := structure(parseMarkdown(t, ordinary))
 	texts := slices.Clone(pieces)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1500 {
@@ -113,12 +113,12 @@ func longReport(failures int) string {
 	p.findings(findings)
 	p.part("Steps")
 	for i := range 1000 {
-		p.line(p.heading, "@@ model%d @@", i)
-		p.line(p.good, "+ relate app%d db", i)
+		p.beginDiff(fmt.Sprintf("@@ model%d @@", i))
+		p.diffLine(creating, fmt.Sprintf("+ relate app%d db", i))
 	}
-	p.line(p.bad, "- relate old db")
+	p.diffLine(removing, "- relate old db")
 	p.beginVerdict()
-	p.line(p.bad, "Refused.")
+	p.line(bad, "Refused.")
 	return p.String()
 }
 

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
@@ -75,28 +73,23 @@ func (m matrix) inWords() *table {
 }
 
 func (p *printer) matrixInWords(m matrix, words *table) {
-	p.columns(p.strong, p.strong, words.header, words.widths)
+	p.columns(strong, strong, words.header, words.widths)
 	for i, consumer := range m.consumers {
 		cells := words.rows[i]
-		line := p.paint(p.plain, consumer)
+		line := p.paint(plain, consumer)
 		for j, offerer := range m.offerers {
 			line += strings.Repeat(" ", words.widths[j]+columnGap-cellWidth(cells[j]))
-			line += p.paint(p.routeStyle(m, consumer, offerer), cells[j+1])
+			line += p.paint(m.style(consumer, offerer), cells[j+1])
 		}
 		p.text.WriteString(line + "\n")
 	}
 }
 
-func (p *printer) routeStyle(m matrix, consumer, offerer string) lipgloss.Style {
-	switch route, judged := m.routes[[2]string{consumer, offerer}]; {
-	case !judged:
-		return p.faint
-	case route.Status == finding.Pass:
-		return p.good
-	case route.Status == finding.Fail:
-		return p.bad
+func (m matrix) style(consumer, offerer string) style {
+	if route, judged := m.routes[[2]string{consumer, offerer}]; judged {
+		return verdictStyle(route.Status)
 	}
-	return p.caution
+	return faint
 }
 
 var routeSigns = map[finding.Status]string{finding.Pass: "+", finding.Warn: "!", finding.Fail: "X", finding.Unknown: "?"}
@@ -116,23 +109,23 @@ func (p *printer) matrixInSigns(m matrix, width int) {
 		p.columnNumbers(lists.Map(offerers, number), margin, column)
 		for _, consumer := range m.consumers {
 			label := number(consumer) + " " + consumer
-			line := p.paint(p.plain, label) + strings.Repeat(" ", margin-cellWidth(label))
+			line := p.paint(plain, label) + strings.Repeat(" ", margin-cellWidth(label))
 			for _, offerer := range offerers {
 				sign := noRoute
 				if route, judged := m.routes[[2]string{consumer, offerer}]; judged {
 					sign = routeSigns[route.Status]
 				}
-				line += strings.Repeat(" ", column-1) + p.paint(p.routeStyle(m, consumer, offerer), sign)
+				line += strings.Repeat(" ", column-1) + p.paint(m.style(consumer, offerer), sign)
 			}
 			p.text.WriteString(line + "\n")
 		}
 	}
-	p.prose(p.plain, "", "+ pass, ! warn, X fail, ? unknown, . not checked. "+
+	p.prose(plain, "", "+ pass, ! warn, X fail, ? unknown, . not checked. "+
 		"Each column is headed by its controller's number.")
 	rowless := lists.Filter(m.offerers, func(name string) bool { return !slices.Contains(m.consumers, name) })
 	if len(rowless) > 0 {
 		keys := lists.Map(rowless, func(name string) string { return strings.TrimSpace(number(name)) + "=" + name })
-		p.prose(p.plain, "", "With no row: "+prose.List(keys)+".")
+		p.prose(plain, "", "With no row: "+prose.List(keys)+".")
 	}
 }
 
@@ -142,6 +135,6 @@ func (p *printer) columnNumbers(numbers []string, margin, column int) {
 	for start := 0; start < len(numbers[0]); start += perLine {
 		parts := lists.Map(numbers, func(number string) string { return number[start : start+perLine] })
 		line := strings.Repeat(" ", margin+1) + strings.Join(parts, " ")
-		p.line(p.strong, "%s", strings.TrimRight(line, " "))
+		p.line(strong, "%s", strings.TrimRight(line, " "))
 	}
 }

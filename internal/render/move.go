@@ -31,14 +31,14 @@ func (p *printer) commandsTo(purpose string, commands []command.Line) {
 		return
 	}
 	p.gap()
-	p.prose(p.plain, "", purpose)
+	p.prose(plain, "", purpose)
 	lines := lists.Strings(commands)
 	if p.Markdown {
-		p.fix(lines)
+		p.markdown.commands(lines)
 		return
 	}
 	for _, line := range lines {
-		p.line(p.plain, "  %s", line)
+		p.line(plain, "  %s", line)
 	}
 	p.gap()
 }

@@ -31,7 +31,7 @@ func Offers(screen Screen, list *survey.OfferList) string {
 	}
 	p.unread(list.Gaps, slices.Concat(list.Unlisted, list.Hints, offerLimits(list)))
 	p.beginVerdict()
-	p.prose(p.strong, "", offersTotal(list))
+	p.prose(strong, "", offersTotal(list))
 	return p.String()
 }
 
@@ -56,17 +56,17 @@ func (p *printer) offerBlocks(offers []survey.Offer) {
 	margin := strings.Repeat(" ", labelWidth)
 	for _, offer := range offers {
 		p.gap()
-		p.prose(p.strong, "", offer.URL.String()+" (application "+cmp.Or(offer.Application, hidden)+")")
+		p.prose(strong, "", offer.URL.String()+" (application "+cmp.Or(offer.Application, hidden)+")")
 		for _, e := range offer.Endpoints {
-			p.entry(p.faint, "endpoint", fmt.Sprintf("%s: %s %s, used %s", e.Name, e.Interface, e.Role, usage(e)))
+			p.entry(faint, "endpoint", fmt.Sprintf("%s: %s %s, used %s", e.Name, e.Interface, e.Role, usage(e)))
 			if consumers := consumersOn(offer, e.Name); consumers != none {
-				p.prose(p.plain, margin, "by "+consumers)
+				p.prose(plain, margin, "by "+consumers)
 			}
 		}
 		if offer.Right != "" {
-			p.entry(p.faint, "right", string(offer.Right))
+			p.entry(faint, "right", string(offer.Right))
 		} else {
-			p.entry(p.faint, "grants", grants(offer))
+			p.entry(faint, "grants", grants(offer))
 		}
 	}
 }
@@ -146,23 +146,15 @@ func (p *printer) offerFits(offers []survey.Offer) {
 }
 
 func (p *printer) offerFit(fit survey.Fit, right topology.Right) {
-	style := p.caution
-	switch fit.Status {
-	case finding.Pass:
-		style = p.good
-	case finding.Fail:
-		style = p.bad
-	case finding.Warn, finding.Unknown:
-	}
 	title := fmt.Sprintf("%s:%s (%s)", fit.Offer, fit.Endpoint.Name, fit.Endpoint.Interface)
 	if fit.Related {
 		title += ", already related"
 	}
-	p.entry(style.Bold(true), fit.Status.String(), title+after(", right: ", string(right)))
+	p.entry(verdictStyle(fit.Status).bold(), fit.Status.String(), title+after(", right: ", string(right)))
 	for _, f := range lists.Filter(fit.Findings, needsExplaining) {
-		p.prose(p.plain, indent, fmt.Sprintf("%s (%s): %s", f.ID, f.Status, f.Detail))
+		p.prose(plain, indent, fmt.Sprintf("%s (%s): %s", f.ID, f.Status, f.Detail))
 	}
-	p.line(p.strong, "%s%s", indent, fit.Command())
+	p.line(strong, "%s%s", indent, fit.Command())
 }
 
 func offersTotal(list *survey.OfferList) string {

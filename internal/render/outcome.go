@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"juju-xrel/internal/apply"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -34,7 +33,7 @@ func Change(screen Screen, planned *plan.Plan, findings []finding.Finding, outco
 	case p.Markdown && !slices.ContainsFunc(findings, finding.Finding.Blocks):
 		// The reason goes to standard error, which the reader of a page does not see.
 		p.beginVerdict()
-		p.line(p.bad, "Not carried out. Nothing was changed.")
+		p.line(bad, "Not carried out. Nothing was changed.")
 	}
 	return p.String()
 }
@@ -52,8 +51,8 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 	p.gap()
 	p.relations(outcome)
 	for _, remains := range outcome.Remaining {
-		p.entry(p.caution, "remains", remains.Explanation())
-		p.fix(remains.FixLines())
+		p.entry(caution, "remains", remains.Explanation())
+		p.fix(remains.Fixes)
 	}
 	p.waysOn(outcome)
 	p.stillBroken(outcome.Recheck)
@@ -81,7 +80,7 @@ func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
 	counted := map[step.Step]bool{}
 	for e, same := range lists.GroupBy(routine, endingOf) {
 		if p.counts(len(same)) {
-			p.countLine(p.resultStyle(e.result), string(e.result), prose.Count(len(same), "step"), e.detail)
+			p.countLine(resultStyle(e.result), string(e.result), prose.Count(len(same), "step"), e.detail)
 			for _, s := range same {
 				counted[s] = true
 			}
@@ -90,23 +89,23 @@ func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
 	explained := map[string]bool{}
 	for _, s := range lists.Filter(steps, func(s step.Step) bool { return !counted[s] }) {
 		ended := outcome.Steps[s]
-		p.entry(p.resultStyle(ended.Result), string(ended.Result), step.Name(s))
-		p.prose(p.plain, indent, ended.Detail)
-		if fix := strings.Join(ended.Fix, "\n"); !explained[fix] {
+		p.entry(resultStyle(ended.Result), string(ended.Result), step.Name(s))
+		p.prose(plain, indent, ended.Detail)
+		if fix := strings.Join(command.Lines(ended.Fix...), "\n"); !explained[fix] {
 			explained[fix] = true
 			p.fix(ended.Fix)
 		}
 	}
 }
 
-func (p *printer) resultStyle(result apply.Result) lipgloss.Style {
+func resultStyle(result apply.Result) style {
 	switch result {
 	case apply.Done:
-		return p.good
+		return good
 	case apply.Failed:
-		return p.bad
+		return bad
 	default:
-		return p.caution
+		return caution
 	}
 }
 
@@ -116,14 +115,14 @@ const maxListed = 10
 // counts reports whether n such lines give way to their count.
 func (p *printer) counts(n int) bool { return n > maxListed && !p.Verbose }
 
-func (p *printer) countLine(style lipgloss.Style, label, count, detail string) {
-	p.entry(style, label, count+", which --verbose lists")
-	p.prose(p.plain, indent, detail)
+func (p *printer) countLine(look style, label, count, detail string) {
+	p.entry(look, label, count+", which --verbose lists")
+	p.prose(plain, indent, detail)
 }
 
 // relations puts problems last, next to the total, and explains each cause once.
 func (p *printer) relations(outcome *apply.Outcome) {
-	var plain, troubled, heldBack, unhealthy []apply.RelationOutcome
+	var healthy, troubled, heldBack, unhealthy []apply.RelationOutcome
 	for _, r := range outcome.Relations {
 		switch {
 		case r.Relation.Offer.Leaving:
@@ -134,23 +133,23 @@ func (p *printer) relations(outcome *apply.Outcome) {
 		case len(r.Workload) > 0:
 			troubled = append(troubled, r)
 		default:
-			plain = append(plain, r)
+			healthy = append(healthy, r)
 		}
 	}
-	if p.counts(len(plain)) {
-		for detail, same := range lists.GroupBy(plain, func(r apply.RelationOutcome) string { return r.Detail }) {
-			p.countLine(p.good, string(topology.HealthOK), prose.Count(len(same), "relation"), detail)
+	if p.counts(len(healthy)) {
+		for detail, same := range lists.GroupBy(healthy, func(r apply.RelationOutcome) string { return r.Detail }) {
+			p.countLine(good, string(topology.HealthOK), prose.Count(len(same), "relation"), detail)
 		}
-		plain = nil
+		healthy = nil
 	}
 	if p.counts(len(heldBack)) {
-		p.countLine(p.bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"), "they were not tried")
+		p.countLine(bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"), "they were not tried")
 		heldBack = nil
 	}
 	explained := map[string]bool{}
-	for _, r := range slices.Concat(plain, troubled, heldBack, unhealthy) {
+	for _, r := range slices.Concat(healthy, troubled, heldBack, unhealthy) {
 		from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
-		p.arrow(p.healthStyle(r.Health), string(r.Health), from, to)
+		p.arrow(healthStyle(r.Health), string(r.Health), from, to)
 		if outcome.Recheck != nil {
 			// The checks explain it, by a later reading.
 			r.Diagnosis = finding.Finding{}
@@ -163,37 +162,37 @@ func (p *printer) relations(outcome *apply.Outcome) {
 }
 
 // arrow names a relation, on two lines if one is too short.
-func (p *printer) arrow(style lipgloss.Style, label, consumer, offer string) {
+func (p *printer) arrow(look style, label, consumer, offer string) {
 	if text := consumer + " -> " + offer; len(p.wrap(text, max(labelWidth, len(label)+1))) == 1 {
-		p.entry(style, label, text)
+		p.entry(look, label, text)
 		return
 	}
-	p.entry(style, label, consumer)
-	p.line(p.plain, "%*s%s", labelWidth, "-> ", offer)
+	p.entry(look, label, consumer)
+	p.line(plain, "%*s%s", labelWidth, "-> ", offer)
 }
 
 // cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
 func (p *printer) cause(detail string, diagnosis finding.Finding, explained map[string]bool) {
 	key := diagnosis.Explanation() + strings.Join(diagnosis.FixLines(), "\n")
 	if explained[key] || diagnosis.Explanation() == "" {
-		p.prose(p.plain, indent, detail)
+		p.prose(plain, indent, detail)
 	}
 	if !explained[key] {
 		explained[key] = true
-		p.prose(p.plain, indent, diagnosis.Explanation())
+		p.prose(plain, indent, diagnosis.Explanation())
 		p.asOf(diagnosis)
-		p.fix(diagnosis.FixLines())
+		p.fix(diagnosis.Fixes)
 	}
 }
 
-func (p *printer) healthStyle(health topology.Health) lipgloss.Style {
+func healthStyle(health topology.Health) style {
 	switch health {
 	case topology.HealthOK:
-		return p.good
+		return good
 	case topology.HealthError, topology.HealthSuspended, topology.HealthAbsent:
-		return p.bad
+		return bad
 	default:
-		return p.caution
+		return caution
 	}
 }
 
@@ -256,44 +255,44 @@ func (c confirmations) String() string {
 
 func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {
 	steps, confirmed := tally(attempted(planned, outcome), outcome), countConfirmations(outcome.Relations)
-	say := func(style lipgloss.Style, format string, args ...any) {
-		p.prose(style.Bold(true), "", fmt.Sprintf(format, args...))
+	say := func(look style, format string, args ...any) {
+		p.prose(look.bold(), "", fmt.Sprintf(format, args...))
 	}
 	switch {
 	case outcome.Interrupted && len(outcome.Finish) > 0:
-		say(p.caution, "Interrupted: %s. The move is not finished.", steps)
+		say(caution, "Interrupted: %s. The move is not finished.", steps)
 	case outcome.Failed() && len(outcome.Finish) > 0:
-		say(p.bad, "Failed: %s. The move is not finished.", steps)
+		say(bad, "Failed: %s. The move is not finished.", steps)
 	case outcome.Interrupted && planned.Goal == plan.Repair && len(outcome.Remaining) > 0:
-		say(p.caution, "Interrupted: %s. See what remains, then run the same command again.", steps)
+		say(caution, "Interrupted: %s. See what remains, then run the same command again.", steps)
 	case outcome.Interrupted:
-		say(p.caution, "Interrupted: %s. Run the same command again to finish.", steps)
+		say(caution, "Interrupted: %s. Run the same command again to finish.", steps)
 	case outcome.Failed():
-		say(p.bad, "Failed: %s. The finished steps stay. It is safe to run the same command again.", steps)
+		say(bad, "Failed: %s. The finished steps stay. It is safe to run the same command again.", steps)
 	case outcome.Recheck != nil && len(outcome.Recheck.Broken) > 0:
-		say(p.bad, "Still broken: %s; %s.", steps, recheckSummary(outcome.Recheck))
+		say(bad, "Still broken: %s; %s.", steps, recheckSummary(outcome.Recheck))
 	case outcome.Recheck != nil && !outcome.Incomplete:
-		say(p.good, "Done: %s; %s.", steps, recheckSummary(outcome.Recheck))
+		say(good, "Done: %s; %s.", steps, recheckSummary(outcome.Recheck))
 	case outcome.Stopped:
-		say(p.bad, "Stopped: %s; a batch was not confirmed, so the later ones were not begun.", steps)
+		say(bad, "Stopped: %s; a batch was not confirmed, so the later ones were not begun.", steps)
 	case outcome.Incomplete && (confirmed.unhealthy == 0 || planned.Goal == plan.Suspend):
-		say(p.caution, "Not complete: %s; see what remains.", steps)
+		say(caution, "Not complete: %s; see what remains.", steps)
 	case outcome.Incomplete:
 		relations := prose.Count(confirmed.staying, "relation")
-		say(p.bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, relations)
+		say(bad, "Not confirmed: %s; %d of %s not healthy.", steps, confirmed.unhealthy, relations)
 	case !outcome.Waited && (confirmed.by[topology.NotConfirmed] > 0 || len(outcome.Remaining) > 0):
-		say(p.plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
+		say(plain, "Accepted: %s; not confirmed, because of --wait 0.", steps)
 	case len(planned.LeftOut) > 0:
-		say(p.caution, "Partly done: %s; %d left out.", steps, len(planned.LeftOut))
+		say(caution, "Partly done: %s; %d left out.", steps, len(planned.LeftOut))
 	case len(outcome.Relations) == 0:
-		say(p.good, "Done: %s.", steps)
+		say(good, "Done: %s.", steps)
 	case planned.Goal == plan.Suspend:
-		say(p.good, "Done: %s; %s suspended on both sides.", steps, prose.Count(confirmed.staying, "relation"))
+		say(good, "Done: %s; %s suspended on both sides.", steps, prose.Count(confirmed.staying, "relation"))
 	case planned.Goal.Removes() && planned.Pending() == 0:
 		// "Confirmed gone" would reassure someone who has mistyped the offer or an endpoint.
-		say(p.plain, "Done: no change; found no such relation to remove. "+
+		say(plain, "Done: no change; found no such relation to remove. "+
 			"If you expected one, 'juju-xrel status' has the names.")
 	default:
-		say(p.good, "Done: %s; %s.", steps, confirmed)
+		say(good, "Done: %s; %s.", steps, confirmed)
 	}
 }

@@ -3,8 +3,6 @@ package render
 import (
 	"fmt"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -48,32 +46,32 @@ func (p *printer) diff(planned *plan.Plan) {
 	modelOf := func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }
 	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !folds(s) })
 	for model, steps := range lists.GroupBy(shown, modelOf) {
-		p.line(p.heading, "@@ %s @@", model)
+		p.beginDiff("@@ " + model.String() + " @@")
 		for _, s := range steps {
-			mark, style := p.mark(s.Change())
+			mark, look := markOf(s.Change())
 			line := s.Diff()
-			p.line(style, "%s %-8s %s%s", mark, s.Kind().Action, line.Text, after("  # ", line.Note))
+			p.diffLine(look, fmt.Sprintf("%s %-8s %s%s", mark, s.Kind().Action, line.Text, after("  # ", line.Note)))
 		}
 	}
 	if folded := len(planned.Steps) - len(shown); folded > 0 {
 		p.gap()
-		p.line(p.faint, "%s not shown: --verbose lists every step.", prose.Count(folded, "unchanged step"))
+		p.line(faint, "%s not shown: --verbose lists every step.", prose.Count(folded, "unchanged step"))
 	}
 }
 
 // folds holds for a step that changes nothing, unless it tells why a removal leaves something in place.
 func folds(s step.Step) bool { return !s.Pending() && !s.Diff().Kept }
 
-func (p *printer) mark(change step.Change) (string, lipgloss.Style) {
+func markOf(change step.Change) (string, style) {
 	switch change {
 	case step.Create:
-		return "+", p.good
+		return "+", creating
 	case step.Update:
-		return "~", p.caution
+		return "~", updating
 	case step.Remove:
-		return "-", p.bad
+		return "-", removing
 	default:
-		return " ", p.plain
+		return " ", plain
 	}
 }
 
@@ -102,20 +100,20 @@ func (p *printer) total(planned *plan.Plan, findings []finding.Finding) {
 	}
 	switch n := len(lists.Set(failed)); {
 	case n > 0:
-		p.line(p.bad.Bold(true), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
+		p.line(bad.bold(), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
 	case planned.Pending() == 0 && planned.Goal == plan.Repair:
-		p.line(p.strong, "Nothing for repair to do.")
+		p.line(strong, "Nothing for repair to do.")
 	case planned.Pending() == 0 && planned.Goal == plan.Create && planned.HasSurplus():
-		p.line(p.strong, "Nothing to do without --prune: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
+		p.line(strong, "Nothing to do without --prune: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Pending() == 0:
-		p.line(p.strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
+		p.line(strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
 	case planned.Goal.Removes():
-		p.line(p.strong, "Plan: %d to remove, %d unchanged%s.", count[step.Remove], count[step.NoChange], leftOut)
+		p.line(strong, "Plan: %d to remove, %d unchanged%s.", count[step.Remove], count[step.NoChange], leftOut)
 	case count[step.Remove] > 0:
-		p.line(p.strong, "Plan: %d to create, %d to update, %d to remove, %d unchanged.",
+		p.line(strong, "Plan: %d to create, %d to update, %d to remove, %d unchanged.",
 			count[step.Create], count[step.Update], count[step.Remove], count[step.NoChange])
 	default:
-		p.line(p.strong, "Plan: %d to create, %d to update, %d unchanged%s.",
+		p.line(strong, "Plan: %d to create, %d to update, %d unchanged%s.",
 			count[step.Create], count[step.Update], count[step.NoChange], leftOut)
 	}
 }

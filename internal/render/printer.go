@@ -3,12 +3,10 @@ package render
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-	"github.com/muesli/termenv"
-
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
 
@@ -34,20 +32,10 @@ type printer struct {
 	// markdown takes the place of text if the screen asks for it.
 	markdown *markdown
 	Screen
-	plain, good, bad, caution, heading, strong, faint lipgloss.Style
 }
 
 func newPrinter(screen Screen) *printer {
-	renderer := lipgloss.NewRenderer(io.Discard)
-	renderer.SetColorProfile(termenv.ANSI)
-	base := renderer.NewStyle()
-	// The terminal's own sixteen colours are the ones that suit its background.
-	colour := func(ansi lipgloss.ANSIColor) lipgloss.Style { return base.Foreground(ansi) }
-	p := &printer{
-		Screen: screen, plain: base,
-		good: colour(2), bad: colour(1), caution: colour(3), heading: colour(6),
-		strong: base.Bold(true), faint: base.Faint(true),
-	}
+	p := &printer{Screen: screen}
 	if screen.Markdown {
 		p.markdown = &markdown{verdict: -1}
 	}
@@ -61,42 +49,31 @@ func (p *printer) String() string {
 	return p.text.String()
 }
 
-// importance reads a style for what it means.
-func (p *printer) importance(style lipgloss.Style) importance {
-	switch style.GetForeground() {
-	case p.bad.GetForeground():
-		return failure
-	case p.caution.GetForeground():
-		return warning
-	case p.good.GetForeground():
-		return success
-	}
-	return routine
-}
-
-func (p *printer) paint(style lipgloss.Style, text string) string {
-	text = prose.Printable(text)
-	if p.Colour {
-		return style.Render(text)
-	}
-	return text
-}
-
-// line writes one unbroken line.
-func (p *printer) line(style lipgloss.Style, format string, args ...any) {
+// line writes one unbroken line. In Markdown it is a paragraph.
+func (p *printer) line(look style, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	switch {
-	case !p.Markdown:
-		p.text.WriteString(p.paint(style, text) + "\n")
-	case style.GetForeground() == p.heading.GetForeground():
-		p.markdown.beginDiff(text)
-	case p.markdown.inDiff():
-		p.markdown.diffLine(p.importance(style), text)
-	case strings.HasPrefix(text, indent):
-		p.markdown.detail(text)
-	default:
+	if p.Markdown {
 		p.markdown.paragraph(text)
+		return
 	}
+	p.text.WriteString(p.paint(look, text) + "\n")
+}
+
+// beginDiff writes the header of a run of diffLines.
+func (p *printer) beginDiff(header string) {
+	if p.Markdown {
+		p.markdown.beginDiff(header)
+		return
+	}
+	p.line(heading, "%s", header)
+}
+
+func (p *printer) diffLine(look style, text string) {
+	if p.Markdown {
+		p.markdown.diffLine(look.importance, text)
+		return
+	}
+	p.line(look, "%s", text)
 }
 
 // part names a part of a report in Markdown. Text needs only the gap.
@@ -114,7 +91,7 @@ func (p *printer) section(title string, entries int) {
 	}
 	p.part(title)
 	if !p.Markdown {
-		p.line(p.strong, "%s", title)
+		p.line(strong, "%s", title)
 	}
 }
 
@@ -140,15 +117,15 @@ func (p *printer) gap() {
 const labelWidth = 10
 
 // entry writes a label, and text that hangs beside it.
-func (p *printer) entry(style lipgloss.Style, label, text string) {
+func (p *printer) entry(look style, label, text string) {
 	if p.Markdown {
-		p.markdown.entry(p.importance(style), label, text)
+		p.markdown.entry(look.importance, label, text)
 		return
 	}
 	pad := strings.Repeat(" ", max(1, labelWidth-len(label)))
 	for i, line := range p.wrap(text, len(label+pad)) {
 		if i == 0 {
-			p.text.WriteString(p.paint(style, label) + pad + line + "\n")
+			p.text.WriteString(p.paint(look, label) + pad + line + "\n")
 		} else {
 			p.text.WriteString(strings.Repeat(" ", labelWidth) + line + "\n")
 		}
@@ -159,7 +136,7 @@ func (p *printer) entry(style lipgloss.Style, label, text string) {
 const indent = "    "
 
 // prose writes a paragraph, each line behind the margin.
-func (p *printer) prose(style lipgloss.Style, margin, text string) {
+func (p *printer) prose(look style, margin, text string) {
 	switch {
 	case text == "":
 	case p.Markdown && margin == "":
@@ -168,38 +145,33 @@ func (p *printer) prose(style lipgloss.Style, margin, text string) {
 		p.markdown.detail(text)
 	default:
 		for _, line := range p.wrap(text, len(margin)) {
-			p.line(style, "%s%s", margin, line)
+			p.line(look, "%s%s", margin, line)
 		}
 	}
 }
 
 // fix writes lines that can be pasted into a shell as they stand: advice stays
 // a comment when wrapped, and a command is never broken, even behind a #.
-func (p *printer) fix(lines []string) {
-	if len(lines) == 0 {
+func (p *printer) fix(fixes []command.Fix) {
+	texts := command.Texts(fixes...)
+	if len(texts) == 0 {
 		return
 	}
 	if p.Markdown {
-		p.markdown.commands(lines)
+		p.markdown.commands(lists.Strings(texts))
 		return
 	}
-	p.line(p.plain, "%sFix:", indent)
-	for _, line := range lines {
-		advice, comment := strings.CutPrefix(line, "# ")
-		switch {
-		case !comment:
-			p.line(p.strong, "%s  %s", indent, line)
-		case isCommand(advice):
-			p.line(p.plain, "%s  %s", indent, line)
-		default:
-			p.prose(p.plain, indent+"  # ", advice)
+	p.line(plain, "%sFix:", indent)
+	for _, text := range texts {
+		switch text.Kind {
+		case command.Runnable:
+			p.line(strong, "%s  %s", indent, text)
+		case command.CommentedOut:
+			p.line(plain, "%s  %s", indent, text)
+		case command.Sentence:
+			p.prose(plain, indent+"  # ", text.Words)
 		}
 	}
-}
-
-func isCommand(text string) bool {
-	program, _, _ := strings.Cut(text, " ")
-	return program == "juju" || program == "juju-xrel" || program == "kubectl"
 }
 
 // wrap fits text beside a margin of that many columns.
@@ -214,6 +186,6 @@ func (p *printer) wrap(text string, margin int) []string {
 // Paragraph indents text and fits it to the screen.
 func Paragraph(screen Screen, text string) string {
 	p := newPrinter(screen)
-	p.prose(p.plain, indent, text)
+	p.prose(plain, indent, text)
 	return p.String()
 }

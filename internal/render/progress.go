@@ -39,7 +39,7 @@ func NewProgress(out io.Writer, screen Screen) *Progress {
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
 func (g *Progress) Ended(s step.Step, outcome apply.StepOutcome) {
 	p := newPrinter(g.screen)
-	p.entry(p.resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
+	p.entry(resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
 	_, _ = io.WriteString(g, p.String())
 }
 

@@ -16,8 +16,8 @@ import (
 // so that piping it to a shell changes nothing.
 func Shell(planned *plan.Plan, findings []finding.Finding) string {
 	p := newPrinter(Screen{})
-	p.line(p.plain, "#!/bin/sh")
-	p.line(p.plain, "# These commands do not check, wait for or confirm anything.")
+	p.line(plain, "#!/bin/sh")
+	p.line(plain, "# These commands do not check, wait for or confirm anything.")
 	refused := false
 	for _, f := range findings {
 		refused = refused || f.Blocks()
@@ -26,24 +26,24 @@ func Shell(planned *plan.Plan, findings []finding.Finding) string {
 		}
 		explained := newPrinter(Screen{})
 		explained.finding(f)
-		p.line(p.plain, "#")
+		p.line(plain, "#")
 		for line := range strings.Lines(explained.String()) {
 			p.text.WriteString("# " + line)
 		}
 	}
-	p.line(p.plain, "set -e")
+	p.line(plain, "set -e")
 	if refused {
-		p.line(p.plain, "echo 'This plan was refused: see the comments in it.' >&2")
-		p.line(p.plain, "exit 3")
+		p.line(plain, "echo 'This plan was refused: see the comments in it.' >&2")
+		p.line(plain, "exit 3")
 	}
 	withheld := p.commands(planned.Steps, refused)
 	switch {
 	case refused:
 	case withheld:
-		p.line(p.plain, "echo 'Some commands are left to be run as another user: see the comments in this script.' >&2")
-		p.line(p.plain, "exit 1")
+		p.line(plain, "echo 'Some commands are left to be run as another user: see the comments in this script.' >&2")
+		p.line(plain, "exit 1")
 	case planned.Pending() == 0:
-		p.line(p.plain, "# Nothing to do.")
+		p.line(plain, "# Nothing to do.")
 	}
 	return p.String()
 }
@@ -58,16 +58,16 @@ func (p *printer) commands(steps []step.Step, refused bool) bool {
 			withheld[s] = true
 		}
 		if script.Advice != "" {
-			p.line(p.plain, "# %s", script.Advice)
+			p.line(plain, "# %s", script.Advice)
 		}
 		for _, words := range script.Commands {
 			switch command := shell.Command(words...); {
 			case refused || withheld[s]:
-				p.line(p.plain, "# %s", command)
+				p.line(plain, "# %s", command)
 			case script.MayFail:
-				p.line(p.plain, "%s || true", command)
+				p.line(plain, "%s || true", command)
 			default:
-				p.line(p.plain, "%s", command)
+				p.line(plain, "%s", command)
 			}
 		}
 	}

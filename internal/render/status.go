@@ -23,7 +23,7 @@ func Status(screen Screen, s *survey.Survey) string {
 	if p.Markdown && s.HasOtherFaults() {
 		verdict += " A SAAS or a connection is broken: see below."
 	}
-	p.prose(p.strong, "", verdict)
+	p.prose(strong, "", verdict)
 	return p.String()
 }
 
@@ -31,25 +31,25 @@ func Status(screen Screen, s *survey.Survey) string {
 func (p *printer) leftOver(s *survey.Survey) {
 	p.section("SAAS with no relation", len(s.Idle))
 	for _, saas := range s.Idle {
-		style, label := p.plain, "idle"
+		look, label := plain, "idle"
 		if saas.Orphan {
-			style, label = p.bad, "no offer"
+			look, label = bad, "no offer"
 		}
-		p.entry(style, label, fmt.Sprintf("%s.%s -> %s: %s", saas.Model, saas.Name, saas.Offer, saas.Detail))
+		p.entry(look, label, fmt.Sprintf("%s.%s -> %s: %s", saas.Model, saas.Name, saas.Offer, saas.Detail))
 		p.fix(saas.Fix)
 	}
 	p.section("Offers that nobody uses", len(s.Unused))
 	for _, offer := range s.Unused {
-		p.entry(p.plain, "unused", offer.URL.String()+":"+strings.Join(state.EndpointNames(offer.Endpoints), ","))
+		p.entry(plain, "unused", offer.URL.String()+":"+strings.Join(state.EndpointNames(offer.Endpoints), ","))
 	}
 	p.section("Connections from models that cannot be seen", len(s.Unseen))
 	for _, c := range s.Unseen {
-		style, label := p.plain, string(c.Status)
+		look, label := plain, string(c.Status)
 		if c.Broken() {
-			style, label = p.bad, string(c.Health())
+			look, label = bad, string(c.Health())
 		}
 		ends := fmt.Sprintf("%s -> %s:%s", c.From, c.Offer, c.Endpoint)
-		p.entry(style, label, ends+after(" as ", c.User)+after(": ", c.Detail()))
+		p.entry(look, label, ends+after(" as ", c.User)+after(": ", c.Detail()))
 	}
 	p.unread(s.Gaps, s.Limits)
 }
@@ -58,15 +58,15 @@ func (p *printer) leftOver(s *survey.Survey) {
 func (p *printer) unread(gaps []survey.Gap, limits []string) {
 	p.section("Not read", len(gaps))
 	for _, gap := range gaps {
-		style := p.caution
+		look := caution
 		if gap.Fatal() {
-			style = p.bad
+			look = bad
 		}
-		p.entry(style, "unread", gap.Name+": "+gap.Err.Error())
+		p.entry(look, "unread", gap.Name+": "+gap.Err.Error())
 	}
 	p.part("Limits")
 	for _, limit := range limits {
-		p.prose(p.plain, "", limit)
+		p.prose(plain, "", limit)
 	}
 }
 
@@ -79,7 +79,7 @@ func (p *printer) relationTable(relations []survey.Relation) {
 	table := newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, lists.Map(relations, cells))
 	wide := table.fits(p.Screen)
 	if !wide {
-		p.line(p.strong, "%-*sConsumer -> Offer", labelWidth, table.header[0])
+		p.line(strong, "%-*sConsumer -> Offer", labelWidth, table.header[0])
 	}
 	explained := map[string]bool{}
 	for i, r := range relations {
@@ -87,13 +87,13 @@ func (p *printer) relationTable(relations []survey.Relation) {
 		// A Markdown table has no place for an explanation.
 		needsList := p.Markdown && (r.Health != topology.HealthOK || len(r.Workload) > 0)
 		if wide && !needsList {
-			p.tableRow(table, i, p.healthStyle(r.Health))
+			p.tableRow(table, i, healthStyle(r.Health))
 		} else {
-			p.arrow(p.healthStyle(r.Health), row[0], row[1], row[2])
+			p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
 		}
 		if !wide {
 			details := fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5])
-			p.prose(p.faint, strings.Repeat(" ", labelWidth), details)
+			p.prose(faint, strings.Repeat(" ", labelWidth), details)
 		}
 		if r.Health != topology.HealthOK {
 			p.cause(r.Detail, r.Diagnosis, explained)
@@ -105,14 +105,14 @@ func (p *printer) relationTable(relations []survey.Relation) {
 	oneSided := func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }
 	if slices.ContainsFunc(relations, oneSided) {
 		p.gap()
-		p.prose(p.plain, "", "* Confirmed on the consuming side only: you cannot see the connections of that offer.")
+		p.prose(plain, "", "* Confirmed on the consuming side only: you cannot see the connections of that offer.")
 	}
 }
 
 // workload lists what the charms of a healthy relation complain of.
 func (p *printer) workload(troubles []topology.Trouble) {
 	for _, trouble := range troubles {
-		p.prose(p.caution, indent, "Workload: "+trouble.String())
+		p.prose(caution, indent, "Workload: "+trouble.String())
 	}
 }
 

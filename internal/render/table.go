@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 
 	"juju-xrel/internal/prose"
 )
@@ -28,7 +28,7 @@ func newTable(header []string, rows [][]string) *table {
 	return t
 }
 
-func cellWidth(cell string) int { return lipgloss.Width(prose.Printable(cell)) }
+func cellWidth(cell string) int { return ansi.StringWidth(prose.Printable(cell)) }
 
 func (t *table) fits(screen Screen) bool {
 	total := -columnGap
@@ -41,23 +41,23 @@ func (t *table) fits(screen Screen) bool {
 // table writes all the rows.
 func (p *printer) table(t *table) {
 	for i := range t.rows {
-		p.tableRow(t, i, p.plain)
+		p.tableRow(t, i, plain)
 	}
 }
 
 // tableRow writes one row, with the header if that is due. The style is for its first cell.
-func (p *printer) tableRow(t *table, i int, style lipgloss.Style) {
+func (p *printer) tableRow(t *table, i int, look style) {
 	if p.Markdown {
-		p.markdown.row(p.importance(style), t.header, t.rows[i])
+		p.markdown.row(look.importance, t.header, t.rows[i])
 		return
 	}
 	if i == 0 {
-		p.columns(p.strong, p.strong, t.header, t.widths)
+		p.columns(strong, strong, t.header, t.widths)
 	}
-	p.columns(style, p.plain, t.rows[i], t.widths)
+	p.columns(look, plain, t.rows[i], t.widths)
 }
 
-func (p *printer) columns(first, rest lipgloss.Style, cells []string, widths []int) {
+func (p *printer) columns(first, rest style, cells []string, widths []int) {
 	line := p.paint(first, cells[0])
 	for i, cell := range cells[1:] {
 		line += strings.Repeat(" ", widths[i]+columnGap-cellWidth(cells[i])) + p.paint(rest, cell)

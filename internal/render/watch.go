@@ -28,7 +28,7 @@ func Events(events []report.Event) string {
 			}
 			text += after(": ", e.Detail)
 		}
-		p.line(p.plain, "%s  %-*s%s", e.Time, labelWidth, label, text)
+		p.line(plain, "%s  %-*s%s", e.Time, labelWidth, label, text)
 	}
 	return p.String()
 }
@@ -37,8 +37,8 @@ func Events(events []report.Event) string {
 // too tall, since scrolling would hide the problems, which come first. A height of zero is no limit.
 func Frame(screen Screen, height int, s *survey.Survey, now time.Time, interval time.Duration) string {
 	p := newPrinter(screen)
-	p.prose(p.faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
-	p.prose(p.strong, "", statusTotal(s))
+	p.prose(faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
+	p.prose(strong, "", statusTotal(s))
 	p.gap()
 	p.relationTable(s.Relations)
 	p.leftOver(s)

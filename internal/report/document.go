@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/apply"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -84,7 +85,7 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 	}
 	for _, s := range p.Steps {
 		entry, ended := newStep(s), outcome.Steps[s]
-		entry.Result, entry.Detail, entry.Fix = ended.Result, ended.Detail, ended.Fix
+		entry.Result, entry.Detail, entry.Fix = ended.Result, ended.Detail, command.Lines(ended.Fix...)
 		d.Steps = append(d.Steps, entry)
 	}
 	for _, r := range outcome.Relations {

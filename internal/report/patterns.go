@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -103,6 +104,6 @@ type LeftOut struct {
 func newLeftOut(part plan.LeftOut) LeftOut {
 	return LeftOut{
 		Offer: part.Offer.String(), Consumer: part.Consumer.String(),
-		Check: part.Check, Detail: part.Reason, Fix: part.Fix,
+		Check: part.Check, Detail: part.Reason, Fix: command.Lines(part.Fix...),
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -67,7 +68,7 @@ func NewStatus(s *survey.Survey) *Status {
 	for _, saas := range s.Idle {
 		d.IdleSAAS = append(d.IdleSAAS, IdleSAAS{
 			Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(),
-			OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: saas.Fix,
+			OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: command.Lines(saas.Fix...),
 		})
 	}
 	for _, c := range s.Unseen {

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -72,7 +73,7 @@ type SAAS struct {
 	// Orphan says that its offer has been removed.
 	Orphan bool
 	Detail string
-	Fix    []string
+	Fix    []command.Fix
 }
 
 // Connection is a relation of which only the offering end can be seen.
@@ -171,7 +172,7 @@ func idle(unrelated topology.IdleSAAS) SAAS {
 	switch {
 	case unrelated.Orphaned():
 		diagnosis := diagnose.Orphan(unrelated)
-		row.Orphan, row.Detail, row.Fix = true, diagnosis.Detail, diagnosis.FixLines()
+		row.Orphan, row.Detail, row.Fix = true, diagnosis.Detail, diagnosis.Fixes
 	case saas.Dying:
 		row.Detail = "it is being removed"
 	case saas.Fault == state.SAASNoPath || saas.Fault == state.SAASRefused:

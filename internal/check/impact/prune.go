@@ -17,7 +17,7 @@ import (
 
 // refusePrune makes a failure that stops the run whatever is pending, and that --ignore does not lift.
 func refusePrune(f finding.Finding) finding.Finding {
-	f.Status, f.Cause, f.Affected = finding.Fail, "", []finding.Affected{{Pending: true}}
+	f.Status, f.Cause, f.Unconditional = finding.Fail, "", true
 	f.Why += " --ignore does not lift this."
 	return f
 }
