@@ -16,7 +16,6 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -226,7 +225,7 @@ func knownUsers(offer *plan.Offer) []string {
 func consumerAccess(in *Input, saas *plan.SAAS, relations []*plan.Relation) []Finding {
 	var findings []Finding
 	if saas.Step.Pending() {
-		findings = mayConsume(saas)
+		findings = mayConsume(saas.Offer, saas.ConsumeAs)
 	}
 	if saas.Existing != nil {
 		findings = append(findings, mayGoOnConsuming(in, saas)...)
@@ -235,11 +234,11 @@ func consumerAccess(in *Input, saas *plan.SAAS, relations []*plan.Relation) []Fi
 }
 
 // mayConsume judges a consume that is to be sent.
-func mayConsume(saas *plan.SAAS) []Finding {
-	offer, c := saas.Offer, saas.Offer.Model.Controller
-	user := cmp.Or(saas.ConsumeAs, c.User)
+func mayConsume(offer *plan.Offer, consumeAs string) []Finding {
+	c := offer.Model.Controller
+	user := cmp.Or(consumeAs, c.User)
 	if !juju.SameUser(user, c.User) {
-		return mayConsumeAs(saas, user)
+		return mayConsumeAs(c, user)
 	}
 	// Whoever makes an offer is its admin. An admin of the model is granted consume along with the consume.
 	if offer.Existing == nil || offer.Model.Administers(user) {
@@ -256,19 +255,17 @@ func mayConsume(saas *plan.SAAS) []Finding {
 		what := fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name)
 		return []Finding{unread.Failed(offer.URL.String(), what, details.Err(), why)}
 	}
-	grant := command.GrantOffer(offer.URL, user, juju.OfferConsume)
 	return []Finding{{
 		Status:  Fail,
 		Subject: offer.URL.String(),
 		Detail:  fmt.Sprintf("%s can see offer %s but may not consume it", user, offer.URL.Name),
 		Why:     why,
-		Fixes:   []Fix{command.Advise("Ask an admin of the offer to run:").Run(grant).Risking(command.GivesAccess)},
+		Fixes:   []Fix{command.GrantOfferFix(offer.URL, user, juju.OfferConsume)},
 	}}
 }
 
 // mayConsumeAs need not look for a grant: the plan gives one to a user that it consumes as.
-func mayConsumeAs(saas *plan.SAAS, user string) []Finding {
-	c := saas.Offer.Model.Controller
+func mayConsumeAs(c *topology.Controller, user string) []Finding {
 	switch {
 	case !c.Superuser:
 		return []Finding{{
@@ -370,14 +367,9 @@ func repairAccess(p *plan.Plan) []Finding {
 	for _, offer := range p.Offers {
 		findings = slices.Concat(findings, mayGrant(offer), granteesExist(offer))
 	}
-	offers := offersByURL(p)
-	for _, s := range p.Steps {
-		if s.Kind().Action != step.ActionConsume || s.Change() == step.Remove || !s.Pending() {
-			continue
-		}
-		offer := offers[s.Where().URL]
-		for _, f := range mayConsume(&plan.SAAS{Offer: offer, Model: s.Where().Model, ConsumeAs: s.Arguments().User}) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offer, true)))
+	for _, user := range p.ConsumingUsers() {
+		for _, f := range mayConsume(user.Offer, user.Name) {
+			findings = append(findings, f.Affects(finding.AffectingOffer(user.Offer, true)))
 		}
 	}
 	return findings
@@ -391,11 +383,12 @@ func mayRevoke(offer *plan.Offer) []Finding {
 	}
 	grant := command.GrantOffer(offer.URL, c.User, juju.OfferAdmin)
 	return []Finding{{
-		Status:   Fail,
-		Subject:  offer.URL.String(),
-		Detail:   fmt.Sprintf("%s is not an admin of offer %s", c.User, offer.URL.Name),
-		Why:      "Only an offer's admin may revoke access to it, or see who has it.",
-		Fixes:    []Fix{command.Advise("Ask an admin of the offer to do this, or to run:").Run(grant).Risking(command.GivesAccess)},
+		Status:  Fail,
+		Subject: offer.URL.String(),
+		Detail:  fmt.Sprintf("%s is not an admin of offer %s", c.User, offer.URL.Name),
+		Why:     "Only an offer's admin may revoke access to it, or see who has it.",
+		Fixes: []Fix{command.Advise("Ask an admin of the offer to do this, or to run:").
+			Run(grant).Risking(command.GivesAccess)},
 		Affected: []finding.Affected{finding.AffectingOffer(offer, true)},
 	}}
 }
@@ -440,28 +433,12 @@ func mayWriteTo(use modelUse) []Finding {
 	return lists.Map(mayChangeRelations(use.model, nil), func(f Finding) Finding { return f.Affects(use.affected...) })
 }
 
-func offersByURL(p *plan.Plan) map[juju.OfferURL]*plan.Offer {
-	offers := map[juju.OfferURL]*plan.Offer{}
-	for _, offer := range p.Offers {
-		offers[offer.URL] = offer
-	}
-	return offers
-}
-
 func checkSuspensionAccess(in *Input) []Finding {
 	findings := lists.FlatMap(stepUses(in.Plan), mayWriteTo)
-	for _, offer := range in.Plan.Offers {
-		var users []string
-		for _, s := range in.Plan.Steps {
-			if resume, ok := s.(*step.Resume); ok && resume.Pending() && resume.URL == offer.URL {
-				users = append(users, resume.Connection.User)
-			}
-		}
-		for _, user := range lists.Set(users) {
-			// That a relation is suspended does not show here that its user has lost access.
-			if f, found := renewal.Judge(offer, user, false, false); found {
-				findings = append(findings, f.Affects(finding.AffectingOffer(offer, true)))
-			}
+	for _, user := range in.Plan.ResumedUsers() {
+		// That a relation is suspended does not show here that its user has lost access.
+		if f, found := renewal.Judge(user.Offer, user.Name, false, false); found {
+			findings = append(findings, f.Affects(finding.AffectingOffer(user.Offer, true)))
 		}
 	}
 	return in.orPass(findings, "no step needs access that the user lacks")

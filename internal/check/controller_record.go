@@ -49,7 +49,8 @@ func checkControllerRecord(in *Input) []Finding {
 		}
 		// A model that has migrated may be tied to another record than its controller's other models.
 		for offering, relations := range lists.GroupBy(r.Relations, plan.OfferingModel) {
-			findings = append(findings, JudgeRecordInUse(network.UsedRoute{Route: r.Route, Relations: relations}, r.Record(offering.UUID)))
+			findings = append(findings, JudgeRecordInUse(network.UsedRoute{Route: r.Route, Relations: relations},
+				r.Record(offering.UUID)))
 		}
 	}
 	return findings

@@ -44,7 +44,8 @@ func judgeService(r network.UsedRoute) network.RouteFinding {
 	var f network.RouteFinding
 	switch {
 	case !r.ClusterOnly():
-		exposed := network.Saying("controller %s is exposed beyond its cluster at %s", r.Offerer.Name, network.AddressList(r.Exposed()))
+		exposed := network.Saying("controller %s is exposed beyond its cluster at %s", r.Offerer.Name,
+			network.AddressList(r.Exposed()))
 		return network.NewRouteFinding(r, Pass, finding.ByClass, exposed)
 	case r.Outlook == topology.AnswersConsumer:
 		return network.NewRouteFinding(r, Pass, finding.ByConsumer, which("can reach all the same"))

@@ -66,7 +66,8 @@ func judgeAddresses(r network.UsedRoute) network.RouteFinding {
 	case topology.HostRouted:
 		return addressesOnOneHost(r)
 	case topology.Untried:
-		f := network.NewRouteFinding(r, Unknown, finding.ByClass, network.Saying("%s was not dialled%s", network.DescribeAddresses(r.Best()), note))
+		f := network.NewRouteFinding(r, Unknown, finding.ByClass,
+			network.Saying("%s was not dialled%s", network.DescribeAddresses(r.Best()), note))
 		f.Why = "The address looks usable, but it has not been tested."
 		f.Fixes = append(network.ProbeFixes(r.Route), command.RetryFix())
 		return f
@@ -111,8 +112,9 @@ func addressesOnOneHost(r network.UsedRoute) network.RouteFinding {
 }
 
 func addressesFailClient(r network.UsedRoute) network.RouteFinding {
-	f := network.NewRouteFinding(r, Warn, finding.ByClient, network.Saying("no address that %s advertises answers this client: %s%s",
-		r.Offerer.Name, network.DescribeAddresses(r.Addresses), estimateNote(r.Route)))
+	f := network.NewRouteFinding(r, Warn, finding.ByClient,
+		network.Saying("no address that %s advertises answers this client: %s%s",
+			r.Offerer.Name, network.DescribeAddresses(r.Addresses), estimateNote(r.Route)))
 	f.Why = "That was tested only from this machine. " +
 		"If the consuming controller cannot connect either, the relation will never form."
 	f.Fixes = append(network.ProbeFixes(r.Route), network.AdvertiseFix(r.Offerer))
@@ -124,7 +126,8 @@ func addressesFailClient(r network.UsedRoute) network.RouteFinding {
 			r.Offerer.Name)}
 	case !slices.ContainsFunc(r.Best(), dialledDirectly):
 		f.Why = "This machine's HTTP proxy stopped the dial, which says nothing of the path between the controllers."
-		f.Fixes = append(network.ProbeFixes(r.Route), command.Advise("To dial them directly from here, add the addresses to no_proxy."))
+		f.Fixes = append(network.ProbeFixes(r.Route),
+			command.Advise("To dial them directly from here, add the addresses to no_proxy."))
 	}
 	return f
 }

@@ -70,7 +70,8 @@ func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
 		f.Detail = fmt.Sprintf("%s would dial %s through the proxy %s, set in %s, "+
 			"whose no-proxy list lacks its addresses",
 			c.Name, offerers(routes), c.Proxy().URL, c.Own.Ref)
-		f.Fixes = []Fix{network.ExemptFix(c, lists.Map(routes, func(r network.UsedRoute) *topology.Route { return r.Route })...)}
+		f.Fixes = []Fix{network.ExemptFix(c, lists.Map(routes,
+			func(r network.UsedRoute) *topology.Route { return r.Route })...)}
 		f.Cause = finding.CauseOf("proxy", c.Name)
 	case len(hidden) > 0 && c.Proxy().URL != "":
 		routes = hidden

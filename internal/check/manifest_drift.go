@@ -195,7 +195,7 @@ func otherUser(offer *plan.Offer) []Finding {
 		}
 		findings = append(findings, Finding{
 			Status:  Warn,
-			Subject: saas.Model.Ref.String() + "." + saas.Name,
+			Subject: finding.SAASSubject(saas.Model, saas.Name),
 			Detail: fmt.Sprintf("SAAS %s was consumed as %s, and the manifest says %s",
 				saas.Name, prose.List(users), saas.ConsumeAs),
 			Why:      "A SAAS keeps the user it was made with, so its relations still depend on that user's access.",

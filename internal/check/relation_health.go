@@ -124,7 +124,7 @@ func (u unhealthyRelation) fault() healthFault {
 	case topology.CauseSuspended, topology.CauseOfferRemoved, topology.CauseRefused:
 		fault.subject = r.Offer.URL.String()
 	case topology.CauseOneSided:
-		fault.subject = r.Model.Ref.String() + "." + r.SAAS.Name
+		fault.subject = finding.SAASSubject(r.Model, r.SAAS.Name)
 	default:
 		fault.subject = r.Consumer.String()
 	}

@@ -193,7 +193,8 @@ func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
 		f.Fixes = []Fix{command.Advise("Did you mean %s?", nearest)}
 	}
 	grant := command.GrantOffer(url, user, juju.OfferConsume)
-	f.Fixes = append(f.Fixes, command.Advise("If it exists, ask an admin of the offer to run:").Run(grant).Risking(command.GivesAccess))
+	f.Fixes = append(f.Fixes, command.Advise("If it exists, ask an admin of the offer to run:").
+		Run(grant).Risking(command.GivesAccess))
 	return f
 }
 

@@ -205,7 +205,8 @@ func publishesUnusable(server topology.Side, dials []workloadDial, faults []publ
 	f := Finding{
 		Status:  Warn,
 		Subject: server.ApplicationName(),
-		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", server.Local(), prose.ListOf(faults, published.HostFault.String),
+		Detail: fmt.Sprintf("%s publishes %s, which %s cannot use", server.Local(),
+			prose.ListOf(faults, published.HostFault.String),
 			clientsOf(dials)),
 		Why:      "Such an address works only inside the publisher's cluster. " + failsSilently,
 		Fixes:    []Fix{publishOutsideFix(server)},

@@ -8,6 +8,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
+// GrantOfferFix has an admin of an offer grant access to it.
+func GrantOfferFix(url juju.OfferURL, user string, level juju.OfferAccess) Fix {
+	return Advise("Ask an admin of the offer to run:").Run(GrantOffer(url, user, level)).Risking(GivesAccess)
+}
+
+// GrantModelFix has an admin of a model grant access to it.
 func GrantModelFix(model juju.ModelRef, user string, level juju.ModelAccess) Fix {
 	grant := OnController(model.Controller, "grant", user, level.String(), model.Local())
 	return Advise("Ask an admin of %s to run:", model).Run(grant).Risking(GivesAccess)
@@ -22,11 +28,13 @@ func GrantSelfFix(c *topology.Controller, model juju.ModelRef, level juju.ModelA
 	return fix
 }
 
+// GrantSuperuserFix is for what only a superuser may do.
 func GrantSuperuserFix(c *topology.Controller) Fix {
 	grant := OnController(c.Name, "grant", c.User, "superuser")
 	return Advise("Ask a superuser of %s to run this for you, or to run:", c.Name).Run(grant).Risking(GivesAccess)
 }
 
+// RetryFix is for a read that has failed.
 func RetryFix() Fix { return Advise("Run this again; --debug shows the call that fails.") }
 
 func AddUnitFix(s topology.Side) Fix {
@@ -43,6 +51,7 @@ func HookLogFixes(model juju.ModelRef, unit string) []Fix {
 	}
 }
 
+// RunAgainFix is for a change that was cut short.
 func RunAgainFix() Fix {
 	return Advise("Run this again: it reads what exists now, and sends only what is missing.")
 }

@@ -89,7 +89,10 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseOneSided:
 		return e.withLog(e.unregistered())
 	default:
-		return finding.Finding{Why: "One side alone does not show that a relation works.", Fixes: []command.Fix{unreadLinkFix(link)}}
+		return finding.Finding{
+			Why:   "One side alone does not show that a relation works.",
+			Fixes: []command.Fix{unreadLinkFix(link)},
+		}
 	}
 }
 
@@ -154,9 +157,11 @@ func (e linkEnds) blameRelease() (finding.Finding, bool) {
 	if len(warnings) == 0 {
 		return finding.Finding{}, false
 	}
-	first := warnings[0]
-	why := fmt.Sprintf("It may matter that %s. %s", first.Detail, first.Why)
-	return finding.Finding{Why: why, Fixes: first.Fixes}, true
+	return blame(warnings[0]), true
+}
+
+func blame(fault finding.Finding) finding.Finding {
+	return finding.Finding{Why: fmt.Sprintf("It may matter that %s. %s", fault.Detail, fault.Why), Fixes: fault.Fixes}
 }
 
 // notJoined explains a relation that stays joining, for which Juju records no error.
@@ -165,7 +170,8 @@ func (e linkEnds) notJoined() finding.Finding {
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
 		unit := application.Units[i]
 		return finding.Finding{
-			Why:   fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name, unit.Hook.Name),
+			Why: fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name,
+				unit.Hook.Name),
 			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(e.near.Model.Ref, "resolved", unit.Name)}}},
 			Cause: finding.CauseOf("hook", e.near.ApplicationName()),
 		}
@@ -174,7 +180,9 @@ func (e linkEnds) notJoined() finding.Finding {
 		return f
 	}
 	if application.Subordinate {
-		return finding.Finding{Why: "A subordinate's relation has been reported to stay joining although its data flows, so it may be working."}
+		return finding.Finding{
+			Why: "A subordinate's relation has been reported to stay joining although its data flows, so it may be working.",
+		}
 	}
 	return finding.Finding{Why: "Juju records no error. It may only need longer."}
 }
@@ -192,7 +200,8 @@ func (e linkEnds) unregistered() finding.Finding {
 		return finding.Finding{
 			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
 				e.far.Local(), prose.Count(limit, "relation")),
-			Fixes: []command.Fix{command.Advise("Remove this relation, or one that holds a slot. Its charm may delete that relation's data:").
+			Fixes: []command.Fix{command.Advise("Remove this relation, or one that holds a slot. " +
+				"Its charm may delete that relation's data:").
 				Run(removals...).Risking(command.LosesData)},
 			Cause: finding.CauseOf("limit", e.far.String()),
 		}
@@ -212,7 +221,8 @@ func (e linkEnds) unregistered() finding.Finding {
 	return finding.Finding{
 		Why: "The consuming controller has not registered it with the offering one. " + slow +
 			", or the SAAS may be tied to an earlier offer of the same name.",
-		Fixes: []command.Fix{command.Advise("If it stays so and the log names no limit:"), ReplaceSAASFix(link.Consuming, saas)},
+		Fixes: []command.Fix{command.Advise("If it stays so and the log names no limit:"),
+			ReplaceSAASFix(link.Consuming, saas)},
 	}
 }
 

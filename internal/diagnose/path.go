@@ -43,7 +43,8 @@ func (u UnreachableSAAS) Diagnose() finding.Finding {
 		f.Cause = finding.CauseOf("proxy", from)
 	case catalog.PathCertificateOutOfDate:
 		f.Why = "The offering controller's certificate has expired, or one of the two clocks is wrong."
-		f.Fixes = []command.Fix{command.Advise("Check both controllers' clocks. If they are right, renew the certificate of %s.", to)}
+		f.Fixes = []command.Fix{command.Advise("Check both controllers' clocks. If they are right, "+
+			"renew the certificate of %s.", to)}
 	case catalog.PathCertificate:
 		f.Why, f.Fixes = u.explainCertificate(route)
 	case catalog.PathRedirected:

@@ -33,7 +33,8 @@ func explainRefusedSubnet(link *topology.Link) finding.Finding {
 		link.URL.Model)}
 	switch subnets := []netip.Prefix{subnet}; {
 	case !offering.IngressAllow.Known():
-		f.Fixes = []command.Fix{command.Advise("Have an admin of %s add %s to %s, or choose an admitted --via.", link.URL.Model, subnet,
+		f.Fixes = []command.Fix{command.Advise("Have an admin of %s add %s to %s, or choose an admitted --via.",
+			link.URL.Model, subnet,
 			allowListName(offering))}
 	case len(NotAdmitted(offering, subnets)) > 0:
 		f.Fixes = []command.Fix{AdmitFix(offering, subnets)}
@@ -82,8 +83,7 @@ func explainSecrets(consumer, offered topology.Side, url juju.OfferURL) finding.
 			Cause: secrets.StoreCause(offered.Model, store),
 		}
 	case len(faults) > 0:
-		return finding.Finding{Why: fmt.Sprintf("It may matter that %s. %s", faults[0].Detail, faults[0].Why),
-			Fixes: faults[0].Fixes}
+		return blame(faults[0])
 	case use != catalog.Always:
 		return finding.Finding{Why: unexplained}
 	case !store.Known() && offered.Model.Listed && offered.Model.SecretBackend.Err() == nil:

@@ -24,7 +24,8 @@ func deadSAASes(in *check.Input) []finding.Finding {
 		var f finding.Finding
 		switch {
 		case isOrphan(saas):
-			f = diagnose.StaleSAAS(step.Place{Model: saas.Model, Offering: in.Model(saas.Offer.URL.Model), URL: saas.Offer.URL}, saas.Name, "")
+			f = diagnose.StaleSAAS(step.Place{Model: saas.Model, Offering: in.Model(saas.Offer.URL.Model),
+				URL: saas.Offer.URL}, saas.Name, "")
 			f.Status = finding.Fail
 		case saas.Existing.Dying:
 			f = diagnose.DyingSAAS(saas.Model, saas.Name)
@@ -142,6 +143,7 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) [
 		Subject: offer.URL.String(),
 		Detail:  "cannot see the consuming side of " + prose.List(quiet),
 		Why:     "The offering side shows no fault, but the other side may be failing unseen.",
-		Fixes:   []command.Fix{command.Advise("Register that model's controller with this client, or ask its admin to run doctor.")},
+		Fixes: []command.Fix{command.Advise("Register that model's controller with this client, " +
+			"or ask its admin to run doctor.")},
 	})
 }

@@ -174,7 +174,7 @@ func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
 		if !removed || outcome.Steps[consume].Result == apply.Done {
 			continue
 		}
-		finish := command.Fix{Advice: "Once the old one has gone:", Commands: []command.Line{r.Finish([]*step.Consume{consume})[0]}}
+		finish := command.Advise("Once the old one has gone:").Run(r.Finish([]*step.Consume{consume})...)
 		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed " +
 			"again"
 		remains := diagnose.Explained(detail, step.Explanation{

@@ -8,29 +8,6 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Routes lists the routes of which a route check's finding speaks.
-func Routes(f Finding) []topology.ControllerPair {
-	var pairs []topology.ControllerPair
-	for _, affected := range f.Affected {
-		pair := affected.Route
-		if affected.Relation != nil {
-			pair, _ = PairOf(affected.Relation.SAAS)
-		}
-		// What a user may not read is summed up in one finding, which affects more than its own routes.
-		if pair.Consumer != nil && (f.Cause != LackOfAccess || !pair.Consumer.Superuser) {
-			pairs = append(pairs, pair)
-		}
-	}
-	return pairs
-}
-
-// PairOf gives the controllers of a SAAS and of its offer, and reports whether a route lies between them.
-func PairOf(saas *plan.SAAS) (topology.ControllerPair, bool) {
-	offering := saas.Offer.Model
-	pair := topology.ControllerPair{Consumer: saas.Model.Controller, Offerer: offering.Controller}
-	return pair, offering.Controller.UUID != "" && !topology.SameController(saas.Model, offering)
-}
-
 // Affected is a relation, an offer or an unused route that a finding bears on.
 type Affected struct {
 	// Relation is nil if only the offer is affected, and Offer too if only a route is.
@@ -62,4 +39,27 @@ func AffectingOffer(offer *plan.Offer, pending bool) Affected {
 
 func AnyPending(affected []Affected) bool {
 	return slices.ContainsFunc(affected, func(a Affected) bool { return a.Pending })
+}
+
+// Routes lists the routes of which a route check's finding speaks.
+func Routes(f Finding) []topology.ControllerPair {
+	var pairs []topology.ControllerPair
+	for _, affected := range f.Affected {
+		pair := affected.Route
+		if affected.Relation != nil {
+			pair, _ = PairOf(affected.Relation.SAAS)
+		}
+		// What a user may not read is summed up in one finding, which affects more than its own routes.
+		if pair.Consumer != nil && (f.Cause != LackOfAccess || !pair.Consumer.Superuser) {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// PairOf gives the controllers of a SAAS and of its offer, and reports whether a route lies between them.
+func PairOf(saas *plan.SAAS) (topology.ControllerPair, bool) {
+	offering := saas.Offer.Model
+	pair := topology.ControllerPair{Consumer: saas.Model.Controller, Offerer: offering.Controller}
+	return pair, offering.Controller.UUID != "" && !topology.SameController(saas.Model, offering)
 }

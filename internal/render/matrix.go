@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"juju-xrel/internal/doctor"
@@ -36,7 +35,7 @@ const (
 	matrixCorner     = `From \ To`
 )
 
-// routes writes the matrix in words if the screen has room, and otherwise with one sign a route.
+// routes writes the matrix if the screen has room, and otherwise the routes that do not pass.
 func (p *printer) routes(routes []doctor.RouteVerdict) {
 	if len(routes) == 0 {
 		return
@@ -51,7 +50,7 @@ func (p *printer) routes(routes []doctor.RouteVerdict) {
 	case words.fits(Screen{Width: width}):
 		p.matrixInWords(m, words)
 	default:
-		p.matrixInSigns(m, width)
+		p.routeList(routes)
 	}
 }
 
@@ -92,49 +91,12 @@ func (m matrix) style(consumer, offerer string) style {
 	return faint
 }
 
-var routeSigns = map[finding.Status]string{finding.Pass: "+", finding.Warn: "!", finding.Fail: "X", finding.Unknown: "?"}
-
-// matrixInSigns numbers the controllers, and goes on in a further block when the columns do not fit.
-func (p *printer) matrixInSigns(m matrix, width int) {
-	names := lists.Set(slices.Concat(m.consumers, m.offerers))
-	digits := len(strconv.Itoa(len(names)))
-	number := func(name string) string { return fmt.Sprintf("%*d", digits, slices.Index(names, name)+1) }
-	margin := digits + 1 + slices.Max(lists.Map(m.consumers, cellWidth))
-	// Numbers that have no room side by side are written downwards.
-	column := digits + 1
-	if margin+column*len(m.offerers) > width {
-		column = len(" X")
+func (p *printer) routeList(routes []doctor.RouteVerdict) {
+	listed := lists.Filter(routes, func(r doctor.RouteVerdict) bool { return p.Verbose || r.Status != finding.Pass })
+	for _, route := range listed {
+		p.arrow(verdictStyle(route.Status), route.Status.String(), route.Consumer.Name, route.Offerer.Name)
 	}
-	for offerers := range slices.Chunk(m.offerers, max(1, (width-margin)/column)) {
-		p.columnNumbers(lists.Map(offerers, number), margin, column)
-		for _, consumer := range m.consumers {
-			label := number(consumer) + " " + consumer
-			line := p.paint(plain, label) + strings.Repeat(" ", margin-cellWidth(label))
-			for _, offerer := range offerers {
-				sign := noRoute
-				if route, judged := m.routes[[2]string{consumer, offerer}]; judged {
-					sign = routeSigns[route.Status]
-				}
-				line += strings.Repeat(" ", column-1) + p.paint(m.style(consumer, offerer), sign)
-			}
-			p.text.WriteString(line + "\n")
-		}
-	}
-	p.prose(plain, "", "+ pass, ! warn, X fail, ? unknown, . not checked. "+
-		"Each column is headed by its controller's number.")
-	rowless := lists.Filter(m.offerers, func(name string) bool { return !slices.Contains(m.consumers, name) })
-	if len(rowless) > 0 {
-		keys := lists.Map(rowless, func(name string) string { return strings.TrimSpace(number(name)) + "=" + name })
-		p.prose(plain, "", "With no row: "+prose.List(keys)+".")
-	}
-}
-
-// columnNumbers takes numbers that are padded to one length.
-func (p *printer) columnNumbers(numbers []string, margin, column int) {
-	perLine := column - 1
-	for start := 0; start < len(numbers[0]); start += perLine {
-		parts := lists.Map(numbers, func(number string) string { return number[start : start+perLine] })
-		line := strings.Repeat(" ", margin+1) + strings.Join(parts, " ")
-		p.line(strong, "%s", strings.TrimRight(line, " "))
+	if passed := len(routes) - len(listed); passed > 0 {
+		p.entry(good, finding.Pass.String(), prose.Count(passed, "route"))
 	}
 }

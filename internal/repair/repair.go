@@ -90,7 +90,9 @@ func (d Diagnosis) describePlannedRepair(fault finding.Finding) finding.Finding 
 		fault.Fixes = append(fault.Fixes, command.Advise("The steps below fix this."))
 	}
 	if len(withheld) > 0 {
-		kinds := command.KindList(lists.FlatMap(withheld, func(fix command.Fix) []command.Repair { return fix.Withheld(d.Allowed) }))
+		kinds := command.KindList(lists.FlatMap(withheld, func(fix command.Fix) []command.Repair {
+			return fix.Withheld(d.Allowed)
+		}))
 		fault.Fixes = append(fault.Fixes, command.Advise("This may be deliberate. "+
 			"To repair it, add --allow %s.", kinds))
 	}

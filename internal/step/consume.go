@@ -234,17 +234,11 @@ func (s *Consume) explainDenial() (Explanation, bool) {
 	case !MayWrite(s.Model):
 		return s.needsModelWrite()
 	case s.ForOtherUser() && !offering.Superuser:
-		return explained("Only a superuser may consume an offer in someone else's name.", command.Fix{
-			Advice:   "Ask a superuser of " + offering.Name + " to run this for you, or to run:",
-			Commands: []command.Line{command.OnController(offering.Name, "grant", offering.User, "superuser")},
-			Risk:     command.GivesAccess,
-		})
+		return explained("Only a superuser may consume an offer in someone else's name.",
+			command.GrantSuperuserFix(offering))
 	}
-	return explained("The offering controller hands over an offer only to a user with consume access.", command.Fix{
-		Advice:   "Ask an admin of the offer to run:",
-		Commands: []command.Line{grantCommand(s.URL, juju.Grant{User: offering.User, Access: juju.OfferConsume})},
-		Risk:     command.GivesAccess,
-	})
+	return explained("The offering controller hands over an offer only to a user with consume access.",
+		command.GrantOfferFix(s.URL, offering.User, juju.OfferConsume))
 }
 
 // MayWrite reports whether the user may change a model. It goes by the real grant

@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/state"
@@ -210,7 +209,7 @@ func (s *RemoveRelation) Shell() command.Script {
 	if s.existing == nil {
 		return command.Script{}
 	}
-	return command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "remove-relation", strconv.Itoa(s.existing.ID))}}
+	return command.Script{Commands: []command.Line{command.RemoveRelation(s.Model.Ref, s.existing.ID)}}
 }
 
 // Arguments implements Step.

@@ -115,7 +115,7 @@ func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, appl
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
 		unit := application.Units[i]
 		note.Why += fmt.Sprintf(" Unit %s has failed its %s hook.", unit.Name, unit.Hook.Name)
-		resolve := command.Fix{Advice: "Once that is fixed:", Commands: []command.Line{command.InModel(model, "resolved", unit.Name)}}
+		resolve := command.Advise("Once that is fixed:").Run(command.InModel(model, "resolved", unit.Name))
 		note.Fixes = append(note.Fixes, resolve)
 	}
 	return lag{Note: note, lasting: status == state.Suspending && topology.End{Application: application}.AllFailed()}

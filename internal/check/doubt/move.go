@@ -53,7 +53,8 @@ func stranger(moving *plan.Moving, application juju.ApplicationRef) finding.Find
 		Subject: application.String(),
 		Detail:  fmt.Sprintf("%s has no relation with %s", application, old),
 		Why:     "Only a relation that exists can be moved. A new one is made with apply.",
-		Fixes:   []command.Fix{command.Advise("This lists the model's relations:").Run(command.Xrel("status", application.Model.String()))},
+		Fixes: []command.Fix{command.Advise("This lists the model's relations:").
+			Run(command.Xrel("status", application.Model.String()))},
 	}
 }
 
@@ -107,10 +108,12 @@ func changedUsers(moving *plan.Moving) []finding.Finding {
 			continue
 		default:
 			f.Detail = fmt.Sprintf("the user would change from %s to %s for %s", u.before, u.after, ConsumerNames(consumers))
-			f.Fixes = []command.Fix{command.Advise("Add --consume-as %s to keep the user, or --consume-as %s to accept the change.",
+			f.Fixes = []command.Fix{command.Advise("Add --consume-as %s to keep the user, "+
+				"or --consume-as %s to accept the change.",
 				u.before, u.after)}
 			if !slices.ContainsFunc(consumers, func(c *plan.MovedConsumer) bool { return c.New.SAAS.Existing == nil }) {
-				f.Fixes = []command.Fix{command.Advise("The SAAS that exists keeps its user. Add --consume-as %s to accept that.", u.after)}
+				f.Fixes = []command.Fix{command.Advise("The SAAS that exists keeps its user. "+
+					"Add --consume-as %s to accept that.", u.after)}
 			}
 		}
 		findings = append(findings, f)

@@ -18,6 +18,7 @@ func NoMatch(pattern manifest.Pattern) finding.Finding {
 			pattern, prose.Count(pattern.Searched, "model")),
 		Why: "A name may be mistyped. A pattern searches only the models that you can see, " +
 			"and skips the offer's own model and models named controller.",
-		Fixes: []command.Fix{command.Advise("Correct the pattern. If it may match nothing, give it allow-empty: true in a manifest.")},
+		Fixes: []command.Fix{command.Advise("Correct the pattern. If it may match nothing, " +
+			"give it allow-empty: true in a manifest.")},
 	}
 }

@@ -20,7 +20,8 @@ func NoRelation(o plan.Obstacle, related []*topology.Link) finding.Finding {
 		Subject: o.Consumer.String(),
 		Detail:  fmt.Sprintf("%s has no such relation with %s", o.Consumer.Local(), o.Offer),
 		Why:     "Only a relation that exists can be suspended or resumed.",
-		Fixes:   []command.Fix{command.Advise("This lists the offer's relations:").Run(command.Xrel("status", o.Offer.String()))},
+		Fixes: []command.Fix{command.Advise("This lists the offer's relations:").
+			Run(command.Xrel("status", o.Offer.String()))},
 	}
 	if len(related) > 0 {
 		f.Detail += "; its model has " + prose.ListOf(related, func(link *topology.Link) string {

@@ -79,8 +79,9 @@ func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 			Subject: old.String(),
 			Detail: fmt.Sprintf("no relation that you can see accounts for %s on %s",
 				prose.ListOf(moving.Unseen, graph.ModelNames().Describe), old),
-			Why:   "It is not moved. Its model is out of your reach, or the connection has outlived its relation.",
-			Fixes: []command.Fix{command.Advise("Have the model's owner move it. This lists what is left:").Run(statusOfOld(moving))},
+			Why: "It is not moved. Its model is out of your reach, or the connection has outlived its relation.",
+			Fixes: []command.Fix{command.Advise("Have the model's owner move it. This lists what is left:").
+				Run(statusOfOld(moving))},
 		})
 	}
 	if offer := moving.Old.Offer(old.Name); offer != nil && !offer.Connections.Complete() {

@@ -72,7 +72,7 @@ func cutOffRelations(offer *plan.Offer) []finding.Finding {
 		}
 		findings = append(findings, finding.Finding{
 			Status:  finding.Warn,
-			Subject: saas.Model.Ref.String() + "." + saas.Name,
+			Subject: finding.SAASSubject(saas.Model, saas.Name),
 			Detail: fmt.Sprintf("%s cannot reach %s, so the relations of SAAS %s may never finish leaving",
 				saas.Model.Controller.Name, offer.URL.Model.Controller, saas.Name),
 			Why: "Juju removes such a relation only when the offering side confirms it, or by force.",
@@ -132,12 +132,12 @@ func offerGoes(graph *topology.Graph, offer *plan.Offer) finding.Finding {
 func otherSAASes(graph *topology.Graph, offer *plan.Offer) []string {
 	named := map[string]bool{}
 	for _, saas := range offer.SAAS {
-		named[saas.Model.Ref.String()+"."+saas.Name] = true
+		named[finding.SAASSubject(saas.Model, saas.Name)] = true
 	}
 	var others []string
 	for _, model := range graph.Models {
 		for _, saas := range graph.MatchSAAS(model, offer.URL, nil).Ours {
-			name := model.Ref.String() + "." + saas.Name
+			name := finding.SAASSubject(model, saas.Name)
 			if !named[name] && saas.Fault != state.SAASTerminated {
 				others = append(others, name)
 			}

@@ -14,11 +14,12 @@ import (
 func OfRepair(leaving, wanted []*plan.Relation) []finding.Finding {
 	return lists.Map(leaving, func(r *plan.Relation) finding.Finding {
 		f := finding.Finding{
-			Status:   finding.Warn,
-			Subject:  r.Consumer.String(),
-			Detail:   fmt.Sprintf("its relation goes with the terminated SAAS %s", r.SAAS.Name),
-			Why:      "A charm may delete its data when its relation goes.",
-			Fixes:    []command.Fix{command.Advise("The plan makes the relation anew. Keep a backup of what the old one held.")},
+			Status:  finding.Warn,
+			Subject: r.Consumer.String(),
+			Detail:  fmt.Sprintf("its relation goes with the terminated SAAS %s", r.SAAS.Name),
+			Why:     "A charm may delete its data when its relation goes.",
+			Fixes: []command.Fix{command.Advise("The plan makes the relation anew. " +
+				"Keep a backup of what the old one held.")},
 			Affected: finding.Affecting(r),
 		}
 		remade := slices.ContainsFunc(wanted, func(other *plan.Relation) bool {

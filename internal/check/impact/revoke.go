@@ -30,7 +30,9 @@ func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.M
 			findings = append(findings, unseen)
 		}
 	}
-	return lists.Map(findings, func(f finding.Finding) finding.Finding { return f.Affects(finding.AffectingOffer(offer, true)) })
+	return lists.Map(findings, func(f finding.Finding) finding.Finding {
+		return f.Affects(finding.AffectingOffer(offer, true))
+	})
 }
 
 // otherRights leaves out the grant to all external users if the plan takes that too.

@@ -27,7 +27,8 @@ func OfSuspension(p *plan.Plan) []finding.Finding {
 			Detail:  "the charms on both sides will see the relation with " + consumers + " as broken",
 			Why: "A suspension runs the same hooks as a removal. " +
 				"A charm may drop the consumer's user or data, and resuming does not bring that back.",
-			Fixes:    []command.Fix{command.Advise("Check what the charms do in their relation-broken hook, and keep a backup.")},
+			Fixes: []command.Fix{command.Advise("Check what the charms do in their relation-broken hook, " +
+				"and keep a backup.")},
 			Affected: finding.Affecting(running...),
 		})
 	}

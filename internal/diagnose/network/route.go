@@ -36,7 +36,9 @@ type RouteFinding struct {
 	detail   func(consumers string) string
 }
 
-func NewRouteFinding(r UsedRoute, status finding.Status, evidence finding.Evidence, detail func(consumers string) string) RouteFinding {
+func NewRouteFinding(
+	r UsedRoute, status finding.Status, evidence finding.Evidence, detail func(consumers string) string,
+) RouteFinding {
 	f := finding.Finding{Status: status, Subject: r.Offerer.Name, Evidence: evidence, Affected: r.Affected()}
 	return RouteFinding{Finding: f, consumer: r.Consumer.Name, detail: detail}
 }

@@ -68,8 +68,10 @@ func LaterFaults(relations []*plan.Relation) []finding.Finding {
 			Subject: prose.ListOf(ofFault, controller),
 			Detail: fmt.Sprintf("on Juju %s, %s",
 				prose.ListOf(ofFault, func(s sighting) string { return s.Version.String() }), fault.Effect),
-			Why:      "That has been reported of this release: " + fault.Link,
-			Affected: lists.Distinct(lists.FlatMap(ofFault, func(s sighting) []finding.Affected { return finding.Affecting(s.relation) })),
+			Why: "That has been reported of this release: " + fault.Link,
+			Affected: lists.Distinct(lists.FlatMap(ofFault, func(s sighting) []finding.Affected {
+				return finding.Affecting(s.relation)
+			})),
 		}
 		mendable := lists.Filter(ofFault, func(s sighting) bool { return s.Fixed != (juju.Version{}) })
 		for _, on := range lists.GroupBy(mendable, controller) {

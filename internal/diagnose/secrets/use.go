@@ -32,7 +32,8 @@ func SwapSidesFix(offered topology.Side, consumers ...topology.Side) command.Fix
 			"or run both in one model.")
 	}
 	if offered.Hidden {
-		return command.Advise("Swap the sides: offer %s, and ask an admin of %s to consume it.", prose.ListOf(consumers, topology.Side.String),
+		return command.Advise("Swap the sides: offer %s, and ask an admin of %s to consume it.",
+			prose.ListOf(consumers, topology.Side.String),
 			offered.Model.Ref)
 	}
 	plans := lists.Map(consumers, func(consumer topology.Side) command.Line {

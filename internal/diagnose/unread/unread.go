@@ -55,7 +55,13 @@ func Controller(c *topology.Controller, what string, err error, why string) find
 
 // Failed is the finding for a read that failed for a reason other than access.
 func Failed(subject, what string, err error, why string) finding.Finding {
-	return finding.Finding{Status: finding.Unknown, Subject: subject, Detail: Clause(what, err), Why: why, Fixes: []command.Fix{command.RetryFix()}}
+	return finding.Finding{
+		Status:  finding.Unknown,
+		Subject: subject,
+		Detail:  Clause(what, err),
+		Why:     why,
+		Fixes:   []command.Fix{command.RetryFix()},
+	}
 }
 
 func Clause(what string, err error) string {
