@@ -219,15 +219,12 @@ func TestDoctorMatrixFitsTheScreen(t *testing.T) {
 	}
 	r := newRigOf(t, yamlMap{"controllers": controllers})
 	r.env["NO_COLOR"] = "1"
-	for width, row := range map[int]string{
-		50:  "\n 1 site-01" + strings.Repeat(" +", 9) + " X\n",
-		80:  "\n 1 site-01 ." + strings.Repeat(" +", 28) + " X\n",
-		200: "\n 1 site-01  ." + strings.Repeat("  +", 28) + "  X\n",
-	} {
+	const row = "\nfail      site-01 -> site-30\n"
+	for _, width := range []int{50, 80, 200} {
 		got, err := r.run(t.Context(), func(sys *system) { sys.outWidth = width }, "doctor", "--all-pairs")
 		_, matrix, _ := strings.Cut(got.stdout, "Routes from")
 		tooLong := slices.ContainsFunc(strings.Split(matrix, "\n"), func(line string) bool { return len(line) > width })
-		if err != nil || tooLong || !strings.Contains(matrix, row) {
+		if err != nil || tooLong || !strings.Contains(matrix, row) || !strings.Contains(matrix, "pass      841 routes") {
 			t.Errorf("at %d columns, want the row %q: %v\n%s", width, row, err, got)
 		}
 	}

@@ -30,15 +30,14 @@ type Input struct {
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
 	consumeDetails *topology.Advertised
 	// facts is set if a snapshot fills in what the user may not read.
-	facts  *factsInput
-	models map[juju.ModelRef]*topology.Model
+	facts *factsInput
 }
 
 func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	if p == nil {
 		p = &plan.Plan{}
 	}
-	in := &Input{Graph: graph, Plan: p, models: modelsByName(graph)}
+	in := &Input{Graph: graph, Plan: p}
 	for _, offer := range p.Offers {
 		// A repair answers only for the relations that it makes or ends.
 		if p.Goal == plan.Repair && !slices.ContainsFunc(offer.Relations, (*plan.Relation).Pending) {
@@ -71,7 +70,7 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 }
 
 // Model finds a model by its full name; nil if it was not read.
-func (in *Input) Model(ref juju.ModelRef) *topology.Model { return in.models[ref] }
+func (in *Input) Model(ref juju.ModelRef) *topology.Model { return in.Graph.ModelNamed(ref) }
 
 // consumption joins a SAAS's model to its offer.
 func (in *Input) consumption(saas *plan.SAAS) *topology.Consumption {
@@ -99,15 +98,6 @@ func (in *Input) Controller(name string) *topology.Controller {
 // HasOfferingSide reports whether a relation has a far end that the checks can look at.
 func HasOfferingSide(r *plan.Relation) bool {
 	return r.Offer.Model.Present() && (r.SAAS.Existing == nil || r.SAAS.Existing.Fault != state.SAASTerminated)
-}
-
-// modelsByName indexes the models that were read by their full names.
-func modelsByName(graph *topology.Graph) map[juju.ModelRef]*topology.Model {
-	models := map[juju.ModelRef]*topology.Model{}
-	for _, model := range graph.Views {
-		models[model.Ref] = model
-	}
-	return models
 }
 
 // Routes lists those that the wanted relations take, and then the unused ones.
