@@ -31,7 +31,7 @@ not confirmed in time, the exit code is 5.
   juju-xrel apply -y maas:db.postgresql lxd:bench.sysbench --wait 10m`,
 	}
 	o := &applyOptions{requestedChange: addRequestedChange(cmd, g)}
-	o.prune = addPrune(cmd)
+	o.prune = addPrune(cmd, g)
 	addProbe(cmd, &o.probe)
 	g.addFacts(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }

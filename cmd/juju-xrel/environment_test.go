@@ -38,8 +38,8 @@ func TestCredentialsFromTheEnvironment(t *testing.T) {
 	delete(r.env, "JUJU_DATA")
 	wantText(t, r.xrel(t, exitUsage, "apply -y"+relation).stderr, "set JUJU_CONTROLLER_ADDRESSES_LXD")
 	r.useEnvironment("lxd", "LXD")
-	wantText(t, r.xrel(t, exitUsage, "plan maas:db.postgresql *:*.sysbench").stderr, "no Juju client store to list them")
-	r.xrel(t, exitUsage, "status")
+	wantText(t, r.xrel(t, exitOK, "plan maas:db.postgresql *:*.sysbench").stdout, "lxd:admin/bench")
+	r.xrel(t, exitOK, "status")
 	r.env["JUJU_CA_CERT_LXD"] = r.env["JUJU_CA_CERT_MAAS"]
 	wantText(t, r.xrel(t, exitFailed, "apply -y"+relation).stderr, "certificate")
 	r.useEnvironment("lxd", "LXD")

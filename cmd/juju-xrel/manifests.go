@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 )
@@ -62,15 +62,21 @@ func (m *manifestFlags) request(ctx context.Context, changes bool) (manifest.Req
 		request, err = m.mapped(request)
 	}
 	if err == nil {
-		request, err = m.withStoredControllers(request)
+		request, err = m.withStarredNames(request)
 	}
-	if err == nil && len(m.only) > 0 {
-		request, err = m.selected(request)
+	if err == nil {
+		request.Only, err = m.parseOnly()
+	}
+	if err == nil {
+		err = m.loadControllers(request)
 	}
 	if err != nil {
 		return manifest.Request{}, err
 	}
-	return request, m.checkManifestScope(request, changes)
+	if len(request.Only) == 0 {
+		return request, m.checkManifestScope(request, changes)
+	}
+	return request, m.checkManifestScope(request.Selected(m.store.UUIDs()), changes)
 }
 
 func (m *manifestFlags) mapped(request manifest.Request) (manifest.Request, error) {
@@ -88,82 +94,23 @@ func (m *manifestFlags) mapped(request manifest.Request) (manifest.Request, erro
 	return request, nil
 }
 
-func (m *manifestFlags) selected(request manifest.Request) (manifest.Request, error) {
-	clientStore, err := m.openStore()
-	if err != nil {
-		return manifest.Request{}, err
-	}
+func (m *manifestFlags) parseOnly() ([]juju.Scope, error) {
+	var scopes []juju.Scope
 	for _, text := range m.only {
+		clientStore, err := m.openStore()
+		if err != nil {
+			return nil, err
+		}
 		scope, err := parseOneScope(clientStore, text)
 		if err == nil {
 			err = clientStore.Has(scope.Model.Controller)
 		}
 		if err != nil {
-			return manifest.Request{}, badInput(fmt.Errorf("--only: %w", err))
+			return nil, badInput(fmt.Errorf("--only: %w", err))
 		}
-		request.Only = append(request.Only, scope)
+		scopes = append(scopes, scope)
 	}
-	for _, name := range request.Controllers() {
-		_ = clientStore.Has(name) // one in the environment may show a model that is within --only
-	}
-	request.BeforeOnly = request.Offers
-	return request.Selected(clientStore.UUIDs()), nil
-}
-
-// withStoredControllers holds a request's patterns against the names in the store.
-func (g *globals) withStoredControllers(request manifest.Request) (manifest.Request, error) {
-	if !request.HasPatterns() {
-		return request, nil
-	}
-	clientStore, err := g.openStore()
-	if err != nil {
-		return manifest.Request{}, err
-	}
-	request, err = request.WithStarredNames(clientStore.UUIDs())
-	if err != nil {
-		return manifest.Request{}, badInput(err)
-	}
-	return request, g.checkPatternControllers(request)
-}
-
-// checkPatternControllers has the store look in the environment for each controller that a request with
-// patterns names, so that a * reaches those too. It refuses a * that has no list of controllers to choose from.
-func (g *globals) checkPatternControllers(request manifest.Request) error {
-	if !request.HasPatterns() {
-		return nil
-	}
-	clientStore, err := g.openStore()
-	if err != nil {
-		return err
-	}
-	for _, name := range request.Controllers() {
-		_ = clientStore.Has(name) // one that is missing matters only if it is to be contacted
-	}
-	for _, offer := range request.Offers {
-		for _, pattern := range offer.Patterns {
-			if err := g.checkPattern(clientStore, pattern); err != nil {
-				return badInput(manifest.At(pattern.Consumer.Origin, err))
-			}
-		}
-	}
-	return nil
-}
-
-func (g *globals) checkPattern(clientStore *store.Store, pattern manifest.Pattern) error {
-	for _, name := range pattern.Controllers() {
-		if !manifest.IsPattern(name) {
-			_ = clientStore.Has(name)
-		} else if clientStore.CheckNotEmpty() != nil {
-			return fmt.Errorf("pattern %s has a * in its controller, and there is no Juju client store to list them: "+
-				"name each controller, in the manifest or with --map NAME=NAME", pattern)
-		}
-	}
-	for _, except := range pattern.Except {
-		if name := except.Model.Controller; !manifest.IsPattern(name) && clientStore.Has(name) != nil {
-			g.noteNoEffect("except "+except.String(), "no controller "+name+" is known")
-		}
-	}
-	return nil
+	return scopes, nil
 }
 
 // asArguments gives the flags as they would be typed for another command.

@@ -36,7 +36,7 @@ is 3.
 	}
 	o.request = addRequest(cmd, g)
 	flags := cmd.Flags()
-	o.prune = addPrune(cmd)
+	o.prune = addPrune(cmd, g)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.remove, "remove", false, "plan what 'remove' would do")
 	flags.BoolVar(&o.offers, "offers", false, "with --remove: also remove the offers left unused")

@@ -13,13 +13,14 @@ import (
 
 // pruneFlags are --prune and its limit, for plan and apply.
 type pruneFlags struct {
+	*globals
 	command   *cobra.Command
 	prune     bool
 	maxRemove int
 }
 
-func addPrune(cmd *cobra.Command) *pruneFlags {
-	p := &pruneFlags{command: cmd}
+func addPrune(cmd *cobra.Command, g *globals) *pruneFlags {
+	p := &pruneFlags{globals: g, command: cmd}
 	flags := cmd.Flags()
 	flags.BoolVar(&p.prune, "prune", false,
 		"with -f: remove unlisted consumers and grants from offers marked exclusive")
@@ -53,6 +54,10 @@ func (p *pruneFlags) intent(relate engine.Relate, saved *report.Saved) (engine.I
 	}
 	if err := relate.Request.CheckPrunable(); err != nil {
 		return nil, badInput(err)
+	}
+	var err error
+	if relate.Request, err = p.forPrune(relate.Request); err != nil {
+		return nil, err
 	}
 	terms := plan.Pruning{MaxRemove: p.maxRemove}
 	if saved != nil {

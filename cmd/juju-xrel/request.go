@@ -100,7 +100,10 @@ func (r *requestFlags) readArguments(args []string) (manifest.Request, error) {
 	if err != nil {
 		return manifest.Request{}, badInput(err)
 	}
-	request, err = r.withStoredControllers(request)
+	request, err = r.withStarredNames(request)
+	if err == nil {
+		err = r.loadControllers(request)
+	}
 	if err != nil {
 		return manifest.Request{}, err
 	}

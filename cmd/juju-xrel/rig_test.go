@@ -117,6 +117,9 @@ func (r *rig) run(ctx context.Context, adjust func(*system), args ...string) (re
 		dir: r.dir, getenv: func(name string) string { return env[name] }, clock: r.clock,
 		network: clients.Config{Dial: r.Dial, LookupHost: r.LookupHost, Roots: r.SystemRoots()},
 	}
+	for name, value := range env {
+		sys.environ = append(sys.environ, name+"="+value)
+	}
 	if adjust != nil {
 		adjust(&sys)
 	}

@@ -68,7 +68,7 @@ func (r *requestedChange) readSaved(
 	if err := accept(saved); err != nil {
 		return nil, badInput(err)
 	}
-	if err := r.request.checkPatternControllers(saved.Request); err != nil {
+	if err := r.request.loadControllers(saved.Request, saved.Controllers()...); err != nil {
 		return nil, err
 	}
 	return saved, r.request.checkSavedScope(saved.Request)

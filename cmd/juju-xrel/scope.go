@@ -32,10 +32,9 @@ func (g *globals) parseScope(args []string) ([]juju.Scope, error) {
 	case g.snapshots.From != nil:
 		return g.snapshots.From.Scopes, nil
 	default:
-		if err := clientStore.CheckNotEmpty(); err != nil {
+		if args, err = clientStore.All(); err != nil {
 			return nil, badInput(err)
 		}
-		args = clientStore.Names()
 	}
 	var scopes []juju.Scope
 	for _, arg := range args {

@@ -10,6 +10,7 @@ package main
 //	input FILE              the next xrel's standard input
 //	terminal WIDTH [ANSWER] the next xrel has a terminal, on which ANSWER is typed
 //	setenv NAME VALUE       in the environment of xrel and juju
+//	use-environment CONTROLLER SUFFIX   put its login in the variables with that suffix
 //	paste [REGEXP]          run the juju and repair commands in the last xrel's output, or those that match
 //	changes [N]             print the changing calls since the last "changes", and require N of them
 //	calls                   print every call since the last "changes"
@@ -116,6 +117,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	})
 	act("terminal", many, (*story).terminal)
 	stage("setenv", 2, func(s *story, args []string) { s.env[args[0]] = args[1] })
+	stage("use-environment", 2, func(s *story, args []string) { s.useEnvironment(args[0], args[1]) })
 	add("paste", many, (*story).paste)
 	add("changes", many, (*story).countChanges)
 	add("calls", 0, func(s *story, ts *testscript.TestScript, _ []string) { printCalls(ts, s.Calls()) })

@@ -12,7 +12,7 @@ import (
 // openStore reads the store once a run, so that arguments and connections go by the same one.
 func (g *globals) openStore() (*store.Store, error) {
 	if g.store == nil {
-		opened, err := store.Open(g.getenv)
+		opened, err := store.Open(g.getenv, g.environ...)
 		if err != nil {
 			return nil, badInput(err)
 		}

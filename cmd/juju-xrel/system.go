@@ -21,9 +21,10 @@ type system struct {
 	// The widths of the terminals on standard output and standard error; zero for none.
 	outWidth, errWidth int
 
-	dir    string // for relative paths; empty for the process's own
-	getenv func(string) string
-	clock  clock.Clock
+	dir     string // for relative paths; empty for the process's own
+	getenv  func(string) string
+	environ []string // as from os.Environ
+	clock   clock.Clock
 	// network has only the dialler, resolver and roots set, or none for the machine's own.
 	network clients.Config
 }
@@ -33,8 +34,8 @@ func hostSystem() system {
 		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
 		interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		outWidth:    terminalWidth(os.Stdout), errWidth: terminalWidth(os.Stderr),
-		getenv: os.Getenv,
-		clock:  clock.Wall{},
+		getenv: os.Getenv, environ: os.Environ(),
+		clock: clock.Wall{},
 	}
 }
 

@@ -8,12 +8,15 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// Identify logs in to those of the named controllers that come from the environment, since only they can
-// tell which controller they are. It must come before any other use of them. The error says that one is
-// not the store's controller of that name. One that does not answer gives its error to each later call.
+// Identify logs in to those of the named controllers that come from the environment, and to any other that has
+// been loaded from there and has no UUID yet, since only they can tell which controller they are. It must come
+// before any other use of them. The error says that one is not the store's controller of that name. One that
+// does not answer gives its error to each later call.
 func (p *Pool) Identify(ctx context.Context, names []string) error {
 	var logins errgroup.Group
-	for _, name := range lists.Distinct(names) {
+	known := p.config.Store.UUIDs()
+	unidentified := lists.Filter(known.Sorted(), func(name string) bool { return !known.Identified(name) })
+	for _, name := range lists.Distinct(append(unidentified, names...)) {
 		if entry, err := p.config.Store.Controller(name); err == nil && entry.Variables != "" {
 			c := p.Controller(name)
 			logins.Go(func() error {

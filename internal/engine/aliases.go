@@ -11,8 +11,8 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// onlyAliases finds the other names that the models within --only have. Without them, a prune
-// would leave out what a manifest lists under such a name, and then take it for unlisted.
+// onlyAliases finds the other names that the models within --only have,
+// so that a prune also makes and keeps what a manifest lists under such a name.
 func onlyAliases(read ReadFunc, request manifest.Request) ([]juju.Scope, error) {
 	if len(request.Only) == 0 {
 		return nil, nil

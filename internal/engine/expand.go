@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -35,12 +36,12 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 		graph, err := read(query)
 		return graph, plan.Expansion{Request: query.Request}, err
 	}
-	// An empty query contacts nobody, and gives the store's names.
+	// An empty query only resolves the controllers' names.
 	graph, err := read(observe.Query{})
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
-	query.Request, err = selected(read, query.Request, graph.Store)
+	query.Request, err = withinOnly(read, query.Request, graph.Store)
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
@@ -49,9 +50,12 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
+	if err := checkOnlyIsUnambiguous(query.Request, graph); err != nil {
+		return nil, plan.Expansion{}, InputError{err}
+	}
 	expansion, err := plan.Expand(query.Request, graph)
 	if err == nil && len(expansion.Unsearched) == 0 && !query.Request.Expanded {
-		err = checkOnly(expansion.Request, graph.Store)
+		err = checkOnlySelects(expansion.Request, graph.Store)
 	}
 	if err != nil {
 		return nil, plan.Expansion{}, InputError{err}
@@ -59,14 +63,14 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 	return graph, expansion, nil
 }
 
-// selected leaves out what lies outside --only. It searches before it turns to the offers,
+// withinOnly leaves out what lies outside --only. It searches before it turns to the offers,
 // so that the controller of an offer with no match there is not contacted.
-func selected(read ReadFunc, request manifest.Request, store manifest.Store) (manifest.Request, error) {
+func withinOnly(read ReadFunc, request manifest.Request, store juju.ControllerNames) (manifest.Request, error) {
 	request = request.Selected(store)
-	inDoubt := func(offer manifest.OfferRequest) bool {
+	hasOnlyPatterns := func(offer manifest.OfferRequest) bool {
 		return len(offer.Consumers) == 0 && !request.SelectsOffer(store, offer.URL)
 	}
-	if !slices.ContainsFunc(request.Offers, inDoubt) {
+	if !slices.ContainsFunc(request.Offers, hasOnlyPatterns) {
 		return request, nil
 	}
 	query := observe.Query{Searches: searches(request, store)}
@@ -85,13 +89,13 @@ func selected(read ReadFunc, request manifest.Request, store manifest.Store) (ma
 	return request.WithOffers(lists.Map(expansion.Request.Offers, urlOf)), nil
 }
 
-func searches(request manifest.Request, store manifest.Store) []observe.Search {
+func searches(request manifest.Request, store juju.ControllerNames) []observe.Search {
 	var all []observe.Search
 	for _, offer := range request.Offers {
 		for _, pattern := range offer.Patterns {
 			all = append(all, observe.Search{
 				Offer:       offer.URL,
-				Controllers: request.Reach(store, offer.URL, pattern),
+				Controllers: request.ControllersToSearch(store, offer.URL, pattern),
 				Model:       func(ref juju.ModelRef) bool { return request.Searches(store, offer.URL, pattern, ref) },
 				Application: func(a state.Application) bool { return pattern.Fits(a.Name, a.Charm) },
 			})
@@ -100,15 +104,37 @@ func searches(request manifest.Request, store manifest.Store) []observe.Search {
 	return all
 }
 
-// checkOnly refuses a scope that selects nothing of an expanded request, since it is probably mistyped.
-func checkOnly(request manifest.Request, store manifest.Store) error {
+// checkOnlyIsUnambiguous refuses a scope that leaves out the owner, where several have a model of that name.
+func checkOnlyIsUnambiguous(request manifest.Request, graph *topology.Graph) error {
+	for _, scope := range request.Only {
+		controller := graph.Controllers[scope.Model.Controller]
+		if controller == nil || scope.Model.Owner != "" {
+			continue
+		}
+		var candidates []string
+		for _, model := range controller.Models.Value {
+			if model.Ref.Name == scope.Model.Name {
+				candidates = append(candidates, model.Ref.String())
+			}
+		}
+		if len(candidates) > 1 {
+			return fmt.Errorf("--only: %s may mean %s", scope.Model, prose.List(candidates))
+		}
+	}
+	return nil
+}
+
+// checkOnlySelects refuses a scope that selects nothing of an expanded request, since it is probably mistyped.
+func checkOnlySelects(request manifest.Request, store juju.ControllerNames) error {
 	for _, scope := range request.Only {
 		alone := manifest.Request{Only: []juju.Scope{scope}}
 		selects := func(offer manifest.OfferRequest) bool {
 			inside := func(c manifest.ConsumerRequest) bool {
 				return alone.Selects(store, offer.URL, c.Application.Model)
 			}
-			return alone.SelectsOffer(store, offer.URL) || slices.ContainsFunc(offer.Consumers, inside)
+			// A pattern with no match is the better explanation, and a check gives it.
+			unmatched := request.Prunes && len(request.Unmatched(store, offer)) > 0
+			return unmatched || alone.SelectsOffer(store, offer.URL) || slices.ContainsFunc(offer.Consumers, inside)
 		}
 		if !slices.ContainsFunc(request.Offers, selects) {
 			return fmt.Errorf("--only %s selects nothing: the manifest has no offer and no consumer there", scope)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -23,9 +24,7 @@ type Prune struct {
 
 // Plan needs the controllers that Relate does. Any other that does not answer only keeps its relations.
 func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
-	if p.Request.BeforeOnly != nil {
-		p.Request.Offers = p.Request.BeforeOnly
-	}
+	p.Request.Prunes = true
 	var err error
 	if p.Request.OnlyAliases, err = onlyAliases(read, p.Request); err != nil {
 		return nil, err
@@ -51,6 +50,14 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.MakePruning(request, graph, p.Terms)
+	if err == nil && planned.HasDoubts() {
+		// The controllers outside --only have been left alone so far, and may show that a line means something else.
+		names := lists.Map(request.ControllerNames(), func(c manifest.ControllerName) string { return c.Name })
+		if graph, err = listModels(read, lists.Set(names)); err != nil {
+			return nil, err
+		}
+		planned, err = plan.MakePruning(request, graph, p.Terms)
+	}
 	if err != nil {
 		return nil, InputError{err}
 	}

@@ -11,7 +11,7 @@ import (
 const frozenFleetFile = "../../testdata/formats/manifest-v1-fleet.yaml"
 
 // fleetStore has two names for west.
-var fleetStore = Store{"cos": "1", "east": "2", "west": "3", "w": "3"}
+var fleetStore = juju.ControllerNames{"cos": "1", "east": "2", "west": "3", "w": "3"}
 
 func fleet(t *testing.T) Request {
 	t.Helper()
@@ -43,7 +43,7 @@ func TestAManifestWithoutTheFleetKeysHasNoFleetMeaning(t *testing.T) {
 	}
 	// A client may have given a controller any name.
 	request, _ = parse(inOffer + "  consumers: a*b:shop.till")
-	request, err = request.WithStarredNames(Store{"a*b": "1", "acb": "2"})
+	request, err = request.WithStarredNames(juju.ControllerNames{"a*b": "1", "acb": "2"})
 	wantRequest(t, request, err, "k8s:db.pg\n  a*b:shop.till")
 }
 
@@ -120,7 +120,7 @@ func TestMap(t *testing.T) {
 	  pattern west:*.grafana-agent endpoint=receive-remote-write
 	stage:cos.retired exclusive=[consumers, grants]`)
 	offer := request.Offers[0]
-	if reach := request.Reach(fleetStore, offer.URL, offer.Patterns[0]); slices.Contains(reach, "cos") || unused != nil {
+	if reach := request.ControllersToSearch(fleetStore, offer.URL, offer.Patterns[0]); slices.Contains(reach, "cos") || unused != nil {
 		t.Errorf("* reaches %s, and %s is unused", reach, unused)
 	}
 	for pairs, want := range map[string]string{
@@ -158,7 +158,7 @@ func TestOnly(t *testing.T) {
 				got = append(got, consumer.Application.String())
 			}
 			for _, pattern := range offer.Patterns {
-				got = append(got, request.Reach(fleetStore, offer.URL, pattern)...)
+				got = append(got, request.ControllersToSearch(fleetStore, offer.URL, pattern)...)
 			}
 		}
 		if strings.Join(got, " ") != want {

@@ -66,6 +66,7 @@ func Merge(requests ...Request) (Request, error) {
 	for _, request := range requests {
 		all.Offers = append(all.Offers, request.Offers...)
 		all.Ignore = append(all.Ignore, request.Ignore...)
+		all.MappedTo = append(all.MappedTo, request.MappedTo...)
 		all.FromManifest = all.FromManifest || request.FromManifest
 	}
 	merged, err := all.Normalise()

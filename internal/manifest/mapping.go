@@ -44,6 +44,7 @@ func (r Request) Map(mapping Mapping) (mapped Request, unused []string, err erro
 			unused = append(unused, from+"="+mapping[from])
 		}
 	}
+	r.MappedTo = lists.Set(slices.Collect(maps.Values(mapping)))
 	mapped, err = Merge(r)
 	return mapped, unused, err
 }
@@ -120,15 +121,14 @@ func (m *mapper) fail(origin string, err error) {
 }
 
 // WithStarredNames takes a pattern for a plain consumer if its only * is part of the name of a stored controller.
-func (r Request) WithStarredNames(store Store) (Request, error) {
+func (r Request) WithStarredNames(store juju.ControllerNames) (Request, error) {
 	r.Offers = lists.Map(r.Offers, func(offer OfferRequest) OfferRequest {
 		patterns := offer.Patterns
 		offer.Patterns, offer.Consumers = nil, slices.Clone(offer.Consumers)
 		for _, p := range patterns {
 			ref := p.Consumer.Application
-			_, stored := store[ref.Model.Controller]
 			plain := !IsPattern(ref.Model.Name+ref.Name) && p.Charm == "" && len(p.Except) == 0 && !p.AllowEmpty
-			if stored && plain {
+			if store.Has(ref.Model.Controller) && plain {
 				offer.Consumers = append(offer.Consumers, p.Consumer)
 			} else {
 				offer.Patterns = append(offer.Patterns, p)

@@ -8,13 +8,8 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-func scopeHasController(store Store, s juju.Scope, name string) bool {
-	uuid, stored := store[name]
-	return s.Model.Controller == name || stored && uuid == store[s.Model.Controller]
-}
-
-func scopeHasModel(store Store, s juju.Scope, model juju.ModelRef) bool {
-	return scopeHasController(store, s, model.Controller) && (s.Model.Name == "" || fitsName(s.Model, model))
+func scopeHasModel(store juju.ControllerNames, s juju.Scope, model juju.ModelRef) bool {
+	return store.Same(s.Model.Controller, model.Controller) && (s.Model.Name == "" || fitsName(s.Model, model))
 }
 
 func (r Request) anyScope(holds func(juju.Scope) bool) bool {
@@ -22,95 +17,96 @@ func (r Request) anyScope(holds func(juju.Scope) bool) bool {
 }
 
 // ScopesIn gives the parts of --only that lie in a model.
-func (r Request) ScopesIn(store Store, model juju.ModelRef) []juju.Scope {
+func (r Request) ScopesIn(store juju.ControllerNames, model juju.ModelRef) []juju.Scope {
 	return lists.Filter(r.Only, func(s juju.Scope) bool { return scopeHasModel(store, s, model) })
 }
 
 // NamesakeControllers lists the other controllers of the store on which the request names a model like this one.
-func (r Request) NamesakeControllers(store Store, model juju.ModelRef) []string {
-	var named []juju.ModelRef
+func (r Request) NamesakeControllers(store juju.ControllerNames, model juju.ModelRef) []string {
+	var names []string
 	for _, offer := range r.Offers {
-		named = append(named, offer.URL.Model)
-		for _, consumer := range offer.Consumers {
-			named = append(named, consumer.Application.Model)
-		}
-		for _, p := range offer.Patterns {
-			for _, controller := range p.Controllers() {
-				glob := p.Consumer.Application.Model
-				glob.Controller = controller
-				named = append(named, glob)
-			}
-			for _, except := range p.Except {
-				named = append(named, except.Model)
+		for _, line := range append(offer.Lines(), offer.Line()) {
+			glob := line.Application.Model
+			if fitsName(glob, model) && !fitsController(store, glob.Controller, model.Controller) {
+				names = append(names, line.Controllers(store)...)
 			}
 		}
 	}
-	elsewhere := lists.Filter(named, func(glob juju.ModelRef) bool {
-		return fitsName(glob, model) && !fitsController(store, glob.Controller, model.Controller)
-	})
-	return lists.Filter(slices.Sorted(maps.Keys(store)), func(name string) bool {
-		return slices.ContainsFunc(elsewhere, func(glob juju.ModelRef) bool { return fits(glob.Controller, name) })
-	})
+	return lists.Filter(lists.Set(names), store.Has)
 }
 
 // SelectsOffer reports whether an offer is itself within --only, and so with all its relations and grants.
-func (r Request) SelectsOffer(store Store, url juju.OfferURL) bool {
+func (r Request) SelectsOffer(store juju.ControllerNames, url juju.OfferURL) bool {
 	return len(r.Only) == 0 || r.anyScope(func(s juju.Scope) bool {
 		return scopeHasModel(store, s, url.Model) && (s.Offer == "" || s.Offer == url.Name)
 	})
 }
 
 // Selects reports whether a relation has an end within --only. Without that flag every relation has.
-func (r Request) Selects(store Store, url juju.OfferURL, consuming juju.ModelRef) bool {
+func (r Request) Selects(store juju.ControllerNames, url juju.OfferURL, consuming juju.ModelRef) bool {
 	return r.SelectsOffer(store, url) || r.anyScope(func(s juju.Scope) bool {
 		return s.Offer == "" && scopeHasModel(store, s, consuming)
 	})
 }
 
-// Reach lists the controllers that one of an offer's patterns has to search.
-func (r Request) Reach(store Store, url juju.OfferURL, p Pattern) []string {
+// MayPruneOn reports whether --map lets a prune act on a controller.
+func (r Request) MayPruneOn(store juju.ControllerNames, controller string) bool {
+	isTarget := func(to string) bool { return store.Same(to, controller) }
+	return !r.Prunes || len(r.MappedTo) == 0 || slices.ContainsFunc(r.MappedTo, isTarget)
+}
+
+// ControllersOf lists those that a pattern is for, whatever --only says.
+func (r Request) ControllersOf(store juju.ControllerNames, p Pattern) []string {
 	var names []string
 	for _, glob := range p.Controllers() {
-		if !IsPattern(glob) {
-			names = append(names, glob)
-			continue
-		}
-		stored := slices.Sorted(maps.Keys(store))
-		names = append(names, lists.Filter(stored, func(name string) bool { return fits(glob, name) })...)
+		names = append(names, controllersFitting(store, glob)...)
 	}
 	return lists.Filter(lists.Set(names), func(name string) bool {
-		return !p.exceptsController(store, name) && r.selectsOn(store, url, p, name)
+		return !p.exceptsController(store, name) && !slices.Contains(r.Unnamed, name)
 	})
 }
 
-// Searches reports whether one of an offer's patterns has to search a model. The caller leaves out the offer's own.
-func (r Request) Searches(store Store, url juju.OfferURL, p Pattern, model juju.ModelRef) bool {
-	return p.reaches(store, model) && r.Selects(store, url, model)
+// ControllersToSearch lists those on which one of an offer's patterns may have a match within --only.
+func (r Request) ControllersToSearch(store juju.ControllerNames, url juju.OfferURL, p Pattern) []string {
+	return lists.Filter(r.ControllersOf(store, p), func(name string) bool { return r.selectsOn(store, url, p, name) })
 }
 
-// Unmatched lists an offer's expanded patterns that have to match something, and surely match nothing.
-func (r Request) Unmatched(store Store, offer OfferRequest) []Pattern {
-	if !r.SelectsOffer(store, offer.URL) {
-		return nil
-	}
+// Searches reports whether one of an offer's patterns has to search a model. The caller leaves out the offer's own.
+func (r Request) Searches(store juju.ControllerNames, url juju.OfferURL, p Pattern, model juju.ModelRef) bool {
+	return p.Reaches(store, model) && r.Selects(store, url, model)
+}
+
+// Unmatched lists an offer's expanded patterns that have to match something, and match nothing. Where --only
+// holds just some consumers, a pattern may have its matches elsewhere. Only a prune cannot afford to assume that.
+func (r Request) Unmatched(store juju.ControllerNames, offer OfferRequest) []Pattern {
 	return lists.Filter(offer.Patterns, func(p Pattern) bool {
-		return len(p.Matches) == 0 && !p.AllowEmpty && !p.Partial
+		switch {
+		case len(p.Matches) > 0, p.AllowEmpty, p.Partial:
+			return false
+		case r.SelectsOffer(store, offer.URL):
+			return true
+		}
+		liesOutside := p.MayMatchOutside && len(r.ControllersToSearch(store, offer.URL, p)) == 0
+		return r.Prunes && offer.Exclusive.Any() && !liesOutside
 	})
 }
 
 // selectsOn reports whether --only leaves a pattern anything to search on a controller.
-func (r Request) selectsOn(store Store, url juju.OfferURL, p Pattern, controller string) bool {
+func (r Request) selectsOn(store juju.ControllerNames, url juju.OfferURL, p Pattern, controller string) bool {
 	return r.SelectsOffer(store, url) || r.anyScope(func(s juju.Scope) bool {
 		mayFit := s.Model.Name == "" || fitsName(p.Consumer.Application.Model, s.Model)
-		return s.Offer == "" && scopeHasController(store, s, controller) && mayFit
+		return s.Offer == "" && store.Same(s.Model.Controller, controller) && mayFit
 	})
 }
 
 // Selected leaves out what lies outside --only, as far as names can tell. An offer stays if it is inside, has a
 // consumer inside, or has a pattern that may match one. It keeps all its patterns, for the sake of what they spare.
-func (r Request) Selected(store Store) Request {
+func (r Request) Selected(store juju.ControllerNames) Request {
 	if len(r.Only) == 0 {
 		return r
+	}
+	if r.BeforeOnly == nil {
+		r.BeforeOnly = r.Offers
 	}
 	r.Offers = slices.Clone(r.Offers)
 	var needed []juju.OfferURL
@@ -119,7 +115,7 @@ func (r Request) Selected(store Store) Request {
 		offer.Consumers = lists.Filter(offer.Consumers, func(c ConsumerRequest) bool {
 			return r.Selects(store, offer.URL, c.Application.Model)
 		})
-		mayMatch := func(p Pattern) bool { return len(r.Reach(store, offer.URL, p)) > 0 }
+		mayMatch := func(p Pattern) bool { return len(r.ControllersToSearch(store, offer.URL, p)) > 0 }
 		hasConsumers := len(offer.Consumers) > 0 || slices.ContainsFunc(offer.Patterns, mayMatch)
 		if r.SelectsOffer(store, offer.URL) || hasConsumers {
 			needed = append(needed, offer.URL)

@@ -27,9 +27,6 @@ var (
 // controllerModel is the name of a controller's own model, which patterns skip.
 const controllerModel = "controller"
 
-// Store maps each controller name of the operator's client to its UUID. A controller may have several names.
-type Store = map[string]juju.UUID
-
 // Pattern stands for every application that fits it.
 type Pattern struct {
 	// Consumer has a * in its controller, model or application. Each match takes its other fields.
@@ -45,6 +42,8 @@ type Pattern struct {
 	Searched int
 	// Partial says that something within its reach could not be read.
 	Partial bool
+	// MayMatchOutside says that some model may be within its reach, if only outside --only.
+	MayMatchOutside bool
 }
 
 func (p Pattern) String() string {
@@ -158,16 +157,24 @@ func fits(glob, name string) bool {
 }
 
 // fitsController holds if any of the controller's names fits.
-func fitsController(store Store, glob, name string) bool {
-	if fits(glob, name) {
-		return true
+func fitsController(store juju.ControllerNames, glob, name string) bool {
+	if !IsPattern(glob) {
+		return store.Same(glob, name)
 	}
-	for alias, uuid := range store {
-		if uuid == store[name] && fits(glob, alias) {
+	for alias := range store {
+		if store.Same(alias, name) && fits(glob, alias) {
 			return true
 		}
 	}
-	return false
+	return fits(glob, name)
+}
+
+// controllersFitting gives a plain name back, and for one with a * the names that fit it.
+func controllersFitting(store juju.ControllerNames, glob string) []string {
+	if !IsPattern(glob) {
+		return []string{glob}
+	}
+	return lists.Filter(store.Sorted(), func(name string) bool { return fits(glob, name) })
 }
 
 // fitsName compares all but the controllers. An owner that either leaves out may be anyone.
@@ -176,7 +183,7 @@ func fitsName(glob, model juju.ModelRef) bool {
 	return sameOwner && fits(glob.Name, model.Name)
 }
 
-func fitsModel(store Store, glob, model juju.ModelRef) bool {
+func fitsModel(store juju.ControllerNames, glob, model juju.ModelRef) bool {
 	return fitsName(glob, model) && fitsController(store, glob.Controller, model.Controller)
 }
 
@@ -191,19 +198,20 @@ func (p Pattern) Controllers() []string {
 }
 
 // covers reports whether the pattern's own name fits a model.
-func (p Pattern) covers(store Store, model juju.ModelRef) bool {
+func (p Pattern) covers(store juju.ControllerNames, model juju.ModelRef) bool {
 	onController := func(glob string) bool { return fitsController(store, glob, model.Controller) }
 	return fitsName(p.Consumer.Application.Model, model) && slices.ContainsFunc(p.Controllers(), onController)
 }
 
-func (p Pattern) reaches(store Store, model juju.ModelRef) bool {
+// Reaches reports whether the pattern is for a model, whatever --only says.
+func (p Pattern) Reaches(store juju.ControllerNames, model juju.ModelRef) bool {
 	exceptsModel := func(except juju.ApplicationRef) bool {
 		return fitsAll(except.Name) && fitsModel(store, except.Model, model)
 	}
 	return model.Name != controllerModel && p.covers(store, model) && !slices.ContainsFunc(p.Except, exceptsModel)
 }
 
-func (p Pattern) exceptsController(store Store, name string) bool {
+func (p Pattern) exceptsController(store juju.ControllerNames, name string) bool {
 	return slices.ContainsFunc(p.Except, func(except juju.ApplicationRef) bool {
 		everything := fitsAll(except.Name) && fitsAll(except.Model.Name) && except.Model.Owner == ""
 		return everything && fitsController(store, except.Model.Controller, name)
@@ -211,7 +219,7 @@ func (p Pattern) exceptsController(store Store, name string) bool {
 }
 
 // Excepts reports whether an application is among the pattern's exceptions.
-func (p Pattern) Excepts(store Store, application juju.ApplicationRef) bool {
+func (p Pattern) Excepts(store juju.ControllerNames, application juju.ApplicationRef) bool {
 	return slices.ContainsFunc(p.Except, func(except juju.ApplicationRef) bool {
 		return fits(except.Name, application.Name) && fitsModel(store, except.Model, application.Model)
 	})
@@ -219,7 +227,7 @@ func (p Pattern) Excepts(store Store, application juju.ApplicationRef) bool {
 
 // Fits reports whether an application has the name and the charm that the pattern asks for.
 func (p Pattern) Fits(application, charmURL string) bool {
-	return fits(p.Consumer.Application.Name, application) && (p.Charm == "" || fits(p.Charm, charmName(charmURL)))
+	return Line{Application: p.Consumer.Application, Charm: p.Charm}.FitsApplication(application, charmURL)
 }
 
 // charmRevision can be told from a name, in which a letter follows each hyphen somewhere.
@@ -232,7 +240,7 @@ func charmName(url string) string {
 
 // Spares reports whether one of the offer's patterns skips or excepts an application.
 // The manifest then says nothing of that application's relation, for or against.
-func (o OfferRequest) Spares(store Store, application juju.ApplicationRef) bool {
+func (o OfferRequest) Spares(store juju.ControllerNames, application juju.ApplicationRef) bool {
 	model := application.Model
 	skipped := model.Name == controllerModel || fitsModel(store, o.URL.Model, model)
 	return slices.ContainsFunc(o.Patterns, func(p Pattern) bool {

@@ -35,8 +35,14 @@ type Request struct {
 	Only []juju.Scope
 	// OnlyAliases are parts of Only under other names. A JAAS and a controller behind it may both show a model.
 	OnlyAliases []juju.Scope
-	// BeforeOnly is what Offers was before Only was applied by names alone. It is nil in a saved plan.
+	// BeforeOnly is what Offers was before Only was applied, and nil until then. A prune spares what it lists.
 	BeforeOnly []OfferRequest
+	// Prunes says that what an exclusive list lacks is to be removed.
+	Prunes bool
+	// MappedTo lists the controllers that --map gives as TO. A prune acts on no other.
+	MappedTo []string
+	// Unnamed lists the controllers of the environment that only a prune looks at. A * does not reach them.
+	Unnamed []string
 	// KeepGoing leaves out what cannot be done, where the run would otherwise stop.
 	KeepGoing bool
 	// Expanded says that the matches of the patterns are among the consumers, as in a saved plan.

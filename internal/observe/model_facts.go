@@ -168,6 +168,9 @@ func (q *queryReader) usersOf(m *modelReader, wanted wantedOfModel) []string {
 		for _, consumer := range offer.Consumers {
 			names = append(names, consumer.ConsumeAs)
 		}
+		for _, pattern := range offer.Patterns {
+			names = append(names, pattern.Consumer.ConsumeAs)
+		}
 		if existing := m.offer(offer.URL.Name); existing != nil {
 			offers = append(offers, *existing)
 			names = append(names, q.grantees(m, existing)...)

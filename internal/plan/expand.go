@@ -45,8 +45,7 @@ func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) 
 		if err := e.expandOffer(offer); err != nil {
 			return Expansion{}, err
 		}
-		if len(offer.Consumers) > 0 || offer.Incomplete ||
-			request.SelectsOffer(graph.Store, fullURL(graph, offer.URL)) {
+		if e.isWithinOnly(*offer) {
 			needed = append(needed, offer.URL)
 		}
 	}
@@ -59,8 +58,8 @@ type expander struct {
 	request manifest.Request
 	graph   *topology.Graph
 	aliases topology.Aliases
-	// literal holds the consumers that the request writes out.
-	literal map[offerAndApplication][]manifest.ConsumerRequest
+	// written holds the consumers that the request writes out.
+	written map[offerAndApplication][]manifest.ConsumerRequest
 	// relations holds those that are asked for so far, to be counted against the limit.
 	relations  map[relationKey]bool
 	unsearched []Unsearched
@@ -82,14 +81,14 @@ type relationKey struct {
 func newExpander(request manifest.Request, graph *topology.Graph) *expander {
 	e := &expander{
 		request: request, graph: graph, aliases: graph.Aliases(),
-		literal: map[offerAndApplication][]manifest.ConsumerRequest{}, relations: map[relationKey]bool{},
+		written: map[offerAndApplication][]manifest.ConsumerRequest{}, relations: map[relationKey]bool{},
 	}
 	for _, offer := range request.Offers {
 		url := fullURL(graph, offer.URL)
 		for _, consumer := range offer.Consumers {
 			e.relations[relationKey{url, consumer.Application, consumer.OfferEndpoint}] = true
 			key := e.keyOf(url, consumer.Application)
-			e.literal[key] = append(e.literal[key], consumer)
+			e.written[key] = append(e.written[key], consumer)
 		}
 	}
 	return e
@@ -115,6 +114,15 @@ func fullURL(graph *topology.Graph, url juju.OfferURL) juju.OfferURL {
 	return juju.OfferURL{Model: fullName(graph, url.Model), Name: url.Name}
 }
 
+// isWithinOnly reports whether the run has anything to do with an expanded entry, or to say of it.
+func (e *expander) isWithinOnly(offer manifest.OfferRequest) bool {
+	offer.URL = fullURL(e.graph, offer.URL)
+	if len(offer.Consumers) > 0 || offer.Incomplete {
+		return true
+	}
+	return e.request.SelectsOffer(e.graph.Store, offer.URL) || len(e.request.Unmatched(e.graph.Store, offer)) > 0
+}
+
 func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 	url := fullURL(e.graph, offer.URL)
 	// A name without an owner may have turned out to lie outside --only.
@@ -132,7 +140,7 @@ func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 		for _, match := range pattern.Matches {
 			consumer := pattern.Consumer
 			consumer.Application.Model, consumer.Application.Name = match.Model, match.Name
-			if e.outranked(url, consumer) {
+			if e.isWrittenOut(*offer, consumer) {
 				continue
 			}
 			offer.Consumers = append(offer.Consumers, consumer)
@@ -146,12 +154,36 @@ func (e *expander) expandOffer(offer *manifest.OfferRequest) error {
 	return nil
 }
 
-// outranked reports whether a consumer that is written out may be the same relation as a match.
-func (e *expander) outranked(url juju.OfferURL, match manifest.ConsumerRequest) bool {
-	return slices.ContainsFunc(e.literal[e.keyOf(url, match.Application)], func(c manifest.ConsumerRequest) bool {
+// isWrittenOut reports whether a consumer that is written out is the same relation as a match, or settles which
+// of several the match means. Where the charms do not tell them apart, only the endpoints that they name do.
+func (e *expander) isWrittenOut(offer manifest.OfferRequest, match manifest.ConsumerRequest) bool {
+	written := e.written[e.keyOf(fullURL(e.graph, offer.URL), match.Application)]
+	return slices.ContainsFunc(written, func(c manifest.ConsumerRequest) bool {
+		ours, theirs := e.possiblePairs(offer, c), e.possiblePairs(offer, match)
+		if len(ours) > 0 && len(theirs) > 0 {
+			return slices.ContainsFunc(ours, func(pair Pair) bool { return slices.Contains(theirs, pair) })
+		}
 		return mayAgree(c.Application.Endpoint, match.Application.Endpoint) &&
 			mayAgree(c.OfferEndpoint, match.OfferEndpoint)
 	})
+}
+
+// possiblePairs lists the relations that a consumer may turn out to be.
+func (e *expander) possiblePairs(offer manifest.OfferRequest, c manifest.ConsumerRequest) []Pair {
+	offering, consuming := e.graph.Targets[offer.URL.Model].Model, e.graph.Targets[c.Application.Model].Model
+	if offering == nil || consuming == nil {
+		return nil
+	}
+	application := cmp.Or(offer.Application, offer.URL.Name)
+	var offered []state.Endpoint
+	if existing := offering.Offer(offer.URL.Name); existing != nil {
+		application, offered = existing.Application, existing.Endpoints
+	}
+	if charm := offering.Charms[application]; charm.Known() {
+		offered = charm.Value.Endpoints
+	}
+	near := consuming.Charms[c.Application.Name].Value.Endpoints
+	return Pairs(near, c.Application.Endpoint, only(offered, c.OfferEndpoint))
 }
 
 // mayAgree compares two endpoints, either of which may be left to inference.
@@ -160,13 +192,14 @@ func mayAgree(a, b string) bool { return a == "" || b == "" || a == b }
 // search sets a pattern's matches, and its count of models.
 func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 	pattern.Matches, pattern.Searched, pattern.Partial = nil, 0, false
+	pattern.MayMatchOutside = e.mayReachAModel(*pattern)
 	for _, ref := range e.modelsInReach(url, pattern) {
 		var status state.Fact[state.Status]
 		if model := e.graph.Targets[ref].Model; model != nil {
 			status = model.Status
 		}
 		if !status.Complete() {
-			e.miss(url, pattern, ref, status.Fault.Err())
+			e.noteUnsearched(url, pattern, ref, status.Fault.Err())
 			continue
 		}
 		pattern.Searched++
@@ -180,10 +213,20 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 	}
 }
 
+// mayReachAModel is false if all of a pattern's controllers have listed their models, and it is for none of them.
+func (e *expander) mayReachAModel(pattern manifest.Pattern) bool {
+	reached := func(model state.ModelSummary) bool { return pattern.Reaches(e.graph.Store, model.Ref) }
+	return slices.ContainsFunc(e.request.ControllersOf(e.graph.Store, pattern), func(name string) bool {
+		controller := e.graph.Controllers[name]
+		return controller == nil || !controller.Models.Complete() || slices.ContainsFunc(controller.Models.Value, reached)
+	})
+}
+
 // excepts holds whichever of its model's names the exception uses.
 func (e *expander) excepts(pattern *manifest.Pattern, application juju.ApplicationRef) bool {
-	names := e.aliases.Of(e.graph.Targets[application.Model].Model, application.Name)
-	return slices.ContainsFunc(names, func(name juju.ApplicationRef) bool { return pattern.Excepts(e.graph.Store, name) })
+	return slices.ContainsFunc(e.aliases.Names(e.graph.Targets[application.Model].Model), func(name juju.ModelRef) bool {
+		return pattern.Excepts(e.graph.Store, juju.ApplicationRef{Model: name, Name: application.Name})
+	})
 }
 
 // modelsInReach names each model once, however many controllers of the store show it.
@@ -194,11 +237,11 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 		passed[own.UUID] = true
 	}
 	var refs []juju.ModelRef
-	for _, name := range e.request.Reach(store, full, *pattern) {
+	for _, name := range e.request.ControllersToSearch(store, full, *pattern) {
 		controller := cmp.Or(e.graph.Controllers[name], &topology.Controller{})
 		if !controller.Models.Complete() {
 			cause := cmp.Or(controller.Err(), controller.Models.Fault.Err())
-			e.miss(url, pattern, juju.ModelRef{Controller: name}, cause)
+			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, cause)
 			continue
 		}
 		for _, model := range controller.Models.Value {
@@ -214,7 +257,7 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 	return refs
 }
 
-func (e *expander) miss(url juju.OfferURL, pattern *manifest.Pattern, where juju.ModelRef, err error) {
+func (e *expander) noteUnsearched(url juju.OfferURL, pattern *manifest.Pattern, where juju.ModelRef, err error) {
 	pattern.Partial = true
 	e.unsearched = append(e.unsearched, Unsearched{
 		Offer: fullURL(e.graph, url), Pattern: *pattern, Scope: juju.Scope{Model: where}, Err: cmp.Or(err, errNotRead),

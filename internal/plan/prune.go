@@ -34,7 +34,7 @@ type NamedSAAS struct {
 // MakePruning is Make, and also removes the surplus of the offers that are marked exclusive.
 func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning) (*Plan, error) {
 	p := newPlanner(graph, Prune)
-	p.MaxRemove = terms.MaxRemove
+	p.MaxRemove, request.Prunes = terms.MaxRemove, true
 	var err error
 	if p.Request, err = p.planAdditions(request); err != nil {
 		return nil, err
@@ -52,6 +52,14 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		}
 		if listed.Request.Exclusive.Grants {
 			p.pruneGrants(pruned, listed)
+		}
+	}
+	for _, spared := range p.Spared() {
+		if spared.InDoubt {
+			note := step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("%s stays, since %s", spared, spared.Reason)}
+			note.Why = "A JAAS and a controller behind it can show one model under two names. " +
+				"Name it in one way in the manifest, or take it away with juju-xrel remove or revoke."
+			p.Unmet = append(p.Unmet, note)
 		}
 	}
 	p.dropRepeats()

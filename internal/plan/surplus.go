@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -10,7 +12,7 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Surplus is what an offer has and its manifest lacks. It leaves out what is spared, and what lies outside --only.
+// Surplus is what an offer has and its manifest lacks.
 type Surplus struct {
 	// Relations have been seen on both sides.
 	Relations []*topology.Link
@@ -21,6 +23,41 @@ type Surplus struct {
 	Grants    []SurplusGrant
 	// AdminsUnread says that some grants were not judged, because they may be those of the model's admins.
 	AdminsUnread bool
+	// Spared are the relations and grants that the run leaves alone, although it does not list them.
+	Spared []Spared
+}
+
+// Spared is something unlisted that a prune leaves in place.
+type Spared struct {
+	Offer juju.OfferURL
+	// Consumer is a relation's end, or a model if no more is known. It is empty for the grant to User.
+	Consumer, User string
+	Reason         string
+	// InDoubt says that it may well be meant to go, so that the prune has not met its goal.
+	InDoubt bool
+}
+
+func (s Spared) String() string {
+	if s.User != "" {
+		return "the grant to " + s.User + " on " + s.Offer.String()
+	}
+	return s.Consumer + " -> " + s.Offer.String()
+}
+
+// HasDoubts reports whether a prune has spared something only because a line might mean it.
+func (p *Plan) HasDoubts() bool {
+	return slices.ContainsFunc(p.Spared(), func(s Spared) bool { return s.InDoubt })
+}
+
+// Spared lists what a prune leaves of its exclusive offers. It is empty for any other plan.
+func (p *Plan) Spared() []Spared {
+	var all []Spared
+	for _, offer := range p.Offers {
+		if offer.Leaving {
+			all = append(all, offer.Surplus.Spared...)
+		}
+	}
+	return all
 }
 
 // SurplusGrant is a grant above the level that its user is to have.
@@ -34,7 +71,7 @@ func (s Surplus) HasConsumers() bool { return len(s.Relations)+len(s.Unseen)+len
 
 // HasSurplus reports whether an offer has more than one of its exclusive lists allows.
 func (p *Plan) HasSurplus() bool {
-	return slices.ContainsFunc(p.Offers, func(o *Offer) bool {
+	return p.HasDoubts() || slices.ContainsFunc(p.Offers, func(o *Offer) bool {
 		exclusive := o.Request.Exclusive
 		return exclusive.Consumers && o.Surplus.HasConsumers() || exclusive.Grants && len(o.Surplus.Grants) > 0
 	})
@@ -53,6 +90,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 	}
 	existing := lists.Filter(p.Offers, func(o *Offer) bool { return o.Existing != nil })
 	aliases := p.graph.Aliases()
+	written := maps.Collect(lists.GroupBy(request.Written(), func(o manifest.OfferRequest) string { return o.URL.Name }))
 	identity := func(o *Offer) offerIdentity { return offerIdentity{o.Model.UUID, o.URL.Name} }
 	for _, entries := range lists.GroupBy(existing, identity) {
 		// A consumer that was left out, or could not be resolved, may account for any connection or grant.
@@ -61,7 +99,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 		}
 		offer := entries[max(0, slices.IndexFunc(entries, func(o *Offer) bool { return o.Request.Exclusive.Any() }))]
 		c := newComparison(p.graph, request, offer, entries)
-		c.aliases = aliases
+		c.lines = linesFor(p.graph, aliases, written[offer.URL.Name], offer)
 		c.compareConnections()
 		if request.SelectsOffer(p.graph.Store, offer.URL) {
 			c.compareGrants()
@@ -76,7 +114,7 @@ func (o *Offer) lacksConsumers() bool {
 // comparison fills in one offer's Surplus.
 type comparison struct {
 	graph   *topology.Graph
-	aliases topology.Aliases
+	lines   offerLines
 	request manifest.Request
 	offer   *Offer
 	// entries are the plan's entries for the offer, itself included.
@@ -103,12 +141,17 @@ func (c *comparison) compareConnections() {
 	surplus := &c.offer.Surplus
 	byModel := func(connection state.Connection) juju.UUID { return connection.Model }
 	for uuid, connections := range lists.GroupBy(c.offer.Existing.Connections.Value, byModel) {
-		switch model := c.graph.Model(uuid); {
+		model, names := c.graph.Model(uuid), c.lines.aliases[uuid]
+		if model != nil {
+			names = c.lines.aliases.Names(model)
+		}
+		switch flag := c.excludingFlag(names); {
 		case len(c.listed[uuid]) > 0:
 			c.compareModel(c.listed[uuid][0].Link().Consumption)
-		case model == nil && !c.request.SelectsOffer(c.graph.Store, c.offer.URL):
-			// The models within --only have been read, so this one is outside.
-		case model != nil && c.spares(model, "*"):
+		case flag != "":
+			c.spareModel(uuid, names, "it is outside "+flag)
+		case c.isExcepted(names, "*"):
+			c.spare(Spared{Consumer: names[0].String(), Reason: exceptedReason})
 		case model == nil || !model.Status.Known():
 			surplus.Unseen = append(surplus.Unseen, connections...)
 		default:
@@ -117,14 +160,82 @@ func (c *comparison) compareConnections() {
 	}
 }
 
-// spares reports whether the run says nothing of an application. The name * asks that of a whole model.
-func (c *comparison) spares(model *topology.Model, application string) bool {
+const exceptedReason = "a pattern skips or excepts it"
+
+// excludingFlag names the flag that keeps the run out of a model, if one does. A model that no controller
+// lists has no names. Those within --only have been listed, and so have those of --map if nothing is hidden there.
+func (c *comparison) excludingFlag(names []juju.ModelRef) string {
 	store := c.graph.Store
-	excepted := func(name juju.ApplicationRef) bool {
-		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(store, name) })
+	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
+	mapped := func(name juju.ModelRef) bool { return c.request.MayPruneOn(store, name.Controller) }
+	mayHide := func(name string) bool { return !c.graph.Controllers[name].ListsEveryModel() }
+	confined := c.request.Prunes && len(c.request.MappedTo) > 0
+	switch {
+	case !c.request.SelectsOffer(store, c.offer.URL) && !slices.ContainsFunc(names, selected):
+		return "--only"
+	case !confined, slices.ContainsFunc(names, mapped):
+		return ""
+	case len(names) == 0 && slices.ContainsFunc(c.request.MappedTo, mayHide):
+		return ""
 	}
-	return !c.request.Selects(store, c.offer.URL, model.Ref) ||
-		slices.ContainsFunc(c.aliases.Of(model, application), excepted)
+	return "the controllers of --map"
+}
+
+// isExcepted reports whether a pattern skips or excepts an application. The name * asks that of a whole model.
+func (c *comparison) isExcepted(names []juju.ModelRef, application string) bool {
+	return slices.ContainsFunc(names, func(name juju.ModelRef) bool {
+		ref := juju.ApplicationRef{Model: name, Name: application}
+		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(c.graph.Store, ref) })
+	})
+}
+
+func (c *comparison) spare(spared Spared) {
+	exclusive := c.offer.Request.Exclusive
+	if spared.User == "" && exclusive.Consumers || spared.User != "" && exclusive.Grants {
+		spared.Offer = c.offer.URL
+		c.offer.Surplus.Spared = append(c.offer.Surplus.Spared, spared)
+	}
+}
+
+// spareModel names what is surely unlisted in a model that the run keeps out of.
+func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason string) {
+	switch model := c.graph.Model(uuid); {
+	case !c.request.Prunes:
+	case len(names) == 0:
+		if !c.lines.anyOnUnlistedController() {
+			c.spare(Spared{Consumer: "model " + string(uuid), Reason: reason})
+		}
+	case model != nil && model.Status.Known():
+		lines := c.lines.inModel(names)
+		for _, link := range c.graph.Consumption(model, c.offer.Model, c.offer.URL).Links {
+			if surestFor(link, lines, nil).certainty == ruledOut {
+				c.spare(Spared{Consumer: link.Consumer.String(), Reason: reason})
+			}
+		}
+	case len(c.lines.inModel(names)) == 0:
+		c.spare(Spared{Consumer: names[0].String(), Reason: reason})
+	}
+}
+
+// stays reports whether a relation is listed or spared.
+func (c *comparison) stays(link *topology.Link, listed []*Relation) bool {
+	if slices.ContainsFunc(listed, isRelation(link)) {
+		return true
+	}
+	names := c.lines.aliases.Names(link.Consuming)
+	spared := Spared{Consumer: link.Consumer.String()}
+	switch line := surestFor(link, c.lines.inModel(names), listed); {
+	case c.isExcepted(names, link.Consumer.Name):
+		spared.Reason = exceptedReason
+	case line.certainty == certain:
+		spared.Reason = fmt.Sprintf("the line %s fits it", line.Application)
+	case line.certainty == possible && c.request.Prunes:
+		spared.Reason, spared.InDoubt = fmt.Sprintf("the line %s may mean it", line.Application), true
+	default:
+		return false
+	}
+	c.spare(spared)
+	return true
 }
 
 func (c *comparison) compareModel(consumption *topology.Consumption) {
@@ -132,7 +243,7 @@ func (c *comparison) compareModel(consumption *topology.Consumption) {
 	claimed, staying := map[int]bool{}, map[int]bool{}
 	for _, link := range consumption.Links {
 		connections := link.Connections()
-		stays := slices.ContainsFunc(listed, isRelation(link)) || c.spares(link.Consuming, link.Consumer.Name)
+		stays := c.stays(link, listed)
 		if !stays && c.namesOtherController(link, listed) {
 			continue
 		}
@@ -189,7 +300,8 @@ func (c *comparison) compareGrants() {
 	model, surplus := c.offer.Model, &c.offer.Surplus
 	allowed, consumers := c.listedGrants(), c.stayingUsers()
 	for _, grant := range c.offer.Existing.Users {
-		level := allowed[juju.UserKey(grant.User)]
+		key := juju.UserKey(grant.User)
+		level := max(allowed[key], c.lines.grants[key])
 		if grant.Access <= level || juju.SameUser(grant.User, model.Controller.User) || model.Administers(grant.User) {
 			continue
 		}
@@ -200,6 +312,8 @@ func (c *comparison) compareGrants() {
 		}
 		switch {
 		case grant.Access <= level:
+		case c.request.Prunes && c.lines.doubtfulGrants[key] > level:
+			c.spare(Spared{User: grant.User, Reason: "an entry that may be for the same offer lists it", InDoubt: true})
 		case !model.Members.Known():
 			surplus.AdminsUnread = true
 		default:

@@ -25,6 +25,17 @@ func (p *printer) matches(request manifest.Request) {
 	}
 }
 
+// spared names what a prune leaves although it is not listed.
+func (p *printer) spared(all []plan.Spared) {
+	for _, spared := range all {
+		style := p.plain
+		if spared.InDoubt {
+			style = p.caution
+		}
+		p.entry(style, "spared", fmt.Sprintf("%s: %s", spared, spared.Reason))
+	}
+}
+
 // leftOut lists what --keep-going passes over, with each cause once.
 func (p *printer) leftOut(parts []plan.LeftOut) {
 	for _, same := range lists.GroupBy(parts, func(part plan.LeftOut) string { return part.Reason }) {

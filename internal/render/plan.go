@@ -24,6 +24,8 @@ func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.passedByClient(findings)
 	p.part("Patterns")
 	p.matches(planned.Asked())
+	p.part("Spared")
+	p.spared(planned.Spared())
 	p.part("Left out")
 	p.leftOut(planned.LeftOut)
 	p.part(stepsTitle(planned))

@@ -34,6 +34,7 @@ type Document struct {
 	// Remaining lists what a removal has not seen go.
 	Remaining []string  `json:"remaining,omitempty" yaml:"remaining,omitempty"`
 	LeftOut   []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
+	Spared    []Spared  `json:"spared,omitempty" yaml:"spared,omitempty"`
 	// Finish and MoveBack are the commands that go on from a move that has stopped.
 	Finish   []string `json:"finish,omitempty" yaml:"finish,omitempty"`
 	MoveBack []string `json:"move-back,omitempty" yaml:"move-back,omitempty"`
@@ -72,7 +73,7 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 	}
 	d.LeftOut = lists.Map(p.LeftOut, newLeftOut)
 	if p.Goal == plan.Prune {
-		d.MaxRemove = &p.MaxRemove
+		d.MaxRemove, d.Spared = &p.MaxRemove, lists.Map(p.Spared(), newSpared)
 	}
 	if outcome == nil {
 		outcome = &apply.Outcome{}

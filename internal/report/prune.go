@@ -4,11 +4,26 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/step"
 )
+
+// Spared is an unlisted relation or grant that a prune leaves.
+type Spared struct {
+	Offer    string `json:"offer" yaml:"offer"`
+	Consumer string `json:"consumer,omitempty" yaml:"consumer,omitempty"`
+	User     string `json:"user,omitempty" yaml:"user,omitempty"`
+	Detail   string `json:"detail" yaml:"detail"`
+	InDoubt  bool   `json:"in-doubt,omitempty" yaml:"in-doubt,omitempty"`
+}
+
+func newSpared(s plan.Spared) Spared {
+	return Spared{Offer: s.Offer.String(), Consumer: s.Consumer, User: s.User, Detail: s.Reason, InDoubt: s.InDoubt}
+}
 
 // pruning gives the terms of a saved prune.
 func (d Document) pruning() (plan.Pruning, error) {
@@ -28,4 +43,12 @@ func (d Document) pruning() (plan.Pruning, error) {
 		terms.Reviewed = append(terms.Reviewed, plan.NamedSAAS{Model: model, Name: saved.SAAS, Offer: offer})
 	}
 	return terms, nil
+}
+
+// Controllers names those on which the plan has a step. A prune's need not be in its request.
+func (s *Saved) Controllers() []string {
+	return lists.Set(lists.Map(s.steps, func(saved Step) string {
+		controller, _, _ := strings.Cut(saved.Model, ":")
+		return controller
+	}))
 }

@@ -20,6 +20,9 @@ type Request struct {
 	FromManifest bool               `json:"from-manifest" yaml:"from-manifest"`
 	Only         []string           `json:"only,omitempty" yaml:"only,omitempty"`
 	KeepGoing    bool               `json:"keep-going,omitempty" yaml:"keep-going,omitempty"`
+	// BeforeOnly and MappedTo are set in a prune, which they keep from removing more than the manifest meant.
+	BeforeOnly []Offer  `json:"before-only,omitempty" yaml:"before-only,omitempty"`
+	MappedTo   []string `json:"mapped-to,omitempty" yaml:"mapped-to,omitempty"`
 }
 
 // Offer is one requested offer.
@@ -48,11 +51,15 @@ type Consumer struct {
 }
 
 func newRequest(request manifest.Request) Request {
-	return Request{
+	saved := Request{
 		Offers: append([]Offer{}, lists.Map(request.Offers, newOffer)...),
 		Ignore: request.Ignore, FromManifest: request.FromManifest,
 		Only: lists.Strings(request.Only), KeepGoing: request.KeepGoing,
 	}
+	if request.Prunes {
+		saved.BeforeOnly, saved.MappedTo = lists.Map(request.BeforeOnly, newOffer), request.MappedTo
+	}
+	return saved
 }
 
 func newOffer(o manifest.OfferRequest) Offer {
@@ -81,7 +88,9 @@ func newConsumer(c manifest.ConsumerRequest) Consumer {
 func (r Request) parse() (manifest.Request, error) {
 	only, onlyErr := parseAll(r.Only, juju.ParseScope)
 	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
-	errs := []error{checkIgnores(r.Ignore), onlyErr}
+	beforeOnly, beforeOnlyErr := parseAll(r.BeforeOnly, Offer.parse)
+	request.BeforeOnly, request.MappedTo = beforeOnly, r.MappedTo
+	errs := []error{checkIgnores(r.Ignore), onlyErr, beforeOnlyErr}
 	for _, o := range r.Offers {
 		offer, err := o.parse()
 		request.Offers, errs = append(request.Offers, offer), append(errs, err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -22,6 +23,34 @@ func (g *Graph) WhollyInScope(c *Controller) bool {
 		return model == nil || !model.WhollyInScope()
 	}
 	return c.InScope && c.Err() == nil && !slices.ContainsFunc(c.Models.Value, leftOut)
+}
+
+// ListsEveryModel reports whether no model of the controller is hidden from the user. c may be nil.
+func (c *Controller) ListsEveryModel() bool { return c != nil && c.Superuser && c.Models.Complete() }
+
+// MayShowModelsOf reports whether a model of host may have a second name, perhaps with another owner, on other.
+// That is ruled out only if other is known to be a different controller, and is neither a JAAS nor behind host.
+func (g *Graph) MayShowModelsOf(other, host string) bool {
+	names := juju.ControllerNames(g.Store)
+	theirs, ours := g.Controllers[other], g.Controllers[host]
+	switch {
+	case names.Same(other, host):
+		return false
+	case !names.Differ(other, host), theirs == nil, theirs.JAAS:
+		return true
+	case ours.JAAS:
+		return !theirs.ListsEveryModel() || shareAModel(theirs, ours)
+	}
+	// Of one that did not answer, only the store's note of its cloud shows that it is no JAAS.
+	return theirs.Err() != nil && theirs.Provider == ""
+}
+
+func shareAModel(a, b *Controller) bool {
+	listed := map[juju.UUID]bool{}
+	for _, model := range a.Models.Value {
+		listed[model.UUID] = true
+	}
+	return slices.ContainsFunc(b.Models.Value, func(model state.ModelSummary) bool { return listed[model.UUID] })
 }
 
 // Elsewhere stands for any controller that shares no cluster or host with one that was read.

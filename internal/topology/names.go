@@ -30,12 +30,12 @@ func (g *Graph) Aliases() Aliases {
 	return aliases
 }
 
-// Of gives an application of a model under each of that model's names.
-func (a Aliases) Of(model *Model, application string) []juju.ApplicationRef {
-	names := []juju.ApplicationRef{{Model: model.Ref, Name: application}}
+// Names lists all that a model has, its own first.
+func (a Aliases) Names(model *Model) []juju.ModelRef {
+	names := []juju.ModelRef{model.Ref}
 	for _, ref := range a[model.UUID] {
 		if ref != model.Ref {
-			names = append(names, juju.ApplicationRef{Model: ref, Name: application})
+			names = append(names, ref)
 		}
 	}
 	return names

@@ -33,7 +33,7 @@ func (s *Store) Current(controllerFlag, modelFlag string) (juju.ModelRef, error)
 		}
 	}
 	if ref.Controller == "" {
-		return juju.ModelRef{}, cmp.Or(s.CheckNotEmpty(),
+		return juju.ModelRef{}, cmp.Or(s.checkNotEmpty(),
 			errors.New("cannot tell which controller is meant: name one, pass -c, or run juju switch"))
 	}
 	if err := s.Has(ref.Controller); err != nil {

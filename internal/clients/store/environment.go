@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +49,34 @@ func (c Controller) Login() string {
 	return c.Variables.name(usernameVariable) + " and " + c.Variables.name(passwordVariable)
 }
 
+// Load takes up those of the named controllers that the environment describes, so that they can be compared
+// with others. A missing or faulty one matters only if it is to be contacted, and Has then says why.
+func (s *Store) Load(names ...string) {
+	for _, name := range names {
+		_ = s.lookInEnvironment(name)
+	}
+}
+
+// LoadUnnamed takes up the environment's other controllers, and lists them. Each is
+// called by its suffix in lower case, so this must follow the loading of all better names.
+func (s *Store) LoadUnnamed() ([]string, error) {
+	named := lists.Map(s.Names(), variablesOf)
+	var loaded []string
+	for _, entry := range lists.Set(s.environ) {
+		variable, value, _ := strings.Cut(entry, "=")
+		suffix, isAddresses := strings.CutPrefix(variable, addressesVariable+"_")
+		if !isAddresses || strings.TrimSpace(value) == "" || slices.Contains(named, Variables(suffix)) {
+			continue
+		}
+		name := strings.ToLower(suffix)
+		if err := s.lookInEnvironment(name); err != nil {
+			return nil, err
+		}
+		loaded = append(loaded, name)
+	}
+	return lists.Filter(loaded, s.UUIDs().Has), nil
+}
+
 // lookInEnvironment takes up the controller of that name, if the environment has one. A suffix
 // does not tell the name that it came from, so the store knows only those that it is asked about.
 func (s *Store) lookInEnvironment(name string) error {
@@ -71,13 +100,10 @@ func (s *Store) lookInEnvironment(name string) error {
 	}
 	stored := s.controllers.Controllers[name]
 	c.CACert, c.Provider, c.AgentVersion = cmp.Or(c.CACert, stored.CACert), stored.Type, stored.AgentVersion
-	c.UUID = cmp.Or(stored.UUID, c.Variables.placeholder())
+	c.UUID = cmp.Or(stored.UUID, juju.UnidentifiedController(string(c.Variables)))
 	s.environment[name] = c
 	return nil
 }
-
-// placeholder keeps a controller apart from the others until it has told its UUID.
-func (v Variables) placeholder() juju.UUID { return juju.UUID("unknown-" + v) }
 
 // Identify records the UUID that a controller of the environment gave at login.
 // It fails if the name stands for another.
@@ -85,7 +111,7 @@ func (s *Store) Identify(name string, uuid juju.UUID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.environment[name]
-	if c.UUID != uuid && c.UUID != c.Variables.placeholder() {
+	if c.UUID != uuid && c.UUID != juju.UnidentifiedController(string(c.Variables)) {
 		const format = "%s leads to the controller with UUID %s, but the Juju client store has %s for %q: " +
 			"correct the variable, or use another name for that controller"
 		return fmt.Errorf(format, c.Variables.Addresses(), uuid, c.UUID, name)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -23,6 +22,7 @@ import (
 // the controllers that the environment describes. It is safe for concurrent use.
 type Store struct {
 	getenv      func(string) string
+	environ     []string
 	dir         string
 	chosenBy    string // the variable that led to dir
 	controllers controllersFile
@@ -70,8 +70,9 @@ type Proxy struct {
 }
 
 // Open reads the store that the Juju CLI would use in this environment. It need not exist.
-func Open(getenv func(string) string) (*Store, error) {
-	s := &Store{getenv: getenv, environment: map[string]Controller{}}
+// environ is as from os.Environ, and serves only to find the controllers that nothing names.
+func Open(getenv func(string) string, environ ...string) (*Store, error) {
+	s := &Store{getenv: getenv, environ: environ, environment: map[string]Controller{}}
 	s.dir, s.chosenBy = locate(getenv, runtime.GOOS)
 	if s.dir == "" {
 		return s, nil
@@ -93,8 +94,23 @@ func Open(getenv func(string) string) (*Store, error) {
 	return s, nil
 }
 
-// CheckNotEmpty is for what needs the list of all controllers, which the environment cannot give.
-func (s *Store) CheckNotEmpty() error {
+// All lists what an empty scope or a * means: the controllers of the store and those
+// that have been loaded or, with no store, all those of the environment.
+func (s *Store) All() ([]string, error) {
+	empty := s.checkNotEmpty()
+	if empty == nil {
+		return s.Names(), nil
+	}
+	if _, err := s.LoadUnnamed(); err != nil {
+		return nil, err
+	}
+	if len(s.Names()) == 0 {
+		return nil, empty
+	}
+	return s.Names(), nil
+}
+
+func (s *Store) checkNotEmpty() error {
 	switch {
 	case s.snapshotModels != nil:
 		return nil
@@ -102,8 +118,7 @@ func (s *Store) CheckNotEmpty() error {
 		return errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
 	case len(s.controllers.Controllers) == 0:
 		return fmt.Errorf("cannot find any controller in the Juju client store %s: "+
-			"run juju register or juju bootstrap, or set JUJU_DATA; "+
-			"a controller from the environment is used only where you name it%s", s.where(), s.snapHint())
+			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
 	}
 	return nil
 }
@@ -142,11 +157,11 @@ func (s *Store) snapHint() string {
 }
 
 // Names lists the controllers, sorted.
-func (s *Store) Names() []string { return slices.Sorted(maps.Keys(s.UUIDs())) }
+func (s *Store) Names() []string { return s.UUIDs().Sorted() }
 
 // UUIDs maps each controller's name to its UUID.
-func (s *Store) UUIDs() map[string]juju.UUID {
-	uuids := make(map[string]juju.UUID, len(s.controllers.Controllers))
+func (s *Store) UUIDs() juju.ControllerNames {
+	uuids := make(juju.ControllerNames, len(s.controllers.Controllers))
 	for name, entry := range s.controllers.Controllers {
 		uuids[name] = entry.UUID
 	}
@@ -163,10 +178,10 @@ func (s *Store) Has(name string) error {
 	if err := s.lookInEnvironment(name); err != nil {
 		return err
 	}
-	if _, found := s.UUIDs()[name]; found {
+	if s.UUIDs().Has(name) {
 		return nil
 	}
-	if err := s.CheckNotEmpty(); err != nil {
+	if err := s.checkNotEmpty(); err != nil {
 		const format = "%w\nto reach controller %q with no store, set %s and its login"
 		return fmt.Errorf(format, err, name, variablesOf(name).Addresses())
 	}
