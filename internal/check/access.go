@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/diagnose/unread"
@@ -80,16 +79,13 @@ func mayChangeRelations(model *topology.Model, relations []*plan.Relation) []Fin
 	const why = "Changing a model's SAASes and relations needs write access to it."
 	c := model.Controller
 	var f Finding
-	switch {
-	case !c.Superuser && model.Access < juju.ModelWrite:
-		f = lacksModelAccess(model, model.Access, juju.ModelWrite, why)
-	// An admin of JAAS is an admin of each of its models.
-	case !c.Superuser, c.JAAS, model.Granted.Value >= juju.ModelWrite:
+	switch held := model.OperatorAccess(); {
+	case held.Value >= juju.ModelWrite:
 		return nil
-	case model.Granted.Known():
-		f = lacksModelAccess(model, model.Granted.Value, juju.ModelWrite, why+" "+superuserNeedsGrant)
-	case juju.SameUser(model.Ref.Owner, c.User):
-		return nil
+	case !c.Superuser:
+		f = lacksModelAccess(model, held.Value, juju.ModelWrite, why)
+	case held.Known():
+		f = lacksModelAccess(model, held.Value, juju.ModelWrite, why+" "+superuserNeedsGrant)
 	default:
 		f = Finding{
 			Status:  Unknown,
@@ -124,14 +120,8 @@ func lacksModelAccess(model *topology.Model, held, needed juju.ModelAccess, why 
 
 func mayGrant(offer *plan.Offer) []Finding {
 	c, grants := offer.Model.Controller, plan.PendingGrants(offer)
-	modelAdmin := offer.Model.Administers(c.User)
-	switch {
-	// Whoever makes an offer is its admin.
-	case len(grants) == 0, offer.Existing == nil, c.Superuser:
-		return nil
-	case offer.Existing.AccessOf(c.User) == juju.OfferAdmin && !renewal.OwnGrantHidden(offer):
-		return nil
-	case modelAdmin && !c.JAAS && catalog.ModelAdminMayGrant(offer.Model.Release()):
+	allowed := offer.Model.MayGrant(offer.Existing)
+	if len(grants) == 0 || allowed.Value {
 		return nil
 	}
 	grantees := prose.ListOf(grants, func(g juju.Grant) string { return g.User })
@@ -145,7 +135,7 @@ func mayGrant(offer *plan.Offer) []Finding {
 		Affected: []finding.Affected{finding.AffectingOffer(offer, true)},
 	}
 	fix := command.Advise("Leave the grants out, or ask an admin of the offer to run:")
-	if modelAdmin {
+	if !allowed.Known() {
 		f.Status = Warn
 		f.Detail = fmt.Sprintf("%s is an admin of the model but perhaps not of offer %s, "+
 			"and the plan grants access to %s",
@@ -175,9 +165,9 @@ func granteeExists(offer *plan.Offer, name string) (Finding, bool) {
 	case juju.IsExternalUser(name) || c.JAAS:
 		// An identity provider knows them. A controller accepts any such name.
 		return Finding{}, false
-	case state.KindOf(user.Err()) == state.NotFound:
+	case c.AccountOf(name) == topology.AccountMissing:
 		return noSuchUser(offer, name), true
-	case user.Value.Disabled:
+	case c.AccountOf(name) == topology.AccountDisabled:
 		f = renewal.DisabledUser(c, name)
 		f.Status = Warn
 		consumes := slices.ContainsFunc(offer.SAAS, func(s *plan.SAAS) bool { return juju.SameUser(s.ConsumeAs, name) })
@@ -245,13 +235,14 @@ func mayConsume(offer *plan.Offer, consumeAs string) []Finding {
 		return nil
 	}
 	// Being handed the consume details is proof, even of a right held through a JAAS group.
-	details := offer.Model.Details[offer.URL.Name]
-	if details.Known() || renewal.HoldsConsume(offer, user) && !details.Denied() {
+	details, access := offer.Model.Details[offer.URL.Name], offer.Model.AccessTo(offer.Existing, user)
+	granted := access.HoldsConsume() || topology.LetConsume(plan.PendingGrants(offer), user)
+	if access.HandedDetails || granted && !details.Denied() {
 		return nil
 	}
 	const why = "The offering controller hands over an offer only to a user with consume access."
 	withheld := details.Denied() || state.KindOf(details.Err()) == state.NotFound
-	if renewal.GrantsUnlisted(offer.Model, user) && !withheld {
+	if access.MayHoldUnlisted != "" && !withheld {
 		what := fmt.Sprintf("whether %s may consume offer %s", user, offer.URL.Name)
 		return []Finding{unread.Failed(offer.URL.String(), what, details.Err(), why)}
 	}
@@ -276,10 +267,14 @@ func mayConsumeAs(c *topology.Controller, user string) []Finding {
 			Why:   "Only a superuser may consume an offer in someone else's name.",
 			Fixes: []Fix{command.Advise("Leave consume-as out to consume as %s.", c.User), command.GrantSuperuserFix(c)},
 		}}
-	case c.Users[user].Value.Disabled:
+	case c.AccountOf(user) == topology.AccountDisabled:
 		return []Finding{renewal.DisabledUser(c, user)}
 	}
 	return nil
+}
+
+func renewalOf(offer *plan.Offer) renewal.Offer {
+	return renewal.Offer{Model: offer.Model, URL: offer.URL}
 }
 
 // mayGoOnConsuming judges the user behind a SAAS that exists.
@@ -290,7 +285,8 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 	}
 	connections := lists.Filter(in.consumption(saas).Connections(), topology.NamesUser)
 	refused := saas.Existing.Fault == state.SAASRefused
-	findings := renewal.JudgeAll(offer, connections, refused)
+	signs := topology.RenewalSigns{Refused: refused, Granting: plan.PendingGrants(offer)}
+	findings := renewalOf(offer).JudgeAll(connections, signs)
 	switch {
 	case refused && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fail }):
 		return []Finding{refusedSAAS(saas, lists.Map(connections, topology.ConnectionUser))}
@@ -317,7 +313,7 @@ func connectedUsers(offer *plan.Offer) []Finding {
 	others := lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool {
 		return !planned[c.Model] && topology.NamesUser(c)
 	})
-	return lists.Map(renewal.JudgeAll(offer, others, false), func(f Finding) Finding {
+	return lists.Map(renewalOf(offer).JudgeAll(others, topology.RenewalSigns{}), func(f Finding) Finding {
 		return f.Affects(finding.AffectingOffer(offer, false))
 	})
 }
@@ -353,7 +349,7 @@ func refusedSAAS(saas *plan.SAAS, users []string) Finding {
 			offer.URL.Model.Controller, offer.URL, saas.Existing.Message),
 		Why:   renewal.LostAccess,
 		Fixes: []Fix{renewal.RegrantFix(offer.URL, users, offer.Model.Controller.User)},
-		Cause: renewal.Cause(offer),
+		Cause: renewal.Cause(offer.URL),
 	}
 	if len(plan.PendingGrants(offer)) > 0 {
 		f.Status = Warn
@@ -378,7 +374,7 @@ func repairAccess(p *plan.Plan) []Finding {
 // mayRevoke judges the operator's own right to send an offer's revocations.
 func mayRevoke(offer *plan.Offer) []Finding {
 	c := offer.Model.Controller
-	if len(plan.PendingRevokes(offer)) == 0 || c.Superuser || offer.Existing.AccessOf(c.User) == juju.OfferAdmin {
+	if len(plan.PendingRevokes(offer)) == 0 || offer.Model.MayRevoke(offer.Existing) {
 		return nil
 	}
 	grant := command.GrantOffer(offer.URL, c.User, juju.OfferAdmin)
@@ -403,7 +399,7 @@ func revokedUsersExist(offer *plan.Offer) []Finding {
 		switch {
 		case s.Had != juju.OfferNone, juju.SameUser(s.User, juju.Everyone):
 			continue
-		case !external && state.KindOf(record.Err()) == state.NotFound:
+		case c.AccountOf(s.User) == topology.AccountMissing:
 			status, detail = Fail, fmt.Sprintf("controller %s has no user %s", c.Name, s.User)
 		case s.Pending(), !external && record.Known():
 			continue
@@ -437,7 +433,8 @@ func checkSuspensionAccess(in *Input) []Finding {
 	findings := lists.FlatMap(stepUses(in.Plan), mayWriteTo)
 	for _, user := range in.Plan.ResumedUsers() {
 		// That a relation is suspended does not show here that its user has lost access.
-		if f, found := renewal.Judge(user.Offer, user.Name, false, false); found {
+		signs := topology.RenewalSigns{Granting: plan.PendingGrants(user.Offer)}
+		if f, found := renewalOf(user.Offer).Judge(user.Name, signs); found {
 			findings = append(findings, f.Affects(finding.AffectingOffer(user.Offer, true)))
 		}
 	}

@@ -132,9 +132,8 @@ func successorFixes(in *Input, url juju.OfferURL, missing []string, consuming *t
 	names := lists.Set(slices.Concat(state.EndpointNames(offer.Endpoints), missing))
 	endpoints := lists.Map(names, func(name string) state.Endpoint { return state.Endpoint{Name: name} })
 	create := step.NewOffer(step.AtOffer(offering, successor), offer.Application, endpoints).Shell().Commands
-	given := state.NewOffer(offering.Controller.User)
-	for _, grant := range offer.Users {
-		if grant.Access > given.GrantOf(grant.User) && !offering.Administers(grant.User) {
+	for _, grant := range offering.AddedGrants(offer) {
+		if !offering.Administers(grant.User) {
 			create = append(create, command.GrantOffer(successor, grant.User, grant.Access))
 		}
 	}

@@ -76,7 +76,7 @@ func relateAndRemove(r *rig) {
 	relation := status.RelationsOf(books.Application, books.Endpoint)[0]
 	r.equal([]any{status.SAAS["books"].URL, status.SAAS["books"].Fault, relation.Status}, []any{url, state.SAASSound, state.Joined})
 	offer := must(north.Offers(ctx, url.Model))[0]
-	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.GrantOf("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})
+	r.equal([]any{offer.URL, offer.UUID, offer.Model, offer.Admin, offer.Application, offer.ListedAccess("bob")}, []any{url, details.Offer, store, true, "ledger", juju.OfferConsume})
 	connection := lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
 		return c.Model == r.uuid("south:admin/shop") && c.Endpoint == "db"
 	})[0]
@@ -178,7 +178,7 @@ func TestAUserWithLittleAccess(t *testing.T) {
 			ctx, north := t.Context(), r.pool.Controller("north")
 			describe := func(offers []state.Offer, err error) (all []string) {
 				for _, o := range must(offers, err) {
-					all = append(all, fmt.Sprint(o.URL.Local(), " ", o.AccessOf("bob"), " ", o.Admin, " ", o.Connections.Known(), " ", o.Connections.Denied()))
+					all = append(all, fmt.Sprint(o.URL.Local(), " ", o.ListedAccess("bob"), " ", o.Admin, " ", o.Connections.Known(), " ", o.Connections.Denied()))
 				}
 				return all
 			}

@@ -33,7 +33,7 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 	}
 	usable := map[juju.ModelRef][]juju.OfferURL{}
 	for _, offer := range offers {
-		if model := offer.URL.Model; uuids[model] == "" && offer.AccessOf(login.User) >= juju.OfferConsume {
+		if model := offer.URL.Model; uuids[model] == "" && offer.ListedAccess(login.User) >= juju.OfferConsume {
 			usable[model] = append(usable[model], offer.URL)
 		}
 	}

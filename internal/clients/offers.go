@@ -251,7 +251,7 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 	}
 	offer.Users = manifest.HighestGrants(offer.Users)
 	// JAAS lists offers for anyone, and leaves out what is not theirs to see.
-	privileged := listed && !login.JAAS || login.Superuser || offer.AccessOf(login.User) == juju.OfferAdmin
+	privileged := listed && !login.JAAS || login.Superuser || offer.ListedAccess(login.User) == juju.OfferAdmin
 	// Juju 3.6 names the application to anyone, but the charm only with the admin's details.
 	detailed := w.Application != "" && (w.Charm != "" || login.JAAS || login.Version.AtLeast(4, 0))
 	offer.Admin = privileged && detailed

@@ -32,8 +32,8 @@ func renewSAASFixes(at step.Place, name, user string) []command.Fix {
 		fix.Risk, fix.OnlyWay, fix.Allow = command.LosesData, true, []command.Repair{command.RepairSAAS}
 	}
 	consume := step.NewConsume(at, name, user, nil)
-	if offer := renewal.BareOffer(at.Offering, at.URL); renewal.NeedsGrantToConsume(offer, consume) {
-		fix = fix.Doing(renewal.ConsumeGrant(offer, consume.ActingUser()))
+	if offer := (renewal.Offer{Model: at.Offering, URL: at.URL}); offer.NeedsGrantToConsume(consume) {
+		fix = fix.Doing(offer.ConsumeGrant(consume.ActingUser()))
 		fix.Allow = append(fix.Allow, command.RepairGrant)
 	}
 	if consumeSpoilsRecord(at) {

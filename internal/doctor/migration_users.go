@@ -52,7 +52,7 @@ func (m Migration) judgeUser(name string) []finding.Finding {
 	case !record.Known():
 		what := "whether " + target.Name + " has the model's users"
 		return []finding.Finding{unread.Controller(target, what, record.Err(), usersStayBehind)}
-	case record.Value.Superuser:
+	case target.IsSuperuser(name):
 		return nil
 	}
 	return m.formerSuperuser(name)
@@ -97,7 +97,9 @@ func (m Migration) unusableUser(name string, missing bool) finding.Finding {
 
 	_, member := m.Model.Members.Value[name]
 	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool {
-		return o.GrantOf(name) > juju.OfferNone
+		// A grant that Juju would not show may be there, and would fail the import all the same.
+		grant := m.Model.AccessTo(&o, name).Grant
+		return grant.Value > juju.OfferNone || !grant.Known()
 	})
 	switch {
 	case missing && (member || juju.SameUser(name, m.Model.Ref.Owner)):
@@ -116,11 +118,11 @@ func (m Migration) unusableUser(name string, missing bool) finding.Finding {
 // formerSuperuser finds relations that rest on superuser access alone, which stays with the old controller.
 func (m Migration) formerSuperuser(name string) []finding.Finding {
 	source := m.Model.Controller
-	if !source.Users[name].Value.Superuser {
+	if !source.IsSuperuser(name) {
 		return nil
 	}
 	ungranted := lists.Filter(m.offersUsedBy(name), func(o state.Offer) bool {
-		return o.AccessOf(name) < juju.OfferConsume
+		return o.ListedAccess(name) < juju.OfferConsume
 	})
 	if len(ungranted) == 0 {
 		return nil

@@ -16,7 +16,7 @@ func mayRestOnOwnModel(login state.Login, offers []state.Offer) bool {
 	}
 	return slices.ContainsFunc(offers, func(offer state.Offer) bool {
 		return slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool {
-			return !juju.SameUser(c.User, login.User) && offer.AccessOf(c.User) < juju.OfferConsume
+			return !juju.SameUser(c.User, login.User) && offer.ListedAccess(c.User) < juju.OfferConsume
 		})
 	})
 }

@@ -3,30 +3,26 @@ package plan
 import (
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/step"
-	"juju-xrel/internal/topology"
 )
 
 // addGrantSteps plans the requested grants, and those that the consuming users need.
 func (p *planner) addGrantSteps(offer *Offer) {
 	at := offer.placeIn(offer.Model)
-	before := step.OfferBefore(at)
 	grants := slices.Clone(offer.Request.Grants)
 	var admins []juju.Grant
 	for _, saas := range offer.SAAS {
 		user := saas.ActingUser()
 		consume := juju.Grant{User: user, Access: juju.OfferConsume}
-		viaEveryone := juju.IsExternalUser(user) && before.GrantOf(juju.Everyone) >= juju.OfferConsume
-		switch {
+		switch access := offer.Model.AccessTo(offer.Existing, user); {
 		case offer.Model.Administers(user):
-			if saas.Step.Pending() && !viaEveryone && needsGrantToRenew(offer.Model, user) {
+			if saas.Step.Pending() && access.NeedsGrant() {
 				admins = append(admins, consume)
 			}
 		case saas.ConsumeAs == "":
-		case !viaEveryone || before.GrantOf(user) >= juju.OfferConsume:
+		case !access.HoldsConsume(), access.Listed >= juju.OfferConsume:
 			// A grant by name stays in the plan once made; one to all external users makes it needless.
 			grants = append(grants, consume)
 		}
@@ -40,13 +36,6 @@ func (p *planner) addGrantSteps(offer *Offer) {
 	for _, grant := range offer.Grants {
 		p.Steps = append(p.Steps, grant)
 	}
-}
-
-// needsGrantToRenew reports whether an admin of the model would lose a relation to its offers without a grant.
-func needsGrantToRenew(model *topology.Model, admin string) bool {
-	c := model.Controller
-	superuser := c.Users[admin].Value.Superuser || c.Superuser && juju.SameUser(admin, c.User)
-	return !superuser && !c.JAAS && !catalog.ModelAdminPassesRenewal(model.Release())
 }
 
 // addRenewalGrant takes the place of a requested grant to the same user, unless that is sent and gives as much.

@@ -168,7 +168,10 @@ func (c *comparison) excludingFlag(names []juju.ModelRef) string {
 	store := c.graph.Store
 	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
 	mapped := func(name juju.ModelRef) bool { return c.request.MayPruneOn(store, name.Controller) }
-	mayHide := func(name string) bool { return !c.graph.Controllers[name].ListsEveryModel() }
+	mayHide := func(name string) bool {
+		controller := c.graph.Controllers[name]
+		return controller == nil || !controller.ListsEveryModel()
+	}
 	confined := c.request.Prunes && len(c.request.MappedTo) > 0
 	switch {
 	case !c.request.SelectsOffer(store, c.offer.URL) && !slices.ContainsFunc(names, selected):

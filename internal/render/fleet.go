@@ -28,9 +28,9 @@ func (p *printer) matches(request manifest.Request) {
 // spared names what a prune leaves although it is not listed.
 func (p *printer) spared(all []plan.Spared) {
 	for _, spared := range all {
-		style := p.plain
+		style := plain
 		if spared.InDoubt {
-			style = p.caution
+			style = caution
 		}
 		p.entry(style, "spared", fmt.Sprintf("%s: %s", spared, spared.Reason))
 	}

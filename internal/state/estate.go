@@ -14,7 +14,7 @@ type Estate struct {
 	// Time is when it was read.
 	Time time.Time
 	// Store maps every controller name in the operator's store to its UUID.
-	Store map[string]juju.UUID
+	Store juju.ControllerNames
 	// Controllers holds those that the run needed.
 	Controllers map[juju.UUID]Controller
 	// Unregistered holds, by name, the offering controllers that a request names and the store lacks.

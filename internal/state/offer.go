@@ -37,16 +37,9 @@ type Connection struct {
 	Ingress []netip.Prefix
 }
 
-// NewOffer has the grants that Juju gives a new offer: its maker is its admin,
-// and all external users may read it.
-func NewOffer(maker string) Offer {
-	grants := []juju.Grant{{User: maker, Access: juju.OfferAdmin}, {User: juju.Everyone, Access: juju.OfferRead}}
-	return Offer{Users: grants}
-}
-
-// AccessOf gives a user's level on the offer itself, counting what all external
-// users have. A model admin or superuser may do more without any grant.
-func (o Offer) AccessOf(user string) juju.OfferAccess {
+// ListedAccess gives the level that the listing shows for a user, counting what all external
+// users have. It may be more or less than they hold: to judge that, use topology's AccessTo.
+func (o Offer) ListedAccess(user string) juju.OfferAccess {
 	level := juju.OfferNone
 	for _, grant := range o.Users {
 		if juju.SameUser(grant.User, user) || grant.User == juju.Everyone && juju.IsExternalUser(user) {
@@ -54,14 +47,6 @@ func (o Offer) AccessOf(user string) juju.OfferAccess {
 		}
 	}
 	return level
-}
-
-// GrantOf gives the level granted to the user by name.
-func (o Offer) GrantOf(user string) juju.OfferAccess {
-	if i := slices.IndexFunc(o.Users, func(g juju.Grant) bool { return juju.SameUser(g.User, user) }); i >= 0 {
-		return o.Users[i].Access
-	}
-	return juju.OfferNone
 }
 
 // CountFrom is the length of ConnectionsFrom, without the cost of the list.

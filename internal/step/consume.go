@@ -231,7 +231,7 @@ func (s *Consume) Explain(fault state.FaultKind) (Explanation, bool) {
 func (s *Consume) explainDenial() (Explanation, bool) {
 	offering := s.Offering.Controller
 	switch {
-	case !MayWrite(s.Model):
+	case !s.Model.MayWrite():
 		return s.needsModelWrite()
 	case s.ForOtherUser() && !offering.Superuser:
 		return explained("Only a superuser may consume an offer in someone else's name.",
@@ -239,15 +239,6 @@ func (s *Consume) explainDenial() (Explanation, bool) {
 	}
 	return explained("The offering controller hands over an offer only to a user with consume access.",
 		command.GrantOfferFix(s.URL, offering.User, juju.OfferConsume))
-}
-
-// MayWrite reports whether the user may change a model. It goes by the real grant
-// where that is known: Juju wants one even of a superuser.
-func MayWrite(model *topology.Model) bool {
-	if model.Granted.Known() {
-		return model.Granted.Value >= juju.ModelWrite
-	}
-	return model.Controller.Superuser || model.Access >= juju.ModelWrite
 }
 
 // Diff implements Step.

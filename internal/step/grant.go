@@ -26,17 +26,18 @@ type Grant struct {
 // NewGrant plans a grant on an offer that exists, or that the same plan makes.
 func NewGrant(at Place, grant juju.Grant) *Grant {
 	s := &Grant{base: base{Place: at, change: Update}, Grant: grant}
-	if juju.SameUser(grant.User, juju.Everyone) && at.Model.HidesEveryone() {
+	if at.Model.HidesGrantTo(grant.User) {
 		// The same step before and after the offer exists, so that a saved plan can be resumed.
 		s.Unlisted = true
 		return s
 	}
-	before := OfferBefore(at)
-	s.Had = before.GrantOf(grant.User)
-	if s.Had == juju.OfferNone {
+	s.Had = at.Model.AccessTo(at.plannedOffer(), grant.User).Listed
+	switch {
+	case s.Had >= grant.Access:
+		s.change = NoChange
+	case s.Had == juju.OfferNone:
 		s.change = Create
 	}
-	s.change = changeFor(s.observe(&before), s.change)
 	return s
 }
 
@@ -45,19 +46,10 @@ func NewGrant(at Place, grant juju.Grant) *Grant {
 func NewRenewalGrant(at Place, user string) *Grant {
 	s := NewGrant(at, juju.Grant{User: user, Access: juju.OfferConsume})
 	s.Renewal = true
-	// Juju shows the admin who asks as an admin of every offer, whatever they hold.
-	if juju.SameUser(user, at.Model.Controller.User) && at.plannedOffer() != nil {
+	if at.Model.AccessTo(at.plannedOffer(), user).Masked {
 		s.change, s.Had, s.Unlisted = Update, juju.OfferNone, true
 	}
 	return s
-}
-
-// OfferBefore gives an offer as a plan's grants will find it.
-func OfferBefore(at Place) state.Offer {
-	if existing := at.plannedOffer(); existing != nil {
-		return *existing
-	}
-	return state.NewOffer(at.Offering.Controller.User)
 }
 
 // Kind implements Step.
@@ -81,12 +73,7 @@ func (s *Grant) Observe(g *topology.Graph) Effect {
 		return Effect{State: Conflict, Reason: s.changed("it has been removed and made again")}
 	case planned != nil && planned.Application != found.Application:
 		return Effect{State: Conflict, Reason: s.changed("it offers " + found.Application)}
-	}
-	return s.observe(found)
-}
-
-func (s *Grant) observe(offer *state.Offer) Effect {
-	if !s.Unlisted && offer.GrantOf(s.User) >= s.Access {
+	case !s.Unlisted && model.AccessTo(found, s.User).Listed >= s.Access:
 		return Effect{State: Done}
 	}
 	return Effect{State: Pending}
@@ -99,24 +86,10 @@ func (s *Grant) verify(g *topology.Graph) error {
 	if !s.Pending() || s.Unlisted || found == nil {
 		return nil
 	}
-	switch has := found.GrantOf(s.User); {
-	case has >= s.Access:
-		return nil
-	case has == juju.OfferNone && !s.wouldBeListed(model, found):
-		return nil
-	default:
-		return s.changed(fmt.Sprintf("%s has the access %s, not %s", s.User, has, s.Access))
+	if has := model.AccessTo(found, s.User).Grant; has.Known() && has.Value < s.Access {
+		return s.changed(fmt.Sprintf("%s has the access %s, not %s", s.User, has.Value, s.Access))
 	}
-}
-
-// wouldBeListed reports whether the user's absence from the offer shows that they have no grant.
-func (s *Grant) wouldBeListed(model *topology.Model, offer *state.Offer) bool {
-	if model.Controller.JAAS || !model.Grants(offer).Complete() {
-		return false
-	}
-	// The releases that hide everyone@external hide disabled users too.
-	user := model.Controller.Users[s.User]
-	return !model.HidesEveryone() || user.Known() && !user.Value.Disabled
+	return nil
 }
 
 // Needs implements Step.

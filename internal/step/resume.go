@@ -63,7 +63,7 @@ func (s *Resume) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch {
 	case fault != state.PermissionDenied:
 		return Explanation{}, false
-	case !MayWrite(s.Model):
+	case !s.Model.MayWrite():
 		return explained(changingNeedsWrite, s.askForModelAccess(juju.ModelWrite))
 	}
 	return explained("Juju resumes a relation only if the user who consumed its offer may still do so.", command.Fix{

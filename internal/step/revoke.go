@@ -35,7 +35,7 @@ type Revoke struct {
 // NewRevoke plans to take all of a user's access to an existing offer, even if that cuts their relations.
 func NewRevoke(at Place, user string) *Revoke {
 	s := &Revoke{base: base{Place: at, change: Remove}, User: user}
-	held := at.Model.GrantTo(at.plannedOffer(), user)
+	held := at.Model.AccessTo(at.plannedOffer(), user).Grant
 	s.Had, s.Unlisted = held.Value, !held.Known()
 	if held.Known() && held.Value == juju.OfferNone {
 		s.change = NoChange
@@ -46,7 +46,7 @@ func NewRevoke(at Place, user string) *Revoke {
 // NewLowerGrant plans to bring a listed grant down to a level, unless a relation comes to rely on it.
 func NewLowerGrant(at Place, user string, to juju.OfferAccess) *Revoke {
 	s := &Revoke{base: base{Place: at, change: Update}, User: user, To: to, surplus: true}
-	s.Had = at.plannedOffer().GrantOf(user)
+	s.Had = at.Model.AccessTo(at.plannedOffer(), user).Listed
 	if to == juju.OfferNone {
 		s.change = Remove
 	}
@@ -87,9 +87,10 @@ func (s *Revoke) Observe(g *topology.Graph) Effect {
 }
 
 func (s *Revoke) observeGrant(model *topology.Model, offer *state.Offer) Effect {
-	held := model.GrantTo(offer, s.User)
+	access := model.AccessTo(offer, s.User)
+	held := access.Grant
 	// A user who has vanished from a complete listing has lost their grant, whatever could not be looked up.
-	vanished := !s.Unlisted && model.Grants(offer).Complete() && offer.GrantOf(s.User) == juju.OfferNone
+	vanished := !s.Unlisted && model.Grants(offer).Complete() && access.Listed == juju.OfferNone
 	switch {
 	case vanished, held.Known() && held.Value <= s.To:
 		return Effect{State: Done}
@@ -171,7 +172,7 @@ func (s *Revoke) verify(g *topology.Graph) error {
 	if !s.Pending() || found == nil || !found.Admin {
 		return nil
 	}
-	if held := model.GrantTo(found, s.User); held.Value > max(s.To, s.retained) {
+	if held := model.AccessTo(found, s.User).Grant; held.Value > max(s.To, s.retained) {
 		return s.changed(fmt.Sprintf("%s has the access %s", s.User, held.Value))
 	}
 	return nil
@@ -208,12 +209,13 @@ func (s *Revoke) report(look Look) Report {
 }
 
 func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []Note {
+	access := model.AccessTo(offer, s.User)
 	var rights []string
 	if !s.surplus {
-		rights = lists.Map(model.OtherRights(offer, s.User), topology.Right.Means)
+		rights = lists.Map(access.OtherRights(), topology.Right.Means)
 	}
 	note := Note{Weight: Incomplete}
-	stillListed := s.retained > s.To && offer.GrantOf(s.User) > s.To
+	stillListed := s.retained > s.To && access.Listed > s.To
 	switch {
 	case len(rights) > 0:
 		note.Detail = fmt.Sprintf("%s can still consume %s, %s", s.User, s.URL, prose.List(rights))

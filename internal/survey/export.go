@@ -74,12 +74,10 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	}
 	operator := model.Controller.User
 	if offer.Admin {
-		request.Grants = lists.Filter(offer.Users, func(g juju.Grant) bool {
-			return g.Access != state.NewOffer(operator).GrantOf(g.User)
-		})
-		if model.HidesEveryone() {
+		request.Grants = model.AddedGrants(&offer)
+		if model.HidesGrantTo(juju.Everyone) {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
-		} else if offer.GrantOf(juju.Everyone) == juju.OfferNone {
+		} else if model.AccessTo(&offer, juju.Everyone).Listed == juju.OfferNone {
 			e.note(offer.URL, "%s has no access to this offer, but could read "+
 				"an offer made from this file", juju.Everyone)
 		}

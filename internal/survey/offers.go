@@ -132,12 +132,8 @@ func describeOffer(model *topology.Model, listed *state.Offer, consumers []Relat
 	for _, endpoint := range listed.Endpoints {
 		offer.Endpoints = append(offer.Endpoints, describeEndpoint(model, listed.Application, endpoint))
 	}
-	switch {
-	case !offer.Grants.Complete():
-	case model.HidesEveryone():
-		offer.Grants = state.KnowPart(listed.Users, model.Controller.Name+" does not show grants to "+juju.Everyone)
-	case model.Controller.JAAS:
-		offer.Grants = state.KnowPart(listed.Users, "JAAS does not list a right that is held through a group")
+	if unlisted := model.UnlistedGrants(); unlisted != "" && offer.Grants.Complete() {
+		offer.Grants = state.KnowPart(listed.Users, unlisted)
 	}
 	if !listed.Connections.Known() {
 		offer.Consumers = state.KnowPart(consumers, "only an admin of "+model.Ref.String()+" is shown its consumers")

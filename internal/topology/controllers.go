@@ -25,18 +25,14 @@ func (g *Graph) WhollyInScope(c *Controller) bool {
 	return c.InScope && c.Err() == nil && !slices.ContainsFunc(c.Models.Value, leftOut)
 }
 
-// ListsEveryModel reports whether no model of the controller is hidden from the user. c may be nil.
-func (c *Controller) ListsEveryModel() bool { return c != nil && c.Superuser && c.Models.Complete() }
-
 // MayShowModelsOf reports whether a model of host may have a second name, perhaps with another owner, on other.
 // That is ruled out only if other is known to be a different controller, and is neither a JAAS nor behind host.
 func (g *Graph) MayShowModelsOf(other, host string) bool {
-	names := juju.ControllerNames(g.Store)
 	theirs, ours := g.Controllers[other], g.Controllers[host]
 	switch {
-	case names.Same(other, host):
+	case g.Store.Same(other, host):
 		return false
-	case !names.Differ(other, host), theirs == nil, theirs.JAAS:
+	case !g.Store.Differ(other, host), theirs == nil, theirs.JAAS:
 		return true
 	case ours.JAAS:
 		return !theirs.ListsEveryModel() || shareAModel(theirs, ours)

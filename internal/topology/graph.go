@@ -19,7 +19,7 @@ type Graph struct {
 	// Time is when the estate was read.
 	Time time.Time
 	// Store maps every controller name in the operator's store to its UUID.
-	Store map[string]juju.UUID
+	Store juju.ControllerNames
 	// Controllers holds those that were read, by their names in the store.
 	// Two names for one controller share an entry.
 	Controllers map[string]*Controller

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
@@ -39,18 +38,6 @@ func (m *Model) Unlisted(offer *state.Offer) int {
 		return 0
 	}
 	return max(0, m.Status.Value.Offers[offer.URL.Name]-len(offer.Connections.Value))
-}
-
-// Grants gives an offer's grants. They are complete only if its connections are,
-// since Juju gathers both in one go. Even then 4.0 leaves some out: see HidesEveryone.
-func (m *Model) Grants(offer *state.Offer) state.Fact[[]juju.Grant] {
-	switch {
-	case !offer.Admin:
-		return state.KnowPart(offer.Users, "only an admin of "+offer.URL.String()+" is shown its grants")
-	case !offer.Connections.Complete():
-		return state.KnowPart(offer.Users, offer.Connections.Why())
-	}
-	return state.Know(offer.Users)
 }
 
 // Holder is a relation on one of a model's endpoints.

@@ -54,27 +54,10 @@ func (m *Model) Release() juju.Version {
 	return m.Controller.Version
 }
 
-// HidesEveryone reports whether the model's offers never list what all external users may do.
-func (m *Model) HidesEveryone() bool { return catalog.HidesEveryone(m.Release()) }
-
 // CutOff reports whether a SAAS's relations may be unable to leave the model. Before
 // 4.0 their remote units go only on word from the offering side.
 func (m *Model) CutOff(saas state.SAAS) bool {
 	return saas.Fault == state.SAASNoPath && catalog.RemovalNeedsOfferer(m.Release())
-}
-
-// Administers reports whether the user is known to be an admin of the model or
-// a superuser, either of whom may consume its offers without a grant.
-func (m *Model) Administers(user string) bool {
-	if juju.SameUser(user, m.Controller.User) {
-		return m.Controller.Superuser || m.Access == juju.ModelAdmin
-	}
-	for member, access := range m.Members.Value {
-		if juju.SameUser(member, user) && access == juju.ModelAdmin {
-			return true
-		}
-	}
-	return m.Controller.Users[user].Value.Superuser
 }
 
 // SameController reports whether two models share a controller. One JAAS

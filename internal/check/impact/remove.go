@@ -118,8 +118,7 @@ func offerGoes(graph *topology.Graph, offer *plan.Offer) finding.Finding {
 	if bystanders := otherSAASes(graph, offer); len(bystanders) > 0 {
 		f.Detail += ", which terminates SAAS " + prose.List(bystanders)
 	}
-	restored := state.NewOffer(offer.Model.Controller.User)
-	lost := lists.Filter(offer.Existing.Users, func(g juju.Grant) bool { return g.Access > restored.GrantOf(g.User) })
+	lost := offer.Model.AddedGrants(offer.Existing)
 	if len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
 		grants := lists.Map(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() })

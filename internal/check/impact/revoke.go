@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
-	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -37,7 +35,7 @@ func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.M
 
 // otherRights leaves out the grant to all external users if the plan takes that too.
 func otherRights(offer *plan.Offer, user string) []topology.Right {
-	return lists.Filter(offer.Model.OtherRights(offer.Existing, user), func(right topology.Right) bool {
+	return lists.Filter(offer.Model.AccessTo(offer.Existing, user).OtherRights(), func(right topology.Right) bool {
 		return right != topology.RightEveryone || !revokes(offer, juju.Everyone)
 	})
 }
@@ -51,11 +49,10 @@ func cutRelations(graph *topology.Graph, offer *plan.Offer, s *step.Revoke, name
 		return nil
 	}
 	model := offer.Model
-	// Juju finds the relations to suspend by their user's name, and passes over those of the model's admins.
-	atOnce := catalog.RevokeSuspends(model.Release()) && !model.Controller.JAAS &&
-		!juju.SameUser(s.User, juju.Everyone) && !model.Administers(s.User)
+	atOnce := model.RevokingSuspendsAtOnce(s.User)
 	cut := lists.Filter(model.RelyingOn(offer.Existing, s.User), func(c state.Connection) bool {
-		renewed := renewal.NeedsNoGrant(model, c.User) || slices.Contains(otherRights(offer, c.User), topology.RightEveryone)
+		renewed := model.AccessTo(offer.Existing, c.User).RenewsWithoutGrant.Value ||
+			slices.Contains(otherRights(offer, c.User), topology.RightEveryone)
 		return atOnce || !renewed
 	})
 	if len(cut) == 0 {
@@ -96,7 +93,7 @@ func describeConsumer(graph *topology.Graph, offer *plan.Offer, c state.Connecti
 // rightsLeft tells of the ways in which a user can, or may, consume the offer afterwards.
 func rightsLeft(offer *plan.Offer, s *step.Revoke) []finding.Finding {
 	model, c := offer.Model, offer.Model.Controller
-	record := c.Users[s.User]
+	access := model.AccessTo(offer.Existing, s.User)
 	f := finding.Finding{Status: finding.Warn, Subject: s.User + " on " + c.Name}
 	switch rights := otherRights(offer, s.User); {
 	case len(rights) > 0:
@@ -104,20 +101,20 @@ func rightsLeft(offer *plan.Offer, s *step.Revoke) []finding.Finding {
 			s.User, offer.URL.Name, prose.List(lists.Map(rights, topology.Right.Means)))
 		f.Why = "Revoking takes only the user's own grant on the offer."
 		f.Fixes = lists.Map(rights, func(right topology.Right) command.Fix { return endRightFix(offer, s.User, right) })
-	case juju.SameUser(s.User, juju.Everyone), record.Value.Disabled, !offer.Existing.Admin:
+	case juju.SameUser(s.User, juju.Everyone), access.Account == topology.AccountDisabled, !offer.Existing.Admin:
 		return nil
-	case juju.IsExternalUser(s.User) && model.HidesEveryone() && !revokes(offer, juju.Everyone):
+	case !access.ViaEveryone.Known() && model.HidesEveryone() && !revokes(offer, juju.Everyone):
 		f.Status = finding.Unknown
 		f.Detail = fmt.Sprintf("cannot tell whether %s can still consume offer %s afterwards", s.User, offer.URL.Name)
 		f.Why = "Juju 4 does not list what " + juju.Everyone + " may do."
 		f.Fixes = []command.Fix{endRightFix(offer, s.User, topology.RightEveryone)}
-	case !model.Members.Known():
+	case !access.ModelAdmin.Known():
 		what := fmt.Sprintf("whether %s is an admin of the model", s.User)
 		const why = "An admin may consume its offers without a grant."
 		f = unread.Model(model, what, model.Members.Err(), juju.ModelAdmin, why)
-	case !c.JAAS && !record.Known() && state.KindOf(record.Err()) != state.NotFound:
+	case !c.JAAS && !access.Superuser.Known():
 		what := fmt.Sprintf("whether %s is a superuser", s.User)
-		f = unread.Controller(c, what, record.Err(), "A superuser may consume any offer without a grant.")
+		f = unread.Controller(c, what, access.Superuser.Err(), "A superuser may consume any offer without a grant.")
 	default:
 		return nil
 	}

@@ -50,7 +50,7 @@ func RefreshableSAAS(relations []*plan.Relation) *ConsumedOffer {
 			continue
 		}
 		c := ConsumedOffer{step.Place{Model: r.Model, Offering: r.Offer.Model, URL: r.Offer.URL}, *r.SAAS.Existing}
-		if c.Refreshable() && (found == nil || !step.MayWrite(found.Model) && step.MayWrite(c.Model)) {
+		if c.Refreshable() && (found == nil || !found.Model.MayWrite() && c.Model.MayWrite()) {
 			found = &c
 		}
 	}

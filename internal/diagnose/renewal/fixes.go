@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -29,48 +28,43 @@ func RegrantFix(url juju.OfferURL, users []string, own string) command.Fix {
 	return fix.Risking(command.GivesAccess)
 }
 
-// BareOffer lets the rules that judge a plan's offer judge one that no plan holds.
-func BareOffer(offering *topology.Model, url juju.OfferURL) *plan.Offer {
-	return &plan.Offer{URL: url, Model: offering, Existing: offering.Offer(url.Name)}
-}
-
 func offerScope(url juju.OfferURL) juju.Scope { return juju.Scope{Model: url.Model, Offer: url.Name} }
 
 // ConsumeGrant plans the grant that lets a user's relations last.
-func ConsumeGrant(offer *plan.Offer, user string) *step.Grant {
-	at := step.AtOffer(offer.Model, offer.URL)
-	if offer.Model.Administers(user) {
+func (o Offer) ConsumeGrant(user string) *step.Grant {
+	at := step.AtOffer(o.Model, o.URL)
+	if o.Model.Administers(user) {
 		return step.NewRenewalGrant(at, user)
 	}
 	return step.NewGrant(at, juju.Grant{User: user, Access: juju.OfferConsume})
 }
 
 // grantBackFix gives consume back to the user behind a connection.
-func grantBackFix(offer *plan.Offer, user string) command.Fix {
-	fix := command.Advise(restoreAccess).Doing(ConsumeGrant(offer, user)).Risking(command.GivesAccess)
+func grantBackFix(offer Offer, user string) command.Fix {
+	fix := command.Advise(restoreAccess).Doing(offer.ConsumeGrant(user)).Risking(command.GivesAccess)
 	fix.Repair, fix.Scope, fix.Allow = command.RepairGrant, offerScope(offer.URL), []command.Repair{command.RepairGrant}
 	fix.OmitYes = othersLackGrant(offer, user)
 	return fix
 }
 
 // othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
-func othersLackGrant(offer *plan.Offer, users ...string) bool {
-	return slices.ContainsFunc(offer.Existing.Connections.Value, func(c state.Connection) bool {
-		return !slices.Contains(users, c.User) && !NeedsNoGrant(offer.Model, c.User) && !HoldsConsume(offer, c.User)
+func othersLackGrant(offer Offer, users ...string) bool {
+	return slices.ContainsFunc(offer.existing().Connections.Value, func(c state.Connection) bool {
+		return !slices.Contains(users, c.User) && offer.accessOf(c.User).NeedsGrant()
 	})
 }
 
 // RefusalFixes is for a SAAS that the offering controller turns away.
 func RefusalFixes(c *topology.Consumption) []command.Fix {
-	if fixes := lostAccessFixes(c, c.Connections(), true); len(fixes) > 0 {
+	if fixes := lostAccessFixes(c, c.Connections(), topology.RenewalSigns{Refused: true}); len(fixes) > 0 {
 		return fixes
 	}
 	return []command.Fix{RegrantFix(c.URL, c.Users(), cmp.Or(c.Offering.Controller.User, c.Consuming.Controller.User))}
 }
 
 // lostAccessFixes gives those of the access check for the users who are sure to fail renewal.
-func lostAccessFixes(c *topology.Consumption, connections []state.Connection, refused bool) []command.Fix {
-	lost := lists.Filter(JudgeAll(BareOffer(c.Offering, c.URL), connections, refused), finding.Finding.Blocks)
+func lostAccessFixes(c *topology.Consumption, connections []state.Connection, signs topology.RenewalSigns) []command.Fix {
+	lost := lists.Filter(Offer{c.Offering, c.URL}.JudgeAll(connections, signs), finding.Finding.Blocks)
 	return lists.FlatMap(lost, func(f finding.Finding) []command.Fix { return f.Fixes })
 }
 
@@ -80,26 +74,26 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 	if len(suspended) == 0 {
 		return consumerSideSuspensionFixes(link, connections)
 	}
-	offer, url := BareOffer(link.Offering, link.URL), link.URL
+	offer, url := Offer{link.Offering, link.URL}, link.URL
 	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
 	regranting := plain
 	regranting.Allow = []command.Repair{command.RepairGrant, command.RepairResume}
 	var before, after []command.Fix
 	var regranted []string
-	for _, c := range offer.Existing.Connections.Value {
+	for _, c := range offer.existing().Connections.Value {
 		if !slices.Contains(suspended, c.RelationID) {
 			continue
 		}
 		resume := step.NewResume(step.AtOffer(offer.Model, url), c, consumerOfConnection(link, c))
-		switch access, found := Judge(offer, c.User, false, true); {
+		switch access, found := offer.Judge(c.User, topology.RenewalSigns{Suspended: true}); {
 		case found && slices.ContainsFunc(access.Fixes, command.Fix.Repairable):
-			regranting, regranted = regranting.Doing(ConsumeGrant(offer, c.User), resume), append(regranted, c.User)
+			regranting, regranted = regranting.Doing(offer.ConsumeGrant(c.User), resume), append(regranted, c.User)
 		case found && access.Status == finding.Fail:
 			after = append(after, access.Fixes...)
 			after = append(after, command.Advise("Do this only afterwards, or Juju "+
 				"suspends it again:").Doing(resume).AsConditional())
-		case found && GrantsUnlisted(offer.Model, c.User):
+		case found && offer.accessOf(c.User).MayHoldUnlisted != "":
 			grant := command.Advise("Unless the user has access through a group:")
 			grant = grant.Run(command.GrantOffer(url, c.User, juju.OfferConsume))
 			before, plain = append(before, grant.Risking(command.GivesAccess).AsConditional()), plain.Doing(resume)
@@ -110,7 +104,7 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 
 	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
 	if len(repairs) > 0 {
-		others := len(lists.Filter(offer.Existing.Connections.Value, topology.IsSuspended)) > len(suspended)
+		others := len(lists.Filter(offer.existing().Connections.Value, topology.IsSuspended)) > len(suspended)
 		repairs[0].Scope = offerScope(url)
 		repairs[0].OmitYes = others || len(regranted) > 0 && othersLackGrant(offer, regranted...)
 	}
@@ -139,8 +133,8 @@ func consumerSideSuspensionFixes(link *topology.Link, connections []state.Connec
 		const advice = "An admin of %s can resume it with juju resume-relation, by the relation id that this shows:"
 		return []command.Fix{command.Advise(advice, url.Model).Run(command.InModel(url.Model, "offers", url.Name))}
 	}
-	refused := link.Consumed().Fault == state.SAASRefused
-	if fixes := lostAccessFixes(link.Consumption, connections, refused); len(fixes) > 0 {
+	signs := topology.RenewalSigns{Refused: link.Consumed().Fault == state.SAASRefused}
+	if fixes := lostAccessFixes(link.Consumption, connections, signs); len(fixes) > 0 {
 		return fixes
 	}
 	relation, _ := link.Relation()
@@ -154,13 +148,7 @@ func consumerSideSuspensionFixes(link *topology.Link, connections []state.Connec
 }
 
 // NeedsGrantToConsume is for a user in whose name the operator consumes, and for a model's admin, as in a plan.
-func NeedsGrantToConsume(offer *plan.Offer, consume *step.Consume) bool {
-	user := consume.ActingUser()
-	switch {
-	case NeedsNoGrant(offer.Model, user):
-		return false
-	case consume.ForOtherUser():
-		return !HoldsConsume(offer, user)
-	}
-	return OwnGrantHidden(offer)
+func (o Offer) NeedsGrantToConsume(consume *step.Consume) bool {
+	access := o.accessOf(consume.ActingUser())
+	return (consume.ForOtherUser() || access.Masked) && access.NeedsGrant()
 }
