@@ -121,6 +121,9 @@ func (u unhealthyRelation) fault() healthFault {
 		}
 	case topology.CauseUnread:
 		fault.subject = r.Offer.Model.Ref.String()
+		if u.verdict.MayBeWith.Name != "" {
+			fault.subject = r.Consumer.String()
+		}
 	case topology.CauseSuspended, topology.CauseOfferRemoved, topology.CauseRefused:
 		fault.subject = r.Offer.URL.String()
 	case topology.CauseOneSided:

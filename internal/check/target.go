@@ -15,6 +15,7 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 func targetCheck() Check {
@@ -40,6 +41,11 @@ func checkTarget(in *Input) []Finding {
 	findings := append(in.failObstacles(obstacles, explainTarget), unmatchedPatterns(in)...)
 	findings = append(findings, doubt.OfMove(in.Plan.Moving, len(in.obstacles(plan.FindingNames)) == 0)...)
 	return in.orPass(findings, "each name means one model and one application")
+}
+
+// ExplainName words an obstacle of plan.FindNames as the check does.
+func ExplainName(graph *topology.Graph, p *plan.Plan, o plan.Obstacle) Finding {
+	return explainTarget(&Input{Graph: graph, Plan: p}, o).Printable()
 }
 
 func explainTarget(in *Input, o plan.Obstacle) Finding {

@@ -45,6 +45,9 @@ func (e linkEnds) side(verdict topology.Assessment) topology.Side {
 
 func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	link, here := e.link, e.link.Consumer.Model
+	if verdict.MayBeWith.Name != "" {
+		return namesake(link, verdict)
+	}
 	switch verdict.Cause {
 	case topology.CauseAbsent:
 		return e.absent()

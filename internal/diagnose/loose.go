@@ -3,21 +3,19 @@ package diagnose
 import (
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-// Namesake explains a relation that looks healthy, and may be with an offer that does not know it.
-func Namesake(link *topology.Link, offer *state.Offer, verdict topology.Assessment) finding.Finding {
-	offered := offer.URL.String() + ":" + link.SAAS.Endpoint
+// namesake explains a relation that looks healthy, and may be with an offer that does not know it.
+func namesake(link *topology.Link, verdict topology.Assessment) finding.Finding {
+	offered := verdict.MayBeWith.String() + ":" + link.SAAS.Endpoint
 	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
 	return finding.Finding{
-		Detail: verdict.Detail,
 		Why: "If it does, only the consuming side knows of the relation. " +
 			"The SAAS's URL uses someone else's name for the controller.",
 		Fixes: []command.Fix{command.Advise("If that is another controller, register it with this client. " +
 			"If it is this one, this says more and changes nothing:").Run(replan)},
-	}.Printable()
+	}
 }
 
 // Leftover explains a connection for which the consuming model has no relation.

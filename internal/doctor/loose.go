@@ -42,7 +42,7 @@ func isOrphan(saas *plan.SAAS) bool {
 	return saas.Existing.Fault == state.SAASTerminated || saas.Offer.Model.Lacks(saas.Offer.URL.Name)
 }
 
-// looseEnds judges the SAASes and connections that are joined to no relation, and relations that may be with no offer.
+// looseEnds judges the SAASes and connections that are joined to no relation.
 func looseEnds(in *check.Input) []finding.Finding {
 	inventory := in.Graph.Inventory()
 	offers := map[*state.Offer]*plan.Offer{}
@@ -50,9 +50,6 @@ func looseEnds(in *check.Input) []finding.Finding {
 		offers[offer.Existing] = offer
 	}
 	findings := lists.FlatMap(inventory.Idle, failingIdleSAAS)
-	for _, r := range in.Plan.Relations() {
-		findings = append(findings, namesakeOf(in.Graph, r)...)
-	}
 	for _, c := range inventory.Leftovers {
 		f := diagnose.Leftover(c)
 		f.Subject = c.Offer.URL.String()
@@ -95,17 +92,6 @@ func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
 	return []finding.Finding{f}
 }
 
-func namesakeOf(graph *topology.Graph, r *plan.Relation) []finding.Finding {
-	link := r.Link()
-	namesake := graph.Namesake(link)
-	if namesake == nil || link.Assess().Health != topology.HealthOK {
-		return nil
-	}
-	f := diagnose.Namesake(link, namesake, link.AssessNamesake(namesake))
-	f.Subject = r.Consumer.String()
-	return []finding.Finding{f.Affects(finding.Affecting(r)...)}
-}
-
 // judgeUnseen judges the connections to one offer whose consuming ends cannot be seen.
 func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) []finding.Finding {
 	offering, offer := unseen[0].Offering, unseen[0].Offer
@@ -116,16 +102,15 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) [
 	for _, c := range unseen {
 		f := finding.Finding{Status: finding.Fail, Subject: offer.URL.String()}
 		name := names.Describe(c.Connection)
-		unit, hookFailed := c.FailedUnit()
-		switch {
-		case c.Status.IsSuspended():
+		switch verdict := c.AssessUnseen(); verdict.Cause {
+		case topology.CauseSuspended:
 			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
 			f.Fixes = renewal.ResumeFixes(link, []state.Connection{c.Connection})
-		case hookFailed:
-			f.Detail = fmt.Sprintf("%s: unit %s failed its %s hook", name, unit.Name, unit.Hook.Name)
-			f.Why, f.Fixes = diagnose.UnitsInError, command.HookLogFixes(offering.Ref, unit.Name)
+		case topology.CauseHookFailed:
+			f.Detail = name + ": " + verdict.Detail
+			f.Why, f.Fixes = diagnose.UnitsInError, command.HookLogFixes(offering.Ref, verdict.Unit)
 			f.Cause = finding.CauseOf("hook", offering.Ref.String()+"."+offer.Application)
-		case c.Status == state.RelationError:
+		case topology.CauseRelationError:
 			f.Detail = name + " is in error: " + cmp.Or(c.Message, "Juju does not say why")
 			f.Why = "Its consuming model cannot be seen from here."
 			f.Fixes = []command.Fix{command.Advise("The log may say more:").Run(command.DebugLog(offering.Ref))}

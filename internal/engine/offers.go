@@ -53,7 +53,8 @@ func (s *Session) Offers(
 
 func offersQuery(scopes []juju.Scope, filter survey.OfferFilter) observe.Query {
 	// Before 4.0 only a charm has its endpoints' limits.
-	query := observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindCharms}
+	query := scopesQuery(scopes)
+	query.Kinds |= state.KindCharms
 	if filter.User != "" {
 		query.Users, query.Kinds = []string{filter.User}, query.Kinds|state.KindUsers
 	}

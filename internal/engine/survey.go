@@ -36,7 +36,10 @@ func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 	if err != nil {
 		return nil, err
 	}
-	return s.diagnose(ctx, reading, graph)
+	if graph, err = s.readUnhealthy(ctx, reading, graph); err != nil {
+		return nil, err
+	}
+	return survey.Take(graph), nil
 }
 
 // StatusAgain is Status for scopes that have been found before. One that has gone since is a gap, and no error.
@@ -47,11 +50,11 @@ func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey
 	if err != nil {
 		return nil, err
 	}
-	graph := topology.New(estate)
-	found, err := s.diagnose(ctx, reading, graph)
+	graph, err := s.readUnhealthy(ctx, reading, topology.New(estate))
 	if err != nil {
 		return nil, err
 	}
+	found := survey.Take(graph)
 	for i, scope := range scopes {
 		if err := checkScopes(graph, scopes[i:i+1]); err != nil {
 			found.SetGap(scope, err)
@@ -83,11 +86,10 @@ func (s *Session) RequestStatus(
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.diagnose(ctx, reading, graph)
-	if err != nil {
+	if graph, err = s.readUnhealthy(ctx, reading, graph); err != nil {
 		return nil, err
 	}
-	found.Narrow(expansion.Request, arguments)
+	found := survey.OfRequest(graph, expansion.Request, arguments)
 	for _, unsearched := range expansion.Unsearched {
 		// The cause is not wrapped: even a model that the user may not read is fatal here.
 		found.SetGap(unsearched.Scope, errors.New(unsearched.String()))
@@ -165,11 +167,9 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 	return InputError{fmt.Errorf("you can see no model %s: 'juju models -c %s' lists them", ref, ref.Controller)}
 }
 
-// diagnose reads, of each unhealthy relation, all that a plan of it would, so that
+// readUnhealthy reads, of each unhealthy relation, all that a plan of it would, so that
 // both give the same cause and fix. A healthy estate costs no further call.
-func (s *Session) diagnose(
-	ctx context.Context, reading *reading, graph *topology.Graph,
-) (*survey.Survey, error) {
+func (s *Session) readUnhealthy(ctx context.Context, reading *reading, graph *topology.Graph) (*topology.Graph, error) {
 	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()
 		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread
@@ -178,10 +178,7 @@ func (s *Session) diagnose(
 		graph = topology.New(reading.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds}))
 		s.progress.Clear()
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return survey.Take(graph), nil
+	return graph, ctx.Err()
 }
 
 // requestFor names existing relations as a request would.

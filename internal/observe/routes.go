@@ -170,6 +170,7 @@ func (q *queryReader) modelsSharingRecords(crossings []crossing) []juju.UUID {
 
 // modelsLikelySharingRecords foresees modelsSharingRecords, to save it a round trip. A controller behind
 // a tunnel seldom has an address that answers, and a model whose offers are unused seldom has a record.
+// A route that is judged for its own sake rests on whichever model has one.
 func modelsLikelySharingRecords(crossings []crossing) []juju.UUID {
 	mayBeUsed := func(offer state.Offer) bool {
 		return !offer.Connections.Complete() || len(offer.Connections.Value) > 0
@@ -177,7 +178,8 @@ func modelsLikelySharingRecords(crossings []crossing) []juju.UUID {
 	unused := func(m *modelReader) bool { return !slices.ContainsFunc(m.readOffers(), mayBeUsed) }
 	var models []juju.UUID
 	for to, group := range lists.GroupBy(crossings, offererOf) {
-		if to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
+		judgedByItself := slices.ContainsFunc(group, func(c crossing) bool { return c.offering == nil })
+		if judgedByItself || to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
 			for _, model := range to.summaries.get().Value {
 				models = append(models, model.UUID)
 			}

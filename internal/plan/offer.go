@@ -101,19 +101,7 @@ func (p *planner) consumers(request *manifest.OfferRequest) []consumer {
 func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.OfferRequest) ([]state.Endpoint, bool) {
 	model, existing := offer.Model, offer.Existing
 	switch {
-	case !model.Offers.Known():
-		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
-		return nil, false
-	case model.Omits(request.URL.Name):
-		// Offering it again could repoint it, or drop its endpoints.
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOmitted})
-		return nil, false
-	case existing == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
-		var visible []string
-		for _, other := range model.Offers.Value {
-			visible = append(visible, other.URL.Name)
-		}
-		p.block(at, NoOffer{Visible: visible})
+	case !p.canTellOffer(at, model, request):
 		return nil, false
 	case existing == nil:
 		offer.Application = cmp.Or(request.Application, request.URL.Name)
@@ -133,6 +121,27 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 		offer.include(available, endpoint.Name)
 	}
 	return available, true
+}
+
+// canTellOffer records an obstacle unless the offer is seen, or is known not to exist.
+func (p *planner) canTellOffer(at requestEntry, model *topology.Model, request *manifest.OfferRequest) bool {
+	switch {
+	case !model.Offers.Known():
+		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
+		return false
+	case model.Omits(request.URL.Name):
+		// Offering it again could repoint it, or drop its endpoints.
+		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOmitted})
+		return false
+	case model.Offer(request.URL.Name) == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
+		var visible []string
+		for _, other := range model.Offers.Value {
+			visible = append(visible, other.URL.Name)
+		}
+		p.block(at, NoOffer{Visible: visible})
+		return false
+	}
+	return true
 }
 
 // consumedUnseen reports whether a live SAAS shows that an offer exists, although

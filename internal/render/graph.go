@@ -63,8 +63,8 @@ func newGraph(s *survey.Survey) *graph {
 	}
 	for _, c := range s.Unseen {
 		from := g.node(juju.ModelRef{Controller: "(cannot be seen)", Name: c.From}, "(a consumer)", false)
-		label := c.Endpoint + ": " + string(c.Health())
-		g.arrows = append(g.arrows, arrow{from, offer(c.Offer), label, c.Health(), true})
+		label := c.Endpoint + ": " + string(c.Health)
+		g.arrows = append(g.arrows, arrow{from, offer(c.Offer), label, c.Health, true})
 	}
 	for _, saas := range s.Idle {
 		label, health := "no relation", topology.HealthUnknown

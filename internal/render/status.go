@@ -46,10 +46,10 @@ func (p *printer) leftOver(s *survey.Survey) {
 	for _, c := range s.Unseen {
 		look, label := plain, string(c.Status)
 		if c.Broken() {
-			look, label = bad, string(c.Health())
+			look, label = bad, string(c.Health)
 		}
 		ends := fmt.Sprintf("%s -> %s:%s", c.From, c.Offer, c.Endpoint)
-		p.entry(look, label, ends+after(" as ", c.User)+after(": ", c.Detail()))
+		p.entry(look, label, ends+after(" as ", c.User)+after(": ", c.Detail))
 	}
 	p.unread(s.Gaps, s.Limits)
 }

@@ -74,7 +74,7 @@ func NewStatus(s *survey.Survey) *Status {
 	for _, c := range s.Unseen {
 		d.UnseenConnections = append(d.UnseenConnections, Connection{
 			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User,
-			Status: c.Status, Health: c.Health(), Detail: c.Detail(),
+			Status: c.Status, Health: c.Health, Detail: c.Detail,
 		})
 	}
 	return d

@@ -73,7 +73,7 @@ func gapsNotIn(gaps, others []Gap) []Gap {
 func (c Connection) asRelation() Relation {
 	return Relation{
 		Offer: c.Offer, Found: true, SAAS: state.RelationEnd{Endpoint: c.Endpoint}, User: state.Know(c.User),
-		Assessment: topology.Unhealthy(c.Health(), topology.CauseUnread, "%s", c.Detail()),
+		Assessment: topology.Unhealthy(c.Health, topology.CauseUnread, "%s", c.Detail),
 		unseenFrom: c.Model,
 	}
 }

@@ -31,7 +31,7 @@ type OfferList struct {
 	Offers []Offer
 	// Unlisted says why there may be offers in scope that are missing, although no read failed.
 	Unlisted []string
-	// Hints point to a mistake in the filter: a user or an interface that is not there.
+	// Hints point to a user or an interface that is not there, or to a scope that may hide a consumer.
 	Hints []string
 }
 
@@ -97,6 +97,9 @@ func ListOffers(graph *topology.Graph, scopes []juju.Scope, filter OfferFilter) 
 		}
 	}
 	l.Hints = lists.Distinct(l.Hints)
+	if filter == (OfferFilter{}) {
+		l.Hints = append(l.Hints, l.hiddenByScope(l.Unused)...)
+	}
 	nearest, isNear := prose.Nearest(filter.Interface, slices.Sorted(maps.Keys(interfaces)))
 	if filter.Interface != "" && !interfaces[filter.Interface] && isNear {
 		l.Hints = append(l.Hints, "Did you mean the interface "+nearest+"?")

@@ -24,7 +24,7 @@ func (s *Survey) WorstHealths() []WorstHealth {
 		all = append(all, WorstHealth{Ends{r.ConsumerName(), r.Offer.String(), r.SAAS.Endpoint}, r.Health})
 	}
 	for _, c := range s.Unseen {
-		all = append(all, WorstHealth{Ends{c.From, c.Offer.String(), c.Endpoint}, c.Health()})
+		all = append(all, WorstHealth{Ends{c.From, c.Offer.String(), c.Endpoint}, c.Health})
 	}
 	byHealth := func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }
 	for _, same := range lists.GroupBy(all, func(h WorstHealth) Ends { return h.Ends }) {

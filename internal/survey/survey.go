@@ -82,26 +82,13 @@ type Connection struct {
 	// From is the consuming model's name if that is known, or else its UUID.
 	From string
 	state.Connection
-	// failure names the offering side's unit that has failed this relation's hook, if any.
-	failure string
+	Health topology.Health
+	// Detail says what the offering end shows to be wrong, if anything.
+	Detail string
 }
 
 // Broken reports whether the offering end alone shows that the relation does not work.
-func (c Connection) Broken() bool { return c.Health() != topology.HealthUnknown }
-
-// Health is never ok, since the consuming end may be failing unseen.
-func (c Connection) Health() topology.Health {
-	switch {
-	case c.Status.IsSuspended():
-		return topology.HealthSuspended
-	case c.Status == state.RelationError || c.failure != "":
-		return topology.HealthError
-	}
-	return topology.HealthUnknown
-}
-
-// Detail says what the offering end shows to be wrong, if anything.
-func (c Connection) Detail() string { return cmp.Or(c.failure, c.Message) }
+func (c Connection) Broken() bool { return c.Health != topology.HealthUnknown }
 
 // Gap is a controller or model that could not be read.
 type Gap struct {
@@ -159,9 +146,6 @@ func (s *Survey) relation(link *topology.Link) Relation {
 	}
 	if row.Health != topology.HealthOK {
 		row.Diagnosis = diagnose.LinkWithFacts(s.graph, link, row.Assessment)
-	} else if namesake := s.graph.Namesake(link); namesake != nil {
-		row.Assessment = link.AssessNamesake(namesake)
-		row.Diagnosis = diagnose.Namesake(link, namesake, row.Assessment)
 	}
 	return row
 }
@@ -186,9 +170,8 @@ func unseen(loose topology.LooseConnection) Connection {
 	if loose.Consuming != nil {
 		c.From = loose.Consuming.Ref.String()
 	}
-	if unit, failed := loose.FailedUnit(); failed {
-		c.failure = fmt.Sprintf("unit %s failed its %s hook", unit.Name, unit.Hook.Name)
-	}
+	verdict := loose.AssessUnseen()
+	c.Health, c.Detail = verdict.Health, verdict.Detail
 	return c
 }
 
@@ -233,13 +216,7 @@ func (s *Survey) addLimit(format string, args ...any) {
 
 func (s *Survey) addLimits() {
 	var foreign []string
-	whole := true
-	for name := range s.graph.Store {
-		controller := s.graph.Controllers[name]
-		whole = whole && controller != nil && controller.InScope
-	}
 	for _, model := range s.graph.Models {
-		whole = whole && model.WhollyInScope()
 		if !model.InScope {
 			continue
 		}
@@ -261,13 +238,22 @@ func (s *Survey) addLimits() {
 		s.addLimit("Only an admin of %s is shown all the offers there, and who is connected to them.",
 			prose.List(foreign))
 	}
-	// A relation that never reached its offer leaves no trace there, so the offer only looks unused.
-	if len(s.Unused) > 0 && !whole {
-		unused := lists.Map(s.Unused, func(offer *state.Offer) string { return offer.URL.String() })
-		s.addLimit("No connection is listed for %s. "+
-			"A relation that failed to connect shows only if you add its consuming model to the scope.",
-			prose.List(unused))
+	s.Limits = append(s.Limits, s.hiddenByScope(s.Unused)...)
+}
+
+// hiddenByScope says that offers may only look unused: a relation that never reached one leaves no trace there.
+func (s *Survey) hiddenByScope(unused []*state.Offer) []string {
+	outOfScope := slices.ContainsFunc(s.graph.Models, func(m *topology.Model) bool { return !m.WhollyInScope() })
+	for name := range s.graph.Store {
+		controller := s.graph.Controllers[name]
+		outOfScope = outOfScope || controller == nil || !controller.InScope
 	}
+	if len(unused) == 0 || !outOfScope {
+		return nil
+	}
+	urls := prose.ListOf(unused, func(offer *state.Offer) string { return offer.URL.String() })
+	return []string{"No connection is listed for " + urls + ". " +
+		"A relation that failed to connect shows only if you add its consuming model to the scope."}
 }
 
 // Healths lists every health, worst first.

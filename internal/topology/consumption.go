@@ -22,6 +22,7 @@ type Consumption struct {
 	// Links has the relations of the SAASes in Ours.
 	Links []*Link
 
+	graph      *Graph
 	byEnds     map[[2]state.RelationEnd]*Link
 	byEndpoint map[string]*pairing
 }
@@ -48,7 +49,7 @@ func (g *Graph) consumption(key consumptionKey) *Consumption {
 
 func (g *Graph) join(key consumptionKey) *Consumption {
 	c := &Consumption{
-		Consuming: key.consuming, Offering: key.offering, URL: key.url,
+		Consuming: key.consuming, Offering: key.offering, URL: key.url, graph: g,
 		byEnds: map[[2]state.RelationEnd]*Link{}, byEndpoint: map[string]*pairing{},
 	}
 	if c.Offering == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
@@ -67,6 +68,8 @@ type Assessment struct {
 	Hook string
 	// Offering says that the cause was seen in the offering model.
 	Offering bool
+	// MayBeWith is an offer that the relation may or may not be with, if that is why its health is unknown.
+	MayBeWith juju.OfferURL
 	// Workload is set for a relation that exists, whatever its health.
 	Workload []Trouble
 }
@@ -96,12 +99,18 @@ func (l *Link) health() Assessment {
 		return Unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
 	}
 	// Each gives the zero value if it finds nothing. The worst comes first.
-	for _, find := range []func() Assessment{l.broken, l.failedHook, l.leftOut, l.unfinished, l.runningHook} {
+	for _, find := range []func() Assessment{l.broken, l.failedHook, l.missingEnd, l.leftOut, l.unfinished, l.runningHook} {
 		if assessment := find(); assessment.Cause != NoCause {
 			return assessment
 		}
 	}
-	return l.confirmation()
+	confirmation := l.confirmation()
+	if confirmation.Cause == NoCause {
+		if doubt := l.inDoubtOfOffer(); doubt.Cause != NoCause {
+			return doubt
+		}
+	}
+	return confirmation
 }
 
 // broken finds the statuses that waiting does not mend.
@@ -174,6 +183,22 @@ func hookAssessment(health Health, cause Cause, format string, unit state.Unit, 
 	assessment := Unhealthy(health, cause, format, unit.Name, unit.Hook.Name)
 	assessment.Unit, assessment.Hook, assessment.Offering = unit.Name, unit.Hook.Name, end.Offering
 	return assessment
+}
+
+// missingEnd finds something that the relation refers to, and that the reply or the snapshot should hold and lacks.
+func (l *Link) missingEnd() Assessment {
+	const lacks = "the status of %s lacks the application %q"
+	named := l.graph.Controllers[l.URL.Model.Controller]
+	modelLeftOut := !l.Offering.Present() && named != nil && named.Models.IsExcerpt()
+	switch {
+	case l.Consuming.ApplicationPresence(l.Consumer.Name) != state.Present:
+		return unknown(lacks, l.Consumer.Model, l.Consumer.Name)
+	case l.Offer == nil && (modelLeftOut || l.Offering.Offers.IsExcerpt()):
+		return unknown("%s", state.NotHeld("offer "+l.URL.String()))
+	case l.ConnectionsListed() && l.Offering.Status.Known() && len(slices.Collect(l.Ends())) < 2:
+		return unknown(lacks, l.URL.Model, l.Offer.Application)
+	}
+	return Assessment{}
 }
 
 // leftOut finds what a controller left out of a reply that otherwise looks whole.

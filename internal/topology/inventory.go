@@ -43,9 +43,9 @@ type LooseConnection struct {
 	Consuming *Model
 }
 
-// FailedUnit finds a unit of the offered application that has failed this connection's hook.
+// failedUnit finds a unit of the offered application that has failed this connection's hook.
 // Any other hook counts if it leaves no unit that works.
-func (c LooseConnection) FailedUnit() (state.Unit, bool) {
+func (c LooseConnection) failedUnit() (state.Unit, bool) {
 	end := End{Application: c.Offering.Status.Value.Applications[c.Offer.Application]}
 	for _, unit := range end.Units {
 		id := unit.Hook.RelationID
@@ -63,6 +63,20 @@ func (c LooseConnection) FailedUnit() (state.Unit, bool) {
 func (c LooseConnection) AssessLeftover() Assessment {
 	const format = "known to the offering side only: the offer lists a connection for which %s has no relation"
 	return Unhealthy(HealthError, CauseOneSided, format, c.Consuming.Ref).atOffer()
+}
+
+// AssessUnseen gives the health of one of an inventory's Unseen. It is never ok, since the other end may be failing.
+func (c LooseConnection) AssessUnseen() Assessment {
+	unit, hookFailed := c.failedUnit()
+	switch {
+	case c.Status.IsSuspended():
+		return Unhealthy(HealthSuspended, CauseSuspended, "%s", c.Message).atOffer()
+	case hookFailed:
+		return hookAssessment(HealthError, CauseHookFailed, "unit %s failed its %s hook", unit, End{Offering: true})
+	case c.Status == state.RelationError:
+		return Unhealthy(HealthError, CauseRelationError, "%s", c.Message).atOffer()
+	}
+	return unknown("%s", c.Message)
 }
 
 // Inventory lists what exists in scope.
@@ -183,32 +197,4 @@ func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL
 	standIn := StandIn(controller, saas.URL.Model, err)
 	standIn.Status = state.Missing[state.Status](err)
 	return standIn, saas.URL
-}
-
-// Namesake finds an offer that a link whose own offer was not located may be with,
-// although it lists too few connections from the model. Then the relation may be dead.
-func (g *Graph) Namesake(link *Link) *state.Offer {
-	consuming, saas := link.Consuming, link.Consumed()
-	if link.Offering.Present() {
-		return nil
-	}
-	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
-		offer := model.Offer(saas.URL.Name)
-		neverConsumed := state.KindOf(consuming.Controller.Records[model.UUID].Err()) == state.NotFound
-		if offer == nil || !offer.Connections.Known() || !model.ListsConnections() || neverConsumed {
-			continue
-		}
-		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.
-		c := g.Consumption(consuming, model, offer.URL)
-		if len(c.Ours) == 0 && hasSAAS(c.Undecided, saas.Name) && len(c.Connections()) < c.undecidedRelations("") {
-			return offer
-		}
-	}
-	return nil
-}
-
-// AssessNamesake gives the health of a relation that looks well, and for which Namesake has found an offer.
-func (l *Link) AssessNamesake(offer *state.Offer) Assessment {
-	const format = "SAAS %s may stand for %s, which lists too few connections from %s"
-	return unknown(format, l.SAAS.Application, offer.URL, l.Consumer.Model)
 }

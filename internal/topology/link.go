@@ -24,6 +24,8 @@ type Link struct {
 	// paired says that connection is known to be this relation's.
 	paired     bool
 	connection state.Connection
+	// askedAs is the offer that a request names, if the SAAS's tie to that is undecided.
+	askedAs juju.OfferURL
 }
 
 // Link finds a relation by its two ends in the consuming model. The SAAS is taken
