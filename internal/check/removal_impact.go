@@ -21,7 +21,7 @@ func removalImpactCheck() Check {
 func checkRemovalImpact(in *Input) []Finding {
 	switch goal := in.Plan.Goal; {
 	case in.Plan.Moving != nil:
-		return impact.OfMove(in.Graph, in.Plan.Moving)
+		return append(impact.OfLikelyTies(in.Plan), impact.OfMove(in.Graph, in.Plan.Moving)...)
 	case goal == plan.Suspend:
 		return impact.OfSuspension(in.Plan)
 	case len(in.LeavingOffers) == 0:
@@ -32,5 +32,6 @@ func checkRemovalImpact(in *Input) []Finding {
 		findings := impact.OfPrune(in.Graph, in.Plan, in.LeavingOffers)
 		return in.orPass(findings, "the listings are whole, and the prune is within its limit")
 	}
-	return in.orPass(impact.OfRemoval(in.Graph, in.LeavingOffers), "nothing is removed that anyone else uses")
+	findings := append(impact.OfLikelyTies(in.Plan), impact.OfRemoval(in.Graph, in.LeavingOffers)...)
+	return in.orPass(findings, "nothing is removed that anyone else uses")
 }

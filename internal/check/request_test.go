@@ -107,9 +107,13 @@ func TestSAASConflict(t *testing.T) {
 			deploy(w.shop, "ledger-db-store")
 		}, "fail", says("--saas ledger-db-store2")},
 		{"the name is that of the same path on another controller", func(w *world) {
-			w.controller("east", "192.0.2.12")
+			w.controller("east", "192.0.2.12").Superuser = false
 			w.consume(from("east"))
 		}, "fail", says("If the model has moved from east to north")},
+		{"that controller is sure to have no such model", func(w *world) {
+			w.controller("east", "192.0.2.12")
+			w.consume(from("east"))
+		}, "fail", says("cannot tell whether SAAS ledger-db (east:admin/store.ledger-db)")},
 		{"the nickname is unknown", func(w *world) { w.consume(from("prod")) }, "fail", says("ledger-db (prod:admin/store.ledger-db)")},
 		{"terminated", func(w *world) {
 			w.relate(state.Joined)

@@ -14,7 +14,6 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -83,8 +82,8 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 	case plan.Undecided:
 		return undecidedSAAS(model, o.Offer, reason.Names)
 	case plan.Stale:
-		at := step.Place{Model: model, Offering: in.Model(o.Offer.Model), URL: o.Offer}
-		return diagnose.StaleSAAS(at, reason.Name, consumeAs(in.Plan, model, o.Offer))
+		consumption := in.Graph.Consumption(model, in.Model(o.Offer.Model), o.Offer)
+		return diagnose.StaleSAAS(consumption, reason.Name, consumeAs(in.Plan, model, o.Offer), reason.Naming)
 	case plan.SAASDying:
 		return diagnose.DyingSAAS(model, reason.Name)
 	case plan.FixedSAAS:

@@ -54,7 +54,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseOfferRemoved:
 		return finding.Finding{
 			Why:   tiedForGood,
-			Fixes: offerGoneFixes(placeOf(link.Consumption), link.SAAS.Application, ""),
+			Fixes: offerGoneFixes(link.Consumption, link.SAAS.Application, "", topology.NothingNamed),
 			Cause: finding.CauseOf("stale-saas", here.String(), link.SAAS.Application),
 		}
 	case topology.CauseSuspended:

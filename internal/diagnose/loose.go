@@ -34,11 +34,7 @@ func Leftover(c topology.LooseConnection) finding.Finding {
 
 // Orphan explains a SAAS that has no relation, and whose offer has been removed.
 func Orphan(idle topology.IdleSAAS) finding.Finding {
-	fixes := renewSAASFixes(placeOf(idle.Consumption), idle.SAAS.Name, "")
-	if fixes == nil {
-		remove := command.InModel(idle.Consuming.Ref, "remove-saas", idle.SAAS.Name)
-		fixes = []command.Fix{command.Advise("Remove it; then apply again if the relation is still wanted.").Run(remove)}
-	}
+	fixes := offerGoneFixes(idle.Consumption, idle.SAAS.Name, "", topology.NothingNamed)
 	return finding.Finding{
 		Status: finding.Fail,
 		Detail: "its offer has been removed, and any relation with it",

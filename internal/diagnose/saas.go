@@ -17,11 +17,12 @@ func placeOf(c *topology.Consumption) step.Place {
 	return step.Place{Model: c.Consuming, Offering: c.Offering, URL: c.URL}
 }
 
-// renewSAASFixes replaces a terminated SAAS whose offer exists again, and is nil for any other.
+// renewSAASFixes replaces a terminated SAAS whose own offer exists again, and is nil for any other.
 // user is empty for the operator's own.
-func renewSAASFixes(at step.Place, name, user string) []command.Fix {
-	saas := at.Model.Status.Value.SAAS[name]
-	if at.Offering == nil || at.Offering.Offer(at.URL.Name) == nil || saas.Fault != state.SAASTerminated || saas.Dying {
+func renewSAASFixes(c *topology.Consumption, name, user string, naming topology.Naming) []command.Fix {
+	at, saas := placeOf(c), c.Consuming.Status.Value.SAAS[name]
+	removable, isTied := c.Removable(name, naming)
+	if !isTied || c.Offer == nil || saas.Fault != state.SAASTerminated || saas.Dying {
 		return nil
 	}
 	fix := command.Advise("Remove the SAAS and consume the offer anew. Then apply again for its relations:")
@@ -39,7 +40,7 @@ func renewSAASFixes(at step.Place, name, user string) []command.Fix {
 	if consumeSpoilsRecord(at) {
 		fix.Allow = append(fix.Allow, command.RepairRecord)
 	}
-	fix = fix.Doing(step.NewRemoveSAAS(at, name, &saas), consume)
+	fix = fix.Doing(step.NewRemoveSAAS(at, name, removable), consume)
 	fix.OmitYes = len(fix.Allow) > 0 && len(at.Model.Status.Value.SAAS) > 1
 	if !consume.ForOtherUser() {
 		return []command.Fix{fix}
@@ -80,13 +81,17 @@ func DyingSAAS(model *topology.Model, name string) finding.Finding {
 const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
 
 // StaleSAAS explains a SAAS whose offer has been removed. user is as for offerGoneFixes.
-func StaleSAAS(at step.Place, name, user string) finding.Finding {
+func StaleSAAS(c *topology.Consumption, name, user string, naming topology.Naming) finding.Finding {
+	url := c.URL
+	if c.Tie(name) != topology.TieProven {
+		url = c.Consuming.Status.Value.SAAS[name].URL
+	}
 	return finding.Finding{
-		Subject: finding.SAASSubject(at.Model, name),
-		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, at.URL),
+		Subject: finding.SAASSubject(c.Consuming, name),
+		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
 		Why:     tiedForGood,
-		Fixes:   offerGoneFixes(at, name, user),
-		Cause:   finding.CauseOf("stale-saas", at.Model.Ref.String(), name),
+		Fixes:   offerGoneFixes(c, name, user, naming),
+		Cause:   finding.CauseOf("stale-saas", c.Consuming.Ref.String(), name),
 	}
 }
 
@@ -104,11 +109,11 @@ func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
 // offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
 // it, only a nickname says that we looked on the right controller.
 // user is the one in whose name it is to be consumed anew, or empty.
-func offerGoneFixes(at step.Place, name, user string) []command.Fix {
-	if fixes := renewSAASFixes(at, name, user); fixes != nil {
+func offerGoneFixes(c *topology.Consumption, name, user string, naming topology.Naming) []command.Fix {
+	if fixes := renewSAASFixes(c, name, user, naming); fixes != nil {
 		return fixes
 	}
-	model := at.Model
+	model := c.Consuming
 	saas := model.Status.Value.SAAS[name]
 	if saas.Fault == state.SAASTerminated {
 		return []command.Fix{ReplaceSAASFix(model, name).AsOnlyWay()}

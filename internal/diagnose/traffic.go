@@ -41,7 +41,8 @@ func explainRefusedSubnet(link *topology.Link) finding.Finding {
 	}
 	again := command.Advise("A wider list does not fix a relation that is in error. " +
 		"Remove it and apply again, with an admitted --via if need be. Its charm may delete its data:").
-		Run(command.RemoveRelation(link.Consumer.Model, relation.ID)).Risking(command.LosesData).AsOnlyWay()
+		Run(command.RemoveRelation(link.Consumer.Model, relation.ID)).Risking(command.LosesData)
+	again.OnlyWay = link.Proven()
 	f.Fixes = append(f.Fixes, again)
 	return f
 }

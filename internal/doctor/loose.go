@@ -13,7 +13,6 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -24,8 +23,8 @@ func deadSAASes(in *check.Input) []finding.Finding {
 		var f finding.Finding
 		switch {
 		case isOrphan(saas):
-			f = diagnose.StaleSAAS(step.Place{Model: saas.Model, Offering: in.Model(saas.Offer.URL.Model),
-				URL: saas.Offer.URL}, saas.Name, "")
+			consumption := in.Graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
+			f = diagnose.StaleSAAS(consumption, saas.Name, "", topology.NothingNamed)
 			f.Status = finding.Fail
 		case saas.Existing.Dying:
 			f = diagnose.DyingSAAS(saas.Model, saas.Name)

@@ -40,7 +40,7 @@ type Reading struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	store map[string]juju.UUID
+	store juju.ControllerNames
 	// controllers gains entries only between queries.
 	controllers map[juju.UUID]*controllerReader
 }
@@ -76,6 +76,7 @@ func (r *Reading) Read(query Query) state.Estate {
 		}
 	}
 	newQueryReader(r, query).read()
+	r.readTies()
 	return r.estate()
 }
 

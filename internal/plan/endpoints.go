@@ -118,7 +118,7 @@ func (p *planner) choose(c consumer, offer *Offer, available []state.Endpoint) (
 }
 
 func (p *planner) related(c consumer, offer *Offer, pairs []Pair) []Pair {
-	ours := p.match(c.model, offer).Ours
+	ours := p.ties(c.model, offer).Ours
 	return lists.Filter(pairs, func(pair Pair) bool {
 		near := state.RelationEnd{Application: c.request.Application.Name, Endpoint: pair.Consumer.Name}
 		return slices.ContainsFunc(ours, func(saas state.SAAS) bool {

@@ -27,6 +27,8 @@ type Moving struct {
 	// HalfMoved and Unseen are what a move of all consumers has to leave.
 	HalfMoved []HalfMoved
 	Unseen    []state.Connection
+	// Unproven lists the relations that it leaves because their ties to the old offer are only likely.
+	Unproven []*topology.Link
 	// Old is the old offer's model; nil if that was not found.
 	Old *topology.Model
 }
@@ -48,7 +50,7 @@ type MovedConsumer struct {
 // consumers the status of every model. Its errors are mistakes in the request.
 func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	m := newMover(request, graph)
-	sameModel := m.Old != nil && m.next != nil && m.Old.Key() == m.next.Key()
+	sameModel := m.Old != nil && m.next != nil && topology.SameModel(m.Old, m.next)
 	if sameModel && request.Old.Name == request.New.Name {
 		return nil, fmt.Errorf("the old and the new offer are both %s", m.Request.Old)
 	}
@@ -79,6 +81,14 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	}
 	m.Order()
 	return m.Plan, nil
+}
+
+// naming never reaches SAASNamed, since a move's --saas is that of the new offer.
+func (m *Moving) naming() topology.Naming {
+	if len(m.Request.Consumers) > 0 {
+		return topology.ConsumerNamed
+	}
+	return topology.NothingNamed
 }
 
 type mover struct {

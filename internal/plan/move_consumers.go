@@ -97,7 +97,11 @@ func (m *mover) findAll() {
 			continue
 		}
 		for _, link := range use.oldLinks {
-			m.addLinked(link)
+			if _, ok := link.Removable(link.SAAS.Application, m.naming()); ok {
+				m.addLinked(link)
+			} else {
+				m.Unproven = append(m.Unproven, link)
+			}
 		}
 	}
 	if m.Old == nil || m.Old.Offer(m.Request.Old.Name) == nil {

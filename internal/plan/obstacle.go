@@ -3,6 +3,7 @@ package plan
 import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // Obstacle is a part of the request for which no sound step exists.
@@ -191,6 +192,8 @@ type Undecided struct {
 type Stale struct {
 	inSAAS
 	Name string
+	// Naming says whether the request gives the SAAS's name.
+	Naming topology.Naming
 }
 
 // SAASDying says that the SAAS is being removed.

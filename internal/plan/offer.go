@@ -152,7 +152,7 @@ func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferR
 	}
 	return slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
 		consuming := p.models[c.Application.Model]
-		return consuming != nil && len(live(p.graph.MatchSAAS(consuming, request.URL, nil).Ours)) > 0
+		return consuming != nil && len(live(p.graph.Consumption(consuming, model, request.URL).Proven())) > 0
 	})
 }
 

@@ -79,6 +79,8 @@ type Offer struct {
 	Others []state.Connection
 	// Surplus is found only for a manifest.
 	Surplus Surplus
+	// Unproven lists the surplus relations that a prune leaves, because their ties are only likely.
+	Unproven []*topology.Link
 
 	graph  *topology.Graph
 	ignore []manifest.CheckID
@@ -95,6 +97,8 @@ type SAAS struct {
 	Relations []*Relation
 	// Others lists the SAAS's relations that the request does not name.
 	Others []state.Relation
+	// Removable is zero unless the SAAS, or one of its relations, may be removed.
+	Removable topology.Removable
 }
 
 // Relation is one requested relation.
@@ -196,9 +200,9 @@ func (p *planner) addRelation(relation *Relation, s step.Step) {
 	}
 }
 
-// match finds a model's SAASes for an offer.
-func (p *planner) match(model *topology.Model, offer *Offer) topology.SAASMatch {
-	return p.graph.Consumption(model, offer.Model, offer.URL).SAASMatch
+// ties grades a model's SAASes against an offer.
+func (p *planner) ties(model *topology.Model, offer *Offer) topology.Ties {
+	return p.graph.Consumption(model, offer.Model, offer.URL).Ties
 }
 
 // placeIn is the place of a step for the offer in a consuming model, or in its own.

@@ -8,7 +8,6 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -70,27 +69,32 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 
 func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 	for _, link := range offer.Surplus.Relations {
+		removable, isProven := link.Removable(link.SAAS.Application, topology.NothingNamed)
+		if !isProven {
+			offer.Unproven = append(offer.Unproven, link)
+			continue
+		}
 		existing, _ := link.Relation()
 		relation := &Relation{Offer: offer, Model: link.Consuming, Consumer: link.Consumer, Existing: &existing}
 		relation.Endpoint.Name, relation.Offered.Name = link.Consumer.Endpoint, link.SAAS.Endpoint
-		relation.SAAS = p.prunedSAAS(offer, link.Consuming, link.Consumed())
+		relation.SAAS = p.prunedSAAS(offer, link.Consuming, removable)
 		at := offer.placeIn(link.Consuming)
-		p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), &existing))
+		p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), removable))
 	}
 	for _, named := range reviewed {
 		model := p.graph.Targets[named.Model].Model
 		if named.Offer != offer.URL || model == nil {
 			continue
 		}
-		if saas, found := model.Status.Value.SAAS[named.Name]; found && saas.URL.SamePath(offer.URL) {
-			p.prunedSAAS(offer, model, saas)
+		if removable, ok := p.ties(model, offer).Removable(named.Name, topology.SAASNamed); ok {
+			p.prunedSAAS(offer, model, removable)
 		}
 	}
 	for _, saas := range offer.SAAS {
 		p.removeSAAS(saas)
 	}
 
-	staying := len(offer.Surplus.Unseen)
+	staying := len(offer.Surplus.Unseen) + len(offer.Unproven)
 	for _, consumption := range offer.Surplus.Leftovers {
 		staying += consumption.Surplus("")
 	}
@@ -101,10 +105,11 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 	}
 }
 
-func (p *planner) prunedSAAS(offer *Offer, model *topology.Model, existing state.SAAS) *SAAS {
+func (p *planner) prunedSAAS(offer *Offer, model *topology.Model, removable topology.Removable) *SAAS {
+	existing := removable.SAAS()
 	key := leavingSAAS{offer, claim{model, existing.Name}}
 	if p.leaving[key] == nil {
-		p.leaving[key] = &SAAS{Name: existing.Name, Offer: offer, Model: model, Existing: &existing}
+		p.leaving[key] = &SAAS{Name: existing.Name, Offer: offer, Model: model, Existing: &existing, Removable: removable}
 		offer.SAAS = append(offer.SAAS, p.leaving[key])
 	}
 	return p.leaving[key]

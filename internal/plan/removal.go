@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -100,8 +101,8 @@ func (p *planner) consumedAs(model *topology.Model, offer string) []state.SAAS {
 }
 
 func (p *planner) mayConsume(model *topology.Model, url juju.OfferURL) bool {
-	match := p.graph.MatchSAAS(model, url, nil)
-	return len(match.Ours)+len(match.Undecided) > 0
+	ties := p.graph.Consumption(model, nil, url).Ties
+	return len(ties.Ours)+len(ties.Undecided) > 0
 }
 
 // fit is an existing relation that a removal may mean.
@@ -133,11 +134,19 @@ type leavingSAAS struct {
 }
 
 func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
-	match := p.match(model, offer)
+	ties, naming := p.ties(model, offer), p.namingOf(offer, want)
 	fitsOn := func(saases []string) []fit { return fits(model, want, saases) }
-	candidates, undecided := names(match.Ours), names(match.Undecided)
+	var candidates, undecided []string
+	for _, name := range names(slices.Concat(ties.Ours, ties.Undecided)) {
+		if _, ok := ties.Removable(name, min(naming, topology.ConsumerNamed)); ok {
+			candidates = append(candidates, name)
+		} else {
+			undecided = append(undecided, name)
+		}
+	}
+	_, isRemovable := ties.Removable(want.SAAS, naming)
 	switch {
-	case slices.Contains(candidates, want.SAAS) || slices.Contains(undecided, want.SAAS):
+	case isRemovable:
 		candidates = []string{want.SAAS}
 	case want.SAAS != "" && len(fitsOn(candidates)) > 0:
 		p.block(at, ConsumedAlready{Requested: want.SAAS, Names: candidates})
@@ -182,15 +191,39 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		offer.SAAS = append(offer.SAAS, p.leaving[key])
 	}
 	relation.SAAS = p.leaving[key]
-	if existing := model.Status.Value.SAAS[name]; slices.Contains(candidates, name) {
-		relation.SAAS.Existing = &existing
+	var through topology.Removable
+	if slices.Contains(candidates, name) {
+		through, _ = ties.Removable(name, naming)
+		relation.SAAS.Existing, relation.SAAS.Removable = new(through.SAAS()), through
 	}
-	removal := step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), relation.Existing)
-	p.addRelation(relation, removal)
+	p.addRelation(relation, step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), through))
+}
+
+// namingOf says how closely the operator has named a relation that is to go.
+func (p *planner) namingOf(offer *Offer, want *manifest.ConsumerRequest) topology.Naming {
+	matched := slices.ContainsFunc(offer.Request.Patterns, func(pattern manifest.Pattern) bool {
+		return pattern.Consumer.Origin == want.Origin && slices.Contains(pattern.Matches, withoutEndpoint(want.Application))
+	})
+	switch {
+	case p.Moving != nil:
+		return p.Moving.naming()
+	case want.SAAS != "":
+		return topology.SAASNamed
+	case matched:
+		return topology.NothingNamed
+	}
+	return topology.ConsumerNamed
+}
+
+// RemoveCommands gives the commands that remove relations by naming their consumers.
+func RemoveCommands(links []*topology.Link) []command.Line {
+	return lists.Map(links, func(link *topology.Link) command.Line {
+		return command.Xrel("remove", offerArgument(link.URL, link.SAAS.Endpoint), link.Consumer.String())
+	})
 }
 
 func (p *planner) removeSAAS(saas *SAAS) {
-	s := step.NewRemoveSAAS(saas.Offer.placeIn(saas.Model), saas.Name, saas.Existing)
+	s := step.NewRemoveSAAS(saas.Offer.placeIn(saas.Model), saas.Name, saas.Removable)
 	saas.Step = s
 	p.Steps = append(p.Steps, s)
 	if saas.Existing == nil {

@@ -146,7 +146,7 @@ func (p *repairPlanner) addFixStep(s step.Step) {
 			saas, consumer, _ := existing.From(s.SAAS)
 			link := p.graph.Link(at.Model, consumer, saas, at.URL, at.Offering)
 			relation := p.existingRelation(p.entry(at.URL, at.Offering, true), link)
-			p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), &existing))
+			p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), s.Removable))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (p *planner) planRelations(offer *Offer, relations []wanted) error {
 }
 
 func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wanted) error {
-	match := p.match(model, offer)
+	ties := p.ties(model, offer)
 	var named []string
 	for _, want := range relations {
 		if want.request.SAAS != "" {
@@ -51,12 +51,13 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 	for _, want := range relations {
 		relation := want.relation
 		at := requestEntry{offer: offer.URL, consumer: relation.Consumer}
-		name, ok := want.request.SAAS, true
+		name, ok, naming := want.request.SAAS, true, topology.SAASNamed
 		if name == "" {
-			name, ok = p.defaultName(at, relation, match, named)
+			naming = topology.NothingNamed
+			name, ok = p.defaultName(at, relation, ties, named)
 		}
 		if ok {
-			relation.SAAS = p.saas(at, offer, model, match, name)
+			relation.SAAS = p.saas(at, offer, model, ties, name, naming)
 		}
 		if relation.SAAS == nil {
 			p.obstruct(relation, want.request)
@@ -82,10 +83,10 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 // defaultName picks the SAAS for a relation that names none. named lists the
 // names that the model's other consumers of the offer ask for.
 func (p *planner) defaultName(
-	at requestEntry, relation *Relation, match topology.SAASMatch, named []string,
+	at requestEntry, relation *Relation, ties topology.Ties, named []string,
 ) (string, bool) {
-	ours := names(match.Ours)
-	if live := names(live(match.Ours)); len(live) > 0 {
+	ours := names(ties.Ours)
+	if live := names(live(ties.Ours)); len(live) > 0 {
 		ours = live
 	}
 	related := lists.Filter(ours, func(name string) bool {
@@ -103,8 +104,8 @@ func (p *planner) defaultName(
 		return ours[0], true
 	case len(ours) > 1:
 		p.block(at, Doubled{Names: ours})
-	case len(match.Undecided) > 0:
-		p.block(at, Undecided{Names: names(match.Undecided)})
+	case len(live(ties.Undecided)) > 0:
+		p.block(at, Undecided{Names: names(live(ties.Undecided))})
 	case len(named) > 1:
 		return named[0], true // the clash is reported for the entry that asks for the second name
 	default:
@@ -115,7 +116,7 @@ func (p *planner) defaultName(
 
 // saas gives the plan's SAAS of that name, or records why the name cannot serve.
 func (p *planner) saas(
-	at requestEntry, offer *Offer, model *topology.Model, match topology.SAASMatch, name string,
+	at requestEntry, offer *Offer, model *topology.Model, ties topology.Ties, name string, naming topology.Naming,
 ) *SAAS {
 	block := func(reason Reason) *SAAS {
 		p.block(at, reason)
@@ -130,7 +131,7 @@ func (p *planner) saas(
 	saas := &SAAS{Name: name, Offer: offer, Model: model}
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
-	others := names(live(match.Ours))
+	others := names(live(ties.Ours))
 	// One model's SAASes are planned together, so they are the last.
 	for _, planned := range slices.Backward(offer.SAAS) {
 		if planned.Model != model {
@@ -141,18 +142,18 @@ func (p *planner) saas(
 	switch {
 	case local:
 		return block(NameOfApplication{Name: name})
-	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(match.Ours))):
+	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(ties.Ours))):
 		// 3.x would make a second SAAS, and 4.0 would report success and make none.
 		return block(ConsumedAlready{Requested: name, Names: lists.Set(others)})
 	case !exists:
-	case !slices.Contains(names(match.Ours), name) && !slices.Contains(names(match.Undecided), name):
+	case ties.Tie(name) == topology.TieOther && existing.Fault != state.SAASTerminated:
 		return block(NameOfOtherOffer{Name: name, Other: existing.URL})
 	case existing.Dying:
 		return block(SAASDying{Name: name})
 	case existing.Fault == state.SAASTerminated && offer.Existing != nil && p.Goal == Repair:
 		// Other steps of the plan remove it first.
 	case existing.Fault == state.SAASTerminated || offer.Existing == nil:
-		return block(Stale{Name: name})
+		return block(Stale{Name: name, Naming: naming})
 	default:
 		saas.Existing = &existing
 	}

@@ -247,12 +247,9 @@ func (c *comparison) compareModel(consumption *topology.Consumption) {
 	for _, link := range consumption.Links {
 		connections := link.Connections()
 		stays := c.stays(link, listed)
-		if !stays && c.namesOtherController(link, listed) {
-			continue
-		}
 		claimFirst(claimed, connections)
 		for _, connection := range connections {
-			staying[connection.RelationID] = staying[connection.RelationID] || stays
+			staying[connection.RelationID] = staying[connection.RelationID] || stays || !link.Proven()
 		}
 		// Without a connection, only a nickname says that the relation is with this offer.
 		if !stays && len(connections) > 0 {
@@ -287,16 +284,6 @@ func claimFirst(claimed map[int]bool, connections []state.Connection) {
 	if i := slices.IndexFunc(connections, func(c state.Connection) bool { return !claimed[c.RelationID] }); i >= 0 {
 		claimed[connections[i].RelationID] = true
 	}
-}
-
-// namesOtherController reports whether a SAAS that the manifest does not use may stand for a namesake
-// elsewhere. A connection left over from an earlier relation would make it look like this offer's.
-func (c *comparison) namesOtherController(link *topology.Link, listed []*Relation) bool {
-	if slices.ContainsFunc(listed, func(r *Relation) bool { return r.SAAS.Name == link.SAAS.Application }) {
-		return false
-	}
-	named, stored := c.graph.Store[link.Consumed().URL.Model.Controller]
-	return stored && named != c.graph.Store[c.offer.URL.Model.Controller]
 }
 
 func (c *comparison) compareGrants() {

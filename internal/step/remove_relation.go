@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -14,20 +15,23 @@ type RemoveRelation struct {
 	removal
 	Ends
 
+	// stored is the URL of the SAAS, and existing the relation; nil if there is none that may be removed.
+	stored   juju.OfferURL
 	existing *state.Relation
 	// leftOver counts the connections that had outlived other relations before this one was removed.
 	leftOver int
 }
 
-// NewRemoveRelation plans the removal of a relation. existing is nil if there is
-// none, and then the step only waits for a connection that it may have left.
-func NewRemoveRelation(g *topology.Graph, at Place, ends Ends, existing *state.Relation) *RemoveRelation {
-	s := &RemoveRelation{Ends: ends, existing: existing}
+// NewRemoveRelation plans the removal of a relation through its SAAS. If there is no such relation, or that is
+// not its SAAS, the step only waits for a connection that an earlier relation may have left.
+func NewRemoveRelation(g *topology.Graph, at Place, ends Ends, through topology.Removable) *RemoveRelation {
+	s := &RemoveRelation{Ends: ends}
 	s.Place = at
-	s.change = changeFor(s.Observe(g), Remove)
-	if existing != nil {
-		s.leftOver = s.surplus(g)
+	existing, found := at.Model.Between(ends.Consumer, ends.SAAS)
+	if found && through.SAAS().Name == ends.SAAS.Application {
+		s.stored, s.existing, s.leftOver = through.SAAS().URL, &existing, s.surplus(g)
 	}
+	s.change = changeFor(s.Observe(g), Remove)
 	return s
 }
 
@@ -201,7 +205,11 @@ func (s *RemoveRelation) Explain(fault state.FaultKind) (Explanation, bool) {
 
 // Diff implements Step.
 func (s *RemoveRelation) Diff() DiffLine {
-	return DiffLine{Text: s.Target(), Note: s.note(), Kept: s.Kept != ""}
+	line := DiffLine{Text: s.Target(), Note: s.note(), Kept: s.Kept != ""}
+	if shown := s.shownURL(s.stored); s.Pending() && shown != s.URL {
+		line.Note = "its SAAS has the URL " + shown.String()
+	}
+	return line
 }
 
 // Shell implements Step.

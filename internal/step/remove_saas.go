@@ -18,20 +18,30 @@ type RemoveSAAS struct {
 	removal
 	SAAS string
 
-	stored juju.OfferURL
+	// Removable is zero in the step that takes back a run's own consume.
+	Removable topology.Removable
+
 	// isOurs tells the SAAS that is meant from another that has taken its name.
 	isOurs func(state.SAAS) bool
 }
 
-// NewRemoveSAAS plans the removal of a SAAS. existing is nil if none of that name stands for the offer.
-func NewRemoveSAAS(at Place, name string, existing *state.SAAS) *RemoveSAAS {
-	s := newRemoveSAAS(at, name, func(saas state.SAAS) bool { return existing != nil && saas.URL == existing.URL })
-	if existing == nil {
+// NewRemoveSAAS plans the removal of a SAAS. It changes nothing unless that is the one which may be removed.
+func NewRemoveSAAS(at Place, name string, removable topology.Removable) *RemoveSAAS {
+	existing := removable.SAAS()
+	s := newRemoveSAAS(at, name, func(saas state.SAAS) bool { return saas.Name == existing.Name && saas.URL == existing.URL })
+	s.Removable = removable
+	if existing.Name != name {
 		s.change = NoChange
-	} else {
-		s.stored = existing.URL
 	}
 	return s
+}
+
+// shownURL is a SAAS's own URL, so that a plan never hides which controller that names.
+func (p Place) shownURL(stored juju.OfferURL) juju.OfferURL {
+	if stored.Name == "" || stored.Model.Controller == "" && topology.SameController(p.Model, p.Offering) {
+		return p.URL
+	}
+	return stored
 }
 
 func newRemoveSAAS(at Place, name string, isOurs func(state.SAAS) bool) *RemoveSAAS {
@@ -135,7 +145,7 @@ func (s *RemoveSAAS) Explain(fault state.FaultKind) (Explanation, bool) {
 
 // Diff implements Step.
 func (s *RemoveSAAS) Diff() DiffLine {
-	return DiffLine{Text: s.URL.String() + " as " + s.SAAS, Note: s.note(), Kept: s.Kept != ""}
+	return DiffLine{Text: s.shownURL(s.Removable.SAAS().URL).String() + " as " + s.SAAS, Note: s.note(), Kept: s.Kept != ""}
 }
 
 // Shell implements Step.
@@ -149,5 +159,5 @@ func (s *RemoveSAAS) Shell() command.Script {
 
 // Arguments implements Step.
 func (s *RemoveSAAS) Arguments() Arguments {
-	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.stored), Remarks: Remarks{Kept: s.Kept}}
+	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.Removable.SAAS().URL), Remarks: Remarks{Kept: s.Kept}}
 }

@@ -48,6 +48,11 @@ func graphOf(edit func(*estate)) *topology.Graph {
 	return topology.New(state.Estate{Controllers: map[juju.UUID]state.Controller{"north": {Hosted: hosted}}})
 }
 
+func removable(g *topology.Graph) topology.Removable {
+	saas, _ := g.Consumption(g.Model("shop"), g.Model("store"), ledger).Removable("ledger", topology.NothingNamed)
+	return saas
+}
+
 func unchanged(*estate)    {}
 func noOffer(e *estate)    { e.offer.URL.Name = "" }
 func noRelation(e *estate) { e.relation.Ends = nil }
@@ -79,8 +84,8 @@ func everyKind() map[string]Step {
 		NewGrant(inStore, juju.Grant{User: "bob", Access: juju.OfferConsume}),
 		NewConsume(inShop(bare), "ledger", "", []string{"database"}),
 		NewRelate(bare, inShop(bare), tillEnds, nil),
-		NewRemoveRelation(full, inShop(full), tillEnds, &shop.Relations[0]),
-		NewRemoveSAAS(inShop(full), "ledger", new(shop.SAAS["ledger"])),
+		NewRemoveRelation(full, inShop(full), tillEnds, removable(full)),
+		NewRemoveSAAS(inShop(full), "ledger", removable(full)),
 		NewRemoveOffer(inStore),
 		NewRefresh(inShop(full), shop.SAAS["ledger"], nil, nil),
 		NewSuspend(inStore, state.Connection{RelationID: 3}, "", "", nil),
@@ -159,8 +164,8 @@ func TestATerminatedSAASIsRemovedBeforeItIsConsumedAnew(t *testing.T) {
 	ordered := NewSet([]Step{
 		NewRelate(g, at, tillEnds, nil),
 		NewConsume(at, "ledger", "", []string{"database"}),
-		NewRemoveSAAS(at, "ledger", new(shop.Status.Value.SAAS["ledger"])),
-		NewRemoveRelation(g, at, tillEnds, &shop.Status.Value.Relations[0]),
+		NewRemoveSAAS(at, "ledger", removable(g)),
+		NewRemoveRelation(g, at, tillEnds, removable(g)),
 	}).Ordered()
 	names := lists.Map(lists.Filter(ordered, Step.Pending), func(s Step) string { return s.Kind().Name })
 	if want := []string{"remove-relation", "remove-saas", "consume", "relate"}; !slices.Equal(names, want) {

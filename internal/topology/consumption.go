@@ -13,12 +13,12 @@ import (
 // name its application, so this is the smallest unit in which the two sides can be joined.
 type Consumption struct {
 	Consuming *Model
-	// Offering is a stand-in, with no UUID, if the model was not found.
+	// Offering is a stand-in if the model was not found.
 	Offering *Model
 	URL      juju.OfferURL
 	// Offer is nil if it is gone or cannot be seen.
 	Offer *state.Offer
-	SAASMatch
+	Ties
 	// Links has the relations of the SAASes in Ours.
 	Links []*Link
 
@@ -56,9 +56,9 @@ func (g *Graph) join(key consumptionKey) *Consumption {
 		c.Offering = StandIn(Named(c.URL.Model.Controller), c.URL.Model, nil)
 	}
 	c.Offer = c.Offering.Offer(c.URL.Name)
-	c.SAASMatch = g.matchSAAS(c.Consuming, c.URL, len(c.Connections()))
+	c.Ties = g.ties(c.Consuming, c.Offering, c.URL)
 	if key.assumed != (juju.OfferURL{}) {
-		c.SAASMatch = c.assume(c.Consuming, key.assumed)
+		c.Ties = c.assume(key.assumed)
 	}
 
 	earlier := g.earlierReading(c)
@@ -139,7 +139,7 @@ func (c *Consumption) Leftovers() []Leftover {
 // undecidedRelations counts the relations that may or may not be with this offer.
 func (c *Consumption) undecidedRelations(endpoint string) int {
 	count := 0
-	for _, saas := range c.Undecided {
+	for _, saas := range c.inDoubt() {
 		count += len(c.Consuming.RelationsOf(saas.Name, endpoint))
 	}
 	return count

@@ -1,8 +1,6 @@
 package topology
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -142,7 +140,7 @@ func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, jo
 			c = g.Consumption(consuming, offering, offer.URL)
 		}
 		for _, loose.Connection = range c.unexplained() {
-			if len(c.Undecided) > 0 {
+			if len(c.inDoubt()) > 0 {
 				inv.Unseen = append(inv.Unseen, loose)
 			} else {
 				inv.Leftovers = append(inv.Leftovers, loose)
@@ -160,41 +158,4 @@ func (c *Consumption) unexplained() []state.Connection {
 		connections = append(connections, p.unpaired[:max(0, len(p.unpaired)-len(p.unpairedLinks))]...)
 	}
 	return connections
-}
-
-// Locate finds the model whose offer a SAAS stands for, and the offer's URL.
-// The model is nil if no controller in the store is known to hold it, and a
-// stand-in with the reason if one should and could not be read.
-func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL) {
-	var found *Model
-	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
-		url := juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
-		connections := len(model.connectionsFrom(url.Name, consuming.UUID))
-		if !saas.URL.SamePath(url) || !hasSAAS(g.matchSAAS(consuming, url, connections).Ours, saas.Name) {
-			continue
-		}
-		// A connection from the consuming model's UUID outranks any nickname.
-		if found == nil || connections > 0 {
-			found = g.mainView(model)
-		}
-	}
-	if found != nil {
-		return found, juju.OfferURL{Model: found.Ref, Name: saas.URL.Name}
-	}
-
-	controller := g.Controllers[saas.URL.Model.Controller]
-	if controller == nil {
-		return nil, saas.URL
-	}
-	err := cmp.Or(controller.Err(), controller.Models.Err())
-	if err == nil && controller.Superuser && controller.Models.Complete() {
-		err = fmt.Errorf("%s has no such model: it has gone or moved, "+
-			"or whoever consumed the offer gave that name to another controller", controller.Name)
-	}
-	if err == nil {
-		return nil, saas.URL
-	}
-	standIn := StandIn(controller, saas.URL.Model, err)
-	standIn.Status = state.Missing[state.Status](err)
-	return standIn, saas.URL
 }

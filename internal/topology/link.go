@@ -38,12 +38,12 @@ func (g *Graph) Link(consuming *Model, consumer, saas state.RelationEnd, url juj
 	return c.newLink(consumer, saas)
 }
 
-// consumptionThrough is Consumption for a SAAS that is taken to stand for the offer, whatever its nickname says.
+// consumptionThrough is Consumption for a SAAS that is taken to stand for the offer, even if its tie is undecided.
 func (g *Graph) consumptionThrough(consuming, offering *Model, url juju.OfferURL, name string) *Consumption {
 	key := consumptionKey{consuming: g.Current(consuming), offering: g.Current(offering), url: url}
 	c := g.consumption(key)
 	saas, found := c.Consuming.Status.Value.SAAS[name]
-	if !found || !saas.URL.SamePath(url) || hasSAAS(c.Ours, name) {
+	if !found || !hasSAAS(c.Undecided, name) {
 		return c
 	}
 	key.assumed = saas.URL
@@ -66,6 +66,9 @@ func (l *Link) Relation() (state.Relation, bool) { return l.relation, l.exists }
 
 // Consumed gives the SAAS, which has no name if the model lacks it.
 func (l *Link) Consumed() state.SAAS { return l.Consuming.Status.Value.SAAS[l.SAAS.Application] }
+
+// Proven reports whether the relation is sure to be with this offer.
+func (l *Link) Proven() bool { return l.Tie(l.SAAS.Application) == TieProven }
 
 // Connections lists the offer's connections that may be this relation's.
 func (l *Link) Connections() []state.Connection {

@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -13,6 +15,30 @@ func StandIn(controller *Controller, ref juju.ModelRef, err error) *Model {
 	model.Ref = ref
 	model.Offers = state.Missing[[]state.Offer](err)
 	return model
+}
+
+// unlocated gives a stand-in for the model in a SAAS's URL, or nil unless there is a reason why it was not found.
+func (g *Graph) unlocated(ref juju.ModelRef) *Model {
+	controller := g.Controllers[ref.Controller]
+	if controller == nil {
+		return nil
+	}
+	err := cmp.Or(controller.Err(), controller.Models.Err())
+	if err == nil && controller.ListsEveryModel() {
+		err = fmt.Errorf("%s has no such model: it has gone or moved, "+
+			"or whoever consumed the offer gave that name to another controller", controller.Name)
+	}
+	if err == nil {
+		return nil
+	}
+	standIn := StandIn(controller, ref, err)
+	standIn.Status = state.Missing[state.Status](err)
+	return standIn
+}
+
+// SameModel reports whether two views, or two readings, are of one model.
+func SameModel(a, b *Model) bool {
+	return a.Key() == b.Key() && (a.UUID != "" || a.Controller.Name == b.Controller.Name)
 }
 
 // Present reports whether the model's controller has shown it. No call can be made to any other model.

@@ -72,6 +72,9 @@ func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 		return nil
 	}
 	findings := lists.Map(moving.HalfMoved, func(half plan.HalfMoved) finding.Finding { return halfMoved(moving, half) })
+	findings = append(findings, leftOnLikelyTies(moving.Unproven, func(links []*topology.Link) []command.Line {
+		return []command.Line{moving.Naming(lists.Map(links, func(l *topology.Link) juju.ApplicationRef { return l.Consumer }))}
+	})...)
 	old := moving.Request.Old
 	if len(moving.Unseen) > 0 {
 		findings = append(findings, finding.Finding{

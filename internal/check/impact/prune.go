@@ -101,7 +101,7 @@ func noConsumerMatched(offer *plan.Offer) []finding.Finding {
 }
 
 func connectionsThatStay(offer *plan.Offer, names topology.ModelNames) []finding.Finding {
-	var findings []finding.Finding
+	findings := leftOnLikelyTies(offer.Unproven, plan.RemoveCommands)
 	for _, consumption := range offer.Surplus.Leftovers {
 		findings = append(findings, leftoverConnections(consumption, names)...)
 	}
@@ -132,7 +132,7 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 		if !isUnconnected(graph, p, offer, model) {
 			continue
 		}
-		for _, saas := range graph.MatchSAAS(model, offer.URL, nil).Ours {
+		for _, saas := range graph.Consumption(model, offer.Model, offer.URL).Proven() {
 			if name := finding.SAASSubject(model, saas.Name); !planned[name] && !saas.Dying && !spared(graph, offer, model, saas) {
 				found = append(found, name)
 				removals = append(removals, command.InModel(model.Ref, "remove-saas", saas.Name))
@@ -154,7 +154,7 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 }
 
 func isUnconnected(graph *topology.Graph, p *plan.Plan, offer *plan.Offer, model *topology.Model) bool {
-	return graph.Model(model.UUID) == model && offer.Existing.CountFrom(model.UUID, "") == 0 &&
+	return offer.Existing.CountFrom(model.UUID, "") == 0 &&
 		p.Request.Selects(graph.Store, offer.URL, model.Ref)
 }
 

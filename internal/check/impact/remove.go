@@ -135,7 +135,7 @@ func otherSAASes(graph *topology.Graph, offer *plan.Offer) []string {
 	}
 	var others []string
 	for _, model := range graph.Models {
-		for _, saas := range graph.MatchSAAS(model, offer.URL, nil).Ours {
+		for _, saas := range graph.Consumption(model, offer.Model, offer.URL).Ours {
 			name := finding.SAASSubject(model, saas.Name)
 			if !named[name] && saas.Fault != state.SAASTerminated {
 				others = append(others, name)
