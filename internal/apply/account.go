@@ -167,7 +167,7 @@ func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
 	}
 	graph := r.readings.graph()
 	r.readings.eachModel(lists.Distinct(models), func(model *topology.Model) {
-		again := observe.Again{Model: graph.Current(model).Model, Receivers: applications[model]}
+		again := observe.ModelToReread{Model: graph.Current(model).Model, Receivers: applications[model]}
 		received := r.readings.readWithin(ctx, lastLook, "UnitsInfo", again).Received
 		r.readings.update(model, func(latest *state.Model) { latest.Received = received })
 	})

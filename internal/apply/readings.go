@@ -52,23 +52,23 @@ func (s *readings) read(ctx context.Context, model *topology.Model, parts step.R
 	var group sync.WaitGroup
 	if parts.Has(step.ReadOffers) {
 		group.Go(func() {
-			again := observe.Again{Model: model.Model, Offers: true}
+			again := observe.ModelToReread{Model: model.Model, Offers: true}
 			result.offers = s.readWithin(ctx, limit, "ListApplicationOffers", again).Offers
 		})
 	}
 	if parts.Has(step.ReadStatus) {
-		result.status = s.readWithin(ctx, limit, "FullStatus", observe.Again{Model: model.Model, Status: true}).Status
+		result.status = s.readWithin(ctx, limit, "FullStatus", observe.ModelToReread{Model: model.Model, Status: true}).Status
 	}
 	group.Wait()
 	return result
 }
 
 // readWithin names the call that was waited for if the limit passes.
-func (s *readings) readWithin(ctx context.Context, limit time.Duration, call string, again observe.Again) state.Model {
+func (s *readings) readWithin(ctx context.Context, limit time.Duration, call string, again observe.ModelToReread) state.Model {
 	message := fmt.Sprintf("no answer to %s on model %s before the wait ended", call, again.Model.Ref)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &state.Fault{Kind: state.Unreachable, Message: message})
 	defer cancel()
-	return s.config.Reread(ctx, []observe.Again{again})[0]
+	return s.config.Reread(ctx, []observe.ModelToReread{again})[0]
 }
 
 func (s *readings) store(fresh reading) {

@@ -203,8 +203,8 @@ func (w *world) listOffers() []state.Offer {
 	return offers
 }
 
-func (w *world) reread(ctx context.Context, models []observe.Again) []state.Model {
-	return lists.Map(models, func(again observe.Again) state.Model {
+func (w *world) reread(ctx context.Context, models []observe.ModelToReread) []state.Model {
+	return lists.Map(models, func(again observe.ModelToReread) state.Model {
 		model, name := again.Model, again.Model.Ref.Name
 		w.serve(func() {
 			if again.Offers {

@@ -29,17 +29,11 @@ type relationData struct {
 	} `json:"unit-relation-data"`
 }
 
-// Received lists the hosts in the relation data that Juju shows for a unit,
-// sorted. Whose data that is depends on the release, so each says who wrote it.
-func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, error) {
-	found := m.receivedInOneCall(ctx, []string{unit})[0]
-	return found.hosts, found.err
-}
-
 // unitsPerCall bounds one UnitsInfo call, whose reply holds all the relation data of each unit.
 const unitsPerCall = 50
 
-// ReceivedByEach is Received for many units, in their order and in few calls.
+// ReceivedByEach lists, in the order of the units, the hosts in the relation data that Juju shows for
+// each, sorted. Whose data that is depends on the release, so each host says who wrote it.
 func (m *Model) ReceivedByEach(ctx context.Context, units []string) []state.Fact[[]state.Published] {
 	found := make([]state.Fact[[]state.Published], len(units))
 	var calls sync.WaitGroup

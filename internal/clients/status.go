@@ -80,16 +80,7 @@ type StatusReply struct {
 
 const readingStatus = "read the model's status"
 
-// Status reads and digests the model's whole status.
-func (m *Model) Status(ctx context.Context) (state.Status, error) {
-	reply, err := m.ReadStatus(ctx)
-	if err != nil {
-		return state.Status{}, err
-	}
-	return reply.withUnits(reply.wire.digest(), func(string) bool { return true })
-}
-
-// ReadStatus is Status for a caller who will keep the units of only some applications.
+// ReadStatus reads the model's status, for a caller who will keep the units of only some applications.
 func (m *Model) ReadStatus(ctx context.Context) (StatusReply, error) {
 	wire, err := readWith(ctx, m.conns, m.uuid, "status", func(ctx context.Context, s *session) (fullStatus, error) {
 		var reply fullStatus

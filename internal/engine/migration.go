@@ -23,7 +23,7 @@ type Migration struct {
 // Examine implements Examiner. It reads twice, since the model's relations show which routes it would need.
 func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
 	query := Doctor{Scopes: []juju.Scope{{Model: m.Model}}}.Query(nil)
-	query.Arrival.Controller = m.Target
+	query.MigrationTarget.Controller = m.Target
 	graph, err := read(query)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
 		return nil, err
 	}
 
-	query.Arrival = observe.Arrival{Controller: m.Target, Model: m.Model, Users: move.Users()}
+	query.MigrationTarget = observe.MigrationTarget{Controller: m.Target, Model: m.Model, Users: move.Users()}
 	for _, route := range move.Routes(graph) {
 		query.Routes = append(query.Routes, observe.Route{Consumer: route.Consumer.Name, Offerer: route.Offerer.Name})
 	}

@@ -42,7 +42,7 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 			return false
 		}
 		if q.hasScopes() {
-			q.addCrossing(crossing{from: c, to: offering.controller, offering: offering})
+			q.addRoute(routeToRead{from: c, to: offering.controller, offering: offering})
 		}
 		consuming.needWholeStatus()
 		q.awaitModel(consuming)
@@ -89,7 +89,7 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		offer := offering.offer(url.Name)
 		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
 		if found || c == likely {
-			q.addCrossing(crossing{from: consuming.controller, to: c, offering: offering})
+			q.addRoute(routeToRead{from: consuming.controller, to: c, offering: offering})
 		}
 		q.awaitModel(offering)
 		if !found && offer != nil && q.controller(url.Model.Controller) == nil {

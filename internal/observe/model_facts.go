@@ -47,7 +47,7 @@ func (q *queryReader) readModel(m *modelReader) {
 		read(state.KindSecretBackends, c.secretBackends.need)
 		m.readOffers()
 		read(state.KindUsers, func() { c.users.need(q.usersOf(m, wanted)...) })
-		if mayRestOnOwnModel(c.login.get().Value, m.currentOffers().Value) {
+		if needsControllerModelMembers(c.login.get().Value, m.currentOffers().Value) {
 			read(state.KindUsers, c.ownMembers.need)
 		}
 		read(state.KindAddresses, func() { m.details.need(existingOffers(m, wanted)...) })
@@ -60,7 +60,7 @@ func (q *queryReader) readModel(m *modelReader) {
 	status := m.readStatus(func(status state.Status) []string {
 		return applicationsOf(namedEnds(m, wanted, status))
 	}).Value
-	q.addSearchedCrossings(m, wanted, status)
+	q.addSearchedRoutes(m, wanted, status)
 	named := namedEnds(m, wanted, status)
 	var existing []string
 	if q.hasScopes() {

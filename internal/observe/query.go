@@ -22,8 +22,8 @@ type Query struct {
 	Scopes []juju.Scope
 	// Routes name pairs of controllers to read as if a relation joined them.
 	Routes []Route
-	// Arrival names a controller to read as the target of a migration.
-	Arrival Arrival
+	// MigrationTarget names a controller to read as the target of a migration.
+	MigrationTarget MigrationTarget
 	// Users are looked up on each controller that has an offer in scope, with KindUsers.
 	Users []string
 	Reach Reach
@@ -73,6 +73,6 @@ func (q Query) Controllers() []string {
 	for _, route := range q.Routes {
 		names = append(names, route.Consumer, route.Offerer)
 	}
-	names = append(names, q.Arrival.Controller)
+	names = append(names, q.MigrationTarget.Controller)
 	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
 }

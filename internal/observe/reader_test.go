@@ -201,7 +201,7 @@ func TestRereadGivesFreshValuesAndAltersNoOldOne(t *testing.T) {
 	delete(web.Received, "backend")
 	r.FailHook("south:prod-a.frontend", "backend-relation-changed")
 	r.ResetCalls()
-	fresh := r.Reread(t.Context(), []observe.Again{
+	fresh := r.Reread(t.Context(), []observe.ModelToReread{
 		{Model: shop, Status: true},
 		{Model: web, Offers: true, Receivers: []string{"backend", "missing"}},
 	})

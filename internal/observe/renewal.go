@@ -8,9 +8,9 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// mayRestOnOwnModel reports whether another user is behind a connection without a grant, on a
+// needsControllerModelMembers reports whether another user is behind a connection without a grant, on a
 // release that lets an admin of the controller's own model do so. Only a superuser can look them up.
-func mayRestOnOwnModel(login state.Login, offers []state.Offer) bool {
+func needsControllerModelMembers(login state.Login, offers []state.Offer) bool {
 	if !login.Superuser || login.JAAS || !catalog.ControllerModelAdminPassesRenewal(login.Version) {
 		return false
 	}

@@ -11,8 +11,8 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Again says what to read afresh of a model. The rest stays as it was.
-type Again struct {
+// ModelToReread says what to read afresh of a model. The rest stays as it was.
+type ModelToReread struct {
 	// Model is as it was last read.
 	Model          state.Model
 	Status, Offers bool
@@ -21,15 +21,15 @@ type Again struct {
 }
 
 // Reread gives the models as they are now, in the same order. It does not alter those it is given.
-func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
+func (r Reader) Reread(ctx context.Context, models []ModelToReread) []state.Model {
 	fresh := make([]state.Model, len(models))
 	byController := map[string][]int{}
-	for i, again := range models {
-		if again.Model.Presence != state.Present {
-			fresh[i] = again.Model
+	for i, wanted := range models {
+		if wanted.Model.Presence != state.Present {
+			fresh[i] = wanted.Model
 			continue
 		}
-		controller := again.Model.Ref.Controller
+		controller := wanted.Model.Ref.Controller
 		byController[controller] = append(byController[controller], i)
 	}
 	each(slices.Collect(maps.Keys(byController)), func(name string) {
@@ -48,13 +48,13 @@ func (r Reader) Reread(ctx context.Context, models []Again) []state.Model {
 	return fresh
 }
 
-func reread(ctx context.Context, controller ControllerBackend, again Again) state.Model {
-	model, client := again.Model, controller.Model(again.Model.UUID)
+func reread(ctx context.Context, controller ControllerBackend, wanted ModelToReread) state.Model {
+	model, client := wanted.Model, controller.Model(wanted.Model.UUID)
 	var offers sync.WaitGroup
-	if again.Offers {
-		offers.Go(func() { model.Offers = state.Read(controller.Offers(ctx, again.Model.Ref)) })
+	if wanted.Offers {
+		offers.Go(func() { model.Offers = state.Read(controller.Offers(ctx, wanted.Model.Ref)) })
 	}
-	if again.Status && !model.Status.Denied() {
+	if wanted.Status && !model.Status.Denied() {
 		reply := state.Read(client.Status(ctx))
 		offers.Wait()
 		// The applications that a request names are those whose charms were read.
@@ -63,7 +63,7 @@ func reread(ctx context.Context, controller ControllerBackend, again Again) stat
 			return append(named, crossModelApplications(status, model.Offers.Value)...)
 		})
 	}
-	model.Received = readReceived(ctx, client, model.Status.Value, model.Received, again.Receivers)
+	model.Received = readReceived(ctx, client, model.Status.Value, model.Received, wanted.Receivers)
 	offers.Wait()
 	return model
 }

@@ -27,7 +27,7 @@ type queryReader struct {
 	// modelDone has a channel for each model that is being read, closed when it has been.
 	modelDone map[*modelReader]chan struct{}
 	finished  int
-	crossings map[crossing]bool
+	routes    map[routeToRead]bool
 }
 
 func newQueryReader(r *Reading, query Query) *queryReader {
@@ -39,7 +39,7 @@ func newQueryReader(r *Reading, query Query) *queryReader {
 		cachedOn:    map[juju.UUID]*controllerReader{},
 		wantedModel: map[*modelReader]*wantedOfModel{},
 		modelDone:   map[*modelReader]chan struct{}{},
-		crossings:   map[crossing]bool{},
+		routes:      map[routeToRead]bool{},
 	}
 	for _, name := range r.reader.Store.Names() {
 		c := r.controller(name)
@@ -68,9 +68,9 @@ func (q *queryReader) read() {
 		q.prefetch(c)
 		q.tasks.Go(func() { q.readController(c) })
 	}
-	q.tasks.Go(q.readArrival)
+	q.tasks.Go(q.readMigrationTarget)
 	// The routes that the query names are read beside the models, and the rest once those have shown them.
-	q.addNamedCrossings()
+	q.addNamedRoutes()
 	q.readRoutes()
 	q.tasks.Wait()
 	q.readRoutes()

@@ -95,7 +95,7 @@ func lostFields(place string, want, got reflect.Value) []string {
 		return lostFields(place, want.Index(0), got.Index(0))
 	case want.Kind() == reflect.Map && got.Len() == 1:
 		return lostFields(place, want.MapIndex(want.MapKeys()[0]), got.MapIndex(got.MapKeys()[0]))
-	case want.Kind() != reflect.Struct || !want.Type().Field(0).IsExported():
+	case want.Kind() != reflect.Struct || !want.Type().Field(0).IsExported() || got.IsZero():
 		return []string{place}
 	}
 	var lost []string

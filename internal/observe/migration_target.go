@@ -8,8 +8,8 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// Arrival names a controller to which a model may be migrated. The zero value names none.
-type Arrival struct {
+// MigrationTarget names a controller to which a model may be migrated. The zero value names none.
+type MigrationTarget struct {
 	Controller string
 	// Model must be in the query's scope. If it is given, the controller is asked
 	// for what the model would need there: its cloud, its members and secret backends.
@@ -18,14 +18,14 @@ type Arrival struct {
 	Users []string
 }
 
-func (q *queryReader) readArrival() {
-	arrival := q.query.Arrival
-	target := q.controller(arrival.Controller)
+func (q *queryReader) readMigrationTarget() {
+	wanted := q.query.MigrationTarget
+	target := q.controller(wanted.Controller)
 	if target == nil {
 		return
 	}
 	q.open[target]()
-	moving := q.modelNamed(arrival.Model)
+	moving := q.modelNamed(wanted.Model)
 	if !target.answers() || moving == nil || !moving.listed {
 		return
 	}
@@ -34,7 +34,7 @@ func (q *queryReader) readArrival() {
 	reads.Go(target.secretBackends.need)
 	reads.Go(target.clouds.at(moving.summary.Cloud).need)
 	reads.Go(moving.secretBackend.need)
-	users := slices.Clone(arrival.Users)
+	users := slices.Clone(wanted.Users)
 	for member := range moving.members.get().Value {
 		users = append(users, member)
 	}
