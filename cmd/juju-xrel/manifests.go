@@ -76,7 +76,7 @@ func (m *manifestFlags) request(ctx context.Context, changes bool) (manifest.Req
 	if len(request.Only) == 0 {
 		return request, m.checkManifestScope(request, changes)
 	}
-	return request, m.checkManifestScope(request.Selected(m.store.UUIDs()), changes)
+	return request, m.checkManifestScope(request.WithinOnly(m.store.UUIDs()), changes)
 }
 
 func (m *manifestFlags) mapped(request manifest.Request) (manifest.Request, error) {

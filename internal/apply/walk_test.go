@@ -30,9 +30,12 @@ func requireComplete(t testing.TB, outcome *Outcome) {
 	}
 }
 
+// replace plans a prune that makes one request's relations, and removes those of the other's offer.
 func replace(t *testing.T, w *world, add, remove manifest.Request) (*topology.Graph, *plan.Plan) {
 	graph := w.graph()
-	p, err := plan.Replace(add, remove, graph, plan.Create)
+	emptied := manifest.OfferRequest{URL: remove.Offers[0].URL, Exclusive: manifest.Exclusive{Consumers: true}}
+	add.Offers, add.FromManifest = append(add.Offers, emptied), true
+	p, err := plan.MakePruning(add, graph, plan.Pruning{})
 	if err != nil || len(p.Obstacles) > 0 {
 		t.Fatalf("cannot plan: %v, %+v", err, p)
 	}
@@ -63,20 +66,12 @@ func TestARelationThatNeedsRoomWaitsForIt(t *testing.T) {
 	})
 }
 
-func TestWhatIsBothWantedAndUnwantedStays(t *testing.T) {
-	w := newWorld([]string{"old"}, "a")
-	w.relate("old", "a")
-	if _, p := replace(t, w, request("old", "a"), request("old", "a")); p.Pending() > 0 {
-		t.Errorf("%d steps are pending", p.Pending())
-	}
-}
-
 // move points three models at another offer, one at a time, each step after the wait of the one before.
 func move(t *testing.T, w *world) *Outcome {
 	w.relate("old", "a", "b", "c")
 	graph, p := replace(t, w, request("new", "a", "b", "c"), request("old", "a", "b", "c"))
 	for i, added := range p.Offers[0].Relations {
-		removed := p.Offers[1].Relations[i]
+		removed := p.Offers[2].Relations[i]
 		removed.Step.Follow(step.Need{Step: added.SAAS.Step})
 		added.Step.Follow(step.Need{Step: removed.Step})
 		removed.SAAS.Step.Follow(step.Need{Step: added.Step})

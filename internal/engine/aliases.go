@@ -24,7 +24,7 @@ func onlyAliases(read ReadFunc, request manifest.Request) ([]juju.Scope, error) 
 	}
 	var others []string
 	for _, name := range inside {
-		others = append(others, mayShowTheSame(graph, request, name)...)
+		others = append(others, controllersWithNamesakes(graph, request, name)...)
 	}
 	others = lists.Set(others)
 	if graph, err = listModels(read, others); err != nil {
@@ -53,9 +53,9 @@ func onlyAliases(read ReadFunc, request manifest.Request) ([]juju.Scope, error) 
 	return scopes, nil
 }
 
-// mayShowTheSame lists the controllers on which the request may name one of this controller's models
+// controllersWithNamesakes lists the controllers on which the request may name one of this controller's models
 // within --only. Only a model of a JAAS is shown twice, and behind the JAAS its owner is external.
-func mayShowTheSame(graph *topology.Graph, request manifest.Request, name string) []string {
+func controllersWithNamesakes(graph *topology.Graph, request manifest.Request, name string) []string {
 	controller := cmp.Or(graph.Controllers[name], &topology.Controller{})
 	var others []string
 	for _, model := range controller.Models.Value {

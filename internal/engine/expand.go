@@ -66,7 +66,7 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 // withinOnly leaves out what lies outside --only. It searches before it turns to the offers,
 // so that the controller of an offer with no match there is not contacted.
 func withinOnly(read ReadFunc, request manifest.Request, store juju.ControllerNames) (manifest.Request, error) {
-	request = request.Selected(store)
+	request = request.WithinOnly(store)
 	hasOnlyPatterns := func(offer manifest.OfferRequest) bool {
 		return len(offer.Consumers) == 0 && !request.SelectsOffer(store, offer.URL)
 	}

@@ -24,7 +24,7 @@ func planRequest(
 		if err != nil {
 			return nil, err
 		}
-		return planWhatCanBeDone(expansion, graph, goal)
+		return planWithoutRefusedParts(expansion, graph, goal)
 	}
 	graph, request, err := readExpanded(read, query)
 	if err != nil {
@@ -49,9 +49,9 @@ func makePlan(request manifest.Request, graph *topology.Graph, goal plan.Goal) (
 	return planned, nil
 }
 
-// planWhatCanBeDone leaves out what is refused or cannot be read, until the checks accept the rest. It takes
+// planWithoutRefusedParts leaves out what is refused or cannot be read, until the checks accept the rest. It takes
 // several rounds, since one obstacle can hide another. A failure that is about no part in particular stays.
-func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {
+func planWithoutRefusedParts(expansion plan.Expansion, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {
 	request := expansion.Request
 	planned, err := makePlan(request, graph, goal)
 	if err != nil {
@@ -67,7 +67,7 @@ func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal pla
 			parts = obstructedParts(planned.Obstacles)
 		}
 		rest := plan.Without(request, graph, parts)
-		if slices.EqualFunc(rest.Offers, request.Offers, leavesOutTheSame) {
+		if slices.EqualFunc(rest.Offers, request.Offers, sameConsumers) {
 			planned.WholeRequest, planned.LeftOut = whole, leftOut
 			return planned, nil
 		}
@@ -79,7 +79,7 @@ func planWhatCanBeDone(expansion plan.Expansion, graph *topology.Graph, goal pla
 	}
 }
 
-func leavesOutTheSame(a, b manifest.OfferRequest) bool {
+func sameConsumers(a, b manifest.OfferRequest) bool {
 	same := func(p, q manifest.Pattern) bool { return p.AllowEmpty == q.AllowEmpty }
 	return len(a.Consumers) == len(b.Consumers) && slices.EqualFunc(a.Patterns, b.Patterns, same)
 }

@@ -152,7 +152,7 @@ func TestOnly(t *testing.T) {
 		request := fleet(t)
 		request.Only = []juju.Scope{scope}
 		var got []string
-		for _, offer := range request.Selected(fleetStore).Offers {
+		for _, offer := range request.WithinOnly(fleetStore).Offers {
 			got = append(got, offer.URL.String())
 			for _, consumer := range offer.Consumers {
 				got = append(got, consumer.Application.String())

@@ -68,7 +68,7 @@ func (r Request) ControllersOf(store juju.ControllerNames, p Pattern) []string {
 
 // ControllersToSearch lists those on which one of an offer's patterns may have a match within --only.
 func (r Request) ControllersToSearch(store juju.ControllerNames, url juju.OfferURL, p Pattern) []string {
-	return lists.Filter(r.ControllersOf(store, p), func(name string) bool { return r.selectsOn(store, url, p, name) })
+	return lists.Filter(r.ControllersOf(store, p), func(name string) bool { return r.mayMatchWithinOnly(store, url, p, name) })
 }
 
 // Searches reports whether one of an offer's patterns has to search a model. The caller leaves out the offer's own.
@@ -91,17 +91,17 @@ func (r Request) Unmatched(store juju.ControllerNames, offer OfferRequest) []Pat
 	})
 }
 
-// selectsOn reports whether --only leaves a pattern anything to search on a controller.
-func (r Request) selectsOn(store juju.ControllerNames, url juju.OfferURL, p Pattern, controller string) bool {
+// mayMatchWithinOnly reports whether --only leaves a pattern anything to search on a controller.
+func (r Request) mayMatchWithinOnly(store juju.ControllerNames, url juju.OfferURL, p Pattern, controller string) bool {
 	return r.SelectsOffer(store, url) || r.anyScope(func(s juju.Scope) bool {
 		mayFit := s.Model.Name == "" || fitsName(p.Consumer.Application.Model, s.Model)
 		return s.Offer == "" && store.Same(s.Model.Controller, controller) && mayFit
 	})
 }
 
-// Selected leaves out what lies outside --only, as far as names can tell. An offer stays if it is inside, has a
+// WithinOnly leaves out what lies outside --only, as far as names can tell. An offer stays if it is inside, has a
 // consumer inside, or has a pattern that may match one. It keeps all its patterns, for the sake of what they spare.
-func (r Request) Selected(store juju.ControllerNames) Request {
+func (r Request) WithinOnly(store juju.ControllerNames) Request {
 	if len(r.Only) == 0 {
 		return r
 	}

@@ -61,7 +61,7 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 			p.Unmet = append(p.Unmet, note)
 		}
 	}
-	p.dropRepeats()
+	p.dropNeedlessSteps()
 	p.makeRoom()
 	p.Order()
 	return p.Plan, nil
@@ -133,8 +133,8 @@ func (p *planner) pruneGrants(offer, listed *Offer) {
 	}
 }
 
-// dropRepeats leaves one step for each thing: none for a SAAS that stays, or for the listed level of a lowered grant.
-func (p *planner) dropRepeats() {
+// dropNeedlessSteps leaves one step for each thing: none for a SAAS that stays, or for the listed level of a lowered grant.
+func (p *planner) dropNeedlessSteps() {
 	type grantKey struct {
 		url  juju.OfferURL
 		user string

@@ -2,27 +2,8 @@ package plan
 
 import (
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/step"
-	"juju-xrel/internal/topology"
 )
-
-// Replace plans one request's relations to exist and another's to go, as one plan
-// whose Request is the first. What both name stays. Its errors are those of Make.
-func Replace(add, remove manifest.Request, graph *topology.Graph, goal Goal) (*Plan, error) {
-	p := newPlanner(graph, goal)
-	var err error
-	p.Request, err = p.planAdditions(add)
-	if err == nil {
-		_, err = p.planRemovals(remove)
-	}
-	if err != nil {
-		return nil, err
-	}
-	p.makeRoom()
-	p.Order()
-	return p.Plan, nil
-}
 
 // limitedEndpoint is an application's endpoint that takes only so many relations.
 type limitedEndpoint struct {
