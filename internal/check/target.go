@@ -126,7 +126,7 @@ func noModel(in *Input, o plan.Obstacle) Finding {
 func otherControllers(in *Input, ref juju.ModelRef) []Fix {
 	var namesakes, unread []string
 	for _, name := range slices.Sorted(maps.Keys(in.Graph.Store)) {
-		if in.Graph.Store[name] == in.Graph.Store[ref.Controller] {
+		if in.Graph.Store.Same(name, ref.Controller) {
 			continue
 		}
 		models := in.Controller(name).Models

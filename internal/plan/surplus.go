@@ -79,7 +79,7 @@ func (p *Plan) HasSurplus() bool {
 
 // offerIdentity is the same for an offer that a manifest names both through a JAAS and on the controller behind it.
 type offerIdentity struct {
-	model juju.UUID
+	model state.ModelKey
 	name  string
 }
 
@@ -91,7 +91,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 	existing := lists.Filter(p.Offers, func(o *Offer) bool { return o.Existing != nil })
 	aliases := p.graph.Aliases()
 	written := maps.Collect(lists.GroupBy(request.Written(), func(o manifest.OfferRequest) string { return o.URL.Name }))
-	identity := func(o *Offer) offerIdentity { return offerIdentity{o.Model.UUID, o.URL.Name} }
+	identity := func(o *Offer) offerIdentity { return offerIdentity{o.Model.Key(), o.URL.Name} }
 	for _, entries := range lists.GroupBy(existing, identity) {
 		// A consumer that was left out, or could not be resolved, may account for any connection or grant.
 		if slices.ContainsFunc(entries, (*Offer).lacksConsumers) {
