@@ -206,7 +206,7 @@ func (r *run) judge(t *task, graph *topology.Graph, now time.Time) {
 	steadyAt := t.watch.since.Add(progress.Steady)
 	switch decided := progress.Stage != step.Waiting && !now.Before(steadyAt); {
 	case decided && progress.Stage == step.Failed && t.step.Pending():
-		r.spoil(t, progress.Err)
+		r.failAfterAll(t, progress.Err)
 	case decided && progress.Stage == step.Failed:
 		t.phase, t.fault = finished, progress.Err
 	case decided || look.Last:

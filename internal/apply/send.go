@@ -64,22 +64,22 @@ func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
 			m.fail(t, step.Refused, err)
 		}
 	})
-	for _, wave := range waves(lists.Filter(tasks, func(t *task) bool { return t.phase == ready })) {
+	for _, together := range groupCalls(lists.Filter(tasks, func(t *task) bool { return t.phase == ready })) {
 		if ctx.Err() != nil {
 			return
 		}
-		for i, call := range wave {
-			wave[i] = lists.Filter(call, func(t *task) bool { return m.mayGo(ctx, t) })
+		for i, call := range together {
+			together[i] = lists.Filter(call, func(t *task) bool { return m.mayGo(ctx, t) })
 		}
-		inParallel(wave, func(call []*task) { m.deliver(ctx, call) })
+		inParallel(together, func(call []*task) { m.deliver(ctx, call) })
 	}
 	for _, t := range undo {
 		m.rollBack(ctx, t)
 	}
 }
 
-// waves groups tasks into calls, and the calls into those that go together.
-func waves(tasks []*task) [][][]*task {
+// groupCalls groups tasks into calls, and the calls into those that go together.
+func groupCalls(tasks []*task) [][][]*task {
 	type callKey struct {
 		kind, shared string
 		alone        *task

@@ -126,7 +126,7 @@ func (r *run) advance() (toSend, toWatch []*task) {
 		}
 	}
 	for _, t := range current {
-		if !r.NoRollback && t.useless() {
+		if !r.NoRollback && t.needsRollback() {
 			t.phase = undoing
 		}
 		switch t.phase {
@@ -157,21 +157,21 @@ func (r *run) release(t *task) {
 			return
 		}
 	}
-	if r.Wait > 0 && r.timeLeft() == 0 && t.makesRoom() {
+	if r.Wait > 0 && r.timeLeft() == 0 && t.isReplaced() {
 		r.skip(t, step.NotSent, "no time was left to confirm its replacement: raise --wait")
 		return
 	}
 	t.phase = ready
 }
 
-// makesRoom reports whether the task removes something that another is to replace.
-func (t *task) makesRoom() bool {
+// isReplaced reports whether the task removes something that another is to replace.
+func (t *task) isReplaced() bool {
 	creates := func(dependent *task) bool { return dependent.step.Change() == step.Create }
 	return t.step.Change() == step.Remove && slices.ContainsFunc(t.dependents, creates)
 }
 
-// useless reports whether the run has made something that nothing came of.
-func (t *task) useless() bool {
+// needsRollback reports whether the run has made something that nothing came of.
+func (t *task) needsRollback() bool {
 	if t.call.Undo == nil || t.undone || t.phase != finished || !t.delivery.Ours() {
 		return false
 	}
@@ -203,8 +203,8 @@ func (r *run) fail(t *task, delivery step.Delivery, err error) {
 	r.end(t, delivery, failure(t.step, err))
 }
 
-// spoil fails a task that had been taken for true.
-func (r *run) spoil(t *task, err error) {
+// failAfterAll fails a task that had been taken for true.
+func (r *run) failAfterAll(t *task, err error) {
 	t.fault, t.passed, t.phase = err, false, finished
 	t.outcome = failure(t.step, err)
 	r.progress.changed(t)

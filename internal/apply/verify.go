@@ -37,7 +37,7 @@ func (r *run) verify(arrived map[*topology.Model]arrival) {
 		}
 		t.verified = true
 		if err := t.call.Verify(graph); err != nil {
-			r.spoil(t, err)
+			r.failAfterAll(t, err)
 		}
 	}
 }

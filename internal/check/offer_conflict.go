@@ -61,7 +61,7 @@ func explainOfferConflict(in *Input, o plan.Obstacle) Finding {
 				"or leave the application out to use the existing offer.",
 				reason.Requested, freeOffer(in, url.Model, reason.Requested))},
 		}
-	case plan.FixedOffer:
+	case plan.OfferNotUpdatable:
 		missing := prose.List(reason.Missing)
 		beside := command.Advise("Offer %s under a new name, such as %s, with --application %s (application: in a manifest).",
 			missing, freeOffer(in, url.Model, url.Name), cmp.Or(reason.Application, "NAME"))
@@ -88,7 +88,9 @@ func isDangling(offer *plan.Offer) bool {
 // freeOffer suggests the URL of an offer that the model does not have.
 func freeOffer(in *Input, ref juju.ModelRef, like string) juju.OfferURL {
 	model := in.Model(ref)
-	taken := func(name string) bool { return model != nil && (model.Offer(name) != nil || model.Omits(name)) }
+	taken := func(name string) bool {
+		return model != nil && (model.Offer(name) != nil || model.OfferExistsUnlisted(name))
+	}
 	return juju.OfferURL{Model: ref, Name: freeName(like, "offer", taken)}
 }
 

@@ -74,7 +74,7 @@ func (in *Input) forCheck(c Check) *Input {
 
 // hiddenFrom reports whether an obstacle keeps part of the request from a check.
 func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
-	_, fixedOffer := o.Reason.(plan.FixedOffer)
+	_, fixedOffer := o.Reason.(plan.OfferNotUpdatable)
 	switch {
 	case c.About == OnNames:
 		return in.dueToMigration(o)

@@ -72,7 +72,7 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		}
 	case plan.ConsumedAlready:
 		return consumedAlready(in, model, o.Offer, reason)
-	case plan.Doubled:
+	case plan.SeveralSAASes:
 		return Finding{
 			Subject: model.Ref.String(),
 			Detail:  consumesAs(model, o.Offer, reason.Names),
@@ -86,7 +86,7 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		return diagnose.StaleSAAS(consumption, reason.Name, consumeAs(in.Plan, model, o.Offer), reason.Naming)
 	case plan.SAASDying:
 		return diagnose.DyingSAAS(model, reason.Name)
-	case plan.FixedSAAS:
+	case plan.SAASNotUpdatable:
 		missing := prose.List(reason.Missing)
 		return Finding{
 			Subject: finding.SAASSubject(model, reason.Name),

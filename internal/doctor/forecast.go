@@ -23,7 +23,7 @@ type Forecast struct {
 
 // Routes lists the pairs of controllers that the model's SAASes, and those of its offers, would join.
 func (m Migration) Routes(graph *topology.Graph) []RouteVerdict {
-	return Routes(plan.Existing(graph.Moved(m.Model, m.Target)), nil)
+	return Routes(plan.Existing(graph.AfterMigration(m.Model, m.Target)), nil)
 }
 
 // forecast judges the estate as it is and as if the model had moved, and keeps what gets worse.
@@ -32,7 +32,7 @@ func forecast(graph *topology.Graph, migration Migration) *Forecast {
 	today := plan.Existing(graph)
 	before := check.RunOnExisting(graph, today, check.Doctor{}, compared)
 
-	moved := graph.Moved(migration.Model, migration.Target)
+	moved := graph.AfterMigration(migration.Model, migration.Target)
 	existing := plan.Existing(moved)
 	routes := Routes(existing, nil)
 	after := check.RunOnExisting(moved, existing, check.Doctor{UnusedRoutes: Unused(routes)}, compared)

@@ -38,7 +38,7 @@ func deadSAASes(in *check.Input) []finding.Finding {
 }
 
 func isOrphan(saas *plan.SAAS) bool {
-	return saas.Existing.Fault == state.SAASTerminated || saas.Offer.Model.Lacks(saas.Offer.URL.Name)
+	return saas.Existing.Fault == state.SAASTerminated || saas.Offer.Model.OfferIsAbsent(saas.Offer.URL.Name)
 }
 
 // looseEnds judges the SAASes and connections that are joined to no relation.

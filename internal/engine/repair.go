@@ -47,12 +47,12 @@ func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	r.latest = repair.Diagnosis{Findings: found.findings, Allowed: r.Allow}
-	mending := plan.Mending{Request: found.request, Obstacles: found.obstacles}
-	mending.Steps, mending.Mended = r.latest.Repairs()
+	input := plan.RepairInput{Request: found.request, Obstacles: found.obstacles}
+	input.Steps, input.Repaired = r.latest.Repairs()
 	if slices.Contains(r.Allow, command.RepairRecord) {
-		mending.Request.Ignore = append(slices.Clone(mending.Request.Ignore), "controller-record")
+		input.Request.Ignore = append(slices.Clone(input.Request.Ignore), "controller-record")
 	}
-	planned, err := plan.Repairs(mending, found.graph)
+	planned, err := plan.Repairs(input, found.graph)
 	switch {
 	case err != nil:
 		return nil, InputError{err}

@@ -142,7 +142,7 @@ func checkOfferFound(graph *topology.Graph, scope juju.Scope) error {
 	}
 	url := juju.OfferURL{Model: model.Ref, Name: scope.Offer}
 	switch {
-	case model.Offer(url.Name) != nil || model.Omits(url.Name):
+	case model.Offer(url.Name) != nil || model.OfferExistsUnlisted(url.Name):
 		return nil
 	case len(model.Offers.Value) == 0:
 		return InputError{fmt.Errorf("you can see no offer %s, and no other in that model", url)}

@@ -6,6 +6,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -52,12 +53,12 @@ func (p *inventoryPlanner) offerAt(url juju.OfferURL, model *topology.Model) *Of
 	return offer
 }
 
-// saasOf gives the SAAS the step of its offer, which changes nothing. So has each relation.
 func (p *inventoryPlanner) saasOf(consumption *topology.Consumption, existing state.SAAS) *SAAS {
 	key := claim{consumption.Consuming, existing.Name}
 	if p.claimed[key] == nil {
 		offer := p.offerAt(consumption.URL, consumption.Offering)
-		p.claimed[key] = &SAAS{Name: key.name, Offer: offer, Model: key.model, Existing: &existing, Step: offer.Step}
+		none := step.None(offer.placeIn(key.model))
+		p.claimed[key] = &SAAS{Name: key.name, Offer: offer, Model: key.model, Existing: &existing, Step: none}
 		offer.SAAS = append(offer.SAAS, p.claimed[key])
 	}
 	return p.claimed[key]
@@ -78,7 +79,7 @@ func (p *inventoryPlanner) addLink(link *topology.Link) {
 	relation := &Relation{
 		Offer: offer, SAAS: saas, Model: link.Consuming, Consumer: link.Consumer,
 		Endpoint: declared(link.Consuming, link.Consumer.Name, counterpart), Offered: offered,
-		Existing: &existing, Step: offer.Step,
+		Existing: &existing, Step: saas.Step,
 	}
 	saas.Relations = append(saas.Relations, relation)
 	offer.Relations = append(offer.Relations, relation)

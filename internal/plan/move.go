@@ -22,8 +22,8 @@ type Moving struct {
 	Flags []string
 	// Consumers lists the relations that are to end up on the new offer.
 	Consumers []*MovedConsumer
-	// Strangers were named, and nothing shows that they use either offer.
-	Strangers []juju.ApplicationRef
+	// NotConsumers were named, and nothing shows that they use either offer.
+	NotConsumers []juju.ApplicationRef
 	// HalfMoved and Unseen are what a move of all consumers has to leave.
 	HalfMoved []HalfMoved
 	Unseen    []state.Connection

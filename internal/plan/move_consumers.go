@@ -198,7 +198,7 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 	case len(live(use.new.Ours)) > 0:
 		m.addUnlinked(application, use, state.Fact[[]netip.Prefix]{})
 	default:
-		m.Strangers = append(m.Strangers, application)
+		m.NotConsumers = append(m.NotConsumers, application)
 	}
 }
 

@@ -149,8 +149,8 @@ type OtherApplication struct {
 	Offered, Requested string
 }
 
-// FixedOffer says that the offer lacks endpoints, and that its controller never updates one.
-type FixedOffer struct {
+// OfferNotUpdatable says that the offer lacks endpoints, and that its controller never updates one.
+type OfferNotUpdatable struct {
 	inOffer
 	Application string
 	Missing     []string
@@ -176,8 +176,8 @@ type ConsumedAlready struct {
 	Names     []string
 }
 
-// Doubled says that several SAASes stand for the offer.
-type Doubled struct {
+// SeveralSAASes says that several SAASes stand for the offer.
+type SeveralSAASes struct {
 	inSAAS
 	Names []string
 }
@@ -202,8 +202,8 @@ type SAASDying struct {
 	Name string
 }
 
-// FixedSAAS says that the SAAS lacks endpoints, and that its controller never updates one.
-type FixedSAAS struct {
+// SAASNotUpdatable says that the SAAS lacks endpoints, and that its controller never updates one.
+type SAASNotUpdatable struct {
 	inSAAS
 	Name    string
 	Missing []string

@@ -129,9 +129,9 @@ func (p *planner) canTellOffer(at requestEntry, model *topology.Model, request *
 	case !model.Offers.Known():
 		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
 		return false
-	case model.Omits(request.URL.Name):
+	case model.OfferExistsUnlisted(request.URL.Name):
 		// Offering it again could repoint it, or drop its endpoints.
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOmitted})
+		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOfferUnlisted})
 		return false
 	case model.Offer(request.URL.Name) == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
 		var visible []string
@@ -213,6 +213,6 @@ func (p *planner) addOfferStep(at requestEntry, offer *Offer) {
 	offer.Step = s
 	p.Steps = append(p.Steps, s)
 	if s.Change() == step.Update && !offer.Model.Controller.UpdatesOffers() {
-		p.block(at, FixedOffer{Application: offer.Application, Missing: s.Added})
+		p.block(at, OfferNotUpdatable{Application: offer.Application, Missing: s.Added})
 	}
 }

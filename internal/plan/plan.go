@@ -69,7 +69,7 @@ type Offer struct {
 	Existing    *state.Offer     // nil if there is none, or it cannot be seen
 	Application string           // empty if this user is not shown it
 	Endpoints   []state.Endpoint // all that it will have
-	// Step is never nil. In a removal that leaves offers alone it changes nothing, and is not among the plan's steps.
+	// Step is step.None if the plan leaves offers alone.
 	Step      step.Step
 	Grants    []*step.Grant
 	Revokes   []*step.Revoke
@@ -271,14 +271,12 @@ func (r *Relation) LinkIn(g *topology.Graph) *topology.Link {
 }
 
 func (p *planner) newOffer(request *manifest.OfferRequest, model *topology.Model) *Offer {
-	untouched := step.NewRemoveOffer(step.AtOffer(model, request.URL))
-	untouched.Keep("")
 	return &Offer{
 		URL:      request.URL,
 		Model:    model,
 		graph:    p.graph,
 		Existing: model.Offer(request.URL.Name),
-		Step:     untouched,
+		Step:     step.None(step.AtOffer(model, request.URL)),
 		ignore:   slices.Concat(p.ignore, request.Ignore),
 	}
 }

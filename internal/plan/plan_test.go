@@ -116,7 +116,7 @@ func TestObstacles(t *testing.T) {
 		"an offer that is left out":  {(*world).leaveOut, Unreadable{}},
 		"an application's name":      {func(w *world) { w.consumer().SAAS = "till" }, NameOfApplication{}},
 		"a second name":              {func(w *world) { w.consume(state.SAAS{Name: "books"}); w.consumer().SAAS = "ledger" }, ConsumedAlready{}},
-		"two idle SAASes":            {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, Doubled{}},
+		"two idle SAASes":            {func(w *world) { w.consume(state.SAAS{Name: "a"}); w.consume(state.SAAS{Name: "b"}) }, SeveralSAASes{}},
 		"a dying SAAS":               {func(w *world) { w.consume(state.SAAS{Name: "ledger", Dying: true}) }, SAASDying{}},
 		"a terminated SAAS":          {func(w *world) { w.consume(state.SAAS{Name: "ledger", Fault: state.SAASTerminated}) }, Stale{}},
 		"a SAAS without its offer":   {func(w *world) { w.consume(state.SAAS{Name: "ledger"}); w.store.Offers.Value = nil }, Stale{}},

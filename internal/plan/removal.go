@@ -252,8 +252,8 @@ func (p *planner) whyOfferStays(offer *Offer) string {
 	switch model := offer.Model; {
 	case !model.Offers.Known():
 		return "its model cannot be read"
-	case model.Omits(offer.URL.Name):
-		return step.ErrOmitted.Error()
+	case model.OfferExistsUnlisted(offer.URL.Name):
+		return step.ErrOfferUnlisted.Error()
 	case offer.Existing == nil && !model.Administers(model.Controller.User):
 		return "only an admin of its model can see whether it exists"
 	case offer.Existing == nil:

@@ -11,20 +11,20 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Mending is what a repair is planned from. All of it comes from one graph.
-type Mending struct {
+// RepairInput is what a repair is planned from. All of it comes from one graph.
+type RepairInput struct {
 	// Steps are those of the fixes that are to be carried out. Several fixes may have the same step.
 	Steps []step.Step
-	// Mended lists the relations that those fixes bear on.
-	Mended []*Relation
+	// Repaired lists the relations that those fixes bear on.
+	Repaired []*Relation
 	// Request is the manifest's, resolved. Its relations on a SAAS that is replaced are made too.
 	Request manifest.Request
 	// Obstacles are those that the request met.
 	Obstacles []Obstacle
 }
 
-// Repairs makes one plan of a mending. Its errors are those of Make.
-func Repairs(m Mending, graph *topology.Graph) (*Plan, error) {
+// Repairs makes one plan of the fixes that were chosen. Its errors are those of Make.
+func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 	p := &repairPlanner{planner: newPlanner(graph, Repair), entries: map[repairEntry]*Offer{}, have: map[stepKey]bool{}}
 	if _, err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func Repairs(m Mending, graph *topology.Graph) (*Plan, error) {
 	for _, s := range m.Steps {
 		p.addFixStep(s)
 	}
-	for _, r := range m.Mended {
+	for _, r := range m.Repaired {
 		p.addConfirmation(r)
 	}
 	p.removeAfterGrants()
@@ -51,7 +51,7 @@ func Repairs(m Mending, graph *topology.Graph) (*Plan, error) {
 }
 
 // listedOnReplacedSAAS narrows the request to the relations that only a SAAS which is to be replaced has stopped.
-func (m Mending) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
+func (m RepairInput) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
 	type saasName struct {
 		model juju.ModelRef
 		name  string
@@ -152,11 +152,11 @@ func (p *repairPlanner) addFixStep(s step.Step) {
 }
 
 // addConfirmation has the run wait for a relation that stays to work again.
-func (p *repairPlanner) addConfirmation(mended *Relation) {
-	if mended.Obstructed || mended.Existing == nil || p.planned[relationID{mended.Model, mended.Existing.ID}] {
+func (p *repairPlanner) addConfirmation(repaired *Relation) {
+	if repaired.Obstructed || repaired.Existing == nil || p.planned[relationID{repaired.Model, repaired.Existing.ID}] {
 		return
 	}
-	link := mended.Link()
+	link := repaired.Link()
 	if link.Consumed().Fault == state.SAASTerminated {
 		return
 	}

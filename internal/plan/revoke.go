@@ -24,8 +24,8 @@ func MakeRevocation(named manifest.Request, users []string, graph *topology.Grap
 	switch {
 	case !model.Offers.Known():
 		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
-	case model.Omits(url.Name):
-		p.block(at, Unreadable{What: "offer " + url.Name, Err: step.ErrOmitted})
+	case model.OfferExistsUnlisted(url.Name):
+		p.block(at, Unreadable{What: "offer " + url.Name, Err: step.ErrOfferUnlisted})
 	case offer.Existing == nil:
 		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
 	default:

@@ -103,7 +103,7 @@ func (p *planner) defaultName(
 	case len(ours) == 1:
 		return ours[0], true
 	case len(ours) > 1:
-		p.block(at, Doubled{Names: ours})
+		p.block(at, SeveralSAASes{Names: ours})
 	case len(live(ties.Undecided)) > 0:
 		p.block(at, Undecided{Names: names(live(ties.Undecided))})
 	case len(named) > 1:
@@ -172,7 +172,7 @@ func (p *planner) addConsumeStep(saas *SAAS) {
 	}
 	if s.Change() == step.Update && !catalog.UpdatesSAAS(saas.Model.Release()) {
 		at := requestEntry{offer: saas.Offer.URL, consumer: saas.Relations[0].Consumer}
-		p.block(at, FixedSAAS{Name: saas.Name, Missing: s.Added})
+		p.block(at, SAASNotUpdatable{Name: saas.Name, Missing: s.Added})
 	}
 }
 

@@ -65,8 +65,8 @@ func (p *planner) offerToSuspend(request *manifest.OfferRequest) *Offer {
 	case model == nil:
 	case !model.Offers.Known():
 		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
-	case model.Omits(request.URL.Name):
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOmitted})
+	case model.OfferExistsUnlisted(request.URL.Name):
+		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOfferUnlisted})
 	case model.Offer(request.URL.Name) == nil:
 		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
 	default:
@@ -182,7 +182,8 @@ func (p *planner) existingRelation(offer *Offer, link *topology.Link) *Relation 
 	key := leavingSAAS{offer, claim{link.Consuming, link.SAAS.Application}}
 	if p.leaving[key] == nil {
 		p.leaving[key] = &SAAS{
-			Name: key.name, Offer: offer, Model: link.Consuming, Existing: new(link.Consumed()), Step: offer.Step,
+			Name: key.name, Offer: offer, Model: link.Consuming, Existing: new(link.Consumed()),
+			Step: step.None(offer.placeIn(link.Consuming)),
 		}
 		offer.SAAS = append(offer.SAAS, p.leaving[key])
 	}

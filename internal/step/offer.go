@@ -73,7 +73,7 @@ func (s *Offer) verify(g *topology.Graph) error {
 	model := g.Current(s.Model)
 	found := model.Offer(s.URL.Name)
 	switch {
-	case found == nil && s.Pending() && model.Lacks(s.URL.Name):
+	case found == nil && s.Pending() && model.OfferIsAbsent(s.URL.Name):
 		return s.changed("it has gone")
 	case found == nil:
 		return nil

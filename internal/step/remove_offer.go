@@ -12,8 +12,8 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// ErrOmitted is said of an offer that Juju fails to describe, and passes over with no error.
-var ErrOmitted = errors.New("it is in its model's status, but Juju does not list it")
+// ErrOfferUnlisted is said of an offer that Juju fails to describe, and passes over with no error.
+var ErrOfferUnlisted = errors.New("it is in its model's status, but Juju does not list it")
 
 const offerInUse = "something still uses it"
 
@@ -46,8 +46,8 @@ func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 	switch found := model.Offer(s.URL.Name); {
 	case !model.Offers.Known():
 		return Effect{State: Unknown, Reason: model.Offers.Err()}
-	case model.Omits(s.URL.Name):
-		return Effect{State: Unknown, Reason: ErrOmitted}
+	case model.OfferExistsUnlisted(s.URL.Name):
+		return Effect{State: Unknown, Reason: ErrOfferUnlisted}
 	case found == nil:
 		return Effect{State: Done, Reason: errors.New("it has gone already")}
 	case found.UUID != s.OfferUUID():
@@ -73,7 +73,7 @@ func (s *RemoveOffer) Needs(set *Set) []Need {
 func (s *RemoveOffer) Call(*Set) Call {
 	return Call{
 		Send: alone(s.send), Concurrent: true,
-		Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: lettingGo,
+		Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: awaitingRemoval,
 	}
 }
 
@@ -98,8 +98,8 @@ func (s *RemoveOffer) report(look Look) Report {
 		return Report{Notes: []Note{s.offeringUnread(model)}}
 	case s.Kept != "" && (found != nil || s.plannedOffer() == nil):
 		return stays(Incomplete, s.Kept)
-	case model.Omits(s.URL.Name):
-		return stays(Incomplete, ErrOmitted.Error())
+	case model.OfferExistsUnlisted(s.URL.Name):
+		return stays(Incomplete, ErrOfferUnlisted.Error())
 	case found == nil:
 		return Report{}
 	case look.Delivery == Spared:

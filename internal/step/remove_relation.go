@@ -75,17 +75,17 @@ func (s *RemoveRelation) send(ctx context.Context, api API) error {
 // Wait implements Step.
 func (s *RemoveRelation) Wait(*Set) Wait {
 	return Wait{
-		Judge: s.judge, Activity: lettingGo, Report: s.report,
+		Judge: s.judge, Activity: awaitingRemoval, Report: s.report,
 		Model: ReadStatus, Offering: ReadStatus | ReadOffers,
 	}
 }
 
-// presence is where a relation that is being removed can still be seen.
-type presence int
+// lastSeen is where a relation that is being removed can still be seen.
+type lastSeen int
 
 const (
 	// consumerUnread: the consuming model did not answer.
-	consumerUnread presence = iota
+	consumerUnread lastSeen = iota
 	inConsumer
 	// cutOff: it is in the consuming model, where before 4.0 it goes only on word
 	// from an offering controller that cannot be reached from there.
@@ -94,12 +94,12 @@ const (
 	gone
 )
 
-func (s *RemoveRelation) presence(g *topology.Graph) presence {
+func (s *RemoveRelation) lastSeen(g *topology.Graph) lastSeen {
 	model := g.Current(s.Model)
 	switch effect := s.Observe(g); {
 	case effect.State == Unknown:
 		return consumerUnread
-	case effect.State == Pending && model.CutOff(model.Status.Value.SAAS[s.SAAS.Application]):
+	case effect.State == Pending && model.CannotFinishRemoval(model.Status.Value.SAAS[s.SAAS.Application]):
 		return cutOff
 	case effect.State == Pending:
 		return inConsumer
@@ -115,7 +115,7 @@ func (s *RemoveRelation) surplus(g *topology.Graph) int {
 
 // judge does not let an offering side that cannot be read hold the consuming side back for long.
 func (s *RemoveRelation) judge(look Look) Progress {
-	switch seen := s.presence(look.Graph); {
+	switch seen := s.lastSeen(look.Graph); {
 	case seen == gone && !look.Outage:
 		return Progress{Stage: Reached}
 	case seen == cutOff && look.Elapsed >= OutagePatience:
@@ -129,7 +129,7 @@ func (s *RemoveRelation) report(look Look) Report {
 	health := topology.Assessment{Health: topology.HealthUnknown, Confirmed: topology.NotConfirmed}
 	offering := look.Graph.Current(s.Offering)
 	var notes []Note
-	switch seen := s.presence(look.Graph); {
+	switch seen := s.lastSeen(look.Graph); {
 	case seen == gone && s.seesConnections(offering):
 		health.Health, health.Confirmed = topology.HealthAbsent, topology.ConfirmedBoth
 	case seen == gone:
@@ -153,7 +153,7 @@ func (s *RemoveRelation) seesConnections(offering *topology.Model) bool {
 	if offer := offering.Offer(s.URL.Name); offer != nil {
 		return offer.Connections.Complete()
 	}
-	return offering.Offers.Known() && offering.Administers(offering.Controller.User) && !offering.Omits(s.URL.Name)
+	return offering.Offers.Known() && offering.Administers(offering.Controller.User) && !offering.OfferExistsUnlisted(s.URL.Name)
 }
 
 func (p Place) offeringUnread(offering *topology.Model) Note {
@@ -161,7 +161,7 @@ func (p Place) offeringUnread(offering *topology.Model) Note {
 	return Note{Weight: Incomplete, Detail: detail}
 }
 
-func (s *RemoveRelation) remains(g *topology.Graph, seen presence) Note {
+func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 	model, note := s.Model.Ref, Note{Weight: Slow}
 	switch seen {
 	case inConsumer:

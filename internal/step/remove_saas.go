@@ -91,7 +91,7 @@ func (s *RemoveSAAS) Needs(set *Set) []Need {
 
 // Call implements Step.
 func (s *RemoveSAAS) Call(*Set) Call {
-	return Call{Send: together(s.send), Shared: "model", Reads: ReadStatus, LookFirst: true, Postponed: lettingGo}
+	return Call{Send: together(s.send), Shared: "model", Reads: ReadStatus, LookFirst: true, Postponed: awaitingRemoval}
 }
 
 func (s *RemoveSAAS) send(ctx context.Context, api API, steps []*RemoveSAAS) []error {
@@ -103,7 +103,7 @@ func (s *RemoveSAAS) Wait(*Set) Wait {
 	if !s.Pending() {
 		return Wait{}
 	}
-	return Wait{Judge: s.judge, Activity: lettingGo, Model: ReadStatus, Report: s.report}
+	return Wait{Judge: s.judge, Activity: awaitingRemoval, Model: ReadStatus, Report: s.report}
 }
 
 func (s *RemoveSAAS) hasGone(g *topology.Graph) bool {

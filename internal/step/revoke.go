@@ -74,7 +74,7 @@ func (s *Revoke) Observe(g *topology.Graph) Effect {
 	switch {
 	case !model.Offers.Known():
 		return Effect{State: Unknown, Reason: model.Offers.Err()}
-	case model.Lacks(s.URL.Name):
+	case model.OfferIsAbsent(s.URL.Name):
 		return Effect{State: Done, Reason: errors.New("the offer has gone, and its grants with it")}
 	case ownAdminLost:
 		return Effect{State: Done}

@@ -99,5 +99,5 @@ const (
 // reached, before it does what it can without.
 const OutagePatience = 30 * time.Second
 
-// lettingGo labels every wait of a removal.
-const lettingGo = "Waiting for the removal to finish on both sides"
+// awaitingRemoval labels every wait of a removal.
+const awaitingRemoval = "Waiting for the removal to finish on both sides"

@@ -181,7 +181,7 @@ func unlistedOffers(graph *topology.Graph, scopes []juju.Scope) []string {
 	}
 	for _, model := range graph.Models {
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
-			if model.Omits(name) && model.OfferInScope(name) {
+			if model.OfferExistsUnlisted(name) && model.OfferInScope(name) {
 				reasons = append(reasons, omitted(model, name))
 			}
 		}

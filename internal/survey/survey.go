@@ -226,7 +226,7 @@ func (s *Survey) addLimits() {
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
-			if model.Omits(name) && model.OfferInScope(name) {
+			if model.OfferExistsUnlisted(name) && model.OfferInScope(name) {
 				s.Limits = append(s.Limits, omitted(model, name))
 			}
 		}

@@ -128,7 +128,7 @@ func (c *Consumption) Leftovers() []Leftover {
 	for _, endpoint := range lists.Set(endpoints) {
 		p := c.byEndpoint[endpoint]
 		// A relation made since the run began has no claim on a connection that was there before.
-		claims := min(len(p.unpairedLinks), p.usable) + c.undecidedRelations(endpoint)
+		claims := min(len(p.unpairedLinks), p.connectionsForNewRelations) + c.undecidedRelations(endpoint)
 		if count := len(p.unpaired) - claims; count > 0 {
 			leftovers = append(leftovers, Leftover{Endpoint: endpoint, Count: count, Among: p.unpaired})
 		}

@@ -133,7 +133,7 @@ func (l *Link) broken() Assessment {
 		return Unhealthy(HealthError, CauseRelationError, "the offering side has the relation in error").atOffer()
 	case saas.Dying:
 		return Unhealthy(HealthError, CauseLeaving, "the relation is being removed")
-	case l.Offering.Lacks(l.URL.Name):
+	case l.Offering.OfferIsAbsent(l.URL.Name):
 		return Unhealthy(HealthError, CauseOfferRemoved, "offer %s no longer exists", l.URL).atOffer()
 	}
 	return Assessment{}
@@ -208,7 +208,7 @@ func (l *Link) leftOut() Assessment {
 			return unknown("the controller could not compile the status of %s, so its hooks cannot be seen", end.Name)
 		}
 	}
-	if l.Offering.Omits(l.URL.Name) {
+	if l.Offering.OfferExistsUnlisted(l.URL.Name) {
 		return unknown("offer %s is in its model's status, but Juju does not list it", l.URL)
 	}
 	if l.Offer == nil {
@@ -250,7 +250,7 @@ func (l *Link) shortfall() string {
 	}
 	relations, connections := len(l.pairing.unpairedLinks), len(l.pairing.unpaired)
 	if l.madeSince {
-		connections = l.pairing.usable
+		connections = l.pairing.connectionsForNewRelations
 	}
 	return fmt.Sprintf("the model has %s to %s that Juju does not tell apart, and the offer lists %s for them",
 		prose.Count(relations, "relation"), l.SAAS.Endpoint, prose.Count(connections, "connection"))

@@ -198,7 +198,7 @@ func (t tieGrader) lacksConnectionOf(saas state.SAAS) bool {
 	}
 	offer := t.offering.Offer(t.url.Name)
 	if offer == nil {
-		return t.offering.Presence == state.Absent || t.offering.Lacks(t.url.Name)
+		return t.offering.Presence == state.Absent || t.offering.OfferIsAbsent(t.url.Name)
 	}
 	// Only the status shows that a listing was not cut short.
 	return offer.Connections.Complete() && t.offering.Status.Known() && t.connections() == 0

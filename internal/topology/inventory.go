@@ -29,7 +29,7 @@ type IdleSAAS struct {
 
 // Orphaned reports whether the SAAS's offer is known to have been removed.
 func (s IdleSAAS) Orphaned() bool {
-	return s.SAAS.Fault == state.SAASTerminated || s.Offering.Lacks(s.URL.Name)
+	return s.SAAS.Fault == state.SAASTerminated || s.Offering.OfferIsAbsent(s.URL.Name)
 }
 
 // LooseConnection is a connection that is joined to no relation.

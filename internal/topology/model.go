@@ -36,15 +36,15 @@ func (m *Model) Offer(name string) *state.Offer {
 	return &offers[i]
 }
 
-// Omits reports whether an offer exists although an admin's Offers lacks it.
+// OfferExistsUnlisted reports whether an offer exists although an admin's Offers lacks it.
 // Before 4.0 one that Juju fails to describe is passed over, with no error.
-func (m *Model) Omits(offer string) bool {
+func (m *Model) OfferExistsUnlisted(offer string) bool {
 	_, counted := m.Status.Value.Offers[offer]
 	return m.Access == juju.ModelAdmin && counted && m.Offers.Known() && m.Offer(offer) == nil
 }
 
-// Lacks reports whether the model is sure to have no such offer.
-func (m *Model) Lacks(offer string) bool { return m.OfferPresence(offer) == state.Absent }
+// OfferIsAbsent reports whether the model is sure to have no such offer.
+func (m *Model) OfferIsAbsent(offer string) bool { return m.OfferPresence(offer) == state.Absent }
 
 // Release gives the Juju that serves the model. Behind one JAAS there may be several.
 func (m *Model) Release() juju.Version {
@@ -54,9 +54,9 @@ func (m *Model) Release() juju.Version {
 	return m.Controller.Version
 }
 
-// CutOff reports whether a SAAS's relations may be unable to leave the model. Before
+// CannotFinishRemoval reports whether a SAAS's relations may be unable to leave the model. Before
 // 4.0 their remote units go only on word from the offering side.
-func (m *Model) CutOff(saas state.SAAS) bool {
+func (m *Model) CannotFinishRemoval(saas state.SAAS) bool {
 	return saas.Fault == state.SAASNoPath && catalog.RemovalNeedsOfferer(m.Release())
 }
 

@@ -18,8 +18,8 @@ type pairing struct {
 
 	// The rest sums up the unpaired ones.
 
-	// usable counts the connections that can be a relation's that the run made.
-	usable int
+	// connectionsForNewRelations counts the connections that can be a relation's that the run made.
+	connectionsForNewRelations int
 	// oldOnesRegistered says that each relation that the run found had a connection then.
 	oldOnesRegistered bool
 	here, there       statusCounts
@@ -64,7 +64,7 @@ func (p *pairing) pair(consuming *Model) {
 	oldLinks := len(lists.Filter(p.unpairedLinks, func(link *Link) bool { return !link.madeSince }))
 	isOld := func(c state.Connection) bool { return p.preexisting[c.RelationID] }
 	oldConnections := len(lists.Filter(p.unpaired, isOld))
-	p.usable = len(p.unpaired) - max(0, oldConnections-oldLinks)
+	p.connectionsForNewRelations = len(p.unpaired) - max(0, oldConnections-oldLinks)
 	p.oldOnesRegistered = oldConnections >= oldLinks
 	for _, link := range p.unpairedLinks {
 		p.here.add(link.relation.Status)
@@ -134,7 +134,7 @@ func ownerOf(subnets []netip.Prefix, owners map[netip.Prefix]*Link) *Link {
 // registered reports whether the offer lists a connection that must be an unpaired relation's.
 func (p *pairing) registered(link *Link) bool {
 	if link.madeSince {
-		return p.usable >= len(p.unpairedLinks)
+		return p.connectionsForNewRelations >= len(p.unpairedLinks)
 	}
 	return p.oldOnesRegistered || len(p.unpaired) >= len(p.unpairedLinks)
 }

@@ -71,7 +71,7 @@ func (m *Model) OfferPresence(name string) state.Presence {
 	switch {
 	case slices.Contains(m.PlannedOffers, name):
 		return state.Planned
-	case m.Offer(name) != nil || m.Omits(name):
+	case m.Offer(name) != nil || m.OfferExistsUnlisted(name):
 		return state.Present
 	case m.Offers.Complete() && m.Access == juju.ModelAdmin:
 		return state.Absent

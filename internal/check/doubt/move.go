@@ -22,7 +22,7 @@ func OfMove(moving *plan.Moving, namesFound bool) []finding.Finding {
 	var findings []finding.Finding
 	// An obstacle may be why a consumer seems a stranger.
 	if namesFound {
-		findings = lists.Map(moving.Strangers, func(a juju.ApplicationRef) finding.Finding { return stranger(moving, a) })
+		findings = lists.Map(moving.NotConsumers, func(a juju.ApplicationRef) finding.Finding { return stranger(moving, a) })
 	}
 	var unknown []*plan.MovedConsumer
 	for _, c := range moving.Consumers {

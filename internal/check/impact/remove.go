@@ -67,7 +67,7 @@ func cutOffRelations(offer *plan.Offer) []finding.Finding {
 		leaving := lists.Filter(saas.Relations, func(r *plan.Relation) bool {
 			return plan.Exists(r) && !r.Existing.Status.IsSuspended()
 		})
-		if len(leaving) == 0 || saas.Existing == nil || !saas.Model.CutOff(*saas.Existing) {
+		if len(leaving) == 0 || saas.Existing == nil || !saas.Model.CannotFinishRemoval(*saas.Existing) {
 			continue
 		}
 		findings = append(findings, finding.Finding{
@@ -183,7 +183,7 @@ func leftoverConnections(c *topology.Consumption, names topology.ModelNames) []f
 		f := finding.Finding{
 			Status:  finding.Warn,
 			Subject: c.URL.String(),
-			Detail: fmt.Sprintf("offer %s counts %s more than %s has relations to it: %s", c.URL.Name,
+			Detail: fmt.Sprintf("offer %s has %s from %s with no relation behind it: %s", c.URL.Name,
 				prose.Count(leftover.Count, "connection"), c.Consuming.Ref,
 				prose.List(lists.Map(leftover.Among, names.Describe))),
 			Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " +

@@ -9,9 +9,9 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Moved gives the graph as it would be just after a model had been migrated to another controller.
+// AfterMigration gives the graph as it would be just after a model had been migrated to another controller.
 // Its relations have yet to connect again, so none of them shows that a route works.
-func (g *Graph) Moved(model *Model, target *Controller) *Graph {
+func (g *Graph) AfterMigration(model *Model, target *Controller) *Graph {
 	estate := state.Estate{Store: g.Store, Time: g.Time, Controllers: map[juju.UUID]state.Controller{}}
 	for _, c := range g.DistinctControllers() {
 		read := c.Controller
@@ -27,10 +27,10 @@ func (g *Graph) Moved(model *Model, target *Controller) *Graph {
 			controller = target
 			read.Ref.Controller, read.Details = target.Name, nil
 		}
-		read.Status.Value.SAAS = g.saasesAfterMove(m, model, target)
+		read.Status.Value.SAAS = g.saasesAfterMigration(m, model, target)
 		read.Offers.Value = lists.Map(m.Offers.Value, func(offer state.Offer) state.Offer {
 			offer.URL.Model = read.Ref
-			offer.Connections.Value = connectionsAfterMove(offer.Connections.Value, m, model)
+			offer.Connections.Value = connectionsAfterMigration(offer.Connections.Value, m, model)
 			return offer
 		})
 		estate.Controllers[g.Store[controller.Name]].Hosted[m.Key()] = read
@@ -56,8 +56,8 @@ func withNeedsOf(target state.Controller, model *Model) state.Controller {
 	return target
 }
 
-// saasesAfterMove has each SAAS that the move touches name the controller that its offer would be on.
-func (g *Graph) saasesAfterMove(consuming, moved *Model, target *Controller) map[string]state.SAAS {
+// saasesAfterMigration has each SAAS that the move touches name the controller that its offer would be on.
+func (g *Graph) saasesAfterMigration(consuming, moved *Model, target *Controller) map[string]state.SAAS {
 	all := maps.Clone(consuming.Status.Value.SAAS)
 	for name, saas := range all {
 		offering, url := g.Locate(consuming, saas)
@@ -77,7 +77,7 @@ func (g *Graph) saasesAfterMove(consuming, moved *Model, target *Controller) map
 	return all
 }
 
-func connectionsAfterMove(connections []state.Connection, offering, moved *Model) []state.Connection {
+func connectionsAfterMigration(connections []state.Connection, offering, moved *Model) []state.Connection {
 	return lists.Map(connections, func(c state.Connection) state.Connection {
 		if c.Status == state.Joined && (offering.UUID == moved.UUID || c.Model == moved.UUID) {
 			c.Status = state.Joining
