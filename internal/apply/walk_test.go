@@ -69,14 +69,11 @@ func TestARelationThatNeedsRoomWaitsForIt(t *testing.T) {
 // move points three models at another offer, one at a time, each step after the wait of the one before.
 func move(t *testing.T, w *world) *Outcome {
 	w.relate("old", "a", "b", "c")
-	graph, p := replace(t, w, request("new", "a", "b", "c"), request("old", "a", "b", "c"))
-	for i, added := range p.Offers[0].Relations {
-		removed := p.Offers[2].Relations[i]
-		removed.Step.Follow(step.Need{Step: added.SAAS.Step})
-		added.Step.Follow(step.Need{Step: removed.Step})
-		removed.SAAS.Step.Follow(step.Need{Step: added.Step})
+	graph := w.graph()
+	p, err := plan.MakeMove(manifest.Move{Old: offerURL("old"), New: offerURL("new")}, graph)
+	if err != nil || len(p.Obstacles) > 0 {
+		t.Fatalf("cannot plan: %v, %+v", err, p)
 	}
-	p.Order()
 	config := w.config(10 * time.Second)
 	config.Batch, config.NoRollback = 1, true
 	return Run(t.Context(), config, graph, p)
