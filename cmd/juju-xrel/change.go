@@ -25,21 +25,27 @@ type changeFlags struct {
 	batch int
 	// stdinTaken says that standard input holds a file, and so cannot answer a question.
 	stdinTaken bool
-	// reviewed, if set, hears of the first review before it is shown.
+	// reviewed hears of the first review before it is shown.
 	reviewed func(*engine.Review)
 }
 
-func addChange(cmd *cobra.Command, g *globals) *changeFlags {
+func addChange(request *requestFlags) *changeFlags {
+	cmd := request.command
 	c := &changeFlags{command: cmd, wait: 5 * time.Minute}
+	c.reviewed = func(review *engine.Review) { request.noteUnusedIgnores(review.Findings) }
 	flags := cmd.Flags()
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation")
 	flags.BoolVar(&c.yes, "no-prompt", false, "the same as --yes")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "show the plan, and change nothing")
 	flags.Var(duration{&c.wait}, "wait", "total time to wait for confirmation; 0 does not wait")
-	completeFlag(cmd, "wait", cobra.NoFileCompletions)
-	c.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
+	c.output = addOutput(cmd, request.globals, formatTabular, formatJSON, formatYAML, formatMarkdown, formatShell)
 	c.addVerbose(cmd)
 	return c
+}
+
+// addBatch gives a changing command --batch. A size of zero takes all models at once.
+func (c *changeFlags) addBatch(size int) {
+	c.command.Flags().IntVar(&c.batch, "batch", size, "change `N` consuming models at a time")
 }
 
 // validate finds a mistake in the flags before any work is done. inputs are the files that the command reads.
@@ -49,9 +55,10 @@ func (c *changeFlags) validate(inputs ...string) error {
 		return errors.New("--wait cannot be negative")
 	case c.format == formatShell && !c.dryRun:
 		return errors.New("--format shell goes only with --dry-run: its commands are for you to run")
-	}
-	if err := c.validateBatch(); err != nil {
-		return err
+	case c.command.Flags().Changed("batch") && c.batch < 1:
+		return errors.New("--batch needs a number of models, 1 or more")
+	case c.batch > 0 && c.wait == 0:
+		return errors.New("--wait 0 does not go with batches: each one is confirmed before the next begins")
 	}
 	for _, flag := range []string{"yes", "no-prompt", "wait", "batch"} {
 		if c.dryRun && c.command.Flags().Changed(flag) {
@@ -66,21 +73,18 @@ func (c *changeFlags) run(ctx context.Context, intent engine.Intent, saved *repo
 	if c.dryRun {
 		return (&preview{output: c.output, saved: saved, reviewed: c.reviewed}).run(ctx, intent)
 	}
-	session, err := c.openSession(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
 	c.reportsChanges = true
 	change := engine.Change{Intent: intent, Saved: saved, Yes: c.yes, Wait: c.wait, Batch: c.batch}
-	result, err := session.Change(ctx, change, c)
+	result, err := inSession(ctx, c.globals, func(session *engine.Session) (engine.Result, error) {
+		return session.Change(ctx, change, c)
+	})
 	if result.Review != nil {
 		if err := c.report(result); err != nil {
 			return err
 		}
 	}
 	if err != nil {
-		return withExitCode(err)
+		return err
 	}
 	if err := leftOutError(result.Review.Plan); err != nil && !result.Outcome.Interrupted {
 		return err
@@ -90,9 +94,7 @@ func (c *changeFlags) run(ctx context.Context, intent engine.Intent, saved *repo
 
 // Show writes the plan at once if a person is reading. Any other output is written whole, at the end.
 func (c *changeFlags) Show(review *engine.Review) error {
-	if c.reviewed != nil {
-		c.reviewed(review)
-	}
+	c.reviewed(review)
 	if !c.direct() {
 		return nil
 	}

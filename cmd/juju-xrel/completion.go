@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/lists"
@@ -36,10 +37,7 @@ network call. Bash needs the bash-completion package.`,
 			default:
 				return fmt.Errorf("there is no completion for %q: use bash, zsh or fish", shell)
 			}
-			if err != nil {
-				return failed(err)
-			}
-			return nil
+			return failed(err)
 		},
 	}
 }
@@ -51,16 +49,27 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 	}
 }
 
-// known lists the store's controllers and models, each with its ending. A store
-// that cannot be read completes nothing.
+// completeNoFiles keeps the shell from offering files for a flag that takes none, in cmd and below it.
+func completeNoFiles(cmd *cobra.Command) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		_, completes := cmd.GetFlagCompletionFunc(flag.Name)
+		if value, _ := pflag.UnquoteUsage(flag); value != "FILE" && !completes {
+			completeFlag(cmd, flag.Name, cobra.NoFileCompletions)
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		completeNoFiles(sub)
+	}
+}
+
+// known lists the store's controllers and models, each with its ending.
 func (g *globals) known(typed, afterController, afterModel string) []string {
-	clientStore, err := g.openStore()
-	if err != nil {
+	if g.store == nil {
 		return nil
 	}
-	current, _ := clientStore.Current(g.controller, g.model)
+	current, _ := g.current()
 	var words []string
-	for _, controller := range clientStore.Names() {
+	for _, controller := range g.store.Names() {
 		lead := controller + ":"
 		if !strings.HasPrefix(typed, lead) {
 			words = append(words, controller+afterController)
@@ -69,7 +78,7 @@ func (g *globals) known(typed, afterController, afterModel string) []string {
 			}
 			lead = ""
 		}
-		for _, model := range clientStore.Models(controller) {
+		for _, model := range g.store.Models(controller) {
 			name := model.Ref.Name
 			// The owner is needed only once it has been begun.
 			if rest := strings.TrimPrefix(typed, lead); !strings.HasPrefix(name+afterModel, rest) {
@@ -82,13 +91,7 @@ func (g *globals) known(typed, afterController, afterModel string) []string {
 }
 
 func beginning(words []string, typed string) []string {
-	var fit []string
-	for _, word := range words {
-		if strings.HasPrefix(word, typed) {
-			fit = append(fit, word)
-		}
-	}
-	return fit
+	return lists.Filter(words, func(word string) bool { return strings.HasPrefix(word, typed) })
 }
 
 const partialWord = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
@@ -116,11 +119,10 @@ func modelCompletions(words []string) ([]string, cobra.ShellCompDirective) {
 }
 
 func (g *globals) completeController(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	clientStore, err := g.openStore()
-	if err != nil {
+	if g.store == nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return beginning(clientStore.Names(), typed), cobra.ShellCompDirectiveNoFileComp
+	return beginning(g.store.Names(), typed), cobra.ShellCompDirectiveNoFileComp
 }
 
 func completeHelp(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -15,26 +15,15 @@ func (g *globals) withStarredNames(request manifest.Request) (manifest.Request, 
 	if !request.HasPatterns() {
 		return request, nil
 	}
-	clientStore, err := g.openStore()
-	if err != nil {
-		return manifest.Request{}, err
-	}
-	request, err = request.WithStarredNames(clientStore.UUIDs())
-	if err != nil {
-		return manifest.Request{}, badInput(err)
-	}
-	return request, nil
+	request, err := request.WithStarredNames(g.store.UUIDs())
+	return request, badInput(err)
 }
 
 // loadControllers loads those that a request names, and more. It refuses a * that has none to choose from.
 func (g *globals) loadControllers(request manifest.Request, more ...string) error {
-	clientStore, err := g.openStore()
-	if err != nil {
-		return err
-	}
-	clientStore.Load(more...)
+	g.store.Load(more...)
 	for _, name := range request.ControllerNames() {
-		clientStore.Load(name.Name)
+		g.store.Load(name.Name)
 	}
 	g.noteUnknownExceptions(request)
 	for _, offer := range request.Offers {
@@ -42,7 +31,7 @@ func (g *globals) loadControllers(request manifest.Request, more ...string) erro
 			if !slices.ContainsFunc(pattern.Controllers(), manifest.IsPattern) {
 				continue
 			}
-			if _, err := clientStore.All(); err != nil {
+			if _, err := g.store.All(); err != nil {
 				const format = "cannot list the controllers for the * in pattern %s: %w"
 				return badInput(manifest.At(pattern.Consumer.Origin, fmt.Errorf(format, pattern, err)))
 			}
@@ -67,21 +56,16 @@ func (g *globals) noteUnknownExceptions(request manifest.Request) {
 // forPrune refuses any name that cannot be resolved, since its line may be the one
 // that lists a relation. It also lets the prune search the environment's other controllers.
 func (g *globals) forPrune(request manifest.Request) (manifest.Request, error) {
-	clientStore, err := g.openStore()
-	if err != nil {
-		return manifest.Request{}, err
-	}
-	known := clientStore.UUIDs()
+	known := g.store.UUIDs()
 	for _, name := range request.ControllerNames() {
 		if !known.Has(name.Name) {
-			return manifest.Request{}, badInput(manifest.At(name.Origin, clientStore.Has(name.Name)))
+			return manifest.Request{}, badInput(manifest.At(name.Origin, g.store.Has(name.Name)))
 		}
 	}
 	if len(request.MappedTo) > 0 {
 		return request, nil
 	}
-	if request.Unnamed, err = clientStore.LoadUnnamed(); err != nil {
-		return manifest.Request{}, badInput(err)
-	}
-	return request, nil
+	var err error
+	request.Unnamed, err = g.store.LoadUnnamed()
+	return request, badInput(err)
 }

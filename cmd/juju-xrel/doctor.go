@@ -74,14 +74,11 @@ func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []stri
 	if err != nil {
 		return err
 	}
-	session, err := o.openSession(ctx)
+	examination, err := inSession(ctx, o.globals, func(session *engine.Session) (*doctor.Examination, error) {
+		return session.Doctor(ctx, examiner)
+	})
 	if err != nil {
 		return err
-	}
-	defer session.Close()
-	examination, err := session.Doctor(ctx, examiner)
-	if err != nil {
-		return withExitCode(err)
 	}
 	if o.probe && len(examination.Routes) == 0 && len(examination.Survey.Gaps) == 0 {
 		o.noteNoEffect("--probe", "no route between controllers is judged")
@@ -108,11 +105,7 @@ func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error
 	case o.output.format == formatPrometheus:
 		return nil, errors.New("--format prometheus does not go with --migrate: metrics describe only what exists")
 	}
-	clientStore, err := o.openStore()
-	if err != nil {
-		return nil, err
-	}
-	model, err := clientStore.Current(o.controller, o.migrate)
+	model, err := o.store.Current(o.controller, o.migrate)
 	if err != nil {
 		return nil, badInput(err)
 	}

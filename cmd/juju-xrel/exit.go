@@ -40,10 +40,18 @@ func (e exitError) Unwrap() error { return e.cause }
 
 func exit(code exitCode) error { return exitError{code: code} }
 
-func failed(cause error) error { return exitError{exitFailed, cause} }
+// exitFor is nil if there is no cause, and so are failed and badInput.
+func exitFor(code exitCode, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return exitError{code, cause}
+}
+
+func failed(cause error) error { return exitFor(exitFailed, cause) }
 
 // badInput is for a mistake in what the arguments refer to, which help would not mend.
-func badInput(cause error) error { return exitError{exitUsage, cause} }
+func badInput(cause error) error { return exitFor(exitUsage, cause) }
 
 // conclude reports an error and gives its code. One that has no code is a
 // mistake in the command line, whether cobra found it or a command did.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -43,18 +42,15 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err != nil {
 		return err
 	}
-	session, err := out.openSession(ctx)
+	s, err := inSession(ctx, out.globals, func(session *engine.Session) (*survey.Survey, error) {
+		return session.Survey(ctx, scopes)
+	})
 	if err != nil {
 		return err
 	}
-	defer session.Close()
-	s, err := session.Survey(ctx, scopes)
-	if err != nil {
-		return withExitCode(err)
-	}
 	unread := engine.Unread(s)
-	if unread != nil && !out.toStdout() && out.wouldReplace(out.file) {
-		return failed(fmt.Errorf("%w\n%s was left as it is, since the export would be incomplete", unread, out.file))
+	if err := out.checkComplete("export", unread); err != nil {
+		return err
 	}
 	request, notes := s.Export()
 	if err := writeManifest(out, request, notes); err != nil {

@@ -25,10 +25,7 @@ func readInput[T any](ctx context.Context, s system, name string, parse func(str
 			input, label = file, name
 		}
 		value, err = parse(label, input)
-		if err != nil {
-			return value, badInput(err)
-		}
-		return value, nil
+		return value, badInput(err)
 	})
 }
 
@@ -130,9 +127,6 @@ func (s system) writesThrough(name string) bool {
 	}
 	return descriptorPath.MatchString(followLinks(s.path(name)))
 }
-
-// wouldReplace reports whether writeFile would discard what a file holds.
-func (s system) wouldReplace(name string) bool { return s.exists(name) && !s.writesThrough(name) }
 
 func appendTo(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

@@ -31,7 +31,6 @@ func addManifestFlags(cmd *cobra.Command, g *globals) *manifestFlags {
 		"with -f: keep only the relations with an end in `SCOPE`, such as lxd:bench")
 	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "with -f: replace a controller's name, as `FROM=TO`")
 	completeFlag(cmd, "only", g.completeScope)
-	completeFlag(cmd, "map", cobra.NoFileCompletions)
 	return m
 }
 
@@ -73,9 +72,6 @@ func (m *manifestFlags) request(ctx context.Context, changes bool) (manifest.Req
 	if err != nil {
 		return manifest.Request{}, err
 	}
-	if len(request.Only) == 0 {
-		return request, m.checkManifestScope(request, changes)
-	}
 	return request, m.checkManifestScope(request.WithinOnly(m.store.UUIDs()), changes)
 }
 
@@ -97,13 +93,9 @@ func (m *manifestFlags) mapped(request manifest.Request) (manifest.Request, erro
 func (m *manifestFlags) parseOnly() ([]juju.Scope, error) {
 	var scopes []juju.Scope
 	for _, text := range m.only {
-		clientStore, err := m.openStore()
-		if err != nil {
-			return nil, err
-		}
-		scope, err := parseOneScope(clientStore, text)
+		scope, err := parseOneScope(m.store, text)
 		if err == nil {
-			err = clientStore.Has(scope.Model.Controller)
+			err = m.store.Has(scope.Model.Controller)
 		}
 		if err != nil {
 			return nil, badInput(fmt.Errorf("--only: %w", err))
@@ -145,10 +137,7 @@ func (s system) readManifests(ctx context.Context, names []string) (manifest.Req
 		requests = append(requests, request)
 	}
 	request, err := manifest.Merge(requests...)
-	if err != nil {
-		return manifest.Request{}, badInput(err)
-	}
-	return request, nil
+	return request, badInput(err)
 }
 
 // manifestFiles puts its manifests in the place of each directory.

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/engine"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 )
 
@@ -37,19 +36,14 @@ CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
   juju-xrel move maas:web.ledger maas:db.postgresql lxd:shop.till --wait 10m`,
 		ValidArgsFunction: g.completeTarget,
 	}
-	o := &moveOptions{request: &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}}
+	o := &moveOptions{request: bareRequest(cmd, g)}
 	flags, arguments := cmd.Flags(), &o.request.arguments
-	flags.SortFlags = false
 	flags.Var(once{&arguments.SAAS}, "saas", "call the new offer `NAME` in each consuming model")
 	flags.StringArrayVar(&arguments.Via, "via", nil, "the consumers' traffic comes from `CIDR,...`; 'none' for no via")
 	flags.Var(once{&arguments.ConsumeAs}, "consume-as", "consume the new offer as `USER`")
-	flags.StringSliceVar(&o.request.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
-	for _, name := range []string{"saas", "via", "consume-as"} {
-		completeFlag(cmd, name, cobra.NoFileCompletions)
-	}
-	completeFlag(cmd, "ignore", completeIgnore)
+	o.request.addIgnore()
 	addProbe(cmd, &o.probe)
-	o.change = addChange(cmd, g)
+	o.change = addChange(o.request)
 	o.change.addBatch(1)
 	flags.Lookup("wait").Usage = "how long to wait for each batch"
 	o.change.reviewed = func(review *engine.Review) {
@@ -69,13 +63,7 @@ func (o *moveOptions) run(ctx context.Context, args []string) error {
 	}
 	arguments := o.request.arguments
 	arguments.Offer, arguments.Consumers = args[1], args[2:]
-	arguments.Current = func() (juju.ModelRef, error) {
-		clientStore, err := o.request.openStore()
-		if err != nil {
-			return juju.ModelRef{}, err
-		}
-		return clientStore.Current(o.request.controller, o.request.model)
-	}
+	arguments.Current = o.request.current
 	move, err := arguments.Move(args[0])
 	if err != nil {
 		return badInput(err)

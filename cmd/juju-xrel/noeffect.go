@@ -46,38 +46,34 @@ func (g *globals) noteUnusedDefaults(arguments manifest.Arguments) {
 
 // scopeMismatch describes the mistake of passing -m or -c to narrow a request that was read from a file.
 // It gives "" if neither flag is given, or if narrowing would have left out nothing.
-func (g *globals) scopeMismatch(request manifest.Request, source string) (string, error) {
+func (g *globals) scopeMismatch(request manifest.Request, source string) string {
 	if g.model == "" && g.controller == "" {
-		return "", nil
-	}
-	clientStore, err := g.openStore()
-	if err != nil {
-		return "", err
+		return ""
 	}
 	flag := "-m"
 	if g.model == "" {
 		flag = "-c"
 	}
-	scope, err := clientStore.Current(g.controller, g.model)
+	scope, err := g.current()
 	if err != nil {
-		return fmt.Sprintf("%s does not narrow %s, and cannot be read: %v", flag, source, err), nil
+		return fmt.Sprintf("%s does not narrow %s, and cannot be read: %v", flag, source, err)
 	}
 	if g.model == "" || strings.HasSuffix(g.model, ":") {
 		scope = juju.ModelRef{Controller: scope.Controller}
 	}
-	outside := request.Outside(scope)
+	outside := request.Outside(g.store.UUIDs(), scope)
 	if len(outside) == 0 {
-		return "", nil
+		return ""
 	}
 	const mismatch = "%s does not narrow %s, which also covers what is outside %s: %s"
-	return fmt.Sprintf(mismatch, flag, source, strings.TrimSuffix(scope.String(), ":"), prose.List(outside)), nil
+	return fmt.Sprintf(mismatch, flag, source, strings.TrimSuffix(scope.String(), ":"), prose.List(outside))
 }
 
 // checkScope refuses a mismatch of scope if the command would act on it, and otherwise notes it.
 func (g *globals) checkScope(request manifest.Request, source, advice string, changes bool) error {
-	mismatch, err := g.scopeMismatch(request, source)
-	if err != nil || mismatch == "" {
-		return err
+	mismatch := g.scopeMismatch(request, source)
+	if mismatch == "" {
+		return nil
 	}
 	if changes {
 		return badInput(fmt.Errorf("%s\n%s", mismatch, advice))
@@ -134,9 +130,6 @@ func (r *requestFlags) noteUnusedIgnores(findings []finding.Finding) {
 var localCommands = []string{"validate", "version", "completion", "man", "help"}
 
 func (g *globals) noteUnusedGlobals(cmd *cobra.Command) {
-	if !slices.Contains(localCommands, cmd.Name()) {
-		return
-	}
 	cmd.Root().PersistentFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed {
 			g.noteNoEffect("--"+flag.Name, cmd.Name()+" contacts no controller")

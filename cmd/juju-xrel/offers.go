@@ -47,8 +47,6 @@ APPLICATION is [[controller:][owner/]model.]application[:endpoint].
 	flags.Var(once{&o.interfaceName}, "interface", "only offers with the interface `NAME`")
 	flags.Var(once{&o.user}, "user", "only offers that `USER` may consume, and why")
 	completeFlag(cmd, "for", g.completeTarget)
-	completeFlag(cmd, "interface", cobra.NoFileCompletions)
-	completeFlag(cmd, "user", cobra.NoFileCompletions)
 	g.addFrom(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
 	return cmd
@@ -66,14 +64,11 @@ func (o *offersOptions) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	session, err := o.openSession(ctx)
+	list, err := inSession(ctx, o.globals, func(session *engine.Session) (*survey.OfferList, error) {
+		return session.Offers(ctx, scopes, filter)
+	})
 	if err != nil {
 		return err
-	}
-	defer session.Close()
-	list, err := session.Offers(ctx, scopes, filter)
-	if err != nil {
-		return withExitCode(err)
 	}
 	if o.format == formatTabular {
 		err = o.text(render.Offers(o.resultScreen(), list))
@@ -97,14 +92,6 @@ func (o *offersOptions) filter() (filter survey.OfferFilter, err error) {
 		filter.For, err = manifest.ParseApplication(o.application, o.current)
 	}
 	return filter, err
-}
-
-func (o *offersOptions) current() (juju.ModelRef, error) {
-	clientStore, err := o.openStore()
-	if err != nil {
-		return juju.ModelRef{}, err
-	}
-	return clientStore.Current(o.controller, o.model)
 }
 
 // scopes leaves -m and -c to an application that lacks its model or controller.

@@ -129,3 +129,11 @@ func (o *output) write(data []byte) error {
 		return failed(fmt.Errorf("cannot write the result: %w", withoutPath(err)))
 	}
 }
+
+// checkComplete keeps a result that lacks what could not be read from replacing a file.
+func (o *output) checkComplete(what string, unread error) error {
+	if unread == nil || o.toStdout() || !o.exists(o.file) || o.writesThrough(o.file) {
+		return nil
+	}
+	return failed(fmt.Errorf("%w\n%s was left as it is, since the %s would be incomplete", unread, o.file, what))
+}

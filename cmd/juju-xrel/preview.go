@@ -39,7 +39,7 @@ type preview struct {
 	save string
 	// saved is a plan that must not be stale, or nil.
 	saved *report.Saved
-	// reviewed, if set, hears of the review before it is shown.
+	// reviewed hears of the review before it is shown.
 	reviewed func(*engine.Review)
 }
 
@@ -57,18 +57,13 @@ func (p *preview) checkFiles(inputs ...string) error {
 }
 
 func (p *preview) run(ctx context.Context, intent engine.Intent) error {
-	session, err := p.openSession(ctx)
+	review, err := inSession(ctx, p.globals, func(session *engine.Session) (*engine.Review, error) {
+		return session.Review(ctx, intent)
+	})
 	if err != nil {
 		return err
 	}
-	defer session.Close()
-	review, err := session.Review(ctx, intent)
-	if err != nil {
-		return withExitCode(err)
-	}
-	if p.reviewed != nil {
-		p.reviewed(review)
-	}
+	p.reviewed(review)
 	if err := p.show(review); err != nil {
 		return err
 	}

@@ -25,7 +25,6 @@ func addPrune(cmd *cobra.Command, g *globals) *pruneFlags {
 	flags.BoolVar(&p.prune, "prune", false,
 		"with -f: remove unlisted consumers and grants from offers marked exclusive")
 	flags.IntVar(&p.maxRemove, "max-remove", plan.DefaultMaxRemove, "refuse to prune more than `N` relations")
-	completeFlag(cmd, "max-remove", cobra.NoFileCompletions)
 	return p
 }
 

@@ -46,12 +46,12 @@ even with -y.
   juju-xrel repair maas:web.ledger --allow resume`,
 		ValidArgsFunction: g.completeScope,
 	}
-	o := &repairOptions{request: addIgnoreAlone(cmd, g)}
+	o := &repairOptions{request: bareRequest(cmd, g).addIgnore()}
 	o.request.manifestFlags = addManifestFlags(cmd, g)
 	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "allow the repairs `KIND,...` from the table above")
 	completeFlag(cmd, "allow", completeAllow)
 	addProbe(cmd, &o.intent.Probe)
-	o.change = addChange(cmd, g)
+	o.change = addChange(o.request)
 	o.change.reviewed = o.reviewed
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd

@@ -10,7 +10,6 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
@@ -39,7 +38,6 @@ var argumentFlags = []string{"application", "grant", "saas", "via", "consume-as"
 
 func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	r := &requestFlags{manifestFlags: addManifestFlags(cmd, g), command: cmd}
 	flags.Var(once{&r.arguments.Application}, "application",
 		"offer the application `NAME`, if that differs from the offer's name")
@@ -48,13 +46,20 @@ func addRequest(cmd *cobra.Command, g *globals) *requestFlags {
 	flags.Var(once{&r.arguments.SAAS}, "saas", "call the offer `NAME` in the consuming model")
 	flags.StringArrayVar(&r.arguments.Via, "via", nil, "the consumer's traffic comes from `CIDR,...`, as behind NAT")
 	flags.Var(once{&r.arguments.ConsumeAs}, "consume-as", "consume as `USER`; needs superuser")
-	flags.StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
+	r.addIgnore()
 	flags.BoolVar(&r.keepGoing, "keep-going", false, "skip what cannot be done, do the rest, and exit 1")
-	for _, name := range argumentFlags {
-		completeFlag(cmd, name, cobra.NoFileCompletions)
-	}
-	completeFlag(cmd, "ignore", completeIgnore)
 	cmd.ValidArgsFunction = g.completeTarget
+	return r
+}
+
+// bareRequest is for a command that takes none of a manifest's keys as flags, or words them itself.
+func bareRequest(cmd *cobra.Command, g *globals) *requestFlags {
+	return &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}
+}
+
+func (r *requestFlags) addIgnore() *requestFlags {
+	r.command.Flags().StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
+	completeFlag(r.command, "ignore", completeIgnore)
 	return r
 }
 
@@ -89,13 +94,7 @@ func (r *requestFlags) readFiles() (manifest.Request, error) {
 
 func (r *requestFlags) readArguments(args []string) (manifest.Request, error) {
 	r.arguments.Offer, r.arguments.Consumers = args[0], args[1:]
-	r.arguments.Current = func() (juju.ModelRef, error) {
-		clientStore, err := r.openStore()
-		if err != nil {
-			return juju.ModelRef{}, err
-		}
-		return clientStore.Current(r.controller, r.model)
-	}
+	r.arguments.Current = r.current
 	request, err := r.arguments.Request()
 	if err != nil {
 		return manifest.Request{}, badInput(err)

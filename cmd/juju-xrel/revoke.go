@@ -31,12 +31,8 @@ USER is a local user, an external one, or everyone@external.`,
 		Example: `  juju-xrel revoke maas:web.ledger bob --dry-run
   juju-xrel revoke maas:web.ledger bob everyone@external`,
 	}
-	cmd.Flags().SortFlags = false
-	o := &revokeOptions{request: &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}}
-	cmd.Flags().StringSliceVar(&o.request.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
-	completeFlag(cmd, "ignore", completeIgnore)
-	o.change = addChange(cmd, g)
-	o.change.reviewed = func(review *engine.Review) { o.request.noteUnusedIgnores(review.Findings) }
+	o := &revokeOptions{request: bareRequest(cmd, g).addIgnore()}
+	o.change = addChange(o.request)
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp

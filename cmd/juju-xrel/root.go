@@ -23,7 +23,7 @@ type globals struct {
 	callTimeout       time.Duration // zero if it is to follow from timeout
 	debug             bool
 
-	store     *store.Store // nil until openStore
+	store     *store.Store // nil for a command that needs none
 	snapshots engine.Files
 }
 
@@ -59,17 +59,17 @@ Then it shows the steps, carries them out and confirms the result.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
-		PersistentPreRun:  func(cmd *cobra.Command, _ []string) { g.noteUnusedGlobals(cmd) },
+		PersistentPreRunE: g.prepare,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if showVersion {
+			switch {
+			case showVersion:
 				fmt.Fprintln(g.stdout, currentVersion())
-				return nil
-			}
-			if describe {
+			case describe:
 				fmt.Fprintln(g.stdout, description)
-				return nil
+			default:
+				return cmd.Help()
 			}
-			return cmd.Help()
+			return nil
 		},
 	}
 	root.SetIn(g.stdin)
@@ -87,8 +87,6 @@ Then it shows the steps, carries them out and confirms the result.`,
 	flags.Var(positiveDuration{duration{&g.callTimeout}}, "call-timeout",
 		"how long to wait for each reply (default 5m; it grows and shrinks with --timeout)")
 	flags.BoolVar(&g.debug, "debug", false, "show API calls and timings, without secrets")
-	completeFlag(root, "timeout", cobra.NoFileCompletions)
-	completeFlag(root, "call-timeout", cobra.NoFileCompletions)
 
 	help := newHelp()
 	root.SetHelpCommand(help)
@@ -115,5 +113,6 @@ Then it shows the steps, carries them out and confirms the result.`,
 		group("Other commands", help, newCompletion(g), newVersion(g)),
 		group("Help topics", checksTopic(), manifestTopic(), exitCodesTopic()),
 	)
+	completeNoFiles(root)
 	return root
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/engine"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/report"
 )
@@ -22,9 +21,8 @@ type requestedChange struct {
 func addRequestedChange(cmd *cobra.Command, g *globals) *requestedChange {
 	r := &requestedChange{request: addRequest(cmd, g)}
 	cmd.Flags().Var(once{&r.planFile}, "plan", "carry out the plan saved in `FILE`, without asking")
-	r.change = addChange(cmd, g)
+	r.change = addChange(r.request)
 	r.change.addBatch(0)
-	r.change.reviewed = func(review *engine.Review) { r.request.noteUnusedIgnores(review.Findings) }
 	return r
 }
 

@@ -15,30 +15,25 @@ With no SCOPE, -m or -c, every controller that your Juju client knows is read.`
 
 // parseScope reads SCOPE arguments. With none, -m or -c narrows the scope, and the current model does not.
 func (g *globals) parseScope(args []string) ([]juju.Scope, error) {
-	clientStore, err := g.openStore()
 	switch {
-	case err != nil:
-		return nil, err
 	case len(args) > 0:
 		g.noteUnusedScope("the arguments say what to read")
 	case g.model != "":
-		ref, err := clientStore.Current(g.controller, g.model)
-		if err != nil {
-			return nil, badInput(err)
-		}
-		return []juju.Scope{{Model: ref}}, nil
+		ref, err := g.current()
+		return []juju.Scope{{Model: ref}}, badInput(err)
 	case g.controller != "":
 		args = []string{g.controller}
 	case g.snapshots.From != nil:
 		return g.snapshots.From.Scopes, nil
 	default:
-		if args, err = clientStore.All(); err != nil {
+		var err error
+		if args, err = g.store.All(); err != nil {
 			return nil, badInput(err)
 		}
 	}
 	var scopes []juju.Scope
 	for _, arg := range args {
-		scope, err := parseOneScope(clientStore, arg)
+		scope, err := parseOneScope(g.store, arg)
 		if err != nil {
 			return nil, badInput(err)
 		}
@@ -64,10 +59,10 @@ func parseOneScope(clientStore *store.Store, arg string) (juju.Scope, error) {
 	return juju.ParseScope(arg)
 }
 
-func (g *globals) isController(name string) bool {
-	clientStore, err := g.openStore()
-	return err == nil && clientStore.Has(name) == nil
-}
+func (g *globals) isController(name string) bool { return g.store.Has(name) == nil }
+
+// current gives the model that a name without one means.
+func (g *globals) current() (juju.ModelRef, error) { return g.store.Current(g.controller, g.model) }
 
 // modelsCalled gives the full names of the store's models that [owner/]model may mean.
 func modelsCalled(clientStore *store.Store, name string) []string {

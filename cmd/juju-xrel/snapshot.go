@@ -59,22 +59,18 @@ func (o *snapshotOptions) run(ctx context.Context, args []string) error {
 	if offersOnly && o.probe {
 		o.noteNoEffect("--probe", "a snapshot of an offer holds no consuming controller")
 	}
-	session, err := o.openSession(ctx)
+	recording, err := inSession(ctx, o.globals, func(session *engine.Session) (*engine.Recording, error) {
+		return session.Record(ctx, scopes, offersOnly, o.probe && !offersOnly)
+	})
 	if err != nil {
 		return err
-	}
-	defer session.Close()
-	recording, err := session.Record(ctx, scopes, offersOnly, o.probe && !offersOnly)
-	if err != nil {
-		return withExitCode(err)
 	}
 	return o.save(recording, scopes)
 }
 
 func (o *snapshotOptions) save(recording *engine.Recording, scopes []juju.Scope) error {
-	if recording.Unread != nil && !o.toStdout() && o.wouldReplace(o.file) {
-		const format = "%w\n%s was left as it is, since the snapshot would be incomplete"
-		return failed(fmt.Errorf(format, recording.Unread, o.file))
+	if err := o.checkComplete("snapshot", recording.Unread); err != nil {
+		return err
 	}
 	content, err := snapshot.Of(recording.Estate, scopes, currentVersion()).Encode(o.store.Secrets())
 	if err != nil {

@@ -126,11 +126,5 @@ func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (survey
 
 // survey reads in a session of its own.
 func (g *globals) survey(ctx context.Context, read surveyFunc, again bool) (*survey.Survey, error) {
-	session, err := g.openSession(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	s, err := read(ctx, session, again)
-	return s, withExitCode(err)
+	return inSession(ctx, g, func(session *engine.Session) (*survey.Survey, error) { return read(ctx, session, again) })
 }

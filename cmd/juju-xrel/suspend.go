@@ -38,7 +38,6 @@ If a suspension is not confirmed in time, the exit code is 5.
 	}
 	o := addSuspension(cmd, g, plan.Suspend)
 	cmd.Flags().Var(once{&o.intent.Message}, "message", "`TEXT` that both sides show as the reason")
-	completeFlag(cmd, "message", cobra.NoFileCompletions)
 	return cmd
 }
 
@@ -58,21 +57,11 @@ If a relation is not confirmed in time, the exit code is 5.
 }
 
 func addSuspension(cmd *cobra.Command, g *globals, goal plan.Goal) *suspensionOptions {
-	o := &suspensionOptions{request: addIgnoreAlone(cmd, g), intent: engine.Suspension{Goal: goal}}
-	o.change = addChange(cmd, g)
-	o.change.reviewed = func(review *engine.Review) { o.request.noteUnusedIgnores(review.Findings) }
+	o := &suspensionOptions{request: bareRequest(cmd, g).addIgnore(), intent: engine.Suspension{Goal: goal}}
+	o.change = addChange(o.request)
 	cmd.ValidArgsFunction = g.completeTarget
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return o
-}
-
-// addIgnoreAlone is addRequest for a command that takes none of a manifest's keys as flags.
-func addIgnoreAlone(cmd *cobra.Command, g *globals) *requestFlags {
-	r := &requestFlags{manifestFlags: &manifestFlags{globals: g}, command: cmd}
-	cmd.Flags().SortFlags = false
-	cmd.Flags().StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
-	completeFlag(cmd, "ignore", completeIgnore)
-	return r
 }
 
 func (o *suspensionOptions) run(ctx context.Context, args []string) error {

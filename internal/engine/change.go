@@ -105,7 +105,7 @@ func (s *Session) consent(ctx context.Context, intent Intent, shown *Review, ope
 	if err := operator.Ask(ctx, shown, pruneNotice(shown.Plan)+intent.Question()); err != nil {
 		return shown, err
 	}
-	s.reader.Pool.Forget()
+	s.pool.Forget()
 	now, err := s.review(ctx, intent, shown)
 	if err != nil {
 		return shown, err
@@ -124,7 +124,7 @@ func (s *Session) carryOut(ctx context.Context, review *Review, change Change) *
 	})
 	defer stop()
 	defer s.progress.Clear()
-	pool := s.reader.Pool
+	pool := s.pool
 	return apply.Run(ctx, apply.Config{
 		Controller: func(controller *topology.Controller) apply.Controller { return pool.Controller(controller.Name) },
 		Model: func(model *topology.Model) apply.Model {

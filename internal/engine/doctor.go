@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/juju"
@@ -32,20 +30,14 @@ type Examiner interface {
 
 // Doctor carries an examination out. It changes nothing.
 func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*doctor.Examination, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	return examiner.Examine(func(query observe.Query) (*topology.Graph, error) {
-		estate, err := s.read(ctx, reading, query)
-		if err != nil {
-			return nil, err
-		}
-		return topology.New(estate), nil
-	})
+	return examiner.Examine(reading.graph)
 }
 
 // Examine implements Examiner.
 func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
-	var store map[string]juju.UUID
+	var store juju.ControllerNames
 	if d.Named || d.AllPairs {
 		// A query that names nothing contacts no controller.
 		empty, err := read(observe.Query{})
@@ -71,7 +63,7 @@ func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
 }
 
 // Query asks for all that the checks read. store maps the names of all controllers to their UUIDs.
-func (d Doctor) Query(store map[string]juju.UUID) observe.Query {
+func (d Doctor) Query(store juju.ControllerNames) observe.Query {
 	query := observe.Query{Scopes: d.Scopes, Routes: d.routes(store), Reach: observe.FarEnds, Kinds: state.AllKinds}
 	if d.Probe {
 		query.Kinds |= state.KindProbes
@@ -80,7 +72,7 @@ func (d Doctor) Query(store map[string]juju.UUID) observe.Query {
 }
 
 // routes lists those that are to be judged whether or not a relation takes them.
-func (d Doctor) routes(store map[string]juju.UUID) []observe.Route {
+func (d Doctor) routes(store juju.ControllerNames) []observe.Route {
 	alone := map[juju.UUID]bool{}
 	for _, scope := range d.Scopes {
 		if d.Named && scope.Model.Name == "" {
@@ -89,7 +81,7 @@ func (d Doctor) routes(store map[string]juju.UUID) []observe.Route {
 	}
 	// The reader knows a controller by the first name that it is given, so the scopes' names go first.
 	names := lists.Map(d.Scopes, func(scope juju.Scope) string { return scope.Model.Controller })
-	names = append(names, slices.Sorted(maps.Keys(store))...)
+	names = append(names, store.Sorted()...)
 	var distinct []string
 	for uuid, aliases := range lists.GroupBy(names, func(name string) juju.UUID { return store[name] }) {
 		if uuid != "" {

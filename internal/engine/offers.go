@@ -21,14 +21,10 @@ import (
 func (s *Session) Offers(
 	ctx context.Context, scopes []juju.Scope, filter survey.OfferFilter,
 ) (*survey.OfferList, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	estate, err := s.read(ctx, reading, offersQuery(scopes, filter))
+	graph, err := reading.readScopes(offersQuery(scopes, filter))
 	if err != nil {
-		return nil, err
-	}
-	graph := topology.New(estate)
-	if err := checkScopes(graph, scopes); err != nil {
 		return nil, err
 	}
 	list := survey.ListOffers(graph, scopes, filter)
@@ -44,11 +40,10 @@ func (s *Session) Offers(
 	if len(request.Offers) == 0 {
 		return list, nil
 	}
-	estate, err = s.read(ctx, reading, observe.Query{Request: request, Kinds: state.AllKinds})
-	if err != nil {
+	if graph, err = reading.graph(observe.Query{Request: request, Kinds: state.AllKinds}); err != nil {
 		return nil, err
 	}
-	return list, list.Judge(topology.New(estate))
+	return list, list.Judge(graph)
 }
 
 func offersQuery(scopes []juju.Scope, filter survey.OfferFilter) observe.Query {

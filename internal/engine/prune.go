@@ -58,10 +58,7 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		}
 		planned, err = plan.MakePruning(request, graph, p.Terms)
 	}
-	if err != nil {
-		return nil, InputError{err}
-	}
-	return planned, nil
+	return planned, inputError(err)
 }
 
 // reviewedQuery names the models in which a saved plan removes a SAAS.

@@ -147,7 +147,7 @@ func (r *Repair) recheck(ctx context.Context, s *Session, review *Review, outcom
 		return
 	}
 	if review.Plan.Pending() > 0 {
-		s.reader.Pool.Forget()
+		s.pool.Forget()
 		_, err := s.review(ctx, r, review)
 		if ctx.Err() != nil {
 			outcome.Interrupted = true

@@ -53,7 +53,7 @@ func (s *Session) Review(ctx context.Context, intent Intent) (*Review, error) {
 // review uses the probes of an earlier review again, if one is given, since
 // each leaves an operation in a controller's history.
 func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*Review, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
 	r := &Review{}
 	read := func(query observe.Query) (*topology.Graph, error) {
@@ -61,14 +61,13 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 		if earlier != nil {
 			query.Kinds &^= state.KindProbes
 		}
-		estate, err := s.read(ctx, reading, query)
-		if err != nil {
+		if err := reading.read(query); err != nil {
 			return nil, err
 		}
 		if earlier != nil {
-			copyProbes(estate, earlier.estate)
+			copyProbes(reading.estate, earlier.estate)
 		}
-		r.estate, r.Graph = estate, topology.New(estate)
+		r.estate, r.Graph = reading.estate, topology.New(reading.estate)
 		return r.Graph, nil
 	}
 	var err error

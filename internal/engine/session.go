@@ -9,23 +9,48 @@ import (
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/render"
+	"juju-xrel/internal/snapshot"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // InputError is a mistake in what the operator named. Nothing was changed.
 type InputError struct{ Err error }
 
+// inputError is nil if err is.
+func inputError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return InputError{err}
+}
+
 func (e InputError) Error() string { return e.Err.Error() }
 
 func (e InputError) Unwrap() error { return e.Err }
 
+// Files are the snapshots that a session reads. With neither, all is read live.
+type Files struct {
+	// From answers every query, and no controller is contacted.
+	From *snapshot.Snapshot
+	// Facts is shown to the checks in the places that the user may not read.
+	Facts *snapshot.Snapshot
+	// FactsUnused is called as a session ends that had no such place.
+	FactsUnused func()
+}
+
 // Session is the connections of one run, or the files that answer in their place.
 type Session struct {
-	reader   *source
+	reader   observe.Reader
+	pool     *clients.Pool
+	files    Files
 	clock    clock.Clock
 	progress *render.Progress
+	// factsUnused says that the last estate had no place for the facts.
+	factsUnused bool
 }
 
 // Open prepares to talk to the controllers of config.Store. It dials none of them yet, and with files.From never.
@@ -35,52 +60,87 @@ func Open(config clients.Config, files Files, progress *render.Progress) *Sessio
 	if files.From != nil {
 		reader = observe.Reader{Store: config.Store, Backend: files.From.Backend}
 	}
-	return &Session{
-		reader:   &source{Reader: reader, Pool: pool, files: files, clock: config.Clock},
-		clock:    config.Clock,
-		progress: progress,
-	}
+	return &Session{reader: reader, pool: pool, files: files, clock: config.Clock, progress: progress}
 }
 
 // Close ends every connection.
 func (s *Session) Close() {
 	s.progress.Clear()
-	s.reader.Pool.Close()
-	if s.reader.factsUnused {
-		s.reader.files.FactsUnused()
+	s.pool.Close()
+	if s.factsUnused {
+		s.files.FactsUnused()
 	}
 }
 
-// read answers a query about controllers that the operator named. It fails only
-// if one is unknown or misnamed, or the run is interrupted: all else is in the estate.
-func (s *Session) read(ctx context.Context, reading *reading, query observe.Query) (state.Estate, error) {
+// reading answers queries that depend on one another's results.
+type reading struct {
+	*observe.Reading
+	ctx     context.Context
+	session *Session
+	// estate is all that has been read so far.
+	estate state.Estate
+	// The stand-ins that one query needed are part of every later answer too.
+	unknownOfferers []string
+	standInRequest  manifest.Request
+}
+
+// begin starts a reading, which the caller must close.
+func (s *Session) begin(ctx context.Context) *reading {
+	return &reading{Reading: s.reader.Begin(ctx), ctx: ctx, session: s}
+}
+
+// graph is a ReadFunc. It fails only if a controller is unknown or
+// misnamed, or the run is interrupted: all else is in the graph.
+func (r *reading) graph(query observe.Query) (*topology.Graph, error) {
+	if err := r.read(query); err != nil {
+		return nil, err
+	}
+	return topology.New(r.estate), nil
+}
+
+func (r *reading) read(query observe.Query) (err error) {
+	s := r.session
 	var unknown []string
 	if query.OptionalOfferers {
 		unknown = s.unknownOfferers(query.Request)
 	}
 	named := lists.Filter(query.Controllers(), func(name string) bool { return !slices.Contains(unknown, name) })
-	for _, name := range named {
-		if err := s.reader.Store.Has(name); err != nil {
-			return state.Estate{}, InputError{err}
-		}
-	}
 	defer s.progress.Clear()
-	if err := s.connect(ctx, named, query.Reach); err != nil {
-		return state.Estate{}, InputError{err}
+	if err := s.connect(r.ctx, named, query.Reach); err != nil {
+		return InputError{err}
 	}
-	estate := reading.Read(query)
+	r.estate = s.withFiles(r.Read(query))
 	if len(unknown) > 0 {
-		reading.unknownOfferers, reading.standInRequest = unknown, query.Request
+		r.unknownOfferers, r.standInRequest = unknown, query.Request
 	}
-	if len(reading.unknownOfferers) == 0 || ctx.Err() != nil {
-		return estate, ctx.Err()
+	if len(r.unknownOfferers) == 0 || r.ctx.Err() != nil {
+		return r.ctx.Err()
 	}
-	return s.addStandIns(estate, reading.standInRequest, reading.unknownOfferers)
+	r.estate, err = s.addStandIns(r.estate, r.standInRequest, r.unknownOfferers)
+	return err
 }
 
-// connect learns which controller each name leads to, where the store does not say.
+// withFiles dates an estate, and adds the facts of a snapshot.
+func (s *Session) withFiles(estate state.Estate) state.Estate {
+	estate.Time = s.clock.Now()
+	if from := s.files.From; from != nil {
+		estate.Time = from.Time
+	}
+	if facts := s.files.Facts; facts != nil {
+		estate.WithFacts, estate.FactsTime = facts.Fill(estate), facts.Earliest
+		s.factsUnused = estate.WithFacts == nil
+	}
+	return estate
+}
+
+// connect refuses an unknown name, and learns which controller each leads to where the store does not say.
 func (s *Session) connect(ctx context.Context, named []string, reach observe.Reach) error {
-	if s.reader.files.From != nil {
+	for _, name := range named {
+		if err := s.reader.Store.Has(name); err != nil {
+			return err
+		}
+	}
+	if s.files.From != nil {
 		return nil
 	}
 	if len(named) > 0 {
@@ -89,5 +149,5 @@ func (s *Session) connect(ctx context.Context, named []string, reach observe.Rea
 	if reach != observe.NamedOnly {
 		named = s.reader.Store.Names()
 	}
-	return s.reader.Pool.Identify(ctx, named)
+	return s.pool.Identify(ctx, named)
 }

@@ -50,33 +50,28 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 }
 
 func (s *Session) readForSnapshot(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
-	recording := s.reader.Begin(ctx)
+	recording := s.begin(ctx)
 	defer recording.Close()
 	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds}
 	if !offersOnly {
 		query.Reach, query.Searches = observe.FarEnds, lists.Map(scopes, everyApplicationIn)
 	}
-	estate, err := s.read(ctx, recording, query)
+	graph, err := recording.readScopes(query)
 	if err != nil {
 		return state.Estate{}, err
 	}
-	graph := topology.New(estate)
-	if err := checkScopes(graph, scopes); err != nil {
-		return state.Estate{}, err
-	}
-
 	query.Request = possibleRelations(graph)
 	if !offersOnly {
-		query.Routes = Doctor{Scopes: scopes, Named: true}.routes(estate.Store)
+		query.Routes = Doctor{Scopes: scopes, Named: true}.routes(graph.Store)
 	}
 	if probe {
 		query.Kinds |= state.KindProbes
 	}
-	if _, err := s.read(ctx, recording, query); err != nil {
+	if err := recording.read(query); err != nil {
 		return state.Estate{}, err
 	}
 	recorded := recording.ReadForSnapshot()
-	recorded.Time = estate.Time
+	recorded.Time = graph.Time
 	return recorded, ctx.Err()
 }
 

@@ -19,9 +19,9 @@ import (
 
 // Survey reads what exists in the scopes, with its far ends. It reads too little to diagnose anything.
 func (s *Session) Survey(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	graph, err := s.readScopes(ctx, reading, scopes)
+	graph, err := reading.readScopes(scopesQuery(scopes))
 	if err != nil {
 		return nil, err
 	}
@@ -30,13 +30,13 @@ func (s *Session) Survey(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 
 // Status is Survey with the cause of each unhealthy relation.
 func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	graph, err := s.readScopes(ctx, reading, scopes)
+	graph, err := reading.readScopes(scopesQuery(scopes))
 	if err != nil {
 		return nil, err
 	}
-	if graph, err = s.readUnhealthy(ctx, reading, graph); err != nil {
+	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
 	return survey.Take(graph), nil
@@ -44,14 +44,13 @@ func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 
 // StatusAgain is Status for scopes that have been found before. One that has gone since is a gap, and no error.
 func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	estate, err := s.read(ctx, reading, scopesQuery(scopes))
+	graph, err := reading.graph(scopesQuery(scopes))
 	if err != nil {
 		return nil, err
 	}
-	graph, err := s.readUnhealthy(ctx, reading, topology.New(estate))
-	if err != nil {
+	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
 	found := survey.Take(graph)
@@ -68,25 +67,21 @@ func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey
 func (s *Session) RequestStatus(
 	ctx context.Context, request manifest.Request, arguments []string,
 ) (*survey.Survey, error) {
-	reading := s.reader.Begin(ctx)
+	reading := s.begin(ctx)
 	defer reading.Close()
-	read := func(query observe.Query) (*topology.Graph, error) {
-		estate, err := s.read(ctx, reading, query)
-		return topology.New(estate), err
-	}
 	expansion := plan.Expansion{Request: request}
 	if needsExpanding(request) {
 		var err error
-		_, expansion, err = expand(read, observe.Query{Request: request, Kinds: state.KindModelConfig})
+		_, expansion, err = expand(reading.graph, observe.Query{Request: request, Kinds: state.KindModelConfig})
 		if err != nil {
 			return nil, err
 		}
 	}
-	graph, err := read(s.queryOfModels(expansion.Request))
+	graph, err := reading.graph(s.queryOfModels(expansion.Request))
 	if err != nil {
 		return nil, err
 	}
-	if graph, err = s.readUnhealthy(ctx, reading, graph); err != nil {
+	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
 	found := survey.OfRequest(graph, expansion.Request, arguments)
@@ -113,15 +108,13 @@ func scopesQuery(scopes []juju.Scope) observe.Query {
 	return observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
 }
 
-func (s *Session) readScopes(
-	ctx context.Context, reading *reading, scopes []juju.Scope,
-) (*topology.Graph, error) {
-	estate, err := s.read(ctx, reading, scopesQuery(scopes))
+// readScopes answers a query, and checks its scopes.
+func (r *reading) readScopes(query observe.Query) (*topology.Graph, error) {
+	graph, err := r.graph(query)
 	if err != nil {
 		return nil, err
 	}
-	graph := topology.New(estate)
-	return graph, checkScopes(graph, scopes)
+	return graph, checkScopes(graph, query.Scopes)
 }
 
 // checkScopes refuses a scope that means nothing, or several models. What
@@ -169,16 +162,17 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 
 // readUnhealthy reads, of each unhealthy relation, all that a plan of it would, so that
 // both give the same cause and fix. A healthy estate costs no further call.
-func (s *Session) readUnhealthy(ctx context.Context, reading *reading, graph *topology.Graph) (*topology.Graph, error) {
+func (r *reading) readUnhealthy(graph *topology.Graph) (*topology.Graph, error) {
 	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()
 		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread
 	})
 	if len(unhealthy) > 0 {
-		graph = topology.New(reading.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds}))
-		s.progress.Clear()
+		estate := r.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})
+		graph = topology.New(r.session.withFiles(estate))
+		r.session.progress.Clear()
 	}
-	return graph, ctx.Err()
+	return graph, r.ctx.Err()
 }
 
 // requestFor names existing relations as a request would.

@@ -31,10 +31,7 @@ func (s Suspension) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.Suspensions(s.Request, graph, s.Goal, s.Message)
-	if err != nil {
-		return nil, InputError{err}
-	}
-	return planned, nil
+	return planned, inputError(err)
 }
 
 // Question warns of what resuming does not undo.

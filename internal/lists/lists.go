@@ -1,9 +1,12 @@
 // Package lists has the operations on slices that the standard library lacks.
-// Each keeps the order of its input, and leaves that input as it is.
+// Each leaves its input as it is, and keeps its order unless it gives a set.
 package lists
 
 import (
+	"cmp"
+	"fmt"
 	"iter"
+	"net/netip"
 	"slices"
 )
 
@@ -65,3 +68,16 @@ func FlatMap[T, U any](items []T, convert func(T) []U) []U {
 	}
 	return all
 }
+
+// Set gives a sorted copy without repeats, nil if empty.
+func Set[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+// CIDRSet is Set for CIDRs.
+func CIDRSet(cidrs []netip.Prefix) []netip.Prefix {
+	return slices.Compact(slices.SortedFunc(slices.Values(cidrs), netip.Prefix.Compare))
+}
+
+// Strings gives the text of each item, nil if there is none.
+func Strings[T fmt.Stringer](items []T) []string { return Map(items, T.String) }

@@ -138,3 +138,44 @@ func (r Request) WithOffers(urls []juju.OfferURL) Request {
 	})
 	return r
 }
+
+// entries lists the consumers and the patterns, each as it was written.
+func (o OfferRequest) entries() []ConsumerRequest {
+	return slices.Concat(o.Consumers, lists.Map(o.Patterns, func(p Pattern) ConsumerRequest { return p.Consumer }))
+}
+
+// Outside names the relations with no end in scope, and the offers outside it that have no consumer.
+func (r Request) Outside(store juju.ControllerNames, scope juju.ModelRef) []string {
+	inScope := func(model juju.ModelRef) bool { return scopeHasModel(store, juju.Scope{Model: scope}, model) }
+	beyond := func(only juju.Scope) bool { return !inScope(only.Model) }
+	if len(r.Only) > 0 && !slices.ContainsFunc(r.Only, beyond) {
+		return nil
+	}
+	var outside []string
+	for _, offer := range r.Offers {
+		if inScope(offer.URL.Model) {
+			continue
+		}
+		if len(offer.Consumers)+len(offer.Patterns) == 0 {
+			outside = append(outside, offer.URL.String())
+		}
+		for _, consumer := range offer.entries() {
+			if !inScope(consumer.Application.Model) {
+				outside = append(outside, consumer.Application.String()+" -> "+offer.URL.String())
+			}
+		}
+	}
+	return outside
+}
+
+// CrossesControllers reports whether some consumer names a controller other than its offer's.
+func (r Request) CrossesControllers() bool {
+	for _, offer := range r.Offers {
+		for _, consumer := range offer.entries() {
+			if consumer.Application.Model.Controller != offer.URL.Model.Controller {
+				return true
+			}
+		}
+	}
+	return false
+}
