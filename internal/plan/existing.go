@@ -14,75 +14,98 @@ import (
 // checks can judge them. It has no steps and meets no obstacle: nothing is asked
 // for, and what is broken is there all the same. An offer's model may be a stand-in.
 func Existing(graph *topology.Graph) *Plan {
-	p := &inventoryPlanner{planner: newPlanner(graph, Create), offers: map[juju.OfferURL]*Offer{}}
+	p := newPlanner(graph, Create)
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
-				p.offerAt(juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}, model)
+				p.describeOffer(juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}, model, false)
 			}
 		}
 	}
 	inventory := graph.Inventory()
 	for _, link := range inventory.Links {
-		p.addLink(link)
+		p.existingRelation(p.describeOffer(link.URL, link.Offering, false), link).list()
 	}
 	for _, idle := range inventory.Idle {
-		p.saasOf(idle.Consumption, idle.SAAS)
+		p.describeSAAS(p.describeOffer(idle.URL, idle.Offering, false), idle.Consuming, idle.SAAS.Name, &idle.SAAS)
 	}
 	return p.Plan
 }
 
-type inventoryPlanner struct {
-	*planner
-	offers map[juju.OfferURL]*Offer
+// offerEntry keeps the relations of an offer that go apart from those that stay.
+type offerEntry struct {
+	url     juju.OfferURL
+	leaving bool
 }
 
-func (p *inventoryPlanner) offerAt(url juju.OfferURL, model *topology.Model) *Offer {
-	if offer := p.offers[url]; offer != nil {
-		return offer
+// describeOffer lists an offer as it is, once.
+func (p *planner) describeOffer(url juju.OfferURL, model *topology.Model, leaving bool) *Offer {
+	key := offerEntry{url, leaving}
+	if p.described[key] == nil {
+		p.described[key] = p.addExisting(&manifest.OfferRequest{URL: url}, model, leaving)
 	}
-	offer := p.newOffer(&manifest.OfferRequest{URL: url}, model)
+	return p.described[key]
+}
+
+// addExisting lists an offer that the plan does not make or update. It need not be there.
+func (p *planner) addExisting(request *manifest.OfferRequest, model *topology.Model, leaving bool) *Offer {
+	offer := p.newOffer(request, model)
+	offer.Request, offer.Leaving = *request, leaving
 	if offer.Existing != nil {
 		offer.Application = offer.Existing.Application
 		for _, endpoint := range offer.Existing.Endpoints {
 			offer.Endpoints = append(offer.Endpoints, declared(model, offer.Application, endpoint))
 		}
 	}
-	p.offers[url] = offer
 	p.Offers = append(p.Offers, offer)
 	return offer
 }
 
-func (p *inventoryPlanner) saasOf(consumption *topology.Consumption, existing state.SAAS) *SAAS {
-	key := claim{consumption.Consuming, existing.Name}
-	if p.claimed[key] == nil {
-		offer := p.offerAt(consumption.URL, consumption.Offering)
-		none := step.None(offer.placeIn(key.model))
-		p.claimed[key] = &SAAS{Name: key.name, Offer: offer, Model: key.model, Existing: &existing, Step: none}
-		offer.SAAS = append(offer.SAAS, p.claimed[key])
+// existingOffer lists a requested offer that has to be there, or records why it is not.
+func (p *planner) existingOffer(request *manifest.OfferRequest) *Offer {
+	at := requestEntry{offer: request.URL}
+	model := p.model(at, request.URL.Model)
+	if model == nil || !p.canListOffer(at, model, request.URL.Name) {
+		return nil
 	}
-	return p.claimed[key]
+	if model.Offer(request.URL.Name) == nil {
+		p.block(at, NoOffer{Visible: offerNames(model)})
+		return nil
+	}
+	return p.addExisting(request, model, false)
 }
 
-func (p *inventoryPlanner) addLink(link *topology.Link) {
-	saas := p.saasOf(link.Consumption, link.Consumed())
-	offer := saas.Offer
-	existing, _ := link.Relation()
+// describeSAAS lists a name in a model under an offer, once. existing is nil unless it stands for that offer.
+func (p *planner) describeSAAS(offer *Offer, model *topology.Model, name string, existing *state.SAAS) *SAAS {
+	key := saasEntry{offer, claim{model, name}}
+	if p.describedSAAS[key] == nil {
+		p.describedSAAS[key] = &SAAS{Name: name, Offer: offer, Model: model, Step: step.None(offer.placeIn(model))}
+		offer.SAAS = append(offer.SAAS, p.describedSAAS[key])
+	}
+	saas := p.describedSAAS[key]
+	saas.Existing = cmp.Or(saas.Existing, existing)
+	return saas
+}
 
-	fromOffer, _ := state.FindEndpoint(offer.Endpoints, link.SAAS.Endpoint)
-	fromSAAS, _ := state.FindEndpoint(saas.Existing.Endpoints, link.SAAS.Endpoint)
-	offered := cmp.Or(fromOffer, fromSAAS, state.Endpoint{Name: link.SAAS.Endpoint, Interface: existing.Interface})
-	counterpart := state.Endpoint{Name: link.Consumer.Endpoint, Interface: offered.Interface, Role: state.Requirer}
-	if offered.Role == state.Requirer {
-		counterpart.Role = state.Provider
+// saasEntry is a name in a model, as one offer's entry takes it.
+type saasEntry struct {
+	offer *Offer
+	claim
+}
+
+// existingRelation describes a link as one of the offer's relations, which has yet to be listed with its step.
+func (p *planner) existingRelation(offer *Offer, link *topology.Link) *Relation {
+	saas := p.describeSAAS(offer, link.Consuming, link.SAAS.Application, new(link.Consumed()))
+	existing, _ := link.Relation()
+	consumer, mirrored := topology.SidesOf(link)
+	offered, _ := state.FindEndpoint(offer.Endpoints, link.SAAS.Endpoint)
+	offered = cmp.Or(offered, mirrored.Endpoint)
+	offered.Interface = cmp.Or(offered.Interface, existing.Interface)
+	consumer.Endpoint.Interface = offered.Interface
+	return &Relation{
+		Offer: offer, SAAS: saas, Model: link.Consuming, Consumer: link.Consumer, Existing: &existing, Step: saas.Step,
+		Endpoint: declared(link.Consuming, link.Consumer.Name, consumer.Endpoint), Offered: offered,
 	}
-	relation := &Relation{
-		Offer: offer, SAAS: saas, Model: link.Consuming, Consumer: link.Consumer,
-		Endpoint: declared(link.Consuming, link.Consumer.Name, counterpart), Offered: offered,
-		Existing: &existing, Step: saas.Step,
-	}
-	saas.Relations = append(saas.Relations, relation)
-	offer.Relations = append(offer.Relations, relation)
 }
 
 // declared prefers an endpoint as its charm has it, because only that has the limit and the scope.

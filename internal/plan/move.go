@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -124,8 +123,7 @@ func (m *mover) checkOldOffer() {
 	case !m.Old.Offers.Known():
 		m.block(at, Unreadable{What: "the model's offers", Err: m.Old.Offers.Err()})
 	case m.Old.Offer(m.Request.Old.Name) == nil && !hasSAAS:
-		visible := lists.Map(m.Old.Offers.Value, func(o state.Offer) string { return o.URL.Name })
-		m.block(at, NoOldOffer{Visible: visible})
+		m.block(at, NoOldOffer{Visible: offerNames(m.Old)})
 	}
 }
 
@@ -197,7 +195,7 @@ func (m *mover) pairRelations() {
 				consumer.New = r
 			}
 		}
-		// With equal paths, a connection that lingers on the new offer can make the old SAAS pass for the new one's.
+		// --saas can settle an undecided tie to the new offer, and must not take the old offer's SAAS for that.
 		if consumer.New != nil && consumer.New.SAAS.Name == consumer.OldSAAS {
 			at := requestEntry{offer: m.Request.New, consumer: consumer.Application}
 			m.block(at, NameOfOtherOffer{Name: consumer.OldSAAS, Other: m.Request.Old})

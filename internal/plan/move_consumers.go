@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -49,13 +48,11 @@ func applicationsOf(model *topology.Model) []juju.ApplicationRef {
 type modelUse struct {
 	model    *topology.Model
 	old, new *topology.Consumption
-	// oldSAAS leaves out the new offer's SAAS, for which a lingering connection can be taken if the paths are equal.
-	oldSAAS []state.SAAS
 	// oldLinks are those on the endpoint that is being moved.
 	oldLinks []*topology.Link
 }
 
-func (u modelUse) hasBoth() bool { return len(u.oldSAAS) > 0 && len(live(u.new.Ours)) > 0 }
+func (u modelUse) hasBoth() bool { return len(u.old.Ours) > 0 && len(live(u.new.Ours)) > 0 }
 
 func (m *mover) useIn(model *topology.Model) modelUse {
 	use := modelUse{
@@ -63,14 +60,7 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 		old:   m.graph.Consumption(model, m.Old, m.Request.Old),
 		new:   m.graph.Consumption(model, m.next, m.Request.New),
 	}
-	use.oldSAAS = lists.Filter(use.old.Ours, func(saas state.SAAS) bool {
-		controller := cmp.Or(saas.URL.Model.Controller, model.Controller.Name)
-		namesNew := m.graph.Store[controller] == m.graph.Store[m.Request.New.Model.Controller]
-		return !namesNew || !slices.Contains(names(use.new.Ours), saas.Name)
-	})
-	use.oldLinks = lists.Filter(use.old.Links, func(link *topology.Link) bool {
-		return slices.Contains(names(use.oldSAAS), link.SAAS.Application) && m.movesEndpoint(link.SAAS.Endpoint)
-	})
+	use.oldLinks = lists.Filter(use.old.Links, func(link *topology.Link) bool { return m.movesEndpoint(link.SAAS.Endpoint) })
 	return use
 }
 
@@ -83,7 +73,7 @@ func (m *mover) uses() []modelUse {
 	if m.Old == nil {
 		return nil
 	}
-	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.oldSAAS) > 0 })
+	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.old.Ours) > 0 })
 }
 
 // findAll takes every relation of the old offer. A half-moved model is left whole,
@@ -127,7 +117,7 @@ func (m *mover) halfMoved(use modelUse) (HalfMoved, bool) {
 	related := lists.Map(slices.Concat(use.oldLinks, use.new.Links), consumerOf)
 	half := HalfMoved{Model: use.model, Related: lists.Distinct(related)}
 	staying := lists.Map(use.old.Links, consumerOf)
-	offered := only(use.oldSAAS[0].Endpoints, m.Request.OldEndpoint)
+	offered := only(use.old.Ours[0].Endpoints, m.Request.OldEndpoint)
 	for _, application := range applicationsOf(use.model) {
 		charm := use.model.Charms[application.Name]
 		if !charm.Known() {
@@ -204,8 +194,8 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 
 func (m *mover) addUnlinked(application juju.ApplicationRef, use modelUse, via state.Fact[[]netip.Prefix]) {
 	consumer := &MovedConsumer{Application: application, Via: m.via(via)}
-	if len(use.oldSAAS) == 1 {
-		consumer.OldSAAS = use.oldSAAS[0].Name
+	if len(use.old.Ours) == 1 {
+		consumer.OldSAAS = use.old.Ours[0].Name
 	}
 	m.Consumers = append(m.Consumers, consumer)
 }

@@ -125,23 +125,32 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 
 // canTellOffer records an obstacle unless the offer is seen, or is known not to exist.
 func (p *planner) canTellOffer(at requestEntry, model *topology.Model, request *manifest.OfferRequest) bool {
-	switch {
-	case !model.Offers.Known():
-		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
+	if !p.canListOffer(at, model, request.URL.Name) {
 		return false
-	case model.OfferExistsUnlisted(request.URL.Name):
-		// Offering it again could repoint it, or drop its endpoints.
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOfferUnlisted})
-		return false
-	case model.Offer(request.URL.Name) == nil && (model.Status.Denied() || p.consumedUnseen(model, request)):
-		var visible []string
-		for _, other := range model.Offers.Value {
-			visible = append(visible, other.URL.Name)
-		}
-		p.block(at, NoOffer{Visible: visible})
+	}
+	if model.Offer(request.URL.Name) == nil && (model.Status.Denied() || p.consumedUnseen(model, request)) {
+		p.block(at, NoOffer{Visible: offerNames(model)})
 		return false
 	}
 	return true
+}
+
+// canListOffer records an obstacle if the offer would be missing from the model's list even though it exists.
+func (p *planner) canListOffer(at requestEntry, model *topology.Model, name string) bool {
+	switch {
+	case !model.Offers.Known():
+		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
+	case model.OfferExistsUnlisted(name):
+		// Offering it again could repoint it, or drop its endpoints.
+		p.block(at, Unreadable{What: "offer " + name, Err: step.ErrOfferUnlisted})
+	default:
+		return true
+	}
+	return false
+}
+
+func offerNames(model *topology.Model) []string {
+	return lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })
 }
 
 // consumedUnseen reports whether a live SAAS shows that an offer exists, although

@@ -145,13 +145,12 @@ type planner struct {
 	models map[juju.ModelRef]*topology.Model // by full name
 	// ignore lists the checks that the whole run waives.
 	ignore []manifest.CheckID
-	// claimed holds the SAASes that are to exist, and leaving those whose relations are to go.
-	claimed map[claim]*SAAS
-	leaving map[leavingSAAS]*SAAS
+	// claimed holds the SAASes that are to exist. The described entries are of things as they are.
+	claimed       map[claim]*SAAS
+	described     map[offerEntry]*Offer
+	describedSAAS map[saasEntry]*SAAS
 	// planned holds the existing relations that have a step.
 	planned map[relationID]bool
-	// consumed lists a model's SAASes by their offer's name, for the models that have been asked about.
-	consumed map[*topology.Model]map[string][]state.SAAS
 }
 
 type relationID struct {
@@ -162,8 +161,8 @@ type relationID struct {
 func newPlanner(graph *topology.Graph, goal Goal) *planner {
 	return &planner{
 		Plan: &Plan{Goal: goal}, graph: graph, models: map[juju.ModelRef]*topology.Model{},
-		claimed: map[claim]*SAAS{}, leaving: map[leavingSAAS]*SAAS{}, planned: map[relationID]bool{},
-		consumed: map[*topology.Model]map[string][]state.SAAS{},
+		claimed: map[claim]*SAAS{}, planned: map[relationID]bool{},
+		described: map[offerEntry]*Offer{}, describedSAAS: map[saasEntry]*SAAS{},
 	}
 }
 
@@ -193,11 +192,15 @@ func (p *planner) planRemovals(request manifest.Request) (manifest.Request, erro
 func (p *planner) addRelation(relation *Relation, s step.Step) {
 	relation.Step = s
 	p.Steps = append(p.Steps, s)
-	relation.SAAS.Relations = append(relation.SAAS.Relations, relation)
-	relation.Offer.Relations = append(relation.Offer.Relations, relation)
+	relation.list()
 	if relation.Existing != nil {
 		p.planned[relationID{relation.Model, relation.Existing.ID}] = true
 	}
+}
+
+func (r *Relation) list() {
+	r.SAAS.Relations = append(r.SAAS.Relations, r)
+	r.Offer.Relations = append(r.Offer.Relations, r)
 }
 
 // ties grades a model's SAASes against an offer.

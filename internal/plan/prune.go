@@ -42,10 +42,8 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		if listed.Existing == nil || !listed.Request.Exclusive.Any() {
 			continue
 		}
-		pruned := p.newOffer(&listed.Request, listed.Model)
-		pruned.Request, pruned.Surplus, pruned.Leaving = listed.Request, listed.Surplus, true
-		pruned.Application, pruned.Endpoints = listed.Application, listed.Existing.Endpoints
-		p.Offers = append(p.Offers, pruned)
+		pruned := p.addExisting(&listed.Request, listed.Model, true)
+		pruned.Surplus = listed.Surplus
 		if listed.Request.Exclusive.Consumers {
 			p.pruneConsumers(pruned, terms.Reviewed)
 		}
@@ -74,10 +72,8 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 			offer.Unproven = append(offer.Unproven, link)
 			continue
 		}
-		existing, _ := link.Relation()
-		relation := &Relation{Offer: offer, Model: link.Consuming, Consumer: link.Consumer, Existing: &existing}
-		relation.Endpoint.Name, relation.Offered.Name = link.Consumer.Endpoint, link.SAAS.Endpoint
-		relation.SAAS = p.prunedSAAS(offer, link.Consuming, removable)
+		relation := p.existingRelation(offer, link)
+		relation.SAAS.Removable = removable
 		at := offer.placeIn(link.Consuming)
 		p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), removable))
 	}
@@ -87,7 +83,7 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 			continue
 		}
 		if removable, ok := p.ties(model, offer).Removable(named.Name, topology.SAASNamed); ok {
-			p.prunedSAAS(offer, model, removable)
+			p.describeSAAS(offer, model, named.Name, new(removable.SAAS())).Removable = removable
 		}
 	}
 	for _, saas := range offer.SAAS {
@@ -103,16 +99,6 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 		detail := fmt.Sprintf(format, offer.URL, prose.Count(staying, "connection"))
 		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
 	}
-}
-
-func (p *planner) prunedSAAS(offer *Offer, model *topology.Model, removable topology.Removable) *SAAS {
-	existing := removable.SAAS()
-	key := leavingSAAS{offer, claim{model, existing.Name}}
-	if p.leaving[key] == nil {
-		p.leaving[key] = &SAAS{Name: existing.Name, Offer: offer, Model: model, Existing: &existing, Removable: removable}
-		offer.SAAS = append(offer.SAAS, p.leaving[key])
-	}
-	return p.leaving[key]
 }
 
 func (p *planner) pruneGrants(offer, listed *Offer) {

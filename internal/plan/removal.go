@@ -26,13 +26,7 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 	if model == nil {
 		return
 	}
-	offer := p.newOffer(request, model)
-	offer.Request, offer.Leaving = *request, true
-	if offer.Existing != nil {
-		offer.Application, offer.Endpoints = offer.Existing.Application, offer.Existing.Endpoints
-	}
-	p.Offers = append(p.Offers, offer)
-
+	offer := p.addExisting(request, model, true)
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
 		at := requestEntry{offer: request.URL, consumer: want.Application}
@@ -61,11 +55,11 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	var owners []string
 	for _, want := range request.Consumers {
 		if model := p.models[want.Application.Model]; model != nil {
-			for _, saas := range p.consumedAs(model, request.URL.Name) {
+			for _, saas := range model.SAASesNamedLike(request.URL) {
 				url := request.URL
 				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)
 				// A SAAS for another controller's offer shows only that the wrong one was named.
-				if saas.URL.SamePath(url) && p.mayConsume(model, url) {
+				if p.graph.Consumption(model, nil, url).Tie(saas.Name) != topology.TieOther {
 					owners = append(owners, url.Model.Owner)
 				}
 			}
@@ -88,23 +82,6 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	return model
 }
 
-// consumedAs lists a model's SAASes for any offer of that name.
-func (p *planner) consumedAs(model *topology.Model, offer string) []state.SAAS {
-	if p.consumed[model] == nil {
-		byOffer := map[string][]state.SAAS{}
-		for _, saas := range model.Status.Value.SAAS {
-			byOffer[saas.URL.Name] = append(byOffer[saas.URL.Name], saas)
-		}
-		p.consumed[model] = byOffer
-	}
-	return p.consumed[model][offer]
-}
-
-func (p *planner) mayConsume(model *topology.Model, url juju.OfferURL) bool {
-	ties := p.graph.Consumption(model, nil, url).Ties
-	return len(ties.Ours)+len(ties.Undecided) > 0
-}
-
 // fit is an existing relation that a removal may mean.
 type fit struct {
 	relation  state.Relation
@@ -125,12 +102,6 @@ func fits(model *topology.Model, want *manifest.ConsumerRequest, saases []string
 	}
 	slices.SortFunc(found, func(a, b fit) int { return cmp.Compare(a.relation.ID, b.relation.ID) })
 	return found
-}
-
-// leavingSAAS is a name in a model, as one offer's removal takes it.
-type leavingSAAS struct {
-	offer *Offer
-	claim
 }
 
 func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
@@ -185,12 +156,7 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		return // named twice, with and without its endpoints, or also named as one that stays
 	}
 
-	key := leavingSAAS{offer, claim{model, name}}
-	if p.leaving[key] == nil {
-		p.leaving[key] = &SAAS{Name: name, Offer: offer, Model: model}
-		offer.SAAS = append(offer.SAAS, p.leaving[key])
-	}
-	relation.SAAS = p.leaving[key]
+	relation.SAAS = p.describeSAAS(offer, model, name, nil)
 	var through topology.Removable
 	if slices.Contains(candidates, name) {
 		through, _ = ties.Removable(name, naming)

@@ -25,7 +25,7 @@ type RepairInput struct {
 
 // Repairs makes one plan of the fixes that were chosen. Its errors are those of Make.
 func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
-	p := &repairPlanner{planner: newPlanner(graph, Repair), entries: map[repairEntry]*Offer{}, have: map[stepKey]bool{}}
+	p := &repairPlanner{planner: newPlanner(graph, Repair), have: map[stepKey]bool{}}
 	if _, err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
 		return nil, err
 	}
@@ -92,14 +92,7 @@ func offersEndpoint(graph *topology.Graph, url juju.OfferURL, endpoint string) b
 
 type repairPlanner struct {
 	*planner
-	entries map[repairEntry]*Offer
-	have    map[stepKey]bool
-}
-
-// repairEntry keeps the relations that go apart from those that stay.
-type repairEntry struct {
-	url     juju.OfferURL
-	leaving bool
+	have map[stepKey]bool
 }
 
 // stepKey is equal for steps that do the same.
@@ -116,20 +109,6 @@ func keyOfStep(s step.Step) stepKey {
 	return stepKey{kind: s.Kind().Name, target: s.Target(), model: s.Where().Model}
 }
 
-func (p *repairPlanner) entry(url juju.OfferURL, offering *topology.Model, leaving bool) *Offer {
-	key := repairEntry{url, leaving}
-	if p.entries[key] == nil {
-		offer := p.newOffer(&manifest.OfferRequest{URL: url}, offering)
-		offer.Leaving = leaving
-		if offer.Existing != nil {
-			offer.Application = offer.Existing.Application
-		}
-		p.entries[key] = offer
-		p.Offers = append(p.Offers, offer)
-	}
-	return p.entries[key]
-}
-
 func (p *repairPlanner) addFixStep(s step.Step) {
 	if p.have[keyOfStep(s)] {
 		return
@@ -137,7 +116,7 @@ func (p *repairPlanner) addFixStep(s step.Step) {
 	p.have[keyOfStep(s)] = true
 	p.Steps = append(p.Steps, s)
 	at := s.Where()
-	offer := p.entry(at.URL, at.Offering, false)
+	offer := p.describeOffer(at.URL, at.Offering, false)
 	switch s := s.(type) {
 	case *step.Grant:
 		offer.Grants = append(offer.Grants, s)
@@ -145,7 +124,7 @@ func (p *repairPlanner) addFixStep(s step.Step) {
 		for _, existing := range at.Model.RelationsOf(s.SAAS, "") {
 			saas, consumer, _ := existing.From(s.SAAS)
 			link := p.graph.Link(at.Model, consumer, saas, at.URL, at.Offering)
-			relation := p.existingRelation(p.entry(at.URL, at.Offering, true), link)
+			relation := p.existingRelation(p.describeOffer(at.URL, at.Offering, true), link)
 			p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), s.Removable))
 		}
 	}
@@ -160,7 +139,7 @@ func (p *repairPlanner) addConfirmation(repaired *Relation) {
 	if link.Consumed().Fault == state.SAASTerminated {
 		return
 	}
-	offer := p.entry(link.URL, link.Offering, false)
+	offer := p.describeOffer(link.URL, link.Offering, false)
 	relation := p.existingRelation(offer, link)
 	p.addRelation(relation, step.NewRecovery(p.graph, offer.placeIn(link.Consuming), relation.stepEnds()))
 }

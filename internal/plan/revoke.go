@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -13,26 +11,10 @@ func MakeRevocation(named manifest.Request, users []string, graph *topology.Grap
 	p := newPlanner(graph, Revoke)
 	p.Request = p.resolveModels(named)
 	p.ignore = named.Ignore
-	request := &p.Request.Offers[0]
-	url := request.URL
-	at := requestEntry{offer: request.URL}
-	model := p.model(at, request.URL.Model)
-	if model == nil {
-		return p.Plan
-	}
-	offer := p.newOffer(request, model)
-	switch {
-	case !model.Offers.Known():
-		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
-	case model.OfferExistsUnlisted(url.Name):
-		p.block(at, Unreadable{What: "offer " + url.Name, Err: step.ErrOfferUnlisted})
-	case offer.Existing == nil:
-		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
-	default:
-		offer.Request, offer.Leaving = *request, true
-		p.Offers = append(p.Offers, offer)
+	if offer := p.existingOffer(&p.Request.Offers[0]); offer != nil {
+		offer.Leaving = true
 		for _, user := range users {
-			p.addRevoke(offer, step.NewRevoke(offer.placeIn(model), user))
+			p.addRevoke(offer, step.NewRevoke(offer.placeIn(offer.Model), user))
 		}
 	}
 	return p.Plan

@@ -41,7 +41,7 @@ func Suspensions(request manifest.Request, graph *topology.Graph, goal Goal, mes
 	}
 	p.Request, p.ignore = request, request.Ignore
 	for i := range request.Offers {
-		offer := p.offerToSuspend(&request.Offers[i])
+		offer := p.existingOffer(&request.Offers[i])
 		if offer == nil {
 			continue
 		}
@@ -56,26 +56,6 @@ func Suspensions(request manifest.Request, graph *topology.Graph, goal Goal, mes
 	}
 	p.Order()
 	return p.Plan, nil
-}
-
-func (p *planner) offerToSuspend(request *manifest.OfferRequest) *Offer {
-	at := requestEntry{offer: request.URL}
-	model := p.model(at, request.URL.Model)
-	switch {
-	case model == nil:
-	case !model.Offers.Known():
-		p.block(at, Unreadable{What: "the model's offers", Err: model.Offers.Err()})
-	case model.OfferExistsUnlisted(request.URL.Name):
-		p.block(at, Unreadable{What: "offer " + request.URL.Name, Err: step.ErrOfferUnlisted})
-	case model.Offer(request.URL.Name) == nil:
-		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
-	default:
-		offer := p.newOffer(request, model)
-		offer.Request, offer.Application = *request, offer.Existing.Application
-		p.Offers = append(p.Offers, offer)
-		return offer
-	}
-	return nil
 }
 
 // namedLinks finds the one relation that each consumer means, or records why there is none.
@@ -175,21 +155,4 @@ func (p *planner) connectionCanBeFound(offer *Offer, link *topology.Link, named 
 		return true
 	}
 	return false
-}
-
-// existingRelation describes a link as one of the offer's relations, which has yet to be given its step.
-func (p *planner) existingRelation(offer *Offer, link *topology.Link) *Relation {
-	key := leavingSAAS{offer, claim{link.Consuming, link.SAAS.Application}}
-	if p.leaving[key] == nil {
-		p.leaving[key] = &SAAS{
-			Name: key.name, Offer: offer, Model: link.Consuming, Existing: new(link.Consumed()),
-			Step: step.None(offer.placeIn(link.Consuming)),
-		}
-		offer.SAAS = append(offer.SAAS, p.leaving[key])
-	}
-	existing, _ := link.Relation()
-	return &Relation{
-		Offer: offer, SAAS: p.leaving[key], Model: link.Consuming, Consumer: link.Consumer, Existing: &existing,
-		Endpoint: state.Endpoint{Name: link.Consumer.Endpoint}, Offered: state.Endpoint{Name: link.SAAS.Endpoint},
-	}
 }

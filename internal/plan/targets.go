@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -70,4 +71,26 @@ func (p *planner) charm(at requestEntry, model *topology.Model, application stri
 		p.block(at, Unreadable{What: "the charm of " + application, Err: charm.Err()})
 	}
 	return charm.Value, charm.Known()
+}
+
+// FindNames is the first stage of Make, which needs no charm. The plan has only the
+// request with its models' full names, and an obstacle for each name that leads nowhere.
+func FindNames(request manifest.Request, graph *topology.Graph) *Plan {
+	p := newPlanner(graph, Create)
+	p.Request = p.resolveModels(request)
+	for _, offer := range p.Request.Offers {
+		at := requestEntry{offer: offer.URL}
+		if model := p.model(at, offer.URL.Model); model != nil && p.canTellOffer(at, model, &offer) {
+			if model.Offer(offer.URL.Name) == nil {
+				p.hasApplication(at, model, cmp.Or(offer.Application, offer.URL.Name))
+			}
+		}
+		for _, want := range offer.Consumers {
+			at.consumer = want.Application
+			if model := p.model(at, want.Application.Model); model != nil {
+				p.hasApplication(at, model, want.Application.Name)
+			}
+		}
+	}
+	return p.Plan
 }

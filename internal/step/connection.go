@@ -35,7 +35,6 @@ func newOnConnection(at Place, connection state.Connection, consumer string, sus
 	return s
 }
 
-// Target implements Step.
 func (s *onConnection) Target() string { return s.URL.Name + " relation " + s.id() }
 
 func (s *onConnection) id() string { return strconv.Itoa(s.Connection.RelationID) }
@@ -78,7 +77,7 @@ type connectionStep interface {
 
 func (s *onConnection) suspendSpec() SuspendSpec { return s.spec }
 
-// Call implements Step. Asking for the state that a relation is in does nothing, so no look is needed first.
+// Call needs no look first, since asking for the state that a relation is in does nothing.
 func (s *onConnection) Call(*Set) Call {
 	return Call{Send: together(s.send), Shared: "model", Reads: ReadOffers}
 }
@@ -87,7 +86,6 @@ func (s *onConnection) send(ctx context.Context, api API, steps []connectionStep
 	return api.Model(s.Model).SetSuspended(ctx, lists.Map(steps, connectionStep.suspendSpec))
 }
 
-// Arguments implements Step.
 func (s *onConnection) Arguments() Arguments {
 	return Arguments{
 		RelationID: new(s.Connection.RelationID), OfferEndpoint: s.Connection.Endpoint,

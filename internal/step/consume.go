@@ -45,12 +45,10 @@ func NewConsume(at Place, saas, user string, needed []string) *Consume {
 	return s
 }
 
-// Kind implements Step.
 func (*Consume) Kind() Kind {
 	return Kind{Action: ActionConsume, Name: "consume", Activity: "Consuming", Rank: 30}
 }
 
-// Target implements Step.
 func (s *Consume) Target() string { return s.SAAS }
 
 // Observe rules out a call on a name that has changed hands, since Juju would add
@@ -94,7 +92,6 @@ func (e SAASError) Error() string {
 	return fmt.Sprintf("SAAS %s has status %s: %s", e.SAAS.Name, e.SAAS.Status, e.SAAS.Message)
 }
 
-// Needs implements Step.
 func (s *Consume) Needs(set *Set) []Need {
 	needs := required(ofSAAS[*RemoveSAAS](set, s.Model, s.SAAS), "the old SAAS has not gone")
 	for _, offer := range ofOffer[*Offer](set, s.URL) {
@@ -136,7 +133,6 @@ func (s *Consume) ForOtherUser() bool {
 	return !juju.SameUser(s.ActingUser(), s.Offering.Controller.User)
 }
 
-// Call implements Step.
 func (s *Consume) Call(*Set) Call {
 	call := Call{Send: together(s.send), Shared: "model", Prepare: s.prepare, Reads: ReadStatus}
 	// A name that is free is guarded by Juju itself, or by the look after the call.
@@ -212,7 +208,6 @@ func (s *Consume) judge(look Look, regranted bool) Progress {
 	return failed(SAASError{saas})
 }
 
-// Explain implements Step.
 func (s *Consume) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch fault {
 	case state.PermissionDenied:
@@ -241,7 +236,6 @@ func (s *Consume) explainDenial() (Explanation, bool) {
 		command.GrantOfferFix(s.URL, offering.User, juju.OfferConsume))
 }
 
-// Diff implements Step.
 func (s *Consume) Diff() DiffLine {
 	return DiffLine{
 		Text: s.URL.String() + " as " + s.SAAS + labelled(" for ", s.User),
@@ -249,7 +243,6 @@ func (s *Consume) Diff() DiffLine {
 	}
 }
 
-// Shell implements Step.
 func (s *Consume) Shell() command.Script {
 	script := command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "consume", s.URL.String(), s.SAAS)}}
 	offering := s.Offering.Controller
@@ -268,7 +261,6 @@ func (s *Consume) Shell() command.Script {
 	return script
 }
 
-// Arguments implements Step.
 func (s *Consume) Arguments() Arguments {
 	arguments := Arguments{SAAS: s.SAAS, User: s.User, Added: s.Added}
 	if s.existing != nil {

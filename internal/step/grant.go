@@ -52,15 +52,12 @@ func NewRenewalGrant(at Place, user string) *Grant {
 	return s
 }
 
-// Kind implements Step.
 func (*Grant) Kind() Kind {
 	return Kind{Action: ActionGrant, Name: "grant", Activity: "Granting", Rank: 20}
 }
 
-// Target implements Step.
 func (s *Grant) Target() string { return s.User + " " + s.URL.Name }
 
-// Observe implements Step.
 func (s *Grant) Observe(g *topology.Graph) Effect {
 	model := g.Current(s.Model)
 	planned, found := s.plannedOffer(), model.Offer(s.URL.Name)
@@ -92,14 +89,12 @@ func (s *Grant) verify(g *topology.Graph) error {
 	return nil
 }
 
-// Needs implements Step.
 func (s *Grant) Needs(set *Set) []Need {
 	return lists.Map(ofOffer[*Offer](set, s.URL), func(offer *Offer) Need {
 		return Need{Step: offer, Unmet: "the offer was not made", Optional: offer.change != Create}
 	})
 }
 
-// Call implements Step.
 func (s *Grant) Call(set *Set) Call {
 	// An offer that the run writes has just been looked at.
 	written := len(lists.Filter(ofOffer[*Offer](set, s.URL), (*Offer).Pending)) > 0
@@ -114,10 +109,6 @@ func (s *Grant) send(ctx context.Context, api API, steps []*Grant) []error {
 	return api.Controller(s.Model.Controller).Grant(ctx, s.URL, grants)
 }
 
-// Wait implements Step.
-func (*Grant) Wait(*Set) Wait { return Wait{} }
-
-// Explain implements Step.
 func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch {
 	case fault == state.PermissionDenied && s.Renewal:
@@ -144,7 +135,6 @@ func grantCommand(url juju.OfferURL, grant juju.Grant) command.Line {
 	return command.GrantOffer(url, grant.User, grant.Access)
 }
 
-// Diff implements Step.
 func (s *Grant) Diff() DiffLine {
 	line := DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.Access, s.URL.Name)}
 	switch {
@@ -158,7 +148,6 @@ func (s *Grant) Diff() DiffLine {
 	return line
 }
 
-// Shell implements Step.
 func (s *Grant) Shell() command.Script {
 	script := command.Script{Commands: []command.Line{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
 	switch {
@@ -171,7 +160,6 @@ func (s *Grant) Shell() command.Script {
 	return script
 }
 
-// Arguments implements Step.
 func (s *Grant) Arguments() Arguments {
 	remarks := Remarks{Unlisted: s.Unlisted, Implied: s.Renewal}
 	return Arguments{User: s.User, Access: s.Access.String(), Remarks: remarks}

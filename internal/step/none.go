@@ -2,7 +2,6 @@ package step
 
 import (
 	"juju-xrel/internal/command"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -11,13 +10,10 @@ func None(at Place) Step { return &none{base{Place: at, change: NoChange}} }
 
 type none struct{ base }
 
-func (*none) Kind() Kind                                  { return Kind{} }
-func (*none) Target() string                              { return "" }
-func (*none) Observe(*topology.Graph) Effect              { return Effect{State: Done} }
-func (*none) Needs(*Set) []Need                           { return nil }
-func (*none) Call(*Set) Call                              { return Call{} }
-func (*none) Wait(*Set) Wait                              { return Wait{} }
-func (*none) Explain(state.FaultKind) (Explanation, bool) { return Explanation{}, false }
-func (*none) Diff() DiffLine                              { return DiffLine{} }
-func (*none) Shell() command.Script                       { return command.Script{} }
-func (*none) Arguments() Arguments                        { return Arguments{} }
+func (*none) Kind() Kind                     { return Kind{} }
+func (*none) Target() string                 { return "" }
+func (*none) Observe(*topology.Graph) Effect { return Effect{State: Done} }
+func (*none) Call(*Set) Call                 { return Call{} }
+func (*none) Diff() DiffLine                 { return DiffLine{} }
+func (*none) Shell() command.Script          { return command.Script{} }
+func (*none) Arguments() Arguments           { return Arguments{} }

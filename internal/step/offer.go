@@ -32,12 +32,10 @@ func NewOffer(at Place, application string, endpoints []state.Endpoint) *Offer {
 	return s
 }
 
-// Kind implements Step.
 func (*Offer) Kind() Kind {
 	return Kind{Action: ActionOffer, Name: "offer", Activity: "Offering", Rank: 10}
 }
 
-// Target implements Step.
 func (s *Offer) Target() string { return s.URL.Name }
 
 // Observe allows a call only on the offer that was planned for: Juju would
@@ -97,10 +95,6 @@ func (p Place) changed(how string) error {
 	return raced("someone else has changed offer %s since it was checked: %s", p.URL.Name, how)
 }
 
-// Needs implements Step.
-func (*Offer) Needs(*Set) []Need { return nil }
-
-// Call implements Step.
 func (s *Offer) Call(*Set) Call {
 	return Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
 }
@@ -114,15 +108,11 @@ func (s *Offer) send(ctx context.Context, api API) error {
 	return api.Controller(s.Model.Controller).Offer(ctx, spec)
 }
 
-// Wait implements Step.
-func (*Offer) Wait(*Set) Wait { return Wait{} }
-
 // brings reports whether an endpoint is offered only once the step is done.
 func (s *Offer) brings(endpoint string) bool {
 	return s.change == Create || slices.Contains(s.Added, endpoint)
 }
 
-// Explain implements Step.
 func (s *Offer) Explain(fault state.FaultKind) (Explanation, bool) {
 	exists := fault == state.AlreadyExists || fault == state.NotUpdatable
 	switch {
@@ -138,7 +128,6 @@ func (s *Offer) Explain(fault state.FaultKind) (Explanation, bool) {
 	return Explanation{}, false
 }
 
-// Diff implements Step.
 func (s *Offer) Diff() DiffLine {
 	text := describeOffer(s.URL.Name, s.Application, s.Endpoints)
 	return DiffLine{Text: text, Note: labelled("adds ", strings.Join(s.Added, ","))}
@@ -157,7 +146,7 @@ func describeOffer(name, application string, endpoints []state.Endpoint) string 
 	return fmt.Sprintf("%s = %s (%s)", name, offered, strings.Join(interfaces, ", "))
 }
 
-// Shell implements Step. juju offer has no -m: the model goes before the application, and ends at the first dot.
+// Shell puts no -m in juju offer, which has none: the model goes before the application, and ends at the first dot.
 func (s *Offer) Shell() command.Script {
 	model := s.Model.Ref
 	offered := s.Application + ":" + strings.Join(state.EndpointNames(s.Endpoints), ",")
@@ -174,7 +163,6 @@ func (s *Offer) Shell() command.Script {
 	}
 }
 
-// Arguments implements Step.
 func (s *Offer) Arguments() Arguments {
 	return Arguments{Application: s.Application, Endpoints: state.EndpointNames(s.Endpoints), Added: s.Added}
 }

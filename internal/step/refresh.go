@@ -32,7 +32,6 @@ func NewRefresh(at Place, saas state.SAAS, stored, given []string) *Refresh {
 	return s
 }
 
-// Kind implements Step.
 func (*Refresh) Kind() Kind {
 	return Kind{Action: ActionConsume, Name: "consume again", Activity: "Refreshing records", Rank: 30}
 }
@@ -65,10 +64,9 @@ func (s *Refresh) Observe(g *topology.Graph) Effect {
 	}
 }
 
-// Needs implements Step.
+// Needs has none of a first consume's needs.
 func (*Refresh) Needs(*Set) []Need { return nil }
 
-// Call implements Step.
 func (s *Refresh) Call(*Set) Call {
 	send := func(ctx context.Context, api API) error { return s.send(ctx, api, []*Consume{&s.Consume})[0] }
 	return Call{Send: alone(send), Prepare: s.prepare, Reads: ReadStatus, LookFirst: true}
@@ -105,7 +103,6 @@ func (s *Refresh) judge(look Look) Progress {
 	return Progress{Stage: Waiting}
 }
 
-// Diff implements Step.
 func (s *Refresh) Diff() DiffLine {
 	line := s.Consume.Diff()
 	line.Note = "stores the CA and addresses of " + s.Offering.Controller.Name + " again"
@@ -115,7 +112,6 @@ func (s *Refresh) Diff() DiffLine {
 	return line
 }
 
-// Arguments implements Step.
 func (s *Refresh) Arguments() Arguments {
 	arguments := s.Consume.Arguments()
 	arguments.Dropped = lists.Set(s.dropped)

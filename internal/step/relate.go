@@ -64,12 +64,10 @@ func NewRelate(g *topology.Graph, at Place, ends Ends, via []netip.Prefix) *Rela
 	return s
 }
 
-// Kind implements Step.
 func (*Relate) Kind() Kind {
 	return Kind{Action: ActionRelate, Name: "relate", Activity: "Relating", Rank: 50}
 }
 
-// Target implements Step.
 func (s *Relate) Target() string { return s.String() }
 
 // Link gives the relation as a graph has it.
@@ -77,7 +75,6 @@ func (s *Relate) Link(g *topology.Graph) *topology.Link {
 	return g.Link(s.Model, s.Consumer, s.SAAS, s.URL, s.Offering)
 }
 
-// Observe implements Step.
 func (s *Relate) Observe(g *topology.Graph) Effect {
 	model := g.Current(s.Model)
 	_, found := model.Between(s.Consumer, s.SAAS)
@@ -92,7 +89,6 @@ func (s *Relate) Observe(g *topology.Graph) Effect {
 	return Effect{State: Pending}
 }
 
-// Needs implements Step.
 func (s *Relate) Needs(set *Set) []Need {
 	var needs []Need
 	for _, offer := range ofOffer[*Offer](set, s.URL) {
@@ -114,7 +110,6 @@ func (s *Relate) send(ctx context.Context, api API) error {
 	return api.Model(s.Model).Relate(ctx, s.Consumer, s.SAAS, s.Via)
 }
 
-// Wait implements Step.
 func (s *Relate) Wait(set *Set) Wait {
 	// Only a new SAAS takes the user asked for.
 	user := ""
@@ -230,20 +225,11 @@ func (s *Relate) health(look Look, user string) topology.Assessment {
 	return verdict
 }
 
-// Explain implements Step.
-func (s *Relate) Explain(fault state.FaultKind) (Explanation, bool) {
-	if fault == state.PermissionDenied {
-		return s.needsModelWrite()
-	}
-	return Explanation{}, false
-}
-
 func cidrs(subnets []netip.Prefix) string { return strings.Join(lists.Strings(subnets), ",") }
 
-// Diff implements Step.
 func (s *Relate) Diff() DiffLine { return DiffLine{Text: s.Target() + labelled(" via ", cidrs(s.Via))} }
 
-// Shell implements Step. Every release since 2.9 knows relate, if only as an alias of integrate.
+// Shell uses relate, which every release since 2.9 knows, if only as an alias of integrate.
 func (s *Relate) Shell() command.Script {
 	var script command.Script
 	line := command.InModel(s.Model.Ref, "relate", s.Consumer.String(), s.SAAS.String())
@@ -261,9 +247,34 @@ func (s *Relate) Shell() command.Script {
 	return script
 }
 
-// Arguments implements Step.
 func (s *Relate) Arguments() Arguments {
 	arguments := s.arguments(s.existing)
 	arguments.Via = lists.Strings(s.Via)
 	return arguments
+}
+
+// recoveryPatience is how long a fault may still show after it has been mended.
+// The consuming controller notices only when its worker next starts.
+const recoveryPatience = 90 * time.Second
+
+// NewRecovery plans no change. It confirms an existing relation whose fault the plan's other steps mend.
+func NewRecovery(g *topology.Graph, at Place, ends Ends) *Relate {
+	s := NewRelate(g, at, ends, nil)
+	s.recovering = true
+	return s
+}
+
+// mayRecover reports whether a relation's fault is one that outlasts its cause for a while.
+func mayRecover(link *topology.Link, verdict topology.Assessment, elapsed time.Duration) bool {
+	if elapsed >= recoveryPatience {
+		return false
+	}
+	switch verdict.Cause {
+	case topology.CauseNoPath, topology.CauseRefused:
+		return true
+	case topology.CauseSuspended:
+		return slices.ContainsFunc(link.Connections(), func(c state.Connection) bool { return !c.Status.IsSuspended() })
+	default:
+		return false
+	}
 }

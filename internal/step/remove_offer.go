@@ -30,12 +30,10 @@ func NewRemoveOffer(at Place) *RemoveOffer {
 	return s
 }
 
-// Kind implements Step.
 func (*RemoveOffer) Kind() Kind {
 	return Kind{Action: ActionOffer, Name: "remove-offer", Activity: "Removing offers", Rank: 80}
 }
 
-// Target implements Step.
 func (s *RemoveOffer) Target() string { return s.URL.Name }
 
 // Observe goes by the offer's UUID and application, since the call goes by a name that may have
@@ -61,7 +59,6 @@ func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 	return Effect{State: Pending}
 }
 
-// Needs implements Step.
 func (s *RemoveOffer) Needs(set *Set) []Need {
 	return slices.Concat(
 		required(ofOffer[*RemoveRelation](set, s.URL), offerInUse),
@@ -69,7 +66,6 @@ func (s *RemoveOffer) Needs(set *Set) []Need {
 	)
 }
 
-// Call implements Step.
 func (s *RemoveOffer) Call(*Set) Call {
 	return Call{
 		Send: alone(s.send), Concurrent: true,
@@ -110,7 +106,6 @@ func (s *RemoveOffer) report(look Look) Report {
 	return stays(Slow, "")
 }
 
-// Explain implements Step.
 func (s *RemoveOffer) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch fault {
 	case state.PermissionDenied:
@@ -130,13 +125,11 @@ func (s *RemoveOffer) offered() (application string, endpoints []state.Endpoint)
 	return "", nil
 }
 
-// Diff implements Step.
 func (s *RemoveOffer) Diff() DiffLine {
 	application, endpoints := s.offered()
 	return DiffLine{Text: describeOffer(s.URL.Name, application, endpoints), Note: s.note(), Kept: s.Kept != ""}
 }
 
-// Shell implements Step.
 func (s *RemoveOffer) Shell() command.Script {
 	controller := s.Model.Ref.Controller
 	return command.Script{
@@ -146,7 +139,6 @@ func (s *RemoveOffer) Shell() command.Script {
 	}
 }
 
-// Arguments implements Step.
 func (s *RemoveOffer) Arguments() Arguments {
 	application, endpoints := s.offered()
 	names := state.EndpointNames(endpoints)

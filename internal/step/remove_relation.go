@@ -35,12 +35,10 @@ func NewRemoveRelation(g *topology.Graph, at Place, ends Ends, through topology.
 	return s
 }
 
-// Kind implements Step.
 func (*RemoveRelation) Kind() Kind {
 	return Kind{Action: ActionRelate, Name: "remove-relation", Activity: "Removing relations", Rank: 40}
 }
 
-// Target implements Step.
 func (s *RemoveRelation) Target() string { return s.String() }
 
 // Observe goes by the relation's number, which unlike its ends cannot come to mean
@@ -57,10 +55,6 @@ func (s *RemoveRelation) Observe(g *topology.Graph) Effect {
 	return Effect{State: Done}
 }
 
-// Needs implements Step.
-func (*RemoveRelation) Needs(*Set) []Need { return nil }
-
-// Call implements Step.
 func (s *RemoveRelation) Call(*Set) Call { return Call{Send: alone(s.send), Reads: ReadStatus} }
 
 func (s *RemoveRelation) send(ctx context.Context, api API) error {
@@ -72,7 +66,6 @@ func (s *RemoveRelation) send(ctx context.Context, api API) error {
 	return err
 }
 
-// Wait implements Step.
 func (s *RemoveRelation) Wait(*Set) Wait {
 	return Wait{
 		Judge: s.judge, Activity: awaitingRemoval, Report: s.report,
@@ -195,15 +188,6 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 	return note
 }
 
-// Explain implements Step.
-func (s *RemoveRelation) Explain(fault state.FaultKind) (Explanation, bool) {
-	if fault == state.PermissionDenied {
-		return s.needsModelWrite()
-	}
-	return Explanation{}, false
-}
-
-// Diff implements Step.
 func (s *RemoveRelation) Diff() DiffLine {
 	line := DiffLine{Text: s.Target(), Note: s.note(), Kept: s.Kept != ""}
 	if shown := s.shownURL(s.stored); s.Pending() && shown != s.URL {
@@ -212,7 +196,6 @@ func (s *RemoveRelation) Diff() DiffLine {
 	return line
 }
 
-// Shell implements Step.
 func (s *RemoveRelation) Shell() command.Script {
 	if s.existing == nil {
 		return command.Script{}
@@ -220,7 +203,6 @@ func (s *RemoveRelation) Shell() command.Script {
 	return command.Script{Commands: []command.Line{command.RemoveRelation(s.Model.Ref, s.existing.ID)}}
 }
 
-// Arguments implements Step.
 func (s *RemoveRelation) Arguments() Arguments {
 	arguments := s.arguments(s.existing)
 	arguments.Remarks.Kept = s.Kept

@@ -50,12 +50,10 @@ func newRemoveSAAS(at Place, name string, isOurs func(state.SAAS) bool) *RemoveS
 	return s
 }
 
-// Kind implements Step.
 func (*RemoveSAAS) Kind() Kind {
 	return Kind{Action: ActionConsume, Name: "remove-saas", Activity: "Removing SAAS", Rank: 60}
 }
 
-// Target implements Step.
 func (s *RemoveSAAS) Target() string { return s.SAAS }
 
 // Observe spares a SAAS that has any relation, since Juju would take that too.
@@ -84,12 +82,10 @@ func UsedBy(saas string, relations []state.Relation) string {
 	return "still used by " + prose.List(lists.Set(users))
 }
 
-// Needs implements Step.
 func (s *RemoveSAAS) Needs(set *Set) []Need {
 	return required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation may still exist on one side")
 }
 
-// Call implements Step.
 func (s *RemoveSAAS) Call(*Set) Call {
 	return Call{Send: together(s.send), Shared: "model", Reads: ReadStatus, LookFirst: true, Postponed: awaitingRemoval}
 }
@@ -98,7 +94,6 @@ func (s *RemoveSAAS) send(ctx context.Context, api API, steps []*RemoveSAAS) []e
 	return api.Model(s.Model).RemoveSAAS(ctx, lists.Map(steps, (*RemoveSAAS).Target)...)
 }
 
-// Wait implements Step.
 func (s *RemoveSAAS) Wait(*Set) Wait {
 	if !s.Pending() {
 		return Wait{}
@@ -135,20 +130,10 @@ func (s *RemoveSAAS) report(look Look) Report {
 	return Report{Notes: []Note{note}}
 }
 
-// Explain implements Step.
-func (s *RemoveSAAS) Explain(fault state.FaultKind) (Explanation, bool) {
-	if fault == state.PermissionDenied {
-		return s.needsModelWrite()
-	}
-	return Explanation{}, false
-}
-
-// Diff implements Step.
 func (s *RemoveSAAS) Diff() DiffLine {
 	return DiffLine{Text: s.shownURL(s.Removable.SAAS().URL).String() + " as " + s.SAAS, Note: s.note(), Kept: s.Kept != ""}
 }
 
-// Shell implements Step.
 func (s *RemoveSAAS) Shell() command.Script {
 	return command.Script{
 		Advice: "First wait until the relation has gone on both sides. " +
@@ -157,7 +142,6 @@ func (s *RemoveSAAS) Shell() command.Script {
 	}
 }
 
-// Arguments implements Step.
 func (s *RemoveSAAS) Arguments() Arguments {
 	return Arguments{SAAS: s.SAAS, SAASURL: storedURL(s.Removable.SAAS().URL), Remarks: Remarks{Kept: s.Kept}}
 }

@@ -21,7 +21,6 @@ func NewResume(at Place, connection state.Connection, consumer string) *Resume {
 	return &Resume{newOnConnection(at, connection, consumer, false)}
 }
 
-// Kind implements Step.
 func (*Resume) Kind() Kind {
 	return Kind{Action: ActionResume, Name: "resume-relation", Activity: "Resuming", Rank: 45}
 }
@@ -34,7 +33,6 @@ func (s *Resume) Needs(set *Set) []Need {
 	return required(grants, s.Connection.User+" was not granted access")
 }
 
-// Wait implements Step.
 func (s *Resume) Wait(*Set) Wait {
 	return Wait{Judge: s.judge, Activity: "Waiting for the offer to resume", Model: ReadOffers, Report: s.report}
 }
@@ -73,7 +71,6 @@ func (s *Resume) Explain(fault state.FaultKind) (Explanation, bool) {
 	})
 }
 
-// Diff implements Step.
 func (s *Resume) Diff() DiffLine {
 	if !s.Pending() {
 		return DiffLine{Text: s.describe(), Note: "not suspended here"}
@@ -81,7 +78,6 @@ func (s *Resume) Diff() DiffLine {
 	return DiffLine{Text: s.describe(), Note: labelled("was: ", s.Connection.Message)}
 }
 
-// Shell implements Step.
 func (s *Resume) Shell() command.Script {
 	return command.Script{Commands: []command.Line{command.InModel(s.Model.Ref, "resume-relation", s.id())}}
 }

@@ -53,12 +53,10 @@ func NewLowerGrant(at Place, user string, to juju.OfferAccess) *Revoke {
 	return s
 }
 
-// Kind implements Step.
 func (*Revoke) Kind() Kind {
 	return Kind{Action: ActionGrant, Name: "revoke", Activity: "Revoking", Rank: 70}
 }
 
-// Target implements Step.
 func (s *Revoke) Target() string { return s.User + " " + s.URL.Name }
 
 // TakesConsume reports whether the step may take away a grant that lets the user consume.
@@ -66,7 +64,6 @@ func (s *Revoke) TakesConsume() bool {
 	return s.Pending() && s.To < juju.OfferConsume && (s.Unlisted || s.Had >= juju.OfferConsume)
 }
 
-// Observe implements Step.
 func (s *Revoke) Observe(g *topology.Graph) Effect {
 	model := g.Current(s.Model)
 	planned, found := s.plannedOffer(), model.Offer(s.URL.Name)
@@ -120,7 +117,6 @@ func (s *Revoke) Needs(set *Set) []Need {
 	return required(removals, "a relation that relies on it may still exist")
 }
 
-// Call implements Step.
 func (s *Revoke) Call(*Set) Call {
 	call := Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
 	if s.surplus {
@@ -178,7 +174,6 @@ func (s *Revoke) verify(g *topology.Graph) error {
 	return nil
 }
 
-// Wait implements Step.
 func (s *Revoke) Wait(*Set) Wait { return Wait{Report: s.report} }
 
 func (s *Revoke) report(look Look) Report {
@@ -228,7 +223,6 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 	return []Note{note}
 }
 
-// Explain implements Step.
 func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch fault {
 	case state.PermissionDenied:
@@ -241,7 +235,6 @@ func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {
 	}
 }
 
-// Diff implements Step.
 func (s *Revoke) Diff() DiffLine {
 	switch {
 	case s.Unlisted:
@@ -254,7 +247,6 @@ func (s *Revoke) Diff() DiffLine {
 	return DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.Had, s.URL.Name)}
 }
 
-// Shell implements Step.
 func (s *Revoke) Shell() command.Script {
 	var script command.Script
 	for _, change := range s.changes() {
@@ -275,7 +267,6 @@ func (s *Revoke) Shell() command.Script {
 	return script
 }
 
-// Arguments implements Step.
 func (s *Revoke) Arguments() Arguments {
 	arguments := Arguments{User: s.User, Access: s.To.String(), Remarks: Remarks{Unlisted: s.Unlisted}}
 	if !s.Unlisted {

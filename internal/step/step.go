@@ -12,8 +12,8 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Step is one change, which may be true already. A kind gets Where, Change,
-// Pending and Follow by embedding base, and writes the rest itself.
+// Step is one change, which may be true already. A kind embeds base, which gives
+// it Where, Change, Pending and Follow, and the usual Needs, Wait and Explain.
 type Step interface {
 	Kind() Kind
 	Where() Place
@@ -115,6 +115,17 @@ func (b *base) Change() Change       { return b.change }
 func (b *base) Pending() bool        { return b.change != NoChange }
 func (b *base) Follow(needs ...Need) { b.follows = append(b.follows, needs...) }
 func (b *base) followed() []Need     { return b.follows }
+
+func (*base) Needs(*Set) []Need { return nil }
+func (*base) Wait(*Set) Wait    { return Wait{} }
+
+// Explain suits a call to a consuming model.
+func (b *base) Explain(fault state.FaultKind) (Explanation, bool) {
+	if fault == state.PermissionDenied {
+		return b.needsModelWrite()
+	}
+	return Explanation{}, false
+}
 
 // Name names a step outside the diff.
 func Name(s Step) string {

@@ -27,13 +27,9 @@ func NewSuspend(at Place, connection state.Connection, consumer, message string,
 	return s
 }
 
-// Kind implements Step.
 func (*Suspend) Kind() Kind {
 	return Kind{Action: ActionSuspend, Name: "suspend-relation", Activity: "Suspending", Rank: 70}
 }
-
-// Needs implements Step.
-func (*Suspend) Needs(*Set) []Need { return nil }
 
 // Wait lasts until each side's leader has run the relation's broken hook.
 func (s *Suspend) Wait(*Set) Wait {
@@ -142,7 +138,6 @@ func (s *Suspend) report(look Look) Report {
 	return Report{Health: health}
 }
 
-// Explain implements Step.
 func (s *Suspend) Explain(fault state.FaultKind) (Explanation, bool) {
 	if fault == state.PermissionDenied {
 		return explained(changingNeedsWrite, s.askForModelAccess(juju.ModelWrite))
@@ -150,7 +145,6 @@ func (s *Suspend) Explain(fault state.FaultKind) (Explanation, bool) {
 	return Explanation{}, false
 }
 
-// Diff implements Step.
 func (s *Suspend) Diff() DiffLine {
 	if !s.Pending() {
 		return DiffLine{Text: s.describe(), Note: "suspended already" + labelled(": ", s.Connection.Message)}
@@ -158,7 +152,6 @@ func (s *Suspend) Diff() DiffLine {
 	return DiffLine{Text: s.describe(), Note: s.spec.Message}
 }
 
-// Shell implements Step.
 func (s *Suspend) Shell() command.Script {
 	line := command.InModel(s.Model.Ref, "suspend-relation", s.id())
 	if s.spec.Message != "" {

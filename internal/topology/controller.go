@@ -2,8 +2,13 @@ package topology
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"time"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -38,4 +43,76 @@ func (c *Controller) Cluster() state.ClusterID {
 		cloud = c.Clouds[own.Cloud].Value.Cluster
 	}
 	return cmp.Or(c.Tunnel.Cluster, cloud)
+}
+
+// DistinctControllers lists those that were read, once each, sorted by name.
+func (g *Graph) DistinctControllers() []*Controller {
+	names := slices.Sorted(maps.Keys(g.Controllers))
+	return lists.Distinct(lists.Map(names, func(name string) *Controller { return g.Controllers[name] }))
+}
+
+// WhollyInScope reports whether all that the user can see on a controller was asked about.
+func (g *Graph) WhollyInScope(c *Controller) bool {
+	leftOut := func(summary state.ModelSummary) bool {
+		model := g.byKey[modelKey{c.Name, summary.Key()}]
+		return model == nil || !model.WhollyInScope()
+	}
+	return c.InScope && c.Err() == nil && !slices.ContainsFunc(c.Models.Value, leftOut)
+}
+
+// MayShowModelsOf reports whether a model of host may have a second name, perhaps with another owner, on other.
+// That is ruled out only if other is known to be a different controller, and is neither a JAAS nor behind host.
+func (g *Graph) MayShowModelsOf(other, host string) bool {
+	theirs, ours := g.Controllers[other], g.Controllers[host]
+	switch {
+	case g.Store.Same(other, host):
+		return false
+	case !g.Store.Differ(other, host), theirs == nil, theirs.JAAS:
+		return true
+	case ours.JAAS:
+		return !theirs.ListsEveryModel() || shareAModel(theirs, ours)
+	}
+	// Of one that did not answer, only the store's note of its cloud shows that it is no JAAS.
+	return theirs.Err() != nil && theirs.Provider == ""
+}
+
+func shareAModel(a, b *Controller) bool {
+	listed := map[juju.UUID]bool{}
+	for _, model := range a.Models.Value {
+		listed[model.UUID] = true
+	}
+	return slices.ContainsFunc(b.Models.Value, func(model state.ModelSummary) bool { return listed[model.UUID] })
+}
+
+// Elsewhere stands for any controller that shares no cluster or host with one that was read.
+func Elsewhere() *Controller {
+	c := Named("another controller")
+	c.Provider = "manual"
+	return c
+}
+
+// EarliestExpiry gives the first end among the certificates that the controller
+// has presented, since each of its machines has its own. It is zero if none was seen.
+func (c *Controller) EarliestExpiry() time.Time {
+	earliest := c.CertificateExpiry
+	for _, dial := range c.Dials {
+		end := dial.CertificateExpiry
+		if !end.IsZero() && (earliest.IsZero() || end.Before(earliest)) {
+			earliest = end
+		}
+	}
+	return earliest
+}
+
+// In gives the pair as another graph has it.
+func (p ControllerPair) In(graph *Graph) ControllerPair {
+	if p.Consumer == nil || p.Offerer == nil {
+		return p
+	}
+	return ControllerPair{Consumer: graph.Controllers[p.Consumer.Name], Offerer: graph.Controllers[p.Offerer.Name]}
+}
+
+// ControllerPair is the way from a consuming controller to an offering one.
+type ControllerPair struct {
+	Consumer, Offerer *Controller
 }

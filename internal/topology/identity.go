@@ -148,7 +148,7 @@ func (t tieGrader) grade(saas state.SAAS, lead urlLead) Tie {
 }
 
 func (t tieGrader) samePath() []state.SAAS {
-	return lists.Filter(t.consuming.index().saas[pathOf(t.url)], func(s state.SAAS) bool { return s.URL.SamePath(t.url) })
+	return lists.Filter(t.consuming.SAASesNamedLike(t.url), func(s state.SAAS) bool { return s.URL.SamePath(t.url) })
 }
 
 func (t tieGrader) isRelated(saas state.SAAS) bool {

@@ -81,6 +81,9 @@ func (m *Model) Between(a, b state.RelationEnd) (state.Relation, bool) {
 	return relation, found
 }
 
+// SAASesNamedLike lists those whose URLs have the same model and offer name, whatever the owner and controller.
+func (m *Model) SAASesNamedLike(url juju.OfferURL) []state.SAAS { return m.index().saas[pathOf(url)] }
+
 // OffersOf lists the offers that are known to be of an application.
 func (m *Model) OffersOf(application string) []*state.Offer {
 	return slices.Clone(m.index().offersOf[application])

@@ -3,8 +3,10 @@ package topology
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/state"
 )
 
 // ModelNames names the models that the controllers list, whether or not they were read.
@@ -39,4 +41,50 @@ func (a Aliases) Names(model *Model) []juju.ModelRef {
 		}
 	}
 	return names
+}
+
+// NamesUser is false in the snapshot of an offer.
+func NamesUser(c state.Connection) bool { return c.User != "" }
+
+func ConnectionUser(c state.Connection) string { return c.User }
+
+func RelationName(id int) string { return "relation " + strconv.Itoa(id) }
+
+// ModelNames names the models that the controllers list, by UUID.
+type ModelNames map[juju.UUID]juju.ModelRef
+
+// Describe says whose a connection is.
+func (n ModelNames) Describe(c state.Connection) string {
+	from := "model " + string(c.Model)
+	if ref, found := n[c.Model]; found {
+		from = ref.String()
+	}
+	if NamesUser(c) {
+		from += " (user " + c.User + ")"
+	}
+	return RelationName(c.RelationID) + " from " + from
+}
+
+func IsSuspended(c state.Connection) bool { return c.Status.IsSuspended() }
+
+func ConnectionID(c state.Connection) int { return c.RelationID }
+
+// WhollyInScope reports whether all of the model was asked about, its SAASes included.
+func (m *Model) WhollyInScope() bool { return m.InScope && len(m.OnlyOffers) == 0 }
+
+// OfferInScope reports whether the model's offer of that name was asked about.
+func (m *Model) OfferInScope(name string) bool {
+	return m.WhollyInScope() || slices.Contains(m.OnlyOffers, name)
+}
+
+// ModelNamed finds the model that a request's name means, or else one that was read and has that full name.
+func (g *Graph) ModelNamed(ref juju.ModelRef) *Model {
+	if target, asked := g.Targets[ref]; asked {
+		return target.Model
+	}
+	namesakes := g.modelsCalled(ref.Name)
+	if i := slices.IndexFunc(namesakes, func(m *Model) bool { return m.Ref == ref }); i >= 0 {
+		return namesakes[i]
+	}
+	return nil
 }
