@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -193,4 +194,110 @@ func unknownOfferer(offers []*plan.Offer) Finding {
 		Fixes:   []Fix{command.Advise("To have it checked, ask its team for a login, and add it with juju register.")},
 		Cause:   finding.CauseOf("unknown-offerer"),
 	}
+}
+
+// factsInput is an Input as it would be if the user could read what the file of --facts holds.
+type factsInput struct {
+	*Input
+	offers    map[*plan.Offer]*plan.Offer
+	relations map[*plan.Relation]*plan.Relation
+}
+
+// usingFacts lets the checks draw on the graph's facts, if it has any. build makes an input like this one.
+func (in *Input) usingFacts(build func(*topology.Graph, *plan.Plan) *Input) *Input {
+	graph := in.Graph.WithFacts
+	if graph == nil {
+		return in
+	}
+	over := in.Plan.Over(graph)
+	in.facts = &factsInput{Input: build(graph, over)}
+	in.facts.offers, in.facts.relations = in.Plan.Originals(over)
+	return in
+}
+
+// findingsWithFacts judges live first. A failure that the controllers themselves show stays, whatever the file says.
+func (in *Input) findingsWithFacts(c Check) []Finding {
+	live := in.findings(c)
+	if in.facts == nil || !c.MayUseFacts {
+		return live
+	}
+	saidLive := func(f Finding) bool {
+		return slices.ContainsFunc(live, func(other Finding) bool { return wordsOf(other) == wordsOf(f) })
+	}
+	failures := lists.Filter(live, func(f Finding) bool { return f.Found == Fail })
+	findings := slices.Clone(failures)
+	for _, f := range in.facts.findings(c) {
+		repeats := slices.ContainsFunc(failures, func(other Finding) bool { return other.Subject == f.Subject })
+		if repeats || len(failures) > 0 && f.Status == Pass {
+			continue
+		}
+		if !saidLive(f) {
+			f.AsOf = in.Graph.FactsTime
+		}
+		f.Affected = lists.Map(f.Affected, func(a finding.Affected) finding.Affected {
+			a.Offer, a.Relation, a.Route = in.facts.offers[a.Offer], in.facts.relations[a.Relation], a.Route.In(in.Graph)
+			return a
+		})
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// joinCauses lets the gravest finding of each cause speak for the others, which then refer to it.
+func joinCauses(findings []Finding) []Finding {
+	widenCauses(findings)
+	var shared []*Finding
+	for i := range findings {
+		if findings[i].Cause != "" && findings[i].Status != Pass {
+			shared = append(shared, &findings[i])
+		}
+	}
+	for cause, group := range lists.GroupBy(shared, func(f *Finding) finding.Cause { return f.Cause }) {
+		main := slices.MaxFunc(group, byGravity)
+		if cause == finding.LackOfAccess && len(group) > 1 {
+			unread.SummariseDenials(main, group)
+		}
+		for _, f := range group {
+			// Two findings of one check have different things to say, unless one now lists what the other lacks.
+			if f == main || f.ID == main.ID && cause != finding.LackOfAccess {
+				continue
+			}
+			f.SameAs = main.ID
+			main.Affected = append(main.Affected, f.Affected...)
+			found := f.Status != Unknown || main.Status == Unknown
+			if found && f.ID != main.ID && !slices.Contains(main.Also, f.ID) {
+				main.Also = append(main.Also, f.ID)
+			}
+		}
+	}
+	return findings
+}
+
+// widenCauses finds an offering controller that fails several consumers in one way.
+// What is seen on the route from each of them then has that one cause.
+func widenCauses(findings []Finding) {
+	wider := map[finding.Cause]finding.Cause{}
+	for _, f := range findings {
+		if f.Found != Fail || f.Cause == "" || !f.OnRoute {
+			continue
+		}
+		for _, route := range lists.Distinct(finding.Routes(f)) {
+			narrow := finding.NoPathCause(route.Consumer.Name, route.Offerer.Name)
+			wider[narrow] = cmp.Or(wider[narrow], f.Cause)
+		}
+	}
+	for i, f := range findings {
+		findings[i].Cause = cmp.Or(wider[f.Cause], f.Cause)
+	}
+}
+
+// byGravity puts a finding that is ignored below all that are not, so that it never hides one.
+func byGravity(a, b *Finding) int {
+	switch {
+	case a.Ignored == b.Ignored:
+		return cmp.Compare(a.Status.Severity(), b.Status.Severity())
+	case a.Ignored:
+		return -1
+	}
+	return 1
 }

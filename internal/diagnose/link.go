@@ -63,17 +63,17 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 			Fixes: renewal.ResumeFixes(link, link.Connections()),
 		}
 	case topology.CauseNoPath:
-		return e.withLog(e.noPath())
+		return withModelLog(here, e.noPath())
 	case topology.CauseRefused:
-		return e.withLog(finding.Finding{
+		return withModelLog(here, finding.Finding{
 			Why:   renewal.LostAccess,
 			Fixes: renewal.RefusalFixes(link.Consumption),
 			Cause: finding.CauseOf("renewal", link.URL.String()),
 		})
 	case topology.CauseRelationError:
-		return e.withLog(explainRefusedSubnet(link))
+		return withModelLog(here, explainRefusedSubnet(link))
 	case topology.CauseLeaving:
-		return e.withLog(finding.Finding{
+		return withModelLog(here, finding.Finding{
 			Why:   "It cannot be made again until it has gone. A failed departure hook can keep it from ever going.",
 			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(here, "status", "--relations")}}},
 		})
@@ -88,9 +88,9 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseNoUnits:
 		return finding.Finding{Why: NeedsUnit, Fixes: []command.Fix{command.AddUnitFix(e.side(verdict))}}
 	case topology.CauseNotJoined:
-		return e.withLog(e.notJoined())
+		return withModelLog(here, e.notJoined())
 	case topology.CauseOneSided:
-		return e.withLog(e.unregistered())
+		return withModelLog(here, e.unregistered())
 	default:
 		return finding.Finding{
 			Why:   "One side alone does not show that a relation works.",
@@ -105,10 +105,6 @@ func unreadLinkFix(link *topology.Link) command.Fix {
 		return command.Advise("Ask an admin of %s to look at the offered application.", link.URL.Model)
 	}
 	return command.RetryFix()
-}
-
-func (e linkEnds) withLog(f finding.Finding) finding.Finding {
-	return withModelLog(f, e.near.Model.Ref)
 }
 
 func (e linkEnds) absent() finding.Finding {
@@ -154,15 +150,7 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	return f
 }
 
-// blameRelease explains a relation by a known fault of the two releases, if there is one.
-func (e linkEnds) blameRelease() (finding.Finding, bool) {
-	warnings := releases.Faults(e.far, e.near)
-	if len(warnings) == 0 {
-		return finding.Finding{}, false
-	}
-	return blame(warnings[0]), true
-}
-
+// blame explains a relation by a known fault of its releases.
 func blame(fault finding.Finding) finding.Finding {
 	return finding.Finding{Why: fmt.Sprintf("It may matter that %s. %s", fault.Detail, fault.Why), Fixes: fault.Fixes}
 }
@@ -179,8 +167,8 @@ func (e linkEnds) notJoined() finding.Finding {
 			Cause: finding.CauseOf("hook", e.near.ApplicationName()),
 		}
 	}
-	if f, blamed := e.blameRelease(); blamed {
-		return f
+	if faults := releases.Faults(e.far, e.near); len(faults) > 0 {
+		return blame(faults[0])
 	}
 	if application.Subordinate {
 		return finding.Finding{
@@ -209,8 +197,8 @@ func (e linkEnds) unregistered() finding.Finding {
 			Cause: finding.CauseOf("limit", e.far.String()),
 		}
 	}
-	if f, blamed := e.blameRelease(); blamed {
-		return f
+	if faults := releases.Faults(e.far, e.near); len(faults) > 0 {
+		return blame(faults[0])
 	}
 	slow := "It may be slow"
 	if !limitKnown && limit == 0 {
@@ -229,7 +217,7 @@ func (e linkEnds) unregistered() finding.Finding {
 	}
 }
 
-// LinkWithFacts is DiagnoseLink with what the graph's facts add to it. The health itself is always read live.
+// LinkWithFacts is Link with what the graph's facts add to it. The health itself is always read live.
 func LinkWithFacts(graph *topology.Graph, link *topology.Link, assessment topology.Assessment) finding.Finding {
 	live := Link(link, assessment)
 	if graph.WithFacts == nil {
@@ -243,4 +231,40 @@ func LinkWithFacts(graph *topology.Graph, link *topology.Link, assessment topolo
 	}
 	f.AsOf = graph.FactsTime
 	return f
+}
+
+// namesake explains a relation that looks healthy, and may be with an offer that does not know it.
+func namesake(link *topology.Link, verdict topology.Assessment) finding.Finding {
+	offered := verdict.MayBeWith.String() + ":" + link.SAAS.Endpoint
+	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
+	return finding.Finding{
+		Why: "If it does, only the consuming side knows of the relation. " +
+			"The SAAS's URL uses someone else's name for the controller.",
+		Fixes: []command.Fix{command.Advise("If that is another controller, register it with this client. " +
+			"If it is this one, this says more and changes nothing:").Run(replan)},
+	}
+}
+
+// Leftover explains a connection for which the consuming model has no relation.
+func Leftover(c topology.LooseConnection) finding.Finding {
+	return finding.Finding{
+		Status: finding.Fail,
+		Detail: c.AssessLeftover().Detail,
+		Why: "The consumer removed the relation, but the offering controller was not told. " +
+			"While the connection stays, it counts towards the endpoint's limit, and the offer cannot be removed.",
+		Fixes: []command.Fix{{Commands: []command.Line{
+			command.InModel(c.Offering.Ref, "offers", c.Offer.URL.Name),
+			command.DebugLog(c.Consuming.Ref),
+		}}},
+	}.Printable()
+}
+
+// Orphan explains a SAAS that has no relation, and whose offer has been removed.
+func Orphan(idle topology.IdleSAAS) finding.Finding {
+	fixes := offerGoneFixes(idle.Consumption, idle.SAAS.Name, "", topology.NothingNamed)
+	return finding.Finding{
+		Status: finding.Fail,
+		Detail: "its offer has been removed, and any relation with it",
+		Fixes:  fixes,
+	}
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"errors"
+	"fmt"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/renewal"
@@ -9,12 +10,13 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
 )
 
 // Step explains why a step failed. The detail always keeps Juju's own words.
 func Step(s step.Step, err error) finding.Finding {
 	if saas, ok := errors.AsType[step.SAASError](err); ok {
-		return withModelLog(diagnoseSAAS(s, saas), s.Where().Model.Ref).Printable()
+		return withModelLog(s.Where().Model.Ref, diagnoseSAAS(s, saas)).Printable()
 	}
 	f := explainFailure(s, err)
 	f.Detail = err.Error()
@@ -31,7 +33,7 @@ func UndoByHand(undo step.Step) command.Fix {
 	return command.Advise("If it is not wanted, and nothing uses it:").Doing(undo).Risking(command.LosesData)
 }
 
-func withModelLog(f finding.Finding, model juju.ModelRef) finding.Finding {
+func withModelLog(model juju.ModelRef, f finding.Finding) finding.Finding {
 	f.Fixes = append(f.Fixes, command.Advise("The log may say more:").Run(command.DebugLog(model)))
 	return f
 }
@@ -120,9 +122,29 @@ func explainFault(s step.Step, fault state.FaultKind) finding.Finding {
 		return say("This release of Juju, or this type of model, lacks the call.",
 			command.Fix{}.Run(command.Line{"juju", "show-controller", here.Controller}))
 	default:
-		return withModelLog(finding.Finding{}, here)
+		return withModelLog(here, finding.Finding{})
 	}
 }
 
 const NeverForce = "juju remove-offer --force would end every consumer's relation, " +
 	"and has broken relations of the application's other offers too."
+
+// BusyModel gives the failure for a model that is being migrated or destroyed, if it is.
+func BusyModel(model *topology.Model) (finding.Finding, bool) {
+	f := finding.Finding{Status: finding.Fail, Subject: model.Ref.String()}
+	switch {
+	case model.Migration != "":
+		f.Detail = fmt.Sprintf("%s is being migrated to another controller (%s)", model.Ref, model.Migration)
+		f.Why = "Juju refuses changes meanwhile, " +
+			"and a SAAS made now would point at the controller that the model is leaving."
+		wait := command.Advise("Wait for the migration to end, then name the model by its new controller.")
+		f.Fixes = []command.Fix{wait.Run(command.Line{"juju", "show-model", model.Ref.String()})}
+	case model.Dying:
+		f.Detail = fmt.Sprintf("%s is being destroyed", model.Ref)
+		f.Why = "Its applications, offers and relations are going with it."
+		f.Fixes = []command.Fix{command.Advise("Use another model, or wait until this one has gone and make it again.")}
+	default:
+		return finding.Finding{}, false
+	}
+	return f, true
+}

@@ -9,17 +9,48 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
 
-// runAll runs every check on what exists, with all that doctor adds. The worst and widest cause comes first.
-func runAll(graph *topology.Graph, existing *plan.Plan, unused []topology.ControllerPair) []finding.Finding {
-	extras := map[check.Extra]func(*check.Input) []finding.Finding{
-		check.DeadSAASes:        deadSAASes,
-		check.ClosedControllers: closedControllers,
-		check.LooseEnds:         looseEnds,
+// Examination is a survey with the verdict of every check on it.
+type Examination struct {
+	Survey *survey.Survey
+	Graph  *topology.Graph
+	// Findings has the worst and widest cause first.
+	Findings []finding.Finding
+	Routes   []RouteVerdict
+	// Migration is set if Findings and Routes tell of a migration, and not of today.
+	Migration *Forecast
+}
+
+// Examine runs every check on what is in scope, and judges further routes besides those in use.
+func Examine(graph *topology.Graph, further []topology.ControllerPair) *Examination {
+	existing := plan.Existing(graph)
+	routes := Routes(existing, further)
+	additions := check.Doctor{
+		UnusedRoutes: Unused(routes),
+		Extras: map[check.Extra]func(*check.Input) []finding.Finding{
+			check.DeadSAASes:        deadSAASes,
+			check.ClosedControllers: closedControllers,
+			check.LooseEnds:         looseEnds,
+		},
 	}
-	return worstFirst(check.RunOnExisting(graph, existing, check.Doctor{UnusedRoutes: unused, Extras: extras}, check.All()))
+	findings := worstFirst(check.RunOnExisting(graph, existing, additions, check.All()))
+	return &Examination{
+		Survey:   survey.Take(graph),
+		Graph:    graph,
+		Findings: findings,
+		Routes:   JudgeRoutes(routes, existing, findings),
+	}
+}
+
+// Fails reports whether anything is broken, or sure to break.
+func (e *Examination) Fails() bool { return slices.ContainsFunc(e.Findings, finding.Finding.Blocks) }
+
+// Warns reports whether any check warns.
+func (e *Examination) Warns() bool {
+	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Status == finding.Warn })
 }
 
 // worstFirst sorts by status, and then by how many relations, offers and routes are affected.

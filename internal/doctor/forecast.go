@@ -8,17 +8,15 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
 
-// Forecast is what would get worse with a migration.
+// Forecast is a migration that was judged.
 type Forecast struct {
 	Migration
 	// FirstCrossings lists the relations whose two models share a controller today, and would not.
 	FirstCrossings []*plan.Relation
-	Findings       []finding.Finding
-	// Routes are those that the model's relations would take.
-	Routes []RouteVerdict
 }
 
 // Routes lists the pairs of controllers that the model's SAASes, and those of its offers, would join.
@@ -26,8 +24,8 @@ func (m Migration) Routes(graph *topology.Graph) []RouteVerdict {
 	return Routes(plan.Existing(graph.AfterMigration(m.Model, m.Target)), nil)
 }
 
-// forecast judges the estate as it is and as if the model had moved, and keeps what gets worse.
-func forecast(graph *topology.Graph, migration Migration) *Forecast {
+// ExamineMigration judges the estate as it is and as if the model had moved, and keeps what gets worse.
+func ExamineMigration(graph *topology.Graph, migration Migration) *Examination {
 	compared := lists.Filter(check.All(), func(c check.Check) bool { return c.InDoctor.Forecasts })
 	today := plan.Existing(graph)
 	before := check.RunOnExisting(graph, today, check.Doctor{}, compared)
@@ -44,11 +42,13 @@ func forecast(graph *topology.Graph, migration Migration) *Forecast {
 		f.ID, f.Found = check.Certificate, f.Status
 		findings = append(findings, f.Printable())
 	}
-	return &Forecast{
-		Migration:      migration,
-		FirstCrossings: lists.Filter(today.Relations(), crossesForFirstTime),
-		Findings:       worstFirst(findings),
-		Routes:         JudgeRoutes(routes, existing, after),
+	crossing := lists.Filter(today.Relations(), crossesForFirstTime)
+	return &Examination{
+		Survey:    survey.Take(graph),
+		Graph:     graph,
+		Findings:  worstFirst(findings),
+		Routes:    JudgeRoutes(routes, existing, after),
+		Migration: &Forecast{Migration: migration, FirstCrossings: crossing},
 	}
 }
 

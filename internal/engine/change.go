@@ -90,7 +90,7 @@ func (r *Review) CheckFresh(earlier *report.Saved) error {
 	if earlier == nil {
 		return nil
 	}
-	moved := earlier.Moved(r.Plan)
+	moved := earlier.Differences(r.Plan)
 	if len(moved) == 0 {
 		return nil
 	}

@@ -90,12 +90,9 @@ func (r Request) parse() (manifest.Request, error) {
 	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
 	beforeOnly, beforeOnlyErr := parseAll(r.BeforeOnly, Offer.parse)
 	request.BeforeOnly, request.MappedTo = beforeOnly, r.MappedTo
-	errs := []error{checkIgnores(r.Ignore), onlyErr, beforeOnlyErr}
-	for _, o := range r.Offers {
-		offer, err := o.parse()
-		request.Offers, errs = append(request.Offers, offer), append(errs, err)
-	}
-	switch err := cmp.Or(errs...); {
+	offers, offersErr := parseAll(r.Offers, Offer.parse)
+	request.Offers = offers
+	switch err := cmp.Or(checkIgnores(r.Ignore), onlyErr, beforeOnlyErr, offersErr); {
 	case err != nil:
 		return manifest.Request{}, err
 	case r.Offers == nil || len(r.Offers) == 0 && !r.FromManifest:
@@ -149,20 +146,12 @@ func (c Consumer) parse(parseName func(string) (juju.ApplicationRef, error)) (ma
 		consumer.ConsumeAs, err = juju.ParseUser(c.ConsumeAs)
 		errs = append(errs, err)
 	}
-	for _, text := range c.Via {
-		cidr, err := manifest.ParseVia(text)
-		consumer.Via, errs = append(consumer.Via, cidr), append(errs, err)
-	}
-	return consumer, cmp.Or(errs...)
+	consumer.Via, err = parseAll(c.Via, manifest.ParseVia)
+	return consumer, cmp.Or(append(errs, err)...)
 }
 
 func checkIgnores(ids []manifest.CheckID) error {
-	for _, id := range ids {
-		if err := check.ValidateIgnore(id); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(lists.Map(ids, check.ValidateIgnore)...)
 }
 
 func optional(name string, check func(string) error) error {

@@ -145,7 +145,7 @@ func FuzzSavedPlan(f *testing.F) {
 		}
 		model := topology.StandIn(topology.Named("a"), juju.ModelRef{}, nil)
 		unreviewed := step.NewOffer(step.AtOffer(model, juju.OfferURL{Name: "\x00"}), "", nil)
-		if len(saved.Moved(&plan.Plan{Steps: []step.Step{unreviewed}})) == 0 {
+		if len(saved.Differences(&plan.Plan{Steps: []step.Step{unreviewed}})) == 0 {
 			t.Error("a step that it does not hold is allowed")
 		}
 	})

@@ -12,9 +12,9 @@ import (
 	"juju-xrel/internal/step"
 )
 
-// Moved lists what differs between a saved plan and one made now from its
+// Differences lists what differs between a saved plan and one made now from its
 // request. If nothing does, every step still to do is one that was reviewed.
-func (s *Saved) Moved(live *plan.Plan) []string {
+func (s *Saved) Differences(live *plan.Plan) []string {
 	identities := map[string]juju.UUID{}
 	reviewed := map[stepKey]Step{}
 	for _, saved := range s.steps {
@@ -25,23 +25,23 @@ func (s *Saved) Moved(live *plan.Plan) []string {
 		reviewed[saved.key()] = saved
 	}
 
-	moved := s.changedMatches(live)
+	changes := s.changedMatches(live)
 	for _, planned := range live.Steps {
 		now := newStep(planned)
 		for _, identity := range now.identities() {
 			if was, saved := identities[identity.name]; saved && was != identity.uuid {
 				const format = "%s is not the one that was planned for: its UUID was %s and is now %s"
-				moved = append(moved, fmt.Sprintf(format, identity.name, was, identity.uuid))
+				changes = append(changes, fmt.Sprintf(format, identity.name, was, identity.uuid))
 			}
 		}
 		if planned.Pending() && !now.Remarks.Implied {
-			moved = append(moved, now.unreviewed(reviewed)...)
+			changes = append(changes, now.unreviewed(reviewed)...)
 		}
 	}
-	for i, text := range moved {
-		moved[i] = prose.Printable(text)
+	for i, text := range changes {
+		changes[i] = prose.Printable(text)
 	}
-	return lists.Set(moved)
+	return lists.Set(changes)
 }
 
 type stepKey struct {
