@@ -160,6 +160,9 @@ func describeBackend(c *world.Controller, name string) params.SecretBackendResul
 			BackendType: cmp.Or(b.Type, "vault"),
 			Config:      map[string]string{"endpoint": b.Endpoint},
 		}
+		if err := world.PingBackend(b); err != nil {
+			out.Status, out.Message = params.StatusError, err.Error()
+		}
 	}
 	return out
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"slices"
 
 	"juju-xrel/internal/sandbox/generic"
@@ -43,12 +42,9 @@ func (r *request) configSet(p params.Config) (none, error) {
 	if !r.user.IsSuperuser() {
 		return none{}, params.ErrPermission
 	}
-	for key, value := range p.Config {
-		switch text := fmt.Sprint(value); key {
-		case "public-dns-address":
-			if _, _, err := net.SplitHostPort(text); err != nil && text != "" {
-				return none{}, fmt.Errorf("invalid public DNS address: %w", err)
-			}
+	for key := range p.Config {
+		switch key {
+		case "public-dns-address": // No release validates it, though it is of no use without a port.
 		case "api-port", "controller-name", "controller-uuid", "ca-cert":
 			return none{}, fmt.Errorf("can't change %q after bootstrap", key)
 		case "auditing-enabled", "juju-mgmt-space", "juju-ha-space":
@@ -83,6 +79,10 @@ func (r *request) apiInfoForModels(p params.Entities) (params.Results[params.Con
 			// Though this is a read, Juju saves what it knows of the migration's target.
 			c.RecordMigration(m)
 			return params.ControllerAPIInfo{Addresses: m.Controller.AgentAddresses(), CACert: m.Controller.CA.PEM}
+		}
+		if c.Release.IsJuju4() {
+			// It looks for a redirect last, and passes on that error, which has no code.
+			err = fmt.Errorf("getting redirection for model %q: model not redirected", uuid)
 		}
 		return params.ControllerAPIInfo{Error: params.WireError(err)}
 	}), nil

@@ -165,6 +165,8 @@ type SecretBackend struct {
 	Endpoint string `yaml:"endpoint"`
 	// Unreachable hides an ordinary endpoint from other models' units.
 	Unreachable bool `yaml:"unreachable"`
+	// Stopped makes it refuse everyone, its own controller too.
+	Stopped bool `yaml:"stopped"`
 }
 
 // Client is how a controller appears in the operator's client store.

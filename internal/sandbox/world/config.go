@@ -20,8 +20,10 @@ func (m *Model) KnowsKey(key string) bool {
 
 // CheckSecretBackend takes auto or an added backend. No release lets a user choose a built-in one by name.
 func (m *Model) CheckSecretBackend(name string) error {
-	_, added := m.Controller.SecretBackends[name]
+	backend, added := m.Controller.SecretBackends[name]
 	switch {
+	case added && !m.IsJuju4():
+		return PingBackend(backend)
 	case added || name == "auto":
 		return nil
 	case m.IsJuju4() && slices.Contains([]string{"internal", scenario.Kubernetes, m.Name + "-local"}, name):

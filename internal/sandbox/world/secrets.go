@@ -1,12 +1,14 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
 
 	"juju-xrel/internal/sandbox/netaddr"
 	"juju-xrel/internal/sandbox/release"
+	"juju-xrel/internal/sandbox/scenario"
 )
 
 // readSecrets is the consuming units' attempt to use a secret, which Juju
@@ -52,7 +54,7 @@ func (m *Model) backendFault(reader *Model) error {
 	name := m.Setting(KeySecretBackend)
 	if backend, ok := m.Controller.SecretBackends[name]; ok {
 		inside := m.Controller.Cloud.sameCluster(reader.Cloud)
-		if err := dialBackend(backend.Endpoint, backend.Unreachable, inside); err != nil {
+		if err := cmp.Or(PingBackend(backend), dialBackend(backend.Endpoint, backend.Unreachable, inside)); err != nil {
 			return fmt.Errorf("reading secret from backend %q: %w", name, err)
 		}
 		return nil
@@ -82,6 +84,14 @@ func (m *Model) handsOutClusterAddress(reader *Model) bool {
 	// Early 3.x sends even another controller's units there.
 	tellsApart := m.Controller.Release.AtLeast(release.New(3, 1, 8), release.New(3, 3, 2))
 	return m.Cloud == m.Controller.Cloud && (m.Controller == reader.Controller || !tellsApart)
+}
+
+// PingBackend is a controller's own test of a backend that was added to it.
+func PingBackend(backend scenario.SecretBackend) error {
+	if backend.Stopped {
+		return fmt.Errorf("backend not reachable: Get %q: connect: connection refused", backend.Endpoint+"/v1/sys/health")
+	}
+	return nil
 }
 
 func dialBackend(endpoint string, unreachable, insideCluster bool) error {
