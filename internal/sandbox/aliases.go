@@ -81,6 +81,7 @@ const (
 	RelationDying            = scenario.RelationDying
 	RelationJoining          = scenario.RelationJoining
 	RelationOneSided         = scenario.RelationOneSided
+	RelationUnlisted         = scenario.RelationUnlisted
 	RelationError            = scenario.RelationError
 	RelationLost             = scenario.RelationLost
 )

@@ -131,7 +131,8 @@ func relationData(a *world.Application) []params.EndpointRelationData {
 		if written && applicationWriter.App != nil {
 			d.ApplicationData = applicationWriter.Databag(version)
 		}
-		if written && unitWriter.App != nil {
+		departed := r.Deserted && unitWriter.App != a
+		if written && unitWriter.App != nil && !departed {
 			for _, u := range unitWriter.App.Units() {
 				name := unitPrefix + "/" + strconv.Itoa(u.Number)
 				d.UnitRelationData[name] = params.RelationData{InScope: true, UnitData: unitWriter.UnitDatabag(u)}

@@ -60,7 +60,7 @@ func (r *request) destroyRelation(p params.DestroyRelation) (none, error) {
 	if len(rel.Ends) == 1 {
 		return none{}, fmt.Errorf("cannot destroy relation %q: is a peer relation", rel.Key())
 	}
-	rel.Destroy(p.Force)
+	rel.DestroyAsAsked(p.Force)
 	return none{}, nil
 }
 

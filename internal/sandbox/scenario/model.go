@@ -150,6 +150,7 @@ const (
 	RelationDying     RelationState = "dying"     // never goes unless forced
 	RelationJoining   RelationState = "joining"   // carries data, and never says joined
 	RelationOneSided  RelationState = "one-sided" // never reaches the offering side
+	RelationUnlisted  RelationState = "unlisted"  // works, and its offer lists no connection for it
 	RelationError     RelationState = "error"
 	RelationLost      RelationState = "lost" // accepted and never made; for NewRelations only
 )

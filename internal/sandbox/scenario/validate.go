@@ -171,7 +171,8 @@ func checkModel(p *Problems, where string, m Model) {
 	for _, r := range m.Relations {
 		p.Add(where,
 			netaddr.CheckCIDRs(r.Via),
-			oneOf("state", r.State, RelationSuspended, RelationDying, RelationJoining, RelationOneSided, RelationError),
+			oneOf("state", r.State, RelationSuspended, RelationDying, RelationJoining, RelationOneSided,
+				RelationUnlisted, RelationError),
 		)
 	}
 }

@@ -62,7 +62,7 @@ func (b *builder) addConnections(m *Model) error {
 				far,
 				source,
 				m.consumingUser(spec.User, o.Name),
-				o.Name+strconv.Itoa(i),
+				m.proxyFor(source, o.Name+strconv.Itoa(i), 1),
 			)
 			r.Orphaned = spec.Orphaned
 			r.Subnets, r.Stage, r.Suspended = spec.Subnets, stageSettled, spec.Status == params.StatusSuspended
@@ -137,7 +137,7 @@ func (b *builder) addSAAS(m *Model, name string, spec scenario.SAAS) error {
 	if spec.State == scenario.SAASHeld {
 		s.source = source
 	}
-	m.SAAS[name] = s
+	m.SAAS[name], s.consumeVersion = s, m.nextConsumeVersion(s.offerUUID)
 	b.after(0, s.connect)
 	if far != m.Controller {
 		info := far.ConsumeDetails(seenAs)
@@ -174,6 +174,10 @@ func (r *Relation) applySpec(spec scenario.Relation) {
 		r.dying = true
 	case scenario.RelationError:
 		r.setStatus(params.StatusError, spec.Message)
+	case scenario.RelationUnlisted:
+		if r.Counterpart != nil {
+			r.Counterpart.Unlist()
+		}
 	default:
 	}
 }

@@ -85,7 +85,7 @@ func (m *Model) addSAAS(s *SAAS) error {
 	if err != nil {
 		return fmt.Errorf("cannot add saas application %q: %w", s.Name, err)
 	}
-	m.SAAS[s.Name] = s
+	m.SAAS[s.Name], s.consumeVersion = s, m.nextConsumeVersion(s.offerUUID)
 	m.after(m.Delays.SAAS, s.connect)
 	return nil
 }

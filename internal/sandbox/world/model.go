@@ -33,6 +33,9 @@ type Model struct {
 	SAAS      map[string]*SAAS
 	Relations []*Relation
 	Machines  []Machine
+	// consumeVersions is by offer UUID, and proxies by name.
+	consumeVersions map[string]int
+	proxies         map[string]*proxy
 	// nextAddress is for the next unit that has none from the scenario.
 	nextAddress  netip.Addr
 	NextRelation int

@@ -52,6 +52,10 @@ func (m *Model) AddOffer(name, owner string, app *Application, endpoints []Endpo
 	return o
 }
 
+// Unlist loses a connection's record, as an import into 3.6 does. The relation works on, but its offer
+// neither lists nor counts it, and can be removed without force.
+func (r *Relation) Unlist() { r.Offer.Connections = generic.Without(r.Offer.Connections, r) }
+
 // Remove takes the offer away, with any relations that it still has.
 func (o *Offer) Remove() {
 	m := o.Model
@@ -62,8 +66,10 @@ func (o *Offer) Remove() {
 			}
 		}
 	}
-	for _, r := range o.Connections {
-		r.remove()
+	for _, r := range m.Relations {
+		if r.Offer == o {
+			r.remove()
+		}
 	}
 	delete(m.Offers, o.Name)
 	for _, s := range o.consumers {

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"juju-xrel/internal/sandbox/generic"
-	"juju-xrel/internal/sandbox/naming"
 	"juju-xrel/internal/sandbox/params"
 	"juju-xrel/internal/sandbox/release"
 	"juju-xrel/internal/sandbox/scenario"
@@ -47,6 +45,10 @@ type Relation struct {
 	lastAnnounced []string
 	// due means that the worker has seen the relation.
 	due bool
+	// diedSuspended means that it was suspended when its removal began.
+	diedSuspended bool
+	// Deserted means that the offered units have left its scope, which its status does not show.
+	Deserted bool
 	// These say what Juju only logs.
 	unregistered, unpublished, unreadable error
 	// waiting has a flag for each worker that can be stuck on the relation.
@@ -57,6 +59,8 @@ type Relation struct {
 	User, SourceUUID string
 	Subnets          []string
 	Orphaned         bool
+	// consumerDeparted means that the consumer has said that its units left.
+	consumerDeparted bool
 }
 
 func keyOf(ends []End) string {
@@ -203,7 +207,13 @@ func (r *Relation) checkRegistration(o *Offer) (End, error) {
 
 // pair makes the offering model's record of the relation.
 func (r *Relation) pair(o *Offer, offered End) {
-	r.Counterpart = o.connect(offered, r.Local().Endpoint, r.model.UUID, r.SAAS.macaroon.user, r.Local().Name)
+	consumer := o.Model.proxyFor(r.model.UUID, r.Local().Name, r.SAAS.consumeVersion)
+	r.Counterpart = consumer.suspendedLeftover(o, offered, r.Local().Endpoint)
+	if r.Counterpart != nil {
+		r.Suspend(true, r.Counterpart.Message)
+	} else {
+		r.Counterpart = o.connect(offered, r.Local().Endpoint, r.model.UUID, r.SAAS.macaroon.user, consumer)
+	}
 	r.Counterpart.Counterpart = r
 	r.publish()
 	r.runHooks()
@@ -211,9 +221,8 @@ func (r *Relation) pair(o *Offer, offered End) {
 }
 
 // connect adds a connection. The consumer is known only by a token.
-func (o *Offer) connect(offered End, far Endpoint, sourceUUID, user, consumer string) *Relation {
-	token := strings.ReplaceAll(naming.UUIDOf(sourceUUID, consumer), "-", "")
-	remote := End{Participant: &Participant{Name: "remote-" + token, Model: o.Model}, Endpoint: far}
+func (o *Offer) connect(offered End, far Endpoint, sourceUUID, user string, consumer *proxy) *Relation {
+	remote := End{Participant: &consumer.Participant, Endpoint: far}
 	r := o.Model.addRelation(requirerFirst(offered, remote))
 	r.Offer, r.SourceUUID, r.User = o, sourceUUID, user
 	o.Connections = append(o.Connections, r)
@@ -248,69 +257,4 @@ func (r *Relation) finishSuspending() {
 		}
 	}
 	r.setStatus(params.StatusSuspended, r.Message)
-}
-
-// Destroy starts a removal. Without force it waits for the units to leave.
-func (r *Relation) Destroy(force bool) {
-	r.dying = true
-	r.model.after(r.model.Delays.Remove, func() { r.depart(force) })
-}
-
-// hasUnitsInScope reports whether some unit cannot leave the relation: a local one
-// that is held by a hook or, before 4.0, a remote one that cannot be told to.
-func (r *Relation) hasUnitsInScope() bool {
-	if r.state == scenario.RelationDying ||
-		slices.ContainsFunc(r.Ends, func(e End) bool { return e.App != nil && e.App.anyUnitHeldByHook() }) {
-		return true
-	}
-	unheard := r.SAAS != nil && r.SAAS.source == nil && r.Counterpart != nil
-	return unheard && !r.model.IsJuju4() && !r.Suspended && len(r.Counterpart.Local().App.Units()) > 0
-}
-
-// depart ends a dying relation once its units have left.
-func (r *Relation) depart(force bool) {
-	if r.gone {
-		return
-	}
-	if !force && r.hasUnitsInScope() {
-		r.model.retryAfterChange(&r.waiting.remove, func() { r.depart(false) })
-		return
-	}
-	r.remove()
-	switch {
-	case r.Counterpart == nil || r.Counterpart.gone:
-	case r.Offer != nil:
-		if r.Counterpart.SAAS.source != nil {
-			r.Counterpart.Destroy(force)
-		}
-	case r.SAAS.source != nil:
-		r.Counterpart.consumerLeft()
-	default:
-		r.SAAS.orphans = append(r.SAAS.orphans, r.Counterpart)
-	}
-}
-
-// consumerLeft is the offering side hearing that its consumer has gone. A connection that lingers keeps its status.
-func (r *Relation) consumerLeft() {
-	if !r.Offer.lingers {
-		r.Destroy(false)
-	}
-}
-
-func (r *Relation) remove() {
-	if r.gone {
-		return
-	}
-	r.gone = true
-	r.model.Relations = generic.Without(r.model.Relations, r)
-	for _, e := range r.Ends {
-		e.Relations = generic.Without(e.Relations, r)
-	}
-	if r.Offer != nil {
-		r.Offer.Connections = generic.Without(r.Offer.Connections, r)
-	}
-	if r.SAAS != nil {
-		r.SAAS.removeIfUnused()
-	}
-	r.model.WakeFailedWorkers()
 }

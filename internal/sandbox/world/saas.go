@@ -17,6 +17,8 @@ type SAAS struct {
 	// offerName is the offer's name at the time of consuming.
 	offerName      string
 	ControllerUUID string
+	// consumeVersion says which of the model's SAASes for this offer it is, from 1.
+	consumeVersion int
 	// macaroon is nil if the macaroon was not one of the sandbox's.
 	macaroon *offerMacaroon
 	State    scenario.SAASState

@@ -62,6 +62,10 @@ type RelatedState struct {
 	Dying           bool
 	// Registered means that the offering model has a connection for it.
 	Registered bool
+	// Connection is that connection's id.
+	Connection int
+	// Deserted means that the offered units have left it, though it is joined.
+	Deserted bool
 	// Fault is what is wrong within Juju, and Traffic why the workloads cannot
 	// talk. Both are empty for a relation that truly works.
 	Fault, Traffic string
@@ -157,14 +161,14 @@ func (m *Model) state(names map[string]string) ModelState {
 		}
 		related := RelatedState{
 			ID: r.ID, Status: r.Status, Message: r.Message, Via: slices.Clone(r.via), Dying: r.dying,
-			Registered: r.Counterpart != nil && !r.Counterpart.gone, Fault: r.fault(),
+			Registered: r.Counterpart != nil && !r.Counterpart.gone, Fault: r.fault(), Deserted: r.Deserted,
 		}
 		for _, e := range r.applicationEnds() {
 			failed, _ := e.App.failedUnits()
 			related.FailedUnits = append(related.FailedUnits, failed...)
 		}
 		if related.Registered {
-			related.Traffic = r.traffic()
+			related.Traffic, related.Connection = r.traffic(), r.Counterpart.ID
 		}
 		out.Relations[r.Key()] = related
 	}
@@ -247,6 +251,7 @@ func (s State) String() string {
 				key,
 				r.Status,
 				dyingWord(r.Dying),
+				desertedWord(r.Deserted),
 				labelled("via", list(r.Via)),
 				labelled("fault", r.Fault),
 				labelled("traffic", r.Traffic),
@@ -265,6 +270,13 @@ func (s State) String() string {
 func dyingWord(dying bool) string {
 	if dying {
 		return Life(dying)
+	}
+	return ""
+}
+
+func desertedWord(deserted bool) string {
+	if deserted {
+		return "deserted"
 	}
 	return ""
 }
