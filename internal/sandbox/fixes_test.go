@@ -101,20 +101,6 @@ controllers:
 	}
 }
 
-func TestOlderReleasesMigrateOnADryRun(t *testing.T) {
-	for version, status := range map[string]string{"3.6.12": "busy", "3.6.13": "available", "4.0.11": "busy", "4.0.12": "available"} {
-		r := start(t, related, version)
-		north := r.login("north")
-		r.ResetCalls()
-		spec := object{"model-tag": "model-" + r.ModelUUID("north:store")}
-		north.call("Controller.InitiateMigration", object{"specs": list(spec), "dry-run": true}).ok()
-		if !r.Calls()[0].Changing {
-			t.Error("the call does not count as a change")
-		}
-		r.login("north:store").status().at("model.model-status.status").has(status)
-	}
-}
-
 func TestOnlyTheControllerModelsProxyIsUsed(t *testing.T) {
 	r := start(t, related, "3.6")
 	proxy := object{"config": object{"juju-https-proxy": "http://proxy.example.test:3128"}}

@@ -11,7 +11,6 @@ import (
 	"juju-xrel/internal/sandbox/netaddr"
 	"juju-xrel/internal/sandbox/params"
 	"juju-xrel/internal/sandbox/permission"
-	"juju-xrel/internal/sandbox/release"
 	"juju-xrel/internal/sandbox/scenario"
 	"juju-xrel/internal/sandbox/world"
 )
@@ -71,14 +70,11 @@ func (r *request) apiInfoForModels(p params.Entities) (params.Results[params.Con
 		if c.ByUUID[uuid] != nil {
 			return params.ControllerAPIInfo{Addresses: c.ConsumeAddresses(), CACert: c.CA.PEM}
 		}
+		// Though this is a read, Juju saves what it knows of a migration's target.
+		c.RecordOwnDeparture(uuid)
 		rec, err := c.RecordOf(uuid)
 		if err == nil {
 			return params.ControllerAPIInfo{Addresses: rec.Addresses, CACert: rec.CACert}
-		}
-		if m := c.MigratedModels[uuid]; m != nil {
-			// Though this is a read, Juju saves what it knows of the migration's target.
-			c.RecordMigration(m)
-			return params.ControllerAPIInfo{Addresses: m.Controller.AgentAddresses(), CACert: m.Controller.CA.PEM}
 		}
 		if c.Release.IsJuju4() {
 			// It looks for a redirect last, and passes on that error, which has no code.
@@ -222,23 +218,5 @@ func (r *request) updateCloud(p params.UpdateClouds) (errorResults, error) {
 			c.Endpoint, c.Unreachable = p.Cloud.Endpoint, false
 		}
 		return err
-	}), nil
-}
-
-// initiateMigration starts a migration that never ends. A release that does not know dry-run ignores it.
-func (r *request) initiateMigration(
-	p params.InitiateMigration,
-) (out params.Results[params.MigrationResult], err error) {
-	if !r.user.IsSuperuser() {
-		return out, params.ErrPermission
-	}
-	knowsDryRun := r.version.AtLeast(release.New(3, 6, 13), release.New(4, 0, 12))
-	return collect(p.Specs, func(spec params.MigrationSpec) params.MigrationResult {
-		m, err := r.modelByTag(spec.ModelTag)
-		result := params.MigrationResult{ModelTag: spec.ModelTag, Error: params.WireError(err)}
-		if err == nil && (!p.DryRun || !knowsDryRun) {
-			m.Spec.Migrating, result.MigrationID = true, m.UUID+":0"
-		}
-		return result
 	}), nil
 }

@@ -114,15 +114,15 @@ func (r *request) enter(u *world.User) (*params.LoginResult, error) {
 
 func (r *request) enterModel(u *world.User) error {
 	if r.Controller != nil {
-		if m := r.Controller.MigratedModels[r.conn.modelUUID]; m != nil &&
-			(r.version.IsJuju4() || u.IsSuperuser() || m.Allows(u.Name, permission.Read)) {
-			to := m.Controller
+		if departure := r.Controller.MigratedModels[r.conn.modelUUID]; departure != nil &&
+			(r.version.IsJuju4() || u.IsSuperuser() || departure.Model.Allows(u.Name, permission.Read)) {
+			to := departure.Controller
 			return &params.Error{
 				Code:    params.CodeRedirect,
 				Message: world.ErrRedirected.Error(),
 				Info: &params.RedirectInfo{
 					Servers: loginServers(to),
-					CACert:  to.CA.PEM, ControllerTag: "controller-" + to.UUID, ControllerAlias: to.Name,
+					CACert:  to.CA.PEM, ControllerTag: "controller-" + to.UUID, ControllerAlias: departure.Alias,
 				},
 			}
 		}

@@ -76,6 +76,8 @@ func (r *request) modelDetails(m *world.Model) params.ModelDetails {
 	}
 	if m.Spec.Migrating {
 		d.Migration = &params.Migration{Status: world.MigrationPhase, Start: m.Created}
+	} else if m.Aborted != nil {
+		d.Migration = &params.Migration{Status: m.Aborted.Message, Start: m.Created, End: new(m.Aborted.Ended)}
 	}
 	return d
 }

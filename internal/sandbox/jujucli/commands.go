@@ -33,9 +33,12 @@ func commands() []command {
 		output  = "format= o= output= "
 	)
 	return []command{{
+		names: []string{"add-cloud"}, scope: controllerScope, minArgs: 1, maxArgs: 1,
+		usage: "<cloud> [--force]", setup: addCloud, ignored: browser + "credential=", unsimulated: "client f= file=",
+	}, {
 		names: []string{"add-k8s"}, scope: controllerScope, minArgs: 1, maxArgs: 1,
-		usage: "<cloud> --client", setup: syntaxOnly("adding a cloud"),
-		ignored: browser + "client cloud= cluster-name= context-name= credential= region= skip-storage storage=",
+		usage: "<cloud> [--client]", setup: addKubernetes,
+		ignored: browser + "cloud= cluster-name= context-name= credential= region= skip-storage storage=",
 	}, {
 		names: []string{"add-model"}, scope: controllerScope, minArgs: 1, maxArgs: 2,
 		usage: "<model> [<cloud>] [--config <key>=<value>]", setup: syntaxOnly("adding a model"),
@@ -107,6 +110,9 @@ func commands() []command {
 	}, {
 		names: []string{"login"}, scope: controllerScope, maxArgs: 1,
 		usage: "[-u <user>]", setup: login, ignored: browser + "no-prompt trust",
+	}, {
+		names: []string{"migrate"}, minArgs: 2, maxArgs: 2,
+		usage: "[<controller>:][<owner>/]<model> <controller> [--dry-run]", setup: migrate, ignored: browser,
 	}, {
 		names: []string{"model-config"}, scope: modelScope, maxArgs: many,
 		usage: settings + reset, setup: modelConfig, ignored: browser + colour, unsimulated: output + "file=",

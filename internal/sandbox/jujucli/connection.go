@@ -77,7 +77,7 @@ func (s *session) login(c *connection, controller, version string) error {
 	}
 	c.facades = map[string]int{"Admin": admin}
 	if err := c.call("Admin", method, params, &result); err != nil {
-		return err
+		return s.explainRedirect(err)
 	}
 	if len(result.Facades) == 0 {
 		return fmt.Errorf("cannot log in to controller %s: %w", controller, errLoginExpired)
@@ -90,7 +90,10 @@ func (s *session) login(c *connection, controller, version string) error {
 }
 
 // apiError is a failure in a reply's envelope or in one item of its results.
-type apiError struct{ Message, Code string }
+type apiError struct {
+	Message, Code string
+	Info          redirect
+}
 
 func (e *apiError) Error() string {
 	if e.Code == "" {
@@ -111,14 +114,15 @@ func (c *connection) call(facade, method string, params object, result any) erro
 	}
 	var reply struct {
 		Error    string
-		Code     string `json:"error-code"`
+		Code     string   `json:"error-code"`
+		Info     redirect `json:"error-info"`
 		Response json.RawMessage
 	}
 	if err := c.socket.ReadJSON(&reply); err != nil {
 		return fmt.Errorf("cannot read the reply to %s.%s: %w", facade, method, err)
 	}
 	if reply.Error != "" {
-		return &apiError{reply.Error, reply.Code}
+		return &apiError{reply.Error, reply.Code, reply.Info}
 	}
 	if len(reply.Response) == 0 {
 		return nil

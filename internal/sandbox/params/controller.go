@@ -118,7 +118,22 @@ type InitiateMigration struct {
 }
 
 type MigrationSpec struct {
-	ModelTag string `json:"model-tag"`
+	ModelTag string          `json:"model-tag"`
+	Target   MigrationTarget `json:"target-info"`
+}
+
+type MigrationTarget struct {
+	ControllerTag   string   `json:"controller-tag"`
+	ControllerAlias string   `json:"controller-alias"`
+	Addrs           []string `json:"addrs"`
+	CACert          string   `json:"ca-cert"`
+	AuthTag         string   `json:"auth-tag"`
+	Password        string   `json:"password"`
+}
+
+type AddCloud struct {
+	Name  string `json:"name"`
+	Force bool   `json:"force"`
 }
 
 type MigrationResult struct {

@@ -41,8 +41,9 @@ type ModelDetails struct {
 }
 
 type Migration struct {
-	Status string    `json:"status"`
-	Start  time.Time `json:"start"`
+	Status string     `json:"status"`
+	Start  time.Time  `json:"start"`
+	End    *time.Time `json:"end,omitempty"`
 }
 
 type SLA struct {

@@ -21,14 +21,16 @@ type Scenario struct {
 
 // Delays says how long Juju's background work takes on the sandbox's clock.
 type Delays struct {
-	SAAS     time.Duration `yaml:"saas"`     // from Consume to the first SAAS status
-	Join     time.Duration `yaml:"join"`     // from AddRelation to "joined" in that model
-	Register time.Duration `yaml:"register"` // from AddRelation to the offer's connection
-	Hook     time.Duration `yaml:"hook"`     // each of the joined and changed hooks
-	Updater  time.Duration `yaml:"updater"`  // until the stored addresses are overwritten
-	Remove   time.Duration `yaml:"remove"`   // for each side of a removal
-	Retry    time.Duration `yaml:"retry"`    // until a failed worker notices a repair
-	Action   time.Duration `yaml:"action"`   // until an action completes
+	SAAS      time.Duration `yaml:"saas"`      // from Consume to the first SAAS status
+	Join      time.Duration `yaml:"join"`      // from AddRelation to "joined" in that model
+	Register  time.Duration `yaml:"register"`  // from AddRelation to the offer's connection
+	Hook      time.Duration `yaml:"hook"`      // each of the joined and changed hooks
+	Updater   time.Duration `yaml:"updater"`   // until the stored addresses are overwritten
+	Remove    time.Duration `yaml:"remove"`    // for each side of a removal
+	Retry     time.Duration `yaml:"retry"`     // until a failed worker notices a repair
+	Action    time.Duration `yaml:"action"`    // until an action completes
+	Migration time.Duration `yaml:"migration"` // from juju migrate to the model's arrival
+	Redirect  time.Duration `yaml:"redirect"`  // from then until its consumers dial again
 }
 
 // Cloud is a place where controllers and models run.

@@ -216,8 +216,8 @@ func cachedModels(s *world.Server) storedModels {
 		}
 	}
 	if s.Controller != nil {
-		for _, m := range s.Controller.MigratedModels {
-			cached.Models[m.Path()] = storedModel{m.UUID, m.Kind()}
+		for uuid, departure := range s.Controller.MigratedModels {
+			cached.Models[departure.Model.Path()] = storedModel{uuid, departure.Model.Kind()}
 		}
 	}
 	for _, name := range s.Client.StaleModels {

@@ -126,7 +126,7 @@ func (b *builder) newServer(name, uuid string, client scenario.Client, users map
 func (b *builder) addController(name string, index int, spec scenario.Controller) (err error) {
 	c := &Controller{
 		Server: b.newServer(name, spec.UUID, spec.Client, spec.Users), spec: spec, index: index,
-		Settings: map[string]any{}, MigratedModels: map[string]*Model{},
+		Settings: map[string]any{}, MigratedModels: map[string]*Departure{},
 		records: map[string]*record{}, unreachable: map[*Controller]bool{},
 	}
 	c.SecretBackends = map[string]scenario.SecretBackend{}

@@ -126,6 +126,9 @@ func (c *Controller) storeDetails(d params.ExternalController, modelUUID string)
 			return "", params.Errorf(params.CodeNotValid, "controller api address %q not valid", address)
 		}
 	}
+	if movesModelBetweenRecords(c.Release) {
+		c.unlistModel(modelUUID)
+	}
 	c.saveRecord(uuid, d.ControllerAlias, d.CACert, d.Addrs, modelUUID)
 	return uuid, nil
 }

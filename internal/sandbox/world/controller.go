@@ -83,7 +83,7 @@ type Controller struct {
 	// PublicName is the address under which JAAS knows it, if any.
 	PublicName *Address
 	// MigratedModels holds the models that have migrated away, by UUID.
-	MigratedModels map[string]*Model
+	MigratedModels map[string]*Departure
 	// records are by the offering controller's UUID.
 	records     map[string]*record
 	unreachable map[*Controller]bool

@@ -45,6 +45,11 @@ type Model struct {
 	Relating int
 	Actions  map[string]*Action
 	nextTask int
+	// Aborted is set if its last migration failed.
+	Aborted *AbortedMigration
+	// migrations counts those that were started, and migrated says that one has succeeded.
+	migrations int
+	migrated   bool
 }
 
 // Machine is a machine of a model.
@@ -149,6 +154,8 @@ func (m *Model) Status() (status, info string) {
 		return "destroying", ""
 	case m.Spec.Migrating:
 		return "busy", "migrating: " + MigrationPhase
+	case m.Aborted != nil:
+		return "available", "migrating: " + m.Aborted.Message
 	}
 	return "available", ""
 }

@@ -142,25 +142,29 @@ func (c *Controller) RecordOf(modelUUID string) (*record, error) {
 var ErrRedirected = errors.New("redirection to alternative server required")
 
 // openModel makes a new connection to a model that has been consumed. With
-// ErrRedirected it returns the model at its new home.
-func (c *Controller) openModel(uuid string) (*Model, error) {
+// ErrRedirected it returns where the model went.
+func (c *Controller) openModel(uuid string) (*Model, *Departure, error) {
 	if m := c.ByUUID[uuid]; m != nil {
-		return m, nil
+		return m, nil, nil
 	}
 	rec, err := c.RecordOf(uuid)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	return c.openModelAt(rec, uuid)
+}
+
+func (c *Controller) openModelAt(rec *record, uuid string) (*Model, *Departure, error) {
 	far, err := c.dial(rec)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case far.MigratedModels[uuid] != nil:
-		return far.MigratedModels[uuid], ErrRedirected
+		return nil, far.MigratedModels[uuid], ErrRedirected
 	case far.ByUUID[uuid] == nil:
-		return nil, fmt.Errorf("unknown model: %q", uuid)
+		return nil, nil, fmt.Errorf("unknown model: %q", uuid)
 	}
-	return far.ByUUID[uuid], nil
+	return far.ByUUID[uuid], nil, nil
 }
 
 // saveRecord replaces what is stored about a controller, and adds a model to it.
@@ -189,14 +193,6 @@ func (c *Controller) dropUnusedRecord(uuid string) {
 		}
 	}
 	delete(c.records, uuid)
-}
-
-// RecordMigration ties a migrated model to its new controller.
-func (c *Controller) RecordMigration(m *Model) {
-	for _, rec := range c.records {
-		delete(rec.models, m.UUID)
-	}
-	c.saveRecord(m.Controller.UUID, m.Controller.Name, m.Controller.CA.PEM, m.Controller.AgentAddresses(), m.UUID)
 }
 
 // runUpdater is the address updater. Once it gets through it takes the other

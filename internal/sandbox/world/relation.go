@@ -59,6 +59,7 @@ type Relation struct {
 	User, SourceUUID string
 	Subnets          []string
 	Orphaned         bool
+	lost             connectionLoss
 	// consumerDeparted means that the consumer has said that its units left.
 	consumerDeparted bool
 }
@@ -156,6 +157,8 @@ func (r *Relation) catchUp() {
 		r.Destroy(r.Counterpart.gone)
 	case r.Counterpart.Suspended != r.Suspended:
 		r.Suspend(r.Counterpart.Suspended, r.Counterpart.Message)
+	case r.SAAS.secretsMisdirected:
+		r.readSecrets()
 	}
 }
 

@@ -30,6 +30,8 @@ type SAAS struct {
 	// orphans are connections whose relations went while there was no way to say so.
 	orphans       []*Relation
 	waiting, gone bool
+	// A migration leaves these behind: see migration_faults.go.
+	uncounted, secretsMisdirected bool
 }
 
 // offer is what the worker is connected to, if anything.
@@ -119,15 +121,16 @@ func (s *SAAS) suspendRelations() {
 func (s *SAAS) open() error {
 	host := s.Model.Controller
 	if s.source == nil {
-		source, err := host.openModel(s.sourceUUID)
-		if errors.Is(err, ErrRedirected) {
-			host.RecordMigration(source)
-			source, err = host.openModel(s.sourceUUID)
-		}
+		source, err := host.followRedirects(s.sourceUUID)
 		if err != nil {
 			return fmt.Errorf("cannot connect to external controller: opening facade to remote model: %w", err)
 		}
 		s.source = source
+		for _, r := range s.Relations {
+			if r.Counterpart != nil {
+				r.Counterpart.registerAgain()
+			}
+		}
 	}
 	switch o := s.offer(); {
 	case o == nil:
@@ -147,7 +150,10 @@ func (s *SAAS) redial() error {
 	if s.State == scenario.SAASHeld && s.Model.building {
 		return nil
 	}
-	_, err := s.Model.Controller.openModel(s.sourceUUID)
+	if s.secretsMisdirected {
+		return ErrRedirected
+	}
+	_, _, err := s.Model.Controller.openModel(s.sourceUUID)
 	return err
 }
 
@@ -165,6 +171,8 @@ func (s *SAAS) terminate() {
 func (s *SAAS) Destroy(force bool) {
 	if s.State == scenario.SAASDying && force {
 		s.State = ""
+	} else if s.hangsOnRemoval() && !force {
+		s.State = scenario.SAASDying
 	}
 	s.Dying = true
 	for _, r := range s.Relations {

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"fmt"
+
+	"juju-xrel/internal/sandbox/naming"
+	"juju-xrel/internal/sandbox/params"
+	"juju-xrel/internal/sandbox/release"
+	"juju-xrel/internal/sandbox/world"
+)
+
+// initiateMigration runs the prechecks and starts each migration. A release that does not know dry-run ignores it.
+func (r *request) initiateMigration(p params.InitiateMigration) (params.Results[params.MigrationResult], error) {
+	if !r.user.IsSuperuser() {
+		return params.Results[params.MigrationResult]{}, params.ErrPermission
+	}
+	dryRun := p.DryRun && r.version.AtLeast(release.New(3, 6, 13), release.New(4, 0, 12))
+	return collect(p.Specs, func(spec params.MigrationSpec) params.MigrationResult {
+		id, err := r.migrate(spec, dryRun)
+		return params.MigrationResult{ModelTag: spec.ModelTag, MigrationID: id, Error: params.WireError(err)}
+	}), nil
+}
+
+func (r *request) migrate(spec params.MigrationSpec, dryRun bool) (id string, err error) {
+	m, err := r.modelByTag(spec.ModelTag)
+	if err != nil {
+		return "", err
+	}
+	if err := m.SourcePrechecks(); err != nil {
+		return "", err
+	}
+	target, err := r.openTarget(spec.Target)
+	if err != nil {
+		return "", fmt.Errorf("connect to target controller: %w", err)
+	}
+	if err := m.CheckUsersOn(target); err != nil {
+		return "", err
+	}
+	if err := m.TargetPrechecks(target); err != nil || dryRun {
+		return "", err
+	}
+	to := world.Destination{Controller: target, Alias: spec.Target.ControllerAlias, Addresses: spec.Target.Addrs}
+	return m.StartMigration(to), nil
+}
+
+// openTarget is the source controller's login to the target, with the client's own addresses and account.
+// With no password the client sends macaroons, which are taken on trust.
+func (r *request) openTarget(info params.MigrationTarget) (*world.Controller, error) {
+	name, err := naming.ParseTag("user", info.AuthTag)
+	if err != nil {
+		return nil, err
+	}
+	target, err := r.Controller.DialTarget(info.Addrs, info.CACert)
+	if err != nil {
+		return nil, err
+	}
+	switch user := target.Users[name]; {
+	case user == nil, user.Disabled, info.Password != "" && info.Password != user.Password:
+		return nil, params.ErrCredentials
+	case !user.IsSuperuser():
+		return nil, params.ErrPermission
+	}
+	return target, nil
+}
+
+func (r *request) addCloud(p params.AddCloud) (none, error) {
+	if !r.user.IsSuperuser() {
+		return none{}, params.ErrPermission
+	}
+	return none{}, r.Controller.AddCloud(p.Name, p.Force)
+}
