@@ -1,0 +1,206 @@
+package terraform
+
+import (
+	"slices"
+	"strings"
+)
+
+// moduleConfig is the text of a module, which all its instances share.
+type moduleConfig struct {
+	// resources holds the blocks by their address within the module.
+	resources map[string]*resourceConfig
+	calls     map[string]*moduleCall
+	outputs   map[string]expression
+}
+
+type moduleCall struct {
+	inputs map[string]expression
+	module *moduleConfig
+}
+
+type resourceConfig struct {
+	providerKey string
+	blockConfig
+}
+
+// blockConfig has the expressions of the attributes that are decoded. A dynamic block is not among its blocks.
+type blockConfig struct {
+	expressions map[attribute]expression
+	blocks      map[attribute][]blockConfig
+}
+
+// expression is what an expression refers to. A constant refers to nothing, and its value is never decoded.
+type expression struct {
+	// reference is the first, without the shorter ones that Terraform lists after it.
+	reference string
+	several   bool
+}
+
+func (d *decoder) configuration(doc *document) {
+	d.object(func(key string) {
+		switch key {
+		case "provider_config":
+			d.object(func(key string) { d.provider(doc, key) })
+		case "root_module":
+			doc.root = d.moduleConfig()
+		default:
+			d.skip()
+		}
+	})
+}
+
+func (d *decoder) provider(doc *document, key string) {
+	provider := Provider{Key: key}
+	configured := false
+	d.object(func(key string) {
+		switch key {
+		case "alias":
+			provider.Alias = d.text()
+		case "expressions":
+			d.object(func(key string) {
+				configured = true
+				provider.OwnAddresses = provider.OwnAddresses || key == "controller_addresses"
+				d.skip()
+			})
+		default:
+			d.skip()
+		}
+	})
+	d.keep(costOfBlock + len(key))
+	// A child module's entry with no settings only stands for the provider that it inherits.
+	if configured || !strings.Contains(key, ":") {
+		doc.providers[key] = provider
+	}
+}
+
+func (d *decoder) moduleConfig() *moduleConfig {
+	m := &moduleConfig{
+		resources: map[string]*resourceConfig{}, calls: map[string]*moduleCall{}, outputs: map[string]expression{},
+	}
+	d.keep(costOfBlock)
+	d.object(func(key string) {
+		switch key {
+		case "resources":
+			d.list(func() { d.resourceConfig(m) })
+		case "module_calls":
+			d.object(func(name string) {
+				d.keep(costOfBlock + len(name))
+				m.calls[name] = d.moduleCall()
+			})
+		case "outputs":
+			d.object(func(name string) {
+				d.keep(costOfBlock + len(name))
+				d.member("expression", func() { m.outputs[name] = d.expression() })
+			})
+		default:
+			d.skip()
+		}
+	})
+	return m
+}
+
+func (d *decoder) moduleCall() *moduleCall {
+	call := &moduleCall{inputs: map[string]expression{}}
+	d.object(func(key string) {
+		switch key {
+		case "module":
+			call.module = d.moduleConfig()
+		case "expressions":
+			d.object(func(name string) {
+				d.keep(costOfText)
+				if input := d.expression(); input.reference != "" {
+					d.keep(costOfBlock + len(name))
+					call.inputs[name] = input
+				}
+			})
+		default:
+			d.skip()
+		}
+	})
+	return call
+}
+
+func (d *decoder) resourceConfig(m *moduleConfig) {
+	kept := d.kept
+	var h header
+	config := &resourceConfig{}
+	d.object(func(key string) {
+		switch {
+		case key == "provider_config_key":
+			config.providerKey = d.text()
+		case key == "expressions" && h.mayMatter():
+			config.blockConfig = d.blockConfig()
+		default:
+			d.headerKey(&h, key)
+		}
+	})
+	switch {
+	case h.resourceType == "":
+		d.damaged("a resource lacks its type")
+	case h.mayMatter():
+		d.keep(costOfBlock)
+		m.resources[h.block()] = config
+	default:
+		d.kept = kept
+	}
+}
+
+func (d *decoder) blockConfig() blockConfig {
+	b := blockConfig{expressions: map[attribute]expression{}}
+	d.keep(costOfBlock)
+	if d.peek() != '{' {
+		d.skip()
+		return b
+	}
+	d.object(func(name string) {
+		key := attribute(name)
+		switch {
+		case !slices.Contains(attributesRead, key):
+			d.skip()
+		case d.peek() == '[':
+			if b.blocks == nil {
+				d.keep(costOfBlock)
+				b.blocks = map[attribute][]blockConfig{}
+			}
+			d.list(func() { b.blocks[key] = append(b.blocks[key], d.blockConfig()) })
+		default:
+			d.keep(costOfText)
+			b.expressions[key] = d.expression()
+		}
+	})
+	return b
+}
+
+func (d *decoder) expression() expression {
+	var e expression
+	if d.peek() != '{' {
+		d.skip()
+		return e
+	}
+	d.member("references", func() {
+		if d.peek() != '[' {
+			d.skip()
+			return
+		}
+		d.list(func() { d.reference(&e) })
+	})
+	return e
+}
+
+func (d *decoder) reference(e *expression) {
+	reference := d.plainValue()
+	switch {
+	case len(reference) > maxText:
+		e.reference, e.several = reference[:1], true
+	case e.reference == "":
+		e.reference = reference
+	case !leadsTo(reference, e.reference):
+		e.several = true
+	}
+}
+
+// leadsTo reports whether a reference is another, or the beginning of it.
+func leadsTo(prefix, reference string) bool {
+	rest, found := strings.CutPrefix(reference, prefix)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

@@ -1,0 +1,169 @@
+package terraform
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/state"
+)
+
+var errTooManyRelations = fmt.Errorf("it has more than %d cross-model relations: plan a part with -target",
+	manifest.MaxRelations)
+
+// addIntegration lists an integration as what it is. One that goes from a local application to an offer,
+// or back, is the deletion of one kind of relation and the creation of the other.
+func (f *File) addIntegration(t *tracer, in *instance) {
+	if c, found := ofOneKind(changeOf(t, in, side.relation)); found {
+		f.Relations = append(f.Relations, c)
+	}
+	if c, found := ofOneKind(changeOf(t, in, side.localRelation)); found {
+		f.LocalRelations = append(f.LocalRelations, c)
+	}
+}
+
+func ofOneKind[T any](c Change[T]) (Change[T], bool) {
+	if c.Action == Update && (c.Before == nil || c.After == nil) {
+		c.Action = Replace
+	}
+	switch {
+	case c.Action == Replace && c.Before == nil:
+		c.Action = Create
+	case c.Action == Replace && c.After == nil:
+		c.Action = Delete
+	}
+	return c, c.Latest() != nil
+}
+
+// ends tells the two application blocks apart. far is nil for a relation within one model, and both are nil if
+// the blocks are unknown. The name says nothing: on the far side it is unknown at first, and null later.
+func (s side) ends() (near, far *values, known bool) {
+	set := s.values.get(attrApplication)
+	if set.unknown || len(set.blocks) != 2 {
+		return nil, nil, false
+	}
+	near, far = set.blocks[0], set.blocks[1]
+	if remoteness(near) > remoteness(far) {
+		near, far = far, near
+	}
+	if remoteness(far) == 0 {
+		return near, nil, true
+	}
+	return near, far, true
+}
+
+// remoteness ranks a block by how sure it is to be an offer. A name rules an offer_url out.
+func remoteness(block *values) int {
+	url := block.get(attrOfferURL)
+	switch {
+	case url.text != "":
+		return 2
+	case url.unknown && block.get(attrName).text == "":
+		return 1
+	}
+	return 0
+}
+
+// endConfigs finds the expressions of the two blocks, whose order is not that of their values.
+// One that is dynamic, or cannot be told from the other, is empty.
+func (s side) endConfigs() (near, far blockConfig) {
+	blocks := s.config(s.in).blocks[attrApplication]
+	only := func(key attribute) blockConfig {
+		having := lists.Filter(blocks, func(b blockConfig) bool { return b.expressions[key].reference != "" })
+		switch len(having) {
+		case 0:
+			return blockConfig{}
+		case 1:
+			return having[0]
+		}
+		return blockConfig{expressions: map[attribute]expression{key: {several: true}}}
+	}
+	return only(attrName), only(attrOfferURL)
+}
+
+func (s side) relation() *Relation {
+	near, far, known := s.ends()
+	if known && far == nil {
+		return nil
+	}
+	r := &Relation{}
+	if known {
+		nearConfig, farConfig := s.endConfigs()
+		r.Offer = s.offerAt(far.get(attrOfferURL), farConfig)
+		s.setOfferingController(&r.Offer.Model, far.get(attrOfferingController))
+		r.Consumer.Application = s.applicationAt(near.get(attrName), nearConfig)
+		r.Consumer.Endpoint = s.endpointAt(near, nearConfig)
+		r.SAAS = state.RelationEnd{Application: s.saasName(r), Endpoint: s.endpointAt(far, farConfig)}
+	} else {
+		s.giveUp(attrApplication, stopUnknown)
+	}
+	r.Model = s.model()
+	r.Via, r.ViaUnknown = parseVia(s.values.get(attrVia))
+	r.Doubt = *s.doubt
+	return r
+}
+
+func (s side) setOfferingController(model *Model, key value) {
+	if key.isSet() {
+		model.OfferingController = s.name(key, juju.CheckControllerName)
+	}
+}
+
+func endpointOf(block *values) string {
+	return valid(block.get(attrEndpoint).text, juju.CheckEndpointName)
+}
+
+// endpointAt gives a block's endpoint. One that is unknown is mostly left out, but may be computed.
+func (s side) endpointAt(block *values, config blockConfig) string {
+	if block.get(attrEndpoint).unknown && config.expressions != nil && !s.traceIn(config, attrEndpoint).leftOut {
+		s.doubt.Traced = true
+	}
+	return endpointOf(block)
+}
+
+// saasName goes by the id, model:application:endpoint:application:endpoint, since an imported relation may
+// use a SAAS of any name.
+func (s side) saasName(r *Relation) string {
+	id := strings.SplitN(s.values.get(attrID).text, ":", 6)
+	isOld := s.values == s.in.before || !s.in.action.Changes()
+	if isOld && len(id) == 5 {
+		names := []string{id[1], id[3]}
+		if i := slices.Index(names, r.Consumer.Application); i >= 0 && valid(names[1-i], juju.CheckSAASName) != "" {
+			return names[1-i]
+		}
+	}
+	return r.Offer.Name
+}
+
+func parseVia(via value) (cidrs []netip.Prefix, unknown bool) {
+	if via.text == "" {
+		return nil, via.unknown
+	}
+	if len(via.text) > maxText {
+		return nil, true
+	}
+	for text := range strings.SplitSeq(via.text, ",") {
+		cidr, err := manifest.ParseVia(strings.TrimSpace(text))
+		if err != nil {
+			return nil, true
+		}
+		cidrs = append(cidrs, cidr)
+	}
+	return lists.CIDRSet(cidrs), false
+}
+
+func (s side) localRelation() *LocalRelation {
+	if _, far, known := s.ends(); !known || far != nil {
+		return nil
+	}
+	r := &LocalRelation{Model: s.model()}
+	for i, block := range s.values.get(attrApplication).blocks {
+		name := valid(block.get(attrName).text, juju.CheckApplicationName)
+		r.Ends[i] = state.RelationEnd{Application: name, Endpoint: endpointOf(block)}
+	}
+	return r
+}

@@ -1,0 +1,216 @@
+package terraform
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+type object = map[string]any
+
+const (
+	dbUUID   = "11111111-1111-4111-8111-111111111111"
+	shopUUID = "22222222-2222-4222-8222-222222222222"
+)
+
+func encode(document any) string {
+	text, err := json.MarshalIndent(document, "", " ")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func mustRead(t *testing.T, text string, kind Kind) *File {
+	t.Helper()
+	file, err := Read("file", strings.NewReader(text), kind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// change writes an entry of resource_changes.
+func change(address, actions string, before, after, unknown object) object {
+	parts := splitAddress(address)
+	last, mode := len(parts)-2, "managed"
+	name, _, _ := strings.Cut(parts[last+1], "[")
+	module := parts[:last]
+	if last > 0 && parts[last-1] == "data" {
+		module, mode = parts[:last-1], "data"
+	}
+	return object{
+		"address": address, "module_address": strings.Join(module, "."), "mode": mode, "type": parts[last], "name": name,
+		"change": object{"actions": strings.Split(actions, ","), "before": before, "after": after, "after_unknown": unknown},
+	}
+}
+
+func planOf(root object, changes ...object) string {
+	return encode(object{
+		"format_version": "1.2", "planned_values": object{}, "resource_changes": changes,
+		"configuration": object{"root_module": root},
+	})
+}
+
+func integration(url string) object {
+	return object{"model_uuid": shopUUID, "application": []object{{"offer_url": url}, {"name": "till", "endpoint": "db"}}}
+}
+
+var smallPlan = planOf(nil, change("juju_integration.db", "create", nil, integration("admin/db.ledger"), nil))
+
+func TestBadInputIsNamedAndNeverQuoted(t *testing.T) {
+	for _, test := range []struct {
+		text string
+		kind Kind
+		want string
+	}{
+		{"", Plan, "it is empty"},
+		{"PK\x03\x04SECRET", Plan, "binary plan, as 'terraform plan -out' writes: give the output of 'terraform show -json PLANFILE'"},
+		{`{"version":4,"serial":1,"lineage":"SECRET","resources":[]}`, State, "raw state file: give the output of 'terraform show -json STATEFILE'"},
+		{`{"@level":"info","@message":"SECRET"}` + "\n" + `{"@level":"info"}`, Plan, "stream of events"},
+		{`{"format_version":"1.2","variables":{"SECRET":{"value":"SECRET`, Plan, "cut short after 62 bytes"},
+		{`{"format_version":"2.0-SECRET","resource_changes":{}}`, Plan, "newer than 1.x"},
+		{`{"format_version":"1.2","variables":{"SECRET":SECRET}}`, Plan, "not valid JSON at byte 47"},
+		{`{"format_version":"1.0"}`, Plan, "it is a state, which goes with status --terraform"},
+		{smallPlan, State, "it is a plan, which goes with plan --terraform"},
+		{smallPlan + "SECRET", Plan, "something follows"},
+		{smallPlan + smallPlan, Plan, "something follows"},
+		{`{"format_version":"1.0","valid":true}`, State, "JSON of another kind"},
+		{`{"SECRET":{"value":"SECRET"}}`, State, "JSON of another kind"},
+		{`{"format_version":"1.2","planned_values":{},"errored":true}`, Plan, "'terraform plan' failed"},
+		{`{"version":1,"kind":"snapshot"}`, Plan, "--from"},
+		{`{"version":1,"goal":"create"}`, Plan, "apply --plan"},
+		{"version: 1\noffers:\n", Plan, "goes with -f"},
+		{"[command]/bin/terraform SECRET\n{}", Plan, "terraform_wrapper: false"},
+		{`resource "SECRET" "x" {}`, Plan, "not a JSON object"},
+		{`{"format_version":"1.2","resource_changes":[null]}`, Plan, "lacks its address"},
+		{`{"format_version":"1.2","resource_changes":"SECRET"}`, Plan, "a list was expected"},
+		{planOf(nil, change("juju_offer.x", "SECRET", object{}, object{}, nil)), Plan, "no action that this juju-xrel knows"},
+		{planOf(nil, change("juju_offer.x", "delete", nil, nil, nil)), Plan, "lacks its values"},
+	} {
+		_, err := Read("file", strings.NewReader(test.text), test.kind)
+		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%.60q: got %v, want %q", test.text, err, test.want)
+		}
+	}
+}
+
+func TestEveryCutIsCalledOne(t *testing.T) {
+	for end := 1; end < len(smallPlan); end++ {
+		_, err := Read("file", strings.NewReader(smallPlan[:end]), Plan)
+		if err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Fatalf("cut at %d: %v", end, err)
+		}
+	}
+}
+
+func TestAFailedReadKeepsItsCause(t *testing.T) {
+	cause := errors.New("the disk is gone")
+	input := io.MultiReader(strings.NewReader("{"+strings.Repeat(" ", 9000)), iotest.ErrReader(cause))
+	if _, err := Read("file", input, Plan); !errors.Is(err, cause) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	windows := strings.ReplaceAll(smallPlan, "\n", "\r\n") + "\r\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{"CRLF": windows, "BOM": "\ufeff" + smallPlan, "UTF-16": utf16} {
+		if !reflect.DeepEqual(mustRead(t, text, Plan), mustRead(t, smallPlan, Plan)) {
+			t.Errorf("%s changes the result", name)
+		}
+	}
+}
+
+// endless repeats a text for ever.
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(buffer []byte) (int, error) {
+	n := copy(buffer, e.text[e.at:])
+	e.at = (e.at + n) % len(e.text)
+	return n, nil
+}
+
+func endlessAfter(beginning, repeated string) io.Reader {
+	text := strings.Repeat(repeated, 1+(64<<10)/len(repeated))
+	return io.MultiReader(strings.NewReader(`{"format_version":"1.2",`+beginning), &endless{text: text})
+}
+
+type endlessInput struct {
+	name, beginning, repeated string
+	want                      error
+}
+
+var quickToRefuse = []endlessInput{
+	{"nesting", `"x":`, "[", errTooDeep},
+	{"keys", `"x":`, `{"` + strings.Repeat("k", maxKey) + `":`, errLongKey},
+	{"string", `"x":"`, "a", errLongToken},
+	{"nulls", `"resource_changes":[{"change":{"after":{"users":[`, "null,", errTooMuchKept},
+}
+
+var slowToRefuse = []endlessInput{
+	{"size", `"x":[`, `"` + strings.Repeat("a", 14) + `",`, errTooLarge},
+	{"zeros", `"x":[`, "0,", errTooManyTokens},
+	{"spaces", `"x":`, " ", errLongToken},
+	{"modules", `"configuration":{"root_module":{"module_calls":{`, `"a":{"module":{}},`, errTooMuchKept},
+	{"resources", `"resource_changes":[`, `{"address":"a","type":"juju_offer","change":{"actions":["create"],"after":{}}},`, errTooMuchKept},
+}
+
+func TestLimitsApplyWhileReading(t *testing.T) {
+	for _, test := range quickToRefuse {
+		if _, err := Read("file", endlessAfter(test.beginning, test.repeated), Plan); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
+		}
+	}
+	nearlyFull := &limitedReader{reader: strings.NewReader("ab"), size: MaxSize - 1}
+	if _, err := io.ReadAll(nearlyFull); !errors.Is(err, errTooLarge) {
+		t.Errorf("one byte too many: got %v", err)
+	}
+}
+
+func BenchmarkRefusal(b *testing.B) {
+	for _, test := range append(slowToRefuse, quickToRefuse...) {
+		b.Run(test.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Read("file", endlessAfter(test.beginning, test.repeated), Plan); !errors.Is(err, test.want) {
+					b.Fatalf("got %v, want %v", err, test.want)
+				}
+			}
+		})
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(smallPlan)
+	f.Add(tracedPlan(refs("module.db[0].url", "module.db[0]", "module.db")))
+	f.Add(oldState)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, kind := range []Kind{Plan, State} {
+			file, err := Read("file", strings.NewReader(text), kind)
+			if err != nil {
+				if strings.ContainsAny(err.Error(), "\"\n") {
+					t.Errorf("the error quotes something: %v", err)
+				}
+				continue
+			}
+			for _, c := range file.Relations {
+				if r := c.Latest(); r.Unknown == "" && (!r.Offer.Known() || !r.Model.Known() || r.Consumer.Application == "") {
+					t.Errorf("%s lacks a value, and does not say so: %+v", c.Address, r)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,159 @@
+package terraform
+
+import "slices"
+
+// attribute is a key of a resource or of one of its blocks.
+type attribute string
+
+// These are all the attributes that are decoded. Each holds names, and none a secret.
+const (
+	attrID                 attribute = "id"
+	attrName               attribute = "name"
+	attrUUID               attribute = "uuid"
+	attrOwner              attribute = "owner"
+	attrModelUUID          attribute = "model_uuid"
+	attrModelName          attribute = "model" // before provider 1.0
+	attrURL                attribute = "url"
+	attrApplicationName    attribute = "application_name"
+	attrEndpoint           attribute = "endpoint"
+	attrEndpoints          attribute = "endpoints" // from provider 0.20
+	attrAllowForce         attribute = "allow_force_destroy"
+	attrApplication        attribute = "application"
+	attrOfferURL           attribute = "offer_url"
+	attrOfferingController attribute = "offering_controller"
+	attrVia                attribute = "via"
+	attrAdmin              attribute = "admin"
+	attrConsume            attribute = "consume"
+	attrRead               attribute = "read"
+	attrAccess             attribute = "access"
+	attrUsers              attribute = "users"
+	attrServiceAccounts    attribute = "service_accounts"
+	attrGroups             attribute = "groups"
+	attrRoles              attribute = "roles"
+	attrIdPGroups          attribute = "idp_groups"
+	attrCharm              attribute = "charm"
+	attrLocalCharm         attribute = "local_charm"
+	attrRevision           attribute = "revision"
+	attrProvides           attribute = "provides"
+	attrRequires           attribute = "requires"
+)
+
+var attributesRead = []attribute{
+	attrID, attrName, attrUUID, attrOwner, attrModelUUID, attrModelName, attrURL, attrApplicationName, attrEndpoint,
+	attrEndpoints, attrAllowForce, attrApplication, attrOfferURL, attrOfferingController, attrVia, attrAdmin,
+	attrConsume, attrRead, attrAccess, attrUsers, attrServiceAccounts, attrGroups, attrRoles, attrIdPGroups,
+	attrCharm, attrLocalCharm, attrRevision, attrProvides, attrRequires,
+}
+
+// values holds the attributes of a resource or a block. A nil one has none.
+type values struct{ attributes []value }
+
+// value is one attribute. One that is null has only its key.
+type value struct {
+	key attribute
+	// text is a string, a number or a boolean.
+	text string
+	// items are the strings of a set, or the keys and values of a map in turn.
+	items  []string
+	blocks []*values
+	// unknown says that the value, or a member of the set, is known only after the apply.
+	unknown bool
+}
+
+func (v *values) find(key attribute) *value {
+	if v != nil {
+		for i := range v.attributes {
+			if v.attributes[i].key == key {
+				return &v.attributes[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (v *values) has(key attribute) bool { return v.find(key) != nil }
+
+func (v *values) get(key attribute) value {
+	if found := v.find(key); found != nil {
+		return *found
+	}
+	return value{key: key}
+}
+
+func (v value) isSet() bool { return v.text != "" || v.unknown }
+
+// markUnknown applies after_unknown, which has the shape of the values, with true for each that is left out.
+func (v *values) markUnknown(marks *values) {
+	if v == nil || marks == nil {
+		return
+	}
+	for _, mark := range marks.attributes {
+		if !v.has(mark.key) {
+			v.attributes = append(v.attributes, value{key: mark.key})
+		}
+		marked := v.find(mark.key)
+		marked.unknown = marked.unknown || mark.text == "true" || slices.Contains(mark.items, "true")
+		for i, block := range marked.blocks[:min(len(marked.blocks), len(mark.blocks))] {
+			block.markUnknown(mark.blocks[i])
+		}
+	}
+}
+
+// values reads an object of attributes. It accepts any shape, since the resource may yet turn out not to be Juju's.
+func (d *decoder) values() *values {
+	if d.peek() != '{' {
+		d.skip()
+		return nil
+	}
+	v := &values{}
+	d.keep(costOfText)
+	d.object(func(key string) {
+		i := slices.Index(attributesRead, attribute(key))
+		if i < 0 || v.has(attributesRead[i]) {
+			d.skip()
+			return
+		}
+		v.attributes = append(v.attributes, d.value(attributesRead[i]))
+	})
+	return v
+}
+
+func (d *decoder) value(key attribute) value {
+	v := value{key: key}
+	d.keep(2 * costOfText)
+	switch kind := d.peek(); {
+	case kind == '[':
+		d.list(func() { d.item(&v) })
+	case kind == '{' && (key == attrProvides || key == attrRequires):
+		d.object(func(name string) {
+			d.keep(costOfText + len(name))
+			v.items = append(v.items, name, d.plainValue())
+		})
+	default:
+		v.text = d.plainValue()
+	}
+	return v
+}
+
+func (d *decoder) item(v *value) {
+	switch d.peek() {
+	case '{':
+		v.blocks = append(v.blocks, d.values())
+	case 'n':
+		d.keep(costOfText)
+		d.skip()
+		v.unknown = true
+	default:
+		v.items = append(v.items, d.plainValue())
+	}
+}
+
+// plainValue gives a string, a number or a boolean as text, and nothing for any other value.
+func (d *decoder) plainValue() string {
+	if kind := d.peek(); kind == 'n' || kind == '{' || kind == '[' {
+		d.keep(costOfText)
+		d.skip()
+		return ""
+	}
+	return d.scalar()
+}
