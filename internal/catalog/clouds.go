@@ -34,3 +34,15 @@ func InDefaultServiceRange(ip netip.Addr) bool {
 // IsBuiltInCloud reports whether Juju reads a Kubernetes cloud from the cluster's own files,
 // so that it cannot be updated.
 func IsBuiltInCloud(name string) bool { return name == "microk8s" }
+
+// AddsCloudWithoutForce reports whether a controller on one type of cloud takes a machine cloud of another type
+// without --force.
+func AddsCloudWithoutForce(controllers, added string) bool {
+	taken := map[string][]string{
+		"kubernetes": {"lxd", "maas", "openstack"},
+		"lxd":        {"lxd", "maas", "openstack"},
+		"maas":       {"maas", "openstack"},
+		"openstack":  {"openstack"},
+	}
+	return slices.Contains(taken[controllers], added)
+}

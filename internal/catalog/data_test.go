@@ -120,9 +120,10 @@ func TestMigrationFaultsAreValid(t *testing.T) {
 				t.Error("needs when")
 			}
 			for _, trait := range fault.When {
-				oneOf(t, "when", trait, OffersRelation, OffersSecrets, ConsumesRelation, ConsumesFromSource,
-					SeveralSAASes, UnrelatedSAAS, OfferConsumedTwice)
+				oneOf(t, "when", trait, OffersRelation, OffersSecrets, OffersElsewhere, OfferWithoutGrant,
+					ConsumesFromSource, ConsumesFromMoved, SeveralSAASes, UnrelatedSAAS, OfferConsumedTwice)
 			}
+			oneOf(t, "symptom", fault.Symptom, "", NoConnection, SAASStays, NoRecord, RecordedTwice, SecretsRedirected)
 		})
 	}
 }

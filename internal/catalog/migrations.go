@@ -11,8 +11,8 @@ import (
 //go:embed migrations.yaml
 var migrationsYAML string
 
-var migrationFaults = sync.OnceValue(func() []migrationFault {
-	return embedded[[]migrationFault]("migrations.yaml", migrationsYAML)
+var migrationFaults = sync.OnceValue(func() []migrationEntry {
+	return embedded[[]migrationEntry]("migrations.yaml", migrationsYAML)
 })
 
 // Trait is something that is true of a model that is to be migrated.
@@ -22,8 +22,11 @@ type Trait string
 const (
 	OffersRelation     Trait = "offers-relation"
 	OffersSecrets      Trait = "offers-secrets"
+	OffersElsewhere    Trait = "offers-elsewhere"
+	OfferWithoutGrant  Trait = "offer-without-grant"
 	ConsumesRelation   Trait = "consumes-relation"
 	ConsumesFromSource Trait = "consumes-from-source"
+	ConsumesFromMoved  Trait = "consumes-from-moved"
 	SeveralSAASes      Trait = "several-saases"
 	UnrelatedSAAS      Trait = "unrelated-saas"
 	OfferConsumedTwice Trait = "offer-consumed-twice"
@@ -37,19 +40,47 @@ type Migration struct {
 	Traits    []Trait
 }
 
-type migrationFault struct {
-	Fault    `yaml:",inline"`
-	When     []Trait       `yaml:"when"`
-	Source   releaseRanges `yaml:"source"`
-	Target   releaseRanges `yaml:"target"`
-	Consumer releaseRanges `yaml:"consumer"`
+// Symptom is what shows, after a migration, that it met a fault.
+type Symptom string
+
+// The symptoms.
+const (
+	// NoConnection is a relation for which its offer lists no connection.
+	NoConnection Symptom = "no-connection"
+	// SAASStays is a SAAS whose removal does not end.
+	SAASStays Symptom = "saas-stays"
+	// NoRecord is a consuming controller with no record of the offering one.
+	NoRecord Symptom = "no-record"
+	// RecordedTwice is a model that a consuming controller has under two controllers.
+	RecordedTwice Symptom = "recorded-twice"
+	// SecretsRedirected is a consumer whose reads of secrets fail on the redirect.
+	SecretsRedirected Symptom = "secrets-redirected"
+)
+
+// MigrationFault is a known fault of migrations.
+type MigrationFault struct {
+	Fault `yaml:",inline"`
+	When  []Trait `yaml:"when"`
+	// Aborts is whether the model stays where it was.
+	Aborts bool `yaml:"aborts"`
+	// Advice is a way round the fault, in sentences. It may be empty.
+	Advice string `yaml:"advice"`
+}
+
+type migrationEntry struct {
+	MigrationFault `yaml:",inline"`
+	Symptom        Symptom       `yaml:"symptom"`
+	Source         releaseRanges `yaml:"source"`
+	Target         releaseRanges `yaml:"target"`
+	Consumer       releaseRanges `yaml:"consumer"`
 }
 
 // MigrationMatch is a fault that a migration may meet.
 type MigrationMatch struct {
-	Fault
-	// Fixed is the release of the source controller that is without the fault. It is zero if none is known.
-	Fixed juju.Version
+	MigrationFault
+	// Fixed and FixedTarget are the releases of the source and of the target that are without the fault.
+	// Each is zero if none is known.
+	Fixed, FixedTarget juju.Version
 }
 
 // MigrationFaults lists the faults that are known for such a migration.
@@ -59,9 +90,22 @@ func MigrationFaults(m Migration) []MigrationMatch {
 		hasTrait := slices.ContainsFunc(fault.When, func(t Trait) bool { return slices.Contains(m.Traits, t) })
 		hasConsumer := len(fault.Consumer) == 0 || slices.ContainsFunc(m.Consumers, fault.Consumer.admit)
 		if hasTrait && hasConsumer && fault.Source.admit(m.Source) && fault.Target.admit(m.Target) {
-			fixed, _ := fault.Source.find(m.Source)
-			matches = append(matches, MigrationMatch{Fault: fault.Fault, Fixed: fixed})
+			match := MigrationMatch{MigrationFault: fault.MigrationFault}
+			match.Fixed, _ = fault.Source.find(m.Source)
+			match.FixedTarget, _ = fault.Target.find(m.Target)
+			matches = append(matches, match)
 		}
 	}
 	return matches
+}
+
+// MigrationFaultBehind finds the fault that is known to leave a symptom, after a migration to that release.
+// It does not ask for the source's, since that controller may be gone.
+func MigrationFaultBehind(symptom Symptom, target juju.Version) (Fault, bool) {
+	for _, fault := range migrationFaults() {
+		if fault.Symptom == symptom && fault.Target.admit(target) {
+			return fault.Fault, true
+		}
+	}
+	return Fault{}, false
 }
