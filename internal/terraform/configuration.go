@@ -3,6 +3,8 @@ package terraform
 import (
 	"slices"
 	"strings"
+
+	"juju-xrel/internal/juju"
 )
 
 // moduleConfig is the text of a module, which all its instances share.
@@ -51,14 +53,18 @@ func (d *decoder) configuration(doc *document) {
 
 func (d *decoder) provider(doc *document, key string) {
 	provider := Provider{Key: key}
-	configured := false
+	configured, isJuju := false, false
 	d.object(func(key string) {
 		switch key {
 		case "alias":
-			provider.Alias = d.text()
+			provider.Alias = valid(d.text(), juju.CheckControllerName)
+		case "name", "full_name":
+			name := d.text()
+			isJuju = isJuju || name == "juju" || strings.HasSuffix(name, "/juju")
 		case "expressions":
 			d.object(func(key string) {
 				configured = true
+				provider.OwnUser = provider.OwnUser || key == "username" || key == "client_id"
 				provider.OwnAddresses = provider.OwnAddresses || key == "controller_addresses"
 				d.skip()
 			})
@@ -68,7 +74,7 @@ func (d *decoder) provider(doc *document, key string) {
 	})
 	d.keep(costOfBlock + len(key))
 	// A child module's entry with no settings only stands for the provider that it inherits.
-	if configured || !strings.Contains(key, ":") {
+	if isJuju && (configured || !strings.Contains(key, ":")) {
 		doc.providers[key] = provider
 	}
 }

@@ -24,6 +24,8 @@ type File struct {
 	Kind Kind
 	// Resources counts the instances of all Juju resources, whatever their type.
 	Resources int
+	// Providers lists the configurations of the Juju provider. A state has none.
+	Providers []Provider
 
 	Relations      []Change[Relation]
 	LocalRelations []Change[LocalRelation]
@@ -87,11 +89,13 @@ type Doubt struct {
 
 // Provider is one configuration of the Juju provider, and so one controller.
 type Provider struct {
-	// Key is unique in the file. It is empty in a state, and for a resource whose block has been deleted.
+	// Key is unique in the file. It is empty in a state, and for a deleted block where there are several providers.
 	Key   string
 	Alias string
 	// OwnAddresses says that the block sets controller_addresses, so that it may lead elsewhere than the others.
 	OwnAddresses bool
+	// OwnUser says that the block names a user, who may have other rights than the one who runs the checks.
+	OwnUser bool
 }
 
 // Model is what the file says of a model. It has a UUID, a name or both, unless it is unknown.
@@ -104,7 +108,14 @@ type Model struct {
 	Provider Provider
 	// OfferingController is a key of the provider's offering_controllers, and no name in a client store.
 	OfferingController string
+
+	// Ref is the model on one of the operator's controllers, once Place has found that. If not, Unplaced says why.
+	Ref      juju.ModelRef
+	Unplaced Unplaced
 }
+
+// Placed reports whether the model's controller has been found.
+func (m Model) Placed() bool { return m.Ref.Name != "" }
 
 // Known reports whether the file says which model is meant.
 func (m Model) Known() bool { return m.UUID != "" || m.Name != "" }
@@ -118,9 +129,15 @@ type OfferRef struct {
 // Known reports whether the file says which offer is meant.
 func (o OfferRef) Known() bool { return o.Model.Known() && o.Name != "" }
 
-// String gives as much of the URL as the file has, and nothing if that lacks a name.
+// URL is the offer on one of the operator's controllers. Its model must have been placed.
+func (o OfferRef) URL() juju.OfferURL { return juju.OfferURL{Model: o.Model.Ref, Name: o.Name} }
+
+// String gives as much of the URL as is known, and nothing if that lacks a name.
 func (o OfferRef) String() string {
-	if o.Model.Name == "" || o.Name == "" {
+	switch {
+	case o.Name != "" && o.Model.Placed():
+		return o.URL().String()
+	case o.Name == "", o.Model.Name == "":
 		return ""
 	}
 	return juju.OfferURL{Model: juju.ModelRef{Owner: o.Model.Owner, Name: o.Model.Name}, Name: o.Name}.String()

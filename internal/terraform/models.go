@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"slices"
 
 	"juju-xrel/internal/juju"
 )
@@ -27,13 +28,25 @@ func usesOf[T any](changes []Change[T], models func(*T) []*Model) []modelUse {
 	return uses
 }
 
+// crossModelUses leaves out the resources that cannot make or cut a cross-model relation.
+func (f *File) crossModelUses() []modelUse {
+	return slices.Concat(
+		usesOf(f.Relations, func(r *Relation) []*Model { return []*Model{&r.Model, &r.Offer.Model} }),
+		usesOf(f.Offers, func(o *Offer) []*Model { return []*Model{&o.Model} }),
+		usesOf(f.Grants, func(g *Grants) []*Model { return []*Model{&g.Offer.Model} }),
+		usesOf(Destroyed(f.Models), func(m *Model) []*Model { return []*Model{m} }),
+		usesOf(Destroyed(f.Applications), func(a *Application) []*Model { return []*Model{&a.Model} }),
+	)
+}
+
+// modelUses may list a use twice.
 func (f *File) modelUses() []modelUse {
-	uses := usesOf(f.Models, func(m *Model) []*Model { return []*Model{m} })
-	uses = append(uses, usesOf(f.Relations, func(r *Relation) []*Model { return []*Model{&r.Model, &r.Offer.Model} })...)
-	uses = append(uses, usesOf(f.LocalRelations, func(r *LocalRelation) []*Model { return []*Model{&r.Model} })...)
-	uses = append(uses, usesOf(f.Offers, func(o *Offer) []*Model { return []*Model{&o.Model} })...)
-	uses = append(uses, usesOf(f.Grants, func(g *Grants) []*Model { return []*Model{&g.Offer.Model} })...)
-	return append(uses, usesOf(f.Applications, func(a *Application) []*Model { return []*Model{&a.Model} })...)
+	return slices.Concat(
+		f.crossModelUses(),
+		usesOf(f.Models, func(m *Model) []*Model { return []*Model{m} }),
+		usesOf(f.Applications, func(a *Application) []*Model { return []*Model{&a.Model} }),
+		usesOf(f.LocalRelations, func(r *LocalRelation) []*Model { return []*Model{&r.Model} }),
+	)
 }
 
 // completeModels gives a name to each model that has only a UUID, where another resource has both. Before

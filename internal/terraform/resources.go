@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ func (doc *document) file(kind Kind) (*File, error) {
 	t := newTracer(doc)
 	f := &File{Kind: kind, Resources: doc.resources}
 	slices.SortStableFunc(doc.instances, func(a, b *instance) int { return cmp.Compare(a.address, b.address) })
+	for _, key := range slices.Sorted(maps.Keys(doc.providers)) {
+		f.Providers = append(f.Providers, doc.providers[key])
+	}
 	charms := t.describedCharms()
 	for _, in := range doc.instances {
 		if in.data {

@@ -3,6 +3,8 @@ package terraform
 import (
 	"cmp"
 	"strings"
+
+	"juju-xrel/internal/juju"
 )
 
 // maxHops ends a circle of references, which Terraform itself would have refused.
@@ -97,9 +99,14 @@ func (t *tracer) provider(in *instance) Provider {
 	if provider, found := t.doc.providers[key]; found {
 		return provider
 	}
+	if key == "" && len(t.doc.providers) == 1 {
+		for _, only := range t.doc.providers {
+			return only
+		}
+	}
 	inherited := key[strings.LastIndexByte(key, ':')+1:]
 	_, alias, _ := strings.Cut(inherited, ".")
-	return cmp.Or(t.doc.providers[inherited], Provider{Key: inherited, Alias: alias})
+	return cmp.Or(t.doc.providers[inherited], Provider{Key: inherited, Alias: valid(alias, juju.CheckControllerName)})
 }
 
 // source is where the references of an expression end.

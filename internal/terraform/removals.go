@@ -1,0 +1,174 @@
+package terraform
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+)
+
+// Thing is a kind of resource that takes offers with it when it is destroyed.
+type Thing string
+
+// The things, each of which holds the one before it.
+const (
+	AnOffer       Thing = "offer"
+	AnApplication Thing = "application"
+	AModel        Thing = "model"
+)
+
+// Removal is an offer, an application or a model that a plan destroys.
+type Removal struct {
+	Doubt
+	Address string
+	Thing   Thing
+	Model   Model
+	// Name is empty for a model.
+	Name string
+	// Replaced says that the same resource is made again, and CreateFirst that this comes first.
+	Replaced, CreateFirst bool
+	// Successor is the address of a resource that makes a thing of the same name, which may be this one.
+	Successor string
+	// Force and NewEndpoints are for an offer. The latter is set if the plan changes nothing else about it.
+	Force        Force
+	NewEndpoints []string
+}
+
+// Removals lists what a placed plan destroys: offers, then applications, then models.
+func (f *File) Removals() []Removal {
+	type named struct {
+		thing Thing
+		model juju.ModelRef
+		name  string
+	}
+	makers := map[named]string{}
+	for _, c := range Made(f.Offers) {
+		makers[named{AnOffer, c.After.Model.Ref, c.After.Name}] = c.Address
+	}
+	for _, c := range Made(f.Applications) {
+		makers[named{AnApplication, c.After.Model.Ref, c.After.Name}] = c.Address
+	}
+	var removals []Removal
+	add := func(r Removal) {
+		if r.Model.Placed() {
+			r.Successor = makers[named{r.Thing, r.Model.Ref, r.Name}]
+		}
+		removals = append(removals, r)
+	}
+	for _, c := range Destroyed(f.Offers) {
+		r := removalOf(c, AnOffer, c.Before.Model)
+		r.Doubt, r.Name, r.Force = c.Before.Doubt, c.Before.Name, c.Before.Force
+		r.NewEndpoints = onlyAddedEndpoints(c)
+		add(r)
+	}
+	for _, c := range Destroyed(f.Applications) {
+		r := removalOf(c, AnApplication, c.Before.Model)
+		r.Doubt, r.Name = c.Before.Doubt, c.Before.Name
+		add(r)
+	}
+	for _, c := range Destroyed(f.Models) {
+		add(removalOf(c, AModel, *c.Before))
+	}
+	return removals
+}
+
+func removalOf[T any](c Change[T], thing Thing, model Model) Removal {
+	return Removal{Address: c.Address, Thing: thing, Model: model, Replaced: c.Action == Replace, CreateFirst: c.CreateFirst}
+}
+
+func onlyAddedEndpoints(c Change[Offer]) []string {
+	before, after := c.Before, c.After
+	if after == nil || after.URL() != before.URL() || after.Application != before.Application {
+		return nil
+	}
+	added := without(after.Endpoints, before.Endpoints)
+	if len(before.Endpoints)+len(added) != len(after.Endpoints) {
+		return nil
+	}
+	return added
+}
+
+// without takes a sorted list out of another.
+func without(items, sorted []string) []string {
+	return lists.Filter(items, func(item string) bool {
+		_, found := slices.BinarySearch(sorted, item)
+		return !found
+	})
+}
+
+// Revocation is the access that one resource of a plan takes away.
+type Revocation struct {
+	Doubt
+	Address string
+	Offer   OfferRef
+	// Users lose their grant, or are left with less than consume. Groups counts the groups and roles that do.
+	Users  []juju.Grant
+	Groups int
+	// Regranted lists those of the users whom the plan grants access again, once it has revoked it.
+	Regranted []string
+}
+
+// Revocations lists what a placed plan revokes.
+func (f *File) Revocations() []Revocation {
+	held := f.heldAfterwards()
+	var revocations []Revocation
+	for _, c := range f.Grants {
+		if c.Before == nil || !c.Action.Changes() {
+			continue
+		}
+		r := Revocation{Doubt: c.Before.Doubt, Address: c.Address, Offer: c.Before.Offer}
+		after := held[r.Offer.URL()]
+		for _, grant := range c.Before.Users {
+			keeps := after.users[juju.UserKey(grant.User)] >= min(grant.Access, juju.OfferConsume)
+			// Destroying a juju_access_offer revokes all of it, and Juju acts on that at once. JAAS does not.
+			interrupted := c.Action.Destroys() && !c.Before.JAAS
+			if keeps && !interrupted {
+				continue
+			}
+			r.Users = append(r.Users, grant)
+			if keeps {
+				r.Regranted = append(r.Regranted, grant.User)
+			}
+		}
+		r.Groups = len(lists.Filter(c.Before.Groups, func(group string) bool { return !after.groups[group] }))
+		// One of those who are not known yet may be the same user.
+		r.Traced = c.After != nil && c.After.Incomplete
+		if len(r.Users)+r.Groups > 0 {
+			revocations = append(revocations, r)
+		}
+	}
+	return revocations
+}
+
+// grantees is who will have access to one offer.
+type grantees struct {
+	users  map[string]juju.OfferAccess
+	groups map[string]bool
+}
+
+// heldAfterwards unites the resources of each offer, since JAAS has one for each level.
+func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
+	held := map[juju.OfferURL]grantees{}
+	for _, c := range f.Grants {
+		g := c.After
+		if c.Action == Forget {
+			g = c.Before
+		}
+		if g == nil {
+			continue
+		}
+		all, found := held[g.Offer.URL()]
+		if !found {
+			all = grantees{users: map[string]juju.OfferAccess{}, groups: map[string]bool{}}
+			held[g.Offer.URL()] = all
+		}
+		for _, grant := range g.Users {
+			key := juju.UserKey(grant.User)
+			all.users[key] = max(all.users[key], grant.Access)
+		}
+		for _, group := range g.Groups {
+			all.groups[group] = true
+		}
+	}
+	return held
+}
