@@ -1,5 +1,5 @@
 // Package catalog holds what neither charm metadata nor a version number says:
-// how interfaces behave, and which releases of Juju have known faults. The data
+// how interfaces and charms behave, and which releases of Juju have known faults. The data
 // is in the YAML files beside it, each of which describes its own format.
 package catalog
 
@@ -14,6 +14,7 @@ import (
 func Preload() {
 	releaseFaults()
 	interfaces()
+	charms()
 }
 
 // decode reads one data file, and refuses keys that T lacks.

@@ -18,8 +18,9 @@ func oneOf[T comparable](t *testing.T, field string, value T, allowed ...T) {
 	}
 }
 
+var source = regexp.MustCompile(`^[\w.-]+/[\w.-]+(:\S+|#\d+)?$`)
+
 func TestInterfacesAreValid(t *testing.T) {
-	source := regexp.MustCompile(`^[\w.-]+/[\w.-]+(:\S+)?$`)
 	for name, entry := range interfaces() {
 		t.Run(name, func(t *testing.T) {
 			oneOf(t, "secrets", entry.Secrets, Always, Sometimes, Never)
@@ -29,7 +30,7 @@ func TestInterfacesAreValid(t *testing.T) {
 				oneOf(t, "an owner", owner, state.Provider, state.Requirer)
 			}
 			for _, field := range entry.Uncertain {
-				oneOf(t, "uncertain", field, "secrets", "dials", "exposure", "addresses")
+				oneOf(t, "uncertain", field, "secrets", "dials", "one-cluster", "exposure", "addresses")
 			}
 			for _, address := range entry.Addresses {
 				validateAddress(t, entry, address)
@@ -39,6 +40,8 @@ func TestInterfacesAreValid(t *testing.T) {
 			for rule, broken := range map[string]bool{
 				"owners are named exactly if there are secrets": (entry.Secrets == Never) != (len(entry.Owners) == 0),
 				"uncertain secrets are at most sometimes":       inferredSecrets && entry.Secrets == Always,
+				"on-request qualifies always":                   entry.OnRequest && entry.SecretsOf(state.Provider) != Always,
+				"may-go-unread qualifies sometimes":             entry.MayGoUnread && entry.Secrets != Sometimes,
 				"only what is dialled has an exposure":          !dialled && entry.Exposure != ExposureUnknown,
 				"an option comes with advice that names it":     entry.Exposure == ByOption && entry.Advice == "",
 				"advice is a sentence":                          entry.Advice != "" && !strings.HasSuffix(entry.Advice, "."),

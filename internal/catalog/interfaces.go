@@ -89,7 +89,13 @@ type Interface struct {
 	Listed  bool         `yaml:"-"`
 	Secrets SecretUse    `yaml:"secrets"`
 	Owners  []state.Role `yaml:"owners"`
-	Dials   Dialler      `yaml:"dials"`
+	// OnRequest is whether the provider shares its secret only with a requirer that asks for secrets.
+	OnRequest bool `yaml:"on-request"`
+	// MayGoUnread is whether some charms ignore the secret that is shared with them.
+	MayGoUnread bool    `yaml:"may-go-unread"`
+	Dials       Dialler `yaml:"dials"`
+	// OneCluster is whether both ends must run in one Kubernetes cluster, though neither need dial the other.
+	OneCluster bool `yaml:"one-cluster"`
 	// Ingress is whether the provider gives the requirer an address outside its cluster.
 	Ingress  bool     `yaml:"ingress"`
 	Exposure Exposure `yaml:"exposure"`
