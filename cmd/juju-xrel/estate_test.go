@@ -73,8 +73,8 @@ func drawGrants(t *rapid.T) map[string]string {
 	return grants
 }
 
-// estates draws those of one version. existing is the chance, in quarters, that each part exists.
-func estates(version string, existing int) *rapid.Generator[drawnEstate] {
+// drawnEstates draws those of one version. existing is the chance, in quarters, that each part exists.
+func drawnEstates(version string, existing int) *rapid.Generator[drawnEstate] {
 	return rapid.Custom(func(t *rapid.T) drawnEstate {
 		e := drawnEstate{Version: version, Consuming: "north"}
 		if chance(t, "two controllers", 3) {

@@ -29,7 +29,7 @@ func forEstates(t *testing.T, existing int, property func(t *rapid.T, e drawnEst
 			t.Parallel()
 			dir, schemas, met := t.TempDir(), schematest.Dir(t), reach{}
 			rapid.Check(t, func(t *rapid.T) {
-				e := estates(version, existing).Draw(t, "estate")
+				e := drawnEstates(version, existing).Draw(t, "estate")
 				met.note("one controller", e.Consuming == "north")
 				met.note("two controllers", e.Consuming != "north")
 				property(t, e, func(scenario string) trial { return startTrial(t, scenario, dir, schemas) }, met)

@@ -114,6 +114,8 @@ func holdings(state sandbox.State) []string {
 			add(name, "saas", saasName, saas.URL, saas.OfferUUID, saas.User, saas.Status, saas.Dying)
 		}
 		for key, relation := range model.Relations {
+			// A connection's id depends on the order of registration, and 4.0 deserts a relation that stays.
+			relation.Connection, relation.Deserted = 0, false
 			add(name, "relation", key, relation)
 		}
 	}
