@@ -42,9 +42,9 @@ func TestWhichReleasesOfferAContainerScope(t *testing.T) {
 
 func TestWhoseBagsUnitsInfoGives(t *testing.T) {
 	for version, want := range map[string][]string{
-		"3.6":    {`"cross-model":true`, ":5432", `"db/0"`},
-		"4.0.11": {`"cross-model":false`, "!:5432", `"till/0"`, `!"db/0"`},
-		"4.0.12": {`"cross-model":false`, "!:5432", `"db/0"`},
+		"3.6":    {`"cross-model":true`, `"endpoints":`, `"db/0"`},
+		"4.0.11": {`"cross-model":false`, `!"endpoints":`, `"till/0"`, `!"db/0"`},
+		"4.0.12": {`"cross-model":false`, `!"endpoints":`, `"db/0"`},
 	} {
 		r := start(t, related, version)
 		r.login("south:shop").call("Application.UnitsInfo", entities("unit-till-0")).ok().has(want...)

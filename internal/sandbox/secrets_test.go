@@ -38,3 +38,18 @@ func TestInternalCannotBeSetOnAModel(t *testing.T) {
 		store.call("ModelConfig.SetModelSecretBackend", object{"secret-backend-name": name}).has(`"code":"not valid"`)
 	}
 }
+
+func TestDataPlatformSharesSecretsOnRequest(t *testing.T) {
+	const estate = `
+controllers:
+  north:
+    models:
+      shop: {applications: {ledger-db: , till: %s}, relations: [till ledger-db]}`
+	shownTo := func(unit, till string) reply {
+		return start(t, estate, till).login("north:shop").call("Application.UnitsInfo", entities("unit-"+unit+"-0"))
+	}
+	shownTo("till", "{}").has(`"secret-user":"secret://`)
+	// The requirer's unit keeps a copy of the provider's data.
+	shownTo("ledger-db", "{}").has(`"requested-secrets":`, `\"secret-user\":\"secret://`)
+	shownTo("till", "{relation-data: {db: {application: {database: sales}}}}").has(`"password":`, "!secret://")
+}

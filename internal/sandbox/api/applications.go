@@ -116,26 +116,28 @@ func relationData(a *world.Application) []params.EndpointRelationData {
 			CrossModel:      other.App == nil && !version.IsJuju4(),
 			ApplicationData: map[string]string{}, UnitRelationData: map[string]params.RelationData{},
 		}
-		applicationWriter := other
+		far := other
 		if r.Counterpart != nil {
-			applicationWriter = r.Counterpart.Local()
+			far = r.Counterpart.Local()
 		}
-		unitWriter, unitPrefix := applicationWriter, other.Name
+		applicationWriter, applicationReader := far, own
+		unitWriter, unitReader, unitPrefix := far, own, other.Name
 		if version.IsJuju4() {
-			applicationWriter = own
+			applicationWriter, applicationReader = own, far
 		}
 		if version.IsJuju4() && !version.AtLeast(release.New(4, 0, 12)) {
-			unitWriter, unitPrefix = own, own.Name
+			unitWriter, unitReader, unitPrefix = own, far, own.Name
 		}
 		written := r.Stage > world.StageJoined && !r.Suspended
 		if written && applicationWriter.App != nil {
-			d.ApplicationData = applicationWriter.Databag(version)
+			d.ApplicationData = applicationWriter.Databag(applicationReader)
 		}
 		departed := r.Deserted && unitWriter.App != a
 		if written && unitWriter.App != nil && !departed {
 			for _, u := range unitWriter.App.Units() {
 				name := unitPrefix + "/" + strconv.Itoa(u.Number)
-				d.UnitRelationData[name] = params.RelationData{InScope: true, UnitData: unitWriter.UnitDatabag(u)}
+				data := unitWriter.UnitDatabag(u, unitReader)
+				d.UnitRelationData[name] = params.RelationData{InScope: true, UnitData: data}
 			}
 		}
 		all = append(all, d)

@@ -37,7 +37,7 @@ func (r *Relation) secretFault() error {
 		return r.model.backendFault(r.Counterpart.model)
 	case consumer.Endpoint.Secrets:
 		return errors.New("sharing consumer secrets across a cross model relation not supported")
-	case !offered.Endpoint.Secrets:
+	case !offered.sharesSecretWith(consumer):
 		return nil
 	case consumer.App.secretsLost, near == losesSecretGrants, far == losesSecretGrants:
 		return errors.New("SecretNotFoundError")
