@@ -122,7 +122,7 @@ func (r relationData) hosts(application string, release juju.Version) []state.Pu
 	var found []state.Published
 	add := func(bag databag, unit text, own bool) {
 		published := state.Published{RelationID: *r.ID, Endpoint: string(r.Endpoint), Own: own, Unit: string(unit)}
-		for key, value := range bag {
+		for key, value := range bag.written() {
 			for _, held := range keyedHostsIn(string(key), value) {
 				published.Key, published.Field, published.Host = string(key), held.field(string(key)), held.host
 				found = append(found, published)

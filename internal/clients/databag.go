@@ -1,0 +1,39 @@
+package clients
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// written gives what a bag's writer has to say. It leaves out the JSON under data, where the data platform's library
+// keeps a copy of the other end's bag, with that end's addresses and secrets.
+func (b databag) written() iter.Seq2[text, any] {
+	return func(yield func(text, any) bool) {
+		for key, value := range b {
+			plain, _ := value.(string)
+			isCopy := key == "data" && strings.HasPrefix(plain, "{")
+			if !isCopy && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// secretURI matches secret://MODEL/ID, and secret:ID, which a charm gets for a secret of its own model.
+// A URI may lie inside JSON, which can escape its slashes, but not inside a longer word.
+var secretURI = regexp.MustCompile(`(^|[^\w-])secret:(\\*/\\*/[\w-]|[0-9a-v]{20}\b)`)
+
+// sharesSecret reports whether the writer has put the URI of a secret in the bag.
+func (b databag) sharesSecret() bool {
+	for _, value := range b.written() {
+		if plain, _ := value.(string); strings.Contains(plain, "secret:") && secretURI.MatchString(plain) {
+			return true
+		}
+	}
+	return false
+}
+
+// asksForSecrets reports whether a requirer asks for its credentials as a secret. With the second version of the data
+// platform's library it lists requests, which are always answered so.
+func (b databag) asksForSecrets() bool { return b["requested-secrets"] != nil || b["requests"] != nil }
