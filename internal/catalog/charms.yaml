@@ -79,6 +79,18 @@ mongos-k8s:
     option: expose-external=nodeport
     source: canonical/mongos-k8s-operator:src/charm.py
 
+oai-ran-cu-k8s:
+  # The address is on a radio network, which an option sets.
+  - endpoints: [fiveg_f1]
+    trait: outside-address
+    source: canonical/oai-ran-cu-k8s-operator:src/charm.py
+
+sdcore-upf-k8s:
+  # The address is on the access network, which an option sets.
+  - endpoints: [fiveg_n3]
+    trait: outside-address
+    source: canonical/sdcore-upf-k8s-operator:src/charm.py
+
 valkey:
   - endpoints: [valkey-client]
     trait: short-name

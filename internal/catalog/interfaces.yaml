@@ -481,7 +481,7 @@ fiveg_n4:
   secrets: never
   dials: requirer
   exposure: load-balancer
-  advice: Set the option for an external host name on the UPF charm.
+  advice: Set the option external-upf-hostname on the UPF charm.
   addresses:
     - {key: upf_hostname, by: provider, form: hosts}
   # The requirer passes the name on to the SMF, which connects.
@@ -494,6 +494,14 @@ fiveg_nrf:
     - {key: url, by: provider, form: url}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/fiveg_nrf
+
+fiveg_rf_config:
+  secrets: never
+  dials: nobody
+  addresses:
+    - {key: rfsim_address, by: provider, form: hosts, unused: true}
+  # Only a simulation has an address.
+  source: canonical/oai-ran-du-k8s-operator:src/charm.py
 
 fiveg_rfsim:
   secrets: never
@@ -580,6 +588,14 @@ glance:
     - {key: glance-api-server, by: provider, form: url}
   uncertain: [exposure]
   source: openstack/charm-glance:hooks/glance_relations.py
+
+glauth_auxiliary:
+  secrets: never
+  dials: third-party
+  addresses:
+    - {key: endpoint, by: provider, form: hosts, unused: true}
+  uncertain: [dials]
+  source: canonical/glauth-k8s-operator:lib/charms/glauth_utils/v0/glauth_auxiliary.py
 
 gnocchi:
   secrets: never
@@ -697,6 +713,12 @@ hydra_token_hook:
     - {key: url, by: provider, form: url}
   source: canonical/hydra-operator:lib/charms/hydra/v0/hydra_token_hook.py
 
+influxdb-api:
+  secrets: never
+  dials: requirer
+  uncertain: [secrets, addresses]
+  source: charmed-hpc/slurm-charms:charms/slurmctld/src/interface_influxdb.py
+
 ingress:
   secrets: never
   dials: provider
@@ -732,6 +754,13 @@ istio-gateway-info:
   # It gives the name and namespace of a Gateway.
   source: canonical/istio-operators:charms/istio-pilot/lib/charms/istio_pilot/v0/istio_gateway_info.py
 
+istio_ingress_config:
+  secrets: never
+  dials: nobody
+  one-cluster: true
+  uncertain: [secrets, dials, one-cluster]
+  source: canonical/istio-ingress-k8s-operator
+
 istio_ingress_route:
   secrets: never
   dials: provider
@@ -763,6 +792,14 @@ jenkins_agent_v0:
     - {key: url, by: requirer, form: url}
   # The agent is the provider, and the server the requirer.
   source: canonical/jenkins-k8s-operator:src/charm.py
+
+juju-dashboard:
+  secrets: never
+  dials: nobody
+  addresses:
+    - {key: controller-url, by: provider, form: url, unused: true}
+  uncertain: [dials]
+  source: juju/juju-controller:src/charm.py
 
 juju-info:
   secrets: never
