@@ -85,7 +85,7 @@ func (m *Model) addSAAS(s *SAAS) error {
 	if err != nil {
 		return fmt.Errorf("cannot add saas application %q: %w", s.Name, err)
 	}
-	m.SAAS[s.Name] = s
+	m.SAAS[s.Name], s.consumeVersion = s, m.nextConsumeVersion(s.offerUUID)
 	m.after(m.Delays.SAAS, s.connect)
 	return nil
 }
@@ -125,6 +125,9 @@ func (c *Controller) storeDetails(d params.ExternalController, modelUUID string)
 		if _, _, portErr := netaddr.SplitHostPort(address, netaddr.APIPort); err != nil || portErr != nil {
 			return "", params.Errorf(params.CodeNotValid, "controller api address %q not valid", address)
 		}
+	}
+	if movesModelBetweenRecords(c.Release) {
+		c.unlistModel(modelUUID)
 	}
 	c.saveRecord(uuid, d.ControllerAlias, d.CACert, d.Addrs, modelUUID)
 	return uuid, nil

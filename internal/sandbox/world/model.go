@@ -33,6 +33,9 @@ type Model struct {
 	SAAS      map[string]*SAAS
 	Relations []*Relation
 	Machines  []Machine
+	// consumeVersions is by offer UUID, and proxies by name.
+	consumeVersions map[string]int
+	proxies         map[string]*proxy
 	// nextAddress is for the next unit that has none from the scenario.
 	nextAddress  netip.Addr
 	NextRelation int
@@ -42,6 +45,11 @@ type Model struct {
 	Relating int
 	Actions  map[string]*Action
 	nextTask int
+	// Aborted is set if its last migration failed.
+	Aborted *AbortedMigration
+	// migrations counts those that were started, and migrated says that one has succeeded.
+	migrations int
+	migrated   bool
 }
 
 // Machine is a machine of a model.
@@ -146,6 +154,8 @@ func (m *Model) Status() (status, info string) {
 		return "destroying", ""
 	case m.Spec.Migrating:
 		return "busy", "migrating: " + MigrationPhase
+	case m.Aborted != nil:
+		return "available", "migrating: " + m.Aborted.Message
 	}
 	return "available", ""
 }
