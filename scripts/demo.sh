@@ -28,4 +28,6 @@ show 'Every relation looks healthy' 0 status --exit-code
 show 'But one is about to be cut off, and doctor finds it' 4 doctor lxd:shop --exit-code
 show 'repair mends it' 0 repair -y lxd:shop --allow grant
 show 'And doctor agrees' 0 doctor lxd:shop --exit-code
+show 'Terraform would replace this offer, and cut a consumer that it knows nothing of' 3 \
+	plan --terraform docs/scenarios/terraform-plan.json
 printf '\nThe controllers were simulated. To try your own commands, run bin/xrel-sandbox\n'

@@ -29,7 +29,7 @@ func addManifestFlags(cmd *cobra.Command, g *globals) *manifestFlags {
 	addManifests(cmd, &m.files)
 	cmd.Flags().StringArrayVar(&m.only, "only", nil,
 		"with -f: keep only the relations with an end in `SCOPE`, such as lxd:bench")
-	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "with -f: replace a controller's name, as `FROM=TO`")
+	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "replace a controller's name in the file, as `FROM=TO`")
 	completeFlag(cmd, "only", g.completeScope)
 	return m
 }

@@ -79,6 +79,9 @@ func TestManual(t *testing.T) {
 func followPage(t *testing.T, parts [][]string) {
 	// The reader's files outlast a sandbox.
 	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "docs/scenarios"), os.DirFS(checkout+"/docs/scenarios")); err != nil {
+		t.Fatal(err)
+	}
 	var r *rig
 	for _, part := range parts {
 		language, block, scenario := part[1], part[2], part[3]

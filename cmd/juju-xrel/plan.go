@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/terraform"
 )
 
 type planOptions struct {
-	request *requestFlags
-	prune   *pruneFlags
-	preview preview
+	request   *requestFlags
+	prune     *pruneFlags
+	preview   preview
+	terraform *terraformFlag
 
 	probe, remove, offers bool
 }
@@ -20,11 +22,14 @@ type planOptions struct {
 func newPlan(g *globals) *cobra.Command {
 	o := &planOptions{}
 	cmd := &cobra.Command{
-		Use:   "plan (OFFER [CONSUMER...] | -f FILE)",
+		Use:   "plan (OFFER [CONSUMER...] | -f FILE | --terraform FILE)",
 		Short: "Check both sides and show what would change",
 		Long: `Check both sides, and say what would break and how to fix it. Then show the
 steps that apply would take. Nothing is changed. If a check fails, the exit code
 is 3.
+
+With --terraform, the checks judge a plan of Terraform's, and name the consumers
+that it would cut. Models are found by their UUIDs; -c and --map place the rest.
 
 ` + targetsHelp,
 		Example: `  juju-xrel plan maas:db.postgresql:database lxd:bench.sysbench --grant bob
@@ -35,6 +40,7 @@ is 3.
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.request = addRequest(cmd, g)
+	o.terraform = addTerraform(cmd, o.request.manifestFlags, terraform.Plan)
 	flags := cmd.Flags()
 	o.prune = addPrune(cmd, g)
 	addProbe(cmd, &o.probe)
@@ -56,6 +62,9 @@ func addProbe(cmd *cobra.Command, probe *bool) {
 }
 
 func (o *planOptions) run(ctx context.Context, args []string) error {
+	if o.terraform.given() {
+		return o.runTerraform(ctx, args)
+	}
 	intent, err := o.intent(args)
 	if err != nil {
 		return err

@@ -72,6 +72,7 @@ Then it shows the steps, carries them out and confirms the result.`,
 			return nil
 		},
 	}
+	root.SetFlagErrorFunc(explainTerraformFlag)
 	root.SetIn(g.stdin)
 	root.SetOut(g.stdout)
 	root.SetErr(g.stderr)

@@ -10,19 +10,21 @@ import (
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/terraform"
 )
 
 type statusOptions struct {
 	*manifestFlags
 	exitFlags
-	output *output
-	watch  interval
+	output    *output
+	terraform *terraformFlag
+	watch     interval
 }
 
 func newStatus(g *globals) *cobra.Command {
 	o := &statusOptions{}
 	cmd := &cobra.Command{
-		Use:   "status [SCOPE... | -f FILE]",
+		Use:   "status [SCOPE... | -f FILE | --terraform FILE]",
 		Short: "Show both ends of every cross-model relation",
 		Long: `Show each relation and its health. One that is not ok comes with its cause and a
 fix. With -f, only the manifest's relations are shown. Nothing is changed.
@@ -44,6 +46,7 @@ the interval, write --watch=30s.
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
+	o.terraform = addTerraform(cmd, o.manifestFlags, terraform.State)
 	o.addExitFlags(cmd, "a relation is not healthy", "a workload is blocked, waiting or in error")
 	o.watch.add(cmd)
 	g.addFrom(cmd)
@@ -60,7 +63,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	if err := o.output.check(o.files...); err != nil {
+	if err := o.output.check(append(o.files, o.terraform.file)...); err != nil {
 		return err
 	}
 	read, err := o.chooseSurvey(ctx, args)
@@ -80,7 +83,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	if err := engine.Unread(s); err != nil {
 		return failed(err)
 	}
-	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble())
+	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble() || s.Terraform.HasGaps())
 }
 
 func (o *statusOptions) show(s *survey.Survey) error {
@@ -103,6 +106,12 @@ func (o *statusOptions) show(s *survey.Survey) error {
 type surveyFunc func(ctx context.Context, session *engine.Session, again bool) (*survey.Survey, error)
 
 func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (surveyFunc, error) {
+	if o.terraform.given() {
+		state, err := o.terraform.read(ctx, args)
+		return func(ctx context.Context, session *engine.Session, _ bool) (*survey.Survey, error) {
+			return session.TerraformStatus(ctx, state)
+		}, err
+	}
 	if err := o.checkHasFiles(); err != nil {
 		return nil, err
 	}

@@ -30,6 +30,9 @@ func UpdatesOffers(v juju.Version) bool { return !v.AtLeast(4, 0) }
 // UpdatesSAAS reports whether consuming again gives an existing SAAS the offer's new endpoints.
 func UpdatesSAAS(v juju.Version) bool { return !v.AtLeast(4, 0) }
 
+// KeepsTerminatedSAAS reports whether a SAAS outlasts its offer, until a consume from the same model replaces it.
+func KeepsTerminatedSAAS(v juju.Version) bool { return !v.AtLeast(4, 0) }
+
 // HidesEveryone reports whether offers never list what everyone@external may do.
 func HidesEveryone(v juju.Version) bool { return v.AtLeast(4, 0) }
 

@@ -27,6 +27,11 @@ func accessCheck() Check {
 		AdditionReads:    state.KindUsers | state.KindAddresses,
 		Needs:            ConsumingSideOnly,
 		Run:              checkAccess,
+		InTerraform: TerraformUse{
+			Advice: "Name the consuming user in the offer's juju_access_offer or juju_jaas_access_offer. Declare a " +
+				"missing user with juju_user, and the provider's own rights with juju_access_model.",
+			OnGrants: true,
+		},
 	}
 }
 
@@ -41,15 +46,15 @@ func checkAccess(in *Input) []Finding {
 	}
 	var findings []Finding
 	for _, offer := range in.Plan.Offers {
-		findings = append(findings, mayChangeOffer(offer)...)
-		findings = append(findings, mayGrant(offer)...)
+		findings = append(findings, in.ofOperator(mayChangeOffer(offer))...)
+		findings = append(findings, in.ofOperator(mayGrant(offer))...)
 		findings = append(findings, granteesExist(offer)...)
 		findings = append(findings, mayRevoke(offer)...)
 		findings = append(findings, revokedUsersExist(offer)...)
 	}
 	pending := lists.Filter(slices.Concat(in.Wanted, in.Leaving), (*plan.Relation).Pending)
 	for model, relations := range lists.GroupBy(pending, plan.ConsumingModel) {
-		findings = append(findings, mayChangeRelations(model, relations)...)
+		findings = append(findings, in.ofOperator(mayChangeRelations(model, relations))...)
 	}
 	for saas, relations := range lists.GroupBy(in.Wanted, plan.SAASOf) {
 		findings = append(findings, consumerAccess(in, saas, relations)...)
@@ -215,7 +220,7 @@ func knownUsers(offer *plan.Offer) []string {
 func consumerAccess(in *Input, saas *plan.SAAS, relations []*plan.Relation) []Finding {
 	var findings []Finding
 	if saas.Step.Pending() {
-		findings = mayConsume(saas.Offer, saas.ConsumeAs)
+		findings = in.ofOperator(mayConsume(saas.Offer, saas.ConsumeAs))
 	}
 	if saas.Existing != nil {
 		findings = append(findings, mayGoOnConsuming(in, saas)...)

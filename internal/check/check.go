@@ -69,8 +69,9 @@ type Check struct {
 	// a say in what is to be sent, who may send it, or whether it has worked.
 	MayUseFacts bool
 	// Rejudged checks run again on the real consume details, just before those are sent.
-	Rejudged bool
-	InDoctor DoctorUse
+	Rejudged    bool
+	InDoctor    DoctorUse
+	InTerraform TerraformUse
 	// Run gives no finding if the check does not apply, and an unknown one if it
 	// applies and cannot decide. It must leave its input as it is.
 	Run func(*Input) []Finding

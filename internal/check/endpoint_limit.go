@@ -27,6 +27,10 @@ func endpointLimitCheck() Check {
 		Needs:       ConsumingSideOnly,
 		MayUseFacts: true,
 		Run:         checkEndpointLimit,
+		InTerraform: TerraformUse{
+			Advice: "Delete a juju_integration on that endpoint in the same plan, without create_before_destroy, or " +
+				"declare another juju_application.",
+		},
 	}
 }
 

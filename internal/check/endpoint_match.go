@@ -20,6 +20,10 @@ func endpointMatchCheck() Check {
 		Reads:     state.KindCharms,
 		Needs:     ConsumingSideOnly,
 		Run:       checkEndpointMatch,
+		InTerraform: TerraformUse{
+			Advice: "Set endpoint in both application blocks to a pair that fits. The offer's must be among its " +
+				"endpoints.",
+		},
 	}
 }
 

@@ -27,6 +27,10 @@ func ingressCheck() Check {
 		Reads:       state.KindIngress | state.KindModelConfig | state.KindCharms,
 		MayUseFacts: true,
 		Run:         checkIngress,
+		InTerraform: TerraformUse{
+			Advice: "Set via in the juju_integration to the range that the traffic comes from, and admit that with " +
+				"saas-ingress-allow in the offering juju_model's config.",
+		},
 	}
 }
 

@@ -59,7 +59,7 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 		in.parts = Suspensions
 	case p.Goal == plan.Resume:
 		in.parts = Resumptions
-	case p.Moving != nil, p.Goal == plan.Repair:
+	case p.Moving != nil, p.Goal == plan.Repair, p.Terraform != nil:
 		in.parts = Additions | Removals
 	case in.parts == 0 && p.Goal.Removes():
 		in.parts = Removals
@@ -114,10 +114,14 @@ func (in *Input) Routes() []network.UsedRoute {
 		}
 		routes = append(routes, network.UsedRoute{Route: route, Relations: relations})
 	}
-	if in.Doctor == nil {
-		return routes
+	var unused []topology.ControllerPair
+	switch {
+	case in.Doctor != nil:
+		unused = in.Doctor.UnusedRoutes
+	case in.Plan.Terraform != nil:
+		unused = in.Plan.Terraform.PlannedRoutes(in.Graph)
 	}
-	for _, pair := range in.Doctor.UnusedRoutes {
+	for _, pair := range unused {
 		routes = append(routes, network.UsedRoute{Route: in.Graph.Route(pair.Consumer, pair.Offerer)})
 	}
 	return routes

@@ -27,6 +27,9 @@ func modelReadyCheck() Check {
 		Needs:       BothSidesToPass,
 		MayUseFacts: true,
 		Run:         checkModelReady,
+		InTerraform: TerraformUse{
+			Advice: "Wait until the model and the application can take a change, then plan again.",
+		},
 	}
 }
 

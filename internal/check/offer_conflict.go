@@ -25,6 +25,9 @@ func offerConflictCheck() Check {
 		Judges:    Additions,
 		Needs:     ConsumingSideOnly,
 		Run:       checkOfferConflict,
+		InTerraform: TerraformUse{
+			Advice: "Give the juju_offer another name. To take over the offer that exists, use an import block.",
+		},
 	}
 }
 

@@ -28,6 +28,10 @@ func relationHealthCheck() Check {
 		Needs:    ConsumingSideOnly,
 		InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
 		Run:      checkRelationHealth,
+		InTerraform: TerraformUse{
+			Advice: "Terraform owns the relation, so mend the cause in its configuration. 'terraform apply -replace'" +
+				" makes a relation anew, which may delete its data.",
+		},
 	}
 }
 

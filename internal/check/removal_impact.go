@@ -2,6 +2,8 @@ package check
 
 import (
 	"juju-xrel/internal/check/impact"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 )
@@ -20,6 +22,11 @@ func removalImpactCheck() Check {
 
 func checkRemovalImpact(in *Input) []Finding {
 	switch goal := in.Plan.Goal; {
+	case in.Plan.Terraform != nil:
+		return lists.Map(impact.OfTerraform(in.Plan.Terraform), func(f Finding) Finding {
+			// Terraform would carry the removal out, so a failure bears on the whole run.
+			return f.Affects(finding.Affected{Pending: true})
+		})
 	case in.Plan.Moving != nil:
 		return append(impact.OfLikelyTies(in.Plan), impact.OfMove(in.Graph, in.Plan.Moving)...)
 	case goal == plan.Suspend:

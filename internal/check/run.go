@@ -54,7 +54,7 @@ func runChecks(in *Input, checks ...Check) []Finding {
 
 func (in *Input) findings(c Check) []Finding {
 	merged := mergeEqual(in.orSkipped(c, in.forCheck(c).runAroundUnknownOfferers(c)))
-	return lists.Map(merged, func(f Finding) Finding { return settle(c, in, f) })
+	return lists.Map(merged, func(f Finding) Finding { return in.forTerraform(c, settle(c, in, f)) })
 }
 
 // RunOnExisting judges what exists, as plan.Existing describes it. A failure is broken now, or sure to break.
@@ -108,6 +108,7 @@ func mergeEqual(findings []Finding) []Finding {
 		f := equal[0]
 		f.Affected = lists.FlatMap(equal, func(f Finding) []finding.Affected { return f.Affected })
 		f.Entries = lists.FlatMap(equal, func(f Finding) []finding.RequestEntry { return f.Entries })
+		f.Addresses = lists.FlatMap(equal, func(f Finding) []string { return f.Addresses })
 		merged = append(merged, f)
 	}
 	slices.SortFunc(merged, func(a, b Finding) int {

@@ -15,7 +15,10 @@ import (
 
 // obstacles lists those that arose at one stage of resolving the request.
 func (in *Input) obstacles(stage plan.Stage) []plan.Obstacle {
-	return lists.Filter(in.Plan.Obstacles, func(o plan.Obstacle) bool { return o.Reason.Stage() == stage })
+	return lists.Filter(in.Plan.Obstacles, func(o plan.Obstacle) bool {
+		_, planned := o.Reason.(plan.NotMadeYet)
+		return o.Reason.Stage() == stage && !planned
+	})
 }
 
 // failObstacles gives a failure for each obstacle. Those with the same words become one finding later.
@@ -78,7 +81,7 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 	switch {
 	case c.About == OnNames:
 		return in.dueToMigration(o)
-	case !in.mayConcern(c.About, o):
+	case !in.mayConcern(c.About, o), in.Plan.Terraform != nil && c.Judges&Additions == 0:
 		return false
 	case in.parts == Removals:
 		return true

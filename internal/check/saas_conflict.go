@@ -27,6 +27,10 @@ func saasConflictCheck() Check {
 		Needs:     ConsumingSideOnly,
 		InDoctor:  DoctorUse{Reports: DeadSAASes},
 		Run:       checkSAASConflict,
+		InTerraform: TerraformUse{
+			Advice: "The provider names a SAAS after its offer, and never removes one. Consume an offer of another " +
+				"name: a second juju_offer can give the application one.",
+		},
 	}
 }
 
@@ -62,6 +66,13 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 			Fixes: []Fix{otherNameFix(model, o.Offer, reason.Name)},
 		}
 	case plan.NameOfOtherOffer:
+		if model == nil {
+			return Finding{
+				Subject: o.Model().String() + "." + reason.Name,
+				Detail:  fmt.Sprintf("in %s both %s and %s need the name %s", o.Model(), reason.Other, o.Offer, reason.Name),
+				Why:     "Juju would refuse the second, or report success and leave it pointing at the first.",
+			}
+		}
 		ifMoved := movedOfferFixes(in, model, o.Offer, reason.Name)
 		return Finding{
 			Subject: finding.SAASSubject(model, reason.Name),

@@ -26,6 +26,10 @@ func secretBackendCheck() Check {
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},
 		Run:         checkSecretBackend,
+		InTerraform: TerraformUse{
+			Advice: "Give the offering juju_model a secret backend that the consuming units can reach: " +
+				"secret_backend from provider 2.2, and secret-backend in its config before.",
+		},
 	}
 }
 

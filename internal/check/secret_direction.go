@@ -23,6 +23,10 @@ func secretDirectionCheck() Check {
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},
 		Run:         checkSecretDirection,
+		InTerraform: TerraformUse{
+			Advice: "Swap the sides: declare the juju_offer for the other application, and the juju_integration in " +
+				"this one's model.",
+		},
 	}
 }
 

@@ -27,6 +27,10 @@ func targetCheck() Check {
 		About:     OnNames,
 		Needs:     ConsumingSideOnly,
 		Run:       checkTarget,
+		InTerraform: TerraformUse{
+			Advice: "Correct the name in the configuration, or declare what is missing. A juju_integration makes no " +
+				"offer.",
+		},
 	}
 }
 
@@ -35,11 +39,12 @@ func checkTarget(in *Input) []Finding {
 		return checkSuspensionTargets(in)
 	}
 	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() && in.Plan.Moving == nil {
-		return nil
+		return uncheckedResources(in.Plan.Terraform)
 	}
 	obstacles := slices.DeleteFunc(in.obstacles(plan.FindingNames), in.dueToMigration)
 	findings := append(in.failObstacles(obstacles, explainTarget), unmatchedPatterns(in)...)
 	findings = append(findings, doubt.OfMove(in.Plan.Moving, len(in.obstacles(plan.FindingNames)) == 0)...)
+	findings = append(findings, uncheckedResources(in.Plan.Terraform)...)
 	return in.orPass(findings, "each name means one model and one application")
 }
 

@@ -26,6 +26,10 @@ func workloadAddressCheck() Check {
 		Reads:       state.KindRelationData | state.KindCharms | state.KindClouds | state.KindAddresses,
 		MayUseFacts: true,
 		Run:         checkWorkloadAddress,
+		InTerraform: TerraformUse{
+			Advice: "Give the application an address that the other model can reach, with expose or config in its " +
+				"juju_application, or through an ingress.",
+		},
 	}
 }
 

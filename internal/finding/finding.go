@@ -58,6 +58,8 @@ type Finding struct {
 	Affected []Affected
 	// Unconditional keeps a failure one whatever is pending, and --ignore does not lift it.
 	Unconditional bool
+	// Addresses names the resources of a plan of Terraform's that it bears on, the foremost first.
+	Addresses []string
 	// Cause is set if another check may see the same fault.
 	Cause Cause
 

@@ -83,6 +83,13 @@ type NoApplication struct {
 	Deployed []string
 }
 
+// NotMadeYet says that Terraform's plan will make a model or an application. It is no fault.
+type NotMadeYet struct {
+	inNames
+	// What is as in "application db".
+	What string
+}
+
 // NoOffer says that the user can see no such offer, and may not make one.
 type NoOffer struct {
 	inNames

@@ -40,6 +40,9 @@ func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 	}
 	offer := p.newOffer(request, model)
 	available, ok := p.offered(at, offer, request)
+	if p.Terraform != nil {
+		available = offeredByTerraform(offer, request, available)
+	}
 	if !ok || awaitsConsumers(offer, request) || !p.chooseEndpoints(at, offer, request, available, consumers) {
 		return nil
 	}
@@ -102,6 +105,9 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 	model, existing := offer.Model, offer.Existing
 	switch {
 	case !p.canTellOffer(at, model, request):
+		return nil, false
+	case existing == nil && p.Terraform != nil && request.Application == "":
+		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
 		return nil, false
 	case existing == nil:
 		offer.Application = cmp.Or(request.Application, request.URL.Name)

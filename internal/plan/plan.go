@@ -49,6 +49,8 @@ type Plan struct {
 	Obstructed []*Relation
 	// Moving is set if the goal is Move.
 	Moving *Moving
+	// Terraform is set if the plan stands for one of Terraform's.
+	Terraform *Terraform
 	// LeftOut lists what --keep-going has taken out of WholeRequest to give Request.
 	LeftOut      []LeftOut
 	WholeRequest manifest.Request

@@ -131,6 +131,7 @@ func (p *planner) saas(
 	saas := &SAAS{Name: name, Offer: offer, Model: model}
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
+	local = local || model.ApplicationPresence(name) == state.Planned
 	others := names(live(ties.Ours))
 	// One model's SAASes are planned together, so they are the last.
 	for _, planned := range slices.Backward(offer.SAAS) {

@@ -38,6 +38,8 @@ func (p *planner) model(at requestEntry, ref juju.ModelRef) *topology.Model {
 		return model
 	}
 	switch target := p.graph.Targets[ref]; {
+	case target.Presence == state.Planned:
+		p.block(at, NotMadeYet{What: "model " + ref.Name})
 	case target.Err() != nil:
 		p.block(at, Unreadable{What: "the model", Err: target.Err()})
 	case len(target.Candidates) > 1:
@@ -63,10 +65,16 @@ func (p *planner) hasApplication(at requestEntry, model *topology.Model, name st
 
 // charm gives an application's charm, or records why it cannot.
 func (p *planner) charm(at requestEntry, model *topology.Model, application string) (state.Charm, bool) {
+	charm := model.Charms[application]
+	if model.ApplicationPresence(application) == state.Planned {
+		if !charm.Known() {
+			p.block(at, NotMadeYet{What: "application " + application})
+		}
+		return charm.Value, charm.Known()
+	}
 	if !p.hasApplication(at, model, application) {
 		return state.Charm{}, false
 	}
-	charm := model.Charms[application]
 	if !charm.Known() {
 		p.block(at, Unreadable{What: "the charm of " + application, Err: charm.Err()})
 	}

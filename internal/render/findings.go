@@ -72,6 +72,7 @@ func (p *printer) explain(f finding.Finding) {
 		title += ": " + f.Subject
 	}
 	p.entry(look.bold(), f.Status.String(), title)
+	p.prose(plain, indent, after("In: ", prose.List(f.Addresses)))
 	p.prose(plain, indent, f.Detail)
 	p.asOf(f)
 	if len(f.Also) > 0 && f.Status != finding.Unknown {

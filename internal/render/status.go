@@ -18,8 +18,9 @@ func Status(screen Screen, s *survey.Survey) string {
 	p := newPrinter(screen)
 	p.relationTable(s.Relations)
 	p.leftOver(s)
+	p.uncheckedRelations(s.Terraform)
 	p.beginVerdict()
-	verdict := statusTotal(s)
+	verdict := withCoverage(statusTotal(s), len(s.Relations), s.Terraform)
 	if p.Markdown && s.HasOtherFaults() {
 		verdict += " A SAAS or a connection is broken: see below."
 	}

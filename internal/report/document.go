@@ -40,8 +40,9 @@ type Document struct {
 	LeftOut   []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
 	Spared    []Spared  `json:"spared,omitempty" yaml:"spared,omitempty"`
 	// Finish and MoveBack are the commands that go on from a move that has stopped.
-	Finish   []string `json:"finish,omitempty" yaml:"finish,omitempty"`
-	MoveBack []string `json:"move-back,omitempty" yaml:"move-back,omitempty"`
+	Finish    []string   `json:"finish,omitempty" yaml:"finish,omitempty"`
+	MoveBack  []string   `json:"move-back,omitempty" yaml:"move-back,omitempty"`
+	Terraform *Terraform `json:"terraform,omitempty" yaml:"terraform,omitempty"`
 }
 
 // Goal is the document's word for a plan.Goal.
@@ -56,6 +57,8 @@ type Relation struct {
 	Consumer string `json:"consumer" yaml:"consumer"`
 	SAAS     string `json:"saas" yaml:"saas"`
 	Endpoint string `json:"endpoint" yaml:"endpoint"`
+	// Address is its resource in a state of Terraform's.
+	Address string `json:"address,omitempty" yaml:"address,omitempty"`
 	// User and Via come from status, where Juju shows them.
 	User      string                `json:"user,omitempty" yaml:"user,omitempty"`
 	Via       []string              `json:"via,omitempty" yaml:"via,omitempty"`
@@ -163,6 +166,9 @@ type Check struct {
 	Why      string           `json:"why,omitempty" yaml:"why,omitempty"`
 	Fix      []string         `json:"fix" yaml:"fix"`
 	Evidence finding.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
+	// Address is the resource of Terraform's to change. Addresses lists all that are affected, if there are several.
+	Address   string   `json:"address,omitempty" yaml:"address,omitempty"`
+	Addresses []string `json:"addresses,omitempty" yaml:"addresses,omitempty"`
 	// Risk is the worst that a command of the fix can do. It is left out if they are harmless.
 	Risk string `json:"risk,omitempty" yaml:"risk,omitempty"`
 	// SameAs names the check whose entry explains this one's cause, and has the fix.
@@ -185,6 +191,12 @@ func NewCheck(f finding.Finding) Check {
 	entry := Check{
 		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
 		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: asOf(f),
+	}
+	if len(f.Addresses) > 0 {
+		entry.Address = f.Addresses[0]
+	}
+	if len(f.Addresses) > 1 {
+		entry.Addresses = f.Addresses
 	}
 	if f.SameAs != "" {
 		entry.Fix = []string{fmt.Sprintf("# As for %s, which has the same cause.", f.SameAs)}

@@ -21,7 +21,8 @@ type Status struct {
 	UnseenConnections []Connection `json:"unseen-connections" yaml:"unseen-connections"`
 	Unread            []Gap        `json:"unread" yaml:"unread"`
 	// Limits says what may be missing although every read succeeded.
-	Limits []string `json:"limits,omitempty" yaml:"limits,omitempty"`
+	Limits    []string   `json:"limits,omitempty" yaml:"limits,omitempty"`
+	Terraform *Terraform `json:"terraform,omitempty" yaml:"terraform,omitempty"`
 }
 
 // IdleSAAS is a consumed offer that nothing is related to.
@@ -58,6 +59,7 @@ func NewStatus(s *survey.Survey) *Status {
 	d := &Status{
 		Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{},
 		UnseenConnections: []Connection{}, Unread: newGaps(s.Gaps), Limits: s.Limits,
+		Terraform: newTerraform(s.Terraform),
 	}
 	for _, r := range s.Relations {
 		d.Relations = append(d.Relations, newRelation(r))
@@ -83,7 +85,7 @@ func NewStatus(s *survey.Survey) *Status {
 func newRelation(r survey.Relation) Relation {
 	return Relation{
 		Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
-		User: r.User.Value, Via: lists.Strings(r.Via.Value),
+		Address: r.Address, User: r.User.Value, Via: lists.Strings(r.Via.Value),
 		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
 		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: asOf(r.Diagnosis),
 	}

@@ -16,6 +16,7 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/terraform"
 	"juju-xrel/internal/topology"
 )
 
@@ -32,6 +33,8 @@ type Survey struct {
 	Gaps []Gap
 	// Limits says what may be missing although every read succeeded.
 	Limits []string
+	// Terraform is set if the relations are those of a state of Terraform's.
+	Terraform *terraform.Coverage
 
 	graph *topology.Graph
 }
@@ -52,6 +55,8 @@ type Relation struct {
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
 	Diagnosis finding.Finding
+	// Address is its resource, if it is from a state of Terraform's.
+	Address string
 
 	// unseenFrom takes the place of Consumer where a Connection is treated as a relation.
 	unseenFrom juju.UUID

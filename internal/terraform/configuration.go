@@ -51,6 +51,9 @@ func (d *decoder) configuration(doc *document) {
 	})
 }
 
+// loginKeys are those of a provider's block that name a user.
+var loginKeys = []string{"username", "client_id", "offering_controllers"}
+
 func (d *decoder) provider(doc *document, key string) {
 	provider := Provider{Key: key}
 	configured, isJuju := false, false
@@ -64,7 +67,7 @@ func (d *decoder) provider(doc *document, key string) {
 		case "expressions":
 			d.object(func(key string) {
 				configured = true
-				provider.OwnUser = provider.OwnUser || key == "username" || key == "client_id"
+				provider.OwnUser = provider.OwnUser || slices.Contains(loginKeys, key)
 				provider.OwnAddresses = provider.OwnAddresses || key == "controller_addresses"
 				d.skip()
 			})

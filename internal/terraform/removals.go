@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"slices"
+	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -171,4 +172,10 @@ func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
 		}
 	}
 	return held
+}
+
+// Block is how the other resources of its module refer to the one that is destroyed.
+func (r Removal) Block() string {
+	parts := splitAddress(r.Address)
+	return strings.Join(parts[max(0, len(parts)-2):], ".")
 }

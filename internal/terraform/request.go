@@ -74,6 +74,13 @@ func (f *File) grantRequests() []manifest.OfferRequest {
 	return requests
 }
 
+// BetweenPlannedModels lists the resolved relations of which a model does not exist yet.
+func (f *File) BetweenPlannedModels() []Change[Relation] {
+	return lists.Filter(Made(f.Relations), func(c Change[Relation]) bool {
+		return c.After.Resolved() && (c.After.Model.Planned || c.After.Offer.Model.Planned)
+	})
+}
+
 // MakesUnnamed reports whether the plan makes something that it cannot name or place. What seems to be
 // missing from Juju may then be that.
 func (f *File) MakesUnnamed() bool {
@@ -94,4 +101,13 @@ func ChangesCharm(c Change[Application]) bool {
 		return true
 	}
 	return c.After.Charm != c.Before.Charm || c.Action == Replace && c.After.Charm.Revision == ""
+}
+
+// ChangesAcrossModels reports whether the plan changes an offer, a grant or a cross-model relation.
+func (f *File) ChangesAcrossModels() bool {
+	return anyChanges(f.Offers) || anyChanges(f.Grants) || anyChanges(f.Relations)
+}
+
+func anyChanges[T any](changes []Change[T]) bool {
+	return slices.ContainsFunc(changes, func(c Change[T]) bool { return c.Action.Changes() })
 }

@@ -22,18 +22,20 @@ type benchCase struct {
 }
 
 const (
-	manifestFile = "fleet.yaml"
-	snapshotFile = "estate.json"
-	controllers  = fleet.Offering + " " + fleet.Consuming
+	manifestFile  = "fleet.yaml"
+	snapshotFile  = "estate.json"
+	terraformFile = "tfplan.json"
+	controllers   = fleet.Offering + " " + fleet.Consuming
 
-	plan       = "plan -f " + manifestFile
-	apply      = "apply -y -f " + manifestFile
-	applyOnly  = "apply -y --wait 0 -f " + manifestFile
-	remove     = "remove -y --offers -f " + manifestFile
-	status     = "status --exit-code " + controllers
-	doctor     = "doctor --exit-code " + controllers
-	snapshot   = "snapshot -o " + snapshotFile
-	statusFrom = "status --exit-code --from " + snapshotFile
+	plan          = "plan -f " + manifestFile
+	planTerraform = "plan --terraform " + terraformFile + " --map " + fleet.Offering + "=" + fleet.Offering
+	apply         = "apply -y -f " + manifestFile
+	applyOnly     = "apply -y --wait 0 -f " + manifestFile
+	remove        = "remove -y --offers -f " + manifestFile
+	status        = "status --exit-code " + controllers
+	doctor        = "doctor --exit-code " + controllers
+	snapshot      = "snapshot -o " + snapshotFile
+	statusFrom    = "status --exit-code --from " + snapshotFile
 )
 
 var (
@@ -61,6 +63,7 @@ func allCases() []benchCase {
 			{name: "status 1", fleet: single.InPlace(), command: status},
 		},
 		mediumCases(),
+		terraformCases(),
 		largeCases(),
 		oneModelCases(200),
 		oneModelCases(2000),
@@ -99,6 +102,16 @@ func mediumCases() []benchCase {
 		{name: "doctor 200", fleet: medium.InPlace(), command: doctor},
 		{name: "snapshot 200", fleet: medium.InPlace(), command: snapshot},
 		{name: "remove 200", fleet: medium.InPlace(), command: remove, maxRuns: 3},
+	}
+}
+
+// terraformCases ask for the relations of "plan 200", among other resources.
+func terraformCases() []benchCase {
+	small, big := medium, medium
+	small.Resources, big.Resources = 5000, 50_000
+	return []benchCase{
+		{name: "plan 200, Terraform of 5000", fleet: small, command: planTerraform},
+		{name: "plan 200, Terraform of 50000", fleet: big, command: planTerraform, maxRuns: 3},
 	}
 }
 

@@ -36,6 +36,15 @@ func (b bench) measure(c benchCase) (sample, error) {
 	if err := os.WriteFile(filepath.Join(dir, manifestFile), []byte(c.fleet.Manifest()), 0o600); err != nil {
 		return sample{}, err
 	}
+	if c.command == planTerraform {
+		text, err := c.fleet.TerraformPlan()
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, terraformFile), text, 0o600)
+		}
+		if err != nil {
+			return sample{}, err
+		}
+	}
 	runOnce := b.runLive
 	if c.command == statusFrom {
 		runOnce = b.runOffline
@@ -119,7 +128,7 @@ func (b bench) runLive(dir string, c benchCase) (s sample, err error) {
 }
 
 func (c benchCase) relationsAfter() int {
-	if c.command == remove || c.command == plan && !c.fleet.Related {
+	if c.command == remove || (c.command == plan || c.command == planTerraform) && !c.fleet.Related {
 		return 0
 	}
 	return c.fleet.Size()

@@ -58,6 +58,7 @@ func (b bench) targets(r results, binaryBytes int64) []target {
 	ratio := func(of, to string) float64 { return r.time(of) / r.time(to) }
 	inOneModel := func(run string) float64 { return r.cpu(run+" 2000, one model") / r.cpu(run+" 200, one model") }
 	const offlineSmall, offlineLarge = "status 1000, from a snapshot", "status 10000, from a snapshot"
+	const terraformSmall, terraformLarge = "plan 200, Terraform of 5000", "plan 200, Terraform of 50000"
 	return []target{
 		atMost(2.6, secs, "`apply` of 1, from the moment that it works, worst case", r.worstConfirmation()),
 		atMost(0.55, "", "`apply --wait 0` of 1, against the baseline", ratio("apply 1, no wait", "baseline 1")),
@@ -80,6 +81,9 @@ func (b bench) targets(r results, binaryBytes int64) []target {
 		atMost(12, "", "Rerun of 2,000 SAASes in one model, CPU against 200", inOneModel("rerun")),
 		atMost(12, "", "`remove` of 2,000 SAASes in one model, CPU against 200", inOneModel("remove")),
 		atMost(12, "", "`status --from` of 10,000, CPU against 1,000", r.cpu(offlineLarge)/r.cpu(offlineSmall)),
+		atMost(1.5, "", "`plan --terraform` of 200 in 5,000 resources, against a manifest", ratio(terraformSmall, "plan 200")),
+		atMost(12, "", "`plan --terraform` of 50,000 resources, CPU against 5,000", r.cpu(terraformLarge)/r.cpu(terraformSmall)),
+		atMost(150, megabytes, "Memory for `plan --terraform` of 5,000 resources", r.memory(terraformSmall)),
 		atMost(40, megabytes, "Memory to `apply` 200, with or without a wait",
 			max(r.memory("apply 200"), r.memory("apply 200, no wait"))),
 		atMost(150, megabytes, "Memory to `plan` 2,000", r.memory("plan 2000")),

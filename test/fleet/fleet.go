@@ -36,6 +36,8 @@ type Fleet struct {
 	OtherUnits int
 	// Patterns has the manifest give each offer one pattern in place of its consumers.
 	Patterns bool
+	// Resources is the size of the Terraform plan, if the fleet is to have one.
+	Resources int
 	// WorksAfter is the time from AddRelation until the relation works on both sides.
 	WorksAfter time.Duration
 }
@@ -129,6 +131,12 @@ func (f Fleet) Scenario() *sandbox.Scenario {
 				model.SAAS[offer] = &sandbox.SAAS{Offer: URL(offer)}
 				model.Relations = append(model.Relations, sandbox.Relation{Between: r.Application + " " + offer})
 			}
+		}
+	}
+	if f.Resources > 0 {
+		services.UUID = modelUUID(OfferingModel)
+		for name, model := range south.Models {
+			model.UUID = modelUUID(name)
 		}
 	}
 	return &sandbox.Scenario{

@@ -214,7 +214,7 @@ func TestLibrariesStayInTheirPlace(t *testing.T) {
 func TestDecidingDoesNoIO(t *testing.T) {
 	computing := []string{
 		"context", "embed", "io", "sync", "gopkg.in/yaml.v3", "golang.org/x/text",
-		"reflect", "go.yaml.in/yaml/v4", "github.com/charmbracelet/x/ansi",
+		"bufio", "github.com/go-json-experiment/json/jsontext", "reflect", "go.yaml.in/yaml/v4", "github.com/charmbracelet/x/ansi",
 		"bytes", "cmp", "crypto/sha256", "crypto/x509", "encoding", "errors", "fmt", "iter", "maps", "math/bits", "net/netip",
 		"net/url", "path", "regexp", "slices", "sort", "strconv", "strings", "unicode", "golang.org/x/net/http/httpproxy",
 	}

@@ -44,16 +44,23 @@ func revokes(offer *plan.Offer, user string) bool {
 	return slices.ContainsFunc(offer.Revokes, func(s *step.Revoke) bool { return juju.SameUser(s.User, user) })
 }
 
+// losesRelation reports whether a consuming user's relations end when a grantee loses access.
+// everyoneGoes says that the grant to all external users is revoked too.
+func losesRelation(model *topology.Model, offer *state.Offer, user, grantee string, everyoneGoes bool) bool {
+	access := model.AccessTo(offer, user)
+	viaEveryone := !everyoneGoes && slices.Contains(access.OtherRights(), topology.RightEveryone)
+	renewed := access.RenewsWithoutGrant.Value || viaEveryone
+	return model.Relies(offer, user, grantee) && (model.RevokingSuspendsAtOnce(grantee) || !renewed)
+}
+
 func cutRelations(graph *topology.Graph, offer *plan.Offer, s *step.Revoke, names topology.ModelNames) []finding.Finding {
 	if !s.TakesConsume() {
 		return nil
 	}
 	model := offer.Model
 	atOnce := model.RevokingSuspendsAtOnce(s.User)
-	cut := lists.Filter(model.RelyingOn(offer.Existing, s.User), func(c state.Connection) bool {
-		renewed := model.AccessTo(offer.Existing, c.User).RenewsWithoutGrant.Value ||
-			slices.Contains(otherRights(offer, c.User), topology.RightEveryone)
-		return atOnce || !renewed
+	cut := lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool {
+		return losesRelation(model, offer.Existing, c.User, s.User, revokes(offer, juju.Everyone))
 	})
 	if len(cut) == 0 {
 		return nil

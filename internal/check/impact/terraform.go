@@ -1,0 +1,252 @@
+package impact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/terraform"
+	"juju-xrel/internal/topology"
+)
+
+const mayDeleteData = "A charm may delete a relation's data when that ends."
+
+// OfTerraform says whom a plan of Terraform's cuts off. It gives nothing for a plan that takes nothing away.
+func OfTerraform(t *plan.Terraform) []finding.Finding {
+	names := t.Before.ModelNames()
+	findings := slices.Concat(
+		lists.FlatMap(t.LostOffers, func(lost plan.LostOffer) []finding.Finding { return lostOffer(lost, names) }),
+		lists.FlatMap(t.LostGrants, func(lost plan.LostGrant) []finding.Finding { return lostGrant(lost, names) }),
+		droppedRelations(t.Dropped),
+		unlistedRemovals(t.Unlisted),
+	)
+	removes := len(t.LostOffers)+len(t.LostGrants)+len(terraform.Destroyed(t.File.Relations)) > 0
+	if len(findings) == 0 && removes {
+		return []finding.Finding{{Status: finding.Pass, Detail: "nothing is removed that anyone else uses"}}
+	}
+	return findings
+}
+
+// nameConsumers names every one, since a plan of Terraform's shows them nowhere else.
+func nameConsumers(consumers []plan.Consumer, names topology.ModelNames) string {
+	return strings.Join(lists.Set(lists.Map(consumers, func(c plan.Consumer) string {
+		if c.Link != nil {
+			return c.Link.Consumer.String()
+		}
+		return names.Describe(*c.Connection)
+	})), ", ")
+}
+
+func withFate(consumers []plan.Consumer, fate plan.Fate) []plan.Consumer {
+	return lists.Filter(consumers, func(c plan.Consumer) bool { return c.Fate == fate })
+}
+
+// describeRemoval says what the plan does, as in "replaces offer db".
+func describeRemoval(lost plan.LostOffer) string {
+	verb, cause := "deletes", lost.Cause
+	if cause.Replaced {
+		verb = "replaces"
+	}
+	if cause.Thing == terraform.AnOffer {
+		return fmt.Sprintf("the plan %s offer %s", verb, cause.Name)
+	}
+	name := cause.Name
+	if cause.Thing == terraform.AModel {
+		name = lost.Offering.Ref.Name
+	}
+	return fmt.Sprintf("the plan %s %s %s, and with it offer %s,", verb, cause.Thing, name, lost.Offer.URL.Name)
+}
+
+func lostOffer(lost plan.LostOffer, names topology.ModelNames) []finding.Finding {
+	cause := lost.Cause
+	f := finding.Finding{
+		Status: finding.Warn, Subject: lost.URL().String(), Addresses: []string{cause.Address},
+		Detail: describeRemoval(lost), Fixes: keepOfferFixes(cause),
+	}
+	staying, remade := withFate(lost.Consumers, plan.Stays), withFate(lost.Consumers, plan.Remade)
+	switch {
+	case len(staying) > 0:
+		f.Status = finding.Fail
+		f.Detail += fmt.Sprintf(" under %s that it does not remove: %s",
+			prose.Count(len(staying), "relation"), nameConsumers(staying, names))
+		f.Why = whatHappensToConsumers(cause)
+		f.Fixes = append(f.Fixes, forceFixes(cause)...)
+		f.Fixes = append(f.Fixes, command.Advise("If they are to go, have their owners remove them first."))
+	case cause.Thing == terraform.AnOffer && cause.CreateFirst && cause.Successor == cause.Address:
+		f.Detail += ", and makes the new one first"
+		f.Why = "Both have one name, so destroying the old offer would remove the new one."
+		f.Fixes = []command.Fix{command.Advise("Take create_before_destroy off the offer, or give the new one another name.")}
+	case len(remade) > 0:
+		f.Detail += fmt.Sprintf(" and ends %s, to make them again: %s",
+			prose.Count(len(remade), "relation"), nameConsumers(remade, names))
+		f.Why = "They are down in between. " + mayDeleteData
+	case cause.Thing == terraform.AnApplication && cause.Successor != "":
+		f.Detail += " which has no other consumer"
+		f.Why = "Juju removes an offer and its grants with their application. " +
+			"Terraform sees that, and makes them again, only on its next run."
+		f.Fixes = append(f.Fixes, command.Advise("To replace both in one run, give the juju_offer "+
+			"lifecycle { replace_triggered_by = [%s.id] }.", cause.Block()))
+	case len(lost.IdleSAAS) > 0:
+		f.Detail = strings.TrimSuffix(f.Detail, ",") + ", which terminates SAAS " + prose.List(lost.IdleSAAS)
+		f.Why = "A SAAS is tied to one offer for good, even if it has no relation now."
+	default:
+		return nil
+	}
+	return []finding.Finding{f}
+}
+
+func whatHappensToConsumers(cause terraform.Removal) string {
+	const cut = "That ends those relations, and their charms may delete their data."
+	switch {
+	case cause.Thing == terraform.AnApplication:
+		return "The provider does not force this. Juju refuses to remove an application whose offer has connections, " +
+			"so the apply would fail part of the way through."
+	case cause.Thing == terraform.AModel:
+		return "The provider does not force this, but Juju destroys a model whoever uses its offers. " + cut
+	case cause.Force == terraform.ForceAlways:
+		return "This provider is older than 2.1: it waits five minutes, and then removes the offer by force. " + cut
+	case cause.Force == terraform.ForceAllowed:
+		return "The offer has allow_force_destroy, so after its timeout the provider removes it by force. " + cut
+	}
+	return "The provider will not force it, since allow_force_destroy is off. " +
+		"The apply would fail at its timeout, after the plan's own relations to the offer had been removed."
+}
+
+func keepOfferFixes(cause terraform.Removal) []command.Fix {
+	var fix command.Fix
+	switch {
+	case cause.Successor != "" && cause.Successor != cause.Address:
+		fix = command.Advise("If the resource was only renamed, add a moved block with from = %s and to = %s.",
+			cause.Address, cause.Successor)
+	case len(cause.NewEndpoints) > 0:
+		fix = command.Advise("Leave this offer's endpoints as they were, and add a second juju_offer, "+
+			"under another name, for %s.", prose.List(cause.NewEndpoints))
+	case cause.Replaced && cause.Thing == terraform.AnOffer:
+		fix = command.Advise("Leave this offer as it was, and add a second juju_offer under another name.")
+	case cause.Replaced:
+		fix = command.Advise("Undo what 'terraform plan' marks as forcing the replacement, "+
+			"or add a second %s with offers of its own.", cause.Thing)
+	default:
+		fix = command.Advise("Keep the resource. To stop managing it, use a removed block with destroy = false.")
+	}
+	return []command.Fix{fix}
+}
+
+func forceFixes(cause terraform.Removal) []command.Fix {
+	switch {
+	case cause.Thing != terraform.AnOffer:
+		return nil
+	case cause.Force == terraform.ForceAlways:
+		return []command.Fix{command.Advise("From provider 2.1, an offer is forced only with allow_force_destroy.")}
+	case cause.Force == terraform.ForceAllowed:
+		return []command.Fix{command.Advise("To rule force out, first apply allow_force_destroy = false by itself.")}
+	}
+	return nil
+}
+
+func lostGrant(lost plan.LostGrant, names topology.ModelNames) []finding.Finding {
+	cause, model := lost.Cause, lost.Offering
+	// A relation that is made again keeps its SAAS, and so its user.
+	staying := lists.Filter(lost.Consumers, func(c plan.Consumer) bool { return c.Fate != plan.Removed && c.Connection != nil })
+	everyoneGoes := slices.ContainsFunc(cause.Users, func(g juju.Grant) bool { return juju.SameUser(g.User, juju.Everyone) })
+	base := finding.Finding{Status: finding.Warn, Subject: lost.URL().String(), Addresses: []string{cause.Address}}
+	var findings []finding.Finding
+	for _, grant := range cause.Users {
+		cut := lists.Filter(staying, func(c plan.Consumer) bool {
+			return losesRelation(model, lost.Offer, c.Connection.User, grant.User, everyoneGoes)
+		})
+		if len(cut) > 0 {
+			findings = append(findings, grantCuts(base, lost, grant.User, nameConsumers(cut, names)))
+		}
+	}
+	if cause.Groups > 0 && len(staying) > 0 {
+		base.Detail = fmt.Sprintf("the plan takes offer %s from a group or a role, and these may rest on that: %s",
+			lost.Offer.URL.Name, nameConsumers(staying, names))
+		base.Why = "JAAS does not show through which group a user has a right. Without it, their relations are suspended."
+		base.Fixes = []command.Fix{command.Advise("Name their users in a juju_jaas_access_offer before you take it.")}
+		findings = append(findings, base)
+	}
+	return findings
+}
+
+func grantCuts(f finding.Finding, lost plan.LostGrant, user, consumers string) finding.Finding {
+	atOnce := lost.Offering.RevokingSuspendsAtOnce(user)
+	f.Detail = fmt.Sprintf("the plan takes offer %s from %s, who is behind: %s", lost.Offer.URL.Name, user, consumers)
+	f.Why = "Juju suspends those relations at their next renewal, within three minutes. "
+	if atOnce {
+		f.Why = "Juju suspends those relations at once, and a new grant does not resume them. "
+	}
+	f.Why += "A SAAS keeps the user that it was made with, whichever user the provider has now."
+	f.Fixes = []command.Fix{command.Advise("Keep %s's grant beside any new one, for as long as those relations exist.", user)}
+	regranted := slices.Contains(lost.Cause.Regranted, user)
+	if regranted {
+		f.Fixes = []command.Fix{command.Advise("The plan revokes the grant, and gives it again. " +
+			"Change the resource in place, with a moved block if it was renamed.")}
+	}
+	switch {
+	case lost.Cause.Traced:
+		f.Detail = "probably: " + f.Detail
+	case lost.Offering.Controller.JAAS:
+		f.Why += " A group or a role may still give them the right."
+	case atOnce || !regranted:
+		f.Status = finding.Fail
+	}
+	return f
+}
+
+func droppedRelations(dropped []plan.DroppedRelation) []finding.Finding {
+	var findings []finding.Finding
+	for address, same := range lists.GroupBy(dropped, func(d plan.DroppedRelation) string { return d.Cause.Address }) {
+		cause, consumer := same[0].Cause, same[0].Consumer
+		consumer.Endpoint = ""
+		offers := prose.ListOf(same, func(d plan.DroppedRelation) string { return d.Offer.String() })
+		findings = append(findings, finding.Finding{
+			Status: finding.Warn, Subject: consumer.String(), Addresses: []string{address},
+			Detail: fmt.Sprintf("the plan replaces application %s, and does not make its relations to %s again",
+				cause.Name, offers),
+			Why: "They go with the application. Terraform makes its own again only on its next run. " + mayDeleteData,
+			Fixes: []command.Fix{command.Advise("Give each juju_integration lifecycle { replace_triggered_by = [%s.id] }.",
+				cause.Block())},
+		})
+	}
+	return findings
+}
+
+func unlistedRemovals(unlisted []plan.UnlistedRemoval) []finding.Finding {
+	var findings []finding.Finding
+	for gap, same := range lists.GroupBy(unlisted, gapInListing) {
+		addresses := lists.Distinct(lists.Map(same, func(u plan.UnlistedRemoval) string { return u.Address }))
+		findings = append(findings, finding.Finding{
+			Status: finding.Unknown, Addresses: addresses,
+			Detail: fmt.Sprintf("cannot list who depends on %s: %s", prose.Count(len(addresses), "removal"), gap.Why),
+			Why:    "The plan may cut consumers that are not named here.",
+			Fixes:  []command.Fix{{Advice: gap.Advice}},
+		})
+	}
+	return findings
+}
+
+func gapInListing(u plan.UnlistedRemoval) terraform.Gap {
+	const askOwners = "Ask the teams that may consume it, before you apply."
+	switch model := u.Offering; {
+	case u.Gap != terraform.Gap{}:
+		return u.Gap
+	case model == nil:
+		return terraform.Gap{Why: "you can see no such model", Advice: "Check -c and --map, and your access to the model."}
+	case model.Offers.Err() != nil:
+		return terraform.Gap{Why: model.Offers.Why(), Advice: askOwners}
+	case !model.Administers(model.Controller.User):
+		return terraform.Gap{
+			Why:    fmt.Sprintf("only an admin of %s is shown its offers' connections", model.Ref),
+			Advice: "Run this as an admin of that model.",
+		}
+	default:
+		return terraform.Gap{Why: fmt.Sprintf("Juju does not list every connection to %s", model.Ref), Advice: askOwners}
+	}
+}

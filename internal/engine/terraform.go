@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/terraform"
+	"juju-xrel/internal/topology"
+)
+
+// Terraform is a plan or a state of Terraform's. As an Intent it is only ever reviewed.
+type Terraform struct {
+	File  *terraform.File
+	Given terraform.Controllers
+	// Known lists the controllers on which a model may be. Cached is what the client store last saw on them.
+	Known  []string
+	Cached []state.ModelSummary
+
+	Ignore []manifest.CheckID
+	Probe  bool
+}
+
+// Plan reads on the strength of the store's cache, since to list the models first would take as long again.
+// Only the controllers' own lists decide where a model is.
+func (t Terraform) Plan(read ReadFunc) (*plan.Plan, error) {
+	t.File.Place(t.Given, t.inOrder(t.Cached))
+	guess, err := t.additions()
+	if err != nil {
+		return nil, err
+	}
+	graph, err := t.place(read, guess)
+	if err != nil {
+		return nil, err
+	}
+	query, err := t.additions()
+	if err == nil && !reflect.DeepEqual(query, guess) {
+		graph, err = read(query)
+	}
+	if err == nil {
+		graph, err = t.readRemovals(read, graph)
+	}
+	if err == nil {
+		err = unanswered(graph, query.Controllers())
+	}
+	if err != nil {
+		return nil, err
+	}
+	planned, err := plan.MakeTerraform(t.File, t.Ignore, graph)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return planned, nil
+}
+
+// Question is never asked.
+func (Terraform) Question() string { return "" }
+
+// Judge has the checks see the models as the plan's new relations will find them.
+func (Terraform) Judge(_ *topology.Graph, p *plan.Plan) []finding.Finding {
+	return check.Run(p.Terraform.After, p)
+}
+
+func (t Terraform) additions() (observe.Query, error) {
+	request, err := t.File.Request(t.File.Relations)
+	if err != nil {
+		return observe.Query{}, InputError{err}
+	}
+	query := Relate{Request: request, Probe: t.Probe}.query()
+	query.OptionalOfferers = false
+	for _, c := range t.File.BetweenPlannedModels() {
+		route := observe.Route{Consumer: c.After.Model.Ref.Controller, Offerer: c.After.Offer.Model.Ref.Controller}
+		if route.Consumer != route.Offerer && !slices.Contains(query.Routes, route) {
+			query.Routes = append(query.Routes, route)
+		}
+	}
+	return query, nil
+}
+
+// inOrder puts the models of the controllers that the operator named first.
+func (t Terraform) inOrder(models []state.ModelSummary) []state.ModelSummary {
+	given := t.Given.Names()
+	isGiven := func(m state.ModelSummary) bool { return slices.Contains(given, m.Ref.Controller) }
+	return append(lists.Filter(models, isGiven), slices.DeleteFunc(slices.Clone(models), isGiven)...)
+}
+
+// listing reads the controllers' lists of models, and none of those models.
+func listing(controllers []string) []observe.Search {
+	return []observe.Search{{Controllers: controllers, Model: func(juju.ModelRef) bool { return false }}}
+}
+
+// place answers a query, and finds the file's models. It turns to the other controllers only for one that is missing.
+func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, error) {
+	uuids := t.File.UUIDs()
+	likely := t.Given.Names()
+	for _, model := range t.Cached {
+		if _, wanted := slices.BinarySearch(uuids, model.UUID); wanted {
+			likely = append(likely, model.Ref.Controller)
+		}
+	}
+	query.Searches = listing(lists.Distinct(likely))
+	graph, err := read(query)
+	if err == nil && len(unlisted(uuids, graph)) > 0 {
+		graph, err = read(observe.Query{Searches: listing(t.Known)})
+	}
+	if err != nil {
+		return nil, err
+	}
+	needed := t.Given.Names()
+	if len(unlisted(uuids, graph)) > 0 {
+		// One that does not answer may have the model.
+		needed = slices.Concat(needed, t.Known)
+	}
+	t.File.Place(t.Given, t.inOrder(listedModels(graph)))
+	return graph, unanswered(graph, needed)
+}
+
+func listedModels(graph *topology.Graph) []state.ModelSummary {
+	return lists.FlatMap(slices.Sorted(maps.Keys(graph.Controllers)), func(name string) []state.ModelSummary {
+		return graph.Controllers[name].Models.Value
+	})
+}
+
+func unlisted(uuids []juju.UUID, graph *topology.Graph) []juju.UUID {
+	listed := map[juju.UUID]bool{}
+	for _, model := range listedModels(graph) {
+		listed[model.UUID] = true
+	}
+	return lists.Filter(uuids, func(uuid juju.UUID) bool { return !listed[uuid] })
+}
+
+// readRemovals reads the models from which something is taken, with their consumers.
+func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology.Graph, error) {
+	removals := lists.Filter(t.File.Removals(), func(r terraform.Removal) bool { return r.Model.Placed() })
+	query := observe.Query{Reach: observe.FarEnds, Kinds: state.KindModelConfig}
+	for _, r := range removals {
+		query.Scopes = append(query.Scopes, juju.Scope{Model: r.Model.Ref})
+	}
+	for _, r := range t.File.Revocations() {
+		if r.Offer.Model.Placed() {
+			query.Scopes = append(query.Scopes, juju.Scope{Model: r.Offer.Model.Ref, Offer: r.Offer.Name})
+			query.Kinds |= state.KindUsers
+		}
+	}
+	if query.Scopes = lists.Distinct(query.Scopes); len(query.Scopes) == 0 {
+		return graph, nil
+	}
+	graph, err := read(query)
+	if err != nil {
+		return nil, err
+	}
+	losesOffer := func(r terraform.Removal) bool {
+		model := graph.ModelNamed(r.Model.Ref)
+		return model != nil && len(model.Offers.Value) > 0 && (r.Thing != terraform.AnApplication || len(model.OffersOf(r.Name)) > 0)
+	}
+	if slices.ContainsFunc(removals, losesOffer) {
+		// A relation that the offer does not list, and a SAAS with no relation, show only in their own models.
+		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
+			return nil, err
+		}
+	}
+	return graph, unanswered(graph, query.Controllers())
+}
+
+// TerraformStatus is Status for the relations of a state.
+func (s *Session) TerraformStatus(ctx context.Context, t Terraform) (*survey.Survey, error) {
+	reading := s.begin(ctx)
+	defer reading.Close()
+	if _, err := t.place(reading.graph, observe.Query{}); err != nil {
+		return nil, err
+	}
+	request, err := t.File.Request(t.File.Relations)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	graph, err := reading.graph(s.queryOfModels(request))
+	if err != nil {
+		return nil, err
+	}
+	if graph, err = reading.readUnhealthy(graph); err != nil {
+		return nil, err
+	}
+	return survey.OfTerraform(graph, t.File, request), nil
+}
