@@ -72,6 +72,7 @@ func (m *manifestFlags) request(ctx context.Context, changes bool) (manifest.Req
 	if err != nil {
 		return manifest.Request{}, err
 	}
+	request.Flags = m.flags()
 	return request, m.checkManifestScope(request.WithinOnly(m.store.UUIDs()), changes)
 }
 
@@ -105,18 +106,8 @@ func (m *manifestFlags) parseOnly() ([]juju.Scope, error) {
 	return scopes, nil
 }
 
-// asArguments gives the flags as they would be typed for another command.
-func (m *manifestFlags) asArguments() []string {
-	var arguments []string
-	add := func(flag string, values []string) {
-		for _, value := range values {
-			arguments = append(arguments, flag, value)
-		}
-	}
-	add("-f", m.files)
-	add("--map", m.mapping)
-	add("--only", m.only)
-	return arguments
+func (m *manifestFlags) flags() manifest.Flags {
+	return manifest.Flags{Files: m.files, Mapping: m.mapping, Only: m.only}
 }
 
 func parseManifest(name string, r io.Reader) (manifest.Request, error) {

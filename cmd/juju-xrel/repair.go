@@ -36,8 +36,8 @@ even with -y.
   KIND    Does                                  Needs --allow KIND
   record  consumes again, to refresh the CA     if a stored address would be
           and addresses of another controller   lost; --probe can settle that
-  saas    replaces a terminated SAAS; with -f,  if a relation is still on it
-          makes its listed relations too
+  saas    replaces a terminated SAAS; with -f,  without -f; with it, if a
+          makes its listed relations too        relation is still on it
   grant   gives a consuming user access back    always
   resume  resumes a suspended relation          always
 
@@ -94,7 +94,7 @@ func (o *repairOptions) readTargets(ctx context.Context, args []string) error {
 	case len(r.files) > 0 && len(args) > 0:
 		err = fmt.Errorf("give either scopes or -f, not both (%q): --only narrows a manifest", args[0])
 	case len(r.files) > 0:
-		intent.Apply = slices.Concat([]string{"juju-xrel", "apply"}, r.asArguments())
+		intent.Apply = slices.Concat([]string{"juju-xrel", "apply"}, r.flags().Words())
 		intent.Request, err = r.request(ctx, !o.change.dryRun)
 	default:
 		intent.Scopes, err = r.parseScope(args)

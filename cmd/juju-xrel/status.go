@@ -121,7 +121,7 @@ func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (survey
 	if len(o.files) > 0 {
 		request, err := o.request(ctx, false)
 		return func(ctx context.Context, session *engine.Session, _ bool) (*survey.Survey, error) {
-			return session.RequestStatus(ctx, request, o.asArguments())
+			return session.RequestStatus(ctx, request)
 		}, err
 	}
 	scopes, err := o.parseScope(args)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/renewal"
@@ -130,7 +131,13 @@ func mayGrant(offer *plan.Offer) []Finding {
 		return nil
 	}
 	grantees := prose.ListOf(grants, func(g juju.Grant) string { return g.User })
-	commands := lists.Map(grants, func(g juju.Grant) command.Line { return command.GrantOffer(offer.URL, g.User, g.Access) })
+	commands := lists.Map(grants, func(g juju.Grant) command.Line {
+		if juju.SameUser(g.User, c.User) && !allowed.Known() {
+			// No lower level can be seen, so the next run would be refused in the same way.
+			g.Access = juju.OfferAdmin
+		}
+		return command.GrantOffer(offer.URL, g.User, g.Access)
+	})
 	f := Finding{
 		Status:  Fail,
 		Subject: offer.URL.String(),
@@ -155,19 +162,21 @@ func mayGrant(offer *plan.Offer) []Finding {
 func granteesExist(offer *plan.Offer) []Finding {
 	var findings []Finding
 	for _, grant := range plan.PendingGrants(offer) {
-		if f, found := granteeExists(offer, grant.User); found {
+		if f, found := granteeExists(offer, grant); found {
 			findings = append(findings, f.Affects(finding.AffectingOffer(offer, true)))
 		}
 	}
 	return findings
 }
 
-func granteeExists(offer *plan.Offer, name string) (Finding, bool) {
-	c := offer.Model.Controller
+func granteeExists(offer *plan.Offer, grant juju.Grant) (Finding, bool) {
+	c, name := offer.Model.Controller, grant.User
 	user, known := c.Users[name], knownUsers(offer)
 	f := Finding{Subject: name + " on " + c.Name}
 	switch {
-	case juju.IsExternalUser(name) || c.JAAS:
+	case c.JAAS && !juju.IsExternalUser(name):
+		return withoutDomain(offer, grant), true
+	case juju.IsExternalUser(name):
 		// An identity provider knows them. A controller accepts any such name.
 		return Finding{}, false
 	case c.AccountOf(name) == topology.AccountMissing:
@@ -190,6 +199,27 @@ func granteeExists(offer *plan.Offer, name string) (Finding, bool) {
 	}
 	f.Why = "If the name is mistyped, the grant will be refused."
 	return f, true
+}
+
+// withoutDomain is for a grantee on JAAS, which has no local users.
+func withoutDomain(offer *plan.Offer, grant juju.Grant) Finding {
+	c, name := offer.Model.Controller, strings.TrimPrefix(strings.TrimPrefix(grant.User, "group-"), "role-")
+	permit := func(kind, members string) Fix {
+		fix := command.Advise("For a %s, leave the grant out, and run with the jaas plugin once the offer exists:", kind)
+		who := kind + "-" + name + "#" + members
+		return fix.OnJAAS(c.Name, "add-permission", who, grant.Access.JAASRelation(), offer.URL.JAASTag())
+	}
+	return Finding{
+		Status:  Fail,
+		Subject: grant.User + " on " + c.Name,
+		Detail:  fmt.Sprintf("%s has no domain, and JAAS takes no such user", grant.User),
+		Why:     "JAAS would refuse the grant, after the offer had been made.",
+		Fixes: []Fix{
+			command.Advise("For a user, write %s@DOMAIN. For a service account, write %[1]s@serviceaccount.", grant.User),
+			permit("group", "member").Risking(command.GivesAccess),
+			permit("role", "assignee").Risking(command.GivesAccess),
+		},
+	}
 }
 
 func noSuchUser(offer *plan.Offer, name string) Finding {
@@ -291,7 +321,8 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 	connections := lists.Filter(in.consumption(saas).Connections(), topology.NamesUser)
 	refused := saas.Existing.Fault == state.SAASRefused
 	signs := topology.RenewalSigns{Refused: refused, Granting: plan.PendingGrants(offer)}
-	findings := renewalOf(offer).JudgeAll(connections, signs)
+	judged := renewal.Offer{Model: offer.Model, URL: offer.URL, Links: in.consumption(saas).Links}
+	findings := judged.JudgeAll(connections, signs)
 	switch {
 	case refused && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fail }):
 		return []Finding{refusedSAAS(saas, lists.Map(connections, topology.ConnectionUser))}
@@ -404,7 +435,7 @@ func revokedUsersExist(offer *plan.Offer) []Finding {
 		switch {
 		case s.Had != juju.OfferNone, juju.SameUser(s.User, juju.Everyone):
 			continue
-		case c.AccountOf(s.User) == topology.AccountMissing:
+		case c.AccountOf(s.User) == topology.AccountMissing, c.JAAS && !external:
 			status, detail = Fail, fmt.Sprintf("controller %s has no user %s", c.Name, s.User)
 		case s.Pending(), !external && record.Known():
 			continue

@@ -124,7 +124,7 @@ func mergeEqual(findings []Finding) []Finding {
 // settle applies the two rules that all checks share. A failure that bears on no step is a
 // warning. A finding is ignored only if everything that it affects ignores the check.
 func settle(c Check, in *Input, f Finding) Finding {
-	f.ID, f.Found = c.ID, f.Status
+	f.ID, f.Found, f.Fixes = c.ID, f.Status, command.Under(in.Plan.Request.Flags, f.Fixes)
 	f.OnRoute, f.MayUseFacts = c.About == OnRoutes, c.MayUseFacts
 	if c.Mandatory || f.Unconditional && f.Status == Fail {
 		return f.Printable()

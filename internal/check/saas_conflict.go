@@ -94,7 +94,8 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		return undecidedSAAS(model, o.Offer, reason.Names)
 	case plan.Stale:
 		consumption := in.Graph.Consumption(model, in.Model(o.Offer.Model), o.Offer)
-		return diagnose.StaleSAAS(consumption, reason.Name, consumeAs(in.Plan, model, o.Offer), reason.Naming)
+		wanted := diagnose.Wanted{ConsumeAs: consumeAs(in.Plan, model, o.Offer), InManifest: in.Plan.Request.Flags.Given()}
+		return diagnose.StaleSAAS(consumption, reason.Name, wanted, reason.Naming)
 	case plan.SAASDying:
 		return diagnose.DyingSAAS(model, reason.Name)
 	case plan.SAASNotUpdatable:

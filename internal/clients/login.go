@@ -207,11 +207,12 @@ func (s *session) accept(result loginResult, cred credential) error {
 		}
 	}
 	s.login = state.Login{
-		UUID:      cmp.Or(result.ControllerTag.uuid("controller-"), s.conns.entry.UUID),
-		Version:   version,
-		JAAS:      jaas,
-		User:      cmp.Or(result.UserInfo.Identity.user(), s.conns.entry.User),
-		Superuser: result.UserInfo.ControllerAccess == "superuser",
+		UUID:    cmp.Or(result.ControllerTag.uuid("controller-"), s.conns.entry.UUID),
+		Version: version,
+		JAAS:    jaas,
+		User:    cmp.Or(result.UserInfo.Identity.user(), s.conns.entry.User),
+		// JAAS says "administrator".
+		Superuser: slices.Contains([]string{"superuser", "administrator"}, result.UserInfo.ControllerAccess),
 	}
 	if !jaas && s.model == "" {
 		s.login.Addresses = result.Servers.addresses()

@@ -26,6 +26,7 @@ var knownFacades = map[string]int{
 	"Cloud":             8,
 	"Controller":        14,
 	"FirewallRules":     1,
+	"JIMM":              4,
 	"ModelConfig":       4,
 	"ModelManager":      11,
 	"SecretBackends":    1,

@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
 )
 
@@ -26,6 +27,8 @@ type Fix struct {
 	Allow []Repair
 	// Scope is where repair finds the fault. If it is set, the fix leads with that command.
 	Scope juju.Scope
+	// Manifest is given to that command too, if the fault was found under -f.
+	Manifest manifest.Flags
 	// OmitYes says that the command may find more to do in that scope, so that it is given without -y.
 	OmitYes bool
 	// Probed says that a probe bears on the fix, so that repair has to make one too.
@@ -124,6 +127,13 @@ func KindList(kinds []Repair) string {
 // repairCommand has -y, like the juju commands that it stands for, unless it may do more than the fix says.
 func (f Fix) repairCommand() Line {
 	line := Xrel("repair", f.Scope.String())
+	if flags := f.Manifest; flags.Given() {
+		// A record is refreshed through any model, which need not be the manifest's.
+		if f.Repair != RepairRecord {
+			flags.Only = []string{f.Scope.String()}
+		}
+		line = append(Xrel("repair"), flags.Words()...)
+	}
 	if len(f.Allow) > 0 {
 		line = append(line, "--allow", KindList(f.Allow))
 	}
@@ -191,4 +201,13 @@ func (f Fix) texts() []Text {
 		texts = append(texts, Text{kind, line})
 	}
 	return texts
+}
+
+// Under makes the repair commands of some fixes keep the manifest, whose users and relations they would otherwise drop.
+func Under(flags manifest.Flags, fixes []Fix) []Fix {
+	return lists.Map(fixes, func(f Fix) Fix {
+		f.Manifest = flags
+		f.OmitYes = f.OmitYes || flags.Given() && f.Repair == RepairRecord && len(f.Allow) > 0
+		return f
+	})
 }

@@ -76,6 +76,10 @@ func GrantSelfFix(c *topology.Controller, model juju.ModelRef, level juju.ModelA
 
 // GrantSuperuserFix is for what only a superuser may do.
 func GrantSuperuserFix(c *topology.Controller) Fix {
+	if c.JAAS {
+		fix := Advise("Ask an admin of %s to run this for you, or to run with the jaas plugin:", c.Name)
+		return fix.OnJAAS(c.Name, "add-permission", "user-"+c.User, "administrator", JAASItself).Risking(GivesAccess)
+	}
 	grant := OnController(c.Name, "grant", c.User, "superuser")
 	return Advise("Ask a superuser of %s to run this for you, or to run:", c.Name).Run(grant).Risking(GivesAccess)
 }
@@ -108,4 +112,13 @@ func UnblockFix(model juju.ModelRef, kinds ...state.BlockKind) Fix {
 		fix = fix.Run(InModel(model, "enable-command", string(kind)))
 	}
 	return fix
+}
+
+// JAASItself is the target of a right on a whole JAAS.
+const JAASItself = "controller-jimm"
+
+// OnJAAS adds a command of the jaas plugin. That takes no -c, and changing
+// the current controller must not happen to someone who pastes the fix whole.
+func (f Fix) OnJAAS(controller string, words ...string) Fix {
+	return f.Run(Line{"juju", "switch", controller}, slices.Concat(Line{"juju"}, words)).AsConditional()
 }

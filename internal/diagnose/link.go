@@ -54,7 +54,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseOfferRemoved:
 		return finding.Finding{
 			Why:   tiedForGood,
-			Fixes: offerGoneFixes(link.Consumption, link.SAAS.Application, "", topology.NothingNamed),
+			Fixes: offerGoneFixes(link.Consumption, link.SAAS.Application, Wanted{}, topology.NothingNamed),
 			Cause: finding.CauseOf("stale-saas", here.String(), link.SAAS.Application),
 		}
 	case topology.CauseSuspended:
@@ -261,7 +261,7 @@ func Leftover(c topology.LooseConnection) finding.Finding {
 
 // Orphan explains a SAAS that has no relation, and whose offer has been removed.
 func Orphan(idle topology.IdleSAAS) finding.Finding {
-	fixes := offerGoneFixes(idle.Consumption, idle.SAAS.Name, "", topology.NothingNamed)
+	fixes := offerGoneFixes(idle.Consumption, idle.SAAS.Name, Wanted{}, topology.NothingNamed)
 	return finding.Finding{
 		Status: finding.Fail,
 		Detail: "its offer has been removed, and any relation with it",

@@ -17,9 +17,16 @@ func placeOf(c *topology.Consumption) step.Place {
 	return step.Place{Model: c.Consuming, Offering: c.Offering, URL: c.URL}
 }
 
+// Wanted is what a request says of a SAAS that is to be consumed anew. It is zero where there is no request.
+type Wanted struct {
+	// ConsumeAs is empty for the operator's own user.
+	ConsumeAs string
+	// InManifest says that repair can be given the manifest, which names the user and the relations.
+	InManifest bool
+}
+
 // renewSAASFixes replaces a terminated SAAS whose own offer exists again, and is nil for any other.
-// user is empty for the operator's own.
-func renewSAASFixes(c *topology.Consumption, name, user string, naming topology.Naming) []command.Fix {
+func renewSAASFixes(c *topology.Consumption, name string, wanted Wanted, naming topology.Naming) []command.Fix {
 	at, saas := placeOf(c), c.Consuming.Status.Value.SAAS[name]
 	removable, isTied := c.Removable(name, naming)
 	if !isTied || c.Offer == nil || saas.Fault != state.SAASTerminated || saas.Dying {
@@ -27,12 +34,24 @@ func renewSAASFixes(c *topology.Consumption, name, user string, naming topology.
 	}
 	fix := command.Advise("Remove the SAAS and consume the offer anew. Then apply again for its relations:")
 	fix.Repair, fix.Scope = command.RepairSAAS, juju.Scope{Model: at.Model.Ref}
-	if relations := at.Model.RelationsOf(name, ""); len(relations) > 0 {
-		fix.Advice = "Remove the SAAS and consume the offer anew, then apply again. This ends its relations with " +
-			consumersOn(name, relations) + ", whose data the charms may delete:"
-		fix.Risk, fix.OnlyWay, fix.Allow = command.LosesData, true, []command.Repair{command.RepairSAAS}
+	relations := at.Model.RelationsOf(name, "")
+	switch {
+	case len(relations) > 0 && wanted.InManifest:
+		fix.Advice = "Replace the SAAS, and make its listed relations again. This ends those with "
+	case len(relations) > 0:
+		fix.Advice = "Remove the SAAS and consume the offer anew, then apply again. This ends its relations with "
+	case wanted.InManifest:
+		fix.Advice = "Replace the SAAS, and make its listed relations:"
 	}
-	consume := step.NewConsume(at, name, user, nil)
+	if len(relations) > 0 {
+		fix.Advice += consumersOn(name, relations) + ", whose data the charms may delete:"
+		fix.Risk, fix.OnlyWay = command.LosesData, true
+	}
+	// Juju does not show who consumed the old one, and the offer may have been removed to shut them out.
+	if len(relations) > 0 || !wanted.InManifest {
+		fix.Allow = []command.Repair{command.RepairSAAS}
+	}
+	consume := step.NewConsume(at, name, wanted.ConsumeAs, nil)
 	if offer := (renewal.Offer{Model: at.Offering, URL: at.URL}); offer.NeedsGrantToConsume(consume) {
 		fix = fix.Doing(offer.ConsumeGrant(consume.ActingUser()))
 		fix.Allow = append(fix.Allow, command.RepairGrant)
@@ -42,11 +61,12 @@ func renewSAASFixes(c *topology.Consumption, name, user string, naming topology.
 	}
 	fix = fix.Doing(step.NewRemoveSAAS(at, name, removable), consume)
 	fix.OmitYes = len(fix.Allow) > 0 && len(at.Model.Status.Value.SAAS) > 1
-	if !consume.ForOtherUser() {
+	fix.RepairOnly = consume.ForOtherUser()
+	if !fix.RepairOnly || wanted.InManifest {
 		return []command.Fix{fix}
 	}
 	// Only the request says for whom to consume, so neither repair SCOPE nor juju consume would do.
-	fix.Scope, fix.RepairOnly = juju.Scope{}, true
+	fix.Scope = juju.Scope{}
 	fix.Advice = "With a manifest, juju-xrel repair -f replaces the SAAS and makes its relations. By hand:"
 	return []command.Fix{fix, ReplaceSAASFix(at.Model, name).AsOnlyWay()}
 }
@@ -80,8 +100,8 @@ func DyingSAAS(model *topology.Model, name string) finding.Finding {
 
 const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
 
-// StaleSAAS explains a SAAS whose offer has been removed. user is as for offerGoneFixes.
-func StaleSAAS(c *topology.Consumption, name, user string, naming topology.Naming) finding.Finding {
+// StaleSAAS explains a SAAS whose offer has been removed.
+func StaleSAAS(c *topology.Consumption, name string, wanted Wanted, naming topology.Naming) finding.Finding {
 	url := c.URL
 	if c.Tie(name) != topology.TieProven {
 		url = c.Consuming.Status.Value.SAAS[name].URL
@@ -90,7 +110,7 @@ func StaleSAAS(c *topology.Consumption, name, user string, naming topology.Namin
 		Subject: finding.SAASSubject(c.Consuming, name),
 		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
 		Why:     tiedForGood,
-		Fixes:   offerGoneFixes(c, name, user, naming),
+		Fixes:   offerGoneFixes(c, name, wanted, naming),
 		Cause:   finding.CauseOf("stale-saas", c.Consuming.Ref.String(), name),
 	}
 }
@@ -108,9 +128,8 @@ func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
 
 // offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated
 // it, only a nickname says that we looked on the right controller.
-// user is the one in whose name it is to be consumed anew, or empty.
-func offerGoneFixes(c *topology.Consumption, name, user string, naming topology.Naming) []command.Fix {
-	if fixes := renewSAASFixes(c, name, user, naming); fixes != nil {
+func offerGoneFixes(c *topology.Consumption, name string, wanted Wanted, naming topology.Naming) []command.Fix {
+	if fixes := renewSAASFixes(c, name, wanted, naming); fixes != nil {
 		return fixes
 	}
 	model := c.Consuming

@@ -24,7 +24,7 @@ func deadSAASes(in *check.Input) []finding.Finding {
 		switch {
 		case isOrphan(saas):
 			consumption := in.Graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
-			f = diagnose.StaleSAAS(consumption, saas.Name, "", topology.NothingNamed)
+			f = diagnose.StaleSAAS(consumption, saas.Name, diagnose.Wanted{}, topology.NothingNamed)
 			f.Status = finding.Fail
 		case saas.Existing.Dying:
 			f = diagnose.DyingSAAS(saas.Model, saas.Name)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/apply"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/topology"
 )
@@ -74,6 +75,10 @@ func (s *Session) Change(ctx context.Context, change Change, operator Operator) 
 	}
 	operator.Begin(review)
 	outcome := s.carryOut(ctx, review, change)
+	for i := range outcome.Relations {
+		diagnosis := &outcome.Relations[i].Diagnosis
+		diagnosis.Fixes = command.Under(review.Plan.Request.Flags, diagnosis.Fixes)
+	}
 	if intent, ok := change.Intent.(rechecker); ok {
 		intent.recheck(ctx, s, review, outcome)
 	}

@@ -96,7 +96,7 @@ func possibleRelations(graph *topology.Graph) manifest.Request {
 			consumers[model.Controller.Name] = manifest.ConsumerRequest{Application: juju.ApplicationRef{Model: model.Ref}}
 		}
 	}
-	var request manifest.Request
+	request := manifest.Request{FromManifest: true}
 	for _, model := range graph.Views {
 		if model.WhollyInScope() {
 			newOffer := manifest.OfferRequest{URL: juju.OfferURL{Model: model.Ref}}

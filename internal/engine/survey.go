@@ -63,10 +63,7 @@ func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey
 }
 
 // RequestStatus is Status for just a request's relations, those that do not exist included.
-// arguments are the flags that name the request, for the command that would plan it.
-func (s *Session) RequestStatus(
-	ctx context.Context, request manifest.Request, arguments []string,
-) (*survey.Survey, error) {
+func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (*survey.Survey, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()
 	expansion := plan.Expansion{Request: request}
@@ -84,7 +81,7 @@ func (s *Session) RequestStatus(
 	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
-	found := survey.OfRequest(graph, expansion.Request, arguments)
+	found := survey.OfRequest(graph, expansion.Request)
 	for _, unsearched := range expansion.Unsearched {
 		// The cause is not wrapped: even a model that the user may not read is fatal here.
 		found.SetGap(unsearched.Scope, errors.New(unsearched.String()))

@@ -27,6 +27,11 @@ func ParseOfferAccess(text string) (OfferAccess, error) {
 
 func (a OfferAccess) String() string { return offerLevels[a] }
 
+// JAASRelation gives JAAS's own word for a level that can be granted.
+func (a OfferAccess) JAASRelation() string {
+	return [...]string{"", "reader", "consumer", "administrator"}[a]
+}
+
 // ModelAccess is a user's level on a model. Higher levels include lower ones.
 type ModelAccess int
 

@@ -73,6 +73,11 @@ func CheckEndpointName(name string) error {
 
 // ParseUser validates a user name and gives it in the form controllers use.
 func ParseUser(name string) (string, error) {
+	if strings.HasSuffix(name, "#member") || strings.HasSuffix(name, "#assignee") {
+		const format = "%q is a JAAS group or role, and only users can be named here: " +
+			"give it access with 'juju add-permission %[1]s consumer applicationoffer-OWNER/MODEL.OFFER'"
+		return "", fmt.Errorf(format, name)
+	}
 	const rule = "two or more letters, digits, '.', '+' or '-', then an optional @domain"
 	if err := checkName(userName, "user", name, rule); err != nil {
 		return "", err

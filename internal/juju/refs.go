@@ -73,6 +73,9 @@ func (u OfferURL) Local() string { return u.Model.Local() + "." + u.Name }
 
 func (u OfferURL) String() string { return u.Model.String() + "." + u.Name }
 
+// JAASTag names the offer in JAAS's own calls and commands.
+func (u OfferURL) JAASTag() string { return "applicationoffer-" + u.Local() }
+
 // Compare orders offers by model and name.
 func (u OfferURL) Compare(o OfferURL) int {
 	return cmp.Or(u.Model.Compare(o.Model), cmp.Compare(u.Name, o.Name))

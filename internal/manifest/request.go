@@ -31,6 +31,8 @@ type Request struct {
 	Ignore []CheckID // for the whole run
 	// FromManifest says that each offer's consumers are meant as a full list.
 	FromManifest bool
+	// Flags are those that name the manifest, for the commands that a fix gives. A saved plan has none.
+	Flags Flags
 	// Only, if set, confines the run to the relations with an end in one of these scopes.
 	Only []juju.Scope
 	// OnlyAliases are parts of Only under other names. A JAAS and a controller behind it may both show a model.
@@ -268,4 +270,24 @@ type IgnoreValidator func(CheckID) error
 
 func (valid IgnoreValidator) parse(text string) (CheckID, error) {
 	return CheckID(text), valid(CheckID(text))
+}
+
+// Flags holds the values of -f, --map and --only.
+type Flags struct{ Files, Mapping, Only []string }
+
+// Given reports whether the request came from files that another command could be given too.
+func (f Flags) Given() bool { return len(f.Files) > 0 }
+
+// Words gives the flags as they would be typed.
+func (f Flags) Words() []string {
+	var words []string
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			words = append(words, flag, value)
+		}
+	}
+	add("-f", f.Files)
+	add("--map", f.Mapping)
+	add("--only", f.Only)
+	return words
 }

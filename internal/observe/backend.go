@@ -25,6 +25,7 @@ type ControllerBackend interface {
 	Offers(context.Context, juju.ModelRef) ([]state.Offer, error)
 	OffersOf(context.Context, []juju.ModelRef) ([]state.Offer, error)
 	FindOffers(context.Context, juju.ModelRef) ([]state.Offer, error)
+	StoredGrants(context.Context, juju.OfferURL) ([]juju.Grant, error)
 	User(ctx context.Context, name string) (state.User, error)
 	Users(context.Context) (map[string]state.User, error)
 	Cloud(ctx context.Context, name string) (state.Cloud, error)

@@ -33,9 +33,10 @@ type modelReader struct {
 	members       *lazy[map[string]juju.ModelAccess]
 	secretBackend *lazy[string]
 	ingressAllow  *lazy[[]netip.Prefix]
-	// details is by offer, and charms by application.
-	details *lazyMap[string, state.ExternalController]
-	charms  *lazyMap[string, state.Charm]
+	// details and storedGrants are by offer, and charms by application.
+	details      *lazyMap[string, state.ExternalController]
+	storedGrants *lazyMap[string, []juju.Grant]
+	charms       *lazyMap[string, state.Charm]
 	// received is replaced, never altered, by the one goroutine that reads it in a query.
 	received relationData
 
@@ -66,6 +67,9 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 	})
 	m.details = newLazyMap(ctx, func(ctx context.Context, offer string) (state.ExternalController, error) {
 		return c.client.OfferAddresses(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})
+	})
+	m.storedGrants = newLazyMap(ctx, func(ctx context.Context, offer string) ([]juju.Grant, error) {
+		return c.client.StoredGrants(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})
 	})
 	m.charms = newLazyMap(ctx, func(ctx context.Context, application string) (state.Charm, error) {
 		return client.Charm(ctx, m.currentStatus().Value.Applications[application])
@@ -195,6 +199,7 @@ func (m *modelReader) result() state.Model {
 		Listed:       m.listed,
 		Offers:       m.offersResult(),
 		Details:      m.details.results(),
+		StoredGrants: m.storedGrants.results(),
 	}
 	if !m.whollyInScope {
 		model.OnlyOffers = lists.Set(m.scopedOffers)

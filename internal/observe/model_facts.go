@@ -47,8 +47,11 @@ func (q *queryReader) readModel(m *modelReader) {
 		read(state.KindSecretBackends, c.secretBackends.need)
 		m.readOffers()
 		read(state.KindUsers, func() { c.users.need(q.usersOf(m, wanted)...) })
-		if needsControllerModelMembers(c.login.get().Value, m.currentOffers().Value) {
+		if needsControllerModelMembers(c.login.get().Value, m.currentOffers().Value, q.query.Users) {
 			read(state.KindUsers, c.ownMembers.need)
+		}
+		if login := c.login.get().Value; login.JAAS && login.Superuser && q.query.Request.FromManifest {
+			read(state.KindUsers, func() { m.storedGrants.need(existingOffers(m, wanted)...) })
 		}
 		read(state.KindAddresses, func() { m.details.need(existingOffers(m, wanted)...) })
 	}

@@ -8,15 +8,16 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// needsControllerModelMembers reports whether another user is behind a connection without a grant, on a
+// needsControllerModelMembers reports whether another user is behind a connection without a grant, or may soon be, on a
 // release that lets an admin of the controller's own model do so. Only a superuser can look them up.
-func needsControllerModelMembers(login state.Login, offers []state.Offer) bool {
+func needsControllerModelMembers(login state.Login, offers []state.Offer, askedAbout []string) bool {
 	if !login.Superuser || login.JAAS || !catalog.ControllerModelAdminPassesRenewal(login.Version) {
 		return false
 	}
 	return slices.ContainsFunc(offers, func(offer state.Offer) bool {
 		return slices.ContainsFunc(offer.Connections.Value, func(c state.Connection) bool {
-			return !juju.SameUser(c.User, login.User) && offer.ListedAccess(c.User) < juju.OfferConsume
+			mayLoseGrant := slices.ContainsFunc(askedAbout, func(user string) bool { return juju.SameUser(user, c.User) })
+			return !juju.SameUser(c.User, login.User) && (mayLoseGrant || offer.ListedAccess(c.User) < juju.OfferConsume)
 		})
 	})
 }

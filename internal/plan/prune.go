@@ -112,7 +112,7 @@ func (p *planner) pruneGrants(offer, listed *Offer) {
 	}
 	for _, grant := range offer.Surplus.Grants {
 		s := step.NewLowerGrant(offer.placeIn(offer.Model), grant.User, grant.Allowed)
-		if s.TakesConsume() {
+		if s.MayCut() {
 			s.Follow(unnamed...)
 		}
 		p.addRevoke(offer, s)

@@ -300,8 +300,12 @@ func (c *comparison) compareGrants() {
 		if grant.Access >= juju.OfferConsume && mayBeReliedOn {
 			level = max(level, juju.OfferConsume)
 		}
-		switch {
+		switch stored := model.AccessTo(c.offer.Existing, grant.User).Stored; {
 		case grant.Access <= level:
+		case stored.Known() && stored.Value <= level:
+			c.spare(Spared{User: grant.User, Reason: "it comes from a JAAS group or role"})
+		case level < juju.OfferConsume && mayBeReliedOn && model.RevokingSuspendsAtOnce(grant.User):
+			c.spare(Spared{User: grant.User, Reason: "Juju would suspend that user's relations, which stay"})
 		case c.request.Prunes && c.lines.doubtfulGrants[key] > level:
 			c.spare(Spared{User: grant.User, Reason: "an entry that may be for the same offer lists it", InDoubt: true})
 		case !model.Members.Known():

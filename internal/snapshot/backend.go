@@ -168,6 +168,10 @@ func (c *recordedController) OwnAddresses(context.Context, juju.UUID) (state.Ext
 	return answer(c.held.APIInfo, "the addresses of %s", c.held.Name)
 }
 
+func (c *recordedController) StoredGrants(_ context.Context, url juju.OfferURL) ([]juju.Grant, error) {
+	return answer(c.modelNamed(url.Model).StoredGrants[url.Name], "the stored grants of %s", url)
+}
+
 func (c *recordedController) OfferAddresses(_ context.Context, url juju.OfferURL) (state.ExternalController, error) {
 	return answer(c.modelNamed(url.Model).Details[url.Name], "the consume details of %s", url)
 }

@@ -35,6 +35,7 @@ func model(m *state.Model) value {
 		{"listed", flag(&m.Listed)},
 		{"status", fact(&m.Status, status)},
 		{"offers", fact(&m.Offers, listOf(offer))},
+		{"stored-grants", table(&m.StoredGrants, identifier, factOf(listOf(grant)))},
 		{"advertised", table(&m.Details, identifier, factOf(externalController))},
 		{"charms", table(&m.Charms, identifier, factOf(charm))},
 		{"relation-hosts", table(&m.Received, identifier, factOf(listOf(published)))},

@@ -51,6 +51,9 @@ type Model struct {
 	Offers Fact[[]Offer]
 	// Details says, of each requested offer that exists, how its consume details describe the controller.
 	Details map[string]Fact[ExternalController]
+	// StoredGrants holds, by offer, the grants that JAAS keeps in users' own names, and not through a group or a role.
+	// They are read for a manifest's offers, and only by an admin of the JAAS.
+	StoredGrants map[string]Fact[[]juju.Grant]
 	// Members gives each user's access to the model, where the request names other users.
 	Members Fact[map[string]juju.ModelAccess]
 	// SecretBackend is the model's setting: auto, internal or a backend's name.

@@ -105,8 +105,7 @@ func (s *Consume) Needs(set *Set) []Need {
 	}
 	grants := s.pendingGrants(set)
 	for i, grant := range grants {
-		// A user whose grant cannot be seen may hold it already.
-		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume && !grant.Unlisted
+		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume
 		// An offer's grants go in one call, so to follow the last is to follow them all.
 		if essential || i == len(grants)-1 {
 			unmet := grant.User + " was not granted access"

@@ -112,10 +112,10 @@ func (s *Grant) send(ctx context.Context, api API, steps []*Grant) []error {
 func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
 	switch {
 	case fault == state.PermissionDenied && s.Renewal:
-		ask := command.Fix{Advice: "Ask an admin of the offer to run:", Risk: command.GivesAccess}
-		ask = ask.Run(grantCommand(s.URL, s.Grant))
+		// A grant of consume would not do: it cannot be seen, so the next run would be refused in the same way.
 		return explained("This controller lets only an admin of the offer grant access to it. "+
-			"Unless "+s.User+" holds consume already, their relations to it are suspended within minutes.", ask)
+			"Without a grant, a new relation of "+s.User+"'s would be suspended within minutes.",
+			command.GrantOfferFix(s.URL, s.User, juju.OfferAdmin))
 	case fault == state.PermissionDenied:
 		ask := command.Fix{Advice: "Check the name, then ask an admin of the offer to run:", Risk: command.GivesAccess}
 		ask = ask.Run(grantCommand(s.URL, s.Grant))

@@ -59,9 +59,12 @@ func (*Revoke) Kind() Kind {
 
 func (s *Revoke) Target() string { return s.User + " " + s.URL.Name }
 
-// TakesConsume reports whether the step may take away a grant that lets the user consume.
-func (s *Revoke) TakesConsume() bool {
-	return s.Pending() && s.To < juju.OfferConsume && (s.Unlisted || s.Had >= juju.OfferConsume)
+// MayCut reports whether the step may stop the user's relations. Before 4.0, losing even a grant of read does.
+func (s *Revoke) MayCut() bool { return s.Pending() && (s.Unlisted || s.cuts(s.Had)) }
+
+// cuts is MayCut for a user who holds that level.
+func (s *Revoke) cuts(held juju.OfferAccess) bool {
+	return s.To < juju.OfferConsume && (held >= juju.OfferConsume || s.Model.RevokingSuspendsAtOnce(s.User))
 }
 
 func (s *Revoke) Observe(g *topology.Graph) Effect {
@@ -94,7 +97,7 @@ func (s *Revoke) observeGrant(model *topology.Model, offer *state.Offer) Effect 
 	case !s.surplus:
 		// Revoking read leaves nothing, and so is safe whatever the user holds.
 		return Effect{State: Pending}
-	case held.Known() && (s.To >= juju.OfferConsume || held.Value < juju.OfferConsume):
+	case held.Known() && !s.cuts(held.Value):
 		// No relation can rely on what is taken.
 		return Effect{State: Pending}
 	case !model.Grants(offer).Complete():
@@ -107,7 +110,7 @@ func (s *Revoke) observeGrant(model *topology.Model, offer *state.Offer) Effect 
 
 // Needs has the user's relations leave first. Before 4.0 the revocation would suspend them.
 func (s *Revoke) Needs(set *Set) []Need {
-	if !s.TakesConsume() {
+	if !s.MayCut() {
 		return nil
 	}
 	relying := s.Model.RelyingOn(s.plannedOffer(), s.User)
@@ -174,9 +177,14 @@ func (s *Revoke) verify(g *topology.Graph) error {
 	return nil
 }
 
-func (s *Revoke) Wait(*Set) Wait { return Wait{Report: s.report} }
+func (s *Revoke) Wait(set *Set) Wait {
+	everyoneToo := slices.ContainsFunc(ofOffer[*Revoke](set, s.URL), func(other *Revoke) bool {
+		return juju.SameUser(other.User, juju.Everyone)
+	})
+	return Wait{Report: func(look Look) Report { return s.report(look, everyoneToo) }}
+}
 
-func (s *Revoke) report(look Look) Report {
+func (s *Revoke) report(look Look, everyoneToo bool) Report {
 	model := look.Graph.Current(s.Model)
 	offer := model.Offer(s.URL.Name)
 	note := Note{Weight: Incomplete}
@@ -198,7 +206,11 @@ func (s *Revoke) report(look Look) Report {
 	case offer == nil:
 		return Report{}
 	default:
-		return Report{Notes: s.remainingAccess(model, offer)}
+		notes := s.remainingAccess(model, offer)
+		if len(notes) == 0 && !s.surplus {
+			notes = s.remainingRelations(model, offer, everyoneToo)
+		}
+		return Report{Notes: notes}
 	}
 	return Report{Notes: []Note{note}}
 }
@@ -217,9 +229,38 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 	case s.surplus && stillListed, !s.surplus && s.retained >= juju.OfferConsume:
 		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
 		note.Why = "JAAS gives it by another route, such as a group or a role."
+		if s.surplus {
+			note.Why += " List that level in the manifest, or prune as an admin of the JAAS, who is shown such routes."
+		}
 	default:
 		return nil
 	}
+	return []Note{note}
+}
+
+// remainingRelations tells of the user's relations that are still up, unless Juju is sure to refuse their renewal.
+func (s *Revoke) remainingRelations(model *topology.Model, offer *state.Offer, everyoneToo bool) []Note {
+	up := lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
+		return juju.SameUser(c.User, s.User) && !c.Status.IsSuspended()
+	})
+	// What has just been revoked has gone, whether or not Juju would show it.
+	access, none := model.AccessTo(offer, s.User), state.Know(juju.OfferNone)
+	access.Grant = none
+	if everyoneToo && model.HidesEveryone() {
+		access.ViaEveryone, access.MayHoldUnlisted = none, ""
+	}
+	note := Note{Weight: Incomplete}
+	switch renewal := access.Renewal(topology.RenewalSigns{}); {
+	case len(up) == 0:
+		return nil
+	case renewal.Outcome == topology.RenewalUnknown:
+		note.Why = "They may hold another right: " + renewal.Reason + ". If not, Juju suspends it within three minutes."
+	case renewal.Outcome == topology.Renewed:
+		note.Why = "Juju goes on renewing the relations of an admin of the controller's own model."
+	default:
+		return nil
+	}
+	note.Detail = fmt.Sprintf("%s still has %s up on %s", s.User, prose.Count(len(up), "relation"), s.URL)
 	return []Note{note}
 }
 

@@ -75,6 +75,10 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	operator := model.Controller.User
 	if offer.Admin {
 		request.Grants = model.AddedGrants(&offer)
+		if model.Controller.JAAS && slices.ContainsFunc(request.Grants, isToOneUser) {
+			e.note(juju.OfferURL{}, "%s lists the members of its groups and roles as users, "+
+				"so a grant here may be a group's", model.Controller.Name)
+		}
 		if model.HidesGrantTo(juju.Everyone) {
 			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
 		} else if model.AccessTo(&offer, juju.Everyone).Listed == juju.OfferNone {
@@ -153,3 +157,5 @@ func (e *export) consumer(
 	}
 	return consumer, false
 }
+
+func isToOneUser(grant juju.Grant) bool { return grant.User != juju.Everyone }

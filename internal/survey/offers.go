@@ -135,7 +135,7 @@ func describeOffer(model *topology.Model, listed *state.Offer, consumers []Relat
 	for _, endpoint := range listed.Endpoints {
 		offer.Endpoints = append(offer.Endpoints, describeEndpoint(model, listed.Application, endpoint))
 	}
-	if unlisted := model.UnlistedGrants(); unlisted != "" && offer.Grants.Complete() {
+	if unlisted := model.UnlistedGrants(listed); unlisted != "" && offer.Grants.Complete() {
 		offer.Grants = state.KnowPart(listed.Users, unlisted)
 	}
 	if !listed.Connections.Known() {

@@ -4,6 +4,7 @@ import (
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/check/doubt"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
@@ -13,14 +14,13 @@ import (
 )
 
 // OfRequest surveys just a request's relations, those that do not exist included.
-// arguments are the flags that name the request.
-func OfRequest(graph *topology.Graph, request manifest.Request, arguments []string) *Survey {
+func OfRequest(graph *topology.Graph, request manifest.Request) *Survey {
 	names := plan.FindNames(request, graph)
 	r := requestSurvey{
 		Survey:    &Survey{graph: graph},
 		names:     names,
 		obstacles: map[finding.RequestEntry]plan.Obstacle{},
-		planFix:   command.Advise("See what making it would take:").Run(command.Xrel(append([]string{"plan"}, arguments...)...)),
+		planFix:   command.Advise("See what making it would take:").Run(command.Xrel(append([]string{"plan"}, request.Flags.Words()...)...)),
 	}
 	for _, o := range names.Obstacles {
 		r.obstacles[finding.RequestEntry{Offer: o.Offer, Consumer: o.Consumer}] = o
@@ -75,7 +75,13 @@ func (r requestSurvey) rows(offer manifest.OfferRequest, want manifest.ConsumerR
 	}
 	var rows []Relation
 	for _, link := range links {
-		row := r.relation(link)
+		row, flags := r.relation(link), r.names.Request.Flags
+		if row.Cause == topology.CauseOfferRemoved && flags.Given() {
+			wanted := diagnose.Wanted{ConsumeAs: want.ConsumeAs, InManifest: true}
+			stale := diagnose.StaleSAAS(link.Consumption, link.SAAS.Application, wanted, topology.NothingNamed)
+			row.Diagnosis.Fixes = stale.Printable().Fixes
+		}
+		row.Diagnosis.Fixes = command.Under(flags, row.Diagnosis.Fixes)
 		if offer.Application != "" && row.Application != "" && row.Application != offer.Application {
 			row = r.absent(offer.URL, want, ": offer "+offer.URL.Name+" is of application "+row.Application+
 				", and the manifest says "+offer.Application)

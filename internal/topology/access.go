@@ -15,10 +15,13 @@ import (
 type Access struct {
 	User    string
 	Account Account
+	OnJAAS  bool
 	// Superuser is of the offering controller, and ModelAdmin of the offering model.
 	Superuser, ModelAdmin state.Fact[bool]
 	// Grant is the level that the user holds by name, and ViaEveryone the one that they have as an external user.
 	Grant, ViaEveryone state.Fact[juju.OfferAccess]
+	// Stored is the part of Grant that can be revoked. On JAAS the rest comes from a group or a role.
+	Stored state.Fact[juju.OfferAccess]
 	// Listed is the level that the offer shows for the name, whatever that is worth.
 	Listed juju.OfferAccess
 	// Masked says that the user is listed as an admin of each offer, whatever they hold.
@@ -47,7 +50,7 @@ const (
 func (m *Model) AccessTo(offer *state.Offer, user string) Access {
 	c, own := m.Controller, m.Controller.isOperator(user)
 	a := Access{User: user, Account: c.AccountOf(user), Superuser: c.superuser(user), ModelAdmin: m.modelAdmin(user)}
-	a.RenewsWithoutGrant = m.renewsWithoutGrant(a)
+	a.OnJAAS, a.RenewsWithoutGrant = c.JAAS, m.renewsWithoutGrant(a)
 	if offer == nil {
 		a.Listed = m.defaultGrant(user)
 		a.Grant, a.ViaEveryone = state.Know(a.Listed), state.Know(juju.OfferNone)
@@ -68,8 +71,15 @@ func (m *Model) AccessTo(offer *state.Offer, user string) Access {
 		everyone := Access{User: juju.Everyone, Listed: listedGrant(offer.Users, juju.Everyone)}
 		a.ViaEveryone = m.grantByName(offer, everyone)
 	}
-	if c.JAAS || juju.IsExternalUser(user) {
-		a.MayHoldUnlisted = m.UnlistedGrants()
+	a.Stored = a.Grant
+	if stored := m.StoredGrants[offer.URL.Name]; c.JAAS {
+		a.Stored = state.Fact[juju.OfferAccess]{Value: listedGrant(stored.Value, user), Read: stored.Read}
+	}
+	switch {
+	case juju.IsExternalUser(user):
+		a.MayHoldUnlisted = m.UnlistedGrants(offer)
+	case c.JAAS:
+		a.MayHoldUnlisted = "JAAS does not list the local users of the controllers behind it"
 	}
 	return a
 }
@@ -81,6 +91,9 @@ func (m *Model) grantByName(offer *state.Offer, a Access) state.Fact[juju.OfferA
 		return unknownFact[juju.OfferAccess]("Juju shows an admin of the model as an admin of each offer")
 	case a.Listed != juju.OfferNone, m.Controller.isOperator(a.User):
 		// Every user is shown their own grant.
+		return state.Know(a.Listed)
+	case m.Controller.JAAS && (offer.Admin || a.User == juju.Everyone):
+		// JAAS makes this list itself, whatever becomes of the connections.
 		return state.Know(a.Listed)
 	case !grants.Complete():
 		return unknownFact[juju.OfferAccess](grants.Why())
@@ -111,11 +124,14 @@ func (m *Model) Grants(offer *state.Offer) state.Fact[[]juju.Grant] {
 	return state.Know(offer.Users)
 }
 
+// jaasUserLimit is where JAAS may cut an offer's list of users short, without notice.
+const jaasUserLimit = 1000
+
 // UnlistedGrants says what even a complete listing leaves out. It is empty if there is nothing.
-func (m *Model) UnlistedGrants() string {
+func (m *Model) UnlistedGrants(offer *state.Offer) string {
 	switch {
-	case m.Controller.JAAS:
-		return "JAAS does not list a right that is held through a group"
+	case m.Controller.JAAS && len(offer.Users) >= jaasUserLimit:
+		return "JAAS may have cut the list of the offer's users short"
 	case m.HidesEveryone():
 		return m.Controller.Name + " does not show grants to " + juju.Everyone
 	}
@@ -123,7 +139,8 @@ func (m *Model) UnlistedGrants() string {
 }
 
 // HidesEveryone reports whether the model's offers never list what all external users, or disabled ones, may do.
-func (m *Model) HidesEveryone() bool { return catalog.HidesEveryone(m.Release()) }
+// JAAS makes the list itself.
+func (m *Model) HidesEveryone() bool { return !m.Controller.JAAS && catalog.HidesEveryone(m.Release()) }
 
 // HidesGrantTo reports whether a grant to this name will never be listed, however much is read.
 func (m *Model) HidesGrantTo(user string) bool {
@@ -213,6 +230,8 @@ func (m *Model) ConsumeRight(offer *state.Offer, user string) (right Right, reas
 		return RightUnknown, a.Grant.Why()
 	case !a.ViaEveryone.Known():
 		return RightUnknown, a.ViaEveryone.Why()
+	case m.Controller.JAAS:
+		// Its list has its own admins, and those of the model.
 	case !a.Superuser.Known():
 		return RightUnknown, "cannot tell whether " + user + " is a superuser: " + a.Superuser.Why()
 	case !a.ModelAdmin.Known():

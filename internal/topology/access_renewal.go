@@ -52,8 +52,10 @@ func (a Access) Renewal(signs RenewalSigns) Renewal {
 		return doubt(a.Grant.Why())
 	case holdsConsume && a.Account == AccountUnread:
 		return Renewal{Outcome: RenewedIfEnabled}
-	case holdsConsume, a.HandedDetails:
+	case holdsConsume, a.HandedDetails && !a.OnJAAS:
 		return Renewal{Outcome: Renewed}
+	case a.HandedDetails && !signs.Refused:
+		return doubt("it seems to come from a group of their identity provider, which a renewal does not count")
 	case signs.Refused:
 		// That is proof, whatever is not listed.
 	case a.MayHoldUnlisted != "":
@@ -85,7 +87,10 @@ func (m *Model) renewsWithoutGrant(a Access) state.Fact[bool] {
 	switch {
 	case a.Superuser.Value:
 		return state.Know(true)
-	case c.JAAS, catalog.ModelAdminPassesRenewal(m.Release()):
+	case c.JAAS:
+		// Any other admin is in the offer's own list.
+		return state.Know(admin.Value)
+	case catalog.ModelAdminPassesRenewal(m.Release()):
 	case catalog.ControllerModelAdminPassesRenewal(m.Release()):
 		admin = c.ownModelAdmin(a.User)
 	default:
@@ -94,7 +99,7 @@ func (m *Model) renewsWithoutGrant(a Access) state.Fact[bool] {
 	switch {
 	case admin.Value:
 		return admin
-	case !a.Superuser.Known() && !c.JAAS, !a.ModelAdmin.Known():
+	case !a.Superuser.Known(), !a.ModelAdmin.Known():
 		return unknownFact[bool]("only a superuser can see whether they need none")
 	case !admin.Known():
 		return unknownFact[bool]("an admin of the controller model needs none")
@@ -128,7 +133,7 @@ func (m *Model) Relies(offer *state.Offer, user, grantee string) bool {
 }
 
 // RevokingSuspendsAtOnce reports whether Juju suspends a user's relations as their grant goes, and not at
-// their next renewal. It finds them by the user's name, and passes over those of the model's admins.
+// their next renewal. Even a grant of read does that. It finds them by the user's name, and passes over those of the model's admins.
 func (m *Model) RevokingSuspendsAtOnce(user string) bool {
 	spared := m.Controller.JAAS || juju.SameUser(user, juju.Everyone) || m.Administers(user)
 	return !spared && catalog.RevokeSuspends(m.Release())

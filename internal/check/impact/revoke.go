@@ -22,7 +22,7 @@ func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.M
 	for _, s := range offer.Revokes {
 		findings = slices.Concat(findings, cutRelations(graph, offer, s, names), rightsLeft(offer, s))
 	}
-	if slices.ContainsFunc(offer.Revokes, (*step.Revoke).TakesConsume) {
+	if slices.ContainsFunc(offer.Revokes, (*step.Revoke).MayCut) {
 		const why = "The revocation may cut relations that are not named here."
 		if unseen, found := unread.Connections(offer, why); found {
 			findings = append(findings, unseen)
@@ -54,7 +54,7 @@ func losesRelation(model *topology.Model, offer *state.Offer, user, grantee stri
 }
 
 func cutRelations(graph *topology.Graph, offer *plan.Offer, s *step.Revoke, names topology.ModelNames) []finding.Finding {
-	if !s.TakesConsume() {
+	if !s.MayCut() {
 		return nil
 	}
 	model := offer.Model
@@ -133,6 +133,10 @@ func endRightFix(offer *plan.Offer, user string, right topology.Right) command.F
 	var fix command.Fix
 	switch right {
 	case topology.RightSuperuser:
+		if offer.Model.Controller.JAAS {
+			return command.Advise("If %s should not be an admin of the JAAS, run with the jaas plugin:", user).
+				OnJAAS(ref.Controller, "remove-permission", "user-"+user, "administrator", command.JAASItself)
+		}
 		fix = command.Advise("If %s should not be a superuser:", user).
 			Run(command.OnController(ref.Controller, "revoke", user, "superuser"))
 	case topology.RightModelAdmin:

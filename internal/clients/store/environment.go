@@ -158,7 +158,7 @@ func readVariables(name string, getenv func(string) string) (c Controller, found
 	c = Controller{Name: name, Variables: v, CACert: caCert, OIDC: byClient}
 	c.Endpoints = lists.Map(strings.Split(strings.Trim(addresses, ","), ","), strings.TrimSpace)
 	if len(lists.Filter(c.Endpoints, isHostPort)) < len(c.Endpoints) {
-		return c, false, fmt.Errorf("%s must list HOST:PORT, joined by commas, such as 192.0.2.10:17070", v.Addresses())
+		return c, false, fmt.Errorf("%s must list HOST:PORT or HOST:PORT/PATH, joined by commas, such as 192.0.2.10:17070", v.Addresses())
 	}
 	if byClient {
 		c.ClientID, c.ClientSecret = clientID, sealed.New([]byte(clientSecret))
@@ -172,7 +172,9 @@ func readVariables(name string, getenv func(string) string) (c Controller, found
 }
 
 func isHostPort(address string) bool {
-	host, port, err := net.SplitHostPort(address)
+	// A JAAS may be served under a path.
+	hostPort, path, _ := strings.Cut(address, "/")
+	host, port, err := net.SplitHostPort(hostPort)
 	_, portErr := strconv.ParseUint(port, 10, 16)
-	return err == nil && portErr == nil && host != "" && !strings.ContainsAny(host, "/@ \t\n")
+	return err == nil && portErr == nil && host != "" && !strings.ContainsAny(host+path, "@?# \t\n")
 }

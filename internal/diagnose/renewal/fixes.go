@@ -47,6 +47,22 @@ func grantBackFix(offer Offer, user string) command.Fix {
 	return fix
 }
 
+// takeDownFix is the way out for a user whose access was meant to end.
+func (o Offer) takeDownFix(user string) command.Fix {
+	var consumers []string
+	for _, link := range o.Links {
+		if known := link.User(); known.Known() && juju.SameUser(known.Value, user) {
+			consumers = append(consumers, link.Consumer.String())
+		}
+	}
+	fix := command.Advise("Or, if the access was meant to end, take the relation down:")
+	if len(consumers) == 0 {
+		fix.Advice, consumers = fix.Advice+" fill in CONSUMER.", []string{"CONSUMER"}
+	}
+	remove := append(command.Xrel("remove", o.URL.String()), lists.Set(consumers)...)
+	return fix.Run(remove).Risking(command.LosesData)
+}
+
 // othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
 func othersLackGrant(offer Offer, users ...string) bool {
 	return slices.ContainsFunc(offer.existing().Connections.Value, func(c state.Connection) bool {
@@ -64,7 +80,7 @@ func RefusalFixes(c *topology.Consumption) []command.Fix {
 
 // lostAccessFixes gives those of the access check for the users who are sure to fail renewal.
 func lostAccessFixes(c *topology.Consumption, connections []state.Connection, signs topology.RenewalSigns) []command.Fix {
-	lost := lists.Filter(Offer{c.Offering, c.URL}.JudgeAll(connections, signs), finding.Finding.Blocks)
+	lost := lists.Filter(Offer{c.Offering, c.URL, c.Links}.JudgeAll(connections, signs), finding.Finding.Blocks)
 	return lists.FlatMap(lost, func(f finding.Finding) []command.Fix { return f.Fixes })
 }
 
@@ -74,7 +90,7 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 	if len(suspended) == 0 {
 		return consumerSideSuspensionFixes(link, connections)
 	}
-	offer, url := Offer{link.Offering, link.URL}, link.URL
+	offer, url := Offer{link.Offering, link.URL, link.Links}, link.URL
 	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
 	regranting := plain
@@ -94,13 +110,15 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 			after = append(after, command.Advise("Do this only afterwards, or Juju "+
 				"suspends it again:").Doing(resume).AsConditional())
 		case found && offer.accessOf(c.User).MayHoldUnlisted != "":
-			grant := command.Advise("Unless the user has access through a group:")
+			grant := command.Advise("Unless the user has access that is not listed:")
 			grant = grant.Run(command.GrantOffer(url, c.User, juju.OfferConsume))
 			before, plain = append(before, grant.Risking(command.GivesAccess).AsConditional()), plain.Doing(resume)
 		default:
 			plain = plain.Doing(resume)
 		}
 	}
+
+	after = append(after, lists.Map(lists.Set(regranted), offer.takeDownFix)...)
 
 	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
 	if len(repairs) > 0 {

@@ -30,6 +30,8 @@ func Cause(url juju.OfferURL) finding.Cause { return finding.CauseOf("renewal", 
 type Offer struct {
 	Model *topology.Model
 	URL   juju.OfferURL
+	// Links are those of its relations that are known from the consuming side.
+	Links []*topology.Link
 }
 
 func (o Offer) existing() *state.Offer { return o.Model.Offer(o.URL.Name) }
@@ -100,7 +102,7 @@ func lostGrant(offer Offer, user string) finding.Finding {
 		Subject: offer.URL.String(),
 		Detail:  fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name),
 		Why:     LostAccess,
-		Fixes:   []command.Fix{grantBackFix(offer, user)},
+		Fixes:   []command.Fix{grantBackFix(offer, user), offer.takeDownFix(user)},
 		Cause:   Cause(offer.URL),
 	}
 	if offer.Model.Administers(user) {

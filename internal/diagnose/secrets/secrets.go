@@ -110,7 +110,11 @@ func MoveFixes(model *topology.Model, store topology.SecretStore, readers ...*to
 	case !model.Kubernetes:
 		fixes = append(fixes, command.Advise("Keep the model's secrets in its controller:").
 			Run(setBackendCommand(model, "auto")))
-	case catalog.HasModelSecretBackendCommand(model.Release()) || c.JAAS:
+	case c.JAAS:
+		fixes = append(fixes, command.Advise("Ask the operators of %s to add a Vault that units on both sides can reach, "+
+			"on the controller behind it. Then fill in its NAME:", c.Name).
+			Run(setBackendCommand(model, "NAME")).AsConditional())
+	case catalog.HasModelSecretBackendCommand(model.Release()):
 		add := command.OnController(c.Name, "add-secret-backend", "NAME", "vault", "endpoint=URL", "token=TOKEN")
 		fixes = append(fixes, command.Advise("Keep the model's secrets in a Vault that units on both sides can reach. "+
 			"Fill in NAME, URL and TOKEN:").
@@ -133,6 +137,9 @@ func internalBackendFix(model *topology.Model) command.Fix {
 
 func otherEndpointFixes(model *topology.Model, store topology.SecretStore) []command.Fix {
 	switch {
+	case store.Kind == topology.StoreBackend && model.Controller.JAAS:
+		const advice = "Or ask the operators of %s to give the backend an address that the consuming units can reach."
+		return []command.Fix{command.Advise(advice, model.Controller.Name)}
 	case store.Kind == topology.StoreBackend:
 		update := command.OnController(model.Controller.Name, "update-secret-backend", store.Backend, "endpoint=URL")
 		return []command.Fix{command.Advise("Or give the backend an address that the consuming units can reach. Fill in URL:").

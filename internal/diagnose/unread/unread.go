@@ -46,6 +46,11 @@ func Model(model *topology.Model, what string, err error, level juju.ModelAccess
 
 // Controller is the finding for something that only a superuser may read, and that was not read.
 func Controller(c *topology.Controller, what string, err error, why string) finding.Finding {
+	if c.JAAS && state.KindOf(err) == state.NotSupported {
+		f := Failed(c.Name, what, err, why)
+		f.Fixes = []command.Fix{command.Advise("JAAS shows this to nobody. Ask its operators.")}
+		return f
+	}
 	if c.Superuser {
 		return Failed(c.Name, what, err, why)
 	}

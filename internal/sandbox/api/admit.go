@@ -22,7 +22,7 @@ func (r *request) connectionKind() connectionKind {
 
 // served is the versions of a facade that the other end has.
 func (r *request) served(facade string) versionRange {
-	if r.JAAS != nil && facade == "SecretBackends" {
+	if r.JAAS != nil && facade == "SecretBackends" || !r.IsJIMM() && facade == "JIMM" {
 		return versionRange{}
 	}
 	return servedVersions(r.version, facade)

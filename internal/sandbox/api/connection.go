@@ -200,10 +200,10 @@ func (r *request) encode(result any, err error) []byte {
 	return generic.Must(json.Marshal(reply))
 }
 
-// checkSchema holds a half of the call against the release's schema. There is none for JIMM's logins.
+// checkSchema holds a half of the call against the release's schema. There is none for JIMM's own calls.
 func (r *request) checkSchema(check func(*schema.Set, string, string, json.RawMessage) error, data json.RawMessage) {
 	h := r.conn.handler
-	if h.SchemaDir == "" || r.JAAS != nil && r.frame.Type == "Admin" {
+	if h.SchemaDir == "" || r.JAAS != nil && (r.frame.Type == "Admin" || r.frame.Type == "JIMM") {
 		return
 	}
 	set, err := schema.Load(h.SchemaDir, schemaSeries(r.version, r.frame.Type, r.frame.Version))

@@ -110,6 +110,9 @@ func (r *request) userInfo(p params.UserInfoRequest) (params.Results[params.Resu
 		}
 	}
 	return lookUp(p.Entities, func(e params.Entity) (*params.UserInfo, error) {
+		if r.IsJIMM() && e.Tag != "user-"+r.user.Name {
+			return nil, errJIMMUnauthorized
+		}
 		u, err := r.account(e.Tag)
 		if err != nil {
 			return nil, err

@@ -41,6 +41,7 @@ var facades = map[string]struct {
 	"Cloud":             {onController, [6]versionRange{{5, 7}, {7, 7}, {7, 7}, {7, 7}, {7, 8}, {7, 8}}},
 	"Controller":        {onController, [6]versionRange{{9, 11}, {11, 11}, {11, 11}, {11, 12}, {12, 14}, {12, 15}}},
 	"FirewallRules":     {onMachines, [6]versionRange{{1, 1}, {1, 1}}},
+	"JIMM":              {onController, [6]versionRange{{4, 4}, {4, 4}, {4, 4}, {4, 4}, {4, 4}, {4, 4}}},
 	"ModelConfig":       {onController | onModels, [6]versionRange{{2, 3}, {3, 3}, {3, 3}, {3, 3}, {3, 4}, {3, 4}}},
 	"ModelManager":      {onController, [6]versionRange{{8, 9}, {9, 9}, {9, 9}, {9, 10}, {10, 11}, {10, 12}}},
 	"Pinger":            {onController | onModels, [6]versionRange{{1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}}},

@@ -80,7 +80,7 @@ func (r *request) enter(u *world.User) (*params.LoginResult, error) {
 	}
 	result := &params.LoginResult{
 		ControllerTag: "controller-" + r.UUID, ServerVersion: r.version.String(),
-		UserInfo: &params.AuthUserInfo{Identity: "user-" + u.Name, ControllerAccess: string(u.Access)},
+		UserInfo: &params.AuthUserInfo{Identity: "user-" + u.Name, ControllerAccess: r.controllerAccessAtLogin(u)},
 	}
 	if r.conn.modelUUID != "" {
 		if err := r.enterModel(u); err != nil {

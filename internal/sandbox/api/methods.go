@@ -132,7 +132,7 @@ var methods = map[string]method{
 	"Controller.ConfigSet":                  changes((*request).configSet).withoutJAAS(),
 	"Controller.ControllerAPIInfoForModels": reads((*request).apiInfoForModels).inBulk().withoutJAAS(),
 	"Controller.GetControllerAccess":        reads((*request).controllerAccess).inBulk(),
-	"Controller.ModifyControllerAccess":     changes((*request).modifyControllerAccess).inBulk(),
+	"Controller.ModifyControllerAccess":     changes((*request).modifyControllerAccess).inBulk().withoutJAAS(),
 	"UserManager.UserInfo":                  reads((*request).userInfo).inBulk(),
 	"UserManager.AddUser":                   changes((*request).addUser).inBulk().withoutJAAS(),
 	"UserManager.EnableUser":                changes((*request).enableUser).inBulk().withoutJAAS(),
@@ -143,6 +143,8 @@ var methods = map[string]method{
 	"Cloud.ModifyCloudAccess":               changes((*request).modifyCloudAccess).inBulk(),
 	"Cloud.UpdateCloud":                     changes((*request).updateCloud).inBulk().withoutJAAS(),
 	"SecretBackends.AddSecretBackends":      changes((*request).addSecretBackends).inBulk(),
+	"JIMM.CheckRelation":                    reads((*request).checkRelation),
+	"JIMM.ListRelationshipTuples":           reads((*request).listTuples),
 	"Cloud.Cloud":                           reads((*request).cloud).inBulk(),
 	"SecretBackends.ListSecretBackends":     reads((*request).listSecretBackends),
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,11 +110,18 @@ func (r *request) modelInfo(p params.Entities) (params.Results[params.Result[par
 			return nil, params.ErrPermission
 		}
 		info := &params.ModelInfo{ModelDetails: r.modelDetails(m)}
-		for _, name := range generic.SortedKeys(m.Access) {
+		members := maps.Clone(m.Access)
+		for name, u := range r.Users {
+			// JIMM lists effective rights here too.
+			if r.IsJIMM() && u.IsSuperuser() {
+				members[name] = permission.Admin
+			}
+		}
+		for _, name := range generic.SortedKeys(members) {
 			if name == r.user.Name || m.Allows(r.user.Name, permission.Admin) {
 				info.Users = append(
 					info.Users,
-					params.ModelUser{ModelTag: m.Tag(), User: name, Access: string(m.Access[name])},
+					params.ModelUser{ModelTag: m.Tag(), User: name, Access: string(members[name])},
 				)
 			}
 		}

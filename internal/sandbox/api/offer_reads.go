@@ -122,10 +122,12 @@ func (r *request) offerDetails(o *world.Offer, user string) params.OfferDetails 
 	if r.frame.Version < 5 {
 		d.Bindings = bindings(o.Endpoints)
 	}
-	if o.Allows(user, permission.Admin) {
+	if r.IsJIMM() {
+		d.Users = r.effectiveUsers(o, user)
+	} else if o.Allows(user, permission.Admin) {
 		for _, other := range generic.Without(generic.SortedKeys(o.Grants), user) {
 			hidden := other == naming.Everyone || generic.OrZero(r.Users[other]).Disabled
-			if !hidden || !o.Model.IsJuju4() {
+			if !world.IsGroup(other) && (!hidden || !o.Model.IsJuju4()) {
 				d.Users = append(d.Users, params.OfferUser{User: other, Access: string(o.Grants[other])})
 			}
 		}
@@ -162,7 +164,9 @@ func (r *request) adminDetails(o *world.Offer, listing bool) params.OfferAdminDe
 	for _, c := range o.Connections {
 		if c.Orphaned && !o.Model.IsJuju4() {
 			// Juju logs the failure, and sends what it had gathered: the other users come last.
-			d.Users = d.Users[:min(1, len(d.Users))]
+			if !r.IsJIMM() {
+				d.Users = d.Users[:min(1, len(d.Users))]
+			}
 			break
 		}
 		d.Connections = append(d.Connections, params.OfferConnection{

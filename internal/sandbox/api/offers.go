@@ -124,6 +124,10 @@ func (r *request) changeOfferAccess(p params.AccessChange) error {
 	switch unknown := !naming.IsExternalUser(target) && r.Users[target] == nil; {
 	case p.Action != "grant" && p.Action != "revoke":
 		return fmt.Errorf("unknown action %q", p.Action)
+	case r.IsJIMM() && !naming.IsExternalUser(target):
+		return errLocalUser
+	case r.IsJIMM() && p.Action == "grant" && o.Allows(target, access):
+		// JIMM writes nothing for a level that is held by any route.
 	case unknown && m.IsJuju4():
 		return fmt.Errorf("could not %s offer access for %q: user not found", p.Action, target)
 	case unknown:

@@ -239,6 +239,10 @@ type JAAS struct {
 	// consume details, which then carry no CA certificate.
 	PublicAddresses map[string]Address `yaml:"public-addresses"`
 	Users           map[string]User    `yaml:"users"`
+	// Groups lists each group's members. An offer grants to one as group-NAME#member.
+	Groups map[string][]string `yaml:"groups"`
+	// UnlistedUsers are left out of every offer's users, as when OpenFGA cuts its answer short.
+	UnlistedUsers []string `yaml:"unlisted-users"`
 	// DanglingOffers ("owner/model.offer") are known to JIMM and not to the model.
 	DanglingOffers []string `yaml:"dangling-offers"`
 	// Redirects makes this an older JAAS, with cookie logins, that sends model

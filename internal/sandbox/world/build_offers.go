@@ -27,7 +27,10 @@ func (b *builder) addOffers(m *Model) error {
 		o := m.AddOffer(name, m.Controller.EnsureUser(cmp.Or(spec.Owner, m.Owner)).Name, app, endpoints)
 		o.lingers = spec.Lingers
 		for user, access := range spec.Grant {
-			o.Grants[m.Controller.EnsureUser(user).Name] = cmp.Or(permission.Level(access), permission.Consume)
+			if !IsGroup(user) {
+				user = m.Controller.EnsureUser(user).Name
+			}
+			o.Grants[user] = cmp.Or(permission.Level(access), permission.Consume)
 		}
 	}
 	return nil

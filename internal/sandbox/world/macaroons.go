@@ -57,7 +57,7 @@ func (o *Offer) renews(name string) bool {
 	case account == nil && !naming.IsExternalUser(name), account != nil && account.Disabled:
 		return false
 	case c.isSuperuser(name),
-		permission.OfferLevels.Covers(permission.OfferLevels.Held(o.Grants, name), permission.Consume):
+		permission.OfferLevels.Covers(o.held(name), permission.Consume):
 		return true
 	case c.frontingJAAS == nil && c.Release.FromSeries(3, 2):
 		// These releases look for an admin in the wrong model.

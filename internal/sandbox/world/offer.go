@@ -36,7 +36,7 @@ func (o *Offer) Level(user string) permission.Level {
 	if o.Model.Allows(user, permission.Admin) {
 		return permission.Admin
 	}
-	return permission.OfferLevels.Held(o.Grants, user)
+	return o.held(user)
 }
 
 func (o *Offer) Allows(user string, wanted permission.Level) bool {
