@@ -72,7 +72,12 @@ func TestRevokeTakesEveryLevelOnEveryRelease(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			r := c.start(t)
 			line := "revoke -y " + c.controller + ":store.books ann@example.test ben@example.test cat@example.test"
-			got := r.xrel(t, exitOK, line)
+			want := exitOK
+			if c.name == "4.0" {
+				// It hides whether everyone@external keeps the relation up.
+				want = exitUnconfirmed
+			}
+			got := r.xrel(t, want, line)
 			if !strings.Contains(got.stdout, "/shop.till:db") || !strings.Contains(got.stdout, c.cut) {
 				t.Errorf("the cut is not described\n%s", got)
 			}

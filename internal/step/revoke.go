@@ -208,7 +208,7 @@ func (s *Revoke) report(look Look, everyoneToo bool) Report {
 	default:
 		notes := s.remainingAccess(model, offer)
 		if len(notes) == 0 && !s.surplus {
-			notes = s.remainingRelations(model, offer, everyoneToo)
+			notes = s.remainingRelations(look.Graph, offer, everyoneToo)
 		}
 		return Report{Notes: notes}
 	}
@@ -239,9 +239,10 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 }
 
 // remainingRelations tells of the user's relations that are still up, unless Juju is sure to refuse their renewal.
-func (s *Revoke) remainingRelations(model *topology.Model, offer *state.Offer, everyoneToo bool) []Note {
+func (s *Revoke) remainingRelations(g *topology.Graph, offer *state.Offer, everyoneToo bool) []Note {
+	model := g.Current(s.Model)
 	up := lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
-		return juju.SameUser(c.User, s.User) && !c.Status.IsSuspended()
+		return juju.SameUser(c.User, s.User) && !c.Status.IsSuspended() && !s.suspendedByConsumer(g, c)
 	})
 	// What has just been revoked has gone, whether or not Juju would show it.
 	access, none := model.AccessTo(offer, s.User), state.Know(juju.OfferNone)
@@ -262,6 +263,20 @@ func (s *Revoke) remainingRelations(model *topology.Model, offer *state.Offer, e
 	}
 	note.Detail = fmt.Sprintf("%s still has %s up on %s", s.User, prose.Count(len(up), "relation"), s.URL)
 	return []Note{note}
+}
+
+// suspendedByConsumer finds a refused renewal, which only the consuming side shows.
+func (s *Revoke) suspendedByConsumer(g *topology.Graph, c state.Connection) bool {
+	consuming := g.Model(c.Model)
+	if consuming == nil {
+		return false
+	}
+	links := g.Consumption(consuming, s.Model, s.URL).Links
+	return len(links) > 0 && !slices.ContainsFunc(links, func(link *topology.Link) bool {
+		relation, _ := link.Relation()
+		mayBeIts := func(other state.Connection) bool { return other.RelationID == c.RelationID }
+		return slices.ContainsFunc(link.Connections(), mayBeIts) && !relation.Status.IsSuspended()
+	})
 }
 
 func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {
