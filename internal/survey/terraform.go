@@ -13,7 +13,7 @@ import (
 
 // OfTerraform surveys the relations of a placed state. request is the one that the file gives.
 func OfTerraform(graph *topology.Graph, file *terraform.File, request manifest.Request) *Survey {
-	s := OfRequest(graph, request, nil)
+	s := OfRequest(graph, request)
 	s.Terraform = &terraform.Coverage{File: file}
 	type key struct {
 		consumer juju.ApplicationRef
