@@ -60,6 +60,8 @@ type Check struct {
 	Judges    Parts
 	// WithoutEndpoints says that the check can also judge a relation of which only the two models are known.
 	WithoutEndpoints bool
+	// WithOneEnd says that the check can judge in full a relation of which one application is not deployed.
+	WithOneEnd bool
 	// About keeps the check from being named as skipped where it would not have applied.
 	About Concern
 	Needs Sides

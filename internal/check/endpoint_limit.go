@@ -178,7 +178,7 @@ func (u *endpointUse) judge() (Finding, bool) {
 	switch {
 	case limit > 0 && total > limit && len(wanted) > 0:
 		return u.overfull(counted, added), true
-	case len(added) == 0:
+	case len(added) == 0, u.Undeployed():
 		return Finding{}, false
 	case len(u.offered) > 0 && !u.limitKnown():
 		err := cmp.Or(u.Model.Charms[u.Name].Err(), u.Model.Status.Err())

@@ -24,6 +24,7 @@ func ingressCheck() Check {
 		Question:    "Will firewalls and allow-lists let the consumer's traffic through?",
 		About:       OnRelations,
 		Judges:      Additions,
+		WithOneEnd:  true,
 		Reads:       state.KindIngress | state.KindModelConfig | state.KindCharms,
 		MayUseFacts: true,
 		Run:         checkIngress,

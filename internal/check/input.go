@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/diagnose/network"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -31,6 +32,8 @@ type Input struct {
 	consumeDetails *topology.Advertised
 	// facts is set if a snapshot fills in what the user may not read.
 	facts *factsInput
+	// withInterface holds the obstructed relations whose interface is known.
+	withInterface map[finding.RequestEntry]bool
 }
 
 func newInput(graph *topology.Graph, p *plan.Plan) *Input {
@@ -38,6 +41,10 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 		p = &plan.Plan{}
 	}
 	in := &Input{Graph: graph, Plan: p}
+	in.withInterface = map[finding.RequestEntry]bool{}
+	for _, r := range p.Obstructed {
+		in.withInterface[entryOf(r.Offer.URL, r.Consumer)] = r.HasInterface()
+	}
 	for _, offer := range p.Offers {
 		// A repair answers only for the relations that it makes or ends.
 		if p.Goal == plan.Repair && !slices.ContainsFunc(offer.Relations, (*plan.Relation).Pending) {

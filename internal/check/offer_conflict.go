@@ -19,12 +19,13 @@ import (
 
 func offerConflictCheck() Check {
 	return Check{
-		ID:        "offer-conflict",
-		Question:  "Can the offer be made or extended without taking over another?",
-		Mandatory: true,
-		Judges:    Additions,
-		Needs:     ConsumingSideOnly,
-		Run:       checkOfferConflict,
+		ID:         "offer-conflict",
+		Question:   "Can the offer be made or extended without taking over another?",
+		Mandatory:  true,
+		Judges:     Additions,
+		WithOneEnd: true,
+		Needs:      ConsumingSideOnly,
+		Run:        checkOfferConflict,
 		InTerraform: TerraformUse{
 			Advice: "Give the juju_offer another name. To take over the offer that exists, use an import block.",
 		},

@@ -65,7 +65,7 @@ func (in *Input) dueToMigration(o plan.Obstacle) bool {
 // forCheck gives the input with the obstructed relations that a check is able to judge.
 func (in *Input) forCheck(c Check) *Input {
 	able := lists.Filter(in.Plan.Obstructed, func(r *plan.Relation) bool {
-		return c.WithoutEndpoints || r.Offered.Name != ""
+		return c.WithoutEndpoints || r.HasInterface()
 	})
 	if len(able) == 0 {
 		return in
@@ -89,7 +89,14 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 		return false
 	}
 	modelsFound := in.Model(o.Offer.Model) != nil && in.Model(o.Model()) != nil
-	return !c.WithoutEndpoints || !modelsFound
+	return !modelsFound || !c.WithoutEndpoints && !(c.WithOneEnd && in.goesByOtherEnd(o))
+}
+
+// goesByOtherEnd reports whether every relation that an obstacle stops has its interface all the same.
+func (in *Input) goesByOtherEnd(o plan.Obstacle) bool {
+	consumers := in.stoppedConsumers(o)
+	judged := func(consumer juju.ApplicationRef) bool { return in.withInterface[entryOf(o.Offer, consumer)] }
+	return len(consumers) > 0 && len(lists.Filter(consumers, judged)) == len(consumers)
 }
 
 // mayConcern reports whether the part of the request that an obstacle stops may hold what a check is about.

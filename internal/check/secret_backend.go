@@ -22,6 +22,7 @@ func secretBackendCheck() Check {
 		Question:    "Will the consumer's units be able to fetch the secrets shared with them?",
 		About:       OnRelations,
 		Judges:      Additions,
+		WithOneEnd:  true,
 		Reads:       state.KindSecretBackends | state.KindClouds,
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},

@@ -19,6 +19,7 @@ func secretDirectionCheck() Check {
 		Question:    "Would secrets have to travel from the consumer, which Juju 3 does not allow?",
 		About:       OnRelations,
 		Judges:      Additions,
+		WithOneEnd:  true,
 		Reads:       state.KindCharms,
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},

@@ -23,6 +23,7 @@ func workloadAddressCheck() Check {
 		Question:    "Might a charm hand over an address that the other side cannot use?",
 		About:       OnRelations,
 		Judges:      Additions,
+		WithOneEnd:  true,
 		Reads:       state.KindRelationData | state.KindCharms | state.KindClouds | state.KindAddresses,
 		MayUseFacts: true,
 		Run:         checkWorkloadAddress,
@@ -143,7 +144,8 @@ func judgeByPlacement(server topology.Side, dials []workloadDial) []Finding {
 		unknown := unread.Model(server.Model, "whether the model is on Kubernetes", nil, juju.ModelRead, internalAddress)
 		return []Finding{unknown.Affects(affected...)}
 	}
-	if _, read := server.Application(); !read {
+	neverExposed := catalog.Lookup(server.Endpoint.Interface).Exposure == catalog.NotExposed
+	if _, read := server.Application(); !read && (!neverExposed || !server.Undeployed()) {
 		unknown := unread.Application(server, fmt.Sprintf("whether %s has an address outside its cluster", server.Name),
 			internalAddress)
 		return []Finding{unknown.Affects(affected...)}

@@ -57,11 +57,15 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 			name, ok = p.defaultName(at, relation, ties, named)
 		}
 		if ok {
-			relation.SAAS = p.saas(at, offer, model, ties, name, naming)
+			relation.SAAS = p.usableSAAS(at, offer, model, ties, name, naming)
 		}
 		if relation.SAAS == nil {
 			p.obstruct(relation, want.request)
 			continue
+		}
+		if key := (claim{model, name}); p.claimed[key] == nil {
+			p.claimed[key] = relation.SAAS
+			offer.SAAS = append(offer.SAAS, relation.SAAS)
 		}
 		have, user := relation.SAAS.ConsumeAs, want.request.ConsumeAs
 		if have != "" && user != "" && !juju.SameUser(have, user) {
@@ -114,8 +118,8 @@ func (p *planner) defaultName(
 	return "", false
 }
 
-// saas gives the plan's SAAS of that name, or records why the name cannot serve.
-func (p *planner) saas(
+// usableSAAS gives the SAAS of that name, planned already or not, or records why the name cannot serve.
+func (p *planner) usableSAAS(
 	at requestEntry, offer *Offer, model *topology.Model, ties topology.Ties, name string, naming topology.Naming,
 ) *SAAS {
 	block := func(reason Reason) *SAAS {
@@ -158,8 +162,6 @@ func (p *planner) saas(
 	default:
 		saas.Existing = &existing
 	}
-	p.claimed[claim{model, name}] = saas
-	offer.SAAS = append(offer.SAAS, saas)
 	return saas
 }
 

@@ -31,6 +31,12 @@ type Endpoint struct {
 	Container bool
 }
 
+// Counterpart gives the endpoint of that name which could be related to this one.
+func (e Endpoint) Counterpart(name string) Endpoint {
+	opposite := map[Role]Role{Provider: Requirer, Requirer: Provider}
+	return Endpoint{Name: name, Interface: e.Interface, Role: opposite[e.Role]}
+}
+
 // Charm is the part of a charm's metadata that bears on relations.
 type Charm struct {
 	Endpoints []Endpoint // sorted by name, with the implicit juju-info

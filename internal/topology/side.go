@@ -1,6 +1,10 @@
 package topology
 
-import "juju-xrel/internal/state"
+import (
+	"strings"
+
+	"juju-xrel/internal/state"
+)
 
 // Side is one end of a relation, in the model where its application runs.
 type Side struct {
@@ -20,8 +24,17 @@ func (s Side) Application() (state.Application, bool) {
 	return application, found
 }
 
-// Local is application:endpoint.
-func (s Side) Local() string { return s.Name + ":" + s.Endpoint.Name }
+// AwaitsApplication reports whether an application is known not to be deployed. Terraform may be about to.
+func (m *Model) AwaitsApplication(name string) bool {
+	presence := m.ApplicationPresence(name)
+	return presence == state.Absent || presence == state.Planned
+}
+
+// Undeployed reports whether the side's application is still to be deployed.
+func (s Side) Undeployed() bool { return !s.Hidden && s.Model.AwaitsApplication(s.Name) }
+
+// Local is application:endpoint. An application that is not deployed may have no name for its endpoint.
+func (s Side) Local() string { return strings.TrimSuffix(s.Name+":"+s.Endpoint.Name, ":") }
 
 // ApplicationName is controller:owner/model.application.
 func (s Side) ApplicationName() string { return s.Model.Ref.String() + "." + s.Name }
@@ -32,9 +45,7 @@ func (s Side) String() string { return s.Model.Ref.String() + "." + s.Local() }
 func SidesOf(link *Link) (consumer, offered Side) {
 	endpoint, _ := state.FindEndpoint(link.Consumed().Endpoints, link.SAAS.Endpoint)
 	endpoint.Name = link.SAAS.Endpoint
-	opposite := map[state.Role]state.Role{state.Provider: state.Requirer, state.Requirer: state.Provider}
-	own := state.Endpoint{Name: link.Consumer.Endpoint, Interface: endpoint.Interface, Role: opposite[endpoint.Role]}
-	consumer = Side{Model: link.Consuming, Name: link.Consumer.Name, Endpoint: own}
+	consumer = Side{Model: link.Consuming, Name: link.Consumer.Name, Endpoint: endpoint.Counterpart(link.Consumer.Endpoint)}
 	offered = Side{Model: link.Offering, Name: link.URL.Name, Endpoint: endpoint, Hidden: true}
 	if link.Offer != nil && link.Offer.Application != "" {
 		offered.Name, offered.Hidden = link.Offer.Application, false

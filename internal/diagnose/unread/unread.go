@@ -143,6 +143,12 @@ func Connections(offer *plan.Offer, why string) (finding.Finding, bool) {
 
 // Application gives the finding for a question about an application that could not be read.
 func Application(s topology.Side, what, why string) finding.Finding {
+	if s.Undeployed() {
+		return finding.Finding{
+			Subject: s.ApplicationName(), Detail: fmt.Sprintf("%s is not deployed, so nothing shows %s", s.Name, what),
+			Why: why, Fixes: []command.Fix{command.Advise("Check again once it is deployed.")},
+		}
+	}
 	if s.Hidden {
 		return Model(s.Model, what, nil, juju.ModelAdmin, why)
 	}
