@@ -44,6 +44,6 @@ func TestRoundTripsToReadEverything(t *testing.T) {
 		for _, name := range clientStore.Names() {
 			query.Scopes = append(query.Scopes, juju.Scope{Model: juju.ModelRef{Controller: name}})
 		}
-		observe.Reader{Store: clientStore, Backend: observe.Live(pool)}.Read(t.Context(), query)
+		observe.Reader{Store: clientStore, Backend: observe.Live(pool)}.Begin(t.Context()).Read(query)
 	})
 }

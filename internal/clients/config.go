@@ -43,15 +43,6 @@ func (m *Model) settings(ctx context.Context) (modelSettings, error) {
 	})
 }
 
-// session gives the model's login and facades, for choosing between calls.
-func (m *Model) session(ctx context.Context) (opened *session, err error) {
-	err = m.conns.run(ctx, m.uuid, func(s *session) error {
-		opened = s
-		return nil
-	})
-	return opened, err
-}
-
 // Config reads the model's configuration.
 func (m *Model) Config(ctx context.Context) (state.ModelConfig, error) {
 	s, err := m.settings(ctx)
@@ -82,7 +73,7 @@ func (m *Model) SecretBackend(ctx context.Context) (string, error) {
 }
 
 func (m *Model) secretBackend(ctx context.Context) (string, error) {
-	s, err := m.session(ctx)
+	s, err := m.conns.session(ctx, m.uuid)
 	if err != nil {
 		return "", err
 	}
@@ -111,7 +102,7 @@ func (m *Model) IngressAllow(ctx context.Context) ([]netip.Prefix, error) {
 }
 
 func (m *Model) ingressAllow(ctx context.Context) ([]string, error) {
-	s, err := m.session(ctx)
+	s, err := m.conns.session(ctx, m.uuid)
 	if err != nil {
 		return nil, err
 	}

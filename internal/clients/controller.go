@@ -48,9 +48,6 @@ func (c *Controller) Stored() (uuid juju.UUID, provider string, tunnel state.Tun
 // If that fails because the certificate has expired, the result still has CertificateExpiry.
 func (c *Controller) Login(ctx context.Context) (state.Login, error) {
 	login, err := c.conns.login(ctx)
-	if err != nil {
-		login = state.Login{}
-	}
 	if unreachable, ok := errors.AsType[*unreachableError](err); ok {
 		login.CertificateExpiry = unreachable.expired
 	}
@@ -105,20 +102,43 @@ func readControllerConfig(ctx context.Context, s *session) (state.ControllerConf
 	}, nil
 }
 
-// User looks a user up. Only a superuser may ask about someone else.
-func (c *Controller) User(ctx context.Context, name string) (state.User, error) {
+type userInfo struct {
+	Name     text   `json:"username"`
+	Access   string `json:"access"`
+	Disabled bool   `json:"disabled"`
+}
+
+func (u userInfo) digest() state.User {
+	return state.User{Superuser: u.Access == "superuser", Disabled: u.Disabled}
+}
+
+func (c *Controller) userInfo(ctx context.Context, users entities) (results[item[userInfo]], error) {
 	params := struct {
 		entities
 		IncludeDisabled bool `json:"include-disabled"`
-	}{tagged(userTag(name)), true}
-	info, err := only(read[results[item[struct {
-		Access   string `json:"access"`
-		Disabled bool   `json:"disabled"`
-	}]]](ctx, c.conns, "", "UserManager", "UserInfo", params))
+	}{users, true}
+	return read[results[item[userInfo]]](ctx, c.conns, "", "UserManager", "UserInfo", params)
+}
+
+// User looks a user up. Only a superuser may ask about someone else.
+func (c *Controller) User(ctx context.Context, name string) (state.User, error) {
+	info, err := only(c.userInfo(ctx, tagged(userTag(name))))
 	if err != nil {
 		return state.User{}, c.fail(err, "look up user %s", name)
 	}
-	return state.User{Superuser: info.Result.Access == "superuser", Disabled: info.Result.Disabled}, nil
+	return info.Result.digest(), nil
+}
+
+// Users lists the local users, disabled ones included. Anybody but a superuser is listed only themselves.
+func (c *Controller) Users(ctx context.Context) (map[string]state.User, error) {
+	reply, err := c.userInfo(ctx, entities{[]entity{}})
+	users := map[string]state.User{}
+	for _, listed := range reply.Results {
+		if listed.err() == nil && listed.Result.Name != "" {
+			users[listed.Result.Name.userName()] = listed.Result.digest()
+		}
+	}
+	return users, c.fail(err, "list the users")
 }
 
 // Cloud reads a cloud's definition.
@@ -194,14 +214,8 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]state.SecretBackend,
 	return backends, c.fail(err, "list the secret backends")
 }
 
-// Record gives the addresses that this controller has stored for a model on
-// another one, or NotFound. Juju does not say that controller's UUID.
-func (c *Controller) Record(ctx context.Context, offeringModel juju.UUID) (state.ExternalController, error) {
-	record := c.Records(ctx, []juju.UUID{offeringModel})[offeringModel]
-	return record.Value, record.Err()
-}
-
-// Records is Record for many models, in one call.
+// Records gives, in one call, the addresses that this controller has stored for
+// models on other ones, or NotFound. Juju does not say those controllers' UUIDs.
 func (c *Controller) Records(
 	ctx context.Context, offeringModels []juju.UUID,
 ) map[juju.UUID]state.Fact[state.ExternalController] {

@@ -54,9 +54,7 @@ func (e *hangError) Error() string {
 	return fmt.Sprintf("no answer to %s within %s (--call-timeout)", e.call, e.limit)
 }
 
-// IsHang reports whether err is that of a call which was not answered within the call timeout.
-func IsHang(err error) bool { return hangOf(err) != nil }
-
+// hangOf gives nil unless err is that of a call which was not answered within the call timeout.
 func hangOf(err error) *hangError {
 	if lost, ok := errors.AsType[*lostError](err); ok {
 		err = lost.cause
@@ -150,7 +148,7 @@ func kindOf(err error) state.FaultKind {
 		return state.ReplyLost
 	}
 	_, unreachable := errors.AsType[*unreachableError](err)
-	if unreachable || errors.Is(err, rpc.ErrLost) || IsHang(err) || interruption(err) != nil {
+	if unreachable || errors.Is(err, rpc.ErrLost) || hangOf(err) != nil || interruption(err) != nil {
 		return state.Unreachable
 	}
 	return state.Unrecognised

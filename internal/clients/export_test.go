@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"juju-xrel/internal/clients/rpc"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 )
 
@@ -27,3 +28,11 @@ func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, e
 	found := m.receivedInOneCall(ctx, []string{unit})[0]
 	return found.hosts, found.err
 }
+
+// Record is Records for one model.
+func (c *Controller) Record(ctx context.Context, model juju.UUID) (state.ExternalController, error) {
+	return c.Records(ctx, []juju.UUID{model})[model].Outcome()
+}
+
+// IsHang reports whether err is that of a call which was not answered within the call timeout.
+func IsHang(err error) bool { return hangOf(err) != nil }

@@ -72,13 +72,20 @@ type redirection struct {
 	Alias   text      `json:"controller-alias"`
 }
 
-// login gives what the controller said when we logged in to it.
-func (c *controllerConns) login(ctx context.Context) (login state.Login, err error) {
-	err = c.run(ctx, "", func(session *session) error {
-		login = session.login
+// session gives the login and facades of a model, or of the controller if that is empty.
+func (c *controllerConns) session(ctx context.Context, model juju.UUID) (*session, error) {
+	opened := &session{}
+	err := c.run(ctx, model, func(s *session) error {
+		opened = s
 		return nil
 	})
-	return login, err
+	return opened, err
+}
+
+// login gives what the controller said when we logged in to it.
+func (c *controllerConns) login(ctx context.Context) (state.Login, error) {
+	s, err := c.session(ctx, "")
+	return s.login, err
 }
 
 func (c *controllerConns) superuser(ctx context.Context) bool {

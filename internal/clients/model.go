@@ -13,6 +13,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 )
 
 // Model is the client of one model. Its connection does not wait for the controller's.
@@ -156,6 +157,30 @@ func (m *Model) RemoveSAAS(ctx context.Context, names ...string) []error {
 	errs := m.conns.sendBulk(ctx, removal, len(names))
 	for i, name := range names {
 		errs[i] = m.controller.fail(errs[i], "remove SAAS %s", name)
+	}
+	return errs
+}
+
+// SetSuspended suspends or resumes relations of the model's offers in one call, and gives the outcome of each.
+func (m *Model) SetSuspended(ctx context.Context, specs []step.SuspendSpec) []error {
+	type arg struct {
+		RelationID int    `json:"relation-id"`
+		Suspended  bool   `json:"suspended"`
+		Message    string `json:"message"`
+	}
+	var args []arg
+	for _, spec := range specs {
+		args = append(args, arg(spec))
+	}
+	params := fixed(map[string][]arg{"args": args})
+	call := change{model: m.uuid, facade: "Application", method: "SetRelationsSuspended", params: params}
+	errs := m.conns.sendBulk(ctx, call, len(specs))
+	for i, spec := range specs {
+		if spec.Suspended {
+			errs[i] = m.controller.fail(errs[i], "suspend relation %d", spec.RelationID)
+		} else {
+			errs[i] = m.controller.fail(errs[i], "resume relation %d", spec.RelationID)
+		}
 	}
 	return errs
 }

@@ -72,7 +72,7 @@ func (c *Controller) entersStoredModel(ctx context.Context) bool {
 		return false
 	}
 	return slices.ContainsFunc(stored[:min(tried, len(stored))], func(model state.ModelSummary) bool {
-		_, err := c.Model(model.UUID).session(ctx)
+		_, err := c.conns.session(ctx, model.UUID)
 		return err == nil
 	})
 }

@@ -12,7 +12,7 @@ import (
 // Redirect logs in to a model that the controller does not list, and gives the controller to which it has
 // migrated. Unlike asking for the model's addresses, that writes nothing. NotFound means no redirect.
 func (m *Model) Redirect(ctx context.Context) (state.Destination, error) {
-	err := m.conns.run(ctx, m.uuid, func(*session) error { return nil })
+	_, err := m.conns.session(ctx, m.uuid)
 	if refusal, ok := errors.AsType[*loginError](err); ok && refusal.kind == state.Migrated {
 		return refusal.movedTo, nil
 	}

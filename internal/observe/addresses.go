@@ -96,6 +96,18 @@ func (c *controllerReader) record(model juju.UUID) state.Fact[state.ExternalCont
 	return c.records[model]
 }
 
+// readService reads the Kubernetes Service of a controller that the store has a tunnel to.
+func (c *controllerReader) readService() {
+	if c.stored.Tunnel.Configured() {
+		c.service.need()
+	}
+}
+
+// listedUUIDs gives those of the models that the controller lists.
+func (c *controllerReader) listedUUIDs() []juju.UUID {
+	return lists.Map(c.summaries.get().Value, func(model state.ModelSummary) juju.UUID { return model.UUID })
+}
+
 // prefetchAddresses starts on what the login alone shows. That is which addresses
 // are ordinary only if the store says what the controller runs on.
 func (c *controllerReader) prefetchAddresses() {
@@ -178,8 +190,7 @@ func (c *controllerReader) probe(addresses []string) {
 	}
 	addresses = lists.Filter(addresses, func(address string) bool { return c.probes[address].Read == state.Unread })
 	known := c.withModels()
-	own, visible := known.OwnSummary()
-	if visible {
+	if own, visible := known.OwnSummary(); visible {
 		maps.Copy(c.probes, c.model(own.UUID).client.ProbeFrom(c.ctx, addresses))
 		return
 	}

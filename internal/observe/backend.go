@@ -69,7 +69,7 @@ func Live(pool *clients.Pool) Backend {
 type liveController struct{ *clients.Controller }
 
 func (c liveController) OwnAddresses(ctx context.Context, hosted juju.UUID) (state.ExternalController, error) {
-	return c.Record(ctx, hosted)
+	return c.Records(ctx, []juju.UUID{hosted})[hosted].Outcome()
 }
 
 func (c liveController) OfferAddresses(ctx context.Context, url juju.OfferURL) (state.ExternalController, error) {

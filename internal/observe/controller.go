@@ -39,6 +39,7 @@ type controllerReader struct {
 	grantedOffers *lazy[[]state.Offer]
 	modelOffers   *lazyMap[juju.ModelRef, []state.Offer]
 	users         *lazyMap[string, state.User]
+	allUsers      *lazy[map[string]state.User]
 	clouds        *lazyMap[string, state.Cloud]
 	clusterIPs    *lazyMap[string, state.Dial]
 	redirects     *lazyMap[juju.UUID, state.Destination]
@@ -75,9 +76,10 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		config:         lazyCall(ctx, client.Config),
 		service:        lazyCall(ctx, client.Service),
 		secretBackends: lazyCall(ctx, client.SecretBackends),
+		allUsers:       lazyCall(ctx, client.Users),
 		modelOffers:    newLazyMap(ctx, client.Offers),
 		clouds:         newLazyMap(ctx, client.Cloud),
-		dialler:        newDialler(client.Probe),
+		dialler:        &dialler{probe: client.Probe, started: map[string]func() timedDial{}},
 		models:         map[state.ModelKey]*modelReader{},
 		found:          map[string][]*modelReader{},
 		targets:        map[juju.ModelRef]state.Target{},
@@ -85,8 +87,8 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		dials:          map[string]state.Dial{},
 	}
 	c.stored.UUID, c.stored.Provider, c.stored.Tunnel = client.Stored()
-	c.ownConfig = newLazy(c.readOwnConfig)
-	c.ownMembers = newLazy(c.readOwnMembers)
+	c.ownConfig = ofOwnModel(c, func(m *modelReader) *lazy[state.ModelConfig] { return m.config })
+	c.ownMembers = ofOwnModel(c, func(m *modelReader) *lazy[map[string]juju.ModelAccess] { return m.members })
 	c.apiInfo = newLazy(c.readAPIInfo)
 	c.grantedOffers = lazyCall(ctx, func(ctx context.Context) ([]state.Offer, error) {
 		return client.FindOffers(ctx, juju.ModelRef{})
@@ -245,13 +247,14 @@ func (c *controllerReader) readUser(ctx context.Context, name string) (state.Use
 	return c.client.User(ctx, name)
 }
 
-// readOwnConfig reads the proxy settings with which the controller dials others.
-func (c *controllerReader) readOwnConfig() state.Fact[state.ModelConfig] {
-	own, visible := c.withModels().OwnSummary()
-	if !visible {
-		return state.Fact[state.ModelConfig]{}
-	}
-	return c.model(own.UUID).config.read()
+// ofOwnModel is a fact of the controller's own model. It stays unread if the user cannot see that.
+func ofOwnModel[T any](c *controllerReader, pick func(*modelReader) *lazy[T]) *lazy[T] {
+	return newLazy(func() state.Fact[T] {
+		if own, visible := c.withModels().OwnSummary(); visible {
+			return pick(c.model(own.UUID)).read()
+		}
+		return state.Fact[T]{}
+	})
 }
 
 // readOwnCloud reads the cloud that the controller itself runs on.
@@ -276,7 +279,7 @@ func (c *controllerReader) result() state.Controller {
 	read.Models = c.modelsResult()
 	read.OwnConfig = c.ownConfig.result()
 	read.APIInfo = c.apiInfo.result()
-	read.Users = withOwnModelAccess(c.users.results(), c.ownMembers.result())
+	read.Users, read.UsersListed = c.usersResult(), len(c.allUsers.result().Value) > 0
 	read.Clouds = c.clouds.results()
 	read.SecretBackends = c.secretBackends.result()
 	read.Records, read.Dials = maps.Clone(c.records), maps.Clone(c.dials)

@@ -39,13 +39,13 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				d := newDialler(func(ctx context.Context, address, _ string) state.Dial {
+				d := &dialler{started: map[string]func() timedDial{}, probe: func(ctx context.Context, address, _ string) state.Dial {
 					select {
 					case <-time.After(network[address].after):
 					case <-ctx.Done():
 					}
 					return state.Dial{Stage: network[address].stage}
-				})
+				}}
 				began := time.Now()
 				for _, list := range test.lists {
 					d.begin(t.Context(), list, "")

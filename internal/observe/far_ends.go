@@ -57,12 +57,7 @@ func (q *queryReader) followSAASes(consuming *modelReader) {
 	}
 	q.awaitModel(consuming)
 	status := consuming.currentStatus().Value
-	related := map[string]bool{}
-	for _, relation := range status.Relations {
-		for _, end := range relation.Ends {
-			related[end.Application] = true
-		}
-	}
+	related := setOf(lists.FlatMap(status.Relations, func(r state.Relation) []string { return applicationsOf(r.Ends) }))
 	each(slices.Collect(maps.Values(status.SAAS)), func(saas state.SAAS) {
 		q.findOffer(consuming, saas.URL, related[saas.Name])
 	})

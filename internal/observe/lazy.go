@@ -71,18 +71,16 @@ func (m *lazyMap[K, T]) need(keys ...K) {
 	each(keys, func(key K) { m.at(key).need() })
 }
 
-// results is nil if no key was needed.
+// results gives the facts that were needed.
 func (m *lazyMap[K, T]) results() map[K]state.Fact[T] {
 	m.mu.Lock()
 	entries := maps.Clone(m.entries)
 	m.mu.Unlock()
-	maps.DeleteFunc(entries, func(_ K, entry *lazy[T]) bool { return !entry.wasNeeded() })
-	if len(entries) == 0 {
-		return nil
-	}
-	facts := make(map[K]state.Fact[T], len(entries))
+	facts := map[K]state.Fact[T]{}
 	for key, entry := range entries {
-		facts[key] = entry.get()
+		if entry.wasNeeded() {
+			facts[key] = entry.get()
+		}
 	}
 	return facts
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -195,4 +196,24 @@ func (q *queryReader) grantees(m *modelReader, existing *state.Offer) []string {
 	grantees := lists.Map(existing.Users, func(grant juju.Grant) string { return grant.User })
 	caller := m.controller.login.get().Value.User
 	return lists.Filter(grantees, func(user string) bool { return !juju.SameUser(user, caller) })
+}
+
+// shareCharms gives a published charm that one of a controller's models has read to those that were refused it.
+// The client shares such a read too, but only with the models that happen to ask after the first success.
+func shareCharms(models []state.Model) {
+	read := map[string]state.Fact[state.Charm]{}
+	for _, model := range models {
+		for name, charm := range model.Charms {
+			if url := model.Status.Value.Applications[name].Charm; charm.Known() && clients.IsPublishedCharm(url) {
+				read[url] = charm
+			}
+		}
+	}
+	for _, model := range models {
+		for name := range model.Charms {
+			if charm, found := read[model.Status.Value.Applications[name].Charm]; found {
+				model.Charms[name] = charm
+			}
+		}
+	}
 }

@@ -1,6 +1,9 @@
 package observe
 
 import (
+	"maps"
+	"slices"
+
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -75,4 +78,112 @@ func (q Query) Controllers() []string {
 	}
 	names = append(names, q.MigrationTarget.Controller)
 	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
+}
+
+// wantedOfModel is what a query asks of one model.
+type wantedOfModel struct {
+	offers    []manifest.OfferRequest
+	consumers []juju.ApplicationRef
+	searches  []Search
+	// whole says that the model is a scope, or in one. scopedOffers are scopes by themselves.
+	whole        bool
+	scopedOffers []string
+}
+
+func (w *wantedOfModel) add(more wantedOfModel) {
+	w.offers = append(w.offers, more.offers...)
+	w.consumers = append(w.consumers, more.consumers...)
+	w.searches = append(w.searches, more.searches...)
+	w.whole = w.whole || more.whole
+	w.scopedOffers = append(w.scopedOffers, more.scopedOffers...)
+}
+
+func (w *wantedOfModel) inScope() bool { return w.whole || len(w.scopedOffers) > 0 }
+
+// wantedOfController is what a query asks of one controller, before its models are known.
+type wantedOfController struct {
+	models map[juju.ModelRef]*wantedOfModel
+	// searches holds each search under the name that it uses for the controller.
+	searches map[string][]Search
+	// whole says that the controller is a scope, and inScope that it has or is one.
+	whole, inScope bool
+	// mayOffer and mayConsume say that a route may end or begin here. They only start reads early.
+	mayOffer, mayConsume bool
+}
+
+func (w *wantedOfController) model(ref juju.ModelRef) *wantedOfModel {
+	if w.models[ref] == nil {
+		w.models[ref] = &wantedOfModel{}
+	}
+	return w.models[ref]
+}
+
+func (w *wantedOfController) refs() []juju.ModelRef {
+	return slices.SortedFunc(maps.Keys(w.models), juju.ModelRef.Compare)
+}
+
+// searchesOf lists the searches that reach a model, and the names that they have for it.
+func (w *wantedOfController) searchesOf(model state.ModelSummary) (searches []Search, refs []juju.ModelRef) {
+	for name, candidates := range w.searches {
+		ref := model.Ref
+		ref.Controller = name
+		for _, search := range candidates {
+			if search.Model(ref) {
+				searches = append(searches, search)
+				refs = append(refs, ref)
+			}
+		}
+	}
+	return searches, refs
+}
+
+// splitQuery gives an entry for each controller that the query names.
+func (r *Reading) splitQuery(query Query) map[*controllerReader]*wantedOfController {
+	wanted := map[*controllerReader]*wantedOfController{}
+	of := func(name string) *wantedOfController {
+		c := r.controller(name)
+		if wanted[c] == nil {
+			wanted[c] = &wantedOfController{models: map[juju.ModelRef]*wantedOfModel{}, searches: map[string][]Search{}}
+		}
+		return wanted[c]
+	}
+	route := func(consumer, offerer string) {
+		if from, to := of(consumer), of(offerer); from != to {
+			from.mayConsume, to.mayOffer = true, true
+		}
+	}
+	for _, offer := range query.Request.Offers {
+		offering := offer.URL.Model
+		of(offering.Controller).model(offering).add(wantedOfModel{offers: []manifest.OfferRequest{offer}})
+		for _, consumer := range offer.Consumers {
+			consuming := consumer.Application.Model
+			model := of(consuming.Controller).model(consuming)
+			model.consumers = append(model.consumers, consumer.Application)
+			route(consuming.Controller, offering.Controller)
+		}
+	}
+	for _, search := range query.Searches {
+		for _, name := range search.Controllers {
+			of(name).searches[name] = append(of(name).searches[name], search)
+			route(name, search.Offer.Model.Controller)
+		}
+	}
+	for _, scope := range query.Scopes {
+		controller := of(scope.Model.Controller)
+		controller.inScope = true
+		switch {
+		case scope.Model.Name == "":
+			controller.whole = true
+		case scope.Offer == "":
+			controller.model(scope.Model).whole = true
+		default:
+			controller.model(scope.Model).add(wantedOfModel{scopedOffers: []string{scope.Offer}})
+		}
+	}
+	for _, pair := range query.Routes {
+		route(pair.Consumer, pair.Offerer)
+	}
+	// All the names that the store lacks have gone here.
+	delete(wanted, nil)
+	return wanted
 }

@@ -27,13 +27,6 @@ type Reader struct {
 	Progress func(done, total int)
 }
 
-// Read answers one query.
-func (r Reader) Read(ctx context.Context, query Query) state.Estate {
-	reading := r.Begin(ctx)
-	defer reading.Close()
-	return reading.Read(query)
-}
-
 // Reading answers queries that depend on one another's results. It reads each fact once.
 type Reading struct {
 	reader Reader

@@ -70,7 +70,7 @@ func TestReach(t *testing.T) {
 			if test.scopes == nil {
 				query.Request = r.request("north:web.backend")
 			}
-			if got := strings.Join(statusesRead(r.Read(t.Context(), query)), " "); got != test.want {
+			if got := strings.Join(statusesRead(r.Begin(t.Context()).Read(query)), " "); got != test.want {
 				t.Errorf("it read %q, want %q", got, test.want)
 			}
 		})
@@ -158,7 +158,7 @@ func TestAHungModelHoldsBackNoOther(t *testing.T) {
 			giveUp()
 		}
 	}
-	estate := r.Read(ctx, observe.Query{Scopes: scopes("south"), Reach: observe.FarEnds, Kinds: state.AllKinds})
+	estate := r.Begin(ctx).Read(observe.Query{Scopes: scopes("south"), Reach: observe.FarEnds, Kinds: state.AllKinds})
 	if got := statusesRead(estate); !slices.Equal(got, []string{"prod-b", "test", "web"}) {
 		t.Errorf("it read %v", got)
 	}
@@ -186,7 +186,7 @@ func TestAFailedListingIsNoEmptyOne(t *testing.T) {
 				}
 				return sandbox.Fault{}
 			})
-			north := controller(r.Read(t.Context(), observe.Query{Scopes: scopes("north")}), "north")
+			north := controller(r.Begin(t.Context()).Read(observe.Query{Scopes: scopes("north")}), "north")
 			if north.Models.Read != test.want {
 				t.Errorf("the models are %+v", north.Models)
 			}

@@ -64,7 +64,7 @@ func (r *rig) request(offer string, consumers ...string) manifest.Request {
 // plan reads what a plan of the relations would.
 func (r *rig) plan(offer string, consumers ...string) state.Estate {
 	r.t.Helper()
-	return r.Read(r.t.Context(), observe.Query{Request: r.request(offer, consumers...), Kinds: state.AllKinds})
+	return r.Begin(r.t.Context()).Read(observe.Query{Request: r.request(offer, consumers...), Kinds: state.AllKinds})
 }
 
 // scopes takes CONTROLLER[:MODEL] names.

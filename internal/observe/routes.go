@@ -109,9 +109,7 @@ func (q *queryReader) readAddresses(routes []routeToRead) {
 	to := routes[0].to
 	var reads sync.WaitGroup
 	defer reads.Wait()
-	if to.stored.Tunnel.Configured() {
-		reads.Go(to.service.need)
-	}
+	reads.Go(to.readService)
 	to.apiInfo.prefetch()
 	estimated := to.withConfig()
 	to.beginDials(estimated, estimated.Estimate(), mayShareHost(routes))
@@ -158,11 +156,8 @@ func (q *queryReader) modelsSharingRecords(routes []routeToRead) []juju.UUID {
 			return state.KindOf(from.record(m.uuid).Err()) == state.NotFound
 		})
 		inDoubt := q.reads(state.KindProbes) || !to.answersAtOrdinaryAddress()
-		if !unrecorded || !inDoubt {
-			continue
-		}
-		for _, model := range to.summaries.get().Value {
-			models = append(models, model.UUID)
+		if unrecorded && inDoubt {
+			models = append(models, to.listedUUIDs()...)
 		}
 	}
 	return models
@@ -180,9 +175,7 @@ func modelsLikelySharingRecords(routes []routeToRead) []juju.UUID {
 	for to, group := range lists.GroupBy(routes, offererOf) {
 		judgedByItself := slices.ContainsFunc(group, func(c routeToRead) bool { return c.offering == nil })
 		if judgedByItself || to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
-			for _, model := range to.summaries.get().Value {
-				models = append(models, model.UUID)
-			}
+			models = append(models, to.listedUUIDs()...)
 		}
 	}
 	return models
@@ -195,11 +188,7 @@ func addressesToProbe(routes []routeToRead) []string {
 		for _, advertised := range advertisedFor(group) {
 			addresses = append(addresses, advertised.Addresses...)
 		}
-		models := uuidsOf(offeringModels(group))
-		for _, model := range to.summaries.get().Value {
-			models = append(models, model.UUID)
-		}
-		for _, model := range models {
+		for _, model := range append(uuidsOf(offeringModels(group)), to.listedUUIDs()...) {
 			addresses = append(addresses, group[0].from.record(model).Value.Addresses...)
 		}
 	}

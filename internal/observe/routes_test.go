@@ -80,7 +80,7 @@ func TestARequestAndAScopeReadTheSameOfARelation(t *testing.T) {
 				query = observe.Query{Request: r.request("north:web.backend", "south:shop.frontend")}
 			}
 			query.Kinds = state.AllKinds | state.KindProbes
-			estate := r.Read(t.Context(), query)
+			estate := r.Begin(t.Context()).Read(query)
 			north, south := controller(estate, "north"), controller(estate, "south")
 			web, shop := r.model(estate, "north:web"), r.model(estate, "south:shop")
 			const given, stored = "192.0.2.50:17070", "192.0.2.99:17070"
@@ -109,7 +109,7 @@ func TestARequestAndAScopeReadTheSameOfARelation(t *testing.T) {
 
 func TestRoutesNeedNoRelation(t *testing.T) {
 	r := start(t, staleRecord)
-	estate := r.Read(t.Context(), observe.Query{
+	estate := r.Begin(t.Context()).Read(observe.Query{
 		Scopes: scopes("south"),
 		Routes: []observe.Route{{Consumer: "south", Offerer: "west"}, {Consumer: "west", Offerer: "south"}},
 		Reach:  observe.FarEnds,

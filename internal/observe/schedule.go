@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -252,15 +253,8 @@ func (q *queryReader) awaitModel(m *modelReader) {
 }
 
 func connectedFirst[T any](models []T, connected func(T) bool) []T {
-	var first, rest []T
-	for _, model := range models {
-		if connected(model) {
-			first = append(first, model)
-		} else {
-			rest = append(rest, model)
-		}
-	}
-	return append(first, rest...)
+	byConnected := maps.Collect(lists.GroupBy(models, connected))
+	return append(byConnected[true], byConnected[false]...)
 }
 
 // claim gives the models that nobody has started on. The caller must read and finish them.

@@ -9,8 +9,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"juju-xrel/internal/lists"
 )
 
 // value ties a JSON value to the variable that it is written from and read into.
@@ -48,7 +51,8 @@ var kindNames = map[jsontext.Kind]string{
 func (d *decoder) expect(kinds ...jsontext.Kind) (jsontext.Token, error) {
 	token, err := d.json.ReadToken()
 	if err == nil && !slices.Contains(kinds, token.Kind()) {
-		err = fmt.Errorf("it must be %s, not %s", kindNames[kinds[0]], kindNames[token.Kind()])
+		wanted := lists.Map(kinds, func(kind jsontext.Kind) string { return kindNames[kind] })
+		err = fmt.Errorf("it must be %s, not %s", strings.Join(wanted, " or "), kindNames[token.Kind()])
 	}
 	return token, err
 }

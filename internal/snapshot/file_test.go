@@ -204,7 +204,7 @@ func FuzzRead(f *testing.F) {
 		joined, _ := Join([]*Snapshot{s, mustRead(t, string(written))})
 		query := observe.Query{Scopes: joined.Scopes, Reach: observe.FarEnds, Kinds: state.AllKinds | state.KindProbes}
 		reader := observe.Reader{Store: store.OfSnapshot(joined.Store, joined.Models(), ""), Backend: joined.Backend}
-		graph := topology.New(reader.Read(t.Context(), query))
+		graph := topology.New(reader.Begin(t.Context()).Read(query))
 		survey.Take(graph).Export()
 		for _, f := range doctor.Examine(graph, nil).Findings {
 			words := f.Explanation() + strings.Join(f.FixLines(), "")

@@ -155,7 +155,7 @@ func TestEveryNumberedConstantHasAName(t *testing.T) {
 	counted := numberedConstants(t, "../state/*.go", "../juju/access.go")
 	for typeName, count := range counted {
 		if !slices.Contains([]string{"Kind", "AddressClass", "Presence"}, typeName) && named[typeName] != count {
-			t.Errorf("%s has %d constants, and format_enums.go names %d", typeName, count, named[typeName])
+			t.Errorf("%s has %d constants, and format_controller.go names %d", typeName, count, named[typeName])
 		}
 	}
 	if len(counted) < len(named) {

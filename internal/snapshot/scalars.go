@@ -20,22 +20,20 @@ import (
 // maxString is far more than is kept of any text from a controller, and room for a chain of certificates.
 const maxString = 64 << 10
 
-// stringValue is a variable that is stored as a JSON string.
-type stringValue[T comparable] struct {
+// scalar is a variable that is stored as one JSON token, of one of the kinds.
+type scalar[T comparable] struct {
 	variable *T
-	format   func(*encoder, T) string
+	kinds    []jsontext.Kind
+	format   func(*encoder, T) jsontext.Token
 	parse    func(string) (T, error)
 }
 
-func (s stringValue[T]) empty() bool {
-	var zero T
-	return *s.variable == zero
-}
+func (s scalar[T]) empty() bool { return *s.variable == *new(T) }
 
-func (s stringValue[T]) write(e *encoder) { e.token(jsontext.String(s.format(e, *s.variable))) }
+func (s scalar[T]) write(e *encoder) { e.token(s.format(e, *s.variable)) }
 
-func (s stringValue[T]) read(d *decoder) error {
-	token, err := d.expect('"')
+func (s scalar[T]) read(d *decoder) error {
+	token, err := d.expect(s.kinds...)
 	if err != nil {
 		return err
 	}
@@ -47,6 +45,13 @@ func (s stringValue[T]) read(d *decoder) error {
 	return err
 }
 
+var stringKind, numberKind, flagKinds = []jsontext.Kind{'"'}, []jsontext.Kind{'0'}, []jsontext.Kind{'t', 'f'}
+
+func stringValue[T comparable](variable *T, format func(*encoder, T) string, parse func(string) (T, error)) value {
+	token := func(e *encoder, content T) jsontext.Token { return jsontext.String(format(e, content)) }
+	return scalar[T]{variable, stringKind, token, parse}
+}
+
 func verbatim[T ~string](_ *encoder, content T) string { return string(content) }
 
 func stringer[T fmt.Stringer](_ *encoder, content T) string { return content.String() }
@@ -54,23 +59,23 @@ func stringer[T fmt.Stringer](_ *encoder, content T) string { return content.Str
 func printable[T ~string](content string) (T, error) { return T(prose.Printable(content)), nil }
 
 // text is a word or an address that Juju chose.
-func text[T ~string](variable *T) value { return stringValue[T]{variable, verbatim[T], printable[T]} }
+func text[T ~string](variable *T) value { return stringValue(variable, verbatim[T], printable[T]) }
 
 // urlText is text that may have a URL in it, or repeat what was sent.
 func urlText(variable *string) value {
 	format := func(e *encoder, content string) string { return e.redactor.withoutCredentials(content) }
-	return stringValue[string]{variable, format, printable[string]}
+	return stringValue(variable, format, printable[string])
 }
 
 // message is text that a charm or an operator wrote, and so may be anything.
 func message(variable *string) value {
 	format := func(e *encoder, content string) string { return e.redactor.plainWords(content) }
-	return stringValue[string]{variable, format, printable[string]}
+	return stringValue(variable, format, printable[string])
 }
 
 // certificate is PEM text. It is only ever compared, so it keeps its line breaks.
 func certificate(variable *string) value {
-	return stringValue[string]{variable, verbatim[string], func(content string) (string, error) { return content, nil }}
+	return stringValue(variable, verbatim[string], func(content string) (string, error) { return content, nil })
 }
 
 // nameSyntax is wider than Juju's grammars, which its own generated names and JAAS's users do
@@ -81,12 +86,12 @@ const maxName = 320
 
 // name is that of a model, an application, a unit, an endpoint, an offer or a user, or a UUID.
 func name[T ~string](variable *T) value {
-	return stringValue[T]{variable, verbatim[T], func(content string) (T, error) {
+	return stringValue(variable, verbatim[T], func(content string) (T, error) {
 		if len(content) > maxName || !nameSyntax.MatchString(content) {
 			return "", fmt.Errorf("%.80q is not a valid name", content)
 		}
 		return T(content), nil
-	}}
+	})
 }
 
 // identifier is a name that cannot be empty.
@@ -112,78 +117,53 @@ func controllerName(variable *string) value {
 // enum is stored by name, so that the order of the constants can change.
 func enum[T comparable](variable *T, names map[T]string) value {
 	format := func(_ *encoder, constant T) string { return names[constant] }
-	return stringValue[T]{variable, format, func(content string) (T, error) {
+	return stringValue(variable, format, func(content string) (T, error) {
 		for constant, known := range names {
 			if known == content {
 				return constant, nil
 			}
 		}
 		return *variable, fmt.Errorf("%.80q is not one of %s", content, strings.Join(slices.Sorted(maps.Values(names)), ", "))
-	}}
+	})
 }
 
 func timestamp(variable *time.Time) value {
 	format := func(_ *encoder, t time.Time) string { return t.UTC().Format(time.RFC3339) }
-	return stringValue[time.Time]{variable, format, func(content string) (time.Time, error) {
+	return stringValue(variable, format, func(content string) (time.Time, error) {
 		parsed, err := time.Parse(time.RFC3339, content)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("%.80q is not a time such as 2026-01-02T15:04:05Z", content)
 		}
 		return parsed.UTC(), nil
-	}}
+	})
 }
 
 func subnet(variable *netip.Prefix) value {
-	return stringValue[netip.Prefix]{variable, stringer[netip.Prefix], func(content string) (netip.Prefix, error) {
+	return stringValue(variable, stringer[netip.Prefix], func(content string) (netip.Prefix, error) {
 		parsed, err := netip.ParsePrefix(content)
 		if err != nil {
 			return netip.Prefix{}, fmt.Errorf("%.80q is not a CIDR", content)
 		}
 		return parsed, nil
-	}}
+	})
 }
 
 func release(variable *juju.Version) value {
-	return stringValue[juju.Version]{variable, stringer[juju.Version], juju.ParseVersion}
+	return stringValue(variable, stringer[juju.Version], juju.ParseVersion)
 }
 
-type flagValue struct{ variable *bool }
-
-func flag(variable *bool) value { return flagValue{variable} }
-
-func (f flagValue) empty() bool { return !*f.variable }
-
-func (f flagValue) write(e *encoder) { e.token(jsontext.Bool(*f.variable)) }
-
-func (f flagValue) read(d *decoder) error {
-	token, err := d.json.ReadToken()
-	switch {
-	case err != nil:
-		return err
-	case token.Kind() != 't' && token.Kind() != 'f':
-		return fmt.Errorf("it must be true or false, not %s", kindNames[token.Kind()])
-	}
-	*f.variable = token.Bool()
-	return nil
+func flag(variable *bool) value {
+	token := func(_ *encoder, set bool) jsontext.Token { return jsontext.Bool(set) }
+	return scalar[bool]{variable, flagKinds, token, strconv.ParseBool}
 }
 
-type numberValue struct{ variable *int }
-
-func number(variable *int) value { return numberValue{variable} }
-
-func (n numberValue) empty() bool { return *n.variable == 0 }
-
-func (n numberValue) write(e *encoder) { e.token(jsontext.Int(int64(*n.variable))) }
-
-func (n numberValue) read(d *decoder) error {
-	token, err := d.expect('0')
-	if err != nil {
-		return err
-	}
-	parsed, err := strconv.ParseInt(token.String(), 10, 32)
-	if err != nil {
-		return fmt.Errorf("%.80s is not a whole number of at most nine digits", token.String())
-	}
-	*n.variable = int(parsed)
-	return nil
+func number(variable *int) value {
+	token := func(_ *encoder, n int) jsontext.Token { return jsontext.Int(int64(n)) }
+	return scalar[int]{variable, numberKind, token, func(content string) (int, error) {
+		parsed, err := strconv.ParseInt(content, 10, 32)
+		if err != nil {
+			return 0, fmt.Errorf("%.80s is not a whole number of at most nine digits", content)
+		}
+		return int(parsed), nil
+	}}
 }

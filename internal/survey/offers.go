@@ -179,14 +179,7 @@ func unlistedOffers(graph *topology.Graph, scopes []juju.Scope) []string {
 			reasons = append(reasons, fmt.Sprintf(format, c.User, name))
 		}
 	}
-	for _, model := range graph.Models {
-		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
-			if model.OfferExistsUnlisted(name) && model.OfferInScope(name) {
-				reasons = append(reasons, omitted(model, name))
-			}
-		}
-	}
-	return reasons
+	return append(reasons, lists.FlatMap(graph.Models, omitted)...)
 }
 
 // mayHideOffers is false if the scopes on a controller are all offers, or models that the user is an admin of.
@@ -198,7 +191,13 @@ func mayHideOffers(graph *topology.Graph, c *topology.Controller, scopes []juju.
 	})
 }
 
-func omitted(model *topology.Model, offer string) string {
-	url := juju.OfferURL{Model: model.Ref, Name: offer}
-	return fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", url)
+// omitted tells of each offer in scope that Juju leaves out of its listing.
+func omitted(model *topology.Model) (sentences []string) {
+	for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
+		if model.OfferExistsUnlisted(name) && model.OfferInScope(name) {
+			url := juju.OfferURL{Model: model.Ref, Name: name}
+			sentences = append(sentences, fmt.Sprintf("Offer %s is in its model's status, but Juju does not list it.", url))
+		}
+	}
+	return sentences
 }

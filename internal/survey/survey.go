@@ -215,10 +215,6 @@ func (s *Survey) SetGap(scope juju.Scope, err error) {
 	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(other Gap) bool { return other.Name == gap.Name }), gap)
 }
 
-func (s *Survey) addLimit(format string, args ...any) {
-	s.Limits = append(s.Limits, fmt.Sprintf(format, args...))
-}
-
 func (s *Survey) addLimits() {
 	var foreign []string
 	for _, model := range s.graph.Models {
@@ -227,21 +223,17 @@ func (s *Survey) addLimits() {
 		}
 		for _, offer := range model.Offers.Value {
 			if offer.Connections.Read == state.Partial && model.OfferInScope(offer.URL.Name) {
-				s.addLimit("%s, so some of its connections and grants may not be shown.", offer.Connections.Why())
+				s.Limits = append(s.Limits, offer.Connections.Why()+", so some of its connections and grants may not be shown.")
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.Offers)) {
-			if model.OfferExistsUnlisted(name) && model.OfferInScope(name) {
-				s.Limits = append(s.Limits, omitted(model, name))
-			}
-		}
+		s.Limits = append(s.Limits, omitted(model)...)
 		if !model.Administers(model.Controller.User) {
 			foreign = append(foreign, model.Ref.String())
 		}
 	}
 	if len(foreign) > 0 {
-		s.addLimit("Only an admin of %s is shown all the offers there, and who is connected to them.",
-			prose.List(foreign))
+		const format = "Only an admin of %s is shown all the offers there, and who is connected to them."
+		s.Limits = append(s.Limits, fmt.Sprintf(format, prose.List(foreign)))
 	}
 	s.Limits = append(s.Limits, s.hiddenByScope(s.Unused)...)
 }

@@ -22,26 +22,19 @@ func needsControllerModelMembers(login state.Login, offers []state.Offer, askedA
 	})
 }
 
-func (c *controllerReader) readOwnMembers() state.Fact[map[string]juju.ModelAccess] {
-	own, visible := c.withModels().OwnSummary()
-	if !visible {
-		return state.Fact[map[string]juju.ModelAccess]{}
+// usersResult gives the users, each with their access to the controller's own model if its members were read.
+func (c *controllerReader) usersResult() map[string]state.Fact[state.User] {
+	users, members := map[string]state.Fact[state.User]{}, c.ownMembers.result()
+	for name, user := range c.allUsers.result().Value {
+		users[name] = state.Know(user)
 	}
-	return c.model(own.UUID).members.read()
-}
-
-// withOwnModelAccess fills in each user's access to the controller's own model, if its members were read.
-func withOwnModelAccess(
-	users map[string]state.Fact[state.User], members state.Fact[map[string]juju.ModelAccess],
-) map[string]state.Fact[state.User] {
-	for name, user := range users {
-		if !user.Known() || !members.Known() {
-			continue
-		}
-		user.Value.OwnModelAccess = state.Know(juju.ModelNone)
-		for member, access := range members.Value {
-			if juju.SameUser(member, name) {
-				user.Value.OwnModelAccess = state.Know(access)
+	for name, user := range c.users.results() {
+		if user.Known() && members.Known() {
+			user.Value.OwnModelAccess = state.Know(juju.ModelNone)
+			for member, access := range members.Value {
+				if juju.SameUser(member, name) {
+					user.Value.OwnModelAccess = state.Know(access)
+				}
 			}
 		}
 		users[name] = user
