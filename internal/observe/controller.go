@@ -79,7 +79,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		allUsers:       lazyCall(ctx, client.Users),
 		modelOffers:    newLazyMap(ctx, client.Offers),
 		clouds:         newLazyMap(ctx, client.Cloud),
-		dialler:        &dialler{probe: client.Probe, started: map[string]func() timedDial{}},
+		dialler:        &dialler{probe: client.Probe, started: map[string]*timedDial{}},
 		models:         map[state.ModelKey]*modelReader{},
 		found:          map[string][]*modelReader{},
 		targets:        map[juju.ModelRef]state.Target{},

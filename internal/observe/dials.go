@@ -18,13 +18,15 @@ type dialler struct {
 	probe func(ctx context.Context, address, caCert string) state.Dial
 
 	mu      sync.Mutex
-	started map[string]func() timedDial
+	started map[string]*timedDial
 }
 
+// timedDial has its outcome once ended is closed.
 type timedDial struct {
 	state.Dial
 	address string
 	took    time.Duration
+	ended   chan struct{}
 }
 
 // begin starts on the addresses that have not been tried.
@@ -33,12 +35,14 @@ func (d *dialler) begin(ctx context.Context, addresses []string, caCert string) 
 	defer d.mu.Unlock()
 	for _, address := range addresses {
 		if d.started[address] == nil {
-			d.started[address] = sync.OnceValue(func() timedDial {
+			dial := &timedDial{address: address, ended: make(chan struct{})}
+			d.started[address] = dial
+			go func() {
+				defer close(dial.ended)
 				began := time.Now()
-				dial := d.probe(ctx, address, caCert)
-				return timedDial{dial, address, time.Since(began)}
-			})
-			go d.started[address]()
+				dial.Dial = d.probe(ctx, address, caCert)
+				dial.took = time.Since(began)
+			}()
 		}
 	}
 }
@@ -48,11 +52,14 @@ func (d *dialler) begin(ctx context.Context, addresses []string, caCert string) 
 // list has one, the rest get as long again, and then count as not tried.
 func (d *dialler) wait(advertised [][]string) map[string]state.Dial {
 	addresses := lists.Set(slices.Concat(advertised...))
-	ended := make(chan timedDial, len(addresses))
+	ended := make(chan *timedDial, len(addresses))
 	d.mu.Lock()
 	for _, address := range addresses {
-		outcome := d.started[address]
-		go func() { ended <- outcome() }()
+		dial := d.started[address]
+		go func() {
+			<-dial.ended
+			ended <- dial
+		}()
 	}
 	d.mu.Unlock()
 

@@ -39,7 +39,7 @@ func TestDialsWaitOnlyWhileTheVerdictIsOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				d := &dialler{started: map[string]func() timedDial{}, probe: func(ctx context.Context, address, _ string) state.Dial {
+				d := &dialler{started: map[string]*timedDial{}, probe: func(ctx context.Context, address, _ string) state.Dial {
 					select {
 					case <-time.After(network[address].after):
 					case <-ctx.Done():
