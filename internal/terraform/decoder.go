@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -19,15 +20,16 @@ const (
 	maxKey   = 64 << 10
 	// maxText is far more than any name or address takes.
 	maxText = 4 << 10
-	// maxKept bounds what is decoded. It is enough for about 80,000 Juju resources.
+	// maxKept bounds what is decoded. It is enough for about 60,000 Juju resources.
 	maxKept = 128 << 20
 )
 
 // What keeping a thing takes, roughly, beside the bytes of its texts.
 const (
-	costOfText     = 48
-	costOfBlock    = 320
-	costOfResource = 1024
+	costOfText     = 16
+	costOfBlock    = 192
+	costOfResource = 512
+	costOfValue    = 96
 )
 
 var (
@@ -220,6 +222,10 @@ func (d *decoder) scalar() string {
 		return ""
 	}
 	text := token.String()
+	if len(text) > maxText {
+		// It is no name, and this much of it shows that.
+		text = strings.Clone(text[:maxText+1])
+	}
 	d.keep(costOfText + len(text))
 	return text
 }

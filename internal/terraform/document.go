@@ -132,7 +132,11 @@ func (d *decoder) resourceChange(doc *document) {
 				case "actions":
 					d.list(func() { actions = append(actions, d.action()) })
 				case "before":
-					in.before = d.values()
+					if slices.Equal(actions, []string{"no-op"}) {
+						d.skip()
+					} else {
+						in.before = d.values()
+					}
 				case "after":
 					in.after = d.values()
 				case "after_unknown":
@@ -164,7 +168,7 @@ func (d *decoder) action() string {
 func (d *decoder) setAction(in *instance, actions string) {
 	switch actions {
 	case "no-op", "read":
-		in.action = NoOp
+		in.action, in.before = NoOp, nil
 	case "create", "create,forget", "forget,create":
 		in.action, in.before = Create, nil
 	case "update":

@@ -67,7 +67,7 @@ type Change[T any] struct {
 	Action  Action
 	// CreateFirst says that a replacement is made before the old one is destroyed.
 	CreateFirst bool
-	// Before is nil for a creation and in a state. After is nil if the resource is deleted or forgotten.
+	// Before is nil for a creation, for no change and in a state. After is nil if the resource is deleted or forgotten.
 	Before, After *T
 }
 

@@ -58,9 +58,8 @@ func (f *File) Place(given Controllers, listed []state.ModelSummary) {
 	delete(p.byUUID, "")
 	uses := f.modelUses()
 	for _, use := range uses {
-		// A provider talks to one controller, so one model that is found settles the others.
 		if ref, found := p.byUUID[use.UUID]; found && use.Provider.Key != "" {
-			p.ofProvider[use.Provider.Key] = cmp.Or(p.ofProvider[use.Provider.Key], ref.Controller)
+			p.noteController(use.Provider, ref.Controller)
 		}
 	}
 	for _, use := range uses {
@@ -76,6 +75,15 @@ type placer struct {
 	given      Controllers
 	byUUID     map[juju.UUID]juju.ModelRef
 	ofProvider map[string]string
+}
+
+// noteController lets one model that is found settle its provider's others, since a provider talks to one
+// controller. Models on several, as behind a JAAS, settle nothing.
+func (p *placer) noteController(provider Provider, controller string) {
+	if earlier, seen := p.ofProvider[provider.Key]; seen && earlier != controller {
+		controller = ""
+	}
+	p.ofProvider[provider.Key] = controller
 }
 
 // place sets a model's Ref. own is the controller of the resource that names it, if that is known.
@@ -103,8 +111,13 @@ func (p *placer) place(m *Model, own string) {
 	m.Ref = juju.ModelRef{Controller: controller, Owner: m.Owner, Name: m.Name}
 }
 
+// controllerOfOwn gives what is known of this very provider's controller, the default apart.
+func (p *placer) controllerOfOwn(provider Provider) string {
+	return cmp.Or(p.given.Mapped[provider.Alias], p.ofProvider[provider.Key])
+}
+
 func (p *placer) controllerOf(provider Provider) string {
-	controller := cmp.Or(p.given.Mapped[provider.Alias], p.ofProvider[provider.Key])
+	controller := p.controllerOfOwn(provider)
 	if p.needsOwnController(provider) {
 		return controller
 	}
@@ -133,7 +146,9 @@ func (p *placer) placeOffersOfRelations() {
 // placeOffersOfGrants is for a grant whose provider says nothing. It goes by the one juju_offer that has its URL.
 func (p *placer) placeOffersOfGrants() {
 	type path struct{ owner, model, name string }
-	pathOf := func(o OfferRef) path { return path{o.Model.Owner, o.Model.Name, o.Name} }
+	pathOf := func(o OfferRef) path {
+		return path{cmp.Or(o.Model.Ref.Owner, o.Model.Owner), cmp.Or(o.Model.Ref.Name, o.Model.Name), o.Name}
+	}
 	models := map[path][]juju.ModelRef{}
 	for _, offer := range sidesOf(p.file.Offers) {
 		if at := pathOf(offer.OfferRef); offer.Model.Placed() && !slices.Contains(models[at], offer.Model.Ref) {
@@ -142,7 +157,7 @@ func (p *placer) placeOffersOfGrants() {
 	}
 	for _, g := range sidesOf(p.file.Grants) {
 		m, same := &g.Offer.Model, models[pathOf(g.Offer)]
-		if len(same) == 1 && m.UUID == "" && (!m.Placed() || m.Provider.Key == "") {
+		if len(same) == 1 && m.UUID == "" && (!m.Placed() || p.controllerOfOwn(m.Provider) == "") {
 			m.Ref, m.Unplaced = same[0], Unplaced{}
 		}
 	}

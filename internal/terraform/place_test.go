@@ -81,3 +81,32 @@ func TestARenamedResourceHasASuccessor(t *testing.T) {
 		change("juju_offer.old", "delete", offer, nil, nil), change("juju_offer.new", "create", nil, offer, nil)).Removals()
 	same(t, "removals", []any{len(removals), removals[0].Address, removals[0].Successor}, []any{1, "juju_offer.old", "juju_offer.new"})
 }
+
+func TestWhichControllerHasAnAlias(t *testing.T) {
+	model := func(name string) object { return change("juju_model."+name, "create", nil, object{"name": name}, nil) }
+	addresses := object{"controller_addresses": object{"constant_value": "192.0.2.1:17070"}}
+	text := encode(object{
+		"format_version": "1.2", "resource_changes": []object{model("far"), model("near"), model("own")},
+		"configuration": object{
+			"provider_config": object{
+				"juju":      object{"name": "juju"},
+				"juju.user": object{"name": "juju", "alias": "user"},
+				"juju.far":  object{"name": "juju", "alias": "far", "expressions": addresses},
+			},
+			"root_module": object{"resources": []object{
+				block("juju_model.far", "juju.far", nil), block("juju_model.near", "juju.user", nil),
+				block("juju_model.own", "module.x:juju", nil),
+			}},
+		},
+	})
+	refs := func(given Controllers) (refs []juju.ModelRef) {
+		file := mustRead(t, text, Plan)
+		file.Place(given, listed)
+		for _, c := range file.Models {
+			refs = append(refs, c.After.Ref)
+		}
+		return refs
+	}
+	same(t, "by default", refs(Controllers{Default: "west"}), "[ west:near west:own]")
+	same(t, "mapped", refs(Controllers{Mapped: map[string]string{"far": "maas"}}), "[maas:far  ]")
+}

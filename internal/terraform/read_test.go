@@ -157,12 +157,14 @@ var quickToRefuse = []endlessInput{
 	{"nesting", `"x":`, "[", errTooDeep},
 	{"keys", `"x":`, `{"` + strings.Repeat("k", maxKey) + `":`, errLongKey},
 	{"string", `"x":"`, "a", errLongToken},
-	{"nulls", `"resource_changes":[{"change":{"after":{"users":[`, "null,", errTooMuchKept},
+	{"blocks", `"resource_changes":[{"change":{"after":{"charm":[`, "{},", errTooMuchKept},
 }
 
 var slowToRefuse = []endlessInput{
 	{"size", `"x":[`, `"` + strings.Repeat("a", 14) + `",`, errTooLarge},
 	{"zeros", `"x":[`, "0,", errTooManyTokens},
+	{"nulls", `"resource_changes":[{"change":{"after":{"users":[`, "null,", errTooMuchKept},
+	{"names", `"resource_changes":[{"change":{"after":{"users":[`, `"a",`, errTooMuchKept},
 	{"spaces", `"x":`, " ", errLongToken},
 	{"modules", `"configuration":{"root_module":{"module_calls":{`, `"a":{"module":{}},`, errTooMuchKept},
 	{"resources", `"resource_changes":[`, `{"address":"a","type":"juju_offer","change":{"actions":["create"],"after":{}}},`, errTooMuchKept},

@@ -79,7 +79,7 @@ func TestTracing(t *testing.T) {
 func TestActions(t *testing.T) {
 	old, fresh := integration("admin/db.ledger"), integration("admin/db.books")
 	for actions, want := range map[string][]any{
-		"no-op":         {NoOp, false, true, true},
+		"no-op":         {NoOp, false, false, true},
 		"update":        {Update, false, true, true},
 		"delete,create": {Replace, false, true, true},
 		"create,delete": {Replace, true, true, true},

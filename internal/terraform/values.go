@@ -106,7 +106,7 @@ func (d *decoder) values() *values {
 		return nil
 	}
 	v := &values{}
-	d.keep(costOfText)
+	d.keep(costOfValue)
 	d.object(func(key string) {
 		i := slices.Index(attributesRead, attribute(key))
 		if i < 0 || v.has(attributesRead[i]) {
@@ -120,7 +120,7 @@ func (d *decoder) values() *values {
 
 func (d *decoder) value(key attribute) value {
 	v := value{key: key}
-	d.keep(2 * costOfText)
+	d.keep(costOfValue)
 	switch kind := d.peek(); {
 	case kind == '[':
 		d.list(func() { d.item(&v) })
@@ -144,6 +144,7 @@ func (d *decoder) item(v *value) {
 		d.skip()
 		v.unknown = true
 	default:
+		d.keep(costOfValue) // a list that grows is in memory several times over
 		v.items = append(v.items, d.plainValue())
 	}
 }

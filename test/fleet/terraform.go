@@ -32,13 +32,17 @@ func (p *terraformPlan) add(resourceType, action string, values object) {
 		change["before"] = values
 		p.prior = append(p.prior, stored)
 	}
+	key := "juju"
+	if resourceType == "juju_offer" || resourceType == "juju_access_offer" {
+		key = "juju." + Offering
+	}
 	expressions := object{}
-	for key := range values {
-		expressions[key] = object{"references": []string{"var." + key}}
+	for attribute := range values {
+		expressions[attribute] = object{"references": []string{"var." + attribute}}
 	}
 	p.changes = append(p.changes, entry(object{"provider_name": provider, "change": change}))
 	p.planned = append(p.planned, stored)
-	p.configured = append(p.configured, entry(object{"provider_config_key": "juju", "expressions": expressions}))
+	p.configured = append(p.configured, entry(object{"provider_config_key": key, "expressions": expressions}))
 }
 
 // TerraformPlan asks for the same as Manifest. Applications that it leaves alone bring it to f.Resources.
