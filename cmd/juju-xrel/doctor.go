@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,13 +17,14 @@ type doctorOptions struct {
 	output *output
 
 	probe, allPairs bool
-	migrate, to     string
+	migrate         []string
+	to              string
 }
 
 func newDoctor(g *globals) *cobra.Command {
 	o := &doctorOptions{globals: g}
 	cmd := &cobra.Command{
-		Use:   "doctor [SCOPE... | --migrate MODEL --to CONTROLLER]",
+		Use:   "doctor [SCOPE... | --migrate MODEL... --to CONTROLLER]",
 		Short: "Find what is broken, or is going to break",
 		Long: `Find what is broken and what is going to break. The worst problems come first,
 then those that affect the most relations. Nothing is changed. If a controller
@@ -36,7 +34,8 @@ A table shows whether the controllers that share relations can reach each other.
 Name a controller to check its routes to and from all the others too. That works
 for a new controller, before anything is deployed.
 
---migrate shows what would get worse if a model moved to another controller. It
+--migrate shows what would get worse if models moved to another controller. Repeat
+it for models that go together, or write CONTROLLER: for all of that one's. It
 never starts a migration.
 
 ` + scopeHelp,
@@ -50,7 +49,7 @@ never starts a migration.
 	flags := cmd.Flags()
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.allPairs, "all-pairs", false, "check the routes between all controllers")
-	flags.StringVar(&o.migrate, "migrate", "", "check what migrating `MODEL` would break")
+	flags.StringArrayVar(&o.migrate, "migrate", nil, "check what migrating `MODEL` would break; repeatable")
 	flags.StringVar(&o.to, "to", "", "with --migrate: the target `CONTROLLER`")
 	completeFlag(cmd, "migrate", g.completeModel)
 	completeFlag(cmd, "to", g.completeController)
@@ -96,36 +95,6 @@ func (o *doctorOptions) estateExaminer(args []string) (engine.Examiner, error) {
 	scopes, err := o.parseScope(args)
 	named := len(args) > 0 || o.controller != "" || o.model != ""
 	return engine.Doctor{Scopes: scopes, Named: named, AllPairs: o.allPairs, Probe: o.probe}, err
-}
-
-func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error) {
-	switch {
-	case o.migrate == "" || o.to == "":
-		return nil, errors.New("give both --migrate MODEL and --to CONTROLLER")
-	case o.output.format == formatPrometheus:
-		return nil, errors.New("--format prometheus does not go with --migrate: metrics describe only what exists")
-	}
-	model, err := o.store.Current(o.controller, o.migrate)
-	if err != nil {
-		return nil, badInput(err)
-	}
-	if model.Name == "" || strings.HasSuffix(o.migrate, ":") {
-		return nil, fmt.Errorf("--migrate takes a model, as in %s:MODEL", model.Controller)
-	}
-	const reason = "--migrate judges the relations of its model"
-	if len(args) > 0 {
-		o.noteNoEffect("SCOPE", reason)
-	}
-	if o.allPairs {
-		o.noteNoEffect("--all-pairs", reason)
-	}
-	if o.model != "" {
-		o.noteNoEffect("-m", reason)
-	}
-	if o.controller != "" && strings.Contains(o.migrate, ":") {
-		o.noteNoEffect("-c", "--migrate names its controller")
-	}
-	return engine.Migration{Model: model, Target: strings.TrimSuffix(o.to, ":"), Probe: o.probe}, nil
 }
 
 func (o *doctorOptions) show(e *doctor.Examination) error {

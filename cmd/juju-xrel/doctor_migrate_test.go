@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ const (
 	// hasBob is all that a target needs to take either model of soundEstate.
 	hasBob = "version: 3.6.9, users: {bob: login}"
 )
+
+var alarming = regexp.MustCompile(`(?m)^(warn|fail) `)
 
 func west(keys string) string { return "all: {west: {" + keys + "}}" }
 
@@ -87,7 +90,7 @@ func TestDoctorMigrateFindsWhatGetsWorse(t *testing.T) {
 			if (len(matching) > 0) != (test.want != "") {
 				t.Errorf("want %q, got:\n%s", test.want, text)
 			}
-			if strings.Contains(text, "no known obstacle") == strings.HasPrefix(test.want, "fail") {
+			if strings.Contains(text, "no known obstacle") == alarming.MatchString(text) {
 				t.Errorf("the verdict is wrong:\n%s", text)
 			}
 		})
@@ -137,7 +140,7 @@ func TestDoctorMigrateRefusesBadInput(t *testing.T) {
 		"--migrate north:store":                 "give both",
 		"--to south":                            "give both",
 		"--migrate= --to=":                      "give both",
-		"--migrate north: --to south":           "takes a model",
+		"--migrate north: --to north":           "already",
 		"--migrate north:stor --to south":       "no model",
 		"--migrate north:store --to nowhere":    "nowhere",
 		"--migrate north:store --to north":      "already",

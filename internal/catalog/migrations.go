@@ -24,7 +24,6 @@ const (
 	OffersSecrets      Trait = "offers-secrets"
 	OffersElsewhere    Trait = "offers-elsewhere"
 	OfferWithoutGrant  Trait = "offer-without-grant"
-	ConsumesRelation   Trait = "consumes-relation"
 	ConsumesFromSource Trait = "consumes-from-source"
 	ConsumesFromMoved  Trait = "consumes-from-moved"
 	SeveralSAASes      Trait = "several-saases"

@@ -59,9 +59,9 @@ func roadToJuju4(source juju.Version) Refusal {
 	return refusal
 }
 
-// MigrationRefusal gives the reason of RefusalBetween.
-func MigrationRefusal(source, target juju.Version) string {
-	return RefusalBetween(source, target).Reason
+// MigratesIntoJAAS reports whether a source of this release is known to take JAAS's token for a migration.
+func MigratesIntoJAAS(source juju.Version) bool {
+	return source.Compare(juju.Version{Major: 3, Minor: 6, Patch: 9}) >= 0
 }
 
 // RefusesFanNetworking reports whether a target of this release refuses a model that is set up for the fan.

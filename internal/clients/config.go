@@ -21,12 +21,24 @@ type modelSettings struct {
 	IngressAllow  *setting `json:"saas-ingress-allow"`
 	SecretBackend setting  `json:"secret-backend"`
 	FirewallMode  setting  `json:"firewall-mode"`
+	FanConfig     setting  `json:"fan-config"`
+	Containers    setting  `json:"container-networking-method"`
 	JujuHTTP      setting  `json:"juju-http-proxy"`
 	JujuHTTPS     setting  `json:"juju-https-proxy"`
 	JujuNoProxy   setting  `json:"juju-no-proxy"`
 	HTTP          setting  `json:"http-proxy"`
 	HTTPS         setting  `json:"https-proxy"`
 	NoProxy       setting  `json:"no-proxy"`
+}
+
+func (s modelSettings) fanKeys() (keys []string) {
+	if s.FanConfig.Value != "" {
+		keys = append(keys, "fan-config")
+	}
+	if s.Containers.Value == "fan" {
+		keys = append(keys, "container-networking-method")
+	}
+	return keys
 }
 
 // settings is read once a run, since nothing that we do changes it.
@@ -60,6 +72,7 @@ func (m *Model) Config(ctx context.Context) (state.ModelConfig, error) {
 		JujuProxy:     proxy(s.JujuHTTP, s.JujuHTTPS, s.JujuNoProxy),
 		LegacyProxy:   proxy(s.HTTP, s.HTTPS, s.NoProxy),
 		FirewallMode:  readable(s.FirewallMode.Value),
+		FanKeys:       state.Know(s.fanKeys()),
 	}, m.controller.fail(err, "read the model's configuration")
 }
 

@@ -101,7 +101,9 @@ func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, e
 }
 
 func (r StatusReply) withUnits(status state.Status, wanted func(application string) bool) (state.Status, error) {
-	units, err := r.wire.units(wanted)
+	units, err := r.wire.units(func(application string) bool {
+		return wanted(application) || r.wire.Applications[text(application)].mayHaveUnitInError()
+	})
 	if err != nil {
 		return state.Status{}, r.controller.fail(err, readingStatus)
 	}
@@ -110,7 +112,13 @@ func (r StatusReply) withUnits(status state.Status, wanted func(application stri
 			application.Units = units[name]
 			status.Applications[name] = application
 		}
+		for _, unit := range units[name] {
+			if unit.Workload.Status == "error" {
+				status.UnitsInError = append(status.UnitsInError, unit.Name)
+			}
+		}
 	}
+	slices.Sort(status.UnitsInError)
 	return status, nil
 }
 

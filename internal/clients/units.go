@@ -55,6 +55,11 @@ func (f fullStatus) units(wanted func(application string) bool) (map[string][]st
 	return byApplication, nil
 }
 
+// mayHaveUnitInError searches the units' text, which costs far less than decoding it. That has their subordinates too.
+func (a applicationStatus) mayHaveUnitInError() bool {
+	return bytes.Contains(a.Units, []byte(`"error"`))
+}
+
 // compareNumbered puts db/2 before db/10.
 func compareNumbered(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 

@@ -17,20 +17,22 @@ type Forecast struct {
 	Migration
 	// FirstCrossings lists the relations whose two models share a controller today, and would not.
 	FirstCrossings []*plan.Relation
+	// Verdicts has one for each model, in an order in which they can go.
+	Verdicts []*ModelVerdict
 }
 
-// Routes lists the pairs of controllers that the model's SAASes, and those of its offers, would join.
+// Routes lists the pairs of controllers that the models' SAASes, and those of their offers, would join.
 func (m Migration) Routes(graph *topology.Graph) []RouteVerdict {
-	return Routes(plan.Existing(graph.AfterMigration(m.Model, m.Target)), nil)
+	return Routes(plan.Existing(graph.AfterMigration(m.Models, m.Target)), nil)
 }
 
-// ExamineMigration judges the estate as it is and as if the model had moved, and keeps what gets worse.
+// ExamineMigration judges the estate as it is and as if the models had all moved, and keeps what gets worse.
 func ExamineMigration(graph *topology.Graph, migration Migration) *Examination {
 	compared := lists.Filter(check.All(), func(c check.Check) bool { return c.InDoctor.Forecasts })
 	today := plan.Existing(graph)
 	before := check.RunOnExisting(graph, today, check.Doctor{}, compared)
 
-	moved := graph.AfterMigration(migration.Model, migration.Target)
+	moved := graph.AfterMigration(migration.Models, migration.Target)
 	existing := plan.Existing(moved)
 	routes := Routes(existing, nil)
 	after := check.RunOnExisting(moved, existing, check.Doctor{UnusedRoutes: Unused(routes)}, compared)
@@ -42,18 +44,26 @@ func ExamineMigration(graph *topology.Graph, migration Migration) *Examination {
 		f.ID, f.Found = check.Certificate, f.Status
 		findings = append(findings, f.Printable())
 	}
-	crossing := lists.Filter(today.Relations(), crossesForFirstTime)
+	findings = worstFirst(findings)
+	moving := migration.moving(today)
 	return &Examination{
-		Survey:    survey.Take(graph),
-		Graph:     graph,
-		Findings:  worstFirst(findings),
-		Routes:    JudgeRoutes(routes, existing, after),
-		Migration: &Forecast{Migration: migration, FirstCrossings: crossing},
+		Survey:   survey.Take(graph),
+		Graph:    graph,
+		Findings: findings,
+		Routes:   JudgeRoutes(routes, existing, after),
+		Migration: &Forecast{
+			Migration: migration, FirstCrossings: lists.FlatMap(moving, (*movingModel).firstCrossings),
+			Verdicts: migration.verdicts(moving, findings),
+		},
 	}
 }
 
-func crossesForFirstTime(r *plan.Relation) bool {
-	return check.HasOfferingSide(r) && topology.SameController(r.Model, r.Offer.Model) && r.Model != r.Offer.Model
+// firstCrossings lists its relations with models that stay on its controller.
+func (m *movingModel) firstCrossings() []*plan.Relation {
+	return lists.Filter(relationsOf(slices.Concat(m.saases, m.served)), func(r *plan.Relation) bool {
+		parted := m.moves[r.Model] != m.moves[r.Offer.Model]
+		return parted && check.HasOfferingSide(r) && topology.SameController(r.Model, r.Offer.Model)
+	})
 }
 
 // checkedRelation is one check's look at one relation, whichever controller its models are on.

@@ -2,162 +2,156 @@ package doctor
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/command"
-	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/network"
-	"juju-xrel/internal/diagnose/releases"
-	"juju-xrel/internal/diagnose/secrets"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
+// Migration is the move of some models to one controller. They must be all that a graph has in scope,
+// but for a controller's own model.
+type Migration struct {
+	Models []*topology.Model
+	Target *topology.Controller
+	// Emptied lists the controllers that were named for all their models.
+	Emptied []*topology.Controller
+}
+
+// movingModel is one model of a migration, with its part in what exists.
+type movingModel struct {
+	*topology.Model
+	target *topology.Controller
+	// moves holds every model of the migration.
+	moves map[*topology.Model]bool
+	// saases are its own, and served those that stand for its offers.
+	saases, served []*plan.SAAS
+}
+
+func (m Migration) moving(existing *plan.Plan) []*movingModel {
+	moves, byModel := map[*topology.Model]bool{}, map[*topology.Model]*movingModel{}
+	all := lists.Map(m.Models, func(model *topology.Model) *movingModel {
+		moves[model], byModel[model] = true, &movingModel{Model: model, target: m.Target, moves: moves}
+		return byModel[model]
+	})
+	for _, saas := range existing.SAAS() {
+		if consuming := byModel[saas.Model]; consuming != nil {
+			consuming.saases = append(consuming.saases, saas)
+		}
+		if offering := byModel[saas.Offer.Model]; offering != nil {
+			offering.served = append(offering.served, saas)
+		}
+	}
+	return all
+}
+
+func relationsOf(saases []*plan.SAAS) []*plan.Relation {
+	return lists.FlatMap(saases, func(saas *plan.SAAS) []*plan.Relation { return saas.Relations })
+}
+
 // obstacles finds what would stop the migration, or break something that works today.
 func (m Migration) obstacles(in *check.Input) []finding.Finding {
-	findings := slices.Concat(
-		m.refusals(), m.missingCloud(), m.missingBackend(), m.missingUsers(),
-		m.unsettledRelations(in), m.overwrittenRecords(in), m.unseenEnds(in), m.knownFaults(in),
-	)
+	findings := slices.Concat(m.hiddenModels(), m.sharedNames(), m.intoJAAS(), m.overwrittenRecords(in))
+	unseen := in.Graph.Inventory().Unseen
+	for _, model := range m.moving(in.Plan) {
+		own := slices.Concat(
+			model.prechecks(), model.missingUsers(), model.knownFaults(), model.unseenEnds(in.Graph, unseen),
+		)
+		for _, f := range own {
+			findings = append(findings, f.Affects(finding.Affected{Model: model.Model}))
+		}
+	}
 	if len(findings) == 0 {
-		detail := fmt.Sprintf("nothing is known to keep the model or its users from %s", m.Target.Name)
-		findings = []finding.Finding{{Status: finding.Pass, Subject: m.Model.Ref.String(), Detail: detail}}
+		detail := fmt.Sprintf("nothing is known to keep a model or its users from %s", m.Target.Name)
+		return []finding.Finding{{Status: finding.Pass, Subject: modelNames(m.Models), Detail: detail}}
 	}
-	return findings
+	return joinShared(findings)
 }
 
-// obstacle is a finding on the model that stops its migration.
-func (m Migration) obstacle(detail, why string, fixes ...command.Fix) finding.Finding {
-	return finding.Finding{
-		Status: finding.Fail, Subject: m.Model.Ref.String(), Detail: detail, Why: why, Fixes: fixes,
-		Unconditional: true,
+func modelName(model *topology.Model) string { return model.Ref.String() }
+
+func modelNames(models []*topology.Model) string { return prose.ListOf(models, modelName) }
+
+// joinShared makes one finding of those that say the same of several models, with the commands of them all.
+// One that has no subject takes those models for it.
+func joinShared(findings []finding.Finding) []finding.Finding {
+	type words struct {
+		status          finding.Status
+		subject, detail string
 	}
+	wordsOf := func(f finding.Finding) words { return words{f.Status, f.Subject, f.Detail} }
+	var joined []finding.Finding
+	for _, equal := range lists.GroupBy(findings, wordsOf) {
+		f := equal[0]
+		f.Affected = lists.FlatMap(equal, func(f finding.Finding) []finding.Affected { return f.Affected })
+		f.Fixes = nil
+		all := lists.FlatMap(equal, func(f finding.Finding) []command.Fix { return f.Fixes })
+		for _, alike := range lists.GroupBy(all, func(fix command.Fix) string { return fix.Advice }) {
+			fix := alike[0]
+			fix.Commands = lists.FlatMap(alike, func(fix command.Fix) []command.Line { return fix.Commands })
+			f.Fixes = append(f.Fixes, fix)
+		}
+		if f.Subject == "" {
+			f.Subject = modelNames(f.Models())
+		}
+		joined = append(joined, f)
+	}
+	return joined
 }
 
-// refusals finds what Juju's prechecks would refuse for the two controllers' sake.
-func (m Migration) refusals() []finding.Finding {
-	const why = "Juju would refuse the migration."
-	model, target := m.Model, m.Target
-	if target.JAAS {
-		return []finding.Finding{{
-			Subject: target.Name,
-			Detail:  fmt.Sprintf("%s does not show which controller behind it would take the model", target.Name),
-			Why:     "Its release, its addresses and its users decide whether the relations go on working.",
-			Fixes:   []command.Fix{command.Advise("Register that controller with this client, and name it with --to.")},
-		}}
-	}
-	var findings []finding.Finding
-	refusal := catalog.MigrationRefusal(model.Release(), target.Version)
-	if refusal == "" && model.Version.Compare(target.Version) > 0 {
-		refusal = "the target may not be older than the model's agents"
-	}
-	if refusal != "" {
-		detail := fmt.Sprintf("%s and %s runs %s: %s", releases.Runs(model), target.Name, target.Version, refusal)
-		findings = append(findings, m.obstacle(detail, why, command.Advise("Upgrade first, or choose another target.")))
-	}
-	if slices.ContainsFunc(target.Models.Value, m.hasSameName) {
-		detail := fmt.Sprintf("%s already has a model %s", target.Name, model.Ref.Local())
-		findings = append(findings, m.obstacle(detail, why, command.Advise("Choose another target.")))
-	}
-	if err := target.Models.Err(); err != nil {
-		findings = append(findings, unread.Failed(target.Name, "its models", err, "One may have the same name."))
-	}
-	if f, busy := diagnose.BusyModel(model); busy {
-		f.Unconditional = true
-		findings = append(findings, f)
-	}
-	return findings
+// stops is affected by what keeps the model where it is, or is likely to.
+func stops(model *topology.Model) finding.Affected {
+	return finding.Affected{Model: model, Pending: true}
 }
 
-func (m Migration) hasSameName(other state.ModelSummary) bool {
-	return other.Ref.Name == m.Model.Ref.Name && juju.SameUser(other.Ref.Owner, m.Model.Ref.Owner)
+// obstacle is a finding that stops the model's migration.
+func (m *movingModel) obstacle(detail, why string, fixes ...command.Fix) finding.Finding {
+	return finding.Finding{Status: finding.Fail, Detail: detail, Why: why, Fixes: fixes}.Affects(stops(m.Model))
 }
 
-func (m Migration) missingCloud() []finding.Finding {
-	const why = "The model keeps its cloud, which the target must know under the same name."
-	name, cloud := m.Model.Cloud, m.Target.Clouds[m.Model.Cloud]
-	switch {
-	case cloud.Known() || m.Target.JAAS:
-		return nil
-	case state.KindOf(cloud.Err()) != state.NotFound:
-		return []finding.Finding{unread.Controller(m.Target, "whether "+m.Target.Name+" has cloud "+name, cloud.Err(), why)}
-	}
-	add := command.OnController(m.Target.Name, "add-cloud", name)
-	if m.Model.Kubernetes {
-		add = command.OnController(m.Target.Name, "add-k8s", name)
-	}
-	fix := command.Advise("If this client has the cloud's definition and a credential for it:").Run(add).AsConditional()
-	f := m.obstacle(fmt.Sprintf("%s has no cloud %s", m.Target.Name, name), why, fix)
-	if !catalog.PrechecksCloud(m.Target.Version) {
-		f.Status = finding.Warn
-	}
-	return []finding.Finding{f}
-}
-
-func (m Migration) missingBackend() []finding.Finding {
-	const why = "The model's secrets stay in their backend, which the target must have under the same ID."
-	store, backends := m.Model.SecretStoreFor(m.Model), m.Target.SecretBackends
-	switch {
-	case store.Kind != topology.StoreBackend || m.Target.JAAS:
-		return nil
-	case !backends.Known():
-		return []finding.Finding{unread.Controller(m.Target, "the secret backends of "+m.Target.Name, backends.Err(), why)}
-	case slices.ContainsFunc(backends.Value, func(b state.SecretBackend) bool { return b.Name == store.Backend }):
-		return nil
-	}
-	detail := fmt.Sprintf("%s has no secret backend %s, which the model uses", m.Target.Name, store.Backend)
-	fix := command.Advise("Add it to %s with juju add-secret-backend --import-id, and the ID that it has on %s.",
-		m.Target.Name, m.Model.Controller.Name)
-	f := m.obstacle(detail, why, fix)
-	// Its ID is not read, and it may be there under another name.
-	f.Status = finding.Warn
-	return []finding.Finding{f}
-}
-
-func (m Migration) unsettledRelations(in *check.Input) []finding.Finding {
-	unsettled := lists.Filter(in.Plan.Relations(), func(r *plan.Relation) bool {
-		health := r.Link().Assess().Health
-		return health != topology.HealthOK && health != topology.HealthUnknown
+func (m Migration) hiddenModels() []finding.Finding {
+	partial := lists.Filter(m.Emptied, func(c *topology.Controller) bool { return !c.ListsEveryModel() })
+	return lists.Map(partial, func(c *topology.Controller) finding.Finding {
+		const why = "Only those that you can see were judged, and only a superuser may migrate any."
+		return unread.Controller(c, "every model of "+c.Name, c.Models.Err(), why)
 	})
-	if len(unsettled) == 0 {
-		return nil
-	}
-	name := func(r *plan.Relation) string {
-		return fmt.Sprintf("%s with %s (%s)", r.Consumer, r.Offer.URL, r.Link().Assess().Health)
-	}
-	model := m.Model.Ref.String()
-	return []finding.Finding{{
-		Status:   finding.Warn,
-		Subject:  model,
-		Detail:   "not every relation is healthy: " + prose.ListOf(unsettled, name),
-		Why:      "Juju wants every unit to have joined each of its relations, so this can stop the migration.",
-		Fixes:    []command.Fix{command.Advise("Fix them first. This gives the causes:").Run(command.Xrel("doctor", model))},
-		Affected: finding.Affecting(unsettled...),
-	}}
 }
 
-// overwrittenRecords finds a faulty record that the model would take along, over the one that the target's models use.
+// sharedNames finds models of several controllers that would meet under one name.
+func (m Migration) sharedNames() []finding.Finding {
+	var findings []finding.Finding
+	for name, models := range lists.GroupBy(m.Models, func(model *topology.Model) string { return model.Ref.Local() }) {
+		if len(models) > 1 {
+			findings = append(findings, finding.Finding{
+				Status:   finding.Fail,
+				Detail:   fmt.Sprintf("%s can take only one model %s", m.Target.Name, name),
+				Why:      refused,
+				Fixes:    []command.Fix{command.Advise("Choose another target for all but one.")},
+				Affected: lists.Map(models, stops),
+			})
+		}
+	}
+	return findings
+}
+
+// overwrittenRecords finds a faulty record that a model would take along, over the one that the target's models use.
 func (m Migration) overwrittenRecords(in *check.Input) []finding.Finding {
 	var findings []finding.Finding
 	for _, r := range in.Routes() {
-		ours := lists.Filter(r.Relations, func(r *plan.Relation) bool { return r.Model == m.Model })
+		ours := lists.Filter(r.Relations, func(r *plan.Relation) bool { return slices.Contains(m.Models, r.Model) })
 		if len(ours) == 0 || r.Offerer == m.Target {
 			continue
 		}
 		f := check.JudgeRecordInUse(network.UsedRoute{Route: r.Route, Relations: ours}, r.Record(ours[0].Offer.Model.UUID))
 		if f.Status == finding.Warn || f.Status == finding.Fail {
-			f.Why = fmt.Sprintf("That record moves with the model. "+
-				"It replaces the one that %s has for all its models, and is used "+
-				"for the first connection from there.", m.Target.Name)
+			f.Why = fmt.Sprintf("That record moves with the model. It replaces the one that %s has for all its models, "+
+				"and is used for the first connection from there.", m.Target.Name)
 			findings = append(findings, f)
 		}
 	}
@@ -165,91 +159,32 @@ func (m Migration) overwrittenRecords(in *check.Input) []finding.Finding {
 }
 
 // unseenEnds names the relations whose new route cannot be judged.
-func (m Migration) unseenEnds(in *check.Input) []finding.Finding {
-	model, target := m.Model, m.Target
+func (m *movingModel) unseenEnds(graph *topology.Graph, unseen []topology.LooseConnection) []finding.Finding {
 	register := command.Advise("Register their controllers with this client, or ask their admins to test the path.")
 	var findings []finding.Finding
-	if unseen := in.Graph.Inventory().Unseen; len(unseen) > 0 {
-		names := in.Graph.ModelNames()
+	unseen = lists.Filter(unseen, func(c topology.LooseConnection) bool { return c.Offering == m.Model })
+	if len(unseen) > 0 {
+		names := graph.ModelNames()
 		consumers := prose.ListOf(unseen, func(c topology.LooseConnection) string { return names.Describe(c.Connection) })
 		f := finding.Finding{
-			Subject: model.Ref.String(),
-			Detail:  "cannot see the consuming side of " + consumers,
-			Why:     fmt.Sprintf("Each of those controllers would have to reach %s.", target.Name),
-			Fixes:   []command.Fix{register},
+			Detail: "cannot see the consuming side of " + consumers,
+			Why:    fmt.Sprintf("Each of those controllers would have to reach %s.", m.target.Name),
+			Fixes:  []command.Fix{register},
 		}
-		if closed, found := closedController(in.Graph, target); found {
+		if closed, found := closedController(graph, m.target); found {
 			f.Status, f.Detail, f.Fixes = finding.Warn, f.Detail+", and "+closed.Detail, closed.Fixes
 		}
 		findings = append(findings, f)
 	}
-	unlocated := lists.Filter(in.Plan.Relations(), func(r *plan.Relation) bool { return !r.Offer.Model.Present() })
+	unlocated := lists.Filter(relationsOf(m.saases), func(r *plan.Relation) bool { return r.Offer.Model.UUID == "" })
 	if len(unlocated) > 0 {
 		offers := prose.ListOf(unlocated, func(r *plan.Relation) string { return r.Offer.URL.String() })
 		findings = append(findings, finding.Finding{
-			Subject:  model.Ref.String(),
 			Detail:   "cannot see the offering side of " + offers,
-			Why:      fmt.Sprintf("%s would have to reach each of those controllers.", target.Name),
+			Why:      fmt.Sprintf("%s would have to reach each of those controllers.", m.target.Name),
 			Fixes:    []command.Fix{register},
 			Affected: finding.Affecting(unlocated...),
 		})
 	}
 	return findings
-}
-
-func (m Migration) knownFaults(in *check.Input) []finding.Finding {
-	model, target := m.Model, m.Target
-	if target.JAAS {
-		return nil
-	}
-	migration := catalog.Migration{Source: model.Release(), Target: target.Version, Traits: m.traits(in)}
-	for _, r := range in.Wanted {
-		if r.Offer.Model == model {
-			migration.Consumers = append(migration.Consumers, r.Model.Release())
-		}
-	}
-	return lists.Map(catalog.MigrationFaults(migration), func(fault catalog.MigrationMatch) finding.Finding {
-		f := finding.Finding{
-			Status:  finding.Warn,
-			Subject: model.Ref.String(),
-			Detail:  fmt.Sprintf("in a move from Juju %s to %s, %s", migration.Source, migration.Target, fault.Effect),
-			Why:     "That has been reported of these releases: " + fault.Link,
-			Fixes:   []command.Fix{command.Advise("Read the report, which may name a fixed release or a way round it.")},
-		}
-		if fault.Uncertain {
-			f.Why = "That has been reported of releases like these: " + fault.Link
-		}
-		if fault.Fixed != (juju.Version{}) {
-			f.Fixes = []command.Fix{releases.UpgradeFix(model, fault.Fixed)}
-		}
-		return f
-	})
-}
-
-// traits lists what is true of the model, among the things that known faults depend on.
-func (m Migration) traits(in *check.Input) []catalog.Trait {
-	model := m.Model
-	saases := lists.Filter(in.Plan.SAAS(), func(s *plan.SAAS) bool { return s.Model == model })
-	served := lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.Offer.Model == model })
-	connected := lists.Filter(model.Offers.Value, func(o state.Offer) bool { return len(o.Connections.Value) > 0 })
-	anySAAS := func(test func(*plan.SAAS) bool) bool { return slices.ContainsFunc(saases, test) }
-	fromSource := func(s *plan.SAAS) bool { return s.Offer.Model.Controller == model.Controller }
-	ownsSecret := func(r *plan.Relation) bool { return secrets.Offered(r) != catalog.Never }
-	offers := lists.Distinct(lists.Map(saases, func(s *plan.SAAS) *plan.Offer { return s.Offer }))
-	holds := map[catalog.Trait]bool{
-		catalog.OffersRelation:     len(served)+len(connected) > 0,
-		catalog.OffersSecrets:      slices.ContainsFunc(served, ownsSecret),
-		catalog.ConsumesRelation:   anySAAS(func(s *plan.SAAS) bool { return len(s.Relations) > 0 }),
-		catalog.ConsumesFromSource: anySAAS(fromSource),
-		catalog.SeveralSAASes:      len(saases) > 1,
-		catalog.UnrelatedSAAS:      anySAAS(func(s *plan.SAAS) bool { return len(s.Relations) == 0 }),
-		catalog.OfferConsumedTwice: len(offers) < len(saases),
-	}
-	return lists.Filter(slices.Sorted(maps.Keys(holds)), func(trait catalog.Trait) bool { return holds[trait] })
-}
-
-// Migration is the migration of one model, which must be all that a graph has in scope.
-type Migration struct {
-	Model  *topology.Model
-	Target *topology.Controller
 }

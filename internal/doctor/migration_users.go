@@ -17,10 +17,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Users lists those whom the model or its offers name. A migration makes none of them.
-func (m Migration) Users() []string {
-	names := slices.AppendSeq([]string{m.Model.Ref.Owner}, maps.Keys(m.Model.Members.Value))
-	for _, offer := range m.Model.Offers.Value {
+// Users lists those whom the models or their offers name. A migration makes none of them.
+func (m Migration) Users() []string { return lists.Set(lists.FlatMap(m.Models, usersOf)) }
+
+func usersOf(model *topology.Model) []string {
+	names := slices.AppendSeq([]string{model.Ref.Owner}, maps.Keys(model.Members.Value))
+	for _, offer := range model.Offers.Value {
 		names = append(names, lists.Map(offer.Users, func(g juju.Grant) string { return g.User })...)
 		names = append(names, lists.Map(offer.Connections.Value, topology.ConnectionUser)...)
 	}
@@ -29,20 +31,20 @@ func (m Migration) Users() []string {
 
 const usersStayBehind = "A migration does not create users. Grants move with the model, by user name."
 
-func (m Migration) missingUsers() []finding.Finding {
-	if m.Target.JAAS {
-		return nil
+func (m *movingModel) missingUsers() []finding.Finding {
+	var findings []finding.Finding
+	if !m.target.JAAS {
+		findings = lists.FlatMap(usersOf(m.Model), m.judgeUser)
 	}
-	findings := lists.FlatMap(m.Users(), m.judgeUser)
-	if !m.Model.Members.Known() {
+	if !m.Members.Known() {
 		const what = "who has access to the model"
-		findings = append(findings, unread.Model(m.Model, what, m.Model.Members.Err(), juju.ModelAdmin, usersStayBehind))
+		findings = append(findings, unread.Model(m.Model, what, m.Members.Err(), juju.ModelAdmin, usersStayBehind))
 	}
 	return findings
 }
 
-func (m Migration) judgeUser(name string) []finding.Finding {
-	target, record := m.Target, m.Target.Users[name]
+func (m *movingModel) judgeUser(name string) []finding.Finding {
+	target, record := m.target, m.target.Users[name]
 	missing := state.KindOf(record.Err()) == state.NotFound
 	switch {
 	case juju.IsExternalUser(name):
@@ -59,33 +61,33 @@ func (m Migration) judgeUser(name string) []finding.Finding {
 }
 
 // externalUsers is one finding for all of them, since a controller's answer about one proves nothing.
-func (m Migration) externalUsers() finding.Finding {
+func (m *movingModel) externalUsers() finding.Finding {
 	f := finding.Finding{
-		Subject: m.Target.Name,
-		Detail: fmt.Sprintf("cannot tell whether %s accepts %s", m.Target.Name,
-			prose.ListOf(lists.Filter(m.Users(), juju.IsExternalUser), func(name string) string { return name })),
+		Subject: m.target.Name,
+		Detail: fmt.Sprintf("cannot tell whether %s accepts %s", m.target.Name,
+			prose.ListOf(lists.Filter(usersOf(m.Model), juju.IsExternalUser), func(name string) string { return name })),
 		Why: "External users need both controllers to have one identity URL.",
 		Fixes: []command.Fix{command.Advise("Compare the two:").Run(
-			command.OnController(m.Model.Controller.Name, "controller-config"),
-			command.OnController(m.Target.Name, "controller-config"),
+			command.OnController(m.Controller.Name, "controller-config"),
+			command.OnController(m.target.Name, "controller-config"),
 		)},
 	}
-	if catalog.ImportNeedsGrantees(m.Target.Version) {
+	if catalog.ImportNeedsGrantees(m.target.Version) {
 		f.Why += " Juju 4 also fails the import unless each one with a grant on an offer is known there."
 	}
 	return f
 }
 
 // offersUsedBy lists the model's offers that have a connection in the user's name.
-func (m Migration) offersUsedBy(name string) []state.Offer {
+func (m *movingModel) offersUsedBy(name string) []state.Offer {
 	theirs := func(c state.Connection) bool { return juju.SameUser(c.User, name) }
-	return lists.Filter(m.Model.Offers.Value, func(offer state.Offer) bool {
+	return lists.Filter(m.Offers.Value, func(offer state.Offer) bool {
 		return slices.ContainsFunc(offer.Connections.Value, theirs)
 	})
 }
 
-func (m Migration) unusableUser(name string, missing bool) finding.Finding {
-	target := m.Target
+func (m *movingModel) unusableUser(name string, missing bool) finding.Finding {
+	target := m.target
 	f := m.obstacle(fmt.Sprintf("user %s is disabled on %s", name, target.Name), usersStayBehind)
 	f.Subject = name + " on " + target.Name
 	line := command.OnController(target.Name, "enable-user", name)
@@ -95,29 +97,29 @@ func (m Migration) unusableUser(name string, missing bool) finding.Finding {
 	}
 	f.Fixes = []command.Fix{command.Advise("If %s is meant to have access:", name).Run(line).Risking(command.GivesAccess)}
 
-	_, member := m.Model.Members.Value[name]
-	granted := slices.ContainsFunc(m.Model.Offers.Value, func(o state.Offer) bool {
+	_, member := m.Members.Value[name]
+	granted := slices.ContainsFunc(m.Offers.Value, func(o state.Offer) bool {
 		// A grant that Juju would not show may be there, and would fail the import all the same.
-		grant := m.Model.AccessTo(&o, name).Grant
+		grant := m.AccessTo(&o, name).Grant
 		return grant.Value > juju.OfferNone || !grant.Known()
 	})
 	switch {
-	case missing && (member || juju.SameUser(name, m.Model.Ref.Owner)):
+	case missing && (member || juju.SameUser(name, m.Ref.Owner)):
 		f.Why += " Juju refuses the migration if the target lacks a user who has access to the model."
 	case granted && catalog.ImportNeedsGrantees(target.Version):
 		f.Why += " On Juju 4 a grant to such a user fails the import, after the prechecks have passed."
 	case len(m.offersUsedBy(name)) > 0:
 		f.Why += " The migration would succeed, and Juju would suspend this user's relations within three minutes."
 	default:
-		f.Status = finding.Warn
+		f.Status, f.Affected = finding.Warn, nil
 		f.Why += " This user could use nothing there, but no relation is known to depend on them."
 	}
 	return f
 }
 
 // formerSuperuser finds relations that rest on superuser access alone, which stays with the old controller.
-func (m Migration) formerSuperuser(name string) []finding.Finding {
-	source := m.Model.Controller
+func (m *movingModel) formerSuperuser(name string) []finding.Finding {
+	source := m.Controller
 	if !source.IsSuperuser(name) {
 		return nil
 	}
@@ -132,9 +134,9 @@ func (m Migration) formerSuperuser(name string) []finding.Finding {
 	})
 	return []finding.Finding{{
 		Status:  finding.Warn,
-		Subject: name + " on " + m.Target.Name,
+		Subject: name + " on " + m.target.Name,
 		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is not a superuser of %s", name,
-			prose.ListOf(ungranted, func(o state.Offer) string { return o.URL.String() }), source.Name, m.Target.Name),
+			offerNames(ungranted), source.Name, m.target.Name),
 		Why:   "Superuser access does not move with a model. " + renewal.Rule,
 		Fixes: []command.Fix{command.Advise("A grant does move with the offer:").Run(grants...).Risking(command.GivesAccess)},
 	}}

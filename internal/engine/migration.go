@@ -6,35 +6,38 @@ import (
 
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
-// Migration asks what would get worse if a model were on another controller. Juju's own dry run
+// Migration asks what would get worse if some models were all on another controller. Juju's own dry run
 // is never used: an older controller ignores that flag, and migrates the model.
 type Migration struct {
-	Model  juju.ModelRef
+	// Models has an entry with no name for all the models of a controller but its own.
+	Models []juju.ModelRef
 	Target string
 	// Probe also tries the addresses from each consuming controller.
 	Probe bool
 }
 
-// Examine implements Examiner. It reads twice, since the model's relations show which routes it would need.
+// Examine implements Examiner. It reads twice, since the models' relations show which routes they would need.
 func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
-	query := Doctor{Scopes: []juju.Scope{{Model: m.Model}}}.Query(nil)
+	scopes := lists.Map(m.Models, func(ref juju.ModelRef) juju.Scope { return juju.Scope{Model: ref} })
+	query := Doctor{Scopes: scopes}.Query(nil)
 	query.MigrationTarget.Controller = m.Target
 	graph, err := read(query)
 	if err != nil {
 		return nil, err
 	}
-	move, err := m.resolve(graph)
+	migration, err := m.resolve(graph)
 	if err != nil {
 		return nil, err
 	}
 
-	query.MigrationTarget = observe.MigrationTarget{Controller: m.Target, Model: m.Model, Users: move.Users()}
-	for _, route := range move.Routes(graph) {
+	query.MigrationTarget.Users = migration.Users()
+	for _, route := range migration.Routes(graph) {
 		query.Routes = append(query.Routes, observe.Route{Consumer: route.Consumer.Name, Offerer: route.Offerer.Name})
 	}
 	if m.Probe {
@@ -43,30 +46,59 @@ func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
 	if graph, err = read(query); err != nil {
 		return nil, err
 	}
-	if move, err = m.resolve(graph); err != nil {
+	if migration, err = m.resolve(graph); err != nil {
 		return nil, err
 	}
-	return doctor.ExamineMigration(graph, move), nil
+	return doctor.ExamineMigration(graph, migration), nil
 }
 
-// resolve fails unless both the model and the target could be read: with either missing there is nothing to say.
+// resolve fails unless the target and all that was named could be read: with either missing there is nothing to say.
 func (m Migration) resolve(graph *topology.Graph) (doctor.Migration, error) {
-	err := cmp.Or(
-		unanswered(graph, []string{m.Model.Controller, m.Target}),
-		graph.Controllers[m.Model.Controller].Models.Err(),
-		checkModelFound(graph, m.Model),
-	)
-	if err != nil {
-		return doctor.Migration{}, err
+	migration := doctor.Migration{Target: graph.Controllers[m.Target]}
+	named := map[*topology.Model]bool{}
+	for _, ref := range m.Models {
+		models, err := m.modelsNamed(graph, ref)
+		if err != nil {
+			return migration, err
+		}
+		for _, model := range models {
+			named[model] = true
+		}
+		if ref.Name == "" {
+			migration.Emptied = append(migration.Emptied, graph.Controllers[ref.Controller])
+		}
 	}
-	move := doctor.Migration{Model: graph.Targets[m.Model].Model, Target: graph.Controllers[m.Target]}
-	switch {
-	case move.Model.Controller == move.Target:
-		return move, InputError{fmt.Errorf("%s is on %s already", move.Model.Ref, m.Target)}
-	case move.Model.IsController:
-		return move, InputError{fmt.Errorf("%s is a controller's own model, which cannot be migrated", move.Model.Ref)}
-	case !move.Model.Status.Known():
-		return move, fmt.Errorf("cannot read %s: %s", move.Model.Ref, move.Model.Status.Why())
+	migration.Models = lists.Filter(graph.Views, func(model *topology.Model) bool { return named[model] })
+	return migration, nil
+}
+
+func (m Migration) modelsNamed(graph *topology.Graph, ref juju.ModelRef) ([]*topology.Model, error) {
+	if err := unanswered(graph, []string{ref.Controller, m.Target}); err != nil {
+		return nil, err
 	}
-	return move, nil
+	source := graph.Controllers[ref.Controller]
+	if err := cmp.Or(source.Models.Err(), checkModelFound(graph, ref)); err != nil {
+		return nil, err
+	}
+	if source == graph.Controllers[m.Target] {
+		return nil, InputError{fmt.Errorf("%s is on %s already", ref, m.Target)}
+	}
+	if ref.Name == "" {
+		hosted := lists.Filter(graph.Views, func(model *topology.Model) bool {
+			return model.Controller == source && model.Listed && !model.IsController
+		})
+		if len(hosted) == 0 {
+			const format = "you can see no model to migrate on %[1]s: 'juju-xrel doctor %[1]s' says whether it can go"
+			return nil, InputError{fmt.Errorf(format, ref.Controller)}
+		}
+		return hosted, nil
+	}
+	switch model := graph.Targets[ref].Model; {
+	case model.IsController:
+		return nil, InputError{fmt.Errorf("%s is a controller's own model, which cannot be migrated", model.Ref)}
+	case !model.Status.Known():
+		return nil, fmt.Errorf("cannot read %s: %s", model.Ref, model.Status.Why())
+	default:
+		return []*topology.Model{model}, nil
+	}
 }

@@ -14,6 +14,8 @@ type Affected struct {
 	Relation *plan.Relation
 	Offer    *plan.Offer
 	Route    topology.ControllerPair
+	// Model is set in place of those for a model that is to be migrated.
+	Model *topology.Model
 	// Pending says that the fault spoils a step that is to be sent.
 	Pending bool
 }
@@ -35,6 +37,12 @@ func AffectingRelate(relations ...*plan.Relation) []Affected {
 // AffectingOffer is for a fault in an offer. pending says that it spoils one of the offer's own steps.
 func AffectingOffer(offer *plan.Offer, pending bool) Affected {
 	return Affected{Offer: offer, Pending: pending}
+}
+
+// Models lists the models whose migration the finding bears on.
+func (f Finding) Models() []*topology.Model {
+	models := lists.Distinct(lists.Map(f.Affected, func(a Affected) *topology.Model { return a.Model }))
+	return lists.Filter(models, func(model *topology.Model) bool { return model != nil })
 }
 
 func AnyPending(affected []Affected) bool {

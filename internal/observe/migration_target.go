@@ -1,42 +1,50 @@
 package observe
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 )
 
-// MigrationTarget names a controller to which a model may be migrated. The zero value names none.
+// MigrationTarget names a controller to which the models in scope may be migrated. The zero value names none.
+// It is asked for what they would need there: their clouds, their members and their secret backends.
 type MigrationTarget struct {
 	Controller string
-	// Model must be in the query's scope. If it is given, the controller is asked
-	// for what the model would need there: its cloud, its members and secret backends.
-	Model juju.ModelRef
 	// Users are looked up on the controller too.
 	Users []string
 }
 
 func (q *queryReader) readMigrationTarget() {
-	wanted := q.query.MigrationTarget
-	target := q.controller(wanted.Controller)
+	target := q.controller(q.query.MigrationTarget.Controller)
 	if target == nil {
 		return
 	}
 	q.open[target]()
-	moving := q.modelNamed(wanted.Model)
-	if !target.answers() || moving == nil || !moving.listed {
+	if !target.answers() {
 		return
 	}
 	var reads sync.WaitGroup
 	defer reads.Wait()
 	reads.Go(target.secretBackends.need)
-	reads.Go(target.clouds.at(moving.summary.Cloud).need)
-	reads.Go(moving.secretBackend.need)
-	users := slices.Clone(wanted.Users)
-	for member := range moving.members.get().Value {
-		users = append(users, member)
+	reads.Go(func() { target.users.need(q.query.MigrationTarget.Users...) })
+	for source := range q.wanted {
+		moving := lists.Filter(q.open[source](), func(m *modelReader) bool {
+			return m.listed && !m.summary.IsController && q.wantedOfModel(m).whole
+		})
+		for _, m := range moving {
+			reads.Go(target.clouds.at(m.summary.Cloud).need)
+			reads.Go(func() { target.users.need(slices.Collect(maps.Keys(m.members.get().Value))...) })
+		}
+		// A model's own setting takes a connection to it, and can matter only where a backend has been added.
+		if len(moving) > 0 && slices.ContainsFunc(source.secretBackends.get().Value, isAdded) {
+			reads.Go(func() { each(moving, func(m *modelReader) { m.secretBackend.need() }) })
+		}
 	}
-	target.users.need(lists.Set(users)...)
+}
+
+func isAdded(backend state.SecretBackend) bool {
+	return backend.Endpoint != "" || backend.Type == "vault"
 }

@@ -50,41 +50,6 @@ func countCauses(findings []finding.Finding) string {
 	return prose.List(counts)
 }
 
-// Migration gives what would get worse if a model were moved, with the relations that it would part first.
-func Migration(screen Screen, e *doctor.Examination) string {
-	p := newPrinter(screen)
-	move := e.Migration
-	p.section("Relations that would cross controllers for the first time", len(move.FirstCrossings))
-	for _, r := range move.FirstCrossings {
-		p.arrow(caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
-	}
-	p.part("Checks")
-	p.findings(e.Findings)
-	p.routes(e.Routes)
-	p.unread(e.Survey.Gaps, e.Survey.Limits)
-	p.beginVerdict()
-	p.prose(strong, "", migrationVerdict(e))
-	return p.String()
-}
-
-func migrationVerdict(e *doctor.Examination) string {
-	move := fmt.Sprintf("moving %s to %s", e.Migration.Model.Ref, e.Migration.Target.Name)
-	counts := countCauses(e.Findings)
-	var sentences []string
-	switch {
-	case e.Fails():
-		sentences = []string{fmt.Sprintf("There are obstacles to %s: %s.", move, counts)}
-	case counts != "":
-		sentences = []string{fmt.Sprintf("There is no known obstacle to %s, but see %s.", move, counts)}
-	default:
-		sentences = []string{fmt.Sprintf("There is no known obstacle to %s.", move)}
-	}
-	if len(e.Survey.Gaps) > 0 {
-		sentences = append(sentences, "Not everything could be read.")
-	}
-	return strings.Join(append(sentences, "Juju's own prechecks were not run."), " ")
-}
-
 // matrix has a row for each consuming controller, and a column for each offering one.
 type matrix struct {
 	consumers, offerers []string

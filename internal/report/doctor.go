@@ -15,21 +15,6 @@ type Doctor struct {
 	Migration *Migration `json:"migration,omitempty" yaml:"migration,omitempty"`
 }
 
-// Migration is the move that was judged.
-type Migration struct {
-	Model string `json:"model" yaml:"model"`
-	To    string `json:"to" yaml:"to"`
-	// FirstCrossings are the relations whose two models would be parted.
-	FirstCrossings []Crossing `json:"first-crossings" yaml:"first-crossings"`
-}
-
-// Crossing names a relation as it is today.
-type Crossing struct {
-	Offer    string `json:"offer" yaml:"offer"`
-	Consumer string `json:"consumer" yaml:"consumer"`
-	Endpoint string `json:"endpoint" yaml:"endpoint"`
-}
-
 // Route is the verdict on the way from one controller to another.
 type Route struct {
 	Consumer string `json:"consumer" yaml:"consumer"`
@@ -48,18 +33,6 @@ func NewDoctor(e *doctor.Examination) *Doctor {
 		Routes:    append([]Route{}, lists.Map(e.Routes, newRoute)...),
 		Migration: newMigration(e.Migration),
 	}
-}
-
-func newMigration(forecast *doctor.Forecast) *Migration {
-	if forecast == nil {
-		return nil
-	}
-	m := &Migration{Model: forecast.Model.Ref.String(), To: forecast.Target.Name, FirstCrossings: []Crossing{}}
-	for _, r := range forecast.FirstCrossings {
-		crossing := Crossing{Offer: r.Offer.URL.String(), Consumer: r.Consumer.String(), Endpoint: r.Offered.Name}
-		m.FirstCrossings = append(m.FirstCrossings, crossing)
-	}
-	return m
 }
 
 func newRoute(r doctor.RouteVerdict) Route {

@@ -59,6 +59,7 @@ func status(s *state.Status) value {
 		{"saas", table(&s.SAAS, identifier, saas)},
 		{"relations", list(&s.Relations, relation)},
 		{"connection-counts", table(&s.Offers, identifier, number)},
+		{"units-in-error", list(&s.UnitsInError, name[string])},
 	}
 	return checked{fields, func() error {
 		for key, a := range s.Applications {
@@ -207,6 +208,7 @@ func modelConfig(c *state.ModelConfig) value {
 		{"juju-proxy", proxy(&c.JujuProxy)},
 		{"legacy-proxy", proxy(&c.LegacyProxy)},
 		{"firewall-mode", text(&c.FirewallMode)},
+		{"fan-keys", fact(&c.FanKeys, listOf(text[string]))},
 	}
 }
 

@@ -16,6 +16,8 @@ type Status struct {
 	Relations []Relation
 	// Offers counts each offer's connections. It is empty unless the user is an admin.
 	Offers map[string]int
+	// UnitsInError names every unit that is, sorted, even of an application whose units are not kept.
+	UnitsInError []string
 }
 
 // Application is a deployed application.
@@ -176,6 +178,8 @@ type ModelConfig struct {
 	JujuProxy, LegacyProxy Proxy
 	// FirewallMode is instance, global or none.
 	FirewallMode string
+	// FanKeys names the keys that ask for fan networking. It is unread in an old snapshot.
+	FanKeys Fact[[]string]
 }
 
 // Proxy is one family of proxy settings, with any credentials removed.

@@ -18,6 +18,9 @@ type Controller struct {
 	// Own is the controller's own model, with just its summary and configuration.
 	// It is nil unless that was needed and the user can see it.
 	Own *Model
+
+	// formerHosts is by model, and is shared by all the controllers of a graph.
+	formerHosts map[juju.UUID]*Controller
 }
 
 // Named gives a controller of which only the name is known.

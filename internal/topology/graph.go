@@ -87,6 +87,7 @@ func New(estate state.Estate) *Graph {
 	}
 	slices.SortFunc(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
 	g.indexModels()
+	g.noteRedirects()
 	for ref, found := range estate.Targets {
 		target := Target{Presence: found.Presence, MovedTo: found.MovedTo, Candidates: found.Candidates, Fault: found.Fault}
 		if controller := g.Controllers[ref.Controller]; controller != nil {

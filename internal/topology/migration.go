@@ -9,28 +9,47 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// AfterMigration gives the graph as it would be just after a model had been migrated to another controller.
-// Its relations have yet to connect again, so none of them shows that a route works.
-func (g *Graph) AfterMigration(model *Model, target *Controller) *Graph {
+// FormerHost gives a controller that was seen to redirect the model, which has migrated from there. It is nil if none was.
+func (m *Model) FormerHost() *Controller { return m.Controller.formerHosts[m.UUID] }
+
+// noteRedirects lets each controller's models find their former hosts.
+func (g *Graph) noteRedirects() {
+	formerHosts := map[juju.UUID]*Controller{}
+	for _, c := range g.DistinctControllers() {
+		c.formerHosts = formerHosts
+		for model, redirect := range c.Redirects {
+			if redirect.Known() {
+				formerHosts[model] = c
+			}
+		}
+	}
+}
+
+// AfterMigration gives the graph as it would be just after some models had been migrated to another controller.
+// Their relations have yet to connect again, so none of them shows that a route works.
+func (g *Graph) AfterMigration(models []*Model, target *Controller) *Graph {
 	estate := state.Estate{Store: g.Store, Time: g.Time, Controllers: map[juju.UUID]state.Controller{}}
 	for _, c := range g.DistinctControllers() {
 		read := c.Controller
 		read.Hosted = map[state.ModelKey]state.Model{}
 		estate.Controllers[g.Store[c.Name]] = read
 	}
-	host := estate.Controllers[g.Store[target.Name]]
-	estate.Controllers[g.Store[target.Name]] = withNeedsOf(host, model)
+	host, moves := estate.Controllers[g.Store[target.Name]], map[juju.UUID]bool{}
+	for _, model := range models {
+		host, moves[model.UUID] = withNeedsOf(host, model), true
+	}
+	estate.Controllers[g.Store[target.Name]] = host
 
 	for _, m := range g.Views {
 		read, controller := m.Model, m.Controller
-		if m.UUID == model.UUID {
+		if moves[m.UUID] {
 			controller = target
 			read.Ref.Controller, read.Details = target.Name, nil
 		}
-		read.Status.Value.SAAS = g.saasesAfterMigration(m, model, target)
+		read.Status.Value.SAAS = g.saasesAfterMigration(m, moves, target)
 		read.Offers.Value = lists.Map(m.Offers.Value, func(offer state.Offer) state.Offer {
 			offer.URL.Model = read.Ref
-			offer.Connections.Value = connectionsAfterMigration(offer.Connections.Value, m, model)
+			offer.Connections.Value = connectionsAfterMigration(offer.Connections.Value, m, moves)
 			return offer
 		})
 		estate.Controllers[g.Store[controller.Name]].Hosted[m.Key()] = read
@@ -57,14 +76,14 @@ func withNeedsOf(target state.Controller, model *Model) state.Controller {
 }
 
 // saasesAfterMigration has each SAAS that the move touches name the controller that its offer would be on.
-func (g *Graph) saasesAfterMigration(consuming, moved *Model, target *Controller) map[string]state.SAAS {
+func (g *Graph) saasesAfterMigration(consuming *Model, moves map[juju.UUID]bool, target *Controller) map[string]state.SAAS {
 	all := maps.Clone(consuming.Status.Value.SAAS)
 	for name, saas := range all {
 		offering, url := g.Locate(consuming, saas)
 		switch {
-		case offering != nil && offering.UUID == moved.UUID:
+		case offering != nil && moves[offering.UUID]:
 			saas.URL.Model.Controller = target.Name
-		case consuming.UUID != moved.UUID:
+		case !moves[consuming.UUID]:
 			continue
 		case offering != nil:
 			saas.URL.Model.Controller = url.Model.Controller
@@ -77,9 +96,9 @@ func (g *Graph) saasesAfterMigration(consuming, moved *Model, target *Controller
 	return all
 }
 
-func connectionsAfterMigration(connections []state.Connection, offering, moved *Model) []state.Connection {
+func connectionsAfterMigration(connections []state.Connection, offering *Model, moves map[juju.UUID]bool) []state.Connection {
 	return lists.Map(connections, func(c state.Connection) state.Connection {
-		if c.Status == state.Joined && (offering.UUID == moved.UUID || c.Model == moved.UUID) {
+		if c.Status == state.Joined && (moves[offering.UUID] || moves[c.Model]) {
 			c.Status = state.Joining
 		}
 		return c

@@ -1,0 +1,199 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/diagnose/releases"
+	"juju-xrel/internal/diagnose/unread"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+const refused = "Juju would refuse the migration."
+
+// prechecks finds what Juju itself would refuse, as far as a client can see it.
+func (m *movingModel) prechecks() []finding.Finding {
+	findings := slices.Concat(m.refusedReleases(), m.unsettled(), m.unhealthyRelations(), m.fanNetworking())
+	if m.target.JAAS {
+		return findings
+	}
+	return slices.Concat(findings, m.nameTaken(), m.missingCloud(), m.missingBackend())
+}
+
+func (m *movingModel) refusedReleases() []finding.Finding {
+	refusal := catalog.RefusalBetween(m.Release(), m.target.Version)
+	if refusal.Reason == "" && m.Version.Compare(m.target.Version) > 0 {
+		refusal.Reason = "the target may not be older than a model's agents"
+		refusal.Way = "Upgrade the target first, or choose another."
+	}
+	if refusal.Reason == "" {
+		return nil
+	}
+	target := m.target.Name
+	if m.target.JAAS {
+		target = "the oldest controller behind " + target
+	}
+	detail := fmt.Sprintf("%s and %s runs %s: %s", releases.Runs(m.Model), target, m.target.Version, refusal.Reason)
+	f := m.obstacle(detail, refused)
+	if refusal.UpgradeTo != (juju.Version{}) {
+		f.Fixes = append(f.Fixes, command.Advise("Upgrade the source to %s or later, and then its models:", refusal.UpgradeTo).
+			Run(command.OnController(m.Controller.Name, "upgrade-controller")).Risking(command.Disrupts))
+	}
+	if refusal.Way != "" {
+		f.Fixes = append(f.Fixes, command.Advise("%s", refusal.Way))
+	}
+	if m.target.JAAS {
+		// A newer one may take the model.
+		f.Status = finding.Warn
+	}
+	return []finding.Finding{f}
+}
+
+// unsettled finds a model, an application or a unit that is in no state to move.
+func (m *movingModel) unsettled() []finding.Finding {
+	if f, busy := diagnose.BusyModel(m.Model); busy {
+		return []finding.Finding{f.Affects(stops(m.Model))}
+	}
+	if !m.Status.Known() {
+		const why = "Its units and its relations decide whether it can move."
+		return []finding.Finding{unread.Model(m.Model, "the model's status", m.Status.Err(), juju.ModelRead, why).
+			Affects(stops(m.Model))}
+	}
+	var findings []finding.Finding
+	status := m.Status.Value
+	for _, name := range slices.Sorted(maps.Keys(status.Applications)) {
+		switch application := status.Applications[name]; {
+		case application.Dying:
+			detail := fmt.Sprintf("application %s is being removed", name)
+			findings = append(findings, m.obstacle(detail, refused, command.Advise("Wait until it has gone.")))
+		case application.Workload.Status == "error" && len(status.UnitsInError) == 0:
+			// An old snapshot does not name the units.
+			detail := fmt.Sprintf("application %s has a unit in error", name)
+			findings = append(findings, m.obstacle(detail, refused, command.Advise("Resolve it first.")))
+		}
+	}
+	if len(status.UnitsInError) > 0 {
+		fixes := lists.FlatMap(status.UnitsInError, func(unit string) []command.Fix {
+			return command.HookLogFixes(m.Ref, unit)
+		})
+		detail := "Juju migrates no model with a unit in error: " + prose.List(status.UnitsInError)
+		findings = append(findings, m.obstacle(detail, "That goes for every unit, in a relation or not.", fixes...))
+	}
+	return findings
+}
+
+func (m *movingModel) unhealthyRelations() []finding.Finding {
+	relations := lists.Distinct(relationsOf(slices.Concat(m.saases, m.served)))
+	unhealthy := lists.Filter(relations, func(r *plan.Relation) bool {
+		health := r.Link().Assess().Health
+		return health != topology.HealthOK && health != topology.HealthUnknown
+	})
+	if len(unhealthy) == 0 {
+		return nil
+	}
+	name := func(r *plan.Relation) string {
+		return fmt.Sprintf("%s with %s (%s)", r.Consumer, r.Offer.URL, r.Link().Assess().Health)
+	}
+	f := m.obstacle("not every relation is healthy: "+prose.ListOf(unhealthy, name),
+		"Juju wants every unit to have joined each of its relations, so this can stop the migration.",
+		command.Advise("Fix them first. This gives the causes:").Run(command.Xrel("doctor", m.Ref.String())))
+	f.Status = finding.Warn
+	return []finding.Finding{f.Affects(finding.Affecting(unhealthy...)...)}
+}
+
+func (m *movingModel) fanNetworking() []finding.Finding {
+	const why = "Juju 4 has no fan networking, and refuses a model that is set up for it."
+	keys := m.Config.Value.FanKeys
+	switch {
+	case !catalog.RefusesFanNetworking(m.target.Version):
+		return nil
+	case !keys.Known():
+		return []finding.Finding{unread.Model(m.Model, "the model's network settings", m.Config.Err(), juju.ModelRead, why)}
+	case len(keys.Value) == 0:
+		return nil
+	}
+	// Juju takes neither change alone while the other key asks for the fan, and a reset would give back a default.
+	settings := []string{"fan-config="}
+	if slices.Contains(keys.Value, "container-networking-method") {
+		settings = append(settings, "container-networking-method=local")
+	}
+	fix := command.Advise("Once no container relies on the fan:").
+		Run(command.InModel(m.Ref, "model-config", settings...)).Risking(command.Disrupts)
+	return []finding.Finding{m.obstacle("fan networking is set up, by "+prose.List(keys.Value), why, fix)}
+}
+
+func (m *movingModel) nameTaken() []finding.Finding {
+	if err := m.target.Models.Err(); err != nil {
+		return []finding.Finding{unread.Failed(m.target.Name, "its models", err, "One may have the same name.")}
+	}
+	hasSameName := func(other state.ModelSummary) bool {
+		return other.Ref.Name == m.Ref.Name && juju.SameUser(other.Ref.Owner, m.Ref.Owner)
+	}
+	if !slices.ContainsFunc(m.target.Models.Value, hasSameName) {
+		return nil
+	}
+	detail := fmt.Sprintf("%s already has a model %s", m.target.Name, m.Ref.Local())
+	return []finding.Finding{m.obstacle(detail, refused, command.Advise("Choose another target."))}
+}
+
+func (m *movingModel) missingCloud() []finding.Finding {
+	const why = "A model keeps its cloud, which the target must know under the same name."
+	switch cloud := m.target.Clouds[m.Cloud]; {
+	case cloud.Known():
+		return nil
+	case state.KindOf(cloud.Err()) != state.NotFound:
+		what := "whether " + m.target.Name + " has cloud " + m.Cloud
+		return []finding.Finding{unread.Controller(m.target, what, cloud.Err(), why)}
+	}
+	f := m.obstacle(fmt.Sprintf("%s has no cloud %s", m.target.Name, m.Cloud), why, m.addCloudFix())
+	if !catalog.PrechecksCloud(m.target.Version) {
+		f.Status = finding.Warn
+	}
+	return []finding.Finding{f}
+}
+
+func (m *movingModel) addCloudFix() command.Fix {
+	own, _ := m.target.OwnSummary()
+	add := command.OnController(m.target.Name, "add-cloud", m.Cloud)
+	switch {
+	case catalog.IsBuiltInCloud(m.Cloud):
+		return command.Advise("Juju lets nobody add a cloud under that built-in name. "+
+			"Choose a target that was bootstrapped on %s.", m.Cloud)
+	case m.Kubernetes:
+		add = command.OnController(m.target.Name, "add-k8s", m.Cloud)
+	case !catalog.AddsCloudWithoutForce(own.Provider, m.Provider):
+		// This only gets past Juju's list of the types of cloud that are known to go together.
+		add = append(add, "--force")
+	}
+	return command.Advise("If this client has the cloud's definition and a credential for it:").Run(add).AsConditional()
+}
+
+func (m *movingModel) missingBackend() []finding.Finding {
+	const why = "A model's secrets stay in their backend, which the target must have under the same ID."
+	store, backends := m.SecretStoreFor(m.Model), m.target.SecretBackends
+	switch {
+	case store.Kind != topology.StoreBackend:
+		return nil
+	case !backends.Known():
+		return []finding.Finding{unread.Controller(m.target, "the secret backends of "+m.target.Name, backends.Err(), why)}
+	case slices.ContainsFunc(backends.Value, func(b state.SecretBackend) bool { return b.Name == store.Backend }):
+		return nil
+	}
+	detail := fmt.Sprintf("%s has no secret backend %s", m.target.Name, store.Backend)
+	fix := command.Advise("Add it to %s with juju add-secret-backend --import-id, and the ID that it has on %s.",
+		m.target.Name, m.Controller.Name)
+	f := m.obstacle(detail, why, fix)
+	// Its ID is not read, and it may be there under another name.
+	f.Status = finding.Warn
+	return []finding.Finding{f}
+}

@@ -1,0 +1,135 @@
+package doctor
+
+import (
+	"slices"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/topology"
+)
+
+// ModelVerdict is what the findings of a forecast come to for one model.
+type ModelVerdict struct {
+	Model *topology.Model
+	// Status is the worst of its findings, and Findings has those that do not pass, worst first.
+	Status   finding.Status
+	Findings []finding.Finding
+	// HeldBack says that it fails, or that its migration is likely to be refused or to abort.
+	HeldBack bool
+	// Without lists the related models that it was judged to move with, and that are held back.
+	Without []*topology.Model
+	// Commands start its migration. A model that is held back has none, nor has one that leaves a JAAS.
+	Commands []command.Line
+}
+
+// verdicts gives one for each model, in an order in which they can go.
+func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) []*ModelVerdict {
+	byUUID := map[juju.UUID]*ModelVerdict{}
+	all := lists.Map(offeringFirst(moving), func(model *movingModel) *ModelVerdict {
+		byUUID[model.UUID] = &ModelVerdict{Model: model.Model, Status: finding.Pass}
+		return byUUID[model.UUID]
+	})
+	for _, f := range findings {
+		if f.Status == finding.Pass || f.Ignored {
+			continue
+		}
+		concerned := lists.Map(modelsConcerned(f), func(model *topology.Model) *ModelVerdict { return byUUID[model.UUID] })
+		if len(concerned) == 0 {
+			concerned = all
+		}
+		for _, verdict := range lists.Distinct(concerned) {
+			verdict.add(f)
+		}
+	}
+	for _, model := range moving {
+		verdict := byUUID[model.UUID]
+		for _, related := range model.related() {
+			if other := byUUID[related.UUID]; other != nil && other.HeldBack && !verdict.HeldBack {
+				verdict.Without = append(verdict.Without, related)
+			}
+		}
+		if !verdict.HeldBack {
+			verdict.Commands = m.migrateLines(model.Model)
+		}
+	}
+	return all
+}
+
+// add does nothing on nil, which stands for a model that stays.
+func (v *ModelVerdict) add(f finding.Finding) {
+	if v == nil {
+		return
+	}
+	if f.Status.Severity() > v.Status.Severity() {
+		v.Status = f.Status
+	}
+	if f.SameAs == "" {
+		v.Findings = append(v.Findings, f)
+	}
+	v.HeldBack = v.HeldBack || f.Status == finding.Fail || slices.Contains(f.Affected, stops(v.Model))
+}
+
+// modelsConcerned lists those that a finding names, or else both ends of what it affects.
+// It is empty for a finding on a controller or a route, which concerns them all.
+func modelsConcerned(f finding.Finding) []*topology.Model {
+	models := f.Models()
+	if len(models) > 0 {
+		return models
+	}
+	for _, affected := range f.Affected {
+		if affected.Relation != nil {
+			models = append(models, affected.Relation.Model)
+		}
+		if affected.Offer != nil {
+			models = append(models, affected.Offer.Model)
+		}
+	}
+	return models
+}
+
+// related lists the models at the other ends of its relations.
+func (m *movingModel) related() []*topology.Model {
+	var models []*topology.Model
+	for _, r := range relationsOf(slices.Concat(m.saases, m.served)) {
+		models = append(models, r.Model, r.Offer.Model)
+	}
+	return lists.Filter(lists.Distinct(models), func(model *topology.Model) bool { return model != m.Model })
+}
+
+// offeringFirst puts each model after those that it consumes from. On some releases a consumer
+// that leaves first takes no record of its old controller along, and is cut off until they follow.
+func offeringFirst(moving []*movingModel) []*movingModel {
+	waiting := map[*topology.Model]*movingModel{}
+	for _, model := range moving {
+		waiting[model.Model] = model
+	}
+	var ordered []*movingModel
+	var place func(*topology.Model)
+	place = func(model *topology.Model) {
+		next := waiting[model]
+		if next == nil {
+			return
+		}
+		delete(waiting, model)
+		for _, saas := range next.saases {
+			place(saas.Offer.Model)
+		}
+		ordered = append(ordered, next)
+	}
+	for _, model := range moving {
+		place(model.Model)
+	}
+	return ordered
+}
+
+func (m Migration) migrateLines(model *topology.Model) []command.Line {
+	switch {
+	case model.Controller.JAAS:
+		return nil
+	case m.Target.JAAS:
+		return jaasMigrateLines(model, m.Target.Name)
+	}
+	return []command.Line{{"juju", "migrate", model.Ref.String(), m.Target.Name}}
+}

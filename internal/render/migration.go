@@ -1,0 +1,109 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/topology"
+)
+
+// Migration gives what would get worse if some models were moved, a line for each, and the commands that move them.
+func Migration(screen Screen, e *doctor.Examination) string {
+	p := newPrinter(screen)
+	forecast := e.Migration
+	p.section("Relations that would cross controllers for the first time", len(forecast.FirstCrossings))
+	for _, r := range forecast.FirstCrossings {
+		p.arrow(caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
+	}
+	p.part("Checks")
+	p.findings(e.Findings)
+	p.routes(e.Routes)
+	p.changesInJAAS(forecast)
+	p.unread(e.Survey.Gaps, e.Survey.Limits)
+	p.section("Models", len(forecast.Verdicts))
+	for _, verdict := range forecast.Verdicts {
+		p.entry(verdictStyle(verdict.Status), verdict.Status.String(), modelLine(verdict))
+	}
+	p.beginVerdict()
+	p.prose(strong, "", migrationVerdict(e))
+	p.migrateLines(forecast.Verdicts)
+	return p.String()
+}
+
+func (p *printer) changesInJAAS(forecast *doctor.Forecast) {
+	users, changes := forecast.UsersToMap(), forecast.URLChanges()
+	p.section("Local users that the mapping file needs", len(users))
+	p.prose(plain, "", strings.Join(users, ", "))
+	p.section("Offer URLs that change, with <USER> for the identity that USER is mapped to", len(changes))
+	for _, change := range changes {
+		p.arrow(caution, "changes", change.From.String(), change.To.String())
+	}
+}
+
+// modelLine only counts the causes, since each is explained once above.
+func modelLine(verdict *doctor.ModelVerdict) string {
+	line := verdict.Model.Ref.String() + after(": ", countCauses(verdict.Findings))
+	if verdict.HeldBack && verdict.Status != finding.Fail {
+		line += "; may be refused, or abort"
+	}
+	return line
+}
+
+func migrationVerdict(e *doctor.Examination) string {
+	moved := prose.Count(len(e.Migration.Models), "model")
+	if len(e.Migration.Models) == 1 {
+		moved = e.Migration.Models[0].Ref.String()
+	}
+	move, counts := fmt.Sprintf("moving %s to %s", moved, e.Migration.Target.Name), countCauses(e.Findings)
+	var verdict string
+	switch {
+	case e.Fails():
+		verdict = fmt.Sprintf("There are obstacles to %s: %s.", move, counts)
+	case e.Warns():
+		verdict = fmt.Sprintf("There are risks in %s: %s.", move, counts)
+	case counts != "":
+		verdict = fmt.Sprintf("There is no known obstacle to %s, but see %s.", move, counts)
+	default:
+		verdict = fmt.Sprintf("There is no known obstacle to %s.", move)
+	}
+	if len(e.Survey.Gaps) > 0 {
+		verdict += " Not everything could be read."
+	}
+	return verdict + " Juju's own prechecks were not run."
+}
+
+// migrateLines are comments, since a migration cannot be undone and people paste a report whole.
+func (p *printer) migrateLines(verdicts []*doctor.ModelVerdict) {
+	var fixes []command.Fix
+	for _, verdict := range lists.Filter(verdicts, func(v *doctor.ModelVerdict) bool { return len(v.Commands) > 0 }) {
+		if len(fixes) == 0 {
+			fixes = append(fixes, command.Advise("These can go, in this order. Wait for each before you start the next:"))
+		}
+		if len(verdict.Without) > 0 {
+			others := prose.ListOf(verdict.Without, func(m *topology.Model) string { return m.Ref.String() })
+			fixes = append(fixes, command.Advise("The next was judged as moving with %s, which cannot go yet:", others))
+		}
+		fixes = append(fixes, command.Fix{Commands: verdict.Commands, Conditional: true})
+	}
+	if len(fixes) == 0 {
+		return
+	}
+	p.gap()
+	texts := command.Texts(fixes...)
+	if p.Markdown {
+		p.markdown.commands(lists.Strings(texts))
+		return
+	}
+	for _, text := range texts {
+		if text.Kind == command.Sentence {
+			p.prose(plain, "# ", text.Words)
+		} else {
+			p.line(plain, "%s", text)
+		}
+	}
+}
