@@ -33,8 +33,8 @@ type accounting struct {
 	said map[[2]string]bool
 }
 
-// account says what the run did, what it confirmed and what it has left.
-func (r *run) account(ctx context.Context) *Outcome {
+// account says what the run did, what it confirmed and what it has left. harm tells of bystanders.
+func (r *run) account(ctx context.Context, harm []step.Note) *Outcome {
 	a := accounting{Outcome: &Outcome{Steps: map[step.Step]StepOutcome{}}, said: map[[2]string]bool{}}
 	a.Waited, a.Stopped, a.Incomplete = r.Wait > 0, r.stopped, r.stopped
 	graph, now := r.readings.graph(), r.Clock.Now()
@@ -51,12 +51,12 @@ func (r *run) account(ctx context.Context) *Outcome {
 		for _, note := range notes {
 			a.addNote(t.step, note)
 		}
-		if a.Waited && t.satisfied() && !t.passed {
+		if t.withheld || a.Waited && t.satisfied() && !t.passed {
 			a.Incomplete = true
 		}
 	}
 
-	for _, note := range r.plan.Unmet {
+	for _, note := range slices.Concat(r.plan.Unmet, harm) {
 		a.addNote(nil, note)
 	}
 

@@ -1,5 +1,5 @@
-// Package apply walks a plan's steps in the order of their dependencies. It names no
-// kind of step, never forces anything, and after a lost reply it reads before it sends again.
+// Package apply walks a plan's steps in the order of their dependencies, and within a model in the order shown.
+// It never forces anything, and after a lost reply it reads before it sends again.
 //
 // A run goes in rounds. Each either sends every step that is ready, or reads the
 // models that open waits are due to look at. Only one goroutine changes a task
@@ -83,7 +83,7 @@ func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan
 		}
 	}
 	r.verifyRest(ctx)
-	return r.account(ctx)
+	return r.account(ctx, r.lookAgain(ctx, graph))
 }
 
 type run struct {
@@ -97,6 +97,8 @@ type run struct {
 
 	// round counts the rounds that have begun. While it is zero, the plan's own reading is still the latest.
 	round int
+	// lastSent is the latest round that sent a change, or zero.
+	lastSent int
 	// batch is the one in hand, and stopped says that it was not confirmed.
 	batch   int
 	stopped bool

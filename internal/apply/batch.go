@@ -35,18 +35,27 @@ func assignBatches(tasks []*task, size int) int {
 	// A step on the offering side goes as soon as it can.
 	for _, t := range tasks {
 		if t.step.Arguments().SAAS == "" {
-			for _, n := range t.needs {
-				t.batch = max(t.batch, n.task.batch)
+			for _, earlier := range t.before() {
+				t.batch = max(t.batch, earlier.batch)
 			}
 		}
 	}
 	// A removal that makes room goes with the first batch that needs the room.
 	for _, t := range slices.Backward(tasks) {
-		for _, n := range t.needs {
-			n.task.batch = min(n.task.batch, t.batch)
+		for _, earlier := range t.before() {
+			earlier.batch = min(earlier.batch, t.batch)
 		}
 	}
 	return last + 1
+}
+
+// before lists the tasks that have to be sent first.
+func (t *task) before() []*task {
+	tasks := lists.Map(t.needs, func(n need) *task { return n.task })
+	if t.previous != nil {
+		tasks = append(tasks, t.previous)
+	}
+	return tasks
 }
 
 func (r *run) batchConfirmed() bool {

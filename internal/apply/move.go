@@ -13,7 +13,7 @@ import (
 // concludeMove adds what a move has left on the old offer, and the two ways on from one that has stopped.
 func (o *Outcome) concludeMove(graph *topology.Graph, moving *plan.Moving) {
 	if o.Interrupted || o.Incomplete || o.Failed() {
-		unfinished := o.unfinished(moving.Consumers)
+		unfinished := slices.DeleteFunc(o.unfinished(moving.Consumers), o.isSomeoneElses)
 		o.Finish, o.Back = moving.Finish(unfinished), moving.Back(lists.Filter(unfinished, o.hasBegun))
 		o.StillLeaving = slices.ContainsFunc(o.Relations, o.isStillLeaving)
 	}
@@ -33,6 +33,11 @@ func (o *Outcome) unfinished(consumers []*plan.MovedConsumer) []*plan.MovedConsu
 	})
 }
 
+// isSomeoneElses reports whether another run has removed a consumer's old relation during this one.
+func (o *Outcome) isSomeoneElses(c *plan.MovedConsumer) bool {
+	return c.Old != nil && c.New != nil && c.New.Step.Pending() && o.Steps[c.Old.Step].ByOthers
+}
+
 func (o *Outcome) isStillLeaving(r RelationOutcome) bool {
 	return r.Relation.Offer.Leaving && o.Steps[r.Relation.Step].Result == Done && r.Health != topology.HealthAbsent
 }
@@ -40,5 +45,5 @@ func (o *Outcome) isStillLeaving(r RelationOutcome) bool {
 // hasBegun reports whether this run, or an earlier one, has changed anything for a consumer that can be taken back.
 func (o *Outcome) hasBegun(c *plan.MovedConsumer) bool {
 	wasSent := func(s step.Step) bool { return o.Steps[s].Result != Skipped }
-	return c.OldSAAS != "" && (c.New.SAAS.Existing != nil || slices.ContainsFunc(c.Steps(), wasSent))
+	return c.OldSAAS != "" && !c.OnNewAlready && (c.New.SAAS.Existing != nil || slices.ContainsFunc(c.Steps(), wasSent))
 }

@@ -23,8 +23,10 @@ const (
 // StepOutcome is a step's result with the reason for it.
 type StepOutcome struct {
 	Result Result
-	Detail string
-	Fix    []command.Fix
+	// ByOthers says that someone else did it during the run.
+	ByOthers bool
+	Detail   string
+	Fix      []command.Fix
 }
 
 // RelationOutcome is the last that was seen of a requested relation.

@@ -34,10 +34,12 @@ type poller struct {
 	slowTick time.Time
 	// countingFrom is set during a round whose time counts as waiting.
 	countingFrom time.Time
+	// arrived holds the latest reading of each part of a model.
+	arrived map[modelPart]arrival
 }
 
 func newPoller(models int) poller {
-	return poller{underWay: map[*topology.Model]int{}, arrivals: make(chan reading, models)}
+	return poller{underWay: map[*topology.Model]int{}, arrivals: make(chan reading, models), arrived: map[modelPart]arrival{}}
 }
 
 // beginWait opens the wait of a task that is satisfied.
@@ -149,7 +151,7 @@ func (r *run) collect(ctx context.Context, wanted map[*topology.Model]step.Reads
 			r.takeIn(arrived)
 			return true
 		case fresh := <-r.arrivals:
-			arrived = append(arrived, arrival{fresh, r.underWay[fresh.model]})
+			arrived = append(arrived, arrival{fresh, r.underWay[fresh.model], r.Clock.Now()})
 			if r.underWay[fresh.model] == r.round {
 				missing--
 			}
@@ -168,6 +170,20 @@ func (r *run) collect(ctx context.Context, wanted map[*topology.Model]step.Reads
 type arrival struct {
 	reading
 	round int
+	at    time.Time
+}
+
+type modelPart struct {
+	model *topology.Model
+	part  step.Reads
+}
+
+// isFresh reports whether parts of a model have just been read, and since the last change was sent.
+func (r *run) isFresh(model *topology.Model, parts step.Reads) bool {
+	return !slices.ContainsFunc(step.Parts, func(part step.Reads) bool {
+		latest := r.arrived[modelPart{model, part}]
+		return parts.Has(part) && (latest.round <= r.lastSent || r.Clock.Now().Sub(latest.at) >= freshTime)
+	})
 }
 
 func (r *run) takeIn(arrived []arrival) {
@@ -175,6 +191,9 @@ func (r *run) takeIn(arrived []arrival) {
 	for _, fresh := range arrived {
 		r.readings.store(fresh.reading)
 		byModel[fresh.model] = fresh
+		for _, part := range lists.Filter(step.Parts, fresh.parts.Has) {
+			r.arrived[modelPart{fresh.model, part}] = arrival{round: fresh.round, at: fresh.at}
+		}
 	}
 	r.verify(byModel)
 }

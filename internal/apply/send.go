@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +33,7 @@ const (
 // sendRound sends ready tasks, each model's apart from the others'.
 func (r *run) sendRound(ctx context.Context, tasks []*task) {
 	r.round++
+	r.lastSent = r.round
 	r.progress.sending(tasks)
 	byModel := map[*topology.Model][]*task{}
 	for _, t := range tasks {
@@ -54,6 +54,8 @@ type modelSender struct {
 	seen      *topology.Graph
 	seenParts step.Reads
 	seenAt    time.Time
+	// hasPostponed says that one of the round's tasks cannot go yet.
+	hasPostponed bool
 }
 
 func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
@@ -78,30 +80,30 @@ func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
 	}
 }
 
-// groupCalls groups tasks into calls, and the calls into those that go together.
+// groupCalls groups neighbouring tasks into calls, and neighbouring calls into those that go at once.
 func groupCalls(tasks []*task) [][][]*task {
-	type callKey struct {
-		kind, shared string
-		alone        *task
-	}
-	keyOf := func(t *task) callKey {
-		if t.call.Shared == "" {
-			return callKey{alone: t}
+	calls := runsOf(tasks, func(call []*task, t *task) bool {
+		first := call[0]
+		isFull := first.call.LookFirst && !first.call.Concurrent && len(call) == stepsPerLook
+		return t.call.Shared != "" && t.call.Shared == first.call.Shared && t.step.Kind() == first.step.Kind() && !isFull
+	})
+	return runsOf(calls, func(together [][]*task, call []*task) bool {
+		first, next := together[0][0], call[0]
+		return next.call.Concurrent && next.step.Kind() == first.step.Kind() && len(together) < callsAtOnce
+	})
+}
+
+// runsOf splits items where the next one does not join the run before it.
+func runsOf[T any](items []T, joins func(run []T, next T) bool) [][]T {
+	var runs [][]T
+	for _, item := range items {
+		if last := len(runs) - 1; last >= 0 && joins(runs[last], item) {
+			runs[last] = append(runs[last], item)
+		} else {
+			runs = append(runs, []T{item})
 		}
-		return callKey{kind: t.step.Kind().Name, shared: t.call.Shared}
 	}
-	var concurrent, serial [][]*task
-	for _, call := range lists.GroupBy(tasks, keyOf) {
-		switch {
-		case call[0].call.Concurrent:
-			concurrent = append(concurrent, call)
-		case call[0].call.LookFirst:
-			serial = slices.AppendSeq(serial, slices.Chunk(call, stepsPerLook))
-		default:
-			serial = append(serial, call)
-		}
-	}
-	return slices.AppendSeq(slices.Collect(slices.Chunk(concurrent, callsAtOnce)), slices.Chunk(serial, 1))
+	return runs
 }
 
 // recent gives a reading of the model that is new enough to send on; nil if the run was interrupted.
@@ -115,6 +117,10 @@ func (m *modelSender) recent(ctx context.Context, parts step.Reads) *topology.Gr
 
 // mayGo takes the look that a task wants before its call, and settles the task if that rules the call out.
 func (m *modelSender) mayGo(ctx context.Context, t *task) bool {
+	if m.hasPostponed {
+		t.phase = blocked // it is shown after that one
+		return false
+	}
 	if !t.call.LookFirst {
 		return true
 	}
@@ -134,6 +140,7 @@ func (m *modelSender) mayGo(ctx context.Context, t *task) bool {
 		m.skip(t, step.Spared, "kept: "+effect.Reason.Error())
 	case effect.State != step.Conflict && t.call.Postponed != "":
 		m.postpone(t, effect.Reason)
+		m.hasPostponed = t.phase == postponed
 	default:
 		m.fail(t, step.Refused, unsentError{effect.Reason})
 	}
@@ -173,7 +180,7 @@ func (r *run) settle(t *task, delivery step.Delivery, err error) {
 	case err != nil:
 		r.fail(t, delivery, err)
 	case delivery == step.Found:
-		r.end(t, delivery, StepOutcome{Result: Done, Detail: "someone else had just done it"})
+		r.end(t, delivery, StepOutcome{Result: Done, ByOthers: true, Detail: "someone else had just done it"})
 	default:
 		r.end(t, delivery, StepOutcome{Result: Done})
 	}

@@ -33,7 +33,9 @@ type task struct {
 	wait       step.Wait
 	needs      []need
 	dependents []*task
-	batch      int
+	// previous is the change that is shown before it in its model, or nil.
+	previous *task
+	batch    int
 
 	phase    phase
 	outcome  StepOutcome
@@ -48,6 +50,9 @@ type task struct {
 	verified bool
 	// abandoned says that it was skipped for another task's fault, and undone that its rollback has been tried.
 	abandoned, undone bool
+
+	// withheld says that it was not sent for a reason that no later reading can show.
+	withheld bool
 
 	watch watch
 	// report is set once the last word on the step has been taken.
@@ -74,8 +79,12 @@ func newTasks(steps []step.Step) []*task {
 	set := step.NewSet(steps)
 	var tasks []*task
 	byStep := make(map[step.Step]*task, len(steps))
+	latest := map[*topology.Model]*task{}
 	for _, s := range set.Ordered() {
 		t := &task{step: s, call: s.Call(set), wait: s.Wait(set)}
+		if s.Pending() {
+			t.previous, latest[t.model()] = latest[t.model()], t
+		}
 		for _, before := range set.Before(s) {
 			needed := byStep[before.Step]
 			if needed == nil {
@@ -111,6 +120,7 @@ func (r *run) advance() (toSend, toWatch []*task) {
 		current = append(current, t)
 		switch {
 		case t.phase != blocked || slices.ContainsFunc(t.needs, func(n need) bool { return n.task.phase < finished }):
+		case t.previous != nil && t.previous.unsent() && t.previous.phase != ready:
 		case t.step.Pending():
 			r.release(t)
 		case t.wait.Confirms && len(t.dependents) == 0:
@@ -155,9 +165,14 @@ func (r *run) release(t *task) {
 		case !needed.passed && !n.Optional:
 			r.skip(t, step.NotSent, n.Unmet)
 			return
+		case n.ByThisRun && !needed.delivery.Ours():
+			t.withheld = true
+			r.skip(t, step.NotSent, "someone else has removed the old relation, and may have other plans for this consumer")
+			return
 		}
 	}
-	if r.Wait > 0 && r.timeLeft() == 0 && t.isReplaced() {
+	if r.timeLeft() == 0 && t.isReplaced() {
+		t.withheld = true
 		r.skip(t, step.NotSent, "no time was left to confirm its replacement: raise --wait")
 		return
 	}

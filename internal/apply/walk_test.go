@@ -42,27 +42,28 @@ func replace(t *testing.T, w *world, add, remove manifest.Request) (*topology.Gr
 	return graph, p
 }
 
-func TestARemovalThatMakesRoomGoesFirst(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := newWorld([]string{"new", "old"}, "a")
-		w.limit = 1
-		w.relate("old", "a")
-		graph, p := replace(t, w, request("new", "a"), request("old", "a"))
-		requireComplete(t, Run(t.Context(), w.config(time.Minute), graph, p))
-		if slices.Index(w.changes, "a remove-relation") > slices.Index(w.changes, "a relate new") || len(w.changes) != 4 {
-			t.Errorf("sent %q", w.changes)
-		}
-	})
+func TestAPruneReplacesARelationAsAMoveDoes(t *testing.T) {
+	for _, limit := range []int{0, 1} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld([]string{"new", "old"}, "a")
+			w.limit = limit
+			w.relate("old", "a")
+			graph, p := replace(t, w, request("new", "a"), request("old", "a"))
+			requireComplete(t, Run(t.Context(), w.config(time.Minute), graph, p))
+			w.requireChanges(t, moved("a")...)
+		})
+	}
 }
 
-func TestARelationThatNeedsRoomWaitsForIt(t *testing.T) {
+func TestARunThatCannotWaitRemovesNothingThatIsToBeReplaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld([]string{"new", "old"}, "a")
-		w.limit = 1
 		w.relate("old", "a")
 		graph, p := replace(t, w, request("new", "a"), request("old", "a"))
-		Run(t.Context(), w.config(0), graph, p)
-		w.requireChanges(t, "a consume new", "a remove-relation")
+		if outcome := Run(t.Context(), w.config(0), graph, p); !outcome.Incomplete {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+		w.requireChanges(t, "a consume new")
 	})
 }
 

@@ -251,8 +251,14 @@ func (m fakeModel) Relate(_ context.Context, _, saas state.RelationEnd, _ []neti
 	})
 }
 
-func (m fakeModel) RemoveRelation(_ context.Context, id int) error {
-	return m.change(fmt.Sprint(m.name, " remove-relation"), func() { delete(m.shops[m.name].relations, id) })
+func (m fakeModel) RemoveRelation(_ context.Context, id int) (err error) {
+	_ = m.change(fmt.Sprint(m.name, " remove-relation"), func() {
+		if _, found := m.shops[m.name].relations[id]; !found {
+			err = &state.Fault{Kind: state.NotFound, Message: "no such relation"}
+		}
+		delete(m.shops[m.name].relations, id)
+	})
+	return err
 }
 
 func (m fakeModel) RemoveSAAS(_ context.Context, names ...string) []error {

@@ -47,7 +47,5 @@ func (m Move) Plan(read ReadFunc) (*plan.Plan, error) {
 	return planned, nil
 }
 
-// Question warns of what cannot be undone.
-func (Move) Question() string {
-	return "Move these? A charm may destroy its data when its old relation goes."
-}
+// Question implements Intent.
+func (Move) Question() string { return "Move these?" }

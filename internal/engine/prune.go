@@ -166,9 +166,5 @@ func pruneNotice(planned *plan.Plan) string {
 	if len(losses) == 0 {
 		return ""
 	}
-	notice := "This " + strings.Join(losses, ", and ") + ".\n"
-	if relations > 0 {
-		notice += "A charm may destroy its data when its relation goes.\n"
-	}
-	return notice
+	return "This " + strings.Join(losses, ", and ") + ".\n"
 }

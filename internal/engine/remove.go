@@ -36,7 +36,5 @@ func consumingControllers(request manifest.Request) []string {
 	return names
 }
 
-// Question warns of what cannot be undone.
-func (Remove) Question() string {
-	return "Remove these? A charm may destroy its data when its relation goes."
-}
+// Question implements Intent.
+func (Remove) Question() string { return "Remove these?" }

@@ -23,9 +23,10 @@ type Moving struct {
 	Consumers []*MovedConsumer
 	// NotConsumers were named, and nothing shows that they use either offer.
 	NotConsumers []juju.ApplicationRef
-	// HalfMoved and Unseen are what a move of all consumers has to leave.
-	HalfMoved []HalfMoved
-	Unseen    []state.Connection
+	// Doubts lists the models in which an earlier move may have taken a relation and given none.
+	Doubts []MoveDoubt
+	// Unseen lists the connections that a move of all consumers has to leave.
+	Unseen []state.Connection
 	// Unproven lists the relations that it leaves because their ties to the old offer are only likely.
 	Unproven []*topology.Link
 	// Old is the old offer's model; nil if that was not found.
@@ -41,8 +42,13 @@ type MovedConsumer struct {
 	OldSAAS string
 	// Via is that of the new relation. It is not known if it was not given, and cannot be worked out.
 	Via state.Fact[[]netip.Prefix]
+	// OnNewAlready says that the consumer had a relation with the new offer, and nothing shows that a move made it.
+	OnNewAlready bool
 	// Old is nil if there is nothing to remove, and either is nil if an obstacle is in the way.
 	Old, New *Relation
+
+	// newEndpoint is the offered endpoint of a new relation that exists.
+	newEndpoint string
 }
 
 // MakeMove plans a move. The graph must have the charms of MoveCandidates, and for a move of all
@@ -59,6 +65,7 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	for _, application := range request.Consumers {
 		m.findNamed(application)
 	}
+	m.findDoubts()
 	m.checkOldOffer()
 
 	added, err := m.planAdditions(m.additions())
@@ -76,8 +83,12 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	}
 	m.pairRelations()
 	for _, consumer := range m.Consumers {
-		consumer.order()
+		if consumer.Old != nil && consumer.New != nil {
+			// Whoever else has removed the old relation may have moved the consumer elsewhere.
+			replace(consumer.Old, consumer.New, step.Need{ByThisRun: true})
+		}
 	}
+	m.keepSAASesInDoubt()
 	m.Order()
 	return m.Plan, nil
 }
@@ -95,6 +106,8 @@ type mover struct {
 	*Moving
 	// next is the new offer's model; nil if that was not found.
 	next *topology.Model
+	// covered lists the applications in which it has to ask whether an earlier move was cut short.
+	covered []juju.ApplicationRef
 }
 
 func newMover(request manifest.Move, graph *topology.Graph) *mover {
@@ -135,7 +148,7 @@ func (m *mover) additions() manifest.Request {
 	for _, consumer := range m.Consumers {
 		want := m.Request.Given
 		want.Application, want.Via = consumer.Application, consumer.Via.Value
-		want.OfferEndpoint = cmp.Or(m.Request.NewEndpoint, m.sameEndpoint(consumer.OldLink))
+		want.OfferEndpoint = cmp.Or(m.Request.NewEndpoint, consumer.newEndpoint, m.sameEndpoint(consumer.OldLink))
 		offer.Consumers = append(offer.Consumers, want)
 	}
 	return manifest.Request{Offers: []manifest.OfferRequest{offer}, Ignore: m.Request.Ignore}
@@ -207,38 +220,6 @@ func (m *mover) pairRelations() {
 func withoutEndpoint(application juju.ApplicationRef) juju.ApplicationRef {
 	application.Endpoint = ""
 	return application
-}
-
-// order keeps the old relation until the new offer has answered, and the old SAAS until the new relation works.
-// A new relation waits only for the one that it replaces, which makes all the room that a limit calls for.
-func (c *MovedConsumer) order() {
-	if c.Old == nil || c.New == nil {
-		return
-	}
-	confirmed := step.Need{Step: c.New.Step, Unmet: "the new relation was not confirmed"}
-	c.Old.SAAS.Step.Follow(confirmed)
-	switch {
-	case !c.Old.Step.Pending():
-		// A connection that lingers on the old offer must not keep the consumer without any relation.
-	case !c.New.Step.Pending():
-		c.Old.Step.Follow(confirmed)
-	default:
-		c.Old.Step.Follow(c.New.readiness()...)
-		c.New.Step.Follow(step.Need{Step: c.Old.Step, Unmet: "the old relation may still exist"})
-	}
-}
-
-// readiness lists what must be true before a new relation can be expected to work.
-func (r *Relation) readiness() []step.Need {
-	const unmet = "the new offer is not ready for use, so the old relation stays"
-	needs := []step.Need{{Step: r.Offer.Step, Unmet: unmet}, {Step: r.SAAS.Step, Unmet: unmet}}
-	for _, grant := range r.Offer.Grants {
-		// A consume that is sent has followed the grants already.
-		if !r.SAAS.Step.Pending() && juju.SameUser(grant.User, r.SAAS.ActingUser()) {
-			needs = append(needs, step.Need{Step: grant, Unmet: unmet, Optional: grant.Unlisted})
-		}
-	}
-	return needs
 }
 
 // Steps lists the consumer's steps in its own model.

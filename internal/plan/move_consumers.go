@@ -9,15 +9,14 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
-// HalfMoved is a model in which an earlier move may have been cut short.
-type HalfMoved struct {
+// MoveDoubt is a model that had consumed both offers, so that an earlier move may have been cut short in it.
+type MoveDoubt struct {
 	Model *topology.Model
-	// Related lists the endpoints that have a relation with either offer.
-	Related []juju.ApplicationRef
-	// Unrelated lists those that fit the old offer and have none. One of them may have lost its relation.
+	// Unrelated lists the endpoints that fit the old offer and have a relation with neither. One may have lost its own.
 	Unrelated []juju.ApplicationRef
 }
 
@@ -48,8 +47,9 @@ func applicationsOf(model *topology.Model) []juju.ApplicationRef {
 type modelUse struct {
 	model    *topology.Model
 	old, new *topology.Consumption
-	// oldLinks are those on the endpoint that is being moved.
-	oldLinks []*topology.Link
+	// offered are the old offer's endpoints that are being moved, and oldLinks and newLinks the relations on those.
+	offered            []state.Endpoint
+	oldLinks, newLinks []*topology.Link
 }
 
 func (u modelUse) hasBoth() bool { return len(u.old.Ours) > 0 && len(live(u.new.Ours)) > 0 }
@@ -61,6 +61,12 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 		new:   m.graph.Consumption(model, m.next, m.Request.New),
 	}
 	use.oldLinks = lists.Filter(use.old.Links, func(link *topology.Link) bool { return m.movesEndpoint(link.SAAS.Endpoint) })
+	use.newLinks = lists.Filter(use.new.Links, func(link *topology.Link) bool {
+		return mayAgree(m.Request.NewEndpoint, link.SAAS.Endpoint)
+	})
+	if len(use.old.Ours) > 0 {
+		use.offered = only(use.old.Ours[0].Endpoints, m.Request.OldEndpoint)
+	}
 	return use
 }
 
@@ -76,23 +82,20 @@ func (m *mover) uses() []modelUse {
 	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.old.Ours) > 0 })
 }
 
-// findAll takes every relation of the old offer. A half-moved model is left whole,
-// since to remove its old SAAS would remove the only sign of that.
+// findAll takes every relation that is proven to be the old offer's.
 func (m *mover) findAll() {
 	seen := map[juju.UUID]int{}
 	for _, use := range m.uses() {
 		seen[use.model.UUID] = len(use.oldLinks)
-		if half, found := m.halfMoved(use); found {
-			m.HalfMoved = append(m.HalfMoved, half)
-			continue
-		}
 		for _, link := range use.oldLinks {
 			if _, ok := link.Removable(link.SAAS.Application, m.naming()); ok {
-				m.addLinked(link)
+				m.addLinked(link, use)
 			} else {
 				m.Unproven = append(m.Unproven, link)
 			}
 		}
+		m.addMovedAlready(use, use.newLinks)
+		m.covered = append(m.covered, applicationsOf(use.model)...)
 	}
 	if m.Old == nil || m.Old.Offer(m.Request.Old.Name) == nil {
 		return
@@ -109,32 +112,55 @@ func (m *mover) findAll() {
 	}
 }
 
-func (m *mover) halfMoved(use modelUse) (HalfMoved, bool) {
-	if !use.hasBoth() {
-		return HalfMoved{}, false
+// findDoubts looks, among the covered applications, for an endpoint that an earlier move may have left with no relation.
+func (m *mover) findDoubts() {
+	modelOf := func(application juju.ApplicationRef) juju.ModelRef { return application.Model }
+	accounted := map[juju.ApplicationRef]bool{}
+	for _, consumer := range m.Consumers {
+		accounted[consumer.Application] = true
 	}
-	consumerOf := func(link *topology.Link) juju.ApplicationRef { return link.Consumer }
-	related := lists.Map(slices.Concat(use.oldLinks, use.new.Links), consumerOf)
-	half := HalfMoved{Model: use.model, Related: lists.Distinct(related)}
-	staying := lists.Map(use.old.Links, consumerOf)
-	offered := only(use.old.Ours[0].Endpoints, m.Request.OldEndpoint)
-	for _, application := range applicationsOf(use.model) {
-		charm := use.model.Charms[application.Name]
-		if !charm.Known() {
-			half.Unrelated = append(half.Unrelated, application)
+	for ref, applications := range lists.GroupBy(m.covered, modelOf) {
+		use := m.useIn(m.graph.ModelNamed(ref))
+		if !use.hasBoth() {
+			continue
 		}
-		for _, pair := range fitting(charm.Value.Endpoints, offered) {
-			application.Endpoint = pair.Consumer.Name
-			if !slices.Contains(half.Related, application) && !slices.Contains(staying, application) {
-				half.Unrelated = append(half.Unrelated, application)
-			}
+		for _, link := range slices.Concat(use.old.Links, use.new.Links) {
+			accounted[link.Consumer] = true
+		}
+		unrelated := lists.Filter(lists.FlatMap(applications, use.fittingEndpoints), func(a juju.ApplicationRef) bool {
+			return !accounted[a] && !accounted[withoutEndpoint(a)]
+		})
+		if len(unrelated) > 0 {
+			m.Doubts = append(m.Doubts, MoveDoubt{Model: use.model, Unrelated: lists.Distinct(unrelated)})
 		}
 	}
-	half.Unrelated = lists.Distinct(half.Unrelated)
-	return half, len(half.Unrelated) > 0 || len(use.old.Links) == 0 && len(use.new.Links) > 0
 }
 
-func (m *mover) addLinked(link *topology.Link) {
+// fittingEndpoints gives the application itself if its charm cannot be read.
+func (u modelUse) fittingEndpoints(application juju.ApplicationRef) []juju.ApplicationRef {
+	charm := u.model.Charms[application.Name]
+	if !charm.Known() {
+		return []juju.ApplicationRef{application}
+	}
+	return lists.Map(fitting(charm.Value.Endpoints, u.offered), func(pair Pair) juju.ApplicationRef {
+		return juju.ApplicationRef{Model: application.Model, Name: application.Name, Endpoint: pair.Consumer.Name}
+	})
+}
+
+// keepSAASesInDoubt keeps the only sign that a move may have been cut short.
+func (m *mover) keepSAASesInDoubt() {
+	inDoubt := map[*topology.Model]bool{}
+	for _, doubt := range m.Doubts {
+		inDoubt[doubt.Model] = true
+	}
+	for _, s := range m.Steps {
+		if removal, ok := s.(*step.RemoveSAAS); ok && s.Pending() && inDoubt[removal.Model] {
+			removal.Keep("an earlier move may have been cut short")
+		}
+	}
+}
+
+func (m *mover) addLinked(link *topology.Link, use modelUse) {
 	m.models[link.Consuming.Ref] = link.Consuming
 	known := func(c *MovedConsumer) bool { return c.OldLink == link }
 	if len(m.Request.Consumers) > 0 && slices.ContainsFunc(m.Consumers, known) {
@@ -142,7 +168,22 @@ func (m *mover) addLinked(link *topology.Link) {
 	}
 	m.Consumers = append(m.Consumers, &MovedConsumer{
 		Application: link.Consumer, OldLink: link, OldSAAS: link.SAAS.Application, Via: m.via(link.Via()),
+		OnNewAlready: slices.ContainsFunc(use.newLinks, sameConsumerAs(link)),
 	})
+}
+
+func sameConsumerAs(link *topology.Link) func(*topology.Link) bool {
+	return func(other *topology.Link) bool { return other.Consumer == link.Consumer }
+}
+
+// addMovedAlready has relations with the new offer confirmed before the old SAAS goes, as an earlier run may not have.
+func (m *mover) addMovedAlready(use modelUse, links []*topology.Link) {
+	for _, link := range links {
+		if !slices.ContainsFunc(use.oldLinks, sameConsumerAs(link)) {
+			consumer := m.addUnlinked(link.Consumer, use, link.Via())
+			consumer.newEndpoint, consumer.OnNewAlready = link.SAAS.Endpoint, len(m.Request.Consumers) == 0
+		}
+	}
 }
 
 func (m *mover) via(found state.Fact[[]netip.Prefix]) state.Fact[[]netip.Prefix] {
@@ -169,22 +210,22 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 	isNamed := func(link *topology.Link) bool {
 		return link.Consumer == application || withoutEndpoint(link.Consumer) == application
 	}
-	old, moved := lists.Filter(use.oldLinks, isNamed), lists.Filter(use.new.Links, isNamed)
+	old, moved := lists.Filter(use.oldLinks, isNamed), lists.Filter(use.newLinks, isNamed)
 	for _, link := range old {
-		m.addLinked(link)
+		m.addLinked(link, use)
+	}
+	if application.Endpoint == "" {
+		m.covered = append(m.covered, application)
 	}
 	undecided := lists.Filter(names(use.old.Undecided), func(name string) bool {
 		return !slices.Contains(names(use.new.Ours), name) &&
 			len(fits(model, &manifest.ConsumerRequest{Application: application}, []string{name})) > 0
 	})
 	switch {
-	case len(old) > 0:
-	case len(undecided) > 0:
+	case len(old) == 0 && len(undecided) > 0:
 		m.block(requestEntry{offer: m.Request.Old, consumer: application}, Undecided{Names: undecided})
-	case len(moved) > 0:
-		for _, link := range moved {
-			m.addUnlinked(link.Consumer, use, link.Via())
-		}
+	case len(old)+len(moved) > 0:
+		m.addMovedAlready(use, moved)
 	case len(live(use.new.Ours)) > 0:
 		m.addUnlinked(application, use, state.Fact[[]netip.Prefix]{})
 	default:
@@ -192,10 +233,12 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 	}
 }
 
-func (m *mover) addUnlinked(application juju.ApplicationRef, use modelUse, via state.Fact[[]netip.Prefix]) {
+func (m *mover) addUnlinked(application juju.ApplicationRef, use modelUse, via state.Fact[[]netip.Prefix]) *MovedConsumer {
+	m.models[use.model.Ref] = use.model
 	consumer := &MovedConsumer{Application: application, Via: m.via(via)}
 	if len(use.old.Ours) == 1 {
 		consumer.OldSAAS = use.old.Ours[0].Name
 	}
 	m.Consumers = append(m.Consumers, consumer)
+	return consumer
 }

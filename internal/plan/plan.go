@@ -249,6 +249,14 @@ func (p *Plan) Pending() int {
 	return n
 }
 
+// DataWarning is said once of a plan that removes a relation, and is empty for any other.
+func (p *Plan) DataWarning() string {
+	if !slices.ContainsFunc(p.Relations(), (*Relation).isLost) {
+		return ""
+	}
+	return "A charm may delete its data when its relation goes."
+}
+
 // Ignores reports whether the operator waived a check for the run or for this offer.
 func (o *Offer) Ignores(id manifest.CheckID) bool { return slices.Contains(o.ignore, id) }
 

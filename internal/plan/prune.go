@@ -60,7 +60,8 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		}
 	}
 	p.dropNeedlessSteps()
-	p.makeRoom()
+	p.orderReplacements()
+	p.followRemovalsUnderLimits()
 	p.Order()
 	return p.Plan, nil
 }

@@ -45,7 +45,7 @@ func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 		p.addConfirmation(r)
 	}
 	p.removeAfterGrants()
-	p.makeRoom()
+	p.followRemovalsUnderLimits()
 	p.Order()
 	return p.Plan, nil
 }

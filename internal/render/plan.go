@@ -31,6 +31,10 @@ func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.leftOut(planned.LeftOut)
 	p.part(stepsTitle(planned))
 	p.diff(planned)
+	if warning := planned.DataWarning(); warning != "" {
+		p.gap()
+		p.prose(caution, "", warning)
+	}
 	p.beginVerdict()
 	p.total(planned, findings)
 }

@@ -18,6 +18,9 @@ func Shell(planned *plan.Plan, findings []finding.Finding) string {
 	p := newPrinter(Screen{})
 	p.line(plain, "#!/bin/sh")
 	p.line(plain, "# These commands do not check, wait for or confirm anything.")
+	if warning := planned.DataWarning(); warning != "" {
+		p.line(plain, "# %s", warning)
+	}
 	refused := false
 	for _, f := range findings {
 		refused = refused || f.Blocks()

@@ -56,6 +56,9 @@ const (
 	ReadOffers
 )
 
+// Parts lists them all.
+var Parts = []Reads{ReadStatus, ReadOffers}
+
 // Has reports whether all of parts are in the set.
 func (r Reads) Has(parts Reads) bool { return r&parts == parts }
 

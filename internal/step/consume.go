@@ -15,9 +15,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// saasPatience bounds the wait for a SAAS's first status. A controller that
-// cannot connect says so well within it.
-const saasPatience = 30 * time.Second
+const (
+	// saasPatience bounds the wait for a SAAS's first status. A controller that cannot connect says so well within it.
+	saasPatience = 30 * time.Second
+	// noStatusPatience takes its place where no status will come. It leaves time for a refused connection to show.
+	noStatusPatience = 3 * time.Second
+)
 
 // Consume makes a SAAS, or adds endpoints to one.
 type Consume struct {
@@ -174,9 +177,27 @@ func (s *Consume) Wait(set *Set) Wait {
 		Judge:    func(look Look) Progress { return s.judge(look, regranted) },
 		Activity: "Waiting for each SAAS to reach its offer",
 		Model:    ReadStatus,
-		Patience: saasPatience,
+		Patience: s.patience(set),
 		Always:   true,
 	}
+}
+
+// patience is short if the offered application has set no status for the SAAS to mirror. It stays long if a
+// relation is removed on the strength of the SAAS, unless no route between controllers can be dead.
+func (s *Consume) patience(set *Set) time.Duration {
+	var name string
+	if offer := s.plannedOffer(); offer != nil {
+		name = offer.Application
+	}
+	for _, offer := range ofOffer[*Offer](set, s.URL) {
+		name = offer.Application
+	}
+	application := s.Offering.Status.Value.Applications[name]
+	guardsRemoval := set.removesRelationIn[s.Model] && !topology.SameController(s.Model, s.Offering)
+	if application.Workload == (state.Workload{Status: "unknown"}) && !guardsRemoval {
+		return noStatusPatience
+	}
+	return saasPatience
 }
 
 func (s *Consume) judge(look Look, regranted bool) Progress {

@@ -154,8 +154,35 @@ func (p Place) offeringUnread(offering *topology.Model) Note {
 	return Note{Weight: Incomplete, Detail: detail}
 }
 
+// failedHook finds a unit whose failed hook holds the relation in place, and gives its model.
+func (s *RemoveRelation) failedHook(g *topology.Graph) (topology.Assessment, juju.ModelRef) {
+	link := g.Link(s.Model, s.Consumer, s.SAAS, s.URL, s.Offering)
+	verdicts := []topology.Assessment{link.Assess()}
+	for _, leftover := range link.Leftovers() {
+		for _, connection := range leftover.Among {
+			loose, _ := link.Offering.Connection(s.URL.Name, connection)
+			verdicts = append(verdicts, loose.AssessUnseen())
+		}
+	}
+	for _, verdict := range verdicts {
+		switch {
+		case verdict.Unit == "" || verdict.Health != topology.HealthError:
+		case verdict.Offering:
+			return verdict, s.URL.Model
+		default:
+			return verdict, s.Model.Ref
+		}
+	}
+	return topology.Assessment{}, s.Model.Ref
+}
+
 func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 	model, note := s.Model.Ref, Note{Weight: Slow}
+	if hook, in := s.failedHook(g); hook.Unit != "" && seen != consumerUnread {
+		note.Detail = fmt.Sprintf("relation %s of %s cannot finish leaving: %s", s.Target(), model, hook.Detail)
+		note.Fixes = command.HookLogFixes(in, hook.Unit)
+		return note
+	}
 	switch seen {
 	case inConsumer:
 		note.Detail = fmt.Sprintf("relation %s may still be in %s", s.Target(), model)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/topology"
 )
 
@@ -16,6 +17,8 @@ type Need struct {
 	// Optional lets the other step go even if this one was refused. It is skipped
 	// all the same if this one took effect, and a reading then showed something wrong.
 	Optional bool
+	// ByThisRun skips the other step if someone else has made this one true since the plan was made.
+	ByThisRun bool
 }
 
 // Set is a plan's steps, indexed so that each can find those that it needs.
@@ -23,6 +26,8 @@ type Set struct {
 	steps   []Step
 	byOffer map[offerKey][]Step
 	bySAAS  map[saasKey][]Step
+	// removesRelationIn holds the models in which a relation is to be removed.
+	removesRelationIn map[*topology.Model]bool
 }
 
 type offerKey struct {
@@ -39,6 +44,10 @@ type saasKey struct {
 // NewSet indexes steps that were all made from one graph.
 func NewSet(steps []Step) *Set {
 	set := &Set{steps: steps, byOffer: map[offerKey][]Step{}, bySAAS: map[saasKey][]Step{}}
+	set.removesRelationIn = map[*topology.Model]bool{}
+	for _, removal := range lists.Filter(ofType[*RemoveRelation](steps), (*RemoveRelation).Pending) {
+		set.removesRelationIn[removal.Model] = true
+	}
 	for _, s := range steps {
 		kind, place := s.Kind().Name, s.Where()
 		offer := offerKey{kind, place.URL}
@@ -54,7 +63,8 @@ func NewSet(steps []Step) *Set {
 // Before lists all that a step must follow.
 func (set *Set) Before(s Step) []Need { return slices.Concat(s.Needs(set), s.followed()) }
 
-// Ordered lists the steps by rank and model, except that each comes after those that it needs.
+// Ordered lists the steps by rank and model, except that each comes after those that it needs. A removal that
+// something is to replace comes just before that, so that no other step is sent in between.
 func (set *Set) Ordered() []Step {
 	ranked := slices.SortedStableFunc(slices.Values(set.steps), func(a, b Step) int {
 		return cmp.Or(cmp.Compare(a.Kind().Rank, b.Kind().Rank), a.Where().Model.Ref.Compare(b.Where().Model.Ref))
@@ -75,10 +85,27 @@ func (set *Set) Ordered() []Step {
 		}
 		ordered = append(ordered, s)
 	}
+	replaced := set.replaced()
 	for _, s := range ranked {
-		list(s)
+		if !replaced[s] {
+			list(s)
+		}
 	}
 	return ordered
+}
+
+// replaced holds the removals that a creation follows.
+func (set *Set) replaced() map[Step]bool {
+	replaced := map[Step]bool{}
+	for _, s := range set.steps {
+		if s.Change() != Create {
+			continue
+		}
+		for _, need := range set.Before(s) {
+			replaced[need.Step] = need.Step.Change() == Remove
+		}
+	}
+	return replaced
 }
 
 // ofOffer lists the steps of type T that concern an offer, in whichever model.

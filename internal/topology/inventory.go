@@ -41,6 +41,16 @@ type LooseConnection struct {
 	Consuming *Model
 }
 
+// Connection finds a connection of an offer as this reading has it.
+func (m *Model) Connection(offer string, was state.Connection) (LooseConnection, bool) {
+	for _, connection := range m.connectionsFrom(offer, was.Model) {
+		if connection.RelationID == was.RelationID {
+			return LooseConnection{Connection: connection, Offering: m, Offer: m.Offer(offer)}, true
+		}
+	}
+	return LooseConnection{}, false
+}
+
 // failedUnit finds a unit of the offered application that has failed this connection's hook.
 // Any other hook counts if it leaves no unit that works.
 func (c LooseConnection) failedUnit() (state.Unit, bool) {

@@ -61,6 +61,13 @@ func (l *Link) consumerEnd() state.RelationEnd {
 	return state.RelationEnd{Application: l.Consumer.Name, Endpoint: l.Consumer.Endpoint}
 }
 
+// In gives the relation as a later reading has it.
+func (l *Link) In(g *Graph) *Link {
+	return g.Link(l.Consuming, l.consumerEnd(), l.SAAS, l.URL, l.Offering)
+}
+
+func (l *Link) String() string { return l.Consumer.String() + " -> " + l.URL.String() }
+
 // Relation gives the consuming end, if the relation exists.
 func (l *Link) Relation() (state.Relation, bool) { return l.relation, l.exists }
 

@@ -41,6 +41,19 @@ func (g *Graph) LinksTo(consuming, offering *Model, url juju.OfferURL, consumer,
 	return undecided
 }
 
+// LinksOf lists the cross-model relations of an application or a SAAS, with whichever offers they are.
+func (g *Graph) LinksOf(consuming *Model, name string) []*Link {
+	var links []*Link
+	for _, relation := range consuming.RelationsOf(name, "") {
+		for i, end := range relation.Ends {
+			if _, isSAAS := consuming.Status.Value.SAAS[end.Application]; isSAAS {
+				links = append(links, g.locatedLink(consuming, relation.Ends[1-i], end))
+			}
+		}
+	}
+	return links
+}
+
 // locatedLink joins a relation to whichever offer its SAAS stands for.
 func (g *Graph) locatedLink(consuming *Model, consumer, saas state.RelationEnd) *Link {
 	offering, url := g.Locate(consuming, consuming.Status.Value.SAAS[saas.Application])

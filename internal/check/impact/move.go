@@ -33,9 +33,8 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	add(finding.Finding{
 		Status: finding.Warn,
 		Detail: "the old relation is removed for ",
-		Why: "A charm on either side may delete data when its relation goes, and a move copies no data. " +
-			"Each consumer is without the service until its new relation is up.",
-		Fixes: []command.Fix{command.Advise("Back up the data first, and bring over what the new offer needs.")},
+		Why:    "A move copies no data. Each consumer is without the service until its new relation is up.",
+		Fixes:  []command.Fix{command.Advise("Back up the data first, and bring over what the new offer needs.")},
 	}, func(*plan.MovedConsumer) bool { return true })
 	add(finding.Finding{
 		Status: finding.Fail,
@@ -66,12 +65,12 @@ func statusOfOld(moving *plan.Moving) command.Line {
 	return command.Xrel("status", moving.Request.Old.String())
 }
 
-// LeftByMove says what a move of all consumers leaves on the old offer, or cannot rule out.
+// LeftByMove says what a move leaves on the old offer, or cannot rule out.
 func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
+	findings := lists.Map(moving.Doubts, func(doubt plan.MoveDoubt) finding.Finding { return doubtOfMove(moving, doubt) })
 	if len(moving.Request.Consumers) > 0 || moving.Old == nil {
-		return nil
+		return findings
 	}
-	findings := lists.Map(moving.HalfMoved, func(half plan.HalfMoved) finding.Finding { return halfMoved(moving, half) })
 	findings = append(findings, leftOnLikelyTies(moving.Unproven, func(links []*topology.Link) []command.Line {
 		return []command.Line{moving.Naming(lists.Map(links, func(l *topology.Link) juju.ApplicationRef { return l.Consumer }))}
 	})...)
@@ -99,30 +98,32 @@ func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	return lists.Map(findings, finding.Finding.Printable)
 }
 
-func halfMoved(moving *plan.Moving, half plan.HalfMoved) finding.Finding {
+func doubtOfMove(moving *plan.Moving, doubt plan.MoveDoubt) finding.Finding {
 	f := finding.Finding{
 		Status:  finding.Warn,
-		Subject: half.Model.Ref.String(),
-		Detail:  fmt.Sprintf("%s is half moved: it has a SAAS for each of the two offers", half.Model.Ref),
-		Why:     "The model is left as it is. Only a command that names its consumers can finish it.",
+		Subject: doubt.Model.Ref.String(),
+		Detail: fmt.Sprintf("%s may be half moved: it had a SAAS for each of the two offers, and neither is related to %s",
+			doubt.Model.Ref, prose.ListOf(doubt.Unrelated, juju.ApplicationRef.Local)),
+		Why: "A move that was cut short may have removed a relation. The old SAAS stays, as the only sign of that.",
 	}
-	if len(half.Related) > 0 {
-		finish := command.Advise("Finish those that have a relation:").Run(moving.Naming(half.Related))
-		if len(half.Unrelated) > 0 {
-			finish = finish.AsConditional()
-		}
-		f.Fixes = []command.Fix{finish}
-	}
-	if len(half.Unrelated) > 0 {
-		f.Detail += ", and neither is related to " + prose.List(lists.Map(half.Unrelated, juju.ApplicationRef.Local))
-		f.Why = "A move that was cut short may have removed a relation. " + f.Why
-		line := moving.Naming(half.Unrelated)
+	// An endpoint with some other relation may have been moved elsewhere, or have no room for one more.
+	bare := lists.Filter(doubt.Unrelated, func(a juju.ApplicationRef) bool {
+		return len(doubt.Model.RelationsOf(a.Name, a.Endpoint)) == 0
+	})
+	if len(bare) > 0 {
+		line := moving.Naming(bare)
 		if !moving.Request.ViaGiven {
 			line = append(line, "--via", manifest.NoVia)
 		}
 		relate := command.Advise("Use the command that the earlier run printed. " +
 			"Without it, name here only those that used the old offer, with their via:")
-		f.Fixes = slices.Insert(f.Fixes, 0, relate.Run(line).AsConditional())
+		f.Fixes = append(f.Fixes, relate.Run(line).AsConditional())
+	}
+	here := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool { return c.Application.Model == doubt.Model.Ref })
+	if len(here) > 0 {
+		names := lists.Map(here, func(c *plan.MovedConsumer) juju.ApplicationRef { return c.Application })
+		finish := command.Advise("If none has lost a relation, this ends the move and removes the old SAAS:")
+		f.Fixes = append(f.Fixes, finish.Run(moving.Naming(lists.Distinct(names))).AsConditional())
 	}
 	return f
 }

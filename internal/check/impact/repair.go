@@ -17,7 +17,7 @@ func OfRepair(leaving, wanted []*plan.Relation) []finding.Finding {
 			Status:  finding.Warn,
 			Subject: r.Consumer.String(),
 			Detail:  fmt.Sprintf("its relation goes with the terminated SAAS %s", r.SAAS.Name),
-			Why:     "A charm may delete its data when its relation goes.",
+			Why:     "Juju removes a SAAS only along with its relations.",
 			Fixes: []command.Fix{command.Advise("The plan makes the relation anew. " +
 				"Keep a backup of what the old one held.")},
 			Affected: finding.Affecting(r),

@@ -1,0 +1,251 @@
+package apply
+
+// A run ends by reading again what it has made and what it could have disturbed. A confirmation may be minutes
+// old by then, and Juju has ways of breaking one relation when another is changed.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/topology"
+)
+
+// bystanders are the relations that worked when the run began, and that it did not ask to change.
+type bystanders struct {
+	links []*topology.Link
+	// connections are those of which only the offering end was read.
+	connections []watchedConnection
+}
+
+type watchedConnection struct {
+	topology.LooseConnection
+	// mayLeave says that the run left the offer as it was, so that its consumer's owner may well have removed it.
+	mayLeave bool
+}
+
+// named is an application, a SAAS or an offer in a model.
+type named struct {
+	model *topology.Model
+	name  string
+}
+
+// findBystanders goes by the steps that were sent, and the graph that they were planned from.
+func (r *run) findBystanders(planned *topology.Graph) bystanders {
+	var consumers, offered []named
+	offerChanged := map[named]bool{}
+	for _, t := range lists.Filter(r.tasks, (*task).wasSent) {
+		at, arguments := t.step.Where(), t.step.Arguments()
+		if arguments.SAAS != "" {
+			consumers = append(consumers, named{at.Model, arguments.Application}, named{at.Model, arguments.SAAS})
+		}
+		if offer := at.Offering.Offer(at.URL.Name); offer != nil && offer.Application != "" {
+			application := named{at.Offering, offer.Application}
+			offered = append(offered, application)
+			onlyAddsAccess := t.step.Kind().Action == step.ActionGrant && arguments.Had == "" && t.step.Change() != step.Remove
+			offerChanged[application] = offerChanged[application] || arguments.SAAS == "" && !onlyAddsAccess
+		}
+	}
+
+	asked := newAsked(r.plan)
+	var found bystanders
+	for _, touched := range lists.Distinct(append(consumers, offered...)) {
+		for _, link := range planned.LinksOf(touched.model, touched.name) {
+			if !asked.coversLink(link) && link.Assess().Health == topology.HealthOK {
+				found.links = append(found.links, link)
+			}
+		}
+		for _, offer := range touched.model.OffersOf(touched.name) {
+			for _, connection := range offer.Connections.Value {
+				loose := topology.LooseConnection{Connection: connection, Offering: touched.model, Offer: offer}
+				if touched.name != "" && !asked.coversConnection(loose) && worked(planned, loose) {
+					changed, isOffered := offerChanged[touched]
+					found.connections = append(found.connections, watchedConnection{loose, isOffered && !changed})
+				}
+			}
+		}
+	}
+	found.links = lists.Distinct(found.links)
+	return found
+}
+
+func (t *task) wasSent() bool { return t.delivery != step.NotSent && t.delivery != step.Spared }
+
+// worked is false for a connection that is known to have outlived its relation, or to be on its way out.
+func worked(planned *topology.Graph, c topology.LooseConnection) bool {
+	if consuming := planned.Model(c.Model); consuming != nil {
+		if planned.Consumption(consuming, c.Offering, c.Offer.URL).Surplus(c.Endpoint) > 0 {
+			return false
+		}
+	}
+	return c.Status == state.Joined && !c.AssessUnseen().Settled()
+}
+
+// asked is what a plan answers for itself.
+type asked struct {
+	relations map[relationKey]bool
+	// uses has each model that the plan has a relation of, with the offer. Its connections cannot be told apart.
+	uses    map[useKey]bool
+	revokes map[named][]*step.Revoke
+}
+
+type relationKey struct {
+	model juju.UUID
+	id    int
+}
+
+type useKey struct {
+	consuming, offering juju.UUID
+	offer               string
+}
+
+func newAsked(p *plan.Plan) asked {
+	a := asked{relations: map[relationKey]bool{}, uses: map[useKey]bool{}, revokes: map[named][]*step.Revoke{}}
+	for _, r := range p.Relations() {
+		a.uses[useKey{r.Model.UUID, r.Offer.Model.UUID, r.Offer.URL.Name}] = true
+		if r.Existing != nil {
+			a.relations[relationKey{r.Model.UUID, r.Existing.ID}] = true
+		}
+	}
+	for _, offer := range p.Offers {
+		// A prune means to take no grant that a relation needs.
+		if p.Goal == plan.Revoke {
+			a.revokes[named{offer.Model, offer.URL.Name}] = offer.Revokes
+		}
+	}
+	return a
+}
+
+func (a asked) coversLink(link *topology.Link) bool {
+	relation, _ := link.Relation()
+	return a.relations[relationKey{link.Consuming.UUID, relation.ID}]
+}
+
+func (a asked) coversConnection(c topology.LooseConnection) bool {
+	for _, revoke := range a.revokes[named{c.Offering, c.Offer.URL.Name}] {
+		if juju.SameUser(c.User, revoke.User) || c.Offering.Relies(c.Offer, c.User, revoke.User) {
+			return true
+		}
+	}
+	return a.uses[useKey{c.Model, c.Offering.UUID, c.Offer.URL.Name}]
+}
+
+// lookAgain ends a run that has waited. It takes back the confirmation of any of the plan's relations that has
+// since stopped working, and tells of the bystanders that have.
+func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Note {
+	if r.Wait == 0 || r.lastSent == 0 || ctx.Err() != nil {
+		return nil
+	}
+	watched, confirmed := r.findBystanders(planned), r.confirmedLinks(planned)
+	wanted := map[*topology.Model]step.Reads{}
+	want := func(model *topology.Model, parts step.Reads) {
+		if model.Present() && !r.isFresh(model, parts) {
+			wanted[model] |= parts
+		}
+	}
+	for _, link := range append(lists.Map(confirmed, func(c confirmedLink) *topology.Link { return c.link }), watched.links...) {
+		want(link.Consuming, step.ReadStatus)
+		want(link.Offering, step.ReadStatus|step.ReadOffers)
+	}
+	for _, c := range watched.connections {
+		want(c.Offering, step.ReadStatus|step.ReadOffers)
+	}
+	r.round++
+	if !r.collect(ctx, wanted) {
+		return nil
+	}
+
+	graph := r.readings.graph()
+	var notes []step.Note
+	for _, c := range confirmed {
+		switch verdict := c.link.In(graph).Assess(); {
+		case hasStopped(verdict):
+			c.task.passed, c.task.report.Health = false, verdict
+		case verdict.Health == topology.HealthUnknown:
+			notes = append(notes, notSeenAgain(c.link.String(), verdict.Detail))
+		}
+	}
+	for _, link := range watched.links {
+		notes = append(notes, linkNotes(link.In(graph))...)
+	}
+	for _, c := range watched.connections {
+		notes = append(notes, connectionNotes(graph, c)...)
+	}
+	return notes
+}
+
+type confirmedLink struct {
+	task *task
+	link *topology.Link
+}
+
+// confirmedLinks lists the plan's relations that were confirmed, in the models that the run has changed.
+func (r *run) confirmedLinks(planned *topology.Graph) []confirmedLink {
+	changed := map[*topology.Model]bool{}
+	for _, t := range lists.Filter(r.tasks, (*task).wasSent) {
+		changed[t.model()], changed[t.step.Where().Offering] = true, true
+	}
+	var confirmed []confirmedLink
+	for _, t := range r.tasks {
+		if relate, ok := t.step.(*step.Relate); ok && t.passed && changed[t.model()] {
+			confirmed = append(confirmed, confirmedLink{t, relate.Link(planned)})
+		}
+	}
+	return confirmed
+}
+
+// hasStopped is false for a hook that is running, since any change sets some off.
+func hasStopped(verdict topology.Assessment) bool {
+	return verdict.Health != topology.HealthOK && verdict.Health != topology.HealthUnknown &&
+		verdict.Cause != topology.CauseHookRunning
+}
+
+const workedBefore = "%s worked when the run began, and was not to be changed: %s"
+
+func linkNotes(link *topology.Link) []step.Note {
+	switch verdict := link.Assess(); {
+	case hasStopped(verdict):
+		return []step.Note{harmed(link.String(), verdict.Detail, diagnose.Link(link, verdict))}
+	case verdict.Health == topology.HealthUnknown:
+		return []step.Note{notSeenAgain(link.String(), verdict.Detail)}
+	}
+	return nil
+}
+
+func connectionNotes(graph *topology.Graph, was watchedConnection) []step.Note {
+	offering := graph.Current(was.Offering)
+	now, listed := offering.Connection(was.Offer.URL.Name, was.Connection)
+	var detail string
+	switch offer := offering.Offer(was.Offer.URL.Name); {
+	case listed && now.Status.IsSuspended():
+		detail = "it is suspended"
+	case listed && now.AssessUnseen().Settled():
+		detail = cmp.Or(now.AssessUnseen().Detail, "it is in error")
+	case listed || was.mayLeave:
+		return nil
+	case offering.OfferIsAbsent(was.Offer.URL.Name) || offer != nil && offer.Connections.Complete():
+		detail = "it has gone"
+	default:
+		return []step.Note{notSeenAgain("the connections of "+was.Offer.URL.String(), "they are not all listed")}
+	}
+	status := command.Advise("This says more:").Run(command.Xrel("status", was.Offer.URL.String()))
+	name := graph.ModelNames().Describe(was.Connection) + " on " + was.Offer.URL.String()
+	return []step.Note{harmed(name, detail, finding.Finding{Fixes: []command.Fix{status}})}
+}
+
+func harmed(name, detail string, diagnosis finding.Finding) step.Note {
+	explanation := step.Explanation{Why: diagnosis.Why, Fixes: diagnosis.Fixes}
+	return step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf(workedBefore, name, detail), Explanation: explanation}
+}
+
+func notSeenAgain(name, why string) step.Note {
+	return step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("cannot see whether the run has harmed %s: %s", name, why)}
+}

@@ -1,0 +1,66 @@
+package apply
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/topology"
+)
+
+// loseLater has somebody else remove a model's relations with an offer.
+func (w *world) loseLater(after time.Duration, model, offer string) {
+	time.AfterFunc(after, func() {
+		w.serve(func() {
+			for id, relation := range w.shops[model].relations {
+				if relation.saas == offer {
+					delete(w.shops[model].relations, id)
+				}
+			}
+		})
+	})
+}
+
+func TestARelationOfAnEarlierBatchIsReadAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a", "b", "c")
+		w.joinTime["c"] = 5 * time.Second
+		w.loseLater(8*time.Second, "a", "new")
+		outcome := move(t, w)
+		if !outcome.Incomplete || outcome.Relations[0].Health != topology.HealthAbsent || len(outcome.Finish) != 1 {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+	})
+}
+
+func TestABystanderThatGoesIsNamed(t *testing.T) {
+	for model, isNamed := range map[string]bool{"a": true, "b": false} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld([]string{"new", "logs"}, "a", "b")
+			w.relate("logs", "a", "b")
+			w.loseLater(time.Second, model, "logs")
+			graph, p := w.plan(t, request("new", "a"), plan.Create)
+			outcome := Run(t.Context(), w.config(time.Minute), graph, p)
+			const want = "north:admin/a.till:db -> north:admin/store.logs worked when the run began"
+			named := len(outcome.Remaining) == 1 && strings.Contains(outcome.Remaining[0].Detail, want)
+			if outcome.Incomplete != isNamed || named != isNamed {
+				t.Errorf("after %s lost a relation, the outcome is %+v", model, outcome)
+			}
+		})
+	}
+}
+
+func TestAMoveDoesNotRelateAConsumerThatSomeoneElseHasTakenAway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "old"}, "a", "b", "c")
+		w.loseLater(time.Second, "b", "old")
+		outcome := move(t, w)
+		suggested := slices.Concat(slices.Concat(outcome.Finish, outcome.Back)...)
+		if !outcome.Incomplete || slices.Contains(w.changes, "b relate new") || slices.Contains(suggested, "north:admin/b.till:db") {
+			t.Errorf("sent %q, and the outcome is %+v", w.changes, outcome)
+		}
+	})
+}
