@@ -65,7 +65,7 @@ func (g *globals) forPrune(request manifest.Request) (manifest.Request, error) {
 	if len(request.MappedTo) > 0 {
 		return request, nil
 	}
-	var err error
-	request.Unnamed, err = g.store.LoadUnnamed()
+	unnamed, err := g.store.LoadUnnamed()
+	request.Unnamed = slices.Concat(request.Unnamed, unnamed)
 	return request, badInput(err)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/check/doubt"
+	"juju-xrel/internal/check/rights"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
@@ -247,10 +248,10 @@ func deniedTarget(in *Input, o plan.Obstacle, f Finding) Finding {
 		level = juju.ModelRead
 	}
 	if c.Superuser {
-		f.Why += " " + superuserNeedsGrant
+		f.Why += " " + rights.SuperuserNeedsGrant
 	}
 	f.Fixes = []Fix{command.GrantSelfFix(c, ref, level)}
-	f.Cause = modelAccessCause(ref, level)
+	f.Cause = rights.ModelAccessCause(ref, level)
 	return f
 }
 

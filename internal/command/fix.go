@@ -184,7 +184,12 @@ func (f Fix) texts() []Text {
 	if f.Advice != "" {
 		texts = append(texts, Text{Sentence, prose.Printable(f.Advice)})
 	}
-	if f.leadsWithRepair() {
+	switch {
+	case !f.leadsWithRepair():
+	case slices.Contains(f.Manifest.Files, "-"):
+		// Pasted, it would take the lines that follow for its manifest.
+		texts = append(texts, Text{CommentedOut, f.repairCommand().String()})
+	default:
 		texts = append(texts, Text{Runnable, f.repairCommand().String()})
 	}
 	kind := Runnable

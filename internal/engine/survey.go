@@ -68,8 +68,13 @@ func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (
 	defer reading.Close()
 	expansion := plan.Expansion{Request: request}
 	if needsExpanding(request) {
+		query := observe.Query{Request: request, Kinds: state.KindModelConfig}
+		if request.HasPatterns() && request.Relations() > 0 {
+			// Only the charms show whether a match and a written consumer are one relation.
+			query.Kinds |= state.KindCharms
+		}
 		var err error
-		_, expansion, err = expand(reading.graph, observe.Query{Request: request, Kinds: state.KindModelConfig})
+		_, expansion, err = expand(reading.graph, query)
 		if err != nil {
 			return nil, err
 		}

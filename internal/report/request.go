@@ -23,6 +23,8 @@ type Request struct {
 	// BeforeOnly and MappedTo are set in a prune, which they keep from removing more than the manifest meant.
 	BeforeOnly []Offer  `json:"before-only,omitempty" yaml:"before-only,omitempty"`
 	MappedTo   []string `json:"mapped-to,omitempty" yaml:"mapped-to,omitempty"`
+	// Unnamed are the controllers of the environment that the prune searched, and that a * did not reach.
+	Unnamed []string `json:"unnamed-controllers,omitempty" yaml:"unnamed-controllers,omitempty"`
 }
 
 // Offer is one requested offer.
@@ -58,6 +60,7 @@ func newRequest(request manifest.Request) Request {
 	}
 	if request.Prunes {
 		saved.BeforeOnly, saved.MappedTo = lists.Map(request.BeforeOnly, newOffer), request.MappedTo
+		saved.Unnamed = request.Unnamed
 	}
 	return saved
 }
@@ -89,7 +92,7 @@ func (r Request) parse() (manifest.Request, error) {
 	only, onlyErr := parseAll(r.Only, juju.ParseScope)
 	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
 	beforeOnly, beforeOnlyErr := parseAll(r.BeforeOnly, Offer.parse)
-	request.BeforeOnly, request.MappedTo = beforeOnly, r.MappedTo
+	request.BeforeOnly, request.MappedTo, request.Unnamed = beforeOnly, r.MappedTo, r.Unnamed
 	offers, offersErr := parseAll(r.Offers, Offer.parse)
 	request.Offers = offers
 	switch err := cmp.Or(checkIgnores(r.Ignore), onlyErr, beforeOnlyErr, offersErr); {

@@ -11,7 +11,6 @@ import (
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -175,108 +174,6 @@ func (s *Revoke) verify(g *topology.Graph) error {
 		return s.changed(fmt.Sprintf("%s has the access %s", s.User, held.Value))
 	}
 	return nil
-}
-
-func (s *Revoke) Wait(set *Set) Wait {
-	everyoneToo := slices.ContainsFunc(ofOffer[*Revoke](set, s.URL), func(other *Revoke) bool {
-		return juju.SameUser(other.User, juju.Everyone)
-	})
-	return Wait{Report: func(look Look) Report { return s.report(look, everyoneToo) }}
-}
-
-func (s *Revoke) report(look Look, everyoneToo bool) Report {
-	model := look.Graph.Current(s.Model)
-	offer := model.Offer(s.URL.Name)
-	note := Note{Weight: Incomplete}
-	switch {
-	case look.Delivery == Spared && !s.surplus:
-		note.Detail = fmt.Sprintf("the access of %s to %s was not revoked", s.User, s.URL)
-	case look.Delivery == Spared && s.Had > juju.OfferConsume:
-		note.Detail = fmt.Sprintf("%s is still an admin of %s", s.User, s.URL)
-		note.Why = "A relation has started to use their grant. Another run lowers it to consume."
-	case s.Pending() && look.Delivery == NotSent && !state.NoAnswer(model.Offers.Err()):
-		note.Weight, note.Detail = Slow, fmt.Sprintf("the grant to %s stays on %s", s.User, s.URL)
-	case look.Delivery != NotSent && !look.Delivery.Effective():
-		return Report{}
-	case !model.Offers.Known():
-		note.Detail = fmt.Sprintf("cannot confirm the access of %s to %s: %s", s.User, s.URL, model.Offers.Why())
-		if state.NoAnswer(model.Offers.Err()) {
-			note.Weight = Unreachable
-		}
-	case offer == nil:
-		return Report{}
-	default:
-		notes := s.remainingAccess(model, offer)
-		if len(notes) == 0 && !s.surplus {
-			notes = s.remainingRelations(look.Graph, offer, everyoneToo)
-		}
-		return Report{Notes: notes}
-	}
-	return Report{Notes: []Note{note}}
-}
-
-func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []Note {
-	access := model.AccessTo(offer, s.User)
-	var rights []string
-	if !s.surplus {
-		rights = lists.Map(access.OtherRights(), topology.Right.Means)
-	}
-	note := Note{Weight: Incomplete}
-	stillListed := s.retained > s.To && access.Listed > s.To
-	switch {
-	case len(rights) > 0:
-		note.Detail = fmt.Sprintf("%s can still consume %s, %s", s.User, s.URL, prose.List(rights))
-	case s.surplus && stillListed, !s.surplus && s.retained >= juju.OfferConsume:
-		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
-		note.Why = "JAAS gives it by another route, such as a group or a role."
-		if s.surplus {
-			note.Why += " List that level in the manifest, or prune as an admin of the JAAS, who is shown such routes."
-		}
-	default:
-		return nil
-	}
-	return []Note{note}
-}
-
-// remainingRelations tells of the user's relations that are still up, unless Juju is sure to refuse their renewal.
-func (s *Revoke) remainingRelations(g *topology.Graph, offer *state.Offer, everyoneToo bool) []Note {
-	model := g.Current(s.Model)
-	up := lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
-		return juju.SameUser(c.User, s.User) && !c.Status.IsSuspended() && !s.suspendedByConsumer(g, c)
-	})
-	// What has just been revoked has gone, whether or not Juju would show it.
-	access, none := model.AccessTo(offer, s.User), state.Know(juju.OfferNone)
-	access.Grant = none
-	if everyoneToo && model.HidesEveryone() {
-		access.ViaEveryone, access.MayHoldUnlisted = none, ""
-	}
-	note := Note{Weight: Incomplete}
-	switch renewal := access.Renewal(topology.RenewalSigns{}); {
-	case len(up) == 0:
-		return nil
-	case renewal.Outcome == topology.RenewalUnknown:
-		note.Why = "They may hold another right: " + renewal.Reason + ". If not, Juju suspends it within three minutes."
-	case renewal.Outcome == topology.Renewed:
-		note.Why = "Juju goes on renewing the relations of an admin of the controller's own model."
-	default:
-		return nil
-	}
-	note.Detail = fmt.Sprintf("%s still has %s up on %s", s.User, prose.Count(len(up), "relation"), s.URL)
-	return []Note{note}
-}
-
-// suspendedByConsumer finds a refused renewal, which only the consuming side shows.
-func (s *Revoke) suspendedByConsumer(g *topology.Graph, c state.Connection) bool {
-	consuming := g.Model(c.Model)
-	if consuming == nil {
-		return false
-	}
-	links := g.Consumption(consuming, s.Model, s.URL).Links
-	return len(links) > 0 && !slices.ContainsFunc(links, func(link *topology.Link) bool {
-		relation, _ := link.Relation()
-		mayBeIts := func(other state.Connection) bool { return other.RelationID == c.RelationID }
-		return slices.ContainsFunc(link.Connections(), mayBeIts) && !relation.Status.IsSuspended()
-	})
 }
 
 func (s *Revoke) Explain(fault state.FaultKind) (Explanation, bool) {

@@ -133,7 +133,8 @@ func (m *Model) Relies(offer *state.Offer, user, grantee string) bool {
 }
 
 // RevokingSuspendsAtOnce reports whether Juju suspends a user's relations as their grant goes, and not at
-// their next renewal. Even a grant of read does that. It finds them by the user's name, and passes over those of the model's admins.
+// their next renewal. Even a grant of read does that. It finds them by the user's
+// name, and passes over those of the model's admins.
 func (m *Model) RevokingSuspendsAtOnce(user string) bool {
 	spared := m.Controller.JAAS || juju.SameUser(user, juju.Everyone) || m.Administers(user)
 	return !spared && catalog.RevokeSuspends(m.Release())

@@ -158,7 +158,8 @@ func readVariables(name string, getenv func(string) string) (c Controller, found
 	c = Controller{Name: name, Variables: v, CACert: caCert, OIDC: byClient}
 	c.Endpoints = lists.Map(strings.Split(strings.Trim(addresses, ","), ","), strings.TrimSpace)
 	if len(lists.Filter(c.Endpoints, isHostPort)) < len(c.Endpoints) {
-		return c, false, fmt.Errorf("%s must list HOST:PORT or HOST:PORT/PATH, joined by commas, such as 192.0.2.10:17070", v.Addresses())
+		const format = "%s must list HOST:PORT or HOST:PORT/PATH, joined by commas, such as 192.0.2.10:17070"
+		return c, false, fmt.Errorf(format, v.Addresses())
 	}
 	if byClient {
 		c.ClientID, c.ClientSecret = clientID, sealed.New([]byte(clientSecret))
