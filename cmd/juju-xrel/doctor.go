@@ -57,6 +57,7 @@ never starts a migration.
 	g.addFrom(cmd)
 	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML, formatMarkdown, formatPrometheus)
+	o.output.addVerbose(cmd)
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	jujucmd "github.com/juju/cmd/v3"
 	"github.com/spf13/cobra"
@@ -78,26 +79,34 @@ func (o *output) toStdout() bool {
 // resultScreen makes a text renderer write Markdown, if that is the format.
 func (o *output) resultScreen() render.Screen {
 	if !o.direct() {
-		return render.Screen{Markdown: o.format == formatMarkdown, Verbose: o.verbose}
+		return render.Screen{Markdown: o.format == formatMarkdown, Verbose: o.verbose, AsOf: o.asOf()}
 	}
 	return o.terminalScreen(o.outWidth)
 }
 
 func (o *output) terminalScreen(width int) render.Screen {
 	screen := o.screen(width)
-	screen.Verbose = o.verbose
+	screen.Verbose, screen.AsOf = o.verbose, o.asOf()
 	return screen
 }
 
-// addVerbose is for a command that shows a plan.
+// asOf is when the snapshot was taken that a report comes from; zero if it is live.
+func (o *output) asOf() time.Time {
+	if o.snapshots.From == nil {
+		return time.Time{}
+	}
+	return o.readAt()
+}
+
+// addVerbose is for a command whose text counts what it does not list.
 func (o *output) addVerbose(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.verbose, "verbose", false, "also list unchanged steps and all healthy relations")
+	cmd.Flags().BoolVar(&o.verbose, "verbose", false, "list all that is otherwise counted or folded")
 }
 
 // check finds a bad -o before any work is done.
 func (o *output) check(inputs ...string) error {
 	if o.verbose && formatters[o.format] != nil {
-		o.noteNoEffect("--verbose", fmt.Sprintf("--format %s always has every step", o.format))
+		o.noteNoEffect("--verbose", fmt.Sprintf("--format %s always has everything", o.format))
 	}
 	if o.toStdout() {
 		return nil
@@ -108,6 +117,9 @@ func (o *output) check(inputs ...string) error {
 func (o *output) text(text string) error { return o.write([]byte(text)) }
 
 func (o *output) document(document any) error {
+	if dated, ok := document.(interface{ SetAsOf(time.Time) }); ok {
+		dated.SetAsOf(o.asOf())
+	}
 	var encoded bytes.Buffer
 	if err := formatters[o.format](&encoded, document); err != nil {
 		return failed(err)

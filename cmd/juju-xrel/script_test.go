@@ -15,6 +15,7 @@ package main
 //	changes [N]             print the changing calls since the last "changes", and require N of them
 //	calls                   print every call since the last "changes"
 //	dialled                 print the addresses that the laptop has dialled
+//	undated                 print the last xrel's output without the date of its snapshot
 //	state                   print what the controllers truly hold
 //	advance DURATION        let time pass
 //	refuse FACADE.METHOD CODE MESSAGE   answer the next such call with an error
@@ -124,6 +125,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	add("dialled", 0, func(s *story, ts *testscript.TestScript, _ []string) {
 		fmt.Fprintln(ts.Stdout(), strings.Join(s.Dialled(), "\n"))
 	})
+	add("undated", 0, func(s *story, ts *testscript.TestScript, _ []string) { fmt.Fprint(ts.Stdout(), undated(s.last.stdout)) })
 	add("state", 0, func(s *story, ts *testscript.TestScript, _ []string) { fmt.Fprint(ts.Stdout(), s.State()) })
 	act("advance", 1, func(s *story, args []string) error {
 		d, err := time.ParseDuration(args[0])

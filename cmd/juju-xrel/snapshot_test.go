@@ -32,10 +32,16 @@ func offline(sys *system) {
 	sys.network.LookupHost = func(context.Context, string) ([]string, error) { return nil, unplugged }
 }
 
+// snapshotDate is the one line by which a report from a snapshot differs from a live one.
+var snapshotDate = regexp.MustCompile(`(?m)^(  "as-of": |as-of: |As of the snapshot of ).*\n`)
+
+func undated(report string) string { return snapshotDate.ReplaceAllString(report, "") }
+
 // requireSameFrom runs a command live and from snapshot.json. run is the rig's.
 func requireSameFrom(t stopper, run func(func(*system), string) result, line string) {
 	t.Helper()
 	live, replayed := run(nil, line), run(offline, line+" --from snapshot.json")
+	replayed.stdout = undated(replayed.stdout)
 	if live.code == replayed.code && live.stdout == replayed.stdout {
 		return
 	}

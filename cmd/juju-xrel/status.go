@@ -53,6 +53,7 @@ the interval, write --watch=30s.
 	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
 		formatMarkdown, formatPrometheus, formatDot, formatMermaid)
+	o.output.addVerbose(cmd)
 	return cmd
 }
 

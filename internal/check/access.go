@@ -138,7 +138,7 @@ func unnamedUser(saas *plan.SAAS) Finding {
 		Subject: offer.URL.String(),
 		Detail:  fmt.Sprintf("cannot tell who consumed offer %s in %s: %s", offer.URL.Name, saas.Model.Ref, reason),
 		Why:     renewal.Rule,
-		Fixes:   []Fix{command.Advise("Nothing to do if that user still has access. If not, the SAAS goes to error.")},
+		Fixes:   []Fix{command.Remark("Nothing to do if that user still has access. If not, the SAAS goes to error.")},
 	}
 }
 

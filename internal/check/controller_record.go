@@ -166,7 +166,7 @@ func recordUnread(r network.UsedRoute, record topology.Record, why string) Findi
 	f := unread.Failed(r.Consumer.Name, what, record.Stored.Err(), why)
 	switch {
 	case r.Consumer.JAAS:
-		f.Fixes = []Fix{command.Advise("Only the operators of %s can tell.", r.Consumer.Name)}
+		f.Fixes = []Fix{command.Remark("Only the operators of %s can tell.", r.Consumer.Name)}
 	case record.Stored.Denied():
 		f = unread.Controller(r.Consumer, what, record.Stored.Err(), why)
 	}

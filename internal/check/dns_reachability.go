@@ -97,8 +97,9 @@ func addressesHidden(r network.UsedRoute) network.RouteFinding {
 	f := network.NewRouteFinding(r, Unknown, "", network.Saying(
 		"%s shows the offering controller's addresses only in the consume details of an offer that exists",
 		r.Offerer.Name))
-	f.Why = "Until then there is no telling whether the consuming controller can use them."
-	f.Fixes = []Fix{command.Advise("Nothing to do: apply judges the addresses once it has the details, before it consumes.")}
+	f.Why = "Until then there is no telling whether the consuming controller can use them. " +
+		"apply judges the addresses once it has the details, before it consumes."
+	f.Fixes = []Fix{command.Remark("Nothing to do.")}
 	return f
 }
 

@@ -56,7 +56,7 @@ func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
 	switch {
 	case c.JAAS:
 		f.Detail = fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", c.Name)
-		f.Fixes = []Fix{command.Advise("Only the operators of %s can tell.", c.Name)}
+		f.Fixes = []Fix{command.Remark("Only the operators of %s can tell.", c.Name)}
 	case c.Own == nil:
 		own := topology.StandIn(c, controllerModelRef(c), nil)
 		f = unread.Model(own, "the proxy settings", nil, juju.ModelRead, proxyRefuses)

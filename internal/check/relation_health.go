@@ -148,6 +148,7 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 		// One relation's reason must not pass for that of the others.
 		f.Detail = "the relation is suspended"
 	}
+	f.Brief = f.Detail
 	f.Detail = fmt.Sprintf("%s with %s: %s",
 		prose.ListOf(relations, func(r *plan.Relation) string { return r.Consumer.String() }),
 		prose.ListOf(relations, func(r *plan.Relation) string { return r.Offer.URL.String() }),

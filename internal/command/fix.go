@@ -21,6 +21,10 @@ type Fix struct {
 	OnlyWay bool
 	// Conditional commands suit only some cases, or have a blank to fill in.
 	Conditional bool
+	// Remark says that there is nothing to do, which only a document that must have a fix needs to say.
+	Remark bool
+	// Example says that its commands only look, so that one serves for all that share a cause.
+	Example bool
 	// Repair is set if the repair command can carry the fix out.
 	Repair Repair
 	// Allow lists the kinds that repair needs --allow for, because somebody may have meant that state.
@@ -104,8 +108,8 @@ func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts &&
 
 func (f Fix) leadsWithRepair() bool { return f.Scope != juju.Scope{} }
 
-// commands gives what the steps do as juju commands, and then the rest.
-func (f Fix) commands() []Line {
+// AllCommands gives what the steps do as juju commands, and then the rest.
+func (f Fix) AllCommands() []Line {
 	ofSteps := lists.FlatMap(f.Steps, func(s Step) []Line { return s.Shell().Commands })
 	return slices.Concat(ofSteps, f.Commands)
 }
@@ -202,7 +206,7 @@ func (f Fix) texts() []Text {
 	case f.commentedOut():
 		kind = CommentedOut
 	}
-	for _, line := range lists.Distinct(lists.Strings(f.commands())) {
+	for _, line := range lists.Distinct(lists.Strings(f.AllCommands())) {
 		texts = append(texts, Text{kind, line})
 	}
 	return texts

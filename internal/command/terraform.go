@@ -26,7 +26,7 @@ func (f Fix) outlastsTerraform() bool {
 	if f.Repair == RepairRecord {
 		return true
 	}
-	commands := f.commands()
+	commands := f.AllCommands()
 	return len(commands) > 0 && !slices.ContainsFunc(commands, func(c Line) bool { return !c.outsideTerraform() })
 }
 
@@ -34,7 +34,7 @@ func (f Fix) outlastsTerraform() bool {
 // configuration. It takes the place of every fix that is only words, since those speak of a request.
 func ForTerraform(fixes []Fix, advice string) []Fix {
 	kept := lists.Filter(fixes, func(f Fix) bool {
-		return f.outlastsTerraform() || advice == "" && len(f.commands()) == 0
+		return f.outlastsTerraform() || advice == "" && len(f.AllCommands()) == 0
 	})
 	if advice == "" {
 		return kept

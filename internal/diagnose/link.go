@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/diagnose/releases"
 	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -26,6 +27,7 @@ func Link(link *topology.Link, verdict topology.Assessment) finding.Finding {
 	ends.near, ends.far = topology.SidesOf(link)
 	f := ends.diagnose(verdict)
 	f.Status, f.Detail = finding.Fail, cmp.Or(f.Detail, verdict.Detail)
+	f.Origin = ends.origin(verdict, f)
 	return f.Printable()
 }
 
@@ -33,6 +35,26 @@ func Link(link *topology.Link, verdict topology.Assessment) finding.Finding {
 type linkEnds struct {
 	link      *topology.Link
 	near, far topology.Side
+}
+
+// origin says what relations with this diagnosis have in common, where its Cause is too narrow or is not set.
+func (e linkEnds) origin(verdict topology.Assessment, f finding.Finding) finding.Cause {
+	offerer := e.link.Offering.Controller
+	switch {
+	case verdict.Cause == topology.CauseOfferRemoved:
+		return offerRemovedCause(e.link.URL)
+	case offerer.Err() != nil && (verdict.Cause == topology.CauseNoPath || verdict.Cause == topology.CauseUnread):
+		return finding.DownCause(offerer.Name)
+	case f.Cause != "":
+		return ""
+	case verdict.Cause == topology.CauseNoUnits, verdict.Cause == topology.CauseHookRunning:
+		return finding.CauseOf(f.Why, e.side(verdict).ApplicationName())
+	}
+	return finding.CauseOf(fmt.Sprint(verdict.Cause), e.link.URL.String(), f.Why)
+}
+
+func offerRemovedCause(url juju.OfferURL) finding.Cause {
+	return finding.CauseOf("offer-removed", url.String())
 }
 
 // side gives the end at which a cause was seen.
@@ -137,11 +159,8 @@ const (
 // failedHook explains a hook by what is known to break one, since status gives only its name.
 func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	failed := e.side(verdict)
-	f := finding.Finding{Why: "Juju's status does not say why."}
-	switch {
-	case verdict.Cause == topology.CauseUnitsFailed:
-		f.Why = UnitsInError
-	case !verdict.Offering:
+	f := finding.Finding{Why: UnitsInError}
+	if verdict.Cause == topology.CauseHookFailed && !verdict.Offering {
 		// Secrets are read, and wrongly shared, on the consuming side.
 		f = explainSecrets(e.near, e.far, e.link.URL)
 	}

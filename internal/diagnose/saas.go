@@ -112,6 +112,7 @@ func StaleSAAS(c *topology.Consumption, name string, wanted Wanted, naming topol
 		Why:     tiedForGood,
 		Fixes:   offerGoneFixes(c, name, wanted, naming),
 		Cause:   finding.CauseOf("stale-saas", c.Consuming.Ref.String(), name),
+		Origin:  offerRemovedCause(c.URL),
 	}
 }
 

@@ -34,7 +34,7 @@ func UndoByHand(undo step.Step) command.Fix {
 }
 
 func withModelLog(model juju.ModelRef, f finding.Finding) finding.Finding {
-	f.Fixes = append(f.Fixes, command.Advise("The log may say more:").Run(command.DebugLog(model)))
+	f.Fixes = append(f.Fixes, command.LogFix(model))
 	return f
 }
 

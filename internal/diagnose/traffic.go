@@ -60,7 +60,7 @@ func allowListName(model *topology.Model) string {
 // explainSecrets says what is known to break a consumer's hook that reads or shares a secret.
 // It does not speak of secrets for an interface that passes none.
 func explainSecrets(consumer, offered topology.Side, url juju.OfferURL) finding.Finding {
-	const unexplained = "Juju's status does not say why."
+	const unexplained = UnitsInError
 	use := secrets.OwnedBy(offered, consumer)
 	store := offered.Model.SecretStoreFor(consumer.Model)
 	cutOff := use != catalog.Never && store.Known() && store.Reach == topology.Outside

@@ -112,7 +112,7 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) [
 		case topology.CauseRelationError:
 			f.Detail = name + " is in error: " + cmp.Or(c.Message, "Juju does not say why")
 			f.Why = "Its consuming model cannot be seen from here."
-			f.Fixes = []command.Fix{command.Advise("The log may say more:").Run(command.DebugLog(offering.Ref))}
+			f.Fixes = []command.Fix{command.LogFix(offering.Ref)}
 		default:
 			quiet = append(quiet, name)
 			continue

@@ -60,6 +60,10 @@ type Finding struct {
 	Unconditional bool
 	// Addresses names the resources of a plan of Terraform's that it bears on, the foremost first.
 	Addresses []string
+	// Origin is the one thing to mend, where that is wider than Cause. Findings that share it each keep their own fix.
+	Origin Cause
+	// Brief is Detail without the names of what is affected, if it has those.
+	Brief string
 	// Cause is set if another check may see the same fault.
 	Cause Cause
 

@@ -12,16 +12,35 @@ import (
 	"juju-xrel/internal/prose"
 )
 
-// Doctor gives the findings, the matrix of routes, what was not read, and a verdict.
+// Doctor gives the findings, the routes that do not pass, what was not read, and a verdict.
 func Doctor(screen Screen, e *doctor.Examination) string {
-	p := newPrinter(screen)
-	p.part("Checks")
-	p.findings(e.Findings)
-	p.routes(e.Routes)
-	p.unread(e.Survey.Gaps, e.Survey.Limits)
-	p.beginVerdict()
-	p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
-	return p.String()
+	return onOneScreen(screen, func(p *printer) {
+		p.part("Checks")
+		p.findings(e.Findings)
+		p.passedByClient(e.Findings)
+		p.routes(e.Routes)
+		p.unread(e.Survey.Gaps, e.Survey.Limits)
+		p.beginVerdict()
+		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+		p.worstOfFindings(e.Findings)
+	})
+}
+
+func (p *printer) worstOfFindings(findings []finding.Finding) {
+	problems := finding.Problems(findings)
+	i := slices.IndexFunc(problems, func(problem finding.Problem) bool { return problem[0].Blocks() })
+	if i < 0 {
+		return
+	}
+	lead := problems[i][0]
+	who := lead.Subject
+	switch relations := lists.Distinct(lists.FlatMap(problems[i], finding.Finding.Relations)); {
+	case len(relations) == 1:
+		who = relations[0].Consumer.String()
+	case len(relations) > 1:
+		who = prose.Count(len(relations), "relation")
+	}
+	p.worst(who, cmp.Or(lead.Brief, lead.Detail))
 }
 
 func doctorVerdict(e *doctor.Examination) string {
@@ -34,11 +53,11 @@ func doctorVerdict(e *doctor.Examination) string {
 	return "No fault was found."
 }
 
-// countCauses counts the findings that are explained, as in "1 failure and 2 warnings". It is empty if there are none.
+// countCauses counts the problems, as in "1 failure and 2 warnings". It is empty if there are none.
 func countCauses(findings []finding.Finding) string {
 	count := map[finding.Status]int{}
-	for _, f := range lists.Filter(findings, needsExplaining) {
-		count[f.Status]++
+	for _, problem := range finding.Problems(findings) {
+		count[problem[0].Status]++
 	}
 	nouns := map[finding.Status]string{finding.Fail: "failure", finding.Warn: "warning", finding.Unknown: "unknown"}
 	var counts []string
@@ -75,7 +94,11 @@ const (
 
 // routes writes the matrix if the screen has room, and otherwise the routes that do not pass.
 func (p *printer) routes(routes []doctor.RouteVerdict) {
-	if len(routes) == 0 {
+	// A finding has named each route in use that fails.
+	worthShowing := func(r doctor.RouteVerdict) bool {
+		return p.Verbose || r.Status != finding.Pass && (!p.brief || r.Relations == 0)
+	}
+	if !slices.ContainsFunc(routes, worthShowing) {
 		return
 	}
 	p.section("Routes from consuming to offering controllers", len(routes))
@@ -131,9 +154,9 @@ func (m matrix) style(consumer, offerer string) style {
 
 func (p *printer) routeList(routes []doctor.RouteVerdict) {
 	listed := lists.Filter(routes, func(r doctor.RouteVerdict) bool { return p.Verbose || r.Status != finding.Pass })
-	for _, route := range listed {
+	list(p, listed, func(route doctor.RouteVerdict) {
 		p.arrow(verdictStyle(route.Status), route.Status.String(), route.Consumer.Name, route.Offerer.Name)
-	}
+	})
 	if passed := len(routes) - len(listed); passed > 0 {
 		p.entry(good, finding.Pass.String(), prose.Count(passed, "route"))
 	}

@@ -4,63 +4,91 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
 
-// findings explains each cause once, then names the checks that were skipped and those that passed.
+// findings explains each cause once, then names the checks that were skipped and counts those that passed.
 func (p *printer) findings(findings []finding.Finding) {
-	// Two causes may have one fix, which is given once.
-	given := map[string]finding.ID{}
-	for _, f := range lists.Filter(findings, needsExplaining) {
+	problems := finding.Problems(findings)
+	failing := slices.ContainsFunc(findings, finding.Finding.Blocks)
+	for _, problem := range problems {
 		p.gap()
-		p.explain(f)
-		fix := f.FixLines()
-		key := f.Subject + "\n" + strings.Join(fix, "\n")
-		first, repeated := given[key]
-		if repeated && len(fix) > 0 {
-			p.prose(plain, indent, "Fix: as for "+string(first)+", above.")
+		if p.brief && failing && !problem[0].Blocks() {
+			p.title(problem[0])
+			p.prose(plain, indent, problem[0].Detail+" (--verbose says more)")
 			continue
 		}
-		given[key] = f.ID
-		p.fix(f.Fixes)
+		p.problem(problem)
 	}
 
-	var passed, skipped []string
+	var passed, skipped, byFile []string
+	var taken time.Time
 	for id, ofCheck := range lists.GroupBy(findings, func(f finding.Finding) finding.ID { return f.ID }) {
 		switch {
 		case slices.ContainsFunc(ofCheck, func(f finding.Finding) bool { return f.Skipped }):
 			skipped = append(skipped, string(id))
 		case !slices.ContainsFunc(ofCheck, func(f finding.Finding) bool { return f.Status != finding.Pass }):
 			passed = append(passed, string(id))
+			if i := slices.IndexFunc(ofCheck, func(f finding.Finding) bool { return !f.AsOf.IsZero() }); i >= 0 {
+				byFile, taken = append(byFile, string(id)), ofCheck[i].AsOf
+			}
 		}
 	}
 	if len(skipped)+len(passed) > 0 {
 		p.gap()
 	}
 	if len(skipped) > 0 {
-		p.entry(caution, "skipped", strings.Join(skipped, ", "))
+		p.entry(caution, "skipped", checkNames(skipped, p.brief))
 	}
 	if len(passed) > 0 {
-		p.entry(good, finding.Pass.String(), strings.Join(passed, ", "))
-		p.passedAsOf(findings, passed)
+		p.entry(good, finding.Pass.String(), checkNames(passed, !p.Verbose))
+	}
+	if len(byFile) > 0 {
+		p.prose(plain, indent, "As of the snapshot of "+dateOf(taken)+": "+prose.List(byFile)+".")
 	}
 }
 
-// needsExplaining reports whether a finding is shown in full.
-func needsExplaining(f finding.Finding) bool {
-	return f.Status != finding.Pass && f.SameAs == "" && !f.Skipped
+func checkNames(ids []string, counted bool) string {
+	if counted {
+		return prose.Count(len(ids), "check")
+	}
+	return strings.Join(ids, ", ")
 }
 
-func (p *printer) finding(f finding.Finding) {
-	p.explain(f)
-	p.fix(f.Fixes)
+// problem explains one cause, with all that was seen of it.
+func (p *printer) problem(problem finding.Problem) {
+	lead := problem[0]
+	p.title(lead)
+	addresses := lists.FlatMap(problem, func(f finding.Finding) []string { return f.Addresses })
+	p.prose(plain, indent, after("In: ", prose.List(lists.Distinct(addresses))))
+	seen := lists.Distinct(lists.Map(problem, func(f finding.Finding) string {
+		if f.Subject == lead.Subject || strings.Contains(f.Detail, f.Subject) {
+			return f.Detail
+		}
+		return f.Subject + ": " + f.Detail
+	}))
+	shown := p.shown(len(seen))
+	for _, detail := range seen[:shown] {
+		p.prose(plain, indent, detail)
+	}
+	if shown < len(seen) {
+		p.prose(faint, indent, andMore(len(seen)-shown))
+	}
+	p.asOf(lead)
+	others := lists.FlatMap(problem, func(f finding.Finding) []finding.ID { return append([]finding.ID{f.ID}, f.Also...) })
+	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief {
+		names := lists.Map(others, func(id finding.ID) string { return string(id) })
+		p.prose(plain, indent, "Also found by: "+strings.Join(names, ", "))
+	}
+	p.prose(plain, indent, after("Why: ", lead.Why))
+	p.fix(problem.Fixes()...)
 }
 
-// explain writes all of a finding but its fix.
-func (p *printer) explain(f finding.Finding) {
+func (p *printer) title(f finding.Finding) {
 	look, title := caution, string(f.ID)
 	if f.Blocks() {
 		look = bad
@@ -68,32 +96,25 @@ func (p *printer) explain(f finding.Finding) {
 	if f.Ignored {
 		title += " (ignored)"
 	}
-	if f.Subject != "" {
-		title += ": " + f.Subject
-	}
-	p.entry(look.bold(), f.Status.String(), title)
-	p.prose(plain, indent, after("In: ", prose.List(f.Addresses)))
-	p.prose(plain, indent, f.Detail)
-	p.asOf(f)
-	if len(f.Also) > 0 && f.Status != finding.Unknown {
-		others := lists.Map(f.Also, func(id finding.ID) string { return string(id) })
-		p.prose(plain, indent, "Also found by: "+strings.Join(others, ", "))
-	}
-	if f.Why != "" {
-		p.prose(plain, indent, "Why: "+f.Why)
-	}
+	p.entry(look.bold(), f.Status.String(), title+after(": ", f.Subject))
 }
+
+func dateOf(t time.Time) string { return t.Format("2006-01-02 15:04 MST") }
 
 // passedByClient says which passes were not seen from the consuming controller, whose path may differ from ours.
 func (p *printer) passedByClient(findings []finding.Finding) {
 	dialled := lists.Filter(findings, func(f finding.Finding) bool {
-		return f.Status == finding.Pass && f.Evidence == finding.ByClient
+		return f.Status == finding.Pass && f.OnRoute && f.Evidence == finding.ByClient
 	})
 	if len(dialled) == 0 {
 		return
 	}
 	ids := lists.Distinct(lists.Map(dialled, func(f finding.Finding) string { return string(f.ID) }))
 	controllers := lists.Set(lists.Map(dialled, func(f finding.Finding) string { return f.Subject }))
+	if p.brief {
+		p.prose(plain, indent, "Only this machine's path was tested: --probe tests the controllers' own.")
+		return
+	}
 	const format = "%s passed only because this machine reaches %s. " +
 		"Add --probe to test the path from the consuming controller."
 	p.prose(plain, indent, fmt.Sprintf(format, prose.List(ids), prose.List(controllers)))
@@ -109,22 +130,9 @@ func Findings(screen Screen, findings []finding.Finding) string {
 	return p.String()
 }
 
-func snapshotTime(f finding.Finding) string { return f.AsOf.Format("2006-01-02 15:04 MST") }
-
 // asOf says that a finding rests on the file of --facts.
 func (p *printer) asOf(f finding.Finding) {
 	if !f.AsOf.IsZero() {
-		p.prose(plain, indent, "As of the snapshot of "+snapshotTime(f)+".")
-	}
-}
-
-// passedAsOf names, among the checks that passed, those that did so by the file of --facts.
-func (p *printer) passedAsOf(findings []finding.Finding, passed []string) {
-	byFile := lists.Filter(findings, func(f finding.Finding) bool {
-		return !f.AsOf.IsZero() && slices.Contains(passed, string(f.ID))
-	})
-	if len(byFile) > 0 {
-		ids := lists.Distinct(lists.Map(byFile, func(f finding.Finding) string { return string(f.ID) }))
-		p.prose(plain, indent, "As of the snapshot of "+snapshotTime(byFile[0])+": "+prose.List(ids)+".")
+		p.prose(plain, indent, "As of the snapshot of "+dateOf(f.AsOf)+".")
 	}
 }

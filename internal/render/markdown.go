@@ -16,6 +16,8 @@ type markdown struct {
 	section, block *frame
 	// verdict is the index of the item that heads the report, or -1.
 	verdict int
+	// subtitle follows the verdict.
+	subtitle string
 }
 
 // item is a list item, a paragraph, a table's row or a line of a diff.
@@ -131,6 +133,7 @@ func (m *markdown) String() string {
 		out.WriteString("### " + strings.Join(items[m.verdict].parts, ""))
 		items = slices.Delete(slices.Clone(items), m.verdict, m.verdict+1)
 	}
+	out.WriteString(m.subtitle)
 	shown := fit(items, maxMarkdown-out.Len()-roomForOmissions)
 	out.WriteString(omissions(items, shown))
 	var section, block *frame

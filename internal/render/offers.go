@@ -25,6 +25,10 @@ func Offers(screen Screen, list *survey.OfferList) string {
 	case list.Filter.For.Name != "":
 		p.offerFits(list.Offers)
 	case table.fits(screen):
+		if screen.Width == 0 {
+			// One long list of consumers is not to pad every row.
+			table.widths[slices.Index(table.header, "Consumers")] = len("Consumers")
+		}
 		p.table(table)
 	default:
 		p.offerBlocks(list.Offers)
@@ -111,6 +115,10 @@ func consumersOn(offer survey.Offer, endpoint string) string {
 		}
 		r.Consumer.Endpoint = ""
 		name := r.ConsumerName()
+		if r.Consumer.Name == "" {
+			// The user is all that tells whose model it is.
+			name += after(" as ", r.User.Value)
+		}
 		if r.Health != topology.HealthOK {
 			name += " (" + string(r.Health) + ")"
 		}
@@ -151,7 +159,8 @@ func (p *printer) offerFit(fit survey.Fit, right topology.Right) {
 		title += ", already related"
 	}
 	p.entry(verdictStyle(fit.Status).bold(), fit.Status.String(), title+after(", right: ", string(right)))
-	for _, f := range lists.Filter(fit.Findings, needsExplaining) {
+	for _, problem := range finding.Problems(fit.Findings) {
+		f := problem[0]
 		p.prose(plain, indent, fmt.Sprintf("%s (%s): %s", f.ID, f.Status, f.Detail))
 	}
 	p.line(strong, "%s%s", indent, fit.Command())

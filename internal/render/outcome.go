@@ -44,9 +44,9 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 	if slices.ContainsFunc(steps, func(s step.Step) bool { return outcome.Steps[s].Result != apply.Done }) {
 		p.results(steps, outcome)
 	}
-	for _, f := range outcome.Findings {
+	for _, problem := range finding.Problems(outcome.Findings) {
 		p.gap()
-		p.finding(f)
+		p.problem(problem)
 	}
 	p.gap()
 	p.relations(outcome)
@@ -109,9 +109,6 @@ func resultStyle(result apply.Result) style {
 	}
 }
 
-// maxListed is how many steps or relations with the same routine result get a line each.
-const maxListed = 10
-
 // counts reports whether n such lines give way to their count.
 func (p *printer) counts(n int) bool { return n > maxListed && !p.Verbose }
 
@@ -146,54 +143,21 @@ func (p *printer) relations(outcome *apply.Outcome) {
 		p.countLine(bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"), "they were not tried")
 		heldBack = nil
 	}
-	explained := map[string]bool{}
-	for _, r := range slices.Concat(healthy, troubled, heldBack, unhealthy) {
-		from, to := r.Relation.Consumer.String(), r.Relation.Offer.URL.String()
-		p.arrow(healthStyle(r.Health), string(r.Health), from, to)
-		if outcome.Recheck != nil {
-			// The checks explain it, by a later reading.
-			r.Diagnosis = finding.Finding{}
+	name := func(r apply.RelationOutcome) {
+		p.arrow(healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
+	}
+	for _, r := range slices.Concat(healthy, troubled) {
+		name(r)
+		p.prose(plain, indent, r.Detail)
+		p.workload(r.Workload)
+	}
+	p.byCause(lists.Map(slices.Concat(heldBack, unhealthy), func(r apply.RelationOutcome) faulty {
+		// After a repair the checks explain it, by a later reading.
+		if outcome.Recheck != nil || r.Diagnosis.Explanation() == "" {
+			r.Diagnosis = finding.Finding{Detail: r.Detail}
 		}
-		p.cause(r.Detail, r.Diagnosis, explained)
-		if r.Health == topology.HealthOK {
-			p.workload(r.Workload)
-		}
-	}
-}
-
-// arrow names a relation, on two lines if one is too short.
-func (p *printer) arrow(look style, label, consumer, offer string) {
-	if text := consumer + " -> " + offer; len(p.wrap(text, max(labelWidth, len(label)+1))) == 1 {
-		p.entry(look, label, text)
-		return
-	}
-	p.entry(look, label, consumer)
-	p.line(plain, "%*s%s", labelWidth, "-> ", offer)
-}
-
-// cause gives a diagnosis, or just what was seen if that diagnosis has been given already.
-func (p *printer) cause(detail string, diagnosis finding.Finding, explained map[string]bool) {
-	key := diagnosis.Explanation() + strings.Join(diagnosis.FixLines(), "\n")
-	if explained[key] || diagnosis.Explanation() == "" {
-		p.prose(plain, indent, detail)
-	}
-	if !explained[key] {
-		explained[key] = true
-		p.prose(plain, indent, diagnosis.Explanation())
-		p.asOf(diagnosis)
-		p.fix(diagnosis.Fixes)
-	}
-}
-
-func healthStyle(health topology.Health) style {
-	switch health {
-	case topology.HealthOK:
-		return good
-	case topology.HealthError, topology.HealthSuspended, topology.HealthAbsent:
-		return bad
-	default:
-		return caution
-	}
+		return faulty{r.Diagnosis, func() { name(r) }}
+	}))
 }
 
 // tally counts the steps by their results.

@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -14,10 +16,17 @@ import (
 
 // Plan gives the findings, the diff and a one-line total.
 func Plan(screen Screen, planned *plan.Plan, findings []finding.Finding) string {
+	write := func(p *printer) { p.plan(planned, findings) }
+	if !slices.ContainsFunc(planned.Steps, isRemoval) {
+		return onOneScreen(screen, write)
+	}
+	// No warning about a removal is shortened.
 	p := newPrinter(screen)
-	p.plan(planned, findings)
+	write(p)
 	return p.String()
 }
+
+func isRemoval(s step.Step) bool { return s.Change() == step.Remove }
 
 func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.part("Checks")
@@ -40,34 +49,82 @@ func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 }
 
 func stepsTitle(planned *plan.Plan) string {
-	removals := lists.Filter(planned.Steps, func(s step.Step) bool { return s.Change() == step.Remove })
+	removals := lists.Filter(planned.Steps, isRemoval)
 	if len(removals) == 0 {
 		return "Steps"
 	}
 	return "Steps, with " + prose.Count(len(removals), "removal")
 }
 
+// block is the steps of one model, or of several that all get the same.
+type block struct {
+	models []juju.ModelRef
+	steps  []step.Step
+}
+
 // diff lists the steps under their models, which come in the order in which they are first changed.
 func (p *printer) diff(planned *plan.Plan) {
 	p.gap()
-	modelOf := func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }
-	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !folds(s) })
-	for model, steps := range lists.GroupBy(shown, modelOf) {
-		p.beginDiff("@@ " + model.String() + " @@")
-		for _, s := range steps {
-			mark, look := markOf(s.Change())
-			line := s.Diff()
-			p.diffLine(look, fmt.Sprintf("%s %-8s %s%s", mark, s.Kind().Action, line.Text, after("  # ", line.Note)))
+	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !isSilent(s) })
+	for _, b := range p.blocks(shown) {
+		p.blockHeader(b.models)
+		for _, s := range b.steps {
+			_, look := markOf(s.Change())
+			text, note := stepLine(s), s.Diff().Note
+			if p.Width == 0 || cellWidth(text+after("  # ", note)) <= p.Width {
+				p.diffLine(look, text+after("  # ", note))
+				continue
+			}
+			p.diffLine(look, text)
+			p.prose(look, indent+"# ", note)
 		}
-	}
-	if folded := len(planned.Steps) - len(shown); folded > 0 {
-		p.gap()
-		p.line(faint, "%s not shown: --verbose lists every step.", prose.Count(folded, "unchanged step"))
 	}
 }
 
-// folds holds for a step that changes nothing, unless it tells why a removal leaves something in place.
-func folds(s step.Step) bool { return !s.Pending() && !s.Diff().Kept }
+func stepLine(s step.Step) string {
+	mark, _ := markOf(s.Change())
+	return fmt.Sprintf("%s %-8s %s", mark, s.Kind().Action, s.Diff().Text)
+}
+
+// blocks lets models with the same additions share one on a terminal. A removal is never folded.
+func (p *printer) blocks(steps []step.Step) []*block {
+	var blocks []*block
+	byLines := map[string]*block{}
+	for model, own := range lists.GroupBy(steps, func(s step.Step) juju.ModelRef { return s.Where().Model.Ref }) {
+		lines := strings.Join(lists.Map(own, func(s step.Step) string { return stepLine(s) + s.Diff().Note }), "\n")
+		onlyAdds := !slices.ContainsFunc(own, func(s step.Step) bool { return s.Change() != step.Create })
+		if byLines[lines] == nil || !onlyAdds || !p.folds() {
+			byLines[lines] = &block{steps: own}
+			blocks = append(blocks, byLines[lines])
+		}
+		byLines[lines].models = append(byLines[lines].models, model)
+	}
+	return blocks
+}
+
+func (p *printer) blockHeader(models []juju.ModelRef) {
+	const maxModels = 15
+	if len(models) == 1 {
+		p.beginDiff("@@ " + models[0].String() + " @@")
+		return
+	}
+	var names []string
+	for i, model := range models[:min(len(models), maxModels)] {
+		name := model.String()
+		if i > 0 && model.Controller == models[i-1].Controller && model.Owner == models[i-1].Owner {
+			name = model.Name
+		}
+		names = append(names, name)
+	}
+	text := strings.Join(names, ", ")
+	if len(models) > maxModels {
+		text = strings.Join(names[:maxNamed], ", ") + " " + andMore(len(models)-maxNamed)
+	}
+	p.prose(heading, "", fmt.Sprintf("@@ each of %d models: %s @@", len(models), text))
+}
+
+// isSilent holds for a step that changes nothing, unless it tells why a removal leaves something in place.
+func isSilent(s step.Step) bool { return !s.Pending() && !s.Diff().Kept }
 
 func markOf(change step.Change) (string, style) {
 	switch change {
@@ -91,9 +148,8 @@ func after(lead, text string) string {
 
 func (p *printer) total(planned *plan.Plan, findings []finding.Finding) {
 	var failed []string
-	for _, f := range findings {
-		// One that another check's finding speaks for is not shown, and so is not counted.
-		if f.Blocks() && f.SameAs == "" {
+	for _, problem := range finding.Problems(findings) {
+		if f := problem[0]; f.Blocks() {
 			failed = append(failed, string(f.ID))
 		}
 	}
@@ -134,6 +190,10 @@ func (p *printer) matches(request manifest.Request) {
 			}
 			modelOf := func(a juju.ApplicationRef) juju.ModelRef { return a.Model }
 			models := lists.Distinct(lists.Map(pattern.Matches, modelOf))
+			if p.brief {
+				p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %d matched", pattern, offer.URL, len(pattern.Matches)))
+				continue
+			}
 			p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
 				prose.Count(len(pattern.Matches), "application"), len(models), prose.Count(pattern.Searched, "model")))
 		}
@@ -155,9 +215,7 @@ func (p *printer) spared(all []plan.Spared) {
 func (p *printer) leftOut(parts []plan.LeftOut) {
 	for _, same := range lists.GroupBy(parts, func(part plan.LeftOut) string { return part.Reason }) {
 		p.gap()
-		for _, part := range same {
-			p.entry(bad, "LEFT OUT", part.String())
-		}
+		list(p, same, func(part plan.LeftOut) { p.entry(bad, "LEFT OUT", part.String()) })
 		reason := same[0].Reason
 		if same[0].Check != "" {
 			reason = fmt.Sprintf("%s: %s", same[0].Check, reason)

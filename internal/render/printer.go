@@ -4,9 +4,8 @@ package render
 import (
 	"fmt"
 	"strings"
+	"time"
 
-	"juju-xrel/internal/command"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
 
@@ -18,8 +17,10 @@ type Screen struct {
 	Colour bool
 	// Markdown is for a page or a comment. It goes with no width and no colour.
 	Markdown bool
-	// Verbose lists the steps of a plan that change nothing, and every healthy relation. Else they are counted.
+	// Verbose lists all that is otherwise counted or folded.
 	Verbose bool
+	// AsOf is when the snapshot was taken that the whole report comes from; zero if it is live.
+	AsOf time.Time
 }
 
 // proseWidth keeps sentences readable on a wide terminal.
@@ -32,6 +33,8 @@ type printer struct {
 	// markdown takes the place of text if the screen asks for it.
 	markdown *markdown
 	Screen
+	// brief is set for the second try at a report that was taller than the screen.
+	brief bool
 }
 
 func newPrinter(screen Screen) *printer {
@@ -101,6 +104,13 @@ func (p *printer) beginVerdict() {
 	if p.Markdown {
 		p.markdown.beginVerdict()
 	}
+	switch dated := "As of the snapshot of " + dateOf(p.AsOf) + "."; {
+	case p.AsOf.IsZero():
+	case p.Markdown:
+		p.markdown.subtitle = dated + "\n\n"
+	default:
+		p.prose(caution, "", dated)
+	}
 }
 
 // gap separates two parts, once there is a first.
@@ -146,30 +156,6 @@ func (p *printer) prose(look style, margin, text string) {
 	default:
 		for _, line := range p.wrap(text, len(margin)) {
 			p.line(look, "%s%s", margin, line)
-		}
-	}
-}
-
-// fix writes lines that can be pasted into a shell as they stand: advice stays
-// a comment when wrapped, and a command is never broken, even behind a #.
-func (p *printer) fix(fixes []command.Fix) {
-	texts := command.Texts(fixes...)
-	if len(texts) == 0 {
-		return
-	}
-	if p.Markdown {
-		p.markdown.commands(lists.Strings(texts))
-		return
-	}
-	p.line(plain, "%sFix:", indent)
-	for _, text := range texts {
-		switch text.Kind {
-		case command.Runnable:
-			p.line(strong, "%s  %s", indent, text)
-		case command.CommentedOut:
-			p.line(plain, "%s  %s", indent, text)
-		case command.Sentence:
-			p.prose(plain, indent+"  # ", text.Words)
 		}
 	}
 }

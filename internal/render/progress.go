@@ -19,6 +19,8 @@ import (
 type Progress struct {
 	out    io.Writer
 	screen Screen
+	// slow reports whether the run has lasted long enough for a log to need word of it.
+	slow func() bool
 
 	mu     sync.Mutex
 	status string // the line now drawn on a terminal
@@ -31,9 +33,14 @@ type Progress struct {
 // manyItems is the least work that is counted off a terminal. Each step has its own line anyway.
 const manyItems = 20
 
+// slowRead is how long a read goes on before a log is told of it.
+const slowRead = 3 * time.Second
+
 // NewProgress writes to out.
-func NewProgress(out io.Writer, screen Screen) *Progress {
-	return &Progress{out: out, screen: screen, tenths: map[string]int{}, slowCalls: map[string]bool{}}
+func NewProgress(out io.Writer, screen Screen, now func() time.Time) *Progress {
+	begun := now()
+	slow := func() bool { return now().Sub(begun) >= slowRead }
+	return &Progress{out: out, screen: screen, slow: slow, tenths: map[string]int{}, slowCalls: map[string]bool{}}
 }
 
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
@@ -61,7 +68,11 @@ func (g *Progress) Connecting(controllers []string) {
 }
 
 // Reading tells how many models have been read.
-func (g *Progress) Reading(done, total int) { g.Sending("Reading models", done, total) }
+func (g *Progress) Reading(done, total int) {
+	if g.screen.Width > 0 || g.slow() {
+		g.Sending("Reading models", done, total)
+	}
+}
 
 // namedSlowCalls bounds the lines that a controller which hangs on every model can cause.
 const namedSlowCalls = 5

@@ -22,7 +22,7 @@ func onScreen(text string) []string {
 
 func TestProgressOnATerminalIsOneLine(t *testing.T) {
 	var out strings.Builder
-	g := NewProgress(&out, Screen{Width: 40})
+	g := NewProgress(&out, Screen{Width: 40}, time.Now)
 	for _, step := range []struct {
 		do   func()
 		want []string
@@ -43,7 +43,7 @@ func TestProgressOnATerminalIsOneLine(t *testing.T) {
 func TestProgressNeverWraps(t *testing.T) {
 	for width := 1; width < 30; width++ {
 		var out strings.Builder
-		NewProgress(&out, Screen{Width: width}).Waiting("Waiting for the removal to finish on both sides", 150, 2000)
+		NewProgress(&out, Screen{Width: width}, time.Now).Waiting("Waiting for the removal to finish on both sides", 150, 2000)
 		if line := onScreen(out.String())[0]; len(line) >= width {
 			t.Errorf("%q does not fit in %d columns", line, width)
 		}
@@ -52,7 +52,7 @@ func TestProgressNeverWraps(t *testing.T) {
 
 func TestProgressInALogLeavesOutSmallWork(t *testing.T) {
 	var out strings.Builder
-	g := NewProgress(&out, Screen{})
+	g := NewProgress(&out, Screen{}, time.Now)
 	g.Connecting([]string{"north"})
 	g.Reading(1, 2)
 	g.Sending("Relating", 0, 3)
@@ -68,7 +68,7 @@ func TestProgressInALogLeavesOutSmallWork(t *testing.T) {
 
 func TestProgressInALogIsBounded(t *testing.T) {
 	var out strings.Builder
-	g := NewProgress(&out, Screen{})
+	g := NewProgress(&out, Screen{}, time.Now)
 	const total = 2000
 	// A removal goes back and forth between sending and waiting.
 	for done := range total + 1 {
@@ -86,7 +86,7 @@ func TestProgressInALogIsBounded(t *testing.T) {
 
 func TestSlowCallsAreNamedOnceAndNotWithoutEnd(t *testing.T) {
 	var out strings.Builder
-	g := NewProgress(&out, Screen{})
+	g := NewProgress(&out, Screen{}, time.Now)
 	for i := range 600 {
 		g.SlowCall(fmt.Sprint("FullStatus on model north:admin/m", i/2), time.Minute)
 	}

@@ -21,14 +21,10 @@ func Shell(planned *plan.Plan, findings []finding.Finding) string {
 	if warning := planned.DataWarning(); warning != "" {
 		p.line(plain, "# %s", warning)
 	}
-	refused := false
-	for _, f := range findings {
-		refused = refused || f.Blocks()
-		if !needsExplaining(f) {
-			continue
-		}
+	refused := slices.ContainsFunc(findings, finding.Finding.Blocks)
+	for _, problem := range finding.Problems(findings) {
 		explained := newPrinter(Screen{})
-		explained.finding(f)
+		explained.problem(problem)
 		p.line(plain, "#")
 		for line := range strings.Lines(explained.String()) {
 			p.text.WriteString("# " + line)

@@ -14,6 +14,7 @@ type table struct {
 	header []string
 	rows   [][]string
 	widths []int
+	begun  bool
 }
 
 const columnGap = 2
@@ -40,27 +41,28 @@ func (t *table) fits(screen Screen) bool {
 
 // table writes all the rows.
 func (p *printer) table(t *table) {
-	for i := range t.rows {
-		p.tableRow(t, i, plain)
+	for _, row := range t.rows {
+		p.tableRow(t, row, plain)
 	}
 }
 
 // tableRow writes one row, with the header if that is due. The style is for its first cell.
-func (p *printer) tableRow(t *table, i int, look style) {
+func (p *printer) tableRow(t *table, row []string, look style) {
 	if p.Markdown {
-		p.markdown.row(look.importance, t.header, t.rows[i])
+		p.markdown.row(look.importance, t.header, row)
 		return
 	}
-	if i == 0 {
+	if !t.begun {
+		t.begun = true
 		p.columns(strong, strong, t.header, t.widths)
 	}
-	p.columns(look, plain, t.rows[i], t.widths)
+	p.columns(look, plain, row, t.widths)
 }
 
 func (p *printer) columns(first, rest style, cells []string, widths []int) {
 	line := p.paint(first, cells[0])
 	for i, cell := range cells[1:] {
-		line += strings.Repeat(" ", widths[i]+columnGap-cellWidth(cells[i])) + p.paint(rest, cell)
+		line += strings.Repeat(" ", max(0, widths[i]-cellWidth(cells[i]))+columnGap) + p.paint(rest, cell)
 	}
 	p.text.WriteString(strings.TrimRight(line, " ") + "\n")
 }

@@ -48,9 +48,6 @@ func terraformVerdict(findings []finding.Finding) (style, string) {
 	return strong, ""
 }
 
-// foldedRelations is how many relations with one action and one gap a terminal shows, before it counts them.
-const foldedRelations = 10
-
 func (p *printer) terraformRelations(title string, relations []terraform.Covered) {
 	p.section(title, len(relations))
 	type kind struct {
@@ -62,7 +59,7 @@ func (p *printer) terraformRelations(title string, relations []terraform.Covered
 		if k.action.Destroys() {
 			look = caution
 		}
-		if p.Width > 0 && !p.Verbose && len(same) > foldedRelations && !k.action.Destroys() {
+		if p.folds() && len(same) > maxListed && !k.action.Destroys() {
 			p.entry(look, string(k.action), prose.Count(len(same), "relation")+checkedNote(same[0]))
 			continue
 		}

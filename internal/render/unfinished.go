@@ -58,12 +58,12 @@ func (p *printer) stillBroken(recheck *apply.Recheck) {
 // recheckSummary never says that all is well where a check warns or could not decide.
 func recheckSummary(recheck *apply.Recheck) string {
 	if len(recheck.Broken) > 0 {
-		return prose.Count(len(recheck.Broken), "fault") + " left"
+		return prose.Count(len(finding.Problems(recheck.Broken)), "fault") + " left"
 	}
 	if slices.ContainsFunc(recheck.Findings, func(f finding.Finding) bool { return f.Status == finding.Fail && f.Ignored }) {
 		return "only checks that you chose to ignore still fail. Run doctor to see them"
 	}
-	doubts := lists.Filter(recheck.Findings, func(f finding.Finding) bool { return needsExplaining(f) && !f.Ignored })
+	doubts := lists.Filter(finding.Problems(recheck.Findings), func(p finding.Problem) bool { return !p[0].Ignored })
 	if len(doubts) == 0 {
 		return "the checks find nothing broken"
 	}

@@ -25,7 +25,8 @@ const Version = 1
 
 // Document is a plan and, after a run, what became of it.
 type Document struct {
-	Version int  `json:"version" yaml:"version"`
+	Version int `json:"version" yaml:"version"`
+	Dated   `yaml:",inline"`
 	Goal    Goal `json:"goal" yaml:"goal"`
 	// Probe says that the checks were run with --probe, as they will be again.
 	Probe bool `json:"probe" yaml:"probe"`
@@ -179,18 +180,18 @@ type Check struct {
 	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
 }
 
-func asOf(f finding.Finding) string {
-	if f.AsOf.IsZero() {
+func timestamp(t time.Time) string {
+	if t.IsZero() {
 		return ""
 	}
-	return f.AsOf.Format(time.RFC3339)
+	return t.Format(time.RFC3339)
 }
 
 // NewCheck describes a finding. One whose cause is explained elsewhere gets a short entry.
 func NewCheck(f finding.Finding) Check {
 	entry := Check{
 		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
-		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: asOf(f),
+		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: timestamp(f.AsOf),
 	}
 	if len(f.Addresses) > 0 {
 		entry.Address = f.Addresses[0]
@@ -213,3 +214,11 @@ func NewCheck(f finding.Finding) Check {
 	}
 	return entry
 }
+
+// Dated is the part of a document that tells a report from a snapshot from a live one.
+type Dated struct {
+	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
+}
+
+// SetAsOf takes the time of the snapshot, or zero.
+func (d *Dated) SetAsOf(taken time.Time) { d.AsOf = timestamp(taken) }

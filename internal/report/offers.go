@@ -11,7 +11,8 @@ import (
 
 // Offers is the document of the offers command.
 type Offers struct {
-	Version int           `json:"version" yaml:"version"`
+	Version int `json:"version" yaml:"version"`
+	Dated   `yaml:",inline"`
 	Offers  []ListedOffer `json:"offers" yaml:"offers"`
 	// Complete says that no offer in scope can be missing.
 	Complete bool     `json:"complete" yaml:"complete"`

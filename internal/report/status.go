@@ -11,7 +11,8 @@ import (
 
 // Status is the document of the status command.
 type Status struct {
-	Version   int        `json:"version" yaml:"version"`
+	Version   int `json:"version" yaml:"version"`
+	Dated     `yaml:",inline"`
 	Relations []Relation `json:"relations" yaml:"relations"`
 	// UnusedOffers have no connection.
 	UnusedOffers []string `json:"unused-offers" yaml:"unused-offers"`
@@ -87,7 +88,7 @@ func newRelation(r survey.Relation) Relation {
 		Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
 		Address: r.Address, User: r.User.Value, Via: lists.Strings(r.Via.Value),
 		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
-		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: asOf(r.Diagnosis),
+		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: timestamp(r.Diagnosis.AsOf),
 	}
 }
 

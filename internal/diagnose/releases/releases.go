@@ -78,7 +78,7 @@ func LaterFaults(relations []*plan.Relation) []finding.Finding {
 			f.Fixes = append(f.Fixes, UpgradeFix(on[0].model, on[0].Fixed))
 		}
 		if len(mendable) == 0 {
-			f.Fixes = []command.Fix{command.Advise("No release is known to fix it. The report may name one by now.")}
+			f.Fixes = []command.Fix{command.Remark("No release is known to fix it. The report may name one by now.")}
 		}
 		findings = append(findings, f)
 	}
@@ -135,7 +135,7 @@ func UpgradeFix(model *topology.Model, fixed juju.Version) command.Fix {
 	c, running := model.Controller, model.Release()
 	switch {
 	case fixed == (juju.Version{}):
-		return command.Advise("No release is known to fix it on %s. The report may name one by now.", ControllerOf(model))
+		return command.Remark("No release is known to fix it on %s. The report may name one by now.", ControllerOf(model))
 	case c.JAAS:
 		return command.Advise("Ask the operators of JAAS to move %s to Juju %s or later.", model.Ref, fixed)
 	case fixed.Major != running.Major || fixed.Minor != running.Minor:

@@ -1,0 +1,90 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/lists"
+)
+
+// ByCause groups items by the one thing to mend that their findings show, in the order in which each first appears.
+// Every report that is read by people goes by this.
+func ByCause[T any](items []T, findingOf func(T) Finding) [][]T {
+	var groups [][]T
+	index := map[sign]int{}
+	for _, item := range items {
+		signs := findingOf(item).signs()
+		at := len(groups)
+		for _, s := range signs {
+			if earlier, seen := index[s]; seen {
+				at = min(at, earlier)
+			}
+		}
+		if at == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[at] = append(groups[at], item)
+		for _, s := range signs {
+			index[s] = at
+		}
+	}
+	return groups
+}
+
+// sign is something that two findings share only if they have one cause. One that is ignored never hides another.
+type sign struct {
+	cause          Cause
+	words, command string
+	ignored        bool
+}
+
+func (f Finding) signs() []sign {
+	signs := []sign{{cause: cmp.Or(f.Origin, f.Cause), ignored: f.Ignored}}
+	if signs[0].cause == "" {
+		signs[0].words = strings.Join(append(f.FixLines(), string(f.ID), f.Subject, f.Explanation()), "\n")
+	}
+	// Findings that are mended by the same change, such as one grant, have one cause wherever they show.
+	if len(f.Fixes) > 0 && f.Fixes[0].Risk == command.GivesAccess && !f.Fixes[0].Conditional {
+		if lines := f.Fixes[0].AllCommands(); len(lines) > 0 {
+			signs = append(signs, sign{command: lines[0].String(), ignored: f.Ignored})
+		}
+	}
+	return signs
+}
+
+// Problem is one thing to mend. Its first finding is the gravest, and speaks for it.
+type Problem []Finding
+
+// Problems gives each cause once. It leaves out passes, skipped checks and what another finding explains.
+func Problems(findings []Finding) []Problem {
+	explained := lists.Filter(findings, func(f Finding) bool { return f.Status != Pass && f.SameAs == "" && !f.Skipped })
+	return lists.Map(ByCause(explained, func(f Finding) Finding { return f }), func(group []Finding) Problem {
+		slices.SortStableFunc(group, func(a, b Finding) int {
+			return cmp.Or(b.Status.Severity()-a.Status.Severity(), b.repairSteps()-a.repairSteps())
+		})
+		return group
+	})
+}
+
+func (f Finding) repairSteps() int {
+	return len(lists.FlatMap(f.Fixes, func(fix command.Fix) []command.Step { return fix.Steps }))
+}
+
+// Fixes gives the fixes of each finding, but for those whose commands the first one's has already.
+func (p Problem) Fixes() [][]command.Fix {
+	commandsOf := func(f Finding) []string { return lists.Strings(lists.FlatMap(f.Fixes, command.Fix.AllCommands)) }
+	given := commandsOf(p[0])
+	isNew := func(line string) bool { return !slices.Contains(given, line) }
+	fixes := [][]command.Fix{p[0].Fixes}
+	for _, f := range p[1:] {
+		if own := commandsOf(f); len(own) == 0 && f.Status == p[0].Status || slices.ContainsFunc(own, isNew) {
+			fixes = append(fixes, f.Fixes)
+		}
+	}
+	return fixes
+}
+
+// DownCause is that of all that follows from a controller which does not answer.
+func DownCause(controller string) Cause { return CauseOf("down", controller) }

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/lists"
+)
+
+// A terminal gets what fits its screen. A pipe, a file and --verbose get everything.
+
+const (
+	// screenRows leaves one of a terminal's usual 24 for the prompt.
+	screenRows = 23
+	// maxListed is how many things of one kind get a line each.
+	maxListed = 10
+	// maxNamed is how many stand for a longer list.
+	maxNamed = 2
+)
+
+func (p *printer) folds() bool { return p.Width > 0 && !p.Verbose }
+
+// onOneScreen writes a report, in brief if that is what it takes to fit.
+func onOneScreen(screen Screen, write func(*printer)) string {
+	whole, brief := newPrinter(screen), newPrinter(screen)
+	write(whole)
+	if !whole.folds() || whole.fits() {
+		return whole.String()
+	}
+	brief.brief = true
+	if write(brief); brief.fits() {
+		return brief.String()
+	}
+	return whole.String()
+}
+
+func (p *printer) fits() bool {
+	return strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n") <= screenRows
+}
+
+// shown says how many of a list of n are named.
+func (p *printer) shown(n int) int {
+	if p.folds() && (n > maxListed || p.brief && n > maxNamed+1) {
+		return maxNamed
+	}
+	return n
+}
+
+// list writes the items that there is room for, and counts the rest.
+func list[T any](p *printer, items []T, write func(T)) {
+	shown := p.shown(len(items))
+	for _, item := range items[:shown] {
+		write(item)
+	}
+	if shown < len(items) {
+		p.prose(faint, strings.Repeat(" ", labelWidth), andMore(len(items)-shown))
+	}
+}
+
+func andMore(n int) string { return fmt.Sprintf("and %d more, which --verbose lists", n) }
+
+// worst ends a terminal's report with one line on its worst problem, which may have scrolled away.
+func (p *printer) worst(who, what string) {
+	if p.Width == 0 {
+		return
+	}
+	const cut = " ..."
+	text := "Worst: " + who + ": " + what
+	if lines := p.wrap(text, 0); len(lines) > 1 {
+		text = p.wrap(text, len(cut))[0] + cut
+	}
+	p.line(bad.bold(), "%s", text)
+}
+
+// fix writes lines that can be pasted into a shell as they stand: advice stays
+// a comment when wrapped, and a command is never broken, even behind a #.
+// Each argument is the fixes of one finding, and all have one cause.
+func (p *printer) fix(ofEach ...[]command.Fix) {
+	texts := p.fixTexts(ofEach)
+	if len(texts) == 0 {
+		return
+	}
+	if p.Markdown {
+		p.markdown.commands(lists.Strings(texts))
+		return
+	}
+	p.line(plain, "%sFix:", indent)
+	for _, text := range texts {
+		switch text.Kind {
+		case command.Runnable:
+			p.line(strong, "%s  %s", indent, text)
+		case command.CommentedOut:
+			p.line(plain, "%s  %s", indent, text)
+		case command.Sentence:
+			p.prose(plain, indent+"  # ", text.Words)
+		}
+	}
+}
+
+// fixTexts never leaves out a line that pasting one finding's fix would run.
+func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
+	texts := p.foldComments(command.Merged(ofEach))
+	if !p.folds() || len(ofEach) == 1 || len(texts) <= maxListed {
+		return texts
+	}
+	widened := lists.Map(ofEach, func(fixes []command.Fix) []command.Fix {
+		return lists.Map(fixes, command.Fix.ForWholeController)
+	})
+	if texts = p.foldComments(command.Merged(widened)); len(texts) <= maxListed {
+		return texts
+	}
+	more := fmt.Sprintf("That is for the first of %d. --verbose gives the fix for all.", len(ofEach))
+	return append(p.foldComments(command.Merged(ofEach[:1])), command.Text{Kind: command.Sentence, Words: more})
+}
+
+// foldComments shortens each long run of commands that pasting would not run.
+func (p *printer) foldComments(texts []command.Text) []command.Text {
+	var kept []command.Text
+	for len(texts) > 0 {
+		run := slices.IndexFunc(texts, func(t command.Text) bool { return t.Kind != command.CommentedOut })
+		if run < 0 {
+			run = len(texts)
+		}
+		run = max(run, 1)
+		shown := p.shown(run)
+		kept, texts = append(kept, texts[:shown]...), texts[run:]
+		if shown < run {
+			kept = append(kept, command.Text{Kind: command.Sentence, Words: andMore(run - shown)})
+		}
+	}
+	return kept
+}
