@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,7 +15,9 @@ import (
 )
 
 // readInput hands parse a file, or standard input for "-", with the name to use in messages.
-func readInput[T any](ctx context.Context, s system, name string, parse func(string, io.Reader) (T, error)) (T, error) {
+func readInput[T any](
+	ctx context.Context, s system, name string, kind fileKind, parse func(string, io.Reader) (T, error),
+) (T, error) {
 	return interruptible(ctx, func() (value T, err error) {
 		input, label := s.stdin, "standard input"
 		if name != "-" {
@@ -24,8 +28,19 @@ func readInput[T any](ctx context.Context, s system, name string, parse func(str
 			defer file.Close()
 			input, label = file, name
 		}
-		value, err = parse(label, input)
-		return value, badInput(err)
+		head, err := io.ReadAll(io.LimitReader(input, headSize))
+		if err != nil {
+			return value, badInput(fmt.Errorf("cannot read %s: %w", label, withoutPath(err)))
+		}
+		// A terminal would wait for a second end of input.
+		whole := io.Reader(bytes.NewReader(head))
+		if len(head) == headSize {
+			whole = io.MultiReader(whole, input)
+		}
+		if value, err = parse(label, whole); err != nil {
+			return value, badInput(cmp.Or(wrongKind(label, head, kind), err))
+		}
+		return value, nil
 	})
 }
 

@@ -4,17 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"juju-xrel/internal/check"
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 )
 
@@ -108,67 +101,4 @@ func (m *manifestFlags) parseOnly() ([]juju.Scope, error) {
 
 func (m *manifestFlags) flags() manifest.Flags {
 	return manifest.Flags{Files: m.files, Mapping: m.mapping, Only: m.only}
-}
-
-func parseManifest(name string, r io.Reader) (manifest.Request, error) {
-	return manifest.Parse(name, r, check.ValidateIgnore)
-}
-
-func (s system) readManifests(ctx context.Context, names []string) (manifest.Request, error) {
-	files, err := s.manifestFiles(names)
-	if err != nil {
-		return manifest.Request{}, badInput(err)
-	}
-	var requests []manifest.Request
-	for _, name := range files {
-		request, err := readInput(ctx, s, name, parseManifest)
-		if err != nil {
-			return manifest.Request{}, err
-		}
-		requests = append(requests, request)
-	}
-	request, err := manifest.Merge(requests...)
-	return request, badInput(err)
-}
-
-// manifestFiles puts its manifests in the place of each directory.
-func (s system) manifestFiles(names []string) ([]string, error) {
-	var files []string
-	for _, name := range names {
-		if name == "" || name == "-" || !s.isDirectory(name) {
-			files = append(files, name)
-			continue
-		}
-		found, err := s.manifestsIn(name)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, found...)
-	}
-	return lists.Set(files), nil
-}
-
-// manifestsIn leaves out hidden files, as a shell's *.yaml does: an editor's or a CI system's are no manifests.
-func (s system) manifestsIn(directory string) ([]string, error) {
-	entries, err := os.ReadDir(s.path(directory))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", directory, withoutPath(err))
-	}
-	var files []string
-	for _, entry := range entries {
-		file := filepath.Join(directory, entry.Name())
-		isYAML := slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(file)))
-		if isYAML && !strings.HasPrefix(entry.Name(), ".") && !s.isDirectory(file) {
-			files = append(files, file)
-		}
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("directory %s has no *.yaml or *.yml file (subdirectories are not read)", directory)
-	}
-	return files, nil
-}
-
-func (s system) isDirectory(name string) bool {
-	info, err := os.Stat(s.path(name))
-	return err == nil && info.IsDir()
 }

@@ -58,6 +58,9 @@ func (p *pruneFlags) intent(relate engine.Relate, saved *report.Saved) (engine.I
 	if relate.Request, err = p.forPrune(relate.Request); err != nil {
 		return nil, err
 	}
+	if err := p.checkPassedOver(p.command.Context()); err != nil {
+		return nil, err
+	}
 	terms := plan.Pruning{MaxRemove: p.maxRemove}
 	if saved != nil {
 		terms = saved.Pruning

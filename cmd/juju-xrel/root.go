@@ -23,8 +23,9 @@ type globals struct {
 	callTimeout       time.Duration // zero if it is to follow from timeout
 	debug             bool
 
-	store     *store.Store // nil for a command that needs none
-	snapshots engine.Files
+	store      *store.Store // nil for a command that needs none
+	snapshots  engine.Files
+	passedOver passedOver
 }
 
 func run(ctx context.Context, sys system, args []string) exitCode {

@@ -59,7 +59,7 @@ func (r *requestedChange) readSaved(
 	if err := r.request.refuseArgumentFlags("--plan: make a new plan"); err != nil {
 		return nil, err
 	}
-	saved, err := readInput(ctx, r.request.system, r.planFile, report.Read)
+	saved, err := readInput(ctx, r.request.system, r.planFile, savedPlanFile, report.Read)
 	if err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (g *globals) readSnapshots(cmd *cobra.Command, flag string) (*snapshot.Snap
 		if err := g.refuseOverwriting(cmd, name); err != nil {
 			return nil, err
 		}
-		read, err := readInput(cmd.Context(), g.system, name, snapshot.Read)
+		read, err := readInput(cmd.Context(), g.system, name, snapshotFile, snapshot.Read)
 		if err != nil {
 			return nil, err
 		}

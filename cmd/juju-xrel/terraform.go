@@ -65,7 +65,7 @@ func (t *terraformFlag) read(ctx context.Context, args []string) (engine.Terrafo
 	if err != nil {
 		return engine.Terraform{}, err
 	}
-	file, err := readInput(ctx, g.system, t.file, func(name string, r io.Reader) (*terraform.File, error) {
+	file, err := readInput(ctx, g.system, t.file, terraformFile, func(name string, r io.Reader) (*terraform.File, error) {
 		return terraform.Read(name, r, t.kind)
 	})
 	if err != nil {

@@ -171,7 +171,7 @@ func (p *parser) consumer(n *yaml.Node) (pattern Pattern, err error) {
 	consumer := &pattern.Consumer
 	p.relations++
 	if p.relations > MaxRelations {
-		return pattern, p.errorAt(n.Line, "%w", errTooManyRelations)
+		return pattern, p.errorAt(n.Line, "%w", ErrTooManyRelations)
 	}
 	consumer.Origin = p.origin(n.Line)
 	if target(n).Kind != yaml.MappingNode {

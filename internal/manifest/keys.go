@@ -99,20 +99,12 @@ func (s section) unknownKey(e entry, quotable bool) string {
 	return unknown
 }
 
-const exportHint = "'juju-xrel export' writes a manifest of what exists"
-
-// otherFormat recognises the files that get passed to -f by mistake.
+// otherFormat recognises the files of other programs that get passed to -f by mistake.
 func otherFormat(entries []entry) (description string, found bool) {
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(keys, e.key) })
 	}
 	switch {
-	case has("terraform_version"):
-		return "a Terraform state or plan, not a manifest: " + exportHint, true
-	case has("kind") && has("tool-version"):
-		return "a snapshot, not a manifest: pass it with --from or --facts", true
-	case has("steps") && has("checks", "request"):
-		return "a saved plan, not a manifest: pass it with --plan", true
 	case has("model") && has("applications"):
 		return "the output of 'juju status', not a manifest: 'juju-xrel export' writes one", true
 	case has("offers"):

@@ -81,3 +81,25 @@ func Merge(requests ...Request) (Request, error) {
 	}
 	return merged, nil
 }
+
+// Union merges requests as they are read, so that one past a limit is refused before the rest take up memory.
+type Union struct {
+	requests []Request
+	// unmerged counts the relations and grants that were added since the last merge.
+	unmerged int
+}
+
+// Add merges only now and then, since merging after each of many small files would take quadratic time.
+func (u *Union) Add(request Request) error {
+	u.requests = append(u.requests, request)
+	u.unmerged += request.Relations() + request.grants()
+	if u.unmerged <= MaxRelations {
+		return nil
+	}
+	merged, err := u.Request()
+	*u = Union{requests: []Request{merged}}
+	return err
+}
+
+// Request gives all that was added.
+func (u *Union) Request() (Request, error) { return Merge(u.requests...) }

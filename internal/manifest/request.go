@@ -17,7 +17,8 @@ const (
 )
 
 var (
-	errTooManyRelations = tooMany(MaxRelations, "relations")
+	// ErrTooManyRelations is for a request past MaxRelations.
+	ErrTooManyRelations = tooMany(MaxRelations, "relations")
 	errTooManyGrants    = tooMany(MaxGrants, "grants")
 )
 
@@ -121,16 +122,20 @@ func (r Request) Relations() int {
 	return n
 }
 
+func (r Request) grants() int {
+	n := 0
+	for _, offer := range r.Offers {
+		n += len(offer.Grants)
+	}
+	return n
+}
+
 // CheckLimits refuses a request with too many relations or grants.
 func (r Request) CheckLimits() error {
-	grants := 0
-	for _, offer := range r.Offers {
-		grants += len(offer.Grants)
-	}
 	switch {
 	case r.Relations() > MaxRelations:
-		return errTooManyRelations
-	case grants > MaxGrants:
+		return ErrTooManyRelations
+	case r.grants() > MaxGrants:
 		return errTooManyGrants
 	}
 	return nil

@@ -19,7 +19,8 @@ var lineEnds = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n",
 func (p *parser) setText(data []byte) error {
 	// 'terraform plan -out' writes a zip archive, whose first member has this name.
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) && bytes.Contains(data, []byte("tfplan")) {
-		return p.errorAt(1, "this looks like a Terraform plan, not a manifest: %s", exportHint)
+		return p.errorAt(1, "this looks like a Terraform plan, not a manifest: "+
+			"pass the output of 'terraform show -json' with --terraform")
 	}
 	// Bytes that do not decode become U+FFFD: harmless in a comment, refused in a value.
 	decoded, err := encodingOf(data).NewDecoder().Bytes(data)

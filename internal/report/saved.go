@@ -11,9 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
@@ -24,8 +22,10 @@ import (
 // MaxSize bounds a saved plan. The largest request gives about a third of it.
 const MaxSize = 64 << 20
 
-// maxObjects bounds memory, since three bytes of JSON can stand for a whole step.
-const maxObjects = 50 * manifest.MaxRelations
+// savedShape says that an offer's grants are a table.
+var savedShape = jsonfile.Under("request", jsonfile.Under("offers", &jsonfile.Shape{
+	Entry: jsonfile.Under("grant", &jsonfile.Shape{Table: true}),
+}))
 
 // Saved is a plan that someone has reviewed.
 type Saved struct {
@@ -52,23 +52,16 @@ func Read(name string, r io.Reader) (*Saved, error) {
 }
 
 func read(r io.Reader) (*Saved, error) {
-	// PowerShell's redirection writes UTF-16 with a byte-order mark.
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
-	switch {
-	case err != nil:
+	text, err := jsonfile.Open(r, MaxSize, savedShape)
+	if errors.Is(err, jsonfile.ErrNoObject) {
+		return nil, errors.New("it is not the JSON that 'plan --save' writes")
+	}
+	if err != nil {
 		return nil, err
-	case len(data) > MaxSize:
-		return nil, fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
-	case len(bytes.TrimSpace(data)) == 0:
-		return nil, errors.New("it is empty")
-	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
-		return nil, errors.New("remove the Markdown fence (```) around it")
-	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("//")):
-		return nil, errors.New("remove the comment (//) above it, which JSON does not allow")
-	case bytes.TrimSpace(data)[0] != '{':
-		return nil, errors.New("it is not the JSON that 'plan --save' writes; a manifest goes with -f")
-	case bytes.Count(data, []byte("{")) > maxObjects:
-		return nil, fmt.Errorf("it has more than %d entries", maxObjects)
+	}
+	data, err := io.ReadAll(text)
+	if err != nil {
+		return nil, err
 	}
 
 	// The version comes first, since a later format need not fit this one's types.
@@ -84,11 +77,55 @@ func read(r io.Reader) (*Saved, error) {
 		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it",
 			*header.Version, Version)
 	}
-	var d Document
+	var o outline
+	if err := json.Unmarshal(data, &o); err != nil {
+		return nil, damaged(data, err)
+	}
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	var d struct {
+		Document
+		// These hide the parts that a run finds out anew, and that so need no memory.
+		Checks    []struct{} `json:"checks"`
+		Relations []struct{} `json:"relations"`
+	}
 	if err := json.Unmarshal(data, &d); err != nil {
 		return nil, damaged(data, err)
 	}
 	return d.saved()
+}
+
+// outline is what can be checked of a saved plan before its steps and consumers, which are large, are built.
+type outline struct {
+	Request struct {
+		Offers []struct {
+			URL       string     `json:"url"`
+			Consumers []struct{} `json:"consumers"`
+		} `json:"offers"`
+	} `json:"request"`
+	Steps []struct {
+		Action step.Action `json:"action"`
+	} `json:"steps"`
+}
+
+func (o outline) check() error {
+	for i, saved := range o.Steps {
+		if !slices.Contains(step.Actions(), saved.Action) {
+			return fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)
+		}
+	}
+	relations := 0
+	for i, offer := range o.Request.Offers {
+		if offer.URL == "" {
+			return fmt.Errorf("offer %d has no url", i+1)
+		}
+		relations += len(offer.Consumers)
+	}
+	if relations > manifest.MaxRelations {
+		return manifest.ErrTooManyRelations
+	}
+	return nil
 }
 
 // savedGoals are those of the plans that can be carried out from a file.
@@ -119,8 +156,6 @@ func (d Document) saved() (*Saved, error) {
 	}
 	for i, saved := range d.Steps {
 		switch {
-		case !slices.Contains(step.Actions(), saved.Action):
-			return nil, fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)
 		case !slices.Contains(changes, saved.Change):
 			const format = "step %d has the change %q, which does not go with the goal %q"
 			return nil, fmt.Errorf(format, i+1, saved.Change, d.Goal)

@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -118,7 +120,10 @@ func TestDamagedPlansAreRefusedWithTheCause(t *testing.T) {
 	refused(strings.NewReader("```json\n"+text+"```\n"), "Markdown fence")
 	refused(strings.NewReader("// reviewed\n"+text), "remove the comment")
 	refused(strings.NewReader("{\"version\": 1,\n}"), "line 2: remove the comma")
-	refused(strings.NewReader(`{"version": 1, "steps": [`+strings.Repeat("{},", maxObjects)+"{}]}"), "entries")
+	refused(strings.NewReader(`{"version": 1, "steps": [`+strings.Repeat("0,", jsonfile.MaxEntries)+"0]}"), "entries")
+	refused(strings.NewReader(`{"version": 1, "steps": [null]}`), "step 1 has the unknown action")
+	refused(strings.NewReader(`{"version": 1, "request": {"offers": [{"url": "a:b.c", "consumers": [`+
+		strings.Repeat("null,", manifest.MaxRelations)+"null]}]}}"), "more than 10000 relations")
 	refused(endless{}, "larger than 64 MiB")
 }
 

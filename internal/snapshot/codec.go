@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"juju-xrel/internal/jsonfile"
+
 	"juju-xrel/internal/lists"
 )
 
@@ -22,6 +24,8 @@ type value interface {
 	empty() bool
 	write(*encoder)
 	read(*decoder) error
+	// shape says where the tables are, so that a file's entries can be counted before any is built.
+	shape() *jsonfile.Shape
 }
 
 type encoder struct {
@@ -38,10 +42,7 @@ func (e *encoder) token(token jsontext.Token) {
 	}
 }
 
-type decoder struct {
-	json    *jsontext.Decoder
-	entries int
-}
+type decoder struct{ json *jsontext.Decoder }
 
 var kindNames = map[jsontext.Kind]string{
 	'{': "an object", '[': "a list", '"': "a string", '0': "a number", 't': "true", 'f': "false", 'n': "null",
@@ -71,16 +72,6 @@ func (d *decoder) each(open, end jsontext.Kind, read func() error) error {
 	return err
 }
 
-var errTooManyEntries = fmt.Errorf("it has more than %d entries", maxEntries)
-
-func (d *decoder) countEntry() error {
-	d.entries++
-	if d.entries > maxEntries {
-		return errTooManyEntries
-	}
-	return nil
-}
-
 // field is one key of an object.
 type field struct {
 	key   string
@@ -108,6 +99,14 @@ func (o object) write(e *encoder) {
 		}
 	}
 	e.token(jsontext.EndObject)
+}
+
+func (o object) shape() *jsonfile.Shape {
+	fields := map[string]*jsonfile.Shape{}
+	for _, f := range o {
+		fields[f.key] = f.value.shape()
+	}
+	return &jsonfile.Shape{Fields: fields}
 }
 
 var errUnknownKey = errors.New("there is no such key")
@@ -162,6 +161,8 @@ func listOf[T any](bind func(*T) value) func(*[]T) value {
 
 func (l listValue[T]) empty() bool { return len(*l.items) == 0 }
 
+func (l listValue[T]) shape() *jsonfile.Shape { return &jsonfile.Shape{Entry: l.bind(new(T)).shape()} }
+
 func (l listValue[T]) write(e *encoder) {
 	e.entries += len(*l.items)
 	e.token(jsontext.BeginArray)
@@ -173,9 +174,6 @@ func (l listValue[T]) write(e *encoder) {
 
 func (l listValue[T]) read(d *decoder) error {
 	return d.each('[', ']', func() error {
-		if err := d.countEntry(); err != nil {
-			return err
-		}
 		var item T
 		err := l.bind(&item).read(d)
 		*l.items = append(*l.items, item)
@@ -196,6 +194,10 @@ func table[K ~string, V any](entries *map[K]V, key func(*K) value, bind func(*V)
 
 func (t tableValue[K, V]) empty() bool { return len(*t.entries) == 0 }
 
+func (t tableValue[K, V]) shape() *jsonfile.Shape {
+	return &jsonfile.Shape{Table: true, Entry: t.bind(new(V)).shape()}
+}
+
 func (t tableValue[K, V]) write(e *encoder) {
 	e.entries += len(*t.entries)
 	e.token(jsontext.BeginObject)
@@ -210,9 +212,6 @@ func (t tableValue[K, V]) write(e *encoder) {
 func (t tableValue[K, V]) read(d *decoder) error {
 	*t.entries = map[K]V{}
 	return d.each('{', '}', func() error {
-		if err := d.countEntry(); err != nil {
-			return err
-		}
 		var key K
 		if err := t.key(&key).read(d); err != nil {
 			return err

@@ -1,27 +1,22 @@
 package snapshot
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/sealed"
 )
 
 // Version is the format that this release writes, and the newest that it reads.
 const Version = 1
 
-// MaxSize bounds a file, and maxEntries the memory that it can ask for: a few bytes can stand for a whole model.
-const (
-	MaxSize    = 128 << 20
-	maxEntries = 1_000_000
-)
+// MaxSize bounds a file.
+const MaxSize = 128 << 20
 
 const documentKind = "snapshot"
 
@@ -30,8 +25,6 @@ type header struct {
 	version int
 	kind    string
 }
-
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
 
 // Encode gives the file's content. Wherever a text repeats one of the secrets, that is left out.
 func (s *Snapshot) Encode(secrets []sealed.Bytes) ([]byte, error) {
@@ -46,9 +39,9 @@ func (s *Snapshot) Encode(secrets []sealed.Bytes) ([]byte, error) {
 	case e.err != nil:
 		return nil, fmt.Errorf("cannot write the snapshot: %w", e.err)
 	case content.Len() > MaxSize:
-		return nil, fmt.Errorf(advice, errTooLarge)
-	case e.entries > maxEntries:
-		return nil, fmt.Errorf(advice, errTooManyEntries)
+		return nil, fmt.Errorf(advice, jsonfile.TooLargeError{MaxSize: MaxSize})
+	case e.entries > jsonfile.MaxEntries:
+		return nil, fmt.Errorf(advice, jsonfile.ErrTooManyEntries)
 	}
 	return content.Bytes(), nil
 }
@@ -65,17 +58,18 @@ func Read(name string, r io.Reader) (*Snapshot, error) {
 
 var errForeign = errors.New("it is not the JSON that 'juju-xrel snapshot' writes")
 
-// read decodes as the bytes come, so that a large file is never in memory beside what it holds.
 func read(r io.Reader) (*Snapshot, error) {
-	// PowerShell's redirection writes UTF-16 with a byte-order mark.
-	buffered := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	if err := checkBeginning(buffered); err != nil {
+	s, h := &Snapshot{}, &header{}
+	text, err := jsonfile.Open(r, MaxSize, document(s, h).shape())
+	if errors.Is(err, jsonfile.ErrNoObject) {
+		return nil, errForeign
+	}
+	if err != nil {
 		return nil, err
 	}
-	input := &measuredReader{reader: buffered}
+	input := &lineCounter{reader: text}
 	d := &decoder{json: jsontext.NewDecoder(input)}
-	s, h := &Snapshot{}, &header{}
-	err := document(s, h).read(d)
+	err = document(s, h).read(d)
 	if err == nil {
 		err = expectEnd(d)
 	}
@@ -91,34 +85,9 @@ func read(r io.Reader) (*Snapshot, error) {
 	return s, nil
 }
 
-func checkBeginning(r *bufio.Reader) error {
-	beginning, err := r.Peek(r.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	beginning = bytes.TrimSpace(beginning)
-	switch {
-	case len(beginning) == 0 && err != nil:
-		return errors.New("it is empty")
-	case len(beginning) == 0 || beginning[0] == '{':
-		return nil
-	case bytes.HasPrefix(beginning, []byte("```")):
-		return errors.New("remove the Markdown fence (```) around it")
-	case bytes.HasPrefix(beginning, []byte("//")):
-		return errors.New("remove the comment (//) above it, which JSON does not allow")
-	case bytes.HasPrefix(beginning, []byte("\x1f\x8b")):
-		return errors.New("it is compressed: unpack it with gunzip")
-	}
-	return errForeign
-}
-
 func expectEnd(d *decoder) error {
-	_, err := d.json.ReadToken()
-	switch {
-	case errors.Is(err, io.EOF):
+	if _, err := d.json.ReadToken(); errors.Is(err, io.EOF) {
 		return nil
-	case errors.Is(err, errTooLarge):
-		return err
 	}
 	return errors.New("something follows the end of the snapshot; give each file to the flag by itself")
 }
@@ -136,12 +105,7 @@ func (h *header) check() error {
 }
 
 // explain gives the cause of a failure to decode, with its place.
-func explain(err error, d *decoder, input *measuredReader, h *header) error {
-	for _, limit := range []error{errTooLarge, errTooManyEntries} {
-		if errors.Is(err, limit) {
-			return limit
-		}
-	}
+func explain(err error, d *decoder, input *lineCounter, h *header) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("it is cut short at line %d", input.lines+1)
 	}
@@ -184,23 +148,19 @@ func findHeader(d *decoder, h *header) bool {
 	return true
 }
 
-// measuredReader counts lines, and fails once it has given more than MaxSize.
-type measuredReader struct {
-	reader      io.Reader
-	size, lines int
+// lineCounter counts the lines that it has given.
+type lineCounter struct {
+	reader io.Reader
+	lines  int
 }
 
-func (m *measuredReader) Read(buffer []byte) (int, error) {
-	if m.size > MaxSize {
-		return 0, errTooLarge
-	}
+func (m *lineCounter) Read(buffer []byte) (int, error) {
 	n, err := m.reader.Read(buffer)
-	m.size += n
 	m.lines += bytes.Count(buffer[:n], []byte("\n"))
 	return n, err
 }
 
 // lineBefore gives the line on which the last bytes that were read begin.
-func (m *measuredReader) lineBefore(last []byte) int {
+func (m *lineCounter) lineBefore(last []byte) int {
 	return 1 + m.lines - bytes.Count(last, []byte("\n"))
 }

@@ -14,6 +14,7 @@ import (
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/state"
@@ -101,7 +102,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{edited(`"north": "c1"`, `"north": "c2"`), `controller-names does not give "north" the UUID c1`},
 		{edited(`no database`, strings.Repeat("a", maxString+1)), "it is longer than 65536 bytes"},
 		{edited(`"user": "admin"`,
-			`"tunnel": {"service": {"value": {"external": [`+strings.Repeat(`"",`, maxEntries)+`""]}}}`),
+			`"tunnel": {"service": {"value": {"external": [`+strings.Repeat(`"",`, jsonfile.MaxEntries)+`""]}}}`),
 			"it has more than 1000000 entries"},
 	} {
 		_, err := Read("x.json", strings.NewReader(test.content))

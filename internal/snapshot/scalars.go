@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
 )
@@ -29,6 +30,8 @@ type scalar[T comparable] struct {
 }
 
 func (s scalar[T]) empty() bool { return *s.variable == *new(T) }
+
+func (scalar[T]) shape() *jsonfile.Shape { return nil }
 
 func (s scalar[T]) write(e *encoder) { e.token(s.format(e, *s.variable)) }
 

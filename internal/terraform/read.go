@@ -80,8 +80,6 @@ func checkBeginning(r *bufio.Reader, want Kind) error {
 		return errors.New("remove the comment (//) above it, which JSON does not allow")
 	case starts("[command]"):
 		return errors.New("the wrapper of the setup-terraform action has written into it: set terraform_wrapper: false")
-	case starts("offers:"), bytes.Contains(beginning, []byte("\noffers:")):
-		return errors.New("it is a manifest, which goes with -f")
 	}
 	return wrongInput(want, "it is not a JSON object")
 }
@@ -97,10 +95,6 @@ func (doc *document) checkForeign(want Kind) error {
 			return wrongInput(want, "it is a raw state file")
 		}
 		return errors.New("it is a raw state file: give the output of 'terraform show -json STATEFILE'")
-	case doc.formatVersion == "" && doc.has["version"] && doc.has["kind"]:
-		return errors.New("it is a snapshot, which goes with --from")
-	case doc.formatVersion == "" && doc.has["version"] && doc.has["goal"]:
-		return errors.New("it is a plan of juju-xrel's own, which goes with apply --plan")
 	case doc.formatVersion != "" && major != "0" && major != "1":
 		return errors.New("its format_version is newer than 1.x, which this juju-xrel reads: upgrade juju-xrel")
 	}

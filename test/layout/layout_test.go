@@ -45,6 +45,7 @@ var product = []string{
 	"internal/catalog",
 	"internal/state",
 	"internal/juju",
+	"internal/jsonfile",
 	"internal/sealed",
 	"internal/shell",
 	"internal/prose",
