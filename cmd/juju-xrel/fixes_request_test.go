@@ -174,6 +174,7 @@ func applies(plan string) func(*testing.T, *rig) {
 }
 
 func TestFixesOfModelsAndLimits(t *testing.T) {
+	const anyCommand = "^# juju"
 	const (
 		related  = `saas: {backend: "north:web.backend"}, relations: ["frontend:backend backend"]`
 		adminTwo = `applications: {console: , other: console}, saas: {backend: "north:web.backend"}, relations: `
@@ -203,17 +204,18 @@ func TestFixesOfModelsAndLimits(t *testing.T) {
 	}, {
 		name:     "the offered endpoint is full",
 		scenario: requestEstate("", offered, "", adminTwo+`["other:admin backend"]`),
-		command:  planConsole, check: "endpoint-limit", status: "fail", then: applies(planConsole),
+		command:  planConsole, check: "endpoint-limit", status: "fail", uncomment: anyCommand, then: applies(planConsole),
 	}, {
 		name: "the consumer's endpoint is full",
 		scenario: requestEstate("", "applications: {postgresql: }", "",
 			`applications: {sysbench: , local: postgresql}, relations: ["sysbench:postgresql local:database"]`),
 		command: "plan north:web.postgresql:database south:shop.sysbench", check: "endpoint-limit", status: "fail",
+		uncomment: anyCommand,
 	}, {
 		name: "a suspended relation may come back", releases: []string{"2.9", "3.6"}, scenario: suspended,
 		command: planConsole, check: "endpoint-limit", status: "warn", uncomment: "^# juju remove-relation",
 	}, {
 		name: "a suspended relation holds the slot", releases: []string{"4.0"}, scenario: suspended,
-		command: planConsole, check: "endpoint-limit", status: "fail",
+		command: planConsole, check: "endpoint-limit", status: "fail", uncomment: anyCommand,
 	}})
 }

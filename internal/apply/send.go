@@ -283,6 +283,8 @@ func (m *modelSender) rollBack(ctx context.Context, t *task) {
 		m.send(ctx, call, []step.Step{undo}, settle)
 	case step.Unknown:
 		settle(undo, step.NotSent, effect.Reason)
-	case step.Done, step.Conflict, step.Premature:
+	case step.Premature:
+		t.outcome.Detail = strings.TrimSpace(t.outcome.Detail + " It is kept: " + effect.Reason.Error() + ".")
+	case step.Done, step.Conflict:
 	}
 }

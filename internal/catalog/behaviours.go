@@ -39,6 +39,17 @@ func HidesEveryone(v juju.Version) bool { return v.AtLeast(4, 0) }
 // RemovalNeedsOfferer reports whether a relation's remote units leave only on word from the offering controller.
 func RemovalNeedsOfferer(v juju.Version) bool { return !v.AtLeast(4, 0) }
 
+// SecondSAASEndsRelations reports whether an offering model ends an application's other relations to it
+// when that relates through a later SAAS for one of its offers.
+func SecondSAASEndsRelations(v juju.Version) bool { return !v.AtLeast(4, 0) }
+
+// RemovalEmptiesSharedSAAS reports whether removing one relation of a SAAS takes the offered units out of its others.
+func RemovalEmptiesSharedSAAS(v juju.Version) bool { return has(v, "shared-saas-emptied") }
+
+// OffererRemovesConnections reports whether an offering model can remove a connection by its relation id.
+// For 4.0, see https://github.com/juju/juju/issues/21776.
+func OffererRemovesConnections(v juju.Version) bool { return !v.AtLeast(4, 0) }
+
 // OffersShowLimits reports whether an offer gives its endpoints' limits. Otherwise each reads 0.
 func OffersShowLimits(v juju.Version) bool { return v.AtLeast(4, 0) }
 

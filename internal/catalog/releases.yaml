@@ -153,6 +153,15 @@
   handled: The existing SAAS is used.
   link: https://github.com/juju/juju/issues/21768
 
+- id: shared-saas-emptied
+  side: consuming
+  releases: [{from: 4.0.1}]
+  bears-on: consumes
+  effect: removing one relation of a SAAS takes the offered units out of its other relations
+  handled: A plan that removes one warns, and names the others.
+  uncertain: true
+  link: https://github.com/juju/juju/commit/41279ce6e3e5f9ccebbb5b75dda90c9f4d0dfa5d
+
 - id: repeated-offer-fails
   side: offering
   releases: [{from: 4.0.0, fixed: 4.0.13}]

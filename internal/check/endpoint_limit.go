@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -42,7 +43,7 @@ func checkEndpointLimit(in *Input) []Finding {
 	var findings []Finding
 	for _, use := range endpointUses(in) {
 		if use.Endpoint.Limit > 0 {
-			use.findHolders(names)
+			use.findHolders(in.Graph, names)
 		}
 		if f, found := use.judge(); found {
 			findings = append(findings, f)
@@ -68,7 +69,7 @@ type endpointUse struct {
 type slotHolder struct {
 	name      string
 	takesSlot bool
-	remove    command.Line
+	remove    []command.Line
 	// requested says that the request may ask for this very relation.
 	requested bool
 }
@@ -117,7 +118,7 @@ func (u *endpointUse) wanted() []*plan.Relation {
 }
 
 // findHolders lists the relations that will still be on the endpoint once the plan's removals are done.
-func (u *endpointUse) findHolders(names topology.ModelNames) {
+func (u *endpointUse) findHolders(graph *topology.Graph, names topology.ModelNames) {
 	requested, leaving := map[int]bool{}, map[int]bool{}
 	for _, r := range lists.Filter(u.consuming, plan.Exists) {
 		requested[r.Existing.ID], leaving[r.Existing.ID] = !r.Offer.Leaving, r.Offer.Leaving
@@ -144,7 +145,7 @@ func (u *endpointUse) findHolders(names topology.ModelNames) {
 		u.holders = append(u.holders, slotHolder{
 			name:      name,
 			takesSlot: u.Model.TakesSlot(h),
-			remove:    command.RemoveRelation(u.Model.Ref, h.RelationID),
+			remove:    diagnose.FreeSlot(graph, u.Model, h),
 			requested: requested[h.RelationID],
 		})
 	}
@@ -152,7 +153,7 @@ func (u *endpointUse) findHolders(names topology.ModelNames) {
 		u.holders = append(u.holders, slotHolder{
 			name:      "the relation from " + r.Consumer.String(),
 			takesSlot: u.Model.TakesSlot(topology.Holder{Suspended: r.Existing.Status.IsSuspended()}),
-			remove:    command.RemoveRelation(r.Model.Ref, r.Existing.ID),
+			remove:    []command.Line{command.RemoveRelation(r.Model.Ref, r.Existing.ID)},
 			requested: true,
 		})
 	}
@@ -252,7 +253,7 @@ func (u *endpointUse) unreadHolders() Finding {
 
 func (u *endpointUse) roomWhileSuspended() Finding {
 	suspended := lists.Filter(u.holders, func(h slotHolder) bool { return !h.takesSlot })
-	removals := lists.Map(suspended, holderRemoval)
+	removals := lists.FlatMap(suspended, holderRemoval)
 	return Finding{
 		Status:  Warn,
 		Subject: u.String(),
@@ -266,7 +267,7 @@ func (u *endpointUse) roomWhileSuspended() Finding {
 
 func holderName(h slotHolder) string { return h.name }
 
-func holderRemoval(h slotHolder) command.Line { return h.remove }
+func holderRemoval(h slotHolder) []command.Line { return h.remove }
 
 func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Finding {
 	f := Finding{
@@ -317,7 +318,5 @@ func (u *endpointUse) makeRoom(counted []slotHolder) []Fix {
 	}
 	remove := command.Advise("To make room, remove a relation that is no longer needed. " +
 		"Its charm may delete that relation's data:")
-	remove = remove.Run(lists.Map(others, holderRemoval)...).Risking(command.LosesData)
-	remove.OnlyWay = len(others) == 1 && !asksTooMany
-	return append(fixes, remove)
+	return append(fixes, remove.Run(lists.FlatMap(others, holderRemoval)...).Risking(command.LosesData))
 }

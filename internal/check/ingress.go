@@ -64,19 +64,10 @@ type announcement struct {
 }
 
 func announcementOf(r *plan.Relation) announcement {
-	for _, subnets := range [][]netip.Prefix{r.Via, r.Model.Config.Value.EgressSubnets} {
-		if len(subnets) > 0 {
-			return announcement{subnets, true}
-		}
+	if len(r.Via) > 0 {
+		return announcement{r.Via, true}
 	}
-	var a announcement
-	application, _ := plan.ConsumingSide(r).Application()
-	for _, unit := range application.Units {
-		if ip, err := netip.ParseAddr(unit.Address); err == nil {
-			a.subnets = append(a.subnets, netip.PrefixFrom(ip, ip.BitLen()))
-		}
-	}
-	return a
+	return announcement{r.Model.DefaultSubnets(r.Consumer.Name), len(r.Model.Config.Value.EgressSubnets) > 0}
 }
 
 const notAllowed = "Juju accepts a relation from a subnet that is not admitted, then puts it in error."

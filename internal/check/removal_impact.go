@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"juju-xrel/internal/check/impact"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
@@ -21,6 +23,7 @@ func removalImpactCheck() Check {
 }
 
 func checkRemovalImpact(in *Input) []Finding {
+	traps := impact.OfTraps(in.Leaving)
 	switch goal := in.Plan.Goal; {
 	case in.Plan.Terraform != nil:
 		return lists.Map(impact.OfTerraform(in.Plan.Terraform), func(f Finding) Finding {
@@ -28,7 +31,7 @@ func checkRemovalImpact(in *Input) []Finding {
 			return f.Affects(finding.Affected{Pending: true})
 		})
 	case in.Plan.Moving != nil:
-		return append(impact.OfLikelyTies(in.Plan), impact.OfMove(in.Graph, in.Plan.Moving)...)
+		return slices.Concat(traps, impact.OfLikelyTies(in.Plan), impact.OfMove(in.Graph, in.Plan.Moving))
 	case goal == plan.Suspend:
 		return impact.OfSuspension(in.Plan)
 	case len(in.LeavingOffers) == 0:
@@ -36,9 +39,9 @@ func checkRemovalImpact(in *Input) []Finding {
 	case goal == plan.Repair:
 		return impact.OfRepair(in.Leaving, in.Wanted)
 	case goal == plan.Prune:
-		findings := impact.OfPrune(in.Graph, in.Plan, in.LeavingOffers)
+		findings := slices.Concat(traps, impact.OfPrune(in.Graph, in.Plan, in.LeavingOffers))
 		return in.orPass(findings, "the listings are whole, and the prune is within its limit")
 	}
-	findings := append(impact.OfLikelyTies(in.Plan), impact.OfRemoval(in.Graph, in.LeavingOffers)...)
+	findings := slices.Concat(traps, impact.OfLikelyTies(in.Plan), impact.OfRemoval(in.Graph, in.LeavingOffers))
 	return in.orPass(findings, "nothing is removed that anyone else uses")
 }

@@ -20,6 +20,8 @@ type loginRequest struct {
 	UserData      string            `json:"user-data"`
 	BakeryVersion int               `json:"bakery-version"`
 	ClientVersion string            `json:"client-version"`
+	// CLIArgs is what the audit log gives as the command.
+	CLIArgs string `json:"cli-args"`
 }
 
 // credential is one way to log in.
@@ -101,7 +103,7 @@ func (c *controllerConns) macaroons(ctx context.Context, of store.Controller) ([
 
 func (r loginRequest) credential(refusal *loginError) credential {
 	return credential{rpc.Method{Facade: "Admin", Version: 3, Name: "Login"}, func(clientVersion string) any {
-		r.ClientVersion = clientVersion
+		r.ClientVersion, r.CLIArgs = clientVersion, "juju-xrel"
 		return r
 	}, refusal}
 }

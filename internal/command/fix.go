@@ -103,6 +103,12 @@ func (f Fix) AsConditional() Fix {
 	return f
 }
 
+// ByHand gives a fix as juju commands, without the repair that it would lead with.
+func (f Fix) ByHand() Fix {
+	f.Scope = juju.Scope{}
+	return f
+}
+
 // commentedOut reports whether the commands go behind a #, since people paste a fix whole.
 func (f Fix) commentedOut() bool { return f.Conditional || f.Risk >= Disrupts && !f.OnlyWay }
 

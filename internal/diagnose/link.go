@@ -204,8 +204,8 @@ func (e linkEnds) unregistered() finding.Finding {
 	limit := max(declared.Limit, e.far.Endpoint.Limit)
 	holders := lists.Filter(link.Offering.Holders(e.far.Name, e.far.Endpoint.Name).Value, link.Offering.TakesSlot)
 	if limit > 0 && len(holders) >= limit {
-		removals := lists.Map(holders, func(h topology.Holder) command.Line {
-			return command.RemoveRelation(link.URL.Model, h.RelationID)
+		removals := lists.FlatMap(holders, func(h topology.Holder) []command.Line {
+			return FreeSlot(link.Graph(), link.Offering, h)
 		})
 		return finding.Finding{
 			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
@@ -271,10 +271,7 @@ func Leftover(c topology.LooseConnection) finding.Finding {
 		Detail: c.AssessLeftover().Detail,
 		Why: "The consumer removed the relation, but the offering controller was not told. " +
 			"While the connection stays, it counts towards the endpoint's limit, and the offer cannot be removed.",
-		Fixes: []command.Fix{{Commands: []command.Line{
-			command.InModel(c.Offering.Ref, "offers", c.Offer.URL.Name),
-			command.DebugLog(c.Consuming.Ref),
-		}}},
+		Fixes: command.ClearLeftoversFixes(c.Use),
 	}.Printable()
 }
 

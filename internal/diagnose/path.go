@@ -162,9 +162,13 @@ func (u UnreachableSAAS) replaceFixes() []command.Fix {
 		return nil
 	}
 	remove := command.InModel(u.Here, "remove-saas", u.SAAS.Name)
-	return []command.Fix{command.Advise("If there is nothing else to consume, remove the SAAS and apply again. " +
-		"The charms may delete its relations' data:").
-		Run(remove).Risking(command.LosesData)}
+	replace := command.Advise("%sIf there is nothing else to consume, remove the SAAS and apply again. "+
+		"The charms may delete its relations' data:", SecondSAASCaution(u.Consuming, u.SAAS.Name))
+	if u.Consuming.CannotFinishRemoval(u.SAAS) && len(u.Consuming.RelationsOf(u.SAAS.Name, "")) > 0 {
+		// Its relations would wait for ever for word from the offering controller.
+		remove = append(remove, "--force")
+	}
+	return []command.Fix{replace.Run(remove).Risking(command.LosesData)}
 }
 
 func (u UnreachableSAAS) consumed() *network.ConsumedOffer {

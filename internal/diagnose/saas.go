@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -124,7 +125,20 @@ func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
 		fix = command.Advise("Remove the SAAS, then apply again. "+
 			"This ends its relations with %s, whose data the charms may delete:", consumers)
 	}
+	fix.Advice = SecondSAASCaution(model, name) + fix.Advice
 	return fix.Run(command.InModel(model.Ref, "remove-saas", name)).Risking(command.LosesData)
+}
+
+// SecondSAASCaution is a sentence to put before advice that removes a SAAS, or empty if its successor exposes nothing.
+func SecondSAASCaution(model *topology.Model, name string) string {
+	saas := model.Status.Value.SAAS[name]
+	beside := model.RelationsBeside(saas.URL)
+	if len(beside) == 0 || saas.Fault == state.SAASTerminated {
+		return ""
+	}
+	consumers := lists.Set(lists.Map(beside, func(r topology.CrossModelRelation) string { return r.Consumer.Application }))
+	return fmt.Sprintf("Before Juju 4.0, relating %s through a new SAAS ends its other relations to that model. ",
+		prose.List(consumers))
 }
 
 // offerGoneFixes is for a SAAS whose offer is missing. Unless Juju has terminated

@@ -114,7 +114,7 @@ func explainFault(s step.Step, fault state.FaultKind) finding.Finding {
 		return say("The endpoint has as many relations as its charm allows.",
 			command.Advise("See which relation holds the slot, and remove it if it is no longer needed:").Run(relations))
 	case state.InUse:
-		return say("The offering side still counts a connection. "+NeverForce,
+		return say("The offering side still counts a connection. "+command.ForcedOfferRemovalHarms,
 			command.Advise("See whose it is:").Run(command.InModel(here, "offers", s.Where().URL.Name)))
 	case state.NotRelatable:
 		return say("The endpoints no longer fit; a charm or the offer may have changed since the plan.", command.RunAgainFix())
@@ -125,9 +125,6 @@ func explainFault(s step.Step, fault state.FaultKind) finding.Finding {
 		return withModelLog(here, finding.Finding{})
 	}
 }
-
-const NeverForce = "juju remove-offer --force would end every consumer's relation, " +
-	"and has broken relations of the application's other offers too."
 
 // BusyModel gives the failure for a model that is being migrated or destroyed, if it is.
 func BusyModel(model *topology.Model) (finding.Finding, bool) {

@@ -31,18 +31,26 @@ func explainRefusedSubnet(link *topology.Link) finding.Finding {
 	offering := link.Offering
 	f := finding.Finding{Why: fmt.Sprintf("The allow-list of %s did not cover the subnet that the consumer announced.",
 		link.URL.Model)}
-	switch subnets := []netip.Prefix{subnet}; {
+	// Juju names only the first subnet that it refuses.
+	subnets := link.Consuming.DefaultSubnets(link.Consumer.Name)
+	if !slices.Contains(subnets, subnet) {
+		subnets = []netip.Prefix{subnet}
+		f.Why += " If its via has other subnets, they must be admitted too."
+	}
+	switch outside := NotAdmitted(offering, subnets); {
 	case !offering.IngressAllow.Known():
 		f.Fixes = []command.Fix{command.Advise("Have an admin of %s add %s to %s, or choose an admitted --via.",
-			link.URL.Model, subnet,
-			allowListName(offering))}
-	case len(NotAdmitted(offering, subnets)) > 0:
-		f.Fixes = []command.Fix{AdmitFix(offering, subnets)}
+			link.URL.Model, prose.Commas(lists.Strings(subnets)), allowListName(offering))}
+	case len(outside) > 0:
+		f.Fixes = []command.Fix{AdmitFix(offering, outside)}
 	}
 	again := command.Advise("A wider list does not fix a relation that is in error. " +
 		"Remove it and apply again, with an admitted --via if need be. Its charm may delete its data:").
 		Run(command.RemoveRelation(link.Consumer.Model, relation.ID)).Risking(command.LosesData)
-	again.OnlyWay = link.Proven()
+	// It is ready to paste only where the lines before it let the new relation in, and it disturbs no other.
+	disturbs := catalog.RemovalEmptiesSharedSAAS(link.Consuming.Release()) &&
+		len(link.Consuming.RelationsOf(link.SAAS.Application, "")) > 1
+	again.OnlyWay = link.Proven() && offering.IngressAllow.Known() && !disturbs
 	f.Fixes = append(f.Fixes, again)
 	return f
 }

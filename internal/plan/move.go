@@ -81,6 +81,7 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	if _, err := m.planRemovals(m.removals()); err != nil {
 		return nil, err
 	}
+	m.keepFirstSAASes()
 	m.pairRelations()
 	for _, consumer := range m.Consumers {
 		if consumer.Old != nil && consumer.New != nil {

@@ -134,6 +134,7 @@ func Make(request manifest.Request, graph *topology.Graph, goal Goal) (*Plan, er
 	if err != nil {
 		return nil, err
 	}
+	p.keepFirstSAASes()
 	p.Order()
 	return p.Plan, nil
 }

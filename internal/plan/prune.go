@@ -60,6 +60,7 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		}
 	}
 	p.dropNeedlessSteps()
+	p.keepFirstSAASes()
 	p.orderReplacements()
 	p.followRemovalsUnderLimits()
 	p.Order()

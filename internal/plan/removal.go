@@ -236,7 +236,7 @@ func (p *planner) whyOfferStays(offer *Offer) string {
 	case shared:
 		return "a SAAS that stays still uses it"
 	}
-	return ""
+	return p.mayBeInUse(offer)
 }
 
 // findOtherConnections takes a connection from one of the request's models to be on its way out,

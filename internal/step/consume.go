@@ -135,12 +135,14 @@ func (s *Consume) ForOtherUser() bool {
 	return !juju.SameUser(s.ActingUser(), s.Offering.Controller.User)
 }
 
-func (s *Consume) Call(*Set) Call {
+func (s *Consume) Call(set *Set) Call {
 	call := Call{Send: together(s.send), Shared: "model", Prepare: s.prepare, Reads: ReadStatus}
 	// A name that is free is guarded by Juju itself, or by the look after the call.
 	_, call.LookFirst = s.Model.Status.Value.SAAS[s.SAAS]
 	if s.change == Create {
-		call.Undo = newRemoveSAAS(s.Place, s.SAAS, s.standsFor)
+		undo := newRemoveSAAS(s.Place, s.SAAS, s.standsFor)
+		undo.whyNot = func(g *topology.Graph) string { return s.whyUndoHarms(g, set) }
+		call.Undo = undo
 	}
 	return call
 }

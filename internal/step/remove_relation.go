@@ -193,18 +193,13 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 	case cutOff:
 		const format = "relation %s cannot leave %s while %s cannot reach %s"
 		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)
-		note.Fixes = []command.Fix{{
-			Advice: "Restore the connection between the controllers, and the removal finishes by itself. " +
-				"If the offering controller is gone for good, this ends all the SAAS's relations:",
-			Commands: []command.Line{command.InModel(model, "remove-saas", s.SAAS.Application, "--force")},
-			Risk:     command.LosesData,
-		}}
+		note.Fixes = []command.Fix{
+			command.Advise("Restore the connection between the controllers, and the removal finishes by itself."),
+			command.ForceSAASFix(model, s.SAAS.Application),
+		}
 	case inOffer:
 		note.Detail = fmt.Sprintf("offer %s still lists a connection from %s", s.URL, model)
-		note.Fixes = []command.Fix{{
-			Advice:   "a forced removal of the offer would clear it, but would also cut off every other consumer",
-			Commands: []command.Line{command.InModel(s.URL.Model, "offers", s.URL.Name)},
-		}}
+		note.Fixes = command.ClearLeftoversFixes(g.Consumption(s.Model, s.Offering, s.URL))
 	default:
 		status := g.Current(s.Model).Status
 		note.Weight, note.Detail = Incomplete, fmt.Sprintf("cannot read %s: %s", model, status.Why())

@@ -23,6 +23,8 @@ type RemoveSAAS struct {
 
 	// isOurs tells the SAAS that is meant from another that has taken its name.
 	isOurs func(state.SAAS) bool
+	// whyNot, if set, may find in a later reading a reason to keep the SAAS.
+	whyNot func(*topology.Graph) string
 }
 
 // NewRemoveSAAS plans the removal of a SAAS. It changes nothing unless that is the one which may be removed.
@@ -69,6 +71,8 @@ func (s *RemoveSAAS) Observe(g *topology.Graph) Effect {
 		return Effect{State: Conflict, Reason: raced("the name now stands for another offer")}
 	case len(relations) > 0:
 		return Effect{State: Conflict, Reason: raced("%s", UsedBy(s.SAAS, relations))}
+	case s.whyNot != nil && s.whyNot(g) != "":
+		return Effect{State: Premature, Reason: errors.New(s.whyNot(g))}
 	}
 	return Effect{State: Pending}
 }

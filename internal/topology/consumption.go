@@ -91,6 +91,9 @@ func (c *Consumption) pairingOn(endpoint string) *pairing {
 	return c.byEndpoint[endpoint]
 }
 
+// Graph gives the reading that the consumption is of.
+func (c *Consumption) Graph() *Graph { return c.graph }
+
 // Connections lists the offer's connections from the consuming model, oldest first.
 func (c *Consumption) Connections() []state.Connection {
 	return slices.Clone(c.Offering.connectionsFrom(c.URL.Name, c.Consuming.UUID))

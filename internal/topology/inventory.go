@@ -39,6 +39,8 @@ type LooseConnection struct {
 	Offer    *state.Offer
 	// Consuming is nil if no controller that was read shows the model.
 	Consuming *Model
+	// Use is set for one of an inventory's Leftovers.
+	Use *Consumption
 }
 
 // Connection finds a connection of an offer as this reading has it.
@@ -126,11 +128,8 @@ func (g *Graph) Inventory() Inventory {
 
 // addOffer lists what an offer shows beyond the relations found at the consuming ends.
 func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, joined map[juju.UUID]*Consumption) {
-	related := false
-	for _, c := range joined {
-		related = related || len(c.Links) > 0
-	}
-	if offer.Connections.Complete() && len(offer.Connections.Value) == 0 && !related {
+	listsNobody := offer.Connections.Complete() && len(offer.Connections.Value) == 0
+	if listsNobody && len(g.PossibleUsers(offering, offer.URL)) == 0 {
 		inv.Unused = append(inv.Unused, offer)
 	}
 	seen := map[juju.UUID]bool{}
@@ -149,6 +148,7 @@ func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, jo
 		if c == nil {
 			c = g.Consumption(consuming, offering, offer.URL)
 		}
+		loose.Use = c
 		for _, loose.Connection = range c.unexplained() {
 			if len(c.inDoubt()) > 0 {
 				inv.Unseen = append(inv.Unseen, loose)

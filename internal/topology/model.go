@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 
 	"juju-xrel/internal/catalog"
@@ -64,4 +65,19 @@ func (m *Model) CannotFinishRemoval(saas state.SAAS) bool {
 // fronts many, so there it cannot be assumed.
 func SameController(a, b *Model) bool {
 	return a.Controller.UUID == b.Controller.UUID && !a.Controller.JAAS
+}
+
+// DefaultSubnets gives what a relation with no via announces as the source of an application's traffic:
+// the model's egress-subnets, or else each unit's address.
+func (m *Model) DefaultSubnets(application string) []netip.Prefix {
+	if egress := m.Config.Value.EgressSubnets; len(egress) > 0 {
+		return egress
+	}
+	var subnets []netip.Prefix
+	for _, unit := range m.Status.Value.Applications[application].Units {
+		if ip, err := netip.ParseAddr(unit.Address); err == nil {
+			subnets = append(subnets, netip.PrefixFrom(ip, ip.BitLen()))
+		}
+	}
+	return subnets
 }

@@ -45,12 +45,6 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	}, func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath })
 	add(finding.Finding{
 		Status: finding.Warn,
-		Detail: "a suspended relation is replaced by a working one for ",
-		Why:    "Somebody may have suspended it on purpose.",
-		Fixes:  []command.Fix{command.Advise("To leave it where it is, name only the other consumers.")},
-	}, func(c *plan.MovedConsumer) bool { return c.Old.Existing.Status.IsSuspended() })
-	add(finding.Finding{
-		Status: finding.Warn,
 		Detail: "--via replaces another via for ",
 		Why:    "The flag holds for every consumer of this command.",
 		Fixes:  []command.Fix{command.Advise("To keep a relation's via, move that consumer by name, without --via.")},

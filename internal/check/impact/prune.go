@@ -132,7 +132,11 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 		if !isUnconnected(graph, p, offer, model) {
 			continue
 		}
-		for _, saas := range graph.Consumption(model, offer.Model, offer.URL).Proven() {
+		consumption := graph.Consumption(model, offer.Model, offer.URL)
+		for _, saas := range consumption.Proven() {
+			if len(model.RelationsOf(saas.Name, "")) == 0 && len(consumption.ExposedToSecondSAAS()) > 0 {
+				continue // an earlier run kept it on purpose
+			}
 			if name := finding.SAASSubject(model, saas.Name); !planned[name] && !saas.Dying && !spared(graph, offer, model, saas) {
 				found = append(found, name)
 				removals = append(removals, command.InModel(model.Ref, "remove-saas", saas.Name))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/command"
-	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -52,7 +51,7 @@ func impactOnOffer(graph *topology.Graph, offer *plan.Offer, names topology.Mode
 			Subject: offer.URL.String(),
 			Detail: fmt.Sprintf("offer %s stays, because of %s",
 				offer.URL.Name, prose.List(lists.Map(offer.Others, names.Describe))),
-			Why: "Removing it would cut those consumers off. " + diagnose.NeverForce,
+			Why: "Removing it would cut those consumers off. " + command.ForcedOfferRemovalHarms,
 			Fixes: []command.Fix{command.Advise("Have their owners remove those relations first. This shows them:").
 				Run(command.InModel(offer.Model.Ref, "offers", offer.URL.Name))},
 		})
@@ -76,9 +75,10 @@ func cutOffRelations(offer *plan.Offer) []finding.Finding {
 			Detail: fmt.Sprintf("%s cannot reach %s, so the relations of SAAS %s may never finish leaving",
 				saas.Model.Controller.Name, offer.URL.Model.Controller, saas.Name),
 			Why: "Juju removes such a relation only when the offering side confirms it, or by force.",
-			Fixes: []command.Fix{command.Advise("Restore the connection between the controllers first. " +
-				"If the offering controller is gone for good, this ends all the SAAS's relations:").
-				Run(command.InModel(saas.Model.Ref, "remove-saas", saas.Name, "--force")).Risking(command.LosesData)},
+			Fixes: []command.Fix{
+				command.Advise("Restore the connection between the controllers first."),
+				command.ForceSAASFix(saas.Model.Ref, saas.Name),
+			},
 			Affected: finding.Affecting(leaving...),
 		})
 	}
@@ -99,8 +99,11 @@ func offeringSideLost(offer *plan.Offer) finding.Finding {
 		f.Subject = c.Name
 		f.Detail = fmt.Sprintf("the offering controller %s does not answer", c.Name)
 		f.Why += " If the controller is gone for good, Juju may be unable to remove the SAAS."
-		f.Fixes = []command.Fix{command.Advise("Run this again once %s is back. "+
-			"If a SAAS will not go, consume its successor under another name.", c.Name)}
+		f.Fixes = []command.Fix{command.Advise("Run this again once %s is back.", c.Name)}
+		for _, saas := range lists.Filter(offer.SAAS, func(s *plan.SAAS) bool { return s.Step.Pending() }) {
+			f.Fixes = append(f.Fixes, command.ForceSAASFix(saas.Model.Ref, saas.Name))
+		}
+		f.Fixes = append(f.Fixes, command.Advise("If a SAAS will not go even so, consume its successor under another name."))
 	}
 	return f
 }
@@ -180,25 +183,15 @@ func sharedName(offer *plan.Offer) []finding.Finding {
 // leftoverConnections finds the connections from a model that no relation there accounts for.
 func leftoverConnections(c *topology.Consumption, names topology.ModelNames) []finding.Finding {
 	return lists.Map(c.Leftovers(), func(leftover topology.Leftover) finding.Finding {
-		f := finding.Finding{
+		return finding.Finding{
 			Status:  finding.Warn,
 			Subject: c.URL.String(),
 			Detail: fmt.Sprintf("offer %s has %s from %s with no relation behind it: %s", c.URL.Name,
 				prose.Count(leftover.Count, "connection"), c.Consuming.Ref,
 				prose.List(lists.Map(leftover.Among, names.Describe))),
-			Why: "A connection can outlive its consumer, and Juju will not remove an offer that has one. " +
-				diagnose.NeverForce,
-			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(c.Offering.Ref, "offers", c.URL.Name)}}},
+			Why:   "A connection can outlive its consumer, and Juju will not remove an offer that has one.",
+			Fixes: command.ClearLeftoversFixes(c),
 		}
-		// Otherwise the command could name a healthy relation.
-		if leftover.Identified() {
-			removals := lists.Map(leftover.Among, func(connection state.Connection) command.Line {
-				return command.RemoveRelation(c.Offering.Ref, connection.RelationID)
-			})
-			fix := command.Advise("If it lingers, remove it from the offering side:")
-			f.Fixes = []command.Fix{fix.Run(removals...).Risking(command.LosesData)}
-		}
-		return f
 	})
 }
 

@@ -84,6 +84,9 @@ func lostAccessFixes(c *topology.Consumption, connections []state.Connection, si
 	return lists.FlatMap(lost, func(f finding.Finding) []command.Fix { return f.Fixes })
 }
 
+// RunAgain is the advice with which ResumeFixes resumes a relation.
+const RunAgain = "If it should run again:"
+
 // ResumeFixes resumes those of a link's connections that are suspended. That works only in the offering model.
 func ResumeFixes(link *topology.Link, connections []state.Connection) []command.Fix {
 	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
@@ -91,7 +94,7 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 		return consumerSideSuspensionFixes(link, connections)
 	}
 	offer, url := Offer{link.Offering, link.URL, link.Links}, link.URL
-	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
+	plain := command.Advise(RunAgain).Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
 	regranting := plain
 	regranting.Allow = []command.Repair{command.RepairGrant, command.RepairResume}

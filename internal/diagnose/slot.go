@@ -1,0 +1,42 @@
+package diagnose
+
+import (
+	"slices"
+	"strconv"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// FreeSlot gives the commands that take a relation off one of a model's endpoints, and that finish.
+// There are none if that takes a consuming model which was not read.
+func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Holder) []command.Line {
+	byID := command.RemoveRelation(model.Ref, holder.RelationID)
+	if holder.Offer == "" {
+		return []command.Line{byID}
+	}
+	consuming := graph.Model(holder.Connection.Model)
+	seen := consuming != nil && consuming.Status.Known()
+	var links []*topology.Link
+	if seen {
+		consumption := graph.Consumption(consuming, model, juju.OfferURL{Model: model.Ref, Name: holder.Offer})
+		links = lists.Filter(consumption.Links, func(link *topology.Link) bool {
+			return slices.ContainsFunc(link.Connections(), func(c state.Connection) bool { return c.RelationID == holder.RelationID })
+		})
+	}
+	switch direct := catalog.OffererRemovesConnections(model.Release()); {
+	case direct && seen && len(links) == 0:
+		return []command.Line{append(byID, "--force")}
+	case direct:
+		return []command.Line{byID}
+	case holder.Suspended && len(links) > 0:
+		resume := command.InModel(model.Ref, "resume-relation", strconv.Itoa(holder.RelationID))
+		return append([]command.Line{resume}, plan.RemoveCommands(links)...)
+	}
+	return plan.RemoveCommands(links)
+}

@@ -1,0 +1,96 @@
+package topology
+
+// Some removals that are right in themselves make Juju harm something else. These say what is exposed.
+
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// CrossModelRelation is a relation as its consuming model has it.
+type CrossModelRelation struct {
+	ID       int
+	Consumer state.RelationEnd
+	SAAS     state.SAAS
+}
+
+// RelationsThrough lists the relations of a SAAS.
+func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
+	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
+		_, consumer, _ := r.From(saas.Name)
+		return CrossModelRelation{ID: r.ID, Consumer: consumer, SAAS: saas}
+	})
+}
+
+// RelationsBeside lists the relations to other offers whose URLs have the same owner and model as this one.
+func (m *Model) RelationsBeside(url juju.OfferURL) []CrossModelRelation {
+	var beside []CrossModelRelation
+	for _, name := range slices.Sorted(maps.Keys(m.Status.Value.SAAS)) {
+		saas := m.Status.Value.SAAS[name]
+		sameModel := saas.URL.SamePath(juju.OfferURL{Model: url.Model, Name: saas.URL.Name})
+		if sameModel && saas.URL.Name != url.Name && saas.Fault != state.SAASTerminated {
+			beside = append(beside, m.RelationsThrough(saas)...)
+		}
+	}
+	return beside
+}
+
+// SecondSAASHarms reports whether Juju may end other relations if the model's SAAS for the offer is made anew.
+// An offer that is made anew counts its SAASes afresh.
+func (c *Consumption) SecondSAASHarms() bool {
+	return catalog.SecondSAASEndsRelations(c.Offering.Release()) && !c.Offering.OfferIsAbsent(c.URL.Name)
+}
+
+// ExposedToSecondSAAS lists the relations that Juju would end if their applications were related to the offer through
+// a new SAAS. The offering model has one proxy for each consuming application, which such a SAAS replaces by force.
+func (c *Consumption) ExposedToSecondSAAS() []CrossModelRelation {
+	if !c.SecondSAASHarms() {
+		return nil
+	}
+	return lists.Filter(c.Consuming.RelationsBeside(c.URL), func(r CrossModelRelation) bool {
+		other := juju.OfferURL{Model: c.URL.Model, Name: r.SAAS.URL.Name}
+		return c.graph.ties(c.Consuming, c.Offering, other).Tie(r.SAAS.Name) != TieOther
+	})
+}
+
+// PossibleUser is a relation that may be with an offer, whether or not the offer lists a connection for it.
+type PossibleUser struct {
+	Model *Model
+	CrossModelRelation
+}
+
+func (u PossibleUser) String() string { return u.Model.Ref.String() + "." + u.Consumer.String() }
+
+// PossibleUsers lists the relations, in all the models that were read, that nothing rules out as an offer's.
+// A migration to 3.6 loses an offer's connections, and Juju then removes it without complaint.
+func (g *Graph) PossibleUsers(offering *Model, url juju.OfferURL) []PossibleUser {
+	var users []PossibleUser
+	for _, model := range g.consumersByPath()[pathOf(url)] {
+		ties := g.ties(model, offering, url)
+		for _, saas := range slices.Concat(ties.Ours, ties.inDoubt()) {
+			if saas.Fault == state.SAASTerminated {
+				continue
+			}
+			for _, relation := range model.RelationsThrough(saas) {
+				users = append(users, PossibleUser{model, relation})
+			}
+		}
+	}
+	return users
+}
+
+// indexConsumers lists the models that have a SAAS with each path.
+func (g *Graph) indexConsumers() map[offerPath][]*Model {
+	consumers := map[offerPath][]*Model{}
+	for _, model := range g.Models {
+		for path := range model.index().saas {
+			consumers[path] = append(consumers[path], model)
+		}
+	}
+	return consumers
+}
