@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +21,9 @@ type statusOptions struct {
 	output    *output
 	terraform *terraformFlag
 	watch     interval
+	// wait is how long to wait, if hasWait.
+	wait    time.Duration
+	hasWait bool
 }
 
 func newStatus(g *globals) *cobra.Command {
@@ -38,17 +43,22 @@ the interval, write --watch=30s.
 
 ` + scopeHelp,
 		Example: `  juju-xrel status
-  juju-xrel status lxd:bench --exit-code
+  juju-xrel status lxd:bench --wait 5m
   juju-xrel status maas:web.backend
   juju-xrel status --format prometheus -o xrel.prom
   juju-xrel status --format dot -o relations.dot`,
 		ValidArgsFunction: g.completeScope,
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.hasWait = cmd.Flags().Changed("wait")
+			return o.run(cmd.Context(), args)
+		},
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
 	o.terraform = addTerraform(cmd, o.manifestFlags, terraform.State)
 	o.addExitFlags(cmd, "a relation is not healthy", "a workload is blocked, waiting or in error")
 	o.watch.add(cmd)
+	cmd.Flags().Var(duration{&o.wait}, "wait", "read until all relations are ok, for up to this long; implies --exit-code")
+	cmd.Flags().Lookup("wait").DefValue = ""
 	g.addFrom(cmd)
 	g.addFacts(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML,
@@ -58,11 +68,8 @@ the interval, write --watch=30s.
 }
 
 func (o *statusOptions) run(ctx context.Context, args []string) error {
-	watching := o.watch.every > 0
-	if watching {
-		if err := o.checkWatch(args); err != nil {
-			return err
-		}
+	if err := cmp.Or(o.checkWait(), o.watch.check(o.output, o.exitFlags, args)); err != nil {
+		return err
 	}
 	if err := o.output.check(append(o.files, o.terraform.file)...); err != nil {
 		return err
@@ -71,10 +78,19 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if watching {
-		return o.runWatch(ctx, read)
+	if o.watch.every > 0 {
+		return o.watch.run(ctx, o.output, func(session *engine.Session) (watched, error) {
+			s, err := read(session)
+			return watched{
+				survey: s,
+				write:  func() error { return o.show(s) },
+				draw:   func(screen render.Screen) string { return render.StatusFrame(screen, s) },
+			}, err
+		})
 	}
-	s, err := o.survey(ctx, read, false)
+	s, err := inSession(ctx, o.globals, func(session *engine.Session) (*survey.Survey, error) {
+		return session.Await(ctx, o.wait, func() (*survey.Survey, error) { return read(session) }, o.isReady)
+	})
 	if err != nil {
 		return err
 	}
@@ -85,6 +101,27 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 		return failed(err)
 	}
 	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble() || s.Terraform.HasGaps())
+}
+
+func (o *statusOptions) checkWait() error {
+	switch {
+	case !o.hasWait:
+		return nil
+	case o.wait < 0:
+		return errors.New("--wait cannot be negative")
+	case o.watch.every > 0:
+		return errors.New("give either --wait or --watch, not both")
+	case o.snapshots.From != nil:
+		return errors.New("--wait does not go with --from, since a snapshot does not change")
+	}
+	o.exitCode = true
+	return nil
+}
+
+// isReady ends a wait. With --strict, the workloads are waited for too.
+func (o *statusOptions) isReady(s *survey.Survey) bool {
+	workloadsReady := !o.strict || !s.HasWorkloadTrouble()
+	return s.CountOK() == len(s.Relations) && engine.Unread(s) == nil && workloadsReady
 }
 
 func (o *statusOptions) show(s *survey.Survey) error {
@@ -103,13 +140,13 @@ func (o *statusOptions) show(s *survey.Survey) error {
 	}
 }
 
-// surveyFunc reads what the command line asks about. again says that it has done so before.
-type surveyFunc func(ctx context.Context, session *engine.Session, again bool) (*survey.Survey, error)
+// surveyFunc reads what the command line asks about.
+type surveyFunc func(*engine.Session) (*survey.Survey, error)
 
 func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (surveyFunc, error) {
 	if o.terraform.given() {
 		state, err := o.terraform.read(ctx, args)
-		return func(ctx context.Context, session *engine.Session, _ bool) (*survey.Survey, error) {
+		return func(session *engine.Session) (*survey.Survey, error) {
 			return session.TerraformStatus(ctx, state)
 		}, err
 	}
@@ -121,20 +158,12 @@ func (o *statusOptions) chooseSurvey(ctx context.Context, args []string) (survey
 	}
 	if len(o.files) > 0 {
 		request, err := o.request(ctx, false)
-		return func(ctx context.Context, session *engine.Session, _ bool) (*survey.Survey, error) {
+		return func(session *engine.Session) (*survey.Survey, error) {
 			return session.RequestStatus(ctx, request)
 		}, err
 	}
 	scopes, err := o.parseScope(args)
-	return func(ctx context.Context, session *engine.Session, again bool) (*survey.Survey, error) {
-		if again {
-			return session.StatusAgain(ctx, scopes)
-		}
+	return func(session *engine.Session) (*survey.Survey, error) {
 		return session.Status(ctx, scopes)
 	}, err
-}
-
-// survey reads in a session of its own.
-func (g *globals) survey(ctx context.Context, read surveyFunc, again bool) (*survey.Survey, error) {
-	return inSession(ctx, g, func(session *engine.Session) (*survey.Survey, error) { return read(ctx, session, again) })
 }

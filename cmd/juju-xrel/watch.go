@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -13,12 +12,13 @@ import (
 	"golang.org/x/term"
 
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/survey"
 )
 
-// minInterval spares the controllers, since each survey logs in to every model again.
+// minInterval spares the controllers, since each read asks for the status of every model.
 const minInterval = time.Second
 
 // interval is the value of --watch, and zero without that flag.
@@ -49,61 +49,67 @@ func (i *interval) add(cmd *cobra.Command) {
 	cmd.Flags().Lookup("watch").NoOptDefVal = "10s"
 }
 
-// checkWatch finds a mistake in what goes with --watch.
-func (o *statusOptions) checkWatch(args []string) error {
+// check finds a mistake in what goes with --watch.
+func (i *interval) check(out *output, exits exitFlags, args []string) error {
+	if i.every == 0 {
+		return nil
+	}
 	for _, arg := range args {
-		if _, err := time.ParseDuration(arg); err == nil && !o.isController(arg) {
+		if _, err := time.ParseDuration(arg); err == nil && !out.isController(arg) {
 			return fmt.Errorf("%q is not a controller: for an interval, write --watch=%s", arg, arg)
 		}
 	}
-	if format := o.output.format; o.output.toStdout() && format != formatTabular && format != formatJSON {
-		return fmt.Errorf("--watch with --format %s needs -o: the file is replaced after each read", format)
+	if out.toStdout() && out.format != formatTabular && out.format != formatJSON {
+		return fmt.Errorf("--watch with --format %s needs -o: the file is replaced after each read", out.format)
 	}
-	if o.exitCode {
-		o.noteNoEffect("--exit-code", "--watch runs until it is interrupted")
+	if exits.exitCode {
+		out.noteNoEffect("--exit-code", "--watch runs until it is interrupted")
 	}
-	if o.strict {
-		o.noteNoEffect("--strict", "--watch runs until it is interrupted")
+	if exits.strict {
+		out.noteNoEffect("--strict", "--watch runs until it is interrupted")
 	}
 	return nil
 }
 
-func (o *statusOptions) runWatch(ctx context.Context, read surveyFunc) error {
-	// Progress is worth telling of once.
-	quiet := *o.globals
-	if !o.debug {
-		quiet.stderr, quiet.errWidth = io.Discard, 0
-	}
-	err := engine.Watch{
-		Clock:    o.clock,
-		Interval: o.watch.every,
-		Survey: func(ctx context.Context, again bool) (*survey.Survey, error) {
-			if again {
-				return quiet.survey(ctx, read, again)
+// watched is what one read of a watch has found.
+type watched struct {
+	survey   *survey.Survey
+	findings []finding.Finding
+	// write writes the whole report, and draw gives it for a terminal.
+	write func() error
+	draw  func(render.Screen) string
+}
+
+// run reads and shows until it is interrupted.
+func (i *interval) run(ctx context.Context, out *output, read func(*engine.Session) (watched, error)) error {
+	var events report.EventLog
+	_, err := inSession(ctx, out.globals, func(session *engine.Session) (struct{}, error) {
+		return struct{}{}, session.Watch(ctx, i.every, func() error {
+			found, err := read(session)
+			if err != nil {
+				return err
 			}
-			return o.survey(ctx, read, again)
-		},
-		Show: o.showChanges,
-	}.Run(ctx)
+			return i.show(out, found, &events)
+		})
+	})
 	if errors.Is(err, context.Canceled) {
 		return exit(exitInterrupted)
 	}
-	return withExitCode(err)
+	return err
 }
 
-func (o *statusOptions) showChanges(s *survey.Survey, changes survey.Changes) error {
-	out, now := o.output, o.clock.Now()
-	width, height := o.outSize()
-	screen := o.screen(width)
-	switch {
+func (i *interval) show(out *output, found watched, events *report.EventLog) error {
+	now := out.clock.Now()
+	width, height := out.outSize()
+	switch screen := out.screen(width); {
 	case !out.toStdout():
-		return o.show(s)
+		return found.write()
 	case out.direct() && screen.Width > 0:
-		return out.text(render.Frame(screen, height, s, now, o.watch.every))
+		return out.text(render.Frame(screen, height, found.draw(screen), now, i.every))
 	case out.direct():
-		return out.text(render.Events(report.NewEvents(changes, now)))
+		return out.text(render.Events(events.Next(found.survey, found.findings, now)))
 	}
-	for _, event := range report.NewEvents(changes, now) {
+	for _, event := range events.Next(found.survey, found.findings, now) {
 		line, err := json.Marshal(event)
 		if err != nil {
 			return failed(err)

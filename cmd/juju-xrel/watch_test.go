@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"juju-xrel/internal/clock"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/sandbox"
 )
 
 const watchedEstate = `
@@ -41,7 +43,7 @@ func (c stagedClock) Sleep(ctx context.Context, d time.Duration) error {
 	return c.Clock.Sleep(ctx, d)
 }
 
-// watch runs status --watch, with one event between each two reads, and interrupts it after the last.
+// watch runs a command with --watch, with one event between each two reads, and interrupts it after the last.
 // It gives what each read printed.
 func (r *rig) watch(t *testing.T, width int, arguments string, events ...func()) []string {
 	t.Helper()
@@ -57,7 +59,7 @@ func (r *rig) watch(t *testing.T, width int, arguments string, events ...func())
 	got, err := r.run(ctx, func(sys *system) {
 		sys.stdout, sys.outWidth = &stdout, width
 		sys.clock = stagedClock{Clock: r.clock, interval: 77 * time.Second, paused: paused}
-	}, strings.Fields("status --watch=77s "+arguments)...)
+	}, strings.Fields(arguments+" --watch=77s")...)
 	if err != nil || got.code != exitInterrupted || got.stderr != "" || len(printed) != len(events) {
 		t.Fatalf("%v after %q\n%s", err, printed, got)
 	}
@@ -84,11 +86,12 @@ func wantReads(t *testing.T, printed []string, patterns ...string) {
 func TestWatchPrintsChangesAndOutlivesControllers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, watchedEstate)
-	printed := r.watch(t, 0, "",
+	printed := r.watch(t, 0, "status",
 		func() {},
 		r.setDown("south", true), func() {}, r.setDown("south", false),
 		r.setDown("north", true), r.setDown("north", false),
 		func() { r.juju(t.Context(), "suspend-relation", "-m", "north:web", "0") },
+		func() { r.juju(t.Context(), "resume-relation", "-m", "north:web", "0") },
 		func() { r.xrel(t, exitOK, "remove -y north:web.backend south:shop.frontend") }, func() {},
 	)
 	const relation = ` +south:admin/shop.frontend:backend -> north:admin/web.backend:website`
@@ -99,7 +102,8 @@ func TestWatchPrintsChangesAndOutlivesControllers(t *testing.T) {
 		`unread +north: .*\n\w+`+relation+` \(was ok\).*`,
 		`read +north can be read again\nok`+relation+`.*`,
 		`suspended`+relation+` \(was ok\).*`,
-		`absent`+relation+` \(was suspended\): it is no longer listed`, ``,
+		`ok`+relation+` \(was suspended\).*`,
+		`absent`+relation+` \(was ok\): it is no longer listed`, ``,
 	)
 }
 
@@ -107,7 +111,7 @@ func TestWatchStartsWithAControllerDownAndGivesJSONLines(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, watchedEstate)
 	r.SetDown("south", true)
-	printed := r.watch(t, 0, "--format json", r.setDown("south", false), r.setDown("south", true))
+	printed := r.watch(t, 0, "status --format json", r.setDown("south", false), r.setDown("south", true))
 	var got []string
 	var times []time.Time
 	for line := range strings.Lines(strings.Join(printed, "")) {
@@ -129,7 +133,7 @@ func TestWatchStartsWithAControllerDownAndGivesJSONLines(t *testing.T) {
 func TestWatchOutlivesItsScope(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, watchedEstate)
-	printed := r.watch(t, 0, "north:web.backend",
+	printed := r.watch(t, 0, "status north:web.backend",
 		func() { r.xrel(t, exitOK, "remove -y north:web.backend south:shop.frontend --offers") },
 		func() { r.xrel(t, exitOK, "apply -y north:web.backend south:shop.frontend") },
 	)
@@ -143,7 +147,7 @@ func TestWatchOfAManifestFollowsEachRelation(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(r.dir, "m.yaml"), []byte(manifest), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	printed := r.watch(t, 0, "-f m.yaml",
+	printed := r.watch(t, 0, "status -f m.yaml",
 		r.setDown("south", true), r.setDown("south", false),
 		func() { r.xrel(t, exitOK, "remove -y -f m.yaml") }, func() { r.xrel(t, exitOK, "apply -y -f m.yaml") },
 	)
@@ -156,12 +160,12 @@ func TestWatchRedrawsATerminalAndReplacesAFile(t *testing.T) {
 	r := newRig(t, watchedEstate)
 	r.env["NO_COLOR"] = "1"
 	const head = "\x1b\\[H\x1b\\[JRead at .* every 1m17s.*\n"
-	wantReads(t, r.watch(t, 80, "", r.setDown("south", true)),
-		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could be read\.(?s:.*)`)
+	wantReads(t, r.watch(t, 80, "status", r.setDown("south", true)),
+		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could be\sread\.(?s:.*)`)
 
 	var files []string
 	keep := func() { files = append(files, readText(t, filepath.Join(r.dir, "xrel.prom"))) }
-	r.watch(t, 80, "--format prometheus -o xrel.prom", func() { keep(); r.SetDown("south", false) }, keep)
+	r.watch(t, 80, "status --format prometheus -o xrel.prom", func() { keep(); r.SetDown("south", false) }, keep)
 	const up = `juju_xrel_controller_up{controller="south"} `
 	if !strings.Contains(files[0], up+"0") || !strings.Contains(files[1], up+"1") {
 		t.Errorf("the file held %q", files)
@@ -182,4 +186,53 @@ func TestWatchRefusesMistakes(t *testing.T) {
 			t.Errorf("%s: want %q\n%s", arguments, want, got)
 		}
 	}
+}
+
+func TestWatchKeepsItsConnectionsAndTakesUpANewLogin(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	// The rig's own store must not be written to.
+	r.env["JUJU_DATA"] = t.TempDir()
+	if err := os.CopyFS(r.env["JUJU_DATA"], os.DirFS(r.StoreDir())); err != nil {
+		t.Fatal(err)
+	}
+	accounts := filepath.Join(r.env["JUJU_DATA"], "accounts.yaml")
+	renewed := readText(t, accounts)
+	write := func(content string) {
+		if err := os.WriteFile(accounts, []byte(content), 0o600); err != nil {
+			t.Error(err)
+		}
+	}
+	var logins []int
+	count := func() {
+		isLogin := func(call sandbox.Call) bool { return call.Method == "Login" }
+		logins = append(logins, len(lists.Filter(r.Calls(), isLogin)))
+	}
+	write(strings.ReplaceAll(renewed, "password: ", "password: stale"))
+	printed := r.watch(t, 0, "status", func() { write(renewed) }, count, count, count)
+	wantReads(t, printed, `unread .*run juju login.*\nunread .*`, `read .*\nread .*\nok .*`, ``, ``)
+	if logins[0] != logins[2] {
+		t.Errorf("the logins so far after each read: %v", logins)
+	}
+}
+
+func TestWaitReadsUntilEveryRelationIsOK(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	r.FailHook("south:shop.frontend", "backend-relation-changed")
+	began := r.clock.Now()
+	r.xrel(t, exitPending, "status --wait 40s")
+	if took := r.clock.Now().Sub(began); took < 40*time.Second || took > 45*time.Second {
+		t.Errorf("it gave up after %s", took)
+	}
+	got, err := r.run(t.Context(), func(sys *system) {
+		mend := func() { r.MendHook("south:shop.frontend") }
+		sys.clock = stagedClock{Clock: r.clock, interval: 4 * time.Second, paused: mend}
+	}, "status", "--wait", "1h")
+	if err != nil || got.code != exitOK || strings.Count(got.stdout, "1 ok") != 1 {
+		t.Errorf("%v\n%s", err, got)
+	}
+	r.SetDown("north", true)
+	r.xrel(t, exitFailed, "status --wait 3s")
+	r.xrel(t, exitUsage, "status --wait 3s --watch")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -22,6 +23,7 @@ type controllerConns struct {
 	unidentified atomic.Pointer[error]
 
 	pool   *Pool
+	began  time.Time
 	entry  store.Controller
 	stored *destination        // where the store says that the controller is
 	calls  *semaphore.Weighted // of the calls in flight
@@ -30,8 +32,8 @@ type controllerConns struct {
 	kept     *sharedReads // read once a run
 
 	// These are guarded by the pool's connMu, since one controller may close another's connection to make room.
-	open    map[juju.UUID]*pooledConn // by model; the controller's own is under ""
-	reached bool
+	open            map[juju.UUID]*pooledConn // by model; the controller's own is under ""
+	reached, closed bool
 	// neverReached is why a controller that has not answered once is not tried again.
 	neverReached error
 	// outage is the latest failure to reach a controller that did answer before.
@@ -67,6 +69,7 @@ type pooledConn struct {
 func newControllerConns(pool *Pool, entry store.Controller) *controllerConns {
 	c := &controllerConns{
 		pool:          pool,
+		began:         pool.config.Clock.Now(),
 		entry:         entry,
 		stored:        newDestination(pool, entry.Endpoints),
 		calls:         semaphore.NewWeighted(maxCalls),
@@ -240,7 +243,7 @@ func (p *pooledConn) establish() {
 	pool.connMu.Lock()
 	defer pool.connMu.Unlock()
 	p.session, p.err = session, err
-	if err != nil || pool.ctx.Err() != nil {
+	if err != nil || p.owner.closed {
 		p.close()
 	}
 	p.owner.recordAttempt(p.model, err)

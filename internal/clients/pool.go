@@ -144,12 +144,7 @@ func (p *Pool) Close() {
 	p.connMu.Lock()
 	defer p.connMu.Unlock()
 	for _, conns := range p.allConns {
-		if conns.stored.tunnel != nil {
-			conns.stored.tunnel.Close()
-		}
-		for _, conn := range conns.open {
-			conn.close()
-		}
+		conns.close()
 	}
 	p.wakeWaiters()
 }

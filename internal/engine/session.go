@@ -51,6 +51,8 @@ type Session struct {
 	progress *render.Progress
 	// factsUnused says that the last estate had no place for the facts.
 	factsUnused bool
+	// rereading says that this is a later read of a watch or a wait.
+	rereading bool
 }
 
 // Open prepares to talk to the controllers of config.Store. It dials none of them yet, and with files.From never.
@@ -105,7 +107,9 @@ func (r *reading) read(query observe.Query) (err error) {
 		unknown = s.unknownOfferers(query.Request)
 	}
 	named := lists.Filter(query.Controllers(), func(name string) bool { return !slices.Contains(unknown, name) })
-	defer s.progress.Clear()
+	if !s.rereading {
+		defer s.progress.Clear()
+	}
 	if err := s.connect(r.ctx, named, query.Reach); err != nil {
 		return InputError{err}
 	}
@@ -143,7 +147,7 @@ func (s *Session) connect(ctx context.Context, named []string, reach observe.Rea
 	if s.files.From != nil {
 		return nil
 	}
-	if len(named) > 0 {
+	if len(named) > 0 && !s.rereading {
 		s.progress.Connecting(named)
 	}
 	if reach != observe.NamedOnly {

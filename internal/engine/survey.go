@@ -39,27 +39,18 @@ func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
-	return survey.Take(graph), nil
+	found := survey.Take(graph)
+	addLostScopes(found, graph, scopes)
+	return found, nil
 }
 
-// StatusAgain is Status for scopes that have been found before. One that has gone since is a gap, and no error.
-func (s *Session) StatusAgain(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	graph, err := reading.graph(scopesQuery(scopes))
-	if err != nil {
-		return nil, err
-	}
-	if graph, err = reading.readUnhealthy(graph); err != nil {
-		return nil, err
-	}
-	found := survey.Take(graph)
+// addLostScopes makes a gap of each scope that has gone since a watch began.
+func addLostScopes(found *survey.Survey, graph *topology.Graph, scopes []juju.Scope) {
 	for i, scope := range scopes {
 		if err := checkScopes(graph, scopes[i:i+1]); err != nil {
 			found.SetGap(scope, err)
 		}
 	}
-	return found, nil
 }
 
 // RequestStatus is Status for just a request's relations, those that do not exist included.
@@ -110,11 +101,11 @@ func scopesQuery(scopes []juju.Scope) observe.Query {
 	return observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
 }
 
-// readScopes answers a query, and checks its scopes.
+// readScopes answers a query, and checks its scopes unless an earlier read has found them.
 func (r *reading) readScopes(query observe.Query) (*topology.Graph, error) {
 	graph, err := r.graph(query)
-	if err != nil {
-		return nil, err
+	if err != nil || r.session.rereading {
+		return graph, err
 	}
 	return graph, checkScopes(graph, query.Scopes)
 }

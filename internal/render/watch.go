@@ -27,22 +27,32 @@ func Events(events []report.Event) string {
 				text += " (was " + string(e.Previous) + ")"
 			}
 			text += after(": ", e.Detail)
+		case report.EventFound:
+			label, text = e.Check.Status, fmt.Sprintf("%s: %s: %s", e.Check.ID, e.Check.Subject, e.Check.Detail)
+		case report.EventCleared:
+			text = fmt.Sprintf("%s: %s", e.Check.ID, e.Check.Subject)
 		}
 		p.line(plain, "%s  %-*s%s", e.Time, labelWidth, label, text)
 	}
 	return p.String()
 }
 
-// Frame replaces what a terminal shows with a status. It cuts the end off one that is
-// too tall, since scrolling would hide the problems, which come first. A height of zero is no limit.
-func Frame(screen Screen, height int, s *survey.Survey, now time.Time, interval time.Duration) string {
+// StatusFrame is a status for Frame, with its total first.
+func StatusFrame(screen Screen, s *survey.Survey) string {
 	p := newPrinter(screen)
-	p.prose(faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
 	p.prose(strong, "", statusTotal(s))
 	p.gap()
 	p.relationTable(s.Relations)
 	p.leftOver(s)
-	rows := strings.Split(ansi.Hardwrap(strings.TrimRight(p.String(), "\n"), screen.Width, true), "\n")
+	return p.String()
+}
+
+// Frame replaces what a terminal shows with a report. It cuts the end off one that is
+// too tall, since scrolling would hide the problems, which come first. A height of zero is no limit.
+func Frame(screen Screen, height int, body string, now time.Time, interval time.Duration) string {
+	p := newPrinter(screen)
+	p.prose(faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
+	rows := strings.Split(ansi.Hardwrap(strings.TrimRight(p.String()+body, "\n"), screen.Width, true), "\n")
 	// One row is for the cursor, and one for the count.
 	if kept := max(1, height-2); height > 0 && len(rows) > kept+1 {
 		rows = append(rows[:kept], ansi.ResetStyle+"... and "+prose.Count(len(rows)-kept, "more line"))

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"slices"
 	"time"
 
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
@@ -15,9 +18,12 @@ const (
 	EventHealth EventKind = "health"
 	EventUnread EventKind = "unread"
 	EventRead   EventKind = "read"
+	// EventFound and EventCleared are for a failure or a warning of doctor.
+	EventFound   EventKind = "found"
+	EventCleared EventKind = "cleared"
 )
 
-// Event is one line of status --watch.
+// Event is one line of --watch.
 type Event struct {
 	Version int       `json:"version"`
 	Time    string    `json:"time"`
@@ -28,11 +34,20 @@ type Event struct {
 	// Relation is set for an EventHealth, and Previous too unless the relation is seen for the first time.
 	*Relation
 	Previous topology.Health `json:"previous,omitempty"`
+	// Check is set for an EventFound and an EventCleared.
+	Check *Check `json:"check,omitempty"`
 }
 
-// NewEvents describes the changes of one survey.
-func NewEvents(changes survey.Changes, now time.Time) []Event {
+// EventLog compares each read of a watch with the last. Its zero value has seen none.
+type EventLog struct {
+	tracker  survey.Tracker
+	problems []finding.Finding
+}
+
+// Next describes what has changed.
+func (l *EventLog) Next(s *survey.Survey, findings []finding.Finding, now time.Time) []Event {
 	var events []Event
+	changes := l.tracker.Next(s)
 	add := func(event Event) {
 		event.Version, event.Time = Version, now.UTC().Format(time.RFC3339)
 		events = append(events, event)
@@ -46,5 +61,27 @@ func NewEvents(changes survey.Changes, now time.Time) []Event {
 	for _, change := range changes.Healths {
 		add(Event{Event: EventHealth, Relation: new(newRelation(change.Relation)), Previous: change.Previous})
 	}
+	problems := lists.Filter(findings, func(f finding.Finding) bool {
+		return (f.Status == finding.Fail || f.Status == finding.Warn) && f.SameAs == ""
+	})
+	for _, f := range problemsNotIn(problems, l.problems) {
+		add(Event{Event: EventFound, Check: new(NewCheck(f))})
+	}
+	for _, f := range problemsNotIn(l.problems, problems) {
+		// What could not be read may be as broken as it was.
+		if slices.ContainsFunc(s.Gaps, survey.Gap.Fatal) {
+			problems = append(problems, f)
+		} else {
+			add(Event{Event: EventCleared, Check: new(NewCheck(f))})
+		}
+	}
+	l.problems = problems
 	return events
+}
+
+func problemsNotIn(problems, others []finding.Finding) []finding.Finding {
+	return lists.Filter(problems, func(f finding.Finding) bool {
+		same := func(o finding.Finding) bool { return o.ID == f.ID && o.Subject == f.Subject && o.Status == f.Status }
+		return !slices.ContainsFunc(others, same)
+	})
 }

@@ -130,9 +130,11 @@ func (s *Survey) HasWorkloadTrouble() bool {
 }
 
 // Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.
-func (s *Survey) Unhealthy() bool {
-	notOK := func(r Relation) bool { return r.Health != topology.HealthOK }
-	return slices.ContainsFunc(s.Relations, notOK) || s.HasOtherFaults()
+func (s *Survey) Unhealthy() bool { return s.CountOK() < len(s.Relations) || s.HasOtherFaults() }
+
+// CountOK counts the healthy relations.
+func (s *Survey) CountOK() int {
+	return len(lists.Filter(s.Relations, func(r Relation) bool { return r.Health == topology.HealthOK }))
 }
 
 // HasOtherFaults reports whether a SAAS has lost its offer, or a connection from an unseen model is broken.

@@ -27,7 +27,7 @@ func (s *Store) Current(controllerFlag, modelFlag string) (juju.ModelRef, error)
 		if err != nil {
 			return juju.ModelRef{}, err
 		}
-		ref.Controller = cmp.Or(ref.Controller, env.Controller, s.controllers.Current)
+		ref.Controller = cmp.Or(ref.Controller, env.Controller, s.files.Load().controllers.Current)
 		if ref.Name == "" && (env.Controller == "" || env.Controller == ref.Controller) {
 			ref.Owner, ref.Name = env.Owner, env.Name
 		}
@@ -39,7 +39,7 @@ func (s *Store) Current(controllerFlag, modelFlag string) (juju.ModelRef, error)
 	if err := s.Has(ref.Controller); err != nil {
 		return juju.ModelRef{}, err
 	}
-	if stored, err := juju.ParseModelRef(s.models.Controllers[ref.Controller].Current); err == nil && ref.Name == "" {
+	if stored, err := juju.ParseModelRef(s.files.Load().models.Controllers[ref.Controller].Current); err == nil && ref.Name == "" {
 		ref.Owner, ref.Name = stored.Owner, stored.Name
 	}
 	return ref, nil

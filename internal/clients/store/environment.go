@@ -98,7 +98,7 @@ func (s *Store) lookInEnvironment(name string) error {
 			return fmt.Errorf(format, c.Variables.Addresses(), other, name)
 		}
 	}
-	stored := s.controllers.Controllers[name]
+	stored := s.files.Load().controllers.Controllers[name]
 	c.CACert, c.Provider, c.AgentVersion = cmp.Or(c.CACert, stored.CACert), stored.Type, stored.AgentVersion
 	c.UUID = cmp.Or(stored.UUID, juju.UnidentifiedController(string(c.Variables)))
 	s.environment[name] = c

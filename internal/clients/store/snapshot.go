@@ -10,7 +10,7 @@ import (
 // live. It has no address and no credential, and takes nothing from the environment. current may be empty.
 func OfSnapshot(controllers map[string]juju.UUID, models map[string][]state.ModelSummary, current string) *Store {
 	s := &Store{getenv: func(string) string { return "" }, snapshotModels: models, environment: map[string]Controller{}}
-	s.controllers.Current = current
+	s.files.Store(&files{controllers: controllersFile{Current: current}})
 	for name, uuid := range controllers {
 		s.environment[name] = Controller{Name: name, UUID: uuid}
 	}

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
@@ -18,16 +20,14 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Store is the content of a Juju data directory at the time it was opened, with
+// Store is the content of a Juju data directory when it was last read, with
 // the controllers that the environment describes. It is safe for concurrent use.
 type Store struct {
-	getenv      func(string) string
-	environ     []string
-	dir         string
-	chosenBy    string // the variable that led to dir
-	controllers controllersFile
-	accounts    accountsFile
-	models      modelsFile
+	getenv   func(string) string
+	environ  []string
+	dir      string
+	chosenBy string // the variable that led to dir
+	files    atomic.Pointer[files]
 
 	// snapshotModels is set, in place of the files, for a store that holds a snapshot's names.
 	snapshotModels map[string][]state.ModelSummary
@@ -74,24 +74,55 @@ type Proxy struct {
 func Open(getenv func(string) string, environ ...string) (*Store, error) {
 	s := &Store{getenv: getenv, environ: environ, environment: map[string]Controller{}}
 	s.dir, s.chosenBy = locate(getenv, runtime.GOOS)
-	if s.dir == "" {
-		return s, nil
-	}
-	if err := s.load("controllers.yaml", &s.controllers); err != nil {
+	read, err := s.readFiles()
+	if err != nil {
 		return nil, err
 	}
+	s.files.Store(read)
 	for _, name := range s.Names() {
-		if s.controllers.Controllers[name].UUID == "" {
-			return nil, fmt.Errorf("cannot read %s: controller %q has no uuid", s.path("controllers.yaml"), name)
-		}
 		if err := s.lookInEnvironment(name); err != nil {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(s.load("accounts.yaml", &s.accounts), s.load("models.yaml", &s.models)); err != nil {
+	return s, nil
+}
+
+// files is what the data directory held at one time.
+type files struct {
+	controllers controllersFile
+	accounts    accountsFile
+	models      modelsFile
+}
+
+func (s *Store) readFiles() (*files, error) {
+	read := &files{}
+	if s.dir == "" {
+		return read, nil
+	}
+	if err := s.load("controllers.yaml", &read.controllers); err != nil {
 		return nil, err
 	}
-	return s, nil
+	for _, name := range slices.Sorted(maps.Keys(read.controllers.Controllers)) {
+		if read.controllers.Controllers[name].UUID == "" {
+			return nil, fmt.Errorf("cannot read %s: controller %q has no uuid", s.path("controllers.yaml"), name)
+		}
+	}
+	return read, cmp.Or(s.load("accounts.yaml", &read.accounts), s.load("models.yaml", &read.models))
+}
+
+// Reload takes up what juju login or juju register has written since. If the files
+// cannot be read, or have lost a controller that may be in use, it keeps what it has.
+func (s *Store) Reload() {
+	read, err := s.readFiles()
+	if err != nil {
+		return
+	}
+	for name := range s.files.Load().controllers.Controllers {
+		if _, kept := read.controllers.Controllers[name]; !kept {
+			return
+		}
+	}
+	s.files.Store(read)
 }
 
 // All lists what an empty scope or a * means: the controllers of the store and those
@@ -116,7 +147,7 @@ func (s *Store) checkNotEmpty() error {
 		return nil
 	case s.dir == "":
 		return errors.New("cannot find the Juju client store: set JUJU_DATA to its directory")
-	case len(s.controllers.Controllers) == 0:
+	case len(s.files.Load().controllers.Controllers) == 0:
 		return fmt.Errorf("cannot find any controller in the Juju client store %s: "+
 			"run juju register or juju bootstrap, or set JUJU_DATA%s", s.where(), s.snapHint())
 	}
@@ -161,8 +192,8 @@ func (s *Store) Names() []string { return s.UUIDs().Sorted() }
 
 // UUIDs maps each controller's name to its UUID.
 func (s *Store) UUIDs() juju.ControllerNames {
-	uuids := make(juju.ControllerNames, len(s.controllers.Controllers))
-	for name, entry := range s.controllers.Controllers {
+	uuids := make(juju.ControllerNames, len(s.files.Load().controllers.Controllers))
+	for name, entry := range s.files.Load().controllers.Controllers {
 		uuids[name] = entry.UUID
 	}
 	s.mu.Lock()
@@ -206,7 +237,7 @@ func (s *Store) Controller(name string) (Controller, error) {
 	if c, found := s.environment[name]; found {
 		return c, nil
 	}
-	entry, account := s.controllers.Controllers[name], s.accounts.Controllers[name]
+	entry, account := s.files.Load().controllers.Controllers[name], s.files.Load().accounts.Controllers[name]
 	c := Controller{
 		Name:           name,
 		UUID:           entry.UUID,
@@ -239,7 +270,7 @@ func (s *Store) Controller(name string) (Controller, error) {
 // entry may be missing, or stand for an earlier model of that name.
 func (s *Store) Models(controller string) []state.ModelSummary {
 	models := slices.Clone(s.snapshotModels[controller])
-	for name, entry := range s.models.Controllers[controller].Models {
+	for name, entry := range s.files.Load().models.Controllers[controller].Models {
 		if ref, err := juju.ParseModelRef(name); err == nil && entry.UUID != "" {
 			ref.Controller = controller
 			models = append(models, state.ModelSummary{Ref: ref, UUID: entry.UUID, Kubernetes: entry.Type == "caas"})
