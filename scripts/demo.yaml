@@ -14,9 +14,7 @@ controllers:
     cloud: maas
     users: {bob: login}
     models:
-      # docs/scenarios/terraform-plan.json knows this model by its UUID.
       db:
-        uuid: 11111111-1111-4111-8111-111111111111
         applications: {postgresql: }
       web:
         applications: {backend: }

@@ -50,7 +50,8 @@ func (f *File) Keys() []string {
 // them show, as a JAAS and a controller behind it do, is taken from the earlier.
 func (f *File) Place(given Controllers, listed []state.ModelSummary) {
 	p := &placer{
-		file: f, given: given, byUUID: map[juju.UUID]juju.ModelRef{}, ofProvider: map[string]string{},
+		file: f, given: given, byUUID: map[juju.UUID]juju.ModelRef{},
+		ofProvider: map[string]string{}, missing: map[string]juju.UUID{},
 	}
 	for _, model := range slices.Backward(listed) {
 		p.byUUID[model.UUID] = model.Ref
@@ -58,8 +59,12 @@ func (f *File) Place(given Controllers, listed []state.ModelSummary) {
 	delete(p.byUUID, "")
 	uses := f.modelUses()
 	for _, use := range uses {
-		if ref, found := p.byUUID[use.UUID]; found && use.Provider.Key != "" {
+		switch ref, found := p.byUUID[use.UUID]; {
+		case use.Provider.Key == "", use.UUID == "":
+		case found:
 			p.noteController(use.Provider, ref.Controller)
+		default:
+			p.missing[use.Provider.Key] = use.UUID
 		}
 	}
 	for _, use := range uses {
@@ -75,6 +80,8 @@ type placer struct {
 	given      Controllers
 	byUUID     map[juju.UUID]juju.ModelRef
 	ofProvider map[string]string
+	// missing has, for a provider, one of its models that no controller lists.
+	missing map[string]juju.UUID
 }
 
 // noteController lets one model that is found settle its provider's others, since a provider talks to one
@@ -106,6 +113,9 @@ func (p *placer) place(m *Model, own string) {
 	}
 	if controller == "" {
 		m.Unplaced.Key = key
+		if m.OfferingController == "" {
+			m.Unplaced.UUID = p.missing[m.Provider.Key]
+		}
 		return
 	}
 	m.Ref = juju.ModelRef{Controller: controller, Owner: m.Owner, Name: m.Name}
@@ -118,7 +128,8 @@ func (p *placer) controllerOfOwn(provider Provider) string {
 
 func (p *placer) controllerOf(provider Provider) string {
 	controller := p.controllerOfOwn(provider)
-	if p.needsOwnController(provider) {
+	// The default controller is not that of a provider whose models it lacks.
+	if p.needsOwnController(provider) || p.missing[provider.Key] != "" {
 		return controller
 	}
 	return cmp.Or(controller, p.given.Default)
