@@ -152,7 +152,13 @@ func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology
 			query.Kinds |= state.KindUsers
 		}
 	}
-	if query.Scopes = lists.Distinct(query.Scopes); len(query.Scopes) == 0 {
+	for _, c := range terraform.Destroyed(t.File.Relations) {
+		if c.Before.Model.Placed() {
+			consumers := []manifest.ConsumerRequest{{Application: c.Before.ConsumerRef()}}
+			query.Request.Offers = append(query.Request.Offers, manifest.OfferRequest{Consumers: consumers})
+		}
+	}
+	if query.Scopes = lists.Distinct(query.Scopes); len(query.Scopes)+len(query.Request.Offers) == 0 {
 		return graph, nil
 	}
 	graph, err := read(query)

@@ -107,6 +107,8 @@ type Revocation struct {
 	Groups int
 	// Regranted lists those of the users whom the plan grants access again, once it has revoked it.
 	Regranted []string
+	// GroupsRemain says that a group or a role may still consume the offer afterwards.
+	GroupsRemain bool
 }
 
 // Revocations lists what a placed plan revokes.
@@ -132,6 +134,7 @@ func (f *File) Revocations() []Revocation {
 			}
 		}
 		r.Groups = len(lists.Filter(c.Before.Groups, func(group string) bool { return !after.groups[group] }))
+		r.GroupsRemain = len(after.groups) > 0
 		// One of those who are not known yet may be the same user.
 		r.Traced = c.After != nil && c.After.Incomplete
 		if len(r.Users)+r.Groups > 0 {

@@ -120,6 +120,9 @@ func (s side) jaasGrantees(g *Grants) {
 		return
 	}
 	for _, key := range []attribute{attrGroups, attrRoles, attrIdPGroups} {
+		if s.values.get(key).unknown {
+			g.Groups = append(g.Groups, string(key)+"/planned")
+		}
 		for _, id := range s.values.get(key).items {
 			g.Groups = append(g.Groups, string(key)+"/"+id)
 		}

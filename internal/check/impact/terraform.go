@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/terraform"
 	"juju-xrel/internal/topology"
 )
@@ -23,6 +25,8 @@ func OfTerraform(t *plan.Terraform) []finding.Finding {
 	findings := slices.Concat(
 		lists.FlatMap(t.LostOffers, func(lost plan.LostOffer) []finding.Finding { return lostOffer(lost, names) }),
 		lists.FlatMap(t.LostGrants, func(lost plan.LostGrant) []finding.Finding { return lostGrant(lost, names) }),
+		lists.FlatMap(t.LostOffers, possibleUsers),
+		lists.FlatMap(t.Deleted, uncleanDeletion),
 		droppedRelations(t.Dropped),
 		unlistedRemovals(t.Unlisted),
 	)
@@ -99,6 +103,41 @@ func lostOffer(lost plan.LostOffer, names topology.ModelNames) []finding.Finding
 		return nil
 	}
 	return []finding.Finding{f}
+}
+
+func possibleUsers(lost plan.LostOffer) []finding.Finding {
+	if len(lost.Doubtful) == 0 {
+		return nil
+	}
+	return []finding.Finding{{
+		Status: finding.Warn, Subject: lost.URL().String(), Addresses: []string{lost.Cause.Address},
+		Detail: fmt.Sprintf("offer %s goes, and these may use it: %s",
+			lost.Offer.URL.Name, strings.Join(lists.Strings(lost.Doubtful), ", ")),
+		Why:   "Their SAAS has its path, under a controller's name that nothing here settles.",
+		Fixes: []command.Fix{command.Advise("Ask their owners which controller they mean, before you apply.")},
+	}}
+}
+
+// uncleanDeletion warns of Juju's traps on removal, which Terraform does nothing to avoid.
+func uncleanDeletion(d plan.DeletedRelation) []finding.Finding {
+	base := finding.Finding{
+		Status: finding.Warn, Subject: finding.SAASSubject(d.Model, d.SAAS.Name), Addresses: []string{d.Address},
+	}
+	var findings []finding.Finding
+	if d.Suspended && d.SAAS.Fault != state.SAASTerminated {
+		f := base
+		f.Detail = fmt.Sprintf("the relation of %s is suspended, and would not leave cleanly", d.Consumer)
+		f.Why = suspendedStays
+		f.Fixes = []command.Fix{command.Advise("Have an admin of the offer resume it before you apply.")}
+		findings = append(findings, f)
+	}
+	if len(d.Sharing) > 0 && catalog.RemovalEmptiesSharedSAAS(d.Model.Release()) {
+		f := base
+		f.Detail, f.Why = describeSharedSAAS(d.Model, d.SAAS.Name, prose.List(lists.Strings(d.Sharing)))
+		f.Fixes = []command.Fix{command.Advise("Replace the SAAS's other integrations in the same plan, with -replace.")}
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 func whatHappensToConsumers(cause terraform.Removal) string {
@@ -192,7 +231,7 @@ func grantCuts(f finding.Finding, lost plan.LostGrant, user, consumers string) f
 	switch {
 	case lost.Cause.Traced:
 		f.Detail = "probably: " + f.Detail
-	case lost.Offering.Controller.JAAS:
+	case lost.Cause.GroupsRemain:
 		f.Why += " A group or a role may still give them the right."
 	case atOnce || !regranted:
 		f.Status = finding.Fail

@@ -42,6 +42,9 @@ func leavesItsConnection(r *plan.Relation) bool {
 	return !link.Offering.OfferIsAbsent(link.URL.Name)
 }
 
+const suspendedStays = "Juju does not tell the offering side when a suspended relation is removed. " +
+	"The connection stays, holds the offer in place, and may suspend a new relation."
+
 // suspendedRemoval refuses the removal of one SAAS's suspended relations.
 func suspendedRemoval(relations []*plan.Relation) finding.Finding {
 	link := relations[0].Link()
@@ -60,11 +63,10 @@ func suspendedRemoval(relations []*plan.Relation) finding.Finding {
 		"To leave the connection behind, add --ignore removal-impact.")
 	consumers := prose.ListOf(relations, func(r *plan.Relation) string { return r.Consumer.Local() })
 	return finding.Finding{
-		Status:  finding.Fail,
-		Subject: finding.SAASSubject(link.Consuming, link.SAAS.Application),
-		Detail:  fmt.Sprintf("the relation of %s with %s is suspended, and would not leave cleanly", consumers, link.URL),
-		Why: "Juju does not tell the offering side when a suspended relation is removed. " +
-			"The connection stays, holds the offer in place, and may suspend a new relation.",
+		Status:   finding.Fail,
+		Subject:  finding.SAASSubject(link.Consuming, link.SAAS.Application),
+		Detail:   fmt.Sprintf("the relation of %s with %s is suspended, and would not leave cleanly", consumers, link.URL),
+		Why:      suspendedStays,
 		Fixes:    append(fixes, again),
 		Affected: finding.Affecting(relations...),
 	}
@@ -76,14 +78,20 @@ func sharedSAAS(saas *plan.SAAS, leaving []*plan.Relation) finding.Finding {
 		_, consumer, _ := r.From(saas.Name)
 		return consumer.String()
 	})
+	detail, why := describeSharedSAAS(saas.Model, saas.Name, staying)
 	return finding.Finding{
 		Status:  finding.Warn,
 		Subject: finding.SAASSubject(saas.Model, saas.Name),
-		Detail:  fmt.Sprintf("the offered units will also depart from %s, which shares SAAS %s", staying, saas.Name),
-		Why: fmt.Sprintf("Juju %s takes them out of every relation of a SAAS when one is removed. "+
-			"The others still show as joined.", saas.Model.Release()),
+		Detail:  detail,
+		Why:     why,
 		Fixes: []command.Fix{command.Advise("Look at those workloads afterwards. " +
 			"To mend them, remove all the SAAS's relations in one command, and apply again for those that are to stay.")},
 		Affected: finding.Affecting(leaving...),
 	}
+}
+
+func describeSharedSAAS(model *topology.Model, saas, staying string) (detail, why string) {
+	return fmt.Sprintf("the offered units will also depart from %s, which shares SAAS %s", staying, saas),
+		fmt.Sprintf("Juju %s takes them out of every relation of a SAAS when one is removed. "+
+			"The others still show as joined.", model.Release())
 }

@@ -1,0 +1,331 @@
+package plan
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/terraform"
+	"juju-xrel/internal/topology"
+)
+
+// removals joins what a plan destroys to what exists.
+type removals struct {
+	Losses
+	file  *terraform.File
+	graph *topology.Graph
+
+	// deleted holds the integrations that the plan destroys, by their consuming model.
+	deleted map[juju.UUID][]terraform.Change[terraform.Relation]
+	// made holds the cross-model relations that it makes.
+	made map[madeRelation]bool
+	// fates has the relations that the plan ends itself, and cut those that go with an offer.
+	fates map[heldRelation]Fate
+	cut   map[heldRelation]bool
+	// destroyed holds what goes: models, and under a name their applications.
+	destroyed map[heldName]bool
+	lost      map[heldName]bool
+}
+
+// heldRelation and heldName go by the model's UUID, since a JAAS and a controller behind it may both show a model.
+type (
+	heldRelation struct {
+		model juju.UUID
+		id    int
+	}
+	heldName struct {
+		model juju.UUID
+		name  string
+	}
+	madeRelation struct {
+		model              juju.UUID
+		application, offer string
+	}
+)
+
+func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
+	r := &removals{
+		file: file, graph: graph,
+		deleted: map[juju.UUID][]terraform.Change[terraform.Relation]{}, made: map[madeRelation]bool{},
+		fates: map[heldRelation]Fate{}, cut: map[heldRelation]bool{},
+		destroyed: map[heldName]bool{}, lost: map[heldName]bool{},
+	}
+	r.findDeletedRelations()
+	all := file.Removals()
+	for _, removal := range all {
+		r.destroy(removal)
+	}
+	for _, removal := range all {
+		r.findLostOffers(removal)
+	}
+	r.describeDeleted()
+	for _, revocation := range file.Revocations() {
+		r.findLostGrant(revocation)
+	}
+	return r
+}
+
+// model gives a model of the file that exists and was read, or nil.
+func (r *removals) model(m terraform.Model) *topology.Model {
+	if !m.Placed() || m.Planned {
+		return nil
+	}
+	return r.graph.ModelNamed(m.Ref)
+}
+
+func (r *removals) uuidOf(m terraform.Model) juju.UUID {
+	if model := r.model(m); model != nil {
+		return model.UUID
+	}
+	return m.UUID
+}
+
+// between finds the relations of a model that fit two ends.
+func (r *removals) between(m terraform.Model, a, b state.RelationEnd) []heldRelation {
+	model := r.model(m)
+	if model == nil {
+		return nil
+	}
+	var found []heldRelation
+	for _, relation := range model.RelationsOf(a.Application, a.Endpoint) {
+		if relation.Uses(b.Application, b.Endpoint) {
+			found = append(found, heldRelation{model.UUID, relation.ID})
+		}
+	}
+	return found
+}
+
+func (r *removals) findDeletedRelations() {
+	for _, c := range terraform.Made(r.file.Relations) {
+		offer := c.After.Offer.Name
+		if offer == "" && c.Before != nil {
+			offer = c.Before.Offer.Name // a replacement whose URL is not known yet most likely keeps it
+		}
+		r.made[madeRelation{r.uuidOf(c.After.Model), c.After.Consumer.Application, offer}] = true
+	}
+	for _, c := range terraform.Destroyed(r.file.Relations) {
+		old, uuid := c.Before, r.uuidOf(c.Before.Model)
+		r.deleted[uuid] = append(r.deleted[uuid], c)
+		for _, relation := range r.between(old.Model, old.Consumer, old.SAAS) {
+			r.fates[relation] = r.fateOf(old)
+		}
+	}
+	for _, c := range terraform.Destroyed(r.file.LocalRelations) {
+		for _, relation := range r.between(c.Before.Model, c.Before.Ends[0], c.Before.Ends[1]) {
+			r.fates[relation] = Removed
+		}
+	}
+}
+
+func (r *removals) describeDeleted() {
+	for _, c := range terraform.Destroyed(r.file.Relations) {
+		model := r.model(c.Before.Model)
+		if model == nil {
+			continue
+		}
+		relation, exists := model.Between(c.Before.Consumer, c.Before.SAAS)
+		if !exists {
+			continue
+		}
+		d := DeletedRelation{Address: c.Address, Model: model, Suspended: relation.Status.IsSuspended()}
+		for _, other := range model.RelationsThrough(model.Status.Value.SAAS[c.Before.SAAS.Application]) {
+			if other.ID == relation.ID {
+				d.CrossModelRelation = other
+			} else if r.fates[heldRelation{model.UUID, other.ID}] == Stays {
+				d.Sharing = append(d.Sharing, other.Consumer)
+			}
+		}
+		r.Deleted = append(r.Deleted, d)
+	}
+}
+
+func (r *removals) fateOf(deleted *terraform.Relation) Fate {
+	if r.made[madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}] {
+		return Remade
+	}
+	return Removed
+}
+
+// destroy ends the relations of an application or a model that goes.
+func (r *removals) destroy(removal terraform.Removal) {
+	if removal.Thing == terraform.AnOffer || removal.Unknown != "" {
+		return
+	}
+	r.destroyed[heldName{r.uuidOf(removal.Model), removal.Name}] = true
+	model := r.model(removal.Model)
+	if model == nil {
+		return
+	}
+	relations := model.Status.Value.Relations
+	if removal.Thing == terraform.AnApplication {
+		relations = model.RelationsOf(removal.Name, "")
+	}
+	for _, relation := range relations {
+		held := heldRelation{model.UUID, relation.ID}
+		if r.fates[held] != Stays {
+			continue
+		}
+		r.fates[held] = Removed
+		near, far, _ := relation.From(removal.Name)
+		if saas, remote := model.Status.Value.SAAS[far.Application]; remote && removal.Successor != "" {
+			consumer := juju.ApplicationRef{Model: model.Ref, Name: near.Application, Endpoint: near.Endpoint}
+			r.Dropped = append(r.Dropped, DroppedRelation{Cause: removal, Consumer: consumer, Offer: saas.URL})
+		}
+	}
+}
+
+// offeringModel gives the model of something that is taken away. If its consumers cannot all be seen, it says so.
+func (r *removals) offeringModel(address string, doubt terraform.Doubt, m terraform.Model) *topology.Model {
+	model := r.model(m)
+	if doubt.Unknown != "" {
+		model = nil
+	}
+	if model == nil || !model.Offers.Complete() || !model.Administers(model.Controller.User) {
+		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: doubt.Gap(m), Offering: model})
+	}
+	return model
+}
+
+func (r *removals) findLostOffers(removal terraform.Removal) {
+	model := r.offeringModel(removal.Address, removal.Doubt, removal.Model)
+	if model == nil {
+		return
+	}
+	var offers []*state.Offer
+	switch removal.Thing {
+	case terraform.AnOffer:
+		offers = append(offers, r.offer(removal.Address, model, removal.Name))
+	case terraform.AnApplication:
+		offers = model.OffersOf(removal.Name)
+	case terraform.AModel:
+		offers = lists.Map(model.Offers.Value, func(o state.Offer) *state.Offer { return model.Offer(o.URL.Name) })
+	}
+	for _, offer := range offers {
+		if offer == nil || r.lost[heldName{model.UUID, offer.URL.Name}] {
+			continue
+		}
+		r.lost[heldName{model.UUID, offer.URL.Name}] = true
+		used := r.useOf(model, offer, r.graph.Models)
+		for _, consumer := range used.Consumers {
+			if link := consumer.Link; link != nil {
+				r.cut[relationOf(link)] = true
+			}
+		}
+		used.Doubtful = lists.Filter(r.graph.PossibleUsers(model, used.URL()), func(u topology.PossibleUser) bool {
+			held := heldRelation{u.Model.UUID, u.ID}
+			return !r.cut[held] && r.fates[held] == Stays
+		})
+		r.noteShortListing(removal.Address, used)
+		r.LostOffers = append(r.LostOffers, LostOffer{UsedOffer: used, Cause: removal})
+	}
+}
+
+// offer gives nil for one that has gone already, or that Juju fails to describe.
+func (r *removals) offer(address string, model *topology.Model, name string) *state.Offer {
+	if model.OfferExistsUnlisted(name) {
+		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Offering: model})
+	}
+	return model.Offer(name)
+}
+
+func (r *removals) noteShortListing(address string, used UsedOffer) {
+	if !used.Offer.Connections.Complete() || !used.Offering.ListsConnections() {
+		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Offering: used.Offering})
+	}
+}
+
+func (r *removals) findLostGrant(revocation terraform.Revocation) {
+	if r.lost[heldName{r.uuidOf(revocation.Offer.Model), revocation.Offer.Name}] {
+		return
+	}
+	model := r.offeringModel(revocation.Address, revocation.Doubt, revocation.Offer.Model)
+	if model == nil {
+		return
+	}
+	if offer := r.offer(revocation.Address, model, revocation.Offer.Name); offer != nil {
+		used := r.useOf(model, offer, r.connectedModels(offer))
+		r.noteShortListing(revocation.Address, used)
+		r.LostGrants = append(r.LostGrants, LostGrant{UsedOffer: used, Cause: revocation})
+	}
+}
+
+func (r *removals) connectedModels(offer *state.Offer) []*topology.Model {
+	models := lists.Map(offer.Connections.Value, func(c state.Connection) *topology.Model { return r.graph.Model(c.Model) })
+	return lists.Filter(lists.Distinct(models), func(model *topology.Model) bool { return model != nil })
+}
+
+func relationOf(link *topology.Link) heldRelation {
+	relation, _ := link.Relation()
+	return heldRelation{link.Consuming.UUID, relation.ID}
+}
+
+// useOf lists an offer's relations in those models, and then the connections that these do not account for.
+func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []*topology.Model) UsedOffer {
+	used := UsedOffer{Offering: offering, Offer: offer}
+	taken := map[int]bool{}
+	for _, model := range models {
+		consumption := r.graph.Consumption(model, offering, used.URL())
+		for _, saas := range live(consumption.Ours) {
+			used.saas = append(used.saas, claim{model, saas.Name})
+			if len(model.RelationsOf(saas.Name, "")) == 0 && !r.destroyed[heldName{model: model.UUID}] {
+				used.IdleSAAS = append(used.IdleSAAS, model.Ref.String()+"."+saas.Name)
+			}
+		}
+		for _, link := range consumption.Links {
+			if link.Consumed().Fault == state.SAASTerminated {
+				continue
+			}
+			consumer, connections := Consumer{Link: link, Fate: r.fates[relationOf(link)]}, link.Connections()
+			if i := slices.IndexFunc(connections, func(c state.Connection) bool { return !taken[c.RelationID] }); i >= 0 {
+				consumer.Connection, taken[connections[i].RelationID] = &connections[i], true
+			}
+			used.Consumers = append(used.Consumers, consumer)
+		}
+	}
+	rest := lists.Filter(offer.Connections.Value, func(c state.Connection) bool { return !taken[c.RelationID] })
+	for uuid, connections := range lists.GroupBy(rest, func(c state.Connection) juju.UUID { return c.Model }) {
+		fates := r.unmatchedFates(uuid, used)
+		for i := range connections {
+			consumer := Consumer{Connection: &connections[i]}
+			if i < len(fates) {
+				consumer.Fate = fates[i]
+			} else if r.destroyed[heldName{model: uuid}] {
+				consumer.Fate = Removed
+			}
+			used.Consumers = append(used.Consumers, consumer)
+		}
+	}
+	return used
+}
+
+// unmatchedFates has one for each integration that the plan deletes, and that only the plan ties to the offer:
+// its model could not be read, or its SAAS is undecided.
+func (r *removals) unmatchedFates(consuming juju.UUID, used UsedOffer) []Fate {
+	model := r.graph.Model(consuming)
+	unmatched := func(saas string) bool {
+		if model == nil || !model.Status.Known() {
+			return true
+		}
+		return r.graph.Consumption(model, used.Offering, used.URL()).Tie(saas) == topology.TieUndecided
+	}
+	var fates []Fate
+	for _, c := range r.deleted[consuming] {
+		offer := c.Before.Offer
+		samePath := offer.Name == used.Offer.URL.Name && offer.Model.Name == used.Offering.Ref.Name
+		if samePath && unmatched(c.Before.SAAS.Application) {
+			fates = append(fates, r.fateOf(c.Before))
+		}
+	}
+	return fates
+}
+
+// endsUnawares reports whether the plan leaves an integration alone, and yet ends its relation.
+func (r *removals) endsUnawares(c terraform.Change[terraform.Relation]) bool {
+	if c.After == nil || c.Action.Changes() {
+		return false
+	}
+	return slices.ContainsFunc(r.between(c.After.Model, c.After.Consumer, c.After.SAAS), func(held heldRelation) bool {
+		return r.cut[held] || r.fates[held] != Stays
+	})
+}
