@@ -125,10 +125,17 @@ func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, e
 	return graph, unanswered(graph, needed)
 }
 
+// listedModels has those of a JAAS first, since a model that it shows is managed through it.
 func listedModels(graph *topology.Graph) []state.ModelSummary {
-	return lists.FlatMap(slices.Sorted(maps.Keys(graph.Controllers)), func(name string) []state.ModelSummary {
-		return graph.Controllers[name].Models.Value
-	})
+	var onJAAS, others []state.ModelSummary
+	for _, name := range slices.Sorted(maps.Keys(graph.Controllers)) {
+		if c := graph.Controllers[name]; c.JAAS {
+			onJAAS = append(onJAAS, c.Models.Value...)
+		} else {
+			others = append(others, c.Models.Value...)
+		}
+	}
+	return append(onJAAS, others...)
 }
 
 func unlisted(uuids []juju.UUID, graph *topology.Graph) []juju.UUID {
