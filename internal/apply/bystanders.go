@@ -153,7 +153,10 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 	}
 	for _, link := range append(lists.Map(confirmed, func(c confirmedLink) *topology.Link { return c.link }), watched.links...) {
 		want(link.Consuming, step.ReadStatus)
-		want(link.Offering, step.ReadStatus|step.ReadOffers)
+		// An offering side that the plan did not read has nothing to be compared with.
+		if link.Offering.Offers.Known() {
+			want(link.Offering, step.ReadStatus|step.ReadOffers)
+		}
 	}
 	for _, c := range watched.connections {
 		want(c.Offering, step.ReadStatus|step.ReadOffers)
