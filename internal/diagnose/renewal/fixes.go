@@ -50,17 +50,25 @@ func grantBackFix(offer Offer, user string) command.Fix {
 // takeDownFix is the way out for a user whose access was meant to end.
 func (o Offer) takeDownFix(user string) command.Fix {
 	var consumers []string
+	suspended := slices.ContainsFunc(o.existing().Connections.Value, func(c state.Connection) bool {
+		return juju.SameUser(c.User, user) && topology.IsSuspended(c)
+	})
 	for _, link := range o.Links {
 		if known := link.User(); known.Known() && juju.SameUser(known.Value, user) {
-			consumers = append(consumers, link.Consumer.String())
+			relation, _ := link.Relation()
+			consumers, suspended = append(consumers, link.Consumer.String()), suspended || relation.Status.IsSuspended()
 		}
 	}
-	fix := command.Advise("Or, if the access was meant to end, take the relation down:")
+	fix := command.Advise("Or, if the access was meant to end, take the relation down.").Risking(command.LosesData)
 	if len(consumers) == 0 {
-		fix.Advice, consumers = fix.Advice+" fill in CONSUMER.", []string{"CONSUMER"}
+		fix.Advice, consumers = fix.Advice+" Fill in CONSUMER.", []string{"CONSUMER"}
 	}
 	remove := append(command.Xrel("remove", o.URL.String()), lists.Set(consumers)...)
-	return fix.Run(remove).Risking(command.LosesData)
+	if suspended {
+		fix.Advice += " Its connection stays on the offer, and doctor then says how to clear that."
+		remove = append(remove, "--ignore", "removal-impact")
+	}
+	return fix.Run(remove)
 }
 
 // othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
