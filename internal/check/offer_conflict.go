@@ -34,6 +34,7 @@ func offerConflictCheck() Check {
 
 func checkOfferConflict(in *Input) []Finding {
 	findings := in.failObstacles(in.obstacles(plan.ReusingOffer), explainOfferConflict)
+	findings = append(findings, madeAlready(in)...)
 	if len(in.Offers) == 0 {
 		return findings
 	}

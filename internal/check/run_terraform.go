@@ -31,8 +31,8 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 	}
 	resources := in.resourcesBehind(c, f)
 	sure := func(r plan.Resource) bool { return !r.Probable }
-	spoilt := lists.Filter(resources, func(r plan.Resource) bool { return r.Changes && sure(r) })
-	mayBePlanned := c.About == OnNames && in.Plan.Terraform.File.MakesUnnamed()
+	spoilt := lists.Filter(resources, func(r plan.Resource) bool { return r.Action.Changes() && sure(r) })
+	mayBePlanned := c.About == OnNames && in.Plan.Terraform.MakesUnnamed
 	switch {
 	case f.Status == Fail && len(spoilt) > 0 && !mayBePlanned:
 		resources = slices.Concat(spoilt, resources)
@@ -154,6 +154,35 @@ func uncheckedResources(t *plan.Terraform) []Finding {
 			Fixes:     []Fix{{Advice: gap.Advice}},
 			Addresses: lists.Map(same, func(u unchecked) string { return u.address }),
 		})
+	}
+	return findings
+}
+
+// madeAlready finds the offers and relations that a plan is to make, and that will be there when it tries.
+func madeAlready(in *Input) []Finding {
+	t := in.Plan.Terraform
+	if t == nil {
+		return nil
+	}
+	var findings []Finding
+	add := func(subject, what string, resources []plan.Resource, kind plan.ResourceKind) {
+		makers := lists.Filter(resources, func(r plan.Resource) bool { return r.Kind == kind && r.Action.Makes() })
+		if len(makers) == 0 {
+			return
+		}
+		findings = append(findings, Finding{
+			Status: Warn, Subject: subject, Addresses: addressesOf(makers),
+			Detail: "the plan makes this " + what + ", which exists already",
+			Why:    "Juju would refuse, or change what someone else made. Terraform would then own that, and may remove it.",
+			Fixes: []Fix{command.Advise("To take it over, use an import block. " +
+				"If the plan replaces it, take create_before_destroy off.")},
+		})
+	}
+	for _, offer := range lists.Filter(in.Offers, func(offer *plan.Offer) bool { return offer.Existing != nil }) {
+		add(offer.URL.String(), "offer", t.ResourcesOf(offer.URL, juju.ApplicationRef{}), plan.OfferResource)
+	}
+	for _, r := range lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.Existing != nil }) {
+		add(r.Consumer.String(), "relation", t.ResourcesOfRelation(r), plan.RelationResource)
 	}
 	return findings
 }

@@ -174,7 +174,10 @@ func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology
 	}
 	losesOffer := func(r terraform.Removal) bool {
 		model := graph.ModelNamed(r.Model.Ref)
-		return model != nil && len(model.Offers.Value) > 0 && (r.Thing != terraform.AnApplication || len(model.OffersOf(r.Name)) > 0)
+		if model == nil {
+			return false
+		}
+		return len(model.OffersOf(r.Name)) > 0 || r.Thing != terraform.AnApplication && len(model.Offers.Value) > 0
 	}
 	if slices.ContainsFunc(removals, losesOffer) {
 		// A relation that the offer does not list, and a SAAS with no relation, show only in their own models.

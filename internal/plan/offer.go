@@ -106,7 +106,7 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 	switch {
 	case !p.canTellOffer(at, model, request):
 		return nil, false
-	case existing == nil && p.Terraform != nil && request.Application == "":
+	case existing == nil && p.Terraform != nil && model.OfferPresence(request.URL.Name) != state.Planned:
 		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
 		return nil, false
 	case existing == nil:

@@ -18,6 +18,8 @@ type Terraform struct {
 	// is resolved, and judged, against that.
 	Before, After *topology.Graph
 	Losses
+	// MakesUnnamed says that what seems to be missing may be something that the plan makes and cannot name.
+	MakesUnnamed bool
 
 	// resources holds those of each offer, and under it those of each consumer.
 	resources map[resourceKey][]Resource
@@ -27,8 +29,9 @@ type Terraform struct {
 type Resource struct {
 	Address string
 	Kind    ResourceKind
-	// Changes says that the plan acts on it, and Probable that it may not be what it seems.
-	Changes, Probable bool
+	Action  terraform.Action
+	// Probable says that it may not be what it seems.
+	Probable bool
 	// endpoints are those that a relation names, at the consumer and at the offer.
 	endpoints [2]string
 }
@@ -52,7 +55,7 @@ type resourceKey struct {
 // MakeTerraform resolves a placed plan of Terraform's. Its errors are those of Make, and of a request's limits.
 func MakeTerraform(file *terraform.File, ignore []manifest.CheckID, graph *topology.Graph) (*Plan, error) {
 	removals := findRemovals(file, graph)
-	t := &Terraform{File: file, Before: graph, Losses: removals.Losses}
+	t := &Terraform{File: file, Before: graph, Losses: removals.Losses, MakesUnnamed: file.MakesUnnamed()}
 	t.After = graph.Projected(func(g *topology.Graph) topology.Projection {
 		if g == graph {
 			return removals.project()
@@ -95,19 +98,19 @@ func (t *Terraform) indexResources() {
 		t.resources[key] = append(t.resources[key], r)
 	}
 	for _, c := range terraform.Made(t.File.Offers) {
-		r := Resource{Address: c.Address, Kind: OfferResource, Changes: true, Probable: c.After.Traced}
+		r := Resource{Address: c.Address, Kind: OfferResource, Action: c.Action, Probable: c.After.Traced}
 		add(c.After.OfferRef, juju.ApplicationRef{}, r)
 	}
 	for _, c := range t.File.Grants {
 		if c.After != nil && c.Action.Changes() {
-			r := Resource{Address: c.Address, Kind: GrantResource, Changes: true, Probable: c.After.Traced}
+			r := Resource{Address: c.Address, Kind: GrantResource, Action: c.Action, Probable: c.After.Traced}
 			add(c.After.Offer, juju.ApplicationRef{}, r)
 		}
 	}
 	for _, c := range t.File.Relations {
 		if relation := c.After; relation != nil && relation.Resolved() {
 			r := Resource{
-				Address: c.Address, Kind: RelationResource, Changes: c.Action.Changes(),
+				Address: c.Address, Kind: RelationResource, Action: c.Action,
 				Probable:  relation.Traced || relation.ViaUnknown,
 				endpoints: [2]string{relation.Consumer.Endpoint, relation.SAAS.Endpoint},
 			}
@@ -150,7 +153,7 @@ func (t *Terraform) ResourcesOnRoute(route topology.ControllerPair) []Resource {
 	var resources []Resource
 	for _, c := range t.File.BetweenPlannedModels() {
 		if routeOf(t.After, c.After) == route.In(t.After) {
-			resources = append(resources, Resource{Address: c.Address, Kind: RelationResource})
+			resources = append(resources, Resource{Address: c.Address, Kind: RelationResource, Action: c.Action, Probable: true})
 		}
 	}
 	return resources

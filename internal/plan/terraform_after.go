@@ -28,6 +28,7 @@ func (r *removals) project() topology.Projection {
 	p := &projector{removals: r, changed: map[*topology.Model]*state.Model{}, gone: maps.Clone(r.cut)}
 	p.removeRelations()
 	p.removeOffers()
+	p.planOffers()
 	p.replaceTerminatedSAASes()
 	p.changeApplications()
 	p.reconfigureModels()
@@ -121,6 +122,15 @@ func (p *projector) removeOffers() {
 			if !catalog.KeepsTerminatedSAAS(at.model.Release()) {
 				delete(all, at.name)
 			}
+		}
+	}
+}
+
+func (p *projector) planOffers() {
+	for _, c := range terraform.Made(p.file.Offers) {
+		if model := p.model(c.After.Model); model != nil && c.After.Unknown == "" {
+			m := p.edit(model)
+			m.PlannedOffers = append(m.PlannedOffers, c.After.Name)
 		}
 	}
 }
