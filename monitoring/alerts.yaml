@@ -22,6 +22,36 @@ groups:
           summary: The relation of {{ $labels.consumer }} with {{ $labels.offer }} has not finished joining.
           description: juju-xrel status says what it waits for.
 
+      - alert: JujuRelationUnknown
+        expr: max without (health) (juju_xrel_relation_health{health="unknown"}) == 1
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: The health of the relation of {{ $labels.consumer }} with {{ $labels.offer }} cannot be told.
+          description: juju-xrel status says what could not be read.
+
+      # This ends an hour after the relation was last seen. With -f, JujuRelationBroken goes on.
+      - alert: JujuRelationVanished
+        expr: >-
+          max without (health) (max_over_time(juju_xrel_relation_health{health!~"absent|unknown"}[1h])) == 1
+          unless max without (health) (juju_xrel_relation_health)
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The relation of {{ $labels.consumer }} with {{ $labels.offer }} is no longer listed.
+          description: Somebody has removed it, or its model cannot be read.
+
+      - alert: JujuWorkloadNotReady
+        expr: juju_xrel_relation_workload_ready == 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: A workload of the relation of {{ $labels.consumer }} with {{ $labels.offer }} is not ready.
+          description: juju-xrel status names it, with its charm's message.
+
       - alert: JujuControllerDown
         expr: juju_xrel_controller_up == 0
         for: 10m
@@ -39,6 +69,35 @@ groups:
         annotations:
           summary: Some models of controller {{ $labels.controller }} do not answer.
           description: Their relations are not being checked. juju-xrel status names them.
+
+      - alert: JujuCertificateEndsSoon
+        expr: >-
+          juju_xrel_certificate_expiry_timestamp_seconds
+          - ignoring (controller) group_left juju_xrel_last_run_timestamp_seconds < 30 * 86400
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The certificate of controller {{ $labels.controller }} ends within 30 days, or has ended.
+          description: juju-xrel doctor gives the date.
+
+      - alert: JujuStoredRecordWrong
+        expr: max without (check, status) (juju_xrel_findings{check="controller-record",status=~"warn|fail"}) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The addresses or the CA that a controller has stored for another do not work.
+          description: Its relations will fail when they next connect. juju-xrel doctor gives the fix.
+
+      - alert: JujuManifestDrift
+        expr: juju_xrel_manifest_drift > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Offer {{ $labels.offer }} differs from its manifest.
+          description: juju-xrel doctor -f says how.
 
       - alert: JujuXrelDataStale
         expr: time() - juju_xrel_last_run_timestamp_seconds > 15 * 60 or absent(juju_xrel_last_run_timestamp_seconds)

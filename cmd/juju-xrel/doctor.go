@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +14,11 @@ import (
 )
 
 type doctorOptions struct {
-	*globals
+	*manifestFlags
 	exitFlags
 	output *output
+	watch  interval
+	ignore []string
 
 	probe, allPairs bool
 	migrate         []string
@@ -22,31 +26,39 @@ type doctorOptions struct {
 }
 
 func newDoctor(g *globals) *cobra.Command {
-	o := &doctorOptions{globals: g}
+	o := &doctorOptions{}
 	cmd := &cobra.Command{
-		Use:   "doctor [SCOPE... | --migrate MODEL... --to CONTROLLER]",
+		Use:   "doctor [SCOPE... | -f FILE | --migrate MODEL... --to NAME]",
 		Short: "Find what is broken, or is going to break",
 		Long: `Find what is broken and what is going to break. The worst problems come first,
 then those that affect the most relations. Nothing is changed. If a controller
 in scope does not answer, the exit code is 1.
 
+With -f, only the manifest's relations are judged, and whatever differs from the
+manifest is a finding too. --watch works as it does for status.
+
 A table shows whether the controllers that share relations can reach each other.
 Name a controller to check its routes to and from all the others too. That works
 for a new controller, before anything is deployed.
 
---migrate shows what would get worse if models moved to another controller. Repeat
-it for models that go together, or write CONTROLLER: for all of that one's. It
-never starts a migration.
+--migrate shows what would get worse if models moved to another controller.
+Repeat it for models that go together, or write CONTROLLER: for all of that
+one's. It never starts a migration.
 
 ` + scopeHelp,
 		Example: `  juju-xrel doctor
   juju-xrel doctor microk8s
   juju-xrel doctor --all-pairs --probe
+  juju-xrel doctor --format prometheus -o xrel.prom
   juju-xrel doctor --migrate maas:web --to lxd`,
 		ValidArgsFunction: g.completeScope,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), cmd, args) },
 	}
+	o.manifestFlags = addManifestFlags(cmd, g)
 	flags := cmd.Flags()
+	flags.StringSliceVar(&o.ignore, "ignore", nil, "let `CHECK,...` count for no exit code or gauge")
+	completeFlag(cmd, "ignore", completeIgnore)
+	o.watch.add(cmd)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.allPairs, "all-pairs", false, "check the routes between all controllers")
 	flags.StringArrayVar(&o.migrate, "migrate", nil, "check what migrating `MODEL` would break; repeatable")
@@ -62,21 +74,24 @@ never starts a migration.
 }
 
 func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []string) error {
-	if err := o.output.check(); err != nil {
+	if err := cmp.Or(o.checkHasFiles(), o.watch.check(o.output, o.exitFlags, args), o.output.check(o.files...)); err != nil {
 		return err
 	}
-	choose := o.estateExaminer
-	// An empty value, as from a variable that is not set, must not pass for a check of the whole estate.
-	if cmd.Flags().Changed("migrate") || cmd.Flags().Changed("to") {
-		choose = o.migrationExaminer
-	}
-	examiner, err := choose(args)
+	examine, err := o.chooseExamination(ctx, cmd, args)
 	if err != nil {
 		return err
 	}
-	examination, err := inSession(ctx, o.globals, func(session *engine.Session) (*doctor.Examination, error) {
-		return session.Doctor(ctx, examiner)
-	})
+	if o.watch.every > 0 {
+		return o.watch.run(ctx, o.output, func(session *engine.Session) (watched, error) {
+			e, err := examine(session)
+			if err != nil {
+				return watched{}, err
+			}
+			write := func() error { return o.show(e) }
+			return watched{e.Survey, e.Findings, write, func(s render.Screen) string { return render.Doctor(s, e) }}, nil
+		})
+	}
+	examination, err := inSession(ctx, o.globals, examine)
 	if err != nil {
 		return err
 	}
@@ -92,17 +107,39 @@ func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []stri
 	return o.verdict(examination.Fails(), examination.Warns())
 }
 
-func (o *doctorOptions) estateExaminer(args []string) (engine.Examiner, error) {
+// examineFunc reads and judges what the command line asks about.
+type examineFunc = func(*engine.Session) (*doctor.Examination, error)
+
+func (o *doctorOptions) chooseExamination(ctx context.Context, cmd *cobra.Command, args []string) (examineFunc, error) {
+	ignore, err := parseIgnore(o.ignore)
+	// An empty value, as from a variable that is not set, must not pass for a check of the whole estate.
+	migrating := cmd.Flags().Changed("migrate") || cmd.Flags().Changed("to")
+	switch {
+	case err != nil:
+		return nil, err
+	case migrating && (len(o.files) > 0 || len(ignore) > 0 || o.watch.every > 0):
+		return nil, errors.New("--migrate does not go with -f, --ignore or --watch, which are for what exists")
+	case migrating:
+		examiner, err := o.migrationExaminer(args)
+		return func(s *engine.Session) (*doctor.Examination, error) { return s.Doctor(ctx, examiner) }, err
+	case len(o.files) > 0 && (len(args) > 0 || o.allPairs):
+		return nil, errors.New("-f does not go with scopes or --all-pairs: --only selects a part of a manifest")
+	case len(o.files) > 0:
+		request, err := o.request(ctx, false)
+		request.Ignore = append(request.Ignore, ignore...)
+		return func(s *engine.Session) (*doctor.Examination, error) { return s.ExamineRequest(ctx, request, o.probe) }, err
+	}
 	scopes, err := o.parseScope(args)
 	named := len(args) > 0 || o.controller != "" || o.model != ""
-	return engine.Doctor{Scopes: scopes, Named: named, AllPairs: o.allPairs, Probe: o.probe}, err
+	wanted := engine.Doctor{Scopes: scopes, Named: named, AllPairs: o.allPairs, Probe: o.probe, Ignore: ignore}
+	return func(s *engine.Session) (*doctor.Examination, error) { return s.ExamineScopes(ctx, wanted) }, err
 }
 
 func (o *doctorOptions) show(e *doctor.Examination) error {
 	out := o.output
 	switch {
 	case out.format == formatPrometheus:
-		return out.text(render.DoctorMetrics(e.Survey, e.Findings, e.Graph.Time))
+		return out.text(render.DoctorMetrics(e, e.Graph.Time))
 	case out.format != formatTabular && out.format != formatMarkdown:
 		return out.document(report.NewDoctor(e))
 	case e.Migration != nil:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -119,16 +120,15 @@ func (r *requestFlags) refuseArgumentFlags(reason string) error {
 
 // ignoring adds --ignore and --keep-going to a request.
 func (r *requestFlags) ignoring(request manifest.Request) (manifest.Request, error) {
-	for _, text := range r.ignore {
-		id := finding.ID(strings.TrimSpace(text))
-		if err := check.ValidateIgnore(id); err != nil {
-			return manifest.Request{}, badInput(err)
-		}
-		request.Ignore = append(request.Ignore, id)
-	}
-	request.Ignore = lists.Set(request.Ignore)
+	ignore, err := parseIgnore(r.ignore)
+	request.Ignore = lists.Set(append(request.Ignore, ignore...))
 	request.KeepGoing = request.KeepGoing || r.keepGoing
-	return request, nil
+	return request, err
+}
+
+func parseIgnore(texts []string) ([]finding.ID, error) {
+	ids := lists.Map(texts, func(text string) finding.ID { return finding.ID(strings.TrimSpace(text)) })
+	return ids, badInput(cmp.Or(lists.Map(ids, check.ValidateIgnore)...))
 }
 
 // leftOutError is the exit 1 of --keep-going. It is nil if nothing was left out.

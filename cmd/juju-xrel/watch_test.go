@@ -236,3 +236,13 @@ func TestWaitReadsUntilEveryRelationIsOK(t *testing.T) {
 	r.xrel(t, exitFailed, "status --wait 3s")
 	r.xrel(t, exitUsage, "status --wait 3s --watch")
 }
+
+func TestWatchOfDoctorTellsOfFindings(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchedEstate)
+	printed := r.watch(t, 0, "doctor",
+		func() { r.FailHook("south:shop.frontend", "backend-relation-changed") }, func() {},
+		func() { r.MendHook("south:shop.frontend") },
+	)
+	wantReads(t, printed, `ok (?s:.*)`, `error .*\nfail +relation-health: .*failed its.*`, ``, `ok .*\ncleared +relation-health: .*`)
+}

@@ -17,9 +17,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
+// RelationHealth is the check on the relations that exist.
+const RelationHealth finding.ID = "relation-health"
+
 func relationHealthCheck() Check {
 	return Check{
-		ID:       "relation-health",
+		ID:       RelationHealth,
 		Question: "Do the relations that exist work, and can a new one be joined?",
 		About:    OnRelations,
 		Judges:   Additions,

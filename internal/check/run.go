@@ -138,6 +138,10 @@ func settle(c Check, in *Input, f Finding) Finding {
 			affected = broken
 		}
 	}
+	if len(affected) == 0 && in.Doctor != nil {
+		// It is about a controller that has no relation, and only the run as a whole can ignore it.
+		affected = []finding.Affected{{}}
+	}
 	heeded := slices.ContainsFunc(affected, func(a finding.Affected) bool { return !in.ignores(a, c.ID) })
 	f.Ignored = (f.Status == Fail || f.Status == Warn) && len(affected) > 0 && !heeded
 	return f.Printable()

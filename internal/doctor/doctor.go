@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/survey"
@@ -20,13 +21,24 @@ type Examination struct {
 	// Findings has the worst and widest cause first.
 	Findings []finding.Finding
 	Routes   []RouteVerdict
+	// Drift counts, for each offer of a manifest that could be read, the ways in which it differs.
+	Drift map[juju.OfferURL]int
 	// Migration is set if Findings and Routes tell of a migration, and not of today.
 	Migration *Forecast
 }
 
 // Examine runs every check on what is in scope, and judges further routes besides those in use.
-func Examine(graph *topology.Graph, further []topology.ControllerPair) *Examination {
-	existing := plan.Existing(graph)
+func Examine(graph *topology.Graph, further []topology.ControllerPair, ignore ...finding.ID) *Examination {
+	e := examine(graph, plan.Existing(graph, ignore...), further, looseEnds)
+	e.Survey = survey.Take(graph)
+	return e
+}
+
+// examine takes nil for looseEnds if they are not wanted.
+func examine(
+	graph *topology.Graph, existing *plan.Plan, further []topology.ControllerPair,
+	looseEnds func(*check.Input) []finding.Finding,
+) *Examination {
 	routes := Routes(existing, further)
 	additions := check.Doctor{
 		UnusedRoutes: Unused(routes),
@@ -38,7 +50,6 @@ func Examine(graph *topology.Graph, further []topology.ControllerPair) *Examinat
 	}
 	findings := worstFirst(check.RunOnExisting(graph, existing, additions, check.All()))
 	return &Examination{
-		Survey:   survey.Take(graph),
 		Graph:    graph,
 		Findings: findings,
 		Routes:   JudgeRoutes(routes, existing, findings),
@@ -48,9 +59,9 @@ func Examine(graph *topology.Graph, further []topology.ControllerPair) *Examinat
 // Fails reports whether anything is broken, or sure to break.
 func (e *Examination) Fails() bool { return slices.ContainsFunc(e.Findings, finding.Finding.Blocks) }
 
-// Warns reports whether any check warns.
+// Warns reports whether any check warns, and is not ignored.
 func (e *Examination) Warns() bool {
-	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Status == finding.Warn })
+	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Status == finding.Warn && !f.Ignored })
 }
 
 // worstFirst sorts by status, and then by how many relations, offers and routes are affected.

@@ -4,9 +4,12 @@ import (
 	"context"
 
 	"juju-xrel/internal/doctor"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -20,7 +23,8 @@ type Doctor struct {
 	// AllPairs judges the routes between all the controllers of the store.
 	AllPairs bool
 	// Probe also tries the addresses from each consuming controller.
-	Probe bool
+	Probe  bool
+	Ignore []finding.ID
 }
 
 // Examiner reads what it needs and judges it. A controller that does not answer is a gap in the survey, and no error.
@@ -35,8 +39,17 @@ func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*doctor.Examin
 	return examiner.Examine(reading.graph)
 }
 
+// ExamineScopes is Doctor for what exists in some scopes. One that has gone since a watch began is a gap.
+func (s *Session) ExamineScopes(ctx context.Context, d Doctor) (*doctor.Examination, error) {
+	reading := s.begin(ctx)
+	defer reading.Close()
+	return d.examine(reading.graph, !s.rereading)
+}
+
 // Examine implements Examiner.
-func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
+func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) { return d.examine(read, true) }
+
+func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examination, error) {
 	var store juju.ControllerNames
 	if d.Named || d.AllPairs {
 		// A query that names nothing contacts no controller.
@@ -48,10 +61,10 @@ func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
 	}
 	query := d.Query(store)
 	graph, err := read(query)
-	if err != nil {
-		return nil, err
+	if err == nil && scopesMustExist {
+		err = checkScopes(graph, d.Scopes)
 	}
-	if err := checkScopes(graph, d.Scopes); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	pairs := lists.Map(query.Routes, func(route observe.Route) topology.ControllerPair {
@@ -59,7 +72,36 @@ func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) {
 		return topology.ControllerPair{Consumer: consumer, Offerer: offerer}
 	})
 	bothRead := func(pair topology.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
-	return doctor.Examine(graph, lists.Filter(pairs, bothRead)), nil
+	examination := doctor.Examine(graph, lists.Filter(pairs, bothRead), d.Ignore...)
+	addLostScopes(examination.Survey, graph, d.Scopes)
+	return examination, nil
+}
+
+// ExamineRequest is Doctor for a manifest.
+func (s *Session) ExamineRequest(ctx context.Context, request manifest.Request, probe bool) (*doctor.Examination, error) {
+	reading := s.begin(ctx)
+	defer reading.Close()
+	expansion, err := reading.expand(request)
+	if err != nil {
+		return nil, err
+	}
+	query := s.queryOfModels(expansion.Request)
+	query.Request, query.Kinds = expansion.Request, state.AllKinds
+	if probe {
+		query.Kinds |= state.KindProbes
+	}
+	graph, err := reading.graph(query)
+	if err != nil {
+		return nil, err
+	}
+	if graph, err = readUnlisted(reading.graph, expansion.Request, graph); err != nil {
+		return nil, err
+	}
+	planned, err := makePlan(expansion.Request, graph, plan.Create)
+	if err != nil {
+		return nil, err
+	}
+	return doctor.ExamineRequest(graph, planned, surveyOf(graph, expansion)), nil
 }
 
 // Query asks for all that the checks read. store maps the names of all controllers to their UUIDs.

@@ -57,18 +57,9 @@ func addLostScopes(found *survey.Survey, graph *topology.Graph, scopes []juju.Sc
 func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (*survey.Survey, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()
-	expansion := plan.Expansion{Request: request}
-	if needsExpanding(request) {
-		query := observe.Query{Request: request, Kinds: state.KindModelConfig}
-		if request.HasPatterns() && request.Relations() > 0 {
-			// Only the charms show whether a match and a written consumer are one relation.
-			query.Kinds |= state.KindCharms
-		}
-		var err error
-		_, expansion, err = expand(reading.graph, query)
-		if err != nil {
-			return nil, err
-		}
+	expansion, err := reading.expand(request)
+	if err != nil {
+		return nil, err
 	}
 	graph, err := reading.graph(s.queryOfModels(expansion.Request))
 	if err != nil {
@@ -77,12 +68,25 @@ func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (
 	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
+	return surveyOf(graph, expansion), nil
+}
+
+// expand reads only what it takes to expand a request's patterns and --only.
+func (r *reading) expand(request manifest.Request) (plan.Expansion, error) {
+	if !needsExpanding(request) {
+		return plan.Expansion{Request: request}, nil
+	}
+	_, expansion, err := expand(r.graph, observe.Query{Request: request, Kinds: state.KindModelConfig})
+	return expansion, err
+}
+
+func surveyOf(graph *topology.Graph, expansion plan.Expansion) *survey.Survey {
 	found := survey.OfRequest(graph, expansion.Request)
 	for _, unsearched := range expansion.Unsearched {
 		// The cause is not wrapped: even a model that the user may not read is fatal here.
 		found.SetGap(unsearched.Scope, errors.New(unsearched.String()))
 	}
-	return found, nil
+	return found
 }
 
 func modelsOf(request manifest.Request) []juju.Scope {

@@ -13,8 +13,9 @@ import (
 // Existing describes every offer, SAAS and relation in a graph's scope, so that the
 // checks can judge them. It has no steps and meets no obstacle: nothing is asked
 // for, and what is broken is there all the same. An offer's model may be a stand-in.
-func Existing(graph *topology.Graph) *Plan {
+func Existing(graph *topology.Graph, ignore ...manifest.CheckID) *Plan {
 	p := newPlanner(graph, Create)
+	p.ignore, p.Request.Ignore = ignore, ignore
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
@@ -28,6 +29,30 @@ func Existing(graph *topology.Graph) *Plan {
 	}
 	for _, idle := range inventory.Idle {
 		p.describeSAAS(p.describeOffer(idle.URL, idle.Offering, false), idle.Consuming, idle.SAAS.Name, &idle.SAAS)
+	}
+	return p.Plan
+}
+
+// ExistingLink is a relation that exists, with the checks that its lines in a manifest waive.
+type ExistingLink struct {
+	*topology.Link
+	Ignore []manifest.CheckID
+}
+
+// ExistingOf is Existing for just the offers of a request, whose names have been resolved, and some relations.
+func ExistingOf(graph *topology.Graph, request manifest.Request, links []ExistingLink) *Plan {
+	p := newPlanner(graph, Create)
+	p.ignore, p.Request = request.Ignore, manifest.Request{Ignore: request.Ignore, Flags: request.Flags}
+	for _, wanted := range request.Offers {
+		if model := graph.ModelNamed(wanted.URL.Model); model != nil && model.Offer(wanted.URL.Name) != nil {
+			offer := p.describeOffer(wanted.URL, model, false)
+			offer.ignore = append(offer.ignore, wanted.Ignore...)
+		}
+	}
+	for _, link := range links {
+		relation := p.existingRelation(p.describeOffer(link.URL, link.Offering, false), link.Link)
+		relation.ignore = link.Ignore
+		relation.list()
 	}
 	return p.Plan
 }

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 )
@@ -18,16 +20,36 @@ func StatusMetrics(s *survey.Survey, now time.Time) string {
 	return writeGauges(surveyGauges(s, now)...)
 }
 
-// DoctorMetrics is StatusMetrics with the count of findings.
-func DoctorMetrics(s *survey.Survey, findings []finding.Finding, now time.Time) string {
-	return writeGauges(append(surveyGauges(s, now), findingsGauge(findings))...)
+// DoctorMetrics is StatusMetrics with the findings, the ends of the certificates and a manifest's drift.
+func DoctorMetrics(e *doctor.Examination, now time.Time) string {
+	expiry := newGauge("juju_xrel_certificate_expiry_timestamp_seconds",
+		"When the controller's certificate, or its CA, ends.", "controller")
+	for _, c := range e.Graph.DistinctControllers() {
+		if end := c.EarliestExpiry(); !end.IsZero() {
+			expiry.add(end.Unix(), c.Name)
+		}
+	}
+	drift := newGauge("juju_xrel_manifest_drift", "Ways in which an offer differs from its manifest.", "offer")
+	for _, offer := range slices.SortedFunc(maps.Keys(e.Drift), juju.OfferURL.Compare) {
+		drift.add(int64(e.Drift[offer]), offer.String())
+	}
+	gauges := append(surveyGauges(e.Survey, now), findingsGauge(e.Findings), expiry)
+	if e.Drift != nil {
+		gauges = append(gauges, drift)
+	}
+	return writeGauges(gauges...)
 }
 
 func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
 	health := newGauge("juju_xrel_relation_health",
 		"1 for the health that a cross-model relation has, and 0 for each other.",
 		"consumer", "offer", "endpoint", "health")
+	workload := newGauge("juju_xrel_relation_workload_ready",
+		"0 if a workload of the relation is blocked, waiting or in error, and 1 if not.", "consumer", "offer", "endpoint")
 	for _, relation := range s.WorstHealths() {
+		if ready := relation.WorkloadsReady; ready.Known() {
+			workload.add(oneIf(ready.Value), relation.Consumer, relation.Offer, relation.Endpoint)
+		}
 		for _, h := range survey.Healths {
 			health.add(oneIf(h == relation.Health), relation.Consumer, relation.Offer, relation.Endpoint, string(h))
 		}
@@ -43,7 +65,7 @@ func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
 	}
 	lastRun := newGauge("juju_xrel_last_run_timestamp_seconds", "When these metrics were written.")
 	lastRun.add(now.Unix())
-	return []*gauge{health, up, unread, lastRun}
+	return []*gauge{health, workload, up, unread, lastRun}
 }
 
 // findingsGauge has a zero for each verdict that a check did not give, so that no series comes and goes.
@@ -54,7 +76,9 @@ func findingsGauge(findings []finding.Finding) *gauge {
 	}
 	counts := map[verdict]int{}
 	for _, f := range findings {
-		counts[verdict{f.ID, f.Status}]++
+		if !f.Ignored {
+			counts[verdict{f.ID, f.Status}]++
+		}
 	}
 	g := newGauge("juju_xrel_findings", "Findings of each check, by verdict.", "check", "status")
 	for _, c := range check.All() {

@@ -1,6 +1,8 @@
 package survey
 
 import (
+	"slices"
+
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/check/doubt"
 	"juju-xrel/internal/command"
@@ -28,10 +30,13 @@ func OfRequest(graph *topology.Graph, request manifest.Request) *Survey {
 	listed := map[identity]bool{}
 	for _, offer := range names.Request.Offers {
 		for _, pattern := range request.Unmatched(graph.Store, offer) {
-			r.Relations = append(r.Relations, notFound(offer.URL, pattern.Consumer, state.Absent, doubt.NoMatch(pattern)))
+			row := notFound(offer.URL, pattern.Consumer, state.Absent, doubt.NoMatch(pattern))
+			row.Ignore = slices.Concat(request.Ignore, offer.Ignore, pattern.Consumer.Ignore)
+			r.Relations = append(r.Relations, row)
 		}
 		for _, want := range offer.Consumers {
 			for _, row := range r.rows(offer, want) {
+				row.Ignore = slices.Concat(request.Ignore, offer.Ignore, want.Ignore)
 				// Two lines may name one relation.
 				if id := exactIdentity(row); !listed[id] || row.Health == topology.HealthAbsent {
 					listed[id], r.Relations = true, append(r.Relations, row)

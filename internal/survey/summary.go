@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -14,6 +15,8 @@ type Ends struct{ Consumer, Offer, Endpoint string }
 type WorstHealth struct {
 	Ends
 	Health topology.Health
+	// WorkloadsReady is unread if no relation shows how its workloads are.
+	WorkloadsReady state.Fact[bool]
 }
 
 // WorstHealths covers the relations and the unseen connections. Several have the same ends
@@ -21,14 +24,22 @@ type WorstHealth struct {
 func (s *Survey) WorstHealths() []WorstHealth {
 	var all, worst []WorstHealth
 	for _, r := range s.Relations {
-		all = append(all, WorstHealth{Ends{r.ConsumerName(), r.Offer.String(), r.SAAS.Endpoint}, r.Health})
+		health := WorstHealth{Ends: Ends{r.ConsumerName(), r.Offer.String(), r.SAAS.Endpoint}, Health: r.Health}
+		if len(r.Workload) > 0 || r.Link != nil && r.Health != topology.HealthUnknown {
+			health.WorkloadsReady = state.Know(len(r.Workload) == 0)
+		}
+		all = append(all, health)
 	}
 	for _, c := range s.Unseen {
-		all = append(all, WorstHealth{Ends{c.From, c.Offer.String(), c.Endpoint}, c.Health})
+		all = append(all, WorstHealth{Ends: Ends{c.From, c.Offer.String(), c.Endpoint}, Health: c.Health})
 	}
 	byHealth := func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }
 	for _, same := range lists.GroupBy(all, func(h WorstHealth) Ends { return h.Ends }) {
-		worst = append(worst, slices.MinFunc(same, byHealth))
+		one := slices.MinFunc(same, byHealth)
+		if slices.ContainsFunc(same, func(h WorstHealth) bool { return h.WorkloadsReady == state.Know(false) }) {
+			one.WorkloadsReady = state.Know(false)
+		}
+		worst = append(worst, one)
 	}
 	return worst
 }

@@ -55,6 +55,10 @@ type Relation struct {
 	Via state.Fact[[]netip.Prefix]
 	topology.Assessment
 	Diagnosis finding.Finding
+	// Link is nil unless the consuming model has the relation.
+	Link *topology.Link
+	// Ignore lists the checks that a manifest waives for it.
+	Ignore []finding.ID
 	// Address is its resource, if it is from a state of Terraform's.
 	Address string
 
@@ -146,7 +150,7 @@ func (s *Survey) HasOtherFaults() bool {
 func (s *Survey) relation(link *topology.Link) Relation {
 	row := Relation{
 		Offer: link.URL, Found: link.Offer != nil, Consumer: link.Consumer, SAAS: link.SAAS,
-		User: link.User(), Via: link.Via(), Assessment: link.Assess(),
+		User: link.User(), Via: link.Via(), Link: link, Assessment: link.Assess(),
 	}
 	if link.Offer != nil {
 		row.Application = link.Offer.Application

@@ -53,13 +53,13 @@ controllers:
         relations: [a backend, b backend]
 `
 
-// metricsOf runs a command that is to exit 1, and gives the file that it wrote all the same.
-func metricsOf(t *testing.T, sb *sandbox.Sandbox, command string) string {
+// metricsOf runs a command that is to exit with the code, and gives the file that it wrote.
+func metricsOf(t *testing.T, sb *sandbox.Sandbox, code int, command ...string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "xrel.prom")
-	cmd := exec.CommandContext(t.Context(), os.Getenv(binaryVariable), command, "--format", "prometheus", "-o", file)
+	cmd := exec.CommandContext(t.Context(), os.Getenv(binaryVariable), append(command, "--format=prometheus", "-o", file)...)
 	cmd.Env = sb.Env()
-	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 {
+	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	metrics, err := os.ReadFile(file)
@@ -71,10 +71,13 @@ func metricsOf(t *testing.T, sb *sandbox.Sandbox, command string) string {
 func TestPromtoolRaisesAlertsOnRealMetrics(t *testing.T) {
 	sb := start(t, troubledEstate, sandbox.Options{})
 	for command, alerts := range map[string][]string{
-		"status": {"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuControllerDown"},
-		"doctor": {"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuControllerDown", "JujuXrelCheckFails"},
+		"status": {"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuRelationUnknown", "JujuControllerDown"},
+		"doctor": {
+			"JujuRelationBroken", "JujuRelationJoiningForLong", "JujuRelationUnknown", "JujuControllerDown",
+			"JujuXrelCheckFails",
+		},
 	} {
-		metrics := metricsOf(t, sb, command)
+		metrics := metricsOf(t, sb, 1, command)
 		promtool(t, metrics, "check", "metrics")
 		promtool(t, "", "test", "rules", writeFile(t, t.TempDir(), "test.yaml", ruleTest(t, metrics, alerts)))
 	}
@@ -106,4 +109,69 @@ func ruleTest(t *testing.T, metrics string, alerts []string) string {
 		fmt.Fprintf(&test, "    - {labels: '{alertname=%q}', value: 1}\n", alert)
 	}
 	return test.String()
+}
+
+// twoSites has a place for a fault of each application, each controller and the consuming model.
+const twoSites = `
+controllers:
+  north:
+    cloud: maas
+    users: {bob: {disabled: DISABLED}}
+    certificate-lifetime: LIFETIME
+    models:
+      web:
+        applications: {backend: }
+        offers: {backend: {endpoints: [website], grant: {bob: consume GRANT}}}
+  south:
+    cloud: maas
+    records: {RECORD}
+    models:
+      shop:
+        applications: {frontend: {WORKLOAD}}
+        saas: {backend: {offer: "north:web.backend", user: bob}}
+        relations: [RELATION]
+`
+
+const twoSitesManifest = `
+offers:
+  - url: north:web.backend
+    grant: {bob: consume}
+    consumers: [{application: south:shop.frontend, consume-as: bob}]
+`
+
+func TestOneCommandRaisesAnAlertForEachFault(t *testing.T) {
+	healthy := []string{
+		"DISABLED", "false", "LIFETIME", "8760h", " GRANT", "", "RECORD", "", "WORKLOAD", "", "RELATION", "frontend backend",
+	}
+	const fails, broken, record = "JujuXrelCheckFails", "JujuRelationBroken", "JujuStoredRecordWrong"
+	for fault, test := range map[string]struct {
+		place, value string
+		cut          bool
+		alerts       []string
+	}{
+		"none":                   {},
+		"a blocked workload":     {"WORKLOAD", "status: blocked, message: no primary", false, []string{"JujuWorkloadNotReady"}},
+		"a unit in error":        {"WORKLOAD", "fail-hook: config-changed", false, []string{broken, fails, "JujuWorkloadNotReady"}},
+		"an ending certificate":  {"LIFETIME", "72h", false, []string{"JujuCertificateEndsSoon"}},
+		"a wrong stored CA":      {"RECORD", "north: {wrong-ca: true}", false, []string{record}},
+		"a wrong stored address": {"RECORD", `north: {addresses: ["192.0.2.99:17070"]}`, false, []string{record, fails}},
+		"a disabled user":        {"DISABLED", "true", false, []string{fails}},
+		"a cut route":            {cut: true, alerts: []string{broken, record, fails}},
+		"a vanished relation":    {"RELATION", "", false, []string{broken, fails}},
+		"drift":                  {" GRANT", ", mallory: consume", false, []string{"JujuManifestDrift"}},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			scenario := twoSites
+			if test.place != "" {
+				scenario = strings.Replace(scenario, test.place, test.value, 1)
+			}
+			sb := start(t, strings.NewReplacer(healthy...).Replace(scenario), sandbox.Options{})
+			if test.cut {
+				sb.Cut("south", "north")
+			}
+			metrics := metricsOf(t, sb, 0, "doctor", "--probe", "-f", writeFile(t, t.TempDir(), "m.yaml", twoSitesManifest))
+			promtool(t, metrics, "check", "metrics")
+			promtool(t, "", "test", "rules", writeFile(t, t.TempDir(), "test.yaml", ruleTest(t, metrics, test.alerts)))
+		})
+	}
 }

@@ -29,6 +29,24 @@ tests:
               summary: The relation of slow with db has not finished joining.
               description: juju-xrel status says what it waits for.
 
+  - name: relations that go, and one that is made
+    interval: 1m
+    input_series:
+      - {series: 'juju_xrel_relation_health{consumer="gone",offer="db",health="ok"}', values: 1x9 stale}
+      - {series: 'juju_xrel_relation_health{consumer="stays",offer="db",health="ok"}', values: 1x90}
+      - {series: 'juju_xrel_relation_health{consumer="made",offer="db",health="absent"}', values: 1x4 stale}
+      - {series: 'juju_xrel_relation_health{consumer="made",offer="db",health="ok"}', values: 0x4 stale}
+    alert_rule_test:
+      - {eval_time: 19m, alertname: JujuRelationVanished}
+      - eval_time: 20m
+        alertname: JujuRelationVanished
+        exp_alerts:
+          - exp_labels: {severity: warning, consumer: gone, offer: db}
+            exp_annotations:
+              summary: The relation of gone with db is no longer listed.
+              description: Somebody has removed it, or its model cannot be read.
+      - {eval_time: 80m, alertname: JujuRelationVanished}
+
   - name: controllers and checks
     interval: 1m
     input_series:

@@ -1,0 +1,101 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+
+	"juju-xrel/internal/check"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/step"
+	"juju-xrel/internal/survey"
+	"juju-xrel/internal/topology"
+)
+
+// ExamineRequest runs every check on those of a manifest's relations that exist,
+// and adds those that do not and whatever else differs from the manifest.
+func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Survey) *Examination {
+	var links []plan.ExistingLink
+	var missing []survey.Relation
+	for _, row := range found.Relations {
+		if row.Link == nil {
+			missing = append(missing, row)
+		} else {
+			links = append(links, plan.ExistingLink{Link: row.Link, Ignore: row.Ignore})
+		}
+	}
+	// What else is in those models is not the manifest's, so there are no loose ends.
+	e := examine(graph, plan.ExistingOf(graph, planned.Request, links), nil, nil)
+	drift := lists.Filter(check.Run(graph, planned), func(f finding.Finding) bool { return f.ID == check.ManifestDrift })
+	drift = append(drift, lists.FlatMap(planned.Offers, func(offer *plan.Offer) []finding.Finding {
+		return unappliedParts(planned, offer)
+	})...)
+	e.Survey, e.Drift = found, countDrift(planned.Offers, drift)
+	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), drift))
+	return e
+}
+
+// missingRelations gives one finding for each reason why relations were not found.
+func missingRelations(rows []survey.Relation) []finding.Finding {
+	type reason struct {
+		detail  string
+		ignored bool
+	}
+	reasonOf := func(r survey.Relation) reason {
+		return reason{r.Detail, slices.Contains(r.Ignore, check.RelationHealth)}
+	}
+	var findings []finding.Finding
+	for why, group := range lists.GroupBy(rows, reasonOf) {
+		f := group[0].Diagnosis
+		f.ID, f.Status, f.Brief = check.RelationHealth, finding.Unknown, why.detail
+		f.Subject = prose.ListOf(group, func(r survey.Relation) string { return r.Offer.String() })
+		f.Detail = fmt.Sprintf("%s with %s: %s", prose.ListOf(group, survey.Relation.ConsumerName), f.Subject, why.detail)
+		if group[0].Health == topology.HealthAbsent {
+			f.Status, f.Ignored = finding.Fail, why.ignored
+		}
+		f.Found = f.Status
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// unappliedParts warns of an offer, endpoint or grant that the manifest has and the controller is seen to lack.
+func unappliedParts(planned *plan.Plan, offer *plan.Offer) []finding.Finding {
+	steps := []step.Step{offer.Step}
+	for _, grant := range offer.Grants {
+		if offer.Existing != nil && offer.Model.AccessTo(offer.Existing, grant.User).Grant.Complete() {
+			steps = append(steps, grant)
+		}
+	}
+	pending := lists.Filter(steps, step.Step.Pending)
+	if len(pending) == 0 {
+		return nil
+	}
+	describe := func(s step.Step) string { return s.Kind().Name + " " + s.Target() }
+	replan := command.Xrel(append([]string{"plan"}, planned.Request.Flags.Words()...)...)
+	return []finding.Finding{{
+		ID: check.ManifestDrift, Status: finding.Warn, Found: finding.Warn, Ignored: offer.Ignores(check.ManifestDrift),
+		Subject:  offer.URL.String(),
+		Detail:   "part of the manifest is not in place: " + prose.ListOf(pending, describe),
+		Why:      "It was never applied, or somebody has undone it.",
+		Fixes:    []command.Fix{command.Advise("See what applying it would take:").Run(replan)},
+		Affected: []finding.Affected{finding.AffectingOffer(offer, false)},
+	}}
+}
+
+func countDrift(offers []*plan.Offer, drift []finding.Finding) map[juju.OfferURL]int {
+	counts := map[juju.OfferURL]int{}
+	for _, offer := range offers {
+		counts[offer.URL] = 0
+	}
+	for _, f := range drift {
+		if f.Status == finding.Warn && !f.Ignored {
+			counts[f.Affected[0].Offer.URL]++
+		}
+	}
+	return counts
+}
