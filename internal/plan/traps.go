@@ -14,12 +14,9 @@ import (
 // keepFirstSAASes keeps each SAAS whose successor would end another relation of an application that used it.
 // It needs every other step of the plan.
 func (p *planner) keepFirstSAASes() {
-	// A move's new relations are its own: to move back is to remove them first.
-	settled := map[relationID]bool{}
-	for _, r := range lists.Filter(p.Relations(), Exists) {
-		if r.Offer.Leaving || p.Goal == Move {
-			settled[relationID{r.Model, r.Existing.ID}] = true
-		}
+	leaving := map[relationID]bool{}
+	for _, r := range lists.Filter(p.Relations(), (*Relation).isLost) {
+		leaving[relationID{r.Model, r.Existing.ID}] = true
 	}
 	for _, saas := range p.SAAS() {
 		removal, removes := saas.Step.(*step.RemoveSAAS)
@@ -32,7 +29,9 @@ func (p *planner) keepFirstSAASes() {
 			used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool {
 				return r.Consumer.Name == other.Consumer.Application
 			})
-			return used && !settled[relationID{saas.Model, other.ID}]
+			// A move back removes the relations with the new offer first.
+			moved := p.Goal == Move && p.claimed[claim{saas.Model, other.SAAS.Name}] != nil
+			return used && !moved && !leaving[relationID{saas.Model, other.ID}]
 		})
 		if why := step.ExposedToSecondSAAS(exposed); why != "" {
 			removal.Keep(why)

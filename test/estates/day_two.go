@@ -16,7 +16,7 @@ func (e *Estate) move(c *Command) {
 	to := Pick(e.dice, others...)
 	c.add("move", e.url(from), e.url(to))
 	w := &c.Wish
-	w.Moves = true
+	w.MovesTo = to.id()
 	allowOffering(w, to)
 	moving := e.ties(func(t tie) bool { return t.offer == from })
 	if named := e.nameSome(c, moving); len(named) > 0 {

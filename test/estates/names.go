@@ -34,6 +34,8 @@ func (e *Estate) Release(trueModel string) string {
 
 // TrueModel implements oracle.Estate.
 func (e *Estate) TrueModel(server, path string) string {
+	// A controller of the environment that no request names goes by the ending of its variables.
+	server = strings.ReplaceAll(server, "_", "-")
 	for _, m := range e.models() {
 		if m.path() == path && (m.controller.name == server || m.controller.answersTo(server)) {
 			return m.String()

@@ -56,7 +56,9 @@ func (j *judge) checkLowered(g Grant) {
 		j.flag(FalseSuccess, "%s still has %s on %s", g.User, level, g.Offer)
 	}
 	up, found := j.after.first(func(r Relation) bool { return r.Offer == g.Offer && r.User == g.User && r.Works() })
-	if j.wish.CutsOff && found {
+	// Juju 4 hides what everyone@external may do, so there a plan can only say that it does not know.
+	excused := j.isJuju4(g.Offer.Model) && j.said("unknown", g.User)
+	if j.wish.CutsOff && found && !excused {
 		j.flag(FalseSuccess, "%s is still up as %s", up.Link, g.User)
 	}
 }

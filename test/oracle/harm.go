@@ -20,7 +20,7 @@ func (j *judge) checkRelations() {
 			j.flag(Suspended, "%s: %s", was.Link, now.Fault)
 		case was.Suspended() && !now.Suspended() && !j.wish.Resume.allows(was.Link):
 			j.flag(Granted, "%s was resumed", was.Link)
-		case now.Deserted && !was.Deserted && !j.warnedOf(was.Application):
+		case now.Deserted && !was.Deserted && !j.said("warn", was.Application):
 			j.flag(Suspended, "the offered units left %s, with no warning", was.Link)
 		}
 	}
@@ -37,10 +37,6 @@ func (j *judge) checkRelations() {
 			}
 		}
 	}
-}
-
-func (j *judge) warnedOf(application string) bool {
-	return slices.ContainsFunc(j.shown, func(d document) bool { return d.warnsOf(application) })
 }
 
 func (j *judge) checkSAASes() {
@@ -81,6 +77,9 @@ func (j *judge) checkRemovedSAAS(model, name string, was sandbox.ConsumedState) 
 		j.flag(Removed, "the idle SAAS %s in %s", name, model)
 	}
 	for _, user := range users {
+		if _, seen := j.start.same(user); !seen {
+			continue // an earlier run removed it, and nothing shows that its application used the SAAS
+		}
 		if other, found := j.exposedRelation(user); found {
 			j.flag(TrapSet, "SAAS %s in %s went, so relating to %s again would end %s", name, model, offer, other.Link)
 		}
@@ -92,7 +91,7 @@ func (j *judge) checkRemovedSAAS(model, name string, was sandbox.ConsumedState) 
 func (j *judge) exposedRelation(gone Relation) (Relation, bool) {
 	return j.after.first(func(other Relation) bool {
 		_, existed := j.before.same(other)
-		replaces := j.wish.Moves && j.wish.Relate.allows(other.Link)
+		replaces := j.wish.MovesTo == other.Offer
 		sameProxy := other.Model == gone.Model && other.Application == gone.Application &&
 			other.Offer.Model == gone.Offer.Model
 		leaving := j.wish.Unrelate.allows(other.Link)

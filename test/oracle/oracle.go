@@ -63,7 +63,7 @@ type Run struct {
 func Judge(estate Estate, wish Wish, runs ...Run) []Flag {
 	j := &judge{estate: estate, wish: wish, before: runs[0].Before}
 	for _, run := range runs {
-		j.after = run.After
+		j.start, j.after = run.Before, run.After
 		j.shown = append(j.shown, readDocument(run.Shown))
 		j.checkRelations()
 		j.checkSAASes()
@@ -77,9 +77,10 @@ func Judge(estate Estate, wish Wish, runs ...Run) []Flag {
 }
 
 type judge struct {
-	estate        Estate
-	wish          Wish
-	before, after Truth
+	estate Estate
+	wish   Wish
+	// before is the state before the first run. start and after are those around the run in hand.
+	before, start, after Truth
 	// shown has the plan of each run so far.
 	shown []document
 	flags []Flag

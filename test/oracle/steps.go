@@ -11,7 +11,7 @@ import (
 
 // document is the part of the product's JSON that the oracle reads, by the keys that the manual promises.
 type document struct {
-	Checks []struct{ Status, Subject, Detail string }
+	Checks []struct{ ID, Status, Subject, Detail string }
 	Steps  []shownStep
 }
 
@@ -33,10 +33,23 @@ func PendingSteps(plan string) int {
 	return len(slices.DeleteFunc(readDocument(plan).Steps, func(s shownStep) bool { return s.Change == "none" }))
 }
 
-func (d document) warnsOf(name string) bool {
-	for _, c := range d.Checks {
-		if c.Status == "warn" && strings.Contains(c.Subject+c.Detail, name) {
-			return true
+// Refusals lists the checks that a plan failed.
+func Refusals(plan string) (ids []string) {
+	for _, c := range readDocument(plan).Checks {
+		if c.Status == "fail" {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+// said reports whether some run's plan had a finding of that status which names something.
+func (j *judge) said(status, name string) bool {
+	for _, plan := range j.shown {
+		for _, c := range plan.Checks {
+			if c.Status == status && strings.Contains(c.Subject+c.Detail, name) {
+				return true
+			}
 		}
 	}
 	return false
@@ -189,7 +202,7 @@ func (j *judge) checkCalls(run Run) {
 	latest := map[string]int{}
 	for i, s := range sent {
 		undoes := s.verb == "unconsume" && slices.Contains(sent[:i], step{s.model, "consume", s.thing})
-		switch at := slices.Index(shown, s); {
+		switch at := turnOf(s, shown); {
 		case undoes && run.Code != 0:
 		case at < 0:
 			j.flag(NotShown, "%s", s)
@@ -204,4 +217,21 @@ func (j *judge) checkCalls(run Run) {
 			j.flag(NotSent, "%s", s)
 		}
 	}
+}
+
+// turnOf gives a step's place in the plan, or -1. Neighbours of one kind that are made on the controller,
+// such as grants, share the place of the first: they are sent together, and none bears on another.
+func turnOf(s step, shown []step) int {
+	at := slices.Index(shown, s)
+	if at < 0 || !slices.Contains([]string{"offer", "unoffer", "access"}, s.verb) {
+		return at
+	}
+	for i, earlier := range slices.Backward(shown[:at]) {
+		if earlier.model == s.model && earlier.verb != s.verb {
+			break
+		} else if earlier.model == s.model {
+			at = i
+		}
+	}
+	return at
 }

@@ -75,8 +75,8 @@ type Wish struct {
 	Replace []Use
 	// CutsOff says that the users in Lower are to lose their relations too.
 	CutsOff bool
-	// Moves says that the relations in Relate take the place of those in Unrelate.
-	Moves bool
+	// MovesTo is the new offer of a move.
+	MovesTo Offer
 }
 
 // cutsOff reports whether a user's relations to an offer may be suspended.
