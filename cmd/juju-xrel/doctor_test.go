@@ -140,7 +140,7 @@ func TestDoctorAgreesWithPlanAndStatus(t *testing.T) {
 			t.Parallel()
 			r := estateWith(t, changes)
 			document, _ := r.doctor(t, "")
-			for _, planned := range r.complaints(t, "north:store.ledger-db south:shop.till") {
+			for _, planned := range r.complaints(t, "plan north:store.ledger-db south:shop.till") {
 				same := func(c report.Check) bool {
 					return string(c.ID) == planned.ID && c.Detail == planned.Detail && slices.Equal(c.Fix, planned.Fix)
 				}

@@ -58,13 +58,13 @@ type complaint struct {
 	Fix                         []string
 }
 
-// complaints runs plan, whatever its verdict.
-func (r *rig) complaints(t *testing.T, arguments string) []complaint {
+// complaints runs plan or doctor, whatever its verdict.
+func (r *rig) complaints(t *testing.T, command string) []complaint {
 	t.Helper()
-	got, err := r.run(t.Context(), nil, strings.Fields("plan --format json "+arguments)...)
+	got, err := r.run(t.Context(), nil, strings.Fields(command+" --format json")...)
 	var document struct{ Checks []complaint }
 	if err != nil || json.Unmarshal([]byte(got.stdout), &document) != nil || len(document.Checks) == 0 {
-		t.Fatalf("plan %s: %v\n%s", arguments, err, got)
+		t.Fatalf("%s: %v\n%s", command, err, got)
 	}
 	return slices.DeleteFunc(document.Checks, func(c complaint) bool { return c.Status == "pass" })
 }
@@ -72,7 +72,7 @@ func (r *rig) complaints(t *testing.T, arguments string) []complaint {
 type realPairing struct {
 	ID, Topology    string
 	Offer, Consumer realSide
-	// Expect is the check that should object. It is empty for a pairing that is reported to work.
+	// Expect is the check that should object, or "any". It is empty for a pairing that is reported to work.
 	Expect string
 }
 
@@ -83,45 +83,76 @@ type realSide struct {
 
 type realTopology struct {
 	Controllers map[string]yamlMap
+	Clouds      yamlMap
 	About       string
 	// Places is keyed by offer and consumer, or else by k8s and machine.
 	Places map[string]yamlMap `yaml:",inline"`
 }
 
 func TestRealPairings(t *testing.T) {
-	const mostWarnings = 0.15 // for each working relation
-	dir := realDataDir(t)
+	// Each set has its own limit on the warnings for each working relation.
+	for set, mostWarnings := range map[string]float64{".": 0.15, "more": 0.10} {
+		t.Run(strings.Replace(set, ".", "first", 1), func(t *testing.T) {
+			measurePairings(t, filepath.Join(realDataDir(t), set), mostWarnings)
+		})
+	}
+}
+
+// pairingCounts is the tally of the pairings that are reported to work.
+type pairingCounts struct {
+	working, planWarnings atomic.Int64
+	// troubled counts the pairings of which doctor complains once they are applied.
+	troubled atomic.Int64
+}
+
+func measurePairings(t *testing.T, dir string, mostWarnings float64) {
+	const mostTroubled = 0.10
 	charms := readYAML[struct{ Charms map[string]yamlMap }](t, dir, "charms.yaml").Charms
 	data := readYAML[struct {
 		Topologies map[string]realTopology
 		Pairings   []realPairing
 	}](t, dir, "pairings.yaml")
 
-	var working, warnings atomic.Int64
+	var counts pairingCounts
 	t.Run("each", func(t *testing.T) {
 		for _, pairing := range data.Pairings {
 			t.Run(pairing.ID, func(t *testing.T) {
 				t.Parallel()
 				scenario, arguments := pairing.scenario(data.Topologies[pairing.Topology], charms)
-				r := newRigOf(t, scenario)
-				found := r.complaints(t, arguments)
-				if pairing.Expect != "" {
-					if !slices.ContainsFunc(found, func(c complaint) bool { return c.ID == pairing.Expect && c.Status != "unknown" }) {
-						t.Errorf("%s does not object: %v", pairing.Expect, found)
-					}
-					return
-				}
-				working.Add(1)
-				warnings.Add(int64(len(found)))
-				if applied := r.xrel(t, 0, "apply -y "+arguments); !strings.Contains(applied.stdout, "confirmed on both sides") {
-					t.Errorf("it was not confirmed:\n%s", applied)
-				}
+				pairing.measure(t, newRigOf(t, scenario), arguments, &counts)
 			})
 		}
 	})
-	t.Logf("%d warnings for %d working relations", warnings.Load(), working.Load())
-	if working.Load() > 1 && float64(warnings.Load()) > mostWarnings*float64(working.Load()) {
-		t.Errorf("that is more than %.2f each", mostWarnings)
+	working, warnings, troubled := counts.working.Load(), counts.planWarnings.Load(), counts.troubled.Load()
+	t.Logf("of %d working relations, plan gives %d warnings, and doctor warns of %d", working, warnings, troubled)
+	if working > 1 && float64(warnings) > mostWarnings*float64(working) {
+		t.Errorf("plan gives more than %.2f warnings each", mostWarnings)
+	}
+	if working > 1 && float64(troubled) > mostTroubled*float64(working) {
+		t.Errorf("doctor warns of more than %.2f of them", mostTroubled)
+	}
+}
+
+func (p realPairing) measure(t *testing.T, r *rig, arguments string, counts *pairingCounts) {
+	found := r.complaints(t, "plan "+arguments)
+	if p.Expect != "" {
+		objects := func(c complaint) bool { return (p.Expect == "any" || c.ID == p.Expect) && c.Status != "unknown" }
+		if !slices.ContainsFunc(found, objects) {
+			t.Errorf("%s does not object: %v", p.Expect, found)
+		}
+		return
+	}
+	counts.working.Add(1)
+	counts.planWarnings.Add(int64(len(found)))
+	if applied := r.xrel(t, 0, "apply -y "+arguments); !strings.Contains(applied.stdout, "confirmed on both sides") {
+		t.Errorf("it was not confirmed:\n%s", applied)
+	}
+	remaining := r.complaints(t, "doctor")
+	if len(remaining) > 0 {
+		counts.troubled.Add(1)
+	}
+	if len(found)+len(remaining) > 0 {
+		t.Logf("plan: %v\ndoctor: %v", found, remaining)
 	}
 }
 
@@ -146,7 +177,7 @@ func (p realPairing) scenario(topology realTopology, charms map[string]yamlMap) 
 		return fmt.Sprintf("%s:%s.%s:%s", controller, modelName, side.name(), side.Endpoint)
 	}
 	arguments := place(p.Offer, "offer", "offering") + " " + place(p.Consumer, "consumer", "consuming")
-	return yamlMap{"charms": used, "controllers": controllers}, arguments
+	return yamlMap{"charms": used, "clouds": topology.Clouds, "controllers": controllers}, arguments
 }
 
 func (s realSide) name() string { return cmp.Or(s.Application, s.Charm) }
@@ -156,11 +187,23 @@ func (s realSide) deploy(charms map[string]yamlMap) (applications yamlMap, relat
 	applications = yamlMap{s.name(): s.Charm}
 	if charms[s.Charm]["subordinate"] == true {
 		applications["principal"] = "ubuntu"
-		relations = append(relations, s.name()+":juju-info principal:juju-info")
+		info := endpointOf(charms[s.Charm], "juju-info")
+		relations = append(relations, s.name()+":"+info+" principal:juju-info")
 	}
 	if s.Ingress != "" {
 		applications["traefik"] = "traefik-k8s"
 		relations = append(relations, s.name()+":"+s.Ingress+" traefik")
 	}
 	return applications, relations
+}
+
+// endpointOf names the first endpoint by which a charm requires an interface.
+func endpointOf(charm yamlMap, wanted string) string {
+	required, _ := charm["requires"].(yamlMap)
+	for _, name := range slices.Sorted(maps.Keys(required)) {
+		if long, _ := required[name].(yamlMap); long["interface"] == wanted {
+			return name
+		}
+	}
+	return wanted
 }

@@ -63,7 +63,7 @@ func (e *recordedEstate) objections(t *testing.T, offeringCloud, consumingCloud 
 		t.Fatal(err)
 	}
 	said := map[string]string{}
-	for _, c := range r.complaints(t, "-f "+path) {
+	for _, c := range r.complaints(t, "plan -f "+path) {
 		name, offered := strings.CutPrefix(c.Subject, "north:admin/near.")
 		if c.ID == "workload-address" && (offered || c.Status == "unknown") {
 			said[name] = c.Detail

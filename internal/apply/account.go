@@ -137,7 +137,8 @@ func (r *run) diagnose(ctx context.Context, a accounting, outcomes []*RelationOu
 	for _, outcome := range outcomes {
 		link := outcome.Relation.LinkIn(graph)
 		if outcome.Relation.Step.Pending() {
-			for _, f := range check.Published(link) {
+			outcome.Addresses = link.UnusableAddresses()
+			for _, f := range check.Published(outcome.Addresses) {
 				f.Ignored = outcome.Relation.Ignores(f.ID)
 				a.addFinding(f)
 			}
@@ -168,7 +169,7 @@ func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
 	graph := r.readings.graph()
 	r.readings.eachModel(lists.Distinct(models), func(model *topology.Model) {
 		again := observe.ModelToReread{Model: graph.Current(model).Model, Receivers: applications[model]}
-		received := r.readings.readWithin(ctx, lastLook, "UnitsInfo", again).Received
-		r.readings.update(model, func(latest *state.Model) { latest.Received = received })
+		read := r.readings.readWithin(ctx, lastLook, "UnitsInfo", again)
+		r.readings.update(model, func(latest *state.Model) { latest.Received, latest.Bags = read.Received, read.Bags })
 	})
 }

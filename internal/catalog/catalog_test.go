@@ -61,7 +61,7 @@ func TestWhatIsDialled(t *testing.T) {
 				got = append(got, fmt.Sprintf("%s%v", role, keys))
 			}
 		}
-		if entry.IngressExcuses() {
+		if entry.Exposure != NotExposed {
 			got = append(got, "excused")
 		}
 		if strings.Join(got, " ") != want {

@@ -89,6 +89,18 @@ func Faults(offering, consuming juju.Version, topics ...Topic) []Match {
 	return matches
 }
 
+// FaultsOfRelease lists the faults by which a release may break a relation, whatever is at its other end.
+func FaultsOfRelease(v juju.Version) []Match {
+	var matches []Match
+	for _, fault := range releaseFaults() {
+		breaks := slices.Contains([]Topic{Secrets, SecretsAcrossClouds, MixedMajors}, fault.BearsOn)
+		if fixed, found := fault.Releases.find(v); found && breaks && fault.Handled == "" {
+			matches = append(matches, Match{Fault: fault.Fault, BearsOn: fault.BearsOn, Version: v, Fixed: fixed})
+		}
+	}
+	return matches
+}
+
 // on gives one match if that side has the fault, and otherwise none.
 func (f releaseFault) on(side Side, own, other juju.Version) []Match {
 	fixed, found := f.Releases.find(own)

@@ -146,12 +146,6 @@ func (i Interface) UsedKeys(by state.Role) []AddressKey {
 	return slices.DeleteFunc(slices.Clone(i.Addresses), func(k AddressKey) bool { return k.By != by || k.Unused })
 }
 
-// IngressExcuses reports whether an ingress of the dialled application may be taken to
-// serve this interface too. It may unless it is known not to, since a warning must be rare.
-func (i Interface) IngressExcuses() bool {
-	return i.Exposure != NotExposed
-}
-
 // WrittenByJuju reports whether Juju fills in a key of every unit's relation data, whether or not a charm uses it.
 func WrittenByJuju(key string) bool {
 	return slices.Contains([]string{"egress-subnets", "ingress-address", "private-address"}, key)

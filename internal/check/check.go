@@ -101,6 +101,7 @@ const (
 	ClosedControllers
 	LooseEnds
 	MigrationObstacles
+	ReleaseFaults
 )
 
 // Doctor is what doctor adds to a run.

@@ -99,8 +99,12 @@ func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 		f.Detail = fmt.Sprintf("what %s has stored for %s agrees with what %s gives today", from, to, to)
 		return f
 	}
-	if record.FailsProbe() {
+	switch {
+	case record.FailsProbe():
 		f.Status, f.Evidence = Fail, finding.ByConsumer
+	case record.OtherCA && slices.ContainsFunc(r.Relations, plan.IsNew):
+		// No new connection can be verified, and a new relation needs one to announce its subnets.
+		f.Status = Fail
 	}
 	if record.FailsProbe() || !r.Connected {
 		f.Cause = finding.NoPathCause(from, to)

@@ -16,7 +16,7 @@ func controllerServiceTypeCheck() Check {
 		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
-		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
 		MayUseFacts:      true,
 		Rejudged:         true,
 		InDoctor:         DoctorUse{Forecasts: true},

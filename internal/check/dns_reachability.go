@@ -27,7 +27,7 @@ func dnsReachabilityCheck() Check {
 		About:            OnRoutes,
 		Judges:           Additions,
 		WithoutEndpoints: true,
-		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
 		MayUseFacts:      true,
 		Rejudged:         true,
 		InDoctor:         DoctorUse{Forecasts: true, Reports: ClosedControllers},

@@ -206,7 +206,7 @@ func comesThroughNAT(r *plan.Relation) bool {
 	offered, _ := plan.OfferingSide(r).Application()
 	announced := announcementOf(r)
 	sameRegion := r.Model.Cloud == r.Offer.Model.Cloud && r.Model.Region == r.Offer.Model.Region
-	if announced.chosen || offered.Exposed || sameRegion || !isDialled(plan.OfferingSide(r)) {
+	if announced.chosen || offered.Exposed || sameRegion || !listedAsDialled(plan.OfferingSide(r)) {
 		return false
 	}
 	return r.Model.Kubernetes || slices.ContainsFunc(announced.subnets, func(p netip.Prefix) bool {
@@ -226,7 +226,7 @@ func closedPorts(server topology.Side, relations []*plan.Relation) []Finding {
 	application, read := server.Application()
 	hasOpenPort := func(u state.Unit) bool { return len(u.Ports) > 0 }
 	switch {
-	case !firewalled(server.Model) || !isDialled(server):
+	case !firewalled(server.Model) || !listedAsDialled(server):
 		return nil
 	case !read:
 		return []Finding{unread.Application(server, "whether the offered application has opened a port", why).
@@ -245,4 +245,10 @@ func closedPorts(server topology.Side, relations []*plan.Relation) []Finding {
 			Run(open).AsConditional()},
 		Affected: finding.Affecting(relations...),
 	}}
+}
+
+// listedAsDialled takes a provider to be dialled unless the catalogue says otherwise.
+// One that publishes no address may still be dialled at the one that Juju gives.
+func listedAsDialled(s topology.Side) bool {
+	return catalog.Lookup(s.Endpoint.Interface).Dialled(s.Endpoint.Role)
 }

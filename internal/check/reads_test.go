@@ -42,7 +42,7 @@ func (w *world) forgetAllBut(kinds state.Kind) {
 		forget(state.KindModelConfig, &m.Config)
 		forget(state.KindBlocks, &m.Blocks)
 		forget(state.KindCharms, &m.Charms)
-		forget(state.KindRelationData, &m.Received)
+		forget(state.KindRelationData|state.KindSharedSecrets, &m.Received, &m.Bags)
 		forget(state.KindUsers, &m.Members)
 		forget(state.KindSecretBackends, &m.SecretBackend)
 		forget(state.KindIngress, &m.IngressAllow)

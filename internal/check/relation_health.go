@@ -27,7 +27,7 @@ func relationHealthCheck() Check {
 		About:    OnRelations,
 		Judges:   Additions,
 		// Health needs none of these, but the diagnosis of an unhealthy relation may.
-		Reads:    state.AllKinds &^ (state.KindBlocks | state.KindRelationData),
+		Reads:    state.AllKinds &^ state.KindBlocks,
 		Needs:    ConsumingSideOnly,
 		InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
 		Run:      checkRelationHealth,

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"juju-xrel/internal/catalog"
@@ -23,7 +24,7 @@ func secretBackendCheck() Check {
 		About:       OnRelations,
 		Judges:      Additions,
 		WithOneEnd:  true,
-		Reads:       state.KindSecretBackends | state.KindClouds,
+		Reads:       state.KindSecretBackends | state.KindClouds | state.KindSharedSecrets,
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},
 		Run:         checkSecretBackend,
@@ -45,7 +46,16 @@ func checkSecretBackend(in *Input) []Finding {
 	storeOf := func(r *plan.Relation) storeOfModel {
 		return storeOfModel{r.Offer.Model, r.Offer.Model.SecretStoreFor(r.Model)}
 	}
-	reading := lists.Filter(in.Wanted, func(r *plan.Relation) bool { return secrets.Offered(r) != catalog.Never })
+	reading := lists.Filter(in.Wanted, func(r *plan.Relation) bool {
+		sharing, store := secrets.Of(r).Offered, storeOf(r).store
+		if sharing.Use == catalog.Never {
+			return false
+		}
+		// A relation that works ends any doubt. A secret that it is seen to pass will have to be read again, though.
+		certain := store.Known() && store.Reach != topology.PerhapsInside
+		seen := sharing == secrets.Sharing{Use: catalog.Always, Basis: secrets.SeenHere}
+		return certain && (seen || store.Reach == topology.Inside) || plan.IsUnproven(r)
+	})
 	var findings []Finding
 	for key, relations := range lists.GroupBy(reading, storeOf) {
 		findings = append(findings, judgeSecretStore(key.model, key.store, relations))
@@ -70,8 +80,14 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 		f.Why = backendMatters + " You lack the access to see whether that address works where they run."
 	case len(always) > 0:
 		f.Status, relations = Fail, always
-		f.Why = fmt.Sprintf("%s Credentials for %s come as a secret, so the consumer's hook would fail. "+
-			"Making the controller reachable does not fix this.", backendMatters, secrets.InterfacesOf(relations))
+		first := relations[0]
+		reason := cmp.Or(secrets.Of(first).Offered.Evidence(plan.OfferingSide(first)),
+			fmt.Sprintf("Credentials for %s come as a secret", secrets.InterfacesOf(relations)))
+		f.Why = fmt.Sprintf("%s %s, so the consumer's hook would fail. "+
+			"Making the controller reachable does not fix this.", backendMatters, reason)
+	case secrets.Of(relations[0]).Offered.Basis == secrets.NotAskedFor:
+		f.Why = fmt.Sprintf("%s %s asks for no secret in its other relations, so it may be given none. "+
+			"If it is, its hook will fail.", backendMatters, plan.ConsumingSide(relations[0]).Local())
 	default:
 		f.Why = fmt.Sprintf("%s Some charms pass a secret on %s, and their metadata does not say. "+
 			"If these do, the consumer's hook will fail.", backendMatters, secrets.InterfacesOf(relations))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/secrets"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
@@ -20,7 +21,7 @@ func secretDirectionCheck() Check {
 		About:       OnRelations,
 		Judges:      Additions,
 		WithOneEnd:  true,
-		Reads:       state.KindCharms,
+		Reads:       state.KindCharms | state.KindSharedSecrets,
 		MayUseFacts: true,
 		InDoctor:    DoctorUse{Forecasts: true},
 		Run:         checkSecretDirection,
@@ -32,37 +33,54 @@ func secretDirectionCheck() Check {
 }
 
 func checkSecretDirection(in *Input) []Finding {
+	// The relations of one offered endpoint share a finding if the same is known of their consumers.
+	type refusal struct {
+		offered topology.Side
+		sharing secrets.Sharing
+	}
+	refusalOf := func(r *plan.Relation) refusal { return refusal{plan.OfferingSide(r), secrets.Of(r).Refused(r.Model)} }
 	passing := lists.Filter(in.Wanted, func(r *plan.Relation) bool {
-		return secrets.Travel(plan.OfferingSide(r), plan.ConsumingSide(r))
+		ends := secrets.Of(r)
+		return ends.Consumer.Use != catalog.Never || ends.Offered.Use != catalog.Never
 	})
 	if len(passing) == 0 {
 		return nil
 	}
-	refused := lists.Filter(passing, func(r *plan.Relation) bool {
-		return secrets.Refused(plan.ConsumingSide(r), plan.OfferingSide(r)) != catalog.Never
-	})
 	var findings []Finding
-	for offered, relations := range lists.GroupBy(refused, plan.OfferingSide) {
-		findings = append(findings, secretsFromConsumer(offered, relations))
+	for refused, relations := range lists.GroupBy(passing, refusalOf) {
+		if refused.sharing.Use == catalog.Never {
+			continue
+		}
+		if unproven := lists.Filter(relations, plan.IsUnproven); len(unproven) > 0 {
+			findings = append(findings, secretsFromConsumer(refused.offered, refused.sharing, unproven))
+		}
 	}
 	return in.orPass(findings, "no secret is known to travel in a direction that Juju refuses")
 }
 
-func secretsFromConsumer(offered topology.Side, relations []*plan.Relation) Finding {
+func secretsFromConsumer(offered topology.Side, sharing secrets.Sharing, relations []*plan.Relation) Finding {
 	consumers := lists.Map(relations, plan.ConsumingSide)
-	status, verb, outcome := Warn, "may belong", "A charm that passes one"
-	if secrets.Refused(consumers[0], offered) == catalog.Always {
-		status, verb, outcome = Fail, "belong", "The consumer"
+	names := prose.ListOf(consumers, topology.Side.ApplicationName)
+	f := Finding{Status: Warn, Subject: offered.String(), Affected: finding.AffectingRelate(relations...)}
+	if sharing.Basis == secrets.Guessed {
+		f.Status = Unknown
+		f.Detail = fmt.Sprintf("nothing shows whether %s shares a secret on %s", names, offered.Endpoint.Interface)
+		f.Why = secrets.OnlyOfferingShares + " The catalogue lacks this interface, and no settled relation was read."
+		f.Fixes = []Fix{command.Advise("The charm's documentation may say. If it shares one, its hook fails and apply says so.")}
+		return f
 	}
-	return Finding{
-		Status:  status,
-		Subject: offered.String(),
-		Detail: fmt.Sprintf("the offered endpoint %s is the %s of %s, so the secrets %s to the consuming side, %s",
-			offered.Local(), offered.Endpoint.Role, offered.Endpoint.Interface, verb,
-			prose.ListOf(consumers, topology.Side.ApplicationName)),
-		Why:      fmt.Sprintf("%s %s will fail its hook, after every step has succeeded.", secrets.OnlyOfferingShares, outcome),
-		Fixes:    []Fix{secrets.SwapSidesFix(offered, consumers...)},
-		Affected: finding.AffectingRelate(relations...),
-		Cause:    secrets.DirectionCause(offered),
+	verb, outcome := "may belong", "A charm that passes one"
+	if sharing.Use == catalog.Always {
+		f.Status, verb, outcome = Fail, "belong", "The consumer"
 	}
+	reason := fmt.Sprintf("the offered endpoint %s is the %s of %s", offered.Local(), offered.Endpoint.Role,
+		offered.Endpoint.Interface)
+	if seen := sharing.Evidence(consumers...); seen != "" {
+		reason = seen
+	}
+	f.Detail = fmt.Sprintf("%s, so the secrets %s to the consuming side, %s", reason, verb, names)
+	f.Why = fmt.Sprintf("%s %s will fail its hook, after every step has succeeded.", secrets.OnlyOfferingShares, outcome)
+	f.Fixes = []Fix{secrets.SwapSidesFix(secrets.Of(relations[0]), offered, consumers...)}
+	f.Cause = secrets.DirectionCause(offered)
+	return f
 }

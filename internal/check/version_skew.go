@@ -20,9 +20,9 @@ func versionSkewCheck() Check {
 		Question:         "Have these Juju releases been reported to fail together?",
 		Judges:           Additions,
 		WithoutEndpoints: true,
-		Reads:            state.KindCharms,
+		Reads:            state.KindCharms | state.KindSharedSecrets,
 		MayUseFacts:      true,
-		InDoctor:         DoctorUse{Forecasts: true},
+		InDoctor:         DoctorUse{Forecasts: true, Reports: ReleaseFaults},
 		Run:              checkVersionSkew,
 	}
 }
@@ -41,7 +41,7 @@ func checkVersionSkew(in *Input) []Finding {
 			found = append(found, unread.Model(r.Offer.Model, "the offering controller's release", nil, juju.ModelRead,
 				why))
 		} else {
-			found = append(found, releases.Faults(plan.OfferingSide(r), plan.ConsumingSide(r))...)
+			found = append(found, releases.Faults(plan.OfferingSide(r), plan.ConsumingSide(r), r.Link())...)
 		}
 		for _, f := range found {
 			findings = append(findings, f.Affects(finding.Affecting(r)...))

@@ -2,11 +2,14 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -33,6 +36,11 @@ func checkWorkloadStatus(in *Input) []Finding {
 			findings = append(findings, explainTrouble(trouble).Affects(finding.Affecting(r)...))
 		}
 	}
+	for offered, relations := range lists.GroupBy(lists.Filter(in.Wanted, plan.IsNew), plan.OfferingSide) {
+		if fact, found := offered.CharmFact(catalog.RefusesOffer); found && !servesConsumers(offered) {
+			findings = append(findings, refusesOffer(offered, fact, relations))
+		}
+	}
 	return in.orPass(findings, "no related workload is blocked, waiting or in error")
 }
 
@@ -47,6 +55,34 @@ func troubleOf(r *plan.Relation) []topology.Trouble {
 		all = append(all, topology.End{Application: application, Model: s.Model}.Trouble()...)
 	}
 	return lists.Filter(all, topology.Trouble.InError)
+}
+
+// servesConsumers reports whether an application has a consumer already, and is none the worse for it.
+func servesConsumers(offered topology.Side) bool {
+	application, _ := offered.Application()
+	joined := func(c state.Connection) bool { return c.Status == state.Joined }
+	inUse := func(offer *state.Offer) bool { return slices.ContainsFunc(offer.Connections.Value, joined) }
+	troubles := topology.End{Application: application, Model: offered.Model}.Trouble()
+	return len(troubles) == 0 && slices.ContainsFunc(offered.Model.OffersOf(offered.Name), inUse)
+}
+
+func refusesOffer(offered topology.Side, fact catalog.CharmFact, relations []*plan.Relation) Finding {
+	swapped := lists.Map(relations, func(r *plan.Relation) command.Line {
+		return command.Xrel("plan", plan.ConsumingSide(r).String(), offered.String())
+	})
+	f := Finding{
+		Status:   Warn,
+		Subject:  offered.ApplicationName(),
+		Detail:   offered.Name + " " + fact.Effect,
+		Why:      "That is the charm's own rule. Juju makes the relation all the same.",
+		Fixes:    []Fix{command.Advise("Swap the sides:").Run(swapped...)},
+		Affected: finding.Affecting(relations...),
+	}
+	if fact.Option != "" {
+		allow := command.InModel(offered.Model.Ref, "config", offered.Name, fact.Option)
+		f.Fixes = append(f.Fixes, command.Advise("Or lift the rule, unless you have already:").Run(allow).AsConditional())
+	}
+	return f
 }
 
 func explainTrouble(trouble topology.Trouble) Finding {

@@ -283,7 +283,7 @@ func TestPublished(t *testing.T) {
 	publish(w.shop, "till", 1, "uris", "other.store.svc.cluster.local")
 	for _, offering := range []*topology.Model{w.store, nil} {
 		near, far := w.plan(t).Relations()[0].Ends()
-		text := words(Published(w.snapshot.Link(w.shop, near, far, w.offer().URL, offering)))
+		text := words(Published(w.snapshot.Link(w.shop, near, far, w.offer().URL, offering).UnusableAddresses()))
 		if !strings.Contains(text, "warn workload-address north:admin/store.ledger-db") || !strings.Contains(text, "in endpoints") || strings.Contains(text, "uris") {
 			t.Errorf("got %s", text)
 		}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+
+	"juju-xrel/internal/state"
 )
 
 // written gives what a bag's writer has to say. It leaves out the JSON under data, where the data platform's library
@@ -18,6 +20,20 @@ func (b databag) written() iter.Seq2[text, any] {
 			}
 		}
 	}
+}
+
+// hosts lists those in the bag. unit is empty for an application's.
+func (b databag) hosts(of state.Bag, unit string) []state.Published {
+	var found []state.Published
+	for key, value := range b.written() {
+		for _, held := range keyedHostsIn(string(key), value) {
+			found = append(found, state.Published{
+				RelationID: of.RelationID, Endpoint: of.Endpoint, Own: of.Own, Unit: unit,
+				Key: string(key), Field: held.field(string(key)), Host: held.host,
+			})
+		}
+	}
+	return found
 }
 
 // secretURI matches secret://MODEL/ID, and secret:ID, which a charm gets for a secret of its own model.

@@ -119,9 +119,9 @@ func TestWhoWroteAHost(t *testing.T) {
 		if err := rpc.Decode(fmt.Appendf(nil, reply, test.unit), &info); err != nil {
 			t.Fatal(err)
 		}
-		found, err := info.hosts("till", release)
+		found, err := info.digest("till", release)
 		var got []string
-		for _, p := range found {
+		for _, p := range found.Hosts {
 			writer := map[bool]string{true: "own", false: "other"}[p.Own]
 			got = append(got, strings.TrimSpace(fmt.Sprintf("%s=%s by %s %s", p.Key, p.Host, writer, p.Unit)))
 		}

@@ -22,7 +22,7 @@ controllers:
 	}
 	found := r.model("north:admin/web").ReceivedByEach(t.Context(), units)
 	for i, hosts := range found[:59] {
-		if len(hosts.Value) == 0 {
+		if len(hosts.Value.Hosts) == 0 {
 			t.Errorf("%s has %+v", units[i], hosts)
 		}
 	}

@@ -162,7 +162,7 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	f := finding.Finding{Why: UnitsInError}
 	if verdict.Cause == topology.CauseHookFailed && !verdict.Offering {
 		// Secrets are read, and wrongly shared, on the consuming side.
-		f = explainSecrets(e.near, e.far, e.link.URL)
+		f = explainSecrets(e.near, e.far, e.link)
 	}
 	f.Fixes = slices.Concat(f.Fixes, command.HookLogFixes(failed.Model.Ref, verdict.Unit))
 	f.Cause = cmp.Or(f.Cause, finding.CauseOf("hook", failed.ApplicationName()))
@@ -186,7 +186,7 @@ func (e linkEnds) notJoined() finding.Finding {
 			Cause: finding.CauseOf("hook", e.near.ApplicationName()),
 		}
 	}
-	if faults := releases.Faults(e.far, e.near); len(faults) > 0 {
+	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
 		return blame(faults[0])
 	}
 	if application.Subordinate {
@@ -216,7 +216,7 @@ func (e linkEnds) unregistered() finding.Finding {
 			Cause: finding.CauseOf("limit", e.far.String()),
 		}
 	}
-	if faults := releases.Faults(e.far, e.near); len(faults) > 0 {
+	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
 		return blame(faults[0])
 	}
 	slow := "It may be slow"

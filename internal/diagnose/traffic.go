@@ -67,17 +67,18 @@ func allowListName(model *topology.Model) string {
 
 // explainSecrets says what is known to break a consumer's hook that reads or shares a secret.
 // It does not speak of secrets for an interface that passes none.
-func explainSecrets(consumer, offered topology.Side, url juju.OfferURL) finding.Finding {
+func explainSecrets(consumer, offered topology.Side, link *topology.Link) finding.Finding {
 	const unexplained = UnitsInError
-	use := secrets.OwnedBy(offered, consumer)
+	passing := secrets.Between(consumer, offered, link)
+	use := passing.Offered.Use
 	store := offered.Model.SecretStoreFor(consumer.Model)
 	cutOff := use != catalog.Never && store.Known() && store.Reach == topology.Outside
-	faults := releases.Faults(offered, consumer)
+	faults := releases.Faults(offered, consumer, link)
 	switch {
-	case secrets.Refused(consumer, offered) != catalog.Never && catalog.Lookup(offered.Endpoint.Interface).Listed:
+	case passing.Refused(consumer.Model).Known():
 		return finding.Finding{
 			Why:   likelyCause(consumer.Name+" owns a secret and is on the consuming side") + " " + secrets.OnlyOfferingShares,
-			Fixes: []command.Fix{secrets.SwapSidesFix(offered, consumer)},
+			Fixes: []command.Fix{secrets.SwapSidesFix(passing, offered, consumer)},
 			Cause: secrets.DirectionCause(offered),
 		}
 	case cutOff:
@@ -96,7 +97,7 @@ func explainSecrets(consumer, offered topology.Side, url juju.OfferURL) finding.
 	case use != catalog.Always:
 		return finding.Finding{Why: unexplained}
 	case !store.Known() && offered.Model.Listed && offered.Model.SecretBackend.Err() == nil:
-		check := command.Xrel("plan", url.String()+":"+offered.Endpoint.Name, consumer.String())
+		check := command.Xrel("plan", link.URL.String()+":"+offered.Endpoint.Name, consumer.String())
 		return finding.Finding{
 			Why: fmt.Sprintf("Credentials for %s come as a secret, which the unit may be unable to read.",
 				offered.Endpoint.Interface),

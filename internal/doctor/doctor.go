@@ -46,6 +46,7 @@ func examine(
 			check.DeadSAASes:        deadSAASes,
 			check.ClosedControllers: closedControllers,
 			check.LooseEnds:         looseEnds,
+			check.ReleaseFaults:     awaitingFaults,
 		},
 	}
 	findings := worstFirst(check.RunOnExisting(graph, existing, additions, check.All()))

@@ -110,3 +110,11 @@ func checkName(grammar *regexp.Regexp, kind, name, rule string) error {
 	}
 	return nil
 }
+
+// charmRevision can be told from a name, in which a letter follows each hyphen somewhere.
+var charmRevision = regexp.MustCompile(`-\d+$`)
+
+// CharmName gives the name in a charm's URL.
+func CharmName(url string) string {
+	return charmRevision.ReplaceAllString(url[strings.LastIndexAny(url, ":/")+1:], "")
+}

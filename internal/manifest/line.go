@@ -53,7 +53,7 @@ func (l Line) FitsModelName(name string) bool { return fits(l.Application.Model.
 
 // FitsApplication reports whether an application has the name and the charm that the line asks for.
 func (l Line) FitsApplication(name, charmURL string) bool {
-	return fits(l.Application.Name, name) && (l.Charm == "" || fits(l.Charm, charmName(charmURL)))
+	return fits(l.Application.Name, name) && (l.Charm == "" || fits(l.Charm, juju.CharmName(charmURL)))
 }
 
 // Written gives every entry of the manifest, those outside --only included.

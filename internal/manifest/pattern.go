@@ -230,14 +230,6 @@ func (p Pattern) Fits(application, charmURL string) bool {
 	return Line{Application: p.Consumer.Application, Charm: p.Charm}.FitsApplication(application, charmURL)
 }
 
-// charmRevision can be told from a name, in which a letter follows each hyphen somewhere.
-var charmRevision = regexp.MustCompile(`-\d+$`)
-
-// charmName gives grafana-agent for ch:amd64/jammy/grafana-agent-52.
-func charmName(url string) string {
-	return charmRevision.ReplaceAllString(url[strings.LastIndexAny(url, ":/")+1:], "")
-}
-
 // Spares reports whether one of the offer's patterns skips or excepts an application.
 // The manifest then says nothing of that application's relation, for or against.
 func (o OfferRequest) Spares(store juju.ControllerNames, application juju.ApplicationRef) bool {

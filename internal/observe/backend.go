@@ -50,8 +50,8 @@ type ModelBackend interface {
 	SecretBackend(context.Context) (string, error)
 	IngressAllow(context.Context) ([]netip.Prefix, error)
 	Charm(context.Context, state.Application) (state.Charm, error)
-	// Received gives, by application, the hosts in the relation data that its first unit is shown.
-	Received(context.Context, []state.Application) map[string]state.Fact[[]state.Published]
+	// Received gives, by application, what is kept of the relation data that its first unit is shown.
+	Received(context.Context, []state.Application) RelationData
 	ProbeFrom(ctx context.Context, addresses []string) map[string]state.Fact[state.Dial]
 }
 
@@ -89,11 +89,15 @@ func (m liveModel) Charm(ctx context.Context, application state.Application) (st
 	return m.Model.Charm(ctx, application.Charm)
 }
 
-func (m liveModel) Received(ctx context.Context, applications []state.Application) relationData {
+func (m liveModel) Received(ctx context.Context, applications []state.Application) RelationData {
 	units := lists.Map(applications, func(a state.Application) string { return a.Units[0].Name })
-	received := relationData{}
-	for i, hosts := range m.ReceivedByEach(ctx, units) {
-		received[applications[i].Name] = hosts
+	received := RelationData{Hosts: map[string]state.Fact[[]state.Published]{}, Bags: map[string]state.Fact[[]state.Bag]{}}
+	for i, data := range m.ReceivedByEach(ctx, units) {
+		name := applications[i].Name
+		received.Hosts[name] = state.Read(data.Value.Hosts, data.Err())
+		if data.Known() {
+			received.Bags[name] = state.Know(data.Value.Bags)
+		}
 	}
 	return received
 }

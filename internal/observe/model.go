@@ -38,7 +38,7 @@ type modelReader struct {
 	storedGrants *lazyMap[string, []juju.Grant]
 	charms       *lazyMap[string, state.Charm]
 	// received is replaced, never altered, by the one goroutine that reads it in a query.
-	received relationData
+	received RelationData
 
 	mu sync.Mutex
 	// wholeStatus is dropped once it has been trimmed into status, since it may be large.
@@ -211,7 +211,7 @@ func (m *modelReader) result() state.Model {
 	model.Charms = m.charms.results()
 	model.Config = m.config.result()
 	model.Blocks = m.blocks.result()
-	model.Received = m.received
+	model.Received, model.Bags = m.received.Hosts, m.received.Bags
 	model.Members = m.members.result()
 	model.SecretBackend = m.secretBackend.result()
 	model.IngressAllow = m.ingressAllow.result()

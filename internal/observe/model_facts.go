@@ -72,9 +72,9 @@ func (q *queryReader) readModel(m *modelReader) {
 		named = append(named, offeredEnds(offers)...)
 	}
 	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
-	read(state.KindRelationData, func() {
-		unread := lists.Filter(receivers(status, offers, named, existing), func(name string) bool {
-			return m.received[name].Read == state.Unread
+	read(state.KindRelationData|state.KindSharedSecrets, func() {
+		unread := lists.Filter(receivers(kinds, status, offers, named, existing), func(name string) bool {
+			return m.received.Hosts[name].Read == state.Unread
 		})
 		m.received = readReceived(q.ctx, m.client, status, m.received, unread)
 	})

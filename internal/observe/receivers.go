@@ -10,38 +10,52 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// relationData holds, by application, the hosts in the relation data that its first unit is shown.
-type relationData = map[string]state.Fact[[]state.Published]
+// RelationData holds, by application, what is kept of the relation data that its first unit is shown.
+type RelationData struct {
+	Hosts map[string]state.Fact[[]state.Published]
+	Bags  map[string]state.Fact[[]state.Bag]
+}
 
 // readReceived gives a copy of earlier with the applications' relation data read afresh. One without a unit has none.
 func readReceived(
-	ctx context.Context, client ModelBackend, status state.Status, earlier relationData, applications []string,
-) relationData {
+	ctx context.Context, client ModelBackend, status state.Status, earlier RelationData, applications []string,
+) RelationData {
 	applications = lists.Filter(lists.Set(applications), func(name string) bool { return hasUnits(status, name) })
 	if len(applications) == 0 {
 		return earlier
 	}
 	asked := lists.Map(applications, func(name string) state.Application { return status.Applications[name] })
-	received := relationData{}
-	maps.Copy(received, earlier)
-	maps.Copy(received, client.Received(ctx, asked))
-	return received
+	fresh := client.Received(ctx, asked)
+	return RelationData{Hosts: updated(earlier.Hosts, fresh.Hosts), Bags: updated(earlier.Bags, fresh.Bags)}
+}
+
+func updated[V any](earlier, fresh map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, earlier)
+	maps.Copy(all, fresh)
+	return all
 }
 
 // samplesPerEndpoint bounds the local applications that are asked what one endpoint
 // gives them. One would do, but it may not have joined its relation yet.
 const samplesPerEndpoint = 3
 
-// receivers lists the applications whose relation data shows the hosts that cross, or
-// would cross, between models. Juju mostly shows a unit the other end's data, so what
-// a named end publishes is read from its local partners. existing are the applications
-// of which only the relations that already cross are wanted.
-func receivers(status state.Status, offers []state.Offer, named []state.RelationEnd, existing []string) []string {
+// receivers lists the applications whose relation data shows the hosts and secrets that cross, or would cross,
+// between models. Juju mostly shows a unit the other end's data, so what a named end writes is read from its local
+// partners. existing are the applications of which only the relations that already cross are wanted.
+func receivers(
+	kinds state.Kind, status state.Status, offers []state.Offer, named []state.RelationEnd, existing []string,
+) []string {
+	matters := func(name string) bool {
+		known := catalog.Lookup(name)
+		dialled := known.Dialled(state.Provider) || known.Dialled(state.Requirer)
+		return dialled || kinds.Has(state.KindSharedSecrets) && name != state.JujuInfo
+	}
 	isNamed, isExisting := setOf(named), setOf(existing)
 	var names []string
 	samples := map[state.RelationEnd]int{}
 	for _, relation := range status.Relations {
-		if len(relation.Ends) != 2 || !isDialled(relation.Interface) {
+		if len(relation.Ends) != 2 || !matters(relation.Interface) {
 			continue
 		}
 		for i, near := range relation.Ends {
@@ -60,18 +74,12 @@ func receivers(status state.Status, offers []state.Offer, named []state.Relation
 	// A status may leave out the relations that consumers of its offers have made.
 	for _, offer := range offers {
 		connected := len(offer.Connections.Value) > 0 || status.Offers[offer.URL.Name] > 0
-		dialled := slices.ContainsFunc(offer.Endpoints, func(e state.Endpoint) bool { return isDialled(e.Interface) })
-		if connected && dialled && isNamed[state.RelationEnd{Application: offer.Application}] {
+		wanted := slices.ContainsFunc(offer.Endpoints, func(e state.Endpoint) bool { return matters(e.Interface) })
+		if connected && wanted && isNamed[state.RelationEnd{Application: offer.Application}] {
 			names = append(names, offer.Application)
 		}
 	}
 	return names
-}
-
-// isDialled reports whether either workload connects to the other. If not, no address matters.
-func isDialled(name string) bool {
-	known := catalog.Lookup(name)
-	return known.Dialled(state.Provider) || known.Dialled(state.Requirer)
 }
 
 func hasUnits(status state.Status, application string) bool {

@@ -63,7 +63,9 @@ func reread(ctx context.Context, controller ControllerBackend, wanted ModelToRer
 			return append(named, crossModelApplications(status, model.Offers.Value)...)
 		})
 	}
-	model.Received = readReceived(ctx, client, model.Status.Value, model.Received, wanted.Receivers)
+	earlier := RelationData{Hosts: model.Received, Bags: model.Bags}
+	received := readReceived(ctx, client, model.Status.Value, earlier, wanted.Receivers)
+	model.Received, model.Bags = received.Hosts, received.Bags
 	offers.Wait()
 	return model
 }

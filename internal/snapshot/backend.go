@@ -222,18 +222,20 @@ func (m *recordedModel) Charm(_ context.Context, application state.Application) 
 	return answer(m.held.Charms[application.Name], "the charm of %s", application.Name)
 }
 
-func (m *recordedModel) Received(
-	_ context.Context, applications []state.Application,
-) map[string]state.Fact[[]state.Published] {
-	received := map[string]state.Fact[[]state.Published]{}
+func (m *recordedModel) Received(_ context.Context, applications []state.Application) observe.RelationData {
+	received := observe.RelationData{
+		Hosts: map[string]state.Fact[[]state.Published]{}, Bags: map[string]state.Fact[[]state.Bag]{},
+	}
 	// The snapshot of an offer has entries for applications that it does not name, which nobody can ask for.
 	for name, hosts := range m.held.Received {
 		if _, named := m.held.Status.Value.Applications[name]; !named {
-			received[name] = hosts
+			received.Hosts[name] = hosts
+			copyEntry(received.Bags, m.held.Bags, name)
 		}
 	}
 	for _, a := range applications {
-		received[a.Name] = state.Read(answer(m.held.Received[a.Name], "the relation data of %s", a.Name))
+		received.Hosts[a.Name] = state.Read(answer(m.held.Received[a.Name], "the relation data of %s", a.Name))
+		copyEntry(received.Bags, m.held.Bags, a.Name)
 	}
 	return received
 }

@@ -101,6 +101,7 @@ func (f *filler) model(m, recorded state.Model) state.Model {
 	}
 	m.Charms = fillEach(f, m.Charms, recorded.Charms, m.Access < juju.ModelAdmin)
 	m.Received = fillEach(f, m.Received, recorded.Received, hidden)
+	m.Bags = fillEach(f, m.Bags, recorded.Bags, hidden)
 	fill(f, &m.Config, recorded.Config)
 	fill(f, &m.Blocks, recorded.Blocks)
 	fill(f, &m.SecretBackend, recorded.SecretBackend)

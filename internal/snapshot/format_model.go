@@ -39,6 +39,7 @@ func model(m *state.Model) value {
 		{"advertised", table(&m.Details, identifier, factOf(externalController))},
 		{"charms", table(&m.Charms, identifier, factOf(charm))},
 		{"relation-hosts", table(&m.Received, identifier, factOf(listOf(published)))},
+		{"relation-bags", table(&m.Bags, identifier, factOf(listOf(bag)))},
 		{"config", fact(&m.Config, modelConfig)},
 		{"blocks", fact(&m.Blocks, listOf(block))},
 		{"members", fact(&m.Members, members)},
@@ -199,6 +200,17 @@ func published(p *state.Published) value {
 		{"key", text(&p.Key)},
 		{"field", text(&p.Field)},
 		{"host", urlText(&p.Host)},
+	}
+}
+
+func bag(b *state.Bag) value {
+	return object{
+		{"relation-id", required{number(&b.RelationID)}},
+		{"endpoint", name(&b.Endpoint)},
+		{"own", flag(&b.Own)},
+		{"of-units", flag(&b.OfUnits)},
+		{"shares-secret", flag(&b.SharesSecret)},
+		{"asks-for-secrets", flag(&b.AsksForSecrets)},
 	}
 }
 

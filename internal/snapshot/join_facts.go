@@ -63,6 +63,7 @@ func joinModels(older, newer state.Model) state.Model {
 	}
 	m.Charms = union(older.Charms, newer.Charms, better)
 	m.Received = union(older.Received, newer.Received, better)
+	m.Bags = union(older.Bags, newer.Bags, better)
 	m.StoredGrants = union(older.StoredGrants, newer.StoredGrants, better)
 	m.Details = union(older.Details, newer.Details, better)
 	m.Config = better(older.Config, newer.Config)

@@ -74,6 +74,7 @@ func offeringModel(m state.Model) state.Model {
 		Details:  map[string]state.Fact[state.ExternalController]{},
 		Charms:   map[string]state.Fact[state.Charm]{},
 		Received: map[string]state.Fact[[]state.Published]{},
+		Bags:     map[string]state.Fact[[]state.Bag]{},
 	}
 	kept.Config = m.Config.With(state.ModelConfig{FirewallMode: m.Config.Value.FirewallMode})
 	kindOnly := func(b state.Block) state.Block { return state.Block{Kind: b.Kind} }
@@ -94,13 +95,11 @@ func offeringModel(m state.Model) state.Model {
 		}
 	}
 	for application := range status.Applications {
-		if hosts, read := m.Received[application]; read {
-			kept.Received[application] = copyHosts(hosts, func(p state.Published) (string, bool) {
-				return p.Endpoint, p.Own && offered[state.RelationEnd{Application: application, Endpoint: p.Endpoint}]
-			})
-		}
+		copyRelationData(kept, application, m, application, func(of state.Bag) (string, bool) {
+			return of.Endpoint, of.Own && offered[state.RelationEnd{Application: application, Endpoint: of.Endpoint}]
+		})
 	}
-	status.Relations = unnamedRelations(m, status.Applications, offered, kept.Received)
+	status.Relations = unnamedRelations(m, status.Applications, offered, kept)
 	kept.Status = excerptOf(m.Status, status, "the rest of model "+m.Ref.Local())
 	kept.Offers = excerptOf(m.Offers, lists.Map(offers, offerForConsumers), "the other offers of "+m.Ref.Local())
 	return kept
@@ -112,24 +111,42 @@ func copyEntry[V any](to, from map[string]V, key string) {
 	}
 }
 
-// copyHosts copies what an application was shown. wanted picks the hosts, and names the endpoint of each.
-func copyHosts(
-	hosts state.Fact[[]state.Published], wanted func(state.Published) (endpoint string, ok bool),
-) state.Fact[[]state.Published] {
+// copyRelationData copies what an application was shown, under a name that may be a stand-in.
+// wanted picks the bags, and names the endpoint of each.
+func copyRelationData(
+	to state.Model, name string, from state.Model, application string, wanted func(state.Bag) (endpoint string, ok bool),
+) {
+	hosts, read := from.Received[application]
+	if !read {
+		return
+	}
 	kept := state.Fact[[]state.Published]{Read: hosts.Read}
 	// A failed read names the unit that was asked.
 	if hosts.Fault != (state.Fault{}) {
 		kept.Fault = state.Fault{Kind: hosts.Fault.Kind, Message: "the relation data could not be read"}
 	}
 	for _, p := range hosts.Value {
-		if endpoint, ok := wanted(p); ok {
+		if endpoint, ok := wanted(state.Bag{RelationID: p.RelationID, Endpoint: p.Endpoint, Own: p.Own}); ok {
 			kept.Value = append(kept.Value, state.Published{
 				RelationID: p.RelationID, Endpoint: endpoint, Own: p.Own, Unit: p.Unit,
 				Key: p.Key, Field: p.Field, Host: p.Host,
 			})
 		}
 	}
-	return kept
+	to.Received[name] = kept
+
+	var bags []state.Bag
+	for _, b := range from.Bags[application].Value {
+		if endpoint, ok := wanted(b); ok {
+			bags = append(bags, state.Bag{
+				RelationID: b.RelationID, Endpoint: endpoint, Own: b.Own, OfUnits: b.OfUnits,
+				SharesSecret: b.SharesSecret, AsksForSecrets: b.AsksForSecrets,
+			})
+		}
+	}
+	if len(bags) > 0 {
+		to.Bags[name] = state.Know(bags)
+	}
 }
 
 // offeredApplication has none of a charm's words, which often name the applications that it is related to.
@@ -162,10 +179,9 @@ func offerForConsumers(o state.Offer) state.Offer {
 }
 
 // unnamedRelations lists the relations that take a slot of an offered endpoint, or that show an ingress, with a
-// stand-in for the other application. It adds to received the hosts that the offered application gave each.
+// stand-in for the other application. It adds to kept what the offered application wrote to each.
 func unnamedRelations(
-	m state.Model, applications map[string]state.Application, offered map[state.RelationEnd]bool,
-	received map[string]state.Fact[[]state.Published],
+	m state.Model, applications map[string]state.Application, offered map[state.RelationEnd]bool, kept state.Model,
 ) []state.Relation {
 	relations := map[int]state.Relation{}
 	add := func(id int, near state.RelationEnd, relationInterface string, status state.RelationStatus) string {
@@ -181,9 +197,9 @@ func unnamedRelations(
 				continue
 			}
 			standIn := add(relation.ID, near, relation.Interface, relation.Status)
-			if hosts, read := m.Received[far.Application]; read && offered[near] {
-				received[standIn] = copyHosts(hosts, func(p state.Published) (string, bool) {
-					return "unnamed", !p.Own && p.RelationID == relation.ID
+			if offered[near] {
+				copyRelationData(kept, standIn, m, far.Application, func(of state.Bag) (string, bool) {
+					return "unnamed", !of.Own && of.RelationID == relation.ID
 				})
 			}
 		}

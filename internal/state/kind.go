@@ -14,6 +14,8 @@ const (
 	KindCharms
 	// KindRelationData is Model.Received.
 	KindRelationData
+	// KindSharedSecrets is Model.Bags. One call gives both, but this one also bears on relations in which nobody dials.
+	KindSharedSecrets
 	// KindUsers is Controller.Users and Model.Members.
 	KindUsers
 	// KindSecretBackends is Controller.SecretBackends and Model.SecretBackend.

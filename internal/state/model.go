@@ -44,6 +44,8 @@ type Model struct {
 	Blocks Fact[[]Block]
 	// Received holds, by application, the hosts in the relation data that it receives.
 	Received map[string]Fact[[]Published]
+	// Bags holds, by application, what that same data says of secrets. An older snapshot has none.
+	Bags map[string]Fact[[]Bag]
 
 	// The rest is read for offering models only.
 

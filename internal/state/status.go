@@ -170,6 +170,24 @@ type Published struct {
 	Host  string
 }
 
+// Bag is all that is kept, hosts apart, of what one end has written to one relation.
+type Bag struct {
+	RelationID int
+	Endpoint   string // of the application that was asked about
+	// Own says that this application wrote it. Otherwise the other end of the relation did.
+	Own bool
+	// OfUnits says that it stands for the bags of all the units in the relation. Otherwise it is the application's.
+	OfUnits bool
+	// SharesSecret says that it holds a secret's URI, and AsksForSecrets that it asks for credentials in that form.
+	SharesSecret, AsksForSecrets bool
+}
+
+// RelationData is what one unit is shown of its application's relations.
+type RelationData struct {
+	Hosts []Published
+	Bags  []Bag
+}
+
 // ModelConfig is the part of a model's configuration that the checks read.
 type ModelConfig struct {
 	EgressSubnets []netip.Prefix

@@ -72,6 +72,8 @@ type Assessment struct {
 	MayBeWith juju.OfferURL
 	// Workload is set for a relation that exists, whatever its health.
 	Workload []Trouble
+	// Addresses has those in its data that cannot work, if that was read.
+	Addresses []UnusableAddress
 }
 
 // Settled reports whether waiting longer would be pointless.
@@ -83,7 +85,7 @@ func (a Assessment) Settled() bool { return a.Health == HealthSuspended || a.Hea
 func (l *Link) Assess() Assessment {
 	assessment := l.health()
 	if l.exists {
-		assessment.Workload = l.Workload()
+		assessment.Workload, assessment.Addresses = l.Workload(), l.UnusableAddresses()
 	}
 	return assessment
 }

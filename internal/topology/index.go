@@ -18,6 +18,8 @@ type modelIndex struct {
 	// connections is keyed by offer name, then by consuming model.
 	connections map[string]map[juju.UUID][]state.Connection
 	offersOf    map[string][]*state.Offer // by application
+	// data is built apart, since few questions need it.
+	data func() *dataIndex
 }
 
 // offerPath is the part of an offer's URL that every client spells alike.
@@ -42,6 +44,7 @@ func (m *Model) buildIndex() *modelIndex {
 		saas:        map[offerPath][]state.SAAS{},
 		connections: map[string]map[juju.UUID][]state.Connection{},
 		offersOf:    map[string][]*state.Offer{},
+		data:        sync.OnceValue(m.buildDataIndex),
 	}
 	status := m.Status.Value
 	for _, relation := range status.Relations {

@@ -3,6 +3,8 @@ package topology
 import (
 	"strings"
 
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 )
 
@@ -32,6 +34,12 @@ func (m *Model) AwaitsApplication(name string) bool {
 
 // Undeployed reports whether the side's application is still to be deployed.
 func (s Side) Undeployed() bool { return !s.Hidden && s.Model.AwaitsApplication(s.Name) }
+
+// CharmFact looks in the catalogue for a trait of the side's own charm.
+func (s Side) CharmFact(trait catalog.CharmTrait) (catalog.CharmFact, bool) {
+	application, _ := s.Application()
+	return catalog.FindCharmFact(juju.CharmName(application.Charm), s.Endpoint.Name, trait)
+}
 
 // Local is application:endpoint. An application that is not deployed may have no name for its endpoint.
 func (s Side) Local() string { return strings.TrimSuffix(s.Name+":"+s.Endpoint.Name, ":") }

@@ -129,9 +129,7 @@ func dialFailure(d state.Dial) string {
 // and CI run so. Reading a secret takes a dial of its own, which has been reported to fail there.
 func JudgeOneHost(r UsedRoute) RouteFinding {
 	// A healthy relation has read whatever secret it needs.
-	unproven := lists.Filter(r.Relations, func(relation *plan.Relation) bool {
-		return plan.IsNew(relation) || relation.Link().Assess().Health != topology.HealthOK
-	})
+	unproven := lists.Filter(r.Relations, plan.IsUnproven)
 	always := lists.Filter(unproven, secrets.OfferedAre(catalog.Always))
 	sometimes := lists.Filter(unproven, secrets.OfferedAre(catalog.Sometimes))
 	switch doomed := lists.Filter(always, plan.IsNew); {

@@ -24,13 +24,17 @@ func ControllerOf(model *topology.Model) string {
 	return model.Controller.Name
 }
 
-// Faults gives the warnings on the two releases that may keep one relation from working.
-func Faults(offered, consumer topology.Side) []finding.Finding {
+// Faults gives the warnings on the two releases that may keep one relation from working. One that works has none.
+func Faults(offered, consumer topology.Side, link *topology.Link) []finding.Finding {
 	offering, consuming := offered.Model, consumer.Model
 	if offering.Release() == (juju.Version{}) {
 		return nil
 	}
-	matches := lists.Filter(matchFaults(offered, consumer), func(m catalog.Match) bool { return !m.Later })
+	all := matchFaults(offering, consuming, secrets.Between(consumer, offered, link).Known())
+	matches := lists.Filter(all, func(m catalog.Match) bool { return !m.Later })
+	if len(matches) == 0 && !majorsDiffer(offering, consuming) || link.Works() {
+		return nil
+	}
 	var findings []finding.Finding
 	for _, ofFault := range lists.GroupBy(matches, func(m catalog.Match) string { return m.ID }) {
 		findings = append(findings, releaseFault(offering, consuming, ofFault))
@@ -42,23 +46,40 @@ func Faults(offered, consumer topology.Side) []finding.Finding {
 	return findings
 }
 
-// LaterFaults gives one warning for each fault that lets a relation form and work at first,
-// however many pairs of controllers have it: a whole estate often runs one release.
+// sighting is a fault that a model's controller has. relation is nil if the controller has none.
+type sighting struct {
+	catalog.Match
+	model    *topology.Model
+	relation *plan.Relation
+}
+
+// LaterFaults gives the warnings on faults that let a relation form and work at first.
 func LaterFaults(relations []*plan.Relation) []finding.Finding {
-	type sighting struct {
-		catalog.Match
-		model    *topology.Model
-		relation *plan.Relation
-	}
 	var sightings []sighting
 	for _, r := range relations {
 		models := map[catalog.Side]*topology.Model{catalog.Offering: r.Offer.Model, catalog.Consuming: r.Model}
-		for _, match := range matchFaults(plan.OfferingSide(r), plan.ConsumingSide(r)) {
+		for _, match := range matchFaults(r.Offer.Model, r.Model, secrets.Of(r).Certain()) {
 			if match.Later {
 				sightings = append(sightings, sighting{match, models[match.Side], r})
 			}
 		}
 	}
+	return byFault(sightings)
+}
+
+// Awaiting gives the warnings on faults that the first relations of these models may meet.
+func Awaiting(models []*topology.Model) []finding.Finding {
+	var sightings []sighting
+	for _, model := range models {
+		for _, match := range catalog.FaultsOfRelease(model.Release()) {
+			sightings = append(sightings, sighting{Match: match, model: model})
+		}
+	}
+	return byFault(sightings)
+}
+
+// byFault gives one warning for each fault, however many controllers have it: a whole estate often runs one release.
+func byFault(sightings []sighting) []finding.Finding {
 	var findings []finding.Finding
 	controller := func(s sighting) string { return ControllerOf(s.model) }
 	for _, ofFault := range lists.GroupBy(sightings, func(s sighting) string { return s.ID }) {
@@ -70,6 +91,9 @@ func LaterFaults(relations []*plan.Relation) []finding.Finding {
 				prose.ListOf(ofFault, func(s sighting) string { return s.Version.String() }), fault.Effect),
 			Why: "That has been reported of this release: " + fault.Link,
 			Affected: lists.Distinct(lists.FlatMap(ofFault, func(s sighting) []finding.Affected {
+				if s.relation == nil {
+					return nil
+				}
 				return finding.Affecting(s.relation)
 			})),
 		}
@@ -85,25 +109,21 @@ func LaterFaults(relations []*plan.Relation) []finding.Finding {
 	return findings
 }
 
-func matchFaults(offered, consumer topology.Side) []catalog.Match {
-	return catalog.Faults(offered.Model.Release(), consumer.Model.Release(), faultTopics(offered, consumer)...)
+func matchFaults(offering, consuming *topology.Model, withSecrets bool) []catalog.Match {
+	var topics []catalog.Topic
+	if majorsDiffer(offering, consuming) {
+		topics = append(topics, catalog.MixedMajors)
+	}
+	if withSecrets {
+		topics = append(topics, catalog.Secrets)
+	}
+	if withSecrets && offering.Cloud != consuming.Cloud {
+		topics = append(topics, catalog.SecretsAcrossClouds)
+	}
+	return catalog.Faults(offering.Release(), consuming.Release(), topics...)
 }
 
 func majorsDiffer(a, b *topology.Model) bool { return a.Release().Major != b.Release().Major }
-
-func faultTopics(offered, consumer topology.Side) []catalog.Topic {
-	var topics []catalog.Topic
-	if majorsDiffer(offered.Model, consumer.Model) {
-		topics = append(topics, catalog.MixedMajors)
-	}
-	if secrets.Travel(offered, consumer) {
-		topics = append(topics, catalog.Secrets)
-		if offered.Model.Cloud != consumer.Model.Cloud {
-			topics = append(topics, catalog.SecretsAcrossClouds)
-		}
-	}
-	return topics
-}
 
 // releaseFault is the one finding for a fault, which one controller or both may have.
 func releaseFault(offering, consuming *topology.Model, matches []catalog.Match) finding.Finding {

@@ -8,7 +8,6 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
@@ -18,20 +17,13 @@ import (
 
 const OnlyOfferingShares = "Juju 3 shares secrets across models only from the offering side."
 
-// Refused says how often the consumer owns a secret that its controller will not share.
-func Refused(consumer, offered topology.Side) catalog.SecretUse {
-	if !catalog.RefusesConsumerSecrets(consumer.Model.Release()) {
-		return catalog.Never
-	}
-	return OwnedBy(consumer, offered)
-}
-
 func DirectionCause(offered topology.Side) finding.Cause {
 	return finding.CauseOf("secret-direction", offered.String())
 }
 
-func SwapSidesFix(offered topology.Side, consumers ...topology.Side) command.Fix {
-	if OwnedBy(offered, consumers[0]) != catalog.Never {
+// SwapSidesFix is for a consumer that owns a secret. passing is that of the first consumer's relation.
+func SwapSidesFix(passing Passing, offered topology.Side, consumers ...topology.Side) command.Fix {
+	if passing.Offered.Known() {
 		return command.Advise("Either end may own a secret on this interface. Offer the one that does, " +
 			"or run both in one model.")
 	}
@@ -44,33 +36,6 @@ func SwapSidesFix(offered topology.Side, consumers ...topology.Side) command.Fix
 		return command.Xrel("plan", consumer.String(), offered.String())
 	})
 	return command.Advise("Swap the sides, and offer the owner of the secrets:").Run(plans...)
-}
-
-// OwnedBy says how often one end of a relation owns a secret that the other end reads.
-func OwnedBy(owner, reader topology.Side) catalog.SecretUse {
-	if !MayShare(owner.Model) || !MayShare(reader.Model) {
-		return catalog.Never
-	}
-	return catalog.Lookup(owner.Endpoint.Interface).SecretsOf(owner.Endpoint.Role)
-}
-
-// MayShare is true of a release that was not read, too.
-func MayShare(model *topology.Model) bool {
-	return model.Release() == (juju.Version{}) || catalog.SharesSecrets(model.Release())
-}
-
-// Offered says how often the consumer has to read a secret of the offered application.
-func Offered(r *plan.Relation) catalog.SecretUse {
-	return OwnedBy(plan.OfferingSide(r), plan.ConsumingSide(r))
-}
-
-func OfferedAre(use catalog.SecretUse) func(*plan.Relation) bool {
-	return func(r *plan.Relation) bool { return Offered(r) == use }
-}
-
-// Travel reports whether a secret may travel either way between two ends.
-func Travel(a, b topology.Side) bool {
-	return OwnedBy(a, b) != catalog.Never || OwnedBy(b, a) != catalog.Never
 }
 
 func InterfacesOf(relations []*plan.Relation) string {

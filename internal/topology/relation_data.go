@@ -1,0 +1,204 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// Juju shows an application what the other end wrote and, on 4.0, some of what it wrote itself.
+// So what one end has written is gathered from what both ends are shown.
+
+// Writing is what one end is seen to have written to one relation.
+type Writing struct {
+	Hosts                        []state.Published
+	SharesSecret, AsksForSecrets bool
+	// applicationSeen and unitsSeen say which of its bags were read.
+	applicationSeen, unitsSeen bool
+}
+
+func (w Writing) whole() bool { return w.applicationSeen && w.unitsSeen }
+
+func (w Writing) plus(more Writing) Writing {
+	return Writing{
+		Hosts:           slices.Concat(w.Hosts, more.Hosts),
+		SharesSecret:    w.SharesSecret || more.SharesSecret,
+		AsksForSecrets:  w.AsksForSecrets || more.AsksForSecrets,
+		applicationSeen: w.applicationSeen || more.applicationSeen,
+		unitsSeen:       w.unitsSeen || more.unitsSeen,
+	}
+}
+
+// Conduct is what an endpoint is seen to do, in one relation or in several.
+type Conduct struct {
+	Hosts                        []state.Published
+	SharesSecret, AsksForSecrets bool
+	// Settled says that a relation has settled and all that the endpoint wrote to it was read,
+	// so that what is not seen is not there. RequestSettled says so of the application's bag alone.
+	Settled, RequestSettled bool
+}
+
+func (c *Conduct) add(w Writing, settled bool) {
+	c.Hosts = append(c.Hosts, w.Hosts...)
+	c.SharesSecret = c.SharesSecret || w.SharesSecret
+	c.AsksForSecrets = c.AsksForSecrets || w.AsksForSecrets
+	c.Settled = c.Settled || settled && w.whole()
+	c.RequestSettled = c.RequestSettled || settled && w.applicationSeen
+}
+
+// view is the part of an application's relation data that one end of one relation wrote.
+type view struct {
+	shownTo    string
+	relationID int
+	own        bool
+}
+
+// dataIndex sorts a model's relation data by who wrote it.
+type dataIndex struct {
+	views   map[view]Writing
+	conduct map[state.RelationEnd]*Conduct
+}
+
+func (m *Model) buildDataIndex() *dataIndex {
+	index := &dataIndex{views: map[view]Writing{}, conduct: map[state.RelationEnd]*Conduct{}}
+	// ownEndpoint has the relations of which an application was shown its own data.
+	ownEndpoint := map[view]string{}
+	for application, hosts := range m.Received {
+		for _, host := range hosts.Value {
+			at := view{application, host.RelationID, host.Own}
+			writing := index.views[at]
+			writing.Hosts = append(writing.Hosts, host)
+			index.views[at] = writing
+			if host.Own {
+				ownEndpoint[at] = host.Endpoint
+			}
+		}
+	}
+	for application, bags := range m.Bags {
+		for _, bag := range bags.Value {
+			at := view{application, bag.RelationID, bag.Own}
+			index.views[at] = index.views[at].plus(Writing{
+				SharesSecret: bag.SharesSecret, AsksForSecrets: bag.AsksForSecrets,
+				applicationSeen: !bag.OfUnits, unitsSeen: bag.OfUnits,
+			})
+			if bag.Own {
+				ownEndpoint[at] = bag.Endpoint
+			}
+		}
+	}
+
+	busy := m.busyEnds()
+	for _, relation := range m.Status.Value.Relations {
+		if len(relation.Ends) != 2 {
+			continue
+		}
+		for i, near := range relation.Ends {
+			own := view{near.Application, relation.ID, true}
+			shown := view{relation.Ends[1-i].Application, relation.ID, false}
+			index.conductOf(near).add(index.views[own].plus(index.views[shown]), isSettled(relation, busy))
+			delete(ownEndpoint, own)
+		}
+	}
+	// A status may leave out the relations that consumers of its offers have made.
+	unlisted := slices.SortedFunc(maps.Keys(ownEndpoint), func(a, b view) int { return a.relationID - b.relationID })
+	for _, own := range unlisted {
+		end := state.RelationEnd{Application: own.shownTo, Endpoint: ownEndpoint[own]}
+		index.conductOf(end).add(index.views[own], false)
+	}
+	return index
+}
+
+func (x *dataIndex) conductOf(end state.RelationEnd) *Conduct {
+	if x.conduct[end] == nil {
+		x.conduct[end] = &Conduct{}
+	}
+	return x.conduct[end]
+}
+
+// busyEnds holds the endpoints that may have more to write. An end with no endpoint stands for all of its application's.
+func (m *Model) busyEnds() map[state.RelationEnd]bool {
+	busy := map[state.RelationEnd]bool{}
+	for name, application := range m.Status.Value.Applications {
+		for _, unit := range application.Units {
+			if unit.Hook.Endpoint != "" {
+				busy[state.RelationEnd{Application: name, Endpoint: unit.Hook.Endpoint}] = true
+			}
+			if troubled(unit.Workload) || unit.Workload.Status == "maintenance" {
+				busy[state.RelationEnd{Application: name}] = true
+			}
+		}
+	}
+	return busy
+}
+
+func isSettled(relation state.Relation, busy map[state.RelationEnd]bool) bool {
+	isBusy := func(end state.RelationEnd) bool {
+		return busy[end] || busy[state.RelationEnd{Application: end.Application}]
+	}
+	return relation.Status == state.Joined && !slices.ContainsFunc(relation.Ends, isBusy)
+}
+
+// Conduct gives what the side's endpoint does in those of its relations that its own model shows.
+func (s Side) Conduct() Conduct {
+	conduct := s.Model.index().data().conduct[state.RelationEnd{Application: s.Name, Endpoint: s.Endpoint.Name}]
+	if s.Hidden || conduct == nil {
+		return Conduct{}
+	}
+	return *conduct
+}
+
+// shown gives what the side was shown of some relations: its own data, or the other end's.
+func (s Side) shown(own bool, relationIDs ...int) (w Writing) {
+	if s.Hidden {
+		return w
+	}
+	for _, id := range relationIDs {
+		w = w.plus(s.Model.index().data().views[view{s.Name, id, own}])
+	}
+	return w
+}
+
+// Conduct gives what each end has written to this relation.
+func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
+	if !l.exists || len(l.Consuming.Received)+len(l.Offering.Received) == 0 {
+		return ofConsumer, ofOffered
+	}
+	consumer, offered := SidesOf(l)
+	connections := l.connectionIDs(consumer, offered)
+	settled := l.hasSettled()
+	ofConsumer.add(offered.shown(false, connections...).plus(consumer.shown(true, l.relation.ID)), settled)
+	ofOffered.add(consumer.shown(false, l.relation.ID).plus(offered.shown(true, connections...)), settled)
+	return ofConsumer, ofOffered
+}
+
+// hasSettled reports whether both ends have written all that they are going to.
+func (l *Link) hasSettled() bool {
+	for end := range l.Ends() {
+		_, running := l.unitInHook(end, false)
+		_, failed := l.unitInHook(end, true)
+		if running || failed {
+			return false
+		}
+	}
+	return l.relation.Status == state.Joined && len(l.Workload()) == 0
+}
+
+// connectionIDs gives the offering model's numbers that may be this relation's. Juju does not say whose
+// a connection is, so of several, those are kept whose data shows the consumer's own address, if any does.
+func (l *Link) connectionIDs(consumer, offered Side) []int {
+	all := lists.Map(l.Connections(), func(c state.Connection) int { return c.RelationID })
+	application, _ := consumer.Application()
+	isOwn := func(p state.Published) bool {
+		return p.Host == application.Address || isUnitAddress(application, p.Host)
+	}
+	own := lists.Filter(all, func(id int) bool { return slices.ContainsFunc(offered.shown(false, id).Hosts, isOwn) })
+	if len(own) == 0 {
+		return all
+	}
+	return own
+}
+
+// Works reports whether the relation exists and is healthy, which ends any guess that it would not be.
+func (l *Link) Works() bool { return l.exists && l.health().Health == HealthOK }
