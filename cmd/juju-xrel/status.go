@@ -55,7 +55,7 @@ the interval, write --watch=30s.
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
 	o.terraform = addTerraform(cmd, o.manifestFlags, terraform.State)
-	o.addExitFlags(cmd, "a relation is not healthy", "a workload is blocked, waiting or in error")
+	o.addExitFlags(cmd, "a relation is not healthy", "a workload is in trouble, or has published an address that cannot work")
 	o.watch.add(cmd)
 	cmd.Flags().Var(duration{&o.wait}, "wait", "read until all relations are ok, for up to this long; implies --exit-code")
 	cmd.Flags().Lookup("wait").DefValue = ""
@@ -100,7 +100,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	if err := engine.Unread(s); err != nil {
 		return failed(err)
 	}
-	return o.verdict(s.Unhealthy(), s.HasWorkloadTrouble() || s.Terraform.HasGaps())
+	return o.verdict(s.Unhealthy(), s.HasComplaints() || s.Terraform.HasGaps())
 }
 
 func (o *statusOptions) checkWait() error {
@@ -120,7 +120,7 @@ func (o *statusOptions) checkWait() error {
 
 // isReady ends a wait. With --strict, the workloads are waited for too.
 func (o *statusOptions) isReady(s *survey.Survey) bool {
-	workloadsReady := !o.strict || !s.HasWorkloadTrouble()
+	workloadsReady := !o.strict || !s.HasComplaints()
 	return s.CountOK() == len(s.Relations) && engine.Unread(s) == nil && workloadsReady
 }
 

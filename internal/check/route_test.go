@@ -180,7 +180,7 @@ func TestControllerRecord(t *testing.T) {
 		{"the new list works", func(w *world) { w.stored(forwarder) }, "pass", nil},
 		{"a record in use", record("ca", northAddress), "pass", nil},
 		{"an old address", record("ca", forwarder), "warn", says(forwarder, "\n    juju-xrel repair south:admin/shop --allow record -y")},
-		{"another CA", record("old", northAddress), "warn", says("CA certificate")},
+		{"another CA fails a new relation", record("old", northAddress), "fail", says("CA certificate")},
 		{"a probe fails a new relation", both(record("ca", forwarder), func(w *world) {
 			w.probe(stages{forwarder: state.DialSilent, northAddress: state.DialOK})
 		}), "fail consumer", says("juju consume")},

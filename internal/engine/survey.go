@@ -32,7 +32,7 @@ func (s *Session) Survey(ctx context.Context, scopes []juju.Scope) (*survey.Surv
 func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()
-	graph, err := reading.readScopes(scopesQuery(scopes))
+	graph, err := reading.readScopes(withAddresses(scopesQuery(scopes)))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (
 	if err != nil {
 		return nil, err
 	}
-	graph, err := reading.graph(s.queryOfModels(expansion.Request))
+	graph, err := reading.graph(withAddresses(s.queryOfModels(expansion.Request)))
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,12 @@ func modelsOf(request manifest.Request) []juju.Scope {
 func scopesQuery(scopes []juju.Scope) observe.Query {
 	// A model's egress-subnets tell a relation's via from what it would announce anyway.
 	return observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.KindModelConfig}
+}
+
+// withAddresses adds to a query the addresses that the relations' ends have published.
+func withAddresses(query observe.Query) observe.Query {
+	query.Kinds |= state.KindRelationData
+	return query
 }
 
 // readScopes answers a query, and checks its scopes unless an earlier read has found them.
@@ -158,11 +164,12 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 }
 
 // readUnhealthy reads, of each unhealthy relation, all that a plan of it would, so that
-// both give the same cause and fix. A healthy estate costs no further call.
+// both give the same cause and fix. So it does for one with a doubtful address,
+// which may prove to be of the other end's own cluster. A healthy estate costs no further call.
 func (r *reading) readUnhealthy(graph *topology.Graph) (*topology.Graph, error) {
 	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()
-		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread
+		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread || len(verdict.Addresses) > 0
 	})
 	if len(unhealthy) > 0 {
 		estate := r.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})

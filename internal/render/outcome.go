@@ -127,7 +127,7 @@ func (p *printer) relations(outcome *apply.Outcome) {
 			heldBack = append(heldBack, r)
 		case r.Health != topology.HealthOK:
 			unhealthy = append(unhealthy, r)
-		case len(r.Workload) > 0:
+		case r.HasComplaints():
 			troubled = append(troubled, r)
 		default:
 			healthy = append(healthy, r)
@@ -149,7 +149,9 @@ func (p *printer) relations(outcome *apply.Outcome) {
 	for _, r := range slices.Concat(healthy, troubled) {
 		name(r)
 		p.prose(plain, indent, r.Detail)
-		p.workload(r.Workload)
+		for _, complaint := range complaintsOf(r.Assessment) {
+			p.prose(caution, indent, complaint)
+		}
 	}
 	p.byCause(lists.Map(slices.Concat(heldBack, unhealthy), func(r apply.RelationOutcome) faulty {
 		// After a repair the checks explain it, by a later reading.

@@ -110,16 +110,14 @@ func (p *printer) relationTable(relations []survey.Relation) {
 	}
 }
 
-// complaints lists what is wrong with a relation although Juju has done its part.
-func complaints(r survey.Relation) []string {
-	return lists.Map(r.Workload, func(trouble topology.Trouble) string { return "Workload: " + trouble.String() })
-}
+func complaints(r survey.Relation) []string { return complaintsOf(r.Assessment) }
 
-// workload lists what the charms of a healthy relation complain of.
-func (p *printer) workload(troubles []topology.Trouble) {
-	for _, trouble := range troubles {
-		p.prose(caution, indent, "Workload: "+trouble.String())
-	}
+// complaintsOf lists what is wrong with a relation although Juju has done its part.
+func complaintsOf(a topology.Assessment) []string {
+	return slices.Concat(
+		lists.Map(a.Workload, func(trouble topology.Trouble) string { return "Workload: " + trouble.String() }),
+		lists.Map(a.Addresses, func(address topology.UnusableAddress) string { return "Address: " + address.String() }),
+	)
 }
 
 // hidden stands for what Juju does not show.

@@ -33,6 +33,7 @@ func Status(screen Screen, s *survey.Survey) string {
 func (p *printer) worstOfSurvey(s *survey.Survey) {
 	unhealthy := lists.Filter(s.Relations, func(r survey.Relation) bool { return r.Health != topology.HealthOK })
 	troubles := lists.FlatMap(s.Relations, func(r survey.Relation) []topology.Trouble { return r.Workload })
+	addresses := lists.FlatMap(s.Relations, func(r survey.Relation) []topology.UnusableAddress { return r.Addresses })
 	fatal := lists.Filter(s.Gaps, survey.Gap.Fatal)
 	switch {
 	case len(unhealthy) > 0:
@@ -50,6 +51,8 @@ func (p *printer) worstOfSurvey(s *survey.Survey) {
 		p.worst(s.Unseen[0].Offer.String(), "a connection is "+string(s.Unseen[0].Status)+after(": ", s.Unseen[0].Detail))
 	case len(troubles) > 0:
 		p.worst("a workload", troubles[0].String())
+	case len(addresses) > 0:
+		p.worst("an address", addresses[0].String())
 	}
 }
 

@@ -67,6 +67,7 @@ type Relation struct {
 	Confirmed topology.Confirmation `json:"confirmed" yaml:"confirmed"`
 	Detail    string                `json:"detail" yaml:"detail"`
 	Workload  []Workload            `json:"workload,omitempty" yaml:"workload,omitempty"`
+	Addresses []UnusableAddress     `json:"unusable-addresses,omitempty" yaml:"unusable-addresses,omitempty"`
 	Cause     string                `json:"cause,omitempty" yaml:"cause,omitempty"`
 	Fix       []string              `json:"fix,omitempty" yaml:"fix,omitempty"`
 	// AsOf is when the snapshot of --facts was taken, if the cause rests on it.
@@ -103,6 +104,7 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 			SAAS: r.Relation.SAAS.Name, Endpoint: r.Relation.Offered.Name,
 			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
 			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
+			Addresses: newUnusableAddresses(r.Addresses),
 		})
 	}
 	d.Finish, d.MoveBack = lists.Strings(outcome.Finish), lists.Strings(outcome.Back)

@@ -89,6 +89,7 @@ func newRelation(r survey.Relation) Relation {
 		Address: r.Address, User: r.User.Value, Via: lists.Strings(r.Via.Value),
 		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
 		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: timestamp(r.Diagnosis.AsOf),
+		Addresses: newUnusableAddresses(r.Addresses),
 	}
 }
 
@@ -111,5 +112,21 @@ type Workload struct {
 func newWorkload(troubles []topology.Trouble) []Workload {
 	return lists.Map(troubles, func(t topology.Trouble) Workload {
 		return Workload{Application: t.Application.String(), Units: t.Units, Status: t.Status, Message: t.Message}
+	})
+}
+
+// UnusableAddress is a host that one end of a relation has published, and that the other end cannot use.
+type UnusableAddress struct {
+	Application string            `json:"application" yaml:"application"`
+	Key         string            `json:"key" yaml:"key"`
+	Host        string            `json:"host" yaml:"host"`
+	Kind        topology.HostKind `json:"kind" yaml:"kind"`
+}
+
+func newUnusableAddresses(addresses []topology.UnusableAddress) []UnusableAddress {
+	return lists.FlatMap(addresses, func(a topology.UnusableAddress) []UnusableAddress {
+		return lists.Map(lists.Distinct(a.Hosts), func(f topology.HostFault) UnusableAddress {
+			return UnusableAddress{Application: a.Server.ApplicationName(), Key: f.Key, Host: f.Host, Kind: f.Kind}
+		})
 	})
 }

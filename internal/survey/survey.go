@@ -128,9 +128,9 @@ func Take(graph *topology.Graph) *Survey {
 	return s
 }
 
-// HasWorkloadTrouble reports whether any relation has a workload that is blocked, waiting or in error.
-func (s *Survey) HasWorkloadTrouble() bool {
-	return slices.ContainsFunc(s.Relations, func(r Relation) bool { return len(r.Workload) > 0 })
+// HasComplaints reports whether any relation has a workload in trouble, or an address that cannot work.
+func (s *Survey) HasComplaints() bool {
+	return slices.ContainsFunc(s.Relations, Relation.HasComplaints)
 }
 
 // Unhealthy reports whether any relation is not known to be well, or has been lost with its offer.

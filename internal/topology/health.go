@@ -76,6 +76,9 @@ type Assessment struct {
 	Addresses []UnusableAddress
 }
 
+// HasComplaints reports whether a workload is in trouble, or has published an address that cannot work.
+func (a Assessment) HasComplaints() bool { return len(a.Workload)+len(a.Addresses) > 0 }
+
 // Settled reports whether waiting longer would be pointless.
 func (a Assessment) Settled() bool { return a.Health == HealthSuspended || a.Health == HealthError }
 
