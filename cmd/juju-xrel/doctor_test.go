@@ -234,7 +234,7 @@ func TestDoctorInOtherFormats(t *testing.T) {
 	t.Parallel()
 	r := estateWith(t, "all: {west: {down: true}}, "+inState("suspended"))
 	for format, wanted := range map[string][]string{
-		"markdown": {"### Found 1 failure.", "| south | pass (1) |"},
+		"markdown": {"### Found 1 failure.", "- **skipped** "},
 		"yaml":     {"\nroutes:\n", "\nrelations:\n"},
 		"prometheus": {`juju_xrel_findings{check="relation-health",status="fail"} 1`,
 			`juju_xrel_controller_up{controller="west"} 0`},

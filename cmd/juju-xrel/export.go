@@ -20,8 +20,8 @@ func newExport(g *globals) *cobra.Command {
 		Long: `Write a manifest of the offers, grants and relations that exist. Running
 'plan -f' on it finds nothing to do. Nothing is changed.
 
-Comments name anything that had to be left out. They are repeated on standard
-error, unless the manifest is already on your terminal.
+Comments name anything that had to be left out. If the manifest goes to a file,
+they are repeated on standard error.
 
 ` + scopeHelp,
 		Example: `  juju-xrel export -o relations.yaml
@@ -56,8 +56,9 @@ func export(ctx context.Context, out *output, args []string) error {
 	if err := writeManifest(out, request, notes); err != nil {
 		return err
 	}
-	commentsOnScreen := out.format == formatYAML && out.toStdout() && out.outWidth > 0 && out.errWidth > 0
-	if !commentsOnScreen {
+	// A log that gets both streams has the comments already.
+	redirected := !out.toStdout() || out.outWidth == 0 && out.errWidth > 0
+	if out.format != formatYAML || redirected {
 		repeatComments(out, notes, s.Gaps)
 	}
 	return withExitCode(unread)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/lists"
 )
 
 const description = "Check, plan, apply and confirm cross-model relations."
@@ -42,6 +44,7 @@ func run(ctx context.Context, sys system, args []string) exitCode {
 
 func newRoot(g *globals) *cobra.Command {
 	var describe, showVersion bool
+	var groups []commandGroup
 	root := &cobra.Command{
 		Use:   "juju-xrel",
 		Short: description,
@@ -68,7 +71,8 @@ Then it shows the steps, carries them out and confirms the result.`,
 			case describe:
 				fmt.Fprintln(g.stdout, description)
 			default:
-				return cmd.Help()
+				fmt.Fprint(g.stdout, firstScreen(groups))
+				return nil
 			}
 			return nil
 		},
@@ -93,7 +97,7 @@ Then it shows the steps, carries them out and confirms the result.`,
 	help := newHelp()
 	root.SetHelpCommand(help)
 	root.AddCommand(newMan())
-	addGroups(root,
+	groups = []commandGroup{
 		group("See what exists",
 			g.withModelFlags(asScope, newStatus(g)),
 			g.withModelFlags(asScope, newDoctor(g)),
@@ -114,7 +118,28 @@ Then it shows the steps, carries them out and confirms the result.`,
 			g.withModelFlags(asScope, newSnapshot(g))),
 		group("Other commands", help, newCompletion(g), newVersion(g)),
 		group("Help topics", checksTopic(), manifestTopic(), exitCodesTopic()),
-	)
+	}
+	addGroups(root, groups...)
 	completeNoFiles(root)
 	return root
+}
+
+// firstScreen is what a run with no arguments shows. It fits a terminal, and ends on the commands to try.
+func firstScreen(groups []commandGroup) string {
+	var text strings.Builder
+	text.WriteString(description + "\n\n")
+	for _, g := range groups {
+		names := lists.Map(g.commands, (*cobra.Command).Name)
+		fmt.Fprintf(&text, "%-27s%s\n", g.title+":", strings.Join(names, ", "))
+	}
+	text.WriteString(`
+'juju-xrel --help' says more, and 'juju-xrel help NAME' explains a command.
+
+Try these, which change nothing:
+  juju-xrel status    # every cross-model relation, and why one is not healthy
+  juju-xrel doctor    # what is broken, or is going to break
+  juju-xrel offers    # what can be consumed
+  juju-xrel plan CONTROLLER:MODEL.OFFER CONTROLLER:MODEL.APPLICATION
+`)
+	return text.String()
 }

@@ -11,6 +11,7 @@ import (
 
 // scopeHelp ends the help of each command that calls parseScope.
 const scopeHelp = "SCOPE is " + juju.ScopeSyntax + `, such as maas or maas:web.
+Where no offer has that name, OFFER may be an application.
 With no SCOPE, -m or -c, every controller that your Juju client knows is read.`
 
 // parseScope reads SCOPE arguments. With none, -m or -c narrows the scope, and the current model does not.

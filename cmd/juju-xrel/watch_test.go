@@ -161,7 +161,7 @@ func TestWatchRedrawsATerminalAndReplacesAFile(t *testing.T) {
 	r.env["NO_COLOR"] = "1"
 	const head = "\x1b\\[H\x1b\\[JRead at .* every 1m17s.*\n"
 	wantReads(t, r.watch(t, 80, "status", r.setDown("south", true)),
-		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could be\sread\.(?s:.*)`)
+		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could\sbe\sread\.(?s:.*)`)
 
 	var files []string
 	keep := func() { files = append(files, readText(t, filepath.Join(r.dir, "xrel.prom"))) }

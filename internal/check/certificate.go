@@ -76,7 +76,7 @@ func JudgeCertificate(c *topology.Controller, now time.Time) Finding {
 	case c.Err() != nil && !c.CertificateExpiry.IsZero():
 		f.Status, f.Detail = Fail, fmt.Sprintf("nobody can connect to %s: its certificate expired on %s", c.Name, date)
 	case end.IsZero():
-		f.Detail, f.Fixes = "cannot tell when the certificate of "+c.Name+" expires", []Fix{command.RetryFix()}
+		f.Detail, f.Fixes = "cannot tell when the certificate of "+c.Name+" expires", []Fix{command.RetryFix(c.Err())}
 	case left <= 0:
 		f.Status, f.Detail = Fail, fmt.Sprintf("the certificate of %s expired on %s", c.Name, date)
 	case left <= certificateNotice:

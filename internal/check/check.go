@@ -108,7 +108,9 @@ const (
 type Doctor struct {
 	// UnusedRoutes are to be judged although no relation takes them.
 	UnusedRoutes []topology.ControllerPair
-	Extras       map[Extra]func(*Input) []Finding
+	// Unread names what bears on the scope and could not be read. No check then passes for everything.
+	Unread []string
+	Extras map[Extra]func(*Input) []Finding
 }
 
 // The words that every check uses on nearly every line. Other packages take them from finding and command.

@@ -69,7 +69,7 @@ func judgeAddresses(r network.UsedRoute) network.RouteFinding {
 		f := network.NewRouteFinding(r, Unknown, finding.ByClass,
 			network.Saying("%s was not dialled%s", network.DescribeAddresses(r.Best()), note))
 		f.Why = "The address looks usable, but it has not been tested."
-		f.Fixes = append(network.ProbeFixes(r.Route), command.RetryFix())
+		f.Fixes = append(network.ProbeFixes(r.Route), command.RetryFix(nil))
 		return f
 	case topology.FailsClient:
 		return addressesFailClient(r)

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -88,6 +89,16 @@ func (in *Input) consumption(saas *plan.SAAS) *topology.Consumption {
 func (in *Input) orPass(findings []Finding, detail string) []Finding {
 	if len(findings) > 0 {
 		return findings
+	}
+	if in.Doctor != nil && len(in.Doctor.Unread) > 0 {
+		unread := prose.List(in.Doctor.Unread)
+		return []Finding{{
+			Skipped: true,
+			Subject: unread,
+			Detail:  "not run in full, because it could not read " + unread,
+			Why:     "It found no fault in the part that was read.",
+			Fixes:   []Fix{command.Remark("Nothing to do for this check alone.")},
+		}}
 	}
 	offers := slices.Concat(in.Plan.Offers, lists.Map(in.Plan.Obstructed, plan.OfferOf))
 	subject := prose.ListOf(offers, func(o *plan.Offer) string { return o.URL.String() })

@@ -61,7 +61,7 @@ func (in *Input) findings(c Check) []Finding {
 func RunOnExisting(graph *topology.Graph, existing *plan.Plan, doctor Doctor, checks []Check) []Finding {
 	build := func(graph *topology.Graph, existing *plan.Plan) *Input {
 		in := newInput(graph, existing)
-		in.Doctor = &Doctor{Extras: doctor.Extras}
+		in.Doctor = &Doctor{Unread: doctor.Unread, Extras: doctor.Extras}
 		for _, pair := range doctor.UnusedRoutes {
 			in.Doctor.UnusedRoutes = append(in.Doctor.UnusedRoutes, pair.In(graph))
 		}
@@ -88,7 +88,7 @@ func (c Check) run(in *Input) []Finding {
 	}
 	if len(extras) > 0 {
 		// A pass that speaks for everything is no longer true.
-		findings = lists.Filter(findings, func(f Finding) bool { return f.Status != Pass || len(f.Affected) > 0 })
+		findings = lists.Filter(findings, func(f Finding) bool { return f.Status != Pass && !f.Skipped || len(f.Affected) > 0 })
 	}
 	return append(findings, extras...)
 }
@@ -259,8 +259,11 @@ func joinCauses(findings []Finding) []Finding {
 	}
 	for cause, group := range lists.GroupBy(shared, func(f *Finding) finding.Cause { return f.Cause }) {
 		main := slices.MaxFunc(group, byGravity)
-		if cause == finding.LackOfAccess && len(group) > 1 {
-			unread.SummariseDenials(main, group)
+		if cause == finding.LackOfAccess {
+			if len(group) > 1 {
+				unread.SummariseDenials(main, group)
+			}
+			main.Fixes = append(unread.SnapshotFixes(group), main.Fixes...)
 		}
 		for _, f := range group {
 			// Two findings of one check have different things to say, unless one now lists what the other lacks.

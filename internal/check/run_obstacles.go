@@ -51,7 +51,7 @@ func unexplained(o plan.Obstacle) Finding {
 		Subject: o.Offer.String(),
 		Detail:  fmt.Sprintf("the request cannot be resolved: %T", o.Reason),
 		Why:     "No safe plan can be made.",
-		Fixes:   []Fix{command.RetryFix()},
+		Fixes:   []Fix{command.Advise("That is a fault in juju-xrel. Please report it.")},
 	}
 }
 

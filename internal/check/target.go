@@ -216,7 +216,7 @@ func unreadableTarget(in *Input, o plan.Obstacle, reason plan.Unreadable) Findin
 		Subject: ref.String(),
 		Detail:  unread.Clause(reason.What, reason.Err),
 		Why:     "No plan can be made without it.",
-		Fixes:   []Fix{command.RetryFix()},
+		Fixes:   []Fix{command.RetryFix(reason.Err)},
 	}
 	switch state.KindOf(reason.Err) {
 	case state.Migrated:

@@ -84,8 +84,23 @@ func GrantSuperuserFix(c *topology.Controller) Fix {
 	return Advise("Ask a superuser of %s to run this for you, or to run:", c.Name).Run(grant).Risking(GivesAccess)
 }
 
-// RetryFix is for a read that has failed.
-func RetryFix() Fix { return Advise("Run this again; --debug shows the call that fails.") }
+// RetryFix is for a read that has failed. It advises another try only if the fault may pass.
+func RetryFix(err error) Fix {
+	switch state.KindOf(err) {
+	case state.NotInSnapshot:
+		return Advise("Add a snapshot that has it with another --from, or read the controllers themselves.")
+	case state.LoginRefused:
+		return Advise("Log in to that controller again, with juju login.")
+	case state.Unreachable:
+		return Advise("Find out why the controller does not answer. Once it does, run this again.")
+	case state.PermissionDenied:
+		return Advise("Ask someone who may read it to run this.")
+	case state.NotSupported, state.NotFound:
+		return Remark("That controller does not show it.")
+	default:
+		return Advise("Run this again; --debug shows the call that fails.")
+	}
+}
 
 func AddUnitFix(s topology.Side) Fix {
 	if application, _ := s.Application(); application.Subordinate {

@@ -45,6 +45,8 @@ func (e linkEnds) origin(verdict topology.Assessment, f finding.Finding) finding
 		return offerRemovedCause(e.link.URL)
 	case offerer.Err() != nil && (verdict.Cause == topology.CauseNoPath || verdict.Cause == topology.CauseUnread):
 		return finding.DownCause(offerer.Name)
+	case verdict.Cause == topology.CauseSuspended:
+		return finding.CauseOf("suspended", e.link.URL.String())
 	case f.Cause != "":
 		return ""
 	case verdict.Cause == topology.CauseNoUnits, verdict.Cause == topology.CauseHookRunning:
@@ -126,7 +128,7 @@ func unreadLinkFix(link *topology.Link) command.Fix {
 	if link.Consuming.Status.Known() && link.Offering.Status.Denied() && link.Offering.Offers.Known() {
 		return command.Advise("Ask an admin of %s to look at the offered application.", link.URL.Model)
 	}
-	return command.RetryFix()
+	return command.RetryFix(cmp.Or(link.Offering.Controller.Err(), link.Consuming.Status.Err(), link.Offering.Status.Err()))
 }
 
 func (e linkEnds) absent() finding.Finding {

@@ -111,7 +111,11 @@ func (u UnreachableSAAS) explainCertificate(route *topology.Route) (why string, 
 func (u UnreachableSAAS) explainRoute(route *topology.Route) (why string, fixes []command.Fix) {
 	if route == nil {
 		name := u.offererName()
-		return fmt.Sprintf("This client cannot reach %s either, or does not know it. It may be down or gone.", name),
+		why = fmt.Sprintf("This client does not know %s, or cannot read it. It may be down or gone.", name)
+		if u.Offering != nil && u.Offering.Controller.Err() != nil {
+			why = fmt.Sprintf("This client cannot reach %s either. It may be down or gone.", name)
+		}
+		return why,
 			[]command.Fix{command.Advise("Ask whoever runs %s. If it is gone for good, remove the SAAS; if Juju cannot, "+
 				"consume its successor under another name.", name)}
 	}
@@ -137,11 +141,15 @@ func (u UnreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 	case record.Stored.Known() && network.RecordFault(route, record) != "":
 		return likelyCause(network.RecordFault(route, record)), u.refreshFixes(route)
 	}
+	prober := "plan"
+	if u.Staying {
+		prober = "doctor"
+	}
 	return fmt.Sprintf("Nothing is wrong with the kind of address (%s), so a firewall, "+
 			"a route or DNS is likely in the way.",
 			network.DescribeAddresses(route.Addresses)),
-		[]command.Fix{command.Advise("Open port %d of %s to %s. To test that path, use plan --probe.", to.APIPort(), to.Name,
-			route.Consumer.Name)}
+		[]command.Fix{command.Advise("Open port %d of %s to %s. To test that path, use %s --probe.", to.APIPort(), to.Name,
+			route.Consumer.Name, prober)}
 }
 
 func (u UnreachableSAAS) refreshFixes(route *topology.Route) []command.Fix {

@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
 )
@@ -29,19 +30,18 @@ type Examination struct {
 
 // Examine runs every check on what is in scope, and judges further routes besides those in use.
 func Examine(graph *topology.Graph, further []topology.ControllerPair, ignore ...finding.ID) *Examination {
-	e := examine(graph, plan.Existing(graph, ignore...), further, looseEnds)
-	e.Survey = survey.Take(graph)
-	return e
+	return examine(graph, survey.Take(graph), plan.Existing(graph, ignore...), further, looseEnds)
 }
 
 // examine takes nil for looseEnds if they are not wanted.
 func examine(
-	graph *topology.Graph, existing *plan.Plan, further []topology.ControllerPair,
+	graph *topology.Graph, found *survey.Survey, existing *plan.Plan, further []topology.ControllerPair,
 	looseEnds func(*check.Input) []finding.Finding,
 ) *Examination {
 	routes := Routes(existing, further)
 	additions := check.Doctor{
 		UnusedRoutes: Unused(routes),
+		Unread:       unreadParts(found, existing),
 		Extras: map[check.Extra]func(*check.Input) []finding.Finding{
 			check.DeadSAASes:        deadSAASes,
 			check.ClosedControllers: closedControllers,
@@ -51,6 +51,7 @@ func examine(
 	}
 	findings := worstFirst(check.RunOnExisting(graph, existing, additions, check.All()))
 	return &Examination{
+		Survey:   found,
 		Graph:    graph,
 		Findings: findings,
 		Routes:   JudgeRoutes(routes, existing, findings),
@@ -81,4 +82,16 @@ func worstFirst(findings []finding.Finding) []finding.Finding {
 		return cmp.Or(cmp.Compare(b.Status.Severity(), a.Status.Severity()), cmp.Compare(b.width, a.width))
 	})
 	return lists.Map(all, func(r ranked) finding.Finding { return r.Finding })
+}
+
+// unreadParts names what is in scope and did not answer, and each offering model that could not be found or read.
+func unreadParts(found *survey.Survey, existing *plan.Plan) []string {
+	inScope := lists.Filter(found.Gaps, func(gap survey.Gap) bool { return gap.InScope })
+	names := lists.Map(inScope, func(gap survey.Gap) string { return gap.Name })
+	for _, r := range existing.Relations() {
+		if !r.Offer.Model.Present() && r.SAAS.Existing != nil && r.SAAS.Existing.Fault != state.SAASTerminated {
+			names = append(names, r.Offer.URL.Model.String())
+		}
+	}
+	return lists.Set(names)
 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/command"
@@ -55,9 +56,10 @@ func looseEnds(in *check.Input) []finding.Finding {
 		findings = append(findings, f.Affects(finding.AffectingOffer(offers[c.Offer], false)))
 	}
 	names := in.Graph.ModelNames()
+	down := downControllers(in.Graph)
 	offerOfLoose := func(c topology.LooseConnection) *state.Offer { return c.Offer }
 	for offer, unseen := range lists.GroupBy(inventory.Unseen, offerOfLoose) {
-		for _, f := range judgeUnseen(unseen, names) {
+		for _, f := range judgeUnseen(unseen, names, down) {
 			findings = append(findings, f.Affects(finding.AffectingOffer(offers[offer], false)))
 		}
 	}
@@ -92,7 +94,8 @@ func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
 }
 
 // judgeUnseen judges the connections to one offer whose consuming ends cannot be seen.
-func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) []finding.Finding {
+// down names the controllers that do not answer, where those may be.
+func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, down []string) []finding.Finding {
 	offering, offer := unseen[0].Offering, unseen[0].Offer
 	// The offering end alone, which is all that the fixes of a link need.
 	link := &topology.Link{Consumption: &topology.Consumption{Offering: offering, URL: offer.URL, Offer: offer}}
@@ -104,13 +107,14 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) [
 		switch verdict := c.AssessUnseen(); verdict.Cause {
 		case topology.CauseSuspended:
 			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
+			f.Origin = finding.CauseOf("suspended", offer.URL.String())
 			f.Fixes = renewal.ResumeFixes(link, []state.Connection{c.Connection})
 		case topology.CauseHookFailed:
 			f.Detail = name + ": " + verdict.Detail
 			f.Why, f.Fixes = diagnose.UnitsInError, command.HookLogFixes(offering.Ref, verdict.Unit)
 			f.Cause = finding.CauseOf("hook", offering.Ref.String()+"."+offer.Application)
 		case topology.CauseRelationError:
-			f.Detail = name + " is in error: " + cmp.Or(c.Message, "Juju does not say why")
+			f.Detail = name + strings.TrimSuffix(" is in error: "+c.Message, ": ")
 			f.Why = "Its consuming model cannot be seen from here."
 			f.Fixes = []command.Fix{command.LogFix(offering.Ref)}
 		default:
@@ -122,12 +126,24 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames) [
 	if len(quiet) == 0 {
 		return findings
 	}
-	return append(findings, finding.Finding{
+	f := finding.Finding{
 		Status:  finding.Unknown,
+		Origin:  finding.CauseOf("unseen-consumers"),
 		Subject: offer.URL.String(),
 		Detail:  "cannot see the consuming side of " + prose.List(quiet),
 		Why:     "The offering side shows no fault, but the other side may be failing unseen.",
 		Fixes: []command.Fix{command.Advise("Register that model's controller with this client, " +
 			"or ask its admin to run doctor.")},
-	})
+	}
+	if len(down) > 0 {
+		f.Origin = finding.DownCause(down[0])
+		f.Fixes = []command.Fix{command.Advise("They may be on %s, which could not be read. Mend that first.",
+			prose.List(down))}
+	}
+	return append(findings, f)
+}
+
+func downControllers(graph *topology.Graph) []string {
+	down := lists.Filter(graph.DistinctControllers(), func(c *topology.Controller) bool { return c.Err() != nil })
+	return lists.Map(down, func(c *topology.Controller) string { return c.Name })
 }

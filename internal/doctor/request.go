@@ -29,12 +29,12 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 		}
 	}
 	// What else is in those models is not the manifest's, so there are no loose ends.
-	e := examine(graph, plan.ExistingOf(graph, planned.Request, links), nil, nil)
+	e := examine(graph, found, plan.ExistingOf(graph, planned.Request, links), nil, nil)
 	drift := lists.Filter(check.Run(graph, planned), func(f finding.Finding) bool { return f.ID == check.ManifestDrift })
 	drift = append(drift, lists.FlatMap(planned.Offers, func(offer *plan.Offer) []finding.Finding {
 		return unappliedParts(planned, offer)
 	})...)
-	e.Survey, e.Drift = found, countDrift(planned.Offers, drift)
+	e.Drift = countDrift(planned.Offers, drift)
 	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), drift))
 	return e
 }

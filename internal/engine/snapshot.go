@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -39,6 +40,11 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 	recording := &Recording{Estate: estate, Unread: Unread(survey.Take(graph))}
 	if !offersOnly {
 		return recording, nil
+	}
+	for _, scope := range scopes {
+		if model := graph.ModelNamed(scope.Model); model != nil && model.ApplicationInScope(scope.Offer) {
+			return nil, InputError{fmt.Errorf("%s is an application: a snapshot is of an offer, a model or a controller", scope)}
+		}
 	}
 	recording.Estate, recording.Unusable = snapshot.OffersOnly(estate), doctor.UnusableOffers(graph)
 	for _, model := range graph.Views {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -137,14 +139,15 @@ func checkOfferFound(graph *topology.Graph, scope juju.Scope) error {
 		return nil
 	}
 	url := juju.OfferURL{Model: model.Ref, Name: scope.Offer}
-	switch {
-	case model.Offer(url.Name) != nil || model.OfferExistsUnlisted(url.Name):
+	if model.Offer(url.Name) != nil || model.OfferExistsUnlisted(url.Name) || model.ApplicationInScope(url.Name) {
 		return nil
-	case len(model.Offers.Value) == 0:
-		return InputError{fmt.Errorf("you can see no offer %s, and no other in that model", url)}
 	}
 	others := lists.Map(model.Offers.Value, func(offer state.Offer) string { return offer.URL.Name })
-	return InputError{fmt.Errorf("you can see no offer %s: that model has %s", url, prose.List(others))}
+	others = lists.Set(slices.AppendSeq(others, maps.Keys(model.Status.Value.Applications)))
+	if len(others) == 0 {
+		return InputError{fmt.Errorf("you can see no offer %s, and no other in that model", url)}
+	}
+	return InputError{fmt.Errorf("you can see no offer or application %s: that model has %s", url, prose.List(others))}
 }
 
 func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {

@@ -7,6 +7,7 @@ import (
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 )
 
 // ByCause groups items by the one thing to mend that their findings show, in the order in which each first appears.
@@ -70,6 +71,11 @@ func Problems(findings []Finding) []Problem {
 
 func (f Finding) repairSteps() int {
 	return len(lists.FlatMap(f.Fixes, func(fix command.Fix) []command.Step { return fix.Steps }))
+}
+
+// Relations lists those that the problem bears on.
+func (p Problem) Relations() []*plan.Relation {
+	return lists.Distinct(lists.FlatMap(p, Finding.Relations))
 }
 
 // Fixes gives the fixes of each finding, but for those whose commands the first one's has already.

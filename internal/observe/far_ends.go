@@ -20,7 +20,8 @@ func (q *queryReader) followConnections(offering *modelReader) {
 	named := setOf(slices.Concat(wanted.scopedOffers, existingOffers(offering, wanted)))
 	var consumers []juju.UUID
 	for _, offer := range offers {
-		if wanted.whole || named[offer.URL.Name] {
+		ofNamedApplication := named[offer.Application] && offering.offer(offer.Application) == nil
+		if wanted.whole || named[offer.URL.Name] || ofNamedApplication {
 			for _, connection := range offer.Connections.Value {
 				consumers = append(consumers, connection.Model)
 			}
@@ -52,9 +53,15 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 
 // followSAASes reads the models whose offers a model in scope consumes.
 func (q *queryReader) followSAASes(consuming *modelReader) {
-	if !q.wantedOfModel(consuming).whole {
+	wanted := q.wantedOfModel(consuming)
+	mayBeApplication := func(name string) bool {
+		consuming.readOffers()
+		return consuming.offer(name) == nil
+	}
+	if !wanted.whole && !slices.ContainsFunc(wanted.scopedOffers, mayBeApplication) {
 		return
 	}
+	consuming.needWholeStatus()
 	q.awaitModel(consuming)
 	status := consuming.currentStatus().Value
 	related := setOf(lists.FlatMap(status.Relations, func(r state.Relation) []string { return applicationsOf(r.Ends) }))

@@ -34,7 +34,7 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 	}
 	lead := problems[i][0]
 	who := lead.Subject
-	switch relations := lists.Distinct(lists.FlatMap(problems[i], finding.Finding.Relations)); {
+	switch relations := problems[i].Relations(); {
 	case len(relations) == 1:
 		who = relations[0].Consumer.String()
 	case len(relations) > 1:

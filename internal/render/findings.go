@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,6 +66,25 @@ func (p *printer) problem(problem finding.Problem) {
 	p.title(lead)
 	addresses := lists.FlatMap(problem, func(f finding.Finding) []string { return f.Addresses })
 	p.prose(plain, indent, after("In: ", prose.List(lists.Distinct(addresses))))
+	p.symptoms(problem)
+	p.asOf(lead)
+	others := lists.FlatMap(problem, func(f finding.Finding) []finding.ID { return append([]finding.ID{f.ID}, f.Also...) })
+	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief {
+		names := lists.Map(others, func(id finding.ID) string { return string(id) })
+		p.prose(plain, indent, "Also found by: "+strings.Join(names, ", "))
+	}
+	p.prose(plain, indent, after("Why: ", lead.Why))
+	p.fix(problem.Fixes()...)
+}
+
+// symptoms gives what each finding saw. Where that would be a long list, it gives the first, and counts the relations.
+func (p *printer) symptoms(problem finding.Problem) {
+	lead, relations := problem[0], problem.Relations()
+	if p.shown(len(relations)) < len(relations) && (lead.Brief != "" || len(problem) > 1) {
+		p.prose(plain, indent, cmp.Or(lead.Brief, lead.Detail))
+		p.prose(plain, indent, fmt.Sprintf("It affects %s and %d more.", relations[0].Consumer, len(relations)-1))
+		return
+	}
 	seen := lists.Distinct(lists.Map(problem, func(f finding.Finding) string {
 		if f.Subject == lead.Subject || strings.Contains(f.Detail, f.Subject) {
 			return f.Detail
@@ -78,14 +98,6 @@ func (p *printer) problem(problem finding.Problem) {
 	if shown < len(seen) {
 		p.prose(faint, indent, andMore(len(seen)-shown))
 	}
-	p.asOf(lead)
-	others := lists.FlatMap(problem, func(f finding.Finding) []finding.ID { return append([]finding.ID{f.ID}, f.Also...) })
-	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief {
-		names := lists.Map(others, func(id finding.ID) string { return string(id) })
-		p.prose(plain, indent, "Also found by: "+strings.Join(names, ", "))
-	}
-	p.prose(plain, indent, after("Why: ", lead.Why))
-	p.fix(problem.Fixes()...)
 }
 
 func (p *printer) title(f finding.Finding) {

@@ -88,6 +88,10 @@ func (p *printer) leftOver(s *survey.Survey) {
 
 // unread says what a report lacks.
 func (p *printer) unread(gaps []survey.Gap, limits []string) {
+	if p.brief {
+		// The error that ends the run names these.
+		gaps = lists.Filter(gaps, func(gap survey.Gap) bool { return !gap.Fatal() })
+	}
 	p.section("Not read", len(gaps))
 	for _, same := range lists.GroupBy(gaps, func(gap survey.Gap) string { return gap.Model.Controller }) {
 		list(p, same, func(gap survey.Gap) {

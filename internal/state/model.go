@@ -35,6 +35,7 @@ type Model struct {
 	// InScope says that the model was asked about, and not just read as the far end of a relation.
 	InScope bool
 	// OnlyOffers, unless it is empty, says that no more of the model was asked about than these offers.
+	// A name that no offer has stands for the application of that name.
 	OnlyOffers []string
 	// Listed says that the controller lists the model for this user, and so that the summary is whole.
 	Listed bool

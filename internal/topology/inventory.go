@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -98,15 +99,21 @@ func (g *Graph) Inventory() Inventory {
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
 			saas := model.Status.Value.SAAS[name]
 			offering, url := g.Locate(model, saas)
+			relations := model.RelationsOf(name, "")
 			if !model.WhollyInScope() && (offering == nil || !offering.OfferInScope(url.Name)) {
-				continue
+				relations = lists.Filter(relations, func(r state.Relation) bool {
+					_, consumer, _ := r.From(name)
+					return model.ApplicationInScope(consumer.Application)
+				})
+				if len(relations) == 0 {
+					continue
+				}
 			}
 			c := g.consumptionThrough(model, offering, url, name)
 			if joined[c.Offer] == nil {
 				joined[c.Offer] = map[juju.UUID]*Consumption{}
 			}
 			joined[c.Offer][model.UUID] = c
-			relations := model.RelationsOf(name, "")
 			if len(relations) == 0 {
 				inventory.Idle = append(inventory.Idle, IdleSAAS{Consumption: c, SAAS: saas})
 			}

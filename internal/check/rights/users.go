@@ -50,11 +50,12 @@ func granteeExists(offer *plan.Offer, grant juju.Grant) (finding.Finding, bool) 
 		return finding.Finding{}, false
 	case c.Superuser:
 		f.Detail = unread.Clause(fmt.Sprintf("whether %s has a user %s", c.Name, name), user.Err())
-		f.Fixes = []command.Fix{command.RetryFix()}
+		f.Fixes = []command.Fix{command.RetryFix(user.Err())}
 	default:
 		f.Detail = fmt.Sprintf("cannot tell whether %s has a user %s: only a superuser may look up other users",
 			c.Name, name)
-		f.Fixes = []command.Fix{command.Advise("A superuser can check with:").Run(command.OnController(c.Name, "show-user", name))}
+		f.Fixes = []command.Fix{command.Advise("A superuser can check with:").
+			Run(command.OnController(c.Name, "show-user", name))}
 	}
 	f.Why = "If the name is mistyped, the grant will be refused."
 	return f, true

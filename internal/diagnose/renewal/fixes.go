@@ -141,6 +141,9 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 		// The first one's command does both.
 		repairs[1].Advice, repairs[1].Conditional = "", true
 	}
+	if len(regranted) > 0 {
+		after = append(after, stayCutOffFix(url))
+	}
 	return slices.Concat(repairs, before, after)
 }
 
@@ -180,4 +183,10 @@ func consumerSideSuspensionFixes(link *topology.Link, connections []state.Connec
 func (o Offer) NeedsGrantToConsume(consume *step.Consume) bool {
 	access := o.accessOf(consume.ActingUser())
 	return (consume.ForOtherUser() || access.Masked) && access.NeedsGrant()
+}
+
+// stayCutOffFix is the other way out, since access is often taken away on purpose.
+func stayCutOffFix(url juju.OfferURL) command.Fix {
+	return command.Advise("If the access was revoked on purpose, "+
+		"take those relations down with juju-xrel remove %s CONSUMER.", url)
 }

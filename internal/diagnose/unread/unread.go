@@ -38,7 +38,7 @@ func Model(model *topology.Model, what string, err error, level juju.ModelAccess
 	user := model.Controller.User
 	neverAsked := err == nil && !model.Administers(user) && model.Access < level
 	if state.KindOf(err) != state.PermissionDenied && !neverAsked {
-		return Failed(model.Ref.String(), what, err, why)
+		return failedOn(model.Controller, model.Ref.String(), what, err, why)
 	}
 	d := finding.Denial{What: what, User: user, Level: level.String(), Target: model.Ref.String(), Rank: int(level)}
 	return Denied(model.Ref.String(), d, why, command.GrantSelfFix(model.Controller, model.Ref, level))
@@ -52,10 +52,19 @@ func Controller(c *topology.Controller, what string, err error, why string) find
 		return f
 	}
 	if c.Superuser {
-		return Failed(c.Name, what, err, why)
+		return failedOn(c, c.Name, what, err, why)
 	}
 	d := finding.Denial{What: what, User: c.User, Level: "superuser", Target: c.Name}
 	return Denied(c.Name, d, why, command.GrantSuperuserFix(c))
+}
+
+// failedOn is Failed, with the controller as the cause if it did not answer.
+func failedOn(c *topology.Controller, subject, what string, err error, why string) finding.Finding {
+	f := Failed(subject, what, err, why)
+	if c.Err() != nil || state.NoAnswer(err) {
+		f.Origin = finding.DownCause(c.Name)
+	}
+	return f
 }
 
 // Failed is the finding for a read that failed for a reason other than access.
@@ -65,7 +74,7 @@ func Failed(subject, what string, err error, why string) finding.Finding {
 		Subject: subject,
 		Detail:  Clause(what, err),
 		Why:     why,
-		Fixes:   []command.Fix{command.RetryFix()},
+		Fixes:   []command.Fix{command.RetryFix(err)},
 	}
 }
 
@@ -100,13 +109,12 @@ func SummariseDenials(main *finding.Finding, group []*finding.Finding) {
 	main.Detail = fmt.Sprintf("%s, and so cannot read %s", prose.List(rights), strings.Join(unread, "; "))
 	main.Why = "These checks could not decide, and do not stop the run. " +
 		"If there is a fault, it will show only afterwards."
-	fixes = append(fixes, snapshotFixes(group)...)
 	main.Fixes = fixes
 	*main = main.Printable()
 }
 
-// snapshotFixes offers a way that needs no grant, for what is hidden in an offering model.
-func snapshotFixes(group []*finding.Finding) []command.Fix {
+// SnapshotFixes gives the way that needs no grant, for what is hidden in an offering model.
+func SnapshotFixes(group []*finding.Finding) []command.Fix {
 	var offers []string
 	for _, f := range group {
 		// A finding with a date has had a snapshot already.
@@ -122,7 +130,8 @@ func snapshotFixes(group []*finding.Finding) []command.Fix {
 	if len(offers) == 0 {
 		return nil
 	}
-	return []command.Fix{command.Advise("Or ask them for a snapshot of %s, and give it to plan or apply with --facts.",
+	return []command.Fix{command.Advise("Ask the offer's team for a snapshot of %s, "+
+		"and give it to plan or apply with --facts. That needs no access. Failing that:",
 		prose.List(lists.Set(offers)))}
 }
 
