@@ -72,7 +72,7 @@ func (o *snapshotOptions) save(recording *engine.Recording, scopes []juju.Scope)
 	if err := o.checkComplete("snapshot", recording.Unread); err != nil {
 		return err
 	}
-	content, err := snapshot.Of(recording.Estate, scopes, currentVersion()).Encode(o.store.Secrets())
+	content, err := snapshot.Of(recording.Estate, scopes, currentVersion()).Encode()
 	if err != nil {
 		return failed(err)
 	}

@@ -32,7 +32,7 @@ func TestFileThatLacksWhatARelationRefersToIsNeverOK(t *testing.T) {
 		remove(models{&offering, &consuming})
 		north["uuid-of-hub"], south["uuid-of-shop0"] = offering, consuming
 		scopes := []juju.Scope{{Model: juju.ModelRef{Controller: "north"}}, {Model: juju.ModelRef{Controller: "south"}}}
-		content, err := snapshot.Of(estate, scopes, "test").Encode(nil)
+		content, err := snapshot.Of(estate, scopes, "test").Encode()
 		file := filepath.Join(t.TempDir(), "snapshot.json")
 		if err == nil {
 			err = os.WriteFile(file, content, 0o600)

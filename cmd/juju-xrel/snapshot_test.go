@@ -239,7 +239,7 @@ func BenchmarkStatusFrom(b *testing.B) {
 	for _, size := range [][2]int{{1000, 4}, {10000, 4}, {1000, 1000}, {10000, 10000}} {
 		name := fmt.Sprintf("%d-in-%d-models", size[0], size[0]/size[1])
 		b.Run(name, func(b *testing.B) {
-			content, err := snapshot.Of(fleetEstate(size[0], size[1]), scopes, "benchmark").Encode(nil)
+			content, err := snapshot.Of(fleetEstate(size[0], size[1]), scopes, "benchmark").Encode()
 			if err == nil {
 				err = os.WriteFile(filepath.Join(dir, name+".json"), content, 0o600)
 			}

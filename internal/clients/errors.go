@@ -195,7 +195,7 @@ func (c *Controller) fail(err error, format string, args ...any) error {
 		what = "log in to"
 	}
 	// A credential is taken out before the text is cut, or half of it could stay.
-	reason := readable(c.conns.redact(err.Error()))
+	reason := c.conns.pool.redactor().cleanError(err)
 	described.Message = prose.Printable(fmt.Sprintf("cannot %s controller %q: %s", what, c.name, reason))
 	if hang := hangOf(err); hang != nil {
 		return &causedFault{described, hang}
@@ -204,23 +204,6 @@ func (c *Controller) fail(err error, format string, args ...any) error {
 		return &causedFault{described, cause}
 	}
 	return described
-}
-
-// redact takes our own credentials out of a message that echoes them.
-func (c *controllerConns) redact(message string) string {
-	// A shorter one, such as "admin", would more often match an honest word.
-	const shortest = 8
-	_, clientSecret, _ := c.clientCredentials()
-	secrets := []string{string(c.entry.Password.Open()), string(c.entry.Token.Open()), clientSecret}
-	if c.entry.Proxy != nil {
-		secrets = append(secrets, string(c.entry.Proxy.Token.Open()))
-	}
-	for _, secret := range secrets {
-		if len(secret) >= shortest {
-			message = strings.ReplaceAll(message, secret, "[redacted]")
-		}
-	}
-	return message
 }
 
 // outcome words the end of a call for a debug line.

@@ -20,7 +20,7 @@ func (m *Model) Status(ctx context.Context) (state.Status, error) {
 	if err != nil {
 		return state.Status{}, err
 	}
-	return reply.withUnits(reply.wire.digest(), func(string) bool { return true })
+	return reply.withUnits(reply.wire.digest(m.conns.pool.redactor()), func(string) bool { return true })
 }
 
 // Received is ReceivedByEach for one unit.

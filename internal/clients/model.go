@@ -105,8 +105,8 @@ var blockKinds = map[string]state.BlockKind{
 func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 	const what = "list the model's disabled commands"
 	reply, err := read[results[item[struct {
-		Type    string `json:"type"`
-		Message text   `json:"message"`
+		Type    string  `json:"type"`
+		Message message `json:"message"`
 	}]]](ctx, m.conns, m.uuid, "Block", "List", nil)
 	// Juju leaves the list out if nothing is blocked.
 	var blocks []state.Block
@@ -115,7 +115,7 @@ func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 			return nil, m.controller.fail(err, what)
 		}
 		if kind, known := blockKinds[block.Result.Type]; known {
-			blocks = append(blocks, state.Block{Kind: kind, Message: string(block.Result.Message)})
+			blocks = append(blocks, state.Block{Kind: kind, Message: m.conns.pool.redactor().clean(block.Result.Message)})
 		}
 	}
 	slices.SortFunc(blocks, func(a, b state.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })

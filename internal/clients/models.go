@@ -26,17 +26,17 @@ type modelSummary struct {
 	Access       text `json:"user-access"`
 	Life         text `json:"life"`
 	Migration    *struct {
-		Status text    `json:"status"`
+		Status message `json:"status"`
 		End    *string `json:"end"`
 	} `json:"migration"`
 }
 
 var modelLevels = map[text]juju.ModelAccess{"read": juju.ModelRead, "write": juju.ModelWrite, "admin": juju.ModelAdmin}
 
-func (m modelSummary) digest(controller string) state.ModelSummary {
+func (m modelSummary) digest(c *Controller) state.ModelSummary {
 	owner := cmp.Or(m.Qualifier.userName(), m.OwnerTag.user())
 	summary := state.ModelSummary{
-		Ref:          juju.ModelRef{Controller: controller, Owner: owner, Name: string(m.Name)},
+		Ref:          juju.ModelRef{Controller: c.name, Owner: owner, Name: string(m.Name)},
 		UUID:         juju.UUID(m.UUID),
 		Kubernetes:   m.Type == "caas",
 		IsController: m.IsController,
@@ -49,7 +49,7 @@ func (m modelSummary) digest(controller string) state.ModelSummary {
 	summary.Version, _ = juju.ParseVersion(string(m.Version)) // zero if not given
 	// A migration that was aborted stays on record, with its end.
 	if m.Migration != nil && m.Migration.End == nil {
-		summary.Migration = cmp.Or(string(m.Migration.Status), "migrating")
+		summary.Migration = cmp.Or(c.conns.pool.redactor().clean(m.Migration.Status), "migrating")
 	}
 	return summary
 }
@@ -150,7 +150,7 @@ func (c *Controller) listModels(ctx context.Context, s *session, all bool) ([]st
 		if err != nil {
 			return nil, err
 		}
-		models = append(models, result.Result.digest(c.name))
+		models = append(models, result.Result.digest(c))
 	}
 	slices.SortFunc(models, func(a, b state.ModelSummary) int {
 		return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID))

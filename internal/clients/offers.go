@@ -58,8 +58,8 @@ type wireOffer struct {
 		User       text `json:"username"`
 		Endpoint   text `json:"endpoint"`
 		Status     struct {
-			Status text `json:"status"`
-			Info   text `json:"info"`
+			Status text    `json:"status"`
+			Info   message `json:"info"`
 		} `json:"status"`
 		Ingress []string `json:"ingress-subnets"`
 	} `json:"connections"`
@@ -201,7 +201,7 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 		}
 		var offers []state.Offer
 		for _, wire := range reply.Results.Value {
-			offer, err := wire.digest(c.name, s.login, method == listOffers)
+			offer, err := wire.digest(c, s.login, method == listOffers)
 			if err != nil {
 				return nil, err
 			}
@@ -227,7 +227,7 @@ func sortOffers(offers []state.Offer) []state.Offer {
 	return slices.CompactFunc(offers, func(a, b state.Offer) bool { return a.URL == b.URL })
 }
 
-func (w wireOffer) digest(controller string, login state.Login, listed bool) (state.Offer, error) {
+func (w wireOffer) digest(controller *Controller, login state.Login, listed bool) (state.Offer, error) {
 	url, _, err := juju.ParseOfferURL(string(w.URL))
 	if err != nil {
 		return state.Offer{}, err
@@ -236,7 +236,7 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 	if w.Endpoints == nil {
 		return state.Offer{}, errNoList("the endpoints of " + url.Local())
 	}
-	url.Model.Controller = controller
+	url.Model.Controller = controller.name
 	offer := state.Offer{
 		URL:         url,
 		UUID:        juju.UUID(w.UUID),
@@ -264,13 +264,13 @@ func (w wireOffer) digest(controller string, login state.Login, listed bool) (st
 	}
 	switch {
 	case listed && offer.Admin:
-		offer.Connections = state.Know(w.connections())
+		offer.Connections = state.Know(w.connections(controller.conns.pool.redactor()))
 		if !login.JAAS {
 			markUnlistedConnections(&offer, login.Version)
 		}
 	case listed && privileged:
 		// Juju only logs its failure to gather these, and sends the rest.
-		why := fmt.Sprintf("controller %q left out the connections of %s", controller, url.Local())
+		why := fmt.Sprintf("controller %q left out the connections of %s", controller.name, url.Local())
 		offer.Connections = state.Missing[[]state.Connection](&state.Fault{Message: why})
 	default:
 		why := "only an admin of " + url.Model.String() + " may see an offer's connections"
@@ -287,7 +287,7 @@ func markUnlistedConnections(offer *state.Offer, release juju.Version) {
 	}
 }
 
-func (w wireOffer) connections() []state.Connection {
+func (w wireOffer) connections(r *redactor) []state.Connection {
 	var connections []state.Connection
 	for _, c := range w.Connections {
 		ingress, _ := cidrs(c.Ingress)
@@ -297,7 +297,7 @@ func (w wireOffer) connections() []state.Connection {
 			User:       c.User.userName(),
 			Endpoint:   string(c.Endpoint),
 			Status:     state.RelationStatus(c.Status.Status),
-			Message:    string(c.Status.Info),
+			Message:    r.clean(c.Status.Info),
 			Ingress:    lists.CIDRSet(ingress),
 		})
 	}

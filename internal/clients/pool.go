@@ -88,7 +88,8 @@ type Pool struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	// changes counts changing calls that have ended. A read is never shared across one.
-	changes atomic.Uint64
+	changes      atomic.Uint64
+	knownSecrets atomic.Pointer[redactor]
 	// maxOpenConns bounds the connections to all controllers together.
 	maxOpenConns int
 

@@ -29,6 +29,7 @@ func (p *Pool) Refresh() {
 		return
 	}
 	p.config.Store.Reload()
+	p.knownSecrets.Store(nil)
 	p.allConns = slices.DeleteFunc(p.allConns, func(conns *controllerConns) bool { return ended[conns] })
 	maps.DeleteFunc(p.byAccount, func(_ account, conns *controllerConns) bool { return ended[conns] })
 	maps.DeleteFunc(p.controllers, func(_ string, c *Controller) bool { return ended[c.conns] })

@@ -58,15 +58,15 @@ type relationStatus struct {
 }
 
 type detailedStatus struct {
-	Status text `json:"status"`
-	Info   text `json:"info"`
+	Status text    `json:"status"`
+	Info   message `json:"info"`
 	Data   struct {
 		RelationID jsontext.Value `json:"relation-id"`
 	} `json:"data"`
 }
 
-func (s detailedStatus) workload() state.Workload {
-	return state.Workload{Status: string(s.Status), Message: string(s.Info)}
+func (s detailedStatus) workload(r *redactor) state.Workload {
+	return state.Workload{Status: string(s.Status), Message: r.clean(s.Info)}
 }
 
 // everything asks for a model's whole status. Juju 4.0 takes no pattern.
@@ -95,7 +95,7 @@ func (m *Model) ReadStatus(ctx context.Context) (StatusReply, error) {
 // Trimmed digests the status with only the units that state.Status.TakingPart
 // picks. named is given the status without any.
 func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, error) {
-	status := r.wire.digest()
+	status := r.wire.digest(r.controller.conns.pool.redactor())
 	takingPart := status.TakingPart(named(status))
 	return r.withUnits(status, func(application string) bool { return takingPart[application] })
 }
@@ -103,7 +103,7 @@ func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, e
 func (r StatusReply) withUnits(status state.Status, wanted func(application string) bool) (state.Status, error) {
 	units, err := r.wire.units(func(application string) bool {
 		return wanted(application) || r.wire.Applications[text(application)].mayHaveUnitInError()
-	})
+	}, r.controller.conns.pool.redactor())
 	if err != nil {
 		return state.Status{}, r.controller.fail(err, readingStatus)
 	}
@@ -166,29 +166,29 @@ func (f fullStatus) hasRelatedSAAS() bool {
 	return false
 }
 
-func (f fullStatus) digest() state.Status {
+func (f fullStatus) digest(r *redactor) state.Status {
 	status := state.Status{
 		Applications: map[string]state.Application{},
 		SAAS:         map[string]state.SAAS{},
 		Offers:       map[string]int{},
 	}
 	for name, application := range f.Applications {
-		status.Applications[string(name)] = application.digest(string(name))
+		status.Applications[string(name)] = application.digest(string(name), r)
 	}
 	for name, saas := range f.SAAS.Value {
-		status.SAAS[string(name)] = saas.digest(string(name))
+		status.SAAS[string(name)] = saas.digest(string(name), r)
 	}
 	for name, offer := range f.Offers.Value {
 		status.Offers[string(name)] = offer.Total
 	}
 	for _, relation := range f.Relations.Value {
-		status.Relations = append(status.Relations, relation.digest())
+		status.Relations = append(status.Relations, relation.digest(r))
 	}
 	slices.SortFunc(status.Relations, func(a, b state.Relation) int { return a.ID - b.ID })
 	return status
 }
 
-func (a applicationStatus) digest(name string) state.Application {
+func (a applicationStatus) digest(name string, r *redactor) state.Application {
 	return state.Application{
 		Name:        name,
 		Charm:       string(a.Charm),
@@ -197,31 +197,31 @@ func (a applicationStatus) digest(name string) state.Application {
 		Exposed:     a.Exposed,
 		Incomplete:  a.Err != nil,
 		Address:     string(a.Address),
-		Workload:    a.Status.workload(),
+		Workload:    a.Status.workload(r),
 	}
 }
 
-func (s saasStatus) digest(name string) state.SAAS {
+func (s saasStatus) digest(name string, r *redactor) state.SAAS {
 	url, _, _ := juju.ParseOfferURL(s.URL) // zero if it cannot be read
-	status, message := string(s.Status.Status), string(s.Status.Info)
+	status := string(s.Status.Status)
 	return state.SAAS{
 		Name:      name,
 		URL:       url,
 		Endpoints: endpoints(s.Endpoints),
 		Dying:     s.Life.dying(),
-		Fault:     saasFault(status, message),
+		Fault:     saasFault(status, string(s.Status.Info)),
 		Status:    status,
-		Message:   message,
-		Unset:     status == "unknown" && message == "",
+		Message:   r.clean(s.Status.Info),
+		Unset:     status == "unknown" && s.Status.Info == "",
 	}
 }
 
-func (r relationStatus) digest() state.Relation {
+func (r relationStatus) digest(secrets *redactor) state.Relation {
 	relation := state.Relation{
 		ID:        r.ID,
 		Interface: string(r.Interface),
 		Status:    state.RelationStatus(r.Status.Status),
-		Message:   string(r.Status.Info),
+		Message:   secrets.clean(r.Status.Info),
 	}
 	for _, end := range r.Endpoints {
 		relation.Ends = append(relation.Ends, state.RelationEnd{

@@ -22,7 +22,7 @@ type unitStatus struct {
 }
 
 // units gives those of the wanted applications at least, sorted.
-func (f fullStatus) units(wanted func(application string) bool) (map[string][]state.Unit, error) {
+func (f fullStatus) units(wanted func(application string) bool, r *redactor) (map[string][]state.Unit, error) {
 	needed := map[text]bool{}
 	for name, application := range f.Applications {
 		if wanted(string(name)) {
@@ -46,7 +46,7 @@ func (f fullStatus) units(wanted func(application string) bool) (map[string][]st
 	}
 	byApplication := map[string][]state.Unit{}
 	for _, units := range decoded {
-		gatherUnits(byApplication, units, "")
+		gatherUnits(byApplication, units, "", r)
 	}
 	for name, units := range byApplication {
 		slices.SortFunc(units, func(a, b state.Unit) int { return compareNumbered(a.Name, b.Name) })
@@ -65,7 +65,7 @@ func compareNumbered(a, b string) int { return cmp.Or(len(a)-len(b), strings.Com
 
 // gatherUnits files units under their applications. A subordinate is listed
 // under its principal, whose address it shares.
-func gatherUnits(into map[string][]state.Unit, units map[text]unitStatus, principal text) {
+func gatherUnits(into map[string][]state.Unit, units map[text]unitStatus, principal text, r *redactor) {
 	for name, u := range units {
 		address := cmp.Or(u.Address, u.PublicAddress, principal)
 		application, _, _ := strings.Cut(string(name), "/")
@@ -74,9 +74,9 @@ func gatherUnits(into map[string][]state.Unit, units map[text]unitStatus, princi
 			Address:  string(address),
 			Ports:    plainStrings(u.Ports),
 			Hook:     u.hook(),
-			Workload: u.Workload.workload(),
+			Workload: u.Workload.workload(r),
 		})
-		gatherUnits(into, u.Subordinates, address)
+		gatherUnits(into, u.Subordinates, address, r)
 	}
 }
 
@@ -108,9 +108,9 @@ func (u unitStatus) hook() state.Hook {
 }
 
 func newHook(name, remote string, status detailedStatus) state.Hook {
-	hook := state.Hook{Name: name}
-	if parts := relationHook.FindStringSubmatch(name); parts != nil {
-		hook.Endpoint, hook.Remote = parts[1], remote
+	hook := state.Hook{Name: readable(name)}
+	if parts := relationHook.FindStringSubmatch(hook.Name); parts != nil {
+		hook.Endpoint, hook.Remote = parts[1], readable(remote)
 		if id, err := strconv.Atoi(strings.Trim(string(status.Data.RelationID), `"`)); err == nil {
 			hook.RelationID = state.Know(id)
 		}

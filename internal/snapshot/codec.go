@@ -29,9 +29,8 @@ type value interface {
 }
 
 type encoder struct {
-	json     *jsontext.Encoder
-	redactor redactor
-	entries  int
+	json    *jsontext.Encoder
+	entries int
 	// err is the first failure.
 	err error
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"juju-xrel/internal/jsonfile"
-	"juju-xrel/internal/sealed"
 )
 
 // Version is the format that this release writes, and the newest that it reads.
@@ -26,13 +25,10 @@ type header struct {
 	kind    string
 }
 
-// Encode gives the file's content. Wherever a text repeats one of the secrets, that is left out.
-func (s *Snapshot) Encode(secrets []sealed.Bytes) ([]byte, error) {
+// Encode gives the file's content.
+func (s *Snapshot) Encode() ([]byte, error) {
 	var content bytes.Buffer
-	e := &encoder{
-		json:     jsontext.NewEncoder(&content, jsontext.WithIndent("\t"), jsontext.AllowInvalidUTF8(true)),
-		redactor: newRedactor(secrets),
-	}
+	e := &encoder{json: jsontext.NewEncoder(&content, jsontext.WithIndent("\t"), jsontext.AllowInvalidUTF8(true))}
 	document(s, &header{version: Version, kind: documentKind}).write(e)
 	const advice = "cannot write the snapshot: %w; take one of each controller or model"
 	switch {

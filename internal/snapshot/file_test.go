@@ -16,7 +16,6 @@ import (
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/observe"
-	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
@@ -45,7 +44,7 @@ func mustRead(t testing.TB, content string) *Snapshot {
 func TestFrozenSamplesOpenAndAreWrittenAgainAsTheyAre(t *testing.T) {
 	for _, name := range frozen {
 		content := sample(t, name)
-		again, err := mustRead(t, content).Encode(nil)
+		again, err := mustRead(t, content).Encode()
 		if err != nil || string(again) != content {
 			t.Errorf("%s is written differently: %v\n%s", name, err, again)
 		}
@@ -156,19 +155,9 @@ func TestForeignTextIsMadePrintable(t *testing.T) {
 }
 
 func TestMessagesLoseWhatMayBeASecret(t *testing.T) {
-	r := newRedactor([]sealed.Bytes{sealed.New([]byte("correcthorse")), {}})
-	for message, want := range map[string]string{
-		"cannot use postgres://app:p@ss/w0rd@db.test:5432/app?sslkey=x": "cannot use postgres://db.test:5432/app?[redacted]",
-		"via bob:letmein@squid.test:3128":                               "via squid.test:3128",
-		"the admin password is letmein, so log in":                      "the admin password is [redacted] so log in",
-		`bad config {"api_token": "two words"}`:                         `bad config {"api_token": [redacted]}`,
-		"Authorization: Bearer abc":                                     "Authorization: Bearer [redacted]",
-		"try hunter2 or Xk3vQ9pLm2 or W3siaSI6IngifV0=":                 "try [redacted] or [redacted] or [redacted]",
-		"logged in with correcthorse":                                   "logged in with [redacted]",
-	} {
-		if got := r.plainWords(message); got != want {
-			t.Errorf("%s: got %s", message, got)
-		}
+	const mixed = "try hunter2 or Xk3vQ9pLm2 or W3siaSI6IngifV0="
+	if got := plainWords(mixed); got != "try [redacted] or [redacted] or [redacted]" {
+		t.Errorf("got %s", got)
 	}
 	for _, message := range []string{
 		"Waiting for database relation on postgresql-k8s/0 (PostgreSQL 14.12, TLS)",
@@ -177,7 +166,7 @@ func TestMessagesLoseWhatMayBeASecret(t *testing.T) {
 		"cannot get discharge from https://10.0.0.9:17070/offeraccess: permission denied for bob@external",
 		"model 5f0c2b1e-93d4-4a7b-8c11-0e9a6d7f3b42 is over 2 GiB",
 	} {
-		if got := r.plainWords(message); got != message {
+		if got := plainWords(message); got != message {
 			t.Errorf("%s: got %s", message, got)
 		}
 	}
@@ -198,7 +187,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		written, err := s.Encode(nil)
+		written, err := s.Encode()
 		if err != nil {
 			t.Fatal(err)
 		}

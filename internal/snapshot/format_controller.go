@@ -71,7 +71,7 @@ func factOf[T any](bind func(*T) value) func(*state.Fact[T]) value {
 }
 
 func fault(f *state.Fault) value {
-	return object{{"kind", enum(&f.Kind, faultKindNames)}, {"message", urlText(&f.Message)}}
+	return object{{"kind", enum(&f.Kind, faultKindNames)}, {"message", text(&f.Message)}}
 }
 
 func controller(c *state.Controller) value {
@@ -108,7 +108,7 @@ func address(a *state.Address) value {
 
 func tunnel(t *state.Tunnel) value {
 	return object{
-		{"api-host", urlText(&t.APIHost)},
+		{"api-host", text(&t.APIHost)},
 		{"namespace", name(&t.Namespace)},
 		{"cluster", name(&t.Cluster)},
 		{"service", fact(&t.Service, service)},
@@ -161,21 +161,21 @@ func user(u *state.User) value {
 func cloud(c *state.Cloud) value {
 	return object{
 		{"type", text(&c.Type)},
-		{"endpoint", urlText(&c.Endpoint)},
-		{"region-endpoints", table(&c.RegionEndpoints, text, urlText)},
+		{"endpoint", text(&c.Endpoint)},
+		{"region-endpoints", table(&c.RegionEndpoints, text, text)},
 		{"cluster", name(&c.Cluster)},
 	}
 }
 
 func secretBackend(b *state.SecretBackend) value {
-	return object{{"name", required{text(&b.Name)}}, {"type", text(&b.Type)}, {"endpoint", urlText(&b.Endpoint)}}
+	return object{{"name", required{text(&b.Name)}}, {"type", text(&b.Type)}, {"endpoint", text(&b.Endpoint)}}
 }
 
 func dial(d *state.Dial) value {
 	return object{
 		{"stage", enum(&d.Stage, dialStageNames)},
 		{"cause", name(&d.Cause)},
-		{"detail", urlText(&d.Detail)},
+		{"detail", text(&d.Detail)},
 		{"certificate-expiry", timestamp(&d.CertificateExpiry)},
 	}
 }

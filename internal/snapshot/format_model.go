@@ -199,7 +199,7 @@ func published(p *state.Published) value {
 		{"unit", name(&p.Unit)},
 		{"key", text(&p.Key)},
 		{"field", text(&p.Field)},
-		{"host", urlText(&p.Host)},
+		{"host", text(&p.Host)},
 	}
 }
 
@@ -225,7 +225,7 @@ func modelConfig(c *state.ModelConfig) value {
 }
 
 func proxy(p *state.Proxy) value {
-	return object{{"http", urlText(&p.HTTP)}, {"https", urlText(&p.HTTPS)}, {"no-proxy", urlText(&p.NoProxy)}}
+	return object{{"http", text(&p.HTTP)}, {"https", text(&p.HTTPS)}, {"no-proxy", text(&p.NoProxy)}}
 }
 
 func block(b *state.Block) value {

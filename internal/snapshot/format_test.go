@@ -107,7 +107,7 @@ func lostFields(place string, want, got reflect.Value) []string {
 
 func TestEveryFieldOfTheStateIsStoredOrLeftOutOnPurpose(t *testing.T) {
 	want := populated(t)
-	content, err := Of(want, everything, "1.0").Encode(nil)
+	content, err := Of(want, everything, "1.0").Encode()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ const maxString = 64 << 10
 type scalar[T comparable] struct {
 	variable *T
 	kinds    []jsontext.Kind
-	format   func(*encoder, T) jsontext.Token
+	format   func(T) jsontext.Token
 	parse    func(string) (T, error)
 }
 
@@ -33,7 +33,7 @@ func (s scalar[T]) empty() bool { return *s.variable == *new(T) }
 
 func (scalar[T]) shape() *jsonfile.Shape { return nil }
 
-func (s scalar[T]) write(e *encoder) { e.token(s.format(e, *s.variable)) }
+func (s scalar[T]) write(e *encoder) { e.token(s.format(*s.variable)) }
 
 func (s scalar[T]) read(d *decoder) error {
 	token, err := d.expect(s.kinds...)
@@ -50,31 +50,20 @@ func (s scalar[T]) read(d *decoder) error {
 
 var stringKind, numberKind, flagKinds = []jsontext.Kind{'"'}, []jsontext.Kind{'0'}, []jsontext.Kind{'t', 'f'}
 
-func stringValue[T comparable](variable *T, format func(*encoder, T) string, parse func(string) (T, error)) value {
-	token := func(e *encoder, content T) jsontext.Token { return jsontext.String(format(e, content)) }
+func stringValue[T comparable](variable *T, format func(T) string, parse func(string) (T, error)) value {
+	token := func(content T) jsontext.Token { return jsontext.String(format(content)) }
 	return scalar[T]{variable, stringKind, token, parse}
 }
 
-func verbatim[T ~string](_ *encoder, content T) string { return string(content) }
-
-func stringer[T fmt.Stringer](_ *encoder, content T) string { return content.String() }
+func verbatim[T ~string](content T) string { return string(content) }
 
 func printable[T ~string](content string) (T, error) { return T(prose.Printable(content)), nil }
 
 // text is a word or an address that Juju chose.
 func text[T ~string](variable *T) value { return stringValue(variable, verbatim[T], printable[T]) }
 
-// urlText is text that may have a URL in it, or repeat what was sent.
-func urlText(variable *string) value {
-	format := func(e *encoder, content string) string { return e.redactor.withoutCredentials(content) }
-	return stringValue(variable, format, printable[string])
-}
-
 // message is text that a charm or an operator wrote, and so may be anything.
-func message(variable *string) value {
-	format := func(e *encoder, content string) string { return e.redactor.plainWords(content) }
-	return stringValue(variable, format, printable[string])
-}
+func message(variable *string) value { return stringValue(variable, plainWords, printable[string]) }
 
 // certificate is PEM text. It is only ever compared, so it keeps its line breaks.
 func certificate(variable *string) value {
@@ -119,7 +108,7 @@ func controllerName(variable *string) value {
 
 // enum is stored by name, so that the order of the constants can change.
 func enum[T comparable](variable *T, names map[T]string) value {
-	format := func(_ *encoder, constant T) string { return names[constant] }
+	format := func(constant T) string { return names[constant] }
 	return stringValue(variable, format, func(content string) (T, error) {
 		for constant, known := range names {
 			if known == content {
@@ -131,7 +120,7 @@ func enum[T comparable](variable *T, names map[T]string) value {
 }
 
 func timestamp(variable *time.Time) value {
-	format := func(_ *encoder, t time.Time) string { return t.UTC().Format(time.RFC3339) }
+	format := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	return stringValue(variable, format, func(content string) (time.Time, error) {
 		parsed, err := time.Parse(time.RFC3339, content)
 		if err != nil {
@@ -142,7 +131,7 @@ func timestamp(variable *time.Time) value {
 }
 
 func subnet(variable *netip.Prefix) value {
-	return stringValue(variable, stringer[netip.Prefix], func(content string) (netip.Prefix, error) {
+	return stringValue(variable, netip.Prefix.String, func(content string) (netip.Prefix, error) {
 		parsed, err := netip.ParsePrefix(content)
 		if err != nil {
 			return netip.Prefix{}, fmt.Errorf("%.80q is not a CIDR", content)
@@ -152,16 +141,15 @@ func subnet(variable *netip.Prefix) value {
 }
 
 func release(variable *juju.Version) value {
-	return stringValue(variable, stringer[juju.Version], juju.ParseVersion)
+	return stringValue(variable, juju.Version.String, juju.ParseVersion)
 }
 
 func flag(variable *bool) value {
-	token := func(_ *encoder, set bool) jsontext.Token { return jsontext.Bool(set) }
-	return scalar[bool]{variable, flagKinds, token, strconv.ParseBool}
+	return scalar[bool]{variable, flagKinds, jsontext.Bool, strconv.ParseBool}
 }
 
 func number(variable *int) value {
-	token := func(_ *encoder, n int) jsontext.Token { return jsontext.Int(int64(n)) }
+	token := func(n int) jsontext.Token { return jsontext.Int(int64(n)) }
 	return scalar[int]{variable, numberKind, token, func(content string) (int, error) {
 		parsed, err := strconv.ParseInt(content, 10, 32)
 		if err != nil {

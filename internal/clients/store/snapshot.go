@@ -23,7 +23,7 @@ func (s *Store) Lacks(name string) bool {
 	return !found && s.lookInEnvironment(name) == nil && s.Has(name) != nil
 }
 
-// Secrets lists the passwords and tokens that the store holds, so that they can be kept out of a file.
+// Secrets lists the passwords and tokens that the store holds, so that they can be kept out of any message.
 func (s *Store) Secrets() []sealed.Bytes {
 	var secrets []sealed.Bytes
 	for _, name := range s.Names() {
