@@ -75,6 +75,7 @@ var everything = map[string][]string{"patterns": {}}
 // StatusReply is a model's status, with the units not yet decoded.
 type StatusReply struct {
 	controller *Controller
+	redactor   *redactor
 	wire       fullStatus
 }
 
@@ -89,13 +90,13 @@ func (m *Model) ReadStatus(ctx context.Context) (StatusReply, error) {
 		}
 		return reply, reply.validate(s.login.Version)
 	})
-	return StatusReply{m.controller, wire}, m.controller.fail(err, readingStatus)
+	return StatusReply{m.controller, m.conns.pool.redactor(), wire}, m.controller.fail(err, readingStatus)
 }
 
 // Trimmed digests the status with only the units that state.Status.TakingPart
 // picks. named is given the status without any.
 func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, error) {
-	status := r.wire.digest(r.controller.conns.pool.redactor())
+	status := r.wire.digest(r.redactor)
 	takingPart := status.TakingPart(named(status))
 	return r.withUnits(status, func(application string) bool { return takingPart[application] })
 }
@@ -103,7 +104,7 @@ func (r StatusReply) Trimmed(named func(state.Status) []string) (state.Status, e
 func (r StatusReply) withUnits(status state.Status, wanted func(application string) bool) (state.Status, error) {
 	units, err := r.wire.units(func(application string) bool {
 		return wanted(application) || r.wire.Applications[text(application)].mayHaveUnitInError()
-	}, r.controller.conns.pool.redactor())
+	}, r.redactor)
 	if err != nil {
 		return state.Status{}, r.controller.fail(err, readingStatus)
 	}

@@ -98,7 +98,7 @@ func TestStatusDigest(t *testing.T) {
 		},
 		Offers: map[string]int{},
 	}
-	reply := StatusReply{wire: wire}
+	reply := StatusReply{wire: wire, redactor: newRedactor(nil)}
 	got, err := reply.Trimmed(func(state.Status) []string { return []string{"agent", "lost", "till"} })
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v\n%v", got, want, err)

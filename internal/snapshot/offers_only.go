@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // OffersOnly keeps of an estate, whose scopes are all offers, what a consumer of those offers needs. It is
@@ -67,6 +68,11 @@ func excerptOf[T any](whole state.Fact[T], part T, rest string) state.Fact[T] {
 	return state.Excerpt(part, rest)
 }
 
+// offeredSides holds the endpoints of the offers that a snapshot is of.
+type offeredSides map[state.RelationEnd]topology.Side
+
+func (o offeredSides) has(end state.RelationEnd) bool { return o[end].Model != nil }
+
 func offeringModel(m state.Model) state.Model {
 	kept := state.Model{
 		ModelSummary: m.ModelSummary, Presence: m.Presence, Listed: m.Listed,
@@ -82,7 +88,7 @@ func offeringModel(m state.Model) state.Model {
 
 	status := state.Status{Applications: map[string]state.Application{}, Offers: map[string]int{}}
 	offers := lists.Filter(m.Offers.Value, func(o state.Offer) bool { return slices.Contains(m.OnlyOffers, o.URL.Name) })
-	offered := map[state.RelationEnd]bool{}
+	offered := offeredSides{}
 	for _, offer := range offers {
 		copyEntry(kept.Details, m.Details, offer.URL.Name)
 		copyEntry(status.Offers, m.Status.Value.Offers, offer.URL.Name)
@@ -91,12 +97,15 @@ func offeringModel(m state.Model) state.Model {
 			status.Applications[offer.Application] = offeredApplication(application)
 		}
 		for _, endpoint := range offer.Endpoints {
-			offered[state.RelationEnd{Application: offer.Application, Endpoint: endpoint.Name}] = true
+			offered[state.RelationEnd{Application: offer.Application, Endpoint: endpoint.Name}] = topology.Side{
+				Model: &topology.Model{Model: m}, Name: offer.Application, Endpoint: endpoint,
+			}
 		}
 	}
 	for application := range status.Applications {
-		copyRelationData(kept, application, m, application, func(of state.Bag) (string, bool) {
-			return of.Endpoint, of.Own && offered[state.RelationEnd{Application: application, Endpoint: of.Endpoint}]
+		copyRelationData(kept, application, m, application, func(of state.Bag) (topology.Side, bool) {
+			writer, isOffered := offered[state.RelationEnd{Application: application, Endpoint: of.Endpoint}]
+			return writer, of.Own && isOffered
 		})
 	}
 	status.Relations = unnamedRelations(m, status.Applications, offered, kept)
@@ -112,13 +121,19 @@ func copyEntry[V any](to, from map[string]V, key string) {
 }
 
 // copyRelationData copies what an application was shown, under a name that may be a stand-in.
-// wanted picks the bags, and names the endpoint of each.
+// wanted picks the bags that an offered endpoint has written, and gives that.
 func copyRelationData(
-	to state.Model, name string, from state.Model, application string, wanted func(state.Bag) (endpoint string, ok bool),
+	to state.Model, name string, from state.Model, application string, wanted func(state.Bag) (topology.Side, bool),
 ) {
 	hosts, read := from.Received[application]
 	if !read {
 		return
+	}
+	shown := func(endpoint string) string {
+		if name != application {
+			return "unnamed"
+		}
+		return endpoint
 	}
 	kept := state.Fact[[]state.Published]{Read: hosts.Read}
 	// A failed read names the unit that was asked.
@@ -126,20 +141,20 @@ func copyRelationData(
 		kept.Fault = state.Fault{Kind: hosts.Fault.Kind, Message: "the relation data could not be read"}
 	}
 	for _, p := range hosts.Value {
-		if endpoint, ok := wanted(state.Bag{RelationID: p.RelationID, Endpoint: p.Endpoint, Own: p.Own}); ok {
-			kept.Value = append(kept.Value, state.Published{
-				RelationID: p.RelationID, Endpoint: endpoint, Own: p.Own, Unit: p.Unit,
-				Key: p.Key, Field: p.Field, Host: p.Host,
-			})
+		if writer, ok := wanted(state.Bag{RelationID: p.RelationID, Endpoint: p.Endpoint, Own: p.Own}); ok {
+			copied := state.Published{RelationID: p.RelationID, Endpoint: shown(p.Endpoint), Own: p.Own, Unit: p.Unit}
+			// An ingress makes a host of each consumer's model and application.
+			copied.Host, copied.Key, copied.Field = writer.Unnamed(p)
+			kept.Value = append(kept.Value, copied)
 		}
 	}
 	to.Received[name] = kept
 
 	var bags []state.Bag
 	for _, b := range from.Bags[application].Value {
-		if endpoint, ok := wanted(b); ok {
+		if _, ok := wanted(b); ok {
 			bags = append(bags, state.Bag{
-				RelationID: b.RelationID, Endpoint: endpoint, Own: b.Own, OfUnits: b.OfUnits,
+				RelationID: b.RelationID, Endpoint: shown(b.Endpoint), Own: b.Own, OfUnits: b.OfUnits,
 				SharesSecret: b.SharesSecret, AsksForSecrets: b.AsksForSecrets,
 			})
 		}
@@ -181,7 +196,7 @@ func offerForConsumers(o state.Offer) state.Offer {
 // unnamedRelations lists the relations that take a slot of an offered endpoint, or that show an ingress, with a
 // stand-in for the other application. It adds to kept what the offered application wrote to each.
 func unnamedRelations(
-	m state.Model, applications map[string]state.Application, offered map[state.RelationEnd]bool, kept state.Model,
+	m state.Model, applications map[string]state.Application, offered offeredSides, kept state.Model,
 ) []state.Relation {
 	relations := map[int]state.Relation{}
 	add := func(id int, near state.RelationEnd, relationInterface string, status state.RelationStatus) string {
@@ -193,13 +208,13 @@ func unnamedRelations(
 	for _, relation := range m.Status.Value.Relations {
 		for application := range applications {
 			near, far, takesPart := relation.From(application)
-			if !takesPart || !offered[near] && !catalog.Lookup(relation.Interface).Ingress {
+			if !takesPart || !offered.has(near) && !catalog.Lookup(relation.Interface).Ingress {
 				continue
 			}
 			standIn := add(relation.ID, near, relation.Interface, relation.Status)
-			if offered[near] {
-				copyRelationData(kept, standIn, m, far.Application, func(of state.Bag) (string, bool) {
-					return "unnamed", !of.Own && of.RelationID == relation.ID
+			if offered.has(near) {
+				copyRelationData(kept, standIn, m, far.Application, func(of state.Bag) (topology.Side, bool) {
+					return offered[near], !of.Own && of.RelationID == relation.ID
 				})
 			}
 		}
@@ -208,7 +223,7 @@ func unnamedRelations(
 		for _, c := range other.Connections.Value {
 			near := state.RelationEnd{Application: other.Application, Endpoint: c.Endpoint}
 			_, listed := relations[c.RelationID]
-			if offered[near] && !listed && !slices.Contains(m.OnlyOffers, other.URL.Name) {
+			if offered.has(near) && !listed && !slices.Contains(m.OnlyOffers, other.URL.Name) {
 				endpoint, _ := state.FindEndpoint(other.Endpoints, c.Endpoint)
 				add(c.RelationID, near, endpoint.Interface, c.Status)
 			}

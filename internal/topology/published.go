@@ -127,6 +127,36 @@ func (s Side) UnusableHosts(client *Model, hosts []state.Published) []HostFault 
 	return faults
 }
 
+// unnamedHosts has a host of each kind that names nobody.
+var unnamedHosts = map[HostKind]string{
+	"": "unnamed.invalid", clusterNameHost: "unnamed.svc", ShortNameHost: "unnamed",
+	machineNameHost: "unnamed.lxd", loopbackHost: "localhost", linkLocalHost: "169.254.0.0",
+}
+
+// Unnamed gives what is judged as one of the side's published hosts is, and does not tell whom that was for.
+// Only the side's own addresses are left as they are, and the keys that every user of the interface has.
+func (s Side) Unnamed(p state.Published) (host, key, field string) {
+	host, key, field = p.Host, "unnamed", "unnamed"
+	if application, _ := s.Application(); host != application.Address && !isUnitAddress(application, host) {
+		host = unnamedHosts[kindOfHost(s, host)]
+	}
+	if catalog.WrittenByJuju(p.Key) {
+		key = p.Key
+	}
+	for _, known := range catalog.Lookup(s.Endpoint.Interface).Addresses {
+		if known.Key == p.Key {
+			key = p.Key
+			if slices.Contains(known.Fields, p.Field) {
+				field = p.Field
+			}
+		}
+	}
+	if p.Field == p.Key {
+		field = key
+	}
+	return host, key, field
+}
+
 // kindOfHost is empty for a host that may work from anywhere.
 func kindOfHost(server Side, host string) HostKind {
 	if ip, err := netip.ParseAddr(host); err == nil {
