@@ -15,7 +15,7 @@ TAGS  := interop,live,bench,packaging
 # .ci/install puts here the tools that Debian does not install.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share bin/THIRD-PARTY-NOTICES version test test-race lint demo fuzz bench \
+.PHONY: build bin/juju-xrel bin/xrel-sandbox bin/share bin/THIRD-PARTY-NOTICES version test test-race lint demo picture fuzz bench \
 	test-interop test-live test-packaging install uninstall dist clean
 
 build: bin/juju-xrel bin/xrel-sandbox
@@ -61,13 +61,18 @@ lint:
 demo: build
 	@scripts/demo.sh
 
+# The README's picture, from the sandbox's real output. A test fails when it is stale.
+picture:
+	UPDATE_PICTURE=1 $(TEST) -count=1 -run '^TestPicture$$' ./cmd/juju-xrel
+
+# Go would spend most of the time on shrinking each input that reaches new code, so that is turned off.
 # go test -list prints a package's targets, then "ok PACKAGE".
 fuzz:
 	@list=$$($(GO) test -list '^Fuzz' ./...) || { echo "$$list"; exit 1; }; \
 	echo "$$list" | awk '/^Fuzz/ { name[n++] = $$1 } /^ok/ { while (n) print $$2, name[--n] }' | \
 	while read -r package target; do \
 		echo "$$target in $$package"; \
-		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $$package || exit; \
+		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0 $$package || exit; \
 	done
 
 bench: build

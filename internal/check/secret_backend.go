@@ -67,6 +67,9 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 	if !store.Known() {
 		return secretStoreUnread(model, store).Affects(finding.Affecting(relations...)...)
 	}
+	if store.FailsPing && store.Reach != topology.Outside {
+		return stoppedBackend(model, store).Affects(finding.AffectingRelate(relations...)...)
+	}
 	if store.Reach == topology.Inside {
 		detail := fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref,
 			secrets.DescribeStore(store))
@@ -97,6 +100,20 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 		prose.ListOf(readers, func(m *topology.Model) string { return m.Ref.String() }), verb)
 	f.Fixes = secrets.MoveFixes(model, store, readers...)
 	return f.Affects(finding.AffectingRelate(relations...)...)
+}
+
+// stoppedBackend only warns, since the backend may be back before a unit needs it.
+func stoppedBackend(model *topology.Model, store topology.SecretStore) Finding {
+	c := model.Controller
+	show := command.Advise("Start or unseal the backend, or renew its token. This shows what %s is told:", c.Name).
+		Run(command.OnController(c.Name, "secret-backends"))
+	return Finding{
+		Status: Warn, Subject: model.Ref.String(), Cause: secrets.StoreCause(model, store),
+		Detail: fmt.Sprintf("%s keeps its secrets in %s, which fails the ping of its controller", model.Ref,
+			secrets.DescribeStore(store)),
+		Why:   "While that lasts no unit can read or write a secret there, and a hook that needs one fails.",
+		Fixes: []command.Fix{show},
+	}
 }
 
 func secretStoreUnread(model *topology.Model, store topology.SecretStore) Finding {

@@ -84,6 +84,9 @@ func newControllerConns(pool *Pool, entry store.Controller) *controllerConns {
 	}
 	c.stored.dnsCache = entry.DNSCache
 	c.stored.publicHostname = entry.PublicHostname
+	if entry.Variables != "" && entry.CACert == "" {
+		c.stored.missingCA = entry.Variables.CACert()
+	}
 	if c.takesTokens() {
 		// JAAS keeps clients that do not claim 4.x out of models on 4.x controllers.
 		c.stored.header = http.Header{"X-Juju-Clientversion": {newestRelease}}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -55,7 +56,7 @@ func (c *Controller) ConsumeDetails(
 		Offer: juju.UUID(wire.Offer.UUID),
 		Controller: state.ExternalController{
 			UUID:      wire.Controller.Tag.uuid("controller-"),
-			Addresses: plainStrings(wire.Controller.Addresses),
+			Addresses: lists.Filter(plainStrings(wire.Controller.Addresses), hasPort),
 			CACert:    wire.Controller.CACert,
 		},
 		Ticket: sealed.New(encoded),

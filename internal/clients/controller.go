@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -17,8 +18,8 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// probeTimeout is all that one address gets. It is short because a plan waits
-// it out whenever this machine has no route to the controller's own network.
+// probeTimeout is all that one address gets, unless the login showed a slower link. It is short
+// because a plan waits it out whenever this machine has no route to the controller's own network.
 const probeTimeout = 2 * time.Second
 
 // Controller is the client of one controller, under one of its names in the store.
@@ -95,11 +96,18 @@ func readControllerConfig(ctx context.Context, s *session) (state.ControllerConf
 	case reply.Config == nil:
 		return state.ControllerConfig{}, errEmptyReply
 	}
-	return state.ControllerConfig{
-		Name:             string(reply.Config.Name),
-		APIPort:          reply.Config.APIPort,
-		PublicDNSAddress: string(reply.Config.Public),
-	}, nil
+	config := state.ControllerConfig{Name: string(reply.Config.Name), APIPort: reply.Config.APIPort}
+	if public := string(reply.Config.Public); hasPort(public) {
+		config.PublicDNSAddress = public
+	}
+	return config, nil
+}
+
+// hasPort reports whether another controller can use an address. Juju takes a public-dns-address
+// with no port, but refuses a consume that passes it on, and cannot dial it.
+func hasPort(address string) bool {
+	_, port, err := net.SplitHostPort(address)
+	return err == nil && port != ""
 }
 
 type userInfo struct {
@@ -195,6 +203,8 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]state.SecretBackend,
 				Endpoint string `json:"endpoint"`
 			} `json:"config"`
 		} `json:"result"`
+		// The message that goes with this may quote the backend's credentials, and is not read.
+		Status string `json:"status"`
 	}]](ctx, c.conns, "", "SecretBackends", "ListSecretBackends", params)
 	if err == nil && reply.Results == nil {
 		err = errNoList("backends")
@@ -204,9 +214,10 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]state.SecretBackend,
 		// An item's error is about the backend's health, and may come with a whole result.
 		if backend := result.Result; backend.Name != "" {
 			backends = append(backends, state.SecretBackend{
-				Name:     string(backend.Name),
-				Type:     string(backend.Type),
-				Endpoint: withoutCredentials(backend.Config.Endpoint),
+				Name:      string(backend.Name),
+				Type:      string(backend.Type),
+				Endpoint:  withoutCredentials(backend.Config.Endpoint),
+				FailsPing: result.Status == "error",
 			})
 		}
 	}
@@ -263,10 +274,18 @@ func (c *Controller) Probe(ctx context.Context, address, caCert string) state.Di
 	if roots == nil {
 		config = &tls.Config{RootCAs: pool.config.Roots, ServerName: state.HostOf(address)}
 	}
-	ctx, cancel := context.WithTimeout(ctx, min(probeTimeout, pool.config.Timeout))
+	loggedIn := cmp.Or(c.conns.stored.lastWinner.Load(), &winner{})
+	ctx, cancel := context.WithTimeout(ctx, min(max(probeTimeout, 2*loggedIn.took), pool.config.Timeout))
 	defer cancel()
 	start := time.Now()
 	dial := probe.Address(ctx, pool.network.routes, address, config)
+	if dial.Stage != state.DialOK && ctx.Err() != nil && address == loggedIn.address {
+		// The link is slow, and not cut. Under another CA than the login's, the address counts as not tried.
+		dial = state.Dial{}
+		if roots.Equal(c.conns.stored.roots) {
+			dial = loggedIn.dial
+		}
+	}
 	pool.trace(c.name, "", "probe "+address+" ("+dial.Detail+")", start, nil)
 	return dial
 }

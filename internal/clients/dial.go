@@ -36,12 +36,13 @@ type destination struct {
 	endpoints      []endpoint
 	dnsCache       map[string][]string
 	roots          *x509.CertPool // nil: the certificate is publicly trusted
+	missingCA      string         // the variable that would have given roots, for a controller of the environment
 	publicHostname string
 	tunnel         *tunnel.Tunnel // replaces the endpoints
 	header         http.Header
 
 	firstRaces *semaphore.Weighted
-	lastWinner atomic.Pointer[routedEndpoint]
+	lastWinner atomic.Pointer[winner]
 }
 
 func newDestination(pool *Pool, addresses []string) *destination {
@@ -60,10 +61,17 @@ type routedEndpoint struct {
 	route probe.Route
 }
 
+// winner is the route by which a connection was made, with how it answered and how long that took.
+type winner struct {
+	routedEndpoint
+	dial state.Dial
+	took time.Duration
+}
+
 // apiSocket is an open WebSocket to a controller.
 type apiSocket struct {
 	*websocket.Conn
-	certificateExpiry time.Time
+	dial state.Dial
 }
 
 // dialFailure is why one attempt gave no WebSocket.
@@ -155,7 +163,7 @@ func (d *destination) attempt(ctx context.Context, target routedEndpoint, path s
 	to := url.URL{Scheme: "wss", Host: target.address, Path: target.path + path}
 	socket, response, err := websocket.Dial(ctx, to.String(), options) //nolint:bodyclose // the library does
 	if err == nil {
-		return &apiSocket{socket, dial.CertificateExpiry}, dialFailure{}
+		return &apiSocket{socket, dial}, dialFailure{}
 	}
 	_ = conn.Close()
 	if response != nil {

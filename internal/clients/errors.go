@@ -113,6 +113,7 @@ var kindsByText = []struct {
 	{"already exists", state.AlreadyExists},
 	{"does not exist locally", state.NotFound},
 	{"unknown model", state.NotFound},
+	{"model not redirected", state.NotFound}, // 4.0, of a model that it has no record of
 	{"permission denied", state.PermissionDenied},
 	{"issing permission for", state.PermissionDenied}, // JAAS, with either capital
 }

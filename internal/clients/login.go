@@ -182,7 +182,7 @@ func (c *controllerConns) tryLogin(
 		err = opened.accept(result, cred)
 	}
 	if err == nil {
-		opened.login.CertificateExpiry = socket.certificateExpiry
+		opened.login.CertificateExpiry = socket.dial.CertificateExpiry
 		return opened, nil, nil
 	}
 	defer opened.conn.Close()

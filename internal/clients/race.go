@@ -57,7 +57,7 @@ func (r *addressRace) tryLastWinner(ctx context.Context) endpoint {
 	ended := make(chan struct{})
 	r.attempts.Go(func() {
 		defer close(ended)
-		r.try(ctx, *last)
+		r.try(ctx, last.routedEndpoint)
 	})
 	select {
 	case <-ended:
@@ -96,6 +96,7 @@ func (r *addressRace) tryEndpoint(ctx context.Context, e endpoint) {
 }
 
 func (r *addressRace) try(ctx context.Context, target routedEndpoint) {
+	began := time.Now()
 	socket, failure := r.to.attempt(ctx, target, r.path)
 	if socket == nil {
 		r.failed(target.endpoint, failure)
@@ -108,7 +109,7 @@ func (r *addressRace) try(ctx context.Context, target routedEndpoint) {
 		return
 	}
 	r.won = socket
-	r.to.lastWinner.Store(&target)
+	r.to.lastWinner.Store(&winner{target, socket.dial, time.Since(began)})
 	r.cancel()
 }
 
@@ -123,14 +124,19 @@ func (r *addressRace) failed(e endpoint, failure dialFailure) {
 func (d *destination) failure(failures map[string]dialFailure) error {
 	failed := &unreachableError{}
 	var reasons []string
+	distrusted := false
 	for _, e := range d.endpoints {
 		failure := failures[e.address]
 		reasons = append(reasons, e.address+": "+cmp.Or(failure.Detail, "no answer"))
+		distrusted = distrusted || failure.Cause == state.DialOtherCA || failure.Cause == state.DialOtherName
 		failed.status = max(failed.status, failure.status)
 		failed.expired = cmp.Or(failed.expired, failure.CertificateExpiry)
 		// The fault is then ours, and may have passed by the next call.
 		failed.thisAttemptOnly = failed.thisAttemptOnly || failure.Cause == state.DialFileLimit
 	}
 	failed.reason = strings.Join(slices.Compact(reasons), "; ")
+	if distrusted && d.missingCA != "" {
+		failed.reason += "; " + d.missingCA + " is empty or not set, and should hold the controller's CA certificate"
+	}
 	return failed
 }

@@ -168,7 +168,12 @@ func cloud(c *state.Cloud) value {
 }
 
 func secretBackend(b *state.SecretBackend) value {
-	return object{{"name", required{text(&b.Name)}}, {"type", text(&b.Type)}, {"endpoint", text(&b.Endpoint)}}
+	return object{
+		{"name", required{text(&b.Name)}},
+		{"type", text(&b.Type)},
+		{"endpoint", text(&b.Endpoint)},
+		{"fails-ping", flag(&b.FailsPing)},
+	}
 }
 
 func dial(d *state.Dial) value {

@@ -110,4 +110,6 @@ type SecretBackend struct {
 	Name     string
 	Type     string // controller, kubernetes or vault
 	Endpoint string // without credentials; empty if the backend has none or hides it
+	// FailsPing says that the controller could not reach the backend when it listed it.
+	FailsPing bool
 }

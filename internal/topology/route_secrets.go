@@ -36,6 +36,8 @@ type SecretStore struct {
 	Class    state.AddressClass
 	// Reach says whether the units run where the address works. It means nothing unless Known.
 	Reach Placement
+	// FailsPing says that an added backend does not even answer its own controller.
+	FailsPing bool
 }
 
 // Known reports whether the address that units are given could be read.
@@ -66,7 +68,7 @@ func (m *Model) BackendFor(name string, reader *Model) SecretStore {
 			return SecretStore{Kind: StoreController, Reach: Inside}
 		}
 		if backend.Name == name {
-			store.Endpoint = backend.Endpoint
+			store.Endpoint, store.FailsPing = backend.Endpoint, backend.FailsPing
 		}
 	}
 	return store.judged(m, reader)

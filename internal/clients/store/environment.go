@@ -41,6 +41,9 @@ func (v Variables) name(variable string) string { return variable + "_" + string
 // Addresses names the variable that says where the controller is.
 func (v Variables) Addresses() string { return v.name(addressesVariable) }
 
+// CACert names the variable that holds the controller's CA certificate.
+func (v Variables) CACert() string { return v.name(caCertVariable) }
+
 // Login names the two variables that a controller's login comes from.
 func (c Controller) Login() string {
 	if c.ClientID != "" {

@@ -126,7 +126,7 @@ func reachableBackend(model *topology.Model, readers []*topology.Model) string {
 	for _, backend := range model.Controller.SecretBackends.Value {
 		cutOff := func(reader *topology.Model) bool {
 			store := model.BackendFor(backend.Name, reader)
-			return !store.Known() || store.Reach != topology.Inside
+			return !store.Known() || store.Reach != topology.Inside || store.FailsPing
 		}
 		if backend.Type == "vault" && !slices.ContainsFunc(readers, cutOff) {
 			return backend.Name

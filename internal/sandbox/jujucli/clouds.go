@@ -108,3 +108,26 @@ func addSecretBackend(flags *gnuflag.FlagSet) action {
 		return s.onController(ctx, "SecretBackends", "AddSecretBackends", object{"args": []object{backend}}, nil)
 	}
 }
+
+func secretBackends(ctx context.Context, s *session, _ []string) error {
+	var listed struct {
+		Results []struct {
+			Result struct {
+				Name string
+				Type string `json:"backend-type"`
+			}
+			Status, Message string
+		}
+	}
+	if err := s.onController(ctx, "SecretBackends", "ListSecretBackends", object{"reveal": false}, &listed); err != nil {
+		return err
+	}
+	t := table{header: "Name\tType\tMessage"}
+	for _, backend := range listed.Results {
+		if backend.Status != "active" {
+			backend.Message = backend.Status + ": " + backend.Message
+		}
+		t.add(backend.Result.Name, backend.Result.Type, backend.Message)
+	}
+	return printTables(s.env.Stdout, t)
+}

@@ -159,6 +159,9 @@ func commands() []command {
 		names: []string{"revoke-cloud"}, scope: controllerScope, minArgs: 3, maxArgs: many,
 		usage: cloudAccess, setup: noFlags(modifyCloudAccess("revoke")), ignored: browser,
 	}, {
+		names: []string{"secret-backends", "list-secret-backends"}, scope: controllerScope,
+		setup: noFlags(secretBackends), unsimulated: output + "reveal",
+	}, {
 		names: []string{"set-firewall-rule"}, scope: modelScope, minArgs: 1, maxArgs: 1,
 		usage: "<service> --whitelist <cidr>,...", setup: setFirewallRule,
 	}, {
