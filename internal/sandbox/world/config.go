@@ -22,7 +22,7 @@ func (m *Model) KnowsKey(key string) bool {
 func (m *Model) CheckSecretBackend(name string) error {
 	backend, added := m.Controller.SecretBackends[name]
 	switch {
-	case added && !m.IsJuju4():
+	case added && !m.IsJuju4() && !m.Controller.building: // A scenario's backend stopped after it was chosen.
 		return PingBackend(backend)
 	case added || name == "auto":
 		return nil
