@@ -22,7 +22,7 @@ func addManifestFlags(cmd *cobra.Command, g *globals) *manifestFlags {
 	addManifests(cmd, &m.files)
 	cmd.Flags().StringArrayVar(&m.only, "only", nil,
 		"with -f: keep only the relations with an end in `SCOPE`, such as lxd:bench")
-	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "replace a controller's name in the file, as `FROM=TO`")
+	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "replace a controller or a model in the file, as `FROM=TO`")
 	completeFlag(cmd, "only", g.completeScope)
 	return m
 }
@@ -79,7 +79,7 @@ func (m *manifestFlags) mapped(request manifest.Request) (manifest.Request, erro
 		return manifest.Request{}, badInput(err)
 	}
 	for _, pair := range unused {
-		m.noteNoEffect("--map "+pair, "the manifest does not name that controller")
+		m.noteNoEffect("--map "+pair, "the manifest has no such name")
 	}
 	return request, nil
 }

@@ -108,3 +108,14 @@ func MigrationFaultBehind(symptom Symptom, target juju.Version) (Fault, bool) {
 	}
 	return Fault{}, false
 }
+
+// RecordsMovedModelTwice reports whether a controller that consumes from a migrated model again may record it
+// under both its controllers, and gives the release from which it would not.
+func RecordsMovedModelTwice(consumer juju.Version) (fixed juju.Version, does bool) {
+	for _, fault := range migrationFaults() {
+		if fault.Symptom == RecordedTwice {
+			return fault.Consumer.find(consumer)
+		}
+	}
+	return juju.Version{}, false
+}

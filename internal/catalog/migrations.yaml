@@ -46,7 +46,7 @@
 
 - id: model-recorded-twice
   when: [offers-elsewhere]
-  consumer: [{from: 3.0.0, before: 3.6.28}]
+  consumer: [{from: 2.0.0, fixed: 3.6.28}]
   effect: a consumer that consumes again before it has followed the redirect records the model twice, and then fails
   advice: Afterwards, make no new SAAS for these offers until doctor says that the old controller is not needed.
   symptom: recorded-twice

@@ -109,8 +109,21 @@ func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 	if record.FailsProbe() || !r.Connected {
 		f.Cause = finding.NoPathCause(from, to)
 	}
+	if old := formerHost(r); old != nil && record.OtherCA && !record.FailsProbe() {
+		f.Detail, f.Cause = network.NotFollowed(from, old.Name, to), network.NotFollowedCause(from, old.Name)
+		f.Why, f.Fixes = network.OnlyRedirected, []Fix{network.FollowRedirectFix(from, old.Name, to)}
+		return f
+	}
 	f.Fixes = recordFixes(r.Route, record, network.RefreshableSAAS(r.Relations))
 	return f
+}
+
+// formerHost gives the controller from which the route's offering model has migrated, or nil.
+func formerHost(r network.UsedRoute) *topology.Controller {
+	if len(r.Relations) == 0 {
+		return nil
+	}
+	return r.Relations[0].Offer.Model.FormerHost()
 }
 
 // recordFixes mends a faulty record. saas may be nil.
@@ -144,10 +157,14 @@ func keepStoredFix(c *topology.Controller, record topology.Record) Fix {
 
 func recordMissing(r network.UsedRoute, record topology.Record) Finding {
 	const why = "The consuming controller finds the offering one only by that record."
-	if state.KindOf(record.Stored.Err()) != state.NotFound {
+	from, to := r.Consumer.Name, r.Offerer.Name
+	switch kind := state.KindOf(record.Stored.Err()); {
+	case kind == state.Migrated && r.Connected:
+		detail := fmt.Sprintf("%s is connected to %s, and has its addresses from the migration itself", from, to)
+		return Finding{Status: Pass, Subject: from, Detail: detail, Affected: r.Affected()}
+	case kind != state.NotFound:
 		return recordUnread(r, record, why)
 	}
-	from, to := r.Consumer.Name, r.Offerer.Name
 	saas := network.RefreshableSAAS(r.Relations)
 	// Two models behind one JAAS may share a controller, which then needs no record.
 	if saas == nil || r.Connected || r.Consumer.JAAS {
@@ -171,6 +188,8 @@ func recordUnread(r network.UsedRoute, record topology.Record, why string) Findi
 	switch {
 	case r.Consumer.JAAS:
 		f.Fixes = []Fix{command.Remark("Only the operators of %s can tell.", r.Consumer.Name)}
+	case state.KindOf(record.Stored.Err()) == state.Migrated:
+		f.Fixes = nil
 	case record.Stored.Denied():
 		f = unread.Controller(r.Consumer, what, record.Stored.Err(), why)
 	}

@@ -199,7 +199,7 @@ func dyingApplication(s topology.Side, affected []finding.Affected) []Finding {
 	}}
 }
 
-// movedOffers finds a SAAS that is connected to the offer and yet names another controller.
+// movedOffers finds a SAAS that is connected to the offer and yet names another controller, which does not redirect it.
 func movedOffers(in *Input) []Finding {
 	var findings []Finding
 	for saas, relations := range lists.GroupBy(in.Wanted, plan.SAASOf) {
@@ -208,7 +208,7 @@ func movedOffers(in *Input) []Finding {
 		}
 		named, host := saas.Existing.URL.Model.Controller, saas.Offer.Model.Controller
 		uuid, inStore := in.Graph.Store[named]
-		if !inStore || uuid == in.Graph.Store[host.Name] || host.JAAS {
+		if !inStore || uuid == in.Graph.Store[host.Name] || host.JAAS || saas.Offer.Model.FormerHost() != nil {
 			continue
 		}
 		findings = append(findings, Finding{

@@ -98,7 +98,7 @@ func explainSAASConflict(in *Input, o plan.Obstacle) Finding {
 		wanted := diagnose.Wanted{ConsumeAs: consumeAs(in.Plan, model, o.Offer), InManifest: in.Plan.Request.Flags.Given()}
 		return diagnose.StaleSAAS(consumption, reason.Name, wanted, reason.Naming)
 	case plan.SAASDying:
-		return diagnose.DyingSAAS(model, reason.Name)
+		return diagnose.DyingSAAS(model, in.Graph.ModelNamed(o.Offer.Model), reason.Name)
 	case plan.SAASNotUpdatable:
 		missing := prose.List(reason.Missing)
 		return Finding{
@@ -233,6 +233,10 @@ func perhapsStale(in *Input, saas *plan.SAAS) []Finding {
 		return nil
 	}
 	if len(in.consumption(saas).Connections()) > 0 {
+		return nil
+	}
+	// After such a migration the SAAS is sound, and a new relation registers as usual.
+	if _, lost := diagnose.LostConnections(in.consumption(saas), saas.Name); lost {
 		return nil
 	}
 	return []Finding{{

@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/check/doubt"
 	"juju-xrel/internal/check/rights"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -220,10 +221,7 @@ func unreadableTarget(in *Input, o plan.Obstacle, reason plan.Unreadable) Findin
 	}
 	switch state.KindOf(reason.Err) {
 	case state.Migrated:
-		f.Detail = fmt.Sprintf("model %s has moved to another controller: %s", ref, reason.Err)
-		f.Why = "Its offers and relations moved with it, and the old controller only redirects."
-		f.Fixes = []Fix{command.Advise("Name the model by its new controller, registering that first if this client lacks it.").
-			Run(command.Line{"juju", "controllers"})}
+		return diagnose.Moved(in.Graph, in.Plan.Request, ref)
 	case state.PermissionDenied:
 		return deniedTarget(in, o, f)
 	case state.NotInSnapshot:

@@ -97,10 +97,9 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseRelationError:
 		return withModelLog(here, explainRefusedSubnet(link))
 	case topology.CauseLeaving:
-		return withModelLog(here, finding.Finding{
-			Why:   "It cannot be made again until it has gone. A failed departure hook can keep it from ever going.",
-			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(here, "status", "--relations")}}},
-		})
+		f := DyingSAAS(link.Consuming, link.Offering, link.SAAS.Application)
+		f.Subject, f.Detail = "", ""
+		return withModelLog(here, f)
 	case topology.CauseHookFailed, topology.CauseUnitsFailed:
 		return e.failedHook(verdict)
 	case topology.CauseHookRunning:
@@ -114,6 +113,9 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseNotJoined:
 		return withModelLog(here, e.notJoined())
 	case topology.CauseOneSided:
+		if f, lost := LostConnections(link.Consumption, link.SAAS.Application); lost {
+			return f
+		}
 		return withModelLog(here, e.unregistered())
 	default:
 		return finding.Finding{
@@ -165,6 +167,9 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	if verdict.Cause == topology.CauseHookFailed && !verdict.Offering {
 		// Secrets are read, and wrongly shared, on the consuming side.
 		f = explainSecrets(e.near, e.far, e.link)
+		if misdirected, known := e.misdirectedSecrets(); known && f.Cause == "" {
+			f = misdirected
+		}
 	}
 	f.Fixes = slices.Concat(f.Fixes, command.HookLogFixes(failed.Model.Ref, verdict.Unit))
 	f.Cause = cmp.Or(f.Cause, finding.CauseOf("hook", failed.ApplicationName()))

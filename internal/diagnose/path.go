@@ -34,6 +34,9 @@ func (u UnreachableSAAS) Diagnose() finding.Finding {
 		Cause:  finding.NoPathCause(from, to),
 	}
 	route := u.route()
+	if route != nil && u.Offering.FormerHost() != nil && route.Record(u.Offering.UUID).OtherCA {
+		f.Cause = network.NotFollowedCause(from, u.Offering.FormerHost().Name)
+	}
 	switch catalog.PathFaultOf(u.SAAS.Message) {
 	case catalog.PathRecordedTwice, catalog.PathRecordLost:
 		record, _ := explainRecordFault(u.SAAS.Message, from)
@@ -121,12 +124,15 @@ func (u UnreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 	}
 	record := route.Record(u.Offering.UUID)
 	to, public := route.Offerer, route.Offerer.Config.Value.PublicDNSAddress
-	switch {
+	switch old := u.Offering.FormerHost(); {
+	case old != nil && record.OtherCA:
+		return likelyCause(network.NotFollowed(route.Consumer.Name, old.Name, to.Name)),
+			[]command.Fix{network.FollowRedirectFix(route.Consumer.Name, old.Name, to.Name)}
 	case public != "" && record.Stored.Known() && !slices.Contains(record.Stored.Value.Addresses, public):
 		return fmt.Sprintf("%s has stored %s for it, without its public address %s.",
 			route.Consumer.Name, network.AddressList(record.Addresses), public), u.refreshFixes(route)
 	case state.KindOf(record.Stored.Err()) == state.NotFound && u.Staying && !route.Consumer.JAAS:
-		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name),
+		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name) + reported(catalog.NoRecord, route.Consumer.Version),
 			[]command.Fix{network.ConsumeAgainFix(route, u.consumed())}
 	case len(route.Addresses) == 0:
 		return "The consuming controller must connect to the offering one itself. " +
@@ -200,6 +206,7 @@ func explainRecordFault(message, controller string) (finding.Finding, bool) {
 		upgrade := command.Advise("Upgrade the consuming controller to its latest patch release, then run this again:").
 			Run(command.OnController(controller, "upgrade-controller")).Risking(command.Disrupts)
 		why := fmt.Sprintf("%s still ties the offering model to the controller that it was migrated from.", controller)
+		why += reported(catalog.RecordedTwice, juju.Version{})
 		return finding.Finding{Why: why, Fixes: []command.Fix{upgrade}}, true
 	case catalog.PathRecordLost:
 		return finding.Finding{

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/renewal"
@@ -88,14 +89,15 @@ func consumersOn(saas string, relations []state.Relation) string {
 	})
 }
 
-func DyingSAAS(model *topology.Model, name string) finding.Finding {
-	wait := command.Advise("Wait until it has left the status, then run this again. " +
-		"If it stays, look for a failed hook or a lost offering controller.")
+// DyingSAAS explains a SAAS that is being removed. offering may be nil.
+func DyingSAAS(model, offering *topology.Model, name string) finding.Finding {
+	why, fixes := command.StuckSAAS(model, offering, name)
 	return finding.Finding{
 		Subject: finding.SAASSubject(model, name),
 		Detail:  fmt.Sprintf("SAAS %s is being removed", name),
-		Why:     "Until it has gone, Juju can neither relate to it nor reuse its name.",
-		Fixes:   []command.Fix{wait.Run(command.InModel(model.Ref, "status", "--relations"))},
+		Why:     strings.TrimSpace("Until it has gone, Juju can neither relate to it nor reuse its name. " + why),
+		Fixes:   fixes,
+		Origin:  finding.CauseOf("dying-saas", model.Ref.String(), name),
 	}
 }
 

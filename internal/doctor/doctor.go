@@ -24,6 +24,8 @@ type Examination struct {
 	Routes   []RouteVerdict
 	// Drift counts, for each offer of a manifest that could be read, the ways in which it differs.
 	Drift map[juju.OfferURL]int
+	// OldControllers is set where a whole controller is in scope, and some model has migrated.
+	OldControllers []OldController
 	// Migration is set if Findings and Routes tell of a migration, and not of today.
 	Migration *Forecast
 }

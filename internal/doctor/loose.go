@@ -28,7 +28,7 @@ func deadSAASes(in *check.Input) []finding.Finding {
 			f = diagnose.StaleSAAS(consumption, saas.Name, diagnose.Wanted{}, topology.NothingNamed)
 			f.Status = finding.Fail
 		case saas.Existing.Dying:
-			f = diagnose.DyingSAAS(saas.Model, saas.Name)
+			f = diagnose.DyingSAAS(saas.Model, saas.Offer.Model, saas.Name)
 			f.Status = finding.Warn
 		default:
 			continue

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
@@ -67,12 +68,24 @@ func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examinatio
 	if err != nil {
 		return nil, err
 	}
+	// Whether an old controller can go is a question about all the others, which one model's scope does not ask.
+	if slices.ContainsFunc(d.Scopes, func(scope juju.Scope) bool { return scope.Model.Name == "" }) {
+		query.OldControllers = doctor.Redirecting(graph)
+	}
+	if len(query.OldControllers) > 0 {
+		// A migration may have lost the connections that lead to the consumers.
+		query.Reach = observe.WholeStore
+		if graph, err = read(query); err != nil {
+			return nil, err
+		}
+	}
 	pairs := lists.Map(query.Routes, func(route observe.Route) topology.ControllerPair {
 		consumer, offerer := graph.Controllers[route.Consumer], graph.Controllers[route.Offerer]
 		return topology.ControllerPair{Consumer: consumer, Offerer: offerer}
 	})
 	bothRead := func(pair topology.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
 	examination := doctor.Examine(graph, lists.Filter(pairs, bothRead), d.Ignore...)
+	examination.JudgeOldControllers(query.OldControllers, d.Ignore)
 	addLostScopes(examination.Survey, graph, d.Scopes)
 	return examination, nil
 }

@@ -125,7 +125,7 @@ func TestMap(t *testing.T) {
 	}
 	for pairs, want := range map[string]string{
 		"cos=stage east=east": "m.yaml:14: controller west is not mapped",
-		"cos=a cos=b":         "--map gives both a and b for controller cos",
+		"cos=a cos=b":         "--map gives both a and b for cos",
 		"cos":                 `cannot read --map "cos"`,
 		"cos=a,east=b":        `cannot read --map "cos=a,east=b"`,
 	} {

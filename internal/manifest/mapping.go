@@ -10,7 +10,7 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// Mapping gives, for each controller that a manifest names, the one to use in its place.
+// Mapping gives, for a controller or a model that a manifest names, the one to use in its place.
 type Mapping map[string]string
 
 // ParseMapping reads the values of --map.
@@ -18,23 +18,27 @@ func ParseMapping(pairs []string) (Mapping, error) {
 	mapping := Mapping{}
 	for _, pair := range pairs {
 		from, to, _ := strings.Cut(pair, "=")
-		valid := juju.CheckControllerName(from) == nil && juju.CheckControllerName(to) == nil
-		if !valid || strings.ContainsAny(to, "=*") || IsPattern(from) {
-			const format = "cannot read --map %q: write FROM=TO with two controller names, one pair a flag"
+		_, twoModels := parseModelPair(from, to)
+		twoControllers := juju.CheckControllerName(from) == nil && juju.CheckControllerName(to) == nil
+		if !twoModels && !twoControllers || strings.ContainsAny(to, "=*") || IsPattern(from) {
+			const format = "cannot read --map %q: write FROM=TO with two controller names, " +
+				"or two of CONTROLLER:[OWNER/]MODEL, one pair a flag"
 			return nil, fmt.Errorf(format, pair)
 		}
 		if earlier, given := mapping[from]; given && earlier != to {
-			return nil, fmt.Errorf("--map gives both %s and %s for controller %s", earlier, to, from)
+			return nil, fmt.Errorf("--map gives both %s and %s for %s", earlier, to, from)
 		}
 		mapping[from] = to
 	}
 	return mapping, nil
 }
 
-// Map replaces each controller's name, once. Every controller must be mapped, so that a run
+// Map replaces each name, once. If any controller is mapped then all must be, so that a run
 // meant for one estate cannot stray into another. It also gives the pairs that nothing used.
 func (r Request) Map(mapping Mapping) (mapped Request, unused []string, err error) {
-	m := mapper{mapping: mapping, used: map[string]bool{}}
+	m := mapper{controllers: maps.Clone(mapping), models: mapping.modelPairs()}
+	m.used, m.owners = map[string]bool{}, map[string]string{}
+	maps.DeleteFunc(m.controllers, func(from, _ string) bool { return namesModel(from) })
 	r.Offers = lists.Map(r.Offers, m.offer)
 	if m.err != nil {
 		return Request{}, nil, m.err
@@ -44,68 +48,89 @@ func (r Request) Map(mapping Mapping) (mapped Request, unused []string, err erro
 			unused = append(unused, from+"="+mapping[from])
 		}
 	}
-	r.MappedTo = lists.Set(slices.Collect(maps.Values(mapping)))
+	targets := lists.Map(m.models, func(pair modelPair) string { return pair.to.Controller })
+	r.MappedTo = lists.Set(slices.AppendSeq(targets, maps.Values(m.controllers)))
 	mapped, err = Merge(r)
 	return mapped, unused, err
 }
 
 type mapper struct {
-	mapping Mapping
-	used    map[string]bool
-	err     error // the first
+	controllers Mapping
+	models      []modelPair
+	// used is by FROM. So is owners, which has the owner that a model's pair has replaced.
+	used   map[string]bool
+	owners map[string]string
+	err    error // the first
 }
 
 func (m *mapper) offer(offer OfferRequest) OfferRequest {
-	offer.URL.Model.Controller = m.name(offer.URL.Model.Controller, offer.Origin)
+	offer.URL.Model = m.model(offer.URL.Model, offer.Origin)
 	offer.Consumers = lists.Map(offer.Consumers, m.consumer)
-	offer.Patterns = lists.Map(offer.Patterns, m.pattern)
+	offer.Patterns = lists.FlatMap(offer.Patterns, m.pattern)
 	return offer
 }
 
 func (m *mapper) consumer(c ConsumerRequest) ConsumerRequest {
-	c.Application.Model.Controller = m.name(c.Application.Model.Controller, c.Origin)
+	c.Application.Model = m.model(c.Application.Model, c.Origin)
 	return c
 }
 
-func (m *mapper) pattern(p Pattern) Pattern {
+// pattern gives the pattern itself, and then one for each moved model that it covered.
+func (m *mapper) pattern(p Pattern) []Pattern {
 	origin := p.Consumer.Origin
-	if glob := p.Consumer.Application.Model.Controller; IsPattern(glob) {
+	p.Except = lists.FlatMap(p.Except, func(except juju.ApplicationRef) []juju.ApplicationRef {
+		return append(m.except(except, origin), m.following(except)...)
+	})
+	followers := lists.Map(m.following(p.Consumer.Application), func(moved juju.ApplicationRef) Pattern {
+		follower := p
+		// The pattern never promised a match in this very model.
+		follower.Consumer.Application, follower.AllowEmpty = moved, true
+		return follower
+	})
+	p.Except = slices.Concat(p.Except, m.replaced(p.Consumer.Application.Model))
+	switch glob := p.Consumer.Application.Model.Controller; {
+	case !IsPattern(glob):
+		p.Consumer = m.consumer(p.Consumer)
+	case len(m.controllers) > 0:
 		p.Mapped = m.targets(glob)
 		if len(p.Mapped) == 0 {
 			m.fail(origin, fmt.Errorf("%q fits no controller that --map gives as FROM", glob))
 		}
-	} else {
-		p.Consumer = m.consumer(p.Consumer)
 	}
-	var excepts []juju.ApplicationRef
-	for _, except := range p.Except {
-		glob := except.Model.Controller
-		if !IsPattern(glob) {
-			m.name(glob, origin)
-		}
-		for _, to := range m.targets(glob) {
-			except.Model.Controller = to
-			excepts = append(excepts, except)
-		}
-	}
-	p.Except = excepts
-	return p
+	return append([]Pattern{p}, followers...)
 }
 
-func (m *mapper) name(from, origin string) string {
-	to, given := m.mapping[from]
+func (m *mapper) except(except juju.ApplicationRef, origin string) []juju.ApplicationRef {
+	glob := except.Model.Controller
+	if !IsPattern(glob) || len(m.controllers) == 0 {
+		except.Model = m.model(except.Model, origin)
+		return []juju.ApplicationRef{except}
+	}
+	return lists.Map(m.targets(glob), func(to string) juju.ApplicationRef {
+		except.Model.Controller = to
+		return except
+	})
+}
+
+// model lets a model's own pair outrank that of its controller.
+func (m *mapper) model(written juju.ModelRef, origin string) juju.ModelRef {
+	if moved, found := m.movedModel(written, origin); found || len(m.controllers) == 0 {
+		return moved
+	}
+	from := written.Controller
+	to, given := m.controllers[from]
 	if !given {
 		const format = "controller %s is not mapped: add --map %[1]s=CONTROLLER, or --map %[1]s=%[1]s to keep it"
 		m.fail(origin, fmt.Errorf(format, from))
 	}
-	m.used[from] = true
-	return to
+	m.used[from], written.Controller = true, to
+	return written
 }
 
 // targets gives what stands for the manifest's controllers that fit a glob.
 func (m *mapper) targets(glob string) []string {
 	var targets []string
-	for from, to := range m.mapping {
+	for from, to := range m.controllers {
 		if fits(glob, from) {
 			m.used[from] = true
 			targets = append(targets, to)

@@ -69,22 +69,27 @@ func (c *controllerReader) readRecords(models []juju.UUID) {
 	}
 }
 
-// departedModels gives, for each model that is leaving the controller or that only the
+// departedModels gives, for each model that has left the controller, is leaving it, or that only the
 // store's cache still puts there, the reason why its record must not be asked for.
 func (c *controllerReader) departedModels() map[juju.UUID]error {
 	departed := map[juju.UUID]error{}
-	add := func(model state.ModelSummary) {
-		why := fmt.Sprintf("model %s was on %s, which would write a record if asked for it", model.Ref.Local(), c.name)
-		departed[model.UUID] = &state.Fault{Kind: state.Migrated, Message: why}
+	why := fmt.Sprintf("the model was on %s, which would write a record if asked for it", c.name)
+	add := func(model juju.UUID) { departed[model] = &state.Fault{Kind: state.Migrated, Message: why} }
+	c.mu.Lock()
+	for model, departure := range c.departures {
+		if departure.Known() {
+			add(model)
+		}
 	}
+	c.mu.Unlock()
 	for _, model := range c.cached.all() {
-		add(model)
+		add(model.UUID)
 	}
 	for _, model := range c.summaries.get().Value {
 		if model.Migration == "" {
 			delete(departed, model.UUID)
 		} else {
-			add(model)
+			add(model.UUID)
 		}
 	}
 	return departed

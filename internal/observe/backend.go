@@ -30,6 +30,7 @@ type ControllerBackend interface {
 	Users(context.Context) (map[string]state.User, error)
 	Cloud(ctx context.Context, name string) (state.Cloud, error)
 	SecretBackends(context.Context) ([]state.SecretBackend, error)
+	Departures(ctx context.Context, models []juju.UUID) (map[juju.UUID]state.Destination, error)
 	Records(ctx context.Context, offeringModels []juju.UUID) map[juju.UUID]state.Fact[state.ExternalController]
 	// Probe gives the zero Dial for an address that was not tried.
 	Probe(ctx context.Context, address, caCert string) state.Dial

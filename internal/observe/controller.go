@@ -58,6 +58,7 @@ type controllerReader struct {
 	prefetched int
 	targets    map[juju.ModelRef]state.Target
 	records    map[juju.UUID]state.Fact[state.ExternalController]
+	departures map[juju.UUID]state.Fact[state.Destination]
 	dials      map[string]state.Dial
 	probes     map[string]state.Fact[state.Dial]
 }
@@ -84,6 +85,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		found:          map[string][]*modelReader{},
 		targets:        map[juju.ModelRef]state.Target{},
 		records:        map[juju.UUID]state.Fact[state.ExternalController]{},
+		departures:     map[juju.UUID]state.Fact[state.Destination]{},
 		dials:          map[string]state.Dial{},
 	}
 	c.stored.UUID, c.stored.Provider, c.stored.Tunnel = client.Stored()
@@ -286,7 +288,7 @@ func (c *controllerReader) result() state.Controller {
 	if len(c.probes) > 0 {
 		read.Probes = maps.Clone(c.probes)
 	}
-	read.Redirects = c.redirects.results()
+	read.Redirects = c.redirectsResult()
 	read.Hosted = map[state.ModelKey]state.Model{}
 	for _, m := range c.foundModels() {
 		read.Hosted[m.summary.Key()] = m.result()

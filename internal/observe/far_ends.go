@@ -42,11 +42,12 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 		if consuming == nil {
 			return false
 		}
-		if q.hasScopes() {
-			q.addRoute(routeToRead{from: c, to: offering.controller, offering: offering})
-		}
 		consuming.needWholeStatus()
 		q.awaitModel(consuming)
+		if q.hasScopes() {
+			q.checkForDeparture(consuming, offering)
+			q.addRoute(routeToRead{from: c, to: offering.controller, offering: offering})
+		}
 		return true
 	})
 }
@@ -81,15 +82,14 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 	}
 	q.search(likely, func(c *controllerReader) bool {
 		candidates := c.foundNamed(url.Model.Name)
-		i := slices.IndexFunc(candidates, func(m *modelReader) bool {
-			return url.SamePath(juju.OfferURL{Model: m.summary.Ref, Name: url.Name})
-		})
+		i := slices.IndexFunc(candidates, func(m *modelReader) bool { return m.mayBeNamedBy(url) })
 		if i < 0 {
 			return false
 		}
 		offering := candidates[i]
 		offer := offering.offer(url.Name)
 		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
+		q.checkForDeparture(consuming, offering)
 		if found || c == likely {
 			q.addRoute(routeToRead{from: consuming.controller, to: c, offering: offering})
 		}

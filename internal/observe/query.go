@@ -27,6 +27,8 @@ type Query struct {
 	Routes []Route
 	// MigrationTarget names a controller to read as the target of a migration.
 	MigrationTarget MigrationTarget
+	// OldControllers name those of which it is asked whether another still needs their redirects.
+	OldControllers []string
 	// Users are looked up on each controller that has an offer in scope, with KindUsers.
 	Users []string
 	Reach Reach

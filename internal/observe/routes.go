@@ -90,7 +90,8 @@ func (q *queryReader) readRoutes() {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
 			reads.Go(func() {
-				from.readRecords(append(uuidsOf(offeringModels(group)), modelsLikelySharingRecords(group)...))
+				likely := from.neverHosted(modelsLikelySharingRecords(group))
+				from.readRecords(append(uuidsOf(offeringModels(group)), likely...))
 			})
 		}
 		if q.reads(state.KindControllerProxy) {
@@ -137,7 +138,7 @@ func (q *queryReader) testRoutes() {
 	each(q.routesBy(consumerOf), func(group []routeToRead) {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
-			from.readRecords(q.modelsSharingRecords(group))
+			from.readRecords(from.neverHosted(q.modelsSharingRecords(group)))
 		}
 		if q.reads(state.KindProbes) {
 			from.probe(addressesToProbe(group))

@@ -76,6 +76,7 @@ func (q *queryReader) read() {
 	q.tasks.Wait()
 	q.readRoutes()
 	q.testRoutes()
+	q.readOldControllers()
 }
 
 // prefetch starts on what the store's cache suggests that the query will need.
@@ -127,6 +128,7 @@ func (q *queryReader) readController(c *controllerReader) {
 			q.tasks.Go(func() { q.followConnections(m) })
 			q.tasks.Go(func() { q.followSAASes(m) })
 		}
+		q.followLostConnections(c, named)
 	}
 }
 

@@ -53,7 +53,7 @@ func (r *Reading) readTies() {
 // controllersToAsk lists those that can say whether a SAAS stands for a model's offer.
 func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offering *modelReader) []string {
 	offer := offering.offer(saas.URL.Name)
-	if offer == nil || !saas.URL.SamePath(offer.URL) || saas.Fault == state.SAASTerminated {
+	if offer == nil || !offering.mayBeNamedBy(saas.URL) || saas.Fault == state.SAASTerminated {
 		return nil
 	}
 	nameIn := func(saas state.SAAS) string { return cmp.Or(saas.URL.Model.Controller, consuming.controller.name) }

@@ -19,6 +19,7 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 		p.findings(e.Findings)
 		p.passedByClient(e.Findings)
 		p.routes(e.Routes)
+		p.oldControllers(e.OldControllers)
 		p.unread(e.Survey.Gaps, e.Survey.Limits)
 		p.beginVerdict()
 		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))

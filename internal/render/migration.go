@@ -107,3 +107,14 @@ func (p *printer) migrateLines(verdicts []*doctor.ModelVerdict) {
 		}
 	}
 }
+
+func (p *printer) oldControllers(all []doctor.OldController) {
+	p.section("Controllers that models have migrated from", len(all))
+	for _, old := range all {
+		look, label := caution, "keep"
+		if old.CanGo() {
+			look, label = good, "can go"
+		}
+		p.entry(look, label, old.Name+": "+old.Verdict())
+	}
+}

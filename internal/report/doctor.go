@@ -11,6 +11,8 @@ type Doctor struct {
 	Status `yaml:",inline"`
 	Checks []Check `json:"checks" yaml:"checks"`
 	Routes []Route `json:"routes" yaml:"routes"`
+	// OldControllers are those that models have migrated from. It is set only if a whole controller is in scope.
+	OldControllers []OldController `json:"old-controllers,omitempty" yaml:"old-controllers,omitempty"`
 	// Migration is set with --migrate. Checks and Routes then tell of the estate after the move.
 	Migration *Migration `json:"migration,omitempty" yaml:"migration,omitempty"`
 }
@@ -28,10 +30,11 @@ type Route struct {
 // NewDoctor describes an examination.
 func NewDoctor(e *doctor.Examination) *Doctor {
 	return &Doctor{
-		Status:    *NewStatus(e.Survey),
-		Checks:    append([]Check{}, lists.Map(e.Findings, NewCheck)...),
-		Routes:    append([]Route{}, lists.Map(e.Routes, newRoute)...),
-		Migration: newMigration(e.Migration),
+		Status:         *NewStatus(e.Survey),
+		Checks:         append([]Check{}, lists.Map(e.Findings, NewCheck)...),
+		Routes:         append([]Route{}, lists.Map(e.Routes, newRoute)...),
+		OldControllers: lists.Map(e.OldControllers, newOldController),
+		Migration:      newMigration(e.Migration),
 	}
 }
 

@@ -37,9 +37,11 @@ type Document struct {
 	Steps     []Step     `json:"steps" yaml:"steps"`
 	Relations []Relation `json:"relations" yaml:"relations"`
 	// Remaining lists what a removal has not seen go.
-	Remaining []string  `json:"remaining,omitempty" yaml:"remaining,omitempty"`
-	LeftOut   []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
-	Spared    []Spared  `json:"spared,omitempty" yaml:"spared,omitempty"`
+	Remaining []string `json:"remaining,omitempty" yaml:"remaining,omitempty"`
+	// RemainingFix has the lines that would finish it.
+	RemainingFix []string  `json:"remaining-fix,omitempty" yaml:"remaining-fix,omitempty"`
+	LeftOut      []LeftOut `json:"left-out,omitempty" yaml:"left-out,omitempty"`
+	Spared       []Spared  `json:"spared,omitempty" yaml:"spared,omitempty"`
 	// Finish and MoveBack are the commands that go on from a move that has stopped.
 	Finish    []string   `json:"finish,omitempty" yaml:"finish,omitempty"`
 	MoveBack  []string   `json:"move-back,omitempty" yaml:"move-back,omitempty"`
@@ -110,6 +112,7 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 	d.Finish, d.MoveBack = lists.Strings(outcome.Finish), lists.Strings(outcome.Back)
 	for _, remains := range outcome.Remaining {
 		d.Remaining = append(d.Remaining, remains.Explanation())
+		d.RemainingFix = append(d.RemainingFix, remains.FixLines()...)
 	}
 	return d
 }

@@ -75,3 +75,21 @@ func newMigratingModel(verdict *doctor.ModelVerdict) MigratingModel {
 		Without:  lists.Map(verdict.Without, func(m *topology.Model) string { return m.Ref.String() }),
 	}
 }
+
+// OldController says whether a controller that models have migrated from can go.
+type OldController struct {
+	Controller string `json:"controller" yaml:"controller"`
+	CanGo      bool   `json:"can-go" yaml:"can-go"`
+	Departed   int    `json:"departed" yaml:"departed"`
+	Remaining  int    `json:"remaining" yaml:"remaining"`
+	// Waiting names the consuming controllers that have not yet stored the new one's addresses.
+	Waiting   []string `json:"waiting" yaml:"waiting"`
+	Unchecked []string `json:"unchecked" yaml:"unchecked"`
+}
+
+func newOldController(old doctor.OldController) OldController {
+	return OldController{
+		Controller: old.Name, CanGo: old.CanGo(), Departed: old.Departed, Remaining: old.Remaining,
+		Waiting: append([]string{}, old.Waiting...), Unchecked: append([]string{}, old.Unchecked...),
+	}
+}

@@ -160,6 +160,16 @@ func (c *recordedController) Records(
 	return records
 }
 
+func (c *recordedController) Departures(_ context.Context, models []juju.UUID) (map[juju.UUID]state.Destination, error) {
+	departures := map[juju.UUID]state.Destination{}
+	for _, model := range models {
+		if redirect := c.held.Redirects[model]; redirect.Known() {
+			departures[model] = redirect.Value
+		}
+	}
+	return departures, nil
+}
+
 func (c *recordedController) Probe(_ context.Context, address, _ string) state.Dial {
 	return c.held.Dials[address]
 }

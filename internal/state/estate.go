@@ -34,6 +34,8 @@ type Target struct {
 	Presence Presence
 	// MovedTo is set if the model has moved.
 	MovedTo Destination
+	// NowAt is the name of a model that has moved, if it was found at its new place.
+	NowAt juju.ModelRef
 	// Model is empty unless the controller has an entry for exactly one that fits.
 	Model ModelKey
 	// Candidates lists the models that fit, if several do.

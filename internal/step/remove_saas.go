@@ -131,6 +131,9 @@ func (s *RemoveSAAS) report(look Look) Report {
 	default:
 		note.Detail = fmt.Sprintf("SAAS %s may still be in %s", s.SAAS, s.Model.Ref)
 	}
+	if look.Graph.Current(s.Model).Status.Value.SAAS[s.SAAS].Dying {
+		note.Why, note.Fixes = command.StuckSAAS(s.Model, s.Offering, s.SAAS)
+	}
 	return Report{Notes: []Note{note}}
 }
 

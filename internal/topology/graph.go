@@ -60,7 +60,9 @@ type Target struct {
 	Presence state.Presence
 	// MovedTo is set if the model has moved.
 	MovedTo state.Destination
-	Model   *Model // nil unless exactly one fits
+	// NowAt is the name of a model that has moved, if it was found at its new place.
+	NowAt juju.ModelRef
+	Model *Model // nil unless exactly one fits
 	// Candidates lists the models that fit, if several do.
 	Candidates []juju.ModelRef
 	// Fault says why the name could not be looked up, or where the model has moved.
@@ -90,7 +92,10 @@ func New(estate state.Estate) *Graph {
 	g.indexModels()
 	g.noteRedirects()
 	for ref, found := range estate.Targets {
-		target := Target{Presence: found.Presence, MovedTo: found.MovedTo, Candidates: found.Candidates, Fault: found.Fault}
+		target := Target{
+			Presence: found.Presence, MovedTo: found.MovedTo, NowAt: found.NowAt,
+			Candidates: found.Candidates, Fault: found.Fault,
+		}
 		if controller := g.Controllers[ref.Controller]; controller != nil {
 			target.Model = g.byKey[modelKey{controller.Name, found.Model}]
 		}

@@ -148,7 +148,9 @@ func (t tieGrader) grade(saas state.SAAS, lead urlLead) Tie {
 }
 
 func (t tieGrader) samePath() []state.SAAS {
-	return lists.Filter(t.consuming.SAASesNamedLike(t.url), func(s state.SAAS) bool { return s.URL.SamePath(t.url) })
+	return lists.Filter(t.consuming.SAASesNamedLike(t.url), func(s state.SAAS) bool {
+		return s.URL.SamePath(t.url) || t.graph.mayHaveHadURL(t.offering, s.URL)
+	})
 }
 
 func (t tieGrader) isRelated(saas state.SAAS) bool {
@@ -223,6 +225,9 @@ func (t tieGrader) namesakeHasUnexplained() bool {
 }
 
 func (t tieGrader) lead(saas state.SAAS) urlLead {
+	if !saas.URL.SamePath(t.url) {
+		return leadsNowhere // its owner has changed since
+	}
 	store := t.graph.Store
 	name := cmp.Or(saas.URL.Model.Controller, t.consuming.Controller.Name)
 	if saas.URL.Model.Controller == t.url.Model.Controller || store.Same(name, t.url.Model.Controller) {
@@ -277,7 +282,8 @@ func (t tieGrader) leadThrough(named *Controller, saas state.SAAS) urlLead {
 func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL) {
 	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
 		url := juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
-		if saas.URL.SamePath(url) && g.ties(consuming, model, url).Tie(saas.Name) >= TieLikely {
+		mayFit := saas.URL.SamePath(url) || g.mayHaveHadURL(model, saas.URL)
+		if mayFit && g.ties(consuming, model, url).Tie(saas.Name) >= TieLikely {
 			model = g.mainView(model)
 			return model, juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
 		}

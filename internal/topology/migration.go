@@ -12,6 +12,30 @@ import (
 // FormerHost gives a controller that was seen to redirect the model, which has migrated from there. It is nil if none was.
 func (m *Model) FormerHost() *Controller { return m.Controller.formerHosts[m.UUID] }
 
+// PredatesMigration reports whether a SAAS was made while its offering model was still on its former host.
+func (c *Consumption) PredatesMigration(saas string) bool {
+	named := c.Consuming.Status.Value.SAAS[saas].URL.Model.Controller
+	return c.Offering.FormerHost() != nil && !c.graph.Store.Same(named, c.Offering.Controller.Name)
+}
+
+// mayHaveHadURL reports whether a URL may be that of one of the model's offers from before a migration into JAAS,
+// which replaces a local owner. Nothing records who that was, so only a connection can make such a tie likely.
+func (g *Graph) mayHaveHadURL(model *Model, url juju.OfferURL) bool {
+	former := model.FormerHost()
+	if former == nil || !model.Controller.JAAS || juju.IsExternalUser(url.Model.Owner) {
+		return false
+	}
+	stillThere := slices.ContainsFunc(former.Models.Value, func(other state.ModelSummary) bool {
+		return url.SamePath(juju.OfferURL{Model: other.Ref, Name: url.Name})
+	})
+	return url.Model.Name == model.Ref.Name && g.Store.Same(url.Model.Controller, former.Name) && !stillThere
+}
+
+// IsStoredAs reports whether another controller's record is of this one, going by its CA.
+func (c *Controller) IsStoredAs(record state.ExternalController) bool {
+	return c.APIInfo.Known() && record.CACert != "" && sameCertificate(record.CACert, c.APIInfo.Value.CACert)
+}
+
 // noteRedirects lets each controller's models find their former hosts.
 func (g *Graph) noteRedirects() {
 	formerHosts := map[juju.UUID]*Controller{}

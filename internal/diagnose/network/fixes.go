@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -174,9 +175,10 @@ func ConsumeAgainFix(r *topology.Route, c *ConsumedOffer) command.Fix {
 	}
 	record := r.Record(c.Offering.UUID)
 	refresh := step.NewRefresh(c.Place, c.SAAS, record.Stored.Value.Addresses, r.Advertised.Addresses)
-	if mayHaveMigrated(r, c, record) {
-		return command.Advise("If the offering model has not moved from another controller, consume again. " +
-			"If it has, Juju 3 may then tie it to both:").Doing(refresh).AsConditional()
+	if fixed, twice := catalog.RecordsMovedModelTwice(c.Model.Release()); twice && mayHaveMigrated(r, c, record) {
+		return command.Advise("If the offering model has migrated, let %[1]s reach its old controller, whose redirect "+
+			"mends the record. If that is gone, upgrade %[1]s to Juju %[2]s first, or it would tie the model to both. "+
+			"After that, or if the model never moved, consume again:", r.Consumer.Name, fixed).Doing(refresh).AsConditional()
 	}
 	fix := command.Advise("Consume again under the same name, which rewrites the record and leaves the SAAS as it is:")
 	fix = fix.Doing(refresh)
@@ -191,7 +193,7 @@ func ConsumeAgainFix(r *topology.Route, c *ConsumedOffer) command.Fix {
 // mayHaveMigrated reports whether both the SAAS and the record may be those of the offering model's old controller.
 func mayHaveMigrated(r *topology.Route, c *ConsumedOffer, record topology.Record) bool {
 	nickname := c.SAAS.URL.Model.Controller
-	return record.OtherCA && record.Outdated && nickname != r.Offerer.Name && !c.Model.Release().AtLeast(4, 0)
+	return record.OtherCA && record.Outdated && nickname != r.Offerer.Name
 }
 
 // losesStoredAddress is false for an address that fails a probe, as long as a new one passes it.

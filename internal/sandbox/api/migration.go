@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"strings"
 
 	"juju-xrel/internal/sandbox/naming"
 	"juju-xrel/internal/sandbox/params"
@@ -61,6 +62,23 @@ func (r *request) openTarget(info params.MigrationTarget) (*world.Controller, er
 		return nil, params.ErrPermission
 	}
 	return target, nil
+}
+
+// redirectInModelInfo is the answer, before 4.0, about a model that has left to a user who had a grant on it.
+// Unlike the answer to a login, it does not identify the new controller.
+func (r *request) redirectInModelInfo(tag string) error {
+	if r.Controller == nil || r.version.IsJuju4() {
+		return nil
+	}
+	departure := r.Controller.MigratedModels[strings.TrimPrefix(tag, "model-")]
+	if departure == nil || departure.Model.Access[r.user.Name] == "" && departure.Owner != r.user.Name {
+		return nil
+	}
+	to := departure.Controller
+	return &params.Error{
+		Code: params.CodeRedirect, Message: world.ErrRedirected.Error(),
+		Info: &params.RedirectInfo{Servers: loginServers(to), CACert: to.CA.PEM, ControllerAlias: departure.Alias},
+	}
 }
 
 func (r *request) addCloud(p params.AddCloud) (none, error) {

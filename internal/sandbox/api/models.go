@@ -105,6 +105,9 @@ func (r *request) modelSummaries(
 
 func (r *request) modelInfo(p params.Entities) (params.Results[params.Result[params.ModelInfo]], error) {
 	return lookUp(p.Entities, func(e params.Entity) (*params.ModelInfo, error) {
+		if err := r.redirectInModelInfo(e.Tag); err != nil {
+			return nil, err
+		}
 		m, err := r.modelByTag(e.Tag)
 		if err != nil || !m.Allows(r.user.Name, permission.Read) {
 			return nil, params.ErrPermission

@@ -18,7 +18,9 @@ type Model struct {
 	Dying     bool              `yaml:"dying"`
 	Migrating bool              `yaml:"migrating"`
 	// MigratedFrom is the controller that had the model, and now redirects.
-	MigratedFrom string                  `yaml:"migrated-from"`
+	MigratedFrom string `yaml:"migrated-from"`
+	// FormerOwner is the owner that it had there, before a move into JAAS. A SAAS that names that controller has it.
+	FormerOwner  string                  `yaml:"former-owner"`
 	Applications map[string]*Application `yaml:"applications"`
 	Offers       map[string]*Offer       `yaml:"offers"`
 	SAAS         map[string]*SAAS        `yaml:"saas"`

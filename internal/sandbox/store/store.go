@@ -217,7 +217,7 @@ func cachedModels(s *world.Server) storedModels {
 	}
 	if s.Controller != nil {
 		for uuid, departure := range s.Controller.MigratedModels {
-			cached.Models[departure.Model.Path()] = storedModel{uuid, departure.Model.Kind()}
+			cached.Models[departure.Owner+"/"+departure.Model.Name] = storedModel{uuid, departure.Model.Kind()}
 		}
 	}
 	for _, name := range s.Client.StaleModels {

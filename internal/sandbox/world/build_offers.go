@@ -117,13 +117,17 @@ func (b *builder) addSAAS(m *Model, name string, spec scenario.SAAS) error {
 	if far.frontingJAAS != nil && far.Client.Absent {
 		seenAs = far.frontingJAAS
 	}
+	path := source.Path()
+	if source.Spec.FormerOwner != "" && spec.Nickname == source.Spec.MigratedFrom {
+		path = source.Spec.FormerOwner + "/" + source.Name
+	}
 	s := &SAAS{
 		Participant: Participant{
 			Name:  name,
 			Model: m,
 			Dying: spec.State == scenario.SAASDying,
 		}, State: spec.State, Since: b.Now,
-		URL:        strings.TrimPrefix(cmp.Or(spec.Nickname, seenAs.Nickname())+":"+source.Path()+"."+offerName, "-:"),
+		URL:        strings.TrimPrefix(cmp.Or(spec.Nickname, seenAs.Nickname())+":"+path+"."+offerName, "-:"),
 		sourceUUID: source.UUID, offerName: offerName, offerUUID: o.UUID, ControllerUUID: far.UUID,
 		macaroon: &offerMacaroon{o.UUID, source.consumingUser(spec.User, offerName), b.Now.Add(macaroonLife)},
 	}

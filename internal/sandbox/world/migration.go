@@ -22,6 +22,8 @@ type Destination struct {
 type Departure struct {
 	Destination
 	Model *Model
+	// Owner is the one that it had here. A move into JAAS gives it another.
+	Owner string
 }
 
 // record is the destination in the form in which a controller stores it.
@@ -86,7 +88,7 @@ func (m *Model) changeController(to Destination) {
 	source, target := m.Controller, to.Controller
 	delete(source.Models, m.Path())
 	delete(source.ByUUID, m.UUID)
-	source.MigratedModels[m.UUID] = &Departure{to, m}
+	source.MigratedModels[m.UUID] = &Departure{to, m, m.Owner}
 	delete(target.MigratedModels, m.UUID)
 	target.Models[m.Path()], target.ByUUID[m.UUID] = m, m
 	m.Controller, m.Cloud, m.migrated = target, target.Clouds[m.Cloud.Name], true

@@ -1,0 +1,153 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose/network"
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
+)
+
+// OldController is one that models have migrated from. Their consumers need its redirect until
+// they have stored the new controller's addresses.
+type OldController struct {
+	*topology.Controller
+	// Departed counts the models that it redirects, and Remaining those that it still has, its own apart.
+	Departed, Remaining int
+	// Waiting names the controllers that still turn to it for one of them.
+	Waiting []string
+	// Unchecked has a clause for each consumer, or kind of model, that could not be asked about.
+	Unchecked []string
+
+	findings []finding.Finding
+}
+
+// CanGo reports whether nothing that this client can see needs the controller any more.
+func (o OldController) CanGo() bool { return o.Remaining+len(o.Waiting)+len(o.Unchecked) == 0 }
+
+// Redirecting names the controllers that were seen to redirect a model.
+func Redirecting(graph *topology.Graph) (names []string) {
+	for _, c := range graph.DistinctControllers() {
+		if len(departedFrom(c)) > 0 {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func departedFrom(c *topology.Controller) []juju.UUID {
+	return lists.Filter(slices.Sorted(maps.Keys(c.Redirects)), func(model juju.UUID) bool { return c.Redirects[model].Known() })
+}
+
+// JudgeOldControllers adds whether each controller can go. The graph must have been read for them, as OldControllers.
+func (e *Examination) JudgeOldControllers(names []string, ignore []finding.ID) {
+	for _, name := range names {
+		old := judgeOldController(e.Graph, e.Graph.Controllers[name])
+		e.OldControllers = append(e.OldControllers, old)
+		for _, f := range old.findings {
+			// A relation in scope may have shown the same already.
+			same := func(other finding.Finding) bool { return other.Cause == f.Cause }
+			if !slices.ContainsFunc(e.Findings, same) {
+				f.Ignored = slices.Contains(ignore, f.ID)
+				e.Findings = append(e.Findings, f.Printable())
+			}
+		}
+	}
+	e.Findings = worstFirst(e.Findings)
+}
+
+func judgeOldController(graph *topology.Graph, c *topology.Controller) OldController {
+	departed := departedFrom(c)
+	isOwn := func(model state.ModelSummary) bool { return model.IsController }
+	old := OldController{Controller: c, Departed: len(departed)}
+	old.Remaining = len(slices.DeleteFunc(slices.Clone(c.Models.Value), isOwn))
+	if !c.ListsEveryModel() {
+		old.Unchecked = append(old.Unchecked, "only a superuser sees all its models")
+	}
+	hosts := map[juju.UUID]*topology.Controller{}
+	for _, other := range graph.DistinctControllers() {
+		for _, model := range other.Models.Value {
+			hosts[model.UUID] = other
+		}
+	}
+	for _, consumer := range graph.DistinctControllers() {
+		if consumer != c {
+			old.addConsumer(consumer, departed, hosts)
+		}
+	}
+	for _, uuid := range departed {
+		if hosts[uuid] == nil {
+			old.Unchecked = append(old.Unchecked, "a model went to a controller that you cannot see")
+		} else if model := graph.Model(uuid); model != nil && hasHiddenConsumer(model, hosts) {
+			old.Unchecked = append(old.Unchecked, fmt.Sprintf("%s may have a consumer that you cannot see", model.Ref))
+		}
+	}
+	old.Unchecked = lists.Distinct(old.Unchecked)
+	return old
+}
+
+func hasHiddenConsumer(model *topology.Model, hosts map[juju.UUID]*topology.Controller) bool {
+	isHidden := func(c state.Connection) bool { return hosts[c.Model] == nil }
+	return model.Offers.Err() != nil || slices.ContainsFunc(model.Offers.Value, func(offer state.Offer) bool {
+		return !offer.Connections.Complete() || slices.ContainsFunc(offer.Connections.Value, isHidden)
+	})
+}
+
+// addConsumer judges what another controller has stored for each model that has left.
+func (o *OldController) addConsumer(
+	consumer *topology.Controller, departed []juju.UUID, hosts map[juju.UUID]*topology.Controller,
+) {
+	if consumer.Err() != nil {
+		o.Unchecked = append(o.Unchecked, consumer.Name+" does not answer")
+		return
+	}
+	for _, model := range departed {
+		record, host := consumer.Records[model], hosts[model]
+		switch kind := state.KindOf(record.Err()); {
+		case host == consumer, kind == state.NotFound, kind == state.Migrated:
+		case catalog.PathFaultOf(record.Why()) == catalog.PathRecordedTwice, o.IsStoredAs(record.Value):
+			o.addWaiting(consumer, host)
+			return
+		case !record.Known() || !o.APIInfo.Known():
+			o.Unchecked = append(o.Unchecked, "what "+consumer.Name+" has stored cannot be read")
+		}
+	}
+}
+
+// addWaiting takes nil for a host that is not in the store.
+func (o *OldController) addWaiting(consumer, host *topology.Controller) {
+	newName := "the new controller"
+	if host != nil {
+		newName = host.Name
+	}
+	o.Waiting = append(o.Waiting, consumer.Name)
+	o.findings = append(o.findings, finding.Finding{
+		ID: "migration", Status: finding.Warn, Found: finding.Warn,
+		Subject: consumer.Name,
+		Detail:  network.NotFollowed(consumer.Name, o.Name, newName),
+		Why:     network.OnlyRedirected,
+		Fixes:   []command.Fix{network.FollowRedirectFix(consumer.Name, o.Name, newName)},
+		Cause:   network.NotFollowedCause(consumer.Name, o.Name),
+	})
+}
+
+// Verdict says in a clause whether the controller can go.
+func (o OldController) Verdict() string {
+	switch {
+	case len(o.Waiting) > 0:
+		return "it is still needed by " + prose.List(o.Waiting) + ", for the way to a model that has left"
+	case o.Remaining > 0:
+		return "it still has " + prose.Count(o.Remaining, "model")
+	case len(o.Unchecked) > 0:
+		return "it may still be needed: " + prose.List(o.Unchecked)
+	}
+	return "it has no model left, and no controller that this client knows still turns to it"
+}
