@@ -80,6 +80,7 @@ func statusWaves(f fleet.Fleet) []wave {
 		{dial: models + 2, "Admin.Login": models + 2},
 		{"ModelManager.ListModelSummaries": 2, "Client.FullStatus": models, "ModelConfig.ModelGet": models},
 		{"ApplicationOffers.ListApplicationOffers": 2},
+		{"Application.UnitsInfo": f.Models + 1}, // the addresses that the relations carry
 	}
 }
 
@@ -97,11 +98,11 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		{plan, one, planWaves, cost{6, 5, 5, 21}},
 		{apply, one, applyWaves, cost{13, 5, 5, 29}},
 		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 24}},
-		{"status", one.InPlace(), statusWaves, cost{6, 6, 6, 12}},
+		{"status", one.InPlace(), statusWaves, cost{7, 6, 6, 14}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
 		{apply, many, applyWaves, cost{16, 54, 54, 488}},
 		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 229}},
-		{"status", many.InPlace(), statusWaves, cost{6, 55, 55, 110}},
+		{"status", many.InPlace(), statusWaves, cost{7, 55, 55, 161}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {
 			t.Parallel()
@@ -149,8 +150,8 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		{"apply of many", apply, many, cost{24, 283, 83}},
 		{"apply of many that take a second", apply, slow(many), cost{24, 371, 167}},
 		{"remove of many", remove, many.InPlace(), cost{25, 236, 85}},
-		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
-		{"status of one crowded model", "status", crowded, cost{6, 12, 4}},
+		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 145, 23}},
+		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
 		{"rerun of one crowded model", apply, crowded, cost{5, 323, 2}},
 		{"remove of one crowded model", remove, crowded, cost{6, 222, 9}},
 	} {

@@ -72,14 +72,15 @@ func TestDoctorProbesOnceFromEachConsumingController(t *testing.T) {
 
 func TestDoctorFindsWhatNobodyCouldConsume(t *testing.T) {
 	t.Parallel()
-	const offering = `controllers: {pod: {cloud: %s, users: {bob: login},
+	// Releases with a known fault would be warned of too.
+	const offering = `controllers: {pod: {version: 3.6.9, cloud: %s, users: {bob: login},
   models: {web: {applications: {backend: },
     offers: {backend: {application: backend, endpoints: [website], grant: {%s}}}}}}}`
 	for _, test := range []struct{ scenario, arguments, want string }{
 		{"controllers: {pod: {cloud: microk8s}}", "", "no other controller could consume from it"},
 		{"controllers: {pod: {cloud: microk8s}}", "pod", "no other controller could consume from it"},
 		{"controllers: {pod: {addresses: [pod-0]}}", "", "pod-0:17070"},
-		{"controllers: {pod: {cloud: microk8s, service-type: loadbalancer}}", "", ""},
+		{"controllers: {pod: {version: 3.6.9, cloud: microk8s, service-type: loadbalancer}}", "", ""},
 		{fmt.Sprintf(offering, "microk8s", "bob: consume"), "pod:web.backend",
 			"bob may consume, but no other controller"},
 		{fmt.Sprintf(offering, "microk8s", "bob: read"), "pod:web.backend", ""},

@@ -66,7 +66,7 @@ controllers:
 		{
 			name:     "refresh a stored CA",
 			scenario: twoModels("", ledgerOffered, `records: {north: {wrong-ca: true}},`, tillRelated),
-			command:  planKiosk, check: "controller-record", status: "warn",
+			command:  planKiosk, check: "controller-record", status: "fail",
 		},
 		{
 			name:     "refresh the record of a SAAS that has lost its connection",
