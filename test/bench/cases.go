@@ -64,6 +64,7 @@ func allCases() []benchCase {
 		},
 		mediumCases(),
 		terraformCases(),
+		migrationCases(),
 		largeCases(),
 		oneModelCases(200),
 		oneModelCases(2000),
@@ -112,6 +113,16 @@ func terraformCases() []benchCase {
 	return []benchCase{
 		{name: "plan 200, Terraform of 5000", fleet: small, command: planTerraform},
 		{name: "plan 200, Terraform of 50000", fleet: big, command: planTerraform, maxRuns: 3},
+	}
+}
+
+// migrationCases judge one controller of 200 models, as it is and as if they had all moved.
+func migrationCases() []benchCase {
+	f := fleet.Fleet{Offers: 4, Models: 200, WithSpare: true}.InPlace()
+	forecast := "doctor --exit-code --migrate " + fleet.Consuming + ": --to " + fleet.Spare
+	return []benchCase{
+		{name: "doctor of 200 models", fleet: f, command: "doctor --exit-code " + fleet.Consuming, maxRuns: 3},
+		{name: "forecast for 200 models", fleet: f, command: forecast, maxRuns: 3},
 	}
 }
 

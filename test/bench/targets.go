@@ -67,6 +67,8 @@ func (b bench) targets(r results, binaryBytes int64) []target {
 		atMost(1.5, "", "`plan` of 200, against `plan` of 1", ratio("plan 200", "plan 1")),
 		atMost(1.5, "", "`status` of 200, against `plan` of 1", ratio("status 200", "plan 1")),
 		atMost(2, "", "`doctor` of 200, against `plan` of 1", ratio("doctor 200", "plan 1")),
+		atMost(2, "", "`doctor --migrate` of 200 models, against `doctor`",
+			ratio("forecast for 200 models", "doctor of 200 models")),
 		{
 			name:   "`apply --wait 0` of 200, times as fast as the baseline",
 			figure: ratio("baseline 200", "apply 200, no wait"), bound: 160, atLeast: true,

@@ -14,7 +14,9 @@ import (
 // Names that every fleet shares.
 const (
 	Offering, Consuming = "north", "south"
-	OfferingModel       = "services"
+	// Spare is an empty controller, to which models could be migrated.
+	Spare         = "west"
+	OfferingModel = "services"
 	// Endpoint is that of both ends of each relation.
 	Endpoint = "api"
 	// Grantee is given consume access to each offer.
@@ -32,6 +34,8 @@ type Fleet struct {
 	Tunnel bool
 	// Silent gives the offering controller a second address, which drops packets.
 	Silent bool
+	// WithSpare adds the controller Spare.
+	WithSpare bool
 	// OtherUnits is the size of an application in each model that takes no part.
 	OtherUnits int
 	// Patterns has the manifest give each offer one pattern in place of its consumers.
@@ -139,9 +143,13 @@ func (f Fleet) Scenario() *sandbox.Scenario {
 			model.UUID = modelUUID(name)
 		}
 	}
+	controllers := map[string]*sandbox.Controller{Offering: north, Consuming: south}
+	if f.WithSpare {
+		controllers[Spare] = &sandbox.Controller{}
+	}
 	return &sandbox.Scenario{
 		Charms:      charms,
-		Controllers: map[string]*sandbox.Controller{Offering: north, Consuming: south},
+		Controllers: controllers,
 		Delays:      sandbox.Delays{Join: f.WorksAfter, Register: f.WorksAfter},
 	}
 }
