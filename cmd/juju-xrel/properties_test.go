@@ -163,6 +163,19 @@ func requireRequested(t *rapid.T, e drawnEstate, state sandbox.State) {
 	}
 }
 
+// exposesOthers reports whether a requested consumer of a SAAS keeps a relation to another offer of the same model.
+func (e drawnEstate) exposesOthers(offer drawnOffer, saas drawnSAAS) bool {
+	stays := func(r drawnRelation) bool {
+		named := func(own drawnRelation) bool { return own.Requested && own.Consumer == r.Consumer }
+		return r.Exists && !r.Requested && slices.ContainsFunc(saas.Relations, named)
+	}
+	return e.Version != "4.0" && slices.ContainsFunc(e.Offers, func(o drawnOffer) bool {
+		return o.Model == offer.Model && o.Name != offer.Name && slices.ContainsFunc(o.SAAS, func(s drawnSAAS) bool {
+			return s.Model == saas.Model && slices.ContainsFunc(s.Relations, stays)
+		})
+	})
+}
+
 func requireOnlyRequestedGone(t *rapid.T, e drawnEstate, before, after sandbox.State) {
 	gone := lacking(holdings(before), holdings(after))
 	expect := func(goes bool, words ...string) {
@@ -182,7 +195,8 @@ func requireOnlyRequestedGone(t *rapid.T, e drawnEstate, before, after sandbox.S
 		for _, s := range o.SAAS {
 			consuming := e.Consuming + ":admin/" + s.Model
 			// An idle SAAS cannot be seen from its offer, and ends with it.
-			expect(s.requested() && !s.usedByOthers() || s.Exists && offerGoes, consuming, "saas", s.Name)
+			unused := s.requested() && !s.usedByOthers()
+			expect(unused && (offerGoes || !e.exposesOthers(o, s)) || s.Exists && offerGoes, consuming, "saas", s.Name)
 			for _, r := range s.Relations {
 				expect(r.Requested, consuming, "relation", r.Consumer+":"+consumerEndpoint[r.Endpoint], s.Name+":"+r.Endpoint)
 			}
