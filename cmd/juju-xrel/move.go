@@ -32,7 +32,8 @@ then prints the commands to finish the move, and to undo it.
 
 OLD and NEW are [controller:][owner/]model.offer[:endpoint].
 CONSUMER is [[controller:][owner/]model.]application[:endpoint].`,
-		Example: `  juju-xrel move maas:web.ledger maas:db.postgresql --dry-run
+		Example: `  juju-xrel resume maas:web.ledger lxd:shop.till
+  juju-xrel move maas:web.ledger maas:db.postgresql --dry-run
   juju-xrel move maas:web.ledger maas:db.postgresql lxd:shop.till --wait 10m`,
 		ValidArgsFunction: g.completeTarget,
 	}
