@@ -67,8 +67,7 @@ func applyWaves(f fleet.Fleet) []wave {
 	return slices.Concat(planWaves(f), []wave{
 		{"ApplicationOffers.ListApplicationOffers": 1}, // the look before an offer is written
 		{"ApplicationOffers.Offer": f.Offers},
-		{"ApplicationOffers.ModifyOfferAccess": f.Offers},
-		{"ApplicationOffers.GetConsumeDetails": f.Offers},
+		{"ApplicationOffers.ModifyOfferAccess": f.Offers, "ApplicationOffers.GetConsumeDetails": f.Offers},
 		{"Application.Consume": f.Models},
 		{"Client.FullStatus": f.Models, "ApplicationOffers.ListApplicationOffers": 1},
 	}, slices.Repeat([]wave{{"Application.AddRelation": f.Models}}, f.Offers))
@@ -96,11 +95,11 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		want  cost
 	}{
 		{plan, one, planWaves, cost{6, 5, 5, 21}},
-		{apply, one, applyWaves, cost{13, 5, 5, 29}},
+		{apply, one, applyWaves, cost{12, 5, 5, 29}},
 		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 24}},
 		{"status", one.InPlace(), statusWaves, cost{7, 6, 6, 14}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
-		{apply, many, applyWaves, cost{16, 54, 54, 488}},
+		{apply, many, applyWaves, cost{15, 54, 54, 488}},
 		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 229}},
 		{"status", many.InPlace(), statusWaves, cost{7, 55, 55, 161}},
 	} {

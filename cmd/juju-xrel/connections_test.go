@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"juju-xrel/internal/observe"
 	"juju-xrel/test/fleet"
 )
 
@@ -32,4 +33,17 @@ func TestAModelIsTakenThroughItsStepsWhileConnected(t *testing.T) {
 			t.Errorf("%s made %d connections, and left %d relations working", run.line, made, working)
 		}
 	}
+}
+
+// One pass plans, one sends and takes the first look, and one takes the second, which also ends the run.
+// Each but the first begins with the models that are still connected.
+func TestAConfirmedApplyConnectsToAModelThreeTimes(t *testing.T) {
+	t.Parallel()
+	f := fleet.Fleet{Offers: 1, Models: 130}
+	r := fleetRig(t, f)
+	r.xrel(t, exitOK, "apply -y -f fleet.yaml")
+	if made := r.connections(); made > 3*f.Models-3*observe.ModelsAtOnce/2 {
+		t.Errorf("it made %d connections", made)
+	}
+
 }

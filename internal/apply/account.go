@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -154,7 +153,7 @@ func (r *run) diagnose(ctx context.Context, a accounting, outcomes []*RelationOu
 	}
 }
 
-// readReceived reads the relation data at both ends. A model that did not answer its last read is passed over.
+// readReceived reads the relation data at both ends, where no wait has just done so. A model that did not answer its last read is passed over.
 func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
 	var models []*topology.Model
 	applications := map[*topology.Model][]string{}
@@ -162,14 +161,17 @@ func (r *run) readReceived(ctx context.Context, relations []*plan.Relation) {
 		models = append(models, model)
 		applications[model] = append(applications[model], application)
 	}
+	hasData := map[step.Step]bool{}
+	for _, t := range r.tasks {
+		hasData[t.step] = t.watch.readsData
+	}
 	for _, relation := range relations {
-		add(relation.Model, relation.Consumer.Name)
+		if !hasData[relation.Step] {
+			add(relation.Model, relation.Consumer.Name)
+		}
 		add(relation.Offer.Model, relation.Offer.Application)
 	}
-	graph := r.readings.graph()
 	r.readings.eachModel(lists.Distinct(models), func(model *topology.Model) {
-		again := observe.ModelToReread{Model: graph.Current(model).Model, Receivers: applications[model]}
-		read := r.readings.readWithin(ctx, lastLook, "UnitsInfo", again)
-		r.readings.update(model, func(latest *state.Model) { latest.Received, latest.Bags = read.Received, read.Bags })
+		r.readings.readReceived(ctx, model, applications[model])
 	})
 }

@@ -162,7 +162,7 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 		want(c.Offering, step.ReadStatus|step.ReadOffers)
 	}
 	r.round++
-	if !r.collect(ctx, wanted) {
+	if !r.collect(ctx, wanted, nil) {
 		return nil
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"juju-xrel/internal/lists"
@@ -66,7 +67,7 @@ func (r *run) pollRound(ctx context.Context, tasks []*task) {
 		return
 	}
 	r.round++
-	wanted := map[*topology.Model]step.Reads{}
+	wanted, receivers := map[*topology.Model]step.Reads{}, map[*topology.Model][]string{}
 	now, timeUp := r.Clock.Now(), r.timeLeft() == 0
 	for _, t := range free {
 		if timeUp || !t.watch.due.After(now) {
@@ -74,11 +75,16 @@ func (r *run) pollRound(ctx context.Context, tasks []*task) {
 			for model, parts := range t.reads() {
 				wanted[model] |= parts
 			}
+			// The look that may confirm a new relation also reads its data, which saves connecting once more for that.
+			t.watch.readsData = t.wait.Confirms && t.step.Pending() && t.watch.stage == step.Reached
+			if t.watch.readsData {
+				receivers[t.model()] = append(receivers[t.model()], t.step.Arguments().Application)
+			}
 		}
 	}
 	// Verifying what has been sent rides along, and so costs no round trip.
 	r.addUnverified(wanted)
-	if !r.collect(ctx, wanted) {
+	if !r.collect(ctx, wanted, receivers) {
 		return
 	}
 	graph, now := r.readings.graph(), r.Clock.Now()
@@ -127,13 +133,21 @@ func (r *run) hasSlowRead(t *task) bool {
 
 // collect reads the wanted models, and takes in any earlier read that has ended. With
 // none wanted it waits for one of those. It is false if the run was interrupted.
-func (r *run) collect(ctx context.Context, wanted map[*topology.Model]step.Reads) bool {
+func (r *run) collect(
+	ctx context.Context, wanted map[*topology.Model]step.Reads, receivers map[*topology.Model][]string,
+) bool {
 	models, limit := slices.Collect(maps.Keys(wanted)), r.timeLeft()+lastLook
 	for _, model := range models {
 		r.underWay[model] = r.round
 	}
 	go r.readings.eachModel(models, func(model *topology.Model) {
-		r.arrivals <- r.readings.read(ctx, model, wanted[model], limit)
+		var data sync.WaitGroup
+		if len(receivers[model]) > 0 {
+			data.Go(func() { r.readings.readReceived(ctx, model, receivers[model]) })
+		}
+		fresh := r.readings.read(ctx, model, wanted[model], limit)
+		data.Wait()
+		r.arrivals <- fresh
 	})
 
 	var arrived []arrival
@@ -178,11 +192,19 @@ type modelPart struct {
 	part  step.Reads
 }
 
+// fleetFreshTime is how long a reading serves whose connection has been closed to make room for other models.
+// One pass over a large fleet takes seconds, so its first readings can never be newer than that at the end.
+const fleetFreshTime = 15 * time.Second
+
 // isFresh reports whether parts of a model have just been read, and since the last change was sent.
 func (r *run) isFresh(model *topology.Model, parts step.Reads) bool {
+	limit := freshTime
+	if !r.Model(model).Connected() {
+		limit = fleetFreshTime
+	}
 	return !slices.ContainsFunc(step.Parts, func(part step.Reads) bool {
 		latest := r.arrived[modelPart{model, part}]
-		return parts.Has(part) && (latest.round <= r.lastSent || r.Clock.Now().Sub(latest.at) >= freshTime)
+		return parts.Has(part) && (latest.round <= r.lastSent || r.Clock.Now().Sub(latest.at) >= limit)
 	})
 }
 

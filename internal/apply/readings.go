@@ -63,6 +63,14 @@ func (s *readings) read(ctx context.Context, model *topology.Model, parts step.R
 	return result
 }
 
+// readReceived reads the relation data of a model's applications into the graph.
+func (s *readings) readReceived(ctx context.Context, model *topology.Model, applications []string) {
+	again := observe.ModelToReread{Receivers: applications}
+	s.update(model, func(latest *state.Model) { again.Model = *latest })
+	read := s.readWithin(ctx, lastLook, "UnitsInfo", again)
+	s.update(model, func(latest *state.Model) { latest.Received, latest.Bags = read.Received, read.Bags })
+}
+
 // readWithin names the call that was waited for if the limit passes.
 func (s *readings) readWithin(ctx context.Context, limit time.Duration, call string, again observe.ModelToReread) state.Model {
 	message := fmt.Sprintf("no answer to %s on model %s before the wait ended", call, again.Model.Ref)

@@ -70,6 +70,8 @@ type watch struct {
 	judged     bool
 	// reading says that reads for its next look are under way.
 	reading bool
+	// readsData says that its latest look has read the consumer's relation data too.
+	readsData bool
 	// stage is the latest verdict, and since when that was first given.
 	stage step.Stage
 	since time.Time

@@ -48,6 +48,6 @@ func (r *run) verifyRest(ctx context.Context) {
 	r.addUnverified(wanted)
 	if len(wanted) > 0 && ctx.Err() == nil {
 		r.round++
-		r.collect(ctx, wanted)
+		r.collect(ctx, wanted, nil)
 	}
 }

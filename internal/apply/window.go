@@ -26,7 +26,10 @@ func (r *run) admit(ready, watched []*task) (admitted, held []*task) {
 		current := r.windows[controller]
 		models := lists.Distinct(lists.Map(tasks, (*task).model))
 		queued := lists.Filter(models, func(m *topology.Model) bool { return !current[m] })
-		waiting := lists.Filter(watched, func(t *task) bool { return current[t.model()] && !t.wait.Confirms })
+		// A confirmation may take minutes, so it gets only its first look while its model is connected.
+		waiting := lists.Filter(watched, func(t *task) bool {
+			return current[t.model()] && (!t.wait.Confirms || !t.watch.judged)
+		})
 		holding := lists.Filter(waiting, r.holdsWindow)
 		switch {
 		case len(current)+len(queued) <= observe.ModelsAtOnce:

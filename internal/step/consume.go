@@ -135,6 +135,8 @@ func (s *Consume) ForOtherUser() bool {
 	return !juju.SameUser(s.ActingUser(), s.Offering.Controller.User)
 }
 
+func (s *Consume) isForOperator() bool { return s.Pending() && !s.ForOtherUser() }
+
 func (s *Consume) Call(set *Set) Call {
 	call := Call{Send: together(s.send), Shared: "model", Prepare: s.prepare, Reads: ReadStatus}
 	// A name that is free is guarded by Juju itself, or by the look after the call.

@@ -3,6 +3,8 @@ package step
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
@@ -98,8 +100,18 @@ func (s *Grant) Needs(set *Set) []Need {
 func (s *Grant) Call(set *Set) Call {
 	// An offer that the run writes has just been looked at.
 	written := len(lists.Filter(ofOffer[*Offer](set, s.URL), (*Offer).Pending)) > 0
+	send := func(ctx context.Context, api API, steps []*Grant) []error {
+		var details sync.WaitGroup
+		defer details.Wait()
+		// The operator's own consume details need no grant, so fetching them now saves a round trip.
+		consumes := ofOffer[*Consume](set, s.URL)
+		if i := slices.IndexFunc(consumes, (*Consume).isForOperator); i >= 0 {
+			details.Go(func() { _, _ = api.ConsumeDetails(ctx, consumes[i]) }) // its own step reports a failure
+		}
+		return s.send(ctx, api, steps)
+	}
 	return Call{
-		Send: together(s.send), Shared: s.URL.Name, Concurrent: true,
+		Send: together(send), Shared: s.URL.Name, Concurrent: true,
 		Reads: ReadOffers, LookFirst: !written, Verify: s.verify,
 	}
 }

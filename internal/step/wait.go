@@ -22,7 +22,7 @@ type Wait struct {
 	// Always gives the step one look even in a run that is not to wait.
 	Always bool
 	// Confirms marks the wait for a run's end result, which may take minutes. No
-	// connection is kept open for it, and where the step needed no change it begins
+	// connection is kept open beyond its first look, and where the step needed no change it begins
 	// only after the other steps have been sent.
 	Confirms bool
 
