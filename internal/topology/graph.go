@@ -36,6 +36,8 @@ type Graph struct {
 	WithFacts *Graph
 	FactsTime time.Time
 
+	// justMoved holds, in the forecast of a migration, the models that have moved.
+	justMoved map[juju.UUID]bool
 	// first is the reading with which the run began; nil if this is it.
 	first  *Graph
 	byKey  map[modelKey]*Model

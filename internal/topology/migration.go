@@ -78,7 +78,9 @@ func (g *Graph) AfterMigration(models []*Model, target *Controller) *Graph {
 		})
 		estate.Controllers[g.Store[controller.Name]].Hosted[m.Key()] = read
 	}
-	return New(estate)
+	forecast := New(estate)
+	forecast.justMoved = moves
+	return forecast
 }
 
 // withNeedsOf lends a controller the model's cloud and secret backends where it

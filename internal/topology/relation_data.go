@@ -201,4 +201,8 @@ func (l *Link) connectionIDs(consumer, offered Side) []int {
 }
 
 // Works reports whether the relation exists and is healthy, which ends any guess that it would not be.
-func (l *Link) Works() bool { return l.exists && l.health().Health == HealthOK }
+// In the forecast of a migration its health is today's, which proves nothing for a model that has moved.
+func (l *Link) Works() bool {
+	moved := l.graph.justMoved[l.Consuming.UUID] || l.graph.justMoved[l.Offering.UUID]
+	return l.exists && !moved && l.health().Health == HealthOK
+}
