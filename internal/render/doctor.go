@@ -29,8 +29,8 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 
 func (p *printer) worstOfFindings(findings []finding.Finding) {
 	problems := finding.Problems(findings)
-	i := slices.IndexFunc(problems, func(problem finding.Problem) bool { return problem[0].Blocks() })
-	if i < 0 {
+	i := slices.IndexFunc(problems, func(problem finding.Problem) bool { return !problem[0].Ignored })
+	if i < 0 || problems[i][0].Status == finding.Unknown {
 		return
 	}
 	lead := problems[i][0]
@@ -41,7 +41,7 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 	case len(relations) > 1:
 		who = prose.Count(len(relations), "relation")
 	}
-	p.worst(who, cmp.Or(lead.Brief, lead.Detail))
+	p.worst(verdictStyle(lead.Status), who, cmp.Or(lead.Brief, lead.Detail))
 }
 
 func doctorVerdict(e *doctor.Examination) string {

@@ -64,7 +64,7 @@ func list[T any](p *printer, items []T, write func(T)) {
 func andMore(n int) string { return fmt.Sprintf("and %d more, which --verbose lists", n) }
 
 // worst ends a terminal's report with one line on its worst problem, which may have scrolled away.
-func (p *printer) worst(who, what string) {
+func (p *printer) worst(look style, who, what string) {
 	if p.Width == 0 {
 		return
 	}
@@ -73,7 +73,7 @@ func (p *printer) worst(who, what string) {
 	if lines := p.wrap(text, 0); len(lines) > 1 {
 		text = p.wrap(text, len(cut))[0] + cut
 	}
-	p.line(bad.bold(), "%s", text)
+	p.line(look.bold(), "%s", text)
 }
 
 // fix writes lines that can be pasted into a shell as they stand: advice stays

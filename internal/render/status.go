@@ -42,17 +42,17 @@ func (p *printer) worstOfSurvey(s *survey.Survey) {
 		if len(same) > 1 {
 			who = prose.Count(len(same), "relation")
 		}
-		p.worst(who, diagnosisOf(same[0]).Detail)
+		p.worst(bad, who, diagnosisOf(same[0]).Detail)
 	case len(fatal) > 0:
-		p.worst(fatal[0].Name, "it could not be read")
+		p.worst(bad, fatal[0].Name, "it could not be read")
 	case len(s.Idle) > 0 && s.Idle[0].Orphan:
-		p.worst(s.Idle[0].Model.String()+"."+s.Idle[0].Name, s.Idle[0].Detail)
+		p.worst(bad, s.Idle[0].Model.String()+"."+s.Idle[0].Name, s.Idle[0].Detail)
 	case len(s.Unseen) > 0 && s.Unseen[0].Broken():
-		p.worst(s.Unseen[0].Offer.String(), "a connection is "+string(s.Unseen[0].Status)+after(": ", s.Unseen[0].Detail))
+		p.worst(bad, s.Unseen[0].Offer.String(), "a connection is "+string(s.Unseen[0].Status)+after(": ", s.Unseen[0].Detail))
 	case len(troubles) > 0:
-		p.worst("a workload", troubles[0].String())
+		p.worst(caution, "a workload", troubles[0].String())
 	case len(addresses) > 0:
-		p.worst("an address", addresses[0].String())
+		p.worst(bad, "an address", addresses[0].String())
 	}
 }
 
