@@ -36,6 +36,7 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 	lead := problems[i][0]
 	who := lead.Subject
 	switch relations := problems[i].Relations(); {
+	case lead.Status != finding.Fail:
 	case len(relations) == 1:
 		who = relations[0].Consumer.String()
 	case len(relations) > 1:

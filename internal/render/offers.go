@@ -26,8 +26,7 @@ func Offers(screen Screen, list *survey.OfferList) string {
 		p.offerFits(list.Offers)
 	case table.fits(screen):
 		if screen.Width == 0 {
-			// One long list of consumers is not to pad every row.
-			table.widths[slices.Index(table.header, "Consumers")] = len("Consumers")
+			table.letOverflow(consumersColumn)
 		}
 		p.table(table)
 	default:
@@ -38,6 +37,8 @@ func Offers(screen Screen, list *survey.OfferList) string {
 	p.prose(strong, "", offersTotal(list))
 	return p.String()
 }
+
+const consumersColumn = 6
 
 func offersTable(list *survey.OfferList) *table {
 	header := []string{"Offer", "Application", "Endpoint", "Interface", "Role", "Used", "Consumers", "Grants"}

@@ -29,6 +29,17 @@ func newTable(header []string, rows [][]string) *table {
 	return t
 }
 
+// letOverflow keeps a few long cells of a column from padding every other row.
+func (t *table) letOverflow(column int) {
+	const longest = 40
+	t.widths[column] = cellWidth(t.header[column])
+	for _, row := range t.rows {
+		if width := cellWidth(row[column]); width <= longest {
+			t.widths[column] = max(t.widths[column], width)
+		}
+	}
+}
+
 func cellWidth(cell string) int { return ansi.StringWidth(prose.Printable(cell)) }
 
 func (t *table) fits(screen Screen) bool {
