@@ -114,7 +114,15 @@ func (o *output) check(inputs ...string) error {
 	return o.checkWritable(o.file, inputs)
 }
 
-func (o *output) text(text string) error { return o.write([]byte(text)) }
+// commentMarks are for the formats that can give a snapshot's date only in a comment.
+var commentMarks = map[format]string{formatDot: "// ", formatMermaid: "%% ", formatShell: "# "}
+
+func (o *output) text(text string) error {
+	if mark := commentMarks[o.format]; mark != "" && !o.asOf().IsZero() {
+		text += mark + render.AsOf(o.asOf()) + "\n"
+	}
+	return o.write([]byte(text))
+}
 
 func (o *output) document(document any) error {
 	if dated, ok := document.(interface{ SetAsOf(time.Time) }); ok {

@@ -33,7 +33,7 @@ func offline(sys *system) {
 }
 
 // snapshotDate is the one line by which a report from a snapshot differs from a live one.
-var snapshotDate = regexp.MustCompile(`(?m)^(  "as-of": |as-of: |As of the snapshot of ).*\n`)
+var snapshotDate = regexp.MustCompile(`(?m)^(  "as-of": |as-of: |(// |%% |# )?As of the snapshot of ).*\n`)
 
 func undated(report string) string { return snapshotDate.ReplaceAllString(report, "") }
 

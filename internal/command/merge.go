@@ -50,3 +50,9 @@ func (f Fix) ForWholeController() Fix {
 	}
 	return f
 }
+
+// WithoutByHand leaves out the juju commands that a fix's repair command stands for.
+func (f Fix) WithoutByHand() Fix {
+	f.RepairOnly = f.RepairOnly || f.leadsWithRepair()
+	return f
+}

@@ -93,6 +93,9 @@ func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
 	return []finding.Finding{f}
 }
 
+// maxUnseenNamed is low, since such a connection is known only by a UUID.
+const maxUnseenNamed = 3
+
 // judgeUnseen judges the connections to one offer whose consuming ends cannot be seen.
 // down names the controllers that do not answer, where those may be.
 func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, down []string) []finding.Finding {
@@ -134,6 +137,9 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, d
 		Why:     "The offering side shows no fault, but the other side may be failing unseen.",
 		Fixes: []command.Fix{command.Advise("Register that model's controller with this client, " +
 			"or ask its admin to run doctor.")},
+	}
+	if len(quiet) > maxUnseenNamed {
+		f.Detail = fmt.Sprintf("cannot see the consuming side of %d connections to %s", len(quiet), offer.URL)
 	}
 	if len(down) > 0 {
 		f.Origin = finding.DownCause(down[0])

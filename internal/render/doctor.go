@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/survey"
 )
 
 // Doctor gives the findings, the routes that do not pass, what was not read, and a verdict.
@@ -23,6 +24,10 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 		p.unread(e.Survey.Gaps, e.Survey.Limits)
 		p.beginVerdict()
 		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+		if fatal := lists.Filter(e.Survey.Gaps, survey.Gap.Fatal); len(fatal) > 0 && !e.Fails() {
+			p.worst(bad, fatal[0].Name, "it could not be read")
+			return
+		}
 		p.worstOfFindings(e.Findings)
 	})
 }

@@ -111,6 +111,9 @@ func (p *printer) title(f finding.Finding) {
 	p.entry(look.bold(), f.Status.String(), title+after(": ", f.Subject))
 }
 
+// AsOf is the sentence that dates what rests on a snapshot.
+func AsOf(taken time.Time) string { return "As of the snapshot of " + dateOf(taken) + "." }
+
 func dateOf(t time.Time) string { return t.Format("2006-01-02 15:04 MST") }
 
 // passedByClient says which passes were not seen from the consuming controller, whose path may differ from ours.
@@ -145,6 +148,6 @@ func Findings(screen Screen, findings []finding.Finding) string {
 // asOf says that a finding rests on the file of --facts.
 func (p *printer) asOf(f finding.Finding) {
 	if !f.AsOf.IsZero() {
-		p.prose(plain, indent, "As of the snapshot of "+dateOf(f.AsOf)+".")
+		p.prose(plain, indent, AsOf(f.AsOf))
 	}
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// screenRows leaves one of a terminal's usual 24 for the prompt.
 	screenRows = 23
+	// errorRows is what the error of a controller that does not answer usually takes.
+	errorRows = 2
 	// maxListed is how many things of one kind get a line each.
 	maxListed = 10
 	// maxNamed is how many stand for a longer list.
@@ -39,12 +41,19 @@ func onOneScreen(screen Screen, write func(*printer)) string {
 }
 
 func (p *printer) fits() bool {
-	return strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n") <= screenRows
+	rows := strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n")
+	if p.endsInError {
+		rows += errorRows
+	}
+	return rows <= screenRows
 }
 
 // shown says how many of a list of n are named.
 func (p *printer) shown(n int) int {
-	if p.folds() && (n > maxListed || p.brief && n > maxNamed+1) {
+	switch {
+	case p.brief && n > maxNamed:
+		return 1
+	case p.folds() && n > maxListed:
 		return maxNamed
 	}
 	return n
@@ -103,18 +112,23 @@ func (p *printer) fix(ofEach ...[]command.Fix) {
 
 // fixTexts never leaves out a line that pasting one finding's fix would run.
 func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
+	if p.brief {
+		ofEach = editFixes(ofEach, command.Fix.WithoutByHand)
+	}
 	texts := p.foldComments(command.Merged(ofEach))
 	if !p.folds() || len(ofEach) == 1 || len(texts) <= maxListed {
 		return texts
 	}
-	widened := lists.Map(ofEach, func(fixes []command.Fix) []command.Fix {
-		return lists.Map(fixes, command.Fix.ForWholeController)
-	})
+	widened := editFixes(ofEach, command.Fix.ForWholeController)
 	if texts = p.foldComments(command.Merged(widened)); len(texts) <= maxListed {
 		return texts
 	}
 	more := fmt.Sprintf("That is for the first of %d. --verbose gives the fix for all.", len(ofEach))
 	return append(p.foldComments(command.Merged(ofEach[:1])), command.Text{Kind: command.Sentence, Words: more})
+}
+
+func editFixes(ofEach [][]command.Fix, edit func(command.Fix) command.Fix) [][]command.Fix {
+	return lists.Map(ofEach, func(fixes []command.Fix) []command.Fix { return lists.Map(fixes, edit) })
 }
 
 // foldComments shortens each long run of commands that pasting would not run.

@@ -35,6 +35,8 @@ type printer struct {
 	Screen
 	// brief is set for the second try at a report that was taller than the screen.
 	brief bool
+	// endsInError says that an error will follow the report on the screen.
+	endsInError bool
 }
 
 func newPrinter(screen Screen) *printer {
@@ -104,7 +106,7 @@ func (p *printer) beginVerdict() {
 	if p.Markdown {
 		p.markdown.beginVerdict()
 	}
-	switch dated := "As of the snapshot of " + dateOf(p.AsOf) + "."; {
+	switch dated := AsOf(p.AsOf); {
 	case p.AsOf.IsZero():
 	case p.Markdown:
 		p.markdown.subtitle = dated + "\n\n"

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"juju-xrel/internal/command"
@@ -88,6 +89,7 @@ func (p *printer) leftOver(s *survey.Survey) {
 
 // unread says what a report lacks.
 func (p *printer) unread(gaps []survey.Gap, limits []string) {
+	p.endsInError = slices.ContainsFunc(gaps, survey.Gap.Fatal)
 	if p.brief {
 		// The error that ends the run names these.
 		gaps = lists.Filter(gaps, func(gap survey.Gap) bool { return !gap.Fatal() })

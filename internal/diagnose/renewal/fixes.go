@@ -141,9 +141,6 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 		// The first one's command does both.
 		repairs[1].Advice, repairs[1].Conditional = "", true
 	}
-	if len(regranted) > 0 {
-		after = append(after, stayCutOffFix(url))
-	}
 	return slices.Concat(repairs, before, after)
 }
 
@@ -186,7 +183,6 @@ func (o Offer) NeedsGrantToConsume(consume *step.Consume) bool {
 }
 
 // stayCutOffFix is the other way out, since access is often taken away on purpose.
-func stayCutOffFix(url juju.OfferURL) command.Fix {
-	return command.Advise("If the access was revoked on purpose, "+
-		"take those relations down with juju-xrel remove %s CONSUMER.", url)
+func stayCutOffFix() command.Fix {
+	return command.Advise("If the access was meant to end, take the user's relations down with juju-xrel remove.")
 }
