@@ -166,3 +166,55 @@ func TestOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestMapOfModels(t *testing.T) {
+	mapped := func(pairs string) (Request, error) {
+		mapping, err := ParseMapping(strings.Fields(pairs))
+		if err != nil {
+			return Request{}, err
+		}
+		const text = `
+offers:
+  - url: old:admin/db.pg
+    consumers:
+      - old:ann/db.app
+      - {application: "old:*.agent", except: [old:shop.agent]}`
+		request, err := Parse("m.yaml", strings.NewReader(text), func(CheckID) error { return nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		request, _, err = request.Map(mapping)
+		return request, err
+	}
+	// The pattern and its exception both follow shop, and only admin's db gets another owner.
+	request, err := mapped("old:admin/db=hub:bo@example.test/db old:shop=new:shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	offer, store := request.Offers[0], juju.ControllerNames{"old": "1", "new": "2", "hub": "3"}
+	if got := offer.URL.String() + " " + offer.Consumers[0].Application.String(); got != "hub:bo@example.test/db.pg old:ann/db.app" {
+		t.Errorf("got %s", got)
+	}
+	for name, want := range map[string]bool{
+		"old:admin/web.agent": true, "hub:bo@example.test/db.agent": true,
+		"old:admin/db.agent": false, "new:admin/shop.agent": false, "new:admin/web.agent": false,
+	} {
+		application, _ := juju.ParseApplicationRef(name)
+		matches := func(p Pattern) bool { return p.Reaches(store, application.Model) && !p.Excepts(store, application) }
+		if slices.ContainsFunc(offer.Patterns, matches) != want {
+			t.Errorf("a pattern matches %s: want %t", name, want)
+		}
+	}
+	if !slices.Equal(request.MappedTo, []string{"hub", "new"}) {
+		t.Errorf("a prune is confined to %s", request.MappedTo)
+	}
+	for pairs, want := range map[string]string{
+		"old:db=new:bo/db": "would make one model of those of admin and ann",
+		"old:db=new":       "cannot read --map",
+		"old:*=new:db":     "cannot read --map",
+		"old:db=new:db.pg": "cannot read --map",
+	} {
+		request, err := mapped(pairs)
+		wantError(t, request, err, want)
+	}
+}

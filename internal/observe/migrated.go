@@ -59,6 +59,13 @@ func (c *controllerReader) neverHosted(models []juju.UUID) []juju.UUID {
 	return models
 }
 
+// modelsOnNewerControllers lists the offering models that an upgrade may have taken from the consuming controller.
+func modelsOnNewerControllers(routes []routeToRead) []juju.UUID {
+	return uuidsOf(offeringModels(lists.Filter(routes, func(route routeToRead) bool {
+		return route.from.login.get().Value.Version.Compare(route.to.login.get().Value.Version) < 0
+	})))
+}
+
 // checkForDeparture asks whether an offering model has left its consumer's controller, if a SAAS says that it was there.
 func (q *queryReader) checkForDeparture(consuming, offering *modelReader) {
 	own := consuming.controller

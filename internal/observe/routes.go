@@ -90,7 +90,7 @@ func (q *queryReader) readRoutes() {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
 			reads.Go(func() {
-				likely := from.neverHosted(modelsLikelySharingRecords(group))
+				likely := from.neverHosted(append(modelsLikelySharingRecords(group), modelsOnNewerControllers(group)...))
 				from.readRecords(append(uuidsOf(offeringModels(group)), likely...))
 			})
 		}
