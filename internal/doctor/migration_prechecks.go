@@ -95,8 +95,13 @@ func (m *movingModel) unsettled() []finding.Finding {
 func (m *movingModel) unhealthyRelations() []finding.Finding {
 	relations := lists.Distinct(relationsOf(slices.Concat(m.saases, m.served)))
 	unhealthy := lists.Filter(relations, func(r *plan.Relation) bool {
-		health := r.Link().Assess().Health
-		return health != topology.HealthOK && health != topology.HealthUnknown
+		link := r.Link()
+		verdict := link.Assess()
+		// Its units have joined all the same, and a controller that is half emptied has many such.
+		if _, lost := diagnose.LostConnections(link.Consumption, r.SAAS.Name); lost && verdict.Cause == topology.CauseOneSided {
+			return false
+		}
+		return verdict.Health != topology.HealthOK && verdict.Health != topology.HealthUnknown
 	})
 	if len(unhealthy) == 0 {
 		return nil

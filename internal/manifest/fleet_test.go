@@ -209,7 +209,7 @@ offers:
 		t.Errorf("a prune is confined to %s", request.MappedTo)
 	}
 	for pairs, want := range map[string]string{
-		"old:db=new:bo/db": "would make one model of those of admin and ann",
+		"old:db=new:bo/db": "m.yaml:5: --map old:db would make one model of those of admin and ann",
 		"old:db=new":       "cannot read --map",
 		"old:*=new:db":     "cannot read --map",
 		"old:db=new:db.pg": "cannot read --map",
