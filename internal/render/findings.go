@@ -63,6 +63,7 @@ func checkNames(ids []string, counted bool) string {
 // problem explains one cause, with all that was seen of it.
 func (p *printer) problem(problem finding.Problem) {
 	lead := problem[0]
+	p.causes++
 	p.title(lead)
 	addresses := lists.FlatMap(problem, func(f finding.Finding) []string { return f.Addresses })
 	p.prose(plain, indent, after("In: ", prose.List(lists.Distinct(addresses))))

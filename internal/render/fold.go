@@ -26,7 +26,7 @@ const (
 
 func (p *printer) folds() bool { return p.Width > 0 && !p.Verbose }
 
-// onOneScreen writes a report, in brief if that is what it takes to fit.
+// onOneScreen writes a report, in brief if that is what it takes to fit. So is one cause that nothing makes fit.
 func onOneScreen(screen Screen, write func(*printer)) string {
 	whole, brief := newPrinter(screen), newPrinter(screen)
 	write(whole)
@@ -34,7 +34,7 @@ func onOneScreen(screen Screen, write func(*printer)) string {
 		return whole.String()
 	}
 	brief.brief = true
-	if write(brief); brief.fits() {
+	if write(brief); brief.fits() || brief.causes == 1 {
 		return brief.String()
 	}
 	return whole.String()

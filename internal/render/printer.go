@@ -35,6 +35,8 @@ type printer struct {
 	Screen
 	// brief is set for the second try at a report that was taller than the screen.
 	brief bool
+	// causes counts those that have been explained in full.
+	causes int
 	// endsInError says that an error will follow the report on the screen.
 	endsInError bool
 }

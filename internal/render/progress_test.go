@@ -96,3 +96,16 @@ func TestSlowCallsAreNamedOnceAndNotWithoutEnd(t *testing.T) {
 		t.Errorf("got %q", lines)
 	}
 }
+
+func TestALogIsToldOnlyOfAReadThatIsSlow(t *testing.T) {
+	var out strings.Builder
+	var now time.Time
+	g := NewProgress(&out, Screen{}, func() time.Time { return now })
+	now = now.Add(time.Second)
+	g.Reading(10, 100)
+	now = now.Add(slowRead)
+	g.Reading(50, 100)
+	if got := out.String(); got != "Reading models: 50 of 100\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -31,6 +31,7 @@ func (p *printer) byCause(all []faulty) {
 			symptoms = [][]faulty{same}
 		}
 		lead := same[0].diagnosis
+		p.causes++
 		for i, alike := range symptoms {
 			list(p, alike, func(f faulty) { f.name() })
 			said := finding.Finding{Detail: alike[0].diagnosis.Detail}
