@@ -74,7 +74,8 @@ func LostConnections(c *topology.Consumption, saas string) (finding.Finding, boo
 		Fixes: []command.Fix{
 			command.Advise("A connection should return when the consuming controller registers it again, " +
 				"as after a restart of that one's agent. If the workloads are well, it can wait until then."),
-			command.Advise("Or remove the relation and apply again, which uses the same SAAS. The charms may delete its data:").
+			command.Advise("Or remove the relation and apply again, which uses the same SAAS. " +
+				"The charms may delete its data:").
 				Run(removals...).Risking(command.LosesData),
 		},
 		Origin: finding.CauseOf("lost-connections", old, c.Offering.Controller.Name),
@@ -93,7 +94,8 @@ func (e linkEnds) misdirectedSecrets() (finding.Finding, bool) {
 		Why: fmt.Sprintf("The offering model has migrated from %s. It has been reported that %s: %s",
 			link.Offering.FormerHost().Name, fault.Effect, fault.Link),
 		Fixes: []command.Fix{
-			command.Advise("If the log says \"redirection to alternative server required\", only a new SAAS is known to avoid it."),
+			command.Advise("If the log says \"redirection to alternative server required\", " +
+				"only a new SAAS is known to avoid it."),
 			ReplaceSAASFix(link.Consuming, link.SAAS.Application),
 		},
 	}, true

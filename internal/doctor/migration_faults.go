@@ -43,7 +43,8 @@ func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding
 		f.Fixes = append(f.Fixes, releases.UpgradeFix(m.Model, fault.Fixed))
 	}
 	if fault.FixedTarget != (juju.Version{}) {
-		f.Fixes = append(f.Fixes, command.Advise("Use a target on Juju %s or later, which should be without it.", fault.FixedTarget))
+		newer := command.Advise("Use a target on Juju %s or later, which should be without it.", fault.FixedTarget)
+		f.Fixes = append(f.Fixes, newer)
 	}
 	if fault.Advice != "" {
 		f.Fixes = append(f.Fixes, command.Advise("%s", fault.Advice))
@@ -102,7 +103,9 @@ func (m *movingModel) staysElsewhere(saas *plan.SAAS) bool {
 
 // traits lists what is true of the model, among the things that known faults depend on.
 func (m *movingModel) traits() []catalog.Trait {
-	offerStaysBehind := func(s *plan.SAAS) bool { return s.Offer.Model.Controller == m.Controller && !m.moves[s.Offer.Model] }
+	offerStaysBehind := func(s *plan.SAAS) bool {
+		return s.Offer.Model.Controller == m.Controller && !m.moves[s.Offer.Model]
+	}
 	offerMoves := func(s *plan.SAAS) bool {
 		return !isIdle(s) && (m.moves[s.Offer.Model] || s.Offer.Model.FormerHost() != nil)
 	}

@@ -85,6 +85,9 @@ func (m Migration) intoJAAS() []finding.Finding {
 func jaasMigrateLines(model *topology.Model, jaas string) []command.Line {
 	return []command.Line{
 		{"juju", "switch", model.Controller.Name},
-		{"juju", "jaas", "migrate", model.Ref.Local(), jaas, "--backing-controller", "CONTROLLER", "--user-mapping", "users.yaml"},
+		{
+			"juju", "jaas", "migrate", model.Ref.Local(), jaas,
+			"--backing-controller", "CONTROLLER", "--user-mapping", "users.yaml",
+		},
 	}
 }

@@ -46,8 +46,9 @@ func (m *movingModel) refusedReleases() []finding.Finding {
 	detail := fmt.Sprintf("%s and %s runs %s: %s", releases.Runs(m.Model), target, m.target.Version, refusal.Reason)
 	f := m.obstacle(detail, refused)
 	if refusal.UpgradeTo != (juju.Version{}) {
-		f.Fixes = append(f.Fixes, command.Advise("Upgrade the source to %s or later, and then its models:", refusal.UpgradeTo).
-			Run(command.OnController(m.Controller.Name, "upgrade-controller")).Risking(command.Disrupts))
+		upgrade := command.Advise("Upgrade the source to %s or later, and then its models:", refusal.UpgradeTo).
+			Run(command.OnController(m.Controller.Name, "upgrade-controller"))
+		f.Fixes = append(f.Fixes, upgrade.Risking(command.Disrupts))
 	}
 	if refusal.Way != "" {
 		f.Fixes = append(f.Fixes, command.Advise("%s", refusal.Way))
@@ -98,7 +99,8 @@ func (m *movingModel) unhealthyRelations() []finding.Finding {
 		link := r.Link()
 		verdict := link.Assess()
 		// Its units have joined all the same, and a controller that is half emptied has many such.
-		if _, lost := diagnose.LostConnections(link.Consumption, r.SAAS.Name); lost && verdict.Cause == topology.CauseOneSided {
+		_, lost := diagnose.LostConnections(link.Consumption, r.SAAS.Name)
+		if lost && verdict.Cause == topology.CauseOneSided {
 			return false
 		}
 		return verdict.Health != topology.HealthOK && verdict.Health != topology.HealthUnknown

@@ -44,7 +44,8 @@ func Redirecting(graph *topology.Graph) (names []string) {
 }
 
 func departedFrom(c *topology.Controller) []juju.UUID {
-	return lists.Filter(slices.Sorted(maps.Keys(c.Redirects)), func(model juju.UUID) bool { return c.Redirects[model].Known() })
+	asked := slices.Sorted(maps.Keys(c.Redirects))
+	return lists.Filter(asked, func(model juju.UUID) bool { return c.Redirects[model].Known() })
 }
 
 // JudgeOldControllers adds whether each controller can go. The graph must have been read for them, as OldControllers.

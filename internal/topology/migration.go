@@ -122,7 +122,9 @@ func (g *Graph) saasesAfterMigration(consuming *Model, moves map[juju.UUID]bool,
 	return all
 }
 
-func connectionsAfterMigration(connections []state.Connection, offering *Model, moves map[juju.UUID]bool) []state.Connection {
+func connectionsAfterMigration(
+	connections []state.Connection, offering *Model, moves map[juju.UUID]bool,
+) []state.Connection {
 	return lists.Map(connections, func(c state.Connection) state.Connection {
 		if c.Status == state.Joined && (moves[offering.UUID] || moves[c.Model]) {
 			c.Status = state.Joining
