@@ -57,7 +57,7 @@ func planWaves(f fleet.Fleet) []wave {
 		},
 	}
 	if f.Related {
-		waves[2]["ApplicationOffers.GetConsumeDetails"] = f.Offers
+		waves[2]["ApplicationOffers.GetConsumeDetails"] = 1
 		waves[2]["Application.UnitsInfo"] = f.Models + 1
 	}
 	return waves
@@ -100,7 +100,7 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		{"status", one.InPlace(), statusWaves, cost{7, 6, 6, 14}},
 		{plan, many, planWaves, cost{6, 54, 54, 174}},
 		{apply, many, applyWaves, cost{15, 54, 54, 488}},
-		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 229}},
+		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 226}},
 		{"status", many.InPlace(), statusWaves, cost{7, 55, 55, 161}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {
@@ -142,16 +142,16 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		fleet      fleet.Fleet
 		want       cost
 	}{
-		{"plan through a tunnel", plan, fleet.Fleet{Offers: 1, Models: 1, Tunnel: true}, cost{5, 21, 2}},
+		{"plan through a tunnel", plan, fleet.Fleet{Offers: 1, Models: 1, Tunnel: true}, cost{5, 22, 2}},
 		{"plan by patterns", plan, fleet.Fleet{Offers: 4, Models: 20, Patterns: true}, cost{24, 84, 21}},
 		{"apply of one", apply, one, cost{5, 37, 7}},
 		{"apply of one that takes a second", apply, slow(one), cost{5, 49, 15}},
 		{"apply of many", apply, many, cost{24, 283, 83}},
 		{"apply of many that take a second", apply, slow(many), cost{24, 371, 167}},
 		{"remove of many", remove, many.InPlace(), cost{25, 236, 85}},
-		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 145, 23}},
+		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
 		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
-		{"rerun of one crowded model", apply, crowded, cost{5, 323, 2}},
+		{"rerun of one crowded model", apply, crowded, cost{5, 225, 2}},
 		{"remove of one crowded model", remove, crowded, cost{6, 222, 9}},
 	} {
 		t.Run(test.name, func(t *testing.T) {

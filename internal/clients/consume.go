@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -41,29 +42,69 @@ type consumeDetails struct {
 	Controller externalController `json:"external-controller"`
 }
 
+const gettingDetails = "get the consume details of %s"
+
 // ConsumeDetails asks for what another model needs to consume an offer. It
 // changes nothing. asUser is empty for the caller; naming another takes a superuser.
 func (c *Controller) ConsumeDetails(
 	ctx context.Context, url juju.OfferURL, asUser string,
 ) (step.ConsumeDetails, error) {
-	const what = "get the consume details of %s"
 	wire, err := c.consumeDetails(ctx, url, asUser)
 	if err != nil {
-		return step.ConsumeDetails{}, c.fail(err, what, url.Local())
+		return step.ConsumeDetails{}, c.fail(err, gettingDetails, url.Local())
 	}
 	encoded, err := json.Marshal(wire.ticket)
 	return step.ConsumeDetails{
-		Offer: juju.UUID(wire.Offer.UUID),
-		Controller: state.ExternalController{
-			UUID:      wire.Controller.Tag.uuid("controller-"),
-			Addresses: lists.Filter(plainStrings(wire.Controller.Addresses), hasPort),
-			CACert:    wire.Controller.CACert,
-		},
-		Ticket: sealed.New(encoded),
-	}, c.fail(err, what, url.Local())
+		Offer:      juju.UUID(wire.Offer.UUID),
+		Controller: wire.Controller.digest(),
+		Ticket:     sealed.New(encoded),
+	}, c.fail(err, gettingDetails, url.Local())
+}
+
+func (e externalController) digest() state.ExternalController {
+	addresses := lists.Filter(plainStrings(e.Addresses), hasPort)
+	return state.ExternalController{UUID: e.Tag.uuid("controller-"), Addresses: addresses, CACert: e.CACert}
+}
+
+// offersPerCall bounds one GetConsumeDetails call, for each offer of which the controller makes a macaroon.
+const offersPerCall = 50
+
+// OfferAddresses gives the controller as the consume details of each of one model's offers describe it.
+func (c *Controller) OfferAddresses(ctx context.Context, urls []juju.OfferURL) []state.Fact[state.ExternalController] {
+	perCall := offersPerCall
+	// JAAS passes each offer on to a controller behind it, one after another.
+	if login, _ := c.conns.login(ctx); login.JAAS {
+		perCall = 1
+	}
+	found := make([]state.Fact[state.ExternalController], len(urls))
+	var calls sync.WaitGroup
+	for start := 0; start < len(urls); start += perCall {
+		batch := urls[start:min(len(urls), start+perCall)]
+		calls.Go(func() {
+			all, callErr := c.detailsOfEach(ctx, batch, "")
+			for i, url := range batch {
+				if callErr != nil {
+					found[start+i] = state.Missing[state.ExternalController](c.fail(callErr, gettingDetails, url.Local()))
+				} else {
+					found[start+i] = state.Read(all[i].Controller.digest(), c.fail(all[i].validate(), gettingDetails, url.Local()))
+				}
+			}
+		})
+	}
+	calls.Wait()
+	return found
 }
 
 func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (consumeDetails, error) {
+	all, err := c.detailsOfEach(ctx, []juju.OfferURL{url}, asUser)
+	if err != nil {
+		return consumeDetails{}, err
+	}
+	return all[0], all[0].validate()
+}
+
+func (c *Controller) detailsOfEach(ctx context.Context, urls []juju.OfferURL, asUser string) ([]consumeDetails, error) {
+	local := lists.Map(urls, juju.OfferURL.Local)
 	call := func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
 		var params struct {
 			URLs struct {
@@ -72,7 +113,7 @@ func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUs
 			} `json:"offer-urls"`
 			UserTag string `json:"user-tag,omitempty"`
 		}
-		params.URLs.URLs, params.URLs.BakeryVersion = []string{url.Local()}, bakeryVersion
+		params.URLs.URLs, params.URLs.BakeryVersion = local, bakeryVersion
 		// Juju refuses the tag from anyone but a superuser, even if it is their own.
 		if asUser != "" && !juju.SameUser(asUser, s.login.User) {
 			params.UserTag = userTag(asUser)
@@ -80,19 +121,26 @@ func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUs
 		err = s.call(ctx, "ApplicationOffers", "GetConsumeDetails", params, &reply)
 		return reply, err
 	}
-	wire, err := only(readWith(ctx, c.conns, "", fmt.Sprintf("details of %s as %s", url.Local(), asUser), call))
-	switch {
-	case err != nil:
-		return wire, err
-	case wire.Offer.UUID == "" || len(wire.Macaroon) == 0 || string(wire.Macaroon) == "null":
-		return wire, errEmptyReply
-	case wire.Offer.Endpoints == nil:
-		return wire, errNoList("endpoints")
-	case wire.Controller.Tag != "" && wire.Controller.Addresses == nil:
-		// Consume would store this over the addresses that other relations use.
-		return wire, errNoList("addresses")
+	reply, err := readWith(ctx, c.conns, "", fmt.Sprintf("details of %s as %s", local, asUser), call)
+	if err == nil && len(reply.Results) != len(urls) {
+		err = wrongCount(len(reply.Results), len(urls))
 	}
-	return wire, nil
+	return reply.Results, err
+}
+
+func (d consumeDetails) validate() error {
+	switch {
+	case d.err() != nil:
+		return d.err()
+	case d.Offer.UUID == "" || len(d.Macaroon) == 0 || string(d.Macaroon) == "null":
+		return errEmptyReply
+	case d.Offer.Endpoints == nil:
+		return errNoList("endpoints")
+	case d.Controller.Tag != "" && d.Controller.Addresses == nil:
+		// Consume would store this over the addresses that other relations use.
+		return errNoList("addresses")
+	}
+	return nil
 }
 
 // consumeArg has the offer's fields flattened into it.

@@ -36,8 +36,8 @@ type ControllerBackend interface {
 	Probe(ctx context.Context, address, caCert string) state.Dial
 	// OwnAddresses asks for the controller's addresses by way of a model that it hosts.
 	OwnAddresses(ctx context.Context, hosted juju.UUID) (state.ExternalController, error)
-	// OfferAddresses gives the controller as an offer's consume details describe it.
-	OfferAddresses(context.Context, juju.OfferURL) (state.ExternalController, error)
+	// OfferAddresses gives the controller as the consume details of each of one model's offers describe it.
+	OfferAddresses(context.Context, []juju.OfferURL) []state.Fact[state.ExternalController]
 	Model(juju.UUID) ModelBackend
 }
 
@@ -71,11 +71,6 @@ type liveController struct{ *clients.Controller }
 
 func (c liveController) OwnAddresses(ctx context.Context, hosted juju.UUID) (state.ExternalController, error) {
 	return c.Records(ctx, []juju.UUID{hosted})[hosted].Outcome()
-}
-
-func (c liveController) OfferAddresses(ctx context.Context, url juju.OfferURL) (state.ExternalController, error) {
-	details, err := c.ConsumeDetails(ctx, url, "")
-	return details.Controller, err
 }
 
 func (c liveController) Model(uuid juju.UUID) ModelBackend {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -47,29 +48,45 @@ func (l *lazy[T]) result() state.Fact[T] {
 
 // lazyMap holds a lazy for each key that is asked for.
 type lazyMap[K comparable, T any] struct {
-	call func(K) (T, error)
+	// prepare gives the reads of keys that are asked for together.
+	prepare func([]K) []*lazy[T]
 
 	mu      sync.Mutex
 	entries map[K]*lazy[T]
 }
 
+// newLazyMap makes a call for each key.
 func newLazyMap[K comparable, T any](ctx context.Context, call func(context.Context, K) (T, error)) *lazyMap[K, T] {
-	return &lazyMap[K, T]{call: func(key K) (T, error) { return call(ctx, key) }, entries: map[K]*lazy[T]{}}
+	one := func(key K) *lazy[T] { return newLazy(func() state.Fact[T] { return state.Read(call(ctx, key)) }) }
+	return &lazyMap[K, T]{prepare: func(keys []K) []*lazy[T] { return lists.Map(keys, one) }, entries: map[K]*lazy[T]{}}
 }
 
-func (m *lazyMap[K, T]) at(key K) *lazy[T] {
+// newBulkLazyMap makes one call for all the keys that are asked for together.
+func newBulkLazyMap[K comparable, T any](call func([]K) []state.Fact[T]) *lazyMap[K, T] {
+	prepare := func(keys []K) (reads []*lazy[T]) {
+		all := sync.OnceValue(func() []state.Fact[T] { return call(keys) })
+		for i := range keys {
+			reads = append(reads, newLazy(func() state.Fact[T] { return all()[i] }))
+		}
+		return reads
+	}
+	return &lazyMap[K, T]{prepare: prepare, entries: map[K]*lazy[T]{}}
+}
+
+func (m *lazyMap[K, T]) atEach(keys ...K) []*lazy[T] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.entries[key] == nil {
-		m.entries[key] = newLazy(func() state.Fact[T] { return state.Read(m.call(key)) })
+	added := lists.Filter(lists.Distinct(keys), func(key K) bool { return m.entries[key] == nil })
+	for i, read := range m.prepare(added) {
+		m.entries[added[i]] = read
 	}
-	return m.entries[key]
+	return lists.Map(keys, func(key K) *lazy[T] { return m.entries[key] })
 }
 
+func (m *lazyMap[K, T]) at(key K) *lazy[T] { return m.atEach(key)[0] }
+
 // need reads the keys side by side.
-func (m *lazyMap[K, T]) need(keys ...K) {
-	each(keys, func(key K) { m.at(key).need() })
-}
+func (m *lazyMap[K, T]) need(keys ...K) { each(m.atEach(keys...), (*lazy[T]).need) }
 
 // results gives the facts that were needed.
 func (m *lazyMap[K, T]) results() map[K]state.Fact[T] {

@@ -66,6 +66,22 @@ func modelsOnNewerControllers(routes []routeToRead) []juju.UUID {
 	})))
 }
 
+// readDeparturesEarly does the work of neverHosted while a tunnel is still being opened, going by
+// the models that the store's cache puts behind it. That saves a round trip once they are listed.
+func (q *queryReader) readDeparturesEarly() {
+	var tunnelled []juju.UUID
+	for to, wanted := range q.wanted {
+		if wanted.mayOffer && to.stored.Tunnel.Configured() {
+			tunnelled = append(tunnelled, lists.Map(to.cached.all(), func(m state.ModelSummary) juju.UUID { return m.UUID })...)
+		}
+	}
+	for from, wanted := range q.wanted {
+		if wanted.mayConsume && q.reads(state.KindRecords) {
+			q.tasks.Go(func() { from.readDepartures(tunnelled) })
+		}
+	}
+}
+
 // checkForDeparture asks whether an offering model has left its consumer's controller, if a SAAS says that it was there.
 func (q *queryReader) checkForDeparture(consuming, offering *modelReader) {
 	own := consuming.controller

@@ -65,8 +65,9 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 	m.members = lazyCall(ctx, func(ctx context.Context) (map[string]juju.ModelAccess, error) {
 		return c.client.Members(ctx, uuid)
 	})
-	m.details = newLazyMap(ctx, func(ctx context.Context, offer string) (state.ExternalController, error) {
-		return c.client.OfferAddresses(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})
+	m.details = newBulkLazyMap(func(offers []string) []state.Fact[state.ExternalController] {
+		urlOf := func(offer string) juju.OfferURL { return juju.OfferURL{Model: m.summary.Ref, Name: offer} }
+		return c.client.OfferAddresses(ctx, lists.Map(offers, urlOf))
 	})
 	m.storedGrants = newLazyMap(ctx, func(ctx context.Context, offer string) ([]juju.Grant, error) {
 		return c.client.StoredGrants(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})

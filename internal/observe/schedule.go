@@ -70,6 +70,7 @@ func (q *queryReader) read() {
 		q.tasks.Go(func() { q.readController(c) })
 	}
 	q.tasks.Go(q.readMigrationTarget)
+	q.readDeparturesEarly()
 	// The routes that the query names are read beside the models, and the rest once those have shown them.
 	q.addNamedRoutes()
 	q.readRoutes()

@@ -182,8 +182,12 @@ func (c *recordedController) StoredGrants(_ context.Context, url juju.OfferURL) 
 	return answer(c.modelNamed(url.Model).StoredGrants[url.Name], "the stored grants of %s", url)
 }
 
-func (c *recordedController) OfferAddresses(_ context.Context, url juju.OfferURL) (state.ExternalController, error) {
-	return answer(c.modelNamed(url.Model).Details[url.Name], "the consume details of %s", url)
+func (c *recordedController) OfferAddresses(
+	_ context.Context, urls []juju.OfferURL,
+) []state.Fact[state.ExternalController] {
+	return lists.Map(urls, func(url juju.OfferURL) state.Fact[state.ExternalController] {
+		return state.Read(answer(c.modelNamed(url.Model).Details[url.Name], "the consume details of %s", url))
+	})
 }
 
 func (c *recordedController) Model(uuid juju.UUID) observe.ModelBackend {

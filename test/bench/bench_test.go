@@ -80,7 +80,7 @@ func TestThePageHasEveryCaseAndTarget(t *testing.T) {
 	}
 	want, measured := []string{caseHeader, targetHeader}, results{}
 	for _, c := range allCases() {
-		measured[c.name] = sample{usage: usage{Wall: 1, CPU: 1, PeakBytes: 1}, connections: 1, afterWorking: 1}
+		measured[c.name] = sample{usage: usage{Wall: 1, CPU: 1, PeakBytes: 1}, calls: 1, connections: 1, afterWorking: 1}
 		want = append(want, "| "+c.name+" |")
 	}
 	for _, target := range usual.targets(measured, 1) {
