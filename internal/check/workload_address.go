@@ -38,7 +38,7 @@ func workloadAddressCheck() Check {
 type workloadDial struct {
 	server, client topology.Side
 	relation       *plan.Relation
-	// hosts are those that the server has written to this relation, in the keys that the client uses.
+	// hosts are those that the server has written to this relation, or for a new one to its SAAS, in the keys that the client uses.
 	hosts []state.Published
 }
 
@@ -63,6 +63,10 @@ func workloadDials(r *plan.Relation) []workloadDial {
 	consumer, offered := plan.ConsumingSide(r), plan.OfferingSide(r)
 	ofConsumer, ofOffered := r.Link().Conduct()
 	var dials []workloadDial
+	if plan.IsNew(r) {
+		// What the model's other consumers are given is the best sign of what this one will be.
+		ofOffered = r.Link().SAASConduct()
+	}
 	if isDialled(offered, ofOffered) {
 		dials = append(dials, workloadDial{offered, consumer, r, offered.HostsInUse(ofOffered)})
 	}

@@ -73,7 +73,8 @@ func (q *queryReader) readModel(m *modelReader) {
 	}
 	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
 	read(state.KindRelationData|state.KindSharedSecrets, func() {
-		unread := lists.Filter(receivers(kinds, status, offers, named, existing), func(name string) bool {
+		sampled := slices.Concat(named, saasEnds(status, wanted.consumed))
+		unread := lists.Filter(receivers(kinds, status, offers, sampled, existing), func(name string) bool {
 			return m.received.Hosts[name].Read == state.Unread
 		})
 		m.received = readReceived(q.ctx, m.client, status, m.received, unread)

@@ -86,7 +86,9 @@ func (q Query) Controllers() []string {
 type wantedOfModel struct {
 	offers    []manifest.OfferRequest
 	consumers []juju.ApplicationRef
-	searches  []Search
+	// consumed are the offers that those consumers are to have.
+	consumed []juju.OfferURL
+	searches []Search
 	// whole says that the model is a scope, or in one. scopedOffers are scopes by themselves.
 	whole        bool
 	scopedOffers []string
@@ -95,6 +97,7 @@ type wantedOfModel struct {
 func (w *wantedOfModel) add(more wantedOfModel) {
 	w.offers = append(w.offers, more.offers...)
 	w.consumers = append(w.consumers, more.consumers...)
+	w.consumed = append(w.consumed, more.consumed...)
 	w.searches = append(w.searches, more.searches...)
 	w.whole = w.whole || more.whole
 	w.scopedOffers = append(w.scopedOffers, more.scopedOffers...)
@@ -161,6 +164,7 @@ func (r *Reading) splitQuery(query Query) map[*controllerReader]*wantedOfControl
 			consuming := consumer.Application.Model
 			model := of(consuming.Controller).model(consuming)
 			model.consumers = append(model.consumers, consumer.Application)
+			model.consumed = append(model.consumed, offer.URL)
 			route(consuming.Controller, offering.Controller)
 		}
 	}

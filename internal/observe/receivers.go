@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -80,6 +81,19 @@ func receivers(
 		}
 	}
 	return names
+}
+
+// saasEnds lists the SAASes that may stand for some offers. Their relations show what those offers write.
+func saasEnds(status state.Status, offers []juju.OfferURL) []state.RelationEnd {
+	path := func(url juju.OfferURL) [2]string { return [2]string{url.Model.Name, url.Name} }
+	wanted := setOf(lists.Map(offers, path))
+	var ends []state.RelationEnd
+	for name, saas := range status.SAAS {
+		if wanted[path(saas.URL)] {
+			ends = append(ends, state.RelationEnd{Application: name})
+		}
+	}
+	return ends
 }
 
 func hasUnits(status state.Status, application string) bool {

@@ -11,24 +11,20 @@ import (
 // Juju shows an application what the other end wrote and, on 4.0, some of what it wrote itself.
 // So what one end has written is gathered from what both ends are shown.
 
-// Writing is what one end is seen to have written to one relation.
-type Writing struct {
+// writing is what one end is seen to have written to one relation.
+type writing struct {
 	Hosts                        []state.Published
 	SharesSecret, AsksForSecrets bool
 	// applicationSeen and unitsSeen say which of its bags were read.
 	applicationSeen, unitsSeen bool
 }
 
-func (w Writing) whole() bool { return w.applicationSeen && w.unitsSeen }
-
-func (w Writing) plus(more Writing) Writing {
-	return Writing{
-		Hosts:           slices.Concat(w.Hosts, more.Hosts),
-		SharesSecret:    w.SharesSecret || more.SharesSecret,
-		AsksForSecrets:  w.AsksForSecrets || more.AsksForSecrets,
-		applicationSeen: w.applicationSeen || more.applicationSeen,
-		unitsSeen:       w.unitsSeen || more.unitsSeen,
-	}
+func (w *writing) add(more writing) {
+	w.Hosts = append(w.Hosts, more.Hosts...)
+	w.SharesSecret = w.SharesSecret || more.SharesSecret
+	w.AsksForSecrets = w.AsksForSecrets || more.AsksForSecrets
+	w.applicationSeen = w.applicationSeen || more.applicationSeen
+	w.unitsSeen = w.unitsSeen || more.unitsSeen
 }
 
 // Conduct is what an endpoint is seen to do, in one relation or in several.
@@ -40,11 +36,16 @@ type Conduct struct {
 	Settled, RequestSettled bool
 }
 
-func (c *Conduct) add(w Writing, settled bool) {
+// add takes in one relation, of which each part is what somebody was shown.
+func (c *Conduct) add(settled bool, parts ...writing) {
+	var w writing
+	for _, part := range parts {
+		w.add(part)
+	}
 	c.Hosts = append(c.Hosts, w.Hosts...)
 	c.SharesSecret = c.SharesSecret || w.SharesSecret
 	c.AsksForSecrets = c.AsksForSecrets || w.AsksForSecrets
-	c.Settled = c.Settled || settled && w.whole()
+	c.Settled = c.Settled || settled && w.applicationSeen && w.unitsSeen
 	c.RequestSettled = c.RequestSettled || settled && w.applicationSeen
 }
 
@@ -57,20 +58,20 @@ type view struct {
 
 // dataIndex sorts a model's relation data by who wrote it.
 type dataIndex struct {
-	views   map[view]Writing
+	views   map[view]writing
 	conduct map[state.RelationEnd]*Conduct
 }
 
 func (m *Model) buildDataIndex() *dataIndex {
-	index := &dataIndex{views: map[view]Writing{}, conduct: map[state.RelationEnd]*Conduct{}}
+	index := &dataIndex{views: map[view]writing{}, conduct: map[state.RelationEnd]*Conduct{}}
 	// ownEndpoint has the relations of which an application was shown its own data.
 	ownEndpoint := map[view]string{}
 	for application, hosts := range m.Received {
 		for _, host := range hosts.Value {
 			at := view{application, host.RelationID, host.Own}
-			writing := index.views[at]
-			writing.Hosts = append(writing.Hosts, host)
-			index.views[at] = writing
+			seen := index.views[at]
+			seen.Hosts = append(seen.Hosts, host)
+			index.views[at] = seen
 			if host.Own {
 				ownEndpoint[at] = host.Endpoint
 			}
@@ -79,10 +80,12 @@ func (m *Model) buildDataIndex() *dataIndex {
 	for application, bags := range m.Bags {
 		for _, bag := range bags.Value {
 			at := view{application, bag.RelationID, bag.Own}
-			index.views[at] = index.views[at].plus(Writing{
+			seen := index.views[at]
+			seen.add(writing{
 				SharesSecret: bag.SharesSecret, AsksForSecrets: bag.AsksForSecrets,
 				applicationSeen: !bag.OfUnits, unitsSeen: bag.OfUnits,
 			})
+			index.views[at] = seen
 			if bag.Own {
 				ownEndpoint[at] = bag.Endpoint
 			}
@@ -97,7 +100,7 @@ func (m *Model) buildDataIndex() *dataIndex {
 		for i, near := range relation.Ends {
 			own := view{near.Application, relation.ID, true}
 			shown := view{relation.Ends[1-i].Application, relation.ID, false}
-			index.conductOf(near).add(index.views[own].plus(index.views[shown]), isSettled(relation, busy))
+			index.conductOf(near).add(isSettled(relation, busy), index.views[own], index.views[shown])
 			delete(ownEndpoint, own)
 		}
 	}
@@ -105,7 +108,7 @@ func (m *Model) buildDataIndex() *dataIndex {
 	unlisted := slices.SortedFunc(maps.Keys(ownEndpoint), func(a, b view) int { return a.relationID - b.relationID })
 	for _, own := range unlisted {
 		end := state.RelationEnd{Application: own.shownTo, Endpoint: ownEndpoint[own]}
-		index.conductOf(end).add(index.views[own], false)
+		index.conductOf(end).add(false, index.views[own])
 	}
 	return index
 }
@@ -150,12 +153,12 @@ func (s Side) Conduct() Conduct {
 }
 
 // shown gives what the side was shown of some relations: its own data, or the other end's.
-func (s Side) shown(own bool, relationIDs ...int) (w Writing) {
+func (s Side) shown(own bool, relationIDs ...int) (w writing) {
 	if s.Hidden {
 		return w
 	}
 	for _, id := range relationIDs {
-		w = w.plus(s.Model.index().data().views[view{s.Name, id, own}])
+		w.add(s.Model.index().data().views[view{s.Name, id, own}])
 	}
 	return w
 }
@@ -168,9 +171,15 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 	consumer, offered := SidesOf(l)
 	connections := l.connectionIDs(consumer, offered)
 	settled := l.hasSettled()
-	ofConsumer.add(offered.shown(false, connections...).plus(consumer.shown(true, l.relation.ID)), settled)
-	ofOffered.add(consumer.shown(false, l.relation.ID).plus(offered.shown(true, connections...)), settled)
+	ofConsumer.add(settled, offered.shown(false, connections...), consumer.shown(true, l.relation.ID))
+	ofOffered.add(settled, consumer.shown(false, l.relation.ID), offered.shown(true, connections...))
 	return ofConsumer, ofOffered
+}
+
+// SAASConduct gives what the offered endpoint does in all its relations through this SAAS.
+// Before Juju 4 the offering model does not show that.
+func (l *Link) SAASConduct() Conduct {
+	return Side{Model: l.Consuming, Name: l.Consumed().Name, Endpoint: state.Endpoint{Name: l.SAAS.Endpoint}}.Conduct()
 }
 
 // hasSettled reports whether both ends have written all that they are going to.

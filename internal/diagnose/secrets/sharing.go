@@ -67,6 +67,10 @@ func Between(consumer, offered topology.Side, link *topology.Link) Passing {
 	}
 	near := end{Side: consumer, elsewhere: consumer.Conduct()}
 	far := end{Side: offered, elsewhere: offered.Conduct()}
+	// The offered end's other relations may be in either model.
+	throughSAAS := link.SAASConduct()
+	far.elsewhere.SharesSecret = far.elsewhere.SharesSecret || throughSAAS.SharesSecret
+	far.elsewhere.Settled = far.elsewhere.Settled || throughSAAS.Settled
 	near.here, far.here = link.Conduct()
 	return Passing{Consumer: near.sharingWith(far), Offered: far.sharingWith(near)}
 }
