@@ -126,7 +126,7 @@ func (r *run) walk(ctx context.Context) {
 		case len(watched) > 0:
 			began := r.Clock.Now()
 			r.countingFrom = began
-			r.pollRound(ctx, watched)
+			r.pollRound(ctx, r.lastWindowFirst(watched))
 			r.countingFrom = time.Time{}
 			r.waited += r.Clock.Now().Sub(began)
 		default:

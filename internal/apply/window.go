@@ -26,10 +26,7 @@ func (r *run) admit(ready, watched []*task) (admitted, held []*task) {
 		current := r.windows[controller]
 		models := lists.Distinct(lists.Map(tasks, (*task).model))
 		queued := lists.Filter(models, func(m *topology.Model) bool { return !current[m] })
-		// A confirmation may take minutes, so it gets only its first look while its model is connected.
-		waiting := lists.Filter(watched, func(t *task) bool {
-			return current[t.model()] && (!t.wait.Confirms || !t.watch.judged)
-		})
+		waiting := lists.Filter(watched, func(t *task) bool { return current[t.model()] && t.isBrief() })
 		holding := lists.Filter(waiting, r.holdsWindow)
 		switch {
 		case len(current)+len(queued) <= observe.ModelsAtOnce:
@@ -46,6 +43,21 @@ func (r *run) admit(ready, watched []*task) (admitted, held []*task) {
 		admitted = append(admitted, lists.Filter(tasks, func(t *task) bool { return current[t.model()] })...)
 	}
 	return admitted, held
+}
+
+// isBrief is false for a confirmation that has had its first look, since the rest of it may take minutes.
+func (t *task) isBrief() bool { return !t.wait.Confirms || !t.watch.judged }
+
+// lastWindowFirst narrows the open waits to the brief ones of the last window, if earlier windows have left
+// some open. Those are then read after the last change, and need no reading at the end of the run.
+func (r *run) lastWindowFirst(watched []*task) []*task {
+	inWindow := func(t *task) bool { return r.windows[t.model().Controller][t.model()] }
+	wasLeftOpen := func(t *task) bool { return t.step.Pending() && !inWindow(t) }
+	brief := lists.Filter(watched, func(t *task) bool { return inWindow(t) && t.isBrief() && r.holdsWindow(t) })
+	if len(brief) > 0 && slices.ContainsFunc(watched, wasLeftOpen) {
+		return brief
+	}
+	return watched
 }
 
 func (w window) with(models []*topology.Model) window {
