@@ -78,6 +78,8 @@ func (d Diagnosis) Judge(graph *topology.Graph, p *plan.Plan) []finding.Finding 
 // describePlannedRepair puts what the plan does about a fault in the place of its fix.
 func (d Diagnosis) describePlannedRepair(fault finding.Finding) finding.Finding {
 	var taken, withheld []command.Fix
+	// A removal that repair has no proof for is left to the operator, who is given the command that names it.
+	byHand := lists.Filter(fault.Fixes, func(fix command.Fix) bool { return fix.OnlyWay && !fix.Repairable() })
 	for _, f := range d.Findings {
 		sameFinding := f.ID == fault.ID && f.Subject == fault.Subject && f.Detail == fault.Detail
 		if sameFinding || f.SameAs == fault.ID && f.Cause == fault.Cause {
@@ -97,7 +99,7 @@ func (d Diagnosis) describePlannedRepair(fault finding.Finding) finding.Finding 
 			"To repair it, add --allow %s.", kinds))
 	}
 	if len(fault.Fixes) == 0 {
-		fault.Fixes = []command.Fix{command.Advise("repair cannot fix this. doctor shows how to fix it by hand.")}
+		fault.Fixes = append(byHand, command.Advise("repair cannot fix this. doctor shows how to fix it by hand."))
 	}
 	return fault
 }
