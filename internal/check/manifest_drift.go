@@ -81,6 +81,9 @@ func unlistedConnections(offer *plan.Offer, names topology.ModelNames) []Finding
 			extra = append(extra, "the relation from "+link.Consumer.String())
 		}
 	}
+	for _, link := range surplus.Unconnected {
+		extra = append(extra, "the relation from "+link.Consumer.String())
+	}
 	for _, c := range surplus.Leftovers {
 		if connections := c.Connections(); len(c.Links) == 0 {
 			extra = append(extra, lists.Map(connections, names.Describe)...)

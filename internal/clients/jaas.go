@@ -50,7 +50,6 @@ func (c *Controller) locate(ctx context.Context, offers []state.Offer) error {
 	wg.Wait()
 	for i, offer := range offers {
 		markUnlistedConnections(&offers[i], releases[offer.URL.Model])
-		c.addUnlistedConsumers(ctx, &offers[i], login.User)
 		// Someone who may only read an offer has no way to learn its model's UUID, so that stays empty.
 		offers[i].Model = cmp.Or(offer.Model, uuids[offer.URL.Model])
 	}

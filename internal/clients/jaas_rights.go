@@ -24,10 +24,21 @@ type tupleQuery struct {
 	Token string    `json:"continuation_token,omitempty"`
 }
 
-// addUnlistedConsumers asks about each user who is behind a connection and not listed as able to consume. Where JAAS
-// does not let the operator ask, the list stands. The operator is left out: that answer
-// counts the groups of their identity provider, which a renewal does not.
-func (c *Controller) addUnlistedConsumers(ctx context.Context, offer *state.Offer, operator string) {
+func (c *Controller) completeUsersOnJAAS(ctx context.Context, offers []state.Offer) error {
+	login, err := c.conns.login(ctx)
+	if err != nil || !login.JAAS {
+		return err
+	}
+	for i := range offers {
+		c.askAboutUnlistedConsumers(ctx, &offers[i], login.User)
+	}
+	return ctx.Err()
+}
+
+// askAboutUnlistedConsumers asks about each user who is behind a connection and not listed as able to consume, if JAAS
+// lets the operator ask. The operator is left out: that answer counts
+// the groups of their identity provider, which a renewal does not.
+func (c *Controller) askAboutUnlistedConsumers(ctx context.Context, offer *state.Offer, operator string) {
 	users := lists.Map(offer.Connections.Value, func(c state.Connection) string { return c.User })
 	for _, user := range lists.Set(users) {
 		listed := offer.ListedAccess(user) >= juju.OfferConsume
@@ -43,6 +54,8 @@ func (c *Controller) addUnlistedConsumers(ctx context.Context, offer *state.Offe
 		}
 		if answer.Allowed {
 			offer.Users = manifest.HighestGrants(append(offer.Users, juju.Grant{User: user, Access: juju.OfferConsume}))
+		} else {
+			offer.Denied = append(offer.Denied, user)
 		}
 	}
 }

@@ -219,7 +219,7 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 	if err := c.locate(ctx, offers); err != nil {
 		return nil, err
 	}
-	return offers, nil
+	return offers, c.completeUsersOnJAAS(ctx, offers)
 }
 
 func sortOffers(offers []state.Offer) []state.Offer {

@@ -87,7 +87,7 @@ func (r Request) Unmatched(store juju.ControllerNames, offer OfferRequest) []Pat
 			return true
 		}
 		liesOutside := p.MayMatchOutside && len(r.ControllersToSearch(store, offer.URL, p)) == 0
-		return r.Prunes && offer.Exclusive.Any() && !liesOutside
+		return r.Prunes && !liesOutside
 	})
 }
 

@@ -23,6 +23,30 @@ type writtenLine struct {
 	certainty certainty
 }
 
+func (l writtenLine) fitsApplication(link *topology.Link) bool {
+	name := link.Consumer.Name
+	return l.FitsApplication(name, link.Consuming.Status.Value.Applications[name].Charm)
+}
+
+func (l writtenLine) fitsEndpoints(link *topology.Link) bool {
+	return mayAgree(l.Application.Endpoint, link.Consumer.Endpoint) && mayAgree(l.OfferEndpoint, link.SAAS.Endpoint)
+}
+
+func (l writtenLine) fits(link *topology.Link) bool {
+	return l.fitsApplication(link) && l.fitsEndpoints(link)
+}
+
+// countNamingOne counts the applications and endpoints that lines name without a *. Each is one relation of a model.
+func countNamingOne(lines []writtenLine) int {
+	named := map[[3]string]bool{}
+	for _, line := range lines {
+		if !manifest.IsPattern(line.Application.Name) {
+			named[[3]string{line.Application.Name, line.Application.Endpoint, line.OfferEndpoint}] = true
+		}
+	}
+	return len(named)
+}
+
 // offerLines is all that a manifest could be saying of one offer, inside --only or not.
 type offerLines struct {
 	graph   *topology.Graph
@@ -125,12 +149,10 @@ func surestFor(link *topology.Link, lines []writtenLine, listed []*Relation) wri
 	}
 	var surest writtenLine
 	for _, line := range lines {
-		fitsEndpoints := mayAgree(line.Application.Endpoint, link.Consumer.Endpoint) &&
-			mayAgree(line.OfferEndpoint, link.SAAS.Endpoint)
 		planned := line.certainty == certain && slices.ContainsFunc(listed, sameApplication)
 		switch {
-		case !line.FitsApplication(name, link.Consuming.Status.Value.Applications[name].Charm):
-		case planned && (!fitsEndpoints || slices.ContainsFunc(listed, sameEndpoints)):
+		case !line.fitsApplication(link):
+		case planned && (!line.fitsEndpoints(link) || slices.ContainsFunc(listed, sameEndpoints)):
 			// It has turned out to mean another of the application's relations.
 		case line.certainty > surest.certainty:
 			surest = line

@@ -101,6 +101,10 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 		detail := fmt.Sprintf(format, offer.URL, prose.Count(staying, "connection"))
 		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
 	}
+	for _, link := range offer.Surplus.Unconnected {
+		detail := fmt.Sprintf("%s -> %s stays, since the offer lists no connection for it", link.Consumer, offer.URL)
+		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
+	}
 }
 
 func (p *planner) pruneGrants(offer, listed *Offer) {

@@ -20,44 +20,13 @@ type Surplus struct {
 	Unseen []state.Connection
 	// Leftovers are the consumptions with a connection that has outlived its relation.
 	Leftovers []*topology.Consumption
-	Grants    []SurplusGrant
+	// Unconnected are the relations for which the offer lists no connection.
+	Unconnected []*topology.Link
+	Grants      []SurplusGrant
 	// AdminsUnread says that some grants were not judged, because they may be those of the model's admins.
 	AdminsUnread bool
 	// Spared are the relations and grants that the run leaves alone, although it does not list them.
 	Spared []Spared
-}
-
-// Spared is something unlisted that a prune leaves in place.
-type Spared struct {
-	Offer juju.OfferURL
-	// Consumer is a relation's end, or a model if no more is known. It is empty for the grant to User.
-	Consumer, User string
-	Reason         string
-	// InDoubt says that it may well be meant to go, so that the prune has not met its goal.
-	InDoubt bool
-}
-
-func (s Spared) String() string {
-	if s.User != "" {
-		return "the grant to " + s.User + " on " + s.Offer.String()
-	}
-	return s.Consumer + " -> " + s.Offer.String()
-}
-
-// HasDoubts reports whether a prune has spared something only because a line might mean it.
-func (p *Plan) HasDoubts() bool {
-	return slices.ContainsFunc(p.Spared(), func(s Spared) bool { return s.InDoubt })
-}
-
-// Spared lists what a prune leaves of its exclusive offers. It is empty for any other plan.
-func (p *Plan) Spared() []Spared {
-	var all []Spared
-	for _, offer := range p.Offers {
-		if offer.Leaving {
-			all = append(all, offer.Surplus.Spared...)
-		}
-	}
-	return all
 }
 
 // SurplusGrant is a grant above the level that its user is to have.
@@ -67,7 +36,9 @@ type SurplusGrant struct {
 }
 
 // HasConsumers reports whether the offer has a connection that its manifest lacks.
-func (s Surplus) HasConsumers() bool { return len(s.Relations)+len(s.Unseen)+len(s.Leftovers) > 0 }
+func (s Surplus) HasConsumers() bool {
+	return len(s.Relations)+len(s.Unseen)+len(s.Leftovers)+len(s.Unconnected) > 0
+}
 
 // HasSurplus reports whether an offer has more than one of its exclusive lists allows.
 func (p *Plan) HasSurplus() bool {
@@ -101,6 +72,9 @@ func (p *planner) findSurplus(request manifest.Request) {
 		c := newComparison(p.graph, request, offer, entries)
 		c.lines = linesFor(p.graph, aliases, written[offer.URL.Name], offer)
 		c.compareConnections()
+		if offer.Request.Exclusive.Consumers && offer.Existing.Connections.Complete() {
+			c.compareUnconnectedModels()
+		}
 		if request.SelectsOffer(p.graph.Store, offer.URL) {
 			c.compareGrants()
 		}
@@ -160,63 +134,18 @@ func (c *comparison) compareConnections() {
 	}
 }
 
-const exceptedReason = "a pattern skips or excepts it"
-
-// excludingFlag names the flag that keeps the run out of a model, if one does. A model that no controller
-// lists has no names. Those within --only have been listed, and so have those of --map if nothing is hidden there.
-func (c *comparison) excludingFlag(names []juju.ModelRef) string {
-	store := c.graph.Store
-	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
-	mapped := func(name juju.ModelRef) bool { return c.request.MayPruneOn(store, name.Controller) }
-	mayHide := func(name string) bool {
-		controller := c.graph.Controllers[name]
-		return controller == nil || !controller.ListsEveryModel()
-	}
-	confined := c.request.Prunes && len(c.request.MappedTo) > 0
-	switch {
-	case !c.request.SelectsOffer(store, c.offer.URL) && !slices.ContainsFunc(names, selected):
-		return "--only"
-	case !confined, slices.ContainsFunc(names, mapped):
-		return ""
-	case len(names) == 0 && slices.ContainsFunc(c.request.MappedTo, mayHide):
-		return ""
-	}
-	return "the controllers of --map"
-}
-
-// isExcepted reports whether a pattern skips or excepts an application. The name * asks that of a whole model.
-func (c *comparison) isExcepted(names []juju.ModelRef, application string) bool {
-	return slices.ContainsFunc(names, func(name juju.ModelRef) bool {
-		ref := juju.ApplicationRef{Model: name, Name: application}
-		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(c.graph.Store, ref) })
-	})
-}
-
-func (c *comparison) spare(spared Spared) {
-	exclusive := c.offer.Request.Exclusive
-	if spared.User == "" && exclusive.Consumers || spared.User != "" && exclusive.Grants {
-		spared.Offer = c.offer.URL
-		c.offer.Surplus.Spared = append(c.offer.Surplus.Spared, spared)
-	}
-}
-
-// spareModel names what is surely unlisted in a model that the run keeps out of.
-func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason string) {
-	switch model := c.graph.Model(uuid); {
-	case !c.request.Prunes:
-	case len(names) == 0:
-		if !c.lines.anyOnUnlistedController() {
-			c.spare(Spared{Consumer: "model " + string(uuid), Reason: reason})
+// compareUnconnectedModels looks at the models that were read and have no connection. They may have a relation.
+func (c *comparison) compareUnconnectedModels() {
+	for _, model := range c.graph.Models {
+		if len(model.SAASesNamedLike(c.offer.URL)) == 0 || c.offer.Existing.CountFrom(model.UUID, "") > 0 {
+			continue
 		}
-	case model != nil && model.Status.Known():
-		lines := c.lines.inModel(names)
-		for _, link := range c.graph.Consumption(model, c.offer.Model, c.offer.URL).Links {
-			if surestFor(link, lines, nil).certainty == ruledOut {
-				c.spare(Spared{Consumer: link.Consumer.String(), Reason: reason})
-			}
+		names := c.lines.aliases.Names(model)
+		if flag := c.excludingFlag(names); flag != "" {
+			c.spareModel(model.UUID, names, "it is outside "+flag)
+		} else {
+			c.compareModel(c.graph.Consumption(model, c.offer.Model, c.offer.URL))
 		}
-	case len(c.lines.inModel(names)) == 0:
-		c.spare(Spared{Consumer: names[0].String(), Reason: reason})
 	}
 }
 
@@ -251,9 +180,13 @@ func (c *comparison) compareModel(consumption *topology.Consumption) {
 		for _, connection := range connections {
 			staying[connection.RelationID] = staying[connection.RelationID] || stays || !link.Proven()
 		}
-		// Without a connection, only a nickname says that the relation is with this offer.
-		if !stays && len(connections) > 0 {
+		switch saas := link.Consumed(); {
+		case stays:
+		case len(connections) > 0:
 			surplus.Relations = append(surplus.Relations, link)
+		case link.Proven() && saas.Fault != state.SAASTerminated && !saas.Dying:
+			// Only a nickname says that the relation is with this offer, so it is named and not removed.
+			surplus.Unconnected = append(surplus.Unconnected, link)
 		}
 	}
 

@@ -202,13 +202,22 @@ func (p *printer) matches(request manifest.Request) {
 
 // spared names what a prune leaves although it is not listed.
 func (p *printer) spared(all []plan.Spared) {
-	for _, spared := range all {
+	write := func(spared plan.Spared) {
 		style := plain
 		if spared.InDoubt {
 			style = caution
 		}
 		p.entry(style, "spared", fmt.Sprintf("%s: %s", spared, spared.Reason))
 	}
+	var unread []plan.Spared
+	for _, spared := range all {
+		if spared.MayBeListed {
+			unread = append(unread, spared)
+		} else {
+			write(spared)
+		}
+	}
+	list(p, unread, write)
 }
 
 // leftOut lists what --keep-going passes over, with each cause once.

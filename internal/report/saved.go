@@ -191,10 +191,15 @@ type Spared struct {
 	User     string `json:"user,omitempty" yaml:"user,omitempty"`
 	Detail   string `json:"detail" yaml:"detail"`
 	InDoubt  bool   `json:"in-doubt,omitempty" yaml:"in-doubt,omitempty"`
+	// MayBeListed says that the model was not read, so that a line of the manifest may be for it.
+	MayBeListed bool `json:"may-be-listed,omitempty" yaml:"may-be-listed,omitempty"`
 }
 
 func newSpared(s plan.Spared) Spared {
-	return Spared{Offer: s.Offer.String(), Consumer: s.Consumer, User: s.User, Detail: s.Reason, InDoubt: s.InDoubt}
+	return Spared{
+		Offer: s.Offer.String(), Consumer: s.Consumer, User: s.User, Detail: s.Reason,
+		InDoubt: s.InDoubt, MayBeListed: s.MayBeListed,
+	}
 }
 
 // pruning gives the terms of a saved prune.

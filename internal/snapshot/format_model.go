@@ -170,6 +170,7 @@ func offer(o *state.Offer) value {
 		{"endpoints", list(&o.Endpoints, endpoint)},
 		{"read-as-admin", flag(&o.Admin)},
 		{"grants", list(&o.Users, grant)},
+		{"denied-users", list(&o.Denied, name[string])},
 		{"connections", fact(&o.Connections, listOf(connection))},
 	}
 }

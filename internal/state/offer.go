@@ -17,6 +17,8 @@ type Offer struct {
 	Endpoints   []Endpoint // sorted by name
 	// Users is sorted, and complete only if Admin; otherwise it has the caller at most.
 	Users []juju.Grant
+	// Denied lists the users behind connections of whom JAAS has said, when asked, that they may not consume.
+	Denied []string
 	// Admin says that the caller was shown Application and every user.
 	Admin       bool
 	Application string

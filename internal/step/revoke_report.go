@@ -66,7 +66,9 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
 		note.Why = "JAAS gives it by another route, such as a group or a role."
 		if s.surplus {
-			note.Why += " List that level in the manifest, or prune as an admin of the JAAS, who is shown such routes."
+			// Nothing is left that a prune could take, and one by an admin of the JAAS would have spared this.
+			note.Weight = Doubt
+			note.Why += " Only its admins are shown that. List that level in the manifest, and no prune asks again."
 		}
 	default:
 		return nil

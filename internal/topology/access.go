@@ -29,6 +29,8 @@ type Access struct {
 	Masked, SoleAdmin bool
 	// MayHoldUnlisted says why the user may have a right that no listing would show. It is empty if they cannot.
 	MayHoldUnlisted string
+	// OnlyByList says that nothing but JAAS's list of users, which a deadline can cut short, speaks of this user.
+	OnlyByList bool
 	// HandedDetails says that the user is the operator, and has just been given the offer's consume details.
 	HandedDetails bool
 	// RenewsWithoutGrant says that Juju keeps the user's relations up by a right that is not on the offer.
@@ -71,6 +73,8 @@ func (m *Model) AccessTo(offer *state.Offer, user string) Access {
 		everyone := Access{User: juju.Everyone, Listed: listedGrant(offer.Users, juju.Everyone)}
 		a.ViaEveryone = m.grantByName(offer, everyone)
 	}
+	isUser := func(other string) bool { return juju.SameUser(other, user) }
+	a.OnlyByList = c.JAAS && !own && !slices.ContainsFunc(offer.Denied, isUser)
 	a.Stored = a.Grant
 	if stored := m.StoredGrants[offer.URL.Name]; c.JAAS {
 		a.Stored = state.Fact[juju.OfferAccess]{Value: listedGrant(stored.Value, user), Read: stored.Read}

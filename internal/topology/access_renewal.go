@@ -21,6 +21,8 @@ const (
 	UserRemoved
 	UserDisabled
 	GrantLost
+	// GrantProbablyLost is for a user whom JAAS does not list, and about whom it could not be asked.
+	GrantProbablyLost
 )
 
 // Renewal is an outcome, with the reason if that is RenewalUnknown.
@@ -67,6 +69,8 @@ func (a Access) Renewal(signs RenewalSigns) Renewal {
 		return doubt(a.ViaEveryone.Why())
 	case !a.RenewsWithoutGrant.Known():
 		return doubt("none is listed, and " + a.RenewsWithoutGrant.Why())
+	case a.OnlyByList:
+		return Renewal{Outcome: GrantProbablyLost}
 	}
 	return Renewal{Outcome: GrantLost}
 }

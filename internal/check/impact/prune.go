@@ -101,7 +101,7 @@ func noConsumerMatched(offer *plan.Offer) []finding.Finding {
 }
 
 func connectionsThatStay(offer *plan.Offer, names topology.ModelNames) []finding.Finding {
-	findings := leftOnLikelyTies(offer.Unproven, plan.RemoveCommands)
+	findings := slices.Concat(leftOnLikelyTies(offer.Unproven, plan.RemoveCommands), unconnectedRelations(offer))
 	for _, consumption := range offer.Surplus.Leftovers {
 		findings = append(findings, leftoverConnections(consumption, names)...)
 	}
@@ -120,11 +120,30 @@ func connectionsThatStay(offer *plan.Offer, names topology.ModelNames) []finding
 	})
 }
 
+func unconnectedRelations(offer *plan.Offer) []finding.Finding {
+	links := offer.Surplus.Unconnected
+	if len(links) == 0 {
+		return nil
+	}
+	consumers := prose.ListOf(links, func(link *topology.Link) string { return link.Consumer.String() })
+	return []finding.Finding{{
+		Status:  finding.Warn,
+		Subject: offer.URL.String(),
+		Detail:  fmt.Sprintf("the unlisted relation from %s stays, with no connection to offer %s", consumers, offer.URL.Name),
+		Why:     "A prune removes only a relation that it sees on both sides. So apply exits 5.",
+		Fixes: []command.Fix{command.Advise("If it is not wanted, remove it by name:").
+			Run(plan.RemoveCommands(links)...).Risking(command.LosesData)},
+	}}
+}
+
 // unconnectedSAASes finds, in the models that were read, the unlisted SAASes that the offer has no trace of.
 func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) []finding.Finding {
-	planned := map[string]bool{}
+	accountedFor := map[string]bool{}
 	for _, saas := range p.SAAS() {
-		planned[finding.SAASSubject(saas.Model, saas.Name)] = true
+		accountedFor[finding.SAASSubject(saas.Model, saas.Name)] = true
+	}
+	for _, link := range offer.Surplus.Unconnected {
+		accountedFor[finding.SAASSubject(link.Consuming, link.SAAS.Application)] = true
 	}
 	var found []string
 	var removals []command.Line
@@ -137,7 +156,8 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 			if len(model.RelationsOf(saas.Name, "")) == 0 && len(consumption.ExposedToSecondSAAS()) > 0 {
 				continue // an earlier run kept it on purpose
 			}
-			if name := finding.SAASSubject(model, saas.Name); !planned[name] && !saas.Dying && !spared(graph, offer, model, saas) {
+			name := finding.SAASSubject(model, saas.Name)
+			if !accountedFor[name] && !saas.Dying && !spared(graph, offer, model, saas) {
 				found = append(found, name)
 				removals = append(removals, command.InModel(model.Ref, "remove-saas", saas.Name))
 			}

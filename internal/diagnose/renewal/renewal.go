@@ -66,6 +66,8 @@ func (o Offer) Judge(user string, signs topology.RenewalSigns) (finding.Finding,
 		return f, true
 	case topology.GrantLost:
 		return lostGrant(o, user), true
+	case topology.GrantProbablyLost:
+		return probablyLostGrant(o, user), true
 	default:
 		return doubtfulGrant(o, user, renewal.Reason), true
 	}
@@ -110,6 +112,17 @@ func lostGrant(offer Offer, user string) finding.Finding {
 			user, offer.URL.Name)
 		f.Why = Rule + " From Juju 3.2, being an admin of the model is not enough."
 	}
+	return f
+}
+
+func probablyLostGrant(offer Offer, user string) finding.Finding {
+	f := lostGrant(offer, user)
+	f.Status = finding.Warn
+	f.Detail = fmt.Sprintf("%s consumed offer %s and is no longer listed with consume access to it", user, offer.URL.Name)
+	f.Why += " JAAS can cut that list short, and did not answer a question about this user."
+	ask := command.Advise("An admin of the JAAS can make sure:").OnJAAS(offer.Model.Controller.Name,
+		"check-permission", "user-"+user, juju.OfferConsume.JAASRelation(), offer.URL.JAASTag())
+	f.Fixes = append(f.Fixes, ask)
 	return f
 }
 

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"slices"
+
+	"juju-xrel/internal/juju"
+)
+
+// Spared is something unlisted that a prune leaves in place.
+type Spared struct {
+	Offer juju.OfferURL
+	// Consumer is a relation's end, or a model if no more is known. It is empty for the grant to User.
+	Consumer, User string
+	Reason         string
+	// InDoubt says that it may well be meant to go, so that the prune has not met its goal.
+	InDoubt bool
+	// MayBeListed says that too little was read to tell whether a line means it.
+	MayBeListed bool
+}
+
+func (s Spared) String() string {
+	if s.User != "" {
+		return "the grant to " + s.User + " on " + s.Offer.String()
+	}
+	return s.Consumer + " -> " + s.Offer.String()
+}
+
+// HasDoubts reports whether a prune has spared something only because a line might mean it.
+func (p *Plan) HasDoubts() bool {
+	return slices.ContainsFunc(p.Spared(), func(s Spared) bool { return s.InDoubt })
+}
+
+// Spared lists what a prune leaves of its exclusive offers. It is empty for any other plan.
+func (p *Plan) Spared() []Spared {
+	var all []Spared
+	for _, offer := range p.Offers {
+		if offer.Leaving {
+			all = append(all, offer.Surplus.Spared...)
+		}
+	}
+	return all
+}
+
+const exceptedReason = "a pattern skips or excepts it"
+
+// excludingFlag names the flag that keeps the run out of a model, if one does. A model that no controller
+// lists has no names. Those within --only have been listed, and so have those of --map if nothing is hidden there.
+func (c *comparison) excludingFlag(names []juju.ModelRef) string {
+	store := c.graph.Store
+	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
+	mapped := func(name juju.ModelRef) bool { return c.request.MayPruneOn(store, name.Controller) }
+	mayHide := func(name string) bool {
+		controller := c.graph.Controllers[name]
+		return controller == nil || !controller.ListsEveryModel()
+	}
+	confined := c.request.Prunes && len(c.request.MappedTo) > 0
+	switch {
+	case !c.request.SelectsOffer(store, c.offer.URL) && !slices.ContainsFunc(names, selected):
+		return "--only"
+	case !confined, slices.ContainsFunc(names, mapped):
+		return ""
+	case len(names) == 0 && slices.ContainsFunc(c.request.MappedTo, mayHide):
+		return ""
+	}
+	return "the controllers of --map"
+}
+
+// isExcepted reports whether a pattern skips or excepts an application. The name * asks that of a whole model.
+func (c *comparison) isExcepted(names []juju.ModelRef, application string) bool {
+	return slices.ContainsFunc(names, func(name juju.ModelRef) bool {
+		ref := juju.ApplicationRef{Model: name, Name: application}
+		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(c.graph.Store, ref) })
+	})
+}
+
+func (c *comparison) spare(spared Spared) {
+	exclusive := c.offer.Request.Exclusive
+	if spared.User == "" && exclusive.Consumers || spared.User != "" && exclusive.Grants {
+		spared.Offer = c.offer.URL
+		c.offer.Surplus.Spared = append(c.offer.Surplus.Spared, spared)
+	}
+}
+
+// spareModel names what is or may be unlisted in a model that the run keeps out of.
+func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason string) {
+	switch model := c.graph.Model(uuid); {
+	case !c.request.Prunes:
+	case len(names) == 0:
+		c.spareUnread("model "+string(uuid), reason, c.lines.anyOnUnlistedController())
+	case model != nil && model.Status.Known():
+		lines := c.lines.inModel(names)
+		for _, link := range c.graph.Consumption(model, c.offer.Model, c.offer.URL).Links {
+			if !slices.ContainsFunc(lines, func(line writtenLine) bool { return line.fits(link) }) {
+				c.spare(Spared{Consumer: link.Consumer.String(), Reason: reason})
+			}
+		}
+	default:
+		lines := c.lines.inModel(names)
+		if c.offer.Existing.CountFrom(uuid, "") > countNamingOne(lines) {
+			c.spareUnread(names[0].String(), reason, len(lines) > 0)
+		}
+	}
+}
+
+// spareUnread is for a model whose relations are known only as connections, which name no application.
+func (c *comparison) spareUnread(model, reason string, mayBeListed bool) {
+	if mayBeListed {
+		reason += ", and was not compared with the manifest"
+	}
+	c.spare(Spared{Consumer: model, Reason: reason, MayBeListed: mayBeListed})
+}
