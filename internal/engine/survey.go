@@ -78,7 +78,12 @@ func (r *reading) expand(request manifest.Request) (plan.Expansion, error) {
 	if !needsExpanding(request) {
 		return plan.Expansion{Request: request}, nil
 	}
-	_, expansion, err := expand(r.graph, observe.Query{Request: request, Kinds: state.KindModelConfig})
+	query := observe.Query{Request: request, Kinds: state.KindModelConfig}
+	if request.HasPatterns() && request.Relations() > 0 {
+		// The charms tell whether a written consumer and a match are one relation.
+		query.Kinds |= state.KindCharms
+	}
+	_, expansion, err := expand(r.graph, query)
 	return expansion, err
 }
 

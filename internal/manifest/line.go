@@ -78,7 +78,7 @@ func (r Request) ControllerNames() []ControllerName {
 		names = append(names, ControllerName{scope.Model.Controller, "--only"})
 	}
 	for _, to := range r.MappedTo {
-		names = append(names, ControllerName{to, "--map"})
+		names = append(names, ControllerName{to.Model.Controller, "--map"})
 	}
 	for _, offer := range slices.Concat(r.BeforeOnly, r.Offers) {
 		names = append(names, ControllerName{offer.URL.Model.Controller, offer.Origin})

@@ -67,6 +67,7 @@ func Merge(requests ...Request) (Request, error) {
 		all.Offers = append(all.Offers, request.Offers...)
 		all.Ignore = append(all.Ignore, request.Ignore...)
 		all.MappedTo = append(all.MappedTo, request.MappedTo...)
+		all.MappedAway = append(all.MappedAway, request.MappedAway...)
 		all.FromManifest = all.FromManifest || request.FromManifest
 	}
 	merged, err := all.Normalise()

@@ -48,8 +48,13 @@ func (r Request) Map(mapping Mapping) (mapped Request, unused []string, err erro
 			unused = append(unused, from+"="+mapping[from])
 		}
 	}
-	targets := lists.Map(m.models, func(pair modelPair) string { return pair.to.Controller })
-	r.MappedTo = lists.Set(slices.AppendSeq(targets, maps.Values(m.controllers)))
+	for _, to := range lists.Set(slices.Collect(maps.Values(m.controllers))) {
+		r.MappedTo = append(r.MappedTo, juju.Scope{Model: juju.ModelRef{Controller: to}})
+	}
+	for _, pair := range m.models {
+		r.MappedTo = append(r.MappedTo, juju.Scope{Model: pair.replace(juju.ModelRef{Owner: m.owners[pair.key]})})
+		r.MappedAway = append(r.MappedAway, juju.Scope{Model: m.vacated(pair)})
+	}
 	mapped, err = Merge(r)
 	return mapped, unused, err
 }
@@ -162,4 +167,16 @@ func (r Request) WithStarredNames(store juju.ControllerNames) (Request, error) {
 		return offer
 	})
 	return Merge(r)
+}
+
+// MayPruneIn reports whether --map lets a prune act in the model that has these names.
+func (r Request) MayPruneIn(store juju.ControllerNames, names []juju.ModelRef) bool {
+	holds := func(s juju.Scope) bool {
+		return slices.ContainsFunc(names, func(name juju.ModelRef) bool { return scopeHasModel(store, s, name) })
+	}
+	isTheModel := func(s juju.Scope) bool { return s.Model.Name != "" && holds(s) }
+	if !r.Prunes || len(r.MappedTo) == 0 || slices.ContainsFunc(r.MappedTo, isTheModel) {
+		return true
+	}
+	return slices.ContainsFunc(r.MappedTo, holds) && !slices.ContainsFunc(r.MappedAway, holds)
 }

@@ -86,12 +86,18 @@ func (m *mapper) following(glob juju.ApplicationRef) []juju.ApplicationRef {
 	return followers
 }
 
+// vacated gives the model that a pair's FROM would have meant without that pair.
+func (m *mapper) vacated(pair modelPair) juju.ModelRef {
+	old := pair.from
+	old.Controller = cmp.Or(m.controllers[old.Controller], old.Controller)
+	return old
+}
+
 // replaced gives the exceptions that keep a name with a * out of the models for which others now stand.
 func (m *mapper) replaced(glob juju.ModelRef) []juju.ApplicationRef {
 	var excepts []juju.ApplicationRef
 	for _, pair := range m.models {
-		old := pair.from
-		old.Controller = cmp.Or(m.controllers[old.Controller], old.Controller)
+		old := m.vacated(pair)
 		staysInPlace := old.Controller == pair.to.Controller && fitsName(old, pair.to)
 		if IsPattern(glob.String()) && pair.covers(glob) && !staysInPlace {
 			excepts = append(excepts, juju.ApplicationRef{Model: old, Name: "*"})

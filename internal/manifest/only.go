@@ -49,12 +49,6 @@ func (r Request) Selects(store juju.ControllerNames, url juju.OfferURL, consumin
 	})
 }
 
-// MayPruneOn reports whether --map lets a prune act on a controller.
-func (r Request) MayPruneOn(store juju.ControllerNames, controller string) bool {
-	isTarget := func(to string) bool { return store.Same(to, controller) }
-	return !r.Prunes || len(r.MappedTo) == 0 || slices.ContainsFunc(r.MappedTo, isTarget)
-}
-
 // ControllersOf lists those that a pattern is for, whatever --only says.
 func (r Request) ControllersOf(store juju.ControllerNames, p Pattern) []string {
 	var names []string

@@ -42,8 +42,9 @@ type Request struct {
 	BeforeOnly []OfferRequest
 	// Prunes says that what an exclusive list lacks is to be removed.
 	Prunes bool
-	// MappedTo lists the controllers that --map gives as TO. A prune acts on no other.
-	MappedTo []string
+	// MappedTo lists the controllers and models that --map gives as TO. A prune acts nowhere else.
+	// MappedAway lists the models for which others stand. It keeps out of those on a TO controller too.
+	MappedTo, MappedAway []juju.Scope
 	// Unnamed lists the controllers of the environment that only a prune looks at. A * does not reach them.
 	Unnamed []string
 	// KeepGoing leaves out what cannot be done, where the run would otherwise stop.

@@ -41,28 +41,29 @@ func (p *Plan) Spared() []Spared {
 	return all
 }
 
-const exceptedReason = "a pattern skips or excepts it"
+const (
+	exceptedReason = "a pattern skips or excepts it"
+	mapTargets     = "what --map gives as TO"
+)
 
 // excludingFlag names the flag that keeps the run out of a model, if one does. A model that no controller
 // lists has no names. Those within --only have been listed, and so have those of --map if nothing is hidden there.
 func (c *comparison) excludingFlag(names []juju.ModelRef) string {
 	store := c.graph.Store
 	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
-	mapped := func(name juju.ModelRef) bool { return c.request.MayPruneOn(store, name.Controller) }
-	mayHide := func(name string) bool {
-		controller := c.graph.Controllers[name]
-		return controller == nil || !controller.ListsEveryModel()
+	mayHide := func(to juju.Scope) bool {
+		controller := c.graph.Controllers[to.Model.Controller]
+		return to.Model.Name == "" && (controller == nil || !controller.ListsEveryModel())
 	}
-	confined := c.request.Prunes && len(c.request.MappedTo) > 0
 	switch {
 	case !c.request.SelectsOffer(store, c.offer.URL) && !slices.ContainsFunc(names, selected):
 		return "--only"
-	case !confined, slices.ContainsFunc(names, mapped):
+	case c.request.MayPruneIn(store, names):
 		return ""
 	case len(names) == 0 && slices.ContainsFunc(c.request.MappedTo, mayHide):
 		return ""
 	}
-	return "the controllers of --map"
+	return mapTargets
 }
 
 // isExcepted reports whether a pattern skips or excepts an application. The name * asks that of a whole model.

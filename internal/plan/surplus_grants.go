@@ -25,6 +25,8 @@ func (c *comparison) compareGrants() {
 		case grant.Access <= level:
 		case stored.Known() && stored.Value <= level:
 			c.spare(Spared{User: grant.User, Reason: "it comes from a JAAS group or role"})
+		case !c.request.MayPruneIn(c.graph.Store, c.lines.aliases.Names(model)):
+			c.spare(Spared{User: grant.User, Reason: "it is outside " + mapTargets})
 		case level < juju.OfferConsume && mayBeReliedOn && model.RevokingSuspendsAtOnce(grant.User):
 			c.spare(Spared{User: grant.User, Reason: "Juju would suspend that user's relations, which stay"})
 		case c.request.Prunes && c.lines.doubtfulGrants[key] > level:

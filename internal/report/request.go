@@ -20,9 +20,10 @@ type Request struct {
 	FromManifest bool               `json:"from-manifest" yaml:"from-manifest"`
 	Only         []string           `json:"only,omitempty" yaml:"only,omitempty"`
 	KeepGoing    bool               `json:"keep-going,omitempty" yaml:"keep-going,omitempty"`
-	// BeforeOnly and MappedTo are set in a prune, which they keep from removing more than the manifest meant.
+	// BeforeOnly, MappedTo and MappedAway are set in a prune, which they keep from removing more than the manifest meant.
 	BeforeOnly []Offer  `json:"before-only,omitempty" yaml:"before-only,omitempty"`
 	MappedTo   []string `json:"mapped-to,omitempty" yaml:"mapped-to,omitempty"`
+	MappedAway []string `json:"mapped-away,omitempty" yaml:"mapped-away,omitempty"`
 	// Unnamed are the controllers of the environment that the prune searched, and that a * did not reach.
 	Unnamed []string `json:"unnamed-controllers,omitempty" yaml:"unnamed-controllers,omitempty"`
 }
@@ -59,8 +60,8 @@ func newRequest(request manifest.Request) Request {
 		Only: lists.Strings(request.Only), KeepGoing: request.KeepGoing,
 	}
 	if request.Prunes {
-		saved.BeforeOnly, saved.MappedTo = lists.Map(request.BeforeOnly, newOffer), request.MappedTo
-		saved.Unnamed = request.Unnamed
+		saved.BeforeOnly, saved.Unnamed = lists.Map(request.BeforeOnly, newOffer), request.Unnamed
+		saved.MappedTo, saved.MappedAway = lists.Strings(request.MappedTo), lists.Strings(request.MappedAway)
 	}
 	return saved
 }
@@ -92,10 +93,13 @@ func (r Request) parse() (manifest.Request, error) {
 	only, onlyErr := parseAll(r.Only, juju.ParseScope)
 	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
 	beforeOnly, beforeOnlyErr := parseAll(r.BeforeOnly, Offer.parse)
-	request.BeforeOnly, request.MappedTo, request.Unnamed = beforeOnly, r.MappedTo, r.Unnamed
+	request.BeforeOnly, request.Unnamed = beforeOnly, r.Unnamed
+	mappedTo, toErr := parseAll(r.MappedTo, juju.ParseScope)
+	mappedAway, awayErr := parseAll(r.MappedAway, juju.ParseScope)
+	request.MappedTo, request.MappedAway = mappedTo, mappedAway
 	offers, offersErr := parseAll(r.Offers, Offer.parse)
 	request.Offers = offers
-	switch err := cmp.Or(checkIgnores(r.Ignore), onlyErr, beforeOnlyErr, offersErr); {
+	switch err := cmp.Or(checkIgnores(r.Ignore), onlyErr, beforeOnlyErr, toErr, awayErr, offersErr); {
 	case err != nil:
 		return manifest.Request{}, err
 	case r.Offers == nil || len(r.Offers) == 0 && !r.FromManifest:

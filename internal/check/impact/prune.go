@@ -179,7 +179,8 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 
 func isUnconnected(graph *topology.Graph, p *plan.Plan, offer *plan.Offer, model *topology.Model) bool {
 	return offer.Existing.CountFrom(model.UUID, "") == 0 &&
-		p.Request.Selects(graph.Store, offer.URL, model.Ref) && p.Request.MayPruneOn(graph.Store, model.Ref.Controller)
+		p.Request.Selects(graph.Store, offer.URL, model.Ref) &&
+		p.Request.MayPruneIn(graph.Store, []juju.ModelRef{model.Ref})
 }
 
 // spared reports whether a pattern skips or excepts the SAAS's model, or an application that is related to it.
