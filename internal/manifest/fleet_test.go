@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -205,7 +206,7 @@ offers:
 			t.Errorf("a pattern matches %s: want %t", name, want)
 		}
 	}
-	if !slices.Equal(request.MappedTo, []string{"hub", "new"}) {
+	if fmt.Sprint(request.MappedTo) != "[hub:bo@example.test/db new:shop]" {
 		t.Errorf("a prune is confined to %s", request.MappedTo)
 	}
 	for pairs, want := range map[string]string{
