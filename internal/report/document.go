@@ -5,7 +5,6 @@ package report
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -13,10 +12,8 @@ import (
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
 
@@ -123,101 +120,6 @@ func WriteJSON(w io.Writer, document any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(document)
-}
-
-// Step is one change, with every argument and UUID that it uses.
-type Step struct {
-	Action step.Action `json:"action" yaml:"action"`
-	Change step.Change `json:"change" yaml:"change"`
-	Model  string      `json:"model" yaml:"model"`
-	Target string      `json:"target" yaml:"target"`
-	Offer  string      `json:"offer" yaml:"offer"`
-
-	step.Arguments `yaml:",inline"`
-
-	ControllerUUID      juju.UUID `json:"controller-uuid,omitempty" yaml:"controller-uuid,omitempty"`
-	ModelUUID           juju.UUID `json:"model-uuid,omitempty" yaml:"model-uuid,omitempty"`
-	OfferControllerUUID juju.UUID `json:"offer-controller-uuid,omitempty" yaml:"offer-controller-uuid,omitempty"`
-	OfferModelUUID      juju.UUID `json:"offer-model-uuid,omitempty" yaml:"offer-model-uuid,omitempty"`
-	OfferUUID           juju.UUID `json:"offer-uuid,omitempty" yaml:"offer-uuid,omitempty"`
-
-	// Unlisted marks a grant that the controller does not show, and that is sent without knowing.
-	Unlisted bool `json:"unlisted,omitempty" yaml:"unlisted,omitempty"`
-	// Kept says why a removal leaves the thing in place.
-	Kept   string       `json:"kept,omitempty" yaml:"kept,omitempty"`
-	Result apply.Result `json:"result,omitempty" yaml:"result,omitempty"`
-	Detail string       `json:"detail,omitempty" yaml:"detail,omitempty"`
-	Fix    []string     `json:"fix,omitempty" yaml:"fix,omitempty"`
-}
-
-func newStep(s step.Step) Step {
-	at, arguments := s.Where(), s.Arguments()
-	return Step{
-		Action: s.Kind().Action, Change: s.Change(),
-		Model: at.Model.Ref.String(), Target: s.Target(), Offer: at.URL.String(),
-		Arguments:      arguments,
-		ControllerUUID: at.Model.Controller.UUID, ModelUUID: at.Model.UUID,
-		OfferControllerUUID: at.Offering.Controller.UUID, OfferModelUUID: at.Offering.UUID, OfferUUID: at.OfferUUID(),
-		Unlisted: arguments.Remarks.Unlisted, Kept: arguments.Remarks.Kept,
-	}
-}
-
-// Check is one finding.
-type Check struct {
-	ID       finding.ID       `json:"id" yaml:"id"`
-	Status   string           `json:"status" yaml:"status"`
-	Ignored  bool             `json:"ignored" yaml:"ignored"`
-	Subject  string           `json:"subject" yaml:"subject"`
-	Detail   string           `json:"detail" yaml:"detail"`
-	Why      string           `json:"why,omitempty" yaml:"why,omitempty"`
-	Fix      []string         `json:"fix" yaml:"fix"`
-	Evidence finding.Evidence `json:"evidence,omitempty" yaml:"evidence,omitempty"`
-	// Address is the resource of Terraform's to change. Addresses lists all that are affected, if there are several.
-	Address   string   `json:"address,omitempty" yaml:"address,omitempty"`
-	Addresses []string `json:"addresses,omitempty" yaml:"addresses,omitempty"`
-	// Risk is the worst that a command of the fix can do. It is left out if they are harmless.
-	Risk string `json:"risk,omitempty" yaml:"risk,omitempty"`
-	// SameAs names the check whose entry explains this one's cause, and has the fix.
-	SameAs finding.ID `json:"same-as,omitempty" yaml:"same-as,omitempty"`
-	// Skipped says that the check could not run, because another has failed.
-	Skipped bool `json:"skipped,omitempty" yaml:"skipped,omitempty"`
-	// AsOf is when the snapshot of --facts was taken, if the finding rests on it.
-	AsOf string `json:"as-of,omitempty" yaml:"as-of,omitempty"`
-}
-
-func timestamp(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.Format(time.RFC3339)
-}
-
-// NewCheck describes a finding. One whose cause is explained elsewhere gets a short entry.
-func NewCheck(f finding.Finding) Check {
-	entry := Check{
-		ID: f.ID, Status: f.Status.String(), Ignored: f.Ignored, Subject: f.Subject, Detail: f.Detail,
-		Evidence: f.Evidence, SameAs: f.SameAs, Skipped: f.Skipped, AsOf: timestamp(f.AsOf),
-	}
-	if len(f.Addresses) > 0 {
-		entry.Address = f.Addresses[0]
-	}
-	if len(f.Addresses) > 1 {
-		entry.Addresses = f.Addresses
-	}
-	if f.SameAs != "" {
-		entry.Fix = []string{fmt.Sprintf("# As for %s, which has the same cause.", f.SameAs)}
-		return entry
-	}
-	entry.Why = f.Why
-	entry.Fix = append([]string{}, f.FixLines()...)
-	risk := command.NoRisk
-	for _, fix := range f.Fixes {
-		risk = max(risk, fix.Risk)
-	}
-	if risk != command.NoRisk {
-		entry.Risk = risk.String()
-	}
-	return entry
 }
 
 // Dated is the part of a document that tells a report from a snapshot from a live one.

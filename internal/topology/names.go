@@ -3,7 +3,6 @@ package topology
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
@@ -43,13 +42,6 @@ func (a Aliases) Names(model *Model) []juju.ModelRef {
 	return names
 }
 
-// NamesUser is false in the snapshot of an offer.
-func NamesUser(c state.Connection) bool { return c.User != "" }
-
-func ConnectionUser(c state.Connection) string { return c.User }
-
-func RelationName(id int) string { return "relation " + strconv.Itoa(id) }
-
 // ModelNames names the models that the controllers list, by UUID.
 type ModelNames map[juju.UUID]juju.ModelRef
 
@@ -63,28 +55,6 @@ func (n ModelNames) Describe(c state.Connection) string {
 		from += " (user " + c.User + ")"
 	}
 	return RelationName(c.RelationID) + " from " + from
-}
-
-func IsSuspended(c state.Connection) bool { return c.Status.IsSuspended() }
-
-func ConnectionID(c state.Connection) int { return c.RelationID }
-
-// WhollyInScope reports whether all of the model was asked about, its SAASes included.
-func (m *Model) WhollyInScope() bool { return m.InScope && len(m.OnlyOffers) == 0 }
-
-// OfferInScope reports whether the model's offer of that name was asked about, or its application.
-func (m *Model) OfferInScope(name string) bool {
-	if m.WhollyInScope() || slices.Contains(m.OnlyOffers, name) {
-		return true
-	}
-	offer := m.Offer(name)
-	return offer != nil && m.ApplicationInScope(offer.Application)
-}
-
-// ApplicationInScope reports whether a scope names the application, which it does only where no offer has that name.
-func (m *Model) ApplicationInScope(name string) bool {
-	_, deployed := m.Status.Value.Applications[name]
-	return slices.Contains(m.OnlyOffers, name) && deployed && m.Offer(name) == nil && !m.OfferExistsUnlisted(name)
 }
 
 // ModelNamed finds the model that a request's name means, or else one that was read and has that full name.
