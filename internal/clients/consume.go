@@ -83,11 +83,11 @@ func (c *Controller) OfferAddresses(ctx context.Context, urls []juju.OfferURL) [
 		calls.Go(func() {
 			all, callErr := c.detailsOfEach(ctx, batch, "")
 			for i, url := range batch {
-				if callErr != nil {
-					found[start+i] = state.Missing[state.ExternalController](c.fail(callErr, gettingDetails, url.Local()))
-				} else {
-					found[start+i] = state.Read(all[i].Controller.digest(), c.fail(all[i].validate(), gettingDetails, url.Local()))
+				details, err := consumeDetails{}, callErr
+				if err == nil {
+					details, err = all[i], all[i].validate()
 				}
+				found[start+i] = state.Read(details.Controller.digest(), c.fail(err, gettingDetails, url.Local()))
 			}
 		})
 	}

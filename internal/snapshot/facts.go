@@ -79,7 +79,8 @@ func (f *filler) controller(c, recorded state.Controller) state.Controller {
 	}
 	isOwn := func(summary state.ModelSummary) bool { return summary.IsController }
 	if !c.JAAS && !slices.ContainsFunc(c.Models.Value, isOwn) {
-		c.Models.Value = slices.Concat(c.Models.Value, lists.Filter(withRightsOf(state.Controller{}, recorded).Models.Value, isOwn))
+		withoutRights := withRightsOf(state.Controller{}, recorded).Models.Value
+		c.Models.Value = slices.Concat(c.Models.Value, lists.Filter(withoutRights, isOwn))
 		if c.OwnConfig.Read == state.Unread {
 			c.OwnConfig = recorded.OwnConfig
 		}
