@@ -66,7 +66,7 @@ func secretsFromConsumer(offered topology.Side, sharing secrets.Sharing, relatio
 		f.Status = Unknown
 		f.Detail = fmt.Sprintf("nothing shows whether %s shares a secret on %s", names, offered.Endpoint.Interface)
 		f.Why = secrets.OnlyOfferingShares + " The catalogue lacks this interface, and no settled relation was read."
-		f.Fixes = []Fix{command.Advise("The charm's documentation may say. If it shares one, its hook fails and apply says so.")}
+		f.Fixes = []Fix{command.Advise("Look in the charm's documentation. If it shares one, apply ends in a failed hook.")}
 		return f
 	}
 	verb, outcome := "may belong", "A charm that passes one"

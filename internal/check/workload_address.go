@@ -19,12 +19,13 @@ import (
 
 func workloadAddressCheck() Check {
 	return Check{
-		ID:          "workload-address",
-		Question:    "Might a charm hand over an address that the other side cannot use?",
-		About:       OnRelations,
-		Judges:      Additions,
-		WithOneEnd:  true,
-		Reads:       state.KindRelationData | state.KindSharedSecrets | state.KindCharms | state.KindClouds | state.KindAddresses,
+		ID:         "workload-address",
+		Question:   "Might a charm hand over an address that the other side cannot use?",
+		About:      OnRelations,
+		Judges:     Additions,
+		WithOneEnd: true,
+		Reads: state.KindRelationData | state.KindSharedSecrets | state.KindCharms | state.KindClouds |
+			state.KindAddresses,
 		MayUseFacts: true,
 		Run:         checkWorkloadAddress,
 		InTerraform: TerraformUse{
@@ -38,7 +39,8 @@ func workloadAddressCheck() Check {
 type workloadDial struct {
 	server, client topology.Side
 	relation       *plan.Relation
-	// hosts are those that the server has written to this relation, or for a new one to its SAAS, in the keys that the client uses.
+	// hosts are those that the server has written to this relation, or for a new one to its SAAS,
+	// in the keys that the client uses.
 	hosts []state.Published
 }
 
@@ -120,7 +122,8 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 		}
 	}
 	if len(faulty) > 0 {
-		findings = append(findings, published.Unusable(server, clientsOf(faulty), faults).Affects(affectingDials(faulty...)...))
+		unusable := published.Unusable(server, clientsOf(faulty), faults)
+		findings = append(findings, unusable.Affects(affectingDials(faulty...)...))
 	}
 	if len(unseen) == 0 {
 		return findings
@@ -170,7 +173,8 @@ func judgeByPlacement(server topology.Side, dials []workloadDial) []Finding {
 	affected := affectingDials(far...)
 	if !server.Model.Listed && !server.Model.Controller.OnKubernetes(nil) {
 		const what = "whether the model is on Kubernetes"
-		return []Finding{unread.Model(server.Model, what, nil, juju.ModelRead, published.UsuallyInternal).Affects(affected...)}
+		unknown := unread.Model(server.Model, what, nil, juju.ModelRead, published.UsuallyInternal)
+		return []Finding{unknown.Affects(affected...)}
 	}
 	neverExposed := catalog.Lookup(server.Endpoint.Interface).Exposure == catalog.NotExposed
 	if _, read := server.Application(); !read && (!neverExposed || !server.Undeployed()) {
@@ -206,10 +210,11 @@ func oneClusterOnly(relations []*plan.Relation) []Finding {
 	for offered, group := range lists.GroupBy(apart, plan.OfferingSide) {
 		consumers := prose.ListOf(lists.Map(group, plan.ConsumingSide), topology.Side.ApplicationName)
 		findings = append(findings, Finding{
-			Status:   Warn,
-			Subject:  offered.ApplicationName(),
-			Detail:   fmt.Sprintf("%s is for one cluster, and %s shares none with %s", offered.Endpoint.Interface, offered.Name, consumers),
-			Why:      "The charms pass the names of Kubernetes objects, which mean nothing elsewhere. Juju reports no error.",
+			Status:  Warn,
+			Subject: offered.ApplicationName(),
+			Detail: fmt.Sprintf("%s is for one cluster, and %s shares none with %s", offered.Endpoint.Interface,
+				offered.Name, consumers),
+			Why:      "The charms name Kubernetes objects, which mean nothing elsewhere. Juju reports no error.",
 			Fixes:    []Fix{command.Advise("Run both applications in one cluster.")},
 			Affected: finding.Affecting(group...),
 		})
