@@ -82,6 +82,11 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 		return nil, err
 	}
 	m.keepFirstSAASes()
+	if len(request.Consumers) == 0 && m.Old != nil {
+		m.noteUnconnected(m.Old, m.Request.Old, func(user topology.PossibleUser) bool {
+			return m.movesEndpoint(user.Offered.Endpoint)
+		})
+	}
 	m.pairRelations()
 	for _, consumer := range m.Consumers {
 		if consumer.Old != nil && consumer.New != nil {

@@ -46,6 +46,12 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		pruned.Surplus = listed.Surplus
 		if listed.Request.Exclusive.Consumers {
 			p.pruneConsumers(pruned, terms.Reviewed)
+			p.noteUnconnected(pruned.Model, pruned.URL, func(user topology.PossibleUser) bool {
+				application := juju.ApplicationRef{Model: user.Model.Ref, Name: user.Consumer.Application}
+				names := graph.Aliases().Names(user.Model)
+				return request.Selects(graph.Store, pruned.URL, application.Model) &&
+					request.MayPruneIn(graph.Store, names) && !pruned.Request.Spares(graph.Store, application)
+			})
 		}
 		if listed.Request.Exclusive.Grants {
 			p.pruneGrants(pruned, listed)

@@ -1,9 +1,11 @@
 package plan
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -39,16 +41,40 @@ func (p *planner) keepFirstSAASes() {
 	}
 }
 
+// unplannedUsers lists the relations in view that may be with an offer, and that the plan has no step for.
+func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []topology.PossibleUser {
+	return lists.Filter(p.graph.PossibleUsers(model, url), func(user topology.PossibleUser) bool {
+		// A JAAS and a controller behind it may both show the model.
+		return !slices.ContainsFunc(p.graph.ViewsOf(user.Model), func(view *topology.Model) bool {
+			return p.planned[relationID{view, user.ID}]
+		})
+	})
+}
+
+// noteUnconnected keeps a move of all consumers, or a prune, from passing for done while it leaves a relation
+// whose SAAS names the offer, and for which that lists no connection. covers says which the command is for.
+func (p *planner) noteUnconnected(model *topology.Model, url juju.OfferURL, covers func(topology.PossibleUser) bool) {
+	for _, user := range lists.Filter(p.unplannedUsers(model, url), covers) {
+		link := p.graph.Link(user.Model, user.Consumer, user.Offered, url, model)
+		namesOffer := link.Proven() || p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller)
+		if !namesOffer || len(link.Connections()) > 0 {
+			continue
+		}
+		remove := append(RemoveCommands([]*topology.Link{link})[0], "--saas", user.SAAS.Name)
+		p.Unmet = append(p.Unmet, step.Note{
+			Weight: step.Incomplete,
+			Detail: fmt.Sprintf("%s stays: its SAAS names %s, which lists no connection for it", user, url),
+			Explanation: step.Explanation{
+				Why:   "Without one, only a name says that the relation is with this offer.",
+				Fixes: []command.Fix{command.Advise("If it is to go:").Run(remove).Risking(command.LosesData)},
+			},
+		})
+	}
+}
+
 // mayBeInUse says which relations that stay may be with an offer that lists no connection for them, if any.
 func (p *planner) mayBeInUse(offer *Offer) string {
-	leaving := map[relationID]bool{}
-	for _, r := range lists.Filter(offer.Relations, Exists) {
-		// A JAAS and a controller behind it may both show the model.
-		leaving[relationID{cmp.Or(p.graph.Model(r.Model.UUID), r.Model), r.Existing.ID}] = true
-	}
-	staying := lists.Filter(p.graph.PossibleUsers(offer.Model, offer.URL), func(user topology.PossibleUser) bool {
-		return !leaving[relationID{user.Model, user.ID}]
-	})
+	staying := p.unplannedUsers(offer.Model, offer.URL)
 	if len(staying) == 0 {
 		return ""
 	}

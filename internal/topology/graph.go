@@ -158,6 +158,11 @@ func (m *Model) showsMoreThan(other *Model) bool {
 // mainView gives the entry in Models for any view.
 func (g *Graph) mainView(view *Model) *Model { return cmp.Or(g.byUUID[view.UUID], view) }
 
+// ViewsOf lists every reading of a model, itself included.
+func (g *Graph) ViewsOf(model *Model) []*Model {
+	return lists.Filter(g.Views, func(view *Model) bool { return g.mainView(view) == g.mainView(model) })
+}
+
 // Model finds one of Models; nil if there is none.
 func (g *Graph) Model(uuid juju.UUID) *Model { return g.byUUID[uuid] }
 

@@ -14,16 +14,16 @@ import (
 
 // CrossModelRelation is a relation as its consuming model has it.
 type CrossModelRelation struct {
-	ID       int
-	Consumer state.RelationEnd
-	SAAS     state.SAAS
+	ID                int
+	Consumer, Offered state.RelationEnd
+	SAAS              state.SAAS
 }
 
 // RelationsThrough lists the relations of a SAAS.
 func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
 	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
-		_, consumer, _ := r.From(saas.Name)
-		return CrossModelRelation{ID: r.ID, Consumer: consumer, SAAS: saas}
+		offered, consumer, _ := r.From(saas.Name)
+		return CrossModelRelation{ID: r.ID, Consumer: consumer, Offered: offered, SAAS: saas}
 	})
 }
 

@@ -64,15 +64,13 @@ func (e *Estate) wishToMoveApplication(w *oracle.Wish, named tie, to *offer) {
 }
 
 func (e *Estate) wishToMoveUnnamed(w *oracle.Wish, t tie, to *offer) {
-	// Nothing shows a relation that is unlisted, unless its SAAS leads to the offer.
-	visible := t.state != "unlisted" || t.proven() && t.model.controller.known()
 	if t.proven() {
 		w.Unrelate.Allow(t.link())
 	}
-	if visible {
+	if e.traceable(t) {
 		w.Unrelate.Require(t.link())
 	}
-	e.wishToRelate(w, t.model, t.end, to, visible)
+	e.wishToRelate(w, t.model, t.end, to, e.traceable(t))
 }
 
 func (e *Estate) repair(c *Command) {

@@ -293,6 +293,14 @@ type tie struct {
 
 func (t tie) link() oracle.Link { return link(t.model, t.end, t.offer) }
 
+// visible is false for a relation that neither its offer nor a search of all models shows.
+func (e *Estate) visible(t tie) bool {
+	return t.state != "unlisted" || e.isSearched(t.model.controller)
+}
+
+// traceable reports whether a connection or a stored URL leads from a relation to its offer.
+func (e *Estate) traceable(t tie) bool { return t.state != "unlisted" || e.visible(t) && t.proven() }
+
 // ties lists the relations that pass a test.
 func (e *Estate) ties(keep func(tie) bool) (all []tie) {
 	for _, s := range e.saases {

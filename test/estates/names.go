@@ -21,6 +21,11 @@ func (c *controller) known() bool { return len(c.names()) > 0 }
 
 func (c *controller) answersTo(name string) bool { return slices.Contains(c.names(), name) }
 
+// isSearched reports whether a search of all controllers reaches one. Beside a store, it passes over the environment's.
+func (e *Estate) isSearched(c *controller) bool {
+	return len(c.storeNames) > 0 || c.behindJAAS || e.NoStore && c.known()
+}
+
 // colleaguesName is a name that this client does not know.
 func (c *controller) colleaguesName() string { return "their-" + c.name }
 

@@ -58,7 +58,9 @@ func (e *Estate) wishToPruneConsumers(w *oracle.Wish, r *request, en *entry) {
 		resembles := slices.ContainsFunc(en.lines, func(l *line) bool {
 			return l.application == t.application && (l.pattern || l.at.name == t.model.name)
 		})
-		if selected && !resembles && t.state != "unlisted" {
+		// With --only, a model outside the scope is found only by its connections.
+		found := e.traceable(t) && (t.state != "unlisted" || r.only.holds(t.model))
+		if selected && !resembles && found {
 			w.Unrelate.Require(t.link())
 		}
 	}

@@ -308,12 +308,8 @@ func (e *Estate) meanings(r *request) (all []meaning) {
 }
 
 func (e *Estate) isSure(r *request, en *entry, l *line, m *model) bool {
-	if l.at.server == "*" {
-		// Beside a store, * reaches a controller of the environment only if the request names it.
-		inStore := len(m.controller.storeNames) > 0 || m.controller.behindJAAS
-		if !inStore && !(m.controller.known() && e.NoStore) && !r.names(m.controller) {
-			return false
-		}
+	if l.at.server == "*" && !e.isSearched(m.controller) && !r.names(m.controller) {
+		return false
 	}
 	// --only cannot tell that a name which it cannot resolve is in its scope.
 	return r.only == nil || en.at.resolves() && (strings.Contains(l.at.server, "*") || l.at.resolves())

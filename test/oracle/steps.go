@@ -213,7 +213,11 @@ func (j *judge) checkCalls(run Run) {
 		}
 	}
 	for _, s := range shown {
-		if run.Code == 0 && !slices.Contains(sent, s) {
+		// A prune learns only from a new connection that its user's grant must stay.
+		_, reliedOn := run.After.first(func(r Relation) bool {
+			return s == step{r.Offer.Model, "access", r.User + " on " + r.Offer.Name}
+		})
+		if run.Code == 0 && !slices.Contains(sent, s) && !reliedOn {
 			j.flag(NotSent, "%s", s)
 		}
 	}
