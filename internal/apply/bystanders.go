@@ -215,6 +215,12 @@ const workedBefore = "%s worked when the run began, and was not to be changed: %
 
 func linkNotes(link *topology.Link) []step.Note {
 	switch verdict := link.Assess(); {
+	case verdict.Health == topology.HealthAbsent:
+		offer := link.URL.String() + ":" + link.SAAS.Endpoint
+		apply := command.Xrel("apply", offer, link.Consumer.String(), "--saas", link.SAAS.Application)
+		remake := command.Advise("Unless somebody meant to remove it, make it again, with any --via that it had:")
+		fixes := []command.Fix{remake.Run(apply).AsConditional()}
+		return []step.Note{harmed(link.String(), "it has gone", finding.Finding{Fixes: fixes})}
 	case hasStopped(verdict):
 		return []step.Note{harmed(link.String(), verdict.Detail, diagnose.Link(link, verdict))}
 	case verdict.Health == topology.HealthUnknown:

@@ -46,6 +46,8 @@ func TestABystanderThatGoesIsNamed(t *testing.T) {
 			outcome := Run(t.Context(), w.config(time.Minute), graph, p)
 			const want = "north:admin/a.till:db -> north:admin/store.logs worked when the run began"
 			named := len(outcome.Remaining) == 1 && strings.Contains(outcome.Remaining[0].Detail, want)
+			const remake = "# juju-xrel apply north:admin/store.logs:database north:admin/a.till:db --saas logs"
+			named = named && slices.Contains(outcome.Remaining[0].FixLines(), remake)
 			if outcome.Incomplete != isNamed || named != isNamed {
 				t.Errorf("after %s lost a relation, the outcome is %+v", model, outcome)
 			}
