@@ -48,7 +48,7 @@ func Open(r io.Reader, maxSize int, shape *Shape) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkBeginning(text); err != nil {
+	if err := text.checkBeginning(); err != nil {
 		return nil, err
 	}
 	c := counter{json: jsontext.NewDecoder(text.reader(), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
@@ -85,24 +85,28 @@ func (p pieces) reader() io.Reader {
 	return io.MultiReader(readers...)
 }
 
-// checkBeginning names what people put in front of JSON by mistake.
-func checkBeginning(text pieces) error {
-	for _, piece := range text {
-		switch beginning := bytes.TrimSpace(piece); {
-		case len(beginning) == 0:
-			continue
-		case beginning[0] == '{':
-			return nil
-		case bytes.HasPrefix(beginning, []byte("```")):
-			return errors.New("remove the Markdown fence (```) around it")
-		case bytes.HasPrefix(beginning, []byte("//")):
-			return errors.New("remove the comment (//) above it, which JSON does not allow")
-		case bytes.HasPrefix(beginning, []byte("\x1f\x8b")):
-			return errors.New("it is compressed: unpack it with gunzip")
+func (p pieces) checkBeginning() error {
+	for _, piece := range p {
+		if beginning := bytes.TrimSpace(piece); len(beginning) > 0 {
+			return CheckBeginning(beginning)
 		}
-		return ErrNoObject
 	}
 	return errors.New("it is empty")
+}
+
+// CheckBeginning names what people put in front of JSON by mistake. It takes the text after any white space.
+func CheckBeginning(text []byte) error {
+	switch {
+	case bytes.HasPrefix(text, []byte("{")):
+		return nil
+	case bytes.HasPrefix(text, []byte("```")):
+		return errors.New("remove the Markdown fence (```) around it")
+	case bytes.HasPrefix(text, []byte("//")):
+		return errors.New("remove the comment (//) above it, which JSON does not allow")
+	case bytes.HasPrefix(text, []byte("\x1f\x8b")):
+		return errors.New("it is compressed: unpack it with gunzip")
+	}
+	return ErrNoObject
 }
 
 type counter struct {

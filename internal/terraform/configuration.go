@@ -75,7 +75,7 @@ func (d *decoder) provider(doc *document, key string) {
 			d.skip()
 		}
 	})
-	d.keep(costOfBlock + len(key))
+	d.keep()
 	// A child module's entry with no settings only stands for the provider that it inherits.
 	if isJuju && (configured || !strings.Contains(key, ":")) {
 		doc.providers[key] = provider
@@ -86,19 +86,19 @@ func (d *decoder) moduleConfig() *moduleConfig {
 	m := &moduleConfig{
 		resources: map[string]*resourceConfig{}, calls: map[string]*moduleCall{}, outputs: map[string]expression{},
 	}
-	d.keep(costOfBlock)
+	d.keep()
 	d.object(func(key string) {
 		switch key {
 		case "resources":
 			d.list(func() { d.resourceConfig(m) })
 		case "module_calls":
 			d.object(func(name string) {
-				d.keep(costOfBlock + len(name))
+				d.keep()
 				m.calls[name] = d.moduleCall()
 			})
 		case "outputs":
 			d.object(func(name string) {
-				d.keep(costOfBlock + len(name))
+				d.keep()
 				d.member("expression", func() { m.outputs[name] = d.expression() })
 			})
 		default:
@@ -116,9 +116,8 @@ func (d *decoder) moduleCall() *moduleCall {
 			call.module = d.moduleConfig()
 		case "expressions":
 			d.object(func(name string) {
-				d.keep(costOfText)
 				if input := d.expression(); input.reference != "" {
-					d.keep(costOfBlock + len(name))
+					d.keep()
 					call.inputs[name] = input
 				}
 			})
@@ -147,7 +146,7 @@ func (d *decoder) resourceConfig(m *moduleConfig) {
 	case h.resourceType == "":
 		d.damaged("a resource lacks its type")
 	case h.mayMatter():
-		d.keep(costOfBlock)
+		d.keep()
 		m.resources[h.block()] = config
 	default:
 		d.kept = kept
@@ -156,7 +155,7 @@ func (d *decoder) resourceConfig(m *moduleConfig) {
 
 func (d *decoder) blockConfig() blockConfig {
 	b := blockConfig{expressions: map[attribute]expression{}}
-	d.keep(costOfBlock)
+	d.keep()
 	if d.peek() != '{' {
 		d.skip()
 		return b
@@ -168,12 +167,12 @@ func (d *decoder) blockConfig() blockConfig {
 			d.skip()
 		case d.peek() == '[':
 			if b.blocks == nil {
-				d.keep(costOfBlock)
+				d.keep()
 				b.blocks = map[attribute][]blockConfig{}
 			}
 			d.list(func() { b.blocks[key] = append(b.blocks[key], d.blockConfig()) })
 		default:
-			d.keep(costOfText)
+			d.keep()
 			b.expressions[key] = d.expression()
 		}
 	})

@@ -7,55 +7,28 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"juju-xrel/internal/jsonfile"
 )
 
-// MaxSize bounds a file. The other limits bound the time and the memory that a file of that size can ask for.
+// The limits of a file. Its size bounds the time that it can take, and the other two bound the memory.
 const (
-	MaxSize = 256 << 20
-	// Terraform writes about one token for every twelve bytes.
-	maxTokens = 30_000_000
-	maxDepth  = 500
-	// The library holds a whole token, and the key of every object that is open.
+	maxSize = 256 << 20
+	// The library holds a whole token.
 	maxToken = 32 << 20
-	maxKey   = 64 << 10
-	// maxText is far more than any name or address takes.
-	maxText = 4 << 10
-	// maxKept bounds what is decoded. It is enough for about 60,000 Juju resources.
-	maxKept = 128 << 20
+	// maxKept counts the resources, blocks, attributes and items that are decoded.
+	maxKept = 2_000_000
 )
 
-// What keeping a thing takes, roughly, beside the bytes of its texts.
-const (
-	costOfText     = 16
-	costOfBlock    = 192
-	costOfResource = 512
-	costOfValue    = 96
-)
+// maxText is far more than any name or address takes.
+const maxText = 4 << 10
 
 var (
-	errTooLarge      = fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
-	errTooManyTokens = fmt.Errorf("it has more than %d million keys and values", maxTokens/1_000_000)
-	errTooDeep       = fmt.Errorf("it is nested more than %d levels deep", maxDepth)
-	errLongToken     = fmt.Errorf("it has a value of more than %d MiB", maxToken>>20)
-	errLongKey       = fmt.Errorf("it has a key of more than %d KiB", maxKey>>10)
-	errTooMuchKept   = errors.New("it has too many Juju resources and references for one run: plan a part with -target")
-	errTrailing      = errors.New("something follows the end of its JSON: give one document, and nothing else")
+	errTooLarge    error = jsonfile.TooLargeError{MaxSize: maxSize}
+	errLongToken         = fmt.Errorf("it has a value of more than %d MiB", maxToken>>20)
+	errTooMuchKept       = fmt.Errorf("it has more than %d names and references: plan a part with -target", maxKept)
+	errTrailing          = errors.New("something follows the end of its JSON: give one document, and nothing else")
 )
-
-// limitedReader fails once it has given more than MaxSize.
-type limitedReader struct {
-	reader io.Reader
-	size   int
-}
-
-func (l *limitedReader) Read(buffer []byte) (int, error) {
-	n, err := l.reader.Read(buffer)
-	l.size += n
-	if l.size > MaxSize {
-		return 0, errTooLarge
-	}
-	return n, err
-}
 
 // decoder walks JSON token by token. After its first error it reads nothing more, and gives zero values.
 type decoder struct {
@@ -63,9 +36,9 @@ type decoder struct {
 	json  *jsontext.Decoder
 	err   error
 
-	// given counts the bytes that the library has taken, and end is where the last token ended.
-	given, end   int64
-	tokens, kept int
+	// given counts the bytes that the library has taken.
+	given int64
+	kept  int
 }
 
 func newDecoder(input io.Reader) *decoder {
@@ -75,14 +48,16 @@ func newDecoder(input io.Reader) *decoder {
 	return d
 }
 
-// Read feeds the library, and stops it in the middle of a token that is too long.
+// Read feeds the library, and stops it at the limits, even in the middle of a token.
 func (d *decoder) Read(buffer []byte) (int, error) {
-	if d.given-d.end > maxToken {
+	if d.given-d.json.InputOffset() > maxToken {
 		return 0, errLongToken
 	}
 	// The library scans a token anew after some reads, so a long one must not come in many small pieces.
 	n, err := io.ReadFull(d.input, buffer)
-	d.given += int64(n)
+	if d.given += int64(n); d.given > maxSize {
+		return 0, errTooLarge
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF
 	}
@@ -100,7 +75,7 @@ func (d *decoder) fail(err error) {
 
 // damaged is for JSON that Terraform would not write. what must not come from the file.
 func (d *decoder) damaged(what string) {
-	d.fail(fmt.Errorf("it is damaged near byte %d: %s", d.end, what))
+	d.fail(fmt.Errorf("it is damaged near byte %d: %s", d.json.InputOffset(), what))
 }
 
 func (d *decoder) next() jsontext.Token {
@@ -108,25 +83,8 @@ func (d *decoder) next() jsontext.Token {
 		return jsontext.Token{}
 	}
 	token, err := d.json.ReadToken()
-	start := d.end
-	d.end = d.json.InputOffset()
-	d.tokens++
-	switch {
-	case err != nil:
-		d.err = err
-	case d.tokens > maxTokens:
-		d.err = errTooManyTokens
-	case d.json.StackDepth() > maxDepth:
-		d.err = errTooDeep
-	case d.end-start > maxKey && d.afterKey():
-		d.err = errLongKey
-	}
+	d.err = err
 	return token
-}
-
-func (d *decoder) afterKey() bool {
-	kind, length := d.json.StackIndex(d.json.StackDepth())
-	return kind == '{' && length%2 == 1
 }
 
 // peek gives the kind of the next token, and 0 if there is none.
@@ -139,15 +97,14 @@ func (d *decoder) peek() jsontext.Kind {
 
 // skip passes over a value.
 func (d *decoder) skip() {
-	depth := d.json.StackDepth()
-	d.next()
-	for d.err == nil && d.json.StackDepth() > depth {
-		d.next()
+	if d.err == nil {
+		d.err = d.json.SkipValue()
 	}
 }
 
-func (d *decoder) keep(cost int) {
-	d.kept += cost
+// keep counts one thing that stays in memory.
+func (d *decoder) keep() {
+	d.kept++
 	if d.kept > maxKept {
 		d.fail(errTooMuchKept)
 	}
@@ -226,7 +183,6 @@ func (d *decoder) scalar() string {
 		// It is no name, and this much of it shows that.
 		text = strings.Clone(text[:maxText+1])
 	}
-	d.keep(costOfText + len(text))
 	return text
 }
 

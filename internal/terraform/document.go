@@ -21,9 +21,7 @@ type document struct {
 }
 
 // tellingKeys show which kind of document has been given.
-var tellingKeys = []string{
-	"planned_values", "resource_changes", "values", "@level", "@message", "lineage", "serial", "version", "kind", "goal",
-}
+var tellingKeys = []string{"planned_values", "resource_changes", "values", "@level", "@message", "lineage", "serial"}
 
 // The types of resource and data source that bear on cross-model relations.
 const (
@@ -158,6 +156,7 @@ func (d *decoder) resourceChange(doc *document) {
 }
 
 func (d *decoder) action() string {
+	d.keep()
 	action := d.text()
 	if action == "" {
 		d.damaged("an action is empty")
@@ -202,7 +201,7 @@ func (d *decoder) add(doc *document, in *instance) bool {
 	if !in.mayMatter() {
 		return false
 	}
-	d.keep(costOfResource)
+	d.keep()
 	doc.instances = append(doc.instances, in)
 	return true
 }

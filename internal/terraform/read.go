@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"juju-xrel/internal/jsonfile"
 )
 
 // Read opens a plan or a state, and refuses it unless it is of the wanted kind. The name is used only in messages.
@@ -24,7 +26,7 @@ func Read(name string, r io.Reader, want Kind) (*File, error) {
 // read decodes as the bytes come, so that the file is never in memory.
 func read(r io.Reader, want Kind) (*File, error) {
 	// PowerShell's redirection writes UTF-16 with a byte-order mark.
-	text := bufio.NewReader(transform.NewReader(&limitedReader{reader: r}, unicode.BOMOverride(transform.Nop)))
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err := checkBeginning(text, want); err != nil {
 		return nil, err
 	}
@@ -66,22 +68,19 @@ func checkBeginning(r *bufio.Reader, want Kind) error {
 	switch {
 	case len(beginning) == 0 && err != nil:
 		return fmt.Errorf("it is empty: see whether %s failed", showCommand(want))
-	case len(beginning) == 0, starts("{"):
+	case len(beginning) == 0:
 		return nil
 	case starts("PK\x03\x04") && want == State:
 		return wrongInput(want, "it is a binary plan, and status takes the state after the apply")
 	case starts("PK\x03\x04"):
 		return wrongInput(want, "it is a binary plan, as 'terraform plan -out' writes")
-	case starts("\x1f\x8b"):
-		return errors.New("it is compressed: unpack it with gunzip")
-	case starts("```"):
-		return errors.New("remove the Markdown fence (```) around it")
-	case starts("//"):
-		return errors.New("remove the comment (//) above it, which JSON does not allow")
 	case starts("[command]"):
 		return errors.New("the wrapper of the setup-terraform action has written into it: set terraform_wrapper: false")
 	}
-	return wrongInput(want, "it is not a JSON object")
+	if err = jsonfile.CheckBeginning(beginning); errors.Is(err, jsonfile.ErrNoObject) {
+		return wrongInput(want, err.Error())
+	}
+	return err
 }
 
 // checkForeign names a document that is something else. That explains more than where its decoding stopped.

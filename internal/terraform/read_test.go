@@ -77,6 +77,8 @@ func TestBadInputIsNamedAndNeverQuoted(t *testing.T) {
 		{`{"format_version":"1.2","variables":{"SECRET":{"value":"SECRET`, Plan, "cut short after 62 bytes"},
 		{`{"format_version":"2.0-SECRET","resource_changes":{}}`, Plan, "newer than 1.x"},
 		{`{"format_version":"1.2","variables":{"SECRET":SECRET}}`, Plan, "not valid JSON at byte 47"},
+		{`{"SECRET":` + strings.Repeat("[", 20_000), Plan, "not valid JSON"},
+		{"```json\n{}", Plan, "Markdown fence"},
 		{`{"format_version":"1.0"}`, Plan, "it is a state, which goes with status --terraform"},
 		{smallPlan, State, "it is a plan, which goes with plan --terraform"},
 		{smallPlan + "SECRET", Plan, "something follows"},
@@ -151,17 +153,17 @@ type endlessInput struct {
 }
 
 var quickToRefuse = []endlessInput{
-	{"nesting", `"x":`, "[", errTooDeep},
-	{"keys", `"x":`, `{"` + strings.Repeat("k", maxKey) + `":`, errLongKey},
 	{"string", `"x":"`, "a", errLongToken},
 	{"blocks", `"resource_changes":[{"change":{"after":{"charm":[`, "{},", errTooMuchKept},
 }
 
 var slowToRefuse = []endlessInput{
 	{"size", `"x":[`, `"` + strings.Repeat("a", 14) + `",`, errTooLarge},
-	{"zeros", `"x":[`, "0,", errTooManyTokens},
+	{"zeros", `"x":[`, "0,", errTooLarge},
 	{"nulls", `"resource_changes":[{"change":{"after":{"users":[`, "null,", errTooMuchKept},
 	{"names", `"resource_changes":[{"change":{"after":{"users":[`, `"a",`, errTooMuchKept},
+	{"keys", `"x":`, `{"` + strings.Repeat("k", 64<<10) + `":`, errTooLarge},
+	{"calls", `"configuration":{"root_module":{"resources":[{"expressions":{"charm":[`, "{},", errTooMuchKept},
 	{"spaces", `"x":`, " ", errLongToken},
 	{"modules", `"configuration":{"root_module":{"module_calls":{`, `"a":{"module":{}},`, errTooMuchKept},
 	{"resources", `"resource_changes":[`, `{"address":"a","type":"juju_offer","change":{"actions":["create"],"after":{}}},`, errTooMuchKept},
@@ -173,7 +175,8 @@ func TestLimitsApplyWhileReading(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
 		}
 	}
-	nearlyFull := &limitedReader{reader: strings.NewReader("ab"), size: MaxSize - 1}
+	nearlyFull := newDecoder(strings.NewReader("ab"))
+	nearlyFull.given = maxSize - 1
 	if _, err := io.ReadAll(nearlyFull); !errors.Is(err, errTooLarge) {
 		t.Errorf("one byte too many: got %v", err)
 	}

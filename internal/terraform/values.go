@@ -106,7 +106,6 @@ func (d *decoder) values() *values {
 		return nil
 	}
 	v := &values{}
-	d.keep(costOfValue)
 	d.object(func(key string) {
 		i := slices.Index(attributesRead, attribute(key))
 		if i < 0 || v.has(attributesRead[i]) {
@@ -120,13 +119,13 @@ func (d *decoder) values() *values {
 
 func (d *decoder) value(key attribute) value {
 	v := value{key: key}
-	d.keep(costOfValue)
+	d.keep()
 	switch kind := d.peek(); {
 	case kind == '[':
 		d.list(func() { d.item(&v) })
 	case kind == '{' && (key == attrProvides || key == attrRequires):
 		d.object(func(name string) {
-			d.keep(costOfText + len(name))
+			d.keep()
 			v.items = append(v.items, name, d.plainValue())
 		})
 	default:
@@ -136,15 +135,14 @@ func (d *decoder) value(key attribute) value {
 }
 
 func (d *decoder) item(v *value) {
+	d.keep()
 	switch d.peek() {
 	case '{':
 		v.blocks = append(v.blocks, d.values())
 	case 'n':
-		d.keep(costOfText)
 		d.skip()
 		v.unknown = true
 	default:
-		d.keep(costOfValue) // a list that grows is in memory several times over
 		v.items = append(v.items, d.plainValue())
 	}
 }
@@ -152,7 +150,6 @@ func (d *decoder) item(v *value) {
 // plainValue gives a string, a number or a boolean as text, and nothing for any other value.
 func (d *decoder) plainValue() string {
 	if kind := d.peek(); kind == 'n' || kind == '{' || kind == '[' {
-		d.keep(costOfText)
 		d.skip()
 		return ""
 	}
