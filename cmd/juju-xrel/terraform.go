@@ -136,7 +136,8 @@ func (o *planOptions) runTerraform(ctx context.Context, args []string) error {
 	case review.Refused():
 		return exit(exitRefused)
 	}
-	return o.preview.verdict(intent.File.ChangesAcrossModels(), review.Warns() || coverage.HasGaps())
+	changes := intent.File.ChangesAcrossModels() || review.Plan.Terraform.Any()
+	return o.preview.verdict(changes, review.Warns() || coverage.HasGaps())
 }
 
 // explainTerraformFlag tells why a command that changes things has no --terraform.

@@ -129,30 +129,20 @@ func uncheckedResources(t *plan.Terraform) []Finding {
 	if t == nil {
 		return nil
 	}
-	type unchecked struct {
-		address string
-		gap     terraform.Gap
-	}
-	var all []unchecked
+	var all []terraform.Unchecked
 	for _, c := range t.File.Relations {
-		all = append(all, unchecked{c.Address, terraform.GapOf(c)})
-	}
-	for _, c := range terraform.Made(t.File.Offers) {
-		all = append(all, unchecked{c.Address, c.After.Gap(c.After.Model)})
-	}
-	for _, c := range t.File.Grants {
-		if c.After != nil && c.Action.Changes() {
-			all = append(all, unchecked{c.Address, c.After.Gap(c.After.Offer.Model)})
+		if gap := terraform.GapOf(c); gap != (terraform.Gap{}) {
+			all = append(all, terraform.Unchecked{Address: c.Address, Gap: gap})
 		}
 	}
-	all = lists.Filter(all, func(u unchecked) bool { return u.gap != terraform.Gap{} })
+	all = append(all, t.File.UncheckedOffers()...)
 	var findings []Finding
-	for gap, same := range lists.GroupBy(all, func(u unchecked) terraform.Gap { return u.gap }) {
+	for gap, same := range lists.GroupBy(all, func(u terraform.Unchecked) terraform.Gap { return u.Gap }) {
 		findings = append(findings, Finding{
 			Status:    Unknown,
 			Detail:    "not checked: " + gap.Why,
 			Fixes:     []Fix{{Advice: gap.Advice}},
-			Addresses: lists.Map(same, func(u unchecked) string { return u.address }),
+			Addresses: lists.Map(same, func(u terraform.Unchecked) string { return u.Address }),
 		})
 	}
 	return findings
@@ -206,6 +196,11 @@ func CoverageOf(p *plan.Plan, findings []Finding) *terraform.Coverage {
 	for _, r := range p.Relations() {
 		for _, name := range r.PlannedApplications() {
 			note(t.ResourcesOfRelation(r), "application "+name+" is not deployed yet")
+		}
+	}
+	for _, c := range terraform.Destroyed(t.File.Relations) {
+		if model := t.Before.ModelNamed(c.Before.Model.Ref); model == nil || !model.Status.Known() {
+			lacks[c.Address] = cmp.Or(lacks[c.Address], "its model could not be read")
 		}
 	}
 	for _, f := range lists.Filter(findings, func(f finding.Finding) bool { return f.Status == Unknown }) {

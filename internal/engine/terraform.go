@@ -159,6 +159,12 @@ func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology
 			query.Kinds |= state.KindUsers
 		}
 	}
+	for _, w := range t.File.Withdrawals() {
+		if w.Model.Ref.Controller != "" {
+			query.Scopes = append(query.Scopes, w.Scope())
+			query.Kinds |= state.KindUsers
+		}
+	}
 	for _, c := range terraform.Destroyed(t.File.Relations) {
 		if c.Before.Model.Placed() {
 			consumers := []manifest.ConsumerRequest{{Application: c.Before.ConsumerRef()}}

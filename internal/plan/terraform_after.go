@@ -29,6 +29,7 @@ func (r *removals) project() topology.Projection {
 	p.removeRelations()
 	p.removeOffers()
 	p.planOffers()
+	p.removeLostSAASes()
 	p.replaceTerminatedSAASes()
 	p.changeApplications()
 	p.reconfigureModels()
@@ -135,6 +136,14 @@ func (p *projector) planOffers() {
 	}
 }
 
+func (p *projector) removeLostSAASes() {
+	for _, d := range p.Deleted {
+		if d.LosesSAAS {
+			delete(p.edit(d.Model).Status.Value.SAAS, d.SAAS.Name)
+		}
+	}
+}
+
 // replaceTerminatedSAASes follows Juju, which makes way for a consume from the same offering model.
 func (p *projector) replaceTerminatedSAASes() {
 	for _, c := range terraform.Made(p.file.Relations) {
@@ -192,17 +201,21 @@ func (p *projector) applicationsOfAdditions() map[heldName]bool {
 	return needed
 }
 
-// reconfigureModels forgets the settings of a model that the plan updates, since its new ones are not decoded.
+// reconfigureModels forgets the settings that the plan changes, since their new values are only compared.
 // Otherwise the plan that mends a setting would be refused for it.
 func (p *projector) reconfigureModels() {
 	for _, c := range p.file.Models {
-		if c.Action != terraform.Update {
+		if c.After == nil || c.After.Changing == 0 || p.model(*c.After) == nil {
 			continue
 		}
-		if model := p.model(*c.After); model != nil {
-			m := p.edit(model)
+		m, changing := p.edit(p.model(*c.After)), c.After.Changing
+		if changing&terraform.EgressSubnets != 0 {
 			m.Config = state.Missing[state.ModelConfig](errToBeChanged)
+		}
+		if changing&terraform.SecretBackend != 0 {
 			m.SecretBackend = state.Missing[string](errToBeChanged)
+		}
+		if changing&terraform.IngressAllow != 0 {
 			m.IngressAllow = state.Missing[[]netip.Prefix](errToBeChanged)
 		}
 	}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/terraform"
@@ -11,11 +13,18 @@ import (
 type Losses struct {
 	LostOffers []LostOffer
 	LostGrants []LostGrant
+	LostRights []LostRight
 	Deleted    []DeletedRelation
 	// Dropped lists the cross-model relations that go with a replaced application, and that the plan does not make again.
 	Dropped []DroppedRelation
 	// Unlisted has the removals whose consumers cannot be listed.
 	Unlisted []UnlistedRemoval
+}
+
+// Any reports whether an offer, a grant or a cross-model relation goes, or may.
+func (l Losses) Any() bool {
+	cuts := func(lost LostRight) bool { return len(lost.Consumers) > 0 }
+	return len(l.LostOffers)+len(l.LostGrants)+len(l.Deleted)+len(l.Dropped) > 0 || slices.ContainsFunc(l.LostRights, cuts)
 }
 
 // UsedOffer is an offer with all who are known to use it.
@@ -66,6 +75,12 @@ type LostGrant struct {
 	Cause terraform.Revocation
 }
 
+// LostRight is a right that the plan withdraws, with the relations that stay and may rest on it.
+type LostRight struct {
+	Cause     terraform.Withdrawal
+	Consumers []Consumer
+}
+
 // DeletedRelation is a cross-model relation that exists, and whose integration the plan destroys.
 type DeletedRelation struct {
 	topology.CrossModelRelation
@@ -74,6 +89,10 @@ type DeletedRelation struct {
 	Suspended bool
 	// Sharing lists the consumers that stay on its SAAS.
 	Sharing []state.RelationEnd
+	// LosesSAAS says that the SAAS goes too, and those with it.
+	LosesSAAS bool
+	// Successor is the address of another resource that makes the same relation.
+	Successor string
 }
 
 // DroppedRelation is one of Losses.Dropped.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -19,8 +20,8 @@ type removals struct {
 	// deleted holds the integrations that the plan destroys, by their consuming model.
 	deleted map[juju.UUID][]terraform.Change[terraform.Relation]
 	// made holds the cross-model relations that it makes.
-	made map[madeRelation]bool
-	// fates has the relations that the plan ends itself, and cut those that go with an offer.
+	made map[madeRelation]terraform.Change[terraform.Relation]
+	// fates has the relations that the plan ends itself, and cut those that go with an offer or a SAAS.
 	fates map[heldRelation]Fate
 	cut   map[heldRelation]bool
 	// destroyed holds what goes: models, and under a name their applications.
@@ -47,8 +48,9 @@ type (
 func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
 	r := &removals{
 		file: file, graph: graph,
-		deleted: map[juju.UUID][]terraform.Change[terraform.Relation]{}, made: map[madeRelation]bool{},
-		fates: map[heldRelation]Fate{}, cut: map[heldRelation]bool{},
+		deleted: map[juju.UUID][]terraform.Change[terraform.Relation]{},
+		made:    map[madeRelation]terraform.Change[terraform.Relation]{},
+		fates:   map[heldRelation]Fate{}, cut: map[heldRelation]bool{},
 		destroyed: map[heldName]bool{}, lost: map[heldName]bool{},
 	}
 	r.findDeletedRelations()
@@ -63,6 +65,7 @@ func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
 	for _, revocation := range file.Revocations() {
 		r.findLostGrant(revocation)
 	}
+	r.findLostRights()
 	return r
 }
 
@@ -81,19 +84,22 @@ func (r *removals) uuidOf(m terraform.Model) juju.UUID {
 	return m.UUID
 }
 
-// between finds the relations of a model that fit two ends.
-func (r *removals) between(m terraform.Model, a, b state.RelationEnd) []heldRelation {
+// fitting finds the relations of a model that fit two ends.
+func (r *removals) fitting(m terraform.Model, a, b state.RelationEnd) []state.Relation {
 	model := r.model(m)
 	if model == nil {
 		return nil
 	}
-	var found []heldRelation
-	for _, relation := range model.RelationsOf(a.Application, a.Endpoint) {
-		if relation.Uses(b.Application, b.Endpoint) {
-			found = append(found, heldRelation{model.UUID, relation.ID})
-		}
-	}
-	return found
+	return lists.Filter(model.RelationsOf(a.Application, a.Endpoint), func(relation state.Relation) bool {
+		return relation.Uses(b.Application, b.Endpoint)
+	})
+}
+
+// between identifies the relations that fitting finds.
+func (r *removals) between(m terraform.Model, a, b state.RelationEnd) []heldRelation {
+	return lists.Map(r.fitting(m, a, b), func(relation state.Relation) heldRelation {
+		return heldRelation{r.uuidOf(m), relation.ID}
+	})
 }
 
 func (r *removals) findDeletedRelations() {
@@ -102,7 +108,7 @@ func (r *removals) findDeletedRelations() {
 		if offer == "" && c.Before != nil {
 			offer = c.Before.Offer.Name // a replacement whose URL is not known yet most likely keeps it
 		}
-		r.made[madeRelation{r.uuidOf(c.After.Model), c.After.Consumer.Application, offer}] = true
+		r.made[madeRelation{r.uuidOf(c.After.Model), c.After.Consumer.Application, offer}] = c
 	}
 	for _, c := range terraform.Destroyed(r.file.Relations) {
 		old, uuid := c.Before, r.uuidOf(c.Before.Model)
@@ -120,31 +126,55 @@ func (r *removals) findDeletedRelations() {
 
 func (r *removals) describeDeleted() {
 	for _, c := range terraform.Destroyed(r.file.Relations) {
-		model := r.model(c.Before.Model)
-		if model == nil {
-			continue
+		for _, relation := range r.fitting(c.Before.Model, c.Before.Consumer, c.Before.SAAS) {
+			r.Deleted = append(r.Deleted, r.deletedRelation(c, relation))
 		}
-		relation, exists := model.Between(c.Before.Consumer, c.Before.SAAS)
-		if !exists {
-			continue
-		}
-		d := DeletedRelation{Address: c.Address, Model: model, Suspended: relation.Status.IsSuspended()}
-		for _, other := range model.RelationsThrough(model.Status.Value.SAAS[c.Before.SAAS.Application]) {
-			if other.ID == relation.ID {
-				d.CrossModelRelation = other
-			} else if r.fates[heldRelation{model.UUID, other.ID}] == Stays {
-				d.Sharing = append(d.Sharing, other.Consumer)
-			}
-		}
-		r.Deleted = append(r.Deleted, d)
 	}
 }
 
+func (r *removals) deletedRelation(c terraform.Change[terraform.Relation], deleted state.Relation) DeletedRelation {
+	model := r.model(c.Before.Model)
+	d := DeletedRelation{
+		Address: c.Address, Model: model, Suspended: deleted.Status.IsSuspended(),
+		LosesSAAS: c.Before.LosesSAAS, Successor: r.renamedTo(c),
+	}
+	for _, relation := range model.RelationsThrough(model.Status.Value.SAAS[c.Before.SAAS.Application]) {
+		held := heldRelation{model.UUID, relation.ID}
+		switch {
+		case relation.ID == deleted.ID:
+			d.CrossModelRelation = relation
+		case r.fates[held] == Stays:
+			d.Sharing = append(d.Sharing, relation.Consumer)
+			r.cut[held] = r.cut[held] || d.LosesSAAS
+		}
+	}
+	return d
+}
+
 func (r *removals) fateOf(deleted *terraform.Relation) Fate {
-	if r.made[madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}] {
+	if r.remaker(deleted).After != nil {
 		return Remade
 	}
 	return Removed
+}
+
+// remaker gives the integration that relates the same application to an offer of the same name, or the zero value.
+func (r *removals) remaker(deleted *terraform.Relation) terraform.Change[terraform.Relation] {
+	return r.made[madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}]
+}
+
+// renamedTo gives the address of a new resource that asks for just what a deleted one did.
+func (r *removals) renamedTo(c terraform.Change[terraform.Relation]) string {
+	next := r.remaker(c.Before)
+	if c.Action != terraform.Delete || next.Action != terraform.Create {
+		return ""
+	}
+	old, now := c.Before, next.After
+	sameEnds := mayBeSame(old.Consumer.Endpoint, now.Consumer.Endpoint) && mayBeSame(old.SAAS.Endpoint, now.SAAS.Endpoint)
+	if !sameEnds || old.Offer.URL() != now.Offer.URL() || !slices.Equal(old.Via, now.Via) {
+		return ""
+	}
+	return next.Address
 }
 
 // destroy ends the relations of an application or a model that goes.
@@ -195,8 +225,11 @@ func (r *removals) findLostOffers(removal terraform.Removal) {
 	var offers []*state.Offer
 	switch removal.Thing {
 	case terraform.AnOffer:
-		offers = append(offers, r.offer(removal.Address, model, removal.Name))
+		offers = append(offers, r.offer(removal.Address, removal.Model, removal.Name))
 	case terraform.AnApplication:
+		if model.ApplicationPresence(removal.Name) == state.Absent {
+			r.noteMissing(removal.Address, removal.Model, "application "+removal.Name)
+		}
 		offers = model.OffersOf(removal.Name)
 	case terraform.AModel:
 		offers = lists.Map(model.Offers.Value, func(o state.Offer) *state.Offer { return model.Offer(o.URL.Name) })
@@ -222,11 +255,26 @@ func (r *removals) findLostOffers(removal terraform.Removal) {
 }
 
 // offer gives nil for one that has gone already, or that Juju fails to describe.
-func (r *removals) offer(address string, model *topology.Model, name string) *state.Offer {
-	if model.OfferExistsUnlisted(name) {
+func (r *removals) offer(address string, m terraform.Model, name string) *state.Offer {
+	model := r.model(m)
+	switch {
+	case model.OfferExistsUnlisted(name):
 		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Offering: model})
+	case model.OfferPresence(name) == state.Absent:
+		r.noteMissing(address, m, "offer "+name)
 	}
 	return model.Offer(name)
+}
+
+// noteMissing doubts a model that was found by its name alone, and lacks what Terraform has just seen in it.
+func (r *removals) noteMissing(address string, m terraform.Model, what string) {
+	if m.UUID != "" {
+		return
+	}
+	r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{
+		Why:    fmt.Sprintf("%s has no %s, so the plan may mean another model of that name", r.model(m).Ref, what),
+		Advice: "Check -c and --map.",
+	}})
 }
 
 func (r *removals) noteShortListing(address string, used UsedOffer) {
@@ -243,7 +291,7 @@ func (r *removals) findLostGrant(revocation terraform.Revocation) {
 	if model == nil {
 		return
 	}
-	if offer := r.offer(revocation.Address, model, revocation.Offer.Name); offer != nil {
+	if offer := r.offer(revocation.Address, revocation.Offer.Model, revocation.Offer.Name); offer != nil {
 		used := r.useOf(model, offer, r.connectedModels(offer))
 		r.noteShortListing(revocation.Address, used)
 		r.LostGrants = append(r.LostGrants, LostGrant{UsedOffer: used, Cause: revocation})

@@ -10,6 +10,8 @@ type Terraform struct {
 	Checked   CheckedCounts       `json:"checked" yaml:"checked"`
 	// UnlistedRemovals counts the removals whose consumers could not be listed.
 	UnlistedRemovals int `json:"unlisted-removals" yaml:"unlisted-removals"`
+	// UncheckedOffers counts the changes to offers and grants that could not be checked.
+	UncheckedOffers int `json:"unchecked-offers" yaml:"unchecked-offers"`
 }
 
 // CheckedCounts counts the relations by how far they were checked.
@@ -46,7 +48,8 @@ func newTerraform(c *terraform.Coverage) *Terraform {
 	}
 	t := &Terraform{
 		Resources: c.File.Resources, Relations: []TerraformRelation{}, UnlistedRemovals: c.UnlistedRemovals,
-		Checked: CheckedCounts{c.Count(terraform.Whole), c.Count(terraform.Part), c.Count(terraform.None)},
+		UncheckedOffers: len(c.File.UncheckedOffers()),
+		Checked:         CheckedCounts{c.Count(terraform.Whole), c.Count(terraform.Part), c.Count(terraform.None)},
 	}
 	for _, r := range c.Relations {
 		t.Relations = append(t.Relations, TerraformRelation{

@@ -2,7 +2,7 @@ package terraform
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -45,23 +45,37 @@ func (c *Coverage) HasGaps() bool {
 	if c == nil {
 		return false
 	}
-	return c.UnlistedRemovals > 0 || slices.ContainsFunc(c.Relations, func(r Covered) bool { return r.Checked != Whole })
+	return c.UnlistedRemovals > 0 || c.Count(Whole) < len(c.Relations) || len(c.File.UncheckedOffers()) > 0
 }
 
 // String gives the counts as sentences.
 func (c *Coverage) String() string {
-	text := fmt.Sprintf("Of %s, %d checked whole, %d in part and %d not at all.",
-		prose.Count(len(c.Relations), "cross-model relation"), c.Count(Whole), c.Count(Part), c.Count(None))
-	switch {
-	case c.File.Resources == 0:
+	if c.File.Resources == 0 {
 		return fmt.Sprintf("The Terraform %s has no Juju resource.", c.File.Kind)
-	case len(c.Relations) == 0:
-		text = fmt.Sprintf("The Terraform %s has no cross-model relation.", c.File.Kind)
 	}
+	var sentences []string
 	if c.UnlistedRemovals > 0 {
-		text += fmt.Sprintf(" The consumers of %s could not be listed.", prose.Count(c.UnlistedRemovals, "removal"))
+		removals := prose.Count(c.UnlistedRemovals, "removal")
+		sentences = append(sentences, fmt.Sprintf("The consumers of %s could not be listed.", removals))
 	}
-	return text
+	if n := len(c.File.UncheckedOffers()); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Could not check %s to offers or grants.", prose.Count(n, "change")))
+	}
+	return strings.Join(append(sentences, c.describeRelations()), " ")
+}
+
+func (c *Coverage) describeRelations() string {
+	if len(c.Relations) == 0 {
+		return fmt.Sprintf("The Terraform %s has no cross-model relation of its own.", c.File.Kind)
+	}
+	words := map[Checked]string{Whole: "checked in full", Part: "checked in part", None: "not checked"}
+	var counts []string
+	for _, checked := range []Checked{Whole, Part, None} {
+		if n := c.Count(checked); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, words[checked]))
+		}
+	}
+	return "Cross-model relations: " + prose.List(counts) + "."
 }
 
 // Gap is why a resource cannot be checked at all. The zero value is for one that can.
@@ -80,7 +94,7 @@ func (d Doubt) Gap(models ...Model) Gap {
 	}
 	for _, m := range models {
 		switch unplaced := m.Unplaced; {
-		case m.Placed():
+		case m.Ref.Controller != "":
 		case unplaced.UUID != "":
 			return Gap{
 				Why:    fmt.Sprintf("no known controller lists model %s for you", unplaced.UUID),
@@ -106,6 +120,26 @@ func GapOf(c Change[Relation]) Gap {
 	return c.After.Gap(c.After.Model, c.After.Offer.Model)
 }
 
+// Unchecked is a resource that cannot be checked at all.
+type Unchecked struct {
+	Address string
+	Gap     Gap
+}
+
+// UncheckedOffers lists those among the offers and the grants that a placed plan makes.
+func (f *File) UncheckedOffers() []Unchecked {
+	var all []Unchecked
+	for _, c := range Made(f.Offers) {
+		all = append(all, Unchecked{c.Address, c.After.Gap(c.After.Model)})
+	}
+	for _, c := range f.Grants {
+		if c.After != nil && c.Action.Changes() {
+			all = append(all, Unchecked{c.Address, c.After.Gap(c.After.Offer.Model)})
+		}
+	}
+	return lists.Filter(all, func(u Unchecked) bool { return u.Gap != Gap{} })
+}
+
 // Add lists a relation. lacks is a clause on what the checks could not judge, and is empty if there is nothing.
 func (c *Coverage) Add(change Change[Relation], lacks string) {
 	covered := Covered{Change: change, Checked: Part, Why: lacks}
@@ -114,6 +148,8 @@ func (c *Coverage) Add(change Change[Relation], lacks string) {
 		covered.Checked, covered.Why = None, gap.Why
 	case r != nil && r.Model.Planned && r.Offer.Model.Planned:
 		covered.Checked, covered.Why = None, "neither model exists yet"
+	case r == nil && lacks != "":
+		covered.Checked = None
 	case lacks != "":
 	case r != nil && r.Traced:
 		covered.Why = "a value is not known yet, and was traced"

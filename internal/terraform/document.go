@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -31,13 +32,14 @@ const (
 	typeJAASAccess  = "juju_jaas_access_offer"
 	typeApplication = "juju_application"
 	typeModel       = "juju_model"
-	typeUser        = "juju_user"
 	typeCharm       = "juju_charm"
+	typeController  = "juju_controller"
 )
 
-var typesRead = []string{
-	typeIntegration, typeOffer, typeAccess, typeJAASAccess, typeApplication, typeModel, typeUser, typeCharm,
-}
+var typesRead = slices.Concat(
+	[]string{typeIntegration, typeOffer, typeAccess, typeJAASAccess, typeApplication, typeModel, typeCharm, typeController},
+	slices.Collect(maps.Keys(rightKinds)),
+)
 
 // header is what identifies a resource, in every part of the file.
 type header struct {

@@ -33,7 +33,9 @@ type File struct {
 	Grants         []Change[Grants]
 	Applications   []Change[Application]
 	Models         []Change[Model]
-	Users          []Change[User]
+	Rights         []Change[Right]
+	// DestroyedControllers has the address of each juju_controller that the plan destroys.
+	DestroyedControllers []string
 }
 
 // Action is what a plan does to a resource. One that is moved or imported has the action that follows.
@@ -104,6 +106,8 @@ type Model struct {
 	Owner, Name string
 	// Planned says that the plan makes it. It has no UUID or owner then.
 	Planned bool
+	// Changing is set for a juju_model after an update.
+	Changing Settings
 	// Provider leads to the model's controller, unless OfferingController is set.
 	Provider Provider
 	// OfferingController is a key of the provider's offering_controllers, and no name in a client store.
@@ -113,6 +117,16 @@ type Model struct {
 	Ref      juju.ModelRef
 	Unplaced Unplaced
 }
+
+// Settings is a set of those settings of a model that the checks read.
+type Settings int
+
+// The settings.
+const (
+	EgressSubnets Settings = 1 << iota
+	IngressAllow
+	SecretBackend
+)
 
 // Placed reports whether the model's controller has been found.
 func (m Model) Placed() bool { return m.Ref.Name != "" }
@@ -154,6 +168,8 @@ type Relation struct {
 	Via  []netip.Prefix
 	// ViaUnknown says that via is set, to something that is not known yet or is no list of CIDRs.
 	ViaUnknown bool
+	// LosesSAAS says that the SAAS goes with the relation. Before 0.23 the provider did that to change an offer_url.
+	LosesSAAS bool
 }
 
 // LocalRelation is a juju_integration within one model. It matters for the limits of its endpoints.
@@ -195,7 +211,19 @@ type Grants struct {
 	Groups []string
 	// Incomplete says that some grantees are not known yet.
 	Incomplete bool
+	// Rewrite says whether the provider, to update the resource, first revokes every grant in it.
+	Rewrite Rewrite
 }
+
+// Rewrite is what providers before 0.21.1 do to a juju_access_offer. A plan shows the version only roughly.
+type Rewrite int
+
+// The values of Rewrite.
+const (
+	RewriteNever Rewrite = iota
+	RewritePerhaps
+	RewriteAlways
+)
 
 // Application is a juju_application.
 type Application struct {
@@ -209,9 +237,3 @@ type Application struct {
 
 // Charm identifies a charm. Revision is empty if it is not known yet.
 type Charm struct{ Name, Revision string }
-
-// User is a juju_user.
-type User struct {
-	Provider Provider
-	Name     string
-}

@@ -19,11 +19,27 @@ var errTooManyRelations = fmt.Errorf("it has more than %d cross-model relations:
 // or back, is the deletion of one kind of relation and the creation of the other.
 func (f *File) addIntegration(t *tracer, in *instance) {
 	if c, found := ofOneKind(changeOf(t, in, side.relation)); found {
+		if in.action == Update && in.before.has(attrModelName) && c.Before != nil && leavesItsOffer(c) {
+			c.Before.LosesSAAS = true
+			if c.After != nil {
+				c.Action = Replace
+			}
+		}
 		f.Relations = append(f.Relations, c)
 	}
 	if c, found := ofOneKind(changeOf(t, in, side.localRelation)); found {
 		f.LocalRelations = append(f.LocalRelations, c)
 	}
+}
+
+// leavesItsOffer is false of a URL that is not known yet, since a replaced offer mostly keeps it.
+func leavesItsOffer(c Change[Relation]) bool {
+	if c.After == nil {
+		return true
+	}
+	differ := func(old, next string) bool { return old != "" && next != "" && old != next }
+	old, next := c.Before.Offer, c.After.Offer
+	return differ(old.Name, next.Name) || differ(old.Model.Name, next.Model.Name) || differ(old.Model.Owner, next.Model.Owner)
 }
 
 func ofOneKind[T any](c Change[T]) (Change[T], bool) {

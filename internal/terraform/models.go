@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // modelUse is a place where a resource names a model. old says that it is among the values before a change.
@@ -34,6 +35,7 @@ func (f *File) crossModelUses() []modelUse {
 		usesOf(f.Relations, func(r *Relation) []*Model { return []*Model{&r.Model, &r.Offer.Model} }),
 		usesOf(f.Offers, func(o *Offer) []*Model { return []*Model{&o.Model} }),
 		usesOf(f.Grants, func(g *Grants) []*Model { return []*Model{&g.Offer.Model} }),
+		usesOf(lists.Filter(f.Rights, withdraws), func(r *Right) []*Model { return []*Model{&r.Model} }),
 		usesOf(Destroyed(f.Models), func(m *Model) []*Model { return []*Model{m} }),
 		usesOf(Destroyed(f.Applications), func(a *Application) []*Model { return []*Model{&a.Model} }),
 	)

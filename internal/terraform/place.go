@@ -32,8 +32,19 @@ type Unplaced struct {
 }
 
 // UUIDs lists the models that are to be looked for: those of the resources that bear on a cross-model relation.
+// Where these have none, any one model of their provider shows which controller that is.
 func (f *File) UUIDs() []juju.UUID {
-	uuids := lists.Map(f.crossModelUses(), func(use modelUse) juju.UUID { return use.UUID })
+	var uuids []juju.UUID
+	hasUUID := map[string]bool{}
+	for _, use := range f.crossModelUses() {
+		uuids = append(uuids, use.UUID)
+		hasUUID[use.Provider.Key] = hasUUID[use.Provider.Key] || use.UUID != ""
+	}
+	for _, use := range f.modelUses() {
+		if has, used := hasUUID[use.Provider.Key]; used && !has && use.UUID != "" {
+			uuids, hasUUID[use.Provider.Key] = append(uuids, use.UUID), true
+		}
+	}
 	return lists.Filter(lists.Set(uuids), func(uuid juju.UUID) bool { return uuid != "" })
 }
 

@@ -153,6 +153,7 @@ type endlessInput struct {
 }
 
 var quickToRefuse = []endlessInput{
+	{"long strings", `"x":[`, `"` + strings.Repeat("a", 60<<10) + `",`, errTooLarge},
 	{"string", `"x":"`, "a", errLongToken},
 	{"blocks", `"resource_changes":[{"change":{"after":{"charm":[`, "{},", errTooMuchKept},
 }
@@ -174,11 +175,6 @@ func TestLimitsApplyWhileReading(t *testing.T) {
 		if _, err := Read("file", endlessAfter(test.beginning, test.repeated), Plan); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
 		}
-	}
-	nearlyFull := newDecoder(strings.NewReader("ab"))
-	nearlyFull.given = maxSize - 1
-	if _, err := io.ReadAll(nearlyFull); !errors.Is(err, errTooLarge) {
-		t.Errorf("one byte too many: got %v", err)
 	}
 }
 

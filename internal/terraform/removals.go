@@ -49,10 +49,17 @@ func (f *File) Removals() []Removal {
 	for _, c := range Made(f.Applications) {
 		makers[named{AnApplication, c.After.Model.Ref, c.After.Name}] = c.Address
 	}
+	for _, c := range Made(f.Models) {
+		makers[named{AModel, c.After.Ref, ""}] = c.Address
+	}
 	var removals []Removal
 	add := func(r Removal) {
+		model := r.Model.Ref
+		if r.Thing == AModel {
+			model.Owner = "" // a planned model has none
+		}
 		if r.Model.Placed() {
-			r.Successor = makers[named{r.Thing, r.Model.Ref, r.Name}]
+			r.Successor = makers[named{r.Thing, model, r.Name}]
 		}
 		removals = append(removals, r)
 	}
@@ -109,6 +116,8 @@ type Revocation struct {
 	Regranted []string
 	// GroupsRemain says that a group or a role may still consume the offer afterwards.
 	GroupsRemain bool
+	// Rewrite is set if the users are regranted because of the provider's age.
+	Rewrite Rewrite
 }
 
 // Revocations lists what a placed plan revokes.
@@ -121,11 +130,14 @@ func (f *File) Revocations() []Revocation {
 		}
 		r := Revocation{Doubt: c.Before.Doubt, Address: c.Address, Offer: c.Before.Offer}
 		after := held[r.Offer.URL()]
+		if c.Action == Update {
+			r.Rewrite = c.Before.Rewrite
+		}
+		// Destroying a juju_access_offer revokes all of it, and Juju acts on that at once. JAAS does not.
+		destroyed := c.Action.Destroys() && !c.Before.JAAS
 		for _, grant := range c.Before.Users {
 			keeps := after.users[juju.UserKey(grant.User)] >= min(grant.Access, juju.OfferConsume)
-			// Destroying a juju_access_offer revokes all of it, and Juju acts on that at once. JAAS does not.
-			interrupted := c.Action.Destroys() && !c.Before.JAAS
-			if keeps && !interrupted {
+			if keeps && !destroyed && r.Rewrite == RewriteNever {
 				continue
 			}
 			r.Users = append(r.Users, grant)
@@ -136,7 +148,7 @@ func (f *File) Revocations() []Revocation {
 		r.Groups = len(lists.Filter(c.Before.Groups, func(group string) bool { return !after.groups[group] }))
 		r.GroupsRemain = len(after.groups) > 0
 		// One of those who are not known yet may be the same user.
-		r.Traced = c.After != nil && c.After.Incomplete
+		r.Traced = after.incomplete && !destroyed && r.Rewrite != RewriteAlways
 		if len(r.Users)+r.Groups > 0 {
 			revocations = append(revocations, r)
 		}
@@ -148,6 +160,8 @@ func (f *File) Revocations() []Revocation {
 type grantees struct {
 	users  map[string]juju.OfferAccess
 	groups map[string]bool
+	// incomplete says that some are not known yet.
+	incomplete bool
 }
 
 // heldAfterwards unites the resources of each offer, since JAAS has one for each level.
@@ -164,8 +178,9 @@ func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
 		all, found := held[g.Offer.URL()]
 		if !found {
 			all = grantees{users: map[string]juju.OfferAccess{}, groups: map[string]bool{}}
-			held[g.Offer.URL()] = all
 		}
+		all.incomplete = all.incomplete || g.Incomplete
+		held[g.Offer.URL()] = all
 		for _, grant := range g.Users {
 			key := juju.UserKey(grant.User)
 			all.users[key] = max(all.users[key], grant.Access)
@@ -175,6 +190,14 @@ func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
 		}
 	}
 	return held
+}
+
+// Grantees gives a test of whether a placed plan leaves a user with consume on an offer, by name.
+func (f *File) Grantees() func(offer juju.OfferURL, user string) bool {
+	held := f.heldAfterwards()
+	return func(offer juju.OfferURL, user string) bool {
+		return held[offer].users[juju.UserKey(user)] >= juju.OfferConsume
+	}
 }
 
 // Block is how the other resources of its module refer to the one that is destroyed.

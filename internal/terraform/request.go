@@ -60,14 +60,11 @@ func (f *File) Request(relations []Change[Relation]) (manifest.Request, error) {
 
 // grantRequests leaves out the users that the plan makes, of whom a controller can say nothing yet.
 func (f *File) grantRequests() []manifest.OfferRequest {
-	planned := map[string]bool{}
-	for _, c := range Made(f.Users) {
-		planned[juju.UserKey(c.After.Name)] = true
-	}
+	planned := f.plannedUsers()
 	var requests []manifest.OfferRequest
 	for _, c := range f.Grants {
 		if g := c.After; c.Action.Changes() && g != nil && g.Unknown == "" && g.Offer.Model.Placed() {
-			users := lists.Filter(g.Users, func(grant juju.Grant) bool { return !planned[juju.UserKey(grant.User)] })
+			users := lists.Filter(g.Users, func(grant juju.Grant) bool { return planned[juju.UserKey(grant.User)] == "" })
 			requests = append(requests, manifest.OfferRequest{URL: g.Offer.URL(), Grants: users})
 		}
 	}

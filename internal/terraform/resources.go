@@ -21,7 +21,7 @@ func (doc *document) file(kind Kind) (*File, error) {
 	for _, key := range slices.Sorted(maps.Keys(doc.providers)) {
 		f.Providers = append(f.Providers, doc.providers[key])
 	}
-	charms := t.describedCharms()
+	charms, rewrite := t.describedCharms(), doc.rewrite()
 	for _, in := range doc.instances {
 		if in.data {
 			continue
@@ -32,14 +32,19 @@ func (doc *document) file(kind Kind) (*File, error) {
 		case typeOffer:
 			f.Offers = append(f.Offers, changeOf(t, in, side.offer))
 		case typeAccess, typeJAASAccess:
-			f.Grants = append(f.Grants, changeOf(t, in, side.grants))
+			f.Grants = append(f.Grants, changeOf(t, in, func(s side) *Grants { return s.grants(rewrite) }))
 		case typeApplication:
 			application := func(s side) *Application { return s.application(charms) }
 			f.Applications = append(f.Applications, changeOf(t, in, application))
 		case typeModel:
-			f.Models = append(f.Models, changeOf(t, in, func(s side) *Model { return new(s.ownModel()) }))
-		case typeUser:
-			f.Users = append(f.Users, changeOf(t, in, side.user))
+			f.Models = append(f.Models, changeOf(t, in, side.managedModel))
+		case typeController:
+			if in.action.Destroys() {
+				f.DestroyedControllers = append(f.DestroyedControllers, prose.Printable(in.address))
+			}
+		case typeCharm:
+		default:
+			f.Rights = append(f.Rights, changeOf(t, in, side.right))
 		}
 		if len(f.Relations) > manifest.MaxRelations {
 			return nil, errTooManyRelations
@@ -92,7 +97,21 @@ var jaasLevels = map[string]juju.OfferAccess{
 
 const serviceAccountDomain = "@serviceaccount"
 
-func (s side) grants() *Grants {
+// rewrite goes by the forms of the resources: an offer had one endpoint before 0.20, and models had names before 1.0.
+func (doc *document) rewrite() Rewrite {
+	rewrite := RewriteNever
+	for _, in := range doc.instances {
+		switch values := cmp.Or(in.after, in.before); {
+		case in.resourceType == typeOffer && values.has(attrEndpoint) && !values.has(attrEndpoints):
+			return RewriteAlways
+		case values.has(attrModelName):
+			rewrite = RewritePerhaps
+		}
+	}
+	return rewrite
+}
+
+func (s side) grants(rewrite Rewrite) *Grants {
 	g := &Grants{
 		Offer: s.offerAt(s.values.get(attrOfferURL), s.config(s.in).blockConfig),
 		JAAS:  s.in.resourceType == typeJAASAccess,
@@ -100,6 +119,7 @@ func (s side) grants() *Grants {
 	if g.JAAS {
 		s.jaasGrantees(g)
 	} else {
+		g.Rewrite = rewrite
 		g.add(s.values.get(attrAdmin), juju.OfferAdmin, "")
 		g.add(s.values.get(attrConsume), juju.OfferConsume, "")
 		g.add(s.values.get(attrRead), juju.OfferRead, "")
@@ -114,16 +134,21 @@ func (s side) jaasGrantees(g *Grants) {
 		g.Incomplete = true
 		return
 	}
-	g.add(s.values.get(attrUsers), level, "")
-	g.add(s.values.get(attrServiceAccounts), level, serviceAccountDomain)
+	g.addListed(s.values, level)
+}
+
+// addListed reads the lists that all of JAAS's access resources have.
+func (g *Grants) addListed(v *values, level juju.OfferAccess) {
+	g.add(v.get(attrUsers), level, "")
+	g.add(v.get(attrServiceAccounts), level, serviceAccountDomain)
 	if level < juju.OfferConsume {
 		return
 	}
 	for _, key := range []attribute{attrGroups, attrRoles, attrIdPGroups} {
-		if s.values.get(key).unknown {
+		if v.get(key).unknown {
 			g.Groups = append(g.Groups, string(key)+"/planned")
 		}
-		for _, id := range s.values.get(key).items {
+		for _, id := range v.get(key).items {
 			g.Groups = append(g.Groups, string(key)+"/"+id)
 		}
 	}
@@ -142,8 +167,27 @@ func (g *Grants) add(users value, level juju.OfferAccess, domain string) {
 	}
 }
 
-func (s side) user() *User {
-	return &User{Provider: s.provider(s.in), Name: asUser(s.values.get(attrName).text)}
+// settingKeys are the keys of a juju_model's config that are decoded. Their values are only compared.
+var settingKeys = map[string]Settings{
+	"egress-subnets": EgressSubnets, "saas-ingress-allow": IngressAllow, "secret-backend": SecretBackend,
+}
+
+func (s side) managedModel() *Model {
+	m := s.ownModel()
+	if s.in.action != Update || s.values != s.in.after {
+		return &m
+	}
+	before, after := s.in.before.get(attrConfig), s.values.get(attrConfig)
+	for key, setting := range settingKeys {
+		if after.unknown || before.lookup(key) != after.lookup(key) {
+			m.Changing |= setting
+		}
+	}
+	backend := s.values.get(attrSecretBackend)
+	if backend.unknown || backend.text != s.in.before.get(attrSecretBackend).text {
+		m.Changing |= SecretBackend
+	}
+	return &m
 }
 
 func (s side) application(described map[Charm][]state.Endpoint) *Application {

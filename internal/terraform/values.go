@@ -36,13 +36,15 @@ const (
 	attrRevision           attribute = "revision"
 	attrProvides           attribute = "provides"
 	attrRequires           attribute = "requires"
+	attrSecretBackend      attribute = "secret_backend"
+	attrConfig             attribute = "config" // only the keys of settingKeys
 )
 
 var attributesRead = []attribute{
 	attrID, attrName, attrUUID, attrOwner, attrModelUUID, attrModelName, attrURL, attrApplicationName, attrEndpoint,
 	attrEndpoints, attrAllowForce, attrApplication, attrOfferURL, attrOfferingController, attrVia, attrAdmin,
 	attrConsume, attrRead, attrAccess, attrUsers, attrServiceAccounts, attrGroups, attrRoles, attrIdPGroups,
-	attrCharm, attrLocalCharm, attrRevision, attrProvides, attrRequires,
+	attrCharm, attrLocalCharm, attrRevision, attrProvides, attrRequires, attrSecretBackend, attrConfig,
 }
 
 // values holds the attributes of a resource or a block. A nil one has none.
@@ -78,6 +80,16 @@ func (v *values) get(key attribute) value {
 		return *found
 	}
 	return value{key: key}
+}
+
+// lookup gives the value of a map's key.
+func (v value) lookup(name string) string {
+	for i := 0; i+1 < len(v.items); i += 2 {
+		if v.items[i] == name {
+			return v.items[i+1]
+		}
+	}
+	return ""
 }
 
 func (v value) isSet() bool { return v.text != "" || v.unknown }
@@ -123,8 +135,12 @@ func (d *decoder) value(key attribute) value {
 	switch kind := d.peek(); {
 	case kind == '[':
 		d.list(func() { d.item(&v) })
-	case kind == '{' && (key == attrProvides || key == attrRequires):
+	case kind == '{' && (key == attrProvides || key == attrRequires || key == attrConfig):
 		d.object(func(name string) {
+			if key == attrConfig && settingKeys[name] == 0 {
+				d.skip()
+				return
+			}
 			d.keep()
 			v.items = append(v.items, name, d.plainValue())
 		})

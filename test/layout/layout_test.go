@@ -81,6 +81,7 @@ var pure = []string{
 	"internal/repair", "internal/diagnose", "internal/finding", "internal/command", "internal/terraform",
 	"internal/check", "internal/plan", "internal/step", "internal/topology", "internal/manifest", "internal/catalog",
 	"internal/state", "internal/juju", "internal/sealed", "internal/shell", "internal/prose", "internal/lists",
+	"internal/jsonfile",
 }
 
 // source is a Go file that is not a test, whatever its build tags.

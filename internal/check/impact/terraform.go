@@ -8,7 +8,6 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
@@ -25,13 +24,13 @@ func OfTerraform(t *plan.Terraform) []finding.Finding {
 	findings := slices.Concat(
 		lists.FlatMap(t.LostOffers, func(lost plan.LostOffer) []finding.Finding { return lostOffer(lost, names) }),
 		lists.FlatMap(t.LostGrants, func(lost plan.LostGrant) []finding.Finding { return lostGrant(lost, names) }),
+		lists.FlatMap(t.LostRights, func(lost plan.LostRight) []finding.Finding { return lostRight(lost, names) }),
 		lists.FlatMap(t.LostOffers, possibleUsers),
 		lists.FlatMap(t.Deleted, uncleanDeletion),
 		droppedRelations(t.Dropped),
 		unlistedRemovals(t.Unlisted),
 	)
-	removes := len(t.LostOffers)+len(t.LostGrants)+len(terraform.Destroyed(t.File.Relations)) > 0
-	if len(findings) == 0 && removes {
+	if len(findings) == 0 && (t.Any() || len(t.LostRights) > 0) {
 		return []finding.Finding{{Status: finding.Pass, Detail: "nothing is removed that anyone else uses"}}
 	}
 	return findings
@@ -118,7 +117,7 @@ func possibleUsers(lost plan.LostOffer) []finding.Finding {
 	}}
 }
 
-// uncleanDeletion warns of Juju's traps on removal, which Terraform does nothing to avoid.
+// uncleanDeletion tells what else comes of deleting a relation. Terraform does nothing to avoid Juju's traps.
 func uncleanDeletion(d plan.DeletedRelation) []finding.Finding {
 	base := finding.Finding{
 		Status: finding.Warn, Subject: finding.SAASSubject(d.Model, d.SAAS.Name), Addresses: []string{d.Address},
@@ -131,8 +130,23 @@ func uncleanDeletion(d plan.DeletedRelation) []finding.Finding {
 		f.Fixes = []command.Fix{command.Advise("Have an admin of the offer resume it before you apply.")}
 		findings = append(findings, f)
 	}
-	if len(d.Sharing) > 0 && catalog.RemovalEmptiesSharedSAAS(d.Model.Release()) {
+	if d.Successor != "" {
 		f := base
+		f.Detail = fmt.Sprintf("the plan removes the relation of %s, and makes it again under another address", d.Consumer)
+		f.Why = "It is down in between. " + mayDeleteData
+		f.Fixes = []command.Fix{adviseMove(d.Address, d.Successor)}
+		findings = append(findings, f)
+	}
+	switch f := base; {
+	case len(d.Sharing) == 0:
+	case d.LosesSAAS:
+		f.Status = finding.Fail
+		f.Detail = fmt.Sprintf("the plan removes SAAS %s under %s that it does not remove: %s",
+			d.SAAS.Name, prose.Count(len(d.Sharing), "relation"), strings.Join(lists.Strings(d.Sharing), ", "))
+		f.Why = "To change an offer_url, a provider before 0.23 removes the old SAAS with all its relations. " + mayDeleteData
+		f.Fixes = []command.Fix{command.Advise("Make this change with provider 0.23 or later.")}
+		findings = append(findings, f)
+	case catalog.RemovalEmptiesSharedSAAS(d.Model.Release()):
 		f.Detail, f.Why = describeSharedSAAS(d.Model, d.SAAS.Name, prose.List(lists.Strings(d.Sharing)))
 		f.Fixes = []command.Fix{command.Advise("Replace the SAAS's other integrations in the same plan, with -replace.")}
 		findings = append(findings, f)
@@ -157,12 +171,15 @@ func whatHappensToConsumers(cause terraform.Removal) string {
 		"The apply would fail at its timeout, after the plan's own relations to the offer had been removed."
 }
 
+func adviseMove(from, to string) command.Fix {
+	return command.Advise("If the resource was only renamed, add a moved block with from = %s and to = %s.", from, to)
+}
+
 func keepOfferFixes(cause terraform.Removal) []command.Fix {
 	var fix command.Fix
 	switch {
 	case cause.Successor != "" && cause.Successor != cause.Address:
-		fix = command.Advise("If the resource was only renamed, add a moved block with from = %s and to = %s.",
-			cause.Address, cause.Successor)
+		fix = adviseMove(cause.Address, cause.Successor)
 	case len(cause.NewEndpoints) > 0:
 		fix = command.Advise("Leave this offer's endpoints as they were, and add a second juju_offer, "+
 			"under another name, for %s.", prose.List(cause.NewEndpoints))
@@ -187,56 +204,6 @@ func forceFixes(cause terraform.Removal) []command.Fix {
 		return []command.Fix{command.Advise("To rule force out, first apply allow_force_destroy = false by itself.")}
 	}
 	return nil
-}
-
-func lostGrant(lost plan.LostGrant, names topology.ModelNames) []finding.Finding {
-	cause, model := lost.Cause, lost.Offering
-	// A relation that is made again keeps its SAAS, and so its user.
-	staying := lists.Filter(lost.Consumers, func(c plan.Consumer) bool { return c.Fate != plan.Removed && c.Connection != nil })
-	everyoneGoes := slices.ContainsFunc(cause.Users, func(g juju.Grant) bool { return juju.SameUser(g.User, juju.Everyone) })
-	base := finding.Finding{Status: finding.Warn, Subject: lost.URL().String(), Addresses: []string{cause.Address}}
-	var findings []finding.Finding
-	for _, grant := range cause.Users {
-		cut := lists.Filter(staying, func(c plan.Consumer) bool {
-			return losesRelation(model, lost.Offer, c.Connection.User, grant.User, everyoneGoes)
-		})
-		if len(cut) > 0 {
-			findings = append(findings, grantCuts(base, lost, grant.User, nameConsumers(cut, names)))
-		}
-	}
-	if cause.Groups > 0 && len(staying) > 0 {
-		base.Detail = fmt.Sprintf("the plan takes offer %s from a group or a role, and these may rest on that: %s",
-			lost.Offer.URL.Name, nameConsumers(staying, names))
-		base.Why = "JAAS does not show through which group a user has a right. Without it, their relations are suspended."
-		base.Fixes = []command.Fix{command.Advise("Name their users in a juju_jaas_access_offer before you take it.")}
-		findings = append(findings, base)
-	}
-	return findings
-}
-
-func grantCuts(f finding.Finding, lost plan.LostGrant, user, consumers string) finding.Finding {
-	atOnce := lost.Offering.RevokingSuspendsAtOnce(user)
-	f.Detail = fmt.Sprintf("the plan takes offer %s from %s, who is behind: %s", lost.Offer.URL.Name, user, consumers)
-	f.Why = "Juju suspends those relations at their next renewal, within three minutes. "
-	if atOnce {
-		f.Why = "Juju suspends those relations at once, and a new grant does not resume them. "
-	}
-	f.Why += "A SAAS keeps the user that it was made with, whichever user the provider has now."
-	f.Fixes = []command.Fix{command.Advise("Keep %s's grant beside any new one, for as long as those relations exist.", user)}
-	regranted := slices.Contains(lost.Cause.Regranted, user)
-	if regranted {
-		f.Fixes = []command.Fix{command.Advise("The plan revokes the grant, and gives it again. " +
-			"Change the resource in place, with a moved block if it was renamed.")}
-	}
-	switch {
-	case lost.Cause.Traced:
-		f.Detail = "probably: " + f.Detail
-	case lost.Cause.GroupsRemain:
-		f.Why += " A group or a role may still give them the right."
-	case atOnce || !regranted:
-		f.Status = finding.Fail
-	}
-	return f
 }
 
 func droppedRelations(dropped []plan.DroppedRelation) []finding.Finding {
