@@ -41,6 +41,7 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
+	query.Request = query.Request.WithUnnamed(graph.OnlyInSAASes)
 	query.Request, err = withinOnly(read, query.Request, graph.Store)
 	if err != nil {
 		return nil, plan.Expansion{}, err

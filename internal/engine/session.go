@@ -97,7 +97,9 @@ func (r *reading) graph(query observe.Query) (*topology.Graph, error) {
 	if err := r.read(query); err != nil {
 		return nil, err
 	}
-	return topology.New(r.estate), nil
+	graph := topology.New(r.estate)
+	graph.OnlyInSAASes = r.session.reader.Store.OnlyInSAASes()
+	return graph, nil
 }
 
 func (r *reading) read(query observe.Query) (err error) {
@@ -113,7 +115,15 @@ func (r *reading) read(query observe.Query) (err error) {
 	if err := s.connect(r.ctx, named, query.Reach); err != nil {
 		return InputError{err}
 	}
-	r.estate = s.withFiles(r.Read(query))
+	estate := r.Read(query)
+	if s.reader.Store.LoadFromSAASes(r.Unresolved()) {
+		// The environment has a controller that a SAAS names, and that one can say which offer the SAAS stands for.
+		if err := s.pool.Identify(r.ctx, nil); err != nil {
+			return InputError{err}
+		}
+		estate = r.Read(observe.Query{})
+	}
+	r.estate = s.withFiles(estate)
 	if len(unknown) > 0 {
 		r.unknownOfferers, r.standInRequest = unknown, query.Request
 	}

@@ -60,6 +60,12 @@ func (r Request) ControllersOf(store juju.ControllerNames, p Pattern) []string {
 	})
 }
 
+// WithUnnamed keeps every * out of more controllers.
+func (r Request) WithUnnamed(controllers []string) Request {
+	r.Unnamed = lists.Set(slices.Concat(r.Unnamed, controllers))
+	return r
+}
+
 // ControllersToSearch lists those on which one of an offer's patterns may have a match within --only.
 func (r Request) ControllersToSearch(store juju.ControllerNames, url juju.OfferURL, p Pattern) []string {
 	return lists.Filter(r.ControllersOf(store, p), func(name string) bool { return r.mayMatchWithinOnly(store, url, p, name) })

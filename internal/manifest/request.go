@@ -45,7 +45,7 @@ type Request struct {
 	// MappedTo lists the controllers and models that --map gives as TO. A prune acts nowhere else.
 	// MappedAway lists the models for which others stand. It keeps out of those on a TO controller too.
 	MappedTo, MappedAway []juju.Scope
-	// Unnamed lists the controllers of the environment that only a prune looks at. A * does not reach them.
+	// Unnamed lists the controllers of the environment that only a prune or a SAAS leads to. A * does not reach them.
 	Unnamed []string
 	// KeepGoing leaves out what cannot be done, where the run would otherwise stop.
 	KeepGoing bool

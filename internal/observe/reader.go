@@ -36,6 +36,7 @@ type Reading struct {
 	store juju.ControllerNames
 	// controllers gains entries only between queries.
 	controllers map[juju.UUID]*controllerReader
+	unresolved  []string
 }
 
 // Begin starts a reading, which ends with the context or with Close.

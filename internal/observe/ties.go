@@ -30,10 +30,15 @@ func (r *Reading) readTies() {
 		}
 	}
 	questions := map[namesakeQuestion]bool{}
+	r.unresolved = nil
 	for _, m := range consuming {
 		for _, saas := range m.currentStatus().Value.SAAS {
 			for _, candidate := range offering[saas.URL.Model.Name] {
 				for _, name := range r.controllersToAsk(m, saas, candidate) {
+					if !r.store.Has(name) {
+						r.unresolved = append(r.unresolved, name)
+						continue
+					}
 					r.addController(name)
 					questions[namesakeQuestion{name, candidate}] = true
 				}
@@ -50,6 +55,9 @@ func (r *Reading) readTies() {
 	})
 }
 
+// Unresolved lists the controllers that could have graded a tie in the last query, and that the store lacks.
+func (r *Reading) Unresolved() []string { return r.unresolved }
+
 // controllersToAsk lists those that can say whether a SAAS stands for a model's offer.
 func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offering *modelReader) []string {
 	offer := offering.offer(saas.URL.Name)
@@ -64,9 +72,6 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 			// Whoever consumed it may have had that name for another controller.
 			return r.reader.Store.Names()
 		}
-		return nil
-	}
-	if !r.store.Has(nameIn(saas)) {
 		return nil
 	}
 	// Beside a SAAS that names the offering controller and explains its connections, this one is another offer's.

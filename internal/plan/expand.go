@@ -37,6 +37,7 @@ func (u Unsearched) String() string {
 // expanded already keeps its consumers, and only learns what the patterns match today. The error is a
 // mistake in the request: too many relations, or two patterns that disagree about one.
 func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) {
+	request = request.WithUnnamed(graph.OnlyInSAASes)
 	e := newExpander(request, graph)
 	request.Offers = slices.Clone(request.Offers)
 	var needed []juju.OfferURL

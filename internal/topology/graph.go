@@ -20,6 +20,8 @@ type Graph struct {
 	Time time.Time
 	// Store maps every controller name in the operator's store to its UUID.
 	Store juju.ControllerNames
+	// OnlyInSAASes lists those of them that the environment describes and only a SAAS names. A * does not reach them.
+	OnlyInSAASes []string
 	// Controllers holds those that were read, by their names in the store.
 	// Two names for one controller share an entry.
 	Controllers map[string]*Controller

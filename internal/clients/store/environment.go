@@ -80,6 +80,31 @@ func (s *Store) LoadUnnamed() ([]string, error) {
 	return lists.Filter(loaded, s.UUIDs().Has), nil
 }
 
+// LoadFromSAASes takes up the controllers that SAASes' URLs name and only the environment describes, and reports
+// whether there was one. They resolve from then on, and are not among Names.
+func (s *Store) LoadFromSAASes(names []string) (found bool) {
+	known := s.UUIDs()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range lists.Set(names) {
+		if known.Has(name) || juju.CheckControllerName(name) != nil {
+			continue
+		}
+		if c, described, _ := readVariables(name, s.getenv); described {
+			c.UUID = juju.UnidentifiedController(string(c.Variables))
+			s.environment[name], s.onlyInSAASes, found = c, append(s.onlyInSAASes, name), true
+		}
+	}
+	return found
+}
+
+// OnlyInSAASes lists the controllers that LoadFromSAASes has taken up.
+func (s *Store) OnlyInSAASes() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.onlyInSAASes)
+}
+
 // lookInEnvironment takes up the controller of that name, if the environment has one. A suffix
 // does not tell the name that it came from, so the store knows only those that it is asked about.
 func (s *Store) lookInEnvironment(name string) error {
@@ -96,7 +121,7 @@ func (s *Store) lookInEnvironment(name string) error {
 		return nil
 	}
 	for other, taken := range s.environment {
-		if taken.Variables == c.Variables {
+		if taken.Variables == c.Variables && !slices.Contains(s.onlyInSAASes, other) {
 			const format = "%s fits both controller %q and controller %q: rename one"
 			return fmt.Errorf(format, c.Variables.Addresses(), other, name)
 		}

@@ -26,7 +26,7 @@ func (s *Store) Lacks(name string) bool {
 // Secrets lists the passwords and tokens that the store holds, so that they can be kept out of any message.
 func (s *Store) Secrets() []sealed.Bytes {
 	var secrets []sealed.Bytes
-	for _, name := range s.Names() {
+	for _, name := range s.UUIDs().Sorted() {
 		// A controller that cannot be described holds no secret that was used.
 		c, _ := s.Controller(name)
 		secrets = append(secrets, c.Password, c.Token, c.ClientSecret)

@@ -35,6 +35,8 @@ type Store struct {
 	mu sync.Mutex
 	// environment outranks the files.
 	environment map[string]Controller
+	// onlyInSAASes lists those of the environment that nothing but a SAAS's URL has named.
+	onlyInSAASes []string
 }
 
 // Controller is what the store says of one controller and our account on it.
@@ -187,8 +189,11 @@ func (s *Store) snapHint() string {
 		shell.Command("sudo", "snap", "connect", cmp.Or(s.getenv("SNAP_INSTANCE_NAME"), snap)+":juju-client-observe")
 }
 
-// Names lists the controllers, sorted.
-func (s *Store) Names() []string { return s.UUIDs().Sorted() }
+// Names lists the controllers that a search covers, sorted.
+func (s *Store) Names() []string {
+	apart := s.OnlyInSAASes()
+	return slices.DeleteFunc(s.UUIDs().Sorted(), func(name string) bool { return slices.Contains(apart, name) })
+}
 
 // UUIDs maps each controller's name to its UUID.
 func (s *Store) UUIDs() juju.ControllerNames {

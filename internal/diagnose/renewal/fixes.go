@@ -181,8 +181,3 @@ func (o Offer) NeedsGrantToConsume(consume *step.Consume) bool {
 	access := o.accessOf(consume.ActingUser())
 	return (consume.ForOtherUser() || access.Masked) && access.NeedsGrant()
 }
-
-// stayCutOffFix is the other way out, since access is often taken away on purpose.
-func stayCutOffFix() command.Fix {
-	return command.Advise("If the access was meant to end, take the user's relations down with juju-xrel remove.")
-}
