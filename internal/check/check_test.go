@@ -75,7 +75,7 @@ func TestWaivers(t *testing.T) {
 func TestRemovalRunsFewChecks(t *testing.T) {
 	w := newWorld()
 	w.hideNorth()
-	w.relate(state.Suspended)
+	w.relate(state.RelationError)
 	w.goal = plan.Remove
 	findings := Run(w.snapshot, w.plan(t))
 	want := []finding.ID{"target", "access", "model-ready", "removal-impact"}

@@ -317,7 +317,7 @@ func TestEndpointLimit(t *testing.T) {
 		{"the consumer's is in use", func(w *world) {
 			limit(w.shop, "till", 1)
 			link(w.shop, state.Joined, "till:db", "pg:database")
-		}, "fail", says("relation 0 with pg:database", "\n    juju remove-relation -m south:admin/shop 0")},
+		}, "fail", says("relation 0 with pg:database", "\n    # juju remove-relation -m south:admin/shop 0")},
 		{"a choice of holders is not to be pasted", func(w *world) {
 			limit(w.shop, "till", 2)
 			link(w.shop, state.Joined, "till:db", "pg:database")

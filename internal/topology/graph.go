@@ -45,10 +45,12 @@ type Graph struct {
 	byKey  map[modelKey]*Model
 	byUUID map[juju.UUID]*Model
 	// byName holds the models by name alone, which is all that a SAAS's URL is sure of.
-	byName          map[string][]*Model
-	consumersByPath func() map[offerPath][]*Model
-	consumptions    sync.Map // consumptionKey to *Consumption
-	connections     sync.Map // RouteKey to func() bool
+	byName map[string][]*Model
+	// consumers has the models with a SAAS of each path, once it has been asked for.
+	consumers         map[offerPath][]*Model
+	indexingConsumers sync.Once
+	consumptions      sync.Map // consumptionKey to *Consumption
+	connections       sync.Map // RouteKey to func() bool
 }
 
 // modelKey has the controller too, since a JAAS and a controller behind it may both show a model.
@@ -146,7 +148,6 @@ func (g *Graph) indexModels() {
 		}
 	}
 	g.Models = lists.Filter(g.Views, func(view *Model) bool { return g.mainView(view) == view })
-	g.consumersByPath = sync.OnceValue(g.indexConsumers)
 }
 
 // showsMoreThan prefers, of two views of a model, the one in scope, and then the one with a status.

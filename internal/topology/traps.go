@@ -70,7 +70,8 @@ func (u PossibleUser) String() string { return u.Model.Ref.String() + "." + u.Co
 // A migration to 3.6 loses an offer's connections, and Juju then removes it without complaint.
 func (g *Graph) PossibleUsers(offering *Model, url juju.OfferURL) []PossibleUser {
 	var users []PossibleUser
-	for _, model := range g.consumersByPath()[pathOf(url)] {
+	g.indexingConsumers.Do(g.indexConsumers)
+	for _, model := range g.consumers[pathOf(url)] {
 		ties := g.ties(model, offering, url)
 		for _, saas := range slices.Concat(ties.Ours, ties.inDoubt()) {
 			if saas.Fault == state.SAASTerminated {
@@ -84,13 +85,11 @@ func (g *Graph) PossibleUsers(offering *Model, url juju.OfferURL) []PossibleUser
 	return users
 }
 
-// indexConsumers lists the models that have a SAAS with each path.
-func (g *Graph) indexConsumers() map[offerPath][]*Model {
-	consumers := map[offerPath][]*Model{}
+func (g *Graph) indexConsumers() {
+	g.consumers = map[offerPath][]*Model{}
 	for _, model := range g.Models {
 		for path := range model.index().saas {
-			consumers[path] = append(consumers[path], model)
+			g.consumers[path] = append(g.consumers[path], model)
 		}
 	}
-	return consumers
 }
