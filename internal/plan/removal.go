@@ -151,6 +151,9 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		// With no relation to show which of several SAASes is meant, none is taken.
 		candidates = nil
 	}
+	if relation.Existing == nil {
+		p.noteUnverified(offer, model, want)
+	}
 	relation.Endpoint.Name = relation.Consumer.Endpoint
 	if relation.Existing != nil && p.planned[relationID{model, relation.Existing.ID}] {
 		return // named twice, with and without its endpoints, or also named as one that stays
@@ -163,6 +166,23 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		relation.SAAS.Existing, relation.SAAS.Removable = new(through.SAAS()), through
 	}
 	p.addRelation(relation, step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), through))
+}
+
+// noteUnverified keeps a removal from passing for done while the consumer has a relation that may be the one meant.
+func (p *planner) noteUnverified(offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
+	for _, saas := range p.graph.Consumption(model, offer.Model, offer.URL).MayExplainConnections() {
+		for _, found := range fits(model, want, []string{saas.Name}) {
+			byHand := command.Advise("If that name means %s:", offer.URL.Model.Controller).
+				Run(command.RemoveRelation(model.Ref, found.relation.ID)).Risking(command.LosesData).AsConditional()
+			note := step.Note{Weight: step.Incomplete}
+			note.Detail = fmt.Sprintf("%s.%s stays related to SAAS %s, which has the URL %s",
+				model.Ref, found.near, saas.Name, saas.URL)
+			note.Why = fmt.Sprintf("%s has a connection from that model, and %s could not show whether the SAAS is its own.",
+				offer.URL, saas.URL.Model.Controller)
+			note.Fixes = []command.Fix{byHand}
+			p.Unmet = append(p.Unmet, note)
+		}
+	}
 }
 
 // namingOf says how closely the operator has named a relation that is to go.

@@ -148,6 +148,15 @@ func (c *Consumption) undecidedRelations(endpoint string) int {
 	return count
 }
 
+// MayExplainConnections lists the SAASes that name a controller which could not be ruled out,
+// if the offer has a connection from the model for which no other relation accounts.
+func (c *Consumption) MayExplainConnections() []state.SAAS {
+	if len(c.Connections()) <= len(c.Links) {
+		return nil
+	}
+	return c.unverified
+}
+
 // Surplus counts the leftover connections on one endpoint, or on all if that is empty.
 func (c *Consumption) Surplus(endpoint string) int {
 	count := 0
