@@ -57,7 +57,8 @@ func checkAccess(in *Input) []Finding {
 	for saas, relations := range lists.GroupBy(in.Wanted, plan.SAASOf) {
 		findings = append(findings, consumerAccess(in, saas, relations)...)
 	}
-	if in.Doctor != nil {
+	// Under a manifest the other consumers are drift, and repair -f would give them no access.
+	if in.Doctor != nil && !in.Plan.Request.Flags.Given() {
 		findings = append(findings, lists.FlatMap(in.Offers, connectedUsers)...)
 	}
 	return in.orPass(findings, "you have the access that each step needs, and no consuming user has lost theirs")
