@@ -126,6 +126,9 @@ func (o *statusOptions) isReady(s *survey.Survey) bool {
 
 func (o *statusOptions) show(s *survey.Survey) error {
 	out := o.output
+	if isGraph := out.format == formatDot || out.format == formatMermaid; isGraph && s.Terraform.HasGaps() {
+		out.note("the graph shows only what was checked. " + s.Terraform.String())
+	}
 	switch out.format {
 	case formatTabular, formatMarkdown:
 		return out.text(render.Status(out.resultScreen(), s))

@@ -21,8 +21,8 @@ func endpointMatchCheck() Check {
 		Needs:     ConsumingSideOnly,
 		Run:       checkEndpointMatch,
 		InTerraform: TerraformUse{
-			Advice: "Set endpoint in both application blocks to a pair that fits. The offer's must be among its " +
-				"endpoints.",
+			Advice: "A juju_offer's endpoints must be its charm's. A juju_integration's two must fit each other, " +
+				"and the far one must be offered.",
 		},
 	}
 }

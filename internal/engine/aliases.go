@@ -68,6 +68,10 @@ func controllersWithNamesakes(graph *topology.Graph, request manifest.Request, n
 }
 
 func listModels(read ReadFunc, controllers []string) (*topology.Graph, error) {
-	none := observe.Search{Controllers: controllers, Model: func(juju.ModelRef) bool { return false }}
-	return read(observe.Query{Searches: []observe.Search{none}})
+	return read(observe.Query{Searches: listing(controllers)})
+}
+
+// listing reads the controllers' lists of models, and none of those models.
+func listing(controllers []string) []observe.Search {
+	return []observe.Search{{Controllers: controllers, Model: func(juju.ModelRef) bool { return false }}}
 }

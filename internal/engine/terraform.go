@@ -94,21 +94,10 @@ func (t Terraform) inOrder(models []state.ModelSummary) []state.ModelSummary {
 	return append(lists.Filter(models, isGiven), slices.DeleteFunc(slices.Clone(models), isGiven)...)
 }
 
-// listing reads the controllers' lists of models, and none of those models.
-func listing(controllers []string) []observe.Search {
-	return []observe.Search{{Controllers: controllers, Model: func(juju.ModelRef) bool { return false }}}
-}
-
 // place answers a query, and finds the file's models. It turns to the other controllers only for one that is missing.
 func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, error) {
 	uuids := t.File.UUIDs()
-	likely := t.Given.Names()
-	for _, model := range t.Cached {
-		if _, wanted := slices.BinarySearch(uuids, model.UUID); wanted {
-			likely = append(likely, model.Ref.Controller)
-		}
-	}
-	query.Searches = listing(lists.Distinct(likely))
+	query.Searches = listing(t.likelyControllers(uuids))
 	graph, err := read(query)
 	if err == nil && len(unlisted(uuids, graph)) > 0 {
 		graph, err = read(observe.Query{Searches: listing(t.Known)})
@@ -123,6 +112,23 @@ func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, e
 	}
 	t.File.Place(t.Given, t.inOrder(listedModels(graph)))
 	return graph, unanswered(graph, needed)
+}
+
+// likelyControllers lists those that are named, or that had one of the models. If nothing points to some model's
+// controller, all would be asked next anyway.
+func (t Terraform) likelyControllers(uuids []juju.UUID) []string {
+	cached := map[juju.UUID][]string{}
+	for _, model := range t.Cached {
+		cached[model.UUID] = append(cached[model.UUID], model.Ref.Controller)
+	}
+	likely := t.Given.Names()
+	for _, uuid := range uuids {
+		if cached[uuid] == nil && t.Given.Default == "" {
+			return lists.Distinct(append(likely, t.Known...))
+		}
+		likely = append(likely, cached[uuid]...)
+	}
+	return lists.Distinct(likely)
 }
 
 // listedModels has those of a JAAS first, since a model that it shows is managed through it.

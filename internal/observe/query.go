@@ -44,7 +44,7 @@ type Search struct {
 	Offer       juju.OfferURL
 	Controllers []string
 	// Model and Application may be called from several goroutines at once.
-	// Application is not shown the units.
+	// Application is not shown the units. It is nil in a search that only lists the models.
 	Model       func(juju.ModelRef) bool
 	Application func(state.Application) bool
 }
@@ -171,7 +171,9 @@ func (r *Reading) splitQuery(query Query) map[*controllerReader]*wantedOfControl
 	for _, search := range query.Searches {
 		for _, name := range search.Controllers {
 			of(name).searches[name] = append(of(name).searches[name], search)
-			route(name, search.Offer.Model.Controller)
+			if search.Application != nil {
+				route(name, search.Offer.Model.Controller)
+			}
 		}
 	}
 	for _, scope := range query.Scopes {

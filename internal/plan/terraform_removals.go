@@ -283,6 +283,17 @@ func (r *removals) noteShortListing(address string, used UsedOffer) {
 	}
 }
 
+// noteUnknownUsers is for what is taken from a user. The snapshot of an offer does not say who is behind a connection.
+func (r *removals) noteUnknownUsers(address string, used UsedOffer) {
+	r.noteShortListing(address, used)
+	if slices.ContainsFunc(used.Offer.Connections.Value, func(c state.Connection) bool { return !topology.NamesUser(c) }) {
+		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{
+			Why:    fmt.Sprintf("the connections to %s do not name their users", used.URL()),
+			Advice: "Run this against the controller, or a snapshot of all of it.",
+		}})
+	}
+}
+
 func (r *removals) findLostGrant(revocation terraform.Revocation) {
 	if r.lost[heldName{r.uuidOf(revocation.Offer.Model), revocation.Offer.Name}] {
 		return
@@ -293,7 +304,7 @@ func (r *removals) findLostGrant(revocation terraform.Revocation) {
 	}
 	if offer := r.offer(revocation.Address, revocation.Offer.Model, revocation.Offer.Name); offer != nil {
 		used := r.useOf(model, offer, r.connectedModels(offer))
-		r.noteShortListing(revocation.Address, used)
+		r.noteUnknownUsers(revocation.Address, used)
 		r.LostGrants = append(r.LostGrants, LostGrant{UsedOffer: used, Cause: revocation})
 	}
 }

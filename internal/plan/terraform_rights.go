@@ -55,7 +55,7 @@ func (r *removals) offersUnder(w terraform.Withdrawal) []UsedOffer {
 		for _, listed := range model.Offers.Value {
 			if offer := model.Offer(listed.URL.Name); !r.lost[heldName{model.UUID, listed.URL.Name}] {
 				used := r.useOf(model, offer, r.connectedModels(offer))
-				r.noteShortListing(w.Address, used)
+				r.noteUnknownUsers(w.Address, used)
 				offers = append(offers, used)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
+	"juju-xrel/internal/terraform"
 )
 
 // StatusMetrics gives a survey in Prometheus's text format.
@@ -65,7 +66,14 @@ func surveyGauges(s *survey.Survey, now time.Time) []*gauge {
 	}
 	lastRun := newGauge("juju_xrel_last_run_timestamp_seconds", "When these metrics were written.")
 	lastRun.add(now.Unix())
-	return []*gauge{health, workload, up, unread, lastRun}
+	gauges := []*gauge{health, workload, up, unread, lastRun}
+	if s.Terraform != nil {
+		unchecked := newGauge("juju_xrel_terraform_unchecked_relations",
+			"Cross-model relations of Terraform's state that could not be checked, and so have no health.")
+		unchecked.add(int64(s.Terraform.Count(terraform.None)))
+		gauges = append(gauges, unchecked)
+	}
+	return gauges
 }
 
 // findingsGauge has a zero for each verdict that a check did not give, so that no series comes and goes.

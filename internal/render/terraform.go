@@ -108,5 +108,5 @@ func withCoverage(verdict string, surveyed int, coverage *terraform.Coverage) st
 	case surveyed == 0:
 		return coverage.String()
 	}
-	return verdict + " " + coverage.String()
+	return verdict + " In the state: " + coverage.Counts() + "."
 }

@@ -68,6 +68,11 @@ func (c *Coverage) describeRelations() string {
 	if len(c.Relations) == 0 {
 		return fmt.Sprintf("The Terraform %s has no cross-model relation of its own.", c.File.Kind)
 	}
+	return "Cross-model relations: " + c.Counts() + "."
+}
+
+// Counts says how many relations were checked how far, as in "2 checked in full and 1 not checked".
+func (c *Coverage) Counts() string {
 	words := map[Checked]string{Whole: "checked in full", Part: "checked in part", None: "not checked"}
 	var counts []string
 	for _, checked := range []Checked{Whole, Part, None} {
@@ -75,7 +80,7 @@ func (c *Coverage) describeRelations() string {
 			counts = append(counts, fmt.Sprintf("%d %s", n, words[checked]))
 		}
 	}
-	return "Cross-model relations: " + prose.List(counts) + "."
+	return prose.List(counts)
 }
 
 // Gap is why a resource cannot be checked at all. The zero value is for one that can.
