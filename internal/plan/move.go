@@ -83,7 +83,7 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	}
 	m.keepFirstSAASes()
 	if len(request.Consumers) == 0 && m.Old != nil {
-		m.noteUnconnected(m.Old, m.Request.Old, func(user topology.PossibleUser) bool {
+		m.noteUndecided(m.Old, m.Request.Old, func(user topology.PossibleUser) bool {
 			return m.movesEndpoint(user.Offered.Endpoint)
 		})
 	}

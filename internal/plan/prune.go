@@ -46,7 +46,7 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		pruned.Surplus = listed.Surplus
 		if listed.Request.Exclusive.Consumers {
 			p.pruneConsumers(pruned, terms.Reviewed)
-			p.noteUnconnected(pruned.Model, pruned.URL, func(user topology.PossibleUser) bool {
+			p.noteUndecided(pruned.Model, pruned.URL, func(user topology.PossibleUser) bool {
 				application := juju.ApplicationRef{Model: user.Model.Ref, Name: user.Consumer.Application}
 				names := graph.Aliases().Names(user.Model)
 				return request.Selects(graph.Store, pruned.URL, application.Model) &&

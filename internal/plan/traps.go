@@ -51,13 +51,13 @@ func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []top
 	})
 }
 
-// noteUnconnected keeps a move of all consumers, or a prune, from passing for done while it leaves a relation
-// whose SAAS names the offer, and for which that lists no connection. covers says which the command is for.
-func (p *planner) noteUnconnected(model *topology.Model, url juju.OfferURL, covers func(topology.PossibleUser) bool) {
+// noteUndecided keeps a move of all consumers, or a prune, from passing for done while it leaves a relation whose
+// SAAS names the offer, and whose tie is undecided because a namesake has the only connection that could be its.
+// covers says which relations the command is for.
+func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers func(topology.PossibleUser) bool) {
 	for _, user := range lists.Filter(p.unplannedUsers(model, url), covers) {
 		link := p.graph.Link(user.Model, user.Consumer, user.Offered, url, model)
-		namesOffer := link.Proven() || p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller)
-		if !namesOffer || len(link.Connections()) > 0 {
+		if link.Proven() || !p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller) {
 			continue
 		}
 		remove := append(RemoveCommands([]*topology.Link{link})[0], "--saas", user.SAAS.Name)

@@ -142,6 +142,7 @@ func TestObserve(t *testing.T) {
 		{"remove-offer", func(e *estate) { e.offer.Connections = connection }, Premature},
 		{"remove-offer", noOffer, Done},
 		{"remove-offer", remade, Done},
+		{"remove-offer", repointed, Conflict},
 	} {
 		if got := kinds[c.kind].Observe(graphOf(c.edit)); got.State != c.want {
 			t.Errorf("case %d, of %s: got %+v, want %d", i, c.kind, got, c.want)
