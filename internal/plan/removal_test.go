@@ -10,8 +10,8 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// kept plans a removal, and says why it leaves the SAAS and the offer.
-func (w *world) kept(t *testing.T, goal Goal) (saas, offer string) {
+// graph joins the world as a reading of it would be.
+func (w *world) graph() *topology.Graph {
 	estate := state.Estate{
 		Store:       juju.ControllerNames{"north": "north", "south": "south"},
 		Controllers: map[juju.UUID]state.Controller{}, Targets: map[juju.ModelRef]state.Target{},
@@ -22,7 +22,12 @@ func (w *world) kept(t *testing.T, goal Goal) (saas, offer string) {
 		estate.Controllers[controller.UUID] = controller
 		estate.Targets[model.Ref] = state.Target{Presence: state.Present, Model: model.Key()}
 	}
-	p, err := Make(manifest.Request{Offers: []manifest.OfferRequest{w.request}}, topology.New(estate), goal)
+	return topology.New(estate)
+}
+
+// kept plans a removal, and says why it leaves the SAAS and the offer.
+func (w *world) kept(t *testing.T, goal Goal) (saas, offer string) {
+	p, err := Make(manifest.Request{Offers: []manifest.OfferRequest{w.request}}, w.graph(), goal)
 	if err != nil || len(p.Obstacles) > 0 {
 		t.Fatalf("cannot plan: %v, %+v", err, p)
 	}
@@ -75,5 +80,26 @@ func TestEachReasonToKeepASAASOrAnOffer(t *testing.T) {
 				t.Errorf("%s: kept for %q, and not %q", name, got, want)
 			}
 		}
+	}
+}
+
+func TestAPruneKeepsASAASThatANewRelationIsToUse(t *testing.T) {
+	w := newWorld()
+	w.relate("kiosk", "ledger")
+	w.consume(state.SAAS{Name: "ledger"})
+	w.store.Offers.Value[0].Connections = state.Know([]state.Connection{{Model: w.shop.UUID, Endpoint: "database"}})
+	w.request.Exclusive.Consumers = true
+	p, err := MakePruning(manifest.Request{Offers: []manifest.OfferRequest{w.request}, FromManifest: true}, w.graph(), Pruning{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var pending []string
+	for _, s := range p.Steps {
+		if s.Pending() {
+			pending = append(pending, s.Kind().Name)
+		}
+	}
+	if got := strings.Join(pending, " "); got != "remove-relation relate" {
+		t.Errorf("the steps are: %s", got)
 	}
 }

@@ -3,27 +3,16 @@ package plan
 import (
 	"testing"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
-	"juju-xrel/internal/topology"
 )
 
 // removedRelations prunes every consumer of the world's offer, and counts the relations that would go.
 func (w *world) removedRelations(t *testing.T) int {
-	estate := state.Estate{
-		Store:       juju.ControllerNames{"north": "north", "south": "south"},
-		Controllers: map[juju.UUID]state.Controller{},
-	}
-	for _, model := range []*topology.Model{w.store, w.shop} {
-		controller := model.Controller.Controller
-		controller.Hosted = map[state.ModelKey]state.Model{model.Key(): model.Model}
-		estate.Controllers[controller.UUID] = controller
-	}
 	emptied := manifest.OfferRequest{URL: w.request.URL, Exclusive: manifest.Exclusive{Consumers: true}}
 	request := manifest.Request{Offers: []manifest.OfferRequest{emptied}, FromManifest: true}
-	p, err := MakePruning(request, topology.New(estate), Pruning{})
+	p, err := MakePruning(request, w.graph(), Pruning{})
 	if err != nil || len(p.Obstacles) > 0 {
 		t.Fatalf("cannot plan: %v, %+v", err, p)
 	}
