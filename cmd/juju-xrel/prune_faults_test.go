@@ -24,9 +24,9 @@ controllers:
   south:
     models:
       depot:
-        applications: {till: }
+        applications: {till: , kiosk: till}
         saas: {books: {offer: "north:store.books", user: bob}, bystander: "north:store.bystander"}
-        relations: [till books, till bystander]
+        relations: [till books, kiosk bystander]
       shop:
         applications: {till: }
 `
