@@ -188,7 +188,13 @@ func TestOfferMadeAnewInMidRunIsLeftAlone(t *testing.T) {
 		})
 		return r
 	}
-	remakeBefore("ModifyOfferAccess").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "made again after it was checked")
+	remakeBefore("GetConsumeDetails").adjusted(t, nil, exitFailed, "apply -y "+newRelation, "removed and made again")
+	// The details are fetched while the grant is sent, so they may be the old offer's or the new one's.
+	late := remakeBefore("ModifyOfferAccess")
+	late.adjusted(t, nil, exitFailed, "apply -y "+newRelation, "the offer was not consumed")
+	if slices.ContainsFunc(late.changes(), func(call sandbox.Call) bool { return call.Method == "AddRelation" }) {
+		t.Errorf("it related to an offer that was not checked:\n%s", late.State())
+	}
 
 	// The second listing is the look before the offer is removed.
 	r := newRig(t, fmt.Sprintf(faultEstate, "3.6", ledgerOffer, "", ""))

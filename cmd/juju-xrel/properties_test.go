@@ -248,7 +248,7 @@ func TestPropertyExportRebuildsTheEstate(t *testing.T) {
 		bare := start(e.scenario(true))
 		bare.given(exported.stdout, exitOK, "apply -y -f manifest.yaml")
 		want, got := r.State(), bare.State()
-		forgive(e, exported.stderr, want, got, met)
+		forgive(e, r.given("", exitOK, "export --format json").stderr, want, got, met)
 		if want.String() != got.String() {
 			t.Fatalf("%s%s\nrebuilt\n%sand not\n%s", exported.stdout, exported.stderr, got, want)
 		}

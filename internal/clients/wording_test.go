@@ -96,7 +96,8 @@ func TestStatusDigest(t *testing.T) {
 			"quiet": {Name: "quiet", Status: "unknown", Fault: state.SAASSilent, Unset: true},
 			"new":   {Name: "new", Status: "unknown", Fault: state.SAASSilent, Message: "waiting for first status update"},
 		},
-		Offers: map[string]int{},
+		Offers:       map[string]int{},
+		UnitsInError: []string{"till/2"},
 	}
 	reply := StatusReply{wire: wire, redactor: newRedactor(nil)}
 	got, err := reply.Trimmed(func(state.Status) []string { return []string{"agent", "lost", "till"} })
