@@ -205,6 +205,10 @@ func (r *removals) destroy(removal terraform.Removal) {
 	}
 }
 
+func (r *removals) cannotList(address, why, advice string) {
+	r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{Why: why, Advice: advice}})
+}
+
 // offeringModel gives the model of something that is taken away. If its consumers cannot all be seen, it says so.
 func (r *removals) offeringModel(address string, doubt terraform.Doubt, m terraform.Model) *topology.Model {
 	model := r.model(m)
@@ -268,13 +272,10 @@ func (r *removals) offer(address string, m terraform.Model, name string) *state.
 
 // noteMissing doubts a model that was found by its name alone, and lacks what Terraform has just seen in it.
 func (r *removals) noteMissing(address string, m terraform.Model, what string) {
-	if m.UUID != "" {
-		return
+	if m.UUID == "" {
+		why := fmt.Sprintf("%s has no %s, so the plan may mean another model of that name", r.model(m).Ref, what)
+		r.cannotList(address, why, "Check -c and --map.")
 	}
-	r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{
-		Why:    fmt.Sprintf("%s has no %s, so the plan may mean another model of that name", r.model(m).Ref, what),
-		Advice: "Check -c and --map.",
-	}})
 }
 
 func (r *removals) noteShortListing(address string, used UsedOffer) {
@@ -287,10 +288,8 @@ func (r *removals) noteShortListing(address string, used UsedOffer) {
 func (r *removals) noteUnknownUsers(address string, used UsedOffer) {
 	r.noteShortListing(address, used)
 	if slices.ContainsFunc(used.Offer.Connections.Value, func(c state.Connection) bool { return !topology.NamesUser(c) }) {
-		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{
-			Why:    fmt.Sprintf("the connections to %s do not name their users", used.URL()),
-			Advice: "Run this against the controller, or a snapshot of all of it.",
-		}})
+		r.cannotList(address, fmt.Sprintf("the connections to %s do not name their users", used.URL()),
+			"Run this against the controller, or a snapshot of all of it.")
 	}
 }
 
@@ -307,76 +306,6 @@ func (r *removals) findLostGrant(revocation terraform.Revocation) {
 		r.noteUnknownUsers(revocation.Address, used)
 		r.LostGrants = append(r.LostGrants, LostGrant{UsedOffer: used, Cause: revocation})
 	}
-}
-
-func (r *removals) connectedModels(offer *state.Offer) []*topology.Model {
-	models := lists.Map(offer.Connections.Value, func(c state.Connection) *topology.Model { return r.graph.Model(c.Model) })
-	return lists.Filter(lists.Distinct(models), func(model *topology.Model) bool { return model != nil })
-}
-
-func relationOf(link *topology.Link) heldRelation {
-	relation, _ := link.Relation()
-	return heldRelation{link.Consuming.UUID, relation.ID}
-}
-
-// useOf lists an offer's relations in those models, and then the connections that these do not account for.
-func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []*topology.Model) UsedOffer {
-	used := UsedOffer{Offering: offering, Offer: offer}
-	taken := map[int]bool{}
-	for _, model := range models {
-		consumption := r.graph.Consumption(model, offering, used.URL())
-		for _, saas := range live(consumption.Ours) {
-			used.saas = append(used.saas, claim{model, saas.Name})
-			if len(model.RelationsOf(saas.Name, "")) == 0 && !r.destroyed[heldName{model: model.UUID}] {
-				used.IdleSAAS = append(used.IdleSAAS, model.Ref.String()+"."+saas.Name)
-			}
-		}
-		for _, link := range consumption.Links {
-			if link.Consumed().Fault == state.SAASTerminated {
-				continue
-			}
-			consumer, connections := Consumer{Link: link, Fate: r.fates[relationOf(link)]}, link.Connections()
-			if i := slices.IndexFunc(connections, func(c state.Connection) bool { return !taken[c.RelationID] }); i >= 0 {
-				consumer.Connection, taken[connections[i].RelationID] = &connections[i], true
-			}
-			used.Consumers = append(used.Consumers, consumer)
-		}
-	}
-	rest := lists.Filter(offer.Connections.Value, func(c state.Connection) bool { return !taken[c.RelationID] })
-	for uuid, connections := range lists.GroupBy(rest, func(c state.Connection) juju.UUID { return c.Model }) {
-		fates := r.unmatchedFates(uuid, used)
-		for i := range connections {
-			consumer := Consumer{Connection: &connections[i]}
-			if i < len(fates) {
-				consumer.Fate = fates[i]
-			} else if r.destroyed[heldName{model: uuid}] {
-				consumer.Fate = Removed
-			}
-			used.Consumers = append(used.Consumers, consumer)
-		}
-	}
-	return used
-}
-
-// unmatchedFates has one for each integration that the plan deletes, and that only the plan ties to the offer:
-// its model could not be read, or its SAAS is undecided.
-func (r *removals) unmatchedFates(consuming juju.UUID, used UsedOffer) []Fate {
-	model := r.graph.Model(consuming)
-	unmatched := func(saas string) bool {
-		if model == nil || !model.Status.Known() {
-			return true
-		}
-		return r.graph.Consumption(model, used.Offering, used.URL()).Tie(saas) == topology.TieUndecided
-	}
-	var fates []Fate
-	for _, c := range r.deleted[consuming] {
-		offer := c.Before.Offer
-		samePath := offer.Name == used.Offer.URL.Name && offer.Model.Name == used.Offering.Ref.Name
-		if samePath && unmatched(c.Before.SAAS.Application) {
-			fates = append(fates, r.fateOf(c.Before))
-		}
-	}
-	return fates
 }
 
 // endsUnawares reports whether the plan leaves an integration alone, and yet ends its relation.

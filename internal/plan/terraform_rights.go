@@ -13,10 +13,8 @@ import (
 // findLostRights finds the relations whose users lose a right that no offer lists.
 func (r *removals) findLostRights() {
 	for _, address := range r.file.DestroyedControllers {
-		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: terraform.Gap{
-			Why:    "a juju_controller is destroyed, and its models are not in the plan",
-			Advice: "See who uses that controller's offers, with juju-xrel offers, before you apply.",
-		}})
+		r.cannotList(address, "a juju_controller is destroyed, and its models are not in the plan",
+			"See who uses that controller's offers, with juju-xrel offers, before you apply.")
 	}
 	granted := r.file.Grantees()
 	for _, w := range r.file.Withdrawals() {
@@ -68,10 +66,8 @@ func (r *removals) modelsUnder(w terraform.Withdrawal) []*topology.Model {
 	if c := r.graph.Controllers[scope.Controller]; c != nil && scope.Name == "" && w.Unknown == "" {
 		refs = lists.Map(c.Models.Value, func(m state.ModelSummary) juju.ModelRef { return m.Ref })
 		if !c.ListsEveryModel() {
-			r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: w.Address, Gap: terraform.Gap{
-				Why:    fmt.Sprintf("only a superuser of %s is shown all its offers", c.Name),
-				Advice: "Run this as a superuser.",
-			}})
+			r.cannotList(w.Address, fmt.Sprintf("only a superuser of %s is shown all its offers", c.Name),
+				"Run this as a superuser.")
 		}
 	}
 	models := lists.Map(refs, func(ref juju.ModelRef) *topology.Model {

@@ -17,7 +17,7 @@ const (
 	// The library holds a whole token.
 	maxToken = 32 << 20
 	// maxKept counts the resources, blocks, attributes and items that are decoded.
-	maxKept = 2_000_000
+	maxKept = 3_000_000
 )
 
 // maxText is far more than any name or address takes.

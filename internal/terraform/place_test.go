@@ -48,6 +48,25 @@ func TestAWrittenURLMayMeanAPlannedModel(t *testing.T) {
 	same(t, "the offer", []any{offer, offer.Model.Planned}, []any{"west:new.ledger", true})
 }
 
+func TestAnUpdateHidesOnlyTheSettingsThatItChanges(t *testing.T) {
+	model := func(backend string, config object) object {
+		return object{"name": "db", "uuid": dbUUID, "secret_backend": backend, "config": config}
+	}
+	old := model("auto", object{"egress-subnets": "10.0.0.0/8"})
+	for _, test := range []struct {
+		after, unknown object
+		want           Settings
+	}{
+		{model("auto", object{"egress-subnets": "10.0.0.0/8", "logging-config": "x"}), nil, 0},
+		{model("vault", object{"egress-subnets": "10.0.0.0/8"}), nil, SecretBackend},
+		{model("auto", object{"saas-ingress-allow": "10.0.0.0/8"}), nil, EgressSubnets | IngressAllow},
+		{model("auto", nil), object{"config": true}, EgressSubnets | IngressAllow | SecretBackend},
+	} {
+		file := mustRead(t, planOf(nil, change("juju_model.db", "update", old, test.after, test.unknown)), Plan)
+		same(t, encode(test.after), file.Models[0].After.Changing, test.want)
+	}
+}
+
 func TestRevocations(t *testing.T) {
 	grants := func(key string, users ...string) object { return object{"offer_url": "admin/db.ledger", key: users} }
 	jaas := func(access string) object {
