@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -33,18 +34,38 @@ type envelope struct {
 }
 
 // span is where a value lies in its frame, which spares a large response a copy.
-type span struct{ start, end int64 }
+type span struct {
+	start, end int64
+	// mayStop says whether the frame may be left unread from this value on.
+	mayStop func() bool
+}
+
+var errStopped = errors.New("the rest of the frame was left unread")
 
 func (s *span) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if s.mayStop() {
+		s.start = decoder.InputOffset()
+		return errStopped
+	}
 	value, err := decoder.ReadValue()
 	s.end = decoder.InputOffset()
 	s.start = s.end - int64(len(value))
 	return err
 }
 
+// largerThanARefusal is a size of frame that only a response has.
+const largerThanARefusal = 64 << 10
+
+// decodeEnvelope stops at a large response once it knows whose that is. Passing over
+// a large status here as well would take nearly as long as decoding it does.
 func decodeEnvelope(frame []byte) (envelope, error) {
 	var reply envelope
-	if json.Unmarshal(frame, &reply, lenient) != nil {
+	reply.Response.mayStop = func() bool { return reply.ID != 0 && len(frame) > largerThanARefusal }
+	switch err := json.Unmarshal(frame, &reply, lenient); {
+	case errors.Is(err, errStopped):
+		rest := bytes.TrimLeft(frame[reply.Response.start:], ": \t\r\n")
+		reply.Response.start, reply.Response.end = int64(len(frame)-len(rest)), int64(len(frame))
+	case err != nil:
 		return envelope{}, errors.New("the controller sent something that is not a reply")
 	}
 	return reply, nil
@@ -65,7 +86,7 @@ func (e envelope) outcome(frame []byte, result any) error {
 	return nil
 }
 
-// Decode reads JSON from a controller, in memory that is bounded by its size.
+// Decode reads one JSON value from a controller, in memory that is bounded by its size.
 // Its error quotes no value.
 func Decode(data []byte, result any) error {
 	budget := memoryFloor + memoryFactor*len(data)
@@ -76,7 +97,9 @@ func Decode(data []byte, result any) error {
 		}
 		return errors.ErrUnsupported // which has the value decoded as usual
 	})
-	err := json.Unmarshal(data, result, lenient, json.WithUnmarshalers(charge))
+	// A decoder works within a bytes.Buffer, and copies nothing.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), lenient)
+	err := json.UnmarshalDecode(decoder, result, lenient, json.WithUnmarshalers(charge))
 	switch {
 	case err == nil:
 		return nil

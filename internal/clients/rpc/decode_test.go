@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -51,5 +52,44 @@ func TestNothingDecodedSharesItsFrame(t *testing.T) {
 	clear(refusal)
 	if err != nil || got.Value != "kept" || string(refused.Info) != `{"a":1}` {
 		t.Errorf("got %q and %q: %v", got.Value, refused.Info, err)
+	}
+}
+
+func TestALargeResponseIsReadWhereverItStands(t *testing.T) {
+	long := strings.Repeat("x", largerThanARefusal)
+	response := `"response" : {"name":"` + long + `"}`
+	for frame, want := range map[string]string{
+		`{"request-id":7,` + response + `}`:                "",
+		`{"request-id":7,` + response + `,"trace-id":"a"}`: "",
+		`{` + response + `,"request-id":7}`:                "",
+		`{"request-id":7,"error":"no",` + response + `}`:   "no",
+		`{"request-id":7,` + response[:len(response)-1]:    "unexpected shape",
+	} {
+		var got struct {
+			Name string `json:"name"`
+		}
+		reply, err := decodeEnvelope([]byte(frame))
+		if err == nil {
+			err = reply.outcome([]byte(frame), &got)
+		}
+		read := err == nil && got.Name == long
+		if reply.ID != 7 || read != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.30s...%s: request %d, %v", frame, frame[len(frame)-20:], reply.ID, err)
+		}
+	}
+}
+
+func BenchmarkLargeReply(b *testing.B) {
+	machine := `"0":{"agent-status":{"status":"started","since":"2026-01-01T00:00:00Z"},"addresses":["192.0.2.1"]}`
+	frame := []byte(`{"request-id":1,"response":{"machines":{` + strings.Repeat(machine+",", 10_000) + machine + `}}}`)
+	b.SetBytes(int64(len(frame)))
+	for b.Loop() {
+		var status struct {
+			Machines Ignored `json:"machines"`
+		}
+		reply, err := decodeEnvelope(frame)
+		if err != nil || reply.outcome(frame, &status) != nil {
+			b.Fatal("cannot read the reply")
+		}
 	}
 }
