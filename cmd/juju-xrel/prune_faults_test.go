@@ -21,12 +21,13 @@ controllers:
         offers:
           books: {application: ledger-db, endpoints: [database], grant: {bob: consume, carol: admin}}
           bystander: {application: ledger-db, endpoints: [database], grant: {bob: consume}}
+      annex: {applications: {ledger-db: }, offers: {bystander: "ledger-db:database"}}
   south:
     models:
       depot:
-        applications: {till: , kiosk: till}
-        saas: {books: {offer: "north:store.books", user: bob}, bystander: "north:store.bystander"}
-        relations: [till books, kiosk bystander]
+        applications: {till: }
+        saas: {books: {offer: "north:store.books", user: bob}, bystander: "north:annex.bystander"}
+        relations: [till books, till bystander]
       shop:
         applications: {till: }
 `

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"slices"
+
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -12,34 +14,35 @@ import (
 const ForcedOfferRemovalHarms = "juju remove-offer --force would end every consumer's relation, " +
 	"and has broken relations of the application's other offers too."
 
-// ClearLeftoversFixes removes the connections that have outlived a model's relations. A plain removal never finishes,
-// since nobody is left to say that the consumer's units have gone. So these force, and are comments.
+// ForceConnectionsFix removes connections whose consumers have gone. A plain removal never finishes, since nobody is
+// left to say that their units have departed. So this forces, and is a comment. condition begins its sentence.
+func ForceConnectionsFix(condition string, offering *topology.Model, offer string, gone []state.Connection) Fix {
+	model := offering.Ref
+	if !catalog.OffererRemovesConnections(offering.Release()) {
+		url := juju.OfferURL{Model: model, Name: offer}
+		fix := Advise("%s, Juju 4 can only remove the whole offer by force. Move any other consumers to a new offer first. %s",
+			condition, ForcedOfferRemovalHarms)
+		return fix.Run(OnController(model.Controller, "remove-offer", url.Local(), "--force")).Risking(LosesData)
+	}
+	removals := lists.Map(gone, func(c state.Connection) Line { return append(RemoveRelation(model, c.RelationID), "--force") })
+	return Advise("%s, only force removes it:", condition).Run(removals...).Risking(LosesData)
+}
+
+// ClearLeftoversFixes removes the connections that have outlived a model's relations.
 func ClearLeftoversFixes(c *topology.Consumption) []Fix {
 	leftovers := c.Leftovers()
-	if len(leftovers) == 0 {
+	look := Fix{}.Run(InModel(c.Offering.Ref, "offers", c.URL.Name))
+	unsure := slices.ContainsFunc(leftovers, func(l topology.Leftover) bool { return !l.Identified() })
+	switch {
+	case len(leftovers) == 0:
 		return nil
-	}
-	model, look := c.Offering.Ref, Fix{}.Run(InModel(c.Offering.Ref, "offers", c.URL.Name))
-	if !catalog.OffererRemovesConnections(c.Offering.Release()) {
-		url := juju.OfferURL{Model: model, Name: c.URL.Name}
-		force := Advise("Juju 4 cannot remove one connection. If it lingers, move the other consumers to a new offer first. %s",
-			ForcedOfferRemovalHarms)
-		return []Fix{look, force.Run(OnController(model.Controller, "remove-offer", url.Local(), "--force")).Risking(LosesData)}
-	}
-	var unsure bool
-	var removals []Line
-	for _, leftover := range leftovers {
-		unsure = unsure || !leftover.Identified()
-		removals = append(removals, lists.Map(leftover.Among, func(connection state.Connection) Line {
-			return append(RemoveRelation(model, connection.RelationID), "--force")
-		})...)
-	}
-	if unsure {
+	case unsure && catalog.OffererRemovesConnections(c.Offering.Release()):
 		// A command could name a healthy relation.
 		return []Fix{look, Advise("Nothing shows which connection is left over. Once you know, "+
-			"juju remove-relation -m %s ID --force removes it.", model)}
+			"juju remove-relation -m %s ID --force removes it.", c.Offering.Ref)}
 	}
-	return []Fix{look, Advise("If it lingers, only force removes it:").Run(removals...).Risking(LosesData)}
+	gone := lists.FlatMap(leftovers, func(l topology.Leftover) []state.Connection { return l.Among })
+	return []Fix{look, ForceConnectionsFix("If it lingers", c.Offering, c.URL.Name, gone)}
 }
 
 // ForceSAASFix is for a SAAS whose relations wait for word from a controller that may never answer.

@@ -38,7 +38,16 @@ func impactOnOffer(graph *topology.Graph, offer *plan.Offer, names topology.Mode
 		return nil
 	}
 	var findings []finding.Finding
-	for model := range lists.GroupBy(offer.SAAS, func(s *plan.SAAS) *topology.Model { return s.Model }) {
+	models := lists.Map(offer.SAAS, func(s *plan.SAAS) *topology.Model { return s.Model })
+	var unseen []state.Connection
+	for _, c := range offer.Others {
+		if model := graph.Model(c.Model); model != nil && model.Status.Known() {
+			models = append(models, model)
+		} else {
+			unseen = append(unseen, c)
+		}
+	}
+	for _, model := range lists.Distinct(models) {
 		findings = append(findings, leftoverConnections(graph.Consumption(model, offer.Model, offer.URL), names)...)
 	}
 	switch {
@@ -46,14 +55,19 @@ func impactOnOffer(graph *topology.Graph, offer *plan.Offer, names topology.Mode
 		findings = append(findings, offerGoes(graph, offer))
 		findings = append(findings, sharedName(offer)...)
 	case len(offer.Others) > 0:
+		fixes := []command.Fix{command.Advise("Have their owners remove those relations first. This shows them:").
+			Run(command.InModel(offer.Model.Ref, "offers", offer.URL.Name))}
+		if len(unseen) > 0 {
+			const gone = "If a model that you cannot see is gone for good"
+			fixes = append(fixes, command.ForceConnectionsFix(gone, offer.Model, offer.URL.Name, unseen))
+		}
 		findings = append(findings, finding.Finding{
 			Status:  finding.Warn,
 			Subject: offer.URL.String(),
 			Detail: fmt.Sprintf("offer %s stays, because of %s",
 				offer.URL.Name, prose.List(lists.Map(offer.Others, names.Describe))),
-			Why: "Removing it would cut those consumers off. " + command.ForcedOfferRemovalHarms,
-			Fixes: []command.Fix{command.Advise("Have their owners remove those relations first. This shows them:").
-				Run(command.InModel(offer.Model.Ref, "offers", offer.URL.Name))},
+			Why:   "Removing it would cut those consumers off. " + command.ForcedOfferRemovalHarms,
+			Fixes: fixes,
 		})
 	}
 	return findings
