@@ -33,6 +33,7 @@ const (
 
 // Migration is the move of one model between controllers.
 type Migration struct {
+	// Target is zero where it cannot be known. Only the faults that any target has are listed then.
 	Source, Target juju.Version
 	// Consumers has the releases of the controllers that consume the model's offers.
 	Consumers []juju.Version
@@ -62,6 +63,8 @@ type MigrationFault struct {
 	When  []Trait `yaml:"when"`
 	// Aborts is whether the model stays where it was.
 	Aborts bool `yaml:"aborts"`
+	// Loses is whether it moves, and a SAAS, a relation or its data does not survive.
+	Loses bool `yaml:"loses"`
 	// Advice is a way round the fault, in sentences. It may be empty.
 	Advice string `yaml:"advice"`
 }
@@ -88,7 +91,8 @@ func MigrationFaults(m Migration) []MigrationMatch {
 	for _, fault := range migrationFaults() {
 		hasTrait := slices.ContainsFunc(fault.When, func(t Trait) bool { return slices.Contains(m.Traits, t) })
 		hasConsumer := len(fault.Consumer) == 0 || slices.ContainsFunc(m.Consumers, fault.Consumer.admit)
-		if hasTrait && hasConsumer && fault.Source.admit(m.Source) && fault.Target.admit(m.Target) {
+		hasTarget := len(fault.Target) == 0 || known(m.Target) && fault.Target.admit(m.Target)
+		if hasTrait && hasConsumer && hasTarget && fault.Source.admit(m.Source) {
 			match := MigrationMatch{MigrationFault: fault.MigrationFault}
 			match.Fixed, _ = fault.Source.find(m.Source)
 			match.FixedTarget, _ = fault.Target.find(m.Target)

@@ -14,7 +14,8 @@
 # source, target, consumer
 #            Ranges, as in releases.yaml, for the controller that it leaves, the one that it joins, and any one that
 #            consumes its offers. Leave one out for any release.
-# aborts     True if the model stays where it was. Otherwise it moves, and something is lost or breaks later.
+# aborts     True if the model stays where it was.
+# loses      True if it moves, and a SAAS, a relation or its data does not survive. Either holds the model back.
 # advice     A way round the fault, other than a fixed release.
 # symptom    What shows afterwards: no-connection, saas-stays, no-record, recorded-twice or secrets-redirected.
 
@@ -39,6 +40,7 @@
 - id: no-record-of-source
   when: [consumes-from-source]
   source: [{from: 2.0.0, fixed: 2.9.60}, {from: 3.0.0, fixed: 3.6.24}]
+  loses: true
   effect: the target gets no record of the old controller, and relations to its offers stop
   advice: Or migrate the offering models first.
   symptom: no-record
@@ -86,6 +88,7 @@
   when: [several-saases]
   source: [{from: 3.6.0, before: 3.7.0}]
   target: [{from: 4.0.0, before: 4.1.0}]
+  loses: true
   effect: a SAAS disappears with no error (reported from 3.6.14 to an early 4.0)
   advice: Export the relations first. Afterwards, apply makes again what is missing.
   uncertain: true
@@ -103,6 +106,7 @@
   when: [offers-relation]
   source: [{from: 3.6.0, before: 3.7.0}]
   target: [{from: 4.0.15, before: 4.1.0}]
+  loses: true
   effect: the relation gets a new id and loses its data (reported on 4.0.15)
   uncertain: true
   link: https://github.com/juju/juju/issues/23337
@@ -121,6 +125,7 @@
   when: [offers-secrets]
   source: [{from: 3.6.0, before: 3.7.0}]
   target: [{from: 4.0.0, before: 4.2.0}]
+  loses: true
   effect: consumers' reads of secrets fail for good on the redirect (reported from 3.6.28 to a beta of 4.1)
   symptom: secrets-redirected
   uncertain: true
@@ -129,5 +134,6 @@
 - id: saases-merged
   when: [offer-consumed-twice]
   target: [{from: 4.0.3}]
+  loses: true
   effect: several SAASes of one offer may be merged into one
   link: https://github.com/juju/juju/tree/4.0/docs/releasenotes/juju_4.0.x

@@ -73,3 +73,10 @@ func ImportNeedsGrantees(target juju.Version) bool { return target.AtLeast(4, 0)
 
 // PrechecksCloud reports whether a target of this release is known to refuse a model whose cloud it lacks.
 func PrechecksCloud(target juju.Version) bool { return target.AtLeast(4, 0) }
+
+// PrechecksAgents reports whether a target of this release is known to hold a model's agents,
+// and not only their controller, to the oldest release that it takes.
+func PrechecksAgents(target juju.Version) bool { return target.Major == 3 }
+
+// RedirectsInBulk reports whether ModelInfo on a controller of this release says that a model has migrated away.
+func RedirectsInBulk(controller juju.Version) bool { return !controller.AtLeast(4, 0) }

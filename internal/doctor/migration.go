@@ -105,7 +105,7 @@ func joinShared(findings []finding.Finding) []finding.Finding {
 	return joined
 }
 
-// stops is affected by what keeps the model where it is, or is likely to.
+// stops is affected by what is likely to keep the model where it is, or to cost it something that works.
 func stops(model *topology.Model) finding.Affected {
 	return finding.Affected{Model: model, Pending: true}
 }

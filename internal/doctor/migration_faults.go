@@ -20,10 +20,14 @@ import (
 // knownFaults gives the catalogue's faults that bear on the model and the two releases.
 func (m *movingModel) knownFaults() []finding.Finding {
 	// What is reported of a migration cannot happen in one that never starts.
-	if m.target.JAAS || catalog.RefusalBetween(m.Release(), m.target.Version).Reason != "" {
+	if !m.target.JAAS && catalog.RefusalBetween(m.Release(), m.target.Version).Reason != "" {
 		return nil
 	}
 	migration := catalog.Migration{Source: m.Release(), Target: m.target.Version, Traits: m.traits()}
+	if m.target.JAAS {
+		// It does not show which controller would take the model.
+		migration.Target = juju.Version{}
+	}
 	for _, saas := range lists.Filter(m.served, m.staysElsewhere) {
 		migration.Consumers = append(migration.Consumers, saas.Model.Release())
 	}
@@ -31,9 +35,13 @@ func (m *movingModel) knownFaults() []finding.Finding {
 }
 
 func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding {
+	target := m.target.Version.String()
+	if m.target.JAAS {
+		target = "JAAS"
+	}
 	f := finding.Finding{
 		Status: finding.Warn,
-		Detail: fmt.Sprintf("in a move from Juju %s to %s, %s", m.Release(), m.target.Version, fault.Effect),
+		Detail: fmt.Sprintf("in a move from Juju %s to %s, %s", m.Release(), target, fault.Effect),
 		Why:    "That has been reported of these releases: " + fault.Link,
 	}
 	if fault.Uncertain {
@@ -48,6 +56,9 @@ func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding
 	}
 	if fault.Advice != "" {
 		f.Fixes = append(f.Fixes, command.Advise("%s", fault.Advice))
+	}
+	if fault.Aborts || fault.Loses {
+		f = f.Affects(stops(m.Model))
 	}
 	if !fault.Aborts {
 		return f
@@ -68,7 +79,7 @@ func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding
 		name := func(s *plan.SAAS) string { return finding.SAASSubject(s.Model, s.Name) }
 		f.Detail += "; that bears on " + prose.ListOf(lists.Filter(m.saases, isIdle), name)
 	}
-	return f.Affects(stops(m.Model))
+	return f
 }
 
 func offerNames(offers []state.Offer) string {
@@ -104,7 +115,9 @@ func (m *movingModel) staysElsewhere(saas *plan.SAAS) bool {
 // traits lists what is true of the model, among the things that known faults depend on.
 func (m *movingModel) traits() []catalog.Trait {
 	offerStaysBehind := func(s *plan.SAAS) bool {
-		return s.Offer.Model.Controller == m.Controller && !m.moves[s.Offer.Model]
+		offering := s.Offer.Model
+		// A target that consumes from that model already has the record that the migration leaves out.
+		return offering.Controller == m.Controller && !m.moves[offering] && !m.target.Records[offering.UUID].Known()
 	}
 	offerMoves := func(s *plan.SAAS) bool {
 		return !isIdle(s) && (m.moves[s.Offer.Model] || s.Offer.Model.FormerHost() != nil)

@@ -37,7 +37,7 @@ func (m *movingModel) refusedReleases() []finding.Finding {
 		refusal.Way = "Upgrade the target first, or choose another."
 	}
 	if refusal.Reason == "" {
-		return nil
+		return m.oldAgents()
 	}
 	target := m.target.Name
 	if m.target.JAAS {
@@ -56,6 +56,22 @@ func (m *movingModel) refusedReleases() []finding.Finding {
 	if m.target.JAAS {
 		// A newer one may take the model.
 		f.Status = finding.Warn
+	}
+	return []finding.Finding{f}
+}
+
+// oldAgents finds a model that was not upgraded with its controller, and is too old for the target.
+func (m *movingModel) oldAgents() []finding.Finding {
+	refusal := catalog.RefusalBetween(m.Version, m.target.Version)
+	if refusal.Reason == "" || m.Version.Major == m.target.Version.Major {
+		return nil
+	}
+	detail := fmt.Sprintf("the model's agents run Juju %s, and %s", m.Version, refusal.Reason)
+	upgrade := command.Advise("Bring the model up to its controller's release:").
+		Run(command.InModel(m.Ref, "upgrade-model")).Risking(command.Disrupts)
+	f := m.obstacle(detail, refused, upgrade)
+	if m.target.JAAS || !catalog.PrechecksAgents(m.target.Version) {
+		f.Status, f.Why = finding.Warn, "Agents that are so old may be unable to work with the target."
 	}
 	return []finding.Finding{f}
 }

@@ -139,5 +139,7 @@ func (m *movingModel) formerSuperuser(name string) []finding.Finding {
 			offerNames(ungranted), source.Name, m.target.Name),
 		Why:   "Superuser access does not move with a model. " + renewal.Rule,
 		Fixes: []command.Fix{command.Advise("A grant does move with the offer:").Run(grants...).Risking(command.GivesAccess)},
+
+		Affected: []finding.Affected{stops(m.Model)},
 	}}
 }

@@ -16,7 +16,8 @@ type ModelVerdict struct {
 	// Status is the worst of its findings, and Findings has those that do not pass, worst first.
 	Status   finding.Status
 	Findings []finding.Finding
-	// HeldBack says that it fails, or that its migration is likely to be refused or to abort.
+	// HeldBack says that its migration is likely to be refused, to abort or to lose something,
+	// or that a model which it consumes from is held back.
 	HeldBack bool
 	// Without lists the related models that it was judged to move with, and that are held back.
 	Without []*topology.Model
@@ -32,7 +33,7 @@ func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) [
 		return byUUID[model.UUID]
 	})
 	for _, f := range findings {
-		if f.Status == finding.Pass || f.Ignored {
+		if f.Status == finding.Pass {
 			continue
 		}
 		concerned := lists.Map(modelsConcerned(f), func(model *topology.Model) *ModelVerdict { return byUUID[model.UUID] })
@@ -44,9 +45,14 @@ func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) [
 		}
 	}
 	for _, model := range moving {
+		if byUUID[model.UUID].HeldBack {
+			holdConsumersBack(model, moving, byUUID)
+		}
+	}
+	for _, model := range moving {
 		verdict := byUUID[model.UUID]
 		for _, related := range model.related() {
-			if other := byUUID[related.UUID]; other != nil && other.HeldBack && !verdict.HeldBack {
+			if other := byUUID[related.UUID]; other != nil && other.HeldBack {
 				verdict.Without = append(verdict.Without, related)
 			}
 		}
@@ -55,6 +61,17 @@ func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) [
 		}
 	}
 	return all
+}
+
+// holdConsumersBack keeps them behind the model, for the reason that offeringFirst gives.
+func holdConsumersBack(offering *movingModel, moving []*movingModel, verdicts map[juju.UUID]*ModelVerdict) {
+	for _, saas := range offering.served {
+		if verdict := verdicts[saas.Model.UUID]; verdict != nil && !verdict.HeldBack {
+			verdict.HeldBack = true
+			isConsumer := func(model *movingModel) bool { return model.UUID == saas.Model.UUID }
+			holdConsumersBack(moving[slices.IndexFunc(moving, isConsumer)], moving, verdicts)
+		}
+	}
 }
 
 // add does nothing on nil, which stands for a model that stays.
@@ -122,6 +139,15 @@ func offeringFirst(moving []*movingModel) []*movingModel {
 		place(model.Model)
 	}
 	return ordered
+}
+
+// BeyondUser names the controllers on which the user lacks the superuser access that juju migrate takes.
+func (m Migration) BeyondUser() []string {
+	controllers := append(lists.Map(m.Models, func(model *topology.Model) *topology.Controller {
+		return model.Controller
+	}), m.Target)
+	lacking := lists.Filter(controllers, func(c *topology.Controller) bool { return !c.Superuser && !c.JAAS })
+	return lists.Set(lists.Map(lacking, func(c *topology.Controller) string { return c.Name }))
 }
 
 func (m Migration) migrateLines(model *topology.Model) []command.Line {

@@ -81,7 +81,7 @@ func judgeOldController(graph *topology.Graph, c *topology.Controller) OldContro
 	}
 	for _, consumer := range graph.DistinctControllers() {
 		if consumer != c {
-			old.addConsumer(consumer, departed, hosts)
+			old.addConsumer(graph, consumer, hosts)
 		}
 	}
 	for _, uuid := range departed {
@@ -91,8 +91,30 @@ func judgeOldController(graph *topology.Graph, c *topology.Controller) OldContro
 			old.Unchecked = append(old.Unchecked, fmt.Sprintf("%s may have a consumer that you cannot see", model.Ref))
 		}
 	}
+	for _, model := range graph.Views {
+		old.addOtherUses(graph, model)
+	}
 	old.Unchecked = lists.Distinct(old.Unchecked)
 	return old
+}
+
+// addOtherUses finds what no redirect shows: an offer of the controller's own model,
+// and a SAAS that names the controller and whose offer is nowhere to be seen.
+func (o *OldController) addOtherUses(graph *topology.Graph, model *topology.Model) {
+	if model.Controller == o.Controller {
+		if model.IsController && len(model.Offers.Value) > 0 {
+			o.Unchecked = append(o.Unchecked, "its own model offers "+offerNames(model.Offers.Value))
+		}
+		return
+	}
+	for _, saas := range model.Status.Value.SAAS {
+		if saas.Fault == state.SAASTerminated || !graph.Store.Same(saas.URL.Model.Controller, o.Name) {
+			continue
+		}
+		if offering, _ := graph.Locate(model, saas); offering == nil || !offering.Present() {
+			o.Unchecked = append(o.Unchecked, fmt.Sprintf("%s consumes from it an offer that you cannot see", model.Ref))
+		}
+	}
 }
 
 func hasHiddenConsumer(model *topology.Model, hosts map[juju.UUID]*topology.Controller) bool {
@@ -104,23 +126,51 @@ func hasHiddenConsumer(model *topology.Model, hosts map[juju.UUID]*topology.Cont
 
 // addConsumer judges what another controller has stored for each model that has left.
 func (o *OldController) addConsumer(
-	consumer *topology.Controller, departed []juju.UUID, hosts map[juju.UUID]*topology.Controller,
+	graph *topology.Graph, consumer *topology.Controller, hosts map[juju.UUID]*topology.Controller,
 ) {
 	if consumer.Err() != nil {
 		o.Unchecked = append(o.Unchecked, consumer.Name+" does not answer")
 		return
 	}
-	for _, model := range departed {
+	for _, model := range slices.Concat(departedFrom(o.Controller), o.leftUntold(consumer)) {
 		record, host := consumer.Records[model], hosts[model]
 		switch kind := state.KindOf(record.Err()); {
-		case host == consumer, kind == state.NotFound, kind == state.Migrated:
+		case host == consumer, kind == state.NotFound:
+		case kind == state.Migrated && !consumesFrom(graph, consumer, graph.Model(model)):
 		case catalog.PathFaultOf(record.Why()) == catalog.PathRecordedTwice, o.IsStoredAs(record.Value):
 			o.addWaiting(consumer, host)
 			return
+		case kind == state.Migrated, namesFormerHost(graph, record.Value, model):
+			// A model that has moved twice is found through both redirects.
+			o.Unchecked = append(o.Unchecked, consumer.Name+" may be led through it to a model that has moved twice")
 		case !record.Known() || !o.APIInfo.Known():
 			o.Unchecked = append(o.Unchecked, "what "+consumer.Name+" has stored cannot be read")
 		}
 	}
+}
+
+// leftUntold lists the models that a consumer looks for on the controller, which no longer has them.
+// Juju shows a redirect only to a user with a grant on the model, and a superuser may have none.
+func (o *OldController) leftUntold(consumer *topology.Controller) []juju.UUID {
+	return lists.Filter(slices.Sorted(maps.Keys(consumer.Records)), func(model juju.UUID) bool {
+		isSame := func(listed state.ModelSummary) bool { return listed.UUID == model }
+		return o.IsStoredAs(consumer.Records[model].Value) && !slices.ContainsFunc(o.Models.Value, isSame)
+	})
+}
+
+// consumesFrom goes by the model's name alone, and takes nil for a model that cannot be seen.
+func consumesFrom(graph *topology.Graph, consumer *topology.Controller, offering *topology.Model) bool {
+	namesIt := func(saas state.SAAS) bool { return offering != nil && saas.URL.Model.Name == offering.Ref.Name }
+	return slices.ContainsFunc(graph.Views, func(model *topology.Model) bool {
+		saases := slices.Collect(maps.Values(model.Status.Value.SAAS))
+		return model.Controller == consumer && slices.ContainsFunc(saases, namesIt)
+	})
+}
+
+func namesFormerHost(graph *topology.Graph, record state.ExternalController, model juju.UUID) bool {
+	return slices.ContainsFunc(graph.DistinctControllers(), func(c *topology.Controller) bool {
+		return c.Redirects[model].Known() && c.IsStoredAs(record)
+	})
 }
 
 // addWaiting takes nil for a host that is not in the store.

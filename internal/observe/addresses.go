@@ -75,6 +75,11 @@ func (c *controllerReader) departedModels() map[juju.UUID]error {
 	departed := map[juju.UUID]error{}
 	why := fmt.Sprintf("the model was on %s, which would write a record if asked for it", c.name)
 	add := func(model juju.UUID) { departed[model] = &state.Fault{Kind: state.Migrated, Message: why} }
+	for model, redirect := range c.redirects.results() {
+		if redirect.Known() {
+			add(model)
+		}
+	}
 	c.mu.Lock()
 	for model, departure := range c.departures {
 		if departure.Known() {

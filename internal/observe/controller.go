@@ -46,6 +46,8 @@ type controllerReader struct {
 	dialler       *dialler
 	// listAllOffers reads the offers of every model, once.
 	listAllOffers func()
+	// askingDepartures is held while the controller is asked which models have left it.
+	askingDepartures sync.Mutex
 
 	mu      sync.Mutex
 	inScope bool

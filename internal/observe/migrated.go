@@ -14,8 +14,14 @@ import (
 
 // readDepartures asks which of some models have migrated away from the controller, and reports whether it answered.
 func (c *controllerReader) readDepartures(models []juju.UUID) bool {
+	// A call that is under way may be about the same models.
+	c.askingDepartures.Lock()
+	defer c.askingDepartures.Unlock()
 	unasked := lists.Filter(lists.Set(models), func(model juju.UUID) bool { return c.departure(model).Read == state.Unread })
-	if len(unasked) == 0 || c.login.get().Value.JAAS {
+	if len(unasked) == 0 {
+		return true
+	}
+	if login := c.login.get().Value; login.JAAS || !catalog.RedirectsInBulk(login.Version) {
 		return true
 	}
 	departures, err := c.client.Departures(c.ctx, unasked)
@@ -59,25 +65,48 @@ func (c *controllerReader) neverHosted(models []juju.UUID) []juju.UUID {
 	return models
 }
 
-// modelsOnNewerControllers lists the offering models that an upgrade may have taken from the consuming controller.
-func modelsOnNewerControllers(routes []routeToRead) []juju.UUID {
-	return uuidsOf(offeringModels(lists.Filter(routes, func(route routeToRead) bool {
-		return route.from.login.get().Value.Version.Compare(route.to.login.get().Value.Version) < 0
-	})))
+// readDeparturesAlong asks whether the models at the ends of one controller's routes have left that controller.
+// The store's cache forgets that, and a request may have no SAAS yet to show it.
+func (q *queryReader) readDeparturesAlong(routes []routeToRead) {
+	from, source := routes[0].from, routes[0].from.login.get().Value
+	if catalog.RedirectsInBulk(source.Version) {
+		requested := func(m *modelReader) bool { return len(q.wantedOfModel(m).offers) > 0 }
+		from.readDepartures(uuidsOf(lists.Filter(offeringModels(routes), requested)))
+		return
+	}
+	// It takes a login to each model, so it is done only where an upgrade may have moved them.
+	for to := range lists.GroupBy(routes, offererOf) {
+		target := to.login.get().Value.Version
+		upgraded := !source.Version.AtLeast(target.Major, target.Minor)
+		if upgraded && !source.JAAS && catalog.RefusalBetween(source.Version, target).Reason == "" {
+			from.redirects.need(to.listedUUIDs()...)
+		}
+	}
 }
 
-// readDeparturesEarly does the work of neverHosted while a tunnel is still being opened, going by
-// the models that the store's cache puts behind it. That saves a round trip once they are listed.
+// readDeparturesEarly asks while the models are still being listed, going by the store's cache, which saves a round
+// trip. It takes the request's offering models, and all those behind a tunnel, whose records are likely to be read.
 func (q *queryReader) readDeparturesEarly() {
-	var tunnelled []juju.UUID
+	offering := map[*controllerReader][]state.ModelSummary{}
 	for to, wanted := range q.wanted {
-		if wanted.mayOffer && to.stored.Tunnel.Configured() {
-			tunnelled = append(tunnelled, lists.Map(to.cached.all(), func(m state.ModelSummary) juju.UUID { return m.UUID })...)
+		switch {
+		case !wanted.mayOffer:
+		case to.stored.Tunnel.Configured():
+			offering[to] = to.cached.all()
+		default:
+			offers := func(ref juju.ModelRef) bool { return len(wanted.models[ref].offers) > 0 }
+			offering[to] = lists.FlatMap(lists.Filter(wanted.refs(), offers), to.cached.named)
 		}
 	}
 	for from, wanted := range q.wanted {
+		var models []juju.UUID
+		for to, cached := range offering {
+			if to != from {
+				models = append(models, lists.Map(cached, func(m state.ModelSummary) juju.UUID { return m.UUID })...)
+			}
+		}
 		if wanted.mayConsume && q.reads(state.KindRecords) {
-			q.tasks.Go(func() { from.readDepartures(tunnelled) })
+			q.tasks.Go(func() { from.readDepartures(models) })
 		}
 	}
 }
@@ -143,7 +172,28 @@ func (q *queryReader) readOldControllers() {
 			return old.departure(model).Known() || old.redirects.results()[model].Known()
 		})...)
 	}
-	each(all, func(c *controllerReader) { c.readRecords(c.neverHosted(c.notListed(departed))) })
+	each(all, func(c *controllerReader) {
+		c.readRecords(c.neverHosted(c.notListed(slices.Concat(departed, c.mayConsumeFrom(all)))))
+		// A consumer may have stored an earlier host, which redirects to the old controller.
+		if slices.ContainsFunc(departed, func(model juju.UUID) bool { return c.departure(model).Known() }) {
+			c.apiInfo.need()
+		}
+	})
+}
+
+// mayConsumeFrom lists the models of those controllers that a SAAS on this one may name.
+// It finds those whose redirects the user is not shown.
+func (c *controllerReader) mayConsumeFrom(controllers []*controllerReader) []juju.UUID {
+	var models []*modelReader
+	for _, consuming := range c.foundModels() {
+		for _, saas := range consuming.currentStatus().Value.SAAS {
+			for _, other := range controllers {
+				isNamed := func(m *modelReader) bool { return m.mayBeNamedBy(saas.URL) }
+				models = append(models, lists.Filter(other.foundNamed(saas.URL.Model.Name), isNamed)...)
+			}
+		}
+	}
+	return lists.Set(uuidsOf(models))
 }
 
 func (c *controllerReader) listed() []state.ModelSummary { return c.summaries.get().Value }

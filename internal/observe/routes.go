@@ -90,7 +90,8 @@ func (q *queryReader) readRoutes() {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
 			reads.Go(func() {
-				likely := from.neverHosted(append(modelsLikelySharingRecords(group), modelsOnNewerControllers(group)...))
+				likely := from.neverHosted(modelsLikelySharingRecords(group))
+				q.readDeparturesAlong(group)
 				from.readRecords(append(uuidsOf(offeringModels(group)), likely...))
 			})
 		}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"juju-xrel/internal/command"
@@ -31,7 +32,7 @@ func Migration(screen Screen, e *doctor.Examination) string {
 	}
 	p.beginVerdict()
 	p.prose(strong, "", migrationVerdict(e))
-	p.migrateLines(forecast.Verdicts)
+	p.migrateLines(forecast)
 	return p.String()
 }
 
@@ -48,10 +49,20 @@ func (p *printer) changesInJAAS(forecast *doctor.Forecast) {
 // modelLine only counts the causes, since each is explained once above.
 func modelLine(verdict *doctor.ModelVerdict) string {
 	line := verdict.Model.Ref.String() + after(": ", countCauses(verdict.Findings))
-	if verdict.HeldBack && verdict.Status != finding.Fail {
-		line += "; may be refused, or abort"
+	switch {
+	case verdict.Status == finding.Fail:
+	case verdict.HeldBack && len(verdict.Without) > 0:
+		line += "; held back with " + modelNames(verdict.Without)
+	case verdict.HeldBack:
+		line += "; held back"
+	case len(verdict.Commands) == 0:
+		line += "; ask the operators of " + verdict.Model.Controller.Name + " to move it"
 	}
 	return line
+}
+
+func modelNames(models []*topology.Model) string {
+	return prose.ListOf(models, func(m *topology.Model) string { return m.Ref.String() })
 }
 
 func migrationVerdict(e *doctor.Examination) string {
@@ -66,6 +77,8 @@ func migrationVerdict(e *doctor.Examination) string {
 		verdict = fmt.Sprintf("There are obstacles to %s: %s.", move, counts)
 	case e.Warns():
 		verdict = fmt.Sprintf("There are risks in %s: %s.", move, counts)
+	case slices.ContainsFunc(e.Migration.Verdicts, func(v *doctor.ModelVerdict) bool { return v.HeldBack }):
+		verdict = fmt.Sprintf("There is no telling what %s would do: %s.", move, counts)
 	case counts != "":
 		verdict = fmt.Sprintf("There is no known obstacle to %s, but see %s.", move, counts)
 	default:
@@ -78,20 +91,24 @@ func migrationVerdict(e *doctor.Examination) string {
 }
 
 // migrateLines are comments, since a migration cannot be undone and people paste a report whole.
-func (p *printer) migrateLines(verdicts []*doctor.ModelVerdict) {
-	var fixes []command.Fix
-	for _, verdict := range lists.Filter(verdicts, func(v *doctor.ModelVerdict) bool { return len(v.Commands) > 0 }) {
-		if len(fixes) == 0 {
-			fixes = append(fixes, command.Advise("These can go, in this order. Wait for each before you start the next:"))
-		}
+func (p *printer) migrateLines(forecast *doctor.Forecast) {
+	ready := lists.Filter(forecast.Verdicts, func(v *doctor.ModelVerdict) bool { return len(v.Commands) > 0 })
+	if len(ready) == 0 {
+		return
+	}
+	fixes := []command.Fix{command.Advise("These can go, in this order. Wait for each before you start the next:")}
+	if len(ready) == 1 {
+		fixes[0] = command.Advise("This can go:")
+	}
+	if beyond := forecast.BeyondUser(); len(beyond) > 0 {
+		fixes = slices.Insert(fixes, 0, command.Advise("Only a superuser of %s can migrate.", prose.List(beyond)))
+	}
+	for _, verdict := range ready {
 		if len(verdict.Without) > 0 {
-			others := prose.ListOf(verdict.Without, func(m *topology.Model) string { return m.Ref.String() })
-			fixes = append(fixes, command.Advise("The next was judged as moving with %s, which cannot go yet:", others))
+			const format = "The next was judged as moving with %s, which cannot go yet. Check it alone first:"
+			fixes = append(fixes, command.Advise(format, modelNames(verdict.Without)))
 		}
 		fixes = append(fixes, command.Fix{Commands: verdict.Commands, Conditional: true})
-	}
-	if len(fixes) == 0 {
-		return
 	}
 	p.gap()
 	texts := command.Texts(fixes...)

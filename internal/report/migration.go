@@ -27,7 +27,7 @@ type MigratingModel struct {
 	Status string `json:"status" yaml:"status"`
 	// Causes has the detail of each of its findings that does not pass.
 	Causes []string `json:"causes" yaml:"causes"`
-	// Commands start its migration. They are empty if it is likely to be refused, or to abort.
+	// Commands start its migration. They are empty if it is held back.
 	Commands []string `json:"commands" yaml:"commands"`
 	// Without lists the related models that it was judged to move with, and that cannot go yet.
 	Without []string `json:"without,omitempty" yaml:"without,omitempty"`

@@ -226,7 +226,7 @@ func (t tieGrader) namesakeHasUnexplained() bool {
 
 func (t tieGrader) lead(saas state.SAAS) urlLead {
 	if !saas.URL.SamePath(t.url) {
-		return leadsNowhere // its owner has changed since
+		return t.leadAfterNewOwner(saas)
 	}
 	store := t.graph.Store
 	name := cmp.Or(saas.URL.Model.Controller, t.consuming.Controller.Name)

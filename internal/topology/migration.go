@@ -19,7 +19,7 @@ func (c *Consumption) PredatesMigration(saas string) bool {
 }
 
 // mayHaveHadURL reports whether a URL may be that of one of the model's offers from before a migration into JAAS,
-// which replaces a local owner. Nothing records who that was, so only a connection can make such a tie likely.
+// which replaces a local owner. Nothing records who that was.
 func (g *Graph) mayHaveHadURL(model *Model, url juju.OfferURL) bool {
 	former := model.FormerHost()
 	if former == nil || !model.Controller.JAAS || juju.IsExternalUser(url.Model.Owner) {
@@ -29,6 +29,22 @@ func (g *Graph) mayHaveHadURL(model *Model, url juju.OfferURL) bool {
 		return url.SamePath(juju.OfferURL{Model: other.Ref, Name: url.Name})
 	})
 	return url.Model.Name == model.Ref.Name && g.Store.Same(url.Model.Controller, former.Name) && !stillThere
+}
+
+// leadAfterNewOwner is for a SAAS that mayHaveHadURL lets in. The redirect does not give the former owner, so it
+// proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections.
+func (t tieGrader) leadAfterNewOwner(saas state.SAAS) urlLead {
+	former := t.offering.FormerHost()
+	leftToo := func(other *Model) bool { return !SameModel(other, t.offering) && former.Redirects[other.UUID].Known() }
+	hasOtherOwner := func(other state.SAAS) bool { return !other.URL.SamePath(saas.URL) && !other.URL.SamePath(t.url) }
+	switch {
+	case former == nil, !former.ListsEveryModel():
+	case slices.ContainsFunc(t.graph.modelsCalled(t.url.Model.Name), leftToo):
+	case slices.ContainsFunc(t.samePath(), hasOtherOwner):
+	case !t.isRelated(saas) || t.connections() > 0:
+		return leadsHere
+	}
+	return leadsNowhere
 }
 
 // IsStoredAs reports whether another controller's record is of this one, going by its CA.
