@@ -45,6 +45,8 @@ func planWaves(f fleet.Fleet) []wave {
 		{
 			"Controller.ControllerConfig": 2, "ModelManager.ListModelSummaries": 2,
 			"ApplicationOffers.ListApplicationOffers": 1,
+			// Whether the offering model has left the consuming controller, which would then write a record.
+			"ModelManager.ModelInfo": 1,
 
 			"Client.FullStatus": models, "Block.List": models, "ModelConfig.ModelGet": models + 1,
 			dial: 1, // the advertised address, whose TCP and TLS take this round trip and the next
@@ -94,13 +96,13 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		waves func(fleet.Fleet) []wave
 		want  cost
 	}{
-		{plan, one, planWaves, cost{6, 5, 5, 21}},
-		{apply, one, applyWaves, cost{12, 5, 5, 29}},
-		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 24}},
+		{plan, one, planWaves, cost{6, 5, 5, 22}},
+		{apply, one, applyWaves, cost{12, 5, 5, 30}},
+		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 25}},
 		{"status", one.InPlace(), statusWaves, cost{7, 6, 6, 14}},
-		{plan, many, planWaves, cost{6, 54, 54, 174}},
-		{apply, many, applyWaves, cost{15, 54, 54, 488}},
-		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 226}},
+		{plan, many, planWaves, cost{6, 54, 54, 175}},
+		{apply, many, applyWaves, cost{15, 54, 54, 489}},
+		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 227}},
 		{"status", many.InPlace(), statusWaves, cost{7, 55, 55, 161}},
 	} {
 		t.Run(fmt.Sprint(test.line, " ", test.fleet.Size()), func(t *testing.T) {
@@ -143,15 +145,15 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		want       cost
 	}{
 		{"plan through a tunnel", plan, fleet.Fleet{Offers: 1, Models: 1, Tunnel: true}, cost{5, 22, 2}},
-		{"plan by patterns", plan, fleet.Fleet{Offers: 4, Models: 20, Patterns: true}, cost{24, 84, 21}},
-		{"apply of one", apply, one, cost{5, 37, 7}},
-		{"apply of one that takes a second", apply, slow(one), cost{5, 49, 15}},
-		{"apply of many", apply, many, cost{24, 283, 83}},
-		{"apply of many that take a second", apply, slow(many), cost{24, 371, 167}},
+		{"plan by patterns", plan, fleet.Fleet{Offers: 4, Models: 20, Patterns: true}, cost{24, 85, 21}},
+		{"apply of one", apply, one, cost{5, 38, 7}},
+		{"apply of one that takes a second", apply, slow(one), cost{5, 50, 15}},
+		{"apply of many", apply, many, cost{24, 284, 83}},
+		{"apply of many that take a second", apply, slow(many), cost{24, 372, 167}},
 		{"remove of many", remove, many.InPlace(), cost{25, 236, 85}},
 		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
 		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
-		{"rerun of one crowded model", apply, crowded, cost{5, 225, 2}},
+		{"rerun of one crowded model", apply, crowded, cost{5, 226, 2}},
 		{"remove of one crowded model", remove, crowded, cost{6, 222, 9}},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -153,7 +153,10 @@ func movedOfferFixes(in *Input, model *topology.Model, url juju.OfferURL, name s
 	saas := model.Status.Value.SAAS[name]
 	old := saas.URL.Model.Controller
 	_, inStore := in.Graph.Store[old]
+	named := in.Graph.Controllers[old]
 	switch {
+	case saas.URL.SamePath(url) && named != nil && state.KindOf(named.Err()) == state.Unreachable:
+		return []Fix{command.RetiredControllerFix(old)}
 	case saas.URL.SamePath(url):
 		return []Fix{
 			command.Advise("If the model has moved from %s to %s, replace the old SAAS instead.",

@@ -23,3 +23,10 @@ func StuckSAAS(model, offering *topology.Model, saas string) (why string, fixes 
 		force.Run(InModel(model.Ref, "remove-saas", saas, "--force")).Risking(LosesData),
 	}
 }
+
+// RetiredControllerFix is for a SAAS that names a controller which does not answer. While the store has
+// that controller, it cannot be ruled out that the offer is still there.
+func RetiredControllerFix(controller string) Fix {
+	const format = "If the offering model has migrated and %s has gone for good, keep the SAAS, and run:"
+	return Advise(format, controller).Run(Line{"juju", "unregister", controller}).AsConditional()
+}

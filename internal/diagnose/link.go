@@ -118,10 +118,14 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 		}
 		return withModelLog(here, e.unregistered())
 	default:
-		return finding.Finding{
+		f := finding.Finding{
 			Why:   "One side alone does not show that a relation works.",
 			Fixes: []command.Fix{unreadLinkFix(link)},
 		}
+		if link.MayHaveLeftSilentController() {
+			f.Fixes = append(f.Fixes, command.RetiredControllerFix(link.Offering.Controller.Name))
+		}
+		return f
 	}
 }
 

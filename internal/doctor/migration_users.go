@@ -12,6 +12,7 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -110,12 +111,17 @@ func (m *movingModel) unusableUser(name string, missing bool) finding.Finding {
 		f.Why += " On Juju 4 a grant to such a user fails the import, after the prechecks have passed."
 	case len(m.offersUsedBy(name)) > 0:
 		f.Why += " The migration would succeed, and Juju would suspend this user's relations within three minutes."
+	case granted && slices.ContainsFunc(relationsOf(m.served), lacksConnection):
+		f.Status = finding.Warn
+		f.Why += " A relation has no connection to name its user. If that is this one, Juju would suspend it."
 	default:
 		f.Status, f.Affected = finding.Warn, nil
 		f.Why += " This user could use nothing there, but no relation is known to depend on them."
 	}
 	return f
 }
+
+func lacksConnection(r *plan.Relation) bool { return !r.Link().Registered() }
 
 // formerSuperuser finds relations that rest on superuser access alone, which stays with the old controller.
 func (m *movingModel) formerSuperuser(name string) []finding.Finding {

@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
 )
 
@@ -19,7 +20,7 @@ type ModelVerdict struct {
 	// HeldBack says that its migration is likely to be refused, to abort or to lose something,
 	// or that a model which it consumes from is held back.
 	HeldBack bool
-	// Without lists the related models that it was judged to move with, and that are held back.
+	// Without lists the held-back models that it waits for or, if it can go, that it would leave behind.
 	Without []*topology.Model
 	// Commands start its migration. A model that is held back has none, nor has one that leaves a JAAS.
 	Commands []command.Line
@@ -49,14 +50,12 @@ func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) [
 			holdConsumersBack(model, moving, byUUID)
 		}
 	}
+	isHeldBack := func(model *topology.Model) bool { return byUUID[model.UUID] != nil && byUUID[model.UUID].HeldBack }
 	for _, model := range moving {
-		verdict := byUUID[model.UUID]
-		for _, related := range model.related() {
-			if other := byUUID[related.UUID]; other != nil && other.HeldBack {
-				verdict.Without = append(verdict.Without, related)
-			}
-		}
-		if !verdict.HeldBack {
+		if verdict := byUUID[model.UUID]; verdict.HeldBack {
+			verdict.Without = lists.Filter(model.farEnds(model.saases), isHeldBack)
+		} else {
+			verdict.Without = lists.Filter(model.farEnds(model.served), isHeldBack)
 			verdict.Commands = m.migrateLines(model.Model)
 		}
 	}
@@ -106,11 +105,11 @@ func modelsConcerned(f finding.Finding) []*topology.Model {
 	return models
 }
 
-// related lists the models at the other ends of its relations.
-func (m *movingModel) related() []*topology.Model {
+// farEnds lists the other models that some of its SAASes, or of those for its offers, join it to.
+func (m *movingModel) farEnds(saases []*plan.SAAS) []*topology.Model {
 	var models []*topology.Model
-	for _, r := range relationsOf(slices.Concat(m.saases, m.served)) {
-		models = append(models, r.Model, r.Offer.Model)
+	for _, saas := range saases {
+		models = append(models, saas.Model, saas.Offer.Model)
 	}
 	return lists.Filter(lists.Distinct(models), func(model *topology.Model) bool { return model != m.Model })
 }

@@ -50,6 +50,14 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.MakePruning(request, graph, p.Terms)
+	if err == nil && len(planned.LosingRelations()) > 0 {
+		// A pattern no longer matches a model that has migrated, and is meant for it all the same.
+		former := observe.FormerHosts{Controllers: request.ConsumingControllers(), Models: planned.LosingRelations()}
+		if graph, err = read(observe.Query{FormerHosts: former}); err != nil {
+			return nil, err
+		}
+		planned, err = plan.MakePruning(request, graph, p.Terms)
+	}
 	if err == nil && planned.HasDoubts() {
 		// The controllers outside --only have been left alone so far, and may show that a line means something else.
 		names := lists.Map(request.ControllerNames(), func(c manifest.ControllerName) string { return c.Name })

@@ -152,6 +152,25 @@ func (q *queryReader) followLostConnections(c *controllerReader, named []*modelR
 	})
 }
 
+// FormerHosts names controllers, and models that may have been on them.
+type FormerHosts struct {
+	Controllers []string
+	Models      []juju.UUID
+}
+
+func (q *queryReader) readFormerHosts() {
+	each(q.query.FormerHosts.Controllers, func(name string) {
+		c := q.controller(name)
+		if c == nil || !c.answers() || c.login.get().Value.JAAS {
+			return
+		}
+		models := c.notListed(q.query.FormerHosts.Models)
+		if !catalog.RedirectsInBulk(c.login.get().Value.Version) || !c.readDepartures(models) {
+			c.redirects.need(models...)
+		}
+	})
+}
+
 // readOldControllers finds every model that has left those controllers, and what each other one has stored for it.
 func (q *queryReader) readOldControllers() {
 	if len(q.query.OldControllers) == 0 {

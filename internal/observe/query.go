@@ -29,6 +29,8 @@ type Query struct {
 	MigrationTarget MigrationTarget
 	// OldControllers name those of which it is asked whether another still needs their redirects.
 	OldControllers []string
+	// FormerHosts asks whether some models have migrated from some controllers.
+	FormerHosts FormerHosts
 	// Users are looked up on each controller that has an offer in scope, with KindUsers.
 	Users []string
 	Reach Reach
@@ -79,6 +81,7 @@ func (q Query) Controllers() []string {
 		names = append(names, route.Consumer, route.Offerer)
 	}
 	names = append(names, q.MigrationTarget.Controller)
+	names = append(names, q.FormerHosts.Controllers...)
 	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
 }
 

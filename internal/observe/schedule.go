@@ -78,6 +78,7 @@ func (q *queryReader) read() {
 	q.readRoutes()
 	q.testRoutes()
 	q.readOldControllers()
+	q.readFormerHosts()
 }
 
 // prefetch starts on what the store's cache suggests that the query will need.

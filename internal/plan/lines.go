@@ -100,7 +100,9 @@ func (l offerLines) meansOffer(entry manifest.OfferRequest, offer *Offer) certai
 func (l offerLines) meansModel(line manifest.Line, names []juju.ModelRef) certainty {
 	sure := ruledOut
 	for _, name := range names {
-		mayShow := func(other string) bool { return l.graph.MayShowModelsOf(other, name.Controller) }
+		mayShow := func(other string) bool {
+			return l.graph.MayShowModelsOf(other, name.Controller) || l.graph.HasLeft(name, other)
+		}
 		switch {
 		case !line.FitsModelName(name.Name):
 		case line.FitsModel(l.graph.Store, name):

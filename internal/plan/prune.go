@@ -60,8 +60,8 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	for _, spared := range p.Spared() {
 		if spared.InDoubt {
 			note := step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("%s stays, since %s", spared, spared.Reason)}
-			note.Why = "A JAAS and a controller behind it can show one model under two names. " +
-				"Name it in one way in the manifest, or take it away with juju-xrel remove or revoke."
+			note.Why = "A model has two names if it has migrated, or if a JAAS shows it too. " +
+				"Give the manifest the name that is shown here, or take it away with juju-xrel remove or revoke."
 			p.Unmet = append(p.Unmet, note)
 		}
 	}
@@ -71,6 +71,13 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	p.followRemovalsUnderLimits()
 	p.Order()
 	return p.Plan, nil
+}
+
+// LosingRelations lists the models in which a prune removes a relation.
+func (p *Plan) LosingRelations() []juju.UUID {
+	pruned := lists.Filter(p.Offers, func(o *Offer) bool { return o.Leaving })
+	relations := lists.FlatMap(pruned, func(o *Offer) []*Relation { return o.Relations })
+	return lists.Set(lists.Map(relations, func(r *Relation) juju.UUID { return r.Model.UUID }))
 }
 
 func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {

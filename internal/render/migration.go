@@ -52,7 +52,7 @@ func modelLine(verdict *doctor.ModelVerdict) string {
 	switch {
 	case verdict.Status == finding.Fail:
 	case verdict.HeldBack && len(verdict.Without) > 0:
-		line += "; held back with " + modelNames(verdict.Without)
+		line += "; waits for " + modelNames(verdict.Without)
 	case verdict.HeldBack:
 		line += "; held back"
 	case len(verdict.Commands) == 0:

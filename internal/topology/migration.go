@@ -12,10 +12,25 @@ import (
 // FormerHost gives a controller that was seen to redirect the model, which has migrated from there. It is nil if none was.
 func (m *Model) FormerHost() *Controller { return m.Controller.formerHosts[m.UUID] }
 
+// HasLeft reports whether a controller was seen to redirect the model that now has that full name.
+func (g *Graph) HasLeft(ref juju.ModelRef, controller string) bool {
+	model, former := g.ModelNamed(ref), g.Controllers[controller]
+	return model != nil && former != nil && former.Redirects[model.UUID].Known()
+}
+
 // PredatesMigration reports whether a SAAS was made while its offering model was still on its former host.
 func (c *Consumption) PredatesMigration(saas string) bool {
 	named := c.Consuming.Status.Value.SAAS[saas].URL.Model.Controller
 	return c.Offering.FormerHost() != nil && !c.graph.Store.Same(named, c.Offering.Controller.Name)
+}
+
+// MayHaveLeftSilentController reports whether the offering controller does not answer,
+// and another has an offer of the same path with a connection from the consuming model.
+func (c *Consumption) MayHaveLeftSilentController() bool {
+	if state.KindOf(c.Offering.Controller.Err()) != state.Unreachable {
+		return false
+	}
+	return tieGrader{graph: c.graph, consuming: c.Consuming, offering: c.Offering, url: c.URL}.namesakeHasUnexplained()
 }
 
 // mayHaveHadURL reports whether a URL may be that of one of the model's offers from before a migration into JAAS,
