@@ -54,9 +54,10 @@ func (e *Estate) wishToPruneConsumers(w *oracle.Wish, r *request, en *entry) {
 		if t.proven() {
 			w.Unrelate.Allow(t.link())
 		}
-		// A line with the same names may stand for this relation, for all that the product can tell.
+		// A line with the same names may stand for this relation or except it, for all that the product can tell.
 		resembles := slices.ContainsFunc(en.lines, func(l *line) bool {
-			return l.application == t.application && (l.pattern || l.at.name == t.model.name)
+			excepted := l.except != nil && l.except.name == t.model.name
+			return excepted || l.application == t.application && (l.pattern || l.at.name == t.model.name)
 		})
 		// With --only, a model outside the scope is found only by its connections.
 		found := e.traceable(t) && (t.state != "unlisted" || r.only.holds(t.model))
