@@ -71,6 +71,13 @@ func (m *Moving) Naming(consumers []juju.ApplicationRef) command.Line {
 	return slices.Concat(terms.command(lists.Strings(consumers)), m.Flags)
 }
 
+// Restoring gives the command that makes, with the new offer, a relation which an earlier move may have lost.
+func (m *Moving) Restoring(missing MissingRelation) command.Line {
+	narrowed := *m
+	narrowed.Request.OldEndpoint, narrowed.Request.NewEndpoint = missing.Offered, missing.Offered
+	return narrowed.Naming([]juju.ApplicationRef{missing.Consumer})
+}
+
 func (t moveTerms) command(consumers []string) command.Line {
 	command := slices.Concat(command.Line{"juju-xrel", "move", t.from, t.to}, consumers)
 	for _, flag := range [][2]string{{"--saas", t.saas}, {"--via", t.via}, {"--consume-as", t.user}} {

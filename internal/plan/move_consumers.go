@@ -18,6 +18,14 @@ type MoveDoubt struct {
 	Model *topology.Model
 	// Unrelated lists the endpoints that fit the old offer and have a relation with neither. One may have lost its own.
 	Unrelated []juju.ApplicationRef
+	// Partial lists the same for endpoints that have some relations with the offers, and room for another.
+	Partial []MissingRelation
+}
+
+// MissingRelation is one that a consumer's endpoint could have had with an endpoint of the old offer.
+type MissingRelation struct {
+	Consumer juju.ApplicationRef
+	Offered  string
 }
 
 // MoveCandidates lists the applications whose charms a move of all consumers needs.
@@ -47,9 +55,9 @@ func applicationsOf(model *topology.Model) []juju.ApplicationRef {
 type modelUse struct {
 	model    *topology.Model
 	old, new *topology.Consumption
-	// offered are the old offer's endpoints that are being moved, and oldLinks and newLinks the relations on those.
-	offered            []state.Endpoint
-	oldLinks, newLinks []*topology.Link
+	// offered and newOffered are the endpoints that the move is from and to, and the links are the relations on those.
+	offered, newOffered []state.Endpoint
+	oldLinks, newLinks  []*topology.Link
 }
 
 func (u modelUse) hasBoth() bool { return len(u.old.Ours) > 0 && len(live(u.new.Ours)) > 0 }
@@ -66,6 +74,9 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 	})
 	if len(use.old.Ours) > 0 {
 		use.offered = only(use.old.Ours[0].Endpoints, m.Request.OldEndpoint)
+	}
+	if saases := live(use.new.Ours); len(saases) > 0 {
+		use.newOffered = only(saases[0].Endpoints, m.Request.NewEndpoint)
 	}
 	return use
 }
@@ -127,13 +138,34 @@ func (m *mover) findDoubts() {
 		for _, link := range slices.Concat(use.old.Links, use.new.Links) {
 			accounted[link.Consumer] = true
 		}
-		unrelated := lists.Filter(lists.FlatMap(applications, use.fittingEndpoints), func(a juju.ApplicationRef) bool {
+		endpoints := lists.Distinct(lists.FlatMap(applications, use.fittingEndpoints))
+		doubt := MoveDoubt{Model: use.model, Partial: lists.FlatMap(endpoints, use.missingRelations)}
+		doubt.Unrelated = lists.Filter(endpoints, func(a juju.ApplicationRef) bool {
 			return !accounted[a] && !accounted[withoutEndpoint(a)]
 		})
-		if len(unrelated) > 0 {
-			m.Doubts = append(m.Doubts, MoveDoubt{Model: use.model, Unrelated: lists.Distinct(unrelated)})
+		if len(doubt.Unrelated)+len(doubt.Partial) > 0 {
+			m.Doubts = append(m.Doubts, doubt)
 		}
 	}
+}
+
+// missingRelations is for an endpoint that has relations with the offers, but fewer than either offer has endpoints for it.
+func (u modelUse) missingRelations(consumer juju.ApplicationRef) []MissingRelation {
+	charm := u.model.Charms[consumer.Name].Value.Endpoints
+	endpoint, _ := state.FindEndpoint(charm, consumer.Endpoint)
+	related := map[string]bool{}
+	for _, link := range slices.Concat(u.oldLinks, u.newLinks) {
+		if link.Consumer == consumer {
+			related[link.SAAS.Endpoint] = true
+		}
+	}
+	before, after := Pairs(charm, consumer.Endpoint, u.offered), Pairs(charm, consumer.Endpoint, u.newOffered)
+	isFull := endpoint.Limit > 0 && len(u.model.RelationsOf(consumer.Name, consumer.Endpoint)) >= endpoint.Limit
+	if len(related) == 0 || len(related) >= min(len(before), len(after)) || isFull {
+		return nil
+	}
+	unrelated := lists.Filter(before, func(pair Pair) bool { return !related[pair.Offered.Name] })
+	return lists.Map(unrelated, func(pair Pair) MissingRelation { return MissingRelation{consumer, pair.Offered.Name} })
 }
 
 // fittingEndpoints gives the application itself if its charm cannot be read.
@@ -142,7 +174,7 @@ func (u modelUse) fittingEndpoints(application juju.ApplicationRef) []juju.Appli
 	if !charm.Known() {
 		return []juju.ApplicationRef{application}
 	}
-	return lists.Map(fitting(charm.Value.Endpoints, u.offered), func(pair Pair) juju.ApplicationRef {
+	return lists.Map(Pairs(charm.Value.Endpoints, application.Endpoint, u.offered), func(pair Pair) juju.ApplicationRef {
 		return juju.ApplicationRef{Model: application.Model, Name: application.Name, Endpoint: pair.Consumer.Name}
 	})
 }
@@ -214,9 +246,7 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 	for _, link := range old {
 		m.addLinked(link, use)
 	}
-	if application.Endpoint == "" {
-		m.covered = append(m.covered, application)
-	}
+	m.covered = append(m.covered, application)
 	undecided := lists.Filter(names(use.old.Undecided), func(name string) bool {
 		return !slices.Contains(names(use.new.Ours), name) &&
 			len(fits(model, &manifest.ConsumerRequest{Application: application}, []string{name})) > 0

@@ -93,31 +93,44 @@ func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 }
 
 func doubtOfMove(moving *plan.Moving, doubt plan.MoveDoubt) finding.Finding {
-	f := finding.Finding{
-		Status:  finding.Warn,
-		Subject: doubt.Model.Ref.String(),
-		Detail: fmt.Sprintf("%s may be half moved: it had a SAAS for each of the two offers, and neither is related to %s",
-			doubt.Model.Ref, prose.ListOf(doubt.Unrelated, juju.ApplicationRef.Local)),
-		Why: "A move that was cut short may have removed a relation. The old SAAS stays, as the only sign of that.",
-	}
+	unrelated := lists.Map(doubt.Unrelated, juju.ApplicationRef.Local)
 	// An endpoint with some other relation may have been moved elsewhere, or have no room for one more.
 	bare := lists.Filter(doubt.Unrelated, func(a juju.ApplicationRef) bool {
 		return len(doubt.Model.RelationsOf(a.Name, a.Endpoint)) == 0
 	})
+	var restoring []command.Line
 	if len(bare) > 0 {
-		line := moving.Naming(bare)
-		if !moving.Request.ViaGiven {
-			line = append(line, "--via", manifest.NoVia)
-		}
+		restoring = append(restoring, moving.Naming(bare))
+	}
+	for _, missing := range doubt.Partial {
+		unrelated = append(unrelated, missing.Consumer.Local()+" on endpoint "+missing.Offered)
+		restoring = append(restoring, moving.Restoring(missing))
+	}
+	f := finding.Finding{
+		Status:  finding.Warn,
+		Subject: doubt.Model.Ref.String(),
+		Detail: fmt.Sprintf("%s may be half moved: it had a SAAS for each of the two offers, and neither is related to %s",
+			doubt.Model.Ref, prose.List(unrelated)),
+		Why: "A move that was cut short may have removed a relation. The old SAAS stays, as the only sign of that.",
+	}
+	if !moving.Request.ViaGiven {
+		restoring = lists.Map(restoring, func(line command.Line) command.Line { return append(line, "--via", manifest.NoVia) })
+	}
+	if len(restoring) > 0 {
 		relate := command.Advise("Use the command that the earlier run printed. " +
 			"Without it, name here only those that used the old offer, with their via:")
-		f.Fixes = append(f.Fixes, relate.Run(line).AsConditional())
+		f.Fixes = append(f.Fixes, relate.Run(restoring...).AsConditional())
 	}
 	here := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool { return c.Application.Model == doubt.Model.Ref })
+	names := lists.Map(here, func(c *plan.MovedConsumer) juju.ApplicationRef { return c.Application })
+	ending := []command.Line{moving.Naming(lists.Distinct(names))}
+	if len(doubt.Partial) > 0 {
+		// Only naming the offered endpoints too settles such a doubt.
+		ending = moving.Finish(here)
+	}
 	if len(here) > 0 {
-		names := lists.Map(here, func(c *plan.MovedConsumer) juju.ApplicationRef { return c.Application })
 		finish := command.Advise("If none has lost a relation, this ends the move and removes the old SAAS:")
-		f.Fixes = append(f.Fixes, finish.Run(moving.Naming(lists.Distinct(names))).AsConditional())
+		f.Fixes = append(f.Fixes, finish.Run(ending...).AsConditional())
 	}
 	return f
 }
