@@ -132,7 +132,12 @@ func (s *RemoveRelation) report(look Look) Report {
 		if seen == inOffer {
 			health.Health = topology.HealthAbsent
 		}
-		notes = append(notes, s.remains(look.Graph, seen))
+		note := s.remains(look.Graph, seen)
+		if look.Delivery == NotSent && (seen == inConsumer || seen == cutOff) {
+			// Nothing holds it in place, so there is no hook to mend and nothing to force.
+			note = Note{Weight: Slow, Detail: fmt.Sprintf("relation %s stays in %s", s.Target(), s.Model.Ref)}
+		}
+		notes = append(notes, note)
 		health.Detail = notes[0].Detail
 	}
 	if !offering.Offers.Known() && !offering.Offers.Denied() {

@@ -26,7 +26,7 @@ func refusePrune(f finding.Finding) finding.Finding {
 func OfPrune(graph *topology.Graph, p *plan.Plan, leaving []*plan.Offer) []finding.Finding {
 	names := graph.ModelNames()
 	relations := lists.FlatMap(leaving, func(offer *plan.Offer) []*plan.Relation { return offer.Relations })
-	findings := tooManyRemovals(relations, p.MaxRemove)
+	findings := slices.Concat(tooManyRemovals(relations, p.MaxRemove), replacementsLeftOut(graph, p.Request, relations))
 	for _, offer := range leaving {
 		if partial, found := partialListing(offer); found {
 			findings = append(findings, refusePrune(partial))
