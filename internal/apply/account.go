@@ -24,6 +24,9 @@ func (r *run) takeReport(t *task, graph *topology.Graph, now time.Time) {
 	if t.wait.Report != nil {
 		*t.report = t.wait.Report(r.look(t, graph, now))
 	}
+	if t.handover != nil && t.wait.Confirms {
+		t.report.Notes = append(t.report.Notes, t.handover.rivalNotes(graph)...)
+	}
 }
 
 // accounting gathers an Outcome, and says each thing once however many steps it touches.

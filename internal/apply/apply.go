@@ -66,6 +66,7 @@ func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan
 	r := &run{
 		Config:   config,
 		plan:     p,
+		asked:    newAsked(p),
 		tasks:    tasks,
 		api:      newAPI(config, graph, p),
 		readings: newReadings(config, graph),
@@ -77,7 +78,7 @@ func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan
 	for ; r.batch < batches; r.batch++ {
 		r.waited = 0
 		r.walk(ctx)
-		if r.batch < batches-1 && !r.batchConfirmed() {
+		if r.batch < batches-1 && (!r.batchConfirmed() || r.batchHasHarmed(graph)) {
 			r.stopped = ctx.Err() == nil
 			break
 		}
@@ -88,7 +89,8 @@ func Run(ctx context.Context, config Config, graph *topology.Graph, p *plan.Plan
 
 type run struct {
 	Config
-	plan *plan.Plan
+	plan  *plan.Plan
+	asked asked
 	// tasks has each after those that it needs.
 	tasks    []*task
 	api      *api
@@ -99,6 +101,8 @@ type run struct {
 	round int
 	// lastSent is the latest round that sent a change, or zero.
 	lastSent int
+	// lastEffect is the latest round whose readings first showed what had come of a change.
+	lastEffect int
 	// batch is the one in hand, and stopped says that it was not confirmed.
 	batch   int
 	stopped bool

@@ -23,13 +23,7 @@ import (
 type bystanders struct {
 	links []*topology.Link
 	// connections are those of which only the offering end was read.
-	connections []watchedConnection
-}
-
-type watchedConnection struct {
-	topology.LooseConnection
-	// mayLeave says that the run left the offer as it was, so that its consumer's owner may well have removed it.
-	mayLeave bool
+	connections []topology.LooseConnection
 }
 
 // named is an application, a SAAS or an offer in a model.
@@ -41,40 +35,51 @@ type named struct {
 // findBystanders goes by the steps that were sent, and the graph that they were planned from.
 func (r *run) findBystanders(planned *topology.Graph) bystanders {
 	var consumers, offered []named
-	offerChanged := map[named]bool{}
 	for _, t := range lists.Filter(r.tasks, (*task).wasSent) {
 		at, arguments := t.step.Where(), t.step.Arguments()
 		if arguments.SAAS != "" {
 			consumers = append(consumers, named{at.Model, arguments.Application}, named{at.Model, arguments.SAAS})
 		}
 		if offer := at.Offering.Offer(at.URL.Name); offer != nil && offer.Application != "" {
-			application := named{at.Offering, offer.Application}
-			offered = append(offered, application)
-			onlyAddsAccess := t.step.Kind().Action == step.ActionGrant && arguments.Had == "" && t.step.Change() != step.Remove
-			offerChanged[application] = offerChanged[application] || arguments.SAAS == "" && !onlyAddsAccess
+			offered = append(offered, named{at.Offering, offer.Application})
 		}
 	}
 
-	asked := newAsked(r.plan)
 	var found bystanders
 	for _, touched := range lists.Distinct(append(consumers, offered...)) {
 		for _, link := range planned.LinksOf(touched.model, touched.name) {
-			if !asked.coversLink(link) && link.Assess().Health == topology.HealthOK {
+			if r.asked.isBystander(link) {
 				found.links = append(found.links, link)
 			}
 		}
 		for _, offer := range touched.model.OffersOf(touched.name) {
 			for _, connection := range offer.Connections.Value {
 				loose := topology.LooseConnection{Connection: connection, Offering: touched.model, Offer: offer}
-				if touched.name != "" && !asked.coversConnection(loose) && worked(planned, loose) {
-					changed, isOffered := offerChanged[touched]
-					found.connections = append(found.connections, watchedConnection{loose, isOffered && !changed})
+				if touched.name != "" && !r.asked.coversConnection(loose) && worked(planned, loose) {
+					found.connections = append(found.connections, loose)
 				}
 			}
 		}
 	}
 	found.links = lists.Distinct(found.links)
 	return found
+}
+
+// batchHasHarmed keeps a rollout from doing to each model what it has done to one.
+// It goes by the readings that confirmed the batch in hand.
+func (r *run) batchHasHarmed(planned *topology.Graph) bool {
+	graph := r.readings.graph()
+	for _, t := range r.tasks {
+		if t.batch != r.batch || !t.wasSent() {
+			continue
+		}
+		for _, link := range planned.LinksOf(t.model(), t.step.Arguments().Application) {
+			if r.asked.isBystander(link) && hasStopped(link.In(graph).Assess()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (t *task) wasSent() bool { return t.delivery != step.NotSent && t.delivery != step.Spared }
@@ -124,9 +129,9 @@ func newAsked(p *plan.Plan) asked {
 	return a
 }
 
-func (a asked) coversLink(link *topology.Link) bool {
+func (a asked) isBystander(link *topology.Link) bool {
 	relation, _ := link.Relation()
-	return a.relations[relationKey{link.Consuming.UUID, relation.ID}]
+	return !a.relations[relationKey{link.Consuming.UUID, relation.ID}] && link.Assess().Health == topology.HealthOK
 }
 
 func (a asked) coversConnection(c topology.LooseConnection) bool {
@@ -176,11 +181,17 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 			notes = append(notes, notSeenAgain(c.link.String(), verdict.Detail))
 		}
 	}
+	// A relation that was read from both ends is told of once.
+	told := map[useKey]bool{}
 	for _, link := range watched.links {
-		notes = append(notes, linkNotes(link.In(graph))...)
+		for _, note := range linkNotes(link.In(graph)) {
+			notes, told[useKey{link.Consuming.UUID, link.Offering.UUID, link.URL.Name}] = append(notes, note), true
+		}
 	}
 	for _, c := range watched.connections {
-		notes = append(notes, connectionNotes(graph, c)...)
+		if !told[useKey{c.Model, c.Offering.UUID, c.Offer.URL.Name}] {
+			notes = append(notes, connectionNotes(graph, c)...)
+		}
 	}
 	return notes
 }
@@ -229,7 +240,7 @@ func linkNotes(link *topology.Link) []step.Note {
 	return nil
 }
 
-func connectionNotes(graph *topology.Graph, was watchedConnection) []step.Note {
+func connectionNotes(graph *topology.Graph, was topology.LooseConnection) []step.Note {
 	offering := graph.Current(was.Offering)
 	now, listed := offering.Connection(was.Offer.URL.Name, was.Connection)
 	var detail string
@@ -238,7 +249,7 @@ func connectionNotes(graph *topology.Graph, was watchedConnection) []step.Note {
 		detail = "it is suspended"
 	case listed && now.AssessUnseen().Settled():
 		detail = cmp.Or(now.AssessUnseen().Detail, "it is in error")
-	case listed || was.mayLeave:
+	case listed:
 		return nil
 	case offering.OfferIsAbsent(was.Offer.URL.Name) || offer != nil && offer.Connections.Complete():
 		detail = "it has gone"

@@ -37,22 +37,19 @@ func TestARelationOfAnEarlierBatchIsReadAgain(t *testing.T) {
 }
 
 func TestABystanderThatGoesIsNamed(t *testing.T) {
-	for model, isNamed := range map[string]bool{"a": true, "b": false} {
-		synctest.Test(t, func(t *testing.T) {
-			w := newWorld([]string{"new", "logs"}, "a", "b")
-			w.relate("logs", "a", "b")
-			w.loseLater(time.Second, model, "logs")
-			graph, p := w.plan(t, request("new", "a"), plan.Create)
-			outcome := Run(t.Context(), w.config(time.Minute), graph, p)
-			const want = "north:admin/a.till:db -> north:admin/store.logs worked when the run began"
-			named := len(outcome.Remaining) == 1 && strings.Contains(outcome.Remaining[0].Detail, want)
-			const remake = "# juju-xrel apply north:admin/store.logs:database north:admin/a.till:db --saas logs"
-			named = named && slices.Contains(outcome.Remaining[0].FixLines(), remake)
-			if outcome.Incomplete != isNamed || named != isNamed {
-				t.Errorf("after %s lost a relation, the outcome is %+v", model, outcome)
-			}
-		})
-	}
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "logs"}, "a", "b")
+		w.relate("logs", "a", "b")
+		w.loseLater(time.Second, "a", "logs")
+		graph, p := w.plan(t, request("new", "a"), plan.Create)
+		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
+		const want = "north:admin/a.till:db -> north:admin/store.logs worked when the run began"
+		named := len(outcome.Remaining) == 1 && strings.Contains(outcome.Remaining[0].Detail, want)
+		const remake = "# juju-xrel apply north:admin/store.logs:database north:admin/a.till:db --saas logs"
+		if !outcome.Incomplete || !named || !slices.Contains(outcome.Remaining[0].FixLines(), remake) {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+	})
 }
 
 func TestAMoveDoesNotRelateAConsumerThatSomeoneElseHasTakenAway(t *testing.T) {
@@ -63,6 +60,32 @@ func TestAMoveDoesNotRelateAConsumerThatSomeoneElseHasTakenAway(t *testing.T) {
 		suggested := slices.Concat(slices.Concat(outcome.Finish, outcome.Back)...)
 		if !outcome.Incomplete || slices.Contains(w.changes, "b relate new") || slices.Contains(suggested, "north:admin/b.till:db") {
 			t.Errorf("sent %q, and the outcome is %+v", w.changes, outcome)
+		}
+	})
+}
+
+func TestAnotherModelsConnectionThatGoesIsNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new"}, "a", "b")
+		w.relate("new", "b")
+		w.loseLater(time.Second, "b", "new")
+		graph, p := w.plan(t, request("new", "a"), plan.Create)
+		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
+		if !outcome.Incomplete || len(outcome.Remaining) != 1 || !strings.Contains(outcome.Remaining[0].Detail, "it has gone") {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+	})
+}
+
+func TestAFleetsReadingFromBeforeTheLastEffectIsNotTheLastWord(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new"}, "a", "b")
+		w.disconnected, w.joinTime["b"] = true, 8*time.Second
+		w.loseLater(8*time.Second, "a", "new")
+		graph, p := w.plan(t, request("new", "a", "b"), plan.Create)
+		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
+		if !outcome.Incomplete || outcome.Relations[0].Health != topology.HealthAbsent {
+			t.Errorf("the outcome is %+v", outcome)
 		}
 	})
 }

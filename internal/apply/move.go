@@ -33,9 +33,10 @@ func (o *Outcome) unfinished(consumers []*plan.MovedConsumer) []*plan.MovedConsu
 	})
 }
 
-// isSomeoneElses reports whether another run has removed a consumer's old relation during this one.
+// isSomeoneElses reports whether another run has taken a consumer in hand during this one.
 func (o *Outcome) isSomeoneElses(c *plan.MovedConsumer) bool {
-	return c.Old != nil && c.New != nil && c.New.Step.Pending() && o.Steps[c.Old.Step].ByOthers
+	return c.Old != nil && c.New != nil && c.New.Step.Pending() &&
+		(o.Steps[c.Old.Step].ByOthers || o.Steps[c.New.Step].Yielded)
 }
 
 func (o *Outcome) isStillLeaving(r RelationOutcome) bool {

@@ -25,8 +25,10 @@ type StepOutcome struct {
 	Result Result
 	// ByOthers says that someone else did it during the run.
 	ByOthers bool
-	Detail   string
-	Fix      []command.Fix
+	// Yielded says that it was not sent because someone else is moving its consumer.
+	Yielded bool
+	Detail  string
+	Fix     []command.Fix
 }
 
 // RelationOutcome is the last that was seen of a requested relation.

@@ -196,15 +196,17 @@ type modelPart struct {
 // One pass over a large fleet takes seconds, so its first readings can never be newer than that at the end.
 const fleetFreshTime = 15 * time.Second
 
-// isFresh reports whether parts of a model have just been read, and since the last change was sent.
+// isFresh reports whether parts of a model have been read recently, and since the run could last have done harm.
+// Juju carries a change out after it has replied, so that is when the last change was seen to have taken effect.
 func (r *run) isFresh(model *topology.Model, parts step.Reads) bool {
-	limit := freshTime
+	limit, firstRound := freshTime, max(r.lastSent+1, r.lastEffect)
 	if !r.Model(model).Connected() {
-		limit = fleetFreshTime
+		// A round over a fleet is long, so a reading of the same round may be from before the effect.
+		limit, firstRound = fleetFreshTime, max(r.lastSent, r.lastEffect)+1
 	}
 	return !slices.ContainsFunc(step.Parts, func(part step.Reads) bool {
 		latest := r.arrived[modelPart{model, part}]
-		return parts.Has(part) && (latest.round <= r.lastSent || r.Clock.Now().Sub(latest.at) >= limit)
+		return parts.Has(part) && (latest.round < firstRound || r.Clock.Now().Sub(latest.at) >= limit)
 	})
 }
 
@@ -242,6 +244,13 @@ func (r *run) judge(t *task, graph *topology.Graph, now time.Time) {
 	progress := t.wait.Judge(look)
 	if !t.watch.judged || progress.Stage != t.watch.stage {
 		t.watch.since = now
+		if t.step.Pending() && progress.Stage != step.Waiting {
+			r.lastEffect = r.round
+		}
+	}
+	// A relation that has gone at the first look left no time for another move to remove it too.
+	if t.handover != nil && !t.wait.Confirms && t.watch.judged && progress.Stage == step.Reached {
+		progress.Steady = min(t.handover.turn(graph), r.timeLeft()/2)
 	}
 	t.watch.judged, t.watch.stage = true, progress.Stage
 	steadyAt := t.watch.since.Add(progress.Steady)

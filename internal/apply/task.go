@@ -53,6 +53,8 @@ type task struct {
 
 	// withheld says that it was not sent for a reason that no later reading can show.
 	withheld bool
+	// handover is set in a move's removal of a relation once that is to be sent, and in the task that relates anew.
+	handover *handover
 
 	watch watch
 	// report is set once the last word on the step has been taken.
@@ -168,8 +170,10 @@ func (r *run) release(t *task) {
 			r.skip(t, step.NotSent, n.Unmet)
 			return
 		case n.ByThisRun && !needed.delivery.Ours():
-			t.withheld = true
-			r.skip(t, step.NotSent, "someone else has removed the old relation, and may have other plans for this consumer")
+			r.yield(t, "someone else has removed the old relation, and may have other plans for this consumer")
+			return
+		case n.ByThisRun && len(t.handover.rivals(r.readings.graph())) > 0:
+			r.yield(t, "someone else has related this consumer since its old relation went")
 			return
 		}
 	}
@@ -178,7 +182,14 @@ func (r *run) release(t *task) {
 		r.skip(t, step.NotSent, "no time was left to confirm its replacement: raise --wait")
 		return
 	}
+	r.beginHandovers(t)
 	t.phase = ready
+}
+
+// yield leaves a consumer to whoever else is moving it.
+func (r *run) yield(t *task, why string) {
+	t.withheld = true
+	r.end(t, step.NotSent, StepOutcome{Result: Skipped, Yielded: true, Detail: why})
 }
 
 // isReplaced reports whether the task removes something that another is to replace.

@@ -28,6 +28,10 @@ type world struct {
 	roundTrip time.Duration
 	// joinTime is how long a model's new relations take to work.
 	joinTime map[string]time.Duration
+	// leaveTime is how long a relation stays once its removal has been asked for.
+	leaveTime time.Duration
+	// disconnected says that each model's connection is closed to make room for others.
+	disconnected bool
 	// hung models never answer a read once they have a relation.
 	hung map[string]bool
 	// limit is that of till's endpoint.
@@ -235,7 +239,7 @@ type fakeModel struct {
 	name string
 }
 
-func (fakeModel) Connected() bool { return true }
+func (m fakeModel) Connected() bool { return !m.disconnected }
 
 func (m fakeModel) Consume(_ context.Context, specs []step.ConsumeSpec) (errs []error) {
 	for _, spec := range specs {
@@ -256,7 +260,12 @@ func (m fakeModel) RemoveRelation(_ context.Context, id int) (err error) {
 		if _, found := m.shops[m.name].relations[id]; !found {
 			err = &state.Fault{Kind: state.NotFound, Message: "no such relation"}
 		}
-		delete(m.shops[m.name].relations, id)
+		leave := func() { delete(m.shops[m.name].relations, id) }
+		if m.leaveTime == 0 {
+			leave()
+		} else {
+			time.AfterFunc(m.leaveTime, func() { m.serve(leave) })
+		}
 	})
 	return err
 }
