@@ -24,6 +24,7 @@ type benchCase struct {
 const (
 	manifestFile  = "fleet.yaml"
 	snapshotFile  = "estate.json"
+	metricsFile   = "xrel.prom"
 	terraformFile = "tfplan.json"
 	controllers   = fleet.Offering + " " + fleet.Consuming
 
@@ -34,6 +35,7 @@ const (
 	remove        = "remove -y --offers -f " + manifestFile
 	status        = "status --exit-code " + controllers
 	doctor        = "doctor --exit-code " + controllers
+	watch         = "status --watch=1s --format prometheus -o " + metricsFile + " " + controllers
 	snapshot      = "snapshot -o " + snapshotFile
 	statusFrom    = "status --exit-code --from " + snapshotFile
 )
@@ -101,6 +103,7 @@ func mediumCases() []benchCase {
 		{name: "rerun 200", fleet: medium.InPlace(), command: apply},
 		{name: "status 200", fleet: medium.InPlace(), command: status},
 		{name: "doctor 200", fleet: medium.InPlace(), command: doctor},
+		{name: watchCase, fleet: medium.InPlace(), command: watch, nearby: true, maxRuns: 1},
 		{name: "snapshot 200", fleet: medium.InPlace(), command: snapshot},
 		{name: "remove 200", fleet: medium.InPlace(), command: remove, maxRuns: 3},
 	}

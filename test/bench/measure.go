@@ -24,6 +24,8 @@ type sample struct {
 	open int
 	// afterWorking is how long the run went on after the last relation that it made began to work.
 	afterWorking time.Duration
+	// laterLogins is how many logins a watch made after its first read.
+	laterLogins int
 }
 
 // measure gives the run of median time, with the median CPU and the highest peaks of any run.
@@ -96,11 +98,14 @@ func (b bench) runLive(dir string, c benchCase) (s sample, err error) {
 		return sandbox.Fault{}
 	})
 
-	if c.command == "" {
+	switch c.command {
+	case "":
 		start := time.Now()
 		err = baseline(sb, c.fleet)
 		s.Wall = time.Since(start)
-	} else {
+	case watch:
+		s.laterLogins, err = b.runWatch(dir, sb)
+	default:
 		s.usage, err = b.runProgram(dir, sb.Env(), c.command)
 	}
 	if err != nil {

@@ -39,6 +39,14 @@ func (r results) cpu(name string) float64         { return known(r[name].CPU.Sec
 func (r results) memory(name string) float64      { return known(float64(r[name].PeakBytes) / megabyte) }
 func (r results) connections(name string) float64 { return known(float64(r[name].connections)) }
 
+// loginsPerReread is not judged by known, since zero is what it should be.
+func (r results) loginsPerReread() float64 {
+	if watched, ran := r[watchCase]; ran {
+		return float64(watched.laterLogins) / rereads
+	}
+	return math.NaN()
+}
+
 // worstConfirmation is the longest that an apply of one relation went on after the relation began to work.
 func (r results) worstConfirmation() (worst float64) {
 	for _, c := range confirmedCases() {
@@ -83,6 +91,7 @@ func (b bench) targets(r results, binaryBytes int64) []target {
 		atMost(12, "", "Rerun of 2,000 SAASes in one model, CPU against 200", inOneModel("rerun")),
 		atMost(4200, "", "Rerun of 2,000 SAASes in one model, calls", known(float64(r["rerun 2000, one model"].calls))),
 		atMost(12, "", "`remove` of 2,000 SAASes in one model, CPU against 200", inOneModel("remove")),
+		atMost(0, "", "Logins of a watch on 50 models, for each read after the first", r.loginsPerReread()),
 		atMost(12, "", "`status --from` of 10,000, CPU against 1,000", r.cpu(offlineLarge)/r.cpu(offlineSmall)),
 		atMost(1.5, "", "`plan --terraform` of 200 in 5,000 resources, against a manifest", ratio(terraformSmall, "plan 200")),
 		atMost(12, "", "`plan --terraform` of 50,000 resources, CPU against 5,000", r.cpu(terraformLarge)/r.cpu(terraformSmall)),
