@@ -278,7 +278,6 @@ func TestProgressOfARun(t *testing.T) {
 		got, err := r.run(t.Context(), func(sys *system) { sys.errWidth = 80 }, strings.Fields(apply)...)
 		rest := got.stderr
 		for _, want := range []string{
-			"Connecting to north", "Reading models: 2 of 2",
 			"Offering: 0 of 1", "Granting: 0 of 1", "Consuming: 0 of 1",
 			"Waiting for each SAAS to reach its offer: 0 of 1",
 			"Relating: 0 of 3", "Relating: 1 of 3", "Relating: 2 of 3",

@@ -24,6 +24,9 @@ type Progress struct {
 
 	mu     sync.Mutex
 	status string // the line now drawn on a terminal
+	// held is the line of a read that is not yet slow, and release is the timer that draws it.
+	held    string
+	release *time.Timer
 	// tenths holds, off a terminal, how far each activity had got when it was last told of.
 	tenths map[string]int
 	// slowCalls holds the calls that have been told of as slow.
@@ -33,8 +36,11 @@ type Progress struct {
 // manyItems is the least work that is counted off a terminal. Each step has its own line anyway.
 const manyItems = 20
 
-// slowRead is how long a read goes on before a log is told of it.
-const slowRead = 3 * time.Second
+// How long a read goes on before a log is told of it, and before a terminal is.
+const (
+	slowRead           = 3 * time.Second
+	slowReadOnTerminal = 1500 * time.Millisecond
+)
 
 // NewProgress writes to out.
 func NewProgress(out io.Writer, screen Screen, now func() time.Time) *Progress {
@@ -63,15 +69,50 @@ func (g *Progress) Waiting(activity string, done, total int) { g.tell(activity, 
 // Connecting tells a terminal which controllers are being waited for.
 func (g *Progress) Connecting(controllers []string) {
 	if g.screen.Width > 0 {
-		g.tell("Connecting to "+prose.List(controllers), 0, 0)
+		g.drawIfSlow(g.statusLine("Connecting to "+prose.List(controllers), 0, 0))
 	}
 }
 
 // Reading tells how many models have been read.
 func (g *Progress) Reading(done, total int) {
-	if g.screen.Width > 0 || g.slow() {
-		g.Sending("Reading models", done, total)
+	const activity = "Reading models"
+	switch {
+	case g.screen.Width > 0:
+		g.drawIfSlow(g.statusLine(activity, done, total))
+	case g.slow():
+		g.Sending(activity, done, total)
 	}
+}
+
+// drawIfSlow keeps a quick read from flickering. It takes a timer, since a read that hangs tells of nothing more.
+func (g *Progress) drawIfSlow(status string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.status != "" || g.slow() {
+		g.drawNow(status)
+		return
+	}
+	g.held = status
+	if g.release == nil {
+		g.release = time.AfterFunc(slowReadOnTerminal, g.drawHeld)
+	}
+}
+
+func (g *Progress) drawHeld() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.held != "" {
+		g.drawNow(g.held)
+	}
+}
+
+// drawNow draws a line in place of any that is held.
+func (g *Progress) drawNow(status string) {
+	if g.release != nil {
+		g.release.Stop()
+	}
+	g.held, g.release = "", nil
+	g.draw(status)
 }
 
 // namedSlowCalls bounds the lines that a controller which hangs on every model can cause.
@@ -95,28 +136,36 @@ func (g *Progress) SlowCall(call string, limit time.Duration) {
 func (g *Progress) tell(activity string, done, total int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var count string
-	if total > 0 {
-		count = fmt.Sprintf(": %d of %d", done, total)
-	}
-	// A line that wrapped could not be erased. The count is the last thing to go.
-	if room := g.screen.Width - 1; room >= 0 {
-		g.draw(ansi.Truncate(ansi.Truncate(activity, room-len(count), "...")+count, room, ""))
+	if g.screen.Width > 0 {
+		g.drawNow(g.statusLine(activity, done, total))
 		return
 	}
 	// A log gets a line when an activity begins, and one for each tenth of it.
 	tenths := 10 * done / max(1, total)
 	if before, begun := g.tenths[activity]; !begun || tenths > before {
 		g.tenths[activity] = tenths
-		fmt.Fprintln(g.out, activity+count)
+		fmt.Fprintln(g.out, activity+countOf(done, total))
 	}
+}
+
+// statusLine fits a terminal, since a line that wrapped could not be erased. The count is the last thing to go.
+func (g *Progress) statusLine(activity string, done, total int) string {
+	count, room := countOf(done, total), g.screen.Width-1
+	return ansi.Truncate(ansi.Truncate(activity, room-len(count), "...")+count, room, "")
+}
+
+func countOf(done, total int) string {
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf(": %d of %d", done, total)
 }
 
 // Clear takes the line off a terminal.
 func (g *Progress) Clear() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.draw("")
+	g.drawNow("")
 }
 
 // Write puts whole lines above the one that is being drawn.

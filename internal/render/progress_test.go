@@ -27,7 +27,10 @@ func TestProgressOnATerminalIsOneLine(t *testing.T) {
 		do   func()
 		want []string
 	}{
-		{func() { g.Connecting([]string{"north"}) }, []string{"Connecting to north"}},
+		{func() { g.Reading(1, 1) }, []string{""}},
+		{func() { g.Clear(); g.drawHeld() }, []string{""}},
+		{func() { g.Connecting([]string{"north"}) }, []string{""}},
+		{g.drawHeld, []string{"Connecting to north"}},
 		{func() { g.Reading(1, 2) }, []string{"Reading models: 1 of 2"}},
 		{func() { fmt.Fprintln(g, "a note") }, []string{"a note", "Reading models: 1 of 2"}},
 		{func() { g.Sending("Relating", 0, 1) }, []string{"a note", "Relating: 0 of 1"}},
