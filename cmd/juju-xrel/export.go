@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/manifest"
+	"juju-xrel/internal/render"
 	"juju-xrel/internal/survey"
 )
 
@@ -53,6 +54,9 @@ func export(ctx context.Context, out *output, args []string) error {
 		return err
 	}
 	request, notes := s.Export()
+	if taken := out.asOf(); !taken.IsZero() {
+		notes = append(notes, manifest.Note{Text: render.AsOf(taken)})
+	}
 	if err := writeManifest(out, request, notes); err != nil {
 		return err
 	}
