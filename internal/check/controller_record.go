@@ -94,7 +94,7 @@ func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 	from, to := r.Consumer.Name, r.Offerer.Name
 	f := Finding{Status: Warn, Subject: from, Why: recordIsDialled, Affected: r.Affected()}
 	f.Detail = network.RecordFault(r.Route, record)
-	if f.Detail == "" {
+	if f.Detail == "" || onlyRouteIsCut(r, record) {
 		f.Status, f.Why = Pass, ""
 		f.Detail = fmt.Sprintf("what %s has stored for %s agrees with what %s gives today", from, to, to)
 		return f
@@ -116,6 +116,14 @@ func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 	}
 	f.Fixes = recordFixes(r.Route, record, network.RefreshableSAAS(r.Relations))
 	return f
+}
+
+// onlyRouteIsCut reports whether a record fails a probe although it is right. dns-reachability tells of that.
+func onlyRouteIsCut(r network.UsedRoute, record topology.Record) bool {
+	notGiven := func(a topology.RouteAddress) bool { return !slices.Contains(r.Advertised.Addresses, a.Text) }
+	isRight := !record.OtherCA && !slices.ContainsFunc(record.Addresses, notGiven)
+	// With a connection still up, dns-reachability only warns, which raises no alert.
+	return isRight && record.FailsProbe() && r.Outlook == topology.Unusable && !r.Connected
 }
 
 // formerHost gives the controller from which the route's offering model has migrated, or nil.

@@ -12,6 +12,7 @@ import (
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/shell"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -136,7 +137,9 @@ func addressesFailClient(r network.UsedRoute) network.RouteFinding {
 func addressesUnusable(r network.UsedRoute) network.RouteFinding {
 	status, evidence, note := Fail, network.FailureEvidence(r.Route), estimateNote(r.Route)
 	why, fixes := network.ExplainUnusable(r.Route)
-	why += " Juju would accept every step, and the relation would never form."
+	if len(r.Relations) == 0 || slices.ContainsFunc(r.Relations, plan.IsNew) {
+		why += " Juju would accept every step, and the relation would never form."
+	}
 	if r.Connected {
 		status, evidence = Warn, finding.ByConsumer
 		note += "; a connection made earlier is still up"

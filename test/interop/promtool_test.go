@@ -156,7 +156,7 @@ func TestOneCommandRaisesAnAlertForEachFault(t *testing.T) {
 		"a wrong stored CA":      {"RECORD", "north: {wrong-ca: true}", false, []string{record}},
 		"a wrong stored address": {"RECORD", `north: {addresses: ["192.0.2.99:17070"]}`, false, []string{record, fails}},
 		"a disabled user":        {"DISABLED", "true", false, []string{fails}},
-		"a cut route":            {cut: true, alerts: []string{broken, record, fails}},
+		"a cut route":            {cut: true, alerts: []string{broken, fails}},
 		"a vanished relation":    {"RELATION", "", false, []string{broken, fails}},
 		"drift":                  {" GRANT", ", mallory: consume", false, []string{"JujuManifestDrift"}},
 	} {
