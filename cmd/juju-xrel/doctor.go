@@ -88,7 +88,8 @@ func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []stri
 				return watched{}, err
 			}
 			write := func() error { return o.show(e) }
-			return watched{e.Survey, e.Findings, write, func(s render.Screen) string { return render.Doctor(s, e) }}, nil
+			draw := func(s render.Screen) string { return render.DoctorFrame(s, e) }
+			return watched{e.Survey, e.Findings, write, draw}, nil
 		})
 	}
 	examination, err := inSession(ctx, o.globals, examine)

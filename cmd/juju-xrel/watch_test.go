@@ -132,12 +132,23 @@ func TestWatchStartsWithAControllerDownAndGivesJSONLines(t *testing.T) {
 
 func TestWatchOutlivesItsScope(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, watchedEstate)
-	printed := r.watch(t, 0, "status north:web.backend",
-		func() { r.xrel(t, exitOK, "remove -y north:web.backend south:shop.frontend --offers") },
-		func() { r.xrel(t, exitOK, "apply -y north:web.backend south:shop.frontend") },
-	)
-	wantReads(t, printed, `ok .*`, `unread +north:web.backend: you can see no offer .*\nunknown .*`, `read .*\nok .*`)
+	for offer, want := range map[string][]string{
+		"site": {`ok .*`, `unread +north:web.site: you can see no offer .*\nunknown .*`, `read .*\nok .*`},
+		// Once this offer has gone, the scope names its application.
+		"backend": {`ok .*`, `absent .*\(was ok\).*`, `ok .*`},
+	} {
+		names := strings.NewReplacer("offers: {backend:", "offers: {"+offer+":", "web.backend", "web."+offer)
+		r, url := newRig(t, names.Replace(watchedEstate)), "north:web."+offer
+		manifest := "offers: [{url: '" + url + ":website', application: backend, consumers: ['south:shop.frontend']}]"
+		if err := os.WriteFile(filepath.Join(r.dir, "m.yaml"), []byte(manifest), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		printed := r.watch(t, 0, "status "+url,
+			func() { r.xrel(t, exitOK, "remove -y -f m.yaml --offers") },
+			func() { r.xrel(t, exitOK, "apply -y -f m.yaml") },
+		)
+		wantReads(t, printed, want...)
+	}
 }
 
 func TestWatchOfAManifestFollowsEachRelation(t *testing.T) {
@@ -162,6 +173,9 @@ func TestWatchRedrawsATerminalAndReplacesAFile(t *testing.T) {
 	const head = "\x1b\\[H\x1b\\[JRead at .* every 1m17s.*\n"
 	wantReads(t, r.watch(t, 80, "status", r.setDown("south", true)),
 		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could\sbe\sread\.(?s:.*)`)
+
+	// A frame that is too tall loses its end, so the verdict comes first.
+	wantReads(t, r.watch(t, 80, "doctor"), head+`Found .*\n(?s:.*)`)
 
 	var files []string
 	keep := func() { files = append(files, readText(t, filepath.Join(r.dir, "xrel.prom"))) }

@@ -162,8 +162,8 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 		f.Status = Unknown
 	case topology.CauseSuspended:
 		// Each has a connection of its own to resume.
-		connections := lists.FlatMap(group, func(u unhealthyRelation) []state.Connection { return u.link.Connections() })
-		f.Fixes = renewal.ResumeFixes(first.link, connections)
+		links := lists.Map(group, func(u unhealthyRelation) *topology.Link { return u.link })
+		f.Fixes = renewal.ResumeFixes(first.link, lists.FlatMap(links, (*topology.Link).Connections), links[1:]...)
 	default:
 	}
 	return f.Affects(finding.AffectingRelate(relations...)...)

@@ -105,6 +105,7 @@ func mergeEqual(findings []Finding) []Finding {
 	var merged []Finding
 	for _, equal := range lists.GroupBy(findings, wordsOf) {
 		f := equal[0]
+		f.Fixes = command.Joined(lists.Map(equal, func(f Finding) []Fix { return f.Fixes }))
 		f.Affected = lists.FlatMap(equal, func(f Finding) []finding.Affected { return f.Affected })
 		f.Entries = lists.FlatMap(equal, func(f Finding) []finding.RequestEntry { return f.Entries })
 		f.Addresses = lists.FlatMap(equal, func(f Finding) []string { return f.Addresses })

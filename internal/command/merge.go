@@ -42,17 +42,44 @@ func Merged(ofEach [][]Fix) []Text {
 	return append(repairs, others...)
 }
 
-// ForWholeController has a fix that repairs one model repair all of its controller's. That command asks first.
-func (f Fix) ForWholeController() Fix {
-	if f.leadsWithRepair() && f.Scope.Offer == "" {
-		f.Scope = juju.Scope{Model: juju.ModelRef{Controller: f.Scope.Model.Controller}}
-		f.OmitYes, f.RepairOnly = true, true
+// ForWholeControllers gives a shorter way to do the repairs of many models. It is commented out, and asks first,
+// since it may repair more than those fixes do.
+func ForWholeControllers(fixes []Fix) []Text {
+	ofOneModel := lists.Filter(fixes, func(f Fix) bool { return f.leadsWithRepair() && f.Scope.Offer == "" })
+	if len(ofOneModel) == 0 {
+		return nil
 	}
-	return f
+	commands := lists.Map(ofOneModel, func(f Fix) Text {
+		f.Scope, f.OmitYes = juju.Scope{Model: juju.ModelRef{Controller: f.Scope.Model.Controller}}, true
+		return Text{CommentedOut, f.repairCommand().String()}
+	})
+	advice := Text{Sentence, "Or plan every repair on that controller, which may be more than these:"}
+	return append([]Text{advice}, lists.Distinct(commands)...)
 }
 
 // WithoutByHand leaves out the juju commands that a fix's repair command stands for.
 func (f Fix) WithoutByHand() Fix {
 	f.RepairOnly = f.RepairOnly || f.leadsWithRepair()
 	return f
+}
+
+// Joined gives the fixes of the first of several findings that say the same. Each that is left to the reader's choice
+// gets the commands of the others too, or it would cover only a part of what the finding affects.
+func Joined(ofEach [][]Fix) []Fix {
+	if len(ofEach) == 1 {
+		return ofEach[0]
+	}
+	all := slices.Concat(ofEach...)
+	return lists.Map(ofEach[0], func(f Fix) Fix {
+		if !f.commentedOut() || f.Conditional || len(f.Steps) > 0 {
+			return f
+		}
+		alike := lists.Filter(all, func(other Fix) bool { return other.Advice == f.Advice })
+		commands := lists.FlatMap(alike, func(other Fix) []Line { return other.Commands })
+		f.Commands = nil
+		for _, same := range lists.GroupBy(commands, Line.String) {
+			f.Commands = append(f.Commands, same[0])
+		}
+		return f
+	})
 }

@@ -82,10 +82,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 			Cause: finding.CauseOf("stale-saas", here.String(), link.SAAS.Application),
 		}
 	case topology.CauseSuspended:
-		return finding.Finding{
-			Why:   WasSuspended,
-			Fixes: renewal.ResumeFixes(link, link.Connections()),
-		}
+		return suspension(link)
 	case topology.CauseNoPath:
 		return withModelLog(here, e.noPath())
 	case topology.CauseRefused:
@@ -127,6 +124,16 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 		}
 		return f
 	}
+}
+
+// suspension does not speak of resuming where only the consuming side is suspended, which a grant does end.
+func suspension(link *topology.Link) finding.Finding {
+	connections := link.Connections()
+	f := finding.Finding{Why: WasSuspended, Fixes: renewal.ResumeFixes(link, connections)}
+	if len(connections) > 0 && !slices.ContainsFunc(connections, topology.IsSuspended) {
+		f.Why = "Only the consuming side is suspended, as it is while its user is refused."
+	}
+	return f
 }
 
 // unreadLinkFix does not advise another try where that would be denied as this one was.

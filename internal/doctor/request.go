@@ -51,7 +51,8 @@ func missingRelations(rows []survey.Relation) []finding.Finding {
 	var findings []finding.Finding
 	for why, group := range lists.GroupBy(rows, reasonOf) {
 		f := group[0].Diagnosis
-		f.ID, f.Status, f.Brief = check.RelationHealth, finding.Unknown, why.detail
+		f.ID, f.Status = check.RelationHealth, finding.Unknown
+		f.Brief = fmt.Sprintf("%s (%s)", why.detail, oneOrCount(group))
 		f.Subject = prose.ListOf(group, func(r survey.Relation) string { return r.Offer.String() })
 		f.Detail = fmt.Sprintf("%s with %s: %s", prose.ListOf(group, survey.Relation.ConsumerName), f.Subject, why.detail)
 		if group[0].Health == topology.HealthAbsent {
@@ -61,6 +62,14 @@ func missingRelations(rows []survey.Relation) []finding.Finding {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// oneOrCount names the consumer of a single relation, and counts several.
+func oneOrCount(rows []survey.Relation) string {
+	if len(rows) == 1 {
+		return rows[0].ConsumerName()
+	}
+	return prose.Count(len(rows), "relation")
 }
 
 // unappliedParts warns of an offer, endpoint or grant that the manifest has and the controller is seen to lack.

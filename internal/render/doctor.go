@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"juju-xrel/internal/doctor"
@@ -14,12 +15,7 @@ import (
 // Doctor gives the findings, the routes that do not pass, what was not read, and a verdict.
 func Doctor(screen Screen, e *doctor.Examination) string {
 	return onOneScreen(screen, func(p *printer) {
-		p.part("Checks")
-		p.findings(e.Findings)
-		p.passedByClient(e.Findings)
-		p.routes(e.Routes)
-		p.oldControllers(e.OldControllers)
-		p.unread(e.Survey.Gaps, e.Survey.Limits)
+		p.examination(e)
 		p.beginVerdict()
 		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
 		if fatal := lists.Filter(e.Survey.Gaps, survey.Gap.Fatal); len(fatal) > 0 && !e.Fails() {
@@ -28,6 +24,15 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 		}
 		p.worstOfFindings(e.Findings)
 	})
+}
+
+func (p *printer) examination(e *doctor.Examination) {
+	p.part("Checks")
+	p.findings(e.Findings)
+	p.passedByClient(e.Findings)
+	p.routes(e.Routes)
+	p.oldControllers(e.OldControllers)
+	p.unread(e.Survey.Gaps, e.Survey.Limits)
 }
 
 func (p *printer) worstOfFindings(findings []finding.Finding) {
@@ -50,12 +55,21 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 
 func doctorVerdict(e *doctor.Examination) string {
 	if counts := countCauses(e.Findings); counts != "" {
-		return "Found " + counts + "."
+		return "Found " + counts + countIgnored(e.Findings) + "."
 	}
 	if len(e.Survey.Gaps) > 0 {
 		return "Incomplete: no fault was found in the part that was read."
 	}
 	return "No fault was found."
+}
+
+// countIgnored explains an exit code that is better than the count of causes suggests.
+func countIgnored(findings []finding.Finding) string {
+	ignored := lists.Filter(finding.Problems(findings), func(problem finding.Problem) bool { return problem[0].Ignored })
+	if len(ignored) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d ignored)", len(ignored))
 }
 
 // countCauses counts the problems, as in "1 failure and 2 warnings". It is empty if there are none.

@@ -72,19 +72,6 @@ func list[T any](p *printer, items []T, write func(T)) {
 
 func andMore(n int) string { return fmt.Sprintf("and %d more, which --verbose lists", n) }
 
-// worst ends a terminal's report with one line on its worst problem, which may have scrolled away.
-func (p *printer) worst(look style, who, what string) {
-	if p.Width == 0 {
-		return
-	}
-	const cut = " ..."
-	text := "Worst: " + who + ": " + what
-	if lines := p.wrap(text, 0); len(lines) > 1 {
-		text = p.wrap(text, len(cut))[0] + cut
-	}
-	p.line(look.bold(), "%s", text)
-}
-
 // fix writes lines that can be pasted into a shell as they stand: advice stays
 // a comment when wrapped, and a command is never broken, even behind a #.
 // Each argument is the fixes of one finding, and all have one cause.
@@ -110,7 +97,7 @@ func (p *printer) fix(ofEach ...[]command.Fix) {
 	}
 }
 
-// fixTexts never leaves out a line that pasting one finding's fix would run.
+// fixTexts never leaves out a line that pasting one finding's fix would run, and never adds one.
 func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
 	if p.brief {
 		ofEach = editFixes(ofEach, command.Fix.WithoutByHand)
@@ -119,12 +106,9 @@ func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
 	if !p.folds() || len(ofEach) == 1 || len(texts) <= maxListed {
 		return texts
 	}
-	widened := editFixes(ofEach, command.Fix.ForWholeController)
-	if texts = p.foldComments(command.Merged(widened)); len(texts) <= maxListed {
-		return texts
-	}
 	more := fmt.Sprintf("That is for the first of %d. --verbose gives the fix for all.", len(ofEach))
-	return append(p.foldComments(command.Merged(ofEach[:1])), command.Text{Kind: command.Sentence, Words: more})
+	texts = append(command.Merged(ofEach[:1]), command.Text{Kind: command.Sentence, Words: more})
+	return p.foldComments(append(texts, command.ForWholeControllers(slices.Concat(ofEach...))...))
 }
 
 func editFixes(ofEach [][]command.Fix, edit func(command.Fix) command.Fix) [][]command.Fix {

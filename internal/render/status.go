@@ -38,7 +38,7 @@ func (p *printer) worstOfSurvey(s *survey.Survey) {
 	fatal := lists.Filter(s.Gaps, survey.Gap.Fatal)
 	switch {
 	case len(unhealthy) > 0:
-		same := finding.ByCause(unhealthy, diagnosisOf)[0]
+		same := widestOfWorst(finding.ByCause(unhealthy, diagnosisOf))
 		who := same[0].ConsumerName()
 		if len(same) > 1 {
 			who = prose.Count(len(same), "relation")
@@ -50,11 +50,17 @@ func (p *printer) worstOfSurvey(s *survey.Survey) {
 		p.worst(bad, s.Idle[0].Model.String()+"."+s.Idle[0].Name, s.Idle[0].Detail)
 	case len(s.Unseen) > 0 && s.Unseen[0].Broken():
 		p.worst(bad, s.Unseen[0].Offer.String(), "a connection is "+string(s.Unseen[0].Status)+after(": ", s.Unseen[0].Detail))
-	case len(troubles) > 0:
-		p.worst(caution, "a workload", troubles[0].String())
 	case len(addresses) > 0:
 		p.worst(bad, "an address", addresses[0].String())
+	case len(troubles) > 0:
+		p.worst(caution, "a workload", troubles[0].String())
 	}
+}
+
+// widestOfWorst picks, of the causes of the worst health, the one with the most relations. The worst come first.
+func widestOfWorst(causes [][]survey.Relation) []survey.Relation {
+	worst := lists.Filter(causes, func(same []survey.Relation) bool { return same[0].Health == causes[0][0].Health })
+	return slices.MaxFunc(worst, func(a, b []survey.Relation) int { return len(a) - len(b) })
 }
 
 // leftOver lists all of a survey but its relations.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/survey"
@@ -45,6 +46,14 @@ func StatusFrame(screen Screen, s *survey.Survey) string {
 	p.relationTable(s.Relations)
 	p.leftOver(s)
 	return p.String()
+}
+
+// DoctorFrame is a doctor's report for Frame, with its verdict first.
+func DoctorFrame(screen Screen, e *doctor.Examination) string {
+	return onOneScreen(screen, func(p *printer) {
+		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+		p.examination(e)
+	})
 }
 
 // Frame replaces what a terminal shows with a report. It cuts the end off one that is

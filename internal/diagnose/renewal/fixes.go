@@ -47,28 +47,38 @@ func grantBackFix(offer Offer, user string) command.Fix {
 	return fix
 }
 
-// takeDownFix is the way out for a user whose access was meant to end.
-func (o Offer) takeDownFix(user string) command.Fix {
-	var consumers []string
+// takeDownFix is the way out for users whose access was meant to end.
+func (o Offer) takeDownFix(users ...string) command.Fix {
+	isOne := func(name string) bool {
+		return slices.ContainsFunc(users, func(user string) bool { return juju.SameUser(name, user) })
+	}
+	var consumers []juju.ApplicationRef
 	suspended := slices.ContainsFunc(o.existing().Connections.Value, func(c state.Connection) bool {
-		return juju.SameUser(c.User, user) && topology.IsSuspended(c)
+		return isOne(c.User) && topology.IsSuspended(c)
 	})
 	for _, link := range o.Links {
-		if known := link.User(); known.Known() && juju.SameUser(known.Value, user) {
+		if known := link.User(); known.Known() && isOne(known.Value) {
 			relation, _ := link.Relation()
-			consumers, suspended = append(consumers, link.Consumer.String()), suspended || relation.Status.IsSuspended()
+			consumers, suspended = append(consumers, link.Consumer), suspended || relation.Status.IsSuspended()
 		}
 	}
 	fix := command.Advise("Or, if the access was meant to end, take the relation down.").Risking(command.LosesData)
-	if len(consumers) == 0 {
-		fix.Advice, consumers = fix.Advice+" Fill in CONSUMER.", []string{"CONSUMER"}
+	var ofEachModel [][]string
+	for _, same := range lists.GroupBy(consumers, func(c juju.ApplicationRef) juju.ModelRef { return c.Model }) {
+		ofEachModel = append(ofEachModel, lists.Set(lists.Strings(same)))
 	}
-	remove := append(command.Xrel("remove", o.URL.String()), lists.Set(consumers)...)
+	if len(consumers) == 0 {
+		fix.Advice, ofEachModel = fix.Advice+" Fill in CONSUMER.", [][]string{{"CONSUMER"}}
+	}
+	var flags []string
 	if suspended {
 		fix.Advice += " Its connection stays on the offer, and doctor then says how to clear that."
-		remove = append(remove, "--ignore", "removal-impact")
+		flags = []string{"--ignore", "removal-impact"}
 	}
-	return fix.Run(remove)
+	for _, names := range ofEachModel {
+		fix = fix.Run(command.Xrel(slices.Concat([]string{"remove", o.URL.String()}, names, flags)...))
+	}
+	return fix
 }
 
 // othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
@@ -96,7 +106,8 @@ func lostAccessFixes(c *topology.Consumption, connections []state.Connection, si
 const RunAgain = "If it should run again:"
 
 // ResumeFixes resumes those of a link's connections that are suspended. That works only in the offering model.
-func ResumeFixes(link *topology.Link, connections []state.Connection) []command.Fix {
+// others are further links to the same offer, whose connections are among those given.
+func ResumeFixes(link *topology.Link, connections []state.Connection, others ...*topology.Link) []command.Fix {
 	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
 	if len(suspended) == 0 {
 		return consumerSideSuspensionFixes(link, connections)
@@ -129,7 +140,10 @@ func ResumeFixes(link *topology.Link, connections []state.Connection) []command.
 		}
 	}
 
-	after = append(after, lists.Map(lists.Set(regranted), offer.takeDownFix)...)
+	if len(regranted) > 0 {
+		withOthers := Offer{link.Offering, url, slices.Concat(link.Links, others)}
+		after = append(after, withOthers.takeDownFix(lists.Set(regranted)...))
+	}
 
 	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
 	if len(repairs) > 0 {

@@ -131,7 +131,7 @@ func SnapshotFixes(group []*finding.Finding) []command.Fix {
 		return nil
 	}
 	return []command.Fix{command.Advise("Ask the offer's team for a snapshot of %s, "+
-		"and give it to plan or apply with --facts. Failing that:",
+		"and add it with --facts. Failing that:",
 		prose.List(lists.Set(offers)))}
 }
 

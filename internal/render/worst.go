@@ -1,0 +1,44 @@
+package render
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const worstLead = "Worst: "
+
+// worst ends a terminal's report with its worst problem, which may have scrolled away.
+// A name that leaves no room for the problem gets the last line to itself.
+func (p *printer) worst(look style, who, what string) {
+	if p.Width == 0 {
+		return
+	}
+	lead := worstLead + who + ": "
+	if first := clauseEnd.Split(what, 2)[0]; slices.Contains(strings.Fields(first), who) {
+		lead = worstLead
+	}
+	text := p.leadingClauses(lead, what)
+	if isName := !strings.Contains(who, " "); p.isOneLine(text) || !isName || lead == worstLead {
+		p.prose(look.bold(), "", text)
+		return
+	}
+	p.prose(look.bold(), "", p.leadingClauses(worstLead, what))
+	p.line(look.bold(), "%*s%s", len(worstLead), "in ", who)
+}
+
+// clauseEnd finds where a finding's detail goes on to a quoted message, or to a further remark.
+var clauseEnd = regexp.MustCompile(`: |; |, and |, so `)
+
+// leadingClauses drops whole clauses until the text fits one line. It never cuts the first.
+func (p *printer) leadingClauses(lead, what string) string {
+	text := lead + what
+	for _, end := range slices.Backward(clauseEnd.FindAllStringIndex(what, -1)) {
+		if !p.isOneLine(text) {
+			text = lead + what[:end[0]]
+		}
+	}
+	return text
+}
+
+func (p *printer) isOneLine(text string) bool { return len(p.wrap(text, 0)) == 1 }
