@@ -23,7 +23,11 @@ func (p *printer) worst(look style, who, what string) {
 		p.prose(look.bold(), "", text)
 		return
 	}
-	p.prose(look.bold(), "", p.leadingClauses(worstLead, what))
+	if text = p.leadingClauses(worstLead, what); !p.isOneLine(text) {
+		p.prose(look.bold(), "", text+", in "+who)
+		return
+	}
+	p.line(look.bold(), "%s", text)
 	p.line(look.bold(), "%*s%s", len(worstLead), "in ", who)
 }
 

@@ -11,6 +11,10 @@ func TestTheLastLinesNameTheWorstProblemWhole(t *testing.T) {
 			"Worst: 12 relations: controller east cannot reach cos\n",
 		},
 		{long, "unit agent/0 failed its install hook", "Worst: unit agent/0 failed its install hook\n    in " + long + "\n"},
+		{
+			long, "monitoring-team consumed offer metrics and no longer has consume access to it",
+			"Worst: monitoring-team consumed offer metrics and no longer has consume access\nto it, in " + long + "\n",
+		},
 		{"east", "the certificate of east has expired", "Worst: the certificate of east has expired\n"},
 	} {
 		p := newPrinter(Screen{Width: 80})
