@@ -178,7 +178,7 @@ func otherVia(offer *plan.Offer) []Finding {
 			Why: "Juju takes via only when a relation is made, so apply leaves it as it is.",
 			Fixes: []Fix{command.Advise("To change it, remove the relation and apply again. " +
 				"Its charm may delete that relation's data:").
-				Run(command.RemoveRelation(r.Model.Ref, r.Existing.ID)).Risking(command.LosesData)},
+				Run(diagnose.RemovalOf(r.Link())).Risking(command.LosesData)},
 			Affected: finding.Affecting(r),
 		})
 	}

@@ -18,6 +18,11 @@ import (
 func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Holder) []command.Line {
 	byID := command.RemoveRelation(model.Ref, holder.RelationID)
 	if holder.Offer == "" {
+		for _, link := range graph.LinksOf(model, holder.Far.Application) {
+			if relation, _ := link.Relation(); relation.ID == holder.RelationID {
+				return []command.Line{RemovalOf(link)}
+			}
+		}
 		return []command.Line{byID}
 	}
 	consuming := graph.Model(holder.Connection.Model)
@@ -39,4 +44,14 @@ func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Hold
 		return append([]command.Line{resume}, plan.RemoveCommands(links)...)
 	}
 	return plan.RemoveCommands(links)
+}
+
+// RemovalOf gives the command that removes a cross-model relation in its consuming model. Juju's own would
+// leave a suspended relation's connection behind, where juju-xrel remove says how to avoid that.
+func RemovalOf(link *topology.Link) command.Line {
+	relation, _ := link.Relation()
+	if relation.Status.IsSuspended() {
+		return plan.RemoveCommands([]*topology.Link{link})[0]
+	}
+	return command.RemoveRelation(link.Consuming.Ref, relation.ID)
 }
