@@ -8,11 +8,18 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// awaitingFaults names the faults of each release in scope, if there is no relation to show which of them matter.
+// awaitingFaults names the faults of each controller's release, if there is no relation to show which of them matter.
+// That one model or offer has no relation says nothing of its controller.
 func awaitingFaults(in *check.Input) []finding.Finding {
 	if len(in.Plan.Relations()) > 0 {
 		return nil
 	}
-	inScope := lists.Filter(in.Graph.Models, func(model *topology.Model) bool { return model.InScope })
+	var inScope []*topology.Model
+	controllerOf := func(model *topology.Model) *topology.Controller { return model.Controller }
+	for controller, models := range lists.GroupBy(in.Graph.Models, controllerOf) {
+		if in.Graph.WhollyInScope(controller) {
+			inScope = append(inScope, models...)
+		}
+	}
 	return releases.Awaiting(inScope)
 }
