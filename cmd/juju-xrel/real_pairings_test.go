@@ -14,7 +14,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/sandbox/schema/schematest"
+	"juju-xrel/internal/state"
 )
 
 // yamlMap is part of a scenario, passed on as it was read.
@@ -103,6 +105,8 @@ type pairingCounts struct {
 	working, planWarnings atomic.Int64
 	// troubled counts the pairings of which doctor complains once they are applied.
 	troubled atomic.Int64
+	// sharing counts those that pass a secret.
+	sharing atomic.Int64
 }
 
 func measurePairings(t *testing.T, dir string, mostWarnings float64) {
@@ -119,12 +123,15 @@ func measurePairings(t *testing.T, dir string, mostWarnings float64) {
 			t.Run(pairing.ID, func(t *testing.T) {
 				t.Parallel()
 				scenario, arguments := pairing.scenario(data.Topologies[pairing.Topology], charms)
-				pairing.measure(t, newRigOf(t, scenario), arguments, &counts)
+				used := scenario["charms"].(yamlMap)
+				offeredShares, consumerShares := pairing.Offer.shareSecret(used), pairing.Consumer.shareSecret(used)
+				pairing.measure(t, newRigOf(t, scenario), arguments, offeredShares || consumerShares, &counts)
 			})
 		}
 	})
 	working, warnings, troubled := counts.working.Load(), counts.planWarnings.Load(), counts.troubled.Load()
-	t.Logf("of %d working relations, plan gives %d warnings, and doctor warns of %d", working, warnings, troubled)
+	t.Logf("of %d working relations, %d pass a secret; plan gives %d warnings, and doctor warns of %d",
+		working, counts.sharing.Load(), warnings, troubled)
 	if working > 1 && float64(warnings) > mostWarnings*float64(working) {
 		t.Errorf("plan gives more than %.2f warnings each", mostWarnings)
 	}
@@ -133,7 +140,7 @@ func measurePairings(t *testing.T, dir string, mostWarnings float64) {
 	}
 }
 
-func (p realPairing) measure(t *testing.T, r *rig, arguments string, counts *pairingCounts) {
+func (p realPairing) measure(t *testing.T, r *rig, arguments string, sharing bool, counts *pairingCounts) {
 	found := r.complaints(t, "plan "+arguments)
 	if p.Expect != "" {
 		objects := func(c complaint) bool { return (p.Expect == "any" || c.ID == p.Expect) && c.Status != "unknown" }
@@ -147,7 +154,13 @@ func (p realPairing) measure(t *testing.T, r *rig, arguments string, counts *pai
 	if applied := r.xrel(t, 0, "apply -y "+arguments); !strings.Contains(applied.stdout, "confirmed on both sides") {
 		t.Errorf("it was not confirmed:\n%s", applied)
 	}
-	remaining := r.complaints(t, "doctor")
+	// A release's fault in secrets is rightly named where one passes.
+	remaining := slices.DeleteFunc(r.complaints(t, "doctor"), func(c complaint) bool {
+		return sharing && c.ID == "version-skew" && strings.Contains(c.Detail, "secret")
+	})
+	if sharing {
+		counts.sharing.Add(1)
+	}
 	if len(remaining) > 0 {
 		counts.troubled.Add(1)
 	}
@@ -178,6 +191,25 @@ func (p realPairing) scenario(topology realTopology, charms map[string]yamlMap) 
 	}
 	arguments := place(p.Offer, "offer", "offering") + " " + place(p.Consumer, "consumer", "consuming")
 	return yamlMap{"charms": used, "clouds": topology.Clouds, "controllers": controllers}, arguments
+}
+
+// shareSecret has the side's endpoint share a secret if its interface always does, which metadata does not say.
+func (s realSide) shareSecret(charms yamlMap) bool {
+	charm := maps.Clone(charms[s.Charm].(yamlMap))
+	for key, role := range map[string]state.Role{"provides": state.Provider, "requires": state.Requirer} {
+		endpoints, _ := charm[key].(yamlMap)
+		endpoint, isLong := endpoints[s.Endpoint].(yamlMap)
+		if !isLong {
+			endpoint = yamlMap{"interface": endpoints[s.Endpoint]}
+		}
+		name, _ := endpoint["interface"].(string)
+		if catalog.Lookup(name).SecretsOf(role) == catalog.Always {
+			endpoints, endpoint = maps.Clone(endpoints), maps.Clone(endpoint)
+			endpoint["secrets"], endpoints[s.Endpoint], charm[key], charms[s.Charm] = true, endpoint, endpoints, charm
+			return true
+		}
+	}
+	return false
 }
 
 func (s realSide) name() string { return cmp.Or(s.Application, s.Charm) }
