@@ -42,6 +42,8 @@ type workloadDial struct {
 	// hosts are those that the server has written to this relation, or for a new one to its SAAS,
 	// in the keys that the client uses.
 	hosts []state.Published
+	// elsewhere is what the server does in all its relations.
+	elsewhere topology.Conduct
 }
 
 func checkWorkloadAddress(in *Input) []Finding {
@@ -50,7 +52,7 @@ func checkWorkloadAddress(in *Input) []Finding {
 	dials := lists.FlatMap(in.Wanted, workloadDials)
 	for server, ofServer := range lists.GroupBy(dials, func(d workloadDial) topology.Side { return d.server }) {
 		written := lists.FlatMap(ofServer, func(d workloadDial) []state.Published { return d.hosts })
-		sample := slices.Concat(server.HostsInUse(server.Conduct()), written)
+		sample := slices.Concat(server.HostsInUse(ofServer[0].elsewhere), written)
 		applies = applies || len(sample) > 0 || server.Model.MayBeOnKubernetes()
 		findings = append(findings, judgeServer(server, ofServer, sample)...)
 	}
@@ -64,27 +66,28 @@ func checkWorkloadAddress(in *Input) []Finding {
 func workloadDials(r *plan.Relation) []workloadDial {
 	consumer, offered := plan.ConsumingSide(r), plan.OfferingSide(r)
 	ofConsumer, ofOffered := r.Link().Conduct()
-	var dials []workloadDial
 	if plan.IsNew(r) {
 		// What the model's other consumers are given is the best sign of what this one will be.
 		ofOffered = r.Link().SAASConduct()
 	}
-	if isDialled(offered, ofOffered) {
-		dials = append(dials, workloadDial{offered, consumer, r, offered.HostsInUse(ofOffered)})
+	var dials []workloadDial
+	add := func(server, client topology.Side, here, elsewhere topology.Conduct) {
+		if isDialled(server, here, elsewhere) {
+			dials = append(dials, workloadDial{server, client, r, server.HostsInUse(here), elsewhere})
+		}
 	}
-	if isDialled(consumer, ofConsumer) {
-		dials = append(dials, workloadDial{consumer, offered, r, consumer.HostsInUse(ofConsumer)})
-	}
+	add(offered, consumer, ofOffered, r.Link().OfferedConduct(offered))
+	add(consumer, offered, ofConsumer, consumer.Conduct())
 	return dials
 }
 
 // isDialled goes by the catalogue, and where that has no entry, by whether the end is seen to publish an address.
-func isDialled(s topology.Side, here topology.Conduct) bool {
+func isDialled(s topology.Side, here, elsewhere topology.Conduct) bool {
 	known := catalog.Lookup(s.Endpoint.Interface)
 	if known.Listed {
 		return known.Dialled(s.Endpoint.Role)
 	}
-	for _, conduct := range []topology.Conduct{here, s.Conduct()} {
+	for _, conduct := range []topology.Conduct{here, elsewhere} {
 		switch {
 		case len(s.HostsInUse(conduct)) > 0:
 			return true

@@ -8,13 +8,17 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// written gives what a bag's writer has to say. It leaves out the JSON under data, where the data platform's library
-// keeps a copy of the other end's bag, with that end's addresses and secrets.
+// libraryKey matches a key that the data platform's library puts in a request or in its answer.
+var libraryKey = regexp.MustCompile(`"(database|username|endpoints|access-key|request-id|requests|` +
+	`(requested|provided)-secrets|secret-(user|tls|mtls|entity|extra))\\*"`)
+
+// written gives what a bag's writer has to say. It leaves out the copy of the other end's bag, with that end's addresses
+// and secrets, which the data platform's library keeps as JSON under data. Other charms put their own words there.
 func (b databag) written() iter.Seq2[text, any] {
 	return func(yield func(text, any) bool) {
 		for key, value := range b {
 			plain, _ := value.(string)
-			isCopy := key == "data" && strings.HasPrefix(plain, "{")
+			isCopy := key == "data" && strings.HasPrefix(plain, "{") && libraryKey.MatchString(plain)
 			if !isCopy && !yield(key, value) {
 				return
 			}

@@ -15,6 +15,7 @@ func TestSharesSecret(t *testing.T) {
 		{"responses", `["{\"user\": \"secret:\\/\\/0b0e4d5c\\/d2k4\"}"]`, true},
 		{"config", "key: " + uri, true},
 		{"data", "key: " + uri, true},
+		{"data", `{"token": "` + uri + `"}`, true},
 
 		{"data", `{"secret-user": "` + uri + `"}`, false},
 		{"config", "secret: hunter2", false},

@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 )
 
@@ -74,10 +75,7 @@ func (q *queryReader) readModel(m *modelReader) {
 	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
 	read(state.KindRelationData|state.KindSharedSecrets, func() {
 		sampled := slices.Concat(named, saasEnds(status, wanted.consumed))
-		unread := lists.Filter(receivers(kinds, status, offers, sampled, existing), func(name string) bool {
-			return m.received.Hosts[name].Read == state.Unread
-		})
-		m.received = readReceived(q.ctx, m.client, status, m.received, unread)
+		m.readReceived(receivers(kinds, status, offers, sampled, existing))
 	})
 	if len(status.Offers) > 0 {
 		// Connections to a consumer's own offers count against its limits, and its status leaves them out.
@@ -98,13 +96,17 @@ func namedEnds(m *modelReader, wanted wantedOfModel, status state.Status) []stat
 		}
 	}
 	for _, offer := range wanted.offers {
-		application := cmp.Or(offer.Application, offer.URL.Name)
-		if existing := m.offer(offer.URL.Name); existing != nil {
-			application = existing.Application
-		}
-		ends = append(ends, state.RelationEnd{Application: application})
+		ends = append(ends, state.RelationEnd{Application: offeredApplication(m, offer)})
 	}
 	return ends
+}
+
+// offeredApplication goes by the offer if that exists, and else by the request.
+func offeredApplication(m *modelReader, offer manifest.OfferRequest) string {
+	if existing := m.offer(offer.URL.Name); existing != nil {
+		return existing.Application
+	}
+	return cmp.Or(offer.Application, offer.URL.Name)
 }
 
 func matches(search Search, status state.Status) []string {

@@ -70,6 +70,7 @@ func (r *Reading) Read(query Query) state.Estate {
 		}
 	}
 	newQueryReader(r, query).read()
+	r.readOtherConsumers(query)
 	r.readTies()
 	r.followMoves(query)
 	return r.estate()

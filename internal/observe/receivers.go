@@ -30,6 +30,12 @@ func readReceived(
 	return RelationData{Hosts: updated(earlier.Hosts, fresh.Hosts), Bags: updated(earlier.Bags, fresh.Bags)}
 }
 
+// readReceived reads the relation data of those of the applications that no earlier query has asked.
+func (m *modelReader) readReceived(applications []string) {
+	unread := lists.Filter(applications, func(name string) bool { return m.received.Hosts[name].Read == state.Unread })
+	m.received = readReceived(m.controller.ctx, m.client, m.currentStatus().Value, m.received, unread)
+}
+
 func updated[V any](earlier, fresh map[string]V) map[string]V {
 	all := map[string]V{}
 	maps.Copy(all, earlier)

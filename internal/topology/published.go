@@ -113,7 +113,10 @@ func (s Side) UnusableHosts(client *Model, hosts []state.Published) []HostFault 
 	if len(hosts) == 0 {
 		return nil
 	}
-	sameCluster := SameCluster(s.Model, client) == Inside
+	placement := SameCluster(s.Model, client)
+	// A user is not shown the cloud of a model that only offers to them. One controller mostly has one cluster.
+	unseenNeighbour := (!s.Model.Listed || !client.Listed) && SameController(s.Model, client)
+	sameCluster := placement == Inside || placement == PerhapsInside && unseenNeighbour
 	routed := HostRoutes(client, s.Model)
 	var faults []HostFault
 	for _, published := range hosts {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -34,6 +36,8 @@ type Conduct struct {
 	// Settled says that a relation has settled and all that the endpoint wrote to it was read,
 	// so that what is not seen is not there. RequestSettled says so of the application's bag alone.
 	Settled, RequestSettled bool
+	// GivenSecret says that the other end of one of the relations shares a secret.
+	GivenSecret bool
 }
 
 // add takes in one relation, of which each part is what somebody was shown.
@@ -60,10 +64,11 @@ type view struct {
 type dataIndex struct {
 	views   map[view]writing
 	conduct map[state.RelationEnd]*Conduct
+	busy    busyEnds
 }
 
 func (m *Model) buildDataIndex() *dataIndex {
-	index := &dataIndex{views: map[view]writing{}, conduct: map[state.RelationEnd]*Conduct{}}
+	index := &dataIndex{views: map[view]writing{}, conduct: map[state.RelationEnd]*Conduct{}, busy: m.busyEnds()}
 	// ownEndpoint has the relations of which an application was shown its own data.
 	ownEndpoint := map[view]string{}
 	for application, hosts := range m.Received {
@@ -92,7 +97,6 @@ func (m *Model) buildDataIndex() *dataIndex {
 		}
 	}
 
-	busy := m.busyEnds()
 	for _, relation := range m.Status.Value.Relations {
 		if len(relation.Ends) != 2 {
 			continue
@@ -100,8 +104,13 @@ func (m *Model) buildDataIndex() *dataIndex {
 		for i, near := range relation.Ends {
 			own := view{near.Application, relation.ID, true}
 			shown := view{relation.Ends[1-i].Application, relation.ID, false}
-			index.conductOf(near).add(isSettled(relation, busy), index.views[own], index.views[shown])
+			index.conductOf(near).add(index.isSettled(relation), index.views[own], index.views[shown])
 			delete(ownEndpoint, own)
+			toNear := view{near.Application, relation.ID, false}
+			ofFar := view{relation.Ends[1-i].Application, relation.ID, true}
+			if index.views[toNear].SharesSecret || index.views[ofFar].SharesSecret {
+				index.conductOf(near).GivenSecret = true
+			}
 		}
 	}
 	// A status may leave out the relations that consumers of its offers have made.
@@ -121,26 +130,43 @@ func (x *dataIndex) conductOf(end state.RelationEnd) *Conduct {
 }
 
 // busyEnds holds the endpoints that may have more to write. An end with no endpoint stands for all of its application's.
-func (m *Model) busyEnds() map[state.RelationEnd]bool {
-	busy := map[state.RelationEnd]bool{}
+type busyEnds map[state.RelationEnd]bool
+
+func (b busyEnds) has(end state.RelationEnd) bool {
+	return b[end] || b[state.RelationEnd{Application: end.Application}]
+}
+
+func (m *Model) busyEnds() busyEnds {
+	busy := busyEnds{}
+	mark := func(application string, workload state.Workload) {
+		if troubled(workload) || workload.Status == "maintenance" {
+			busy[state.RelationEnd{Application: application}] = true
+		}
+	}
 	for name, application := range m.Status.Value.Applications {
+		mark(name, application.Workload)
 		for _, unit := range application.Units {
+			mark(name, unit.Workload)
 			if unit.Hook.Endpoint != "" {
 				busy[state.RelationEnd{Application: name, Endpoint: unit.Hook.Endpoint}] = true
 			}
-			if troubled(unit.Workload) || unit.Workload.Status == "maintenance" {
-				busy[state.RelationEnd{Application: name}] = true
-			}
 		}
+	}
+	// A SAAS mirrors the offered application, and is in error while nothing can arrive from there.
+	for name, saas := range m.Status.Value.SAAS {
+		mark(name, state.Workload{Status: saas.Status})
 	}
 	return busy
 }
 
-func isSettled(relation state.Relation, busy map[state.RelationEnd]bool) bool {
-	isBusy := func(end state.RelationEnd) bool {
-		return busy[end] || busy[state.RelationEnd{Application: end.Application}]
-	}
-	return relation.Status == state.Joined && !slices.ContainsFunc(relation.Ends, isBusy)
+// isSettled reports whether both ends have written all that they are going to, as far as this model shows.
+func (x *dataIndex) isSettled(relation state.Relation) bool {
+	return relation.Status == state.Joined && !slices.ContainsFunc(relation.Ends, x.busy.has)
+}
+
+// isBusy reports whether the side is seen to have more to write.
+func (s Side) isBusy() bool {
+	return !s.Hidden && s.Model.index().data().busy.has(state.RelationEnd{Application: s.Name, Endpoint: s.Endpoint.Name})
 }
 
 // Conduct gives what the side's endpoint does in those of its relations that its own model shows.
@@ -170,7 +196,7 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 	}
 	consumer, offered := SidesOf(l)
 	connections := l.connectionIDs(consumer, offered)
-	settled := l.hasSettled()
+	settled := l.Consuming.index().data().isSettled(l.relation) && !offered.isBusy()
 	ofConsumer.add(settled, offered.shown(false, connections...), consumer.shown(true, l.relation.ID))
 	ofOffered.add(settled, consumer.shown(false, l.relation.ID), offered.shown(true, connections...))
 	return ofConsumer, ofOffered
@@ -178,20 +204,60 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 
 // SAASConduct gives what the offered endpoint does in all its relations through this SAAS.
 // Before Juju 4 the offering model does not show that.
-func (l *Link) SAASConduct() Conduct {
-	return Side{Model: l.Consuming, Name: l.Consumed().Name, Endpoint: state.Endpoint{Name: l.SAAS.Endpoint}}.Conduct()
+func (l *Link) SAASConduct() Conduct { return saasConduct(l.Consuming, l.SAAS) }
+
+func saasConduct(consuming *Model, saas state.RelationEnd) Conduct {
+	return Side{Model: consuming, Name: saas.Application, Endpoint: state.Endpoint{Name: saas.Endpoint}}.Conduct()
 }
 
-// hasSettled reports whether both ends have written all that they are going to.
-func (l *Link) hasSettled() bool {
-	for end := range l.Ends() {
-		_, running := l.unitInHook(end, false)
-		_, failed := l.unitInHook(end, true)
-		if running || failed {
-			return false
+// OfferedConduct gives what the link's offered side does in all its relations: in its own model, and
+// through any of its offers in each consuming model that was read.
+func (l *Link) OfferedConduct(offered Side) Conduct {
+	key := offeredKey{offered, l.URL}
+	known, found := l.graph.offeredConducts.Load(key)
+	if !found {
+		known, _ = l.graph.offeredConducts.LoadOrStore(key, l.graph.offeredConduct(offered, l.URL))
+	}
+	return known.(Conduct)
+}
+
+type offeredKey struct {
+	side Side
+	url  juju.OfferURL
+}
+
+func (g *Graph) offeredConduct(offered Side, url juju.OfferURL) Conduct {
+	urls := []juju.OfferURL{url}
+	if !offered.Hidden {
+		urls = lists.Map(offered.Model.OffersOf(offered.Name), func(offer *state.Offer) juju.OfferURL { return offer.URL })
+	}
+	all := offered.Conduct()
+	all.Hosts = slices.Clone(all.Hosts)
+	g.indexingConsumers.Do(g.indexConsumers)
+	for _, url := range urls {
+		for _, consuming := range g.consumers[pathOf(url)] {
+			// That a consumer on Juju 2.9 was given no secret says nothing of one that could take it.
+			conclusive := consuming.MayShareSecrets() && !offered.isBusy()
+			for _, saas := range g.Consumption(consuming, offered.Model, url).Ours {
+				seen := saasConduct(consuming, state.RelationEnd{Application: saas.Name, Endpoint: offered.Endpoint.Name})
+				all.SharesSecret = all.SharesSecret || seen.SharesSecret
+				all.AsksForSecrets = all.AsksForSecrets || seen.AsksForSecrets
+				all.Settled = all.Settled || seen.Settled && conclusive
+				// An ingress gives each consumer another host, and a few of them are sample enough.
+				if len(all.Hosts) < sampledHosts {
+					all.Hosts = append(all.Hosts, seen.Hosts...)
+				}
+			}
 		}
 	}
-	return l.relation.Status == state.Joined && len(l.Workload()) == 0
+	return all
+}
+
+const sampledHosts = 32
+
+// MayShareSecrets is true of a release that was not read, too.
+func (m *Model) MayShareSecrets() bool {
+	return m.Release() == (juju.Version{}) || catalog.SharesSecrets(m.Release())
 }
 
 // connectionIDs gives the offering model's numbers that may be this relation's. Juju does not say whose

@@ -178,7 +178,7 @@ func mixedMajors(offered, consumer topology.Side) finding.Finding {
 		Fixes: []command.Fix{command.Advise("Keep both on their latest patch release, and let apply confirm the relation.")},
 	}
 	wantsSecrets := catalog.Lookup(offered.Endpoint.Interface).Secrets != catalog.Never
-	if wantsSecrets && (!secrets.MayShare(offering) || !secrets.MayShare(consuming)) {
+	if wantsSecrets && (!offering.MayShareSecrets() || !consuming.MayShareSecrets()) {
 		f.Why = "Juju 2.9 has no secrets, so a charm that insists on sharing one fails its hook."
 	}
 	return f

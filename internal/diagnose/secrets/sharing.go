@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"juju-xrel/internal/catalog"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -17,7 +16,7 @@ const (
 	// Guessed is for an interface that the catalogue lacks, and of which the estate shows nothing.
 	Guessed Basis = iota
 	Listed
-	// NotAskedFor is for a secret that is listed as given on request, to a requirer that is seen not to ask.
+	// NotAskedFor is for a secret that may be given only on request, to a requirer that is seen not to ask.
 	NotAskedFor
 	SeenElsewhere
 	SeenHere
@@ -61,16 +60,12 @@ func Of(r *plan.Relation) Passing {
 
 // Between goes by the relation's own data, then by each endpoint's other relations, and then by the catalogue.
 func Between(consumer, offered topology.Side, link *topology.Link) Passing {
-	if !MayShare(consumer.Model) || !MayShare(offered.Model) {
+	if !consumer.Model.MayShareSecrets() || !offered.Model.MayShareSecrets() {
 		never := Sharing{catalog.Never, Listed}
 		return Passing{never, never}
 	}
 	near := end{Side: consumer, elsewhere: consumer.Conduct()}
-	far := end{Side: offered, elsewhere: offered.Conduct()}
-	// The offered end's other relations may be in either model.
-	throughSAAS := link.SAASConduct()
-	far.elsewhere.SharesSecret = far.elsewhere.SharesSecret || throughSAAS.SharesSecret
-	far.elsewhere.Settled = far.elsewhere.Settled || throughSAAS.Settled
+	far := end{Side: offered, elsewhere: link.OfferedConduct(offered)}
 	near.here, far.here = link.Conduct()
 	return Passing{Consumer: near.sharingWith(far), Offered: far.sharingWith(near)}
 }
@@ -84,6 +79,9 @@ type end struct {
 func (owner end) sharingWith(reader end) Sharing {
 	known := catalog.Lookup(owner.Endpoint.Interface)
 	provides := owner.Endpoint.Role == state.Provider
+	// A requirer that asks for secrets shows that the interface works so, whether or not it is listed.
+	onRequest := provides && (known.OnRequest || reader.elsewhere.AsksForSecrets)
+	notAsked := provides && reader.elsewhere.RequestSettled && !reader.elsewhere.AsksForSecrets
 	seen := catalog.Always
 	if known.MayGoUnread {
 		seen = catalog.Sometimes
@@ -93,16 +91,18 @@ func (owner end) sharingWith(reader end) Sharing {
 		return Sharing{seen, SeenHere}
 	case owner.here.Settled:
 		return Sharing{catalog.Never, SeenHere}
-	case known.OnRequest && provides && reader.elsewhere.RequestSettled && !reader.elsewhere.AsksForSecrets:
+	case notAsked && known.OnRequest:
+		return Sharing{catalog.Sometimes, NotAskedFor}
+	case notAsked && !known.Listed && owner.elsewhere.SharesSecret && !reader.elsewhere.GivenSecret:
+		// The requirer does without a secret elsewhere, so this interface may give one only on request too.
 		return Sharing{catalog.Sometimes, NotAskedFor}
 	case known.OnRequest && !provides && owner.elsewhere.SharesSecret:
 		// Later revisions of that library encrypt a requirer's secret in relation data when it crosses models.
 		return Sharing{catalog.Sometimes, SeenElsewhere}
 	case owner.elsewhere.SharesSecret:
 		return Sharing{seen, SeenElsewhere}
-	case known.OnRequest && provides:
-		// That it gave none to another requirer says only that that one did not ask.
-	case owner.elsewhere.Settled:
+	case owner.elsewhere.Settled && !onRequest:
+		// An owner that shares on request may have given none only because nobody asked.
 		return Sharing{catalog.Never, SeenElsewhere}
 	case !known.Listed && (reader.here.SharesSecret || reader.elsewhere.SharesSecret):
 		// The guess that the provider owns the secret gives way to the requirer that is seen to.
@@ -119,11 +119,6 @@ func (p Passing) Refused(consuming *topology.Model) Sharing {
 		return Sharing{catalog.Never, Listed}
 	}
 	return p.Consumer
-}
-
-// MayShare is true of a release that was not read, too.
-func MayShare(model *topology.Model) bool {
-	return model.Release() == (juju.Version{}) || catalog.SharesSecrets(model.Release())
 }
 
 // Offered says how often the consumer has to read a secret of the offered application.
