@@ -7,6 +7,7 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 )
 
@@ -29,7 +30,7 @@ func (r *Reading) readOtherConsumers(query Query) {
 			continue
 		}
 		if offering := c.target(requested.URL.Model); offering != nil {
-			samples = append(samples, unsampledEndpoints(offering, offeredApplication(offering, requested))...)
+			samples = append(samples, unsampledEndpoints(offering, requested)...)
 		}
 	}
 	// One model may serve several samples, and only one goroutine may read it.
@@ -48,9 +49,14 @@ func (r *Reading) readOtherConsumers(query Query) {
 	})
 }
 
-// unsampledEndpoints lists an application's endpoints of which only a consumer can say whether they share a secret.
-func unsampledEndpoints(offering *modelReader, application string) []consumerSample {
-	status := offering.currentStatus().Value
+// unsampledEndpoints lists the requested endpoints of which only a consumer can say whether they share a secret.
+func unsampledEndpoints(offering *modelReader, requested manifest.OfferRequest) []consumerSample {
+	status, application := offering.currentStatus().Value, offeredApplication(offering, requested)
+	// With no name here, the new offer may get any endpoint.
+	names := requested.Endpoints
+	if existing := offering.offer(requested.URL.Name); existing != nil && len(names) == 0 {
+		names = lists.Map(existing.Endpoints, func(endpoint state.Endpoint) string { return endpoint.Name })
+	}
 	byEndpoint := map[string]consumerSample{}
 	for _, offer := range offering.currentOffers().Value {
 		if offer.Application != application {
@@ -59,7 +65,8 @@ func unsampledEndpoints(offering *modelReader, application string) []consumerSam
 		for _, endpoint := range offer.Endpoints {
 			known := catalog.Lookup(endpoint.Interface)
 			decided := known.Listed && known.SecretsOf(endpoint.Role) != catalog.Sometimes
-			if decided || hasLocalPartner(status, application, endpoint.Name) {
+			unwanted := len(names) > 0 && !slices.Contains(names, endpoint.Name)
+			if decided || unwanted || hasLocalPartner(status, application, endpoint.Name) {
 				continue
 			}
 			sample := byEndpoint[endpoint.Name]
