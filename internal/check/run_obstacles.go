@@ -89,7 +89,8 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 		return false
 	}
 	modelsFound := in.Model(o.Offer.Model) != nil && in.Model(o.Model()) != nil
-	return !modelsFound || !c.WithoutEndpoints && !(c.WithOneEnd && in.goesByOtherEnd(o))
+	hasEnoughEnds := c.WithoutEndpoints || c.WithOneEnd && in.goesByOtherEnd(o)
+	return !modelsFound || !hasEnoughEnds
 }
 
 // goesByOtherEnd reports whether every relation that an obstacle stops has its interface all the same.

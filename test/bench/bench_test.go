@@ -73,7 +73,7 @@ func TestTargetsAreJudged(t *testing.T) {
 }
 
 // A target that named no case would be left out of every run, and so never be missed.
-func TestThePageHasEveryCaseAndTarget(t *testing.T) {
+func TestThePageHasTheTypicalCasesAndEveryTarget(t *testing.T) {
 	page, err := os.ReadFile("../../docs/reference/performance.md")
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +81,12 @@ func TestThePageHasEveryCaseAndTarget(t *testing.T) {
 	want, measured := []string{caseHeader, targetHeader}, results{}
 	for _, c := range allCases() {
 		measured[c.name] = sample{usage: usage{Wall: 1, CPU: 1, PeakBytes: 1}, calls: 1, connections: 1, afterWorking: 1}
-		want = append(want, "| "+c.name+" |")
+	}
+	for _, name := range typicalCases {
+		if _, exists := measured[name]; !exists {
+			t.Errorf("there is no case %q", name)
+		}
+		want = append(want, "| "+name+" |")
 	}
 	for _, target := range usual.targets(measured, 1) {
 		if math.IsNaN(target.figure) {

@@ -50,6 +50,9 @@ var (
 	tenThousand = fleet.Fleet{Offers: 4, Models: 2500}
 )
 
+// typicalCases are those that the manual shows.
+var typicalCases = []string{"plan 1", "apply 1", "plan 200", "apply 200", "status 200", "doctor 200", "plan 2000", "apply 2000"}
+
 func allCases() []benchCase {
 	return slices.Concat(
 		[]benchCase{

@@ -93,7 +93,9 @@ func (b bench) report(chosen []benchCase) error {
 		}
 		row := b.caseRow(c, measured[c.name])
 		fmt.Print(row)
-		caseTable += row
+		if slices.Contains(typicalCases, c.name) {
+			caseTable += row
+		}
 	}
 	targets := b.targets(measured, binary.Size())
 	fmt.Print("\n", targetTable(targets))

@@ -86,6 +86,7 @@ func (b bench) targets(r results, binaryBytes int64) []target {
 		atMost(7, secs, "`plan` of 2,000 in large models, CPU", r.cpu("plan 2000, large models")),
 		atMost(10, "", "`apply --wait 0` of 2,000, against 200", ratio("apply 2000, no wait", "apply 200, no wait")),
 		atMost(1100, "", "`apply --wait 0` of 2,000, connections", r.connections("apply 2000, no wait")),
+		atMost(1600, "", "`apply` of 2,000, connections", r.connections("apply 2000")),
 		atMost(1100, "", "`remove` of 2,000, connections", r.connections("remove 2000")),
 		atMost(12, "", "`status` of 2,000 SAASes in one model, CPU against 200", inOneModel("status")),
 		atMost(12, "", "Rerun of 2,000 SAASes in one model, CPU against 200", inOneModel("rerun")),
