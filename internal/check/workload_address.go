@@ -76,8 +76,8 @@ func workloadDials(r *plan.Relation) []workloadDial {
 			dials = append(dials, workloadDial{server, client, r, server.HostsInUse(here), elsewhere})
 		}
 	}
-	add(offered, consumer, ofOffered, r.Link().OfferedConduct(offered))
-	add(consumer, offered, ofConsumer, consumer.Conduct())
+	add(offered, consumer, ofOffered, r.Link().ConductOf(offered))
+	add(consumer, offered, ofConsumer, r.Link().ConductOf(consumer))
 	return dials
 }
 

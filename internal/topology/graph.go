@@ -50,7 +50,7 @@ type Graph struct {
 	consumers         map[offerPath][]*Model
 	indexingConsumers sync.Once
 	consumptions      sync.Map // consumptionKey to *Consumption
-	offeredConducts   sync.Map // offeredKey to Conduct
+	conducts          sync.Map // conductKey to Conduct
 	connections       sync.Map // RouteKey to func() bool
 }
 

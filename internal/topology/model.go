@@ -81,3 +81,8 @@ func (m *Model) DefaultSubnets(application string) []netip.Prefix {
 	}
 	return subnets
 }
+
+// MayShareSecrets is true of a release that was not read, too.
+func (m *Model) MayShareSecrets() bool {
+	return m.Release() == (juju.Version{}) || catalog.SharesSecrets(m.Release())
+}

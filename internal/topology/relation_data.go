@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/catalog"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -169,8 +167,8 @@ func (s Side) isBusy() bool {
 	return !s.Hidden && s.Model.index().data().busy.has(state.RelationEnd{Application: s.Name, Endpoint: s.Endpoint.Name})
 }
 
-// Conduct gives what the side's endpoint does in those of its relations that its own model shows.
-func (s Side) Conduct() Conduct {
+// localConduct gives what the side's endpoint does in those of its relations that its own model shows.
+func (s Side) localConduct() Conduct {
 	conduct := s.Model.index().data().conduct[state.RelationEnd{Application: s.Name, Endpoint: s.Endpoint.Name}]
 	if s.Hidden || conduct == nil {
 		return Conduct{}
@@ -200,64 +198,6 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 	ofConsumer.add(settled, offered.shown(false, connections...), consumer.shown(true, l.relation.ID))
 	ofOffered.add(settled, consumer.shown(false, l.relation.ID), offered.shown(true, connections...))
 	return ofConsumer, ofOffered
-}
-
-// SAASConduct gives what the offered endpoint does in all its relations through this SAAS.
-// Before Juju 4 the offering model does not show that.
-func (l *Link) SAASConduct() Conduct { return saasConduct(l.Consuming, l.SAAS) }
-
-func saasConduct(consuming *Model, saas state.RelationEnd) Conduct {
-	return Side{Model: consuming, Name: saas.Application, Endpoint: state.Endpoint{Name: saas.Endpoint}}.Conduct()
-}
-
-// OfferedConduct gives what the link's offered side does in all its relations: in its own model, and
-// through any of its offers in each consuming model that was read.
-func (l *Link) OfferedConduct(offered Side) Conduct {
-	key := offeredKey{offered, l.URL}
-	known, found := l.graph.offeredConducts.Load(key)
-	if !found {
-		known, _ = l.graph.offeredConducts.LoadOrStore(key, l.graph.offeredConduct(offered, l.URL))
-	}
-	return known.(Conduct)
-}
-
-type offeredKey struct {
-	side Side
-	url  juju.OfferURL
-}
-
-func (g *Graph) offeredConduct(offered Side, url juju.OfferURL) Conduct {
-	urls := []juju.OfferURL{url}
-	if !offered.Hidden {
-		urls = lists.Map(offered.Model.OffersOf(offered.Name), func(offer *state.Offer) juju.OfferURL { return offer.URL })
-	}
-	all := offered.Conduct()
-	all.Hosts = slices.Clone(all.Hosts)
-	g.indexingConsumers.Do(g.indexConsumers)
-	for _, url := range urls {
-		for _, consuming := range g.consumers[pathOf(url)] {
-			// That a consumer on Juju 2.9 was given no secret says nothing of one that could take it.
-			conclusive := consuming.MayShareSecrets() && !offered.isBusy()
-			for _, saas := range g.Consumption(consuming, offered.Model, url).Ours {
-				seen := saasConduct(consuming, state.RelationEnd{Application: saas.Name, Endpoint: offered.Endpoint.Name})
-				all.SharesSecret = all.SharesSecret || seen.SharesSecret
-				all.AsksForSecrets = all.AsksForSecrets || seen.AsksForSecrets
-				all.Settled = all.Settled || seen.Settled && conclusive
-				// An ingress gives each consumer another host, and a few of them are sample enough.
-				if len(all.Hosts) < sampledHosts {
-					all.Hosts = append(all.Hosts, seen.Hosts...)
-				}
-			}
-		}
-	}
-	return all
-}
-
-const sampledHosts = 32
-
-// MayShareSecrets is true of a release that was not read, too.
-func (m *Model) MayShareSecrets() bool {
-	return m.Release() == (juju.Version{}) || catalog.SharesSecrets(m.Release())
 }
 
 // connectionIDs gives the offering model's numbers that may be this relation's. Juju does not say whose

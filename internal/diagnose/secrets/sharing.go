@@ -64,8 +64,8 @@ func Between(consumer, offered topology.Side, link *topology.Link) Passing {
 		never := Sharing{catalog.Never, Listed}
 		return Passing{never, never}
 	}
-	near := end{Side: consumer, elsewhere: consumer.Conduct()}
-	far := end{Side: offered, elsewhere: link.OfferedConduct(offered)}
+	near := end{Side: consumer, elsewhere: link.ConductOf(consumer)}
+	far := end{Side: offered, elsewhere: link.ConductOf(offered)}
 	near.here, far.here = link.Conduct()
 	return Passing{Consumer: near.sharingWith(far), Offered: far.sharingWith(near)}
 }
