@@ -50,6 +50,13 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.MakePruning(request, graph, p.Terms)
+	if err == nil && len(request.Only) == 0 && slices.ContainsFunc(planned.Offers, mayCutByRevoking) {
+		// A relation that has no connection may rely on the grant, and shows only in its own model.
+		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
+			return nil, err
+		}
+		planned, err = plan.MakePruning(request, graph, p.Terms)
+	}
 	if err == nil && len(planned.LosingRelations()) > 0 {
 		// A pattern no longer matches a model that has migrated, and is meant for it all the same.
 		former := observe.FormerHosts{Controllers: request.ConsumingControllers(), Models: planned.LosingRelations()}
@@ -67,6 +74,10 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		planned, err = plan.MakePruning(request, graph, p.Terms)
 	}
 	return planned, inputError(err)
+}
+
+func mayCutByRevoking(offer *plan.Offer) bool {
+	return slices.ContainsFunc(offer.Revokes, (*step.Revoke).MayCut)
 }
 
 // reviewedQuery names the models in which a saved plan removes a SAAS.

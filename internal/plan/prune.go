@@ -149,8 +149,13 @@ func (p *planner) pruneGrants(offer, listed *Offer) {
 			unnamed = append(unnamed, step.Need{Step: r.Step, Unmet: "a listed relation that may rely on it is not up"})
 		}
 	}
+	unconnected := p.unconnectedUsers(offer)
 	for _, grant := range offer.Surplus.Grants {
 		s := step.NewLowerGrant(offer.placeIn(offer.Model), grant.User, grant.Allowed)
+		if s.MayCut() && len(unconnected) > 0 {
+			p.Unmet = append(p.Unmet, keptForUnconnected(offer.URL, grant.User, unconnected))
+			continue
+		}
 		if s.MayCut() {
 			s.Follow(unnamed...)
 		}

@@ -80,3 +80,24 @@ func (p *planner) mayBeInUse(offer *Offer) string {
 	}
 	return "it lists no connection for " + prose.List(lists.Strings(staying)) + ", which may use it"
 }
+
+// unconnectedUsers lists the relations in view that stay on an offer, and whose users no connection names.
+func (p *planner) unconnectedUsers(offer *Offer) []topology.PossibleUser {
+	return lists.Filter(p.unplannedUsers(offer.Model, offer.URL), func(user topology.PossibleUser) bool {
+		link := p.graph.Link(user.Model, user.Consumer, user.Offered, offer.URL, offer.Model)
+		return link.Proven() && len(link.Connections()) == 0
+	})
+}
+
+// keptForUnconnected tells of a grant that a prune leaves because it may be what renews such relations.
+func keptForUnconnected(url juju.OfferURL, user string, relations []topology.PossibleUser) step.Note {
+	revoke := command.Advise("If none of them is this user's:").Run(command.Xrel("revoke", url.String(), user))
+	return step.Note{
+		Weight: step.Incomplete,
+		Detail: fmt.Sprintf("the grant to %s stays on %s, since %s may rely on it", user, url, prose.List(lists.Strings(relations))),
+		Explanation: step.Explanation{
+			Why:   "Only a connection names the user behind a relation, and the offer lists none for it.",
+			Fixes: []command.Fix{revoke.AsConditional()},
+		},
+	}
+}
