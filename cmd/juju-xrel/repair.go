@@ -112,6 +112,9 @@ func (o *repairOptions) reviewed(review *engine.Review) {
 		}
 	}
 	o.request.noteUnusedIgnores(slices.Concat(review.Findings, o.intent.Findings()))
+	for _, limit := range o.intent.Limits() {
+		o.request.note(limit)
+	}
 	finish := o.intent.Finish(review.Plan.Replacements())
 	if len(finish) == 0 || o.change.dryRun || review.Refused() {
 		return

@@ -34,6 +34,7 @@ type Repair struct {
 
 	// latest is what the last call of Plan found.
 	latest repair.Diagnosis
+	limits []string
 }
 
 // Plan needs every controller in scope, since what cannot be read cannot be called sound.
@@ -80,6 +81,7 @@ func (r *Repair) diagnoseScopes(read ReadFunc) (faults, error) {
 	if err != nil {
 		return faults{}, err
 	}
+	r.limits = examination.Survey.Limits
 	findings := lists.Map(examination.Findings, func(f finding.Finding) finding.Finding {
 		f.Ignored = (f.Status == finding.Fail || f.Status == finding.Warn) && slices.Contains(r.Request.Ignore, f.ID)
 		return f
@@ -186,3 +188,6 @@ func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
 
 // Findings gives those of the last reading.
 func (r *Repair) Findings() []finding.Finding { return r.latest.Findings }
+
+// Limits says what the scopes or the user's access may have hidden from the last reading.
+func (r *Repair) Limits() []string { return r.limits }
