@@ -19,11 +19,25 @@ import (
 // readExpanded answers a query, and gives its request with the patterns expanded and with nothing outside
 // --only. It fails if a pattern reaches something that cannot be read, which must never pass for no match.
 func readExpanded(read ReadFunc, query observe.Query) (*topology.Graph, manifest.Request, error) {
-	graph, expansion, err := expand(read, query)
+	graph, expansion, err := expandForChange(read, query)
 	if err == nil {
 		err = unsearchedError(expansion.Unsearched)
 	}
 	return graph, expansion.Request, err
+}
+
+// expandForChange also gives each consuming model one name, and reads what its lines need under that.
+func expandForChange(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion, error) {
+	graph, expansion, err := expand(read, query)
+	if err != nil {
+		return nil, plan.Expansion{}, err
+	}
+	var renamed bool
+	if expansion.Request, renamed = plan.ThroughOneView(expansion.Request, graph); renamed {
+		query.Request = expansion.Request
+		graph, err = read(query)
+	}
+	return graph, expansion, err
 }
 
 func needsExpanding(request manifest.Request) bool {

@@ -40,7 +40,7 @@ func planRequest(
 	read ReadFunc, query observe.Query, goal plan.Goal, needed func(manifest.Request) []string,
 ) (*plan.Plan, error) {
 	if query.Request.KeepGoing {
-		graph, expansion, err := expand(read, query)
+		graph, expansion, err := expandForChange(read, query)
 		if err == nil && goal == plan.Create {
 			graph, err = readUnlisted(read, expansion.Request, graph)
 		}

@@ -42,7 +42,7 @@ func newQueryReader(r *Reading, query Query) *queryReader {
 		modelDone:   map[*modelReader]chan struct{}{},
 		routes:      map[routeToRead]bool{},
 	}
-	for _, name := range r.reader.Store.Names() {
+	for _, name := range r.store.Sorted() {
 		c := r.controller(name)
 		if c == nil || q.open[c] != nil {
 			continue

@@ -183,11 +183,7 @@ func (p *planner) planAdditions(request manifest.Request) (manifest.Request, err
 }
 
 func (p *planner) planRemovals(request manifest.Request) (manifest.Request, error) {
-	request = p.resolveModels(request)
-	if p.Goal.Removes() {
-		request = p.throughOneView(request)
-	}
-	request, err := request.Normalise()
+	request, err := p.resolveModels(request).Normalise()
 	p.ignore = slices.Concat(p.ignore, request.Ignore)
 	for i := range request.Offers {
 		p.planRemoval(&request.Offers[i])

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -28,26 +27,6 @@ func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 		offer.Consumers = slices.Clone(offer.Consumers)
 		for j := range offer.Consumers {
 			resolve(&offer.Consumers[j].Application.Model)
-		}
-	}
-	return request
-}
-
-// throughOneView names each consuming model in one way, where a resolved request has it both through a JAAS and on
-// the controller behind that. Otherwise each name's relations would seem to the other to be someone else's.
-func (p *planner) throughOneView(request manifest.Request) manifest.Request {
-	var refs []*juju.ModelRef
-	for _, offer := range request.Offers {
-		for i := range offer.Consumers {
-			if ref := &offer.Consumers[i].Application.Model; p.models[*ref] != nil && p.models[*ref].Status.Known() {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	for _, names := range lists.GroupBy(refs, func(ref *juju.ModelRef) juju.UUID { return p.models[*ref].UUID }) {
-		first := *slices.MinFunc(names, func(a, b *juju.ModelRef) int { return a.Compare(*b) })
-		for _, ref := range names {
-			*ref = first
 		}
 	}
 	return request
