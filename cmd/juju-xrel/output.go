@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
-	jujucmd "github.com/juju/cmd/v3"
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/prose"
@@ -32,7 +32,7 @@ const (
 )
 
 // formatters are for the formats that programs read.
-var formatters = map[format]jujucmd.Formatter{formatJSON: report.WriteJSON, formatYAML: jujucmd.FormatYaml}
+var formatters = map[format]func(io.Writer, any) error{formatJSON: report.WriteJSON, formatYAML: report.WriteYAML}
 
 // output is --format and -o.
 type output struct {

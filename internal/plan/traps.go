@@ -22,7 +22,8 @@ func (p *planner) keepFirstSAASes() {
 	}
 	for _, saas := range p.SAAS() {
 		removal, removes := saas.Step.(*step.RemoveSAAS)
-		offerGoes := saas.Offer.Step.Change() == step.Remove
+		// An offer's removal waits for its other connections, and one that is left over may never go.
+		offerGoes := saas.Offer.Step.Change() == step.Remove && len(saas.Offer.Others) == 0
 		if !removes || !removal.Pending() || offerGoes || saas.Existing.Fault == state.SAASTerminated {
 			continue
 		}

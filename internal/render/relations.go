@@ -57,7 +57,9 @@ func (p *printer) relationTable(relations []survey.Relation) {
 	if len(relations) == 0 {
 		return
 	}
-	healthy := lists.Filter(relations, func(r survey.Relation) bool { return r.Health == topology.HealthOK })
+	// The relations are sorted by health, and a fleet's are too large to copy.
+	isHealthy := func(r survey.Relation) bool { return r.Health == topology.HealthOK }
+	healthy := relations[len(relations)-lists.Count(relations, isHealthy):]
 	counted := p.folds() && len(healthy) > maxListed
 	table := newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, lists.Map(relations, cells))
 	wide := table.fits(p.Screen)
@@ -82,18 +84,22 @@ func (p *printer) relationTable(relations []survey.Relation) {
 		return faulty{diagnosisOf(r), func() { name(r) }}
 	}))
 	// A workload that many relations share is told of once, after them.
-	for _, same := range lists.GroupBy(healthy, func(r survey.Relation) string { return fmt.Sprint(complaints(r)) }) {
-		if counted && len(complaints(same[0])) == 0 {
-			continue
-		}
-		if counted {
-			list(p, same, name)
-		} else {
+	var rows []*survey.Relation
+	for i := range healthy {
+		rows = append(rows, &healthy[i])
+	}
+	nameRow := func(r *survey.Relation) { name(*r) }
+	for _, same := range lists.GroupBy(rows, func(r *survey.Relation) string { return fmt.Sprint(complaints(*r)) }) {
+		shared := complaints(*same[0])
+		switch {
+		case !counted:
 			for _, r := range same {
-				name(r)
+				nameRow(r)
 			}
+		case len(shared) > 0:
+			list(p, same, nameRow)
 		}
-		for _, complaint := range complaints(same[0]) {
+		for _, complaint := range shared {
 			p.prose(caution, indent, complaint)
 		}
 	}

@@ -5,9 +5,12 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"time"
+
+	"gopkg.in/yaml.v2"
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/command"
@@ -129,3 +132,9 @@ type Dated struct {
 
 // SetAsOf takes the time of the snapshot, or zero.
 func (d *Dated) SetAsOf(taken time.Time) { d.AsOf = timestamp(taken) }
+
+// WriteYAML writes a document with the library that Juju's own commands use, so that it is laid out as theirs are.
+func WriteYAML(w io.Writer, document any) error {
+	encoder := yaml.NewEncoder(w)
+	return errors.Join(encoder.Encode(document), encoder.Close())
+}

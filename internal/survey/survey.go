@@ -138,7 +138,7 @@ func (s *Survey) Unhealthy() bool { return s.CountOK() < len(s.Relations) || s.H
 
 // CountOK counts the healthy relations.
 func (s *Survey) CountOK() int {
-	return len(lists.Filter(s.Relations, func(r Relation) bool { return r.Health == topology.HealthOK }))
+	return lists.Count(s.Relations, func(r Relation) bool { return r.Health == topology.HealthOK })
 }
 
 // HasOtherFaults reports whether a SAAS has lost its offer, or a connection from an unseen model is broken.

@@ -201,7 +201,7 @@ func TestLibrariesStayInTheirPlace(t *testing.T) {
 			"github.com/gorilla/websocket":          sandbox,
 			"github.com/santhosh-tekuri/jsonschema": sandbox,
 			"k8s.io/cri-streaming":                  sandbox,
-			"k8s.io/client-go":                      slices.Concat(clients, sandbox),
+			"k8s.io/client-go":                      sandbox,
 			"k8s.io/client-go/kubernetes":           nil, // the clientset would double the binary
 			"github.com/juju/juju":                  nil,
 		} {

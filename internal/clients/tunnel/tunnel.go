@@ -5,6 +5,7 @@ package tunnel
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +20,6 @@ import (
 	"sync"
 
 	"golang.org/x/sync/semaphore"
-	"k8s.io/client-go/transport"
 
 	"juju-xrel/internal/clients/store"
 	"juju-xrel/internal/lists"
@@ -37,8 +37,7 @@ type Tunnel struct {
 	config store.Proxy
 	api    *url.URL
 	tls    *tls.Config
-	base   *http.Transport
-	client http.RoundTripper
+	client *http.Transport
 
 	// The two semaphores are locks that a caller can give up waiting for.
 	serviceLock *semaphore.Weighted
@@ -71,26 +70,19 @@ func New(
 	}
 	api.User = nil
 	// Without a CA, Juju skips verification. We use the system's roots: the token goes to no stranger.
-	kube := &transport.Config{
-		UserAgent:   "juju-xrel",
-		BearerToken: string(config.Token.Open()),
-		TLS:         transport.TLSConfig{CAData: []byte(config.CACert), NextProtos: []string{"http/1.1"}},
-	}
-	tlsConfig, err := transport.TLSConfigFor(kube)
-	if err != nil {
-		return nil, errors.New("the ca-cert in its proxy-config is damaged")
+	tlsConfig := &tls.Config{NextProtos: []string{"http/1.1"}}
+	if config.CACert != "" {
+		tlsConfig.RootCAs = x509.NewCertPool()
+		if !tlsConfig.RootCAs.AppendCertsFromPEM([]byte(config.CACert)) {
+			return nil, errors.New("the ca-cert in its proxy-config is damaged")
+		}
 	}
 	// Over HTTP/1.1 the connection that found the pod can go on to carry the port-forward.
-	base := &http.Transport{DialContext: dial, TLSClientConfig: tlsConfig}
-	client, err := transport.HTTPWrappersForConfig(kube, base)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use its proxy-config: %w", err)
-	}
+	client := &http.Transport{DialContext: dial, TLSClientConfig: tlsConfig}
 	return &Tunnel{
 		config:      config,
 		api:         api,
 		tls:         tlsConfig,
-		base:        base,
 		client:      client,
 		serviceLock: semaphore.NewWeighted(1),
 		forwardLock: semaphore.NewWeighted(1),
@@ -106,7 +98,7 @@ func (t *Tunnel) Close() {
 	if forward != nil {
 		forward.close()
 	}
-	t.base.CloseIdleConnections()
+	t.client.CloseIdleConnections()
 }
 
 type service struct {
@@ -216,6 +208,8 @@ func (t *Tunnel) get(ctx context.Context, what string, from *url.URL, into any) 
 func (t *Tunnel) send(
 	ctx context.Context, what, method string, to *url.URL, header http.Header, want int,
 ) (*http.Response, error) {
+	header.Set("User-Agent", "juju-xrel")
+	header.Set("Authorization", "Bearer "+string(t.config.Token.Open()))
 	request := (&http.Request{Method: method, URL: to, Header: header}).WithContext(ctx)
 	response, err := t.client.RoundTrip(request)
 	if err != nil {
