@@ -1,42 +1,70 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/topology"
 )
 
-// onlyAliases finds the other names that the models within --only have,
-// so that a prune also makes and keeps what a manifest lists under such a name.
-func onlyAliases(read ReadFunc, request manifest.Request) ([]juju.Scope, error) {
-	if len(request.Only) == 0 {
-		return nil, nil
-	}
+// readOnlyAliases lists the models of each controller on which a line may mean a model within --only.
+// It also gives the lines of which that is still not known. asked are the controllers that the run needs anyway.
+func readOnlyAliases(
+	read ReadFunc, request manifest.Request, store juju.ControllerNames, asked []string,
+) (*topology.Graph, []plan.Unsearched, error) {
 	inside := lists.Set(lists.Map(request.Only, func(s juju.Scope) string { return s.Model.Controller }))
+	inside = lists.Filter(inside, store.Has)
 	graph, err := listModels(read, inside)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var others []string
+	var namesakes []manifest.Namesake
 	for _, name := range inside {
-		others = append(others, controllersWithNamesakes(graph, request, name)...)
-	}
-	others = lists.Set(others)
-	if graph, err = listModels(read, others); err != nil {
-		return nil, err
-	}
-	for _, name := range others {
-		if controller := graph.Controllers[name]; !controller.Models.Complete() {
-			const format = "cannot tell whether %s shows a model that is within --only, so no plan was made: %w"
-			return nil, fmt.Errorf(format, name, cmp.Or(controller.Err(), controller.Models.Fault.Err()))
+		isAsked := slices.ContainsFunc(asked, func(other string) bool { return store.Same(name, other) })
+		if err := graph.Unlisted(name); err != nil && !isAsked {
+			// Nothing later would miss this controller, and its scope would pass for empty.
+			return nil, nil, fmt.Errorf("cannot tell which models are within --only %s: %w", name, err)
+		}
+		for _, model := range graph.Controllers[name].Models.Value {
+			if graph.MayHaveAlias(model.Ref) && len(request.ScopesIn(store, model.Ref)) > 0 {
+				namesakes = append(namesakes, request.Namesakes(store, model.Ref)...)
+			}
 		}
 	}
+	if len(namesakes) == 0 {
+		return graph, nil, nil
+	}
+	namesakes = lists.Distinct(namesakes)
+	others := lists.Set(lists.Map(namesakes, func(n manifest.Namesake) string { return n.Controller }))
+	if graph, err = listModels(read, others); err != nil {
+		return nil, nil, err
+	}
+	return graph, undecided(graph, namesakes), nil
+}
 
+// undecided gives those lines whose controllers did not list their models.
+func undecided(graph *topology.Graph, namesakes []manifest.Namesake) []plan.Unsearched {
+	var unsearched []plan.Unsearched
+	for _, n := range namesakes {
+		if err := graph.Unlisted(n.Controller); err != nil {
+			unsearched = append(unsearched, plan.Unsearched{
+				Offer:   n.Offer,
+				Pattern: manifest.Pattern{Consumer: manifest.ConsumerRequest{Application: n.Application}},
+				Scope:   juju.Scope{Model: juju.ModelRef{Controller: n.Controller}},
+				Err:     fmt.Errorf("cannot tell whether %s shows a model that is within --only: %w", n.Controller, err),
+			})
+		}
+	}
+	return unsearched
+}
+
+// onlyAliases gives the parts of --only under the other names that their models have in the graph.
+func onlyAliases(graph *topology.Graph, request manifest.Request) []juju.Scope {
 	var scopes []juju.Scope
 	for _, names := range graph.Aliases() {
 		if len(names) == 1 {
@@ -50,21 +78,23 @@ func onlyAliases(read ReadFunc, request manifest.Request) ([]juju.Scope, error) 
 			}
 		}
 	}
-	return scopes, nil
+	return scopes
 }
 
-// controllersWithNamesakes lists the controllers on which the request may name one of this controller's models
-// within --only. Only a model of a JAAS is shown twice, and behind the JAAS its owner is external.
-func controllersWithNamesakes(graph *topology.Graph, request manifest.Request, name string) []string {
-	controller := cmp.Or(graph.Controllers[name], &topology.Controller{})
-	var others []string
-	for _, model := range controller.Models.Value {
-		mayBeOfJAAS := controller.JAAS || juju.IsExternalUser(model.Ref.Owner)
-		if mayBeOfJAAS && len(request.ScopesIn(graph.Store, model.Ref)) > 0 {
-			others = append(others, request.NamesakeControllers(graph.Store, model.Ref)...)
-		}
+// expandByModel expands a request, after it has listed the models of any
+// controller through which an exception may mean one of the matches.
+func expandByModel(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, plan.Expansion, error) {
+	expansion, err := plan.Expand(request, graph)
+	if err != nil || len(expansion.Unsearched) == 0 {
+		return graph, expansion, inputError(err)
 	}
-	return others
+	// A controller that has failed already is not asked again.
+	names := lists.Map(expansion.Unsearched, func(u plan.Unsearched) string { return u.Scope.Model.Controller })
+	if graph, err = listModels(read, lists.Set(names)); err != nil {
+		return nil, plan.Expansion{}, err
+	}
+	expansion, err = plan.Expand(request, graph)
+	return graph, expansion, inputError(err)
 }
 
 func listModels(read ReadFunc, controllers []string) (*topology.Graph, error) {

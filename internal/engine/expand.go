@@ -56,26 +56,54 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 		return nil, plan.Expansion{}, err
 	}
 	query.Request = query.Request.WithUnnamed(graph.OnlyInSAASes)
-	query.Request, err = withinOnly(read, query.Request, graph.Store)
+	graph, within, undecided, err := searchByModel(read, query, graph.Store)
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
-	query.Searches = searches(query.Request, graph.Store)
-	graph, err = read(query)
+	if err := checkOnlyIsUnambiguous(within, graph); err != nil {
+		return nil, plan.Expansion{}, InputError{err}
+	}
+	graph, expansion, err := expandByModel(read, within, graph)
 	if err != nil {
 		return nil, plan.Expansion{}, err
 	}
-	if err := checkOnlyIsUnambiguous(query.Request, graph); err != nil {
-		return nil, plan.Expansion{}, InputError{err}
-	}
-	expansion, err := plan.Expand(query.Request, graph)
-	if err == nil && len(expansion.Unsearched) == 0 && !query.Request.Expanded {
-		err = checkOnlySelects(expansion.Request, graph.Store)
-	}
-	if err != nil {
-		return nil, plan.Expansion{}, InputError{err}
+	expansion.Unsearched = append(expansion.Unsearched, undecided...)
+	if len(expansion.Unsearched) == 0 && !within.Expanded {
+		if err := checkOnlySelects(expansion.Request, graph); err != nil {
+			return nil, plan.Expansion{}, InputError{err}
+		}
 	}
 	return graph, expansion, nil
+}
+
+// searchByModel reads what lies within --only under any name. It goes by the names as they
+// are written first, so that a run in which each model has one name waits for nothing more.
+func searchByModel(
+	read ReadFunc, query observe.Query, store juju.ControllerNames,
+) (_ *topology.Graph, within manifest.Request, undecided []plan.Unsearched, err error) {
+	graph, answered, err := search(read, query, store)
+	if err != nil || len(query.Request.Only) == 0 {
+		return graph, answered.Request, nil, err
+	}
+	graph, undecided, err = readOnlyAliases(read, query.Request, store, answered.Controllers())
+	if err != nil {
+		return nil, manifest.Request{}, nil, err
+	}
+	if query.Request.OnlyAliases = onlyAliases(graph, query.Request); len(query.Request.OnlyAliases) > 0 {
+		graph, answered, err = search(read, query, store)
+	}
+	return graph, answered.Request, undecided, err
+}
+
+// search answers the part of a query that lies within --only, with the searches of its patterns, and gives that part.
+func search(read ReadFunc, query observe.Query, store juju.ControllerNames) (*topology.Graph, observe.Query, error) {
+	var err error
+	if query.Request, err = withinOnly(read, query.Request, store); err != nil {
+		return nil, query, err
+	}
+	query.Searches = searches(query.Request, store)
+	graph, err := read(query)
+	return graph, query, err
 }
 
 // withinOnly leaves out what lies outside --only. It searches before it turns to the offers,
@@ -140,9 +168,11 @@ func checkOnlyIsUnambiguous(request manifest.Request, graph *topology.Graph) err
 }
 
 // checkOnlySelects refuses a scope that selects nothing of an expanded request, since it is probably mistyped.
-func checkOnlySelects(request manifest.Request, store juju.ControllerNames) error {
+func checkOnlySelects(request manifest.Request, graph *topology.Graph) error {
+	store := graph.Store
 	for _, scope := range request.Only {
 		alone := manifest.Request{Only: []juju.Scope{scope}}
+		alone.OnlyAliases = onlyAliases(graph, alone)
 		selects := func(offer manifest.OfferRequest) bool {
 			inside := func(c manifest.ConsumerRequest) bool {
 				return alone.Selects(store, offer.URL, c.Application.Model)

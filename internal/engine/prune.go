@@ -25,10 +25,6 @@ type Prune struct {
 // Plan needs the controllers that Relate does. Any other that does not answer only keeps its relations.
 func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 	p.Request.Prunes = true
-	var err error
-	if p.Request.OnlyAliases, err = onlyAliases(read, p.Request); err != nil {
-		return nil, err
-	}
 	graph, request, err := readExpanded(read, p.query())
 	if err != nil {
 		return nil, err

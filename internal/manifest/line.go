@@ -48,6 +48,15 @@ func (l Line) FitsModel(store juju.ControllerNames, model juju.ModelRef) bool {
 	return fitsModel(store, l.Application.Model, model)
 }
 
+// namesakeControllers lists the other controllers of the store on which the line names a model like this one.
+func (l Line) namesakeControllers(store juju.ControllerNames, model juju.ModelRef) []string {
+	glob := l.Application.Model
+	if !fitsName(glob, model) || fitsController(store, glob.Controller, model.Controller) {
+		return nil
+	}
+	return lists.Filter(l.Controllers(store), store.Has)
+}
+
 // FitsModelName is FitsModel whatever the controller and the owner.
 func (l Line) FitsModelName(name string) bool { return fits(l.Application.Model.Name, name) }
 

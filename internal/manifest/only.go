@@ -21,18 +21,24 @@ func (r Request) ScopesIn(store juju.ControllerNames, model juju.ModelRef) []juj
 	return lists.Filter(r.Only, func(s juju.Scope) bool { return scopeHasModel(store, s, model) })
 }
 
-// NamesakeControllers lists the other controllers of the store on which the request names a model like this one.
-func (r Request) NamesakeControllers(store juju.ControllerNames, model juju.ModelRef) []string {
-	var names []string
+// Namesake is a line that may mean a model, through another controller than the one that showed it.
+type Namesake struct {
+	Offer       juju.OfferURL
+	Application juju.ApplicationRef
+	Controller  string
+}
+
+// Namesakes lists the lines that name a model like this one on another controller of the store.
+func (r Request) Namesakes(store juju.ControllerNames, model juju.ModelRef) []Namesake {
+	var namesakes []Namesake
 	for _, offer := range r.Offers {
 		for _, line := range append(offer.Lines(), offer.Line()) {
-			glob := line.Application.Model
-			if fitsName(glob, model) && !fitsController(store, glob.Controller, model.Controller) {
-				names = append(names, line.Controllers(store)...)
+			for _, controller := range line.namesakeControllers(store, model) {
+				namesakes = append(namesakes, Namesake{offer.URL, line.Application, controller})
 			}
 		}
 	}
-	return lists.Filter(lists.Set(names), store.Has)
+	return namesakes
 }
 
 // SelectsOffer reports whether an offer is itself within --only, and so with all its relations and grants.

@@ -225,6 +225,16 @@ func (p Pattern) Excepts(store juju.ControllerNames, application juju.Applicatio
 	})
 }
 
+// MayExceptOn lists the other controllers on which an exception names an application like this one.
+func (p Pattern) MayExceptOn(store juju.ControllerNames, application juju.ApplicationRef) []string {
+	return lists.Set(lists.FlatMap(p.Except, func(except juju.ApplicationRef) []string {
+		if !fits(except.Name, application.Name) {
+			return nil
+		}
+		return Line{Application: except}.namesakeControllers(store, application.Model)
+	}))
+}
+
 // Fits reports whether an application has the name and the charm that the pattern asks for.
 func (p Pattern) Fits(application, charmURL string) bool {
 	return Line{Application: p.Consumer.Application, Charm: p.Charm}.FitsApplication(application, charmURL)

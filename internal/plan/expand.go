@@ -197,6 +197,9 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 	for _, ref := range e.modelsInReach(url, pattern) {
 		var status state.Fact[state.Status]
 		if model := e.graph.Targets[ref].Model; model != nil {
+			if e.excepts(pattern, juju.ApplicationRef{Model: ref, Name: "*"}) {
+				continue
+			}
 			status = model.Status
 		}
 		if !status.Complete() {
@@ -207,7 +210,7 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 		for _, name := range slices.Sorted(maps.Keys(status.Value.Applications)) {
 			application := juju.ApplicationRef{Model: ref, Name: name}
 			charm := status.Value.Applications[name].Charm
-			if pattern.Fits(name, charm) && !e.excepts(pattern, application) {
+			if pattern.Fits(name, charm) && !e.excepts(pattern, application) && !e.mayExcept(url, pattern, application) {
 				pattern.Matches = append(pattern.Matches, application)
 			}
 		}
@@ -230,6 +233,23 @@ func (e *expander) excepts(pattern *manifest.Pattern, application juju.Applicati
 	})
 }
 
+// mayExcept holds if an exception may mean an application through a controller whose
+// models are not known. It notes that controller as unsearched.
+func (e *expander) mayExcept(url juju.OfferURL, pattern *manifest.Pattern, application juju.ApplicationRef) bool {
+	if !e.graph.MayHaveAlias(application.Model) {
+		return false
+	}
+	inDoubt := false
+	for _, name := range pattern.MayExceptOn(e.graph.Store, application) {
+		if err := e.graph.Unlisted(name); err != nil {
+			err = fmt.Errorf("cannot tell whether except means %s by its name there: %w", application, err)
+			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
+			inDoubt = true
+		}
+	}
+	return inDoubt
+}
+
 // modelsInReach names each model once, however many controllers of the store show it.
 func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) []juju.ModelRef {
 	store, full := e.graph.Store, fullURL(e.graph, url)
@@ -239,13 +259,11 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 	}
 	var refs []juju.ModelRef
 	for _, name := range e.request.ControllersToSearch(store, full, *pattern) {
-		controller := cmp.Or(e.graph.Controllers[name], &topology.Controller{})
-		if !controller.Models.Complete() {
-			cause := cmp.Or(controller.Err(), controller.Models.Fault.Err())
-			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, cause)
+		if err := e.graph.Unlisted(name); err != nil {
+			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
 			continue
 		}
-		for _, model := range controller.Models.Value {
+		for _, model := range e.graph.Controllers[name].Models.Value {
 			ref := model.Ref
 			ref.Controller = name
 			if !passed[model.UUID] && e.request.Searches(store, full, *pattern, ref) {

@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -29,6 +31,22 @@ func (g *Graph) Aliases() Aliases {
 		}
 	}
 	return aliases
+}
+
+// MayHaveAlias reports whether another controller may show a listed model too.
+// Only a model of a JAAS is shown twice, and behind the JAAS its owner is external.
+func (g *Graph) MayHaveAlias(model juju.ModelRef) bool {
+	controller := g.Controllers[model.Controller]
+	return controller != nil && controller.JAAS || juju.IsExternalUser(model.Owner)
+}
+
+// Unlisted says why a controller's models are not all known. It is nil if they are.
+func (g *Graph) Unlisted(name string) error {
+	controller := cmp.Or(g.Controllers[name], &Controller{})
+	if controller.Models.Complete() {
+		return nil
+	}
+	return cmp.Or(controller.Err(), controller.Models.Fault.Err(), errors.New("it was not read"))
 }
 
 // Names lists all that a model has, its own first.
