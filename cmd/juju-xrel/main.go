@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 )
 
 func main() {
+	// Most of what is read is kept to the end, so by default the heap would grow to twice that.
+	debug.SetGCPercent(50)
 	// By default a write to a closed pipe kills the process, perhaps between two steps.
 	// With the signal caught, the write fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

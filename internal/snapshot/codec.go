@@ -41,7 +41,19 @@ func (e *encoder) token(token jsontext.Token) {
 	}
 }
 
-type decoder struct{ json *jsontext.Decoder }
+type decoder struct {
+	json  *jsontext.Decoder
+	texts map[string]string
+}
+
+// shared gives one copy of a text however often it comes, since a fleet's models repeat the same names.
+func (d *decoder) shared(text string) string {
+	if earlier, seen := d.texts[text]; seen {
+		return earlier
+	}
+	d.texts[text] = text
+	return text
+}
 
 var kindNames = map[jsontext.Kind]string{
 	'{': "an object", '[': "a list", '"': "a string", '0': "a number", 't': "true", 'f': "false", 'n': "null",

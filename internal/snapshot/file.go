@@ -64,7 +64,7 @@ func read(r io.Reader) (*Snapshot, error) {
 		return nil, err
 	}
 	input := &lineCounter{reader: text}
-	d := &decoder{json: jsontext.NewDecoder(input)}
+	d := &decoder{json: jsontext.NewDecoder(input), texts: map[string]string{}}
 	err = document(s, h).read(d)
 	if err == nil {
 		err = expectEnd(d)

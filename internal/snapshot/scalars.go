@@ -44,7 +44,7 @@ func (s scalar[T]) read(d *decoder) error {
 	if len(content) > maxString {
 		return fmt.Errorf("it is longer than %d bytes", maxString)
 	}
-	*s.variable, err = s.parse(content)
+	*s.variable, err = s.parse(d.shared(content))
 	return err
 }
 

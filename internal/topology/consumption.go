@@ -23,7 +23,7 @@ type Consumption struct {
 	Links []*Link
 
 	graph      *Graph
-	byEnds     map[[2]state.RelationEnd]*Link
+	byRelation map[int]*Link
 	byEndpoint map[string]*pairing
 }
 
@@ -50,7 +50,7 @@ func (g *Graph) consumption(key consumptionKey) *Consumption {
 func (g *Graph) join(key consumptionKey) *Consumption {
 	c := &Consumption{
 		Consuming: key.consuming, Offering: key.offering, URL: key.url, graph: g,
-		byEnds: map[[2]state.RelationEnd]*Link{}, byEndpoint: map[string]*pairing{},
+		byRelation: map[int]*Link{}, byEndpoint: map[string]*pairing{},
 	}
 	if c.Offering == nil {
 		c.Offering = StandIn(Named(c.URL.Model.Controller), c.URL.Model, nil)
@@ -71,7 +71,7 @@ func (g *Graph) join(key consumptionKey) *Consumption {
 			link := c.newLink(consumer, offered)
 			link.madeSince = earlier.lackedRelation(link)
 			c.Links = append(c.Links, link)
-			c.byEnds[[2]state.RelationEnd{consumer, offered}] = link
+			c.byRelation[relation.ID] = link
 			// A terminated SAAS was tied to an earlier offer, so no connection is its.
 			if saas.Fault != state.SAASTerminated {
 				c.pairingOn(offered.Endpoint).addLink(link)

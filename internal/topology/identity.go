@@ -35,11 +35,19 @@ type Ties struct {
 
 	// unverified has those that name another controller, which was not seen to list their connections.
 	unverified []state.SAAS
-	byName     map[string]Removable
+	// graded has every SAAS with the offer's path. A model has few of those.
+	graded []Removable
 }
 
 // Tie gives the grade of the SAAS of that name.
-func (t Ties) Tie(saas string) Tie { return t.byName[saas].tie }
+func (t Ties) Tie(saas string) Tie { return t.named(saas).tie }
+
+func (t Ties) named(saas string) Removable {
+	if i := slices.IndexFunc(t.graded, func(r Removable) bool { return r.saas.Name == saas }); i >= 0 {
+		return t.graded[i]
+	}
+	return Removable{}
+}
 
 // Proven lists the SAASes that are sure to stand for the offer.
 func (t Ties) Proven() []state.SAAS {
@@ -78,7 +86,7 @@ func (t Ties) Removable(saas string, naming Naming) (Removable, bool) {
 	if t.Tie(saas) < least {
 		return Removable{}, false
 	}
-	return t.byName[saas], true
+	return t.named(saas), true
 }
 
 // assume takes the undecided SAASes with one stored URL to stand for the offer. Their grade stays as it is.
@@ -113,11 +121,11 @@ type tieGrader struct {
 
 func (g *Graph) ties(consuming, offering *Model, url juju.OfferURL) Ties {
 	t := tieGrader{graph: g, consuming: consuming, offering: offering, url: url}
-	ties := Ties{byName: map[string]Removable{}}
+	var ties Ties
 	for _, saas := range t.samePath() {
 		lead := t.lead(saas)
 		tie := t.grade(saas, lead)
-		ties.byName[saas.Name] = Removable{saas: saas, tie: tie}
+		ties.graded = append(ties.graded, Removable{saas: saas, tie: tie})
 		switch {
 		case tie >= TieLikely:
 			ties.Ours = append(ties.Ours, saas)

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -12,8 +13,8 @@ import (
 // modelIndex answers questions about one model without a scan for each.
 type modelIndex struct {
 	relations map[string][]state.Relation // by application or SAAS
-	// between holds each relation under both orders of its ends.
-	between map[[2]state.RelationEnd]state.Relation
+	// between holds each relation under its ends, in the order that it has them.
+	between map[[2]state.RelationEnd]*state.Relation
 	saas    map[offerPath][]state.SAAS // sorted by name
 	// connections is keyed by offer name, then by consuming model.
 	connections map[string]map[juju.UUID][]state.Connection
@@ -40,20 +41,20 @@ func (m *Model) index() *modelIndex {
 func (m *Model) buildIndex() *modelIndex {
 	index := &modelIndex{
 		relations:   map[string][]state.Relation{},
-		between:     map[[2]state.RelationEnd]state.Relation{},
+		between:     map[[2]state.RelationEnd]*state.Relation{},
 		saas:        map[offerPath][]state.SAAS{},
 		connections: map[string]map[juju.UUID][]state.Connection{},
 		offersOf:    map[string][]*state.Offer{},
 		data:        sync.OnceValue(m.buildDataIndex),
 	}
 	status := m.Status.Value
-	for _, relation := range status.Relations {
+	for i, relation := range status.Relations {
 		if len(relation.Ends) != 2 {
 			continue // a peer relation
 		}
-		for i, end := range relation.Ends {
+		index.between[[2]state.RelationEnd(relation.Ends)] = &status.Relations[i]
+		for _, end := range relation.Ends {
 			index.relations[end.Application] = append(index.relations[end.Application], relation)
-			index.between[[2]state.RelationEnd{end, relation.Ends[1-i]}] = relation
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(status.SAAS)) {
@@ -80,8 +81,11 @@ func (m *Model) RelationsOf(application, endpoint string) []state.Relation {
 
 // Between finds the relation that joins two ends.
 func (m *Model) Between(a, b state.RelationEnd) (state.Relation, bool) {
-	relation, found := m.index().between[[2]state.RelationEnd{a, b}]
-	return relation, found
+	between := m.index().between
+	if relation := cmp.Or(between[[2]state.RelationEnd{a, b}], between[[2]state.RelationEnd{b, a}]); relation != nil {
+		return *relation, true
+	}
+	return state.Relation{}, false
 }
 
 // SAASesNamedLike lists those whose URLs have the same model and offer name, whatever the owner and controller.

@@ -32,7 +32,8 @@ type Link struct {
 // to stand for the offer at url. offering may be nil, and either model may be from an earlier graph.
 func (g *Graph) Link(consuming *Model, consumer, saas state.RelationEnd, url juju.OfferURL, offering *Model) *Link {
 	c := g.consumptionThrough(consuming, offering, url, saas.Application)
-	if link := c.byEnds[[2]state.RelationEnd{consumer, saas}]; link != nil {
+	relation, exists := c.Consuming.Between(consumer, saas)
+	if link := c.byRelation[relation.ID]; exists && link != nil && link.SAAS == saas {
 		return link
 	}
 	return c.newLink(consumer, saas)
