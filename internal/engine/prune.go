@@ -46,8 +46,9 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.MakePruning(request, graph, p.Terms)
-	if err == nil && len(request.Only) == 0 && slices.ContainsFunc(planned.Offers, mayCutByRevoking) {
+	if err == nil && slices.ContainsFunc(planned.Offers, mayCutByRevoking) {
 		// A relation that has no connection may rely on the grant, and shows only in its own model.
+		// Grants are pruned only if --only selects the offer, and then it selects all the offer's relations.
 		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
 			return nil, err
 		}

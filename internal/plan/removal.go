@@ -259,6 +259,15 @@ func (p *planner) whyOfferStays(offer *Offer) string {
 	return p.mayBeInUse(offer)
 }
 
+// consumptionOf joins the model of a SAAS in a removal to its offer.
+func (p *planner) consumptionOf(saas *SAAS) *topology.Consumption {
+	if saas.Existing != nil {
+		// This one also covers a SAAS that only the request ties to the offer.
+		return saas.Relations[0].Link().Consumption
+	}
+	return p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
+}
+
 // findOtherConnections takes a connection from one of the request's models to be on its way out,
 // unless a relation that stays accounts for it. It reports whether any relation of those models stays.
 func (p *planner) findOtherConnections(offer *Offer) (shared bool) {
@@ -269,11 +278,7 @@ func (p *planner) findOtherConnections(offer *Offer) (shared bool) {
 	named, staying := map[juju.UUID]bool{}, map[int]bool{}
 	for _, saas := range offer.SAAS {
 		named[saas.Model.UUID] = true
-		consumption := p.graph.Consumption(saas.Model, offer.Model, offer.URL)
-		if saas.Existing != nil {
-			// This one also covers a SAAS that only the request ties to the offer.
-			consumption = saas.Relations[0].Link().Consumption
-		}
+		consumption := p.consumptionOf(saas)
 		shared = shared || slices.ContainsFunc(consumption.Links, func(l *topology.Link) bool { return !leaving(l) })
 		for _, connection := range consumption.Staying(leaving) {
 			staying[connection.RelationID] = true

@@ -20,11 +20,13 @@ func (p *planner) keepFirstSAASes() {
 	for _, r := range lists.Filter(p.Relations(), (*Relation).isLost) {
 		leaving[relationID{r.Model, r.Existing.ID}] = true
 	}
+	goes := map[*Offer]bool{}
+	for _, offer := range p.Offers {
+		goes[offer] = p.isSureToGo(offer)
+	}
 	for _, saas := range p.SAAS() {
 		removal, removes := saas.Step.(*step.RemoveSAAS)
-		// An offer's removal waits for its other connections, and one that is left over may never go.
-		offerGoes := saas.Offer.Step.Change() == step.Remove && len(saas.Offer.Others) == 0
-		if !removes || !removal.Pending() || offerGoes || saas.Existing.Fault == state.SAASTerminated {
+		if !removes || !removal.Pending() || goes[saas.Offer] || saas.Existing.Fault == state.SAASTerminated {
 			continue
 		}
 		exposed := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL).ExposedToSecondSAAS()
@@ -40,6 +42,15 @@ func (p *planner) keepFirstSAASes() {
 			removal.Keep(why)
 		}
 	}
+}
+
+// isSureToGo reports whether an offer is removed with nothing to hold it up. Its removal waits for every
+// connection, and one that has outlived its relation may never go. Those of other models keep it in the plan already.
+func (p *planner) isSureToGo(offer *Offer) bool {
+	removal, removes := offer.Step.(*step.RemoveOffer)
+	return removes && removal.Pending() && !slices.ContainsFunc(offer.SAAS, func(saas *SAAS) bool {
+		return p.consumptionOf(saas).Surplus("") > 0
+	})
 }
 
 // unplannedUsers lists the relations in view that may be with an offer, and that the plan has no step for.
@@ -82,11 +93,16 @@ func (p *planner) mayBeInUse(offer *Offer) string {
 	return "it lists no connection for " + prose.List(lists.Strings(staying)) + ", which may use it"
 }
 
-// unconnectedUsers lists the relations in view that stay on an offer, and whose users no connection names.
+// unconnectedUsers lists the relations in view that may stay on an offer, and whose users no connection names.
 func (p *planner) unconnectedUsers(offer *Offer) []topology.PossibleUser {
 	return lists.Filter(p.unplannedUsers(offer.Model, offer.URL), func(user topology.PossibleUser) bool {
 		link := p.graph.Link(user.Model, user.Consumer, user.Offered, offer.URL, offer.Model)
-		return link.Proven() && len(link.Connections()) == 0
+		if len(link.Connections()) > 0 {
+			return false
+		}
+		// With no connection, a SAAS that has a colleague's name for the controller is tied to no offer.
+		located, _ := p.graph.Locate(user.Model, user.SAAS)
+		return link.Proven() || located == nil
 	})
 }
 
