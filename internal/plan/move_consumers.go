@@ -16,10 +16,19 @@ import (
 // MoveDoubt is a model that had consumed both offers, so that an earlier move may have been cut short in it.
 type MoveDoubt struct {
 	Model *topology.Model
+	// Idle lists the unused SAASes that may stand for the old offer, if the model has none that is known to.
+	Idle []IdleSAAS
 	// Unrelated lists the endpoints that fit the old offer and have a relation with neither. One may have lost its own.
 	Unrelated []juju.ApplicationRef
 	// Partial lists the same for endpoints that have some relations with the offers, and room for another.
 	Partial []MissingRelation
+}
+
+// IdleSAAS is a SAAS with no relation, which a move does not remove since nothing ties it to the old offer.
+type IdleSAAS struct {
+	state.SAAS
+	// Offer is the URL by which a removal can name it.
+	Offer juju.OfferURL
 }
 
 // MissingRelation is one that a consumer's endpoint could have had with an endpoint of the old offer.
@@ -55,12 +64,14 @@ func applicationsOf(model *topology.Model) []juju.ApplicationRef {
 type modelUse struct {
 	model    *topology.Model
 	old, new *topology.Consumption
+	// oldSAASes and newSAASes are those that an earlier move may have used.
+	oldSAASes, newSAASes []state.SAAS
 	// offered and newOffered are the endpoints that the move is from and to, and the links are the relations on those.
 	offered, newOffered []state.Endpoint
 	oldLinks, newLinks  []*topology.Link
 }
 
-func (u modelUse) hasBoth() bool { return len(u.old.Ours) > 0 && len(live(u.new.Ours)) > 0 }
+func (u modelUse) hasBoth() bool { return len(u.oldSAASes) > 0 && len(u.newSAASes) > 0 }
 
 func (m *mover) useIn(model *topology.Model) modelUse {
 	use := modelUse{
@@ -72,25 +83,44 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 	use.newLinks = lists.Filter(use.new.Links, func(link *topology.Link) bool {
 		return mayAgree(m.Request.NewEndpoint, link.SAAS.Endpoint)
 	})
-	if len(use.old.Ours) > 0 {
-		use.offered = only(use.old.Ours[0].Endpoints, m.Request.OldEndpoint)
+	given := lists.Filter(use.new.Undecided, func(saas state.SAAS) bool { return saas.Name == m.Request.Given.SAAS })
+	use.oldSAASes, use.newSAASes = use.old.Ours, live(slices.Concat(use.new.Ours, given))
+	if len(use.oldSAASes) == 0 {
+		use.oldSAASes = lists.Filter(use.old.IdleCandidates(), func(saas state.SAAS) bool {
+			return !slices.Contains(names(slices.Concat(use.new.Ours, given)), saas.Name)
+		})
 	}
-	if saases := live(use.new.Ours); len(saases) > 0 {
-		use.newOffered = only(saases[0].Endpoints, m.Request.NewEndpoint)
+	if len(use.oldSAASes) > 0 {
+		use.offered = only(use.oldSAASes[0].Endpoints, m.Request.OldEndpoint)
+	}
+	if len(use.newSAASes) > 0 {
+		use.newOffered = only(use.newSAASes[0].Endpoints, m.Request.NewEndpoint)
 	}
 	return use
+}
+
+func (u modelUse) idle() []IdleSAAS {
+	if len(u.old.Ours) > 0 {
+		return nil
+	}
+	return lists.Map(u.oldSAASes, func(saas state.SAAS) IdleSAAS {
+		if u.old.Tie(saas.Name) == topology.TieOther {
+			return IdleSAAS{saas, saas.URL}
+		}
+		return IdleSAAS{saas, u.old.URL}
+	})
 }
 
 func (m *mover) movesEndpoint(name string) bool {
 	return m.Request.OldEndpoint == "" || m.Request.OldEndpoint == name
 }
 
-// uses lists the models that have a SAAS for the old offer, each once.
+// uses lists the models that have or may have a SAAS for the old offer, each once.
 func (m *mover) uses() []modelUse {
 	if m.Old == nil {
 		return nil
 	}
-	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.old.Ours) > 0 })
+	return lists.Filter(lists.Map(m.graph.Models, m.useIn), func(use modelUse) bool { return len(use.oldSAASes) > 0 })
 }
 
 // findAll takes every relation that is proven to be the old offer's.
@@ -105,7 +135,9 @@ func (m *mover) findAll() {
 				m.Unproven = append(m.Unproven, link)
 			}
 		}
-		m.addMovedAlready(use, use.newLinks)
+		if len(use.old.Ours) > 0 {
+			m.addMovedAlready(use, use.newLinks)
+		}
 		m.covered = append(m.covered, applicationsOf(use.model)...)
 	}
 	if m.Old == nil || m.Old.Offer(m.Request.Old.Name) == nil {
@@ -139,7 +171,7 @@ func (m *mover) findDoubts() {
 			accounted[link.Consumer] = true
 		}
 		endpoints := lists.Distinct(lists.FlatMap(applications, use.fittingEndpoints))
-		doubt := MoveDoubt{Model: use.model, Partial: lists.FlatMap(endpoints, use.missingRelations)}
+		doubt := MoveDoubt{Model: use.model, Idle: use.idle(), Partial: lists.FlatMap(endpoints, use.missingRelations)}
 		doubt.Unrelated = lists.Filter(endpoints, func(a juju.ApplicationRef) bool {
 			return !accounted[a] && !accounted[withoutEndpoint(a)]
 		})

@@ -92,6 +92,20 @@ func LeftByMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	return lists.Map(findings, finding.Finding.Printable)
 }
 
+// withIdleSAASes says what a doubt rests on, and how to end it, where no move would remove the old SAAS.
+func withIdleSAASes(f finding.Finding, doubt plan.MoveDoubt) finding.Finding {
+	partial := lists.Map(doubt.Partial, func(missing plan.MissingRelation) juju.ApplicationRef { return missing.Consumer })
+	consumer := slices.Concat(doubt.Unrelated, partial)[0]
+	var removals []command.Line
+	for _, saas := range doubt.Idle {
+		f.Why += fmt.Sprintf(" SAAS %s has the URL %s and no relation, and may stand for the old offer.", saas.Name, saas.URL)
+		removals = append(removals, command.Xrel("remove", saas.Offer.String(), consumer.String(), "--saas", saas.Name))
+	}
+	end := command.Advise("If none has lost a relation, removing the unused SAAS ends the doubt:")
+	f.Fixes = append(f.Fixes, end.Run(removals...).AsConditional())
+	return f
+}
+
 func doubtOfMove(moving *plan.Moving, doubt plan.MoveDoubt) finding.Finding {
 	unrelated := lists.Map(doubt.Unrelated, juju.ApplicationRef.Local)
 	// An endpoint with some other relation may have been moved elsewhere, or have no room for one more.
@@ -120,6 +134,9 @@ func doubtOfMove(moving *plan.Moving, doubt plan.MoveDoubt) finding.Finding {
 		relate := command.Advise("Use the command that the earlier run printed. " +
 			"Without it, name here only those that used the old offer, with their via:")
 		f.Fixes = append(f.Fixes, relate.Run(restoring...).AsConditional())
+	}
+	if len(doubt.Idle) > 0 {
+		return withIdleSAASes(f, doubt)
 	}
 	here := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool { return c.Application.Model == doubt.Model.Ref })
 	names := lists.Map(here, func(c *plan.MovedConsumer) juju.ApplicationRef { return c.Application })
