@@ -136,7 +136,7 @@ controllers:
 		for _, args := range [][]string{
 			{"model-config", "-m", "south:shop", proxy},
 			{"model-config", "-m", "south:controller", proxy},
-			{"disable-command", "-m", "north:store", "destroy-model", message},
+			{"disable-command", "-m", "north:store", "--", "destroy-model", message}, // a random secret may begin with -
 			{"suspend-relation", "-m", "north:store", id, "--message", message},
 		} {
 			if got := r.juju(t.Context(), args...); got.code != exitOK {
