@@ -199,7 +199,10 @@ func parent(path string) string { return path[:max(strings.LastIndexAny(path, ".
 // The two clients may differ in these members.
 var (
 	// libjuju writes its login by hand, with less than the schema has.
-	onlyOurs = []string{"Admin.Login.bakery-version", "Admin.Login.macaroons", "Admin.Login.nonce", "Admin.Login.user-data"}
+	onlyOurs = []string{
+		"Admin.Login.bakery-version", "Admin.Login.cli-args", "Admin.Login.macaroons", "Admin.Login.nonce",
+		"Admin.Login.user-data",
+	}
 
 	onlyTheirs = []string{
 		"ApplicationOffers.DestroyOffers.force",                       // We never force.
