@@ -7,7 +7,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darw
 FUZZTIME  ?= 30s
 
 # Go would stamp a source archive with the version of any clone that it is unpacked in.
-BUILD := CGO_ENABLED=0 $(GO) build -buildvcs=false -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+# Our own functions are not inlined, which keeps each platform's binary under 20 MB.
+BUILD := CGO_ENABLED=0 $(GO) build -buildvcs=false -trimpath -gcflags=juju-xrel/...=-l -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler; nothing else here does.
 TEST  := $(if $(filter 1,$(RACE)),CGO_ENABLED=1 $(GO) test -race -timeout 30m,CGO_ENABLED=0 $(GO) test)
 TAGS  := interop,live,bench,packaging
