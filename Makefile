@@ -7,8 +7,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darw
 FUZZTIME  ?= 30s
 
 # Go would stamp a source archive with the version of any clone that it is unpacked in.
-# Our own functions are not inlined, which keeps each platform's binary under 20 MB.
-BUILD := CGO_ENABLED=0 $(GO) build -buildvcs=false -trimpath -gcflags=juju-xrel/...=-l -ldflags '-s -w -X main.version=$(VERSION)'
+BUILD := CGO_ENABLED=0 $(GO) build -buildvcs=false -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler; nothing else here does.
 TEST  := $(if $(filter 1,$(RACE)),CGO_ENABLED=1 $(GO) test -race -timeout 30m,CGO_ENABLED=0 $(GO) test)
 TAGS  := interop,live,bench,packaging
@@ -101,13 +100,15 @@ uninstall:
 	cd "$(DESTDIR)$(PREFIX)/" && rm -f bin/juju-xrel share/man/man1/juju-xrel*.1 share/zsh/site-functions/_juju-xrel \
 		share/bash-completion/completions/juju-xrel share/fish/vendor_completions.d/juju-xrel.fish
 
+# The Windows binary is the largest, and stays under 20 MB only if our own functions are not inlined.
 dist: bin/share bin/THIRD-PARTY-NOTICES
 	@test -n '$(VERSION)' || { echo 'cannot name the archives outside a clone: set VERSION' >&2; exit 1; }
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=juju-xrel_$(VERSION)_$${os}_$$arch; \
 		echo "dist/$$name"; \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/bin/ ./cmd/juju-xrel; \
+		smaller=; if [ $$os = windows ]; then smaller=-gcflags=juju-xrel/...=-l; fi; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) $$smaller -o dist/$$name/bin/ ./cmd/juju-xrel; \
 		cp -R README.md SECURITY.md CONTRIBUTING.md docs monitoring bin/share bin/THIRD-PARTY-NOTICES dist/$$name; \
 		rm dist/$$name/docs/reference/*.go; \
 		chmod -R u=rwX,go=rX dist/$$name; \

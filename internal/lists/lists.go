@@ -1,5 +1,6 @@
 // Package lists has the operations on slices that the standard library lacks.
 // Each leaves its input as it is, and keeps its order unless it gives a set.
+// Those in common use are not inlined, since a copy at each of their hundreds of calls would swell the binary.
 package lists
 
 import (
@@ -11,6 +12,8 @@ import (
 )
 
 // Filter lists the items that pass a test, nil if none does.
+//
+//go:noinline
 func Filter[T any](items []T, keep func(T) bool) []T {
 	var kept []T
 	for _, item := range items {
@@ -33,6 +36,8 @@ func Count[T any](items []T, passes func(T) bool) int {
 }
 
 // Map converts each item, and gives nil for none.
+//
+//go:noinline
 func Map[T, U any](items []T, convert func(T) U) []U {
 	converted := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
@@ -42,6 +47,8 @@ func Map[T, U any](items []T, convert func(T) U) []U {
 }
 
 // Distinct drops repeats.
+//
+//go:noinline
 func Distinct[T comparable](items []T) []T {
 	seen := map[T]bool{}
 	return Filter(items, func(item T) bool {
@@ -72,6 +79,8 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
 }
 
 // FlatMap joins the lists that each item gives.
+//
+//go:noinline
 func FlatMap[T, U any](items []T, convert func(T) []U) []U {
 	var all []U
 	for _, converted := range Map(items, convert) {
@@ -81,6 +90,8 @@ func FlatMap[T, U any](items []T, convert func(T) []U) []U {
 }
 
 // Set gives a sorted copy without repeats, nil if empty.
+//
+//go:noinline
 func Set[T cmp.Ordered](items []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
