@@ -42,24 +42,45 @@ network call. Bash needs the bash-completion package.`,
 	}
 }
 
-func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	// It fails only for a flag that is missing or doubled, which any test would show.
-	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err)
-	}
-}
-
-// completeNoFiles keeps the shell from offering files for a flag that takes none, in cmd and below it.
-func completeNoFiles(cmd *cobra.Command) {
+// completeFlags tells cobra how to complete the flags of cmd, and of the commands below it.
+func (g *globals) completeFlags(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		_, completes := cmd.GetFlagCompletionFunc(flag.Name)
-		if value, _ := pflag.UnquoteUsage(flag); value != "FILE" && !completes {
-			completeFlag(cmd, flag.Name, cobra.NoFileCompletions)
+		// It fails only for a flag that is missing or doubled, which any test would show.
+		if err := cmd.RegisterFlagCompletionFunc(flag.Name, g.completionOf(flag)); err != nil {
+			panic(err)
 		}
 	})
 	for _, sub := range cmd.Commands() {
-		completeNoFiles(sub)
+		g.completeFlags(sub)
 	}
+}
+
+func (g *globals) completionOf(flag *pflag.Flag) cobra.CompletionFunc {
+	if o, isFormat := flag.Value.(*output); isFormat {
+		return cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp)
+	}
+	switch flag.Name {
+	case "allow":
+		return completeAllow
+	case "ignore":
+		return completeIgnore
+	case "controller", "to":
+		return g.completeController
+	case "model", "migrate":
+		return g.completeModel
+	case "only":
+		return g.completeScope
+	case "for":
+		return g.completeTarget
+	case "file":
+		return cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
+	case "from", "facts", "terraform":
+		return cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt)
+	}
+	if value, _ := pflag.UnquoteUsage(flag); value == "FILE" {
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	}
+	return cobra.NoFileCompletions
 }
 
 // known lists the store's controllers and models, each with its ending.

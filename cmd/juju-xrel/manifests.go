@@ -23,15 +23,12 @@ func addManifestFlags(cmd *cobra.Command, g *globals) *manifestFlags {
 	cmd.Flags().StringArrayVar(&m.only, "only", nil,
 		"with -f: keep only the relations with an end in `SCOPE`, such as lxd:bench")
 	cmd.Flags().StringArrayVar(&m.mapping, "map", nil, "replace a controller or a model in the file, as `FROM=TO`")
-	completeFlag(cmd, "only", g.completeScope)
 	return m
 }
 
 func addManifests(cmd *cobra.Command, files *[]string) {
 	cmd.Flags().StringArrayVarP(files, "file", "f", nil,
 		"read a manifest `FILE`, a directory of them, or - for standard input; repeatable")
-	extensions := []string{"yaml", "yml"}
-	completeFlag(cmd, "file", cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt))
 }
 
 // checkHasFiles refuses --only and --map without -f.

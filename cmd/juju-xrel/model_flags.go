@@ -27,16 +27,14 @@ var (
 	}
 )
 
-func (g *globals) addModelFlags(cmd *cobra.Command, flags *pflag.FlagSet, usage modelUsage) {
+func (g *globals) addModelFlags(flags *pflag.FlagSet, usage modelUsage) {
 	flags.StringVarP(&g.model, "model", "m", "", usage.model)
 	flags.StringVarP(&g.controller, "controller", "c", "", usage.controller)
-	completeFlag(cmd, "model", g.completeModel)
-	completeFlag(cmd, "controller", g.completeController)
 }
 
 // withModelFlags gives a command its own -m and -c, in place of the global ones, so that its help can word them.
 func (g *globals) withModelFlags(usage modelUsage, cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().SortFlags = false
-	g.addModelFlags(cmd, cmd.Flags(), usage)
+	g.addModelFlags(cmd.Flags(), usage)
 	return cmd
 }

@@ -46,7 +46,6 @@ APPLICATION is [[controller:][owner/]model.]application[:endpoint].
 	flags.Var(once{&o.application}, "for", "only offers that fit `APPLICATION`, each checked")
 	flags.Var(once{&o.interfaceName}, "interface", "only offers with the interface `NAME`")
 	flags.Var(once{&o.user}, "user", "only offers that `USER` may consume, and why")
-	completeFlag(cmd, "for", g.completeTarget)
 	g.addFrom(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
 	return cmd

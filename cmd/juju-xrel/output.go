@@ -52,7 +52,6 @@ func addOutput(cmd *cobra.Command, g *globals, formats ...format) *output {
 		o.formats = append(o.formats, string(f))
 	}
 	cmd.Flags().Var(o, "format", strings.Join(o.formats, ", "))
-	completeFlag(cmd, "format", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
 	return o
 }

@@ -49,7 +49,6 @@ even with -y.
 	o := &repairOptions{request: bareRequest(cmd, g).addIgnore()}
 	o.request.manifestFlags = addManifestFlags(cmd, g)
 	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "allow the repairs `KIND,...` from the table above")
-	completeFlag(cmd, "allow", completeAllow)
 	addProbe(cmd, &o.intent.Probe)
 	o.change = addChange(o.request)
 	o.change.reviewed = o.reviewed

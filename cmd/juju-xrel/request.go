@@ -60,7 +60,6 @@ func bareRequest(cmd *cobra.Command, g *globals) *requestFlags {
 
 func (r *requestFlags) addIgnore() *requestFlags {
 	r.command.Flags().StringSliceVar(&r.ignore, "ignore", nil, "go on even if `CHECK,...` fail")
-	completeFlag(r.command, "ignore", completeIgnore)
 	return r
 }
 

@@ -35,7 +35,12 @@ func run(ctx context.Context, sys system, args []string) exitCode {
 	if len(args) > 1 && (args[0] == "--help" || args[0] == "-h") {
 		args = slices.Concat([]string{"help"}, args[1:])
 	}
-	root := newRoot(&globals{system: sys})
+	g := &globals{system: sys}
+	root := newRoot(g)
+	// Cobra keeps each flag that completes, with all that it refers to, until the process ends.
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		g.completeFlags(root)
+	}
 	sys.noteLostValues(root)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
@@ -87,7 +92,7 @@ Then it shows the steps, carries them out and confirms the result.`,
 	root.Flags().BoolVar(&describe, "description", false, "print one line for Juju's list of plugins")
 
 	flags := root.PersistentFlags()
-	g.addModelFlags(root, flags, asGlobals)
+	g.addModelFlags(flags, asGlobals)
 	g.timeout = 10 * time.Second
 	flags.Var(duration{&g.timeout}, "timeout", "how long to try to reach a controller")
 	flags.Var(positiveDuration{duration{&g.callTimeout}}, "call-timeout",
@@ -120,7 +125,6 @@ Then it shows the steps, carries them out and confirms the result.`,
 		group("Help topics", checksTopic(), manifestTopic(), exitCodesTopic()),
 	}
 	addGroups(root, groups...)
-	completeNoFiles(root)
 	return root
 }
 

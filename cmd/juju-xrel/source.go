@@ -26,7 +26,6 @@ func (g *globals) addFacts(cmd *cobra.Command) {
 
 func (g *globals) addSnapshotFlag(cmd *cobra.Command, name, usage string) {
 	cmd.Flags().StringArray(name, nil, usage)
-	completeFlag(cmd, name, cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt))
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return g.openSnapshots(cmd) }
 }
 

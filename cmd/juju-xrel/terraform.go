@@ -31,7 +31,6 @@ func addTerraform(cmd *cobra.Command, manifests *manifestFlags, kind terraform.K
 	t := &terraformFlag{manifests: manifests, command: cmd, kind: kind}
 	usage := fmt.Sprintf("read a %s from 'terraform show -json' in `FILE`, or - for standard input", kind)
 	cmd.Flags().Var(once{&t.file}, "terraform", usage)
-	completeFlag(cmd, "terraform", cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt))
 	return t
 }
 
