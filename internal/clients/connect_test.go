@@ -1,11 +1,15 @@
 package clients_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"gopkg.in/yaml.v3"
@@ -204,6 +208,40 @@ func TestTunnel(t *testing.T) {
 		r := start(t, lone("cloud: microk8s, client: {tunnel: "+condition+"}"))
 		r.fails(errOf(r.pool.Controller("north").Login(t.Context())), state.Unreachable, words)
 	}
+}
+
+// halfDeadConn fails to write once it is cut, and tells its reader nothing, as a link that a firewall has forgotten.
+type halfDeadConn struct {
+	net.Conn
+	cut atomic.Bool
+}
+
+func (c *halfDeadConn) Write(p []byte) (int, error) {
+	if c.cut.Load() {
+		return 0, syscall.EPIPE
+	}
+	return c.Conn.Write(p)
+}
+
+func TestAForwardThatDiedUnnoticedIsMadeAgain(t *testing.T) {
+	dialled := make(chan *halfDeadConn, 16)
+	r := start(t, lone("cloud: microk8s"), func(r *rig, config *clients.Config) {
+		config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := r.Dial(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			wrapped := &halfDeadConn{Conn: conn}
+			dialled <- wrapped
+			return wrapped, nil
+		}
+	})
+	r.ok(errOf(r.pool.Controller("north").Login(t.Context())))
+	for len(dialled) > 0 {
+		(<-dialled).cut.Store(true)
+	}
+	r.ok(errOf(r.model("north:admin/shop").Status(t.Context())))
+	r.equal(len(dialled) > 0, true)
 }
 
 func TestProbe(t *testing.T) {

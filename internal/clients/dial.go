@@ -135,7 +135,12 @@ func (d *destination) openTunnel(ctx context.Context, path string) (*apiSocket, 
 		conn, cause = d.tunnel.Dial(ctx)
 		return conn, cause
 	}
-	socket, failed := d.attempt(ctx, routedEndpoint{endpoint{address: serverName + ":443"}, route}, path)
+	target := routedEndpoint{endpoint{address: serverName + ":443"}, route}
+	socket, failed := d.attempt(ctx, target, path)
+	// A forward may have died unnoticed, or have gone to the wrong pod.
+	if cause == nil && failed.Stage == state.DialRefused && ctx.Err() == nil {
+		socket, failed = d.attempt(ctx, target, path)
+	}
 	switch {
 	case socket != nil:
 		return socket, nil

@@ -86,7 +86,7 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *cluster) tunnel(t *testing.T, alter func(*store.Proxy)) (*Tunnel, error) {
-	c.ended = make(chan error, 8)
+	c.ended = make(chan error, 64)
 	server := httptest.NewUnstartedServer(c)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
@@ -142,11 +142,15 @@ func TestOneForwardCarriesAllAndIsMadeAgain(t *testing.T) {
 	if got := fmt.Sprint(service, err, c.requests.Load()); got != "{LoadBalancer 10.0.0.1 [192.0.2.1 lb.test]} <nil> 3" {
 		t.Errorf("got %s", got)
 	}
-	// The loss may not have been noticed yet when the next dial begins.
+	// The loss may not have been noticed yet when the next dial begins, and then shows in its first read.
 	for _, socket := range c.sockets {
 		_ = socket.Close()
 	}
-	if err := echo(t.Context(), tunnel); err != nil {
+	err = echo(t.Context(), tunnel)
+	if errors.Is(err, errForwardEnded) {
+		err = echo(t.Context(), tunnel)
+	}
+	if err != nil {
 		t.Error(err)
 	}
 }
@@ -163,18 +167,41 @@ func TestTheUsualPodIsTriedWhileItIsLookedUp(t *testing.T) {
 	}
 }
 
-func TestNoDataGoesToTheUsualPodIfItIsNotRunning(t *testing.T) {
+// Without an answer no TLS handshake ends, so no credential can follow the first write.
+func TestNothingIsReadFromTheUsualPodIfItIsNotRunning(t *testing.T) {
 	c := &cluster{pods: `{"items":[{"metadata":{"name":"controller-0"},"status":{"phase":"Pending"}},
 		{"metadata":{"name":"controller-1"},"status":{"phase":"Running"}}]}`}
 	tunnel, err := c.tunnel(t, nil)
-	if err == nil {
-		err = echo(t.Context(), tunnel)
+	if err != nil {
+		t.Fatal(err)
 	}
+	if err := echo(t.Context(), tunnel); !errors.Is(err, errForwardEnded) {
+		t.Errorf("the usual pod gave %v", err)
+	}
+	err = echo(t.Context(), tunnel)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err != nil || !slices.Equal(c.used, []string{"controller-1"}) {
+	if err != nil || !slices.Contains(c.used, "controller-1") {
 		t.Errorf("used %q: %v", c.used, err)
 	}
+}
+
+// The kubelet's workers block on data that nobody reads yet, which must not hold up the streams that it waits for.
+func TestManyStreamsSendBeforeTheyAreAccepted(t *testing.T) {
+	c := &cluster{pods: running}
+	tunnel, err := c.tunnel(t, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var echoes sync.WaitGroup
+	for range cap(c.ended) {
+		echoes.Go(func() {
+			if err := echo(t.Context(), tunnel); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	echoes.Wait()
 }
 
 func TestFailures(t *testing.T) {
@@ -195,6 +222,10 @@ func TestFailures(t *testing.T) {
 	} {
 		tunnel, err := test.cluster.tunnel(t, test.alter)
 		if err == nil {
+			err = echo(t.Context(), tunnel)
+		}
+		// The usual pod was dropped, and the next dial says why.
+		if errors.Is(err, errForwardEnded) {
 			err = echo(t.Context(), tunnel)
 		}
 		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "sesame") {
