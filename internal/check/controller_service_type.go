@@ -62,9 +62,8 @@ func judgeService(r network.UsedRoute) network.RouteFinding {
 	default:
 		f = network.NewRouteFinding(r, Fail, network.FailureEvidence(r.Route), which("cannot use from outside that cluster"))
 	}
-	f.Why = fmt.Sprintf("The consuming controller must dial the offering one itself, and is given only %s. "+
-		"Your juju client gets in through a port-forward, or from the cluster's own host. "+
-		"Another controller can do neither.", network.DescribeAddresses(r.Addresses))
+	f.Why = fmt.Sprintf("The consuming controller must dial it, and is given only %s. "+
+		"Your own client has other ways in.", network.DescribeAddresses(r.Addresses))
 	f.Fixes = append(network.ExposeControllerFixes(r.Offerer), network.OwnRouteFixes(r.Route)...)
 	return f
 }

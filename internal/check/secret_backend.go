@@ -86,8 +86,8 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 		first := relations[0]
 		reason := cmp.Or(secrets.Of(first).Offered.Evidence(plan.OfferingSide(first)),
 			fmt.Sprintf("Credentials for %s come as a secret", secrets.InterfacesOf(relations)))
-		f.Why = fmt.Sprintf("%s %s, so the consumer's hook would fail. "+
-			"Making the controller reachable does not fix this.", backendMatters, reason)
+		f.Why = fmt.Sprintf("%s. Units read it straight from that backend, "+
+			"so the consumer's hook would fail even if the controller were reachable.", reason)
 	case secrets.Of(relations[0]).Offered.Basis == secrets.NotAskedFor:
 		f.Why = fmt.Sprintf("%s %s asks for no secret in its other relations, so it may be given none. "+
 			"If it is, its hook will fail.", backendMatters, plan.ConsumingSide(relations[0]).Local())

@@ -119,8 +119,8 @@ func (u UnreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 			why = fmt.Sprintf("This client cannot reach %s either. It may be down or gone.", name)
 		}
 		return why,
-			[]command.Fix{command.Advise("Ask whoever runs %s. If it is gone for good, remove the SAAS; if Juju cannot, "+
-				"consume its successor under another name.", name)}
+			[]command.Fix{command.Advise("Ask whoever runs %s to bring it back. If it is gone for good, "+
+				"remove the SAAS, or consume the new offer under another name.", name)}
 	}
 	record := route.Record(u.Offering.UUID)
 	to, public := route.Offerer, route.Offerer.Config.Value.PublicDNSAddress

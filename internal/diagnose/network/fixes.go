@@ -19,8 +19,7 @@ func OwnRouteFixes(r *topology.Route) []command.Fix {
 	if r.Consumer.Probes != nil {
 		return nil
 	}
-	return []command.Fix{command.Advise("If you have routed these addresses yourself, " +
-		"--probe tests them from the consuming controller.")}
+	return []command.Fix{command.Advise("If you have routed these addresses yourself, test them with --probe.")}
 }
 
 func ExplainUnusable(r *topology.Route) (why string, fixes []command.Fix) {
@@ -72,7 +71,7 @@ func ExposeControllerFixes(c *topology.Controller) []command.Fix {
 		return []command.Fix{AdvertiseFix(c)}
 	}
 	own, seen := c.OwnSummary()
-	bootstrap := command.Advise("The service type is fixed at bootstrap. Offer from a controller that has a load balancer:").
+	bootstrap := command.Advise("Only bootstrap sets the service type, so offer from a new controller:").
 		Run(command.Line{"juju", "bootstrap", cmp.Or(own.Cloud, "CLOUD"), c.Name + "-lb", "--config",
 			"controller-service-type=loadbalancer"})
 	if !seen {
@@ -83,7 +82,7 @@ func ExposeControllerFixes(c *topology.Controller) []command.Fix {
 		"kubectl", "-n", namespace, "expose", "service", "controller-service",
 		"--name", "controller-external", "--type", "LoadBalancer",
 	}
-	balancer := command.Advise("Or put a balancer in front of this one, and fill in its address for HOST:").
+	balancer := command.Advise("Or put a load balancer in front of this one. HOST is its address:").
 		Run(expose, PublicAddressCommand(c, blankAddress(c))).AsConditional()
 	return []command.Fix{bootstrap, balancer}
 }

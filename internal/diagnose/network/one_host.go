@@ -36,10 +36,8 @@ func oneHostDoubt(r UsedRoute, status finding.Status, relations []*plan.Relation
 			"which %s can use only if this host routes %s to LXD",
 			r.Offerer.Name, DescribeService(r.Offerer), consumers, AddressList(r.Best()))
 	})
-	f.Why = fmt.Sprintf("It probably does, since that address answers here. But %s %s a secret, "+
-		"and reading one has been "+
-		"reported to fail in this layout after the relation had formed. The addresses given are %s.",
-		secrets.InterfacesOf(relations), verb, DescribeAddresses(r.Addresses))
+	f.Why = fmt.Sprintf("That route probably exists. But %s %s a secret, "+
+		"and reading one over such a route has been reported to fail.", secrets.InterfacesOf(relations), verb)
 	f.Fixes = append(ProbeFixes(r.Route), ExposeControllerFixes(r.Offerer)...)
 	return f
 }
