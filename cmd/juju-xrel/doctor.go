@@ -85,7 +85,7 @@ func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []stri
 				return watched{}, err
 			}
 			write := func() error { return o.show(e) }
-			draw := func(s render.Screen) string { return render.DoctorFrame(s, e) }
+			draw := func(s render.Screen) string { return render.Doctor(s, e) }
 			return watched{e.Survey, e.Findings, write, draw}, nil
 		})
 	}

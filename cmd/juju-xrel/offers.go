@@ -48,6 +48,7 @@ APPLICATION is [[controller:][owner/]model.]application[:endpoint].
 	flags.Var(once{&o.user}, "user", "only offers that `USER` may consume, and why")
 	g.addFrom(cmd)
 	o.output = addOutput(cmd, g, formatTabular, formatJSON, formatYAML)
+	o.addVerbose(cmd)
 	return cmd
 }
 

@@ -40,7 +40,6 @@ type output struct {
 	format  format
 	formats []string
 	file    string
-	verbose bool
 	// reportsChanges is set for a command whose result is the only record of what it did.
 	reportsChanges bool
 }
@@ -85,6 +84,7 @@ func (o *output) resultScreen() render.Screen {
 
 func (o *output) terminalScreen(width int) render.Screen {
 	screen := o.screen(width)
+	_, screen.Height = o.outSize()
 	screen.Verbose, screen.AsOf = o.verbose, o.asOf()
 	return screen
 }

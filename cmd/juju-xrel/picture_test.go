@@ -16,12 +16,14 @@ const (
 	pictureScenario = "docs/scenarios/kubernetes.yaml"
 	pictureCommand  = "plan k8s:db.postgresql-k8s maas:bench.sysbench"
 	pictureColumns  = 80
+	pictureRows     = 30
 )
 
 // TestPicture holds the README's picture to what the command prints today. "make picture" draws it again.
 func TestPicture(t *testing.T) {
 	r := newRig(t, readText(t, filepath.Join(checkout, pictureScenario)))
-	got, err := r.run(t.Context(), func(sys *system) { sys.outWidth = pictureColumns }, strings.Fields(pictureCommand)...)
+	terminal := func(sys *system) { sys.outWidth, sys.outHeight = pictureColumns, pictureRows }
+	got, err := r.run(t.Context(), terminal, strings.Fields(pictureCommand)...)
 	if err != nil || got.code != exitRefused || !colourCode.MatchString(got.stdout) {
 		t.Fatalf("want a refusal in colour: %v\n%s", err, got)
 	}

@@ -24,6 +24,7 @@ type globals struct {
 	timeout           time.Duration
 	callTimeout       time.Duration // zero if it is to follow from timeout
 	debug             bool
+	verbose           bool // of the commands that have --verbose
 
 	store      *store.Store // nil for a command that needs none
 	snapshots  engine.Files

@@ -84,7 +84,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 			return watched{
 				survey: s,
 				write:  func() error { return o.show(s) },
-				draw:   func(screen render.Screen) string { return render.StatusFrame(screen, s) },
+				draw:   func(screen render.Screen) string { return render.Status(screen, s) },
 			}, err
 		})
 	}

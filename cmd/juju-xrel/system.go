@@ -20,6 +20,8 @@ type system struct {
 	interactive bool
 	// The widths of the terminals on standard output and standard error; zero for none.
 	outWidth, errWidth int
+	// outHeight is for a standard output that cannot be asked for its size.
+	outHeight int
 
 	dir     string // for relative paths; empty for the process's own
 	getenv  func(string) string
@@ -62,4 +64,14 @@ func (s system) path(name string) string {
 		return name
 	}
 	return filepath.Join(s.dir, name)
+}
+
+// outSize asks the terminal each time, since its window may have been resized. The height is zero if it is not known.
+func (s system) outSize() (width, height int) {
+	if file, isFile := s.stdout.(*os.File); isFile && s.outWidth > 0 {
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			return width, height
+		}
+	}
+	return s.outWidth, s.outHeight
 }

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"juju-xrel/internal/engine"
 	"juju-xrel/internal/finding"
@@ -80,6 +79,16 @@ type watched struct {
 	draw  func(render.Screen) string
 }
 
+// onTerminal gives what a single run would leave on the screen, its error included.
+func (w watched) onTerminal(screen render.Screen) string {
+	var text strings.Builder
+	text.WriteString(w.draw(screen))
+	if err := engine.Unread(w.survey); err != nil {
+		printError(&text, err)
+	}
+	return text.String()
+}
+
 // run reads and shows until it is interrupted.
 func (i *interval) run(ctx context.Context, out *output, read func(*engine.Session) (watched, error)) error {
 	var events report.EventLog
@@ -100,12 +109,12 @@ func (i *interval) run(ctx context.Context, out *output, read func(*engine.Sessi
 
 func (i *interval) show(out *output, found watched, events *report.EventLog) error {
 	now := out.clock.Now()
-	width, height := out.outSize()
-	switch screen := out.screen(width); {
+	width, _ := out.outSize()
+	switch screen := out.terminalScreen(width); {
 	case !out.toStdout():
 		return found.write()
 	case out.direct() && screen.Width > 0:
-		return out.text(render.Frame(screen, height, found.draw(screen), now, i.every))
+		return out.text(render.Frame(screen, found.onTerminal, now, i.every))
 	case out.direct():
 		return out.text(render.Events(events.Next(found.survey, found.findings, now)))
 	}
@@ -119,14 +128,4 @@ func (i *interval) show(out *output, found watched, events *report.EventLog) err
 		}
 	}
 	return nil
-}
-
-// outSize asks the terminal each time, since its window may have been resized. The height is zero if it is not known.
-func (s system) outSize() (width, height int) {
-	if file, isFile := s.stdout.(*os.File); isFile && s.outWidth > 0 {
-		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			return width, height
-		}
-	}
-	return s.outWidth, 0
 }

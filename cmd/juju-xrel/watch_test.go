@@ -172,10 +172,10 @@ func TestWatchRedrawsATerminalAndReplacesAFile(t *testing.T) {
 	r.env["NO_COLOR"] = "1"
 	const head = "\x1b\\[H\x1b\\[JRead at .* every 1m17s.*\n"
 	wantReads(t, r.watch(t, 80, "status", r.setDown("south", true)),
-		head+`1 cross-model relation: 1 ok\.\n(?s:.*)frontend.*\n.*`, head+`.* Not everything could\sbe\sread\.(?s:.*)`)
+		head+`(?s:.*)frontend(?s:.*)1 cross-model relation: 1 ok\.`,
+		head+`(?s:.*) Not everything could\sbe\sread\.\nWorst: south(?s:.*)ERROR cannot reach controller "south"(?s:.*)`)
 
-	// A frame that is too tall loses its end, so the verdict comes first.
-	wantReads(t, r.watch(t, 80, "doctor"), head+`Found .*\n(?s:.*)`)
+	wantReads(t, r.watch(t, 80, "doctor"), head+`(?s:.*)\nFound (?s:.*)`)
 
 	var files []string
 	keep := func() { files = append(files, readText(t, filepath.Join(r.dir, "xrel.prom"))) }

@@ -7,15 +7,23 @@ import (
 
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 )
 
 // Doctor gives the findings, the routes that do not pass, what was not read, and a verdict.
 func Doctor(screen Screen, e *doctor.Examination) string {
-	return onOneScreen(screen, func(p *printer) {
-		p.examination(e)
+	return onOneScreen(screen, briefest, func(p *printer) {
+		p.part("Checks")
+		p.byUrgency(
+			func() { p.findings(e.Findings) },
+			func() { p.routes(e.Routes) },
+			func() { p.oldControllers(e.OldControllers) },
+			func() { p.unread(e.Survey.Gaps, e.Survey.Limits) },
+		)
 		p.beginVerdict()
 		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
 		if fatal := lists.Filter(e.Survey.Gaps, survey.Gap.Fatal); len(fatal) > 0 && !e.Fails() {
@@ -26,15 +34,6 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 	})
 }
 
-func (p *printer) examination(e *doctor.Examination) {
-	p.part("Checks")
-	p.findings(e.Findings)
-	p.passedByClient(e.Findings)
-	p.routes(e.Routes)
-	p.oldControllers(e.OldControllers)
-	p.unread(e.Survey.Gaps, e.Survey.Limits)
-}
-
 func (p *printer) worstOfFindings(findings []finding.Finding) {
 	problems := finding.Problems(findings)
 	i := slices.IndexFunc(problems, func(problem finding.Problem) bool { return !problem[0].Ignored })
@@ -43,12 +42,8 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 	}
 	lead := problems[i][0]
 	who := lead.Subject
-	switch relations := problems[i].Relations(); {
-	case lead.Status != finding.Fail:
-	case len(relations) == 1:
-		who = relations[0].Consumer.String()
-	case len(relations) > 1:
-		who = prose.Count(len(relations), "relation")
+	if relations := problems[i].Relations(); lead.Status == finding.Fail && len(relations) > 0 {
+		who = nameConsumers(lists.Map(relations, func(r *plan.Relation) juju.ApplicationRef { return r.Consumer }))
 	}
 	p.worst(verdictStyle(lead.Status), who, cmp.Or(lead.Brief, lead.Detail))
 }
@@ -87,10 +82,3 @@ func countCauses(findings []finding.Finding) string {
 	}
 	return prose.List(counts)
 }
-
-const (
-	// pipedMatrixWidth keeps a matrix readable in a file or a pager, where no width is known.
-	pipedMatrixWidth = 120
-	noRoute          = "."
-	matrixCorner     = `From \ To`
-)

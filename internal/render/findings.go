@@ -12,20 +12,29 @@ import (
 	"juju-xrel/internal/prose"
 )
 
-// findings explains each cause once, then names the checks that were skipped and counts those that passed.
+// findings explains each cause once, and sums up the other checks.
 func (p *printer) findings(findings []finding.Finding) {
-	problems := finding.Problems(findings)
-	failing := slices.ContainsFunc(findings, finding.Finding.Blocks)
-	for _, problem := range problems {
-		p.gap()
-		if p.brief && failing && !problem[0].Blocks() {
-			p.title(problem[0])
-			p.prose(plain, indent, problem[0].Detail+" (--verbose says more)")
-			continue
-		}
-		p.problem(problem)
-	}
+	p.byUrgency(func() { p.problems(findings) }, func() { p.otherChecks(findings) })
+}
 
+func (p *printer) problems(findings []finding.Finding) {
+	failing := slices.ContainsFunc(findings, finding.Finding.Blocks)
+	for _, problem := range inScreenOrder(p, finding.Problems(findings)) {
+		p.gap()
+		switch lead := problem[0]; {
+		case !p.brief() || !failing || lead.Blocks():
+			p.problem(problem)
+		case p.brevity == briefest:
+			p.title(lead)
+		default:
+			p.title(lead)
+			p.prose(plain, indent, cmp.Or(lead.Brief, lead.Detail)+" (--verbose says more)")
+		}
+	}
+}
+
+// otherChecks names the checks that were skipped, and counts those that passed.
+func (p *printer) otherChecks(findings []finding.Finding) {
 	var passed, skipped, byFile []string
 	var taken time.Time
 	for id, ofCheck := range lists.GroupBy(findings, func(f finding.Finding) finding.ID { return f.ID }) {
@@ -39,11 +48,8 @@ func (p *printer) findings(findings []finding.Finding) {
 			}
 		}
 	}
-	if len(skipped)+len(passed) > 0 {
-		p.gap()
-	}
 	if len(skipped) > 0 {
-		p.entry(caution, "skipped", checkNames(skipped, p.brief))
+		p.entry(caution, "skipped", checkNames(skipped, p.brief()))
 	}
 	if len(passed) > 0 {
 		p.entry(good, finding.Pass.String(), checkNames(passed, !p.Verbose))
@@ -51,6 +57,7 @@ func (p *printer) findings(findings []finding.Finding) {
 	if len(byFile) > 0 {
 		p.prose(plain, indent, "As of the snapshot of "+dateOf(taken)+": "+prose.List(byFile)+".")
 	}
+	p.passedByClient(findings)
 }
 
 func checkNames(ids []string, counted bool) string {
@@ -63,25 +70,26 @@ func checkNames(ids []string, counted bool) string {
 // problem explains one cause, with all that was seen of it.
 func (p *printer) problem(problem finding.Problem) {
 	lead := problem[0]
-	p.causes++
 	p.title(lead)
 	addresses := lists.FlatMap(problem, func(f finding.Finding) []string { return f.Addresses })
 	p.prose(plain, indent, after("In: ", prose.List(lists.Distinct(addresses))))
 	p.symptoms(problem)
 	p.asOf(lead)
 	others := lists.FlatMap(problem, func(f finding.Finding) []finding.ID { return append([]finding.ID{f.ID}, f.Also...) })
-	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief {
+	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief() {
 		names := lists.Map(others, func(id finding.ID) string { return string(id) })
 		p.prose(plain, indent, "Also found by: "+strings.Join(names, ", "))
 	}
-	p.prose(plain, indent, after("Why: ", lead.Why))
+	if p.brevity < briefest {
+		p.prose(plain, indent, after("Why: ", lead.Why))
+	}
 	p.fix(problem.Fixes()...)
 }
 
 // symptoms gives what each finding saw. Where that would be a long list, it gives the first, and counts the relations.
 func (p *printer) symptoms(problem finding.Problem) {
 	lead, relations := problem[0], problem.Relations()
-	if p.shown(len(relations)) < len(relations) && (lead.Brief != "" || len(problem) > 1) {
+	if p.shortens(len(relations)) && (lead.Brief != "" || len(problem) > 1) {
 		p.prose(plain, indent, cmp.Or(lead.Brief, lead.Detail))
 		p.prose(plain, indent, fmt.Sprintf("It affects %s and %d more.", relations[0].Consumer, len(relations)-1))
 		return
@@ -127,8 +135,8 @@ func (p *printer) passedByClient(findings []finding.Finding) {
 	}
 	ids := lists.Distinct(lists.Map(dialled, func(f finding.Finding) string { return string(f.ID) }))
 	controllers := lists.Set(lists.Map(dialled, func(f finding.Finding) string { return f.Subject }))
-	if p.brief {
-		p.prose(plain, indent, "Only this machine's path was tested: --probe tests the controllers' own.")
+	if p.brief() {
+		p.prose(plain, indent, "Routes passed only from this machine. --probe tests from the controllers.")
 		return
 	}
 	const format = "%s passed only because this machine reaches %s. " +
@@ -138,11 +146,8 @@ func (p *printer) passedByClient(findings []finding.Finding) {
 
 // Findings explains findings by themselves. It is empty if there are none.
 func Findings(screen Screen, findings []finding.Finding) string {
-	if len(findings) == 0 {
-		return ""
-	}
 	p := newPrinter(screen)
-	p.findings(findings)
+	p.problems(findings)
 	return p.String()
 }
 

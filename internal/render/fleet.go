@@ -10,22 +10,26 @@ import (
 	"juju-xrel/internal/prose"
 )
 
-// matches says of each pattern how much it found.
+// matches says of each pattern how much it found. In brief, it does so once for all the offers that share a pattern.
 func (p *printer) matches(request manifest.Request) {
+	var briefs []string
 	for _, offer := range request.Offers {
 		for _, pattern := range offer.Patterns {
-			if pattern.Searched == 0 && len(request.Only) > 0 {
-				continue
+			matched := prose.Count(len(pattern.Matches), "application") + " matched"
+			switch {
+			case pattern.Searched == 0 && len(request.Only) > 0:
+			case p.brief():
+				briefs = append(briefs, fmt.Sprintf("%s: %s", pattern, matched))
+			default:
+				modelOf := func(a juju.ApplicationRef) juju.ModelRef { return a.Model }
+				models := lists.Distinct(lists.Map(pattern.Matches, modelOf))
+				p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %s, in %d of %s searched",
+					pattern, offer.URL, matched, len(models), prose.Count(pattern.Searched, "model")))
 			}
-			modelOf := func(a juju.ApplicationRef) juju.ModelRef { return a.Model }
-			models := lists.Distinct(lists.Map(pattern.Matches, modelOf))
-			if p.brief {
-				p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %d matched", pattern, offer.URL, len(pattern.Matches)))
-				continue
-			}
-			p.entry(plain, "pattern", fmt.Sprintf("%s -> %s: %s matched, in %d of %s searched", pattern, offer.URL,
-				prose.Count(len(pattern.Matches), "application"), len(models), prose.Count(pattern.Searched, "model")))
 		}
+	}
+	for _, text := range lists.Distinct(briefs) {
+		p.entry(plain, "pattern", text)
 	}
 }
 

@@ -1,21 +1,18 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"juju-xrel/internal/command"
-	"juju-xrel/internal/lists"
 )
 
 // A terminal gets what fits its screen. A pipe, a file and --verbose get everything.
 
 const (
-	// screenRows leaves one of a terminal's usual 24 for the prompt.
-	screenRows = 23
+	usualHeight = 24
 	// errorRows is what the error of a controller that does not answer usually takes.
 	errorRows = 2
 	// maxListed is how many things of one kind get a line each.
@@ -24,40 +21,77 @@ const (
 	maxNamed = 2
 )
 
+// brevity is how much a report leaves out in order to fit a screen. No level drops a failure or its fix.
+type brevity int
+
+const (
+	whole brevity = iota
+	// brief names one thing of a kind, gives one way to do a fix, and only states a warning that stands beside a failure.
+	brief
+	// briefest only names such a warning, and leaves out why a finding matters and the blank lines.
+	briefest
+)
+
 func (p *printer) folds() bool { return p.Width > 0 && !p.Verbose }
 
-// onOneScreen writes a report, in brief if that is what it takes to fit. So is one cause that nothing makes fit.
-func onOneScreen(screen Screen, write func(*printer)) string {
-	whole, brief := newPrinter(screen), newPrinter(screen)
-	write(whole)
-	if !whole.folds() || whole.fits() {
-		return whole.String()
+func (p *printer) brief() bool { return p.brevity >= brief }
+
+// onOneScreen writes a report as briefly as it takes to fit, but no more briefly than limit.
+// A report that cannot fit is turned round, so that what is most urgent stays on the screen.
+func onOneScreen(screen Screen, limit brevity, write func(*printer)) string {
+	for level := whole; level <= limit; level++ {
+		p := newPrinter(screen)
+		p.brevity = level
+		write(p)
+		if !p.folds() || p.fits() {
+			return p.String()
+		}
 	}
-	brief.brief = true
-	if write(brief); brief.fits() || brief.causes == 1 {
-		return brief.String()
-	}
-	return whole.String()
+	p := newPrinter(screen)
+	p.brevity, p.scrolls = min(limit, brief), true
+	write(p)
+	return p.String()
 }
 
+// fits leaves a row for the prompt.
 func (p *printer) fits() bool {
 	rows := strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n")
 	if p.endsInError {
 		rows += errorRows
 	}
-	return rows <= screenRows
+	return rows < cmp.Or(p.Height, usualHeight)
+}
+
+// inScreenOrder takes items with the most urgent first, and puts that last if the report scrolls.
+func inScreenOrder[T any](p *printer, items []T) []T {
+	if p.scrolls {
+		items = slices.Clone(items)
+		slices.Reverse(items)
+	}
+	return items
+}
+
+// byUrgency writes the parts of a report, which are given with the most urgent first.
+func (p *printer) byUrgency(parts ...func()) {
+	for _, write := range inScreenOrder(p, parts) {
+		write()
+		p.gap()
+	}
 }
 
 // shown says how many of a list of n are named.
 func (p *printer) shown(n int) int {
 	switch {
-	case p.brief && n > maxNamed:
+	case p.brief() && n > maxNamed:
 		return 1
 	case p.folds() && n > maxListed:
 		return maxNamed
 	}
 	return n
 }
+
+// shortens reports whether a list of n is too long to be named in full.
+func (p *printer) shortens(n int) bool { return p.shown(n) < n }
 
 // list writes the items that there is room for, and counts the rest.
 func list[T any](p *printer, items []T, write func(T)) {
@@ -66,69 +100,13 @@ func list[T any](p *printer, items []T, write func(T)) {
 		write(item)
 	}
 	if shown < len(items) {
-		p.prose(faint, strings.Repeat(" ", labelWidth), andMore(len(items)-shown))
+		p.prose(faint, labelMargin, andMore(len(items)-shown))
 	}
 }
 
 func andMore(n int) string { return fmt.Sprintf("and %d more, which --verbose lists", n) }
 
-// fix writes lines that can be pasted into a shell as they stand: advice stays
-// a comment when wrapped, and a command is never broken, even behind a #.
-// Each argument is the fixes of one finding, and all have one cause.
-func (p *printer) fix(ofEach ...[]command.Fix) {
-	texts := p.fixTexts(ofEach)
-	if len(texts) == 0 {
-		return
-	}
-	if p.Markdown {
-		p.markdown.commands(lists.Strings(texts))
-		return
-	}
-	p.line(plain, "%sFix:", indent)
-	for _, text := range texts {
-		switch text.Kind {
-		case command.Runnable:
-			p.line(strong, "%s  %s", indent, text)
-		case command.CommentedOut:
-			p.line(plain, "%s  %s", indent, text)
-		case command.Sentence:
-			p.prose(plain, indent+"  # ", text.Words)
-		}
-	}
-}
-
-// fixTexts never leaves out a line that pasting one finding's fix would run, and never adds one.
-func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
-	if p.brief {
-		ofEach = editFixes(ofEach, command.Fix.WithoutByHand)
-	}
-	texts := p.foldComments(command.Merged(ofEach))
-	if !p.folds() || len(ofEach) == 1 || len(texts) <= maxListed {
-		return texts
-	}
-	more := fmt.Sprintf("That is for the first of %d. --verbose gives the fix for all.", len(ofEach))
-	texts = append(command.Merged(ofEach[:1]), command.Text{Kind: command.Sentence, Words: more})
-	return p.foldComments(append(texts, command.ForWholeControllers(slices.Concat(ofEach...))...))
-}
-
-func editFixes(ofEach [][]command.Fix, edit func(command.Fix) command.Fix) [][]command.Fix {
-	return lists.Map(ofEach, func(fixes []command.Fix) []command.Fix { return lists.Map(fixes, edit) })
-}
-
-// foldComments shortens each long run of commands that pasting would not run.
-func (p *printer) foldComments(texts []command.Text) []command.Text {
-	var kept []command.Text
-	for len(texts) > 0 {
-		run := slices.IndexFunc(texts, func(t command.Text) bool { return t.Kind != command.CommentedOut })
-		if run < 0 {
-			run = len(texts)
-		}
-		run = max(run, 1)
-		shown := p.shown(run)
-		kept, texts = append(kept, texts[:shown]...), texts[run:]
-		if shown < run {
-			kept = append(kept, command.Text{Kind: command.Sentence, Words: andMore(run - shown)})
-		}
-	}
-	return kept
+// countLine stands for a list that is left out.
+func (p *printer) countLine(look style, label, count string) {
+	p.entry(look, label, count+", which --verbose lists")
 }

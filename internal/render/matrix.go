@@ -12,6 +12,13 @@ import (
 	"juju-xrel/internal/prose"
 )
 
+const (
+	// pipedMatrixWidth keeps a matrix readable in a file or a pager, where no width is known.
+	pipedMatrixWidth = 120
+	noRoute          = "."
+	matrixCorner     = `From \ To`
+)
+
 // matrix has a row for each consuming controller, and a column for each offering one.
 type matrix struct {
 	consumers, offerers []string
@@ -32,7 +39,7 @@ func newMatrix(routes []doctor.RouteVerdict) matrix {
 func (p *printer) routes(routes []doctor.RouteVerdict) {
 	// A finding has named each route in use that fails.
 	worthShowing := func(r doctor.RouteVerdict) bool {
-		return p.Verbose || r.Status != finding.Pass && (!p.brief || r.Relations == 0)
+		return p.Verbose || r.Status != finding.Pass && (!p.brief() || r.Relations == 0)
 	}
 	if !slices.ContainsFunc(routes, worthShowing) {
 		return

@@ -16,26 +16,80 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// Offers gives a row for each offered endpoint if the screen has room, and otherwise a block
-// for each offer. For an application it gives each way to relate it, with the verdict.
+// Offers gives a row for each offered endpoint if the screen is wide enough, and otherwise a block for each offer.
+// If that is too tall, it counts the consumers. For an application it gives each way to relate it, with the verdict.
 func Offers(screen Screen, list *survey.OfferList) string {
-	p := newPrinter(screen)
 	table := offersTable(list)
-	switch {
-	case list.Filter.For.Name != "":
-		p.offerFits(list.Offers)
-	case table.fits(screen):
-		if screen.Width == 0 {
-			table.letOverflow(consumersColumn)
-		}
-		p.table(table)
-	default:
-		p.offerBlocks(list.Offers)
+	if screen.Width == 0 {
+		table.letOverflow(consumersColumn)
 	}
-	p.unread(list.Gaps, slices.Concat(list.Unlisted, list.Hints, offerLimits(list)))
-	p.beginVerdict()
-	p.prose(strong, "", offersTotal(list))
-	return p.String()
+	limit := briefest
+	if list.Filter != (survey.OfferFilter{}) {
+		// The offers that pass a filter are the answer to a question, so each is named.
+		limit = brief
+	}
+	return onOneScreen(screen, limit, func(p *printer) {
+		switch {
+		case list.Filter.For.Name != "":
+			p.offerFits(list.Offers)
+		case p.brief():
+			p.offerLines(list.Offers)
+		case table.fits(screen):
+			p.table(table)
+		default:
+			p.offerBlocks(list.Offers)
+		}
+		p.unread(list.Gaps, slices.Concat(list.Unlisted, list.Hints, offerLimits(list)))
+		p.beginVerdict()
+		p.prose(strong, "", offersTotal(list))
+	})
+}
+
+// offerLines gives each offered endpoint one line. At its briefest it names few of each interface.
+func (p *printer) offerLines(offers []survey.Offer) {
+	type line struct {
+		endpoint        survey.OfferedEndpoint
+		text, unhealthy string
+	}
+	var troubled, others []line
+	for _, offer := range offers {
+		for _, e := range offer.Endpoints {
+			text := fmt.Sprintf("%s:%s (%s)", offer.URL, e.Name, e.Interface) + after(", right: ", string(offer.Right))
+			if unhealthy := countUnhealthy(offer, e.Name); unhealthy != "" {
+				troubled = append(troubled, line{e, text, unhealthy})
+			} else {
+				others = append(others, line{e, text, ""})
+			}
+		}
+	}
+	write := func(l line) { p.entry(plain, usage(l.endpoint), l.text+after(": ", l.unhealthy)) }
+	p.line(strong, "%-*sOffer (interface)", labelWidth, "Used")
+	for _, same := range lists.GroupBy(others, func(l line) string { return l.endpoint.Interface }) {
+		if p.brevity == briefest && len(same) > maxListed {
+			list(p, same, write)
+			continue
+		}
+		for _, l := range same {
+			write(l)
+		}
+	}
+	for _, l := range troubled {
+		write(l)
+	}
+	if p.brevity == brief {
+		p.prose(faint, "", "(--verbose gives the consumers and the grants.)")
+	}
+}
+
+// countUnhealthy gives such as "2 error, 1 suspended" for the consumers on an endpoint. It is empty if all are healthy.
+func countUnhealthy(offer survey.Offer, endpoint string) string {
+	var healths []topology.Health
+	for _, r := range offer.Consumers.Value {
+		if r.SAAS.Endpoint == endpoint && r.Health != topology.HealthOK {
+			healths = append(healths, r.Health)
+		}
+	}
+	return strings.Join(countEach(healths), ", ")
 }
 
 const consumersColumn = 6
@@ -58,14 +112,13 @@ func offersTable(list *survey.OfferList) *table {
 }
 
 func (p *printer) offerBlocks(offers []survey.Offer) {
-	margin := strings.Repeat(" ", labelWidth)
 	for _, offer := range offers {
 		p.gap()
 		p.prose(strong, "", offer.URL.String()+" (application "+cmp.Or(offer.Application, hidden)+")")
 		for _, e := range offer.Endpoints {
 			p.entry(faint, "endpoint", fmt.Sprintf("%s: %s %s, used %s", e.Name, e.Interface, e.Role, usage(e)))
 			if consumers := consumersOn(offer, e.Name); consumers != none {
-				p.prose(plain, margin, "by "+consumers)
+				p.prose(plain, labelMargin, "by "+consumers)
 			}
 		}
 		if offer.Right != "" {
@@ -146,8 +199,8 @@ func offerLimits(list *survey.OfferList) []string {
 }
 
 func (p *printer) offerFits(offers []survey.Offer) {
-	for _, offer := range offers {
-		for _, fit := range offer.Fits {
+	for _, offer := range inScreenOrder(p, offers) {
+		for _, fit := range inScreenOrder(p, offer.Fits) {
 			p.gap()
 			p.offerFit(fit, offer.Right)
 		}
@@ -181,12 +234,8 @@ func offersTotal(list *survey.OfferList) string {
 		}
 	}
 	if filter.For.Name != "" {
-		var counts []string
-		best := func(o survey.Offer) finding.Status { return o.Fits[0].Status }
-		for status, group := range lists.GroupBy(list.Offers, best) {
-			counts = append(counts, fmt.Sprintf("%d %s", len(group), status))
-		}
-		text += after(": ", strings.Join(counts, ", "))
+		best := lists.Map(list.Offers, func(o survey.Offer) finding.Status { return o.Fits[0].Status })
+		text += after(": ", strings.Join(countEach(best), ", "))
 	}
 	if !list.Complete() {
 		return text + ". There may be more."

@@ -80,7 +80,8 @@ func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
 	counted := map[step.Step]bool{}
 	for e, same := range lists.GroupBy(routine, endingOf) {
 		if p.counts(len(same)) {
-			p.countLine(resultStyle(e.result), string(e.result), prose.Count(len(same), "step"), e.detail)
+			p.countLine(resultStyle(e.result), string(e.result), prose.Count(len(same), "step"))
+			p.prose(plain, indent, e.detail)
 			for _, s := range same {
 				counted[s] = true
 			}
@@ -112,11 +113,6 @@ func resultStyle(result apply.Result) style {
 // counts reports whether n such lines give way to their count.
 func (p *printer) counts(n int) bool { return n > maxListed && !p.Verbose }
 
-func (p *printer) countLine(look style, label, count, detail string) {
-	p.entry(look, label, count+", which --verbose lists")
-	p.prose(plain, indent, detail)
-}
-
 // relations puts problems last, next to the total, and explains each cause once.
 func (p *printer) relations(outcome *apply.Outcome) {
 	var healthy, troubled, heldBack, unhealthy []apply.RelationOutcome
@@ -135,12 +131,14 @@ func (p *printer) relations(outcome *apply.Outcome) {
 	}
 	if p.counts(len(healthy)) {
 		for detail, same := range lists.GroupBy(healthy, func(r apply.RelationOutcome) string { return r.Detail }) {
-			p.countLine(good, string(topology.HealthOK), prose.Count(len(same), "relation"), detail)
+			p.countLine(good, string(topology.HealthOK), prose.Count(len(same), "relation"))
+			p.prose(plain, indent, detail)
 		}
 		healthy = nil
 	}
 	if p.counts(len(heldBack)) {
-		p.countLine(bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"), "they were not tried")
+		p.countLine(bad, string(topology.HealthAbsent), prose.Count(len(heldBack), "relation"))
+		p.prose(plain, indent, "they were not tried")
 		heldBack = nil
 	}
 	name := func(r apply.RelationOutcome) {
@@ -149,17 +147,20 @@ func (p *printer) relations(outcome *apply.Outcome) {
 	for _, r := range slices.Concat(healthy, troubled) {
 		name(r)
 		p.prose(plain, indent, r.Detail)
-		for _, complaint := range complaintsOf(r.Assessment) {
+		for _, complaint := range complaints(r.Assessment) {
 			p.prose(caution, indent, complaint)
 		}
 	}
-	p.byCause(lists.Map(slices.Concat(heldBack, unhealthy), func(r apply.RelationOutcome) faulty {
+	diagnosisOf := func(r apply.RelationOutcome) finding.Finding {
 		// After a repair the checks explain it, by a later reading.
 		if outcome.Recheck != nil || r.Diagnosis.Explanation() == "" {
-			r.Diagnosis = finding.Finding{Detail: r.Detail}
+			return finding.Finding{Detail: r.Detail}
 		}
-		return faulty{r.Diagnosis, func() { name(r) }}
-	}))
+		return r.Diagnosis
+	}
+	for _, same := range finding.ByCause(slices.Concat(heldBack, unhealthy), diagnosisOf) {
+		explainCause(p, same, diagnosisOf, name)
+	}
 }
 
 // tally counts the steps by their results.

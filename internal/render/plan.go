@@ -15,36 +15,48 @@ import (
 
 // Plan gives the findings, the diff and a one-line total.
 func Plan(screen Screen, planned *plan.Plan, findings []finding.Finding) string {
-	write := func(p *printer) { p.plan(planned, findings) }
-	if !slices.ContainsFunc(planned.Steps, isRemoval) {
-		return onOneScreen(screen, write)
+	limit := briefest
+	if slices.ContainsFunc(planned.Steps, isRemoval) {
+		// No warning about a removal is shortened.
+		limit = whole
 	}
-	// No warning about a removal is shortened.
-	p := newPrinter(screen)
-	write(p)
-	return p.String()
+	return onOneScreen(screen, limit, func(p *printer) { p.plan(planned, findings) })
 }
 
 func isRemoval(s step.Step) bool { return s.Change() == step.Remove }
 
 func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.part("Checks")
-	p.findings(findings)
-	p.passedByClient(findings)
+	refused := slices.ContainsFunc(findings, finding.Finding.Blocks)
+	p.byUrgency(
+		func() { p.findings(findings) },
+		func() { p.selection(planned) },
+		func() { p.steps(planned, refused) },
+	)
+	if warning := planned.DataWarning(); warning != "" {
+		p.prose(caution, "", warning)
+	}
+	p.beginVerdict()
+	p.total(planned, findings)
+}
+
+// selection says what the patterns have taken in, and what the plan leaves alone.
+func (p *printer) selection(planned *plan.Plan) {
 	p.part("Patterns")
 	p.matches(planned.Asked())
 	p.part("Spared")
 	p.spared(planned.Spared())
 	p.part("Left out")
 	p.leftOut(planned.LeftOut)
+}
+
+func (p *printer) steps(planned *plan.Plan, refused bool) {
 	p.part(stepsTitle(planned))
-	p.diff(planned)
-	if warning := planned.DataWarning(); warning != "" {
-		p.gap()
-		p.prose(caution, "", warning)
+	if refused && p.brief() && planned.Pending() > 0 {
+		p.countLine(plain, "refused", prose.Count(planned.Pending(), "step"))
+		return
 	}
-	p.beginVerdict()
-	p.total(planned, findings)
+	p.diff(planned)
 }
 
 func stepsTitle(planned *plan.Plan) string {
@@ -63,7 +75,6 @@ type block struct {
 
 // diff lists the steps under their models, which come in the order in which they are first changed.
 func (p *printer) diff(planned *plan.Plan) {
-	p.gap()
 	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !isSilent(s) })
 	for _, b := range p.blocks(shown) {
 		p.blockHeader(b.models)

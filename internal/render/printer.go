@@ -13,7 +13,9 @@ import (
 type Screen struct {
 	// Width is a terminal's. At zero nothing is wrapped, so that each sentence
 	// stays on one line for grep and diff.
-	Width  int
+	Width int
+	// Height is a terminal's, or zero if that is not known.
+	Height int
 	Colour bool
 	// Markdown is for a page or a comment. It goes with no width and no colour.
 	Markdown bool
@@ -33,10 +35,11 @@ type printer struct {
 	// markdown takes the place of text if the screen asks for it.
 	markdown *markdown
 	Screen
-	// brief is set for the second try at a report that was taller than the screen.
-	brief bool
-	// causes counts those that have been explained in full.
-	causes int
+	brevity brevity
+	// scrolls says that the report is taller than the screen, however brief.
+	scrolls bool
+	// tableBegun says that the header of the report's table has been written.
+	tableBegun bool
 	// endsInError says that an error will follow the report on the screen.
 	endsInError bool
 }
@@ -108,6 +111,9 @@ func (p *printer) beginVerdict() {
 	if p.Markdown {
 		p.markdown.beginVerdict()
 	}
+	if p.brevity == briefest {
+		p.prose(faint, "", "(Shortened to fit the screen. --verbose says more.)")
+	}
 	switch dated := AsOf(p.AsOf); {
 	case p.AsOf.IsZero():
 	case p.Markdown:
@@ -122,13 +128,15 @@ func (p *printer) gap() {
 	if p.Markdown {
 		p.markdown.endBlock()
 	}
-	if text := p.text.String(); text != "" && !strings.HasSuffix(text, "\n\n") {
+	if text := p.text.String(); text != "" && !strings.HasSuffix(text, "\n\n") && p.brevity < briefest {
 		p.text.WriteString("\n")
 	}
 }
 
 // labelWidth is fixed, so that no line depends on the length of another.
 const labelWidth = 10
+
+var labelMargin = strings.Repeat(" ", labelWidth)
 
 // entry writes a label, and text that hangs beside it.
 func (p *printer) entry(look style, label, text string) {
@@ -141,7 +149,7 @@ func (p *printer) entry(look style, label, text string) {
 		if i == 0 {
 			p.text.WriteString(p.paint(look, label) + pad + line + "\n")
 		} else {
-			p.text.WriteString(strings.Repeat(" ", labelWidth) + line + "\n")
+			p.text.WriteString(labelMargin + line + "\n")
 		}
 	}
 }

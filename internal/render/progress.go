@@ -29,6 +29,8 @@ type Progress struct {
 	release *time.Timer
 	// tenths holds, off a terminal, how far each activity had got when it was last told of.
 	tenths map[string]int
+	// routine counts the results that are neither failures nor removals.
+	routine int
 	// slowCalls holds the calls that have been told of as slow.
 	slowCalls map[string]bool
 }
@@ -52,7 +54,18 @@ func NewProgress(out io.Writer, screen Screen, now func() time.Time) *Progress {
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
 func (g *Progress) Ended(s step.Step, outcome apply.StepOutcome) {
 	p := newPrinter(g.screen)
-	p.entry(resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
+	routine := (outcome.Result == apply.Done || outcome.Result == apply.Skipped) && !isRemoval(s)
+	if routine {
+		g.routine++
+	}
+	switch {
+	case !routine || !p.folds() || g.routine <= maxListed:
+		p.entry(resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
+	case g.routine == maxListed+1:
+		p.prose(faint, labelMargin, "and more. From here, only failures and removals are listed.")
+	default:
+		return
+	}
 	_, _ = io.WriteString(g, p.String())
 }
 

@@ -13,114 +13,132 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// faulty is something that a report names on a line of its own, with what is wrong with it.
-type faulty struct {
-	diagnosis finding.Finding
-	name      func()
-}
-
-// byCause names what each cause affects, and then explains that cause once.
-func (p *printer) byCause(all []faulty) {
-	diagnosis := func(f faulty) finding.Finding { return f.diagnosis }
-	for _, same := range finding.ByCause(all, diagnosis) {
-		var symptoms [][]faulty
-		for _, alike := range lists.GroupBy(same, func(f faulty) string { return f.diagnosis.Detail }) {
-			symptoms = append(symptoms, alike)
-		}
-		if p.shown(len(symptoms)) < len(symptoms) {
-			symptoms = [][]faulty{same}
-		}
-		lead := same[0].diagnosis
-		p.causes++
-		for i, alike := range symptoms {
-			list(p, alike, func(f faulty) { f.name() })
-			said := finding.Finding{Detail: alike[0].diagnosis.Detail}
-			if i == len(symptoms)-1 {
-				said.Why = lead.Why
-			}
-			p.prose(plain, indent, said.Explanation())
-		}
-		p.asOf(lead)
-		p.fix(finding.Problem(lists.Map(same, diagnosis)).Fixes()...)
-		p.gap()
+// explainCause names the relations that one cause affects, and then explains that cause once.
+func explainCause[T any](p *printer, relations []T, diagnosisOf func(T) finding.Finding, name func(T)) {
+	var symptoms [][]T
+	for _, alike := range lists.GroupBy(relations, func(r T) string { return diagnosisOf(r).Detail }) {
+		symptoms = append(symptoms, alike)
 	}
+	if p.shortens(len(relations)) {
+		symptoms = [][]T{relations}
+	}
+	lead := diagnosisOf(relations[0])
+	for i, alike := range symptoms {
+		list(p, alike, name)
+		said := finding.Finding{Detail: diagnosisOf(alike[0]).Detail}
+		if i == len(symptoms)-1 && p.brevity < briefest {
+			said.Why = lead.Why
+		}
+		p.prose(plain, indent, said.Explanation())
+	}
+	p.asOf(lead)
+	p.fix(finding.Problem(lists.Map(relations, diagnosisOf)).Fixes()...)
+	p.gap()
 }
 
-func diagnosisOf(r survey.Relation) finding.Finding {
-	r.Diagnosis.Detail = cmp.Or(r.Diagnosis.Detail, r.Detail)
-	return r.Diagnosis
+func diagnosisOf(r *survey.Relation) finding.Finding {
+	diagnosis := r.Diagnosis
+	diagnosis.Detail = cmp.Or(diagnosis.Detail, r.Detail)
+	return diagnosis
 }
+
+// sortedRelations is a survey's relations as a report groups them. A fleet's are too large to copy.
+type sortedRelations struct {
+	// causes has the unhealthy ones, with the worst health first, and within that the cause that affects most.
+	causes  [][]*survey.Relation
+	healthy []*survey.Relation
+	table   *table
+	// oneSided says that some are confirmed on the consuming side only.
+	oneSided bool
+}
+
+func sortRelations(relations []survey.Relation) sortedRelations {
+	var sorted sortedRelations
+	var unhealthy []*survey.Relation
+	var rows [][]string
+	for i := range relations {
+		r := &relations[i]
+		rows = append(rows, cells(r))
+		sorted.oneSided = sorted.oneSided || isOneSided(r)
+		if r.Health == topology.HealthOK {
+			sorted.healthy = append(sorted.healthy, r)
+		} else {
+			unhealthy = append(unhealthy, r)
+		}
+	}
+	sorted.table = newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, rows)
+	sorted.causes = finding.ByCause(unhealthy, diagnosisOf)
+	slices.SortStableFunc(sorted.causes, func(a, b []*survey.Relation) int {
+		return cmp.Or(survey.WorseFirst(a[0].Health, b[0].Health), len(b)-len(a))
+	})
+	return sorted
+}
+
+func isOneSided(r *survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }
 
 // relationTable gives each relation one line if the screen has room for all of
 // them. Otherwise the names, which are never cut, go one under another.
-func (p *printer) relationTable(relations []survey.Relation) {
-	if len(relations) == 0 {
-		return
+func (p *printer) relationTable(relations sortedRelations) {
+	anyUnhealthy := len(relations.causes) > 0
+	counted := p.folds() && len(relations.healthy) > maxListed || anyUnhealthy && p.shortens(len(relations.healthy))
+	anyListed := anyUnhealthy || len(relations.healthy) > 0 && !counted
+	if anyListed && !relations.table.fits(p.Screen) && !p.brief() {
+		p.line(strong, "%-*sConsumer -> Offer", labelWidth, "Health")
 	}
-	// The relations are sorted by health, and a fleet's are too large to copy.
-	isHealthy := func(r survey.Relation) bool { return r.Health == topology.HealthOK }
-	healthy := relations[len(relations)-lists.Count(relations, isHealthy):]
-	counted := p.folds() && len(healthy) > maxListed
-	table := newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, lists.Map(relations, cells))
-	wide := table.fits(p.Screen)
-	if !wide && (!counted || len(healthy) < len(relations)) {
-		p.line(strong, "%-*sConsumer -> Offer", labelWidth, table.header[0])
-	}
-	name := func(r survey.Relation) {
-		row := cells(r)
-		// A Markdown table has no place for an explanation.
-		needsList := p.Markdown && (r.Health != topology.HealthOK || len(complaints(r)) > 0)
-		if wide && !needsList {
-			p.tableRow(table, row, healthStyle(r.Health))
-		} else {
-			p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
+	name := func(r *survey.Relation) { p.relationRow(relations.table, r) }
+	p.byUrgency(func() {
+		for _, same := range inScreenOrder(p, relations.causes) {
+			explainCause(p, same, diagnosisOf, name)
 		}
-		if !wide && !p.brief {
-			details := fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5])
-			p.prose(faint, strings.Repeat(" ", labelWidth), details)
-		}
-	}
-	p.byCause(lists.Map(relations[:len(relations)-len(healthy)], func(r survey.Relation) faulty {
-		return faulty{diagnosisOf(r), func() { name(r) }}
-	}))
-	// A workload that many relations share is told of once, after them.
-	var rows []*survey.Relation
-	for i := range healthy {
-		rows = append(rows, &healthy[i])
-	}
-	nameRow := func(r *survey.Relation) { name(*r) }
-	for _, same := range lists.GroupBy(rows, func(r *survey.Relation) string { return fmt.Sprint(complaints(*r)) }) {
-		shared := complaints(*same[0])
-		switch {
-		case !counted:
-			for _, r := range same {
-				nameRow(r)
-			}
-		case len(shared) > 0:
-			list(p, same, nameRow)
-		}
-		for _, complaint := range shared {
-			p.prose(caution, indent, complaint)
-		}
-	}
-	oneSided := func(r survey.Relation) bool { return r.Confirmed == topology.ConfirmedConsumer }
-	if counted {
-		label := string(topology.HealthOK)
-		if slices.ContainsFunc(healthy, oneSided) {
-			label += "*"
-		}
-		p.countLine(good, label, prose.Count(len(healthy), "relation"), "")
-	}
-	if slices.ContainsFunc(relations, oneSided) {
-		p.gap()
+	}, func() {
+		p.healthyRelations(relations.healthy, counted, name)
+	})
+	if relations.oneSided {
 		p.prose(plain, "", "* Confirmed on the consuming side only: you cannot see the connections of that offer.")
 	}
 }
 
-func complaints(r survey.Relation) []string { return complaintsOf(r.Assessment) }
+func (p *printer) relationRow(table *table, r *survey.Relation) {
+	row, wide := cells(r), table.fits(p.Screen)
+	// A Markdown table has no place for an explanation.
+	needsList := p.Markdown && (r.Health != topology.HealthOK || r.HasComplaints())
+	if wide && !needsList {
+		p.tableRow(table, row, healthStyle(r.Health))
+		return
+	}
+	p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
+	if !wide && !p.brief() {
+		p.prose(faint, labelMargin, fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
+	}
+}
 
-// complaintsOf lists what is wrong with a relation although Juju has done its part.
-func complaintsOf(a topology.Assessment) []string {
+// healthyRelations tells once of a complaint that several share, after them. If they are counted, it names only those.
+func (p *printer) healthyRelations(healthy []*survey.Relation, counted bool, name func(*survey.Relation)) {
+	complaintsKey := func(r *survey.Relation) string { return fmt.Sprint(complaints(r.Assessment)) }
+	for _, same := range lists.GroupBy(healthy, complaintsKey) {
+		switch {
+		case !counted:
+			for _, r := range same {
+				name(r)
+			}
+		case same[0].HasComplaints():
+			list(p, same, name)
+		}
+		for _, complaint := range complaints(same[0].Assessment) {
+			p.prose(caution, indent, complaint)
+		}
+	}
+	if counted {
+		label := string(topology.HealthOK)
+		if slices.ContainsFunc(healthy, isOneSided) {
+			label += "*"
+		}
+		p.countLine(good, label, prose.Count(len(healthy), "relation"))
+	}
+}
+
+// complaints lists what is wrong with a relation although Juju has done its part.
+func complaints(a topology.Assessment) []string {
 	return slices.Concat(
 		lists.Map(a.Workload, func(trouble topology.Trouble) string { return "Workload: " + trouble.String() }),
 		lists.Map(a.Addresses, func(address topology.UnusableAddress) string { return "Address: " + address.String() }),
@@ -130,9 +148,9 @@ func complaintsOf(a topology.Assessment) []string {
 // hidden stands for what Juju does not show.
 const hidden = "?"
 
-func cells(r survey.Relation) []string {
+func cells(r *survey.Relation) []string {
 	health, user, via := string(r.Health), cmp.Or(r.User.Value, hidden), hidden
-	if r.Confirmed == topology.ConfirmedConsumer {
+	if isOneSided(r) {
 		health += "*"
 	}
 	if r.Via.Known() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"juju-xrel/internal/command"
-	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -17,33 +16,38 @@ import (
 
 // Status gives the table of relations, problems first, and then what is left over.
 func Status(screen Screen, s *survey.Survey) string {
-	return onOneScreen(screen, func(p *printer) {
-		p.relationTable(s.Relations)
-		p.leftOver(s)
-		p.uncheckedRelations(s.Terraform)
+	relations := sortRelations(s.Relations)
+	return onOneScreen(screen, briefest, func(p *printer) {
+		p.byUrgency(
+			func() { p.relationTable(relations) },
+			func() { p.leftOver(s) },
+			func() { p.uncheckedRelations(s.Terraform) },
+		)
 		p.beginVerdict()
 		verdict := withCoverage(statusTotal(s), len(s.Relations), s.Terraform)
 		if p.Markdown && s.HasOtherFaults() {
 			verdict += " A SAAS or a connection is broken: see below."
 		}
 		p.prose(strong, "", verdict)
-		p.worstOfSurvey(s)
+		if len(relations.causes) > 0 {
+			p.worstOfRelations(relations.causes[0])
+		} else {
+			p.worstOfTheRest(s)
+		}
 	})
 }
 
-func (p *printer) worstOfSurvey(s *survey.Survey) {
-	unhealthy := lists.Filter(s.Relations, func(r survey.Relation) bool { return r.Health != topology.HealthOK })
+func (p *printer) worstOfRelations(ofOneCause []*survey.Relation) {
+	consumers := lists.Map(ofOneCause, func(r *survey.Relation) juju.ApplicationRef { return r.Consumer })
+	p.worst(bad, nameConsumers(consumers), diagnosisOf(ofOneCause[0]).Detail)
+}
+
+// worstOfTheRest is for a survey whose relations are all healthy.
+func (p *printer) worstOfTheRest(s *survey.Survey) {
 	troubles := lists.FlatMap(s.Relations, func(r survey.Relation) []topology.Trouble { return r.Workload })
 	addresses := lists.FlatMap(s.Relations, func(r survey.Relation) []topology.UnusableAddress { return r.Addresses })
 	fatal := lists.Filter(s.Gaps, survey.Gap.Fatal)
 	switch {
-	case len(unhealthy) > 0:
-		same := widestOfWorst(finding.ByCause(unhealthy, diagnosisOf))
-		who := same[0].ConsumerName()
-		if len(same) > 1 {
-			who = prose.Count(len(same), "relation")
-		}
-		p.worst(bad, who, diagnosisOf(same[0]).Detail)
 	case len(fatal) > 0:
 		p.worst(bad, fatal[0].Name, "it could not be read")
 	case len(s.Idle) > 0 && s.Idle[0].Orphan:
@@ -57,30 +61,43 @@ func (p *printer) worstOfSurvey(s *survey.Survey) {
 	}
 }
 
-// widestOfWorst picks, of the causes of the worst health, the one with the most relations. The worst come first.
-func widestOfWorst(causes [][]survey.Relation) []survey.Relation {
-	worst := lists.Filter(causes, func(same []survey.Relation) bool { return same[0].Health == causes[0][0].Health })
-	return slices.MaxFunc(worst, func(a, b []survey.Relation) int { return len(a) - len(b) })
-}
-
-// leftOver lists all of a survey but its relations.
+// leftOver lists all of a survey but its relations. In brief, what is only unused is a count.
 func (p *printer) leftOver(s *survey.Survey) {
-	p.section("SAAS with no relation", len(s.Idle))
-	ends := func(saas survey.SAAS) string { return fmt.Sprintf("%s.%s -> %s", saas.Model, saas.Name, saas.Offer) }
 	orphans := lists.Filter(s.Idle, func(saas survey.SAAS) bool { return saas.Orphan })
+	idle := s.Idle[len(orphans):]
+	name := func(saas survey.SAAS) string { return fmt.Sprintf("%s.%s -> %s", saas.Model, saas.Name, saas.Offer) }
+
+	p.section("SAAS that has lost its offer", len(orphans))
 	for _, same := range lists.GroupBy(orphans, func(saas survey.SAAS) juju.OfferURL { return saas.Offer }) {
-		list(p, same, func(saas survey.SAAS) { p.entry(bad, "no offer", ends(saas)+": "+saas.Detail) })
+		list(p, same, func(saas survey.SAAS) { p.entry(bad, "no offer", name(saas)+": "+saas.Detail) })
 		p.fix(lists.Map(same, func(saas survey.SAAS) []command.Fix { return saas.Fix })...)
 	}
-	list(p, s.Idle[len(orphans):], func(saas survey.SAAS) { p.entry(plain, "idle", ends(saas)+": "+saas.Detail) })
+	if p.brief() {
+		p.countUnused(len(idle), len(s.Unused))
+	} else {
+		p.section("SAAS with no relation", len(idle))
+		list(p, idle, func(saas survey.SAAS) { p.entry(plain, "idle", name(saas)+after(": ", saas.Remark())) })
+		p.section("Offers that nobody uses", len(s.Unused))
+		list(p, s.Unused, func(offer *state.Offer) {
+			p.entry(plain, "unused", offer.URL.String()+":"+strings.Join(state.EndpointNames(offer.Endpoints), ","))
+		})
+	}
+	p.unseenConnections(s.Unseen)
+	p.unread(s.Gaps, s.Limits)
+}
 
-	p.section("Offers that nobody uses", len(s.Unused))
-	list(p, s.Unused, func(offer *state.Offer) {
-		p.entry(plain, "unused", offer.URL.String()+":"+strings.Join(state.EndpointNames(offer.Endpoints), ","))
-	})
+func (p *printer) countUnused(saases, offers int) {
+	if saases > 0 {
+		p.countLine(plain, "idle", fmt.Sprintf("%d SAAS with no relation", saases))
+	}
+	if offers > 0 {
+		p.countLine(plain, "unused", prose.Count(offers, "offer"))
+	}
+}
 
-	p.section("Connections from models that cannot be seen", len(s.Unseen))
-	for _, same := range lists.GroupBy(s.Unseen, func(c survey.Connection) topology.Health { return c.Health }) {
+func (p *printer) unseenConnections(unseen []survey.Connection) {
+	p.section("Connections from models that cannot be seen", len(unseen))
+	for _, same := range lists.GroupBy(unseen, func(c survey.Connection) topology.Health { return c.Health }) {
 		list(p, same, func(c survey.Connection) {
 			look, label := plain, string(c.Status)
 			if c.Broken() {
@@ -90,13 +107,12 @@ func (p *printer) leftOver(s *survey.Survey) {
 			p.entry(look, label, ends+after(" as ", c.User)+after(": ", c.Detail))
 		})
 	}
-	p.unread(s.Gaps, s.Limits)
 }
 
 // unread says what a report lacks.
 func (p *printer) unread(gaps []survey.Gap, limits []string) {
 	p.endsInError = slices.ContainsFunc(gaps, survey.Gap.Fatal)
-	if p.brief {
+	if p.folds() {
 		// The error that ends the run names these.
 		gaps = lists.Filter(gaps, func(gap survey.Gap) bool { return !gap.Fatal() })
 	}
@@ -114,14 +130,20 @@ func (p *printer) unread(gaps []survey.Gap, limits []string) {
 	list(p, limits, func(limit string) { p.prose(plain, "", limit) })
 }
 
-func statusTotal(s *survey.Survey) string {
+// countEach gives such as "2 error" for each distinct value, in the order in which they first appear.
+func countEach[T comparable](values []T) []string {
 	var counts []string
+	for value, same := range lists.GroupBy(values, func(value T) T { return value }) {
+		counts = append(counts, fmt.Sprintf("%d %v", len(same), value))
+	}
+	return counts
+}
+
+func statusTotal(s *survey.Survey) string {
 	healths := lists.Map(s.Relations, func(r survey.Relation) topology.Health { return r.Health })
 	broken := lists.Filter(s.Unseen, survey.Connection.Broken)
 	healths = append(healths, lists.Map(broken, func(c survey.Connection) topology.Health { return c.Health })...)
-	for health, group := range lists.GroupBy(healths, func(h topology.Health) topology.Health { return h }) {
-		counts = append(counts, fmt.Sprintf("%d %s", len(group), health))
-	}
+	counts := countEach(healths)
 	if quiet := len(s.Unseen) - len(broken); quiet > 0 {
 		counts = append(counts, fmt.Sprintf("%d with the consumer unseen", quiet))
 	}

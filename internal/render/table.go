@@ -14,7 +14,6 @@ type table struct {
 	header []string
 	rows   [][]string
 	widths []int
-	begun  bool
 }
 
 const columnGap = 2
@@ -63,8 +62,8 @@ func (p *printer) tableRow(t *table, row []string, look style) {
 		p.markdown.row(look.importance, t.header, row)
 		return
 	}
-	if !t.begun {
-		t.begun = true
+	if !p.tableBegun {
+		p.tableBegun = true
 		p.columns(strong, strong, t.header, t.widths)
 	}
 	p.columns(look, plain, row, t.widths)

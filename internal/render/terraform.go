@@ -13,21 +13,20 @@ import (
 
 // Terraform gives the findings on a plan of Terraform's, its cross-model relations, and how many were checked.
 func Terraform(screen Screen, findings []finding.Finding, coverage *terraform.Coverage) string {
-	p := newPrinter(screen)
-	p.part("Checks")
-	p.findings(findings)
-	p.passedByClient(findings)
-	p.terraformRelations("Cross-model relations", lists.Filter(coverage.Relations, func(r terraform.Covered) bool {
-		return p.Verbose || r.Action != terraform.NoOp || r.Checked != terraform.Whole
-	}))
-	if slices.ContainsFunc(coverage.Relations, func(r terraform.Covered) bool { return r.Action.Destroys() }) {
-		p.gap()
-		p.prose(caution, "", "A charm may delete its data when its relation is removed.")
-	}
-	p.beginVerdict()
-	look, verdict := terraformVerdict(findings)
-	p.prose(look, "", verdict+coverage.String())
-	return p.String()
+	listed := lists.Filter(coverage.Relations, func(r terraform.Covered) bool {
+		return screen.Verbose || r.Action != terraform.NoOp || r.Checked != terraform.Whole
+	})
+	// Any finding may be about a removal, so none is shortened.
+	return onOneScreen(screen, whole, func(p *printer) {
+		p.part("Checks")
+		p.byUrgency(func() { p.findings(findings) }, func() { p.terraformRelations("Cross-model relations", listed) })
+		if slices.ContainsFunc(coverage.Relations, func(r terraform.Covered) bool { return r.Action.Destroys() }) {
+			p.prose(caution, "", "A charm may delete its data when its relation is removed.")
+		}
+		p.beginVerdict()
+		look, verdict := terraformVerdict(findings)
+		p.prose(look, "", verdict+coverage.String())
+	})
 }
 
 func terraformVerdict(findings []finding.Finding) (style, string) {

@@ -51,7 +51,7 @@ func (p *printer) commandsTo(purpose string, commands []command.Line) {
 // stillBroken explains what a check after the run has found. recheck may be nil.
 func (p *printer) stillBroken(recheck *apply.Recheck) {
 	if recheck != nil {
-		p.findings(recheck.Broken)
+		p.problems(recheck.Broken)
 	}
 }
 

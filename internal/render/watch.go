@@ -1,16 +1,15 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/report"
-	"juju-xrel/internal/survey"
 )
 
 // Events gives a line for each event, for a log.
@@ -38,33 +37,17 @@ func Events(events []report.Event) string {
 	return p.String()
 }
 
-// StatusFrame is a status for Frame, with its total first.
-func StatusFrame(screen Screen, s *survey.Survey) string {
+// Frame replaces what a terminal shows with a report. It cuts the top off one that is too tall,
+// since such a report ends on its worst problem.
+func Frame(screen Screen, report func(Screen) string, now time.Time, interval time.Duration) string {
 	p := newPrinter(screen)
-	p.prose(strong, "", statusTotal(s))
-	p.gap()
-	p.relationTable(s.Relations)
-	p.leftOver(s)
-	return p.String()
-}
-
-// DoctorFrame is a doctor's report for Frame, with its verdict first.
-func DoctorFrame(screen Screen, e *doctor.Examination) string {
-	return onOneScreen(screen, func(p *printer) {
-		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
-		p.examination(e)
-	})
-}
-
-// Frame replaces what a terminal shows with a report. It cuts the end off one that is
-// too tall, since scrolling would hide the problems, which come first. A height of zero is no limit.
-func Frame(screen Screen, height int, body string, now time.Time, interval time.Duration) string {
-	p := newPrinter(screen)
-	p.prose(faint, "", fmt.Sprintf("Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval))
-	rows := strings.Split(ansi.Hardwrap(strings.TrimRight(p.String()+body, "\n"), screen.Width, true), "\n")
+	p.line(faint, "Read at %s, and every %s. Ctrl-C ends.", now.Format(time.TimeOnly), interval)
+	screen.Height = cmp.Or(screen.Height, usualHeight) - 1
+	rows := strings.Split(ansi.Hardwrap(strings.TrimRight(report(screen), "\n"), screen.Width, true), "\n")
 	// One row is for the cursor, and one for the count.
-	if kept := max(1, height-2); height > 0 && len(rows) > kept+1 {
-		rows = append(rows[:kept], ansi.ResetStyle+"... and "+prose.Count(len(rows)-kept, "more line"))
+	if cut := len(rows) - max(1, screen.Height-2); cut > 1 {
+		p.line(faint, "%s do not fit.", prose.Count(cut, "earlier line"))
+		rows = rows[cut:]
 	}
-	return ansi.CursorHomePosition + ansi.EraseScreenBelow + strings.Join(rows, "\n") + "\n"
+	return ansi.CursorHomePosition + ansi.EraseScreenBelow + p.String() + strings.Join(rows, "\n") + "\n"
 }

@@ -4,6 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/prose"
 )
 
 const worstLead = "Worst: "
@@ -29,6 +33,24 @@ func (p *printer) worst(look style, who, what string) {
 	}
 	p.line(look.bold(), "%s", text)
 	p.line(look.bold(), "%*s%s", len(worstLead), "in ", who)
+}
+
+// nameConsumers names the one consumer, or the application whose endpoints they all are. It counts any others.
+func nameConsumers(consumers []juju.ApplicationRef) string {
+	applications := lists.Distinct(lists.Map(consumers, func(consumer juju.ApplicationRef) juju.ApplicationRef {
+		consumer.Endpoint = ""
+		return consumer
+	}))
+	switch {
+	case len(applications) == 1 && applications[0].Name == "":
+		// Only the offering side knows of these.
+		return applications[0].Model.String()
+	case len(consumers) == 1:
+		return consumers[0].String()
+	case len(applications) == 1:
+		return applications[0].String()
+	}
+	return prose.Count(len(consumers), "relation")
 }
 
 // clauseEnd finds where a finding's detail goes on to a quoted message, or to a further remark.

@@ -33,7 +33,7 @@ func (s *Survey) WorstHealths() []WorstHealth {
 	for _, c := range s.Unseen {
 		all = append(all, WorstHealth{Ends: Ends{c.From, c.Offer.String(), c.Endpoint}, Health: c.Health})
 	}
-	byHealth := func(a, b WorstHealth) int { return worseFirst(a.Health, b.Health) }
+	byHealth := func(a, b WorstHealth) int { return WorseFirst(a.Health, b.Health) }
 	for _, same := range lists.GroupBy(all, func(h WorstHealth) Ends { return h.Ends }) {
 		one := slices.MinFunc(same, byHealth)
 		if slices.ContainsFunc(same, func(h WorstHealth) bool { return h.WorkloadsReady == state.Know(false) }) {

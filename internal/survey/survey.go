@@ -85,6 +85,16 @@ type SAAS struct {
 	Fix    []command.Fix
 }
 
+const noRelation = "it has no relation"
+
+// Remark is Detail, unless that says only what is true of every SAAS here.
+func (s SAAS) Remark() string {
+	if s.Detail == noRelation {
+		return ""
+	}
+	return s.Detail
+}
+
 // Connection is a relation of which only the offering end can be seen.
 type Connection struct {
 	Offer juju.OfferURL
@@ -163,7 +173,7 @@ func (s *Survey) relation(link *topology.Link) Relation {
 
 func idle(unrelated topology.IdleSAAS) SAAS {
 	saas := unrelated.SAAS
-	row := SAAS{Model: unrelated.Consuming.Ref, Name: saas.Name, Offer: unrelated.URL, Detail: "it has no relation"}
+	row := SAAS{Model: unrelated.Consuming.Ref, Name: saas.Name, Offer: unrelated.URL, Detail: noRelation}
 	switch {
 	case unrelated.Orphaned():
 		diagnosis := diagnose.Orphan(unrelated)
@@ -171,7 +181,7 @@ func idle(unrelated topology.IdleSAAS) SAAS {
 	case saas.Dying:
 		row.Detail = "it is being removed"
 	case saas.Fault == state.SAASNoPath || saas.Fault == state.SAASRefused:
-		row.Detail = "it has no relation, and says: " + saas.Message
+		row.Detail = noRelation + ", and says: " + saas.Message
 	}
 	return row
 }
@@ -265,11 +275,12 @@ var Healths = []topology.Health{
 	topology.HealthJoining, topology.HealthUnknown, topology.HealthOK,
 }
 
-func worseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - slices.Index(Healths, b) }
+// WorseFirst compares two healths, for sorting.
+func WorseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - slices.Index(Healths, b) }
 
 func (s *Survey) sort() {
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
-		return cmp.Or(worseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
+		return cmp.Or(WorseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})
 	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return trueFirst(a.Orphan, b.Orphan) })
 	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return trueFirst(a.Broken(), b.Broken()) })
