@@ -67,6 +67,9 @@ func MigratesIntoJAAS(source juju.Version) bool {
 // RefusesFanNetworking reports whether a target of this release refuses a model that is set up for the fan.
 func RefusesFanNetworking(target juju.Version) bool { return target.AtLeast(4, 0) }
 
+// NeedsCharmManifests reports whether a target of this release refuses a model with a charm that has no manifest.
+func NeedsCharmManifests(target juju.Version) bool { return target.AtLeast(4, 0) }
+
 // ImportNeedsGrantees reports whether a migration to this release fails
 // unless each user with a grant on an offer is there.
 func ImportNeedsGrantees(target juju.Version) bool { return target.AtLeast(4, 0) }

@@ -73,6 +73,9 @@ func (m *Model) readCharm(ctx context.Context, url string) (state.Charm, error) 
 			Requires map[text]wireEndpoint `json:"requires"`
 			Peers    map[text]wireEndpoint `json:"peers"`
 		} `json:"meta"`
+		Manifest struct {
+			Bases []struct{} `json:"bases"`
+		} `json:"manifest"`
 	}](ctx, m.conns, m.uuid, "Charms", "CharmInfo", map[string]string{"url": url})
 	if err != nil {
 		return state.Charm{}, err
@@ -92,7 +95,10 @@ func (m *Model) readCharm(ctx context.Context, url string) (state.Charm, error) 
 	declare(state.Provider, reply.Meta.Provides)
 	declare(state.Requirer, reply.Meta.Requires)
 	declare(state.Peer, reply.Meta.Peers)
-	return state.Charm{Endpoints: endpoints(slices.Collect(maps.Values(byName)))}, nil
+	return state.Charm{
+		Endpoints:   endpoints(slices.Collect(maps.Values(byName))),
+		HasManifest: state.Know(len(reply.Manifest.Bases) > 0),
+	}, nil
 }
 
 var blockKinds = map[string]state.BlockKind{

@@ -23,7 +23,9 @@ const refused = "Juju would refuse the migration."
 
 // prechecks finds what Juju itself would refuse, as far as a client can see it.
 func (m *movingModel) prechecks() []finding.Finding {
-	findings := slices.Concat(m.refusedReleases(), m.unsettled(), m.unhealthyRelations(), m.fanNetworking())
+	findings := slices.Concat(
+		m.refusedReleases(), m.unsettled(), m.unhealthyRelations(), m.fanNetworking(), m.charmsWithoutManifest(),
+	)
 	if m.target.JAAS {
 		return findings
 	}
@@ -153,6 +155,32 @@ func (m *movingModel) fanNetworking() []finding.Finding {
 	fix := command.Advise("Once no container relies on the fan:").
 		Run(command.InModel(m.Ref, "model-config", settings...)).Risking(command.Disrupts)
 	return []finding.Finding{m.obstacle("fan networking is set up, by "+prose.List(keys.Value), why, fix)}
+}
+
+func (m *movingModel) charmsWithoutManifest() []finding.Finding {
+	if !catalog.NeedsCharmManifests(m.target.Version) {
+		return nil
+	}
+	const why = "Juju 4 refuses a model with a charm that has no manifest.yaml, or no base in it."
+	var findings []finding.Finding
+	var lacking []string
+	for _, name := range m.Status.Value.NotFromCharmhub() {
+		switch charm := m.Charms[name]; {
+		case !charm.Value.HasManifest.Known():
+			findings = append(findings, unread.Model(m.Model, "the manifests of its charms", charm.Err(), juju.ModelRead, why))
+		case !charm.Value.HasManifest.Value:
+			lacking = append(lacking, name)
+		}
+	}
+	if len(lacking) == 0 {
+		return findings
+	}
+	refreshes := lists.Map(lacking, func(name string) command.Line {
+		return command.InModel(m.Ref, "refresh", name, "--path", "FILE")
+	})
+	fix := command.Advise("Pack each charm with charmcraft, and fill in its FILE:").Run(refreshes...)
+	detail := "there is no manifest in the charm of " + prose.List(lacking)
+	return append(findings, m.obstacle(detail, why, fix.Risking(command.Disrupts).AsConditional()))
 }
 
 func (m *movingModel) nameTaken() []finding.Finding {

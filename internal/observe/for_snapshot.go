@@ -12,13 +12,14 @@ import (
 
 // ReadForSnapshot reads what a later request may need of each controller in scope, and no query names: its end of
 // a route to or from a controller that the store lacks. Unless only offers are in scope it adds its users, and
-// whether it has the cloud of each model that could be migrated to it. It gives all that has been read.
+// what the forecast of a migration needs of the models' clouds and charms. It gives all that has been read.
 func (r *Reading) ReadForSnapshot() state.Estate {
 	controllers := slices.Collect(maps.Values(r.controllers))
 	models := lists.FlatMap(controllers, (*controllerReader).foundModels)
 	whole := lists.Filter(models, func(m *modelReader) bool { return m.whollyInScope })
 	clouds := lists.Set(lists.Map(whole, func(m *modelReader) string { return m.summary.Cloud }))
 	clouds = lists.Filter(clouds, func(name string) bool { return name != "" })
+	each(whole, (*modelReader).readCharmsNotFromCharmhub)
 	each(controllers, func(c *controllerReader) {
 		if !c.inScope || !c.answers() {
 			return

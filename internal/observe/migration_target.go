@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -36,6 +37,9 @@ func (q *queryReader) readMigrationTarget() {
 		})
 		for _, m := range moving {
 			reads.Go(target.clouds.at(m.summary.Cloud).need)
+			if catalog.NeedsCharmManifests(target.login.get().Value.Version) {
+				reads.Go(m.readCharmsNotFromCharmhub)
+			}
 			reads.Go(func() { target.users.need(slices.Collect(maps.Keys(m.members.get().Value))...) })
 		}
 		// A model's own setting takes a connection to it, and can matter only where a backend has been added.
@@ -43,6 +47,11 @@ func (q *queryReader) readMigrationTarget() {
 			reads.Go(func() { each(moving, func(m *modelReader) { m.secretBackend.need() }) })
 		}
 	}
+}
+
+// readCharmsNotFromCharmhub needs the status that an earlier query has read.
+func (m *modelReader) readCharmsNotFromCharmhub() {
+	m.charms.need(m.currentStatus().Value.NotFromCharmhub()...)
 }
 
 func isAdded(backend state.SecretBackend) bool {

@@ -147,7 +147,9 @@ func relationEnd(e *state.RelationEnd) value {
 	return object{{"application", identifier(&e.Application)}, {"endpoint", identifier(&e.Endpoint)}}
 }
 
-func charm(c *state.Charm) value { return object{{"endpoints", list(&c.Endpoints, endpoint)}} }
+func charm(c *state.Charm) value {
+	return object{{"endpoints", list(&c.Endpoints, endpoint)}, {"has-manifest", fact(&c.HasManifest, flag)}}
+}
 
 func endpoint(e *state.Endpoint) value {
 	return object{

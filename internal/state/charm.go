@@ -40,6 +40,8 @@ func (e Endpoint) Counterpart(name string) Endpoint {
 // Charm is the part of a charm's metadata that bears on relations.
 type Charm struct {
 	Endpoints []Endpoint // sorted by name, with the implicit juju-info
+	// HasManifest says whether it has a manifest.yaml with a base. It is unread in an old snapshot.
+	HasManifest Fact[bool]
 }
 
 // FindEndpoint looks an endpoint up by name.

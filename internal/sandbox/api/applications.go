@@ -53,10 +53,14 @@ func (r *request) charmInfo(p params.CharmURL) (*params.Charm, error) {
 				byRole[e.Role][e.Name] = charmRelation(e)
 			}
 		}
-		return &params.Charm{Revision: world.CharmRevision, URL: p.URL, Meta: params.CharmMeta{
+		charm := &params.Charm{Revision: world.CharmRevision, URL: p.URL, Meta: params.CharmMeta{
 			Name: a.Charm, Subordinate: a.Subordinate, Provides: byRole[world.Provider],
 			Requires: byRole[world.Requirer], Peers: byRole[world.Peer],
-		}}, r.needsGrant(permission.Read)
+		}}
+		if !a.NoManifest {
+			charm.Manifest = &params.CharmManifest{Bases: []params.CharmBase{{Name: "ubuntu", Channel: "22.04/stable"}}}
+		}
+		return charm, r.needsGrant(permission.Read)
 	}
 	return nil, params.Errorf(params.CodeNotFound, "charm %q not found", p.URL)
 }

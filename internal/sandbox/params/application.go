@@ -105,10 +105,20 @@ type CharmURL struct {
 }
 
 type Charm struct {
-	Revision int       `json:"revision"`
-	URL      string    `json:"url"`
-	Config   None      `json:"config"`
-	Meta     CharmMeta `json:"meta"`
+	Revision int            `json:"revision"`
+	URL      string         `json:"url"`
+	Config   None           `json:"config"`
+	Meta     CharmMeta      `json:"meta"`
+	Manifest *CharmManifest `json:"manifest,omitempty"`
+}
+
+type CharmManifest struct {
+	Bases []CharmBase `json:"bases"`
+}
+
+type CharmBase struct {
+	Name    string `json:"name"`
+	Channel string `json:"channel"`
 }
 
 type CharmMeta struct {

@@ -164,6 +164,9 @@ type Charm struct {
 	Requires    map[string]Endpoint `yaml:"requires"`
 	Peers       map[string]Endpoint `yaml:"peers"`
 	Ports       []string            `yaml:"ports"` // such as 5432/tcp
+	// Local is for a charm that was deployed from a file. One with NoManifest always was.
+	Local      bool `yaml:"local"`
+	NoManifest bool `yaml:"no-manifest"`
 }
 
 // Endpoint is a charm's endpoint. In YAML a bare string is its Interface.

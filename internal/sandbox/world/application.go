@@ -55,6 +55,8 @@ type Application struct {
 	Spec        scenario.Application
 	Charm       string
 	Subordinate bool
+	NoManifest  bool
+	local       bool
 	Ports       []string
 	OwnUnits    []Unit
 	// ServiceIP is its cluster IP, on Kubernetes.
@@ -69,6 +71,9 @@ type Application struct {
 const CharmRevision = 7
 
 func (a *Application) CharmURL() string {
+	if a.local {
+		return fmt.Sprintf("local:%s-%d", a.Charm, CharmRevision)
+	}
 	if a.Model.Controller.Release.Major == 2 {
 		return fmt.Sprintf("ch:amd64/jammy/%s-%d", a.Charm, CharmRevision)
 	}

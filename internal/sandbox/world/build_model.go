@@ -153,6 +153,7 @@ func (b *builder) addApplication(m *Model, name string, spec scenario.Applicatio
 		return fmt.Errorf("there is no charm %q", a.Charm)
 	}
 	a.Subordinate, a.Ports, a.Endpoints = charm.Subordinate, charm.Ports, charmEndpoints(charm)
+	a.local, a.NoManifest = charm.Local || charm.NoManifest, charm.NoManifest
 	if spec.Ports != nil {
 		a.Ports = spec.Ports
 	}

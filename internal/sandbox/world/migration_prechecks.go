@@ -99,6 +99,13 @@ func checkReleases(source, target release.Release) error {
 }
 
 func (m *Model) checkFitsJuju4(target *Controller) error {
+	lacking := slices.DeleteFunc(generic.SortedKeys(m.Applications), func(name string) bool {
+		return !m.Applications[name].NoManifest
+	})
+	if len(lacking) > 0 {
+		return fmt.Errorf("all charms now require a manifest.yaml file, this model hosts charm(s) with no "+
+			"manifest.yaml file: %s", strings.Join(lacking, ", "))
+	}
 	for _, key := range []string{"fan-config", "container-networking-method"} {
 		if value := m.Setting(key); value == "fan" || key == "fan-config" && value != "" {
 			return fmt.Errorf("fan networking not supported, remove %s %q from migrating model config", key, value)
