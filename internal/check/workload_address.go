@@ -40,8 +40,9 @@ type workloadDial struct {
 	server, client topology.Side
 	relation       *plan.Relation
 	// hosts are those that the server has written to this relation, or for a new one to its SAAS,
-	// in the keys that the client uses.
+	// in the keys that the client uses. seen says that Juju showed what it has written there.
 	hosts []state.Published
+	seen  bool
 	// elsewhere is what the server does in all its relations.
 	elsewhere topology.Conduct
 }
@@ -73,7 +74,7 @@ func workloadDials(r *plan.Relation) []workloadDial {
 	var dials []workloadDial
 	add := func(server, client topology.Side, here, elsewhere topology.Conduct) {
 		if isDialled(server, here, elsewhere) {
-			dials = append(dials, workloadDial{server, client, r, server.HostsInUse(here), elsewhere})
+			dials = append(dials, workloadDial{server, client, r, server.HostsInUse(here), here.Seen, elsewhere})
 		}
 	}
 	add(offered, consumer, ofOffered, r.Link().ConductOf(offered))
@@ -115,6 +116,9 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 			unknown := unread.Model(dial.client.Model, what, err, juju.ModelRead, published.FailsSilently)
 			findings = append(findings, unknown.Affects(affectingDials(dial)...))
 		case !plan.IsUnproven(dial.relation):
+			if !dial.seen && (len(sample) > 0 || server.Model.Kubernetes) {
+				findings = append(findings, dial.notShown().Affects(affectingDials(dial)...))
+			}
 		case len(sample) > 0:
 			found = predictedFaults(server, dial.client.Model, sample)
 		default:
@@ -141,6 +145,20 @@ func (d workloadDial) readError() error {
 		return nil
 	}
 	return err
+}
+
+// notShown is for a relation that works, of which Juju shows the server's data in neither model.
+func (d workloadDial) notShown() Finding {
+	what := "what " + d.server.Local() + " publishes"
+	if offering := d.relation.Offer.Model; plan.OfferingSide(d.relation).Hidden {
+		return unread.Model(offering, what, nil, juju.ModelAdmin, published.FailsSilently)
+	}
+	return Finding{
+		Subject: d.server.ApplicationName(),
+		Detail:  "Juju does not show " + what + " to its relations with other models",
+		Why:     "Juju 4 shows an application only its own data, and Juju 3 only the other end's.",
+		Fixes:   []Fix{command.Advise("If a workload cannot connect, its log has the address that it was given.")},
+	}
 }
 
 // predictedFaults judges what a server gives its other relations. A charm that has

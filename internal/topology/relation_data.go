@@ -31,6 +31,8 @@ func (w *writing) add(more writing) {
 type Conduct struct {
 	Hosts                        []state.Published
 	SharesSecret, AsksForSecrets bool
+	// Seen says that the application's bag was read. Juju 4 shows it only in the writer's model, and Juju 3 only in the other.
+	Seen bool
 	// Settled says that a relation has settled and all that the endpoint wrote to it was read,
 	// so that what is not seen is not there. RequestSettled says so of the application's bag alone.
 	Settled, RequestSettled bool
@@ -47,6 +49,7 @@ func (c *Conduct) add(settled bool, parts ...writing) {
 	c.Hosts = append(c.Hosts, w.Hosts...)
 	c.SharesSecret = c.SharesSecret || w.SharesSecret
 	c.AsksForSecrets = c.AsksForSecrets || w.AsksForSecrets
+	c.Seen = c.Seen || w.applicationSeen
 	c.Settled = c.Settled || settled && w.applicationSeen && w.unitsSeen
 	c.RequestSettled = c.RequestSettled || settled && w.applicationSeen
 }
@@ -203,6 +206,9 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 // connectionIDs gives the offering model's numbers that may be this relation's. Juju does not say whose
 // a connection is, so of several, those are kept whose data shows the consumer's own address, if any does.
 func (l *Link) connectionIDs(consumer, offered Side) []int {
+	if !l.ConnectionsListed() {
+		return offered.consumersGivenTheSame()
+	}
 	all := lists.Map(l.Connections(), func(c state.Connection) int { return c.RelationID })
 	application, _ := consumer.Application()
 	isOwn := func(p state.Published) bool {
@@ -213,6 +219,26 @@ func (l *Link) connectionIDs(consumer, offered Side) []int {
 		return all
 	}
 	return own
+}
+
+// consumersGivenTheSame gives the numbers of the relations that other models have with the side's endpoint, if it
+// has written the same to them all. It then does not matter which of them is whose.
+func (s Side) consumersGivenTheSame() []int {
+	local := lists.Map(s.Model.RelationsOf(s.Name, s.Endpoint.Name), func(r state.Relation) int { return r.ID })
+	var ids []int
+	for _, bag := range s.Model.Bags[s.Name].Value {
+		if bag.Own && !bag.OfUnits && bag.Endpoint == s.Endpoint.Name && !slices.Contains(local, bag.RelationID) {
+			ids = append(ids, bag.RelationID)
+		}
+	}
+	sameHost := func(a, b state.Published) bool { return a.Key == b.Key && a.Host == b.Host }
+	for _, id := range ids {
+		first, this := s.shown(true, ids[0]), s.shown(true, id)
+		if first.SharesSecret != this.SharesSecret || !slices.EqualFunc(first.Hosts, this.Hosts, sameHost) {
+			return nil
+		}
+	}
+	return ids
 }
 
 // Works reports whether the relation exists and is healthy, which ends any guess that it would not be.
