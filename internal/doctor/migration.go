@@ -115,6 +115,11 @@ func (m *movingModel) obstacle(detail, why string, fixes ...command.Fix) finding
 	return finding.Finding{Status: finding.Fail, Detail: detail, Why: why, Fixes: fixes}.Affects(stops(m.Model))
 }
 
+// risk is an obstacle that is not certain. It warns, and holds the model back all the same.
+func (m *movingModel) risk(detail, why string, fixes ...command.Fix) finding.Finding {
+	return finding.Finding{Status: finding.Warn, Detail: detail, Why: why, Fixes: fixes}.Affects(stops(m.Model))
+}
+
 func (m Migration) hiddenModels() []finding.Finding {
 	partial := lists.Filter(m.Emptied, func(c *topology.Controller) bool { return !c.ListsEveryModel() })
 	return lists.Map(partial, func(c *topology.Controller) finding.Finding {

@@ -9,7 +9,9 @@ import (
 	"juju-xrel/internal/diagnose/releases"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -24,7 +26,7 @@ func (m Migration) UsersToMap() []string {
 // URLChange is an offer's URL before and after a migration into JAAS.
 type URLChange struct{ From, To juju.OfferURL }
 
-// URLChanges has a blank, such as <admin>, for the identity to which a local owner is mapped.
+// URLChanges is empty unless the target is a JAAS.
 func (m Migration) URLChanges() []URLChange {
 	if !m.Target.JAAS {
 		return nil
@@ -32,15 +34,23 @@ func (m Migration) URLChanges() []URLChange {
 	var changes []URLChange
 	for _, model := range m.Models {
 		for _, offer := range model.Offers.Value {
-			to := offer.URL
-			to.Model.Controller = m.Target.Name
-			if !juju.IsExternalUser(to.Model.Owner) {
-				to.Model.Owner = "<" + to.Model.Owner + ">"
-			}
-			changes = append(changes, URLChange{From: offer.URL, To: to})
+			changes = append(changes, URLChange{From: offer.URL, To: urlInJAAS(offer.URL, m.Target)})
 		}
 	}
 	return changes
+}
+
+func urlInJAAS(url juju.OfferURL, jaas *topology.Controller) juju.OfferURL {
+	url.Model.Controller, url.Model.Owner = jaas.Name, identityOf(url.Model.Owner)
+	return url
+}
+
+// identityOf gives a blank, such as <admin>, for the identity to which a local user is mapped.
+func identityOf(user string) string {
+	if juju.IsExternalUser(user) {
+		return user
+	}
+	return "<" + user + ">"
 }
 
 // intoJAAS says what is different about a JAAS as the target.
@@ -60,31 +70,61 @@ func (m Migration) intoJAAS() []finding.Finding {
 			Status:  finding.Warn,
 			Subject: jaas,
 			Detail:  fmt.Sprintf("%s has no local users, so the user mapping file needs %s", jaas, prose.List(users)),
-			Why: "A relation lasts only while the identity that its user is mapped to may consume the offer. " +
-				"The owner changes too, and with it the URL of each offer.",
-			Fixes: []command.Fix{command.Advise("Give each a line in users.yaml, as in %q. "+
-				"Map an external user to themselves, and to null anyone who is to have no access.",
-				users[0]+": "+users[0]+"@example.com")},
+			Why:     "The owner changes too, and with it the URL of each offer.",
+			Fixes: []command.Fix{
+				command.Advise("Give each a line in users.yaml, as in %q, or null for no access.",
+					users[0]+": "+users[0]+"@example.com"),
+				command.Advise("Give the new owner a credential on %s with the name of the model's own.", jaas),
+			},
 		})
-	}
-	for _, model := range m.Models {
-		if !catalog.MigratesIntoJAAS(model.Release()) {
-			findings = append(findings, finding.Finding{
-				Status:   finding.Warn,
-				Detail:   releases.Runs(model) + ", which may be too old to log in to a JAAS for a migration",
-				Why:      "Juju learnt that in mid-2025: https://github.com/juju/juju/pull/20133",
-				Fixes:    []command.Fix{command.Advise("Bring the model to Juju 3.6.9 or later first.")},
-				Affected: []finding.Affected{stops(model)},
-			})
-		}
 	}
 	return findings
 }
 
-// jaasMigrateLines start the migration with JAAS's plugin, which takes the model from the current controller.
+// obstaclesInJAAS finds what a JAAS would refuse of the model, or leave behind.
+func (m *movingModel) obstaclesInJAAS() []finding.Finding {
+	var findings []finding.Finding
+	if !catalog.MigratesIntoJAAS(m.Release()) {
+		findings = append(findings, m.risk(
+			releases.Runs(m.Model)+", which may be too old to log in to a JAAS for a migration",
+			"Juju learnt that in mid-2025: https://github.com/juju/juju/pull/20133",
+			command.Advise("Bring the model to Juju 3.6.9 or later first.")))
+	}
+	if external := lists.Filter(usersOf(m.Model), juju.IsExternalUser); len(external) > 0 {
+		findings = append(findings, finding.Finding{
+			Status: finding.Warn,
+			Detail: fmt.Sprintf("%s may refuse a model with external users: %s", m.target.Name, prose.List(external)),
+			Why:    "It wants every user of the model and its offers in the mapping file, and takes only local names there.",
+			Fixes: []command.Fix{command.Advise("If it does, their access must be revoked first, " +
+				"which suspends their relations, and granted again afterwards.")},
+		})
+	}
+	if grants := lists.FlatMap(m.Offers.Value, m.grantsInJAAS); len(grants) > 0 {
+		findings = append(findings, finding.Finding{
+			Status: finding.Warn,
+			Detail: m.target.Name + " takes over no grant on an offer",
+			Why:    "A relation is suspended within three minutes, unless its user's new identity may consume the offer.",
+			Fixes: []command.Fix{command.Advise("As soon as the model has moved, with each <USER>'s identity:").
+				Run(grants...).Risking(command.GivesAccess).AsConditional()},
+		})
+	}
+	return findings
+}
+
+// grantsInJAAS gives the offer back to those who consume it, or may.
+func (m *movingModel) grantsInJAAS(offer state.Offer) []command.Line {
+	users := lists.Map(offer.Connections.Value, topology.ConnectionUser)
+	users = append(users, lists.Map(consumeGrants(&offer), func(g juju.Grant) string { return g.User })...)
+	return lists.Map(lists.Set(users), func(user string) command.Line {
+		return command.GrantOffer(urlInJAAS(offer.URL, m.target), identityOf(user), juju.OfferConsume)
+	})
+}
+
+// jaasMigrateLines start the migration with JAAS's plugin. That finds the model only among those that the client
+// has stored for the current controller, and a switch to it stores it.
 func jaasMigrateLines(model *topology.Model, jaas string) []command.Line {
 	return []command.Line{
-		{"juju", "switch", model.Controller.Name},
+		{"juju", "switch", model.Ref.String()},
 		{
 			"juju", "jaas", "migrate", model.Ref.Local(), jaas,
 			"--backing-controller", "CONTROLLER", "--user-mapping", "users.yaml",

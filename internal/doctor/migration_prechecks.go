@@ -27,7 +27,7 @@ func (m *movingModel) prechecks() []finding.Finding {
 		m.refusedReleases(), m.unsettled(), m.unhealthyRelations(), m.fanNetworking(), m.charmsWithoutManifest(),
 	)
 	if m.target.JAAS {
-		return findings
+		return append(findings, m.obstaclesInJAAS()...)
 	}
 	return slices.Concat(findings, m.nameTaken(), m.missingCloud(), m.missingBackend())
 }

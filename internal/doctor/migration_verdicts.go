@@ -145,7 +145,7 @@ func (m Migration) BeyondUser() []string {
 	controllers := append(lists.Map(m.Models, func(model *topology.Model) *topology.Controller {
 		return model.Controller
 	}), m.Target)
-	lacking := lists.Filter(controllers, func(c *topology.Controller) bool { return !c.Superuser && !c.JAAS })
+	lacking := lists.Filter(controllers, func(c *topology.Controller) bool { return !c.Superuser })
 	return lists.Set(lists.Map(lacking, func(c *topology.Controller) string { return c.Name }))
 }
 

@@ -144,6 +144,7 @@ var methods = map[string]method{
 	"Cloud.UpdateCloud":                     changes((*request).updateCloud).inBulk().withoutJAAS(),
 	"SecretBackends.AddSecretBackends":      changes((*request).addSecretBackends).inBulk(),
 	"JIMM.CheckRelation":                    reads((*request).checkRelation),
+	"JIMM.PrepareModelMigration":            changes((*request).prepareMigration),
 	"JIMM.ListRelationshipTuples":           reads((*request).listTuples),
 	"Cloud.Cloud":                           reads((*request).cloud).inBulk(),
 	"SecretBackends.ListSecretBackends":     reads((*request).listSecretBackends),

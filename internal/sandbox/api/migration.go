@@ -30,18 +30,48 @@ func (r *request) migrate(spec params.MigrationSpec, dryRun bool) (id string, er
 	if err := m.SourcePrechecks(); err != nil {
 		return "", err
 	}
-	target, err := r.openTarget(spec.Target)
+	to, err := r.destination(m, spec.Target)
 	if err != nil {
-		return "", fmt.Errorf("connect to target controller: %w", err)
-	}
-	if err := m.CheckUsersOn(target); err != nil {
 		return "", err
 	}
-	if err := m.TargetPrechecks(target); err != nil || dryRun {
+	if err := m.TargetPrechecks(to); err != nil || dryRun {
 		return "", err
 	}
-	to := world.Destination{Controller: target, Alias: spec.Target.ControllerAlias, Addresses: spec.Target.Addrs}
 	return m.StartMigration(to), nil
+}
+
+// destination logs in to the target, and sees that the model's users can go there.
+func (r *request) destination(m *world.Model, info params.MigrationTarget) (world.Destination, error) {
+	// An earlier release ignores the token, and is left with nothing to log in with.
+	if info.Token != "" && r.version.AtLeast(release.New(3, 6, 9), release.New(4, 0, 0)) {
+		return m.DestinationInJAAS(info.Token)
+	}
+	target, err := r.openTarget(info)
+	if err != nil {
+		return world.Destination{}, fmt.Errorf("connect to target controller: %w", err)
+	}
+	return world.Destination{Controller: target, Alias: info.ControllerAlias, Addresses: info.Addrs}, m.CheckUsersOn(target)
+}
+
+// prepareMigration is JIMM's. It takes only local names to map, though its prechecks want every user mapped.
+func (r *request) prepareMigration(p params.PrepareMigration) (nothing params.MigrationToken, err error) {
+	if !r.user.IsSuperuser() {
+		return nothing, errJIMMUnauthorized
+	}
+	uuid, err := naming.ParseTag("model", p.ModelTag)
+	if err != nil {
+		return nothing, err
+	}
+	for local, external := range p.UserMapping {
+		if naming.IsExternalUser(local) {
+			return nothing, fmt.Errorf("%s is not a valid local user name", local)
+		}
+		if external != "" && !naming.IsExternalUser(external) {
+			return nothing, fmt.Errorf("%s is not a valid external user name", external)
+		}
+	}
+	token, err := r.ExpectModel(uuid, p.Backing, r.user.Name, p.UserMapping)
+	return params.MigrationToken{Token: token}, err
 }
 
 // openTarget is the source controller's login to the target, with the client's own addresses and account.
@@ -54,6 +84,10 @@ func (r *request) openTarget(info params.MigrationTarget) (*world.Controller, er
 	target, err := r.Controller.DialTarget(info.Addrs, info.CACert)
 	if err != nil {
 		return nil, err
+	}
+	if target == nil {
+		// A JAAS has answered, which takes no password.
+		return nil, params.ErrCredentials
 	}
 	switch user := target.Users[name]; {
 	case user == nil, user.Disabled, info.Password != "" && info.Password != user.Password:

@@ -108,6 +108,9 @@ func commands() []command {
 		names: []string{"integrate", "relate", "add-relation"}, scope: modelScope, minArgs: 2, maxArgs: 2,
 		usage: relation + " [--via <cidr>,...]", setup: integrate,
 	}, {
+		names: []string{"jaas"}, minArgs: 1, maxArgs: many,
+		usage: "migrate <owner>/<model> <jaas> --backing-controller <name> --user-mapping <file>", setup: jaasPlugin,
+	}, {
 		names: []string{"login"}, scope: controllerScope, maxArgs: 1,
 		usage: "[-u <user>]", setup: login, ignored: browser + "no-prompt trust",
 	}, {

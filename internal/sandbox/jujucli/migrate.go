@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/juju/gnuflag"
+	"gopkg.in/yaml.v3"
 )
 
 // migrate starts a migration and, like Juju's, does not wait for it. It leaves the store's cache of models as it is.
@@ -15,6 +17,9 @@ func migrate(flags *gnuflag.FlagSet) action {
 	dryRun := flags.Bool("dry-run", false, "")
 	return func(ctx context.Context, s *session, args []string) error {
 		s.modelFlag = args[0]
+		if s.store.controllers[args[1]].OIDC {
+			return errors.New("a JAAS takes a model only from its own plugin, with juju jaas migrate")
+		}
 		target, err := s.describeTarget(args[1])
 		if err != nil {
 			return err
@@ -23,25 +28,78 @@ func migrate(flags *gnuflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		params := object{"specs": []object{{"model-tag": "model-" + model.UUID, "target-info": target}}}
-		if *dryRun {
-			params["dry-run"] = true
+		return s.initiateMigration(ctx, model.UUID, target, *dryRun)
+	}
+}
+
+func (s *session) initiateMigration(ctx context.Context, uuid string, target object, dryRun bool) error {
+	params := object{"specs": []object{{"model-tag": "model-" + uuid, "target-info": target}}}
+	if dryRun {
+		params["dry-run"] = true
+	}
+	var started struct {
+		Results []struct {
+			ID string `json:"migration-id"`
 		}
-		var started struct {
-			Results []struct {
-				ID string `json:"migration-id"`
-			}
+	}
+	if err := s.onController(ctx, "Controller", "InitiateMigration", params, &started); err != nil {
+		return err
+	}
+	if id := started.Results[0].ID; id != "" {
+		s.infof("Migration started with ID %q", id)
+	} else {
+		s.infof("Dry run successful: migration prechecks passed")
+	}
+	return nil
+}
+
+// jaasPlugin is the migrate command of JAAS's plugin. That takes no -c, and finds the model under the current controller.
+func jaasPlugin(flags *gnuflag.FlagSet) action {
+	backing, file := flags.String("backing-controller", "", ""), flags.String("user-mapping", "", "")
+	return func(ctx context.Context, s *session, args []string) error {
+		switch {
+		case args[0] != "migrate":
+			return notSimulated("juju jaas " + args[0])
+		case len(args) < 3:
+			return usagef("missing controller name and model target arguments")
+		case *file == "":
+			return usagef("missing user mapping file")
 		}
-		if err := s.onController(ctx, "Controller", "InitiateMigration", params, &started); err != nil {
+		s.controllerFlag = s.store.current
+		model, err := s.findModel(ctx, s.store.current, args[1])
+		if err != nil {
 			return err
 		}
-		if id := started.Results[0].ID; id != "" {
-			s.infof("Migration started with ID %q", id)
-		} else {
-			s.infof("Dry run successful: migration prechecks passed")
+		target, err := s.describeTarget(args[2])
+		if err != nil {
+			return err
 		}
-		return nil
+		if target["token"], err = s.prepareMigration(ctx, args[2], model.UUID, *backing, *file); err != nil {
+			return fmt.Errorf("failure preparing migration: %w", err)
+		}
+		target["skip-user-checks"] = true
+		return s.initiateMigration(ctx, model.UUID, target, false)
 	}
+}
+
+// prepareMigration tells a JAAS of the model and its users, and returns the token for the source controller.
+func (s *session) prepareMigration(ctx context.Context, jaas, uuid, backing, mappingFile string) (string, error) {
+	content, err := os.ReadFile(mappingFile)
+	if err != nil {
+		return "", err
+	}
+	var mapping map[string]string
+	if err := yaml.Unmarshal(content, &mapping); err != nil {
+		return "", err
+	}
+	api, err := s.connect(ctx, jaas, "")
+	if err != nil {
+		return "", err
+	}
+	var prepared struct{ Token string }
+	params := object{"model-tag": "model-" + uuid, "backing-controller-name": backing, "user-mapping": mapping}
+	err = api.call("JIMM", "PrepareModelMigration", params, &prepared)
+	return prepared.Token, err
 }
 
 // describeTarget gives the source controller this client's addresses and account for the target.
@@ -53,8 +111,6 @@ func (s *session) describeTarget(name string) (object, error) {
 		return nil, fmt.Errorf("controller %s not found", name)
 	case !loggedIn:
 		return nil, fmt.Errorf("%w to controller %s", errNotLoggedIn, name)
-	case entry.OIDC:
-		return nil, errors.New("a JAAS takes a model only from its own plugin, with juju jaas migrate")
 	}
 	return object{
 		"controller-tag": "controller-" + entry.UUID, "controller-alias": name, "addrs": entry.Endpoints,

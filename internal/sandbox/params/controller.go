@@ -129,6 +129,8 @@ type MigrationTarget struct {
 	CACert          string   `json:"ca-cert"`
 	AuthTag         string   `json:"auth-tag"`
 	Password        string   `json:"password"`
+	// Token is what a JAAS gave for this migration.
+	Token string `json:"token"`
 }
 
 type AddCloud struct {

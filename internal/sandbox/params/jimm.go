@@ -23,3 +23,15 @@ type Tuples struct {
 	Tuples []Tuple `json:"tuples,omitempty"`
 	Token  string  `json:"continuation_token,omitempty"`
 }
+
+// PrepareMigration is the input of PrepareModelMigration. A user who is mapped to nobody has an empty identity.
+type PrepareMigration struct {
+	ModelTag    string            `json:"model-tag"`
+	Backing     string            `json:"backing-controller-name"`
+	UserMapping map[string]string `json:"user-mapping"`
+}
+
+// MigrationToken is the output of PrepareModelMigration.
+type MigrationToken struct {
+	Token string `json:"token"`
+}

@@ -199,6 +199,7 @@ func (b *builder) addJAAS(name string, spec scenario.JAAS) error {
 	}
 	s := new(b.newServer(name, "", spec.Client, spec.Users))
 	s.JAAS, s.Down, b.Servers[name] = &JAAS{JAAS: spec, ClientSecret: b.NewSecret()}, spec.Down, s
+	s.JAAS.incoming = map[string]*incomingModel{}
 	if s.Client.Login == scenario.LoginClientCredentials {
 		s.Client.User = ServiceAccount + "@serviceaccount"
 	}

@@ -85,7 +85,7 @@ func (b *builder) addModel(c *Controller, path string, spec scenario.Model) (err
 		if from == nil || from == c {
 			return fmt.Errorf("there is no other controller %q to have migrated from", spec.MigratedFrom)
 		}
-		to := Destination{c, c.Nickname(), c.AgentAddresses()}
+		to := Destination{Controller: c, Alias: c.Nickname(), Addresses: c.AgentAddresses()}
 		from.MigratedModels[m.UUID] = &Departure{to, m, cmp.Or(spec.FormerOwner, owner)}
 	}
 	if err := m.configure(spec); err != nil {

@@ -95,6 +95,8 @@ type JAAS struct {
 	Backing []*Controller
 	// ClientSecret is that of the one service account.
 	ClientSecret string
+	// incoming is by the model's UUID.
+	incoming map[string]*incomingModel
 }
 
 // ServiceAccount is the client id that a JAAS accepts.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
@@ -49,6 +50,7 @@ func (s *Server) ScheduleRenewals() {
 // renews reports whether a user's macaroon for the offer would be renewed. It takes more than getting one does.
 func (o *Offer) renews(name string) bool {
 	c := o.Model.Controller
+	name = cmp.Or(o.Model.identities[name], name)
 	account := c.Users[name]
 	if c.frontingJAAS != nil && c.frontingJAAS.Users[name] != nil {
 		account = c.frontingJAAS.Users[name]

@@ -16,6 +16,8 @@ type Destination struct {
 	Controller *Controller
 	Alias      string
 	Addresses  []string
+	// intoJAAS is nil unless the controller takes the model for a JAAS.
+	intoJAAS *incomingModel
 }
 
 // Departure is what a controller keeps of a model that has migrated away.
@@ -90,6 +92,9 @@ func (m *Model) changeController(to Destination) {
 	delete(source.ByUUID, m.UUID)
 	source.MigratedModels[m.UUID] = &Departure{to, m, m.Owner}
 	delete(target.MigratedModels, m.UUID)
+	if to.intoJAAS != nil {
+		m.joinJAAS(to.intoJAAS)
+	}
 	target.Models[m.Path()], target.ByUUID[m.UUID] = m, m
 	m.Controller, m.Cloud, m.migrated = target, target.Clouds[m.Cloud.Name], true
 }

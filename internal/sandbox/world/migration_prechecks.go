@@ -61,13 +61,17 @@ func (m *Model) CheckUsersOn(target *Controller) error {
 }
 
 // TargetPrechecks is what the target tests before a migration.
-func (m *Model) TargetPrechecks(target *Controller) error {
+func (m *Model) TargetPrechecks(to Destination) error {
+	target, owner := to.Controller, m.Owner
+	if to.intoJAAS != nil {
+		owner = to.intoJAAS.identities[owner]
+	}
 	err := checkReleases(m.Controller.Release, target.Release)
 	switch {
 	case err != nil:
 	case target.ByUUID[m.UUID] != nil:
 		err = fmt.Errorf("model with same UUID already exists (%s)", m.UUID)
-	case target.Models[m.Path()] != nil:
+	case target.Models[owner+"/"+m.Name] != nil:
 		err = fmt.Errorf("model named %q already exists", m.Name)
 	case target.Release.IsJuju4():
 		err = m.checkFitsJuju4(target)

@@ -22,6 +22,8 @@ type Model struct {
 	Cloud             *Cloud
 	Created           time.Time
 	Access            map[string]permission.Level
+	// identities has, after a migration into JAAS, the external user that each local one was mapped to.
+	identities map[string]string
 	// Settings are the model config keys that have been set.
 	Settings map[string]any
 	// Blocks maps Juju's block types to messages.
