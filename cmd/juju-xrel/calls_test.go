@@ -68,8 +68,8 @@ func planWaves(f fleet.Fleet) []wave {
 func applyWaves(f fleet.Fleet) []wave {
 	return slices.Concat(planWaves(f), []wave{
 		{"ApplicationOffers.ListApplicationOffers": 1}, // the look before an offer is written
-		{"ApplicationOffers.Offer": f.Offers},
-		{"ApplicationOffers.ModifyOfferAccess": f.Offers, "ApplicationOffers.GetConsumeDetails": f.Offers},
+		{"ApplicationOffers.Offer": 1},
+		{"ApplicationOffers.ModifyOfferAccess": 1, "ApplicationOffers.GetConsumeDetails": f.Offers},
 		{"Application.Consume": f.Models},
 		{"Client.FullStatus": f.Models, "ApplicationOffers.ListApplicationOffers": 1},
 	}, slices.Repeat([]wave{{"Application.AddRelation": f.Models}}, f.Offers))
@@ -101,7 +101,7 @@ func TestCallsAndRoundTrips(t *testing.T) {
 		{rerun, one.InPlace(), planWaves, cost{6, 5, 5, 25}},
 		{"status", one.InPlace(), statusWaves, cost{7, 6, 6, 14}},
 		{plan, many, planWaves, cost{6, 54, 54, 175}},
-		{apply, many, applyWaves, cost{15, 54, 54, 489}},
+		{apply, many, applyWaves, cost{15, 54, 54, 483}},
 		{rerun, many.InPlace(), planWaves, cost{6, 54, 54, 227}},
 		{"status", many.InPlace(), statusWaves, cost{7, 55, 55, 161}},
 	} {
@@ -148,13 +148,13 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		{"plan by patterns", plan, fleet.Fleet{Offers: 4, Models: 20, Patterns: true}, cost{24, 85, 21}},
 		{"apply of one", apply, one, cost{5, 38, 7}},
 		{"apply of one that takes a second", apply, slow(one), cost{5, 50, 15}},
-		{"apply of many", apply, many, cost{24, 284, 83}},
-		{"apply of many that take a second", apply, slow(many), cost{24, 372, 167}},
-		{"remove of many", remove, many.InPlace(), cost{25, 236, 85}},
+		{"apply of many", apply, many, cost{24, 278, 83}},
+		{"apply of many that take a second", apply, slow(many), cost{24, 366, 167}},
+		{"remove of many", remove, many.InPlace(), cost{25, 233, 85}},
 		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
 		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
 		{"rerun of one crowded model", apply, crowded, cost{5, 226, 2}},
-		{"remove of one crowded model", remove, crowded, cost{6, 222, 9}},
+		{"remove of one crowded model", remove, crowded, cost{6, 126, 9}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

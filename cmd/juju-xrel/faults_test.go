@@ -46,8 +46,6 @@ type job struct {
 	calls []string
 	// refused, if set, fails in the first run whatever else happens.
 	refused string
-	// passes, if set, lets a call of the struck method through.
-	passes func(sandbox.Call) bool
 }
 
 const (
@@ -101,7 +99,6 @@ func (j job) strike(r *rig, method string, fault func() sandbox.Fault) {
 		switch {
 		case call.Method == j.refused:
 			return sandbox.CallError("", "the database is on fire")
-		case call.Method == method && j.passes != nil && j.passes(call):
 		case call.Method == method && struck.CompareAndSwap(false, true):
 			return fault()
 		}

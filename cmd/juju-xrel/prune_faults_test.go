@@ -5,10 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-
-	"juju-xrel/internal/sandbox"
 )
 
 const pruneEstate = `
@@ -37,31 +34,17 @@ offers:
   - {url: north:store.books, exclusive: [consumers, grants], grant: {carol: read}, consumers: [south:shop.till]}
 `
 
-// disturb runs a command with one mishap, on the call of a method that follows skip others.
-func disturb(t *testing.T, r *rig, m mishap, method string, skip int32, line string) result {
-	var passed atomic.Int32
-	j := job{passes: func(sandbox.Call) bool { return passed.Add(1) <= skip }}
-	return m.run(t, j, r, method, strings.Fields(line))
-}
-
 func TestPruneAndRevokeConvergeAfterAnyMishap(t *testing.T) {
 	t.Parallel()
-	type call struct {
-		method string
-		skip   int32
-	}
-	pruning := []call{
-		{"Consume", 0}, {"AddRelation", 0}, {"DestroyRelation", 0}, {"DestroyConsumedApplications", 0},
-		{"ModifyOfferAccess", 0}, {"ModifyOfferAccess", 1},
-	}
+	pruning := []string{"Consume", "AddRelation", "DestroyRelation", "DestroyConsumedApplications", "ModifyOfferAccess"}
 	for _, c := range []struct {
 		name, version, line string
-		calls               []call
+		calls               []string
 	}{
 		{"manifest", "3.6", "apply -y --prune -f manifest.yaml", pruning},
-		{"saved", "4.0", "apply --prune --plan plan.json", pruning[2:5]},
-		{"revoke-3.6", "3.6", "revoke -y north:store.books carol", []call{{"ModifyOfferAccess", 0}}},
-		{"revoke-4.0", "4.0", "revoke -y north:store.books everyone@external", []call{{"ModifyOfferAccess", 0}}},
+		{"saved", "4.0", "apply --prune --plan plan.json", pruning[2:]},
+		{"revoke-3.6", "3.6", "revoke -y north:store.books carol", pruning[4:]},
+		{"revoke-4.0", "4.0", "revoke -y north:store.books everyone@external", pruning[4:]},
 	} {
 		start := func(t *testing.T) *rig {
 			r := newRig(t, strings.Replace(pruneEstate, "VERSION", c.version, 1))
@@ -77,11 +60,11 @@ func TestPruneAndRevokeConvergeAfterAnyMishap(t *testing.T) {
 			before := holdings(r.State())
 			r.xrel(t, exitOK, c.line)
 			want := undisturbed{end: r.State().String(), kept: lacking(before, lacking(before, holdings(r.State())))}
-			for _, struck := range c.calls {
+			for _, method := range c.calls {
 				for _, m := range mishaps {
-					t.Run(struck.method+"/"+m.name, func(t *testing.T) {
+					t.Run(method+"/"+m.name, func(t *testing.T) {
 						r := start(t)
-						requireConvergence(t, r, disturb(t, r, m, struck.method, struck.skip, c.line), m, c.line, want)
+						requireConvergence(t, r, m.run(t, job{}, r, method, strings.Fields(c.line)), m, c.line, want)
 					})
 				}
 			}

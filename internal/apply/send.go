@@ -22,8 +22,6 @@ const (
 	// settleTime lets a call whose reply was lost finish on the controller, so
 	// that the read after it is true and the next call cannot overlap it.
 	settleTime = time.Second
-	// callsAtOnce bounds one model's concurrent calls.
-	callsAtOnce = 8
 	// freshTime is how long one look before sending serves a model's further calls.
 	freshTime = 2 * time.Second
 	// stepsPerLook bounds a call that rests on such a look, which grows stale while Juju works through the call.
@@ -66,44 +64,32 @@ func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
 			m.fail(t, step.Refused, err)
 		}
 	})
-	for _, together := range groupCalls(lists.Filter(tasks, func(t *task) bool { return t.phase == ready })) {
+	for _, call := range groupCalls(lists.Filter(tasks, func(t *task) bool { return t.phase == ready })) {
 		if ctx.Err() != nil {
 			return
 		}
-		for i, call := range together {
-			together[i] = lists.Filter(call, func(t *task) bool { return m.mayGo(ctx, t) })
-		}
-		inParallel(together, func(call []*task) { m.deliver(ctx, call) })
+		m.deliver(ctx, lists.Filter(call, func(t *task) bool { return m.mayGo(ctx, t) }))
 	}
 	for _, t := range undo {
 		m.rollBack(ctx, t)
 	}
 }
 
-// groupCalls groups neighbouring tasks into calls, and neighbouring calls into those that go at once.
-func groupCalls(tasks []*task) [][][]*task {
-	calls := runsOf(tasks, func(call []*task, t *task) bool {
-		first := call[0]
-		isFull := first.call.LookFirst && !first.call.Concurrent && len(call) == stepsPerLook
-		return t.call.Shared != "" && t.call.Shared == first.call.Shared && t.step.Kind() == first.step.Kind() && !isFull
-	})
-	return runsOf(calls, func(together [][]*task, call []*task) bool {
-		first, next := together[0][0], call[0]
-		return next.call.Concurrent && next.step.Kind() == first.step.Kind() && len(together) < callsAtOnce
-	})
-}
-
-// runsOf splits items where the next one does not join the run before it.
-func runsOf[T any](items []T, joins func(run []T, next T) bool) [][]T {
-	var runs [][]T
-	for _, item := range items {
-		if last := len(runs) - 1; last >= 0 && joins(runs[last], item) {
-			runs[last] = append(runs[last], item)
+// groupCalls groups neighbouring tasks into calls.
+func groupCalls(tasks []*task) (calls [][]*task) {
+	for _, t := range tasks {
+		if last := len(calls) - 1; last >= 0 && t.mayJoin(calls[last]) {
+			calls[last] = append(calls[last], t)
 		} else {
-			runs = append(runs, []T{item})
+			calls = append(calls, []*task{t})
 		}
 	}
-	return runs
+	return calls
+}
+
+func (t *task) mayJoin(call []*task) bool {
+	isFull := t.call.LookFirst && len(call) >= stepsPerLook
+	return t.call.Shared && t.step.Kind() == call[0].step.Kind() && !isFull
 }
 
 // recent gives a reading of the model that is new enough to send on; nil if the run was interrupted.

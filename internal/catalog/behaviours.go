@@ -27,6 +27,9 @@ func TakesViaWithSAASName(v juju.Version) bool { return v.AtLeast(3, 0) }
 // UpdatesOffers reports whether offering again changes an existing offer. Through JAAS it never does.
 func UpdatesOffers(v juju.Version) bool { return !v.AtLeast(4, 0) }
 
+// TakesSeveralOffers reports whether one call may make more than one offer.
+func TakesSeveralOffers(v juju.Version) bool { return !v.AtLeast(4, 0) }
+
 // UpdatesSAAS reports whether consuming again gives an existing SAAS the offer's new endpoints.
 func UpdatesSAAS(v juju.Version) bool { return !v.AtLeast(4, 0) }
 

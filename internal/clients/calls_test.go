@@ -56,9 +56,12 @@ func relateAndRemove(r *rig) {
 	via := []netip.Prefix{netip.MustParsePrefix("198.51.100.8/29")}
 
 	r.fails(errOf(north.ConsumeDetails(ctx, url, "")), state.NotFound)
-	r.fails(north.Offer(ctx, step.OfferSpec{Model: store, Name: "ledger", Application: "none", Endpoints: []string{"db"}}), state.NotFound)
-	r.ok(north.Offer(ctx, step.OfferSpec{Model: store, Name: "ledger", Application: "ledger", Endpoints: []string{"db"}}))
-	granted := north.Grant(ctx, url, []juju.Grant{{User: "bob", Access: juju.OfferConsume}, {User: "nobody", Access: juju.OfferRead}, {User: "bob", Access: juju.OfferRead}})
+	r.fails(north.Offer(ctx, step.OfferSpec{Model: store, Name: "ledger", Application: "none", Endpoints: []string{"db"}})[0], state.NotFound)
+	r.ok(north.Offer(ctx, step.OfferSpec{Model: store, Name: "ledger", Application: "ledger", Endpoints: []string{"db"}})[0])
+	grant := func(user string, access juju.OfferAccess) step.AccessChange {
+		return step.AccessChange{Offer: url, Grant: juju.Grant{User: user, Access: access}}
+	}
+	granted := north.ChangeAccess(ctx, grant("bob", juju.OfferConsume), grant("nobody", juju.OfferRead), grant("bob", juju.OfferRead))
 	r.ok(granted[0], granted[2])
 	r.fails(granted[1], state.NotFound, "nobody")
 
@@ -90,11 +93,11 @@ func relateAndRemove(r *rig) {
 		return p.RelationID == relation.ID && p.Endpoint == "db" && p.Host == "ledger.example.test"
 	}), !shownOwnData)
 
-	r.fails(north.RemoveOffer(ctx, url), state.InUse)
+	r.fails(north.RemoveOffers(ctx, url)[0], state.InUse)
 	r.ok(shop.RemoveRelation(ctx, relation.ID))
 	r.ok(shop.RemoveSAAS(ctx, "books")[0])
-	r.ok(north.RemoveOffer(ctx, url))
-	r.fails(north.RemoveOffer(ctx, url), state.NotFound)
+	r.ok(north.RemoveOffers(ctx, url)[0])
+	r.fails(north.RemoveOffers(ctx, url)[0], state.NotFound)
 	r.fails(shop.RemoveRelation(ctx, relation.ID), state.NotFound)
 	r.equal([]int{len(must(shop.Status(ctx)).SAAS), len(must(north.Offers(ctx, url.Model)))}, []int{0, 0})
 	for _, stats := range r.Stats() {
@@ -208,7 +211,7 @@ func TestOfferingAgain(t *testing.T) {
 	for release, updates := range map[string]bool{"3.6": true, "4.0": false} {
 		r := start(t, fmt.Sprintf(namesakes, release))
 		spec := step.OfferSpec{Model: r.uuid("north:bob/store"), Name: "mine", Application: "ledger-db", Endpoints: []string{"database", "metrics"}}
-		if err := r.pool.Controller("north").Offer(t.Context(), spec); updates {
+		if err := r.pool.Controller("north").Offer(t.Context(), spec)[0]; updates {
 			r.ok(err)
 		} else {
 			r.fails(err, state.NotUpdatable)
@@ -216,12 +219,21 @@ func TestOfferingAgain(t *testing.T) {
 	}
 }
 
+func TestEachOfferOfACallHasItsOwnOutcome(t *testing.T) {
+	r := start(t, fmt.Sprintf(namesakes, "3.6"))
+	good := step.OfferSpec{Model: r.uuid("north:bob/store"), Name: "good", Application: "ledger-db", Endpoints: []string{"database"}}
+	bad := step.OfferSpec{Model: good.Model, Name: "bad", Application: "none", Endpoints: good.Endpoints}
+	errs := r.pool.Controller("north").Offer(t.Context(), bad, good)
+	r.fails(errs[0], state.NotFound, "offer bad")
+	r.ok(errs[1])
+}
+
 // An update sends the description back, so any change to it would be stored.
 func TestADescriptionIsReadAsItWasWritten(t *testing.T) {
 	r := start(t, fmt.Sprintf(namesakes, "3.6"))
 	north, store := r.pool.Controller("north"), juju.ModelRef{Owner: "bob", Name: "store"}
 	spec := step.OfferSpec{Model: r.uuid("north:bob/store"), Name: "mine", Application: "ledger-db", Endpoints: []string{"database"}, Description: "Two\nlines.\n"}
-	r.ok(north.Offer(t.Context(), spec))
+	r.ok(north.Offer(t.Context(), spec)[0])
 	offers, err := north.Offers(t.Context(), store)
 	r.ok(err)
 	r.equal(state.FindOffer(offers, "mine").Description, spec.Description)

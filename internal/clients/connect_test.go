@@ -90,7 +90,7 @@ func TestJAAS(t *testing.T) {
 			offers := must(hub.OffersOf(ctx, refs))
 			r.equal([]any{len(offers), offers[0].Connections.Known()}, []any{2, true})
 			r.equal(string(must(hub.ConsumeDetails(ctx, offers[0].URL, "")).Controller.UUID), r.Contact("east").UUID)
-			r.fails(hub.Offer(ctx, step.OfferSpec{Model: offers[0].Model, Name: "ledger", Application: "ledger-db", Endpoints: []string{"database"}}), state.NotUpdatable)
+			r.fails(hub.Offer(ctx, step.OfferSpec{Model: offers[0].Model, Name: "ledger", Application: "ledger-db", Endpoints: []string{"database"}})[0], state.NotUpdatable)
 		})
 	}
 }

@@ -74,7 +74,7 @@ func TestAHungOfferHoldsBackOnlyItsModel(t *testing.T) {
 	r := start(t, twoShops, shortCallTimeout)
 	offer := func(model, name string) error {
 		spec := step.OfferSpec{Model: r.uuid(model), Name: name, Application: "till", Endpoints: []string{"db"}}
-		return r.pool.Controller("north").Offer(t.Context(), spec)
+		return r.pool.Controller("north").Offer(t.Context(), spec)[0]
 	}
 	r.faults("Offer", sandbox.Hang())
 	r.fails(offer("north:admin/shop", "one"), state.ReplyLost, "no answer to Offer on model north:admin/shop")

@@ -150,7 +150,7 @@ func TestAReadAfterAChangeIsFresh(t *testing.T) {
 func TestForeignTextIsTamed(t *testing.T) {
 	r := start(t, consumed)
 	r.faults("DestroyOffers", sandbox.ItemError("", "bad\n+ forged \x1b[2J "+r.Contact("north").Password))
-	r.fails(r.pool.Controller("north").RemoveOffer(t.Context(), offerURL("admin/store.pg")), state.Unrecognised, `bad\n+ forged \x1b[2J [redacted]`)
+	r.fails(r.pool.Controller("north").RemoveOffers(t.Context(), offerURL("admin/store.pg"))[0], state.Unrecognised, `bad\n+ forged \x1b[2J [redacted]`)
 }
 
 func TestAFleetStaysWithinItsConnections(t *testing.T) {

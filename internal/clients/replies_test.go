@@ -104,7 +104,7 @@ func TestLongTextIsCut(t *testing.T) {
 	r := start(t, consumed)
 	long := "first " + strings.Repeat("é"+r.Contact("north").Password, 20_000) + " last"
 	r.faults("DestroyOffers", sandbox.CallError("", long))
-	err := r.pool.Controller("north").RemoveOffer(t.Context(), offerURL("admin/store.pg"))
+	err := r.pool.Controller("north").RemoveOffers(t.Context(), offerURL("admin/store.pg"))[0]
 	r.fails(err, state.Unrecognised, ": first é[redacted]", " bytes left out] ", "[redacted] last")
 
 	r.faults("List", sandbox.Respond(`{"results":[{"result":{"type":"BlockChange","message":"`+strings.Repeat("x", 1<<20)+`"}}]}`))

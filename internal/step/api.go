@@ -19,12 +19,11 @@ type API interface {
 	ConsumeDetails(context.Context, *Consume) (ConsumeDetails, error)
 }
 
-// Controller has the changing calls that go to an offering controller.
+// Controller has the changing calls that go to an offering controller. Each is for one model.
 type Controller interface {
-	Offer(ctx context.Context, offer OfferSpec) error
-	Grant(ctx context.Context, url juju.OfferURL, grants []juju.Grant) []error
-	ChangeAccess(ctx context.Context, url juju.OfferURL, changes []AccessChange) []error
-	RemoveOffer(ctx context.Context, url juju.OfferURL) error
+	Offer(ctx context.Context, offers ...OfferSpec) []error
+	ChangeAccess(ctx context.Context, changes ...AccessChange) []error
+	RemoveOffers(ctx context.Context, urls ...juju.OfferURL) []error
 }
 
 // Model has the changing calls that go to a model.
@@ -38,6 +37,7 @@ type Model interface {
 
 // AccessChange grants or revokes one level. Those of one call are made in order.
 type AccessChange struct {
+	Offer juju.OfferURL
 	juju.Grant
 	Revoke bool
 }

@@ -11,10 +11,8 @@ import (
 type Call struct {
 	// Send gives one error for each step. Make it with alone or together.
 	Send Sender
-	// Shared is set if a model's steps of this kind with the same value go in one call.
-	Shared string
-	// Concurrent calls may overlap in one model.
-	Concurrent bool
+	// Shared says that a model's neighbouring steps of this kind go in one call, which Juju works through in order.
+	Shared bool
 	// Prepare, if set, fetches what the call needs. It changes nothing.
 	Prepare func(context.Context, API) error
 

@@ -79,7 +79,7 @@ func (s *onConnection) suspendSpec() SuspendSpec { return s.spec }
 
 // Call needs no look first, since asking for the state that a relation is in does nothing.
 func (s *onConnection) Call(*Set) Call {
-	return Call{Send: together(s.send), Shared: "model", Reads: ReadOffers}
+	return Call{Send: together(s.send), Shared: true, Reads: ReadOffers}
 }
 
 func (s *onConnection) send(ctx context.Context, api API, steps []connectionStep) []error {

@@ -109,7 +109,7 @@ func (s *Consume) Needs(set *Set) []Need {
 	grants := s.pendingGrants(set)
 	for i, grant := range grants {
 		essential := juju.SameUser(grant.User, s.ActingUser()) && grant.Had < juju.OfferConsume
-		// An offer's grants go in one call, so to follow the last is to follow them all.
+		// An offer's grants go in order, so to follow the last is to follow them all.
 		if essential || i == len(grants)-1 {
 			unmet := grant.User + " was not granted access"
 			needs = append(needs, Need{Step: grant, Unmet: unmet, Optional: !essential})
@@ -138,7 +138,7 @@ func (s *Consume) ForOtherUser() bool {
 func (s *Consume) isForOperator() bool { return s.Pending() && !s.ForOtherUser() }
 
 func (s *Consume) Call(set *Set) Call {
-	call := Call{Send: together(s.send), Shared: "model", Prepare: s.prepare, Reads: ReadStatus}
+	call := Call{Send: together(s.send), Shared: true, Prepare: s.prepare, Reads: ReadStatus}
 	// A name that is free is guarded by Juju itself, or by the look after the call.
 	_, call.LookFirst = s.Model.Status.Value.SAAS[s.SAAS]
 	if s.change == Create {

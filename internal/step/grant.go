@@ -104,21 +104,16 @@ func (s *Grant) Call(set *Set) Call {
 		var details sync.WaitGroup
 		defer details.Wait()
 		// The operator's own consume details need no grant, so fetching them now saves a round trip.
-		consumes := ofOffer[*Consume](set, s.URL)
-		if i := slices.IndexFunc(consumes, (*Consume).isForOperator); i >= 0 {
-			details.Go(func() { _, _ = api.ConsumeDetails(ctx, consumes[i]) }) // its own step reports a failure
+		for url := range lists.GroupBy(steps, func(g *Grant) juju.OfferURL { return g.URL }) {
+			consumes := ofOffer[*Consume](set, url)
+			if i := slices.IndexFunc(consumes, (*Consume).isForOperator); i >= 0 {
+				details.Go(func() { _, _ = api.ConsumeDetails(ctx, consumes[i]) }) // its own step reports a failure
+			}
 		}
-		return s.send(ctx, api, steps)
+		changes := lists.Map(steps, func(g *Grant) AccessChange { return AccessChange{Offer: g.URL, Grant: g.Grant} })
+		return api.Controller(s.Model.Controller).ChangeAccess(ctx, changes...)
 	}
-	return Call{
-		Send: together(send), Shared: s.URL.Name, Concurrent: true,
-		Reads: ReadOffers, LookFirst: !written, Verify: s.verify,
-	}
-}
-
-func (s *Grant) send(ctx context.Context, api API, steps []*Grant) []error {
-	grants := lists.Map(steps, func(g *Grant) juju.Grant { return g.Grant })
-	return api.Controller(s.Model.Controller).Grant(ctx, s.URL, grants)
+	return Call{Send: together(send), Shared: true, Reads: ReadOffers, LookFirst: !written, Verify: s.verify}
 }
 
 func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -96,16 +97,21 @@ func (p Place) changed(how string) error {
 }
 
 func (s *Offer) Call(*Set) Call {
-	return Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
+	shared := catalog.TakesSeveralOffers(s.Model.Release())
+	return Call{Send: together(s.send), Shared: shared, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
 }
 
-func (s *Offer) send(ctx context.Context, api API) error {
+func (s *Offer) send(ctx context.Context, api API, steps []*Offer) []error {
+	return api.Controller(s.Model.Controller).Offer(ctx, lists.Map(steps, (*Offer).spec)...)
+}
+
+func (s *Offer) spec() OfferSpec {
 	spec := OfferSpec{Model: s.Model.UUID, Name: s.URL.Name, Application: s.Application}
 	spec.Endpoints = state.EndpointNames(s.Endpoints)
 	if existing := s.plannedOffer(); existing != nil {
 		spec.Description = existing.Description
 	}
-	return api.Controller(s.Model.Controller).Offer(ctx, spec)
+	return spec
 }
 
 // brings reports whether an endpoint is offered only once the step is done.

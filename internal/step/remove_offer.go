@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -67,14 +69,12 @@ func (s *RemoveOffer) Needs(set *Set) []Need {
 }
 
 func (s *RemoveOffer) Call(*Set) Call {
-	return Call{
-		Send: alone(s.send), Concurrent: true,
-		Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: awaitingRemoval,
-	}
+	return Call{Send: together(s.send), Shared: true, Reads: ReadStatus | ReadOffers, LookFirst: true, Postponed: awaitingRemoval}
 }
 
-func (s *RemoveOffer) send(ctx context.Context, api API) error {
-	return api.Controller(s.Model.Controller).RemoveOffer(ctx, s.URL)
+func (s *RemoveOffer) send(ctx context.Context, api API, steps []*RemoveOffer) []error {
+	urls := lists.Map(steps, func(removal *RemoveOffer) juju.OfferURL { return removal.URL })
+	return api.Controller(s.Model.Controller).RemoveOffers(ctx, urls...)
 }
 
 // Wait has nothing to judge, since an offer has gone when the call returns.

@@ -91,7 +91,7 @@ func (s *RemoveSAAS) Needs(set *Set) []Need {
 }
 
 func (s *RemoveSAAS) Call(*Set) Call {
-	return Call{Send: together(s.send), Shared: "model", Reads: ReadStatus, LookFirst: true, Postponed: awaitingRemoval}
+	return Call{Send: together(s.send), Shared: true, Reads: ReadStatus, LookFirst: true, Postponed: awaitingRemoval}
 }
 
 func (s *RemoveSAAS) send(ctx context.Context, api API, steps []*RemoveSAAS) []error {

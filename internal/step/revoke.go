@@ -120,7 +120,7 @@ func (s *Revoke) Needs(set *Set) []Need {
 }
 
 func (s *Revoke) Call(*Set) Call {
-	call := Call{Send: alone(s.send), Concurrent: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
+	call := Call{Send: together(s.send), Shared: true, Reads: ReadOffers, LookFirst: true, Verify: s.verify}
 	if s.surplus {
 		// The status counts the connections. While a relation comes or goes, that may differ from the listing.
 		call.Reads, call.Postponed = ReadOffers|ReadStatus, "Waiting for a complete list of connections"
@@ -128,10 +128,10 @@ func (s *Revoke) Call(*Set) Call {
 	return call
 }
 
-// changes gives the entries of the step's one call.
+// changes gives the step's entries in a call.
 func (s *Revoke) changes() []AccessChange {
 	change := func(revoke bool, level juju.OfferAccess) AccessChange {
-		return AccessChange{Grant: juju.Grant{User: s.User, Access: level}, Revoke: revoke}
+		return AccessChange{Offer: s.URL, Grant: juju.Grant{User: s.User, Access: level}, Revoke: revoke}
 	}
 	if !s.Model.Controller.JAAS {
 		return []AccessChange{change(true, s.To+1)}
@@ -147,10 +147,19 @@ func (s *Revoke) changes() []AccessChange {
 	return changes
 }
 
-func (s *Revoke) send(ctx context.Context, api API) error {
+func (s *Revoke) send(ctx context.Context, api API, steps []*Revoke) (failures []error) {
+	errs := api.Controller(s.Model.Controller).ChangeAccess(ctx, lists.FlatMap(steps, (*Revoke).changes)...)
+	for _, revoke := range steps {
+		own := len(revoke.changes())
+		failures, errs = append(failures, revoke.conclude(errs[:own])), errs[own:]
+	}
+	return failures
+}
+
+// conclude takes in what came of each of the step's changes.
+func (s *Revoke) conclude(errs []error) (failure error) {
 	changes := s.changes()
-	var failure error
-	for i, err := range api.Controller(s.Model.Controller).ChangeAccess(ctx, s.URL, changes) {
+	for i, err := range errs {
 		switch kind := state.KindOf(err); {
 		case kind == state.StillHeld:
 			s.retained = max(s.retained, changes[i].Access)

@@ -202,7 +202,7 @@ func (j *judge) checkCalls(run Run) {
 	latest := map[string]int{}
 	for i, s := range sent {
 		undoes := s.verb == "unconsume" && slices.Contains(sent[:i], step{s.model, "consume", s.thing})
-		switch at := turnOf(s, shown); {
+		switch at := slices.Index(shown, s); {
 		case undoes && run.Code != 0:
 		case at < 0:
 			j.flag(NotShown, "%s", s)
@@ -221,21 +221,4 @@ func (j *judge) checkCalls(run Run) {
 			j.flag(NotSent, "%s", s)
 		}
 	}
-}
-
-// turnOf gives a step's place in the plan, or -1. Neighbours of one kind that are made on the controller,
-// such as grants, share the place of the first: they are sent together, and none bears on another.
-func turnOf(s step, shown []step) int {
-	at := slices.Index(shown, s)
-	if at < 0 || !slices.Contains([]string{"offer", "unoffer", "access"}, s.verb) {
-		return at
-	}
-	for i, earlier := range slices.Backward(shown[:at]) {
-		if earlier.model == s.model && earlier.verb != s.verb {
-			break
-		} else if earlier.model == s.model {
-			at = i
-		}
-	}
-	return at
 }
