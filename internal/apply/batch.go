@@ -32,9 +32,9 @@ func assignBatches(tasks []*task, size int) int {
 		t.batch = batchOf[t.model()]
 	}
 
-	// A step on the offering side goes as soon as it can.
+	// A step on the offering side goes as soon as it can, and no removal hurries the steps that it follows.
 	for _, t := range tasks {
-		if t.step.Arguments().SAAS == "" {
+		if t.step.Arguments().SAAS == "" || t.step.Change() == step.Remove {
 			for _, earlier := range t.before() {
 				t.batch = max(t.batch, earlier.batch)
 			}

@@ -13,12 +13,12 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// keepFirstSAASes keeps each SAAS whose successor would end another relation of an application that used it.
-// It needs every other step of the plan.
+// keepFirstSAASes holds on to each SAAS for as long as its successor would end another relation of an application
+// that used it. So a run that is cut off leaves no trap either. It needs every other step of the plan.
 func (p *planner) keepFirstSAASes() {
-	leaving := map[relationID]bool{}
+	removals := map[relationID]step.Step{}
 	for _, r := range lists.Filter(p.Relations(), (*Relation).isLost) {
-		leaving[relationID{r.Model, r.Existing.ID}] = true
+		removals[relationID{r.Model, r.Existing.ID}] = r.Step
 	}
 	goes := map[*Offer]bool{}
 	for _, offer := range p.Offers {
@@ -26,22 +26,39 @@ func (p *planner) keepFirstSAASes() {
 	}
 	for _, saas := range p.SAAS() {
 		removal, removes := saas.Step.(*step.RemoveSAAS)
-		if !removes || !removal.Pending() || goes[saas.Offer] || saas.Existing.Fault == state.SAASTerminated {
+		if !removes || !removal.Pending() {
 			continue
 		}
-		exposed := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL).ExposedToSecondSAAS()
-		exposed = lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
-			used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool {
-				return r.Consumer.Name == other.Consumer.Application
-			})
-			// A move back removes the relations with the new offer first.
-			moved := p.Goal == Move && p.claimed[claim{saas.Model, other.SAAS.Name}] != nil
-			return used && !moved && !leaving[relationID{saas.Model, other.ID}]
+		exposed := p.exposedToSuccessor(saas)
+		staying := lists.Filter(exposed, func(r topology.CrossModelRelation) bool {
+			return removals[relationID{saas.Model, r.ID}] == nil
 		})
-		if why := step.ExposedToSecondSAAS(exposed); why != "" {
-			removal.Keep(why)
+		switch {
+		case len(staying) == 0:
+			for _, r := range exposed {
+				unmet := step.ExposedToSecondSAAS([]topology.CrossModelRelation{r})
+				removal.Follow(step.Need{Step: removals[relationID{saas.Model, r.ID}], Unmet: unmet})
+			}
+		case goes[saas.Offer]:
+			removal.AfterOffer(step.ExposedToSecondSAAS(staying))
+		default:
+			removal.Keep(step.ExposedToSecondSAAS(staying))
 		}
 	}
+}
+
+// exposedToSuccessor lists the relations that Juju would end if a SAAS's applications were related through a new one.
+func (p *planner) exposedToSuccessor(saas *SAAS) []topology.CrossModelRelation {
+	if saas.Existing.Fault == state.SAASTerminated {
+		return nil
+	}
+	exposed := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL).ExposedToSecondSAAS()
+	return lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
+		used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool { return r.Consumer.Name == other.Consumer.Application })
+		// A move back removes the relations with the new offer first.
+		moved := p.Goal == Move && p.claimed[claim{saas.Model, other.SAAS.Name}] != nil
+		return used && !moved
+	})
 }
 
 // isSureToGo reports whether an offer is removed with nothing to hold it up. Its removal waits for every

@@ -64,7 +64,7 @@ func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 func (s *RemoveOffer) Needs(set *Set) []Need {
 	return slices.Concat(
 		required(ofOffer[*RemoveRelation](set, s.URL), offerInUse),
-		required(ofOffer[*RemoveSAAS](set, s.URL), offerInUse),
+		required(lists.Filter(ofOffer[*RemoveSAAS](set, s.URL), (*RemoveSAAS).precedesOffer), offerInUse),
 	)
 }
 

@@ -25,6 +25,8 @@ type RemoveSAAS struct {
 	isOurs func(state.SAAS) bool
 	// whyNot, if set, may find in a later reading a reason to keep the SAAS.
 	whyNot func(*topology.Graph) string
+	// whyAfterOffer, if set, says why the SAAS must outlast its offer.
+	whyAfterOffer string
 }
 
 // NewRemoveSAAS plans the removal of a SAAS. It changes nothing unless that is the one which may be removed.
@@ -86,8 +88,17 @@ func UsedBy(saas string, relations []state.Relation) string {
 	return "still used by " + prose.List(lists.Set(users))
 }
 
+// AfterOffer has the SAAS go only once the plan has removed its offer. Otherwise it goes first.
+func (s *RemoveSAAS) AfterOffer(why string) { s.whyAfterOffer = why }
+
+func (s *RemoveSAAS) precedesOffer() bool { return s.whyAfterOffer == "" }
+
 func (s *RemoveSAAS) Needs(set *Set) []Need {
-	return required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation may still exist on one side")
+	needs := required(ofSAAS[*RemoveRelation](set, s.Model, s.SAAS), "its relation may still exist on one side")
+	if s.precedesOffer() {
+		return needs
+	}
+	return append(needs, required(ofOffer[*RemoveOffer](set, s.URL), s.whyAfterOffer)...)
 }
 
 func (s *RemoveSAAS) Call(*Set) Call {

@@ -94,8 +94,7 @@ func (j *judge) exposedRelation(gone Relation) (Relation, bool) {
 		replaces := j.wish.MovesTo == other.Offer
 		sameProxy := other.Model == gone.Model && other.Application == gone.Application &&
 			other.Offer.Model == gone.Offer.Model
-		leaving := j.wish.Unrelate.allows(other.Link)
-		return sameProxy && existed && !replaces && !leaving && !j.isJuju4(gone.Offer.Model)
+		return sameProxy && existed && !replaces && !j.isJuju4(gone.Offer.Model)
 	})
 }
 

@@ -217,7 +217,10 @@ func (j *judge) checkCalls(run Run) {
 		_, reliedOn := run.After.first(func(r Relation) bool {
 			return s == step{r.Offer.Model, "access", r.User + " on " + r.Offer.Name}
 		})
-		if run.Code == 0 && !slices.Contains(sent, s) && !reliedOn {
+		// Juju 4 removes a SAAS along with its offer.
+		_, stays := run.After.Models[s.model].SAAS[s.thing]
+		wentWithOffer := s.verb == "unconsume" && !stays && j.isJuju4(s.model)
+		if run.Code == 0 && !slices.Contains(sent, s) && !reliedOn && !wentWithOffer {
 			j.flag(NotSent, "%s", s)
 		}
 	}
