@@ -37,7 +37,8 @@ func oneHostDoubt(r UsedRoute, status finding.Status, relations []*plan.Relation
 			r.Offerer.Name, DescribeService(r.Offerer), consumers, AddressList(r.Best()))
 	})
 	f.Why = fmt.Sprintf("That route probably exists. But %s %s a secret, "+
-		"and reading one over such a route has been reported to fail.", secrets.InterfacesOf(relations), verb)
+		"and reading one over such a route has been reported to fail. The consumer is given only %s.",
+		secrets.InterfacesOf(relations), verb, DescribeAddresses(r.Addresses))
 	f.Fixes = append(ProbeFixes(r.Route), ExposeControllerFixes(r.Offerer)...)
 	return f
 }
