@@ -27,7 +27,7 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 		p.beginVerdict()
 		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
 		if fatal := lists.Filter(e.Survey.Gaps, survey.Gap.Fatal); len(fatal) > 0 && !e.Fails() {
-			p.worst(bad, fatal[0].Name, "it could not be read")
+			p.worst(bad, "", fatal[0].Name+" could not be read")
 			return
 		}
 		p.worstOfFindings(e.Findings)
@@ -40,9 +40,13 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 	if i < 0 || problems[i][0].Status == finding.Unknown {
 		return
 	}
-	lead := problems[i][0]
+	lead, relations := problems[i][0], problems[i].Relations()
 	who := lead.Subject
-	if relations := problems[i].Relations(); lead.Status == finding.Fail && len(relations) > 0 {
+	switch {
+	case len(relations) == 0 && lead.Brief != "":
+		// Such relations do not exist, and Brief names or counts them.
+		who = ""
+	case len(relations) > 0 && lead.Status == finding.Fail:
 		who = nameConsumers(lists.Map(relations, func(r *plan.Relation) juju.ApplicationRef { return r.Consumer }))
 	}
 	p.worst(verdictStyle(lead.Status), who, cmp.Or(lead.Brief, lead.Detail))

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,18 +20,46 @@ func (p *printer) findings(findings []finding.Finding) {
 
 func (p *printer) problems(findings []finding.Finding) {
 	failing := slices.ContainsFunc(findings, finding.Finding.Blocks)
-	for _, problem := range inScreenOrder(p, finding.Problems(findings)) {
+	for _, alike := range inScreenOrder(p, p.groupAlike(finding.Problems(findings))) {
 		p.gap()
-		switch lead := problem[0]; {
+		switch lead := alike[0][0]; {
 		case !p.brief() || !failing || lead.Blocks():
-			p.problem(problem)
+			p.problem(alike[0])
 		case p.brevity == briefest:
 			p.title(lead)
 		default:
 			p.title(lead)
 			p.prose(plain, indent, cmp.Or(lead.Brief, lead.Detail)+" (--verbose says more)")
 		}
+		if len(alike) > 1 {
+			p.prose(faint, labelMargin, fmt.Sprintf("and %d more like it, which --verbose lists", len(alike)-1))
+		}
 	}
+}
+
+// groupAlike lets one problem stand, in brief, for many that differ only in where they are. A failure stands alone.
+func (p *printer) groupAlike(problems []finding.Problem) [][]finding.Problem {
+	type kind struct {
+		id      finding.ID
+		status  finding.Status
+		why     string
+		ignored bool
+	}
+	kindOf := func(problem finding.Problem) kind {
+		return kind{problem[0].ID, problem[0].Status, problem[0].Why, problem[0].Ignored}
+	}
+	sameKind, grouped := maps.Collect(lists.GroupBy(problems, kindOf)), map[kind]bool{}
+	var groups [][]finding.Problem
+	for _, problem := range problems {
+		switch k := kindOf(problem); {
+		case !p.brief() || problem[0].Blocks() || !p.shortens(len(sameKind[k])):
+			groups = append(groups, []finding.Problem{problem})
+		case !grouped[k]:
+			grouped[k] = true
+			groups = append(groups, sameKind[k])
+		}
+	}
+	return groups
 }
 
 // otherChecks names the checks that were skipped, and counts those that passed.
@@ -92,6 +121,10 @@ func (p *printer) symptoms(problem finding.Problem) {
 	if p.shortens(len(relations)) && (lead.Brief != "" || len(problem) > 1) {
 		p.prose(plain, indent, cmp.Or(lead.Brief, lead.Detail))
 		p.prose(plain, indent, fmt.Sprintf("It affects %s and %d more.", relations[0].Consumer, len(relations)-1))
+		return
+	}
+	if p.brief() && len(relations) == 0 && lead.Brief != "" {
+		p.prose(plain, indent, lead.Brief)
 		return
 	}
 	seen := lists.Distinct(lists.Map(problem, func(f finding.Finding) string {

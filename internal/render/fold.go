@@ -84,11 +84,14 @@ func (p *printer) shown(n int) int {
 	switch {
 	case p.brief() && n > maxNamed:
 		return 1
-	case p.folds() && n > maxListed:
+	case p.counts(n):
 		return maxNamed
 	}
 	return n
 }
+
+// counts reports whether n lines that say nothing new give way to their count.
+func (p *printer) counts(n int) bool { return p.folds() && n > maxListed }
 
 // shortens reports whether a list of n is too long to be named in full.
 func (p *printer) shortens(n int) bool { return p.shown(n) < n }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -156,8 +155,3 @@ func (m *markdown) String() string {
 	out.WriteString(block.close())
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
-
-var (
-	plainWord  = regexp.MustCompile(`^([\pL\pN]+([-'][\pL\pN]+)*|->|)$`)
-	listNumber = regexp.MustCompile(`^(\d+)([.)])`)
-)

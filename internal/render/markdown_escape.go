@@ -1,9 +1,17 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 
 	"juju-xrel/internal/prose"
+)
+
+var (
+	plainWord = regexp.MustCompile(`^([\pL\pN]+([-'][\pL\pN]+)*|->|)$`)
+	// issueNumber is a plain word of which GitHub makes a link.
+	issueNumber = regexp.MustCompile(`(?i)gh-\d`)
+	listNumber  = regexp.MustCompile(`^(\d+)([.)])`)
 )
 
 // escapeMarkdown gives text that shows as it is written, on one line. Any word that is not plain goes
@@ -13,7 +21,7 @@ func escapeMarkdown(text string) string {
 	for i, word := range words {
 		unopened := strings.TrimLeft(word, `("'`)
 		core := strings.TrimRight(unopened, `.,;:?!)"'`)
-		if !plainWord.MatchString(core) {
+		if !plainWord.MatchString(core) || issueNumber.MatchString(core) {
 			words[i] = strings.TrimSuffix(word, unopened) + codeSpan(core) + strings.TrimPrefix(unopened, core)
 		}
 	}

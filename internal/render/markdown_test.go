@@ -22,7 +22,7 @@ var (
 	htmlTag  = regexp.MustCompile(`<[^>]*>`)
 	htmlCode = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	// forgeSyntax is what GitHub and GitLab act on after parsing: mentions, references, emoji and mathematics.
-	forgeSyntax = regexp.MustCompile(`[@#$]|:\w+:`)
+	forgeSyntax = regexp.MustCompile(`[@#$]|:\w+:|GH-\d`)
 )
 
 // parseMarkdown gives the HTML that a parser of GitHub's dialect makes.
@@ -65,7 +65,7 @@ func TestForeignTextStaysTextInMarkdown(t *testing.T) {
 		"`", "```", "~~~", "*", "**", "_", "~~", "|", `\`, `\|`, "<img src=x>", "<!--", "[a](b)", "![a]",
 		"[^1]:", "[ ]",
 		"&amp;", "#", "# ", "#12", "> ", "- ", "+ ", "1. ", "2) ", "---", "===", "->", "\n", "\n\n", "\t", "    ", " ",
-		"@admins", "a@b.test", "www.example.test", "https://example.test", ":tada:", "$x$", "(", ")", `"`, "'", "!",
+		"@admins", "GH-1", "a@b.test", "www.example.test", "https://example.test", ":tada:", "$x$", "(", ")", `"`, "'", "!",
 		".", ":", "word", "é", "\x1b[31m", "\u202e",
 	}
 	ordinary, _ := everywhere("word")

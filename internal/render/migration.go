@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/topology"
 )
@@ -18,17 +19,24 @@ func Migration(screen Screen, e *doctor.Examination) string {
 	p := newPrinter(screen)
 	forecast := e.Migration
 	p.section("Relations that would cross controllers for the first time", len(forecast.FirstCrossings))
-	for _, r := range forecast.FirstCrossings {
+	list(p, forecast.FirstCrossings, func(r *plan.Relation) {
 		p.arrow(caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
-	}
+	})
 	p.part("Checks")
 	p.findings(e.Findings)
 	p.routes(e.Routes)
 	p.changesInJAAS(forecast)
 	p.unread(e.Survey.Gaps, e.Survey.Limits)
 	p.section("Models", len(forecast.Verdicts))
+	passes := func(v *doctor.ModelVerdict) bool { return v.Status == finding.Pass && len(v.Commands) > 0 }
+	passing := lists.Count(forecast.Verdicts, passes)
 	for _, verdict := range forecast.Verdicts {
-		p.entry(verdictStyle(verdict.Status), verdict.Status.String(), modelLine(verdict))
+		if !passes(verdict) || !p.counts(passing) {
+			p.entry(verdictStyle(verdict.Status), verdict.Status.String(), modelLine(verdict))
+		}
+	}
+	if p.counts(passing) {
+		p.countLine(good, finding.Pass.String(), prose.Count(passing, "model"))
 	}
 	p.beginVerdict()
 	p.prose(strong, "", migrationVerdict(e))

@@ -23,9 +23,12 @@ func Offers(screen Screen, list *survey.OfferList) string {
 	if screen.Width == 0 {
 		table.letOverflow(consumersColumn)
 	}
+	// What was asked for is never left out: one offer's consumers, or the offers that pass a filter.
 	limit := briefest
-	if list.Filter != (survey.OfferFilter{}) {
-		// The offers that pass a filter are the answer to a question, so each is named.
+	switch {
+	case len(list.Offers) == 1:
+		limit = whole
+	case list.Filter != (survey.OfferFilter{}):
 		limit = brief
 	}
 	return onOneScreen(screen, limit, func(p *printer) {

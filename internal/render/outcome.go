@@ -67,34 +67,26 @@ func attempted(planned *plan.Plan, outcome *apply.Outcome) []step.Step {
 	})
 }
 
+// results names the steps that ended alike together, and says once why they did.
 func (p *printer) results(steps []step.Step, outcome *apply.Outcome) {
 	type ending struct {
 		result apply.Result
 		detail string
 	}
 	endingOf := func(s step.Step) ending { return ending{outcome.Steps[s].Result, outcome.Steps[s].Detail} }
-	routine := lists.Filter(steps, func(s step.Step) bool {
-		ended := outcome.Steps[s]
-		return len(ended.Fix) == 0 && (ended.Result == apply.Done || ended.Result == apply.Skipped)
-	})
-	counted := map[step.Step]bool{}
-	for e, same := range lists.GroupBy(routine, endingOf) {
-		if p.counts(len(same)) {
-			p.countLine(resultStyle(e.result), string(e.result), prose.Count(len(same), "step"))
-			p.prose(plain, indent, e.detail)
-			for _, s := range same {
-				counted[s] = true
-			}
+	given := map[string]bool{}
+	for e, same := range lists.GroupBy(steps, endingOf) {
+		look, label := resultStyle(e.result), string(e.result)
+		if isRoutine := e.result == apply.Done || e.result == apply.Skipped; isRoutine && p.counts(len(same)) {
+			p.countLine(look, label, prose.Count(len(same), "step"))
+		} else {
+			list(p, same, func(s step.Step) { p.entry(look, label, step.Name(s)) })
 		}
-	}
-	explained := map[string]bool{}
-	for _, s := range lists.Filter(steps, func(s step.Step) bool { return !counted[s] }) {
-		ended := outcome.Steps[s]
-		p.entry(resultStyle(ended.Result), string(ended.Result), step.Name(s))
-		p.prose(plain, indent, ended.Detail)
-		if fix := strings.Join(command.Lines(ended.Fix...), "\n"); !explained[fix] {
-			explained[fix] = true
-			p.fix(ended.Fix)
+		p.prose(plain, indent, e.detail)
+		fixes := lists.Map(same, func(s step.Step) []command.Fix { return outcome.Steps[s].Fix })
+		if lines := fmt.Sprint(command.Merged(fixes)); !given[lines] {
+			given[lines] = true
+			p.fix(fixes...)
 		}
 	}
 }
@@ -109,9 +101,6 @@ func resultStyle(result apply.Result) style {
 		return caution
 	}
 }
-
-// counts reports whether n such lines give way to their count.
-func (p *printer) counts(n int) bool { return n > maxListed && !p.Verbose }
 
 // relations puts problems last, next to the total, and explains each cause once.
 func (p *printer) relations(outcome *apply.Outcome) {
@@ -144,10 +133,11 @@ func (p *printer) relations(outcome *apply.Outcome) {
 	name := func(r apply.RelationOutcome) {
 		p.arrow(healthStyle(r.Health), string(r.Health), r.Relation.Consumer.String(), r.Relation.Offer.URL.String())
 	}
-	for _, r := range slices.Concat(healthy, troubled) {
-		name(r)
-		p.prose(plain, indent, r.Detail)
-		for _, complaint := range complaints(r.Assessment) {
+	remarks := func(r apply.RelationOutcome) string { return fmt.Sprint(r.Detail, complaints(r.Assessment)) }
+	for _, same := range lists.GroupBy(slices.Concat(healthy, troubled), remarks) {
+		list(p, same, name)
+		p.prose(plain, indent, same[0].Detail)
+		for _, complaint := range complaints(same[0].Assessment) {
 			p.prose(caution, indent, complaint)
 		}
 	}

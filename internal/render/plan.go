@@ -76,17 +76,22 @@ type block struct {
 // diff lists the steps under their models, which come in the order in which they are first changed.
 func (p *printer) diff(planned *plan.Plan) {
 	shown := lists.Filter(planned.Steps, func(s step.Step) bool { return p.Verbose || !isSilent(s) })
+	explained := map[string]bool{}
 	for _, b := range p.blocks(shown) {
 		p.blockHeader(b.models)
 		for _, s := range b.steps {
 			_, look := markOf(s.Change())
 			text, note := stepLine(s), s.Diff().Note
-			if p.Width == 0 || cellWidth(text+after("  # ", note)) <= p.Width {
+			switch {
+			case note == "" || p.Width == 0 || cellWidth(text+"  # "+note) <= p.Width:
 				p.diffLine(look, text+after("  # ", note))
-				continue
+			case explained[note] && p.folds():
+				p.diffLine(look, text+"  # as above")
+			default:
+				explained[note] = true
+				p.diffLine(look, text)
+				p.prose(look, indent+"# ", note)
 			}
-			p.diffLine(look, text)
-			p.prose(look, indent+"# ", note)
 		}
 	}
 }

@@ -29,8 +29,8 @@ type Progress struct {
 	release *time.Timer
 	// tenths holds, off a terminal, how far each activity had got when it was last told of.
 	tenths map[string]int
-	// routine counts the results that are neither failures nor removals.
-	routine int
+	// ended counts the steps that have a result.
+	ended int
 	// slowCalls holds the calls that have been told of as slow.
 	slowCalls map[string]bool
 }
@@ -54,15 +54,12 @@ func NewProgress(out io.Writer, screen Screen, now func() time.Time) *Progress {
 // Ended implements apply.Watcher. The reasons come with the results, at the end.
 func (g *Progress) Ended(s step.Step, outcome apply.StepOutcome) {
 	p := newPrinter(g.screen)
-	routine := (outcome.Result == apply.Done || outcome.Result == apply.Skipped) && !isRemoval(s)
-	if routine {
-		g.routine++
-	}
+	g.ended++
 	switch {
-	case !routine || !p.folds() || g.routine <= maxListed:
+	case !p.counts(g.ended):
 		p.entry(resultStyle(outcome.Result), string(outcome.Result), step.Name(s))
-	case g.routine == maxListed+1:
-		p.prose(faint, labelMargin, "and more. From here, only failures and removals are listed.")
+	case g.ended == maxListed+1:
+		p.prose(faint, labelMargin, "and more, which are summed up at the end")
 	default:
 		return
 	}

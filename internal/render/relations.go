@@ -80,7 +80,7 @@ func isOneSided(r *survey.Relation) bool { return r.Confirmed == topology.Confir
 // them. Otherwise the names, which are never cut, go one under another.
 func (p *printer) relationTable(relations sortedRelations) {
 	anyUnhealthy := len(relations.causes) > 0
-	counted := p.folds() && len(relations.healthy) > maxListed || anyUnhealthy && p.shortens(len(relations.healthy))
+	counted := p.counts(len(relations.healthy)) || anyUnhealthy && p.shortens(len(relations.healthy))
 	anyListed := anyUnhealthy || len(relations.healthy) > 0 && !counted
 	if anyListed && !relations.table.fits(p.Screen) && !p.brief() {
 		p.line(strong, "%-*sConsumer -> Offer", labelWidth, "Health")
@@ -107,7 +107,7 @@ func (p *printer) relationRow(table *table, r *survey.Relation) {
 		return
 	}
 	p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
-	if !wide && !p.brief() {
+	if !wide && !p.brief() && r.Health != topology.HealthAbsent {
 		p.prose(faint, labelMargin, fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
 	}
 }

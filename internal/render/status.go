@@ -49,15 +49,15 @@ func (p *printer) worstOfTheRest(s *survey.Survey) {
 	fatal := lists.Filter(s.Gaps, survey.Gap.Fatal)
 	switch {
 	case len(fatal) > 0:
-		p.worst(bad, fatal[0].Name, "it could not be read")
+		p.worst(bad, "", fatal[0].Name+" could not be read")
 	case len(s.Idle) > 0 && s.Idle[0].Orphan:
 		p.worst(bad, s.Idle[0].Model.String()+"."+s.Idle[0].Name, s.Idle[0].Detail)
 	case len(s.Unseen) > 0 && s.Unseen[0].Broken():
 		p.worst(bad, s.Unseen[0].Offer.String(), "a connection is "+string(s.Unseen[0].Status)+after(": ", s.Unseen[0].Detail))
 	case len(addresses) > 0:
-		p.worst(bad, "an address", addresses[0].String())
+		p.worst(bad, addresses[0].Server.ApplicationName(), addresses[0].String())
 	case len(troubles) > 0:
-		p.worst(caution, "a workload", troubles[0].String())
+		p.worst(caution, troubles[0].Application.String(), troubles[0].String())
 	}
 }
 

@@ -58,7 +58,7 @@ func (p *printer) terraformRelations(title string, relations []terraform.Covered
 		if k.action.Destroys() {
 			look = caution
 		}
-		if p.folds() && len(same) > maxListed && !k.action.Destroys() {
+		if p.counts(len(same)) && !k.action.Destroys() {
 			p.entry(look, string(k.action), prose.Count(len(same), "relation")+checkedNote(same[0]))
 			continue
 		}

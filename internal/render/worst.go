@@ -13,13 +13,13 @@ import (
 const worstLead = "Worst: "
 
 // worst ends a terminal's report with its worst problem, which may have scrolled away.
-// A name that leaves no room for the problem gets the last line to itself.
+// who may be empty. A name that leaves no room for the problem gets the last line to itself.
 func (p *printer) worst(look style, who, what string) {
 	if p.Width == 0 {
 		return
 	}
 	lead := worstLead + who + ": "
-	if first := clauseEnd.Split(what, 2)[0]; slices.Contains(strings.Fields(first), who) {
+	if first := clauseEnd.Split(what, 2)[0]; who == "" || slices.Contains(strings.Fields(first), who) {
 		lead = worstLead
 	}
 	text := p.leadingClauses(lead, what)
