@@ -100,6 +100,8 @@ func TestRealPairings(t *testing.T) {
 	}
 }
 
+func TestFurtherPairings(t *testing.T) { measurePairings(t, "../../testdata/pairings", 0.10) }
+
 // pairingCounts is the tally of the pairings that are reported to work.
 type pairingCounts struct {
 	working, planWarnings atomic.Int64

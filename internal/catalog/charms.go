@@ -21,6 +21,7 @@ const (
 	ShortName      CharmTrait = "short-name"
 	RefusesOffer   CharmTrait = "refuses-offer"
 	OutsideAddress CharmTrait = "outside-address"
+	NoSecret       CharmTrait = "no-secret"
 )
 
 // CharmFact is one trait of some of a charm's endpoints.

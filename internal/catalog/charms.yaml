@@ -6,6 +6,7 @@
 # trait      short-name       on Kubernetes it uses a host name that resolves only in its own model
 #            refuses-offer    it does not serve a relation in which it is the offered side
 #            outside-address  it publishes an address outside its cluster unasked, whatever is usual for the interface
+#            no-secret        on machines it shares no secret, though other charms do on that interface
 # effect     What the charm does, as a clause that follows the application's name. Required for a trait that warns.
 # option     The charm's option that ends it, with its value, as juju config takes it.
 # source     OWNER/REPOSITORY:PATH on GitHub, or OWNER/REPOSITORY#NUMBER for a report.
@@ -22,6 +23,11 @@ ceph-mon:
     effect: blocks, and serves no client, when it is the offered side of a relation
     option: permit-insecure-cmr=true
     source: canonical/ceph-charms:ceph-mon/src/ceph_status.py
+
+ceph-radosgw:
+  - endpoints: [s3]
+    trait: no-secret
+    source: canonical/ceph-charms:ceph-radosgw/hooks/hooks.py
 
 ingress-configurator:
   # It makes a NodePort Service.
@@ -51,6 +57,10 @@ karapace-k8s:
     trait: short-name
     effect: names its servers without their namespace
     source: canonical/karapace-k8s-operator:src/core/models.py
+
+keystone:
+  - trait: no-secret
+    source: openstack/charm-keystone:hooks/keystone_hooks.py
 
 ldap-integrator:
   # It describes a server that runs elsewhere.
@@ -85,6 +95,12 @@ oai-ran-cu-k8s:
     trait: outside-address
     source: canonical/oai-ran-cu-k8s-operator:src/charm.py
 
+sdcore-nms-k8s:
+  - endpoints: [sdcore_config]
+    trait: short-name
+    effect: gives its application's bare name as its host
+    source: canonical/sdcore-nms-k8s-operator:src/charm.py
+
 sdcore-upf-k8s:
   # The address is on the access network, which an option sets.
   - endpoints: [fiveg_n3]
@@ -96,6 +112,12 @@ valkey:
     trait: short-name
     effect: names its Services without their namespace
     source: canonical/valkey-operator:src/managers/sentinel.py
+
+vault:
+  # This is the older charm of that name. The newer one calls its endpoint vault-kv.
+  - endpoints: [secrets]
+    trait: no-secret
+    source: openstack/charm-vault:src/reactive/vault_handlers.py
 
 zookeeper-k8s:
   - endpoints: [zookeeper]

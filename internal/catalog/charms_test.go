@@ -8,9 +8,9 @@ import (
 func TestCharmFactsAreValid(t *testing.T) {
 	for name, facts := range charms() {
 		for _, fact := range facts {
-			oneOf(t, name+"'s trait", fact.Trait, ShortName, RefusesOffer, OutsideAddress)
+			oneOf(t, name+"'s trait", fact.Trait, ShortName, RefusesOffer, OutsideAddress, NoSecret)
 			for rule, broken := range map[string]bool{
-				"exactly a trait that warns has an effect": (fact.Trait == OutsideAddress) != (fact.Effect == ""),
+				"exactly a trait that warns has an effect": (fact.Trait == OutsideAddress || fact.Trait == NoSecret) != (fact.Effect == ""),
 				"an effect has no full stop":               strings.HasSuffix(fact.Effect, "."),
 				"an option has a value":                    fact.Option != "" && !strings.Contains(fact.Option, "="),
 				"it has a source":                          !source.MatchString(fact.Source),

@@ -63,6 +63,21 @@ auth_proxy:
     - {key: protected_urls, by: requirer, form: nested, unused: true}
   source: canonical/charmlibs:interfaces/auth_proxy
 
+authentik_cluster:
+  secrets: always
+  owners: [provider]
+  dials: third-party
+  source: canonical/authentik-server-operator:lib/charms/authentik_server/v0/authentik_cluster.py
+
+authentik_server_info:
+  secrets: always
+  owners: [provider]
+  dials: requirer
+  exposure: none
+  addresses:
+    - {key: authentik_host, by: provider, form: url}
+  source: canonical/authentik-server-operator:lib/charms/authentik_server/v0/authentik_server_info.py
+
 aws-integration:
   secrets: never
   dials: third-party
@@ -78,12 +93,14 @@ azure-integration:
 azure_service_principal:
   secrets: always
   owners: [provider]
+  on-request: true
   dials: nobody
   source: canonical/charmlibs:interfaces/azure_service_principal
 
 azure_storage:
   secrets: always
   owners: [provider]
+  on-request: true
   dials: third-party
   addresses:
     - {key: endpoint, by: provider, form: url, unused: true}
@@ -1003,6 +1020,13 @@ ldap:
   # Each key follows an ingress endpoint of its own.
   source: canonical/charmlibs:interfaces/ldap
 
+litmus-infrastructure:
+  secrets: never
+  dials: nobody
+  one-cluster: true
+  uncertain: [one-cluster]
+  source: canonical/litmus-operators:libs/src/litmus_libs/interfaces/litmus_infrastructure.py
+
 litmus_auth:
   secrets: never
   dials: both
@@ -1205,11 +1229,13 @@ mysql_client:
   source: canonical/charmlibs:interfaces/mysql_client
 
 nats:
-  secrets: always
+  secrets: sometimes
   owners: [provider]
+  may-go-unread: true
   dials: requirer
   addresses:
     - {key: url, by: provider, form: url}
+  # The secret only repeats the URL that is in the relation's data.
   source: canonical/nats-operator:src/relations/natsclient_provider.py
 
 neutron-api:
@@ -1572,6 +1598,13 @@ register-application:
   # The link is for a browser.
   source: canonical/landscape-charm:src/charm.py
 
+rest:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: private_address, by: provider, form: hosts}
+  source: canonical/ams-operator:src/charm.py
+
 role-assignment:
   secrets: never
   dials: nobody
@@ -1783,6 +1816,13 @@ temporal-worker-info:
   secrets: never
   dials: nobody
   source: canonical/maas-site-manager-k8s-operator:lib/charms/temporal_worker_k8s/v0
+
+tenant_service_info:
+  secrets: never
+  dials: requirer
+  addresses:
+    - {key: service_url, by: provider, form: url}
+  source: canonical/hook-service-operator:lib/charms/tenant_service/v0/tenant_service_info.py
 
 tls-certificates:
   secrets: never

@@ -82,6 +82,7 @@ func (owner end) sharingWith(reader end) Sharing {
 	// A requirer that asks for secrets shows that the interface works so, whether or not it is listed.
 	onRequest := provides && (known.OnRequest || reader.elsewhere.AsksForSecrets)
 	notAsked := provides && reader.elsewhere.RequestSettled && !reader.elsewhere.AsksForSecrets
+	_, charmSharesNone := owner.CharmFact(catalog.NoSecret)
 	seen := catalog.Always
 	if known.MayGoUnread {
 		seen = catalog.Sometimes
@@ -104,6 +105,8 @@ func (owner end) sharingWith(reader end) Sharing {
 	case owner.elsewhere.Settled && !onRequest:
 		// An owner that shares on request may have given none only because nobody asked.
 		return Sharing{catalog.Never, SeenElsewhere}
+	case charmSharesNone && !owner.Model.Kubernetes:
+		return Sharing{catalog.Never, Listed}
 	case !known.Listed && (reader.here.SharesSecret || reader.elsewhere.SharesSecret):
 		// The guess that the provider owns the secret gives way to the requirer that is seen to.
 		return Sharing{catalog.Never, Guessed}
