@@ -27,6 +27,8 @@ type controllerConns struct {
 	entry  store.Controller
 	stored *destination        // where the store says that the controller is
 	calls  *semaphore.Weighted // of the calls in flight
+	// anonymous bounds the logins that ask for a redirect, whose connections are not kept.
+	anonymous *semaphore.Weighted
 
 	inFlight *sharedReads // shared until they end
 	kept     *sharedReads // read once a run
@@ -73,6 +75,7 @@ func newControllerConns(pool *Pool, entry store.Controller) *controllerConns {
 		entry:         entry,
 		stored:        newDestination(pool, entry.Endpoints),
 		calls:         semaphore.NewWeighted(maxCalls),
+		anonymous:     semaphore.NewWeighted(MaxConnections / 2),
 		inFlight:      newSharedReads(false),
 		kept:          newSharedReads(true),
 		open:          map[juju.UUID]*pooledConn{},

@@ -12,17 +12,41 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// Redirect logs in to a model that the controller does not list, and gives the controller to which it has
-// migrated. Unlike asking for the model's addresses, that writes nothing. NotFound means no redirect.
+// anonymousUser is the name under which one controller logs in to another's model. It has no credentials.
+const anonymousUser = "jujuanonymous"
+
+// Redirect gives the controller to which the model has migrated. NotFound means that there is no redirect.
+// It asks as a consuming controller would. Juju 3 redirects a named user, even a superuser, only if they had a grant.
 func (m *Model) Redirect(ctx context.Context) (state.Destination, error) {
-	_, err := m.conns.session(ctx, m.uuid)
+	err := m.conns.logInAnonymously(ctx, m.uuid)
 	if refusal, ok := errors.AsType[*loginError](err); ok && refusal.kind == state.Migrated {
 		return refusal.movedTo, nil
 	}
-	if err == nil {
-		err = &loginError{kind: state.NotFound, reason: "the model is still there"}
-	}
 	return state.Destination{}, m.controller.fail(err, "follow model %s", m.uuid)
+}
+
+var errNoRedirect = &loginError{kind: state.NotFound, reason: "it does not redirect that model"}
+
+// logInAnonymously gives errNoRedirect whether or not the model is there. It makes no call beyond the login.
+func (c *controllerConns) logInAnonymously(ctx context.Context, model juju.UUID) error {
+	switch login, err := c.login(ctx); {
+	case err != nil:
+		return err
+	case login.JAAS:
+		return errNoRedirect
+	}
+	if err := c.anonymous.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.anonymous.Release(1)
+	// Juju answers for a model that it never had as it does for a wrong password.
+	cred := loginRequest{AuthTag: userTag(anonymousUser), BakeryVersion: bakeryVersion}.credential(errNoRedirect)
+	session, _, err := c.tryLogin(c.stored, model, cred, c.versionToClaim())
+	if err != nil {
+		return c.loginFailure(err, model, cred, false)
+	}
+	session.conn.Close()
+	return errNoRedirect
 }
 
 // Departures gives, in one call that writes nothing, those of the models that have migrated away from the controller.

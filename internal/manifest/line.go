@@ -102,10 +102,3 @@ func (r Request) ControllerNames() []ControllerName {
 	}
 	return lists.Filter(names, func(c ControllerName) bool { return !IsPattern(c.Name) })
 }
-
-// ConsumingControllers lists those that the consumers' lines name without a *, inside --only or not.
-func (r Request) ConsumingControllers() []string {
-	lines := lists.FlatMap(r.Written(), OfferRequest.Lines)
-	names := lists.Set(lists.Map(lines, func(line Line) string { return line.Application.Model.Controller }))
-	return lists.Filter(names, func(name string) bool { return !IsPattern(name) })
-}

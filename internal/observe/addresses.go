@@ -2,12 +2,10 @@ package observe
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -50,72 +48,11 @@ func (c *controllerReader) readAPIInfo() state.Fact[state.ExternalController] {
 	return state.Read(c.client.OwnAddresses(c.ctx, model.UUID))
 }
 
-// readRecords reads, in one call, what the controller has stored for models on other controllers.
-func (c *controllerReader) readRecords(models []juju.UUID) {
-	unread := lists.Filter(models, func(model juju.UUID) bool { return c.record(model).Read == state.Unread })
-	if len(unread) == 0 {
-		return
-	}
-	departed := c.departedModels()
-	safe := lists.Filter(unread, func(model juju.UUID) bool { return departed[model] == nil })
-	records := c.client.Records(c.ctx, safe)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	maps.Copy(c.records, records)
-	for _, model := range unread {
-		if departed[model] != nil {
-			c.records[model] = state.Missing[state.ExternalController](departed[model])
-		}
-	}
-}
-
-// departedModels gives, for each model that has left the controller, is leaving it, or that only the
-// store's cache still puts there, the reason why its record must not be asked for.
-func (c *controllerReader) departedModels() map[juju.UUID]error {
-	departed := map[juju.UUID]error{}
-	why := fmt.Sprintf("the model was on %s, which would write a record if asked for it", c.name)
-	add := func(model juju.UUID) { departed[model] = &state.Fault{Kind: state.Migrated, Message: why} }
-	for model, redirect := range c.redirects.results() {
-		if redirect.Known() {
-			add(model)
-		}
-	}
-	c.mu.Lock()
-	for model, departure := range c.departures {
-		if departure.Known() {
-			add(model)
-		}
-	}
-	c.mu.Unlock()
-	for _, model := range c.cached.all() {
-		add(model.UUID)
-	}
-	for _, model := range c.summaries.get().Value {
-		if model.Migration == "" {
-			delete(departed, model.UUID)
-		} else {
-			add(model.UUID)
-		}
-	}
-	return departed
-}
-
-func (c *controllerReader) record(model juju.UUID) state.Fact[state.ExternalController] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.records[model]
-}
-
 // readService reads the Kubernetes Service of a controller that the store has a tunnel to.
 func (c *controllerReader) readService() {
 	if c.stored.Tunnel.Configured() {
 		c.service.need()
 	}
-}
-
-// listedUUIDs gives those of the models that the controller lists.
-func (c *controllerReader) listedUUIDs() []juju.UUID {
-	return lists.Map(c.summaries.get().Value, func(model state.ModelSummary) juju.UUID { return model.UUID })
 }
 
 // prefetchAddresses starts on what the login alone shows. That is which addresses

@@ -271,7 +271,7 @@ func (c *controllerReader) readOwnCloud() {
 // result gives what has been read. No read may be under way, except on a guess.
 func (c *controllerReader) result() state.Controller {
 	read := c.stored
-	read.InScope = c.inScope
+	read.InScope, read.Redirects = c.inScope, c.redirectsResult()
 	login := c.login.get()
 	if !login.Known() {
 		read.Fault, read.CertificateExpiry = login.Fault, login.Value.CertificateExpiry
@@ -290,7 +290,6 @@ func (c *controllerReader) result() state.Controller {
 	if len(c.probes) > 0 {
 		read.Probes = maps.Clone(c.probes)
 	}
-	read.Redirects = c.redirectsResult()
 	read.Hosted = map[state.ModelKey]state.Model{}
 	for _, m := range c.foundModels() {
 		read.Hosted[m.summary.Key()] = m.result()

@@ -45,7 +45,6 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 		consuming.needWholeStatus()
 		q.awaitModel(consuming)
 		if q.hasScopes() {
-			q.checkForDeparture(consuming, offering)
 			q.addRoute(routeToRead{from: c, to: offering.controller, offering: offering})
 		}
 		return true
@@ -89,14 +88,13 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		offering := candidates[i]
 		offer := offering.offer(url.Name)
 		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
-		q.checkForDeparture(consuming, offering)
 		if found || c == likely {
 			q.addRoute(routeToRead{from: consuming.controller, to: c, offering: offering})
 		}
 		q.awaitModel(offering)
 		if !found && offer != nil && q.controller(url.Model.Controller) == nil {
 			// Whether the controller has ever consumed from the model tells a dead relation from a namesake's.
-			consuming.controller.readRecords(uuidsOf([]*modelReader{offering}))
+			consuming.controller.readRecords(offering.hosted())
 		}
 		return found
 	})

@@ -29,8 +29,8 @@ type Query struct {
 	MigrationTarget MigrationTarget
 	// OldControllers name those of which it is asked whether another still needs their redirects.
 	OldControllers []string
-	// FormerHosts asks whether some models have migrated from some controllers.
-	FormerHosts FormerHosts
+	// OtherNames are of models that an earlier query has read.
+	OtherNames []OtherName
 	// Users are looked up on each controller that has an offer in scope, with KindUsers.
 	Users []string
 	Reach Reach
@@ -49,6 +49,12 @@ type Search struct {
 	// Application is not shown the units. It is nil in a search that only lists the models.
 	Model       func(juju.ModelRef) bool
 	Application func(state.Application) bool
+}
+
+// OtherName asks whether a controller has a name for another's model: it may show it too, or have had it.
+type OtherName struct {
+	Controller string
+	Model      state.ModelSummary
 }
 
 // Route is the way from a consuming controller to an offering one, by their names in the store.
@@ -81,7 +87,9 @@ func (q Query) Controllers() []string {
 		names = append(names, route.Consumer, route.Offerer)
 	}
 	names = append(names, q.MigrationTarget.Controller)
-	names = append(names, q.FormerHosts.Controllers...)
+	for _, name := range q.OtherNames {
+		names = append(names, name.Controller)
+	}
 	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
 }
 

@@ -89,11 +89,7 @@ func (q *queryReader) readRoutes() {
 	for _, group := range q.routesBy(consumerOf) {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
-			reads.Go(func() {
-				likely := from.neverHosted(modelsLikelySharingRecords(group))
-				q.readDeparturesAlong(group)
-				from.readRecords(append(uuidsOf(offeringModels(group)), likely...))
-			})
+			reads.Go(func() { from.readRecords(append(hostedOn(group), modelsLikelySharingRecords(group)...)) })
 		}
 		if q.reads(state.KindControllerProxy) {
 			reads.Go(from.ownConfig.need)
@@ -139,7 +135,7 @@ func (q *queryReader) testRoutes() {
 	each(q.routesBy(consumerOf), func(group []routeToRead) {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
-			from.readRecords(from.neverHosted(q.modelsSharingRecords(group)))
+			from.readRecords(q.modelsSharingRecords(group))
 		}
 		if q.reads(state.KindProbes) {
 			from.probe(addressesToProbe(group))
@@ -150,8 +146,8 @@ func (q *queryReader) testRoutes() {
 // modelsSharingRecords lists the other models of each offering controller for which one
 // consumer has no record yet, since all of them share one. That record matters only if
 // consuming could make it worse, so it is left out where an address is seen to work.
-func (q *queryReader) modelsSharingRecords(routes []routeToRead) []juju.UUID {
-	var models []juju.UUID
+func (q *queryReader) modelsSharingRecords(routes []routeToRead) []hostedModel {
+	var models []hostedModel
 	for to, group := range lists.GroupBy(routes, offererOf) {
 		from := group[0].from
 		unrecorded := slices.ContainsFunc(offeringModels(group), func(m *modelReader) bool {
@@ -159,7 +155,7 @@ func (q *queryReader) modelsSharingRecords(routes []routeToRead) []juju.UUID {
 		})
 		inDoubt := q.reads(state.KindProbes) || !to.answersAtOrdinaryAddress()
 		if unrecorded && inDoubt {
-			models = append(models, to.listedUUIDs()...)
+			models = append(models, modelsToGuessAt(group[0].from, to)...)
 		}
 	}
 	return models
@@ -168,16 +164,16 @@ func (q *queryReader) modelsSharingRecords(routes []routeToRead) []juju.UUID {
 // modelsLikelySharingRecords foresees modelsSharingRecords, to save it a round trip. A controller behind
 // a tunnel seldom has an address that answers, and a model whose offers are unused seldom has a record.
 // A route that is judged for its own sake rests on whichever model has one.
-func modelsLikelySharingRecords(routes []routeToRead) []juju.UUID {
+func modelsLikelySharingRecords(routes []routeToRead) []hostedModel {
 	mayBeUsed := func(offer state.Offer) bool {
 		return !offer.Connections.Complete() || len(offer.Connections.Value) > 0
 	}
 	unused := func(m *modelReader) bool { return !slices.ContainsFunc(m.readOffers(), mayBeUsed) }
-	var models []juju.UUID
+	var models []hostedModel
 	for to, group := range lists.GroupBy(routes, offererOf) {
 		judgedByItself := slices.ContainsFunc(group, func(c routeToRead) bool { return c.offering == nil })
 		if judgedByItself || to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
-			models = append(models, to.listedUUIDs()...)
+			models = append(models, modelsToGuessAt(group[0].from, to)...)
 		}
 	}
 	return models
@@ -190,8 +186,8 @@ func addressesToProbe(routes []routeToRead) []string {
 		for _, advertised := range advertisedFor(group) {
 			addresses = append(addresses, advertised.Addresses...)
 		}
-		for _, model := range append(uuidsOf(offeringModels(group)), to.listedUUIDs()...) {
-			addresses = append(addresses, group[0].from.record(model).Value.Addresses...)
+		for _, model := range append(hostedOn(group), to.hosted(to.listed()...)...) {
+			addresses = append(addresses, group[0].from.record(model.uuid).Value.Addresses...)
 		}
 	}
 	return lists.Set(addresses)
@@ -233,7 +229,6 @@ func offeringModels(routes []routeToRead) []*modelReader {
 	return lists.Filter(models, func(m *modelReader) bool { return m != nil })
 }
 
-func uuidsOf(models []*modelReader) []juju.UUID {
-	identified := lists.Filter(models, func(m *modelReader) bool { return m.uuid != "" })
-	return lists.Map(identified, func(m *modelReader) juju.UUID { return m.uuid })
+func hostedOn(routes []routeToRead) []hostedModel {
+	return lists.FlatMap(offeringModels(routes), (*modelReader).hosted)
 }

@@ -78,7 +78,7 @@ func (q *queryReader) read() {
 	q.readRoutes()
 	q.testRoutes()
 	q.readOldControllers()
-	q.readFormerHosts()
+	q.readOtherNames()
 }
 
 // prefetch starts on what the store's cache suggests that the query will need.

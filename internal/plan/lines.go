@@ -101,7 +101,7 @@ func (l offerLines) meansModel(line manifest.Line, names []juju.ModelRef) certai
 	sure := ruledOut
 	for _, name := range names {
 		mayShow := func(other string) bool {
-			return l.graph.MayShowModelsOf(other, name.Controller) || l.graph.HasLeft(name, other)
+			return l.graph.MayShowModelsOf(other, name.Controller) || l.graph.MayHaveLeft(name, other)
 		}
 		switch {
 		case !line.FitsModelName(name.Name):

@@ -74,13 +74,6 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	return p.Plan, nil
 }
 
-// LosingRelations lists the models in which a prune removes a relation.
-func (p *Plan) LosingRelations() []juju.UUID {
-	pruned := lists.Filter(p.Offers, func(o *Offer) bool { return o.Leaving })
-	relations := lists.FlatMap(pruned, func(o *Offer) []*Relation { return o.Relations })
-	return lists.Set(lists.Map(relations, func(r *Relation) juju.UUID { return r.Model.UUID }))
-}
-
 // listedViews gives each consuming model as the manifest's lines name it. Where a JAAS and the controller
 // behind it both show one, its steps keep their order only if they all go by one name.
 func (p *planner) listedViews() map[juju.UUID]*topology.Model {

@@ -25,11 +25,6 @@ func (s Spared) String() string {
 	return s.Consumer + " -> " + s.Offer.String()
 }
 
-// HasDoubts reports whether a prune has spared something only because a line might mean it.
-func (p *Plan) HasDoubts() bool {
-	return slices.ContainsFunc(p.Spared(), func(s Spared) bool { return s.InDoubt })
-}
-
 // Spared lists what a prune leaves of its exclusive offers. It is empty for any other plan.
 func (p *Plan) Spared() []Spared {
 	var all []Spared

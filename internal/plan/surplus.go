@@ -42,7 +42,8 @@ func (s Surplus) HasConsumers() bool {
 
 // HasSurplus reports whether an offer has more than one of its exclusive lists allows.
 func (p *Plan) HasSurplus() bool {
-	return p.HasDoubts() || slices.ContainsFunc(p.Offers, func(o *Offer) bool {
+	inDoubt := func(s Spared) bool { return s.InDoubt }
+	return slices.ContainsFunc(p.Spared(), inDoubt) || slices.ContainsFunc(p.Offers, func(o *Offer) bool {
 		exclusive := o.Request.Exclusive
 		return exclusive.Consumers && o.Surplus.HasConsumers() || exclusive.Grants && len(o.Surplus.Grants) > 0
 	})

@@ -24,7 +24,7 @@ type Controller struct {
 	// InScope says that the controller, or one of its models, was asked about.
 	InScope bool
 	// Fault says why the controller could not be reached or logged in to. Only
-	// Name, UUID, Provider and Tunnel are filled in then.
+	// Name, UUID, Provider, Tunnel and Redirects are filled in then.
 	Fault Fault
 	Login
 	// Provider is the store's note of the cloud type; juju register leaves none.

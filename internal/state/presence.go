@@ -55,3 +55,9 @@ func (m ModelSummary) Key() ModelKey { return KeyOfModel(m.UUID, m.Ref) }
 
 // ModelKey gives the key of the offer's model.
 func (o Offer) ModelKey() ModelKey { return KeyOfModel(o.Model, o.URL.Model) }
+
+// MayHaveLeft reports whether a controller redirects a model, or was asked that and has not answered.
+func MayHaveLeft(redirect Fact[Destination]) bool {
+	kind := redirect.Fault.Kind
+	return redirect.Read != Unread && kind != NotFound && kind != NotInSnapshot
+}

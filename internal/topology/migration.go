@@ -12,10 +12,10 @@ import (
 // FormerHost gives a controller that was seen to redirect the model, which has migrated from there. It is nil if none was.
 func (m *Model) FormerHost() *Controller { return m.Controller.formerHosts[m.UUID] }
 
-// HasLeft reports whether a controller was seen to redirect the model that now has that full name.
-func (g *Graph) HasLeft(ref juju.ModelRef, controller string) bool {
+// MayHaveLeft reports whether a controller redirects the model that now has that full name, or could not say.
+func (g *Graph) MayHaveLeft(ref juju.ModelRef, controller string) bool {
 	model, former := g.ModelNamed(ref), g.Controllers[controller]
-	return model != nil && former != nil && former.Redirects[model.UUID].Known()
+	return model != nil && former != nil && state.MayHaveLeft(former.Redirects[model.UUID])
 }
 
 // PredatesMigration reports whether a SAAS was made while its offering model was still on its former host.

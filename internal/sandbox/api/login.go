@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -43,6 +44,10 @@ func (r *request) login(p params.Login) (*params.LoginResult, error) {
 	r.conn.clientVersion, err = release.Parse(numeric(p.ClientVersion))
 	if err != nil {
 		r.conn.clientVersion = release.New(2, 0, 0)
+	}
+	if name == anonymousUser && len(p.Macaroons) == 0 {
+		// The sandbox's controllers do not use the API among themselves, so only the redirect is served.
+		return nil, cmp.Or(r.redirectAtLogin(name), error(params.ErrCredentials))
 	}
 	if p.Credentials != "" {
 		if u := r.Users[name]; u == nil || naming.IsExternalUser(name) || u.Password != p.Credentials {
@@ -112,20 +117,32 @@ func (r *request) enter(u *world.User) (*params.LoginResult, error) {
 	return result, nil
 }
 
+// anonymousUser is the name under which one controller logs in to another's model.
+const anonymousUser = "jujuanonymous"
+
+// redirectAtLogin is nil unless the model has left. Before 4.0 a named user needs to have had a grant on it.
+func (r *request) redirectAtLogin(user string) error {
+	if r.Controller == nil {
+		return nil
+	}
+	departure := r.Controller.MigratedModels[r.conn.modelUUID]
+	if departure == nil || !r.version.IsJuju4() && user != anonymousUser && !departure.Members[user] {
+		return nil
+	}
+	to := departure.Controller
+	return &params.Error{
+		Code:    params.CodeRedirect,
+		Message: world.ErrRedirected.Error(),
+		Info: &params.RedirectInfo{
+			Servers: loginServers(to),
+			CACert:  to.CA.PEM, ControllerTag: "controller-" + to.UUID, ControllerAlias: departure.Alias,
+		},
+	}
+}
+
 func (r *request) enterModel(u *world.User) error {
-	if r.Controller != nil {
-		if departure := r.Controller.MigratedModels[r.conn.modelUUID]; departure != nil &&
-			(r.version.IsJuju4() || u.IsSuperuser() || departure.Model.Allows(u.Name, permission.Read)) {
-			to := departure.Controller
-			return &params.Error{
-				Code:    params.CodeRedirect,
-				Message: world.ErrRedirected.Error(),
-				Info: &params.RedirectInfo{
-					Servers: loginServers(to),
-					CACert:  to.CA.PEM, ControllerTag: "controller-" + to.UUID, ControllerAlias: departure.Alias,
-				},
-			}
-		}
+	if err := r.redirectAtLogin(u.Name); err != nil {
+		return err
 	}
 	announced, _ := release.Parse(numeric(r.conn.headerVersion))
 	switch {

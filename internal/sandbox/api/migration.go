@@ -105,7 +105,7 @@ func (r *request) redirectInModelInfo(tag string) error {
 		return nil
 	}
 	departure := r.Controller.MigratedModels[strings.TrimPrefix(tag, "model-")]
-	if departure == nil || departure.Model.Access[r.user.Name] == "" && departure.Owner != r.user.Name {
+	if departure == nil || !departure.Members[r.user.Name] {
 		return nil
 	}
 	to := departure.Controller

@@ -80,16 +80,16 @@ func (b *builder) addModel(c *Controller, path string, spec scenario.Model) (err
 		}
 		c.frontingJAAS.Models[path], c.frontingJAAS.ByUUID[m.UUID], c.frontingJAAS.Clouds[m.Cloud.Name] = m, m, m.Cloud
 	}
+	if err := m.configure(spec); err != nil {
+		return err
+	}
 	if spec.MigratedFrom != "" {
 		from := b.Controllers[spec.MigratedFrom]
 		if from == nil || from == c {
 			return fmt.Errorf("there is no other controller %q to have migrated from", spec.MigratedFrom)
 		}
 		to := Destination{Controller: c, Alias: c.Nickname(), Addresses: c.AgentAddresses()}
-		from.MigratedModels[m.UUID] = &Departure{to, m, cmp.Or(spec.FormerOwner, owner)}
-	}
-	if err := m.configure(spec); err != nil {
-		return err
+		from.MigratedModels[m.UUID] = newDeparture(to, m, cmp.Or(spec.FormerOwner, owner))
 	}
 	for _, name := range generic.SortedKeys(spec.Applications) {
 		if err := b.addApplication(m, name, generic.OrZero(spec.Applications[name])); err != nil {

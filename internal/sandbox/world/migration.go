@@ -26,6 +26,16 @@ type Departure struct {
 	Model *Model
 	// Owner is the one that it had here. A move into JAAS gives it another.
 	Owner string
+	// Members are the users who had a grant on it when it left.
+	Members map[string]bool
+}
+
+func newDeparture(to Destination, m *Model, owner string) *Departure {
+	members := map[string]bool{owner: true}
+	for user := range m.Access {
+		members[user] = true
+	}
+	return &Departure{Destination: to, Model: m, Owner: owner, Members: members}
 }
 
 // record is the destination in the form in which a controller stores it.
@@ -90,7 +100,7 @@ func (m *Model) changeController(to Destination) {
 	source, target := m.Controller, to.Controller
 	delete(source.Models, m.Path())
 	delete(source.ByUUID, m.UUID)
-	source.MigratedModels[m.UUID] = &Departure{to, m, m.Owner}
+	source.MigratedModels[m.UUID] = newDeparture(to, m, m.Owner)
 	delete(target.MigratedModels, m.UUID)
 	if to.intoJAAS != nil {
 		m.joinJAAS(to.intoJAAS)
