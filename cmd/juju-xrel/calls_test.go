@@ -151,7 +151,7 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		{"apply of many", apply, many, cost{24, 278, 83}},
 		{"apply of many that take a second", apply, slow(many), cost{24, 366, 167}},
 		{"remove of many", remove, many.InPlace(), cost{25, 233, 85}},
-		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 144, 23}},
+		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 145, 23}},
 		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
 		{"rerun of one crowded model", apply, crowded, cost{5, 226, 2}},
 		{"remove of one crowded model", remove, crowded, cost{6, 126, 9}},

@@ -262,7 +262,7 @@ func TestDoctorRoundTrips(t *testing.T) {
 		{"ApplicationOffers.ListApplicationOffers": 2, "Cloud.Cloud": 2},
 		{
 			"Charms.CharmInfo": 2 * f.Offers, "Application.UnitsInfo": f.Models + 1,
-			"SecretBackends.ListSecretBackends": 1, "ModelManager.ModelInfo": 1,
+			"SecretBackends.ListSecretBackends": 1, "ModelManager.ModelInfo": 2,
 		},
 		{"Controller.ControllerAPIInfoForModels": 2, dial: 1},
 	}

@@ -43,6 +43,7 @@ func (q *queryReader) findConsumer(offering *modelReader, uuid juju.UUID) {
 			return false
 		}
 		consuming.needWholeStatus()
+		q.prefetchDepartures(c, offering.controller)
 		q.awaitModel(consuming)
 		if q.hasScopes() {
 			q.addRoute(routeToRead{from: c, to: offering.controller, offering: offering})

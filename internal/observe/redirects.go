@@ -136,6 +136,15 @@ func (q *queryReader) readDeparturesEarly() {
 	}
 }
 
+// prefetchDepartures does the same for a relation that exists, while its consuming model is being read.
+func (q *queryReader) prefetchDepartures(from, to *controllerReader) {
+	if from != to && q.hasScopes() && q.reads(state.KindRecords) {
+		offering := lists.Filter(to.foundModels(), func(m *modelReader) bool { return len(m.currentOffers().Value) > 0 })
+		models := lists.Map(lists.FlatMap(offering, (*modelReader).hosted), hostedModel.id)
+		q.tasks.Go(func() { from.readDepartures(models) })
+	}
+}
+
 // readOtherNames asks each controller whether it shows the models too, or has had them.
 func (q *queryReader) readOtherNames() {
 	var reads sync.WaitGroup
