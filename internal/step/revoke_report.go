@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -66,9 +67,10 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
 		note.Why = "JAAS gives it by another route, such as a group or a role."
 		if s.surplus {
-			// Nothing is left that a prune could take, and one by an admin of the JAAS would have spared this.
-			note.Weight = Doubt
-			note.Why += " Only its admins are shown that. List that level in the manifest, and no prune asks again."
+			// The next plan would show the same step, so this must not pass for done.
+			note.Why += " Only its admins are shown that beforehand, so no prune of yours can take it or spare it."
+			const advice = "List %s: %s under the offer's grant, or have an admin of the JAAS run the prune."
+			note.Fixes = []command.Fix{command.Advise(advice, s.User, s.retained)}
 		}
 	default:
 		return nil
