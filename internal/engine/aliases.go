@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -13,9 +12,9 @@ import (
 )
 
 // readOnlyAliases lists the models of each controller on which a line may mean a model within --only.
-// It also gives the lines of which that is still not known. asked are the controllers that the run needs anyway.
+// It also gives the lines of which that is still not known.
 func readOnlyAliases(
-	read ReadFunc, request manifest.Request, store juju.ControllerNames, asked []string,
+	read ReadFunc, request manifest.Request, store juju.ControllerNames,
 ) (*topology.Graph, []plan.Unsearched, error) {
 	inside := lists.Set(lists.Map(request.Only, func(s juju.Scope) string { return s.Model.Controller }))
 	inside = lists.Filter(inside, store.Has)
@@ -23,44 +22,71 @@ func readOnlyAliases(
 	if err != nil {
 		return nil, nil, err
 	}
-	var namesakes []manifest.Namesake
+	namesakes := map[string][]manifest.Namesake{}
+	var others []string
 	for _, name := range inside {
-		isAsked := slices.ContainsFunc(asked, func(other string) bool { return store.Same(name, other) })
-		if err := graph.Unlisted(name); err != nil && !isAsked {
-			// Nothing later would miss this controller, and its scope would pass for empty.
-			return nil, nil, fmt.Errorf("cannot tell which models are within --only %s: %w", name, err)
-		}
-		for _, model := range graph.Controllers[name].Models.Value {
-			if graph.MayHaveAlias(model.Ref) && len(request.ScopesIn(store, model.Ref)) > 0 {
-				namesakes = append(namesakes, request.Namesakes(store, model.Ref)...)
+		namesakes[name] = namesakesOn(name, request, graph)
+		others = append(others, lists.Map(namesakes[name], func(n manifest.Namesake) string { return n.Controller })...)
+	}
+	if len(others) == 0 {
+		return graph, nil, nil
+	}
+	if graph, err = listModels(read, lists.Set(others)); err != nil {
+		return nil, nil, err
+	}
+	var undecided []plan.Unsearched
+	for _, name := range inside {
+		for _, n := range namesakes[name] {
+			if unlisted, err := whyUndecided(graph, name, n.Controller); err != nil {
+				undecided = append(undecided, plan.Unsearched{
+					Offer:   n.Offer,
+					Pattern: manifest.Pattern{Consumer: manifest.ConsumerRequest{Application: n.Application}},
+					Scope:   juju.Scope{Model: juju.ModelRef{Controller: unlisted}},
+					Err:     err,
+				})
 			}
 		}
 	}
-	if len(namesakes) == 0 {
-		return graph, nil, nil
-	}
-	namesakes = lists.Distinct(namesakes)
-	others := lists.Set(lists.Map(namesakes, func(n manifest.Namesake) string { return n.Controller }))
-	if graph, err = listModels(read, others); err != nil {
-		return nil, nil, err
-	}
-	return graph, undecided(graph, namesakes), nil
+	return graph, undecided, nil
 }
 
-// undecided gives those lines whose controllers did not list their models.
-func undecided(graph *topology.Graph, namesakes []manifest.Namesake) []plan.Unsearched {
-	var unsearched []plan.Unsearched
-	for _, n := range namesakes {
-		if err := graph.Unlisted(n.Controller); err != nil {
-			unsearched = append(unsearched, plan.Unsearched{
-				Offer:   n.Offer,
-				Pattern: manifest.Pattern{Consumer: manifest.ConsumerRequest{Application: n.Application}},
-				Scope:   juju.Scope{Model: juju.ModelRef{Controller: n.Controller}},
-				Err:     fmt.Errorf("cannot tell whether %s shows a model that is within --only: %w", n.Controller, err),
-			})
+// namesakesOn lists the lines that may mean a model within --only on one controller, and that name another.
+func namesakesOn(controller string, request manifest.Request, graph *topology.Graph) []manifest.Namesake {
+	store := graph.Store
+	var namesakes []manifest.Namesake
+	for _, model := range graph.Controllers[controller].Models.Value {
+		if graph.MayHaveAlias(model.Ref) && len(request.ScopesIn(store, model.Ref)) > 0 {
+			namesakes = append(namesakes, request.Namesakes(store, model.Ref)...)
 		}
 	}
-	return unsearched
+	if graph.Unlisted(controller) == nil {
+		return lists.Distinct(namesakes)
+	}
+	// Then each scope stands for whatever it may hold. What --only keeps by its own name is not in question.
+	for _, scope := range request.Only {
+		mayBeDropped := func(n manifest.Namesake) bool {
+			isScopedOffer := n.Offer.Name == scope.Offer && n.Offer.Model == n.Application.Model
+			return (scope.Offer == "" || isScopedOffer) && !request.Selects(store, n.Offer, n.Application.Model)
+		}
+		if scope.Model.Controller == controller {
+			namesakes = append(namesakes, lists.Filter(request.Namesakes(store, scope.Model), mayBeDropped)...)
+		}
+	}
+	return lists.Distinct(namesakes)
+}
+
+// whyUndecided names the controller without whose list it is not known if a line on other lies within --only.
+func whyUndecided(graph *topology.Graph, inside, other string) (unlisted string, err error) {
+	if err := graph.Unlisted(inside); err != nil {
+		if !graph.MayShareModels(inside, other) {
+			return "", nil
+		}
+		return inside, fmt.Errorf("cannot tell which models are within --only %s: %w", inside, err)
+	}
+	if err := graph.Unlisted(other); err != nil {
+		return other, fmt.Errorf("cannot tell whether %s shows a model that is within --only: %w", other, err)
+	}
+	return "", nil
 }
 
 // onlyAliases gives the parts of --only under the other names that their models have in the graph.

@@ -81,29 +81,29 @@ func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion
 func searchByModel(
 	read ReadFunc, query observe.Query, store juju.ControllerNames,
 ) (_ *topology.Graph, within manifest.Request, undecided []plan.Unsearched, err error) {
-	graph, answered, err := search(read, query, store)
+	graph, within, err := search(read, query, store)
 	if err != nil || len(query.Request.Only) == 0 {
-		return graph, answered.Request, nil, err
+		return graph, within, nil, err
 	}
-	graph, undecided, err = readOnlyAliases(read, query.Request, store, answered.Controllers())
+	graph, undecided, err = readOnlyAliases(read, query.Request, store)
 	if err != nil {
 		return nil, manifest.Request{}, nil, err
 	}
 	if query.Request.OnlyAliases = onlyAliases(graph, query.Request); len(query.Request.OnlyAliases) > 0 {
-		graph, answered, err = search(read, query, store)
+		graph, within, err = search(read, query, store)
 	}
-	return graph, answered.Request, undecided, err
+	return graph, within, undecided, err
 }
 
 // search answers the part of a query that lies within --only, with the searches of its patterns, and gives that part.
-func search(read ReadFunc, query observe.Query, store juju.ControllerNames) (*topology.Graph, observe.Query, error) {
+func search(read ReadFunc, query observe.Query, store juju.ControllerNames) (*topology.Graph, manifest.Request, error) {
 	var err error
 	if query.Request, err = withinOnly(read, query.Request, store); err != nil {
-		return nil, query, err
+		return nil, manifest.Request{}, err
 	}
 	query.Searches = searches(query.Request, store)
 	graph, err := read(query)
-	return graph, query, err
+	return graph, query.Request, err
 }
 
 // withinOnly leaves out what lies outside --only. It searches before it turns to the offers,

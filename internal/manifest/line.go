@@ -51,7 +51,7 @@ func (l Line) FitsModel(store juju.ControllerNames, model juju.ModelRef) bool {
 // namesakeControllers lists the other controllers of the store on which the line names a model like this one.
 func (l Line) namesakeControllers(store juju.ControllerNames, model juju.ModelRef) []string {
 	glob := l.Application.Model
-	if !fitsName(glob, model) || fitsController(store, glob.Controller, model.Controller) {
+	if model.Name != "" && !fitsName(glob, model) || fitsController(store, glob.Controller, model.Controller) {
 		return nil
 	}
 	return lists.Filter(l.Controllers(store), store.Has)

@@ -29,6 +29,7 @@ type Namesake struct {
 }
 
 // Namesakes lists the lines that name a model like this one on another controller of the store.
+// One with no name is like any.
 func (r Request) Namesakes(store juju.ControllerNames, model juju.ModelRef) []Namesake {
 	var namesakes []Namesake
 	for _, offer := range r.Offers {

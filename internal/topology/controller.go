@@ -75,8 +75,18 @@ func (g *Graph) MayShowModelsOf(other, host string) bool {
 	case ours.JAAS:
 		return !theirs.ListsEveryModel() || shareAModel(theirs, ours)
 	}
-	// Of one that did not answer, only the store's note of its cloud shows that it is no JAAS.
-	return theirs.Err() != nil && theirs.Provider == ""
+	return theirs.mayBeJAAS()
+}
+
+// mayBeJAAS goes, for a controller that did not answer, by the store's note of its cloud.
+func (c *Controller) mayBeJAAS() bool { return c.JAAS || c.Err() != nil && c.Provider == "" }
+
+// MayShareModels reports whether a controller that has not listed its models may show one that another does.
+func (g *Graph) MayShareModels(unlisted, other string) bool {
+	theirs := g.Controllers[other]
+	hasExternalOwner := func(model state.ModelSummary) bool { return juju.IsExternalUser(model.Ref.Owner) }
+	mayBeBehindJAAS := g.Unlisted(other) != nil || slices.ContainsFunc(theirs.Models.Value, hasExternalOwner)
+	return theirs.mayBeJAAS() || g.Controllers[unlisted].mayBeJAAS() && mayBeBehindJAAS
 }
 
 func shareAModel(a, b *Controller) bool {
