@@ -66,7 +66,10 @@ func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []No
 	case s.surplus && stillListed, !s.surplus && s.retained >= juju.OfferConsume:
 		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
 		note.Why = "JAAS gives it by another route, such as a group or a role."
-		if s.surplus {
+		if s.surplus && access.Stored.Known() {
+			// What was stored has gone, and the next plan spares the rest.
+			note.Weight = Doubt
+		} else if s.surplus {
 			// The next plan would show the same step, so this must not pass for done.
 			note.Why += " Only its admins are shown that beforehand, so no prune of yours can take it or spare it."
 			const advice = "List %s: %s under the offer's grant, or have an admin of the JAAS run the prune."
