@@ -3,6 +3,8 @@ package api
 // JIMM's own facade, and the ways in which its answers differ from a controller's.
 
 import (
+	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -66,12 +68,61 @@ func (r *request) checkRelation(p params.TupleQuery) (answer params.RelationChec
 	if user != r.user.Name && !r.user.IsSuperuser() {
 		return answer, errJIMMUnauthorized
 	}
+	level, err := levelOfTuple(p.Tuple)
+	return params.RelationCheck{Allowed: err == nil && o.Allows(user, level)}, err
+}
+
+func levelOfTuple(tuple params.Tuple) (permission.Level, error) {
 	for level, relation := range relations {
-		if relation == p.Tuple.Relation {
-			return params.RelationCheck{Allowed: o.Allows(user, level)}, nil
+		if relation == tuple.Relation {
+			return level, nil
 		}
 	}
-	return answer, params.Errorf(params.CodeBadRequest, "unknown relation %s", p.Tuple.Relation)
+	return "", params.Errorf(params.CodeBadRequest, "unknown relation %s", tuple.Relation)
+}
+
+func (r *request) granteeOfTuple(tuple params.Tuple) (string, error) {
+	if user, isUser := strings.CutPrefix(tuple.Object, "user-"); isUser {
+		return user, nil
+	}
+	if _, exists := r.JAAS.Members(tuple.Object); exists {
+		return tuple.Object, nil
+	}
+	return "", params.Errorf("failed to parse tuple", "failed to parse tuple object key %s", tuple.Object)
+}
+
+func (r *request) addTuples(p params.Tuples) (none, error) { return none{}, r.changeTuples(p, true) }
+
+func (r *request) removeTuples(p params.Tuples) (none, error) {
+	return none{}, r.changeTuples(p, false)
+}
+
+// changeTuples knows the rights on an offer, and that of a user on the JAAS itself.
+func (r *request) changeTuples(p params.Tuples, add bool) error {
+	if !r.user.IsSuperuser() {
+		return errJIMMUnauthorized
+	}
+	for _, tuple := range p.Tuples {
+		grantee, err := r.granteeOfTuple(tuple)
+		if err != nil {
+			return err
+		}
+		if tuple.Target == "controller-jimm" && tuple.Relation == "administrator" && !world.IsGroupOrRole(grantee) {
+			r.EnsureUser(grantee).Access = map[bool]permission.Level{true: permission.Superuser, false: permission.Login}[add]
+			continue
+		}
+		level, unknownRelation := levelOfTuple(tuple)
+		o, err := r.offerOfTuple(tuple)
+		switch {
+		case unknownRelation != nil, err != nil:
+			return cmp.Or(unknownRelation, err)
+		case !add && !o.RemoveTuple(grantee, level):
+			return errors.New("cannot delete a tuple which does not exist")
+		case add && !permission.OfferLevels.Covers(o.Grants[grantee], level):
+			o.Grants[grantee] = level
+		}
+	}
+	return nil
 }
 
 // tuplesPerPage is small, so that a client has to follow the token.
@@ -90,8 +141,9 @@ func (r *request) listTuples(p params.TupleQuery) (page params.Tuples, err error
 	all := []params.Tuple{{Object: o.Model.Tag(), Relation: "model", Target: target}}
 	for _, grantee := range generic.SortedKeys(o.Grants) {
 		object := "user-" + grantee
-		if world.IsGroup(grantee) {
-			object = "group-" + naming.UUIDOf("group", grantee) + "#member"
+		if world.IsGroupOrRole(grantee) {
+			kind, _, _ := strings.Cut(grantee, "-")
+			object = kind + "-" + naming.UUIDOf(kind, grantee) + grantee[strings.Index(grantee, "#"):]
 		}
 		all = append(all, params.Tuple{Object: object, Relation: relations[o.Grants[grantee]], Target: target})
 	}

@@ -143,6 +143,8 @@ var methods = map[string]method{
 	"Cloud.ModifyCloudAccess":               changes((*request).modifyCloudAccess).inBulk(),
 	"Cloud.UpdateCloud":                     changes((*request).updateCloud).inBulk().withoutJAAS(),
 	"SecretBackends.AddSecretBackends":      changes((*request).addSecretBackends).inBulk(),
+	"JIMM.AddRelation":                      changes((*request).addTuples),
+	"JIMM.RemoveRelation":                   changes((*request).removeTuples),
 	"JIMM.CheckRelation":                    reads((*request).checkRelation),
 	"JIMM.PrepareModelMigration":            changes((*request).prepareMigration),
 	"JIMM.ListRelationshipTuples":           reads((*request).listTuples),

@@ -127,7 +127,7 @@ func (r *request) offerDetails(o *world.Offer, user string) params.OfferDetails 
 	} else if o.Allows(user, permission.Admin) {
 		for _, other := range generic.Without(generic.SortedKeys(o.Grants), user) {
 			hidden := other == naming.Everyone || generic.OrZero(r.Users[other]).Disabled
-			if !world.IsGroup(other) && (!hidden || !o.Model.IsJuju4()) {
+			if !world.IsGroupOrRole(other) && (!hidden || !o.Model.IsJuju4()) {
 				d.Users = append(d.Users, params.OfferUser{User: other, Access: string(o.Grants[other])})
 			}
 		}

@@ -26,6 +26,7 @@ func commands() []command {
 		cloudAccess = "<user> add-model|admin <cloud> ..."
 		settings    = "[<key> | <key>=<value> ...]"
 		reset       = " [--reset <key>,...]"
+		tuple       = "<who> <relation> <target>"
 		commandSet  = "destroy-model|remove-object|all"
 
 		browser = "B no-browser-login "
@@ -44,6 +45,8 @@ func commands() []command {
 		usage: "<model> [<cloud>] [--config <key>=<value>]", setup: syntaxOnly("adding a model"),
 		ignored: browser + "config= credential= no-switch owner=",
 	}, {
+		names: []string{"add-permission"}, minArgs: 3, maxArgs: 3, usage: tuple, setup: noFlags(changePermission("AddRelation")),
+	}, {
 		names: []string{"add-secret-backend"}, scope: controllerScope, minArgs: 2, maxArgs: many,
 		usage: "<backend> <type> <key>=<value> ... | --config <file>", setup: addSecretBackend,
 	}, {
@@ -56,6 +59,8 @@ func commands() []command {
 		names: []string{"bootstrap"}, maxArgs: 2,
 		usage: "[<cloud> [<controller>]] [--config <key>=<value>] [--model-default <key>=<value>]",
 		setup: syntaxOnly("bootstrapping"), ignored: browser + "config= model-default=",
+	}, {
+		names: []string{"check-permission"}, minArgs: 3, maxArgs: 3, usage: tuple, setup: noFlags(checkPermission),
 	}, {
 		names: []string{"config"}, scope: modelScope, minArgs: 1, maxArgs: many,
 		usage: "<application> " + settings, setup: applicationConfig, ignored: browser + colour,
@@ -143,6 +148,8 @@ func commands() []command {
 	}, {
 		names: []string{"remove-offer"}, scope: controllerScope, minArgs: 1, maxArgs: many,
 		usage: "<offer-url> ... [--force] [-y]", setup: removeOffer, ignored: browser,
+	}, {
+		names: []string{"remove-permission"}, minArgs: 3, maxArgs: 3, usage: tuple, setup: noFlags(changePermission("RemoveRelation")),
 	}, {
 		names: []string{"remove-relation"}, scope: modelScope, minArgs: 1, maxArgs: 2,
 		usage: relation + " | <id>", setup: removeRelation, ignored: browser,

@@ -18,7 +18,7 @@ type RelationCheck struct {
 	Allowed bool `json:"allowed"`
 }
 
-// Tuples is one page of ListRelationshipTuples.
+// Tuples is one page of ListRelationshipTuples, and the input of AddRelation and RemoveRelation.
 type Tuples struct {
 	Tuples []Tuple `json:"tuples,omitempty"`
 	Token  string  `json:"continuation_token,omitempty"`

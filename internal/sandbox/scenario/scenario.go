@@ -1,9 +1,7 @@
 // Package scenario describes what a sandbox holds at the start, and reads that from YAML.
 package scenario
 
-import (
-	"time"
-)
+import "time"
 
 // Scenario describes the controllers to simulate and the operator's laptop.
 // The zero value of every field is a healthy default, and a nil map entry
@@ -241,6 +239,8 @@ type JAAS struct {
 	Users           map[string]User    `yaml:"users"`
 	// Groups lists each group's members. An offer grants to one as group-NAME#member.
 	Groups map[string][]string `yaml:"groups"`
+	// Roles lists each role's assignees, for role-NAME#assignee. Either list may hold a group too.
+	Roles map[string][]string `yaml:"roles"`
 	// UnlistedUsers are left out of every offer's users, as when OpenFGA cuts its answer short.
 	UnlistedUsers []string `yaml:"unlisted-users"`
 	// DanglingOffers ("owner/model.offer") are known to JIMM and not to the model.

@@ -27,7 +27,7 @@ func (b *builder) addOffers(m *Model) error {
 		o := m.AddOffer(name, m.Controller.EnsureUser(cmp.Or(spec.Owner, m.Owner)).Name, app, endpoints)
 		o.lingers = spec.Lingers
 		for user, access := range spec.Grant {
-			if !IsGroup(user) {
+			if !IsGroupOrRole(user) {
 				user = m.Controller.EnsureUser(user).Name
 			}
 			o.Grants[user] = cmp.Or(permission.Level(access), permission.Consume)

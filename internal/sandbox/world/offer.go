@@ -166,10 +166,7 @@ func (o *Offer) Revoke(user string, access permission.Level) error {
 
 // RevokeThroughJIMM removes only the named level, and then fails if the user still has it by another route.
 func (o *Offer) RevokeThroughJIMM(user string, access permission.Level) error {
-	if o.Grants[user] == access {
-		delete(o.Grants, user)
-		o.scheduleRenewals()
-	}
+	o.RemoveTuple(user, access)
 	if o.Allows(user, access) {
 		return errors.New("unable to completely revoke given access due to other relations")
 	}
