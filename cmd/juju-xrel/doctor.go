@@ -30,20 +30,20 @@ func newDoctor(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [SCOPE... | -f FILE | --migrate MODEL... --to NAME]",
 		Short: "Find what is broken, or is going to break",
-		Long: `Find what is broken and what is going to break. The worst problems come first,
-then those that affect the most relations. Nothing is changed. If a controller
-in scope does not answer, the exit code is 1.
+		Long: `Find what is broken and what is going to break, and give each cause with its
+fix. Nothing is changed. If a controller in scope does not answer, the exit code
+is 1.
 
 With -f, only the manifest's relations are judged, and whatever differs from the
 manifest is a finding too. --watch works as it does for status.
 
-A table shows whether the controllers that share relations can reach each other.
-Name a controller to check its routes to and from all the others too. That works
-for a new controller, before anything is deployed.
+It checks that the controllers which share relations can reach each other. Name
+a controller to check its routes to and from all the others too. That works for
+a new controller, before anything is deployed.
 
 --migrate shows what would get worse if models moved to another controller.
-Repeat it for models that go together, or write CONTROLLER: for all of that
-one's. It never starts a migration.
+Repeat it for models that go together, or write CONTROLLER: for all of a
+controller's models. It never starts a migration.
 
 ` + scopeHelp,
 		Example: `  juju-xrel doctor
@@ -56,7 +56,7 @@ one's. It never starts a migration.
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.ignore, "ignore", nil, "let `CHECK,...` count for no exit code or gauge")
+	flags.StringSliceVar(&o.ignore, "ignore", nil, "show the findings of `CHECK,...`, but keep them out of the exit code and the metrics")
 	o.watch.add(cmd)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.allPairs, "all-pairs", false, "check the routes between all controllers")

@@ -89,10 +89,10 @@ func exitCodesTopic() *cobra.Command {
      or --keep-going left something out.
 3    Nothing was changed, because a check failed or a saved plan is out of date.
 5    The changes were sent, but not all were confirmed in time. Or part of the
-     job is left: a fault after repair, or a user's other access after revoke.
+     job is left, such as a fault after repair. Or another relation broke.
 4    Only with --exit-code or --strict: plan has changes to make, or status or
      doctor found a problem. With --strict, warnings count too. So does a
-     workload that status shows as blocked, waiting or in error.
+     workload that is not ready, or an address that cannot work.
 0    Success. There may still have been warnings, or checks that are unknown.`
 	return newTopic("exit-codes", "What each exit code means", func() string { return text })
 }

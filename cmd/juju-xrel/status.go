@@ -37,7 +37,7 @@ fix. With -f, only the manifest's relations are shown. Nothing is changed.
 A ? stands for something that Juju does not show you. If a controller in scope
 does not answer, the others are still shown and the exit code is 1.
 
-On a terminal, --watch redraws the table. In a pipe, it prints a line whenever a
+On a terminal, --watch redraws the report. In a pipe, it prints a line when a
 relation's health changes. With -o, it replaces the file after each read. To set
 the interval, write --watch=30s.
 

@@ -16,17 +16,31 @@ import (
 
 // Migration gives what would get worse if some models were moved, a line for each, and the commands that move them.
 func Migration(screen Screen, e *doctor.Examination) string {
-	p := newPrinter(screen)
-	forecast := e.Migration
-	p.section("Relations that would cross controllers for the first time", len(forecast.FirstCrossings))
-	list(p, forecast.FirstCrossings, func(r *plan.Relation) {
+	// A warning may be of a loss, so none is shortened.
+	return onOneScreen(screen, whole, func(p *printer) {
+		p.part("Checks")
+		p.byUrgency(
+			func() { p.findings(e.Findings) },
+			func() { p.firstCrossings(e.Migration.FirstCrossings) },
+			func() { p.routes(e.Routes) },
+			func() { p.changesInJAAS(e.Migration) },
+			func() { p.unread(e.Survey.Gaps, e.Survey.Limits) },
+		)
+		p.modelVerdicts(e.Migration)
+		p.beginVerdict()
+		p.prose(strong, "", migrationVerdict(e))
+		p.migrateLines(e.Migration)
+	})
+}
+
+func (p *printer) firstCrossings(relations []*plan.Relation) {
+	p.section("Relations that would cross controllers for the first time", len(relations))
+	list(p, relations, func(r *plan.Relation) {
 		p.arrow(caution, "crosses", r.Consumer.String(), r.Offer.URL.String()+":"+r.Offered.Name)
 	})
-	p.part("Checks")
-	p.findings(e.Findings)
-	p.routes(e.Routes)
-	p.changesInJAAS(forecast)
-	p.unread(e.Survey.Gaps, e.Survey.Limits)
+}
+
+func (p *printer) modelVerdicts(forecast *doctor.Forecast) {
 	p.section("Models", len(forecast.Verdicts))
 	passes := func(v *doctor.ModelVerdict) bool { return v.Status == finding.Pass && len(v.Commands) > 0 }
 	passing := lists.Count(forecast.Verdicts, passes)
@@ -38,10 +52,6 @@ func Migration(screen Screen, e *doctor.Examination) string {
 	if p.counts(passing) {
 		p.countLine(good, finding.Pass.String(), prose.Count(passing, "model"))
 	}
-	p.beginVerdict()
-	p.prose(strong, "", migrationVerdict(e))
-	p.migrateLines(forecast)
-	return p.String()
 }
 
 func (p *printer) changesInJAAS(forecast *doctor.Forecast) {

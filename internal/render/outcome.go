@@ -204,10 +204,14 @@ func (c confirmations) String() string {
 	if c.leaving > 0 {
 		parts = append(parts, prose.Count(c.leaving, "relation")+" confirmed gone")
 	}
-	if oneSided := c.by[topology.ConfirmedConsumer]; oneSided > 0 {
-		return fmt.Sprintf("%s, %d on the consuming side only", prose.List(parts), oneSided)
+	switch oneSided := c.by[topology.ConfirmedConsumer]; oneSided {
+	case 0:
+		return prose.List(parts) + " on both sides"
+	case c.staying + c.leaving:
+		return prose.List(parts) + " on the consuming side only"
+	default:
+		return fmt.Sprintf("%s, %d of them on the consuming side only", prose.List(parts), oneSided)
 	}
-	return prose.List(parts) + " on both sides"
 }
 
 func (p *printer) verdict(planned *plan.Plan, outcome *apply.Outcome) {

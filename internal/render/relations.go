@@ -81,10 +81,6 @@ func isOneSided(r *survey.Relation) bool { return r.Confirmed == topology.Confir
 func (p *printer) relationTable(relations sortedRelations) {
 	anyUnhealthy := len(relations.causes) > 0
 	counted := p.counts(len(relations.healthy)) || anyUnhealthy && p.shortens(len(relations.healthy))
-	anyListed := anyUnhealthy || len(relations.healthy) > 0 && !counted
-	if anyListed && !relations.table.fits(p.Screen) && !p.brief() {
-		p.line(strong, "%-*sConsumer -> Offer", labelWidth, "Health")
-	}
 	name := func(r *survey.Relation) { p.relationRow(relations.table, r) }
 	p.byUrgency(func() {
 		for _, same := range inScreenOrder(p, relations.causes) {
@@ -106,8 +102,13 @@ func (p *printer) relationRow(table *table, r *survey.Relation) {
 		p.tableRow(table, row, healthStyle(r.Health))
 		return
 	}
+	detailed := !wide && !p.brief()
+	if detailed && !p.tableBegun {
+		p.tableBegun = true
+		p.line(strong, "%-*sConsumer -> Offer", labelWidth, "Health")
+	}
 	p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
-	if !wide && !p.brief() && r.Health != topology.HealthAbsent {
+	if detailed && r.Health != topology.HealthAbsent {
 		p.prose(faint, labelMargin, fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
 	}
 }
