@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/topology"
 )
 
@@ -29,4 +30,12 @@ func StuckSAAS(model, offering *topology.Model, saas string) (why string, fixes 
 func RetiredControllerFix(controller string) Fix {
 	const format = "If the offering model has migrated and %s has gone for good, keep the SAAS, and run:"
 	return Advise(format, controller).Run(Line{"juju", "unregister", controller}).AsConditional()
+}
+
+// IdentityOf gives a blank, such as <admin>, for the identity to which a migration into JAAS maps a local user.
+func IdentityOf(user string) string {
+	if juju.IsExternalUser(user) {
+		return user
+	}
+	return "<" + user + ">"
 }

@@ -115,6 +115,9 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 		}
 		return withModelLog(here, e.unregistered())
 	default:
+		if successor := link.SuccessorInJAAS(); successor != nil {
+			return untiedSuccessor(link, successor)
+		}
 		f := finding.Finding{
 			Why:   "One side alone does not show that a relation works.",
 			Fixes: []command.Fix{unreadLinkFix(link)},

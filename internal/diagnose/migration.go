@@ -82,6 +82,17 @@ func LostConnections(c *topology.Consumption, saas string) (finding.Finding, boo
 	}, true
 }
 
+// untiedSuccessor explains a relation whose offering model seems to have moved into a JAAS, under a new owner.
+func untiedSuccessor(link *topology.Link, successor *topology.Model) finding.Finding {
+	offered := juju.OfferURL{Model: successor.Ref, Name: link.URL.Name}.String() + ":" + link.SAAS.Endpoint
+	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
+	return finding.Finding{
+		Why: fmt.Sprintf("It may have migrated and be %s now, but no connection there shows that.%s", successor.Ref,
+			reported(catalog.NoConnection, successor.Release())),
+		Fixes: []command.Fix{command.Advise("If so, this checks the relation and changes nothing:").Run(replan)},
+	}
+}
+
 // misdirectedSecrets cites the fault that a consumer's failed hook may come from, after its offering model has migrated.
 func (e linkEnds) misdirectedSecrets() (finding.Finding, bool) {
 	link := e.link

@@ -41,16 +41,8 @@ func (m Migration) URLChanges() []URLChange {
 }
 
 func urlInJAAS(url juju.OfferURL, jaas *topology.Controller) juju.OfferURL {
-	url.Model.Controller, url.Model.Owner = jaas.Name, identityOf(url.Model.Owner)
+	url.Model.Controller, url.Model.Owner = jaas.Name, command.IdentityOf(url.Model.Owner)
 	return url
-}
-
-// identityOf gives a blank, such as <admin>, for the identity to which a local user is mapped.
-func identityOf(user string) string {
-	if juju.IsExternalUser(user) {
-		return user
-	}
-	return "<" + user + ">"
 }
 
 // intoJAAS says what is different about a JAAS as the target.
@@ -116,7 +108,7 @@ func (m *movingModel) grantsInJAAS(offer state.Offer) []command.Line {
 	users := lists.Map(offer.Connections.Value, topology.ConnectionUser)
 	users = append(users, lists.Map(consumeGrants(&offer), func(g juju.Grant) string { return g.User })...)
 	return lists.Map(lists.Set(users), func(user string) command.Line {
-		return command.GrantOffer(urlInJAAS(offer.URL, m.target), identityOf(user), juju.OfferConsume)
+		return command.GrantOffer(urlInJAAS(offer.URL, m.target), command.IdentityOf(user), juju.OfferConsume)
 	})
 }
 

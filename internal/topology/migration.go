@@ -46,6 +46,16 @@ func (g *Graph) mayHaveHadURL(model *Model, url juju.OfferURL) bool {
 	return url.Model.Name == model.Ref.Name && g.Store.Same(url.Model.Controller, former.Name) && !stillThere
 }
 
+// SuccessorInJAAS gives a model that the offering one may have become, though nothing ties the SAAS to it. It may be nil.
+func (l *Link) SuccessorInJAAS() *Model {
+	for _, model := range l.graph.modelsCalled(l.URL.Model.Name) {
+		if model.Offer(l.URL.Name) != nil && l.graph.mayHaveHadURL(model, l.URL) {
+			return model
+		}
+	}
+	return nil
+}
+
 // leadAfterNewOwner is for a SAAS that mayHaveHadURL lets in. The redirect does not give the former owner, so it
 // proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections.
 func (t tieGrader) leadAfterNewOwner(saas state.SAAS) urlLead {

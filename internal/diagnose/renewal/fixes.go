@@ -133,7 +133,7 @@ func ResumeFixes(link *topology.Link, connections []state.Connection, others ...
 				"suspends it again:").Doing(resume).AsConditional())
 		case found && offer.accessOf(c.User).MayHoldUnlisted != "":
 			grant := command.Advise("Unless the user has access that is not listed:")
-			grant = grant.Run(command.GrantOffer(url, c.User, juju.OfferConsume))
+			grant = grant.Run(offer.grantLine(c.User))
 			before, plain = append(before, grant.Risking(command.GivesAccess).AsConditional()), plain.Doing(resume)
 		default:
 			plain = plain.Doing(resume)

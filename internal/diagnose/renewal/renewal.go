@@ -38,6 +38,18 @@ func (o Offer) existing() *state.Offer { return o.Model.Offer(o.URL.Name) }
 
 func (o Offer) accessOf(user string) topology.Access { return o.Model.AccessTo(o.existing(), user) }
 
+// isMapped is true of a local user on JAAS, who is from before a migration. JAAS grants such a name nothing.
+func (o Offer) isMapped(user string) bool {
+	return o.Model.Controller.JAAS && !juju.IsExternalUser(user)
+}
+
+func (o Offer) grantLine(user string) command.Line {
+	if o.isMapped(user) {
+		user = command.IdentityOf(user)
+	}
+	return command.GrantOffer(o.URL, user, juju.OfferConsume)
+}
+
 // JudgeAll judges the user of each connection. It sets signs.Suspended for each.
 func (o Offer) JudgeAll(connections []state.Connection, signs topology.RenewalSigns) []finding.Finding {
 	var findings []finding.Finding
@@ -107,6 +119,11 @@ func lostGrant(offer Offer, user string) finding.Finding {
 		Fixes:   []command.Fix{grantBackFix(offer, user), offer.takeDownFix(user)},
 		Cause:   Cause(offer.URL),
 	}
+	if offer.isMapped(user) {
+		f.Detail = fmt.Sprintf("%s consumed offer %s before its model moved into JAAS, and is refused there", user, offer.URL.Name)
+		f.Fixes[0] = command.Advise("JAAS goes by the identity that %s was mapped to. Fill that in:", user).
+			Run(offer.grantLine(user)).Risking(command.GivesAccess).AsConditional()
+	}
 	if offer.Model.Administers(user) {
 		f.Detail = fmt.Sprintf("%s consumed offer %s as an admin of its model, and holds no grant on it",
 			user, offer.URL.Name)
@@ -129,7 +146,7 @@ func probablyLostGrant(offer Offer, user string) finding.Finding {
 func doubtfulGrant(offer Offer, user, reason string) finding.Finding {
 	grant := command.Advise("To be sure, an admin of the offer can run this. " +
 		"Juju refuses it if the user has the grant already:")
-	grant = grant.Run(command.GrantOffer(offer.URL, user, juju.OfferConsume))
+	grant = grant.Run(offer.grantLine(user))
 	return finding.Finding{
 		Status:  finding.Unknown,
 		Subject: offer.URL.String(),
