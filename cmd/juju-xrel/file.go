@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,11 +11,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"juju-xrel/internal/filekind"
 )
 
 // readInput hands parse a file, or standard input for "-", with the name to use in messages.
 func readInput[T any](
-	ctx context.Context, s system, name string, kind fileKind, parse func(string, io.Reader) (T, error),
+	ctx context.Context, s system, name string, kind filekind.Kind, parse func(string, io.Reader) (T, error),
 ) (T, error) {
 	return interruptible(ctx, func() (value T, err error) {
 		input, label := s.stdin, "standard input"
@@ -28,19 +29,22 @@ func readInput[T any](
 			defer file.Close()
 			input, label = file, name
 		}
-		head, err := io.ReadAll(io.LimitReader(input, headSize))
+		head, err := io.ReadAll(io.LimitReader(input, filekind.HeadSize))
 		if err != nil {
 			return value, badInput(fmt.Errorf("cannot read %s: %w", label, withoutPath(err)))
 		}
 		// A terminal would wait for a second end of input.
 		whole := io.Reader(bytes.NewReader(head))
-		if len(head) == headSize {
+		if len(head) == filekind.HeadSize {
 			whole = io.MultiReader(whole, input)
 		}
-		if value, err = parse(label, whole); err != nil {
-			return value, badInput(cmp.Or(wrongKind(label, head, kind), err))
+		if value, err = parse(label, whole); err == nil {
+			return value, nil
 		}
-		return value, nil
+		if description, found := filekind.OfHead(head).Misplaced(kind); found {
+			err = fmt.Errorf("%s is %s", label, description)
+		}
+		return value, badInput(err)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/check"
+	"juju-xrel/internal/filekind"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
@@ -28,7 +29,7 @@ func (g *globals) readManifests(ctx context.Context, names []string) (manifest.R
 	}
 	var union manifest.Union
 	for _, name := range files {
-		request, err := readInput(ctx, g.system, name, manifestFile, parseManifest)
+		request, err := readInput(ctx, g.system, name, filekind.Manifest, parseManifest)
 		if err != nil {
 			return manifest.Request{}, err
 		}
@@ -132,9 +133,8 @@ func (s system) holdsManifest(name string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, headSize))
-	kind, known := kindOfFile(head)
-	return known && kind == manifestFile
+	head, _ := io.ReadAll(io.LimitReader(file, filekind.HeadSize))
+	return filekind.OfHead(head) == filekind.Manifest
 }
 
 func (g *globals) notePassedOver() {
@@ -153,7 +153,7 @@ func (g *globals) notePassedOver() {
 func (g *globals) checkPassedOver(ctx context.Context) error {
 	controllers := g.store.UUIDs()
 	for _, file := range g.passedOver.files {
-		unread, err := readInput(ctx, g.system, file, manifestFile, parseManifest)
+		unread, err := readInput(ctx, g.system, file, filekind.Manifest, parseManifest)
 		if err != nil {
 			return badInput(fmt.Errorf("cannot tell whether the prune would remove what %s lists: %w", file, err))
 		}

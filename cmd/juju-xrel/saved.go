@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"juju-xrel/internal/filekind"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/report"
 )
@@ -59,7 +60,7 @@ func (r *requestedChange) readSaved(
 	if err := r.request.refuseArgumentFlags("--plan: make a new plan"); err != nil {
 		return nil, err
 	}
-	saved, err := readInput(ctx, r.request.system, r.planFile, savedPlanFile, report.Read)
+	saved, err := readInput(ctx, r.request.system, r.planFile, filekind.SavedPlan, report.Read)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"juju-xrel/internal/clients/store"
+	"juju-xrel/internal/filekind"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/snapshot"
@@ -80,7 +81,7 @@ func (g *globals) readSnapshots(cmd *cobra.Command, flag string) (*snapshot.Snap
 		if err := g.refuseOverwriting(cmd, name); err != nil {
 			return nil, err
 		}
-		read, err := readInput(cmd.Context(), g.system, name, snapshotFile, snapshot.Read)
+		read, err := readInput(cmd.Context(), g.system, name, filekind.Snapshot, snapshot.Read)
 		if err != nil {
 			return nil, err
 		}

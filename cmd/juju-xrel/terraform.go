@@ -13,6 +13,7 @@ import (
 
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/filekind"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
@@ -64,9 +65,8 @@ func (t *terraformFlag) read(ctx context.Context, args []string) (engine.Terrafo
 	if err != nil {
 		return engine.Terraform{}, err
 	}
-	file, err := readInput(ctx, g.system, t.file, terraformFile, func(name string, r io.Reader) (*terraform.File, error) {
-		return terraform.Read(name, r, t.kind)
-	})
+	parse := func(name string, r io.Reader) (*terraform.File, error) { return terraform.Read(name, r, t.kind) }
+	file, err := readInput(ctx, g.system, t.file, filekind.Terraform, parse)
 	if err != nil {
 		return engine.Terraform{}, err
 	}

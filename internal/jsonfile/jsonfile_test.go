@@ -15,14 +15,18 @@ func TestEntriesAreItemsOfListsAndRowsOfTables(t *testing.T) {
 		text string
 		want error
 	}{
-		"a list at the limit":         {`{"any":` + items(MaxEntries) + `}`, nil},
-		"two lists past it":           {`{"any":` + items(MaxEntries) + `,"more":[0]}`, ErrTooManyEntries},
-		"a table past it":             {`{"tables":[` + members(MaxEntries) + `]}`, ErrTooManyEntries},
-		"fixed keys are no entries":   {`{"any":[` + members(MaxEntries) + `]}`, nil},
-		"damage is for the decoder":   {`{"any":[0,}`, nil},
-		"and so is very deep nesting": {`{"any":` + strings.Repeat("[", 100_000), nil},
+		"a list at the limit":       {`{"any":` + items(MaxEntries) + `}`, nil},
+		"two lists past it":         {`{"any":` + items(MaxEntries) + `,"more":[0]}`, ErrTooManyEntries},
+		"a table past it":           {`{"tables":[` + members(MaxEntries) + `]}`, ErrTooManyEntries},
+		"fixed keys are no entries": {`{"any":[` + members(MaxEntries) + `]}`, nil},
+		"damage is for the decoder": {`{"any":[0,}`, nil},
+		"nesting at the limit":      {`{"any":` + strings.Repeat("[", maxDepth-1), nil},
+		"nesting past it":           {`{"any":` + strings.Repeat("[", maxDepth), ErrTooDeep},
+		"a key at the limit":        {`{ "` + strings.Repeat("k", maxKey) + `":0}`, nil},
+		"a key past it":             {`{"k` + strings.Repeat("k", maxKey) + `":0}`, ErrLongKey},
+		"a value is no key":         {`{"k":"v` + strings.Repeat("v", maxKey) + `"}`, nil},
 	} {
-		opened, err := Open(strings.NewReader(c.text), 16<<20, shape)
+		opened, err := Format{MaxSize: 16 << 20, Shape: shape}.Open(strings.NewReader(c.text))
 		if !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		} else if err == nil {
@@ -44,11 +48,11 @@ func (e *endless) Read(buffer []byte) (int, error) {
 func TestReadingStopsAtTheSize(t *testing.T) {
 	const maxSize = 1 << 20
 	input := &endless{}
-	_, err := Open(input, maxSize, nil)
+	_, err := Format{MaxSize: maxSize}.Open(input)
 	if err == nil || err.Error() != "it is larger than 1 MiB" || input.given > 2*maxSize {
 		t.Errorf("got %v after %d bytes", err, input.given)
 	}
-	if _, err := Open(strings.NewReader("{}"+strings.Repeat(" ", maxSize-2)), maxSize, nil); err != nil {
+	if _, err := (Format{MaxSize: maxSize}).Open(strings.NewReader("{}" + strings.Repeat(" ", maxSize-2))); err != nil {
 		t.Errorf("a file of just that size: %v", err)
 	}
 }

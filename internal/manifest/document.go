@@ -9,7 +9,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"juju-xrel/internal/filekind"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 func (p *parser) document(root *yaml.Node) ([]OfferRequest, error) {
@@ -20,7 +22,9 @@ func (p *parser) document(root *yaml.Node) ([]OfferRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if description, found := otherFormat(entries); found {
+	// This is asked of each document, since an overlay may follow a manifest.
+	kind := filekind.OfKeys(lists.Map(entries, func(e entry) string { return e.key }))
+	if description, found := kind.Misplaced(filekind.Manifest); found {
 		return nil, p.errorAt(root.Line, "this looks like %s", description)
 	}
 	// The version goes first: a later format's keys are not misspellings.

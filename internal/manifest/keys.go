@@ -98,27 +98,3 @@ func (s section) unknownKey(e entry, quotable bool) string {
 	}
 	return unknown
 }
-
-// otherFormat recognises the files of other programs that get passed to -f by mistake.
-func otherFormat(entries []entry) (description string, found bool) {
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(keys, e.key) })
-	}
-	switch {
-	case has("model") && has("applications"):
-		return "the output of 'juju status', not a manifest: 'juju-xrel export' writes one", true
-	case has("offers"):
-		return "", false
-	case has("applications", "bundle", "machines", "saas", "relations"):
-		return "a Juju bundle, not a manifest: deploy it with 'juju deploy', " +
-			"and 'juju-xrel export' then writes a manifest", true
-	case has("controllers", "credentials", "clouds"):
-		return "a file of Juju's client store, not a manifest: the store is found through JUJU_DATA", true
-	case has("provides", "requires", "peers"):
-		return "a charm's metadata, not a manifest", true
-	case has("apiVersion"):
-		return "a Kubernetes file, not a manifest of offers", true
-	default:
-		return "", false
-	}
-}

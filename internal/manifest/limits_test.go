@@ -5,10 +5,14 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+
+	"juju-xrel/internal/juju"
 )
 
 // numbered repeats a format, whose verbs are given the number of each copy.
@@ -67,6 +71,25 @@ func TestExactly50000Grants(t *testing.T) {
 	one, _ := parse("offers: {url: 'k8s:db.redis', grant: {bob: read}}")
 	request, err := Merge(full, one)
 	wantError(t, request, err, "cannot take more than 50000 grants in one request")
+}
+
+// Each file may be within its own limits.
+func TestAUnionIsRefusedAsItGrows(t *testing.T) {
+	offer := func(i int) OfferRequest { return OfferRequest{URL: juju.OfferURL{Name: strconv.Itoa(i)}} }
+	pattern := func(i int) OfferRequest {
+		consumer := ConsumerRequest{Application: juju.ApplicationRef{Name: strconv.Itoa(i) + "*"}}
+		return OfferRequest{Patterns: []Pattern{{Consumer: consumer}}}
+	}
+	for want, entry := range map[error]func(int) OfferRequest{errTooManyOffers: offer, errTooManyPatterns: pattern} {
+		var union Union
+		var err error
+		for i := 0; i < 2*maxOffers && err == nil; i++ {
+			err = union.Add(Request{Offers: []OfferRequest{entry(i)}})
+		}
+		if !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
 }
 
 func TestASyntaxErrorDeepInALargeFileHasItsLine(t *testing.T) {

@@ -86,14 +86,15 @@ func Merge(requests ...Request) (Request, error) {
 // Union merges requests as they are read, so that one past a limit is refused before the rest take up memory.
 type Union struct {
 	requests []Request
-	// unmerged counts the relations and grants that were added since the last merge.
+	// unmerged counts what was added since the last merge.
 	unmerged int
 }
 
 // Add merges only now and then, since merging after each of many small files would take quadratic time.
 func (u *Union) Add(request Request) error {
 	u.requests = append(u.requests, request)
-	u.unmerged += request.Relations() + request.grants()
+	c := request.count()
+	u.unmerged += c.offers + c.relations + c.patterns + c.grants
 	if u.unmerged <= MaxRelations {
 		return nil
 	}

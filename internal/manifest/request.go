@@ -14,12 +14,16 @@ import (
 const (
 	MaxRelations = 10_000
 	MaxGrants    = 50_000
+	maxOffers    = 50_000
+	maxPatterns  = MaxRelations
 )
 
 var (
-	// ErrTooManyRelations is for a request past MaxRelations.
+	// The errors for a request past those limits.
 	ErrTooManyRelations = tooMany(MaxRelations, "relations")
-	errTooManyGrants    = tooMany(MaxGrants, "grants")
+	ErrTooManyGrants    = tooMany(MaxGrants, "grants")
+	errTooManyOffers    = tooMany(maxOffers, "offers")
+	errTooManyPatterns  = tooMany(maxPatterns, "patterns")
 )
 
 func tooMany(limit int, things string) error {
@@ -115,29 +119,32 @@ func (e *ConflictError) Error() string {
 }
 
 // Relations counts the relations asked for. A pattern counts only once it is expanded.
-func (r Request) Relations() int {
-	n := 0
+func (r Request) Relations() int { return r.count().relations }
+
+// counts has the things of which a request may have only so many.
+type counts struct{ offers, relations, patterns, grants int }
+
+func (r Request) count() counts {
+	c := counts{offers: len(r.Offers)}
 	for _, offer := range r.Offers {
-		n += len(offer.Consumers)
+		c.relations += len(offer.Consumers)
+		c.patterns += len(offer.Patterns)
+		c.grants += len(offer.Grants)
 	}
-	return n
+	return c
 }
 
-func (r Request) grants() int {
-	n := 0
-	for _, offer := range r.Offers {
-		n += len(offer.Grants)
-	}
-	return n
-}
-
-// CheckLimits refuses a request with too many relations or grants.
+// CheckLimits refuses a request that has too many of something.
 func (r Request) CheckLimits() error {
-	switch {
-	case r.Relations() > MaxRelations:
+	switch c := r.count(); {
+	case c.relations > MaxRelations:
 		return ErrTooManyRelations
-	case r.grants() > MaxGrants:
-		return errTooManyGrants
+	case c.grants > MaxGrants:
+		return ErrTooManyGrants
+	case c.offers > maxOffers:
+		return errTooManyOffers
+	case c.patterns > maxPatterns:
+		return errTooManyPatterns
 	}
 	return nil
 }
@@ -226,7 +233,7 @@ func (s *singleValue) set(value, origin string) *ConflictError {
 // unite sorts a copy of items and folds each run of equal ones into one.
 func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)) ([]T, error) {
 	var united []T
-	for rest := slices.SortedStableFunc(slices.Values(items), compare); len(rest) > 0; {
+	for rest := sortedStably(items, compare); len(rest) > 0; {
 		n := 1
 		for n < len(rest) && compare(rest[0], rest[n]) == 0 {
 			n++
@@ -238,6 +245,16 @@ func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)
 		united, rest = append(united, item), rest[n:]
 	}
 	return united, nil
+}
+
+// sortedStably sorts the places of the items, since the library's stable sort would move each large item many times.
+func sortedStably[T any](items []T, compare func(a, b T) int) []T {
+	places := make([]int, len(items))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortFunc(places, func(i, j int) int { return cmp.Or(compare(items[i], items[j]), i-j) })
+	return lists.Map(places, func(i int) T { return items[i] })
 }
 
 // HighestGrants keeps each user's highest level, sorted by user.

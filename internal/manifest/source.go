@@ -17,11 +17,6 @@ var lineEnds = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n",
 
 // setText brings a file to UTF-8 with plain line feeds.
 func (p *parser) setText(data []byte) error {
-	// 'terraform plan -out' writes a zip archive, whose first member has this name.
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) && bytes.Contains(data, []byte("tfplan")) {
-		return p.errorAt(1, "this looks like a Terraform plan, not a manifest: "+
-			"pass the output of 'terraform show -json' with --terraform")
-	}
 	// Bytes that do not decode become U+FFFD: harmless in a comment, refused in a value.
 	decoded, err := encodingOf(data).NewDecoder().Bytes(data)
 	if err != nil {
@@ -33,6 +28,10 @@ func (p *parser) setText(data []byte) error {
 
 // checkText refuses what the YAML library would report without a line, or read at too great a cost.
 func (p *parser) checkText() error {
+	// The library compares each of these with all before it, and copies its text into every tag.
+	if line := p.firstLineStarting("%TAG"); line > 0 {
+		return p.errorAt(line, "cannot read a YAML tag: remove the %%TAG directive")
+	}
 	line, previous := 1, '\n'
 	for _, r := range p.text {
 		// Every YAML node but the first comes with one of these marks, two at most to each.

@@ -17,13 +17,16 @@ import (
 	"juju-xrel/internal/step"
 )
 
-// MaxSize bounds a saved plan. The largest request gives about a third of it.
-const MaxSize = 64 << 20
-
-// savedShape says that an offer's grants are a table.
-var savedShape = jsonfile.Under("request", jsonfile.Under("offers", &jsonfile.Shape{
-	Entry: jsonfile.Under("grant", &jsonfile.Shape{Table: true}),
-}))
+var savedFormat = jsonfile.Format{
+	// The largest request gives about a third of this.
+	MaxSize: 64 << 20,
+	Shape: jsonfile.Under("request", jsonfile.Under("offers", &jsonfile.Shape{
+		Entry: &jsonfile.Shape{Fields: map[string]*jsonfile.Shape{
+			"consumers": {Most: manifest.MaxRelations, TooMany: manifest.ErrTooManyRelations},
+			"grant":     {Most: manifest.MaxGrants, TooMany: manifest.ErrTooManyGrants, Table: true},
+		}},
+	})),
+}
 
 // Saved is a plan that someone has reviewed.
 type Saved struct {
@@ -44,13 +47,14 @@ func Keep(p *plan.Plan) *Saved {
 func Read(name string, r io.Reader) (*Saved, error) {
 	saved, err := read(r)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read saved plan %s: %w", name, err)
+		// The error may quote a value of any length.
+		return nil, fmt.Errorf("cannot read saved plan %s: %.1000w", name, err)
 	}
 	return saved, nil
 }
 
 func read(r io.Reader) (*Saved, error) {
-	text, err := jsonfile.Open(r, MaxSize, savedShape)
+	text, err := savedFormat.Open(r)
 	if errors.Is(err, jsonfile.ErrNoObject) {
 		return nil, errors.New("it is not the JSON that 'plan --save' writes")
 	}
@@ -94,12 +98,11 @@ func read(r io.Reader) (*Saved, error) {
 	return d.saved()
 }
 
-// outline is what can be checked of a saved plan before its steps and consumers, which are large, are built.
+// outline is what can be checked of a saved plan before its steps and offers, which are large, are built.
 type outline struct {
 	Request struct {
 		Offers []struct {
-			URL       string     `json:"url"`
-			Consumers []struct{} `json:"consumers"`
+			URL string `json:"url"`
 		} `json:"offers"`
 	} `json:"request"`
 	Steps []struct {
@@ -113,15 +116,10 @@ func (o outline) check() error {
 			return fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)
 		}
 	}
-	relations := 0
 	for i, offer := range o.Request.Offers {
 		if offer.URL == "" {
 			return fmt.Errorf("offer %d has no url", i+1)
 		}
-		relations += len(offer.Consumers)
-	}
-	if relations > manifest.MaxRelations {
-		return manifest.ErrTooManyRelations
 	}
 	return nil
 }

@@ -124,7 +124,9 @@ func TestDamagedPlansAreRefusedWithTheCause(t *testing.T) {
 	refused(strings.NewReader(`{"version": 1, "steps": [null]}`), "step 1 has the unknown action")
 	refused(strings.NewReader(`{"version": 1, "request": {"offers": [{"url": "a:b.c", "consumers": [`+
 		strings.Repeat("null,", manifest.MaxRelations)+"null]}]}}"), "more than 10000 relations")
-	refused(endless{}, "larger than 64 MiB")
+	refused(strings.NewReader(`{"version": 1, "request": {"offers": [{"grant": {`+
+		strings.Repeat(`"bob":"read",`, manifest.MaxGrants+1)), "more than 50000 grants")
+	refused(io.MultiReader(strings.NewReader("{"), endless{}), "larger than 64 MiB")
 }
 
 type endless struct{}

@@ -14,8 +14,11 @@ import (
 // Version is the format that this release writes, and the newest that it reads.
 const Version = 1
 
-// MaxSize bounds a file.
-const MaxSize = 128 << 20
+const (
+	maxSize = 128 << 20
+	// maxText is far more than is kept of any text from a controller, and room for a chain of certificates.
+	maxText = 64 << 10
+)
 
 const documentKind = "snapshot"
 
@@ -34,8 +37,8 @@ func (s *Snapshot) Encode() ([]byte, error) {
 	switch {
 	case e.err != nil:
 		return nil, fmt.Errorf("cannot write the snapshot: %w", e.err)
-	case content.Len() > MaxSize:
-		return nil, fmt.Errorf(advice, jsonfile.TooLargeError{MaxSize: MaxSize})
+	case content.Len() > maxSize:
+		return nil, fmt.Errorf(advice, jsonfile.TooLarge(maxSize))
 	case e.entries > jsonfile.MaxEntries:
 		return nil, fmt.Errorf(advice, jsonfile.ErrTooManyEntries)
 	}
@@ -56,7 +59,7 @@ var errForeign = errors.New("it is not the JSON that 'juju-xrel snapshot' writes
 
 func read(r io.Reader) (*Snapshot, error) {
 	s, h := &Snapshot{}, &header{}
-	text, err := jsonfile.Open(r, MaxSize, document(s, h).shape())
+	text, err := jsonfile.Format{MaxSize: maxSize, MaxText: maxText, Shape: document(s, h).shape()}.Open(r)
 	if errors.Is(err, jsonfile.ErrNoObject) {
 		return nil, errForeign
 	}

@@ -18,9 +18,6 @@ import (
 	"juju-xrel/internal/prose"
 )
 
-// maxString is far more than is kept of any text from a controller, and room for a chain of certificates.
-const maxString = 64 << 10
-
 // scalar is a variable that is stored as one JSON token, of one of the kinds.
 type scalar[T comparable] struct {
 	variable *T
@@ -40,11 +37,7 @@ func (s scalar[T]) read(d *decoder) error {
 	if err != nil {
 		return err
 	}
-	content := token.String()
-	if len(content) > maxString {
-		return fmt.Errorf("it is longer than %d bytes", maxString)
-	}
-	*s.variable, err = s.parse(d.shared(content))
+	*s.variable, err = s.parse(d.shared(token.String()))
 	return err
 }
 

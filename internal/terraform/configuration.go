@@ -10,7 +10,7 @@ import (
 // moduleConfig is the text of a module, which all its instances share.
 type moduleConfig struct {
 	// resources holds the blocks by their address within the module.
-	resources map[string]*resourceConfig
+	resources map[string]resourceConfig
 	calls     map[string]*moduleCall
 	outputs   map[string]expression
 }
@@ -23,12 +23,29 @@ type moduleCall struct {
 type resourceConfig struct {
 	providerKey string
 	blockConfig
+	// ends are the application blocks of an integration. A dynamic block is not among them.
+	ends []blockConfig
 }
 
-// blockConfig has the expressions of the attributes that are decoded. A dynamic block is not among its blocks.
+// blockConfig has the expressions of the attributes that are decoded.
 type blockConfig struct {
-	expressions map[attribute]expression
-	blocks      map[attribute][]blockConfig
+	// recorded is false of a block that the file does not have.
+	recorded    bool
+	expressions []namedExpression
+}
+
+type namedExpression struct {
+	key attribute
+	expression
+}
+
+func (b blockConfig) expression(key attribute) expression {
+	for _, named := range b.expressions {
+		if named.key == key {
+			return named.expression
+		}
+	}
+	return expression{}
 }
 
 // expression is what an expression refers to. A constant refers to nothing, and its value is never decoded.
@@ -75,7 +92,7 @@ func (d *decoder) provider(doc *document, key string) {
 			d.skip()
 		}
 	})
-	d.keep()
+	d.keep(resourceBytes + len(key) + len(provider.Alias))
 	// A child module's entry with no settings only stands for the provider that it inherits.
 	if isJuju && (configured || !strings.Contains(key, ":")) {
 		doc.providers[key] = provider
@@ -84,22 +101,21 @@ func (d *decoder) provider(doc *document, key string) {
 
 func (d *decoder) moduleConfig() *moduleConfig {
 	m := &moduleConfig{
-		resources: map[string]*resourceConfig{}, calls: map[string]*moduleCall{}, outputs: map[string]expression{},
+		resources: map[string]resourceConfig{}, calls: map[string]*moduleCall{}, outputs: map[string]expression{},
 	}
-	d.keep()
+	d.keep(moduleBytes)
 	d.object(func(key string) {
 		switch key {
 		case "resources":
 			d.list(func() { d.resourceConfig(m) })
 		case "module_calls":
 			d.object(func(name string) {
-				d.keep()
+				d.keep(moduleBytes + len(name))
 				m.calls[name] = d.moduleCall()
 			})
 		case "outputs":
 			d.object(func(name string) {
-				d.keep()
-				d.member("expression", func() { m.outputs[name] = d.expression() })
+				d.member("expression", func() { d.namedReference(m.outputs, name) })
 			})
 		default:
 			d.skip()
@@ -115,12 +131,7 @@ func (d *decoder) moduleCall() *moduleCall {
 		case "module":
 			call.module = d.moduleConfig()
 		case "expressions":
-			d.object(func(name string) {
-				if input := d.expression(); input.reference != "" {
-					d.keep()
-					call.inputs[name] = input
-				}
-			})
+			d.object(func(name string) { d.namedReference(call.inputs, name) })
 		default:
 			d.skip()
 		}
@@ -128,16 +139,23 @@ func (d *decoder) moduleCall() *moduleCall {
 	return call
 }
 
+// namedReference reads an expression, and keeps it unless it is a constant.
+func (d *decoder) namedReference(into map[string]expression, name string) {
+	if e := d.expression(); e.reference != "" {
+		d.keep(mapEntryBytes + len(name) + len(e.reference))
+		into[name] = e
+	}
+}
+
 func (d *decoder) resourceConfig(m *moduleConfig) {
-	kept := d.kept
 	var h header
-	config := &resourceConfig{}
+	var config resourceConfig
 	d.object(func(key string) {
 		switch {
 		case key == "provider_config_key":
 			config.providerKey = d.text()
 		case key == "expressions" && h.mayMatter():
-			config.blockConfig = d.blockConfig()
+			config.blockConfig = d.blockConfig(&config.ends)
 		default:
 			d.headerKey(&h, key)
 		}
@@ -146,34 +164,30 @@ func (d *decoder) resourceConfig(m *moduleConfig) {
 	case h.resourceType == "":
 		d.damaged("a resource lacks its type")
 	case h.mayMatter():
-		d.keep()
-		m.resources[h.block()] = config
-	default:
-		d.kept = kept
+		d.keep(mapEntryBytes + len(config.providerKey))
+		m.resources[d.keepText(h.block())] = config
 	}
 }
 
-func (d *decoder) blockConfig() blockConfig {
-	b := blockConfig{expressions: map[attribute]expression{}}
-	d.keep()
+// blockConfig adds the block's own application blocks to ends.
+func (d *decoder) blockConfig(ends *[]blockConfig) blockConfig {
+	b := blockConfig{recorded: true}
+	d.keep(valueBytes)
 	if d.peek() != '{' {
 		d.skip()
 		return b
 	}
 	d.object(func(name string) {
-		key := attribute(name)
-		switch {
-		case !slices.Contains(attributesRead, key):
+		switch key := attribute(name); {
+		case !slices.Contains(attributesRead, key), b.expression(key).reference != "":
 			d.skip()
-		case d.peek() == '[':
-			if b.blocks == nil {
-				d.keep()
-				b.blocks = map[attribute][]blockConfig{}
-			}
-			d.list(func() { b.blocks[key] = append(b.blocks[key], d.blockConfig()) })
+		case key == attrApplication && d.peek() == '[':
+			d.list(func() { *ends = append(*ends, d.blockConfig(new([]blockConfig))) })
 		default:
-			d.keep()
-			b.expressions[key] = d.expression()
+			if e := d.expression(); e.reference != "" {
+				d.keep(valueBytes + len(e.reference))
+				b.expressions = append(b.expressions, namedExpression{key, e})
+			}
 		}
 	})
 	return b
@@ -199,7 +213,7 @@ func (d *decoder) reference(e *expression) {
 	reference := d.plainValue()
 	switch {
 	case len(reference) > maxText:
-		e.reference, e.several = reference[:1], true
+		e.reference, e.several = "?", true
 	case e.reference == "":
 		e.reference = reference
 	case !leadsTo(reference, e.reference):

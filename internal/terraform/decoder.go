@@ -11,60 +11,12 @@ import (
 	"juju-xrel/internal/jsonfile"
 )
 
-// The limits of a file. Its size bounds the time that it can take, and the other two bound the memory.
-const (
-	maxSize = 256 << 20
-	// The library holds a whole token.
-	maxToken = 32 << 20
-	// maxKept counts the resources, blocks, attributes and items that are decoded.
-	maxKept = 3_000_000
-)
-
-// maxText is far more than any name or address takes.
-const maxText = 4 << 10
-
-var (
-	errTooLarge    error = jsonfile.TooLargeError{MaxSize: maxSize}
-	errLongToken         = fmt.Errorf("it has a value of more than %d MiB", maxToken>>20)
-	errTooMuchKept       = fmt.Errorf("it has more than %d names and references: plan a part with -target", maxKept)
-	errTrailing          = errors.New("something follows the end of its JSON: give one document, and nothing else")
-)
-
 // decoder walks JSON token by token. After its first error it reads nothing more, and gives zero values.
 type decoder struct {
-	input io.Reader
-	json  *jsontext.Decoder
-	err   error
-
-	// given counts the bytes that the library has taken.
-	given int64
-	kept  int
-}
-
-func newDecoder(input io.Reader) *decoder {
-	d := &decoder{input: input}
-	// Looking for duplicates would keep every key. Bytes that are not UTF-8 cannot be part of a name.
-	d.json = jsontext.NewDecoder(d, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return d
-}
-
-// Read feeds the library, and stops it at the limits, even in the middle of a token.
-func (d *decoder) Read(buffer []byte) (int, error) {
-	if d.given-d.json.InputOffset() > maxToken {
-		return 0, errLongToken
-	}
-	// The library scans a token anew after some reads, so a long one must not come in many small pieces.
-	n, err := io.ReadFull(d.input, buffer)
-	if d.given += int64(n); d.given > maxSize {
-		return 0, errTooLarge
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = io.EOF
-	}
-	if n > 0 && errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return n, err
+	json *jsonfile.Decoder
+	err  error
+	// These count towards maxKept and maxResources.
+	kept, resources int
 }
 
 func (d *decoder) fail(err error) {
@@ -75,14 +27,14 @@ func (d *decoder) fail(err error) {
 
 // damaged is for JSON that Terraform would not write. what must not come from the file.
 func (d *decoder) damaged(what string) {
-	d.fail(fmt.Errorf("it is damaged near byte %d: %s", d.json.InputOffset(), what))
+	d.fail(fmt.Errorf("it is damaged near byte %d: %s", d.json.Offset(), what))
 }
 
 func (d *decoder) next() jsontext.Token {
 	if d.err != nil {
 		return jsontext.Token{}
 	}
-	token, err := d.json.ReadToken()
+	token, err := d.json.Next()
 	d.err = err
 	return token
 }
@@ -92,22 +44,27 @@ func (d *decoder) peek() jsontext.Kind {
 	if d.err != nil {
 		return 0
 	}
-	return d.json.PeekKind()
+	return d.json.Peek()
 }
 
 // skip passes over a value.
 func (d *decoder) skip() {
 	if d.err == nil {
-		d.err = d.json.SkipValue()
+		d.err = d.json.Skip()
 	}
 }
 
-// keep counts one thing that stays in memory.
-func (d *decoder) keep() {
-	d.kept++
-	if d.kept > maxKept {
+// keep counts bytes that stay in memory.
+func (d *decoder) keep(bytes int) {
+	if d.kept += bytes; d.kept > maxKept {
 		d.fail(errTooMuchKept)
 	}
+}
+
+// keepText counts a text that stays in memory, and gives it back.
+func (d *decoder) keepText(text string) string {
+	d.keep(len(text))
+	return text
 }
 
 // expect reports whether the next value is of that kind. A null is passed over, and anything else is damage.
@@ -196,11 +153,12 @@ func (d *decoder) expectEnd() {
 	if d.err != nil {
 		return
 	}
-	_, err := d.json.ReadToken()
+	_, err := d.json.Next()
 	_, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case err == nil, isSyntax:
-		d.err = errTrailing
+		d.err = errors.New("something follows the end of its JSON: give one document, and nothing else " +
+			"(with the setup-terraform action, set terraform_wrapper: false)")
 	case !errors.Is(err, io.EOF):
 		d.err = err
 	}
@@ -208,13 +166,11 @@ func (d *decoder) expectEnd() {
 
 // explain words the decoder's error. The library's own words would quote the file.
 func (d *decoder) explain(want Kind) error {
-	for _, limit := range []error{errTooLarge, errLongToken} {
-		if errors.Is(d.err, limit) {
-			return limit
-		}
+	if limit, past := errors.AsType[jsonfile.LimitError](d.err); past {
+		return limit
 	}
 	if errors.Is(d.err, io.ErrUnexpectedEOF) || errors.Is(d.err, io.EOF) {
-		return fmt.Errorf("it is cut short after %d bytes: run %s again", d.given, showCommand(want))
+		return fmt.Errorf("it is cut short after %d bytes: run %s again", d.json.Taken(), showCommand(want))
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](d.err); ok {
 		const format = "it is not valid JSON at byte %d: give the output of %s, unedited"

@@ -10,9 +10,8 @@ import (
 type document struct {
 	formatVersion string
 	errored       bool
-	// has holds those of the telling keys that are at the top. hasOtherKeys counts any but the two versions.
-	has          map[string]bool
-	hasOtherKeys bool
+	// These go by the keys at the top. A state has values or, if it has no resources, only the two versions.
+	isPlan, hasValues, hasOtherKeys bool
 
 	// resources counts the managed Juju resources, and instances holds those of the types that matter.
 	resources int
@@ -20,9 +19,6 @@ type document struct {
 	providers map[string]Provider
 	root      *moduleConfig
 }
-
-// tellingKeys show which kind of document has been given.
-var tellingKeys = []string{"planned_values", "resource_changes", "values", "@level", "@message", "lineage", "serial"}
 
 // The types of resource and data source that bear on cross-model relations.
 const (
@@ -44,12 +40,16 @@ var typesRead = slices.Concat(
 // header is what identifies a resource, in every part of the file.
 type header struct {
 	address, resourceType, name string
-	data                        bool
+	// data is known once hasMode is set.
+	data, hasMode bool
 }
 
-// mayMatter also holds while the type is still to come, as in a file whose keys have been sorted.
+// mayMatter goes by the address while the type is still to come, as in a file whose keys have been sorted.
 func (h header) mayMatter() bool {
-	return h.resourceType == "" || slices.Contains(typesRead, h.resourceType)
+	if h.resourceType == "" {
+		return h.address == "" || strings.Contains(h.address, "juju_")
+	}
+	return slices.Contains(typesRead, h.resourceType)
 }
 
 // block is the resource's address within its module, without an index.
@@ -70,7 +70,7 @@ func (d *decoder) headerKey(h *header, key string) {
 	case "name":
 		h.name = d.text()
 	case "mode":
-		h.data = d.text() == "data"
+		h.data, h.hasMode = d.text() == "data", true
 	default:
 		d.skip()
 	}
@@ -88,11 +88,9 @@ type instance struct {
 }
 
 func (d *decoder) document() *document {
-	doc := &document{has: map[string]bool{}, providers: map[string]Provider{}}
+	doc := &document{providers: map[string]Provider{}}
 	d.object(func(key string) {
-		if slices.Contains(tellingKeys, key) {
-			doc.has[key] = true
-		}
+		doc.isPlan = doc.isPlan || key == "planned_values" || key == "resource_changes"
 		doc.hasOtherKeys = doc.hasOtherKeys || key != "format_version" && key != "terraform_version"
 		switch key {
 		case "format_version":
@@ -102,6 +100,7 @@ func (d *decoder) document() *document {
 		case "resource_changes":
 			d.list(func() { d.resourceChange(doc) })
 		case "values":
+			doc.hasValues = true
 			d.member("root_module", func() { d.stateModule(doc, true) })
 		case "prior_state":
 			// A data source that Terraform has read is nowhere else.
@@ -116,7 +115,6 @@ func (d *decoder) document() *document {
 }
 
 func (d *decoder) resourceChange(doc *document) {
-	kept := d.kept
 	in := &instance{}
 	var actions []string
 	var unknown *values
@@ -150,7 +148,6 @@ func (d *decoder) resourceChange(doc *document) {
 		}
 	})
 	if !d.add(doc, in) {
-		d.kept = kept
 		return
 	}
 	in.after.markUnknown(unknown)
@@ -158,8 +155,8 @@ func (d *decoder) resourceChange(doc *document) {
 }
 
 func (d *decoder) action() string {
-	d.keep()
-	action := d.text()
+	d.keep(valueBytes)
+	action := d.keepText(d.text())
 	if action == "" {
 		d.damaged("an action is empty")
 	}
@@ -197,13 +194,16 @@ func (d *decoder) add(doc *document, in *instance) bool {
 		d.damaged("a resource lacks its address or its type")
 		return false
 	}
+	if d.resources++; d.resources > maxResources {
+		d.fail(errTooManyResources)
+	}
 	if strings.HasPrefix(in.resourceType, "juju_") && !in.data {
 		doc.resources++
 	}
 	if !in.mayMatter() {
 		return false
 	}
-	d.keep()
+	d.keep(resourceBytes + len(in.address) + len(in.module) + len(in.name))
 	doc.instances = append(doc.instances, in)
 	return true
 }
@@ -215,7 +215,7 @@ func (d *decoder) stateModule(doc *document, managed bool) {
 	d.object(func(key string) {
 		switch key {
 		case "address":
-			address = d.text()
+			address = d.keepText(d.text())
 		case "resources":
 			d.list(func() {
 				if in := d.stateResource(doc, managed); in != nil {
@@ -239,13 +239,13 @@ func (d *decoder) stateModule(doc *document, managed bool) {
 }
 
 func (d *decoder) stateResource(doc *document, managed bool) *instance {
-	kept := d.kept
 	in := &instance{action: Exists}
+	wanted := func() bool { return managed || in.data || !in.hasMode }
 	d.object(func(key string) {
 		switch {
 		case key == "deposed_key":
 			in.deposed = d.text() != ""
-		case key == "values" && in.mayMatter():
+		case key == "values" && in.mayMatter() && wanted():
 			in.after = d.values()
 		default:
 			d.headerKey(&in.header, key)
@@ -253,7 +253,6 @@ func (d *decoder) stateResource(doc *document, managed bool) *instance {
 	})
 	unwanted := in.address != "" && (in.deposed || !managed && !in.data)
 	if unwanted || !d.add(doc, in) {
-		d.kept = kept
 		return nil
 	}
 	if in.after == nil {

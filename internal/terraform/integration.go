@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -12,8 +11,10 @@ import (
 	"juju-xrel/internal/state"
 )
 
-var errTooManyRelations = fmt.Errorf("it has more than %d cross-model relations: plan a part with -target",
-	manifest.MaxRelations)
+func mayCrossModels(integration *values) bool {
+	_, far, known := ends(integration)
+	return integration != nil && (far != nil || !known)
+}
 
 // addIntegration lists an integration as what it is. One that goes from a local application to an offer,
 // or back, is the deletion of one kind of relation and the creation of the other.
@@ -57,8 +58,8 @@ func ofOneKind[T any](c Change[T]) (Change[T], bool) {
 
 // ends tells the two application blocks apart. far is nil for a relation within one model, and both are nil if
 // the blocks are unknown. The name says nothing: on the far side it is unknown at first, and null later.
-func (s side) ends() (near, far *values, known bool) {
-	set := s.values.get(attrApplication)
+func ends(integration *values) (near, far *values, known bool) {
+	set := integration.get(attrApplication)
 	if set.unknown || len(set.blocks) != 2 {
 		return nil, nil, false
 	}
@@ -87,27 +88,26 @@ func remoteness(block *values) int {
 // endConfigs finds the expressions of the two blocks, whose order is not that of their values.
 // One that is dynamic, or cannot be told from the other, is empty.
 func (s side) endConfigs() (near, far blockConfig) {
-	blocks := s.config(s.in).blocks[attrApplication]
+	blocks := s.config(s.in).ends
 	only := func(key attribute) blockConfig {
-		having := lists.Filter(blocks, func(b blockConfig) bool { return b.expressions[key].reference != "" })
+		having := lists.Filter(blocks, func(b blockConfig) bool { return b.expression(key).reference != "" })
 		switch len(having) {
 		case 0:
 			return blockConfig{}
 		case 1:
 			return having[0]
 		}
-		return blockConfig{expressions: map[attribute]expression{key: {several: true}}}
+		return blockConfig{recorded: true, expressions: []namedExpression{{key, expression{several: true}}}}
 	}
 	return only(attrName), only(attrOfferURL)
 }
 
 func (s side) relation() *Relation {
-	near, far, known := s.ends()
-	if known && far == nil {
+	if !mayCrossModels(s.values) {
 		return nil
 	}
 	r := &Relation{}
-	if known {
+	if near, far, known := ends(s.values); known {
 		nearConfig, farConfig := s.endConfigs()
 		r.Offer = s.offerAt(far.get(attrOfferURL), farConfig)
 		s.setOfferingController(&r.Offer.Model, far.get(attrOfferingController))
@@ -135,7 +135,7 @@ func endpointOf(block *values) string {
 
 // endpointAt gives a block's endpoint. One that is unknown is mostly left out, but may be computed.
 func (s side) endpointAt(block *values, config blockConfig) string {
-	if block.get(attrEndpoint).unknown && config.expressions != nil && !s.traceIn(config, attrEndpoint).leftOut {
+	if block.get(attrEndpoint).unknown && config.recorded && !s.traceIn(config, attrEndpoint).leftOut {
 		s.doubt.Traced = true
 	}
 	return endpointOf(block)
@@ -173,7 +173,7 @@ func parseVia(via value) (cidrs []netip.Prefix, unknown bool) {
 }
 
 func (s side) localRelation() *LocalRelation {
-	if _, far, known := s.ends(); !known || far != nil {
+	if mayCrossModels(s.values) {
 		return nil
 	}
 	r := &LocalRelation{Model: s.model()}

@@ -42,10 +42,10 @@ func (s side) traceIn(block blockConfig, key attribute) source {
 	switch {
 	case s.hops >= maxHops, s.config(s.in).providerKey == "":
 		return source{stop: stopUnknown}
-	case block.expressions == nil:
+	case !block.recorded:
 		return source{stop: stopDynamic}
 	}
-	return s.origin(s.in, block.expressions[key])
+	return s.origin(s.in, block.expression(key))
 }
 
 // valid gives a text that is a name of that kind. Any other may be anything, and goes no further.
@@ -226,7 +226,7 @@ func (s side) nameOr(check func(string) error, byDefault func(side) string) stri
 	from := s.trace(attrName)
 	switch {
 	case from.leftOut:
-		s.doubt.Traced = s.doubt.Traced || s.config(s.in).expressions[attrName].reference != ""
+		s.doubt.Traced = s.doubt.Traced || s.config(s.in).expression(attrName).reference != ""
 		return byDefault(s)
 	case from.is(typeApplication, attrName):
 		return s.at(from.in).ownApplication()

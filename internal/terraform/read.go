@@ -1,15 +1,11 @@
 package terraform
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"juju-xrel/internal/jsonfile"
 )
@@ -25,24 +21,29 @@ func Read(name string, r io.Reader, want Kind) (*File, error) {
 
 // read decodes as the bytes come, so that the file is never in memory.
 func read(r io.Reader, want Kind) (*File, error) {
-	// PowerShell's redirection writes UTF-16 with a byte-order mark.
-	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	if err := checkBeginning(text, want); err != nil {
+	text, err := jsonfile.Text(r, maxSize)
+	switch {
+	case errors.Is(err, jsonfile.ErrEmpty):
+		return nil, fmt.Errorf("%w: see whether %s failed", err, showCommand(want))
+	case errors.Is(err, jsonfile.ErrNoObject):
+		return nil, wrongInput(want, err.Error())
+	case err != nil:
 		return nil, err
 	}
-	d := newDecoder(text)
+	d := &decoder{json: jsonfile.NewDecoder(text)}
 	doc := d.document()
-	if err := doc.checkForeign(want); err != nil {
-		return nil, err
+	// A later format explains more than where its decoding stopped.
+	if major, _, _ := strings.Cut(doc.formatVersion, "."); major != "" && major != "0" && major != "1" {
+		return nil, errors.New("its format_version is newer than 1.x, which this juju-xrel reads: upgrade juju-xrel")
 	}
 	d.expectEnd()
 	if d.err != nil {
 		return nil, d.explain(want)
 	}
-	if err := doc.checkKind(want); err != nil {
+	if err := cmp.Or(doc.checkKind(want), doc.checkCounts()); err != nil {
 		return nil, err
 	}
-	return doc.file(want)
+	return doc.file(want), nil
 }
 
 // showCommand writes a document of that kind.
@@ -57,60 +58,14 @@ func wrongInput(want Kind, what string) error {
 	return fmt.Errorf("%s: give the output of %s", what, showCommand(want))
 }
 
-// checkBeginning names what is given in place of JSON.
-func checkBeginning(r *bufio.Reader, want Kind) error {
-	beginning, err := r.Peek(r.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	beginning = bytes.TrimSpace(beginning)
-	starts := func(prefix string) bool { return bytes.HasPrefix(beginning, []byte(prefix)) }
-	switch {
-	case len(beginning) == 0 && err != nil:
-		return fmt.Errorf("it is empty: see whether %s failed", showCommand(want))
-	case len(beginning) == 0:
-		return nil
-	case starts("PK\x03\x04") && want == State:
-		return wrongInput(want, "it is a binary plan, and status takes the state after the apply")
-	case starts("PK\x03\x04"):
-		return wrongInput(want, "it is a binary plan, as 'terraform plan -out' writes")
-	case starts("[command]"):
-		return errors.New("the wrapper of the setup-terraform action has written into it: set terraform_wrapper: false")
-	}
-	if err = jsonfile.CheckBeginning(beginning); errors.Is(err, jsonfile.ErrNoObject) {
-		return wrongInput(want, err.Error())
-	}
-	return err
-}
-
-// checkForeign names a document that is something else. That explains more than where its decoding stopped.
-func (doc *document) checkForeign(want Kind) error {
-	major, _, _ := strings.Cut(doc.formatVersion, ".")
-	switch {
-	case doc.has["@level"], doc.has["@message"]:
-		return wrongInput(want, "it is the stream of events that 'terraform plan -json' or 'apply -json' writes")
-	case doc.has["lineage"], doc.has["serial"]:
-		if want == Plan {
-			return wrongInput(want, "it is a raw state file")
-		}
-		return errors.New("it is a raw state file: give the output of 'terraform show -json STATEFILE'")
-	case doc.formatVersion != "" && major != "0" && major != "1":
-		return errors.New("its format_version is newer than 1.x, which this juju-xrel reads: upgrade juju-xrel")
-	}
-	return nil
-}
-
 func (doc *document) checkKind(want Kind) error {
-	isPlan := doc.has["planned_values"] || doc.has["resource_changes"]
-	// A state with no resources has nothing but its versions.
-	isState := !isPlan && (doc.has["values"] || !doc.hasOtherKeys)
 	switch {
-	case doc.formatVersion == "", !isPlan && !isState:
+	case doc.formatVersion == "", !doc.isPlan && !doc.hasValues && doc.hasOtherKeys:
 		return wrongInput(want, "it is JSON of another kind")
-	case isState && want == Plan:
+	case !doc.isPlan && want == Plan:
 		return fmt.Errorf("it is a state, which goes with status --terraform: for a plan, give the output of %s",
 			showCommand(Plan))
-	case isPlan && want == State:
+	case doc.isPlan && want == State:
 		return fmt.Errorf("it is a plan, which goes with plan --terraform: for the state, give the output of %s",
 			showCommand(State))
 	case doc.errored:

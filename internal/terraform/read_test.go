@@ -10,6 +10,9 @@ import (
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"juju-xrel/internal/jsonfile"
+	"juju-xrel/internal/manifest"
 )
 
 type object = map[string]any
@@ -71,13 +74,13 @@ func TestBadInputIsNamedAndNeverQuoted(t *testing.T) {
 		want string
 	}{
 		{"", Plan, "it is empty"},
-		{"PK\x03\x04SECRET", Plan, "binary plan, as 'terraform plan -out' writes: give the output of 'terraform show -json PLANFILE'"},
-		{`{"version":4,"serial":1,"lineage":"SECRET","resources":[]}`, State, "raw state file: give the output of 'terraform show -json STATEFILE'"},
-		{`{"@level":"info","@message":"SECRET"}` + "\n" + `{"@level":"info"}`, Plan, "stream of events"},
+		{"PK\x03\x04SECRET", Plan, "not a JSON object: give the output of 'terraform show -json PLANFILE'"},
+		{`{"version":4,"serial":1,"lineage":"SECRET","resources":[]}`, State, "JSON of another kind"},
+		{`{"@level":"info","@message":"SECRET"}` + "\n" + `{"@level":"info"}`, Plan, "something follows"},
 		{`{"format_version":"1.2","variables":{"SECRET":{"value":"SECRET`, Plan, "cut short after 62 bytes"},
 		{`{"format_version":"2.0-SECRET","resource_changes":{}}`, Plan, "newer than 1.x"},
 		{`{"format_version":"1.2","variables":{"SECRET":SECRET}}`, Plan, "not valid JSON at byte 47"},
-		{`{"SECRET":` + strings.Repeat("[", 20_000), Plan, "not valid JSON"},
+		{`{"SECRET":` + strings.Repeat("[", 20_000), Plan, "nests more than 200 deep"},
 		{"```json\n{}", Plan, "Markdown fence"},
 		{`{"format_version":"1.0"}`, Plan, "it is a state, which goes with status --terraform"},
 		{smallPlan, State, "it is a plan, which goes with plan --terraform"},
@@ -86,7 +89,7 @@ func TestBadInputIsNamedAndNeverQuoted(t *testing.T) {
 		{`{"format_version":"1.0","valid":true}`, State, "JSON of another kind"},
 		{`{"SECRET":{"value":"SECRET"}}`, State, "JSON of another kind"},
 		{`{"format_version":"1.2","planned_values":{},"errored":true}`, Plan, "'terraform plan' failed"},
-		{"[command]/bin/terraform SECRET\n{}", Plan, "terraform_wrapper: false"},
+		{smallPlan + "\n::debug::stdout: SECRET", Plan, "terraform_wrapper: false"},
 		{`resource "SECRET" "x" {}`, Plan, "not a JSON object"},
 		{`{"format_version":"1.2","resource_changes":[null]}`, Plan, "lacks its address"},
 		{`{"format_version":"1.2","resource_changes":"SECRET"}`, Plan, "a list was expected"},
@@ -152,20 +155,24 @@ type endlessInput struct {
 	want                      error
 }
 
+var errTooLarge = jsonfile.TooLarge(maxSize)
+
 var quickToRefuse = []endlessInput{
 	{"long strings", `"x":[`, `"` + strings.Repeat("a", 60<<10) + `",`, errTooLarge},
-	{"string", `"x":"`, "a", errLongToken},
-	{"blocks", `"resource_changes":[{"change":{"after":{"charm":[`, "{},", errTooMuchKept},
+	{"string", `"x":"`, "a", jsonfile.ErrLongValue},
+	{"keys", `"x":`, `{"` + strings.Repeat("k", 64<<10) + `":`, jsonfile.ErrTooDeep},
+	{"long names", `"resource_changes":[{"change":{"after":{"users":[`, `"` + strings.Repeat("a", maxText) + `",`, errTooMuchKept},
 }
 
 var slowToRefuse = []endlessInput{
 	{"size", `"x":[`, `"` + strings.Repeat("a", 14) + `",`, errTooLarge},
-	{"zeros", `"x":[`, "0,", errTooLarge},
+	{"zeros", `"x":[`, "0,", jsonfile.ErrTooManyTokens},
+	{"blocks", `"resource_changes":[{"change":{"after":{"charm":[`, "{},", errTooMuchKept},
 	{"nulls", `"resource_changes":[{"change":{"after":{"users":[`, "null,", errTooMuchKept},
 	{"names", `"resource_changes":[{"change":{"after":{"users":[`, `"a",`, errTooMuchKept},
-	{"keys", `"x":`, `{"` + strings.Repeat("k", 64<<10) + `":`, errTooLarge},
-	{"calls", `"configuration":{"root_module":{"resources":[{"expressions":{"charm":[`, "{},", errTooMuchKept},
-	{"spaces", `"x":`, " ", errLongToken},
+	{"calls", `"configuration":{"root_module":{"resources":[{"expressions":{"application":[`, "{},", errTooMuchKept},
+	{"others", `"resource_changes":[`, `{"address":"a","type":"b"},`, errTooManyResources},
+	{"spaces", `"x":`, " ", jsonfile.ErrLongValue},
 	{"modules", `"configuration":{"root_module":{"module_calls":{`, `"a":{"module":{}},`, errTooMuchKept},
 	{"resources", `"resource_changes":[`, `{"address":"a","type":"juju_offer","change":{"actions":["create"],"after":{}}},`, errTooMuchKept},
 }
@@ -174,6 +181,20 @@ func TestLimitsApplyWhileReading(t *testing.T) {
 	for _, test := range quickToRefuse {
 		if _, err := Read("file", endlessAfter(test.beginning, test.repeated), Plan); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
+		}
+	}
+}
+
+func TestARequestsLimitsApplyBeforeAnyTracing(t *testing.T) {
+	const relation = `{"address":"a","type":"juju_integration","change":{"actions":["create"],"after":{}}}`
+	users := strings.Repeat(`"bob",`, manifest.MaxGrants)
+	for changes, want := range map[string]error{
+		strings.Repeat(relation+",", manifest.MaxRelations) + relation:                                                     errTooManyRelations,
+		`{"address":"a","type":"juju_access_offer","change":{"actions":["create"],"after":{"read":[` + users + `"eve"]}}}`: errTooManyGrants,
+	} {
+		text := `{"format_version":"1.2","resource_changes":[` + changes + `]}`
+		if _, err := Read("file", strings.NewReader(text), Plan); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
 	}
 }

@@ -51,11 +51,7 @@ func (f *File) Request(relations []Change[Relation]) (manifest.Request, error) {
 		}
 	}
 	request.Offers = append(request.Offers, f.grantRequests()...)
-	request, err := request.Normalise()
-	if err != nil {
-		return manifest.Request{}, err
-	}
-	return request, request.CheckLimits()
+	return request.Normalise()
 }
 
 // grantRequests leaves out the users that the plan makes, of whom a controller can say nothing yet.

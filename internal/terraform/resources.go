@@ -14,7 +14,7 @@ import (
 )
 
 // file gives each resource its meaning.
-func (doc *document) file(kind Kind) (*File, error) {
+func (doc *document) file(kind Kind) *File {
 	t := newTracer(doc)
 	f := &File{Kind: kind, Resources: doc.resources}
 	slices.SortStableFunc(doc.instances, func(a, b *instance) int { return cmp.Compare(a.address, b.address) })
@@ -46,12 +46,9 @@ func (doc *document) file(kind Kind) (*File, error) {
 		default:
 			f.Rights = append(f.Rights, changeOf(t, in, side.right))
 		}
-		if len(f.Relations) > manifest.MaxRelations {
-			return nil, errTooManyRelations
-		}
 	}
 	f.completeModels(t)
-	return f, nil
+	return f
 }
 
 func changeOf[T any](t *tracer, in *instance, read func(side) *T) Change[T] {

@@ -88,8 +88,8 @@ func (t *tracer) module(address string) *module {
 
 // config gives the block of an instance. It is empty if the file has none.
 func (t *tracer) config(in *instance) resourceConfig {
-	if m := t.module(in.module).config; m != nil && m.resources[in.block()] != nil {
-		return *m.resources[in.block()]
+	if m := t.module(in.module).config; m != nil {
+		return m.resources[in.block()]
 	}
 	return resourceConfig{}
 }
@@ -181,7 +181,7 @@ func (t *tracer) origin(in *instance, e expression) source {
 		if key == attrID {
 			key = map[string]attribute{typeModel: attrUUID, typeOffer: attrURL}[from.in.resourceType]
 		}
-		in, e = from.in, t.config(from.in).expressions[key]
+		in, e = from.in, t.config(from.in).expression(key)
 		if e.reference == "" || !in.after.get(key).unknown {
 			return from
 		}

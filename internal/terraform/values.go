@@ -50,7 +50,7 @@ var attributesRead = []attribute{
 // values holds the attributes of a resource or a block. A nil one has none.
 type values struct{ attributes []value }
 
-// value is one attribute. One that is null has only its key.
+// value is one attribute.
 type value struct {
 	key attribute
 	// text is a string, a number or a boolean.
@@ -120,7 +120,8 @@ func (d *decoder) values() *values {
 	v := &values{}
 	d.object(func(key string) {
 		i := slices.Index(attributesRead, attribute(key))
-		if i < 0 || v.has(attributesRead[i]) {
+		// Most attributes are null. That of allow_force_destroy alone says something: the provider's version.
+		if i < 0 || v.has(attributesRead[i]) || d.peek() == 'n' && attributesRead[i] != attrAllowForce {
 			d.skip()
 			return
 		}
@@ -131,7 +132,7 @@ func (d *decoder) values() *values {
 
 func (d *decoder) value(key attribute) value {
 	v := value{key: key}
-	d.keep()
+	d.keep(valueBytes)
 	switch kind := d.peek(); {
 	case kind == '[':
 		d.list(func() { d.item(&v) })
@@ -141,17 +142,17 @@ func (d *decoder) value(key attribute) value {
 				d.skip()
 				return
 			}
-			d.keep()
-			v.items = append(v.items, name, d.plainValue())
+			d.keep(valueBytes)
+			v.items = append(v.items, d.keepText(name), d.keepText(d.plainValue()))
 		})
 	default:
-		v.text = d.plainValue()
+		v.text = d.keepText(d.plainValue())
 	}
 	return v
 }
 
 func (d *decoder) item(v *value) {
-	d.keep()
+	d.keep(valueBytes)
 	switch d.peek() {
 	case '{':
 		v.blocks = append(v.blocks, d.values())
@@ -159,7 +160,7 @@ func (d *decoder) item(v *value) {
 		d.skip()
 		v.unknown = true
 	default:
-		v.items = append(v.items, d.plainValue())
+		v.items = append(v.items, d.keepText(d.plainValue()))
 	}
 }
 

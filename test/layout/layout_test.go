@@ -46,6 +46,7 @@ var product = []string{
 	"internal/state",
 	"internal/juju",
 	"internal/jsonfile",
+	"internal/filekind",
 	"internal/sealed",
 	"internal/shell",
 	"internal/prose",
@@ -81,7 +82,7 @@ var pure = []string{
 	"internal/repair", "internal/diagnose", "internal/finding", "internal/command", "internal/terraform",
 	"internal/check", "internal/plan", "internal/step", "internal/topology", "internal/manifest", "internal/catalog",
 	"internal/state", "internal/juju", "internal/sealed", "internal/shell", "internal/prose", "internal/lists",
-	"internal/jsonfile",
+	"internal/jsonfile", "internal/filekind",
 }
 
 // source is a Go file that is not a test, whatever its build tags.
