@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
@@ -55,20 +54,15 @@ func (s *Session) Review(ctx context.Context, intent Intent) (*Review, error) {
 func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*Review, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()
+	if earlier != nil {
+		reading.probedBefore = &earlier.estate
+	}
 	r := &Review{}
-	read := func(query observe.Query) (*topology.Graph, error) {
+	read := func(query observe.Query) (_ *topology.Graph, err error) {
 		r.probed = r.probed || query.Kinds.Has(state.KindProbes)
-		if earlier != nil {
-			query.Kinds &^= state.KindProbes
-		}
-		if err := reading.read(query); err != nil {
-			return nil, err
-		}
-		if earlier != nil {
-			copyProbes(reading.estate, earlier.estate)
-		}
-		r.estate, r.Graph = reading.estate, topology.New(reading.estate)
-		return r.Graph, nil
+		r.Graph, err = reading.graph(query)
+		r.estate = reading.estate
+		return r.Graph, err
 	}
 	var err error
 	r.Plan, err = intent.Plan(read)
@@ -86,16 +80,6 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 	}
 	r.Findings = runChecks(r.Graph, r.Plan)
 	return r, nil
-}
-
-// copyProbes fills the view with the facts of a snapshot too, since some checks judge that.
-func copyProbes(to, from state.Estate) {
-	for _, view := range []map[juju.UUID]state.Controller{to.Controllers, to.WithFacts} {
-		for uuid, controller := range view {
-			controller.Probes = from.Controllers[uuid].Probes
-			view[uuid] = controller
-		}
-	}
 }
 
 // Refused reports whether a check stops the plan.

@@ -8,6 +8,7 @@ import (
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
@@ -81,6 +82,8 @@ type reading struct {
 	session *Session
 	// estate is all that has been read so far.
 	estate state.Estate
+	// probedBefore, if set, has the probes, which are then not made again.
+	probedBefore *state.Estate
 	// The stand-ins that one query needed are part of every later answer too.
 	unknownOfferers []string
 	standInRequest  manifest.Request
@@ -94,8 +97,14 @@ func (s *Session) begin(ctx context.Context) *reading {
 // graph is a ReadFunc. It fails only if a controller is unknown or
 // misnamed, or the run is interrupted: all else is in the graph.
 func (r *reading) graph(query observe.Query) (*topology.Graph, error) {
+	if r.probedBefore != nil {
+		query.Kinds &^= state.KindProbes
+	}
 	if err := r.read(query); err != nil {
 		return nil, err
+	}
+	if r.probedBefore != nil {
+		copyProbes(r.estate, *r.probedBefore)
 	}
 	graph := topology.New(r.estate)
 	graph.OnlyInSAASes = r.session.reader.Store.OnlyInSAASes()
@@ -132,6 +141,16 @@ func (r *reading) read(query observe.Query) (err error) {
 	}
 	r.estate, err = s.addStandIns(r.estate, r.standInRequest, r.unknownOfferers)
 	return err
+}
+
+// copyProbes fills the view with the facts of a snapshot too, since some checks judge that.
+func copyProbes(to, from state.Estate) {
+	for _, view := range []map[juju.UUID]state.Controller{to.Controllers, to.WithFacts} {
+		for uuid, controller := range view {
+			controller.Probes = from.Controllers[uuid].Probes
+			view[uuid] = controller
+		}
+	}
 }
 
 // withFiles dates an estate, and adds the facts of a snapshot.

@@ -179,12 +179,10 @@ func (r *reading) readUnhealthy(graph *topology.Graph) (*topology.Graph, error) 
 		verdict := link.Assess()
 		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread || len(verdict.Addresses) > 0
 	})
-	if len(unhealthy) > 0 {
-		estate := r.Read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})
-		graph = topology.New(r.session.withFiles(estate))
-		r.session.progress.Clear()
+	if len(unhealthy) == 0 {
+		return graph, nil
 	}
-	return graph, r.ctx.Err()
+	return r.graph(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})
 }
 
 // requestFor names existing relations as a request would.
