@@ -24,7 +24,7 @@ func TestTarget(t *testing.T) {
 		{"the model has another owner", func(w *world) { w.asked().URL.Model.Owner = "ops" }, "fail", says("Did you mean north:admin/store?")},
 		{"two owners have the name", func(w *world) {
 			w.asked().URL.Model.Owner = ""
-			w.snapshot.Targets[w.asked().URL.Model] = topology.Target{Candidates: []juju.ModelRef{w.store.Ref, {Controller: "north", Owner: "ops", Name: "store"}}}
+			w.snapshot.Targets[w.asked().URL.Model] = topology.Target{Target: state.Target{Candidates: []juju.ModelRef{w.store.Ref, {Controller: "north", Owner: "ops", Name: "store"}}}}
 		}, "fail", says("north:admin/store or north:ops/store")},
 		{"both applications are wrong", func(w *world) { w.asked().URL.Name, w.till().Application.Name = "books", "til" }, "fail, fail",
 			says("no offer or application called books; it has ledger-db", "--application NAME", "Did you mean till?")},
@@ -33,7 +33,7 @@ func TestTarget(t *testing.T) {
 			w.asked().URL.Name = "books"
 		}, "fail", says("only ledger-db", "juju grant -c north bob consume admin/store.books")},
 		{"the model has migrated", func(w *world) {
-			w.snapshot.Targets[w.store.Ref] = topology.Target{Fault: state.Fault{Kind: state.Migrated, Message: "it is on east"}}
+			w.snapshot.Targets[w.store.Ref] = topology.Target{Target: state.Target{Fault: state.Fault{Kind: state.Migrated, Message: "it is on east"}}}
 		}, "fail", says("has moved to another controller: it is on east")},
 		{"the consuming model may not be read", func(w *world) {
 			as(w.south, "bob")

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -32,13 +34,16 @@ func (m Move) Plan(read ReadFunc) (*plan.Plan, error) {
 		consumers, needed = plan.MoveCandidates(m.Request, graph), append(needed, m.Request.Old.Model.Controller)
 	}
 	query.Request = m.Request.Reading(consumers)
-	graph, err := read(query)
+	graph, _, err := readForChange(read, query, func(request manifest.Request) []string {
+		return append(needed, consumingControllers(request)...)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := unanswered(graph, append(needed, consumingControllers(query.Request)...)); err != nil {
-		return nil, err
-	}
+	m.Request.Consumers = lists.Map(m.Request.Consumers, func(ref juju.ApplicationRef) juju.ApplicationRef {
+		ref.Model = graph.MainName(ref.Model)
+		return ref
+	})
 	planned, err := plan.MakeMove(m.Request, graph)
 	if err != nil {
 		return nil, InputError{err}

@@ -2,25 +2,28 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/prose"
 	"juju-xrel/internal/topology"
 )
 
-// readOnlyAliases lists the models of each controller on which a line may mean a model within --only.
-// It also gives the lines of which that is still not known.
-func readOnlyAliases(
-	read ReadFunc, request manifest.Request, store juju.ControllerNames,
-) (*topology.Graph, []plan.Unsearched, error) {
+// readOnlyAliases gives the parts of --only under the other names that the request's lines may have for their models.
+// It also gives the lines of which it is still not known whether they lie within it.
+func readOnlyAliases(read ReadFunc, request manifest.Request, graph *topology.Graph) ([]juju.Scope, []plan.Unsearched, error) {
 	inside := lists.Set(lists.Map(request.Only, func(s juju.Scope) string { return s.Model.Controller }))
-	inside = lists.Filter(inside, store.Has)
+	inside = lists.Filter(inside, graph.Store.Has)
 	graph, err := listModels(read, inside)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := checkOnlyIsUnambiguous(request, graph); err != nil {
+		return nil, nil, InputError{err}
 	}
 	namesakes := map[string][]manifest.Namesake{}
 	var others []string
@@ -28,11 +31,10 @@ func readOnlyAliases(
 		namesakes[name] = namesakesOn(name, request, graph)
 		others = append(others, lists.Map(namesakes[name], func(n manifest.Namesake) string { return n.Controller })...)
 	}
-	if len(others) == 0 {
-		return graph, nil, nil
-	}
-	if graph, err = listModels(read, lists.Set(others)); err != nil {
-		return nil, nil, err
+	if len(others) > 0 {
+		if graph, err = listModels(read, lists.Set(others)); err != nil {
+			return nil, nil, err
+		}
 	}
 	var undecided []plan.Unsearched
 	for _, name := range inside {
@@ -47,7 +49,7 @@ func readOnlyAliases(
 			}
 		}
 	}
-	return graph, undecided, nil
+	return onlyAliases(graph, request), undecided, nil
 }
 
 // namesakesOn lists the lines that may mean a model within --only on one controller, and that name another.
@@ -107,27 +109,69 @@ func onlyAliases(graph *topology.Graph, request manifest.Request) []juju.Scope {
 	return scopes
 }
 
-// expandByModel expands a request, after it has listed the models of any
-// controller through which an exception may mean one of the matches.
-func expandByModel(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, plan.Expansion, error) {
+// withinOnly leaves out what lies outside --only. It searches before it turns to the offers,
+// so that the controller of an offer with no match there is not contacted.
+func withinOnly(read ReadFunc, request manifest.Request, store juju.ControllerNames) (manifest.Request, error) {
+	request = request.WithinOnly(store)
+	hasOnlyPatterns := func(offer manifest.OfferRequest) bool {
+		return len(offer.Consumers) == 0 && !request.SelectsOffer(store, offer.URL)
+	}
+	if !slices.ContainsFunc(request.Offers, hasOnlyPatterns) {
+		return request, nil
+	}
+	query := observe.Query{Searches: searches(request, store)}
+	for i := range query.Searches {
+		query.Searches[i].Offer = juju.OfferURL{}
+	}
+	graph, err := read(query)
+	if err != nil {
+		return manifest.Request{}, err
+	}
 	expansion, err := plan.Expand(request, graph)
-	if err != nil || len(expansion.Unsearched) == 0 {
-		return graph, expansion, inputError(err)
+	if err != nil {
+		return manifest.Request{}, InputError{err}
 	}
-	// A controller that has failed already is not asked again.
-	names := lists.Map(expansion.Unsearched, func(u plan.Unsearched) string { return u.Scope.Model.Controller })
-	if graph, err = listModels(read, lists.Set(names)); err != nil {
-		return nil, plan.Expansion{}, err
-	}
-	expansion, err = plan.Expand(request, graph)
-	return graph, expansion, inputError(err)
+	urlOf := func(offer manifest.OfferRequest) juju.OfferURL { return offer.URL }
+	return request.WithOffers(lists.Map(expansion.Request.Offers, urlOf)), nil
 }
 
-func listModels(read ReadFunc, controllers []string) (*topology.Graph, error) {
-	return read(observe.Query{Searches: listing(controllers)})
+// checkOnlyIsUnambiguous refuses a scope that leaves out the owner, where several have a model of that name.
+func checkOnlyIsUnambiguous(request manifest.Request, graph *topology.Graph) error {
+	for _, scope := range request.Only {
+		controller := graph.Controllers[scope.Model.Controller]
+		if controller == nil || scope.Model.Owner != "" {
+			continue
+		}
+		var candidates []string
+		for _, model := range controller.Models.Value {
+			if model.Ref.Name == scope.Model.Name {
+				candidates = append(candidates, model.Ref.String())
+			}
+		}
+		if len(candidates) > 1 {
+			return fmt.Errorf("--only: %s may mean %s", scope.Model, prose.List(candidates))
+		}
+	}
+	return nil
 }
 
-// listing reads the controllers' lists of models, and none of those models.
-func listing(controllers []string) []observe.Search {
-	return []observe.Search{{Controllers: controllers, Model: func(juju.ModelRef) bool { return false }}}
+// checkOnlySelects refuses a scope that selects nothing of an expanded request, since it is probably mistyped.
+func checkOnlySelects(request manifest.Request, graph *topology.Graph) error {
+	store := graph.Store
+	for _, scope := range request.Only {
+		alone := manifest.Request{Only: []juju.Scope{scope}}
+		alone.OnlyAliases = onlyAliases(graph, alone)
+		selects := func(offer manifest.OfferRequest) bool {
+			inside := func(c manifest.ConsumerRequest) bool {
+				return alone.Selects(store, offer.URL, c.Application.Model)
+			}
+			// A pattern with no match is the better explanation, and a check gives it.
+			unmatched := request.Prunes && len(request.Unmatched(store, offer)) > 0
+			return unmatched || alone.SelectsOffer(store, offer.URL) || slices.ContainsFunc(offer.Consumers, inside)
+		}
+		if !slices.ContainsFunc(request.Offers, selects) {
+			return fmt.Errorf("--only %s selects nothing: the manifest has no offer and no consumer there", scope)
+		}
+	}
+	return nil
 }

@@ -23,13 +23,11 @@ type Prune struct {
 // Plan needs the controllers that Relate does. Any other that does not answer only keeps its relations.
 func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 	p.Request.Prunes = true
-	graph, request, err := readExpanded(read, p.query())
+	graph, expansion, err := readForChange(read, p.query(), manifest.Request.Controllers)
 	if err != nil {
 		return nil, err
 	}
-	if err := unanswered(graph, request.Controllers()); err != nil {
-		return nil, err
-	}
+	request := expansion.Request
 	if prunesWholeStore(request, graph) {
 		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
 			return nil, err

@@ -23,14 +23,11 @@ func (s Suspension) Plan(read ReadFunc) (*plan.Plan, error) {
 		// A relation that does not come back is diagnosed as status would.
 		query.Kinds = state.AllKinds
 	}
-	graph, err := read(query)
+	graph, expansion, err := readForChange(read, query, manifest.Request.Controllers)
 	if err != nil {
 		return nil, err
 	}
-	if err := unanswered(graph, s.Request.Controllers()); err != nil {
-		return nil, err
-	}
-	planned, err := plan.Suspensions(s.Request, graph, s.Goal, s.Message)
+	planned, err := plan.Suspensions(expansion.Request, graph, s.Goal, s.Message)
 	return planned, inputError(err)
 }
 

@@ -46,7 +46,8 @@ func readUnlisted(read ReadFunc, request manifest.Request, graph *topology.Graph
 	names := graph.ModelNames()
 	for url, models := range unlisted {
 		for _, uuid := range models {
-			if ref, found := names[uuid]; found && request.Selects(graph.Store, url, ref) {
+			ref, found := names[uuid]
+			if ref = graph.MainName(ref); found && request.Selects(graph.Store, url, ref) {
 				query.Request.Offers = append(query.Request.Offers, consumedIn(url, ref))
 			}
 		}

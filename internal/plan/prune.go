@@ -8,7 +8,6 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/prose"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -74,27 +73,8 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	return p.Plan, nil
 }
 
-// listedViews gives each consuming model as the manifest's lines name it. Where a JAAS and the controller
-// behind it both show one, its steps keep their order only if they all go by one name.
-func (p *planner) listedViews() map[juju.UUID]*topology.Model {
-	views := map[juju.UUID]*topology.Model{}
-	for _, saas := range p.SAAS() {
-		if !saas.Offer.Leaving {
-			views[saas.Model.UUID] = saas.Model
-		}
-	}
-	return views
-}
-
 func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
-	views := p.listedViews()
 	for _, link := range offer.Surplus.Relations {
-		if view := views[link.Consuming.UUID]; view != nil && view != link.Consuming {
-			consumer := state.RelationEnd{Application: link.Consumer.Name, Endpoint: link.Consumer.Endpoint}
-			if same := p.graph.Link(view, consumer, link.SAAS, link.URL, link.Offering); same.Proven() {
-				link = same
-			}
-		}
 		removable, isProven := link.Removable(link.SAAS.Application, topology.NothingNamed)
 		if !isProven {
 			offer.Unproven = append(offer.Unproven, link)

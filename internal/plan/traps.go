@@ -73,10 +73,7 @@ func (p *planner) isSureToGo(offer *Offer) bool {
 // unplannedUsers lists the relations in view that may be with an offer, and that the plan has no step for.
 func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []topology.PossibleUser {
 	return lists.Filter(p.graph.PossibleUsers(model, url), func(user topology.PossibleUser) bool {
-		// A JAAS and a controller behind it may both show the model.
-		return !slices.ContainsFunc(p.graph.ViewsOf(user.Model), func(view *topology.Model) bool {
-			return p.planned[relationID{view, user.ID}]
-		})
+		return !p.planned[relationID{user.Model, user.ID}]
 	})
 }
 

@@ -27,8 +27,8 @@ type Graph struct {
 	Controllers map[string]*Controller
 	// Models lists those that were read, once each, sorted by name.
 	Models []*Model
-	// Views also has the second reading of a model that both a JAAS and a controller behind it show. A name
-	// leads to the view of its own controller, since the user and their rights differ. Only reads need this list.
+	// Views also has the second reading of a model that both a JAAS and a controller behind it show. An offer is
+	// made and consumed through the controller in its URL, where the user, their rights and its addresses differ.
 	Views []*Model
 	// Targets says what each model name in the request or the scope turned out to mean.
 	Targets map[juju.ModelRef]Target
@@ -62,18 +62,10 @@ type modelKey struct {
 
 func keyOf(model state.Model) modelKey { return modelKey{model.Ref.Controller, model.Key()} }
 
-// Target is the outcome of looking up one model name.
+// Target is the outcome of looking up one model name, with the model in place of its key.
 type Target struct {
-	Presence state.Presence
-	// MovedTo is set if the model has moved.
-	MovedTo state.Destination
-	// NowAt is the name of a model that has moved, if it was found at its new place.
-	NowAt juju.ModelRef
+	state.Target
 	Model *Model // nil unless exactly one fits
-	// Candidates lists the models that fit, if several do.
-	Candidates []juju.ModelRef
-	// Fault says why the name could not be looked up, or where the model has moved.
-	Fault state.Fault
 }
 
 // Err says why the name could not be looked up; nil if it could.
@@ -96,18 +88,16 @@ func New(estate state.Estate) *Graph {
 		g.Controllers[name] = g.addController(described)
 	}
 	slices.SortFunc(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
-	g.indexModels()
-	g.noteRedirects()
+	g.indexViews()
 	for ref, found := range estate.Targets {
-		target := Target{
-			Presence: found.Presence, MovedTo: found.MovedTo, NowAt: found.NowAt,
-			Candidates: found.Candidates, Fault: found.Fault,
-		}
+		target := Target{Target: found}
 		if controller := g.Controllers[ref.Controller]; controller != nil {
 			target.Model = g.byKey[modelKey{controller.Name, found.Model}]
 		}
 		g.Targets[ref] = target
 	}
+	g.chooseMainViews()
+	g.noteRedirects()
 	if estate.WithFacts != nil {
 		estate.Controllers, estate.WithFacts = estate.WithFacts, nil
 		g.WithFacts, g.FactsTime = New(estate), estate.FactsTime
@@ -128,43 +118,60 @@ func (g *Graph) With(fresh ...state.Model) *Graph {
 			next.Views[i] = newModel(reading, model.Controller)
 		}
 	}
-	next.indexModels()
+	next.indexViews()
 	next.Targets = make(map[juju.ModelRef]Target, len(g.Targets))
 	for ref, target := range g.Targets {
 		target.Model = next.Current(target.Model)
 		next.Targets[ref] = target
 	}
+	next.chooseMainViews()
 	return next
 }
 
-func (g *Graph) indexModels() {
+func (g *Graph) indexViews() {
 	g.byKey = make(map[modelKey]*Model, len(g.Views))
-	g.byUUID = make(map[juju.UUID]*Model, len(g.Views))
 	g.byName = make(map[string][]*Model, len(g.Views))
 	for _, view := range g.Views {
 		g.byKey[keyOf(view.Model)] = view
 		g.byName[view.Ref.Name] = append(g.byName[view.Ref.Name], view)
-		if other := g.byUUID[view.UUID]; view.UUID != "" && (other == nil || view.showsMoreThan(other)) {
+	}
+}
+
+// chooseMainViews fills in Models. Of two views it takes the one in scope, or else the one
+// with a status, the one that the run has named, and the one in which the operator may write.
+func (g *Graph) chooseMainViews() {
+	named := map[*Model]bool{}
+	for _, target := range g.Targets {
+		named[target.Model] = true
+	}
+	merits := func(m *Model) []bool { return []bool{m.InScope, m.Status.Known(), named[m], m.MayWrite()} }
+	outranks := func(view, other *Model) bool {
+		theirs := merits(other)
+		for i, ours := range merits(view) {
+			if ours != theirs[i] {
+				return ours
+			}
+		}
+		return false
+	}
+	g.byUUID = make(map[juju.UUID]*Model, len(g.Views))
+	for _, view := range g.Views {
+		if other := g.byUUID[view.UUID]; view.UUID != "" && (other == nil || outranks(view, other)) {
 			g.byUUID[view.UUID] = view
 		}
 	}
 	g.Models = lists.Filter(g.Views, func(view *Model) bool { return g.mainView(view) == view })
 }
 
-// showsMoreThan prefers, of two views of a model, the one in scope, and then the one with a status.
-func (m *Model) showsMoreThan(other *Model) bool {
-	if m.InScope != other.InScope {
-		return m.InScope
-	}
-	return m.Status.Known() && !other.Status.Known()
-}
-
 // mainView gives the entry in Models for any view.
 func (g *Graph) mainView(view *Model) *Model { return cmp.Or(g.byUUID[view.UUID], view) }
 
-// ViewsOf lists every reading of a model, itself included.
-func (g *Graph) ViewsOf(model *Model) []*Model {
-	return lists.Filter(g.Views, func(view *Model) bool { return g.mainView(view) == g.mainView(model) })
+// MainName gives the name that a model has in Models, if that is on another controller than ref. Otherwise it gives ref.
+func (g *Graph) MainName(ref juju.ModelRef) juju.ModelRef {
+	if view := g.ModelNamed(ref); view != nil && view.Status.Known() && g.mainView(view) != view {
+		return g.mainView(view).Ref
+	}
+	return ref
 }
 
 // Model finds one of Models; nil if there is none.

@@ -18,7 +18,7 @@ func (g *Graph) Projected(project func(*Graph) Projection) *Graph {
 	next := g.With(projection.Changed...)
 	next.first = nil
 	for _, ref := range projection.Planned {
-		next.Targets[ref] = Target{Presence: state.Planned}
+		next.Targets[ref] = Target{Target: state.Target{Presence: state.Planned}}
 	}
 	if g.WithFacts != nil {
 		next.WithFacts, next.FactsTime = g.WithFacts.Projected(project), g.FactsTime
