@@ -59,13 +59,8 @@ var (
 	urlQuery  = regexp.MustCompile(`(://[^\s?]*\?)[^\s"]+`)
 	// externalOffer has the shape of user:password@host, and is controller:user@domain/model.offer.
 	externalOffer = regexp.MustCompile(`^[^:@]+:[\w.+-]+@(external/|[\w.-]+/[a-z0-9-]+\.[a-z])`)
-	// labelled has a word that announces a secret, what separates the two, and the secret.
-	labelled = regexp.MustCompile(`(?i)(pass(?:word|wd|phrase)|\bpass|_pass|pwd|token|secret|credentials?|` +
-		`(?:api|access|secret|private|auth)[-_ ]?key|key\b|\bbearer)(["']?\s*[:=]\s*|\s+(?:is|was|set to)\s+|\s+)` +
-		`("[^"]*"?|'[^']*'?|\S+)`)
-	// complaint is how a message goes on that says what is wrong with a secret, and not what it is.
-	complaint = regexp.MustCompile(`(?i)^(//.*|(not?|missing|invalid|incorrect|wrong|required|expired|empty|unset|` +
-		`unknown|unavailable|unable|cannot|could|failed|permission|being|still|already|too|secret)\W*)$`)
+	// oracleLogin is user/password@host, with the port that tells it from a path with an external owner.
+	oracleLogin = regexp.MustCompile(`\b\w+/[^\s/@]+@((//)?[\w.-]+:\d+)`)
 )
 
 // clean takes out labelled secrets, the credentials in URLs and the store's own secrets, and makes the rest readable.
@@ -75,7 +70,7 @@ func (r *redactor) clean(raw message) string {
 	}
 	content := word.ReplaceAllStringFunc(r.long.Replace(string(raw)), r.cleanWord)
 	// A secret is taken out before the text is cut, or half of it could stay.
-	return readable(withoutLabelled(content))
+	return readable(withoutPasswords(content))
 }
 
 // cleanError takes out only what is sure to be a credential, since an error has our own words too.
@@ -90,31 +85,6 @@ func (r *redactor) cleanWord(candidate string) string {
 	if !strings.ContainsAny(candidate, "@?") || externalOffer.MatchString(candidate) {
 		return candidate
 	}
+	candidate = oracleLogin.ReplaceAllString(candidate, "$1")
 	return urlQuery.ReplaceAllString(urlUser.ReplaceAllString(candidate, "$1"), "${1}"+redacted)
-}
-
-func withoutLabelled(content string) string {
-	var kept strings.Builder
-	for at := labelled.FindStringSubmatchIndex(content); at != nil; at = labelled.FindStringSubmatchIndex(content) {
-		label, separator, value := content[at[2]:at[3]], content[at[4]:at[5]], content[at[6]:at[7]]
-		kept.WriteString(content[:at[6]])
-		// What is no secret is searched again, since it may be the next label.
-		content = content[at[6]:]
-		if announcesSecret(strings.ToLower(label), strings.TrimSpace(separator), value) {
-			kept.WriteString(redacted)
-			content = content[len(value):]
-		}
-	}
-	return kept.String() + content
-}
-
-func announcesSecret(label, separator, value string) bool {
-	switch {
-	case strings.HasSuffix(separator, "="):
-		return true
-	case separator == "":
-		return label == "bearer"
-	}
-	// Charms say "key" of the names in their settings and relation data.
-	return label != "key" && !complaint.MatchString(value)
 }
