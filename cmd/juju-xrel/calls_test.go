@@ -150,11 +150,11 @@ func TestConnectionsCallsAndPolls(t *testing.T) {
 		{"apply of one that takes a second", apply, slow(one), cost{5, 50, 15}},
 		{"apply of many", apply, many, cost{24, 278, 83}},
 		{"apply of many that take a second", apply, slow(many), cost{24, 366, 167}},
-		{"remove of many", remove, many.InPlace(), cost{25, 233, 85}},
 		{"snapshot of many", "snapshot", many.InPlace(), cost{25, 145, 23}},
+		{"remove of many", remove, many.InPlace(), cost{25, 234, 85}},
 		{"status of one crowded model", "status", crowded, cost{6, 16, 4}},
 		{"rerun of one crowded model", apply, crowded, cost{5, 226, 2}},
-		{"remove of one crowded model", remove, crowded, cost{6, 126, 9}},
+		{"remove of one crowded model", remove, crowded, cost{6, 128, 9}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

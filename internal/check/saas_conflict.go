@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/check/impact"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
@@ -47,6 +48,7 @@ func checkSAASConflict(in *Input) []Finding {
 	for saas := range lists.GroupBy(reused, plan.SAASOf) {
 		findings = append(findings, perhapsStale(in, saas)...)
 	}
+	findings = append(findings, impact.OfSecondSAAS(in.Wanted, in.Leaving)...)
 	return in.orPass(findings, "each SAAS name is free, or stands for its offer already")
 }
 

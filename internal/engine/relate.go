@@ -26,6 +26,9 @@ func (r Relate) query() observe.Query {
 	if r.Probe {
 		query.Kinds |= state.KindProbes
 	}
+	if r.Request.Prunes {
+		query.Kinds |= state.KindOfferedRelations
+	}
 	return query
 }
 

@@ -5,6 +5,7 @@ import (
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 )
 
 // Remove is the Intent to take a request's relations down.
@@ -22,6 +23,7 @@ func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
 	if r.Offers {
 		// Removing an offer terminates every SAAS of it, and one with no relation shows only in its own model.
 		query.Reach, goal = observe.WholeStore, plan.RemoveOffers
+		query.Kinds |= state.KindOfferedRelations
 	}
 	return planRequest(read, query, goal, consumingControllers)
 }

@@ -16,7 +16,7 @@ type Revoke struct {
 
 // Plan needs only the offering controller. The consuming models are read to name the relations that are cut.
 func (r Revoke) Plan(read ReadFunc) (*plan.Plan, error) {
-	kinds := state.KindUsers | state.KindBlocks
+	kinds := state.KindUsers | state.KindBlocks | state.KindOfferedRelations
 	graph, err := read(observe.Query{Request: r.Request, Users: r.Users, Kinds: kinds, Reach: observe.FarEnds})
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 func (s *Session) readForSnapshot(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
 	recording := s.begin(ctx)
 	defer recording.Close()
-	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds}
+	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds | state.KindOfferedRelations}
 	if !offersOnly {
 		query.Reach, query.Searches = observe.FarEnds, lists.Map(scopes, everyApplicationIn)
 	}

@@ -73,7 +73,7 @@ func (q *queryReader) readModel(m *modelReader) {
 		named = append(named, offeredEnds(offers)...)
 	}
 	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
-	read(state.KindRelationData|state.KindSharedSecrets, func() {
+	read(state.KindRelationData|state.KindSharedSecrets|state.KindOfferedRelations, func() {
 		sampled := slices.Concat(named, saasEnds(status, wanted.consumed))
 		m.readReceived(receivers(kinds, status, offers, sampled, existing))
 	})

@@ -56,7 +56,7 @@ func receivers(
 	matters := func(name string) bool {
 		known := catalog.Lookup(name)
 		dialled := known.Dialled(state.Provider) || known.Dialled(state.Requirer)
-		return dialled || kinds.Has(state.KindSharedSecrets) && name != state.JujuInfo
+		return dialled && kinds.Has(state.KindRelationData) || kinds.Has(state.KindSharedSecrets) && name != state.JujuInfo
 	}
 	isNamed, isExisting := setOf(named), setOf(existing)
 	var names []string
@@ -82,7 +82,8 @@ func receivers(
 	for _, offer := range offers {
 		connected := len(offer.Connections.Value) > 0 || status.Offers[offer.URL.Name] > 0
 		wanted := slices.ContainsFunc(offer.Endpoints, func(e state.Endpoint) bool { return matters(e.Interface) })
-		if connected && wanted && isNamed[state.RelationEnd{Application: offer.Application}] {
+		wanted = wanted && connected || kinds.Has(state.KindOfferedRelations)
+		if wanted && isNamed[state.RelationEnd{Application: offer.Application}] {
 			names = append(names, offer.Application)
 		}
 	}

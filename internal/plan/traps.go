@@ -100,16 +100,25 @@ func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers
 
 // mayBeInUse says which relations that stay may be with an offer that lists no connection for them, if any.
 func (p *planner) mayBeInUse(offer *Offer) string {
-	staying := p.unplannedUsers(offer.Model, offer.URL)
+	staying := append(lists.Strings(p.unplannedUsers(offer.Model, offer.URL)), p.unseenUsers(offer)...)
 	if len(staying) == 0 {
 		return ""
 	}
-	return "it lists no connection for " + prose.List(lists.Strings(staying)) + ", which may use it"
+	return "it lists no connection for " + prose.List(staying) + ", which may use it"
 }
 
-// unconnectedUsers lists the relations in view that may stay on an offer, and whose users no connection names.
-func (p *planner) unconnectedUsers(offer *Offer) []topology.PossibleUser {
-	return lists.Filter(p.unplannedUsers(offer.Model, offer.URL), func(user topology.PossibleUser) bool {
+// unseenUsers describes the relations that only the offered application shows. It is empty if there are none.
+func (p *planner) unseenUsers(offer *Offer) []string {
+	count := p.graph.UnseenUsers(offer.Model, offer.Existing)
+	if count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s of %s from out of your sight", prose.Count(count, "relation"), offer.Existing.Application)}
+}
+
+// unconnectedUsers describes the relations that may stay on an offer, and whose users no connection names.
+func (p *planner) unconnectedUsers(offer *Offer) []string {
+	inView := lists.Filter(p.unplannedUsers(offer.Model, offer.URL), func(user topology.PossibleUser) bool {
 		link := p.graph.Link(user.Model, user.Consumer, user.Offered, offer.URL, offer.Model)
 		if len(link.Connections()) > 0 {
 			return false
@@ -118,14 +127,20 @@ func (p *planner) unconnectedUsers(offer *Offer) []topology.PossibleUser {
 		located, _ := p.graph.Locate(user.Model, user.SAAS)
 		return link.Proven() || located == nil
 	})
+	users := append(lists.Strings(inView), p.unseenUsers(offer)...)
+	if offer.Model.Received[offer.Existing.Application].Err() != nil && p.graph.HasUnreadModels() {
+		// Neither side of such a relation would have been seen.
+		users = append(users, "a model that could not be read")
+	}
+	return users
 }
 
 // keptForUnconnected tells of a grant that a prune leaves because it may be what renews such relations.
-func keptForUnconnected(url juju.OfferURL, user string, relations []topology.PossibleUser) step.Note {
+func keptForUnconnected(url juju.OfferURL, user string, relations []string) step.Note {
 	revoke := command.Advise("If none of them is this user's:").Run(command.Xrel("revoke", url.String(), user))
 	return step.Note{
 		Weight: step.Incomplete,
-		Detail: fmt.Sprintf("the grant to %s stays on %s, since %s may rely on it", user, url, prose.List(lists.Strings(relations))),
+		Detail: fmt.Sprintf("the grant to %s stays on %s, since %s may rely on it", user, url, prose.List(relations)),
 		Explanation: step.Explanation{
 			Why:   "Only a connection names the user behind a relation, and the offer lists none for it.",
 			Fixes: []command.Fix{revoke.AsConditional()},

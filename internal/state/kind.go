@@ -32,9 +32,11 @@ const (
 	KindControllerProxy
 	// KindProbes is Controller.Probes. Reading it leaves an operation in a controller's history.
 	KindProbes
+	// KindOfferedRelations is Model.Bags of each offered application, even if its offers list no connection.
+	KindOfferedRelations
 )
 
-// AllKinds is every Kind that can be read without leaving a trace.
+// AllKinds is every Kind that bears on whether a relation works, and can be read without leaving a trace.
 const AllKinds = KindProbes - 1
 
 // Has reports whether any of the given kinds is among these.

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"fmt"
 	"slices"
 
 	"juju-xrel/internal/lists"
@@ -15,10 +14,8 @@ func ExposedToSecondSAAS(exposed []topology.CrossModelRelation) string {
 	if len(exposed) == 0 {
 		return ""
 	}
-	relations := prose.ListOf(exposed, func(r topology.CrossModelRelation) string {
-		return fmt.Sprintf("%s with %s", r.Consumer, r.SAAS.Name)
-	})
-	return "before Juju 4.0, relating to this offer through a new SAAS would end the relation of " + relations
+	return "before Juju 4.0, relating to this offer through a new SAAS would end the relation of " +
+		prose.ListOf(exposed, topology.CrossModelRelation.String)
 }
 
 // whyUndoHarms says why a SAAS that this run made in vain must stay. The next run would make a second one,

@@ -19,6 +19,8 @@ type CrossModelRelation struct {
 	SAAS              state.SAAS
 }
 
+func (r CrossModelRelation) String() string { return r.Consumer.String() + " with " + r.SAAS.Name }
+
 // RelationsThrough lists the relations of a SAAS.
 func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
 	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
@@ -58,6 +60,19 @@ func (c *Consumption) ExposedToSecondSAAS() []CrossModelRelation {
 	})
 }
 
+// SignOfEarlierSAAS says in a sentence why a new relation's SAAS may not be the model's first for the offer, if anything
+// does. A SAAS that was removed cleanly leaves no sign: Juju counts them, and shows that only in a dump of the whole model.
+func (c *Consumption) SignOfEarlierSAAS() string {
+	live := lists.Filter(c.Proven(), func(saas state.SAAS) bool { return saas.Fault != state.SAASTerminated })
+	switch {
+	case len(live) > 1:
+		return "This model has several, and Juju does not show which came first."
+	case len(c.Ours)+len(c.Undecided) == 0 && c.Surplus("") > 0:
+		return "This model has had one, since the offer still lists a connection from it."
+	}
+	return ""
+}
+
 // PossibleUser is a relation that may be with an offer, whether or not the offer lists a connection for it.
 type PossibleUser struct {
 	Model *Model
@@ -92,4 +107,52 @@ func (g *Graph) indexConsumers() {
 			g.consumers[path] = append(g.consumers[path], model)
 		}
 	}
+}
+
+// UnconnectedRelations counts the relations that other models have on an offer's endpoints, and for which no offer lists
+// a connection. The status leaves them out too. Only the application's relation data shows them, and not whose they are.
+func (m *Model) UnconnectedRelations(offer *state.Offer) int {
+	count := 0
+	for _, endpoint := range offer.Endpoints {
+		holders := m.Holders(offer.Application, endpoint.Name)
+		unconnected := map[int]bool{}
+		for _, bag := range m.Bags[offer.Application].Value {
+			if bag.Endpoint == endpoint.Name && holders.Complete() {
+				unconnected[bag.RelationID] = true
+			}
+		}
+		for _, holder := range holders.Value {
+			delete(unconnected, holder.RelationID)
+		}
+		count += len(unconnected)
+	}
+	return count
+}
+
+// UnseenUsers counts those of the UnconnectedRelations for which no model that was read accounts.
+func (g *Graph) UnseenUsers(offering *Model, offer *state.Offer) int {
+	count := offering.UnconnectedRelations(offer)
+	if count == 0 {
+		return 0
+	}
+	for _, sibling := range offering.OffersOf(offer.Application) {
+		users := g.PossibleUsers(offering, sibling.URL)
+		for _, endpoint := range offer.Endpoints {
+			on := lists.Filter(users, func(user PossibleUser) bool { return user.Offered.Endpoint == endpoint.Name })
+			for model, seen := range lists.GroupBy(on, func(user PossibleUser) juju.UUID { return user.Model.UUID }) {
+				count -= max(0, len(seen)-sibling.CountFrom(model, endpoint.Name))
+			}
+		}
+	}
+	return max(0, count)
+}
+
+// HasUnreadModels reports whether a read of a controller's models, or of one's status, has failed.
+func (g *Graph) HasUnreadModels() bool {
+	for name := range g.Controllers {
+		if g.Unlisted(name) != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(g.Models, func(model *Model) bool { return model.Status.Err() != nil })
 }

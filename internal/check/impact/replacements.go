@@ -62,12 +62,15 @@ func usesOfferLike(r *plan.Relation, url juju.OfferURL, leaving []*plan.Relation
 	for _, relation := range r.Model.RelationsOf(r.Consumer.Name, "") {
 		_, far, _ := relation.From(r.Consumer.Name)
 		stored := r.Model.Status.Value.SAAS[far.Application].URL
-		goes := slices.ContainsFunc(leaving, func(other *plan.Relation) bool {
-			return other.Model == r.Model && other.Existing.ID == relation.ID
-		})
-		if !goes && stored.Name == url.Name && stored.Model.Name == url.Model.Name {
+		if !isAmong(leaving, r.Model, relation.ID) && stored.Name == url.Name && stored.Model.Name == url.Model.Name {
 			return true
 		}
 	}
 	return false
+}
+
+func isAmong(relations []*plan.Relation, model *topology.Model, id int) bool {
+	return slices.ContainsFunc(relations, func(r *plan.Relation) bool {
+		return r.Model == model && r.Existing != nil && r.Existing.ID == id
+	})
 }

@@ -27,10 +27,26 @@ func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.M
 		if unseen, found := unread.Connections(offer, why); found {
 			findings = append(findings, unseen)
 		}
+		findings = append(findings, unconnectedMayBeCut(offer)...)
 	}
 	return lists.Map(findings, func(f finding.Finding) finding.Finding {
 		return f.Affects(finding.AffectingOffer(offer, true))
 	})
+}
+
+func unconnectedMayBeCut(offer *plan.Offer) []finding.Finding {
+	count := offer.Model.UnconnectedRelations(offer.Existing)
+	if count == 0 {
+		return nil
+	}
+	return []finding.Finding{{
+		Status:  finding.Warn,
+		Subject: offer.URL.String(),
+		Detail: fmt.Sprintf("the revocation may cut %s of %s that no offer lists",
+			prose.Count(count, "relation"), offer.Existing.Application),
+		Why:   "Only a connection names the user behind a relation. One that loses its grant stops at its next renewal.",
+		Fixes: []command.Fix{command.Advise("This finds those in the models that you can see:").Run(command.Xrel("status"))},
+	}}
 }
 
 // otherRights leaves out the grant to all external users if the plan takes that too.

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
@@ -94,4 +95,34 @@ func describeSharedSAAS(model *topology.Model, saas, staying string) (detail, wh
 	return fmt.Sprintf("the offered units will also depart from %s, which shares SAAS %s", staying, saas),
 		fmt.Sprintf("Juju %s takes them out of every relation of a SAAS when one is removed. "+
 			"The others still show as joined.", model.Release())
+}
+
+// OfSecondSAAS warns of the relations that Juju may end when their applications are related through a later SAAS.
+func OfSecondSAAS(wanted, leaving []*plan.Relation) []finding.Finding {
+	var findings []finding.Finding
+	added := lists.Filter(wanted, func(r *plan.Relation) bool { return r.Step.Pending() })
+	for saas, relations := range lists.GroupBy(added, plan.SAASOf) {
+		consumption := relations[0].Link().Consumption
+		sign := consumption.SignOfEarlierSAAS()
+		if sign == "" {
+			continue
+		}
+		exposed := lists.Filter(consumption.ExposedToSecondSAAS(), func(other topology.CrossModelRelation) bool {
+			sameApplication := func(r *plan.Relation) bool { return r.Consumer.Name == other.Consumer.Application }
+			return slices.ContainsFunc(relations, sameApplication) && !isAmong(leaving, saas.Model, other.ID)
+		})
+		if len(exposed) == 0 {
+			continue
+		}
+		findings = append(findings, finding.Finding{
+			Status:  finding.Warn,
+			Subject: finding.SAASSubject(saas.Model, saas.Name),
+			Detail:  fmt.Sprintf("relating through SAAS %s may end the relation of %s", saas.Name, prose.List(lists.Strings(exposed))),
+			Why:     "Before Juju 4.0, a second SAAS for an offer ends the application's other relations to that model. " + sign,
+			Fixes: []command.Fix{command.Advise("Offer the application under a new name, with --application " +
+				"(application: in a manifest), and relate to that.")},
+			Affected: finding.Affecting(relations...),
+		})
+	}
+	return findings
 }
