@@ -20,7 +20,7 @@ type Move struct {
 
 // Plan needs the old offer's controller only to find the consumers, so that named ones can leave one that is down.
 func (m Move) Plan(read ReadFunc) (*plan.Plan, error) {
-	query := observe.Query{Kinds: state.AllKinds}
+	query := observe.Query{Kinds: state.AllKinds | state.KindOfferedRelations}
 	if m.Probe {
 		query.Kinds |= state.KindProbes
 	}

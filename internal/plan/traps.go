@@ -81,6 +81,7 @@ func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []top
 // SAAS names the offer, and whose tie is undecided because a namesake has the only connection that could be its.
 // covers says which relations the command is for.
 func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers func(topology.PossibleUser) bool) {
+	p.noteUnseen(model, url)
 	for _, user := range lists.Filter(p.unplannedUsers(model, url), covers) {
 		link := p.graph.Link(user.Model, user.Consumer, user.Offered, url, model)
 		if link.Proven() || !p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller) {
@@ -98,9 +99,23 @@ func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers
 	}
 }
 
+// noteUnseen does the same for relations that only the offered application shows.
+// A run that is confined to some models does not answer for those.
+func (p *planner) noteUnseen(model *topology.Model, url juju.OfferURL) {
+	offer := model.Offer(url.Name)
+	if offer == nil || len(p.Request.Only)+len(p.Request.MappedTo) > 0 {
+		return
+	}
+	for _, users := range p.unseenUsers(model, offer) {
+		note := step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("%s may stay on %s", users, url)}
+		note.Why = "No offer lists a connection for it, so only its own model can say which offer it uses."
+		p.Unmet = append(p.Unmet, note)
+	}
+}
+
 // mayBeInUse says which relations that stay may be with an offer that lists no connection for them, if any.
 func (p *planner) mayBeInUse(offer *Offer) string {
-	staying := append(lists.Strings(p.unplannedUsers(offer.Model, offer.URL)), p.unseenUsers(offer)...)
+	staying := append(lists.Strings(p.unplannedUsers(offer.Model, offer.URL)), p.unseenUsers(offer.Model, offer.Existing)...)
 	if len(staying) == 0 {
 		return ""
 	}
@@ -108,12 +123,12 @@ func (p *planner) mayBeInUse(offer *Offer) string {
 }
 
 // unseenUsers describes the relations that only the offered application shows. It is empty if there are none.
-func (p *planner) unseenUsers(offer *Offer) []string {
-	count := p.graph.UnseenUsers(offer.Model, offer.Existing)
+func (p *planner) unseenUsers(model *topology.Model, offer *state.Offer) []string {
+	count := p.graph.UnseenUsers(model, offer)
 	if count == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s of %s from out of your sight", prose.Count(count, "relation"), offer.Existing.Application)}
+	return []string{fmt.Sprintf("%s of %s from out of your sight", prose.Count(count, "relation"), offer.Application)}
 }
 
 // unconnectedUsers describes the relations that may stay on an offer, and whose users no connection names.
@@ -127,7 +142,7 @@ func (p *planner) unconnectedUsers(offer *Offer) []string {
 		located, _ := p.graph.Locate(user.Model, user.SAAS)
 		return link.Proven() || located == nil
 	})
-	users := append(lists.Strings(inView), p.unseenUsers(offer)...)
+	users := append(lists.Strings(inView), p.unseenUsers(offer.Model, offer.Existing)...)
 	if offer.Model.Received[offer.Existing.Application].Err() != nil && p.graph.HasUnreadModels() {
 		// Neither side of such a relation would have been seen.
 		users = append(users, "a model that could not be read")

@@ -163,9 +163,6 @@ func (e *Estate) wishToRemove(c *Command, r *request, offersToo bool) {
 	}
 	c.add("--offers")
 	for _, en := range r.entries {
-		for _, t := range e.ties(func(t tie) bool { return t.offer == en.offer && !e.visible(t) }) {
-			c.Wish.Unrelate.Allow(t.link())
-		}
 		if r.only == nil {
 			c.Wish.Unoffer.Want(en.offer.id())
 		} else if r.only.holds(en.offer.model) {
