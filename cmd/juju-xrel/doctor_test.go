@@ -224,6 +224,7 @@ func TestDoctorMatrixFitsTheScreen(t *testing.T) {
 	for _, width := range []int{50, 80, 200} {
 		got, err := r.run(t.Context(), func(sys *system) { sys.outWidth = width }, "doctor", "--all-pairs")
 		_, matrix, _ := strings.Cut(got.stdout, "Routes from")
+		matrix, _, _ = strings.Cut(matrix, "\n\n")
 		tooLong := slices.ContainsFunc(strings.Split(matrix, "\n"), func(line string) bool { return len(line) > width })
 		if err != nil || tooLong || !strings.Contains(matrix, row) || !strings.Contains(matrix, "pass      841 routes") {
 			t.Errorf("at %d columns, want the row %q: %v\n%s", width, row, err, got)

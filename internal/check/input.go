@@ -85,20 +85,24 @@ func (in *Input) consumption(saas *plan.SAAS) *topology.Consumption {
 	return in.Graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
 }
 
+// NotRunInFull takes the place of a pass where some controllers or models could not be read.
+func NotRunInFull(unread []string) Finding {
+	return Finding{
+		Skipped: true,
+		Subject: prose.List(unread),
+		Detail:  "not run in full, because it could not read " + prose.List(unread),
+		Why:     "It found no fault in the part that was read.",
+		Fixes:   []Fix{command.Remark("Nothing to do for this check alone.")},
+	}
+}
+
 // orPass gives the findings if there are any, and otherwise one pass for all the plan's offers.
 func (in *Input) orPass(findings []Finding, detail string) []Finding {
 	if len(findings) > 0 {
 		return findings
 	}
 	if in.Doctor != nil && len(in.Doctor.Unread) > 0 {
-		unread := prose.List(in.Doctor.Unread)
-		return []Finding{{
-			Skipped: true,
-			Subject: unread,
-			Detail:  "not run in full, because it could not read " + unread,
-			Why:     "It found no fault in the part that was read.",
-			Fixes:   []Fix{command.Remark("Nothing to do for this check alone.")},
-		}}
+		return []Finding{NotRunInFull(in.Doctor.Unread)}
 	}
 	offers := slices.Concat(in.Plan.Offers, lists.Map(in.Plan.Obstructed, plan.OfferOf))
 	subject := prose.ListOf(offers, func(o *plan.Offer) string { return o.URL.String() })

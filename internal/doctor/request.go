@@ -34,6 +34,11 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 	drift = append(drift, lists.FlatMap(planned.Offers, func(offer *plan.Offer) []finding.Finding {
 		return unappliedParts(planned, offer)
 	})...)
+	if unread := unreadParts(found, planned); len(unread) > 0 && !slices.ContainsFunc(drift, isNoPass) {
+		skipped := check.NotRunInFull(unread)
+		skipped.ID = check.ManifestDrift
+		drift = []finding.Finding{skipped}
+	}
 	e.Drift = countDrift(planned.Offers, drift)
 	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), drift))
 	return e
@@ -96,10 +101,19 @@ func unappliedParts(planned *plan.Plan, offer *plan.Offer) []finding.Finding {
 	}}
 }
 
+func isNoPass(f finding.Finding) bool { return f.Status != finding.Pass }
+
+// countDrift has a zero only for an offer that was seen not to differ.
 func countDrift(offers []*plan.Offer, drift []finding.Finding) map[juju.OfferURL]int {
 	counts := map[juju.OfferURL]int{}
 	for _, offer := range offers {
-		counts[offer.URL] = 0
+		isAbout := func(a finding.Affected) bool { return a.Offer == offer }
+		undecided := func(f finding.Finding) bool {
+			return f.Status == finding.Unknown && (len(f.Affected) == 0 || slices.ContainsFunc(f.Affected, isAbout))
+		}
+		if !slices.ContainsFunc(drift, undecided) {
+			counts[offer.URL] = 0
+		}
 	}
 	for _, f := range drift {
 		if f.Status == finding.Warn && !f.Ignored {

@@ -25,7 +25,7 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 			func() { p.unread(e.Survey.Gaps, e.Survey.Limits) },
 		)
 		p.beginVerdict()
-		p.prose(strong, "", doctorVerdict(e)+" "+statusTotal(e.Survey))
+		p.prose(strong, "", doctorVerdict(e))
 		if fatal := lists.Filter(e.Survey.Gaps, survey.Gap.Fatal); len(fatal) > 0 && !e.Fails() {
 			p.worst(bad, "", fatal[0].Name+" could not be read")
 			return
@@ -54,12 +54,12 @@ func (p *printer) worstOfFindings(findings []finding.Finding) {
 
 func doctorVerdict(e *doctor.Examination) string {
 	if counts := countCauses(e.Findings); counts != "" {
-		return "Found " + counts + countIgnored(e.Findings) + "."
+		return "Found " + counts + countIgnored(e.Findings) + ". " + statusTotal(e.Survey)
 	}
 	if len(e.Survey.Gaps) > 0 {
-		return "Incomplete: no fault was found in the part that was read."
+		return "Incomplete: no fault was found in the part that was read. " + countRelations(e.Survey)
 	}
-	return "No fault was found."
+	return "No fault was found. " + countRelations(e.Survey)
 }
 
 // countIgnored explains an exit code that is better than the count of causes suggests.

@@ -18,10 +18,10 @@ import (
 func Migration(screen Screen, e *doctor.Examination) string {
 	// A warning may be of a loss, so none is shortened.
 	return onOneScreen(screen, whole, func(p *printer) {
+		p.firstCrossings(e.Migration.FirstCrossings)
 		p.part("Checks")
 		p.byUrgency(
 			func() { p.findings(e.Findings) },
-			func() { p.firstCrossings(e.Migration.FirstCrossings) },
 			func() { p.routes(e.Routes) },
 			func() { p.changesInJAAS(e.Migration) },
 			func() { p.unread(e.Survey.Gaps, e.Survey.Limits) },

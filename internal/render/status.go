@@ -140,6 +140,13 @@ func countEach[T comparable](values []T) []string {
 }
 
 func statusTotal(s *survey.Survey) string {
+	if len(s.Gaps) > 0 {
+		return countRelations(s) + " Not everything could be read."
+	}
+	return countRelations(s)
+}
+
+func countRelations(s *survey.Survey) string {
 	healths := lists.Map(s.Relations, func(r survey.Relation) topology.Health { return r.Health })
 	broken := lists.Filter(s.Unseen, survey.Connection.Broken)
 	healths = append(healths, lists.Map(broken, func(c survey.Connection) topology.Health { return c.Health })...)
@@ -147,9 +154,6 @@ func statusTotal(s *survey.Survey) string {
 	if quiet := len(s.Unseen) - len(broken); quiet > 0 {
 		counts = append(counts, fmt.Sprintf("%d with the consumer unseen", quiet))
 	}
-	text := prose.Count(len(s.Relations)+len(s.Unseen), "cross-model relation") + after(": ", strings.Join(counts, ", ")) + "."
-	if len(s.Gaps) > 0 {
-		text += " Not everything could be read."
-	}
-	return text
+	total := prose.Count(len(s.Relations)+len(s.Unseen), "cross-model relation")
+	return total + after(": ", strings.Join(counts, ", ")) + "."
 }

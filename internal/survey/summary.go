@@ -25,7 +25,7 @@ func (s *Survey) WorstHealths() []WorstHealth {
 	var all, worst []WorstHealth
 	for _, r := range s.Relations {
 		health := WorstHealth{Ends: Ends{r.ConsumerName(), r.Offer.String(), r.SAAS.Endpoint}, Health: r.Health}
-		if len(r.Workload) > 0 || r.Link != nil && r.Health != topology.HealthUnknown {
+		if len(r.Workload) > 0 || r.showsBothWorkloads() {
 			health.WorkloadsReady = state.Know(len(r.Workload) == 0)
 		}
 		all = append(all, health)
@@ -42,6 +42,11 @@ func (s *Survey) WorstHealths() []WorstHealth {
 		worst = append(worst, one)
 	}
 	return worst
+}
+
+// showsBothWorkloads also holds for a healthy relation whose offer was not read, since its SAAS mirrors that workload.
+func (r Relation) showsBothWorkloads() bool {
+	return r.Health == topology.HealthOK || r.Link != nil && r.Found && r.Health != topology.HealthUnknown
 }
 
 // Controller says how much of a controller answered.
