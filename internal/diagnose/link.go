@@ -144,6 +144,9 @@ func unreadLinkFix(link *topology.Link) command.Fix {
 	if link.Consuming.Status.Known() && link.Offering.Status.Denied() && link.Offering.Offers.Known() {
 		return command.Advise("Ask an admin of %s to look at the offered application.", link.URL.Model)
 	}
+	if offerer := link.Offering.Controller; !link.Offering.Present() && offerer.ListsEveryModel() {
+		return command.Advise("If it is on a controller that this client lacks, add that with juju register.")
+	}
 	return command.RetryFix(cmp.Or(link.Offering.Controller.Err(), link.Consuming.Status.Err(), link.Offering.Status.Err()))
 }
 

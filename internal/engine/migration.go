@@ -77,6 +77,9 @@ func (m Migration) modelsNamed(graph *topology.Graph, ref juju.ModelRef) ([]*top
 		return nil, err
 	}
 	source := graph.Controllers[ref.Controller]
+	if graph.Targets[ref].Presence == state.Absent && graph.Store.Has(ref.Name) {
+		return nil, InputError{fmt.Errorf("there is no model %s: for all the models of %s, write '%[2]s:'", ref, ref.Name)}
+	}
 	if err := cmp.Or(source.Models.Err(), checkModelFound(graph, ref)); err != nil {
 		return nil, err
 	}

@@ -101,7 +101,7 @@ func (s *Session) queryOfModels(request manifest.Request) observe.Query {
 	unknown := s.unknownOfferers(request)
 	isKnown := func(scope juju.Scope) bool { return !slices.Contains(unknown, scope.Model.Controller) }
 	query := observe.Query{Scopes: lists.Filter(modelsOf(request), isKnown), Kinds: state.KindModelConfig}
-	query.OptionalOfferers = true
+	query.OptionalOfferers, query.Request.FromManifest = true, request.FromManifest
 	query.Request.Offers = lists.Filter(request.Offers, func(offer manifest.OfferRequest) bool {
 		return !isKnown(juju.Scope{Model: offer.URL.Model})
 	})

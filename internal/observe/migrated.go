@@ -54,7 +54,10 @@ func (r *Reading) followMoves(query Query) {
 		c.mu.Unlock()
 		for ref, target := range targets {
 			unplaced := target.Presence == state.Moved && target.NowAt.Name == ""
-			if !unplaced && (target.Presence != state.Absent || !query.Request.FromManifest) {
+			// Only a superuser can tell that a model is absent. To anyone else it is just not shown.
+			notShown := target.Presence == state.PresenceUnread && target.Fault == state.Fault{} && len(target.Candidates) == 0
+			missing := target.Model == "" && (target.Presence == state.Absent || notShown)
+			if !unplaced && (!missing || !query.Request.FromManifest) {
 				continue
 			}
 			// It may have moved on from the controller that the redirect names, or be behind a JAAS.
