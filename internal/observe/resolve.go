@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -63,9 +64,13 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 // notFound says what has become of a model that the controller does not show. err is that of the search.
 func (c *controllerReader) notFound(ref juju.ModelRef, err error) state.Target {
 	for _, guess := range c.cached.named(ref) {
-		if migrated := c.model(guess.UUID).migratedError(); migrated != nil {
-			to := c.redirects.at(guess.UUID).get().Value
-			return state.Target{Presence: state.Moved, MovedTo: to, Fault: state.FaultOf(migrated)}
+		if redirect := c.redirects.at(guess.UUID).get(); redirect.Known() {
+			// The refusal of the user's own login says more, but Juju 3 gives it only if they had a grant.
+			why := "the model has migrated to " + cmp.Or(redirect.Value.Name, "another controller")
+			if refusal := c.model(guess.UUID).migratedError(); refusal != nil {
+				why = refusal.Error()
+			}
+			return state.Target{Presence: state.Moved, Fault: state.Fault{Kind: state.Migrated, Message: why}}
 		}
 	}
 	if err == nil && c.withModels().ListsEveryModel() {
