@@ -96,6 +96,8 @@ func (m *Model) grantByName(offer *state.Offer, a Access) state.Fact[juju.OfferA
 	case a.Listed != juju.OfferNone, m.Controller.isOperator(a.User):
 		// Every user is shown their own grant.
 		return state.Know(a.Listed)
+	case m.Controller.JAAS && len(offer.Users) >= jaasUserLimit && !slices.Contains(offer.Denied, a.User):
+		return unknownFact[juju.OfferAccess](m.UnlistedGrants(offer))
 	case m.Controller.JAAS && (offer.Admin || a.User == juju.Everyone):
 		// JAAS makes this list itself, whatever becomes of the connections.
 		return state.Know(a.Listed)
