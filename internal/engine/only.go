@@ -61,7 +61,7 @@ func namesakesOn(controller string, request manifest.Request, graph *topology.Gr
 			namesakes = append(namesakes, request.Namesakes(store, model.Ref)...)
 		}
 	}
-	if graph.Unlisted(controller) == nil {
+	if graph.ListingError(controller) == nil {
 		return lists.Distinct(namesakes)
 	}
 	// Then each scope stands for whatever it may hold. What --only keeps by its own name is not in question.
@@ -79,13 +79,13 @@ func namesakesOn(controller string, request manifest.Request, graph *topology.Gr
 
 // whyUndecided names the controller without whose list it is not known if a line on other lies within --only.
 func whyUndecided(graph *topology.Graph, inside, other string) (unlisted string, err error) {
-	if err := graph.Unlisted(inside); err != nil {
+	if err := graph.ListingError(inside); err != nil {
 		if !graph.MayShareModels(inside, other) {
 			return "", nil
 		}
 		return inside, fmt.Errorf("cannot tell which models are within --only %s: %w", inside, err)
 	}
-	if err := graph.Unlisted(other); err != nil {
+	if err := graph.ListingError(other); err != nil {
 		return other, fmt.Errorf("cannot tell whether %s shows a model that is within --only: %w", other, err)
 	}
 	return "", nil
@@ -94,7 +94,7 @@ func whyUndecided(graph *topology.Graph, inside, other string) (unlisted string,
 // onlyAliases gives the parts of --only under the other names that their models have in the graph.
 func onlyAliases(graph *topology.Graph, request manifest.Request) []juju.Scope {
 	var scopes []juju.Scope
-	for _, names := range graph.Aliases() {
+	for _, names := range graph.ModelNames() {
 		if len(names) == 1 {
 			continue
 		}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -23,71 +22,67 @@ func consumedIn(url juju.OfferURL, model juju.ModelRef) manifest.OfferRequest {
 // readUnlisted reads the models behind the connections that a manifest does not account for, as far as
 // --only reaches. It makes no call if there is none, which is the usual case.
 func readUnlisted(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, error) {
-	if !request.FromManifest {
-		return graph, nil
-	}
-	unlisted := unlistedModels(request, graph)
-	if len(unlisted) == 0 {
-		return graph, nil
-	}
-	var err error
+	unlisted := map[juju.OfferURL][]juju.UUID{}
 	search := observe.Query{Reach: observe.FarEnds}
-	for url := range unlisted {
-		if request.SelectsOffer(graph.Store, url) {
+	for _, offer := range request.Offers {
+		existing := existingOffer(graph, offer)
+		if existing == nil || !request.FromManifest {
+			continue
+		}
+		url, listed := existing.URL, consumersByModel(graph, offer)
+		for _, connection := range existing.Connections.Value {
+			if listed[connection.Model] == nil {
+				unlisted[url] = append(unlisted[url], connection.Model)
+			}
+		}
+		if unlisted[url] != nil && request.SelectsOffer(graph.Store, url) {
 			search.Request.Offers = append(search.Request.Offers, manifest.OfferRequest{URL: url})
 		}
 	}
-	if graph, err = read(search); err != nil {
+	if len(unlisted) == 0 {
+		return graph, nil
+	}
+	graph, err := read(search)
+	if err != nil {
 		return nil, err
 	}
-
 	// A model's egress-subnets help to tell which connection is which relation's.
 	query := observe.Query{Kinds: state.KindBlocks | state.KindModelConfig}
-	names := graph.ModelNames()
 	for url, models := range unlisted {
-		for _, uuid := range models {
-			ref, found := names[uuid]
-			if ref = graph.MainName(ref); found && request.Selects(graph.Store, url, ref) {
-				query.Request.Offers = append(query.Request.Offers, consumedIn(url, ref))
+		for _, uuid := range lists.Set(models) {
+			if names := graph.ModelNames()[uuid]; len(names) > 0 && request.Selects(graph.Store, url, names[0]) {
+				query.Request.Offers = append(query.Request.Offers, consumedIn(url, graph.MainName(names[0])))
 			}
 		}
 	}
 	return read(query)
 }
 
-// unlistedModels gives, for each offer, the connected models in which the request names no consumer of it.
-func unlistedModels(request manifest.Request, graph *topology.Graph) map[juju.OfferURL][]juju.UUID {
-	unlisted := map[juju.OfferURL][]juju.UUID{}
-	for _, offer := range request.Offers {
-		offering := graph.Targets[offer.URL.Model].Model
-		if offering == nil || offering.Offer(offer.URL.Name) == nil {
-			continue
-		}
-		passed := map[juju.UUID]bool{}
-		for _, consumer := range offer.Consumers {
-			if model := graph.Targets[consumer.Application.Model].Model; model != nil {
-				passed[model.UUID] = true
-			}
-		}
-		existing := offering.Offer(offer.URL.Name)
-		for _, connection := range existing.Connections.Value {
-			if !passed[connection.Model] {
-				passed[connection.Model] = true
-				unlisted[existing.URL] = append(unlisted[existing.URL], connection.Model)
-			}
+// existingOffer is nil unless an entry's offer was found.
+func existingOffer(graph *topology.Graph, offer manifest.OfferRequest) *state.Offer {
+	if model := graph.ModelNamed(offer.URL.Model); model != nil {
+		return model.Offer(offer.URL.Name)
+	}
+	return nil
+}
+
+func consumersByModel(graph *topology.Graph, offer manifest.OfferRequest) map[juju.UUID][]manifest.ConsumerRequest {
+	listed := map[juju.UUID][]manifest.ConsumerRequest{}
+	for _, consumer := range offer.Consumers {
+		if model := graph.ModelNamed(consumer.Application.Model); model != nil {
+			listed[model.UUID] = append(listed[model.UUID], consumer)
 		}
 	}
-	return unlisted
+	return listed
 }
 
 // mayLoseGrant reports whether an offer whose grants are pruned has one above what its entry gives.
 func mayLoseGrant(request manifest.Request, offer manifest.OfferRequest, graph *topology.Graph) bool {
-	model := graph.ModelNamed(offer.URL.Model)
-	if !offer.Exclusive.Grants || model == nil || !request.SelectsOffer(graph.Store, offer.URL) {
+	model, existing := graph.ModelNamed(offer.URL.Model), existingOffer(graph, offer)
+	if !offer.Exclusive.Grants || existing == nil || !request.SelectsOffer(graph.Store, offer.URL) {
 		return false
 	}
-	existing := model.Offer(offer.URL.Name)
-	return existing != nil && slices.ContainsFunc(model.AddedGrants(existing), func(held juju.Grant) bool {
+	return slices.ContainsFunc(model.AddedGrants(existing), func(held juju.Grant) bool {
 		covers := func(g juju.Grant) bool { return juju.SameUser(g.User, held.User) && g.Access >= held.Access }
 		return !model.Administers(held.User) && !slices.ContainsFunc(offer.Grants, covers)
 	})
@@ -97,17 +92,13 @@ func mayLoseGrant(request manifest.Request, offer manifest.OfferRequest, graph *
 func unlistedRelations(
 	request manifest.Request, offer manifest.OfferRequest, offering *topology.Model, graph *topology.Graph,
 ) []topology.PossibleUser {
-	listed := map[juju.UUID][]manifest.ConsumerRequest{}
-	for _, consumer := range offer.Consumers {
-		if model := graph.ModelNamed(consumer.Application.Model); model != nil {
-			listed[model.UUID] = append(listed[model.UUID], consumer)
-		}
-	}
+	listed := consumersByModel(graph, offer)
 	url := juju.OfferURL{Model: offering.Ref, Name: offer.URL.Name}
 	return lists.Filter(graph.PossibleUsers(offering, url), func(r topology.PossibleUser) bool {
 		fits := func(c manifest.ConsumerRequest) bool {
-			named := state.RelationEnd{Application: c.Application.Name, Endpoint: cmp.Or(c.Application.Endpoint, r.Consumer.Endpoint)}
-			return named == r.Consumer && cmp.Or(c.OfferEndpoint, r.Offered.Endpoint) == r.Offered.Endpoint
+			mayBe := func(named, endpoint string) bool { return named == "" || named == endpoint }
+			sameEnds := mayBe(c.Application.Endpoint, r.Consumer.Endpoint) && mayBe(c.OfferEndpoint, r.Offered.Endpoint)
+			return c.Application.Name == r.Consumer.Application && sameEnds
 		}
 		return request.Selects(graph.Store, url, r.Model.Ref) && !slices.ContainsFunc(listed[r.Model.UUID], fits)
 	})

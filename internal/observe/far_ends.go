@@ -102,8 +102,7 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 }
 
 func mayConnect(offer state.Offer, consuming juju.UUID) bool {
-	isFrom := func(connection state.Connection) bool { return connection.Model == consuming }
-	return !offer.Connections.Known() || slices.ContainsFunc(offer.Connections.Value, isFrom)
+	return !offer.Connections.Known() || offer.CountFrom(consuming) > 0
 }
 
 // search tries the likely controller, which may be nil, and then all the others at once.

@@ -82,9 +82,7 @@ func (c *controllerReader) findMoved(ref juju.ModelRef, elsewhere []state.ModelS
 	}
 	now := moved[0]
 	why := state.Fault{Kind: state.Migrated, Message: "the model has migrated, and is now " + now.Ref.String()}
-	c.setTarget(ref, state.Target{
-		Presence: state.Moved, MovedTo: c.redirects.at(now.UUID).get().Value, NowAt: now.Ref, Fault: why,
-	})
+	c.setTarget(ref, state.Target{Presence: state.Moved, NowAt: now.Ref, Fault: why})
 }
 
 // mayHaveBeenCalled ignores the controllers. Only a move into JAAS changes an owner, from a local to an external user.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
@@ -68,7 +67,8 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 	namesOffering := func(saas state.SAAS) bool { return r.controller(nameIn(saas)) == offering.controller }
 	status := consuming.currentStatus().Value
 	if namesOffering(saas) {
-		if saas.Fault == state.SAASSound && lacksConnection(offer, consuming.uuid) && hasJoined(status, saas.Name) {
+		lacksConnection := offer.Connections.Complete() && offer.CountFrom(consuming.uuid) == 0
+		if saas.Fault == state.SAASSound && lacksConnection && hasJoined(status, saas.Name) {
 			// Whoever consumed it may have had that name for another controller.
 			return r.reader.Store.Names()
 		}
@@ -81,14 +81,10 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 			consumed, explained = true, explained+len(status.RelationsOf(other.Name, ""))
 		}
 	}
-	if consumed && explained >= offer.CountFrom(consuming.uuid, "") {
+	if consumed && explained >= offer.CountFrom(consuming.uuid) {
 		return nil
 	}
 	return []string{nameIn(saas)}
-}
-
-func lacksConnection(offer *state.Offer, consuming juju.UUID) bool {
-	return offer.Connections.Complete() && !mayConnect(*offer, consuming)
 }
 
 func hasJoined(status state.Status, saas string) bool {

@@ -58,7 +58,6 @@ func Expand(request manifest.Request, graph *topology.Graph) (Expansion, error) 
 type expander struct {
 	request manifest.Request
 	graph   *topology.Graph
-	aliases topology.Aliases
 	// written holds the consumers that the request writes out.
 	written map[offerAndApplication][]manifest.ConsumerRequest
 	// relations holds those that are asked for so far, to be counted against the limit.
@@ -81,7 +80,7 @@ type relationKey struct {
 
 func newExpander(request manifest.Request, graph *topology.Graph) *expander {
 	e := &expander{
-		request: request, graph: graph, aliases: graph.Aliases(),
+		request: request, graph: graph,
 		written: map[offerAndApplication][]manifest.ConsumerRequest{}, relations: map[relationKey]bool{},
 	}
 	for _, offer := range request.Offers {
@@ -221,14 +220,13 @@ func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {
 func (e *expander) mayReachAModel(pattern manifest.Pattern) bool {
 	reached := func(model state.ModelSummary) bool { return pattern.Reaches(e.graph.Store, model.Ref) }
 	return slices.ContainsFunc(e.request.ControllersOf(e.graph.Store, pattern), func(name string) bool {
-		controller := e.graph.Controllers[name]
-		return controller == nil || !controller.Models.Complete() || slices.ContainsFunc(controller.Models.Value, reached)
+		return e.graph.ListingError(name) != nil || slices.ContainsFunc(e.graph.Controllers[name].Models.Value, reached)
 	})
 }
 
 // excepts holds whichever of its model's names the exception uses.
 func (e *expander) excepts(pattern *manifest.Pattern, application juju.ApplicationRef) bool {
-	return slices.ContainsFunc(e.aliases.Names(e.graph.Targets[application.Model].Model), func(name juju.ModelRef) bool {
+	return slices.ContainsFunc(e.graph.NamesOf(e.graph.Targets[application.Model].Model), func(name juju.ModelRef) bool {
 		return pattern.Excepts(e.graph.Store, juju.ApplicationRef{Model: name, Name: application.Name})
 	})
 }
@@ -241,7 +239,7 @@ func (e *expander) mayExcept(url juju.OfferURL, pattern *manifest.Pattern, appli
 	}
 	inDoubt := false
 	for _, name := range pattern.MayExceptOn(e.graph.Store, application) {
-		if err := e.graph.Unlisted(name); err != nil {
+		if err := e.graph.ListingError(name); err != nil {
 			err = fmt.Errorf("cannot tell whether except means %s by its name there: %w", application, err)
 			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
 			inDoubt = true
@@ -259,7 +257,7 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 	}
 	var refs []juju.ModelRef
 	for _, name := range e.request.ControllersToSearch(store, full, *pattern) {
-		if err := e.graph.Unlisted(name); err != nil {
+		if err := e.graph.ListingError(name); err != nil {
 			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
 			continue
 		}

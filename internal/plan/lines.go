@@ -49,8 +49,7 @@ func countNamingOne(lines []writtenLine) int {
 
 // offerLines is all that a manifest could be saying of one offer, inside --only or not.
 type offerLines struct {
-	graph   *topology.Graph
-	aliases topology.Aliases
+	graph *topology.Graph
 	// byModel holds the lines by their model's name. Those with a * there are under "*".
 	byModel map[string][]writtenLine
 	// grants holds, by user key, the highest level that an entry gives. doubtfulGrants are of entries in doubt.
@@ -58,9 +57,9 @@ type offerLines struct {
 }
 
 // linesFor gathers the lines of those entries that could be for an offer. All of them have its name.
-func linesFor(graph *topology.Graph, aliases topology.Aliases, entries []manifest.OfferRequest, offer *Offer) offerLines {
+func linesFor(graph *topology.Graph, entries []manifest.OfferRequest, offer *Offer) offerLines {
 	l := offerLines{
-		graph: graph, aliases: aliases, byModel: map[string][]writtenLine{},
+		graph: graph, byModel: map[string][]writtenLine{},
 		grants: map[string]juju.OfferAccess{}, doubtfulGrants: map[string]juju.OfferAccess{},
 	}
 	for _, entry := range entries {
@@ -89,7 +88,7 @@ func linesFor(graph *topology.Graph, aliases topology.Aliases, entries []manifes
 func (l offerLines) meansOffer(entry manifest.OfferRequest, offer *Offer) certainty {
 	switch model := l.graph.ModelNamed(entry.URL.Model); {
 	case model == nil || model.UUID == "":
-		return l.meansModel(entry.Line(), l.aliases.Names(offer.Model))
+		return l.meansModel(entry.Line(), l.graph.NamesOf(offer.Model))
 	case model.UUID == offer.Model.UUID:
 		return certain
 	}
@@ -127,10 +126,7 @@ func (l offerLines) inModel(names []juju.ModelRef) []writtenLine {
 
 // anyOnUnlistedController reports whether some line is for a controller that has not listed its models.
 func (l offerLines) anyOnUnlistedController() bool {
-	unlisted := func(name string) bool {
-		controller := l.graph.Controllers[name]
-		return controller == nil || !controller.Models.Complete()
-	}
+	unlisted := func(name string) bool { return l.graph.ListingError(name) != nil }
 	for _, lines := range l.byModel {
 		for _, line := range lines {
 			if slices.ContainsFunc(line.Controllers(l.graph.Store), unlisted) {

@@ -107,7 +107,7 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 	case !p.canTellOffer(at, model, request):
 		return nil, false
 	case existing == nil && p.Terraform != nil && model.OfferPresence(request.URL.Name) != state.Planned:
-		p.block(at, NoOffer{Visible: lists.Map(model.Offers.Value, func(o state.Offer) string { return o.URL.Name })})
+		p.block(at, NoOffer{Visible: offerNames(model)})
 		return nil, false
 	case existing == nil:
 		offer.Application = cmp.Or(request.Application, request.URL.Name)

@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/step"
-	"juju-xrel/internal/topology"
 )
 
 // endpointKey is an application's endpoint, or with no endpoint the application itself.
@@ -68,7 +67,7 @@ func (p *planner) orderReplacements() {
 			for _, next := range lists.Filter(relations, func(r *Relation) bool { return !r.Offer.Leaving }) {
 				bothArePaired := slices.ContainsFunc(gained, old.sharesEndpoint) && slices.ContainsFunc(lost, next.sharesEndpoint)
 				switch {
-				case old.sharesEndpoint(next) && !next.works():
+				case old.sharesEndpoint(next) && !next.Link().Works():
 					replace(old, next, step.Need{})
 				case next.isGained() && !bothArePaired:
 					// It may stand in for the old one, as with a charm's newer endpoint, but can live beside it.
@@ -78,9 +77,6 @@ func (p *planner) orderReplacements() {
 		}
 	}
 }
-
-// works is false for a relation that is yet to be made, and for one that an earlier run made and could not confirm.
-func (r *Relation) works() bool { return r.Link().Assess().Health == topology.HealthOK }
 
 func (r *Relation) sharesEndpoint(other *Relation) bool {
 	return r.Consumer.Endpoint == other.Consumer.Endpoint

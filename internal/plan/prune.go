@@ -46,12 +46,7 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		pruned.Surplus = listed.Surplus
 		if listed.Request.Exclusive.Consumers {
 			p.pruneConsumers(pruned, terms.Reviewed)
-			p.noteUndecided(pruned.Model, pruned.URL, func(user topology.PossibleUser) bool {
-				application := juju.ApplicationRef{Model: user.Model.Ref, Name: user.Consumer.Application}
-				names := graph.Aliases().Names(user.Model)
-				return request.Selects(graph.Store, pruned.URL, application.Model) &&
-					request.MayPruneIn(graph.Store, names) && !pruned.Request.Spares(graph.Store, application)
-			})
+			p.noteUnpruned(pruned)
 		}
 		if listed.Request.Exclusive.Grants {
 			p.pruneGrants(pruned, listed)
@@ -98,6 +93,10 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 		p.removeSAAS(saas)
 	}
 
+}
+
+// noteUnpruned tells of the unlisted relations that stay although nothing spares them.
+func (p *planner) noteUnpruned(offer *Offer) {
 	staying := len(offer.Surplus.Unseen) + len(offer.Unproven)
 	for _, consumption := range offer.Surplus.Leftovers {
 		staying += consumption.Surplus("")
@@ -111,6 +110,11 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 		detail := fmt.Sprintf("%s -> %s stays, since the offer lists no connection for it", link.Consumer, offer.URL)
 		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
 	}
+	p.noteUndecided(offer.Model, offer.URL, func(user topology.PossibleUser) bool {
+		store, application := p.graph.Store, juju.ApplicationRef{Model: user.Model.Ref, Name: user.Consumer.Application}
+		mayPrune := p.Request.Selects(store, offer.URL, user.Model.Ref) && p.Request.MayPruneIn(store, p.graph.NamesOf(user.Model))
+		return mayPrune && !offer.Request.Spares(store, application)
+	})
 }
 
 func (p *planner) pruneGrants(offer, listed *Offer) {

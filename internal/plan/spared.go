@@ -92,7 +92,7 @@ func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason st
 		}
 	default:
 		lines := c.lines.inModel(names)
-		if c.offer.Existing.CountFrom(uuid, "") > countNamingOne(lines) {
+		if c.offer.Existing.CountFrom(uuid) > countNamingOne(lines) {
 			c.spareUnread(names[0].String(), reason, len(lines) > 0)
 		}
 	}

@@ -61,7 +61,6 @@ func (p *planner) findSurplus(request manifest.Request) {
 		return
 	}
 	existing := lists.Filter(p.Offers, func(o *Offer) bool { return o.Existing != nil })
-	aliases := p.graph.Aliases()
 	written := maps.Collect(lists.GroupBy(request.Written(), func(o manifest.OfferRequest) string { return o.URL.Name }))
 	identity := func(o *Offer) offerIdentity { return offerIdentity{o.Model.Key(), o.URL.Name} }
 	for _, entries := range lists.GroupBy(existing, identity) {
@@ -71,7 +70,7 @@ func (p *planner) findSurplus(request manifest.Request) {
 		}
 		offer := entries[max(0, slices.IndexFunc(entries, func(o *Offer) bool { return o.Request.Exclusive.Any() }))]
 		c := newComparison(p.graph, request, offer, entries)
-		c.lines = linesFor(p.graph, aliases, written[offer.URL.Name], offer)
+		c.lines = linesFor(p.graph, written[offer.URL.Name], offer)
 		c.compareConnections()
 		if offer.Request.Exclusive.Consumers && offer.Existing.Connections.Complete() {
 			c.compareUnconnectedModels()
@@ -116,9 +115,9 @@ func (c *comparison) compareConnections() {
 	surplus := &c.offer.Surplus
 	byModel := func(connection state.Connection) juju.UUID { return connection.Model }
 	for uuid, connections := range lists.GroupBy(c.offer.Existing.Connections.Value, byModel) {
-		model, names := c.graph.Model(uuid), c.lines.aliases[uuid]
+		model, names := c.graph.Model(uuid), c.graph.ModelNames()[uuid]
 		if model != nil {
-			names = c.lines.aliases.Names(model)
+			names = c.graph.NamesOf(model)
 		}
 		switch flag := c.excludingFlag(names); {
 		case len(c.listed[uuid]) > 0:
@@ -138,10 +137,10 @@ func (c *comparison) compareConnections() {
 // compareUnconnectedModels looks at the models that were read and have no connection. They may have a relation.
 func (c *comparison) compareUnconnectedModels() {
 	for _, model := range c.graph.Models {
-		if len(model.SAASesNamedLike(c.offer.URL)) == 0 || c.offer.Existing.CountFrom(model.UUID, "") > 0 {
+		if len(model.SAASesNamedLike(c.offer.URL)) == 0 || c.offer.Existing.CountFrom(model.UUID) > 0 {
 			continue
 		}
-		names := c.lines.aliases.Names(model)
+		names := c.graph.NamesOf(model)
 		if flag := c.excludingFlag(names); flag != "" {
 			c.spareModel(model.UUID, names, "it is outside "+flag)
 		} else {
@@ -155,7 +154,7 @@ func (c *comparison) stays(link *topology.Link, listed []*Relation) bool {
 	if slices.ContainsFunc(listed, isRelation(link)) {
 		return true
 	}
-	names := c.lines.aliases.Names(link.Consuming)
+	names := c.graph.NamesOf(link.Consuming)
 	spared := Spared{Consumer: link.Consumer.String()}
 	switch line := surestFor(link, c.lines.inModel(names), listed); {
 	case c.isExcepted(names, link.Consumer.Name):

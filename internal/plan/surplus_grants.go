@@ -25,7 +25,7 @@ func (c *comparison) compareGrants() {
 		case grant.Access <= level:
 		case stored.Known() && stored.Value <= level:
 			c.spare(Spared{User: grant.User, Reason: "it comes from a JAAS group or role"})
-		case !c.request.MayPruneIn(c.graph.Store, c.lines.aliases.Names(model)):
+		case !c.request.MayPruneIn(c.graph.Store, c.graph.NamesOf(model)):
 			c.spare(Spared{User: grant.User, Reason: "it is outside " + mapTargets})
 		case level < juju.OfferConsume && mayBeReliedOn && model.RevokingSuspendsAtOnce(grant.User):
 			c.spare(Spared{User: grant.User, Reason: "Juju would suspend that user's relations, which stay"})

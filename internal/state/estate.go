@@ -32,8 +32,6 @@ type Estate struct {
 type Target struct {
 	// Presence is PresenceUnread too if several models fit.
 	Presence Presence
-	// MovedTo is set if the model has moved.
-	MovedTo Destination
 	// NowAt is the name of a model that has moved, if it was found at its new place.
 	NowAt juju.ModelRef
 	// Model is empty unless the controller has an entry for exactly one that fits.

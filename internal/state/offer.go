@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // Offer is an offer as its controller describes it to this user.
@@ -51,19 +52,9 @@ func (o Offer) ListedAccess(user string) juju.OfferAccess {
 	return level
 }
 
-// CountFrom is the length of ConnectionsFrom, without the cost of the list.
-func (o Offer) CountFrom(model juju.UUID, endpoint string) (n int) {
-	for i := range o.Connections.Value {
-		if o.Connections.Value[i].From(model, endpoint) {
-			n++
-		}
-	}
-	return n
-}
-
-// From reports whether a connection is from a model: on one endpoint, or on any if that is empty.
-func (c Connection) From(model juju.UUID, endpoint string) bool {
-	return c.Model == model && (endpoint == "" || c.Endpoint == endpoint)
+// CountFrom counts the connections from a model.
+func (o Offer) CountFrom(model juju.UUID) int {
+	return lists.Count(o.Connections.Value, func(c Connection) bool { return c.Model == model })
 }
 
 // FindOffer looks an offer up by its exact name.

@@ -85,7 +85,7 @@ func (c *Controller) mayBeJAAS() bool { return c.JAAS || c.Err() != nil && c.Pro
 func (g *Graph) MayShareModels(unlisted, other string) bool {
 	theirs := g.Controllers[other]
 	hasExternalOwner := func(model state.ModelSummary) bool { return juju.IsExternalUser(model.Ref.Owner) }
-	mayBeBehindJAAS := g.Unlisted(other) != nil || slices.ContainsFunc(theirs.Models.Value, hasExternalOwner)
+	mayBeBehindJAAS := g.ListingError(other) != nil || slices.ContainsFunc(theirs.Models.Value, hasExternalOwner)
 	return theirs.mayBeJAAS() || g.Controllers[unlisted].mayBeJAAS() && mayBeBehindJAAS
 }
 

@@ -49,6 +49,8 @@ type Graph struct {
 	// consumers has the models with a SAAS of each path, once it has been asked for.
 	consumers         map[offerPath][]*Model
 	indexingConsumers sync.Once
+	names             ModelNames
+	naming            sync.Once
 	consumptions      sync.Map // consumptionKey to *Consumption
 	conducts          sync.Map // conductKey to Conduct
 	connections       sync.Map // RouteKey to func() bool

@@ -140,7 +140,8 @@ func (g *Graph) UnseenUsers(offering *Model, offer *state.Offer) int {
 		for _, endpoint := range offer.Endpoints {
 			on := lists.Filter(users, func(user PossibleUser) bool { return user.Offered.Endpoint == endpoint.Name })
 			for model, seen := range lists.GroupBy(on, func(user PossibleUser) juju.UUID { return user.Model.UUID }) {
-				count -= max(0, len(seen)-sibling.CountFrom(model, endpoint.Name))
+				isOnEndpoint := func(c state.Connection) bool { return c.Endpoint == endpoint.Name }
+				count -= max(0, len(seen)-lists.Count(offering.connectionsFrom(sibling.URL.Name, model), isOnEndpoint))
 			}
 		}
 	}
@@ -150,7 +151,7 @@ func (g *Graph) UnseenUsers(offering *Model, offer *state.Offer) int {
 // HasUnreadModels reports whether a read of a controller's models, or of one's status, has failed.
 func (g *Graph) HasUnreadModels() bool {
 	for name := range g.Controllers {
-		if g.Unlisted(name) != nil {
+		if g.ListingError(name) != nil {
 			return true
 		}
 	}

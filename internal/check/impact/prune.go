@@ -178,7 +178,7 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 }
 
 func isUnconnected(graph *topology.Graph, p *plan.Plan, offer *plan.Offer, model *topology.Model) bool {
-	return offer.Existing.CountFrom(model.UUID, "") == 0 &&
+	return offer.Existing.CountFrom(model.UUID) == 0 &&
 		p.Request.Selects(graph.Store, offer.URL, model.Ref) &&
 		p.Request.MayPruneIn(graph.Store, []juju.ModelRef{model.Ref})
 }
