@@ -50,8 +50,13 @@ func readUnlisted(read ReadFunc, request manifest.Request, graph *topology.Graph
 	query := observe.Query{Kinds: state.KindBlocks | state.KindModelConfig}
 	for url, models := range unlisted {
 		for _, uuid := range lists.Set(models) {
-			if names := graph.ModelNames()[uuid]; len(names) > 0 && request.Selects(graph.Store, url, names[0]) {
-				query.Request.Offers = append(query.Request.Offers, consumedIn(url, graph.MainName(names[0])))
+			names := graph.ModelNames()[uuid]
+			if model := graph.Model(uuid); model != nil {
+				// A second name would give it a second view, which might then become the main one.
+				names = graph.NamesOf(model)
+			}
+			if slices.ContainsFunc(names, func(name juju.ModelRef) bool { return request.Selects(graph.Store, url, name) }) {
+				query.Request.Offers = append(query.Request.Offers, consumedIn(url, names[0]))
 			}
 		}
 	}
