@@ -116,7 +116,7 @@ func (c *changeFlags) Ask(ctx context.Context, review *engine.Review, question s
 func (c *changeFlags) ShowRefusal(review *engine.Review) { c.showOnStderr(review) }
 
 func (c *changeFlags) showOnStderr(review *engine.Review) {
-	_, _ = io.WriteString(c.stderr, render.Plan(c.terminalScreen(c.errWidth), review.Plan, review.Findings))
+	_, _ = io.WriteString(c.stderr, render.Plan(c.screen(c.errWidth), review.Plan, review.Findings))
 }
 
 // Begin sets a terminal's progress apart from the plan. A move first says how to finish it.

@@ -56,7 +56,8 @@ controller's models. It never starts a migration.
 	}
 	o.manifestFlags = addManifestFlags(cmd, g)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.ignore, "ignore", nil, "show the findings of `CHECK,...`, but keep them out of the exit code and the metrics")
+	flags.StringSliceVar(&o.ignore, "ignore", nil,
+		"show the findings of `CHECK,...`, but keep them out of the exit code and the metrics")
 	o.watch.add(cmd)
 	addProbe(cmd, &o.probe)
 	flags.BoolVar(&o.allPairs, "all-pairs", false, "check the routes between all controllers")

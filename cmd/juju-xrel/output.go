@@ -76,25 +76,31 @@ func (o *output) toStdout() bool {
 
 // resultScreen makes a text renderer write Markdown, if that is the format.
 func (o *output) resultScreen() render.Screen {
-	if !o.direct() {
-		return render.Screen{Markdown: o.format == formatMarkdown, Verbose: o.verbose, AsOf: o.asOf()}
+	if o.direct() {
+		width, _ := o.outSize()
+		return o.screen(width)
 	}
-	return o.terminalScreen(o.outWidth)
+	screen := o.screen(0)
+	screen.Markdown = o.format == formatMarkdown
+	return screen
 }
 
-func (o *output) terminalScreen(width int) render.Screen {
-	screen := o.screen(width)
-	_, screen.Height = o.outSize()
-	screen.Verbose, screen.AsOf = o.verbose, o.asOf()
+// screen describes a terminal of that width, or with zero a pipe or a file.
+func (g *globals) screen(width int) render.Screen {
+	screen := render.Screen{Verbose: g.verbose, AsOf: g.asOf()}
+	if width > 0 && g.getenv("TERM") != "dumb" {
+		_, screen.Height = g.outSize()
+		screen.Width, screen.Colour = width, g.getenv("NO_COLOR") == ""
+	}
 	return screen
 }
 
 // asOf is when the snapshot was taken that a report comes from; zero if it is live.
-func (o *output) asOf() time.Time {
-	if o.snapshots.From == nil {
+func (g *globals) asOf() time.Time {
+	if g.snapshots.From == nil {
 		return time.Time{}
 	}
-	return o.readAt()
+	return g.readAt()
 }
 
 // addVerbose is for a command whose text counts what it does not list.

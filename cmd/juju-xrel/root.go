@@ -78,7 +78,6 @@ Then it shows the steps, carries them out and confirms the result.`,
 				fmt.Fprintln(g.stdout, description)
 			default:
 				fmt.Fprint(g.stdout, firstScreen(groups))
-				return nil
 			}
 			return nil
 		},

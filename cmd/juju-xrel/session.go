@@ -31,9 +31,7 @@ func inSession[T any](ctx context.Context, g *globals, work func(*engine.Session
 	if g.timeout <= 0 {
 		return result, errors.New("--timeout must be more than 0, such as 10s")
 	}
-	screen := g.screen(g.errWidth)
-	screen.Verbose = g.verbose
-	progress := render.NewProgress(g.stderr, screen, g.clock.Now)
+	progress := render.NewProgress(g.stderr, g.screen(g.errWidth), g.clock.Now)
 	config := g.network
 	config.Store, config.Getenv, config.Timeout, config.Clock = g.store, g.getenv, g.timeout, g.clock
 	config.Interrupted = ctx.Done()

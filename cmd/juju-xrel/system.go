@@ -9,7 +9,6 @@ import (
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
-	"juju-xrel/internal/render"
 )
 
 // system is all that a command can touch, so that a test can stand in for it.
@@ -50,13 +49,6 @@ func terminalWidth(f *os.File) int {
 		return width
 	}
 	return 80
-}
-
-func (s system) screen(width int) render.Screen {
-	if s.getenv("TERM") == "dumb" {
-		return render.Screen{}
-	}
-	return render.Screen{Width: width, Colour: width > 0 && s.getenv("NO_COLOR") == ""}
 }
 
 func (s system) path(name string) string {

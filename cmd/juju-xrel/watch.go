@@ -109,11 +109,10 @@ func (i *interval) run(ctx context.Context, out *output, read func(*engine.Sessi
 
 func (i *interval) show(out *output, found watched, events *report.EventLog) error {
 	now := out.clock.Now()
-	width, _ := out.outSize()
-	switch screen := out.terminalScreen(width); {
+	switch screen := out.resultScreen(); {
 	case !out.toStdout():
 		return found.write()
-	case out.direct() && screen.Width > 0:
+	case screen.Width > 0:
 		return out.text(render.Frame(screen, found.onTerminal, now, i.every))
 	case out.direct():
 		return out.text(render.Events(events.Next(found.survey, found.findings, now)))

@@ -8,27 +8,33 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// fix writes lines that can be pasted into a shell as they stand: advice stays
-// a comment when wrapped, and a command is never broken, even behind a #.
-// Each argument is the fixes of one finding, and all have one cause.
+// fix writes what mends one cause. Each argument is the fixes of one of its findings.
 func (p *printer) fix(ofEach ...[]command.Fix) {
 	texts := p.fixTexts(ofEach)
 	if len(texts) == 0 {
 		return
 	}
+	if !p.Markdown {
+		p.line(plain, "%sFix:", indent)
+	}
+	p.pasteable(indent+"  ", texts)
+}
+
+// pasteable writes lines that can be pasted into a shell as they stand: advice stays
+// a comment when wrapped, and a command is never broken, even behind a #.
+func (p *printer) pasteable(margin string, texts []command.Text) {
 	if p.Markdown {
 		p.markdown.commands(lists.Strings(texts))
 		return
 	}
-	p.line(plain, "%sFix:", indent)
 	for _, text := range texts {
 		switch text.Kind {
 		case command.Runnable:
-			p.line(strong, "%s  %s", indent, text)
+			p.line(strong, "%s%s", margin, text)
 		case command.CommentedOut:
-			p.line(plain, "%s  %s", indent, text)
+			p.line(plain, "%s%s", margin, text)
 		case command.Sentence:
-			p.prose(plain, indent+"  # ", text.Words)
+			p.prose(plain, margin+"# ", text.Words)
 		}
 	}
 }
@@ -36,19 +42,17 @@ func (p *printer) fix(ofEach ...[]command.Fix) {
 // fixTexts never leaves out a line that pasting one finding's fix would run, and never adds one.
 func (p *printer) fixTexts(ofEach [][]command.Fix) []command.Text {
 	if p.brief() {
-		ofEach = editFixes(ofEach, command.Fix.WithoutByHand)
+		ofEach = lists.Map(ofEach, func(fixes []command.Fix) []command.Fix {
+			return lists.Map(fixes, command.Fix.WithoutByHand)
+		})
 	}
 	texts := p.foldComments(command.Merged(ofEach))
-	if !p.folds() || len(ofEach) == 1 || len(texts) <= maxListed {
+	if len(ofEach) == 1 || !p.counts(len(texts)) {
 		return texts
 	}
 	more := fmt.Sprintf("That is for the first of %d. --verbose gives the fix for all.", len(ofEach))
 	texts = append(command.Merged(ofEach[:1]), command.Text{Kind: command.Sentence, Words: more})
 	return p.foldComments(append(texts, command.ForWholeControllers(slices.Concat(ofEach...))...))
-}
-
-func editFixes(ofEach [][]command.Fix, edit func(command.Fix) command.Fix) [][]command.Fix {
-	return lists.Map(ofEach, func(fixes []command.Fix) []command.Fix { return lists.Map(fixes, edit) })
 }
 
 // foldComments shortens each long run of commands that pasting would not run.

@@ -52,7 +52,7 @@ func everywhere(text string) (report string, places int) {
 	p.prose(plain, indent, text)
 	p.fix([]command.Fix{{Advice: text}})
 	p.prose(plain, "", text)
-	p.table(newTable([]string{text, "b"}, [][]string{{text, "b"}}))
+	p.table(newTable([]string{text, "b"}, [][]cell{plainCells(text, "b")}))
 	p.beginDiff(text)
 	p.diffLine(removing, text)
 	p.beginVerdict()

@@ -129,18 +129,7 @@ func (p *printer) migrateLines(forecast *doctor.Forecast) {
 		fixes = append(fixes, command.Fix{Commands: verdict.Commands, Conditional: true})
 	}
 	p.gap()
-	texts := command.Texts(fixes...)
-	if p.Markdown {
-		p.markdown.commands(lists.Strings(texts))
-		return
-	}
-	for _, text := range texts {
-		if text.Kind == command.Sentence {
-			p.prose(plain, "# ", text.Words)
-		} else {
-			p.line(plain, "%s", text)
-		}
-	}
+	p.pasteable("", command.Texts(fixes...))
 }
 
 func (p *printer) oldControllers(all []doctor.OldController) {

@@ -102,13 +102,13 @@ func offersTable(list *survey.OfferList) *table {
 	if list.Filter.User != "" {
 		header[len(header)-1] = "Right"
 	}
-	var rows [][]string
+	var rows [][]cell
 	for _, offer := range list.Offers {
 		for _, e := range offer.Endpoints {
-			rows = append(rows, []string{
+			rows = append(rows, plainCells(
 				offer.URL.String(), cmp.Or(offer.Application, hidden), e.Name, e.Interface, string(e.Role), usage(e),
 				consumersOn(offer, e.Name), cmp.Or(string(offer.Right), grants(offer)),
-			})
+			))
 		}
 	}
 	return newTable(header, rows)
@@ -148,8 +148,6 @@ func usage(e survey.OfferedEndpoint) string {
 	}
 	return used
 }
-
-const none = "-"
 
 // listing ends a list that may be short with a question mark.
 func listing[T any](items []string, source state.Fact[T]) string {

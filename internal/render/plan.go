@@ -37,7 +37,11 @@ func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 		p.prose(caution, "", warning)
 	}
 	p.beginVerdict()
-	p.total(planned, findings)
+	if failed := countChecks(findings, finding.Finding.Blocks); failed > 0 {
+		p.line(bad.bold(), "Refused: %s failed. Nothing was changed.", prose.Count(failed, "check"))
+	} else {
+		p.line(strong, "%s", planTotal(planned))
+	}
 }
 
 // selection says what the patterns have taken in, and what the plan leaves alone.
@@ -154,20 +158,13 @@ func markOf(change step.Change) (string, style) {
 	}
 }
 
-func after(lead, text string) string {
-	if text == "" {
-		return ""
-	}
-	return lead + text
+// countChecks counts the checks that speak for a problem of some kind.
+func countChecks(findings []finding.Finding, isOfKind func(finding.Finding) bool) int {
+	leads := lists.Map(finding.Problems(findings), func(problem finding.Problem) finding.Finding { return problem[0] })
+	return len(lists.Set(lists.Map(lists.Filter(leads, isOfKind), func(f finding.Finding) finding.ID { return f.ID })))
 }
 
-func (p *printer) total(planned *plan.Plan, findings []finding.Finding) {
-	var failed []string
-	for _, problem := range finding.Problems(findings) {
-		if f := problem[0]; f.Blocks() {
-			failed = append(failed, string(f.ID))
-		}
-	}
+func planTotal(planned *plan.Plan) string {
 	count := map[step.Change]int{}
 	for _, s := range planned.Steps {
 		count[s.Change()]++
@@ -176,22 +173,22 @@ func (p *printer) total(planned *plan.Plan, findings []finding.Finding) {
 	if n := len(planned.LeftOut); n > 0 {
 		leftOut = fmt.Sprintf(", %d left out", n)
 	}
-	switch n := len(lists.Set(failed)); {
-	case n > 0:
-		p.line(bad.bold(), "Refused: %s failed. Nothing was changed.", prose.Count(n, "check"))
-	case planned.Pending() == 0 && planned.Goal == plan.Repair:
-		p.line(strong, "Nothing for repair to do.")
-	case planned.Pending() == 0 && planned.Goal == plan.Create && planned.HasSurplus():
-		p.line(strong, "Nothing to do without --prune: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
-	case planned.Pending() == 0:
-		p.line(strong, "Nothing to do: %s unchanged%s.", prose.Count(count[step.NoChange], "step"), leftOut)
-	case planned.Goal.Removes():
-		p.line(strong, "Plan: %d to remove, %d unchanged%s.", count[step.Remove], count[step.NoChange], leftOut)
-	case count[step.Remove] > 0:
-		p.line(strong, "Plan: %d to create, %d to update, %d to remove, %d unchanged.",
-			count[step.Create], count[step.Update], count[step.Remove], count[step.NoChange])
-	default:
-		p.line(strong, "Plan: %d to create, %d to update, %d unchanged%s.",
-			count[step.Create], count[step.Update], count[step.NoChange], leftOut)
+	if planned.Pending() == 0 {
+		unchanged := prose.Count(count[step.NoChange], "step") + " unchanged" + leftOut
+		switch {
+		case planned.Goal == plan.Repair:
+			return "Nothing for repair to do."
+		case planned.Goal == plan.Create && planned.HasSurplus():
+			return "Nothing to do without --prune: " + unchanged + "."
+		}
+		return "Nothing to do: " + unchanged + "."
 	}
+	text := "Plan: "
+	if !planned.Goal.Removes() {
+		text += fmt.Sprintf("%d to create, %d to update, ", count[step.Create], count[step.Update])
+	}
+	if planned.Goal.Removes() || count[step.Remove] > 0 {
+		text += fmt.Sprintf("%d to remove, ", count[step.Remove])
+	}
+	return text + fmt.Sprintf("%d unchanged%s.", count[step.NoChange], leftOut)
 }

@@ -187,3 +187,11 @@ func Paragraph(screen Screen, text string) string {
 	p.prose(plain, indent, text)
 	return p.String()
 }
+
+// after gives text behind its lead, or nothing if there is no text.
+func after(lead, text string) string {
+	if text == "" {
+		return ""
+	}
+	return lead + text
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
@@ -55,10 +54,10 @@ type sortedRelations struct {
 func sortRelations(relations []survey.Relation) sortedRelations {
 	var sorted sortedRelations
 	var unhealthy []*survey.Relation
-	var rows [][]string
+	var rows [][]cell
 	for i := range relations {
 		r := &relations[i]
-		rows = append(rows, cells(r))
+		rows = append(rows, describe(r).cells())
 		sorted.oneSided = sorted.oneSided || isOneSided(r)
 		if r.Health == topology.HealthOK {
 			sorted.healthy = append(sorted.healthy, r)
@@ -95,11 +94,11 @@ func (p *printer) relationTable(relations sortedRelations) {
 }
 
 func (p *printer) relationRow(table *table, r *survey.Relation) {
-	row, wide := cells(r), table.fits(p.Screen)
+	row, wide := describe(r), table.fits(p.Screen)
 	// A Markdown table has no place for an explanation.
 	needsList := p.Markdown && (r.Health != topology.HealthOK || r.HasComplaints())
 	if wide && !needsList {
-		p.tableRow(table, row, healthStyle(r.Health))
+		p.tableRow(table, row.cells())
 		return
 	}
 	detailed := !wide && !p.brief()
@@ -107,9 +106,9 @@ func (p *printer) relationRow(table *table, r *survey.Relation) {
 		p.tableBegun = true
 		p.line(strong, "%-*sConsumer -> Offer", labelWidth, "Health")
 	}
-	p.arrow(healthStyle(r.Health), row[0], row[1], row[2])
+	p.arrow(row.health.look, row.health.text, row.consumer, row.offer)
 	if detailed && r.Health != topology.HealthAbsent {
-		p.prose(faint, labelMargin, fmt.Sprintf("SAAS %s, user %s, via %s", row[3], row[4], row[5]))
+		p.prose(faint, labelMargin, fmt.Sprintf("SAAS %s, user %s, via %s", row.saas, row.user, row.via))
 	}
 }
 
@@ -146,22 +145,38 @@ func complaints(a topology.Assessment) []string {
 	)
 }
 
-// hidden stands for what Juju does not show.
-const hidden = "?"
+const (
+	// hidden stands for what Juju does not show.
+	hidden = "?"
+	none   = "-"
+)
 
-func cells(r *survey.Relation) []string {
-	health, user, via := string(r.Health), cmp.Or(r.User.Value, hidden), hidden
+// relationWords is a relation's row of the table.
+type relationWords struct {
+	health                           cell
+	consumer, offer, saas, user, via string
+}
+
+func describe(r *survey.Relation) relationWords {
+	w := relationWords{
+		health:   cell{healthStyle(r.Health), string(r.Health)},
+		consumer: r.ConsumerName(), offer: r.Offer.String() + after(":", r.SAAS.Endpoint),
+		saas: cmp.Or(r.SAAS.Application, none), user: cmp.Or(r.User.Value, hidden), via: hidden,
+	}
 	if isOneSided(r) {
-		health += "*"
+		w.health.text += "*"
 	}
 	if r.Via.Known() {
-		via = cmp.Or(strings.Join(lists.Strings(r.Via.Value), ","), "-")
+		w.via = cmp.Or(prose.Commas(lists.Strings(r.Via.Value)), none)
 	}
 	if r.Health == topology.HealthAbsent {
-		user, via = "-", "-"
+		w.user, w.via = none, none
 	}
-	offer := r.Offer.String() + after(":", r.SAAS.Endpoint)
-	return []string{health, r.ConsumerName(), offer, cmp.Or(r.SAAS.Application, "-"), user, via}
+	return w
+}
+
+func (w relationWords) cells() []cell {
+	return append([]cell{w.health}, plainCells(w.consumer, w.offer, w.saas, w.user, w.via)...)
 }
 
 // arrow names a relation, on two lines if one is too short.

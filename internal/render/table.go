@@ -1,28 +1,37 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 )
 
 // table is rows of cells, which are never cut.
 type table struct {
 	header []string
-	rows   [][]string
+	rows   [][]cell
 	widths []int
+}
+
+type cell struct {
+	look style
+	text string
 }
 
 const columnGap = 2
 
-func newTable(header []string, rows [][]string) *table {
-	t := &table{header: header, rows: rows, widths: make([]int, len(header))}
-	for _, row := range slices.Concat([][]string{header}, rows) {
-		for i, cell := range row {
-			t.widths[i] = max(t.widths[i], cellWidth(cell))
+func plainCells(texts ...string) []cell {
+	return lists.Map(texts, func(text string) cell { return cell{plain, text} })
+}
+
+func newTable(header []string, rows [][]cell) *table {
+	t := &table{header: header, rows: rows, widths: lists.Map(header, cellWidth)}
+	for _, row := range rows {
+		for i, c := range row {
+			t.widths[i] = max(t.widths[i], cellWidth(c.text))
 		}
 	}
 	return t
@@ -33,13 +42,13 @@ func (t *table) letOverflow(column int) {
 	const longest = 40
 	t.widths[column] = cellWidth(t.header[column])
 	for _, row := range t.rows {
-		if width := cellWidth(row[column]); width <= longest {
+		if width := cellWidth(row[column].text); width <= longest {
 			t.widths[column] = max(t.widths[column], width)
 		}
 	}
 }
 
-func cellWidth(cell string) int { return ansi.StringWidth(prose.Printable(cell)) }
+func cellWidth(text string) int { return ansi.StringWidth(prose.Printable(text)) }
 
 func (t *table) fits(screen Screen) bool {
 	total := -columnGap
@@ -52,27 +61,27 @@ func (t *table) fits(screen Screen) bool {
 // table writes all the rows.
 func (p *printer) table(t *table) {
 	for _, row := range t.rows {
-		p.tableRow(t, row, plain)
+		p.tableRow(t, row)
 	}
 }
 
-// tableRow writes one row, with the header if that is due. The style is for its first cell.
-func (p *printer) tableRow(t *table, row []string, look style) {
+// tableRow writes one row, with the header if that is due. Its first cell says how important it is.
+func (p *printer) tableRow(t *table, row []cell) {
 	if p.Markdown {
-		p.markdown.row(look.importance, t.header, row)
+		p.markdown.row(row[0].look.importance, t.header, lists.Map(row, func(c cell) string { return c.text }))
 		return
 	}
 	if !p.tableBegun {
 		p.tableBegun = true
-		p.columns(strong, strong, t.header, t.widths)
+		p.columns(lists.Map(t.header, func(title string) cell { return cell{strong, title} }), t.widths)
 	}
-	p.columns(look, plain, row, t.widths)
+	p.columns(row, t.widths)
 }
 
-func (p *printer) columns(first, rest style, cells []string, widths []int) {
-	line := p.paint(first, cells[0])
-	for i, cell := range cells[1:] {
-		line += strings.Repeat(" ", max(0, widths[i]-cellWidth(cells[i]))+columnGap) + p.paint(rest, cell)
+func (p *printer) columns(row []cell, widths []int) {
+	line := ""
+	for i, c := range row {
+		line += p.paint(c.look, c.text) + strings.Repeat(" ", max(0, widths[i]-cellWidth(c.text))+columnGap)
 	}
 	p.text.WriteString(strings.TrimRight(line, " ") + "\n")
 }

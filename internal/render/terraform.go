@@ -30,19 +30,16 @@ func Terraform(screen Screen, findings []finding.Finding, coverage *terraform.Co
 }
 
 func terraformVerdict(findings []finding.Finding) (style, string) {
-	count := func(counts func(finding.Finding) bool) int {
-		shown := lists.Filter(findings, func(f finding.Finding) bool { return f.SameAs == "" && counts(f) })
-		return len(lists.Set(lists.Map(shown, func(f finding.Finding) finding.ID { return f.ID })))
-	}
-	warns := func(f finding.Finding) bool { return f.Status == finding.Warn }
-	ignored := func(f finding.Finding) bool { return f.Status == finding.Fail }
+	failed := countChecks(findings, finding.Finding.Blocks)
+	ignored := countChecks(findings, func(f finding.Finding) bool { return f.Status == finding.Fail })
+	warned := countChecks(findings, func(f finding.Finding) bool { return f.Status == finding.Warn })
 	switch {
-	case count(finding.Finding.Blocks) > 0:
-		return bad.bold(), fmt.Sprintf("Refused: %s failed. ", prose.Count(count(finding.Finding.Blocks), "check"))
-	case count(ignored) > 0:
+	case failed > 0:
+		return bad.bold(), fmt.Sprintf("Refused: %s failed. ", prose.Count(failed, "check"))
+	case ignored > 0:
 		return strong, "A failure is ignored. "
-	case count(warns) > 0:
-		return strong, fmt.Sprintf("%s warned. ", prose.Count(count(warns), "check"))
+	case warned > 0:
+		return strong, fmt.Sprintf("%s warned. ", prose.Count(warned, "check"))
 	}
 	return strong, ""
 }
