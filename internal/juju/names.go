@@ -75,7 +75,7 @@ func CheckEndpointName(name string) error {
 func ParseUser(name string) (string, error) {
 	if strings.HasSuffix(name, "#member") || strings.HasSuffix(name, "#assignee") {
 		const format = "%q is a JAAS group or role, and only users can be named here: " +
-			"give it access with 'juju add-permission %[1]s consumer applicationoffer-OWNER/MODEL.OFFER'"
+			"use 'juju add-permission %[1]s consumer applicationoffer-OWNER/MODEL.OFFER', or remove-permission"
 		return "", fmt.Errorf(format, name)
 	}
 	const rule = "two or more letters, digits, '.', '+' or '-', then an optional @domain"

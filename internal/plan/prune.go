@@ -137,6 +137,21 @@ func (p *planner) pruneGrants(offer, listed *Offer) {
 			s.Follow(unnamed...)
 		}
 		p.addRevoke(offer, s)
+		if grant.User == juju.Everyone {
+			p.noteHeldThroughEveryone(listed, grant.Allowed)
+		}
+	}
+}
+
+// noteHeldThroughEveryone tells of the listed users who lose their level as everyone's is lowered.
+func (p *planner) noteHeldThroughEveryone(listed *Offer, lowered juju.OfferAccess) {
+	for _, grant := range listed.Grants {
+		if !grant.Pending() && grant.Access > max(grant.Had, lowered) {
+			note := step.Note{Weight: step.Incomplete}
+			note.Detail = fmt.Sprintf("%s has %s on %s only through %s", grant.User, grant.Access, listed.URL, juju.Everyone)
+			note.Why = "JAAS stores no grant of a level that is held already. Run this again once that is lowered."
+			p.Unmet = append(p.Unmet, note)
+		}
 	}
 }
 

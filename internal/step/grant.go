@@ -33,9 +33,9 @@ func NewGrant(at Place, grant juju.Grant) *Grant {
 		s.Unlisted = true
 		return s
 	}
-	s.Had = at.Model.AccessTo(at.plannedOffer(), grant.User).Listed
-	switch {
-	case s.Had >= grant.Access:
+	access := at.Model.AccessTo(at.plannedOffer(), grant.User)
+	switch s.Had = access.Listed; {
+	case access.Granted() >= grant.Access:
 		s.change = NoChange
 	case s.Had == juju.OfferNone:
 		s.change = Create
@@ -72,7 +72,7 @@ func (s *Grant) Observe(g *topology.Graph) Effect {
 		return Effect{State: Conflict, Reason: s.changed("it has been removed and made again")}
 	case planned != nil && planned.Application != found.Application:
 		return Effect{State: Conflict, Reason: s.changed("it offers " + found.Application)}
-	case !s.Unlisted && model.AccessTo(found, s.User).Listed >= s.Access:
+	case !s.Unlisted && model.AccessTo(found, s.User).Granted() >= s.Access:
 		return Effect{State: Done}
 	}
 	return Effect{State: Pending}
@@ -85,8 +85,8 @@ func (s *Grant) verify(g *topology.Graph) error {
 	if !s.Pending() || s.Unlisted || found == nil {
 		return nil
 	}
-	if has := model.AccessTo(found, s.User).Grant; has.Known() && has.Value < s.Access {
-		return s.changed(fmt.Sprintf("%s has the access %s, not %s", s.User, has.Value, s.Access))
+	if access := model.AccessTo(found, s.User); access.Grant.Known() && access.Granted() < s.Access {
+		return s.changed(fmt.Sprintf("%s has the access %s, not %s", s.User, access.Granted(), s.Access))
 	}
 	return nil
 }

@@ -56,6 +56,9 @@ func (m *Model) AccessTo(offer *state.Offer, user string) Access {
 	if offer == nil {
 		a.Listed = m.defaultGrant(user)
 		a.Grant, a.ViaEveryone = state.Know(a.Listed), state.Know(juju.OfferNone)
+		if juju.IsExternalUser(user) {
+			a.ViaEveryone.Value = m.defaultGrant(juju.Everyone)
+		}
 		return a
 	}
 	a.Listed = listedGrant(offer.Users, user)
@@ -167,6 +170,14 @@ func (m *Model) defaultGrant(user string) juju.OfferAccess {
 // AddedGrants lists those that an offer would not have if the operator made it anew.
 func (m *Model) AddedGrants(offer *state.Offer) []juju.Grant {
 	return lists.Filter(offer.Users, func(g juju.Grant) bool { return g.Access > m.defaultGrant(g.User) })
+}
+
+// Granted is the level up to which a grant would change nothing. JAAS stores none for what everyone has.
+func (a Access) Granted() juju.OfferAccess {
+	if a.OnJAAS {
+		return max(a.Listed, a.ViaEveryone.Value)
+	}
+	return a.Listed
 }
 
 // HoldsConsume reports whether a grant, by name or to all external users, is known to let the user consume.
