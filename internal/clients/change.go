@@ -87,21 +87,15 @@ func (s *session) sendChange(ctx context.Context, what change, result any) error
 
 // sendBulk makes one call that changes n things, and gives the outcome of each.
 func (c *controllerConns) sendBulk(ctx context.Context, what change, n int) []error {
-	errs := make([]error, n)
 	if n == 0 {
-		return errs
+		return nil
 	}
 	var reply results[failure]
 	err := c.send(ctx, what, &reply)
 	if err == nil && len(reply.Results) != n {
 		err = &lostError{wrongCount(len(reply.Results), n)}
 	}
-	for i := range errs {
-		errs[i] = err
-		if err == nil {
-			errs[i] = reply.Results[i].err()
-		}
-	}
+	_, errs := each(reply, err, n)
 	return errs
 }
 

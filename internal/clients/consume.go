@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -76,34 +75,24 @@ func (c *Controller) OfferAddresses(ctx context.Context, urls []juju.OfferURL) [
 	if login, _ := c.conns.login(ctx); login.JAAS {
 		perCall = 1
 	}
-	found := make([]state.Fact[state.ExternalController], len(urls))
-	var calls sync.WaitGroup
-	for start := 0; start < len(urls); start += perCall {
-		batch := urls[start:min(len(urls), start+perCall)]
-		calls.Go(func() {
-			all, callErr := c.detailsOfEach(ctx, batch, "")
-			for i, url := range batch {
-				details, err := consumeDetails{}, callErr
-				if err == nil {
-					details, err = all[i], all[i].validate()
-				}
-				found[start+i] = state.Read(details.Controller.digest(), c.fail(err, gettingDetails, url.Local()))
-			}
-		})
-	}
-	calls.Wait()
-	return found
+	return inBatches(urls, perCall, func(batch []juju.OfferURL) (found []state.Fact[state.ExternalController]) {
+		details, errs := c.detailsOfEach(ctx, batch, "")
+		for i, url := range batch {
+			found = append(found, state.Read(details[i].Controller.digest(), c.fail(errs[i], gettingDetails, url.Local())))
+		}
+		return found
+	})
 }
 
 func (c *Controller) consumeDetails(ctx context.Context, url juju.OfferURL, asUser string) (consumeDetails, error) {
-	all, err := c.detailsOfEach(ctx, []juju.OfferURL{url}, asUser)
-	if err != nil {
-		return consumeDetails{}, err
-	}
-	return all[0], all[0].validate()
+	details, errs := c.detailsOfEach(ctx, []juju.OfferURL{url}, asUser)
+	return details[0], errs[0]
 }
 
-func (c *Controller) detailsOfEach(ctx context.Context, urls []juju.OfferURL, asUser string) ([]consumeDetails, error) {
+// detailsOfEach gives the details and the outcome for each offer, from one call.
+func (c *Controller) detailsOfEach(
+	ctx context.Context, urls []juju.OfferURL, asUser string,
+) ([]consumeDetails, []error) {
 	local := lists.Map(urls, juju.OfferURL.Local)
 	call := func(ctx context.Context, s *session) (reply results[consumeDetails], err error) {
 		var params struct {
@@ -122,16 +111,13 @@ func (c *Controller) detailsOfEach(ctx context.Context, urls []juju.OfferURL, as
 		return reply, err
 	}
 	reply, err := readWith(ctx, c.conns, "", fmt.Sprintf("details of %s as %s", local, asUser), call)
-	if err == nil && len(reply.Results) != len(urls) {
-		err = wrongCount(len(reply.Results), len(urls))
-	}
-	return reply.Results, err
+	return each(reply, err, len(urls))
 }
 
-func (d consumeDetails) validate() error {
+func (d consumeDetails) err() error {
 	switch {
-	case d.err() != nil:
-		return d.err()
+	case d.Error != nil:
+		return d.Error
 	case d.Offer.UUID == "" || len(d.Macaroon) == 0 || string(d.Macaroon) == "null":
 		return errEmptyReply
 	case d.Offer.Endpoints == nil:

@@ -234,26 +234,15 @@ func (c *Controller) Records(
 	if len(models) == 0 {
 		return records
 	}
-	var params entities
-	for _, model := range models {
-		params.Entities = append(params.Entities, entity{modelTag(model)})
-	}
 	reply, callErr := read[results[struct {
 		failure
 		Addresses []text `json:"addresses"`
 		CACert    string `json:"cacert"`
-	}]](ctx, c.conns, "", "Controller", "ControllerAPIInfoForModels", params)
-	if callErr == nil && len(reply.Results) != len(models) {
-		callErr = wrongCount(len(reply.Results), len(models))
-	}
+	}]](ctx, c.conns, "", "Controller", "ControllerAPIInfoForModels", taggedModels(models))
+	found, errs := each(reply, callErr, len(models))
 	for i, model := range models {
-		var record state.ExternalController
-		err := callErr
-		if err == nil {
-			result := reply.Results[i]
-			record = state.ExternalController{Addresses: plainStrings(result.Addresses), CACert: result.CACert}
-			err = result.err()
-		}
+		record := state.ExternalController{Addresses: plainStrings(found[i].Addresses), CACert: found[i].CACert}
+		err := errs[i]
 		if err == nil && record.Addresses == nil {
 			err = errNoList("addresses")
 		}

@@ -26,7 +26,7 @@ func (m *Model) Status(ctx context.Context) (state.Status, error) {
 // Received is ReceivedByEach for one unit.
 func (m *Model) Received(ctx context.Context, unit string) ([]state.Published, error) {
 	found := m.receivedInOneCall(ctx, []string{unit})[0]
-	return found.data.Hosts, found.err
+	return found.Value.Hosts, found.Err()
 }
 
 // Record is Records for one model.

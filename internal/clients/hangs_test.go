@@ -93,7 +93,7 @@ func TestCallsQueuedOnAHungModelEndWithItAndLeaveRoom(t *testing.T) {
 	}
 	r.ok(errOf(r.model("north:admin/kiosk").Received(t.Context(), "till/0")))
 	for range calls {
-		r.equal(clients.IsHang(<-done), true)
+		r.fails(<-done, state.Unreachable, "no answer to UnitsInfo on model north:admin/shop")
 	}
 	r.equal(r.count("UnitsInfo"), clients.MaxConnections+1)
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -183,10 +184,7 @@ type modelUsers struct {
 
 // readGrants sets the caller's grant on each model from the model's list of users.
 func (c *Controller) readGrants(ctx context.Context, s *session, models []state.ModelSummary) error {
-	var asked entities
-	for _, model := range models {
-		asked.Entities = append(asked.Entities, entity{modelTag(model.UUID)})
-	}
+	asked := tagged(lists.Map(models, func(model state.ModelSummary) string { return modelTag(model.UUID) })...)
 	var reply results[item[modelUsers]]
 	callErr := s.call(ctx, "ModelManager", "ModelInfo", asked, &reply)
 	if callErr == nil && len(reply.Results) != len(models) {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -35,60 +35,33 @@ const unitsPerCall = 50
 // ReceivedByEach gives, in the order of the units, what is kept of the relation data that Juju shows for each,
 // sorted. Whose data that is depends on the release, so each host and bag says who wrote it.
 func (m *Model) ReceivedByEach(ctx context.Context, units []string) []state.Fact[state.RelationData] {
+	return inBatches(units, unitsPerCall, func(batch []string) []state.Fact[state.RelationData] {
+		return m.receivedInOneCall(ctx, batch)
+	})
+}
+
+func (m *Model) receivedInOneCall(ctx context.Context, units []string) []state.Fact[state.RelationData] {
+	params := tagged(lists.Map(units, unitTag)...)
+	var release juju.Version
+	var reply results[item[unitInfo]]
+	callErr := m.conns.run(ctx, m.uuid, func(s *session) error {
+		release = s.login.Version
+		return s.call(ctx, "Application", "UnitsInfo", params, &reply)
+	})
+	infos, errs := each(reply, callErr, len(units))
 	found := make([]state.Fact[state.RelationData], len(units))
-	var calls sync.WaitGroup
-	for start := 0; start < len(units); start += unitsPerCall {
-		batch := units[start:min(len(units), start+unitsPerCall)]
-		calls.Go(func() {
-			for i, answer := range m.receivedInOneCall(ctx, batch) {
-				found[start+i] = state.Read(answer.data, answer.err)
-			}
-		})
-	}
-	calls.Wait()
-	return found
-}
-
-// unitData is the outcome for one unit of a call.
-type unitData struct {
-	data state.RelationData
-	err  error
-}
-
-func (m *Model) receivedInOneCall(ctx context.Context, units []string) []unitData {
-	var params entities
-	for _, unit := range units {
-		params.Entities = append(params.Entities, entity{"unit-" + strings.ReplaceAll(unit, "/", "-")})
-	}
-	answers, callErr := readWith(ctx, m.conns, m.uuid, "relation data of "+strings.Join(units, " "),
-		func(ctx context.Context, s *session) ([]unitData, error) {
-			var reply results[item[unitInfo]]
-			if err := s.call(ctx, "Application", "UnitsInfo", params, &reply); err != nil {
-				return nil, err
-			}
-			if len(reply.Results) != len(units) {
-				return nil, wrongCount(len(reply.Results), len(units))
-			}
-			answers := make([]unitData, len(units))
-			for i, info := range reply.Results {
-				answers[i].err = info.err()
-				if answers[i].err == nil {
-					application, _, _ := strings.Cut(units[i], "/")
-					answers[i].data, answers[i].err = info.Result.digest(application, s.login.Version)
-				}
-			}
-			return answers, nil
-		})
-	found := make([]unitData, len(units))
 	for i, unit := range units {
-		got := unitData{err: callErr}
-		if callErr == nil {
-			got = answers[i]
+		data, err := state.RelationData{}, errs[i]
+		if err == nil {
+			application, _, _ := strings.Cut(unit, "/")
+			data, err = infos[i].Result.digest(application, release)
 		}
-		found[i] = unitData{got.data, m.controller.fail(got.err, "read the relation data of %s", unit)}
+		found[i] = state.Read(data, m.controller.fail(err, "read the relation data of %s", unit))
 	}
 	return found
 }
+
+func unitTag(unit string) string { return "unit-" + strings.ReplaceAll(unit, "/", "-") }
 
 func (u unitInfo) digest(application string, release juju.Version) (state.RelationData, error) {
 	var data state.RelationData

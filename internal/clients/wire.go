@@ -10,9 +10,11 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
@@ -69,7 +71,11 @@ type entities struct {
 	Entities []entity `json:"entities"`
 }
 
-func tagged(tag string) entities { return entities{[]entity{{tag}}} }
+func tagged(tags ...string) entities {
+	return entities{lists.Map(tags, func(tag string) entity { return entity{tag} })}
+}
+
+func taggedModels(models []juju.UUID) entities { return tagged(lists.Map(models, modelTag)...) }
 
 // results is the reply to a bulk call.
 type results[T any] struct {
@@ -112,15 +118,34 @@ type listing[T any] struct {
 }
 
 // only gives the one item of a bulk call that was made for one thing.
-func only[T interface{ err() error }](reply results[T], err error) (T, error) {
-	var none T
-	if err != nil {
-		return none, err
+func only[T failable](reply results[T], err error) (T, error) {
+	items, errs := each(reply, err, 1)
+	return items[0], errs[0]
+}
+
+type failable interface{ err() error }
+
+// each gives the item and the outcome for each of the n things of a bulk call. A failure of the call is that of all.
+func each[T failable](reply results[T], callErr error, n int) ([]T, []error) {
+	if callErr == nil && len(reply.Results) != n {
+		callErr = wrongCount(len(reply.Results), n)
 	}
-	if len(reply.Results) != 1 {
-		return none, wrongCount(len(reply.Results), 1)
+	if callErr != nil {
+		return make([]T, n), slices.Repeat([]error{callErr}, n)
 	}
-	return reply.Results[0], reply.Results[0].err()
+	return reply.Results, lists.Map(reply.Results, T.err)
+}
+
+// inBatches makes one call for each batch of the things asked, all at once, and gives the answers in order.
+func inBatches[T, U any](asked []T, size int, call func(batch []T) []U) []U {
+	batches := slices.Collect(slices.Chunk(asked, size))
+	answers := make([][]U, len(batches))
+	var calls sync.WaitGroup
+	for i, batch := range batches {
+		calls.Go(func() { answers[i] = call(batch) })
+	}
+	calls.Wait()
+	return slices.Concat(answers...)
 }
 
 type wireEndpoint struct {
