@@ -28,11 +28,11 @@ func isRemoval(s step.Step) bool { return s.Change() == step.Remove }
 func (p *printer) plan(planned *plan.Plan, findings []finding.Finding) {
 	p.part("Checks")
 	refused := slices.ContainsFunc(findings, finding.Finding.Blocks)
-	p.byUrgency(
-		func() { p.findings(findings) },
-		func() { p.selection(planned) },
-		func() { p.steps(planned, refused) },
-	)
+	p.byUrgency(func() { p.problems(findings) }, func() {
+		p.otherChecks(findings)
+		p.selection(planned)
+		p.steps(planned, refused)
+	})
 	if warning := planned.DataWarning(); warning != "" {
 		p.prose(caution, "", warning)
 	}
