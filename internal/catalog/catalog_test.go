@@ -87,7 +87,7 @@ func TestFaults(t *testing.T) {
 		{"3.6.14", "4.0.3", MixedMajors, []string{"joining-for-ever consuming"}},
 		{"4.0.3", "3.6.14", MixedMajors, nil},
 		{"", "4.0.3", MixedMajors, nil},
-		{"4.0.2", "4.0.2", Confirming, nil}, // both are worked round
+		{"2.9.52", "3.1.7", Secrets, nil}, // both are worked round
 	} {
 		var got []string
 		for _, match := range Faults(version(t, c.offering), version(t, c.consuming), c.topic) {

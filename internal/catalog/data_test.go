@@ -59,12 +59,9 @@ func TestInterfacesAreValid(t *testing.T) {
 func validateAddress(t *testing.T, entry Interface, address AddressKey) {
 	t.Helper()
 	oneOf(t, "by", address.By, state.Provider, state.Requirer)
-	oneOf(t, "form", address.Form, Hosts, URL, Nested, LibPQ)
 	switch {
 	case address.Key == "":
 		t.Error("an address has no key")
-	case len(address.Fields) > 0 && address.Form != Nested:
-		t.Errorf("%s has fields, but is not nested", address.Key)
 	case !address.Unused && !entry.Dialled(address.By):
 		t.Errorf("%s must be marked unused, since the %s is not dialled", address.Key, address.By)
 	}
@@ -100,8 +97,10 @@ func TestReleaseFaultsAreValid(t *testing.T) {
 		t.Run(fault.ID, func(t *testing.T) {
 			validateFault(t, fault.Fault, seen, fault.Releases, fault.Other)
 			oneOf(t, "side", fault.Side, Offering, Consuming, Either)
-			oneOf(t, "bears-on", fault.BearsOn, Secrets, SecretsAcrossClouds, MixedMajors, GrantAsModelAdmin,
-				ListingGrants, Revoking, Renewal, EndpointLimit, Offers, Consumes, Confirming)
+			oneOf(t, "bears-on", fault.BearsOn, "", Secrets, SecretsAcrossClouds, MixedMajors)
+			if fault.BearsOn != "" && fault.Handled != "" {
+				t.Error("a fault that is worked round is not reported, and so bears on nothing")
+			}
 			if len(fault.Releases) == 0 {
 				t.Error("needs releases")
 			}

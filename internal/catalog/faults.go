@@ -25,7 +25,7 @@ const (
 	Either    Side = "either"
 )
 
-// Topic is what must be true of a relation or a command for a fault to bear on it.
+// Topic is what must be true of a relation for a fault to bear on it.
 type Topic string
 
 // The topics. The head of releases.yaml says when each applies.
@@ -33,14 +33,6 @@ const (
 	Secrets             Topic = "secrets"
 	SecretsAcrossClouds Topic = "secrets-across-clouds"
 	MixedMajors         Topic = "mixed-majors"
-	GrantAsModelAdmin   Topic = "grant-as-model-admin"
-	ListingGrants       Topic = "listing-grants"
-	Revoking            Topic = "revoking"
-	Renewal             Topic = "renewal"
-	EndpointLimit       Topic = "endpoint-limit"
-	Offers              Topic = "offers"
-	Consumes            Topic = "consumes"
-	Confirming          Topic = "confirming"
 )
 
 // Fault is a known fault of some releases of Juju.
@@ -76,12 +68,12 @@ type Match struct {
 	Fixed juju.Version
 }
 
-// Faults lists the faults of a pair of releases that bear on any of the topics, less those
-// that this tool works round. A fault that both sides have is listed for each, offering first.
+// Faults lists the faults of a pair of releases that bear on any of the topics.
+// A fault that both sides have is listed for each, offering first.
 func Faults(offering, consuming juju.Version, topics ...Topic) []Match {
 	var matches []Match
 	for _, fault := range releaseFaults() {
-		if fault.Handled == "" && slices.Contains(topics, fault.BearsOn) {
+		if slices.Contains(topics, fault.BearsOn) {
 			matches = append(matches, fault.on(Offering, offering, consuming)...)
 			matches = append(matches, fault.on(Consuming, consuming, offering)...)
 		}
@@ -93,8 +85,7 @@ func Faults(offering, consuming juju.Version, topics ...Topic) []Match {
 func FaultsOfRelease(v juju.Version) []Match {
 	var matches []Match
 	for _, fault := range releaseFaults() {
-		breaks := slices.Contains([]Topic{Secrets, SecretsAcrossClouds, MixedMajors}, fault.BearsOn)
-		if fixed, found := fault.Releases.find(v); found && breaks && fault.Handled == "" {
+		if fixed, found := fault.Releases.find(v); found && fault.BearsOn != "" {
 			matches = append(matches, Match{Fault: fault.Fault, BearsOn: fault.BearsOn, Version: v, Fixed: fixed})
 		}
 	}

@@ -53,26 +53,11 @@ const (
 	NotExposed Exposure = "none"
 )
 
-// Form is the syntax of a value that holds an address.
-type Form string
-
-// The forms.
-const (
-	// Hosts is HOST, HOST:PORT or HOST:PORT/PATH, or several joined by commas.
-	Hosts Form = "hosts"
-	URL   Form = "url"
-	// Nested is JSON or YAML, whose strings are hosts or URLs.
-	Nested Form = "nested"
-	// LibPQ is a PostgreSQL connection string, with the address in host=.
-	LibPQ Form = "libpq"
-)
-
 // AddressKey is a key of application or unit data that holds an address.
 type AddressKey struct {
-	Key  string     `yaml:"key"`
-	By   state.Role `yaml:"by"`
-	Form Form       `yaml:"form"`
-	// Fields are the mapping keys, at any depth of a Nested value, that hold the address. Empty means every string.
+	Key string     `yaml:"key"`
+	By  state.Role `yaml:"by"`
+	// Fields are the mapping keys, at any depth of a value in JSON or YAML, that hold the address. Empty means every string.
 	Fields []string `yaml:"fields"`
 	// Unused marks an address that the other workload does not connect to.
 	Unused bool `yaml:"unused"`

@@ -18,8 +18,7 @@
 # advice         One sentence on how to reach it from outside, where relating an ingress is not the answer.
 # addresses      The keys of relation data that hold an address:
 #                  by      the role that writes it
-#                  form    hosts (HOST, HOST:PORT or HOST:PORT/PATH, joined by commas), url, nested (JSON or YAML) or libpq
-#                  fields  the mapping keys, at any depth of a nested value, that hold it; leave out for every string
+#                  fields  the mapping keys, at any depth of JSON or YAML, that hold it; leave out for every string
 #                  unused  true if the other workload does not connect to it
 # first-key      True if the reader takes the first of those keys that is set, and ignores the rest.
 # uncertain      The fields that were inferred rather than read. Secrets that are uncertain cannot be always.
@@ -30,7 +29,7 @@ airbyte-server:
   dials: requirer
   exposure: none
   addresses:
-    - {key: server_name, by: provider, form: hosts}
+    - {key: server_name, by: provider}
   uncertain: [dials]
   source: canonical/airbyte-k8s-operator:src/relations/airbyte_ui.py
 
@@ -39,8 +38,8 @@ alertmanager_dispatch:
   dials: requirer
   exposure: none
   addresses:
-    - {key: url, by: provider, form: url}
-    - {key: public_address, by: provider, form: hosts}
+    - {key: url, by: provider}
+    - {key: public_address, by: provider}
   first-key: true
   # A recorded Alertmanager behind an ingress still gave its cluster name.
   source: canonical/alertmanager-k8s-operator:lib/charms/alertmanager_k8s/v1/alertmanager_dispatch.py
@@ -60,7 +59,7 @@ auth_proxy:
   secrets: never
   dials: nobody
   addresses:
-    - {key: protected_urls, by: requirer, form: nested, unused: true}
+    - {key: protected_urls, by: requirer, unused: true}
   source: canonical/charmlibs:interfaces/auth_proxy
 
 authentik_cluster:
@@ -75,7 +74,7 @@ authentik_server_info:
   dials: requirer
   exposure: none
   addresses:
-    - {key: authentik_host, by: provider, form: url}
+    - {key: authentik_host, by: provider}
   source: canonical/authentik-server-operator:lib/charms/authentik_server/v0/authentik_server_info.py
 
 aws-integration:
@@ -103,7 +102,7 @@ azure_storage:
   on-request: true
   dials: third-party
   addresses:
-    - {key: endpoint, by: provider, form: url, unused: true}
+    - {key: endpoint, by: provider, unused: true}
   source: canonical/charmlibs:interfaces/azure_storage
 
 backup:
@@ -131,7 +130,7 @@ bind-rndc:
   dials: requirer
   exposure: load-balancer
   addresses:
-    - {key: host, by: provider, form: hosts}
+    - {key: host, by: provider}
   # Sunbeam passes the key in a secret. The classic OpenStack charms pass none.
   source: gabriel-samfira/sunbeam-charms:charms/designate-bind-k8s/src/charm.py
 
@@ -147,7 +146,7 @@ cassandra_client:
   owners: [provider]
   dials: requirer
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   uncertain: [secrets, addresses]
   source: canonical/data-integrator:metadata.yaml
 
@@ -155,7 +154,7 @@ catalogue:
   secrets: never
   dials: nobody
   addresses:
-    - {key: url, by: requirer, form: url, unused: true}
+    - {key: url, by: requirer, unused: true}
   # The link is for a browser.
   source: canonical/juju-doctor:tests/resources/artifacts/dump-model.yaml
 
@@ -168,7 +167,7 @@ ceph-admin:
   secrets: never
   dials: requirer
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
+    - {key: ceph-public-address, by: provider}
   source: canonical/ceph-charms:ceph-mon/src/ceph_hooks.py
 
 ceph-bootstrap:
@@ -181,7 +180,7 @@ ceph-client:
   secrets: never
   dials: requirer
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
+    - {key: ceph-public-address, by: provider}
   source: canonical/charm-microceph:src/relation_handlers.py
 
 ceph-iscsi-admin-access:
@@ -194,22 +193,22 @@ ceph-mds:
   secrets: never
   dials: requirer
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
+    - {key: ceph-public-address, by: provider}
   source: canonical/charm-microceph:src/relation_handlers.py
 
 ceph-nfs-client:
   secrets: never
   dials: requirer
   addresses:
-    - {key: mon_hosts, by: provider, form: nested}
+    - {key: mon_hosts, by: provider}
   source: canonical/charm-microceph:src/ceph_nfs.py
 
 ceph-osd:
   secrets: never
   dials: both
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
-    - {key: ceph-public-address, by: requirer, form: hosts}
+    - {key: ceph-public-address, by: provider}
+    - {key: ceph-public-address, by: requirer}
   uncertain: [dials, addresses]
   source: canonical/ceph-charms:ceph-mon/src/ceph_hooks.py
 
@@ -217,14 +216,14 @@ ceph-radosgw:
   secrets: never
   dials: requirer
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
+    - {key: ceph-public-address, by: provider}
   source: canonical/charm-microceph:src/relation_handlers.py
 
 ceph-rbd-mirror:
   secrets: never
   dials: requirer
   addresses:
-    - {key: ceph-public-address, by: provider, form: hosts}
+    - {key: ceph-public-address, by: provider}
   source: canonical/ceph-charms:ceph-mon/src/ceph_hooks.py
 
 ceph-rgw-client:
@@ -284,8 +283,8 @@ connect_client:
   on-request: true
   dials: both
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
-    - {key: plugin-url, by: requirer, form: url}
+    - {key: endpoints, by: provider}
+    - {key: plugin-url, by: requirer}
   source: canonical/charmlibs:interfaces/connect_client
 
 consul-cluster:
@@ -293,10 +292,10 @@ consul-cluster:
   dials: requirer
   exposure: load-balancer
   addresses:
-    - {key: external_gossip_endpoints, by: provider, form: nested}
-    - {key: internal_gossip_endpoints, by: provider, form: nested}
-    - {key: external_http_endpoint, by: provider, form: nested, unused: true}
-    - {key: internal_http_endpoint, by: provider, form: nested, unused: true}
+    - {key: external_gossip_endpoints, by: provider}
+    - {key: internal_gossip_endpoints, by: provider}
+    - {key: external_http_endpoint, by: provider, unused: true}
+    - {key: internal_http_endpoint, by: provider, unused: true}
   first-key: true
   uncertain: [exposure, addresses]
   # The provider writes inside and outside addresses together, and the requirer picks.
@@ -345,7 +344,7 @@ datahub_client:
   dials: requirer
   exposure: none
   addresses:
-    - {key: gms-url, by: provider, form: url}
+    - {key: gms-url, by: provider}
   # The ingresses of DataHub do not change this address.
   source: canonical/datahub-k8s-operator:src/relations/datahub_client.py
 
@@ -358,7 +357,7 @@ debug-ssh:
   secrets: never
   dials: requirer
   addresses:
-    - {key: host, by: provider, form: hosts}
+    - {key: host, by: provider}
   source: canonical/tmate-ssh-server-operator:src
 
 designate:
@@ -366,7 +365,7 @@ designate:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: endpoint, by: provider, form: url}
+    - {key: endpoint, by: provider}
   source: gabriel-samfira/sunbeam-charms:charms/designate-k8s/src/charm.py
 
 dex-oidc-config:
@@ -375,14 +374,14 @@ dex-oidc-config:
   exposure: option
   advice: Set the option issuer-url on the Dex charm.
   addresses:
-    - {key: issuer-url, by: provider, form: url}
+    - {key: issuer-url, by: provider}
   source: canonical/dex-auth-operator:src/charm.py
 
 dns_authority:
   secrets: never
   dials: requirer
   addresses:
-    - {key: addresses, by: provider, form: nested}
+    - {key: addresses, by: provider}
   source: canonical/dns-operators:bind-operator/lib/charms
 
 dns_record:
@@ -395,8 +394,8 @@ dns_transfer:
   secrets: never
   dials: both
   addresses:
-    - {key: addresses, by: provider, form: nested}
-    - {key: addresses, by: requirer, form: nested}
+    - {key: addresses, by: provider}
+    - {key: addresses, by: requirer}
   uncertain: [dials]
   source: canonical/dns-operators:bind-operator/lib/charms
 
@@ -418,7 +417,7 @@ etcd_client:
   on-request: true
   dials: requirer
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   # Across models the requirer encrypts its certificate in relation data, and shares no secret.
   source: canonical/charmlibs:interfaces/etcd_client
 
@@ -441,7 +440,7 @@ falcosidekick_http_endpoint:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: url, by: provider, form: nested}
+    - {key: url, by: provider}
   uncertain: [exposure]
   source: canonical/falco-operators:interfaces/falcosidekick_http_endpoint
 
@@ -466,7 +465,7 @@ fiveg_f1:
   secrets: never
   dials: requirer
   addresses:
-    - {key: f1_ip_address, by: provider, form: hosts}
+    - {key: f1_ip_address, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/fiveg_f1
 
@@ -481,8 +480,8 @@ fiveg_n2:
   exposure: load-balancer
   advice: Set the option external-amf-hostname on the AMF charm.
   addresses:
-    - {key: amf_hostname, by: provider, form: hosts}
-    - {key: amf_ip_address, by: provider, form: hosts}
+    - {key: amf_hostname, by: provider}
+    - {key: amf_ip_address, by: provider}
   # Without that option the name is a cluster name, unless the balancer has one.
   source: canonical/sdcore-amf-k8s-operator:src/charm.py
 
@@ -490,7 +489,7 @@ fiveg_n3:
   secrets: never
   dials: requirer
   addresses:
-    - {key: upf_ip_address, by: provider, form: hosts}
+    - {key: upf_ip_address, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/fiveg_n3
 
@@ -500,7 +499,7 @@ fiveg_n4:
   exposure: load-balancer
   advice: Set the option external-upf-hostname on the UPF charm.
   addresses:
-    - {key: upf_hostname, by: provider, form: hosts}
+    - {key: upf_hostname, by: provider}
   # The requirer passes the name on to the SMF, which connects.
   source: canonical/sdcore-upf-k8s-operator:src/charm.py
 
@@ -508,7 +507,7 @@ fiveg_nrf:
   secrets: never
   dials: requirer
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/fiveg_nrf
 
@@ -516,7 +515,7 @@ fiveg_rf_config:
   secrets: never
   dials: nobody
   addresses:
-    - {key: rfsim_address, by: provider, form: hosts, unused: true}
+    - {key: rfsim_address, by: provider, unused: true}
   # Only a simulation has an address.
   source: canonical/oai-ran-du-k8s-operator:src/charm.py
 
@@ -524,7 +523,7 @@ fiveg_rfsim:
   secrets: never
   dials: requirer
   addresses:
-    - {key: rfsim_address, by: provider, form: hosts}
+    - {key: rfsim_address, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/fiveg_rfsim
 
@@ -533,7 +532,7 @@ forward_auth:
   dials: requirer
   exposure: none
   addresses:
-    - {key: decisions_address, by: provider, form: url}
+    - {key: decisions_address, by: provider}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/forward_auth
 
@@ -549,7 +548,7 @@ gateway-route:
   dials: nobody
   one-cluster: true
   addresses:
-    - {key: gateway_address, by: provider, form: nested, unused: true}
+    - {key: gateway_address, by: provider, unused: true}
   uncertain: [dials]
   # The requirer attaches routes to a Gateway, by its name and namespace.
   source: canonical/ingress-configurator-operator:lib/charms/gateway_api_integrator
@@ -593,7 +592,7 @@ github_runner_planner_v0:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: endpoint, by: provider, form: url}
+    - {key: endpoint, by: provider}
   uncertain: [exposure]
   source: canonical/github-runner-operators:charms/planner-operator/src/charm.py
 
@@ -602,7 +601,7 @@ glance:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: glance-api-server, by: provider, form: url}
+    - {key: glance-api-server, by: provider}
   uncertain: [exposure]
   source: openstack/charm-glance:hooks/glance_relations.py
 
@@ -610,7 +609,7 @@ glauth_auxiliary:
   secrets: never
   dials: third-party
   addresses:
-    - {key: endpoint, by: provider, form: hosts, unused: true}
+    - {key: endpoint, by: provider, unused: true}
   uncertain: [dials]
   source: canonical/glauth-k8s-operator:lib/charms/glauth_utils/v0/glauth_auxiliary.py
 
@@ -637,7 +636,7 @@ grafana_cloud_config:
   secrets: never
   dials: third-party
   addresses:
-    - {key: loki_url, by: provider, form: url, unused: true}
+    - {key: loki_url, by: provider, unused: true}
   source: canonical/grafana-agent-operator:lib/charms/grafana_cloud_integrator/v0/cloud_config_requirer.py
 
 grafana_dashboard:
@@ -650,7 +649,7 @@ grafana_datasource:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: grafana_source_host, by: provider, form: url}
+    - {key: grafana_source_host, by: provider}
   source: canonical/charmlibs:interfaces/grafana_datasource
 
 grafana_datasource_exchange:
@@ -663,8 +662,8 @@ grafana_metadata:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: ingress_url, by: provider, form: url}
-    - {key: internal_url, by: provider, form: url}
+    - {key: ingress_url, by: provider}
+    - {key: internal_url, by: provider}
   first-key: true
   uncertain: [dials, addresses]
   source: canonical/grafana-k8s-operator:lib/charms/grafana_k8s/v0/grafana_metadata.py
@@ -675,9 +674,9 @@ haproxy-route:
   ingress: true
   exposure: none
   addresses:
-    - {key: hosts, by: requirer, form: nested}
-    - {key: address, by: requirer, form: nested}
-    - {key: endpoints, by: provider, form: nested, unused: true}
+    - {key: hosts, by: requirer}
+    - {key: address, by: requirer}
+    - {key: endpoints, by: provider, unused: true}
   first-key: true
   source: canonical/haproxy-operator:haproxy-operator/lib/charms/haproxy/v2/haproxy_route.py
 
@@ -693,7 +692,7 @@ haproxy-route-tcp:
   ingress: true
   exposure: none
   addresses:
-    - {key: address, by: requirer, form: nested}
+    - {key: address, by: requirer}
   uncertain: [addresses]
   source: canonical/haproxy-operator:haproxy-operator/lib/charms/haproxy/v1/haproxy_route_tcp.py
 
@@ -701,7 +700,7 @@ http:
   secrets: never
   dials: requirer
   addresses:
-    - {key: hostname, by: provider, form: hosts}
+    - {key: hostname, by: provider}
   uncertain: [addresses]
   source: canonical/haproxy-operator:haproxy-operator
 
@@ -718,8 +717,8 @@ hydra_endpoints:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: admin_endpoint, by: provider, form: url}
-    - {key: public_endpoint, by: provider, form: url}
+    - {key: admin_endpoint, by: provider}
+    - {key: public_endpoint, by: provider}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/hydra_endpoints
 
@@ -727,7 +726,7 @@ hydra_token_hook:
   secrets: never
   dials: requirer
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   source: canonical/hydra-operator:lib/charms/hydra/v0/hydra_token_hook.py
 
 influxdb-api:
@@ -742,9 +741,9 @@ ingress:
   ingress: true
   exposure: none
   addresses:
-    - {key: host, by: requirer, form: nested}
-    - {key: ip, by: requirer, form: nested}
-    - {key: ingress, by: provider, form: nested, fields: [url], unused: true}
+    - {key: host, by: requirer}
+    - {key: ip, by: requirer}
+    - {key: ingress, by: provider, fields: [url], unused: true}
   first-key: true
   source: canonical/charmlibs:interfaces/ingress
 
@@ -754,8 +753,8 @@ ingress_per_unit:
   ingress: true
   exposure: none
   addresses:
-    - {key: host, by: requirer, form: hosts}
-    - {key: ingress, by: provider, form: nested, fields: [url], unused: true}
+    - {key: host, by: requirer}
+    - {key: ingress, by: provider, fields: [url], unused: true}
   source: canonical/charmlibs:interfaces/ingress_per_unit
 
 ip_router:
@@ -784,7 +783,7 @@ istio_ingress_route:
   ingress: true
   exposure: none
   addresses:
-    - {key: external_host, by: provider, form: hosts, unused: true}
+    - {key: external_host, by: provider, unused: true}
   source: canonical/istio-ingress-k8s-operator:lib/charms/istio_ingress_k8s/v0/istio_ingress_route.py
 
 istio_metadata:
@@ -806,7 +805,7 @@ jenkins_agent_v0:
   dials: provider
   exposure: ingress
   addresses:
-    - {key: url, by: requirer, form: url}
+    - {key: url, by: requirer}
   # The agent is the provider, and the server the requirer.
   source: canonical/jenkins-k8s-operator:src/charm.py
 
@@ -814,7 +813,7 @@ juju-dashboard:
   secrets: never
   dials: nobody
   addresses:
-    - {key: controller-url, by: provider, form: url, unused: true}
+    - {key: controller-url, by: provider, unused: true}
   uncertain: [dials]
   source: juju/juju-controller:src/charm.py
 
@@ -841,7 +840,7 @@ k8s-service:
   dials: requirer
   exposure: none
   addresses:
-    - {key: data, by: provider, form: nested, fields: [service-name]}
+    - {key: data, by: provider, fields: [service-name]}
   uncertain: [addresses]
   # The host is written as service.namespace.
   source: canonical/charmlibs:interfaces/k8s-service
@@ -861,7 +860,7 @@ kafka_client:
   exposure: option
   advice: Set the option expose-external on the Kafka charm.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   # Across models the requirer encrypts its certificate in relation data, and shares no secret.
   source: canonical/charmlibs:interfaces/kafka_client
 
@@ -870,7 +869,7 @@ karapace_client:
   owners: [provider]
   dials: requirer
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   uncertain: [secrets]
   source: canonical/data-platform-libs:lib/charms/data_platform_libs/v0/data_interfaces.py
 
@@ -879,7 +878,7 @@ karma_dashboard:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: uri, by: provider, form: url}
+    - {key: uri, by: provider}
   source: canonical/alertmanager-k8s-operator:lib/charms/karma_k8s/v0/karma_dashboard.py
 
 keystone:
@@ -888,10 +887,10 @@ keystone:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: internal-auth-url, by: provider, form: url}
-    - {key: internal-host, by: provider, form: hosts}
-    - {key: auth-host, by: provider, form: hosts}
-    - {key: service-endpoints, by: requirer, form: nested, fields: [internal_url], unused: true}
+    - {key: internal-auth-url, by: provider}
+    - {key: internal-host, by: provider}
+    - {key: auth-host, by: provider}
+    - {key: service-endpoints, by: requirer, fields: [internal_url], unused: true}
   first-key: true
   # Sunbeam passes a secret. The classic OpenStack charms pass none.
   source: gabriel-samfira/sunbeam-charms:charms/keystone-k8s/lib/charms/keystone_k8s/v1/identity_service.py
@@ -900,7 +899,7 @@ keystone-admin:
   secrets: never
   dials: requirer
   addresses:
-    - {key: service_hostname, by: provider, form: hosts}
+    - {key: service_hostname, by: provider}
   source: openstack/charm-keystone:hooks/keystone_hooks.py
 
 keystone-credentials:
@@ -909,9 +908,9 @@ keystone-credentials:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: internal-endpoint, by: provider, form: url}
-    - {key: internal-host, by: provider, form: hosts}
-    - {key: auth-host, by: provider, form: hosts}
+    - {key: internal-endpoint, by: provider}
+    - {key: internal-host, by: provider}
+    - {key: auth-host, by: provider}
   first-key: true
   # Sunbeam passes a secret. The classic OpenStack charms pass none.
   source: gabriel-samfira/sunbeam-charms:charms/keystone-k8s/lib/charms/keystone_k8s/v0/identity_credentials.py
@@ -939,8 +938,8 @@ kratos_info:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: admin_endpoint, by: provider, form: url}
-    - {key: public_endpoint, by: provider, form: url}
+    - {key: admin_endpoint, by: provider}
+    - {key: public_endpoint, by: provider}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/kratos_info
 
@@ -949,7 +948,7 @@ kratos_login_webhook:
   owners: [provider]
   dials: requirer
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   # There is a secret only where the hook asks for a key.
   source: canonical/kratos-operator:lib/charms/kratos/v0/kratos_login_webhook.py
 
@@ -958,7 +957,7 @@ kratos_registration_webhook:
   owners: [provider]
   dials: requirer
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   # There is a secret only where the hook asks for a key.
   source: canonical/kratos-operator:lib/charms/kratos/v0/kratos_registration_webhook.py
 
@@ -967,7 +966,7 @@ kube-control:
   owners: [provider]
   dials: requirer
   addresses:
-    - {key: api-endpoints, by: provider, form: nested}
+    - {key: api-endpoints, by: provider}
   # Older charms put the credentials in relation data.
   source: charmed-kubernetes/interface-kube-control:ops/ops/interface_kube_control/provides.py
 
@@ -975,7 +974,7 @@ kube-dns:
   secrets: never
   dials: nobody
   addresses:
-    - {key: sdn-ip, by: provider, form: hosts, unused: true}
+    - {key: sdn-ip, by: provider, unused: true}
   # The requirer is the cluster in which that address works.
   source: canonical/charm-microk8s:src/charm.py
 
@@ -1004,7 +1003,7 @@ kyuubi_client:
   exposure: option
   advice: Set the option expose-external on the Kyuubi charm.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   uncertain: [secrets, addresses]
   source: canonical/data-integrator:metadata.yaml
 
@@ -1014,8 +1013,8 @@ ldap:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: urls, by: provider, form: nested}
-    - {key: ldaps_urls, by: provider, form: nested}
+    - {key: urls, by: provider}
+    - {key: ldaps_urls, by: provider}
   first-key: true
   # Each key follows an ingress endpoint of its own.
   source: canonical/charmlibs:interfaces/ldap
@@ -1031,8 +1030,8 @@ litmus_auth:
   secrets: never
   dials: both
   addresses:
-    - {key: grpc_server_host, by: provider, form: nested}
-    - {key: grpc_server_host, by: requirer, form: nested}
+    - {key: grpc_server_host, by: provider}
+    - {key: grpc_server_host, by: requirer}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/litmus_auth
 
@@ -1040,21 +1039,21 @@ litmus_auth_http_api:
   secrets: never
   dials: requirer
   addresses:
-    - {key: endpoint, by: provider, form: nested}
+    - {key: endpoint, by: provider}
   source: canonical/litmus-operators:libs/src/litmus_libs/interfaces/http_api.py
 
 litmus_backend_http_api:
   secrets: never
   dials: requirer
   addresses:
-    - {key: endpoint, by: provider, form: nested}
+    - {key: endpoint, by: provider}
   source: canonical/litmus-operators:libs/src/litmus_libs/interfaces/http_api.py
 
 livepatch-pro-airgapped-server:
   secrets: never
   dials: requirer
   addresses:
-    - {key: hostname, by: provider, form: hosts}
+    - {key: hostname, by: provider}
   source: canonical/livepatch-k8s-operator:src/charm.py
 
 loadbalancer:
@@ -1067,7 +1066,7 @@ login_ui_endpoints:
   secrets: never
   dials: third-party
   addresses:
-    - {key: login_url, by: provider, form: url, unused: true}
+    - {key: login_url, by: provider, unused: true}
   # The links are for a browser.
   source: canonical/charmlibs:interfaces/login_ui_endpoints
 
@@ -1077,7 +1076,7 @@ loki_cluster:
   dials: both
   exposure: none
   addresses:
-    - {key: address, by: requirer, form: nested}
+    - {key: address, by: requirer}
   uncertain: [secrets, exposure, addresses]
   source: canonical/loki-operators:coordinator/src/charm.py
 
@@ -1086,8 +1085,8 @@ loki_push_api:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: endpoint, by: provider, form: nested, fields: [url]}
-    - {key: public_address, by: provider, form: hosts, unused: true}
+    - {key: endpoint, by: provider, fields: [url]}
+    - {key: public_address, by: provider, unused: true}
   # Loki writes its cluster name to public_address even behind an ingress.
   source: canonical/loki-k8s-operator:lib/charms/loki_k8s/v1/loki_push_api.py
 
@@ -1095,7 +1094,7 @@ lxd-https:
   secrets: never
   dials: requirer
   addresses:
-    - {key: addresses, by: provider, form: hosts}
+    - {key: addresses, by: provider}
   source: canonical/charm-lxd:src/charm.py
 
 lxd-metrics:
@@ -1111,7 +1110,7 @@ matrix_auth:
   exposure: option
   advice: Set the option public_baseurl on Synapse.
   addresses:
-    - {key: homeserver, by: provider, form: url}
+    - {key: homeserver, by: provider}
   uncertain: [dials]
   # With version 0 of the library the requirer shares a secret too.
   source: canonical/synapse-operator:lib/charms/synapse/v1/matrix_auth.py
@@ -1133,8 +1132,8 @@ microk8s-info:
   secrets: never
   dials: requirer
   addresses:
-    - {key: join_url, by: provider, form: hosts}
-    - {key: hostname, by: requirer, form: hosts, unused: true}
+    - {key: join_url, by: provider}
+    - {key: hostname, by: requirer, unused: true}
   source: canonical/charm-microk8s:src/charm.py
 
 milter:
@@ -1149,7 +1148,7 @@ mimir_cluster:
   dials: both
   exposure: none
   addresses:
-    - {key: address, by: requirer, form: nested}
+    - {key: address, by: requirer}
   uncertain: [secrets, exposure]
   source: canonical/charmlibs:interfaces/mimir_cluster
 
@@ -1161,7 +1160,7 @@ mongodb_client:
   exposure: option
   advice: Set the option expose-external on mongos-k8s, and offer that rather than the database itself.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/mongodb_client
 
@@ -1172,7 +1171,7 @@ mongos_client:
   exposure: option
   advice: Set the option expose-external on mongos-k8s.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   uncertain: [secrets, addresses]
   source: canonical/data-integrator:metadata.yaml
 
@@ -1187,14 +1186,14 @@ mysql:
   secrets: never
   dials: requirer
   addresses:
-    - {key: host, by: provider, form: hosts}
+    - {key: host, by: provider}
   source: canonical/mysql-operator:src/relations/mysql.py
 
 mysql-router:
   secrets: never
   dials: requirer
   addresses:
-    - {key: db_host, by: provider, form: nested}
+    - {key: db_host, by: provider}
   uncertain: [addresses]
   source: openstack/charm-mysql-innodb-cluster:src
 
@@ -1202,7 +1201,7 @@ mysql-shared:
   secrets: never
   dials: requirer
   addresses:
-    - {key: db_host, by: provider, form: hosts}
+    - {key: db_host, by: provider}
   source: canonical/mysql-operator:src/relations/shared_db.py
 
 mysql_async:
@@ -1212,7 +1211,7 @@ mysql_async:
   exposure: none
   advice: Make each cluster's names resolve and route in the other.
   addresses:
-    - {key: endpoint, by: requirer, form: hosts}
+    - {key: endpoint, by: requirer}
   uncertain: [exposure]
   source: canonical/mysql-operator:lib/charms/mysql/v0/async_replication.py
 
@@ -1224,8 +1223,8 @@ mysql_client:
   exposure: option
   advice: Set the option expose-external on mysql-router-k8s, and offer that rather than the database itself.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
-    - {key: read-only-endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
+    - {key: read-only-endpoints, by: provider}
   source: canonical/charmlibs:interfaces/mysql_client
 
 nats:
@@ -1234,7 +1233,7 @@ nats:
   may-go-unread: true
   dials: requirer
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   # The secret only repeats the URL that is in the relation's data.
   source: canonical/nats-operator:src/relations/natsclient_provider.py
 
@@ -1243,7 +1242,7 @@ neutron-api:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: neutron-url, by: provider, form: url}
+    - {key: neutron-url, by: provider}
   uncertain: [exposure]
   source: openstack/charm-neutron-api:hooks/neutron_api_hooks.py
 
@@ -1263,7 +1262,7 @@ nfs_share:
   secrets: never
   dials: requirer
   addresses:
-    - {key: endpoint, by: provider, form: url}
+    - {key: endpoint, by: provider}
   # The provider may only stand for a server that runs elsewhere.
   source: canonical/charm-relation-interfaces:interfaces/nfs_share
 
@@ -1279,7 +1278,7 @@ nova:
   secrets: never
   dials: nobody
   addresses:
-    - {key: spice-proxy-url, by: provider, form: url, unused: true}
+    - {key: spice-proxy-url, by: provider, unused: true}
   # The link is for a browser.
   source: gabriel-samfira/sunbeam-charms:charms/nova-k8s/lib/charms/nova_k8s/v0/nova_service.py
 
@@ -1317,10 +1316,10 @@ oauth:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: issuer_url, by: provider, form: url}
-    - {key: authorization_endpoint, by: provider, form: url}
-    - {key: token_endpoint, by: provider, form: url}
-    - {key: jwks_endpoint, by: provider, form: url}
+    - {key: issuer_url, by: provider}
+    - {key: authorization_endpoint, by: provider}
+    - {key: token_endpoint, by: provider}
+    - {key: jwks_endpoint, by: provider}
   # A requirer that only verifies tokens, as Kafka does, never reads the client secret.
   source: canonical/charmlibs:interfaces/oauth
 
@@ -1329,7 +1328,7 @@ object-storage:
   dials: requirer
   exposure: none
   addresses:
-    - {key: data, by: provider, form: nested, fields: [service], unused: true}
+    - {key: data, by: provider, fields: [service], unused: true}
   # The requirer builds the host from service and namespace, so the short name alone is no fault.
   source: canonical/minio-operator:src/charm.py
 
@@ -1344,7 +1343,7 @@ opencti_connector:
   owners: [requirer]
   dials: provider
   addresses:
-    - {key: opencti_url, by: requirer, form: url}
+    - {key: opencti_url, by: requirer}
   # The token belongs to the requirer, which is therefore the side to offer.
   source: canonical/charmlibs:interfaces/opencti_connector
 
@@ -1354,8 +1353,8 @@ openfga:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: http_api_url, by: provider, form: url}
-    - {key: grpc_api_url, by: provider, form: hosts}
+    - {key: http_api_url, by: provider}
+    - {key: grpc_api_url, by: provider}
   source: canonical/charmlibs:interfaces/openfga
 
 opensearch_client:
@@ -1364,7 +1363,7 @@ opensearch_client:
   on-request: true
   dials: requirer
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   source: canonical/charmlibs:interfaces/opensearch_client
 
 openstack-integration:
@@ -1378,14 +1377,14 @@ otlp:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: endpoints, by: provider, form: nested, fields: [endpoint]}
+    - {key: endpoints, by: provider, fields: [endpoint]}
   source: canonical/charmlibs:interfaces/otlp
 
 ovsdb:
   secrets: never
   dials: requirer
   addresses:
-    - {key: bound-address, by: provider, form: hosts}
+    - {key: bound-address, by: provider}
   uncertain: [secrets, addresses]
   source: canonical/charm-lxd:bundles/cmrs/README.md
 
@@ -1394,10 +1393,10 @@ ovsdb-cms:
   dials: requirer
   exposure: load-balancer
   addresses:
-    - {key: loadbalancer-address, by: provider, form: hosts}
-    - {key: ingress-bound-address, by: provider, form: hosts}
-    - {key: bound-hostname, by: provider, form: hosts}
-    - {key: bound-address, by: provider, form: hosts}
+    - {key: loadbalancer-address, by: provider}
+    - {key: ingress-bound-address, by: provider}
+    - {key: bound-hostname, by: provider}
+    - {key: bound-address, by: provider}
   first-key: true
   # The provider writes inside and outside addresses together, and the requirer picks.
   source: gabriel-samfira/sunbeam-charms:charms/ovn-central-k8s/lib/charms/ovn_central_k8s/v0/ovsdb.py
@@ -1407,8 +1406,8 @@ parca_scrape:
   dials: requirer
   exposure: none
   addresses:
-    - {key: scrape_jobs, by: provider, form: nested, fields: [targets]}
-    - {key: parca_scrape_unit_address, by: provider, form: hosts}
+    - {key: scrape_jobs, by: provider, fields: [targets]}
+    - {key: parca_scrape_unit_address, by: provider}
   source: canonical/parca-k8s-operator:lib/charms/parca_k8s/v0/parca_scrape.py
 
 parca_store:
@@ -1416,7 +1415,7 @@ parca_store:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: remote-store-address, by: provider, form: hosts}
+    - {key: remote-store-address, by: provider}
   source: canonical/parca-k8s-operator:lib/charms/parca_k8s/v0/parca_store.py
 
 peer_cluster:
@@ -1424,10 +1423,10 @@ peer_cluster:
   owners: [provider, requirer]
   dials: both
   addresses:
-    - {key: bootstrap-controller, by: provider, form: hosts}
-    - {key: bootstrap-controller, by: requirer, form: hosts}
-    - {key: broker-uris, by: provider, form: hosts}
-    - {key: broker-uris, by: requirer, form: hosts}
+    - {key: bootstrap-controller, by: provider}
+    - {key: bootstrap-controller, by: requirer}
+    - {key: broker-uris, by: provider}
+    - {key: broker-uris, by: requirer}
   uncertain: [secrets, addresses]
   # The name has one meaning for Kafka and another for OpenSearch.
   source: canonical/kafka-operator:common/single_kernel_kafka
@@ -1437,8 +1436,8 @@ pgsql:
   dials: requirer
   exposure: none
   addresses:
-    - {key: host, by: provider, form: hosts}
-    - {key: master, by: provider, form: libpq}
+    - {key: host, by: provider}
+    - {key: master, by: provider}
   source: canonical/postgresql-k8s-operator:src/relations/db.py
 
 placement:
@@ -1455,9 +1454,9 @@ postgresql_async:
   exposure: none
   advice: Route each cluster's pod addresses to the other.
   addresses:
-    - {key: primary-cluster-data, by: provider, form: nested, fields: [endpoint]}
-    - {key: unit-address, by: provider, form: hosts}
-    - {key: unit-address, by: requirer, form: hosts}
+    - {key: primary-cluster-data, by: provider, fields: [endpoint]}
+    - {key: unit-address, by: provider}
+    - {key: unit-address, by: requirer}
   # The primary owns the secret, and is the provider when replication starts.
   source: canonical/postgresql-k8s-operator:src/relations/async_replication.py
 
@@ -1469,9 +1468,9 @@ postgresql_client:
   exposure: option
   advice: Set the option expose-external on pgbouncer-k8s, and offer that rather than the database itself.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
-    - {key: read-only-endpoints, by: provider, form: hosts}
-    - {key: uris, by: provider, form: url}
+    - {key: endpoints, by: provider}
+    - {key: read-only-endpoints, by: provider}
+    - {key: uris, by: provider}
   # Where secrets are in use, uris is in the secret.
   source: canonical/charmlibs:interfaces/postgresql_client
 
@@ -1480,7 +1479,7 @@ profiling:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: otlp_grpc_endpoint_url, by: provider, form: nested}
+    - {key: otlp_grpc_endpoint_url, by: provider}
   source: canonical/charmlibs:interfaces/profiling
 
 prometheus-manual:
@@ -1501,8 +1500,8 @@ prometheus_api:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: ingress_url, by: provider, form: nested}
-    - {key: direct_url, by: provider, form: nested}
+    - {key: ingress_url, by: provider}
+    - {key: direct_url, by: provider}
   first-key: true
   uncertain: [addresses]
   # direct_url is a cluster address even behind an ingress.
@@ -1513,7 +1512,7 @@ prometheus_remote_write:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: remote_write, by: provider, form: nested, fields: [url]}
+    - {key: remote_write, by: provider, fields: [url]}
   source: canonical/charmlibs:interfaces/prometheus_remote_write
 
 prometheus_scrape:
@@ -1522,8 +1521,8 @@ prometheus_scrape:
   exposure: none
   advice: Scrape it with an agent in its own model, and have that push over prometheus_remote_write.
   addresses:
-    - {key: scrape_jobs, by: provider, form: nested, fields: [targets]}
-    - {key: prometheus_scrape_unit_address, by: provider, form: hosts}
+    - {key: scrape_jobs, by: provider, fields: [targets]}
+    - {key: prometheus_scrape_unit_address, by: provider}
   # Targets are pod addresses even behind an ingress.
   source: canonical/charmlibs:interfaces/prometheus_scrape
 
@@ -1532,7 +1531,7 @@ pushgateway:
   dials: requirer
   exposure: none
   addresses:
-    - {key: push-endpoint, by: provider, form: nested, fields: [url]}
+    - {key: push-endpoint, by: provider, fields: [url]}
   source: canonical/prometheus-pushgateway-k8s-operator:lib/charms/prometheus_pushgateway_k8s/v0/pushgateway.py
 
 pyroscope_cluster:
@@ -1541,7 +1540,7 @@ pyroscope_cluster:
   dials: both
   exposure: none
   addresses:
-    - {key: address, by: requirer, form: nested}
+    - {key: address, by: requirer}
   uncertain: [secrets, dials, exposure]
   # The secret holds a TLS key, so there is none without TLS.
   source: canonical/charm-relation-interfaces:interfaces/pyroscope_cluster
@@ -1557,7 +1556,7 @@ rabbitmq:
   dials: requirer
   exposure: load-balancer
   addresses:
-    - {key: hostname, by: provider, form: hosts}
+    - {key: hostname, by: provider}
   # The requirer has to ask for the outside address.
   source: canonical/charm-rabbitmq-k8s:src/charm.py
 
@@ -1565,7 +1564,7 @@ radosgw-multisite:
   secrets: never
   dials: both
   addresses:
-    - {key: url, by: provider, form: url}
+    - {key: url, by: provider}
   uncertain: [dials]
   source: canonical/ceph-charms:ceph-radosgw/hooks/hooks.py
 
@@ -1580,7 +1579,7 @@ ranger_client:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: policy_manager_url, by: provider, form: url}
+    - {key: policy_manager_url, by: provider}
   source: canonical/ranger-k8s-operator:src/relations/provider.py
 
 redis:
@@ -1588,7 +1587,7 @@ redis:
   dials: requirer
   exposure: none
   addresses:
-    - {key: hostname, by: provider, form: hosts}
+    - {key: hostname, by: provider}
   source: canonical/redis-k8s-operator:lib/charms/redis_k8s/v0/redis.py
 
 register-application:
@@ -1602,7 +1601,7 @@ rest:
   secrets: never
   dials: requirer
   addresses:
-    - {key: private_address, by: provider, form: hosts}
+    - {key: private_address, by: provider}
   source: canonical/ams-operator:src/charm.py
 
 role-assignment:
@@ -1615,7 +1614,7 @@ s3:
   owners: [provider]
   dials: third-party
   addresses:
-    - {key: endpoint, by: provider, form: url, unused: true}
+    - {key: endpoint, by: provider, unused: true}
   # Only version 1 passes a secret. The store is usually elsewhere, though ceph-radosgw is its own.
   source: canonical/charmlibs:interfaces/s3
 
@@ -1624,7 +1623,7 @@ sackd:
   owners: [requirer]
   dials: provider
   addresses:
-    - {key: controllers, by: requirer, form: nested}
+    - {key: controllers, by: requirer}
   uncertain: [dials]
   # The key belongs to slurmctld, which is the requirer and so the side to offer.
   source: charmed-hpc/slurm-charms:charms/slurmctld/src/charm.py
@@ -1633,14 +1632,14 @@ saml:
   secrets: never
   dials: third-party
   addresses:
-    - {key: metadata_url, by: provider, form: url, unused: true}
+    - {key: metadata_url, by: provider, unused: true}
   source: canonical/charmlibs:interfaces/saml
 
 sdcore_config:
   secrets: never
   dials: requirer
   addresses:
-    - {key: webui_url, by: provider, form: hosts}
+    - {key: webui_url, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/sdcore_config
 
@@ -1648,7 +1647,7 @@ sdcore_management:
   secrets: never
   dials: requirer
   addresses:
-    - {key: management_url, by: provider, form: url}
+    - {key: management_url, by: provider}
   uncertain: [dials]
   source: canonical/charm-relation-interfaces:interfaces/sdcore_management
 
@@ -1677,8 +1676,8 @@ shards:
   dials: both
   exposure: none
   addresses:
-    - {key: host, by: provider, form: nested}
-    - {key: host, by: requirer, form: nested}
+    - {key: host, by: provider}
+    - {key: host, by: requirer}
   uncertain: [secrets]
   source: canonical/mongodb-operator:lib/charms/mongodb/v1/shards_interface.py
 
@@ -1707,7 +1706,7 @@ slurmd:
   owners: [requirer]
   dials: both
   addresses:
-    - {key: controllers, by: requirer, form: nested}
+    - {key: controllers, by: requirer}
   uncertain: [dials]
   # The key belongs to slurmctld, which is the requirer and so the side to offer.
   source: charmed-hpc/slurm-charms:charms/slurmctld/src/charm.py
@@ -1733,7 +1732,7 @@ smtp:
   owners: [provider]
   dials: third-party
   addresses:
-    - {key: host, by: provider, form: hosts, unused: true}
+    - {key: host, by: provider, unused: true}
   # An integrator passes the password in a secret, except on its legacy endpoint.
   source: canonical/smtp-integrator-operator:src/charm.py
 
@@ -1748,29 +1747,29 @@ spoe-auth:
   secrets: never
   dials: requirer
   addresses:
-    - {key: address, by: provider, form: nested}
+    - {key: address, by: provider}
   source: canonical/haproxy-operator:haproxy-operator/lib/charms/haproxy/v0/spoe_auth.py
 
 swift:
   secrets: never
   dials: both
   addresses:
-    - {key: private-address, by: provider, form: hosts}
-    - {key: rings_url, by: requirer, form: url}
+    - {key: private-address, by: provider}
+    - {key: rings_url, by: requirer}
   source: openstack/charm-swift-proxy:hooks/swift_hooks.py
 
 swift-global-cluster:
   secrets: never
   dials: requirer
   addresses:
-    - {key: rings_url, by: provider, form: url}
+    - {key: rings_url, by: provider}
   source: openstack/charm-swift-proxy:hooks/swift_hooks.py
 
 swift-proxy:
   secrets: never
   dials: requirer
   addresses:
-    - {key: swift-url, by: provider, form: url}
+    - {key: swift-url, by: provider}
   uncertain: [dials]
   source: canonical/ceph-charms:ceph-radosgw/hooks/hooks.py
 
@@ -1779,8 +1778,8 @@ tempo_api:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: http, by: provider, form: nested, fields: [ingress_url]}
-    - {key: http, by: provider, form: nested, fields: [direct_url]}
+    - {key: http, by: provider, fields: [ingress_url]}
+    - {key: http, by: provider, fields: [direct_url]}
   first-key: true
   uncertain: [addresses]
   source: canonical/tempo-operators:coordinator/lib/charms/tempo_coordinator_k8s/v0/tempo_api.py
@@ -1791,7 +1790,7 @@ tempo_cluster:
   dials: both
   exposure: none
   addresses:
-    - {key: address, by: requirer, form: nested}
+    - {key: address, by: requirer}
   uncertain: [exposure]
   # The secret holds a TLS key, so there is none without TLS.
   source: canonical/charmlibs:interfaces/tempo_cluster
@@ -1808,7 +1807,7 @@ temporal-host-info:
   exposure: option
   advice: Set the option external-hostname on the Temporal charm.
   addresses:
-    - {key: host, by: provider, form: hosts}
+    - {key: host, by: provider}
   uncertain: [exposure]
   source: canonical/temporal-k8s-operator:lib/charms/temporal_k8s/v0/temporal_host_info.py
 
@@ -1821,7 +1820,7 @@ tenant_service_info:
   secrets: never
   dials: requirer
   addresses:
-    - {key: service_url, by: provider, form: url}
+    - {key: service_url, by: provider}
   source: canonical/hook-service-operator:lib/charms/tenant_service/v0/tenant_service_info.py
 
 tls-certificates:
@@ -1835,7 +1834,7 @@ tracing:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: receivers, by: provider, form: nested, fields: [url]}
+    - {key: receivers, by: provider, fields: [url]}
   source: canonical/charmlibs:interfaces/tracing
 
 traefik_route:
@@ -1844,8 +1843,8 @@ traefik_route:
   ingress: true
   exposure: none
   addresses:
-    - {key: config, by: requirer, form: nested, fields: [url, address]}
-    - {key: external_host, by: provider, form: hosts, unused: true}
+    - {key: config, by: requirer, fields: [url, address]}
+    - {key: external_host, by: provider, unused: true}
   source: canonical/traefik-k8s-operator:lib/charms/traefik_k8s/v0/traefik_route.py
 
 trino_catalog:
@@ -1854,7 +1853,7 @@ trino_catalog:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: trino_url, by: provider, form: hosts}
+    - {key: trino_url, by: provider}
   source: canonical/trino-k8s-operator:src/relations/trino_catalog.py
 
 trino_client:
@@ -1863,7 +1862,7 @@ trino_client:
   dials: both
   exposure: none
   addresses:
-    - {key: discovery-uri, by: provider, form: url}
+    - {key: discovery-uri, by: provider}
   uncertain: [dials, exposure]
   source: canonical/trino-k8s-operator:src/relations/trino_coordinator.py
 
@@ -1873,7 +1872,7 @@ valkey_client:
   on-request: true
   dials: requirer
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
   source: canonical/charmlibs:interfaces/valkey_client
 
 vault-autounseal:
@@ -1882,7 +1881,7 @@ vault-autounseal:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: address, by: provider, form: url}
+    - {key: address, by: provider}
   uncertain: [exposure]
   source: canonical/charmlibs:interfaces/vault-autounseal
 
@@ -1892,7 +1891,7 @@ vault-kv:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: vault_url, by: provider, form: url}
+    - {key: vault_url, by: provider}
   # The Ceph and OpenStack charms use an older form with no secret. Vault admits only the egress subnets.
   source: canonical/charmlibs:interfaces/vault-kv
 
@@ -1908,7 +1907,7 @@ wazuh_api_client:
   dials: requirer
   exposure: ingress
   addresses:
-    - {key: endpoint, by: provider, form: url}
+    - {key: endpoint, by: provider}
   source: canonical/charmlibs:interfaces/wazuh_api_client
 
 websso-trusted-dashboard:
@@ -1931,8 +1930,8 @@ zookeeper:
   exposure: option
   advice: Set the option expose-external on the ZooKeeper charm.
   addresses:
-    - {key: endpoints, by: provider, form: hosts}
-    - {key: uris, by: provider, form: hosts}
+    - {key: endpoints, by: provider}
+    - {key: uris, by: provider}
   uncertain: [exposure]
   # Older charms put the password in relation data.
   source: canonical/charmlibs:interfaces/zookeeper

@@ -78,7 +78,7 @@ func ImportNeedsGrantees(target juju.Version) bool { return target.AtLeast(4, 0)
 func PrechecksCloud(target juju.Version) bool { return target.AtLeast(4, 0) }
 
 // PrechecksAgents reports whether a target of this release is known to hold a model's agents,
-// and not only their controller, to the oldest release that it takes.
+// and not only their controller, to the oldest release that it takes. Juju 4's TargetPrecheck has dropped that test.
 func PrechecksAgents(target juju.Version) bool { return target.Major == 3 }
 
 // RedirectsInBulk reports whether ModelInfo on a controller of this release says that a model has migrated away.

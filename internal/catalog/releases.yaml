@@ -7,21 +7,17 @@
 #              before   the first release that the report does not cover
 #              through  the last release that is known to have it
 # other      Ranges that the other controller must be in. Leave it out for any release.
-# bears-on   When the fault matters:
+# bears-on   When the fault is reported. Leave it out for one that only steers this tool, through behaviours.go.
 #              secrets                the relation may pass a secret
 #              secrets-across-clouds  it may, and its models are on different clouds
 #              mixed-majors           the controllers differ in their major version
-#              grant-as-model-admin   a grant is made by a model's admin who is no admin of the offer
-#              listing-grants         a decision rests on an offer's list of users being whole
-#              revoking, renewal, endpoint-limit, offers, consumes, confirming
 # later      True if the relation forms and works at first. Only doctor reports such a fault.
-# handled    How this tool works round the fault, which it then does not mention.
+# handled    How this tool works round the fault.
 # uncertain  True if the range is inferred.
 
 - id: no-secrets
   side: either
   releases: [{from: 2.0.0, before: 3.1.0}]
-  bears-on: secrets
   effect: secrets cannot be shared across models
   handled: Charms fall back on relation data, so the checks of secrets do not apply.
   link: https://github.com/juju/juju/pull/15205
@@ -38,7 +34,6 @@
 - id: in-cluster-secret-address
   side: offering
   releases: [{from: 3.1.0, fixed: 3.1.8}, {from: 3.2.0, fixed: 3.3.2}]
-  bears-on: secrets
   effect: units of other controllers are sent to the in-cluster Kubernetes API for secrets
   handled: The check secret-backend judges the address that these releases hand out.
   link: https://bugs.launchpad.net/juju/+bug/2051109
@@ -76,7 +71,6 @@
 - id: limit-race
   side: either
   releases: [{from: 2.0.0, fixed: 3.6.0}]
-  bears-on: endpoint-limit
   effect: relations that are added at the same time slip past an endpoint's limit
   handled: Relations are added to a model one at a time.
   link: https://github.com/juju/juju/pull/18288
@@ -84,7 +78,6 @@
 - id: model-admin-grant
   side: offering
   releases: [{from: 2.0.0, fixed: 3.5.7}, {from: 3.6.0, fixed: 3.6.3}]
-  bears-on: grant-as-model-admin
   effect: an admin of the model cannot grant access to an offer
   uncertain: true
   link: https://github.com/juju/juju/pull/18928
@@ -92,15 +85,12 @@
 - id: user-list-cut-short
   side: offering
   releases: [{from: 3.6.0, fixed: 3.6.19}]
-  bears-on: listing-grants
   effect: a deleted user cuts an offer's list of users short
   link: https://github.com/juju/juju/pull/21763
 
 - id: model-admin-renewal
   side: offering
   releases: [{from: 3.2.0}]
-  bears-on: renewal
-  later: true
   effect: a relation that an admin of the offering model made without a grant fails at its first renewal
   handled: Such a user is granted consume, and the check access judges existing relations.
   link: https://github.com/juju/juju/blob/3.6/apiserver/common/crossmodel/auth.go
@@ -108,7 +98,6 @@
 - id: container-scope-offered
   side: offering
   releases: [{from: 2.0.0, fixed: 3.3.4}, {from: 4.0.0, fixed: 4.0.8}]
-  bears-on: offers
   effect: an endpoint of container scope can be offered
   handled: Such an endpoint is refused on every release.
   link: https://github.com/juju/juju/issues/22279
@@ -116,7 +105,6 @@
 - id: no-public-dns-address
   side: offering
   releases: [{from: 2.0.0, through: 3.6.26}, {from: 4.0.0, through: 4.0.15}]
-  bears-on: consumes
   effect: consume details lack the controller's public-dns-address
   handled: The address is added to the details before they are consumed.
   link: https://github.com/juju/juju/pull/23271
@@ -124,7 +112,6 @@
 - id: no-connections
   side: offering
   releases: [{from: 4.0.0, fixed: 4.0.6}]
-  bears-on: confirming
   effect: offers list no connections
   handled: The listing counts as partial, and relations are confirmed on the consuming side.
   link: https://github.com/juju/juju/pull/22136
@@ -140,7 +127,6 @@
 - id: own-unit-data
   side: either
   releases: [{from: 4.0.0, fixed: 4.0.12}]
-  bears-on: confirming
   effect: a unit's relation data is shown as that of the other end
   handled: Unit data from these releases is not taken for the other end's.
   link: https://github.com/juju/juju/pull/22720
@@ -148,7 +134,6 @@
 - id: second-consume-ignored
   side: consuming
   releases: [{from: 4.0.0}]
-  bears-on: consumes
   effect: consuming an offer under a second name creates nothing
   handled: The existing SAAS is used.
   link: https://github.com/juju/juju/issues/21768
@@ -156,7 +141,6 @@
 - id: shared-saas-emptied
   side: consuming
   releases: [{from: 4.0.1}]
-  bears-on: consumes
   effect: removing one relation of a SAAS takes the offered units out of its other relations
   handled: A plan that removes one warns, and names the others.
   uncertain: true
@@ -165,7 +149,6 @@
 - id: repeated-offer-fails
   side: offering
   releases: [{from: 4.0.0, fixed: 4.0.13}]
-  bears-on: offers
   effect: making an identical offer again fails
   handled: An offer that exists is adopted.
   link: https://github.com/juju/juju/pull/22955
@@ -173,7 +156,6 @@
 - id: revoke-suspends-nothing
   side: offering
   releases: [{from: 4.0.0}]
-  bears-on: revoking
   effect: a relation outlives the revocation of its user's access until its next renewal
   uncertain: true
   link: https://github.com/juju/juju/pull/23358
