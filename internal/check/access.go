@@ -145,15 +145,10 @@ func unnamedUser(saas *plan.SAAS) Finding {
 
 func refusedSAAS(saas *plan.SAAS, users []string) Finding {
 	offer := saas.Offer
-	f := Finding{
-		Status:  Fail,
-		Subject: finding.SAASSubject(saas.Model, saas.Name),
-		Detail: fmt.Sprintf("%s refuses the user who consumed %s: %s",
-			offer.URL.Model.Controller, offer.URL, saas.Existing.Message),
-		Why:   renewal.LostAccess,
-		Fixes: []Fix{renewal.RegrantFix(offer.URL, users, offer.Model.Controller.User)},
-		Cause: renewal.Cause(offer.URL),
-	}
+	f := renewal.Refusal(offer.URL, renewal.RegrantFix(offer.URL, users, offer.Model.Controller.User))
+	f.Status, f.Subject = Fail, finding.SAASSubject(saas.Model, saas.Name)
+	f.Detail = fmt.Sprintf("%s refuses the user who consumed %s: %s",
+		offer.URL.Model.Controller, offer.URL, saas.Existing.Message)
 	if len(plan.PendingGrants(offer)) > 0 {
 		f.Status = Warn
 		f.Why += " The plan's grants may put that right."

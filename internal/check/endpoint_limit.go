@@ -276,7 +276,7 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 		Detail:  u.takes(),
 		Why:     u.why(),
 		Fixes:   u.makeRoom(counted),
-		Cause:   finding.CauseOf("limit", u.String()),
+		Cause:   diagnose.LimitCause(u.Side),
 	}
 	if len(counted) > 0 {
 		f.Detail += fmt.Sprintf(" and has %d: %s", len(counted), prose.List(lists.Map(counted, holderName)))

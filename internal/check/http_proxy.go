@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/diagnose/unread"
-	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -72,7 +72,7 @@ func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
 			c.Name, offerers(routes), c.Proxy().URL, c.Own.Ref)
 		f.Fixes = []Fix{network.ExemptFix(c, lists.Map(routes,
 			func(r network.UsedRoute) *topology.Route { return r.Route })...)}
-		f.Cause = finding.CauseOf("proxy", c.Name)
+		f.Cause = diagnose.ProxyCause(c.Name)
 	case len(hidden) > 0 && c.Proxy().URL != "":
 		routes = hidden
 		f.Detail = fmt.Sprintf("%s sets a proxy, and %s shows the addresses to exempt only once the offer exists",

@@ -212,7 +212,6 @@ func otherUser(offer *plan.Offer) []Finding {
 // Doubt gives the warning for a step that may not have turned out as it was asked for.
 func Doubt(s step.Step, note step.Note) Finding {
 	f := diagnose.Explained(note.Detail, note.Explanation)
-	f.ID, f.Subject = ManifestDrift, s.Where().Model.Ref.String()
-	f.Status, f.Found = Warn, Warn
-	return f
+	f.Status, f.Subject = Warn, s.Where().Model.Ref.String()
+	return f.From(ManifestDrift)
 }

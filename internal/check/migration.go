@@ -1,11 +1,17 @@
 package check
 
-import "juju-xrel/internal/state"
+import (
+	"juju-xrel/internal/finding"
+	"juju-xrel/internal/state"
+)
+
+// Migration is the check on what a move to another controller would break, or has left undone.
+const Migration finding.ID = "migration"
 
 // migrationCheck has nothing to say of a request. Package doctor finds all that it reports.
 func migrationCheck() Check {
 	return Check{
-		ID:               "migration",
+		ID:               Migration,
 		Question:         "Would the model, its users and its relations survive a move to another controller?",
 		Judges:           Additions,
 		WithoutEndpoints: true,

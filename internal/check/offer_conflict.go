@@ -145,7 +145,8 @@ func successorFixes(in *Input, url juju.OfferURL, missing []string, consuming *t
 		}
 	}
 	return []Fix{
-		command.Advise("To have one offer for all, make %s with every endpoint and the same grants:", successor).Run(create...),
+		command.Advise("To have one offer for all, make %s with every endpoint and the same grants:", successor).
+			Run(create...),
 		command.Advise("Then move the consumers to it, and use that name in your request. " +
 			"Each relation is made anew, so a charm may delete its data:").Run(move).Risking(command.LosesData),
 	}

@@ -172,21 +172,19 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 // unableToJoin warns of an application that has no unit to take part in a new relation.
 func unableToJoin(s topology.Side) (Finding, bool) {
 	application, found := s.Application()
-	f := Finding{Status: Warn, Subject: s.ApplicationName()}
+	var f Finding
 	switch {
 	case topology.End{Application: application}.AllFailed():
 		unit := application.Units[0]
+		f = diagnose.UnitInError(s.Model.Ref, s.Name, unit.Name)
 		f.Detail = fmt.Sprintf("unit %s has failed its %s hook, and %s has no other unit that can take part",
 			unit.Name, unit.Hook.Name, s.Name)
-		f.Why = diagnose.UnitsInError
-		f.Fixes = command.HookLogFixes(s.Model.Ref, unit.Name)
-		f.Cause = finding.CauseOf("hook", s.ApplicationName())
 	case found && len(application.Units) == 0 && !application.Dying && !application.Incomplete:
+		f = diagnose.NoUnit(s)
 		f.Detail = s.Name + " has no unit"
-		f.Why = diagnose.NeedsUnit
-		f.Fixes = []Fix{command.AddUnitFix(s)}
 	default:
 		return Finding{}, false
 	}
+	f.Status, f.Subject = Warn, s.ApplicationName()
 	return f, true
 }

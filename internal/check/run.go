@@ -87,7 +87,9 @@ func (c Check) run(in *Input) []Finding {
 	}
 	if len(extras) > 0 {
 		// A pass that speaks for everything is no longer true.
-		findings = lists.Filter(findings, func(f Finding) bool { return f.Status != Pass && !f.Skipped || len(f.Affected) > 0 })
+		findings = slices.DeleteFunc(findings, func(f Finding) bool {
+			return len(f.Affected) == 0 && (f.Status == Pass || f.Skipped)
+		})
 	}
 	return append(findings, extras...)
 }

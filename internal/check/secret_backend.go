@@ -75,7 +75,8 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 			secrets.DescribeStore(store))
 		return Finding{Status: Pass, Subject: model.Ref.String(), Detail: detail}
 	}
-	f := Finding{Status: Warn, Subject: model.Ref.String(), Evidence: finding.ByClass, Cause: secrets.StoreCause(model, store)}
+	f := Finding{Status: Warn, Subject: model.Ref.String(), Evidence: finding.ByClass}
+	f.Cause = secrets.StoreCause(model, store)
 	verb := "cannot"
 	switch always := lists.Filter(relations, secrets.OfferedAre(catalog.Always)); {
 	case store.Reach == topology.PerhapsInside:

@@ -258,8 +258,6 @@ func affectingDials(dials ...workloadDial) []finding.Affected {
 // Published explains the addresses in an existing relation's data that the side which dials them cannot use.
 func Published(addresses []topology.UnusableAddress) []Finding {
 	return lists.Map(addresses, func(a topology.UnusableAddress) Finding {
-		f := published.Unusable(a.Server, a.Client.ApplicationName(), a.Hosts)
-		f.ID, f.Found = workloadAddressCheck().ID, f.Status
-		return f.Printable()
+		return published.Unusable(a.Server, a.Client.ApplicationName(), a.Hosts).From(workloadAddressCheck().ID)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -102,7 +103,7 @@ func explainTrouble(trouble topology.Trouble) Finding {
 	case trouble.InError() && len(trouble.Units) > 0:
 		f.Why = fmt.Sprintf("A unit in error runs no other hook. Any other unit of %s can still take part.", ref.Name)
 		f.Fixes = command.HookLogFixes(ref.Model, trouble.Units[0])
-		f.Cause = finding.CauseOf("hook", ref.String())
+		f.Cause = diagnose.HookCause(ref.Model, ref.Name)
 	}
 	return f
 }

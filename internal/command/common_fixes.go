@@ -56,13 +56,6 @@ func RetryFix(err error) Fix {
 	}
 }
 
-func AddUnitFix(s topology.Side) Fix {
-	if application, _ := s.Application(); application.Subordinate {
-		return Advise("Relate the subordinate %s to a principal application in its own model.", s.Name)
-	}
-	return Fix{}.Run(InModel(s.Model.Ref, "add-unit", s.Name))
-}
-
 func HookLogFixes(model juju.ModelRef, unit string) []Fix {
 	return []Fix{
 		Advise("The unit's log has the error:").Run(DebugLog(model, "--include", unit)),

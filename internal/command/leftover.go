@@ -14,8 +14,8 @@ import (
 const ForcedOfferRemovalHarms = "juju remove-offer --force would end every consumer's relation, " +
 	"and has broken relations of the application's other offers too."
 
-// ForceConnectionsFix removes connections whose consumers have gone. A plain removal never finishes, since nobody is
-// left to say that their units have departed. So this forces, and is a comment. condition begins its sentence.
+// ForceConnectionsFix removes connections whose consumers have gone. Juju takes a remote unit out of a relation only
+// on word from its consumer, or by force. So this forces, and is a comment. condition begins its sentence.
 func ForceConnectionsFix(condition string, offering *topology.Model, offer string, gone []state.Connection) Fix {
 	model := offering.Ref
 	if !catalog.OffererRemovesConnections(offering.Release()) {
@@ -24,7 +24,9 @@ func ForceConnectionsFix(condition string, offering *topology.Model, offer strin
 			condition, ForcedOfferRemovalHarms)
 		return fix.Run(OnController(model.Controller, "remove-offer", url.Local(), "--force")).Risking(LosesData)
 	}
-	removals := lists.Map(gone, func(c state.Connection) Line { return append(RemoveRelation(model, c.RelationID), "--force") })
+	removals := lists.Map(gone, func(c state.Connection) Line {
+		return append(RemoveRelation(model, c.RelationID), "--force")
+	})
 	return Advise("%s, only force removes it:", condition).Run(removals...).Risking(LosesData)
 }
 

@@ -11,7 +11,6 @@ import (
 	"juju-xrel/internal/diagnose/releases"
 	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
@@ -46,17 +45,13 @@ func (e linkEnds) origin(verdict topology.Assessment, f finding.Finding) finding
 	case offerer.Err() != nil && (verdict.Cause == topology.CauseNoPath || verdict.Cause == topology.CauseUnread):
 		return finding.DownCause(offerer.Name)
 	case verdict.Cause == topology.CauseSuspended:
-		return finding.CauseOf("suspended", e.link.URL.String())
+		return SuspendedCause(e.link.URL)
 	case f.Cause != "":
 		return ""
 	case verdict.Cause == topology.CauseNoUnits, verdict.Cause == topology.CauseHookRunning:
 		return finding.CauseOf(f.Why, e.side(verdict).ApplicationName())
 	}
 	return finding.CauseOf(fmt.Sprint(verdict.Cause), e.link.URL.String(), f.Why)
-}
-
-func offerRemovedCause(url juju.OfferURL) finding.Cause {
-	return finding.CauseOf("offer-removed", url.String())
 }
 
 // side gives the end at which a cause was seen.
@@ -76,21 +71,14 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseAbsent:
 		return e.absent()
 	case topology.CauseOfferRemoved:
-		return finding.Finding{
-			Why:   tiedForGood,
-			Fixes: offerGoneFixes(link.Consumption, link.SAAS.Application, Wanted{}, topology.NothingNamed),
-			Cause: finding.CauseOf("stale-saas", here.String(), link.SAAS.Application),
-		}
+		stale := StaleSAAS(link.Consumption, link.SAAS.Application, Wanted{}, topology.NothingNamed)
+		return finding.Finding{Why: stale.Why, Fixes: stale.Fixes, Cause: stale.Cause}
 	case topology.CauseSuspended:
 		return suspension(link)
 	case topology.CauseNoPath:
 		return withModelLog(here, e.noPath())
 	case topology.CauseRefused:
-		return withModelLog(here, finding.Finding{
-			Why:   renewal.LostAccess,
-			Fixes: renewal.RefusalFixes(link.Consumption),
-			Cause: finding.CauseOf("renewal", link.URL.String()),
-		})
+		return withModelLog(here, renewal.Refusal(link.URL, renewal.RefusalFixes(link.Consumption)...))
 	case topology.CauseRelationError:
 		return withModelLog(here, explainRefusedSubnet(link))
 	case topology.CauseLeaving:
@@ -106,7 +94,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 			Fixes: []command.Fix{{Commands: []command.Line{log}}},
 		}
 	case topology.CauseNoUnits:
-		return finding.Finding{Why: NeedsUnit, Fixes: []command.Fix{command.AddUnitFix(e.side(verdict))}}
+		return NoUnit(e.side(verdict))
 	case topology.CauseNotJoined:
 		return withModelLog(here, e.notJoined())
 	case topology.CauseOneSided:
@@ -173,14 +161,13 @@ func (e linkEnds) noPath() finding.Finding {
 
 const (
 	WasSuspended = "An admin suspended it, or its consuming user lost access for a time. Granting again does not resume it."
-	NeedsUnit    = "A relation is joined by units, so it stays joining until there is one."
-	UnitsInError = "A unit in error runs no other hook, so it takes no part in the relation until that is resolved."
+	unitsInError = "A unit in error runs no other hook, so it takes no part in the relation until that is resolved."
 )
 
 // failedHook explains a hook by what is known to break one, since status gives only its name.
 func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	failed := e.side(verdict)
-	f := finding.Finding{Why: UnitsInError}
+	f := finding.Finding{Why: unitsInError}
 	if verdict.Cause == topology.CauseHookFailed && !verdict.Offering {
 		// Secrets are read, and wrongly shared, on the consuming side.
 		f = explainSecrets(e.near, e.far, e.link)
@@ -189,7 +176,7 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 		}
 	}
 	f.Fixes = slices.Concat(f.Fixes, command.HookLogFixes(failed.Model.Ref, verdict.Unit))
-	f.Cause = cmp.Or(f.Cause, finding.CauseOf("hook", failed.ApplicationName()))
+	f.Cause = cmp.Or(f.Cause, HookCause(failed.Model.Ref, failed.Name))
 	return f
 }
 
@@ -207,7 +194,7 @@ func (e linkEnds) notJoined() finding.Finding {
 			Why: fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name,
 				unit.Hook.Name),
 			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(e.near.Model.Ref, "resolved", unit.Name)}}},
-			Cause: finding.CauseOf("hook", e.near.ApplicationName()),
+			Cause: HookCause(e.near.Model.Ref, e.near.Name),
 		}
 	}
 	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
@@ -237,26 +224,26 @@ func (e linkEnds) unregistered() finding.Finding {
 			Fixes: []command.Fix{command.Advise("Remove this relation, or one that holds a slot. " +
 				"Its charm may delete that relation's data:").
 				Run(removals...).Risking(command.LosesData)},
-			Cause: finding.CauseOf("limit", e.far.String()),
+			Cause: LimitCause(e.far),
 		}
 	}
 	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
 		return blame(faults[0])
 	}
-	slow := "It may be slow"
+	why := "The consuming controller has not registered it with the offering one. It may be slow"
 	if !limitKnown && limit == 0 {
-		slow = "It may be slow, or the offered endpoint may be full"
+		why += ", or the offered endpoint may be full"
 	}
 	// Any connection from the model shows that the SAAS is tied to this very offer.
 	if len(link.Consumption.Connections()) > 0 {
-		return finding.Finding{Why: "The consuming controller has not registered it with the offering one. " + slow + "."}
+		return finding.Finding{Why: why + "."}
 	}
-	saas := link.SAAS.Application
 	return finding.Finding{
-		Why: "The consuming controller has not registered it with the offering one. " + slow +
-			", or the SAAS may be tied to an earlier offer of the same name.",
-		Fixes: []command.Fix{command.Advise("If it stays so and the log names no limit:"),
-			ReplaceSAASFix(link.Consuming, saas)},
+		Why: why + ", or the SAAS may be tied to an earlier offer of the same name.",
+		Fixes: []command.Fix{
+			command.Advise("If it stays so and the log names no limit:"),
+			ReplaceSAASFix(link.Consuming, link.SAAS.Application),
+		},
 	}
 }
 

@@ -43,7 +43,7 @@ func (u UnreachableSAAS) Diagnose() finding.Finding {
 		f.Why, f.Fixes = record.Why, record.Fixes
 	case catalog.PathProxy:
 		f.Why, f.Fixes = "That answer comes from an HTTP proxy between the two controllers.", []command.Fix{u.proxyFix(route)}
-		f.Cause = finding.CauseOf("proxy", from)
+		f.Cause = ProxyCause(from)
 	case catalog.PathCertificateOutOfDate:
 		f.Why = "The offering controller's certificate has expired, or one of the two clocks is wrong."
 		f.Fixes = []command.Fix{command.Advise("Check both controllers' clocks. If they are right, "+
@@ -132,8 +132,8 @@ func (u UnreachableSAAS) explainRoute(route *topology.Route) (why string, fixes 
 		return fmt.Sprintf("%s has stored %s for it, without its public address %s.",
 			route.Consumer.Name, network.AddressList(record.Addresses), public), u.refreshFixes(route)
 	case state.KindOf(record.Stored.Err()) == state.NotFound && u.Staying && !route.Consumer.JAAS:
-		return fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name) + reported(catalog.NoRecord, route.Consumer.Version),
-			[]command.Fix{network.ConsumeAgainFix(route, u.consumed())}
+		why = fmt.Sprintf("%s has no record of %s.", route.Consumer.Name, to.Name)
+		return why + reported(catalog.NoRecord, route.Consumer.Version), []command.Fix{network.ConsumeAgainFix(route, u.consumed())}
 	case len(route.Addresses) == 0:
 		return "The consuming controller must connect to the offering one itself. " +
 				"That this machine can connect proves nothing.",

@@ -101,8 +101,6 @@ func DyingSAAS(model, offering *topology.Model, name string) finding.Finding {
 	}
 }
 
-const tiedForGood = "A SAAS is tied to one offer for good. A new offer of the same name does not revive it."
-
 // StaleSAAS explains a SAAS whose offer has been removed.
 func StaleSAAS(c *topology.Consumption, name string, wanted Wanted, naming topology.Naming) finding.Finding {
 	url := c.URL
@@ -112,7 +110,7 @@ func StaleSAAS(c *topology.Consumption, name string, wanted Wanted, naming topol
 	return finding.Finding{
 		Subject: finding.SAASSubject(c.Consuming, name),
 		Detail:  fmt.Sprintf("SAAS %s stands for an offer %s that has been removed", name, url),
-		Why:     tiedForGood,
+		Why:     "A SAAS is tied to one offer for good. A new offer of the same name does not revive it.",
 		Fixes:   offerGoneFixes(c, name, wanted, naming),
 		Cause:   finding.CauseOf("stale-saas", c.Consuming.Ref.String(), name),
 		Origin:  offerRemovedCause(c.URL),

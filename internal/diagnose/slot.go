@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -31,7 +30,7 @@ func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Hold
 	if seen {
 		consumption := graph.Consumption(consuming, model, juju.OfferURL{Model: model.Ref, Name: holder.Offer})
 		links = lists.Filter(consumption.Links, func(link *topology.Link) bool {
-			return slices.ContainsFunc(link.Connections(), func(c state.Connection) bool { return c.RelationID == holder.RelationID })
+			return slices.Contains(lists.Map(link.Connections(), topology.ConnectionID), holder.RelationID)
 		})
 	}
 	switch direct := catalog.OffererRemovesConnections(model.Release()); {

@@ -50,7 +50,8 @@ func diagnoseSAAS(s step.Step, err step.SAASError) finding.Finding {
 		if consume, ok := s.(*step.Consume); ok && consume.User != "" {
 			users = []string{consume.User}
 		}
-		f.Why, f.Fixes = renewal.LostAccess, []command.Fix{renewal.RegrantFix(at.URL, users, at.Offering.Controller.User)}
+		f = renewal.Refusal(at.URL, renewal.RegrantFix(at.URL, users, at.Offering.Controller.User))
+		f.Detail = err.Error()
 	case state.SAASTerminated:
 		f.Why, f.Fixes = "The offer was removed while it was being consumed.", []command.Fix{command.RunAgainFix()}
 	default:

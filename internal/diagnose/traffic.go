@@ -68,7 +68,6 @@ func allowListName(model *topology.Model) string {
 // explainSecrets says what is known to break a consumer's hook that reads or shares a secret.
 // It does not speak of secrets for an interface that passes none.
 func explainSecrets(consumer, offered topology.Side, link *topology.Link) finding.Finding {
-	const unexplained = UnitsInError
 	passing := secrets.Between(consumer, offered, link)
 	use := passing.Offered.Use
 	store := offered.Model.SecretStoreFor(consumer.Model)
@@ -85,7 +84,7 @@ func explainSecrets(consumer, offered topology.Side, link *topology.Link) findin
 		unreachable := fmt.Sprintf("%s keeps its secrets in %s, which the unit cannot reach", offered.Model.Ref,
 			secrets.DescribeStore(store))
 		if use != catalog.Always {
-			return finding.Finding{Why: fmt.Sprintf("%s If the charm reads a secret: %s.", unexplained, unreachable)}
+			return finding.Finding{Why: fmt.Sprintf("%s If the charm reads a secret: %s.", unitsInError, unreachable)}
 		}
 		return finding.Finding{
 			Why:   likelyCause(unreachable),
@@ -95,7 +94,7 @@ func explainSecrets(consumer, offered topology.Side, link *topology.Link) findin
 	case len(faults) > 0:
 		return blame(faults[0])
 	case use != catalog.Always:
-		return finding.Finding{Why: unexplained}
+		return finding.Finding{Why: unitsInError}
 	case !store.Known() && offered.Model.Listed && offered.Model.SecretBackend.Err() == nil:
 		check := command.Xrel("plan", link.URL.String()+":"+offered.Endpoint.Name, consumer.String())
 		return finding.Finding{
@@ -104,7 +103,7 @@ func explainSecrets(consumer, offered topology.Side, link *topology.Link) findin
 			Fixes: []command.Fix{command.Advise("This checks the secret backend, and changes nothing:").Run(check)},
 		}
 	}
-	f := finding.Finding{Why: unexplained}
+	f := finding.Finding{Why: unitsInError}
 	if catalog.RefusesConsumerSecrets(consumer.Model.Release()) {
 		f.Why += " If the log speaks of sharing consumer secrets, the charm needs another revision: " +
 			"only the offering side may share one."

@@ -40,9 +40,9 @@ func examine(
 	graph *topology.Graph, found *survey.Survey, existing *plan.Plan, further []topology.ControllerPair,
 	looseEnds func(*check.Input) []finding.Finding,
 ) *Examination {
-	routes := Routes(existing, further)
+	routes := routesOf(existing, further)
 	additions := check.Doctor{
-		UnusedRoutes: Unused(routes),
+		UnusedRoutes: unusedRoutes(routes),
 		Unread:       unreadParts(found, existing),
 		Extras: map[check.Extra]func(*check.Input) []finding.Finding{
 			check.DeadSAASes:        deadSAASes,
@@ -56,7 +56,7 @@ func examine(
 		Survey:   found,
 		Graph:    graph,
 		Findings: findings,
-		Routes:   JudgeRoutes(routes, existing, findings),
+		Routes:   judgeRoutes(routes, existing, findings),
 	}
 }
 

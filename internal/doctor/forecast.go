@@ -23,7 +23,7 @@ type Forecast struct {
 
 // Routes lists the pairs of controllers that the models' SAASes, and those of their offers, would join.
 func (m Migration) Routes(graph *topology.Graph) []RouteVerdict {
-	return Routes(plan.Existing(graph.AfterMigration(m.Models, m.Target)), nil)
+	return routesOf(plan.Existing(graph.AfterMigration(m.Models, m.Target)), nil)
 }
 
 // ExamineMigration judges the estate as it is and as if the models had all moved, and keeps what gets worse.
@@ -34,15 +34,16 @@ func ExamineMigration(graph *topology.Graph, migration Migration) *Examination {
 
 	moved := graph.AfterMigration(migration.Models, migration.Target)
 	existing := plan.Existing(moved)
-	routes := Routes(existing, nil)
-	after := check.RunOnExisting(moved, existing, check.Doctor{UnusedRoutes: Unused(routes)}, compared)
+	routes := routesOf(existing, nil)
+	after := check.RunOnExisting(moved, existing, check.Doctor{UnusedRoutes: unusedRoutes(routes)}, compared)
 
-	reporting := lists.Filter(check.All(), func(c check.Check) bool { return c.InDoctor.Reports == check.MigrationObstacles })
+	reportsObstacles := func(c check.Check) bool { return c.InDoctor.Reports == check.MigrationObstacles }
+	reporting := lists.Filter(check.All(), reportsObstacles)
 	extras := map[check.Extra]func(*check.Input) []finding.Finding{check.MigrationObstacles: migration.obstacles}
-	findings := append(check.RunOnExisting(graph, today, check.Doctor{Extras: extras}, reporting), worse(before, after)...)
+	findings := check.RunOnExisting(graph, today, check.Doctor{Extras: extras}, reporting)
+	findings = append(findings, worse(before, after)...)
 	if f := check.JudgeCertificate(migration.Target, graph.Time); f.Status != finding.Pass {
-		f.ID, f.Found = check.Certificate, f.Status
-		findings = append(findings, f.Printable())
+		findings = append(findings, f.From(check.Certificate))
 	}
 	findings = worstFirst(findings)
 	moving := migration.moving(today)
@@ -50,7 +51,7 @@ func ExamineMigration(graph *topology.Graph, migration Migration) *Examination {
 		Survey:   survey.Take(graph),
 		Graph:    graph,
 		Findings: findings,
-		Routes:   JudgeRoutes(routes, existing, after),
+		Routes:   judgeRoutes(routes, existing, after),
 		Migration: &Forecast{
 			Migration: migration, FirstCrossings: lists.FlatMap(moving, (*movingModel).firstCrossings),
 			Verdicts: migration.verdicts(moving, findings),
@@ -95,8 +96,9 @@ func worse(before, after []finding.Finding) []finding.Finding {
 		return f.Status != finding.Pass && (len(keys) == 0 || slices.ContainsFunc(keys, isNews))
 	})
 	for i, f := range kept {
-		// The finding that explained it may have been dropped.
-		if !slices.ContainsFunc(kept, func(main finding.Finding) bool { return main.ID == f.SameAs && main.Cause == f.Cause }) {
+		explains := func(main finding.Finding) bool { return main.ID == f.SameAs && main.Cause == f.Cause }
+		if !slices.ContainsFunc(kept, explains) {
+			// The finding that explained it has been dropped.
 			kept[i].SameAs = ""
 		}
 	}

@@ -79,12 +79,8 @@ func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
 		}.Diagnose()
 	case idle.SAAS.Fault == state.SAASRefused:
 		user := cmp.Or(idle.Offering.Controller.User, idle.Consuming.Controller.User)
-		f = finding.Finding{
-			Detail: "the offering controller refuses the consuming user: " + idle.SAAS.Message,
-			Why:    renewal.LostAccess,
-			Fixes:  []command.Fix{renewal.RegrantFix(idle.URL, idle.Users(), user)},
-			Cause:  finding.CauseOf("renewal", idle.URL.String()),
-		}
+		f = renewal.Refusal(idle.URL, renewal.RegrantFix(idle.URL, idle.Users(), user))
+		f.Detail = "the offering controller refuses the consuming user: " + idle.SAAS.Message
 	default:
 		return nil
 	}
@@ -105,17 +101,16 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, d
 	var findings []finding.Finding
 	var quiet []string
 	for _, c := range unseen {
-		f := finding.Finding{Status: finding.Fail, Subject: offer.URL.String()}
+		var f finding.Finding
 		name := names.Describe(c.Connection)
 		switch verdict := c.AssessUnseen(); verdict.Cause {
 		case topology.CauseSuspended:
 			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
-			f.Origin = finding.CauseOf("suspended", offer.URL.String())
+			f.Origin = diagnose.SuspendedCause(offer.URL)
 			f.Fixes = renewal.ResumeFixes(link, []state.Connection{c.Connection})
 		case topology.CauseHookFailed:
+			f = diagnose.UnitInError(offering.Ref, offer.Application, verdict.Unit)
 			f.Detail = name + ": " + verdict.Detail
-			f.Why, f.Fixes = diagnose.UnitsInError, command.HookLogFixes(offering.Ref, verdict.Unit)
-			f.Cause = finding.CauseOf("hook", offering.Ref.String()+"."+offer.Application)
 		case topology.CauseRelationError:
 			f.Detail = name + strings.TrimSuffix(" is in error: "+c.Message, ": ")
 			f.Why = "Its consuming model cannot be seen from here."
@@ -124,6 +119,7 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, d
 			quiet = append(quiet, name)
 			continue
 		}
+		f.Status, f.Subject = finding.Fail, offer.URL.String()
 		findings = append(findings, f)
 	}
 	if len(quiet) == 0 {

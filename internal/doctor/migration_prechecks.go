@@ -129,10 +129,9 @@ func (m *movingModel) unhealthyRelations() []finding.Finding {
 	name := func(r *plan.Relation) string {
 		return fmt.Sprintf("%s with %s (%s)", r.Consumer, r.Offer.URL, r.Link().Assess().Health)
 	}
-	f := m.obstacle("not every relation is healthy: "+prose.ListOf(unhealthy, name),
+	f := m.risk("not every relation is healthy: "+prose.ListOf(unhealthy, name),
 		"Juju wants every unit to have joined each of its relations, so this can stop the migration.",
 		command.Advise("Fix them first. This gives the causes:").Run(command.Xrel("doctor", m.Ref.String())))
-	f.Status = finding.Warn
 	return []finding.Finding{f.Affects(finding.Affecting(unhealthy...)...)}
 }
 
@@ -167,7 +166,8 @@ func (m *movingModel) charmsWithoutManifest() []finding.Finding {
 	for _, name := range m.Status.Value.NotFromCharmhub() {
 		switch charm := m.Charms[name]; {
 		case !charm.Value.HasManifest.Known():
-			findings = append(findings, unread.Model(m.Model, "the manifests of its charms", charm.Err(), juju.ModelRead, why))
+			const what = "the manifests of its charms"
+			findings = append(findings, unread.Model(m.Model, what, charm.Err(), juju.ModelRead, why))
 		case !charm.Value.HasManifest.Value:
 			lacking = append(lacking, name)
 		}
@@ -243,8 +243,6 @@ func (m *movingModel) missingBackend() []finding.Finding {
 	detail := fmt.Sprintf("%s has no secret backend %s", m.target.Name, store.Backend)
 	fix := command.Advise("Add it to %s with juju add-secret-backend --import-id, and the ID that it has on %s.",
 		m.target.Name, m.Controller.Name)
-	f := m.obstacle(detail, why, fix)
 	// Its ID is not read, and it may be there under another name.
-	f.Status = finding.Warn
-	return []finding.Finding{f}
+	return []finding.Finding{m.risk(detail, why, fix)}
 }

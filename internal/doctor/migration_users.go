@@ -66,7 +66,7 @@ func (m *movingModel) externalUsers() finding.Finding {
 	f := finding.Finding{
 		Subject: m.target.Name,
 		Detail: fmt.Sprintf("cannot tell whether %s accepts %s", m.target.Name,
-			prose.ListOf(lists.Filter(usersOf(m.Model), juju.IsExternalUser), func(name string) string { return name })),
+			prose.List(lists.Filter(usersOf(m.Model), juju.IsExternalUser))),
 		Why: "External users need both controllers to have one identity URL.",
 		Fixes: []command.Fix{command.Advise("Compare the two:").Run(
 			command.OnController(m.Controller.Name, "controller-config"),
@@ -138,14 +138,10 @@ func (m *movingModel) formerSuperuser(name string) []finding.Finding {
 	grants := lists.Map(ungranted, func(o state.Offer) command.Line {
 		return command.GrantOffer(o.URL, name, juju.OfferConsume)
 	})
-	return []finding.Finding{{
-		Status:  finding.Warn,
-		Subject: name + " on " + m.target.Name,
-		Detail: fmt.Sprintf("%s consumes %s only as a superuser of %s, and is not a superuser of %s", name,
-			offerNames(ungranted), source.Name, m.target.Name),
-		Why:   "Superuser access does not move with a model. " + renewal.Rule,
-		Fixes: []command.Fix{command.Advise("A grant does move with the offer:").Run(grants...).Risking(command.GivesAccess)},
-
-		Affected: []finding.Affected{stops(m.Model)},
-	}}
+	detail := fmt.Sprintf("%s consumes %s only as a superuser of %s, and is not a superuser of %s",
+		name, offerNames(ungranted), source.Name, m.target.Name)
+	grant := command.Advise("A grant does move with the offer:").Run(grants...).Risking(command.GivesAccess)
+	f := m.risk(detail, "Superuser access does not move with a model. "+renewal.Rule, grant)
+	f.Subject = name + " on " + m.target.Name
+	return []finding.Finding{f}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/check"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/finding"
@@ -57,8 +58,8 @@ func (e *Examination) JudgeOldControllers(names []string, ignore []finding.ID) {
 			// A relation in scope may have shown the same already.
 			same := func(other finding.Finding) bool { return other.Cause == f.Cause }
 			if !slices.ContainsFunc(e.Findings, same) {
-				f.Ignored = slices.Contains(ignore, f.ID)
-				e.Findings = append(e.Findings, f.Printable())
+				f.Ignored = slices.Contains(ignore, check.Migration)
+				e.Findings = append(e.Findings, f.From(check.Migration))
 			}
 		}
 	}
@@ -181,7 +182,7 @@ func (o *OldController) addWaiting(consumer, host *topology.Controller) {
 	}
 	o.Waiting = append(o.Waiting, consumer.Name)
 	o.findings = append(o.findings, finding.Finding{
-		ID: "migration", Status: finding.Warn, Found: finding.Warn,
+		Status:  finding.Warn,
 		Subject: consumer.Name,
 		Detail:  network.NotFollowed(consumer.Name, o.Name, newName),
 		Why:     network.OnlyRedirected,

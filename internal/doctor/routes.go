@@ -21,8 +21,8 @@ type RouteVerdict struct {
 	Relations int
 }
 
-// Routes lists each pair of controllers that a SAAS joins, and the further pairs, sorted by name. None is judged yet.
-func Routes(existing *plan.Plan, further []topology.ControllerPair) []RouteVerdict {
+// routesOf lists each pair of controllers that a SAAS joins, and the further pairs, sorted by name. None is judged yet.
+func routesOf(existing *plan.Plan, further []topology.ControllerPair) []RouteVerdict {
 	relations := map[topology.ControllerPair]int{}
 	pairs := slices.Clone(further)
 	for _, saas := range existing.SAAS() {
@@ -40,16 +40,16 @@ func Routes(existing *plan.Plan, further []topology.ControllerPair) []RouteVerdi
 	return routes
 }
 
-// Unused lists the routes that no relation takes, and of which both ends could be read.
-func Unused(routes []RouteVerdict) []topology.ControllerPair {
+// unusedRoutes lists the routes that no relation takes, and of which both ends could be read.
+func unusedRoutes(routes []RouteVerdict) []topology.ControllerPair {
 	unused := lists.Filter(routes, func(r RouteVerdict) bool {
 		return r.Relations == 0 && r.Consumer.Err() == nil && r.Offerer.Err() == nil
 	})
 	return lists.Map(unused, func(r RouteVerdict) topology.ControllerPair { return r.ControllerPair })
 }
 
-// JudgeRoutes gives each route the gravest verdict that bears on it. One that nothing judged is unknown.
-func JudgeRoutes(routes []RouteVerdict, existing *plan.Plan, findings []finding.Finding) []RouteVerdict {
+// judgeRoutes gives each route the gravest verdict that bears on it. One that nothing judged is unknown.
+func judgeRoutes(routes []RouteVerdict, existing *plan.Plan, findings []finding.Finding) []RouteVerdict {
 	gravest := map[topology.ControllerPair]RouteVerdict{}
 	note := func(pair topology.ControllerPair, status finding.Status, evidence finding.Evidence) {
 		have, found := gravest[pair]

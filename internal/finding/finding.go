@@ -113,6 +113,12 @@ func (f Finding) Printable() Finding {
 	return f
 }
 
+// From makes a finding ready to show under a check's ID, where that check's runner did not make it.
+func (f Finding) From(check ID) Finding {
+	f.ID, f.Found = check, f.Status
+	return f.Printable()
+}
+
 // Affects gives the finding with more that it affects.
 func (f Finding) Affects(affected ...Affected) Finding {
 	f.Affected = slices.Concat(f.Affected, affected)

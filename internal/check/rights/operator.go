@@ -176,8 +176,11 @@ func mayConsumeAs(c *topology.Controller, user string) []finding.Finding {
 			Subject: c.Name,
 			Detail: fmt.Sprintf("%s is not a superuser of %s, and the request consumes as another user",
 				c.User, c.Name),
-			Why:   "Only a superuser may consume an offer in someone else's name.",
-			Fixes: []command.Fix{command.Advise("Leave consume-as out to consume as %s.", c.User), command.GrantSuperuserFix(c)},
+			Why: "Only a superuser may consume an offer in someone else's name.",
+			Fixes: []command.Fix{
+				command.Advise("Leave consume-as out to consume as %s.", c.User),
+				command.GrantSuperuserFix(c),
+			},
 		}}
 	case c.AccountOf(user) == topology.AccountDisabled:
 		return []finding.Finding{renewal.DisabledUser(c, user)}

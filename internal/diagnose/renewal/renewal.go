@@ -14,7 +14,7 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-const LostAccess = "A SAAS works only while the user who consumed it may still do so. " +
+const lostAccess = "A SAAS works only while the user who consumed it may still do so. " +
 	"Juju suspends or refuses its relations otherwise, new ones too."
 
 const Rule = "Juju checks the consuming user every three minutes. " +
@@ -23,8 +23,13 @@ const Rule = "Juju checks the consuming user every three minutes. " +
 
 const restoreAccess = "As an admin of the offer, restore the consuming user's access:"
 
-// Cause is shared by all findings that an offer's refusal to renew explains.
-func Cause(url juju.OfferURL) finding.Cause { return finding.CauseOf("renewal", url.String()) }
+// cause is shared by all findings that an offer's refusal to renew explains.
+func cause(url juju.OfferURL) finding.Cause { return finding.CauseOf("renewal", url.String()) }
+
+// Refusal explains an offer that turns its consuming user away.
+func Refusal(url juju.OfferURL, fixes ...command.Fix) finding.Finding {
+	return finding.Finding{Why: lostAccess, Fixes: fixes, Cause: cause(url)}
+}
 
 // Offer is an existing offer whose users are judged.
 type Offer struct {
@@ -74,7 +79,7 @@ func (o Offer) Judge(user string, signs topology.RenewalSigns) (finding.Finding,
 		return removedUser(o, user), true
 	case topology.UserDisabled:
 		f := DisabledUser(c, user)
-		f.Cause = Cause(o.URL)
+		f.Cause = cause(o.URL)
 		return f, true
 	case topology.GrantLost:
 		return lostGrant(o, user), true
@@ -106,21 +111,17 @@ func removedUser(offer Offer, user string) finding.Finding {
 		Why:     Rule,
 		Fixes: []command.Fix{command.Advise("A SAAS keeps the user that it was made with. Remove each with juju remove-saas, " +
 			"and apply again as another user. The charms may delete the data of its relations.").Risking(command.LosesData)},
-		Cause: Cause(offer.URL),
+		Cause: cause(offer.URL),
 	}
 }
 
 func lostGrant(offer Offer, user string) finding.Finding {
-	f := finding.Finding{
-		Status:  finding.Fail,
-		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name),
-		Why:     LostAccess,
-		Fixes:   []command.Fix{grantBackFix(offer, user), offer.takeDownFix(user)},
-		Cause:   Cause(offer.URL),
-	}
+	f := Refusal(offer.URL, grantBackFix(offer, user), offer.takeDownFix(user))
+	f.Status, f.Subject = finding.Fail, offer.URL.String()
+	f.Detail = fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name)
 	if offer.isMapped(user) {
-		f.Detail = fmt.Sprintf("%s consumed offer %s before its model moved into JAAS, and is refused there", user, offer.URL.Name)
+		f.Detail = fmt.Sprintf("%s consumed offer %s before its model moved into JAAS, and is refused there",
+			user, offer.URL.Name)
 		f.Fixes[0] = command.Advise("JAAS goes by the identity that %s was mapped to. Fill that in:", user).
 			Run(offer.grantLine(user)).Risking(command.GivesAccess).AsConditional()
 	}
