@@ -103,7 +103,7 @@ func isDialled(s topology.Side, here, elsewhere topology.Conduct) bool {
 // judgeServer judges one dialled endpoint: for each relation by its own data, else by the sample
 // of what the endpoint publishes to others, else by what is known of its charm and where it runs.
 func judgeServer(server topology.Side, dials []workloadDial, sample []state.Published) []Finding {
-	var findings []Finding
+	var findings, doubts []Finding
 	var faults []topology.HostFault
 	var faulty, unseen []workloadDial
 	for _, dial := range dials {
@@ -112,12 +112,10 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 		case len(dial.hosts) > 0:
 			found = server.UnusableHosts(dial.client.Model, dial.hosts)
 		case err != nil:
-			what := "the relation data of " + dial.client.Name
-			unknown := unread.Model(dial.client.Model, what, err, juju.ModelRead, published.FailsSilently)
-			findings = append(findings, unknown.Affects(affectingDials(dial)...))
+			findings = append(findings, dial.unread(err).Affects(affectingDials(dial)...))
 		case !plan.IsUnproven(dial.relation):
 			if !dial.seen && (len(sample) > 0 || server.Model.Kubernetes) {
-				findings = append(findings, dial.notShown().Affects(affectingDials(dial)...))
+				doubts = append(doubts, dial.notShown().Affects(affectingDials(dial)...))
 			}
 		case len(sample) > 0:
 			found = predictedFaults(server, dial.client.Model, sample)
@@ -132,10 +130,14 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 		unusable := published.Unusable(server, clientsOf(faulty), faults)
 		findings = append(findings, unusable.Affects(affectingDials(faulty...)...))
 	}
-	if len(unseen) == 0 {
+	if len(unseen) > 0 {
+		findings = append(findings, judgeUnseen(server, unseen)...)
+	}
+	if len(findings) > 0 {
+		// A doubt adds nothing to what is said of the same server already.
 		return findings
 	}
-	return append(findings, judgeUnseen(server, unseen)...)
+	return doubts
 }
 
 // readError says why the data of a relation that exists could not be read, if its release could have shown it.
@@ -147,11 +149,19 @@ func (d workloadDial) readError() error {
 	return err
 }
 
-// notShown is for a relation that works, of which Juju shows the server's data in neither model.
+func (d workloadDial) unread(err error) Finding {
+	what := "the relation data of " + d.client.Name
+	return unread.Model(d.client.Model, what, err, juju.ModelRead, published.FailsSilently)
+}
+
+// notShown is for a relation that works, of which the server's data was seen in neither model.
 func (d workloadDial) notShown() Finding {
 	what := "what " + d.server.Local() + " publishes"
-	if offering := d.relation.Offer.Model; plan.OfferingSide(d.relation).Hidden {
-		return unread.Model(offering, what, nil, juju.ModelAdmin, published.FailsSilently)
+	switch offered := plan.OfferingSide(d.relation); {
+	case offered.Hidden:
+		return unread.Model(offered.Model, what, nil, juju.ModelAdmin, published.FailsSilently)
+	case !d.client.Model.Bags[d.client.Name].Known():
+		return d.unread(nil)
 	}
 	return Finding{
 		Subject: d.server.ApplicationName(),
