@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,9 +22,9 @@ func (s *Snapshot) Backend(name string) observe.ControllerBackend {
 		recorded.UUID, recorded.Fault = uuid, *state.NotHeld("controller " + name)
 	}
 	c := &recordedController{held: renamed(recorded, name)}
-	c.listed, c.summaries = map[string]juju.UUID{}, map[juju.UUID]state.ModelSummary{}
-	for _, summary := range c.held.Models.Value {
-		c.listed[summary.Ref.Local()], c.summaries[summary.UUID] = summary.UUID, summary
+	c.listed, c.summaries = map[string]juju.UUID{}, map[juju.UUID]*state.ModelSummary{}
+	for i, summary := range c.held.Models.Value {
+		c.listed[summary.Ref.Local()], c.summaries[summary.UUID] = summary.UUID, &c.held.Models.Value[i]
 	}
 	return c
 }
@@ -40,7 +41,7 @@ type recordedController struct {
 	held state.Controller
 	// listed holds the models that the controller listed, by owner and name.
 	listed    map[string]juju.UUID
-	summaries map[juju.UUID]state.ModelSummary
+	summaries map[juju.UUID]*state.ModelSummary
 }
 
 func (c *recordedController) Stored() (juju.UUID, string, state.Tunnel) {
@@ -191,19 +192,17 @@ func (c *recordedController) OfferAddresses(
 }
 
 func (c *recordedController) Model(uuid juju.UUID) observe.ModelBackend {
-	m := &recordedModel{host: &c.held, uuid: uuid, held: c.held.Hosted[state.ModelKey(uuid)], name: c.summaries[uuid].Ref}
-	if m.held.Config.Read == state.Unread && c.summaries[uuid].IsController {
-		m.held.Config = c.held.OwnConfig
-	}
-	return m
+	return &recordedModel{host: &c.held, uuid: uuid, summary: cmp.Or(c.summaries[uuid], &state.ModelSummary{})}
 }
 
+// recordedModel holds no copy of its model, since the reader keeps one of these for each.
 type recordedModel struct {
-	host *state.Controller
-	uuid juju.UUID
-	held state.Model
-	name juju.ModelRef
+	host    *state.Controller
+	uuid    juju.UUID
+	summary *state.ModelSummary
 }
+
+func (m *recordedModel) held() state.Model { return m.host.Hosted[state.ModelKey(m.uuid)] }
 
 func (*recordedModel) Connected() bool { return true }
 
@@ -212,28 +211,32 @@ func (m *recordedModel) Redirect(context.Context) (state.Destination, error) {
 }
 
 func (m *recordedModel) Status(context.Context) (observe.StatusReply, error) {
-	status, err := answer(m.held.Status, "the status of %s", m.name)
+	status, err := answer(m.held().Status, "the status of %s", m.summary.Ref)
 	return recordedStatus(status), err
 }
 
 func (m *recordedModel) Config(context.Context) (state.ModelConfig, error) {
-	return answer(m.held.Config, "the configuration of %s", m.name)
+	config := m.held().Config
+	if config.Read == state.Unread && m.summary.IsController {
+		config = m.host.OwnConfig
+	}
+	return answer(config, "the configuration of %s", m.summary.Ref)
 }
 
 func (m *recordedModel) Blocks(context.Context) ([]state.Block, error) {
-	return answer(m.held.Blocks, "the disabled commands of %s", m.name)
+	return answer(m.held().Blocks, "the disabled commands of %s", m.summary.Ref)
 }
 
 func (m *recordedModel) SecretBackend(context.Context) (string, error) {
-	return answer(m.held.SecretBackend, "the secret backend of %s", m.name)
+	return answer(m.held().SecretBackend, "the secret backend of %s", m.summary.Ref)
 }
 
 func (m *recordedModel) IngressAllow(context.Context) ([]netip.Prefix, error) {
-	return answer(m.held.IngressAllow, "the firewall rule of %s", m.name)
+	return answer(m.held().IngressAllow, "the firewall rule of %s", m.summary.Ref)
 }
 
 func (m *recordedModel) Charm(_ context.Context, application state.Application) (state.Charm, error) {
-	return answer(m.held.Charms[application.Name], "the charm of %s", application.Name)
+	return answer(m.held().Charms[application.Name], "the charm of %s", application.Name)
 }
 
 func (m *recordedModel) Received(_ context.Context, applications []state.Application) observe.RelationData {
@@ -241,15 +244,15 @@ func (m *recordedModel) Received(_ context.Context, applications []state.Applica
 		Hosts: map[string]state.Fact[[]state.Published]{}, Bags: map[string]state.Fact[[]state.Bag]{},
 	}
 	// The snapshot of an offer has entries for applications that it does not name, which nobody can ask for.
-	for name, hosts := range m.held.Received {
-		if _, named := m.held.Status.Value.Applications[name]; !named {
+	for name, hosts := range m.held().Received {
+		if _, named := m.held().Status.Value.Applications[name]; !named {
 			received.Hosts[name] = hosts
-			copyEntry(received.Bags, m.held.Bags, name)
+			copyEntry(received.Bags, m.held().Bags, name)
 		}
 	}
 	for _, a := range applications {
-		received.Hosts[a.Name] = state.Read(answer(m.held.Received[a.Name], "the relation data of %s", a.Name))
-		copyEntry(received.Bags, m.held.Bags, a.Name)
+		received.Hosts[a.Name] = state.Read(answer(m.held().Received[a.Name], "the relation data of %s", a.Name))
+		copyEntry(received.Bags, m.held().Bags, a.Name)
 	}
 	return received
 }
@@ -267,12 +270,13 @@ type recordedStatus state.Status
 func (s recordedStatus) Trimmed(named func(state.Status) []string) (state.Status, error) {
 	status := state.Status(s)
 	takingPart := status.TakingPart(named(status))
-	status.Applications = maps.Clone(status.Applications)
+	trimmed := map[string]state.Application{}
 	for name, application := range status.Applications {
-		if !takingPart[name] {
+		if !takingPart[name] && len(application.Units) > 0 {
 			application.Units = nil
-			status.Applications[name] = application
+			trimmed[name] = application
 		}
 	}
+	status.Applications = union(status.Applications, trimmed, latest)
 	return status, nil
 }

@@ -122,10 +122,13 @@ func better[T any](older, newer state.Fact[T]) state.Fact[T] {
 	return newer
 }
 
-// union has every key of both maps. join settles one that both have.
+// union has every key of both maps, and may be one of them. join settles a key that both have.
 func union[K comparable, V any](older, newer map[K]V, join func(older, newer V) V) map[K]V {
-	if len(older) == 0 {
+	switch {
+	case len(older) == 0:
 		return newer
+	case len(newer) == 0:
+		return older
 	}
 	joined := maps.Clone(older)
 	for key, entry := range newer {
