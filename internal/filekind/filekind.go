@@ -40,7 +40,7 @@ var (
 
 	jujuStatus  = Kind{"the output of 'juju status'", "'juju-xrel export' writes a manifest, and 'snapshot' a snapshot"}
 	bundle      = Kind{"a Juju bundle", "deploy it with 'juju deploy', and 'juju-xrel export' then writes a manifest"}
-	clientStore = Kind{"a file of Juju's client store", "the store is found through JUJU_DATA"}
+	clientStore = Kind{"a file of Juju's client store or a sandbox's scenario", "the store is found through JUJU_DATA"}
 	charm       = Kind{"a charm's metadata", "no flag reads that"}
 	kubernetes  = Kind{"a Kubernetes file", "no flag reads one"}
 )
