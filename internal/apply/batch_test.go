@@ -6,6 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 )
 
@@ -22,4 +23,17 @@ func TestABatchThatHarmsABystanderStopsTheRun(t *testing.T) {
 			t.Errorf("sent %q, and the outcome is %+v", w.changes, outcome)
 		}
 	})
+}
+
+func TestASAASThatWaitsForItsOfferDoesNotHurryTheOtherBatches(t *testing.T) {
+	w := newWorld([]string{"old", "logs"}, "a", "b")
+	w.relate("old", "a", "b")
+	w.relate("logs", "a", "b")
+	_, p := w.plan(t, request("old", "a", "b"), plan.RemoveOffers)
+	tasks := newTasks(p.Steps)
+	assignBatches(tasks, 1)
+	first := lists.Filter(tasks, func(t *task) bool { return t.batch == 0 })
+	if len(first) != 1 || first[0].step.Kind().Name != "remove-relation" {
+		t.Errorf("the first batch has %d steps", len(first))
+	}
 }

@@ -233,3 +233,13 @@ func BenchmarkManySAASes(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyWhatTheRunItselfMadeIsTakenBack(t *testing.T) {
+	for delivery, want := range map[step.Delivery]bool{step.Accepted: true, step.Inferred: true, step.Found: false} {
+		failed := &task{step: step.None(step.Place{}), outcome: StepOutcome{Result: Failed}}
+		made := &task{call: step.Call{Undo: failed.step}, phase: finished, delivery: delivery, dependents: []*task{failed}}
+		if made.needsRollback() != want {
+			t.Errorf("after the delivery %d, a rollback is not %v", delivery, want)
+		}
+	}
+}

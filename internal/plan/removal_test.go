@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -11,14 +12,16 @@ import (
 )
 
 // graph joins the world as a reading of it would be.
-func (w *world) graph() *topology.Graph {
+func (w *world) graph(more ...*topology.Model) *topology.Graph {
 	estate := state.Estate{
-		Store:       juju.ControllerNames{"north": "north", "south": "south"},
+		Store:       juju.ControllerNames{"north": "north", "south": "south", "unread": "unread"},
 		Controllers: map[juju.UUID]state.Controller{}, Targets: map[juju.ModelRef]state.Target{},
 	}
-	for _, model := range []*topology.Model{w.store, w.shop} {
+	for _, model := range append(more, w.store, w.shop) {
 		controller := model.Controller.Controller
+		controller.Models = state.Know([]state.ModelSummary{})
 		controller.Hosted = map[state.ModelKey]state.Model{model.Key(): model.Model}
+		maps.Copy(controller.Hosted, estate.Controllers[controller.UUID].Hosted)
 		estate.Controllers[controller.UUID] = controller
 		estate.Targets[model.Ref] = state.Target{Presence: state.Present, Model: model.Key()}
 	}

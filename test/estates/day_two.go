@@ -28,6 +28,12 @@ func (e *Estate) move(c *Command) {
 			e.wishToMoveUnnamed(w, t, to)
 		}
 	}
+	for _, m := range e.consuming {
+		// Nothing tells a model that has both SAASes from one whose move lacks only its last step.
+		if e.saasOf(m, from) != nil && e.saasOf(m, to) != nil {
+			w.Unconsume = append(w.Unconsume, oracle.Use{Model: m.String(), Offer: from.id()})
+		}
+	}
 	if from.name == to.name || e.dice.Chance(20) {
 		c.add("--saas", to.alias())
 	}
