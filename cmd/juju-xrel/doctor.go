@@ -100,7 +100,7 @@ func (o *doctorOptions) run(ctx context.Context, cmd *cobra.Command, args []stri
 	if err := o.show(examination); err != nil {
 		return err
 	}
-	if err := engine.Unread(examination.Survey); err != nil {
+	if err := render.Unread(o.screen(o.errWidth), examination.Survey); err != nil {
 		return failed(err)
 	}
 	return o.verdict(examination.Fails(), examination.Warns())

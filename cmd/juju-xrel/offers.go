@@ -78,7 +78,7 @@ func (o *offersOptions) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return withExitCode(engine.Unread(list.Survey))
+	return withExitCode(render.Unread(o.screen(o.errWidth), list.Survey))
 }
 
 func (o *offersOptions) filter() (filter survey.OfferFilter, err error) {

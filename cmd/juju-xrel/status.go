@@ -97,7 +97,7 @@ func (o *statusOptions) run(ctx context.Context, args []string) error {
 	if err := o.show(s); err != nil {
 		return err
 	}
-	if err := engine.Unread(s); err != nil {
+	if err := render.Unread(o.screen(o.errWidth), s); err != nil {
 		return failed(err)
 	}
 	return o.verdict(s.Unhealthy(), s.HasComplaints() || s.Terraform.HasGaps())

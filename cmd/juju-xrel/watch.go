@@ -83,7 +83,7 @@ type watched struct {
 func (w watched) onTerminal(screen render.Screen) string {
 	var text strings.Builder
 	text.WriteString(w.draw(screen))
-	if err := engine.Unread(w.survey); err != nil {
+	if err := render.Unread(screen, w.survey); err != nil {
 		printError(&text, err)
 	}
 	return text.String()

@@ -206,6 +206,5 @@ func requestFor(links []*topology.Link) manifest.Request {
 
 // Unread joins the errors of a survey's fatal gaps.
 func Unread(found *survey.Survey) error {
-	fatal := lists.Filter(found.Gaps, survey.Gap.Fatal)
-	return errors.Join(lists.Map(fatal, func(gap survey.Gap) error { return gap.Err })...)
+	return errors.Join(found.FatalErrors()...)
 }

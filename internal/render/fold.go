@@ -13,8 +13,8 @@ import (
 
 const (
 	usualHeight = 24
-	// errorRows is what the error of a controller that does not answer usually takes.
-	errorRows = 2
+	// rowsOfAnError is what the error of a controller that does not answer usually takes.
+	rowsOfAnError = 2
 	// maxListed is how many things of one kind get a line each.
 	maxListed = 10
 	// maxNamed is how many stand for a longer list.
@@ -55,10 +55,7 @@ func onOneScreen(screen Screen, limit brevity, write func(*printer)) string {
 
 // fits leaves a row for the prompt.
 func (p *printer) fits() bool {
-	rows := strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n")
-	if p.endsInError {
-		rows += errorRows
-	}
+	rows := strings.Count(ansi.Hardwrap(p.String(), p.Width, true), "\n") + p.errorRows
 	return rows < cmp.Or(p.Height, usualHeight)
 }
 

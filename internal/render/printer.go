@@ -40,8 +40,8 @@ type printer struct {
 	scrolls bool
 	// tableBegun says that the header of the report's table has been written.
 	tableBegun bool
-	// endsInError says that an error will follow the report on the screen.
-	endsInError bool
+	// errorRows is the room for an error that will follow the report on the screen.
+	errorRows int
 }
 
 func newPrinter(screen Screen) *printer {

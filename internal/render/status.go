@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"juju-xrel/internal/command"
@@ -107,27 +106,6 @@ func (p *printer) unseenConnections(unseen []survey.Connection) {
 			p.entry(look, label, ends+after(" as ", c.User)+after(": ", c.Detail))
 		})
 	}
-}
-
-// unread says what a report lacks.
-func (p *printer) unread(gaps []survey.Gap, limits []string) {
-	p.endsInError = slices.ContainsFunc(gaps, survey.Gap.Fatal)
-	if p.folds() {
-		// The error that ends the run names these.
-		gaps = lists.Filter(gaps, func(gap survey.Gap) bool { return !gap.Fatal() })
-	}
-	p.section("Not read", len(gaps))
-	for _, same := range lists.GroupBy(gaps, func(gap survey.Gap) string { return gap.Model.Controller }) {
-		list(p, same, func(gap survey.Gap) {
-			look := caution
-			if gap.Fatal() {
-				look = bad
-			}
-			p.entry(look, "unread", gap.Name+": "+gap.Err.Error())
-		})
-	}
-	p.part("Limits")
-	list(p, limits, func(limit string) { p.prose(plain, "", limit) })
 }
 
 // countEach gives such as "2 error" for each distinct value, in the order in which they first appear.

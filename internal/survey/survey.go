@@ -125,6 +125,11 @@ func (g Gap) Fatal() bool {
 	return g.InScope && kind != state.PermissionDenied && kind != state.NotFound
 }
 
+// FatalErrors gives the error of each fatal gap.
+func (s *Survey) FatalErrors() []error {
+	return lists.Map(lists.Filter(s.Gaps, Gap.Fatal), func(gap Gap) error { return gap.Err })
+}
+
 // Take surveys what is in scope.
 func Take(graph *topology.Graph) *Survey {
 	inventory := graph.Inventory()
