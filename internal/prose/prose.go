@@ -37,13 +37,16 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// List gives "a", "a and b" or "a, b and c". Past five items it counts the rest.
+// MaxInList is how many items List names in full.
+const MaxInList = 6
+
+// List gives "a", "a and b" or "a, b and c". It counts the end of a longer list than MaxInList.
 func List(items []string) string {
-	const shown = 5
+	const shown = MaxInList - 1
 	switch n := len(items); {
 	case n < 2:
 		return strings.Join(items, "")
-	case n > shown+1:
+	case n > MaxInList:
 		return strings.Join(items[:shown], ", ") + " and " + strconv.Itoa(n-shown) + " more"
 	default:
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]

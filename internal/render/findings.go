@@ -10,6 +10,7 @@ import (
 
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 )
 
@@ -103,6 +104,7 @@ func (p *printer) problem(problem finding.Problem) {
 	addresses := lists.FlatMap(problem, func(f finding.Finding) []string { return f.Addresses })
 	p.prose(plain, indent, after("In: ", prose.List(lists.Distinct(addresses))))
 	p.symptoms(problem)
+	p.affected(problem)
 	p.asOf(lead)
 	others := lists.FlatMap(problem, func(f finding.Finding) []finding.ID { return append([]finding.ID{f.ID}, f.Also...) })
 	if others = lists.Distinct(others)[1:]; len(others) > 0 && lead.Status != finding.Unknown && !p.brief() {
@@ -139,6 +141,20 @@ func (p *printer) symptoms(problem finding.Problem) {
 	}
 	if shown < len(seen) {
 		p.prose(faint, indent, andMore(len(seen)-shown))
+	}
+}
+
+// affected gives grep a line for each existing relation of a failure, where its sentences have counted some of them.
+func (p *printer) affected(problem finding.Problem) {
+	if p.folds() || p.Markdown || problem[0].Status != finding.Fail {
+		return
+	}
+	existing := lists.Filter(problem.Relations(), func(r *plan.Relation) bool { return !r.Pending() })
+	if len(existing) <= prose.MaxInList {
+		return
+	}
+	for _, r := range existing {
+		p.line(plain, "%sAffects: %s -> %s", indent, r.Consumer, r.Offer.URL)
 	}
 }
 
