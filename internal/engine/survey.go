@@ -63,14 +63,20 @@ func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (
 	if err != nil {
 		return nil, err
 	}
-	graph, err := reading.graph(withAddresses(s.queryOfModels(expansion.Request)))
+	graph, err := reading.readStatusOf(expansion.Request)
 	if err != nil {
 		return nil, err
 	}
-	if graph, err = reading.readUnhealthy(graph); err != nil {
+	return surveyOf(graph, expansion), nil
+}
+
+// readStatusOf reads all that status says of a request's relations.
+func (r *reading) readStatusOf(request manifest.Request) (*topology.Graph, error) {
+	graph, err := r.graph(withAddresses(r.session.queryOfModels(request)))
+	if err != nil {
 		return nil, err
 	}
-	return surveyOf(graph, expansion), nil
+	return r.readUnhealthy(graph)
 }
 
 // expand reads only what it takes to expand a request's patterns and --only.

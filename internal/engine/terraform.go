@@ -211,11 +211,8 @@ func (s *Session) TerraformStatus(ctx context.Context, t Terraform) (*survey.Sur
 	if err != nil {
 		return nil, InputError{err}
 	}
-	graph, err := reading.graph(s.queryOfModels(request))
+	graph, err := reading.readStatusOf(request)
 	if err != nil {
-		return nil, err
-	}
-	if graph, err = reading.readUnhealthy(graph); err != nil {
 		return nil, err
 	}
 	return survey.OfTerraform(graph, t.File, request), nil
