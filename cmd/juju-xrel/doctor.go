@@ -119,8 +119,8 @@ func (o *doctorOptions) chooseExamination(ctx context.Context, cmd *cobra.Comman
 	case migrating && (len(o.files) > 0 || len(ignore) > 0 || o.watch.every > 0):
 		return nil, errors.New("--migrate does not go with -f, --ignore or --watch, which are for what exists")
 	case migrating:
-		examiner, err := o.migrationExaminer(args)
-		return func(s *engine.Session) (*doctor.Examination, error) { return s.Doctor(ctx, examiner) }, err
+		migration, err := o.migration(args)
+		return func(s *engine.Session) (*doctor.Examination, error) { return s.ExamineMigration(ctx, migration) }, err
 	case len(o.files) > 0 && (len(args) > 0 || o.allPairs):
 		return nil, errors.New("-f does not go with scopes or --all-pairs: --only selects a part of a manifest")
 	case len(o.files) > 0:

@@ -8,18 +8,18 @@ import (
 	"juju-xrel/internal/engine"
 )
 
-func (o *doctorOptions) migrationExaminer(args []string) (engine.Examiner, error) {
+func (o *doctorOptions) migration(args []string) (engine.Migration, error) {
 	switch {
 	case len(o.migrate) == 0 || slices.Contains(o.migrate, "") || o.to == "":
-		return nil, errors.New("give both --migrate MODEL and --to CONTROLLER")
+		return engine.Migration{}, errors.New("give both --migrate MODEL and --to CONTROLLER")
 	case o.output.format == formatPrometheus:
-		return nil, errors.New("--format prometheus does not go with --migrate: metrics describe only what exists")
+		return engine.Migration{}, errors.New("--format prometheus does not go with --migrate: metrics describe only what exists")
 	}
 	migration := engine.Migration{Target: strings.TrimSuffix(o.to, ":"), Probe: o.probe}
 	for _, name := range o.migrate {
 		model, err := o.store.Current(o.controller, name)
 		if err != nil {
-			return nil, badInput(err)
+			return engine.Migration{}, badInput(err)
 		}
 		if strings.HasSuffix(name, ":") {
 			// That is the whole controller here, and not its current model.

@@ -28,27 +28,13 @@ type Doctor struct {
 	Ignore []finding.ID
 }
 
-// Examiner reads what it needs and judges it. A controller that does not answer is a gap in the survey, and no error.
-type Examiner interface {
-	Examine(read ReadFunc) (*doctor.Examination, error)
-}
-
-// Doctor carries an examination out. It changes nothing.
-func (s *Session) Doctor(ctx context.Context, examiner Examiner) (*doctor.Examination, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	return examiner.Examine(reading.graph)
-}
-
-// ExamineScopes is Doctor for what exists in some scopes. One that has gone since a watch began is a gap.
+// ExamineScopes judges what exists in some scopes. A controller that does not answer
+// is a gap in the survey, and no error. So is a scope that has gone since a watch began.
 func (s *Session) ExamineScopes(ctx context.Context, d Doctor) (*doctor.Examination, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()
 	return d.examine(reading.graph, !s.rereading)
 }
-
-// Examine implements Examiner.
-func (d Doctor) Examine(read ReadFunc) (*doctor.Examination, error) { return d.examine(read, true) }
 
 func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examination, error) {
 	var store juju.ControllerNames
@@ -90,7 +76,7 @@ func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examinatio
 	return examination, nil
 }
 
-// ExamineRequest is Doctor for a manifest.
+// ExamineRequest is ExamineScopes for a manifest.
 func (s *Session) ExamineRequest(ctx context.Context, request manifest.Request, probe bool) (*doctor.Examination, error) {
 	reading := s.begin(ctx)
 	defer reading.Close()

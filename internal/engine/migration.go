@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"juju-xrel/internal/doctor"
@@ -22,12 +23,14 @@ type Migration struct {
 	Probe bool
 }
 
-// Examine implements Examiner. It reads twice, since the models' relations show which routes they would need.
-func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
+// ExamineMigration reads twice, since the models' relations show which routes they would need.
+func (s *Session) ExamineMigration(ctx context.Context, m Migration) (*doctor.Examination, error) {
+	reading := s.begin(ctx)
+	defer reading.Close()
 	scopes := lists.Map(m.Models, func(ref juju.ModelRef) juju.Scope { return juju.Scope{Model: ref} })
 	query := Doctor{Scopes: scopes}.Query(nil)
 	query.MigrationTarget.Controller = m.Target
-	graph, err := read(query)
+	graph, err := reading.graph(query)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +46,7 @@ func (m Migration) Examine(read ReadFunc) (*doctor.Examination, error) {
 	if m.Probe {
 		query.Kinds |= state.KindProbes
 	}
-	if graph, err = read(query); err != nil {
+	if graph, err = reading.graph(query); err != nil {
 		return nil, err
 	}
 	if migration, err = m.resolve(graph); err != nil {

@@ -74,7 +74,7 @@ type faults struct {
 
 // diagnoseScopes gives doctor's findings.
 func (r *Repair) diagnoseScopes(read ReadFunc) (faults, error) {
-	examination, err := Doctor{Scopes: r.Scopes, Probe: r.Probe}.Examine(read)
+	examination, err := Doctor{Scopes: r.Scopes, Probe: r.Probe}.examine(read, true)
 	if err == nil {
 		err = Unread(examination.Survey)
 	}

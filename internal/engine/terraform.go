@@ -57,10 +57,7 @@ func (t Terraform) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	planned, err := plan.MakeTerraform(t.File, t.Ignore, graph)
-	if err != nil {
-		return nil, InputError{err}
-	}
-	return planned, nil
+	return planned, inputError(err)
 }
 
 // Question is never asked.
@@ -100,7 +97,7 @@ func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, e
 	query.Searches = listing(t.likelyControllers(uuids))
 	graph, err := read(query)
 	if err == nil && len(unlisted(uuids, graph)) > 0 {
-		graph, err = read(observe.Query{Searches: listing(t.Known)})
+		graph, err = listModels(read, t.Known)
 	}
 	if err != nil {
 		return nil, err

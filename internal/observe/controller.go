@@ -124,6 +124,9 @@ func (c *controllerReader) listingError() error {
 	return c.summaries.get().Err()
 }
 
+// listed gives the models that the controller lists, and none if it does not answer.
+func (c *controllerReader) listed() []state.ModelSummary { return c.summaries.get().Value }
+
 // atLogin is what is known of the controller once it has answered, and before any call.
 func (c *controllerReader) atLogin() *topology.Controller {
 	known := c.stored
@@ -164,7 +167,7 @@ func (c *controllerReader) add(summary state.ModelSummary, listed bool) *modelRe
 
 // addListed adds every model that the controller lists.
 func (c *controllerReader) addListed() {
-	for _, summary := range c.summaries.get().Value {
+	for _, summary := range c.listed() {
 		c.add(summary, true)
 	}
 }
@@ -215,7 +218,7 @@ func (c *controllerReader) readAllOffers() {
 	if !c.login.get().Value.Superuser {
 		granted.Go(c.grantedOffers.need)
 	}
-	summaries := c.summaries.get().Value
+	summaries := c.listed()
 	refs := lists.Map(summaries, func(summary state.ModelSummary) juju.ModelRef { return summary.Ref })
 	listed, err := c.client.OffersOf(c.ctx, refs)
 	granted.Wait()

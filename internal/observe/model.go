@@ -123,10 +123,7 @@ func (m *modelReader) readStatus(named func(state.Status) []string) state.Fact[s
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.wholeStatus, m.status, m.kept = nil, status, map[string]bool{}
-	for _, name := range keep {
-		m.kept[name] = true
-	}
+	m.wholeStatus, m.status, m.kept = nil, status, setOf(keep)
 	return status
 }
 

@@ -55,7 +55,7 @@ func unsampledEndpoints(offering *modelReader, requested manifest.OfferRequest) 
 	// With no name here, the new offer may get any endpoint.
 	names := requested.Endpoints
 	if existing := offering.offer(requested.URL.Name); existing != nil && len(names) == 0 {
-		names = lists.Map(existing.Endpoints, func(endpoint state.Endpoint) string { return endpoint.Name })
+		names = state.EndpointNames(existing.Endpoints)
 	}
 	byEndpoint := map[string]consumerSample{}
 	for _, offer := range offering.currentOffers().Value {
@@ -120,7 +120,7 @@ func (r *Reading) findConsumers(models []juju.UUID) []*modelReader {
 		if c.listingError() != nil {
 			continue
 		}
-		if found := lists.Filter(c.summaries.get().Value, isWanted); len(found) > 0 {
+		if found := lists.Filter(c.listed(), isWanted); len(found) > 0 {
 			found = found[:min(len(found), samplesPerEndpoint)]
 			return lists.Map(found, func(summary state.ModelSummary) *modelReader { return c.add(summary, true) })
 		}

@@ -38,8 +38,6 @@ func (c *controllerReader) hosted(models ...state.ModelSummary) []hostedModel {
 
 func (m *modelReader) hosted() []hostedModel { return m.controller.hosted(m.summary) }
 
-func (c *controllerReader) listed() []state.ModelSummary { return c.summaries.get().Value }
-
 func (c *controllerReader) notListed(models []hostedModel) []hostedModel {
 	listed := setOf(lists.Map(c.listed(), uuidOf))
 	return lists.Filter(models, func(model hostedModel) bool { return !listed[model.uuid] })

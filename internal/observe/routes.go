@@ -217,7 +217,7 @@ func advertisedFor(routes []routeToRead) []topology.Advertised {
 func mayShareHost(routes []routeToRead) bool {
 	for from := range lists.GroupBy(routes, consumerOf) {
 		onLXD := func(model state.ModelSummary) bool { return model.Provider == "lxd" }
-		if from.stored.Provider == "lxd" || slices.ContainsFunc(from.summaries.get().Value, onLXD) {
+		if from.stored.Provider == "lxd" || slices.ContainsFunc(from.listed(), onLXD) {
 			return true
 		}
 	}

@@ -211,7 +211,7 @@ func (q *queryReader) listModels(c *controllerReader) []state.ModelSummary {
 			c.prefetchAddresses()
 		}
 	}
-	listed := c.summaries.get().Value
+	listed := c.listed()
 	if q.reads(state.KindClouds) {
 		q.tasks.Go(c.readOwnCloud)
 	}

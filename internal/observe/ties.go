@@ -96,7 +96,7 @@ func (c *controllerReader) readNamesake(offering *modelReader) {
 	if c == offering.controller || c.listingError() != nil {
 		return
 	}
-	namesakes := indexByName(c.summaries.get().Value).named(offering.summary.Ref)
+	namesakes := indexByName(c.listed()).named(offering.summary.Ref)
 	if len(namesakes) == 0 && offering.uuid != "" {
 		c.redirects.need(offering.uuid)
 	}

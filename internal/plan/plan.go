@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -223,32 +224,16 @@ func (r *Relation) stepEnds() step.Ends {
 
 // Relations lists the relations of every offer.
 func (p *Plan) Relations() []*Relation {
-	var all []*Relation
-	for _, offer := range p.Offers {
-		all = append(all, offer.Relations...)
-	}
-	return all
+	return lists.FlatMap(p.Offers, func(offer *Offer) []*Relation { return offer.Relations })
 }
 
 // SAAS lists the SAASes of every offer.
 func (p *Plan) SAAS() []*SAAS {
-	var all []*SAAS
-	for _, offer := range p.Offers {
-		all = append(all, offer.SAAS...)
-	}
-	return all
+	return lists.FlatMap(p.Offers, func(offer *Offer) []*SAAS { return offer.SAAS })
 }
 
 // Pending counts the steps to be sent.
-func (p *Plan) Pending() int {
-	n := 0
-	for _, s := range p.Steps {
-		if s.Pending() {
-			n++
-		}
-	}
-	return n
-}
+func (p *Plan) Pending() int { return lists.Count(p.Steps, step.Step.Pending) }
 
 // DataWarning is said once of a plan that removes a relation, and is empty for any other.
 func (p *Plan) DataWarning() string {

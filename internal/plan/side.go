@@ -14,6 +14,8 @@ func PendingGrants(offer *Offer) []juju.Grant {
 	return lists.Map(pending, func(s *step.Grant) juju.Grant { return s.Grant })
 }
 
+// These are for grouping and filtering relations.
+
 func OfferOf(r *Relation) *Offer { return r.Offer }
 
 func SAASOf(r *Relation) *SAAS { return r.SAAS }

@@ -106,7 +106,7 @@ func (c *Consumption) ConnectionsListed() bool {
 
 // Users lists those behind the connections. Nothing else names the user behind a SAAS.
 func (c *Consumption) Users() []string {
-	return lists.Set(lists.Map(c.Connections(), func(connection state.Connection) string { return connection.User }))
+	return lists.Set(lists.Map(c.Connections(), ConnectionUser))
 }
 
 // Leftover is the connections on one endpoint that have outlived their relations.

@@ -73,7 +73,10 @@ func (g *Graph) MayShowModelsOf(other, host string) bool {
 	case !g.Store.Differ(other, host), theirs == nil, theirs.JAAS:
 		return true
 	case ours.JAAS:
-		return !theirs.ListsEveryModel() || shareAModel(theirs, ours)
+		isShownByOurs := func(model state.ModelSummary) bool {
+			return slices.ContainsFunc(g.ModelNames()[model.UUID], func(ref juju.ModelRef) bool { return ref.Controller == ours.Name })
+		}
+		return !theirs.ListsEveryModel() || slices.ContainsFunc(theirs.Models.Value, isShownByOurs)
 	}
 	return theirs.mayBeJAAS()
 }
@@ -87,14 +90,6 @@ func (g *Graph) MayShareModels(unlisted, other string) bool {
 	hasExternalOwner := func(model state.ModelSummary) bool { return juju.IsExternalUser(model.Ref.Owner) }
 	mayBeBehindJAAS := g.ListingError(other) != nil || slices.ContainsFunc(theirs.Models.Value, hasExternalOwner)
 	return theirs.mayBeJAAS() || g.Controllers[unlisted].mayBeJAAS() && mayBeBehindJAAS
-}
-
-func shareAModel(a, b *Controller) bool {
-	listed := map[juju.UUID]bool{}
-	for _, model := range a.Models.Value {
-		listed[model.UUID] = true
-	}
-	return slices.ContainsFunc(b.Models.Value, func(model state.ModelSummary) bool { return listed[model.UUID] })
 }
 
 // Elsewhere stands for any controller that shares no cluster or host with one that was read.

@@ -61,9 +61,9 @@ func (p *pairing) mayBelong(connection state.Connection, link *Link) bool {
 func (p *pairing) pair(consuming *Model) {
 	p.pairByAddress(consuming)
 
-	oldLinks := len(lists.Filter(p.unpairedLinks, func(link *Link) bool { return !link.madeSince }))
+	oldLinks := lists.Count(p.unpairedLinks, func(link *Link) bool { return !link.madeSince })
 	isOld := func(c state.Connection) bool { return p.preexisting[c.RelationID] }
-	oldConnections := len(lists.Filter(p.unpaired, isOld))
+	oldConnections := lists.Count(p.unpaired, isOld)
 	p.connectionsForNewRelations = len(p.unpaired) - max(0, oldConnections-oldLinks)
 	p.oldOnesRegistered = oldConnections >= oldLinks
 	for _, link := range p.unpairedLinks {
