@@ -157,7 +157,7 @@ func subnetsNotAdmitted(model *topology.Model, relations []*plan.Relation, subne
 		Subject: model.Ref.String(),
 		Detail: fmt.Sprintf("%s, and traffic from %s is announced as %s", admitsOnly(model), consumers,
 			prose.List(lists.Strings(subnets))),
-		Fixes:    []Fix{diagnose.AdmitFix(model, subnets)},
+		Fixes:    []Fix{command.AdmitFix(model, subnets)},
 		Affected: finding.AffectingRelate(relations...),
 	}
 }

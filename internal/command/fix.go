@@ -39,6 +39,8 @@ type Fix struct {
 	Probed bool
 	// RepairOnly says that no juju command does just what the steps do.
 	RepairOnly bool
+
+	admits admission
 }
 
 // Step is a change that this tool can make itself. Package step has them all.

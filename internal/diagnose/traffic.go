@@ -42,7 +42,7 @@ func explainRefusedSubnet(link *topology.Link) finding.Finding {
 		f.Fixes = []command.Fix{command.Advise("Have an admin of %s add %s to %s, or choose an admitted --via.",
 			link.URL.Model, prose.Commas(lists.Strings(subnets)), allowListName(offering))}
 	case len(outside) > 0:
-		f.Fixes = []command.Fix{AdmitFix(offering, outside)}
+		f.Fixes = []command.Fix{command.AdmitFix(offering, outside)}
 	}
 	again := command.Advise("A wider list does not fix a relation that is in error. " +
 		"Remove it and apply again, with an admitted --via if need be. Its charm may delete its data:").
@@ -122,14 +122,4 @@ func NotAdmitted(model *topology.Model, subnets []netip.Prefix) []netip.Prefix {
 		covers := func(a netip.Prefix) bool { return a.Bits() <= subnet.Bits() && a.Contains(subnet.Addr()) }
 		return len(allowed) > 0 && !slices.ContainsFunc(allowed, covers)
 	})
-}
-
-// AdmitFix adds subnets to a model's allow-list, which must be known, and keeps the rest.
-func AdmitFix(model *topology.Model, subnets []netip.Prefix) command.Fix {
-	list := prose.Commas(lists.Strings(lists.Distinct(slices.Concat(model.IngressAllow.Value, subnets))))
-	line := command.InModel(model.Ref, "model-config", "saas-ingress-allow="+list)
-	if !catalog.HasSAASIngressAllow(model.Release()) {
-		line = command.InModel(model.Ref, "set-firewall-rule", "juju-application-offer", "--whitelist", list)
-	}
-	return command.Advise("To admit %s:", prose.List(lists.Strings(subnets))).Run(line).Risking(command.GivesAccess)
 }
