@@ -131,20 +131,39 @@ func unsearchedError(unsearched []plan.Unsearched) error {
 	return errors.Join(append(errs, errors.New(advice))...)
 }
 
-// expandByModel expands a request, after it has listed the models of any
-// controller through which an exception may mean one of the matches.
+// expandByModel expands a request, after it has asked any controller through which an exception may mean a match.
 func expandByModel(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, plan.Expansion, error) {
 	expansion, err := plan.Expand(request, graph)
-	if err != nil || len(expansion.Unsearched) == 0 {
-		return graph, expansion, inputError(err)
+	if err != nil {
+		return nil, plan.Expansion{}, InputError{err}
 	}
 	// A controller that has failed already is not asked again.
 	names := lists.Map(expansion.Unsearched, func(u plan.Unsearched) string { return u.Scope.Model.Controller })
-	if graph, err = listModels(read, lists.Set(names)); err != nil {
+	query := observe.Query{Searches: listing(lists.Set(names)), OtherNames: exceptedNames(expansion.Request, graph)}
+	if len(query.Controllers()) == 0 {
+		return graph, expansion, nil
+	}
+	if graph, err = read(query); err != nil {
 		return nil, plan.Expansion{}, err
 	}
 	expansion, err = plan.Expand(request, graph)
 	return graph, expansion, inputError(err)
+}
+
+// exceptedNames lists the names that exceptions may have had for the matches' models before a migration.
+func exceptedNames(request manifest.Request, graph *topology.Graph) []observe.OtherName {
+	var names []observe.OtherName
+	for _, offer := range request.Offers {
+		for _, pattern := range offer.Patterns {
+			for _, match := range pattern.Matches {
+				model := graph.ModelNamed(match.Model).ModelSummary
+				for _, controller := range plan.ExceptedElsewhere(graph.Store, pattern, match) {
+					names = append(names, observe.OtherName{Controller: controller, Model: model})
+				}
+			}
+		}
+	}
+	return lists.Distinct(names)
 }
 
 func listModels(read ReadFunc, controllers []string) (*topology.Graph, error) {

@@ -226,9 +226,25 @@ func (e *expander) mayReachAModel(pattern manifest.Pattern) bool {
 
 // excepts holds whichever of its model's names the exception uses.
 func (e *expander) excepts(pattern *manifest.Pattern, application juju.ApplicationRef) bool {
-	return slices.ContainsFunc(e.graph.NamesOf(e.graph.Targets[application.Model].Model), func(name juju.ModelRef) bool {
+	model := e.graph.Targets[application.Model].Model
+	excepted := func(name juju.ModelRef) bool {
 		return pattern.Excepts(e.graph.Store, juju.ApplicationRef{Model: name, Name: application.Name})
-	})
+	}
+	hasLeft := func(name string) bool {
+		former := e.graph.Controllers[name]
+		return former != nil && former.Redirects[model.UUID].Known()
+	}
+	formerHosts := ExceptedElsewhere(e.graph.Store, *pattern, application)
+	return slices.ContainsFunc(e.graph.NamesOf(model), excepted) || slices.ContainsFunc(formerHosts, hasLeft)
+}
+
+// ExceptedElsewhere lists the other controllers on which an exception spells out the name of an application's model.
+// The model may have migrated from one of them.
+func ExceptedElsewhere(store juju.ControllerNames, pattern manifest.Pattern, application juju.ApplicationRef) []string {
+	spellsOut := func(except juju.ApplicationRef) bool { return except.Model.Name == application.Model.Name }
+	// A move into JAAS changes the owner.
+	pattern.Except, application.Model.Owner = lists.Filter(pattern.Except, spellsOut), ""
+	return pattern.MayExceptOn(store, application)
 }
 
 // mayExcept holds if an exception may mean an application through a controller whose
