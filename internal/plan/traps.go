@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"juju-xrel/internal/command"
@@ -20,6 +21,7 @@ func (p *planner) keepFirstSAASes() {
 	for _, r := range lists.Filter(p.Relations(), (*Relation).isLost) {
 		removals[relationID{r.Model, r.Existing.ID}] = r.Step
 	}
+	gained := maps.Collect(lists.GroupBy(lists.Filter(p.Relations(), (*Relation).isGained), ConsumingModel))
 	goes := map[*Offer]bool{}
 	for _, offer := range p.Offers {
 		goes[offer] = p.isSureToGo(offer)
@@ -29,7 +31,7 @@ func (p *planner) keepFirstSAASes() {
 		if !removes || !removal.Pending() {
 			continue
 		}
-		exposed := p.exposedToSuccessor(saas)
+		exposed := p.exposedToSuccessor(saas, gained[saas.Model])
 		staying := lists.Filter(exposed, func(r topology.CrossModelRelation) bool {
 			return removals[relationID{saas.Model, r.ID}] == nil
 		})
@@ -48,11 +50,21 @@ func (p *planner) keepFirstSAASes() {
 }
 
 // exposedToSuccessor lists the relations that Juju would end if a SAAS's applications were related through a new one.
-func (p *planner) exposedToSuccessor(saas *SAAS) []topology.CrossModelRelation {
-	if saas.Existing.Fault == state.SAASTerminated {
+// gained are those that the plan makes in its model.
+func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.CrossModelRelation {
+	consumption := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
+	if saas.Existing.Fault == state.SAASTerminated || !consumption.SecondSAASHarms() {
 		return nil
 	}
-	exposed := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL).ExposedToSecondSAAS()
+	exposed := consumption.ExposedToSecondSAAS()
+	for _, r := range gained {
+		beside := topology.SameModel(r.Offer.Model, saas.Offer.Model) && r.Offer.URL.Name != saas.Offer.URL.Name
+		// One that takes the place of this SAAS's relation would be removed before that is made again.
+		if beside && !slices.ContainsFunc(saas.Relations, r.sharesEndpoint) {
+			consumer, _ := r.Ends()
+			exposed = append(exposed, topology.PlannedRelation(consumer, r.SAAS.Name))
+		}
+	}
 	return lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
 		used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool { return r.Consumer.Name == other.Consumer.Application })
 		// A move back removes the relations with the new offer first.

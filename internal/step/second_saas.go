@@ -27,8 +27,7 @@ func (s *Consume) whyUndoHarms(g *topology.Graph, set *Set) string {
 	if consumption.SecondSAASHarms() && consumption.Consuming.Status.Value.SAAS[s.SAAS].Fault != state.SAASNoPath {
 		for _, other := range ofType[*Relate](set.steps) {
 			if other.Pending() && other.Model == s.Model && other.Offering == s.Offering && other.URL != s.URL {
-				saas := state.SAAS{Name: other.SAAS.Application}
-				exposed = append(exposed, topology.CrossModelRelation{Consumer: other.Consumer, SAAS: saas})
+				exposed = append(exposed, topology.PlannedRelation(other.Consumer, other.SAAS.Application))
 			}
 		}
 	}

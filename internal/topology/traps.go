@@ -19,6 +19,11 @@ type CrossModelRelation struct {
 	SAAS              state.SAAS
 }
 
+// PlannedRelation stands for one that is yet to be made, and has a number that no other has.
+func PlannedRelation(consumer state.RelationEnd, saas string) CrossModelRelation {
+	return CrossModelRelation{ID: -1, Consumer: consumer, SAAS: state.SAAS{Name: saas}}
+}
+
 func (r CrossModelRelation) String() string { return r.Consumer.String() + " with " + r.SAAS.Name }
 
 // RelationsThrough lists the relations of a SAAS.

@@ -91,10 +91,10 @@ func (j *judge) checkRemovedSAAS(model, name string, was sandbox.ConsumedState) 
 func (j *judge) exposedRelation(gone Relation) (Relation, bool) {
 	return j.after.first(func(other Relation) bool {
 		_, existed := j.before.same(other)
-		replaces := j.wish.MovesTo == other.Offer
+		replaces := j.wish.MovesTo == other.Offer || !existed && other.Endpoint == gone.Endpoint
 		sameProxy := other.Model == gone.Model && other.Application == gone.Application &&
 			other.Offer.Model == gone.Offer.Model
-		return sameProxy && existed && !replaces && !j.isJuju4(gone.Offer.Model)
+		return sameProxy && !replaces && !j.isJuju4(gone.Offer.Model)
 	})
 }
 
