@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
@@ -149,14 +150,15 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 	if r.Wait == 0 || r.lastSent == 0 || ctx.Err() != nil {
 		return nil
 	}
-	watched, confirmed := r.findBystanders(planned), r.confirmedLinks(planned)
+	watched, confirmed := r.findBystanders(planned), r.confirmedTasks()
+	confirmedLinks := lists.Map(confirmed, func(t *task) *topology.Link { return t.step.(*step.Relate).Link(planned) })
 	wanted := map[*topology.Model]step.Reads{}
 	want := func(model *topology.Model, parts step.Reads) {
 		if model.Present() && !r.isFresh(model, parts) {
 			wanted[model] |= parts
 		}
 	}
-	for _, link := range append(lists.Map(confirmed, func(c confirmedLink) *topology.Link { return c.link }), watched.links...) {
+	for _, link := range slices.Concat(confirmedLinks, watched.links) {
 		want(link.Consuming, step.ReadStatus)
 		// An offering side that the plan did not read has nothing to be compared with.
 		if link.Offering.Offers.Known() {
@@ -173,22 +175,27 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 
 	graph := r.readings.graph()
 	var notes []step.Note
-	for _, c := range confirmed {
-		switch verdict := c.link.In(graph).Assess(); {
+	for i, link := range confirmedLinks {
+		switch verdict := link.In(graph).Assess(); {
 		case hasStopped(verdict):
-			c.task.passed, c.task.report.Health = false, verdict
+			confirmed[i].passed, confirmed[i].report.Health = false, verdict
 		case verdict.Health == topology.HealthUnknown:
-			notes = append(notes, notSeenAgain(c.link.String(), verdict.Detail))
+			notes = append(notes, notSeenAgain(link.String(), verdict.Detail))
 		}
 	}
+	return append(notes, watched.notes(graph)...)
+}
+
+// notes tells of the bystanders that a later graph does not show to be working.
+func (b bystanders) notes(graph *topology.Graph) (notes []step.Note) {
 	// A relation that was read from both ends is told of once.
 	told := map[useKey]bool{}
-	for _, link := range watched.links {
+	for _, link := range b.links {
 		for _, note := range linkNotes(link.In(graph)) {
 			notes, told[useKey{link.Consuming.UUID, link.Offering.UUID, link.URL.Name}] = append(notes, note), true
 		}
 	}
-	for _, c := range watched.connections {
+	for _, c := range b.connections {
 		if !told[useKey{c.Model, c.Offering.UUID, c.Offer.URL.Name}] {
 			notes = append(notes, connectionNotes(graph, c)...)
 		}
@@ -196,24 +203,16 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 	return notes
 }
 
-type confirmedLink struct {
-	task *task
-	link *topology.Link
-}
-
-// confirmedLinks lists the plan's relations that were confirmed, in the models that the run has changed.
-func (r *run) confirmedLinks(planned *topology.Graph) []confirmedLink {
+// confirmedTasks lists the tasks of the relations that were confirmed, in the models that the run has changed.
+func (r *run) confirmedTasks() []*task {
 	changed := map[*topology.Model]bool{}
 	for _, t := range lists.Filter(r.tasks, (*task).wasSent) {
 		changed[t.model()], changed[t.step.Where().Offering] = true, true
 	}
-	var confirmed []confirmedLink
-	for _, t := range r.tasks {
-		if relate, ok := t.step.(*step.Relate); ok && t.passed && changed[t.model()] {
-			confirmed = append(confirmed, confirmedLink{t, relate.Link(planned)})
-		}
-	}
-	return confirmed
+	return lists.Filter(r.tasks, func(t *task) bool {
+		_, relates := t.step.(*step.Relate)
+		return relates && t.passed && changed[t.model()]
+	})
 }
 
 // hasStopped is false for a hook that is running, since any change sets some off.

@@ -43,7 +43,8 @@ func (r *run) sendRound(ctx context.Context, tasks []*task) {
 	})
 }
 
-// modelSender sends one model's tasks in one round.
+// modelSender sends one model's tasks in one round. Its calls never overlap: that keeps them in the order shown,
+// and Juju's own checks of limits and duplicates race when two relations are added at once.
 type modelSender struct {
 	*run
 	model *topology.Model

@@ -104,66 +104,65 @@ func fits(model *topology.Model, want *manifest.ConsumerRequest, saases []string
 	return found
 }
 
-func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
-	ties, naming := p.ties(model, offer), p.namingOf(offer, want)
-	fitsOn := func(saases []string) []fit { return fits(model, want, saases) }
-	var candidates, undecided []string
+// saasesMeant lists the SAASes through which a consumer's relation may be removed, or says why that is in doubt.
+func saasesMeant(model *topology.Model, want *manifest.ConsumerRequest, ties topology.Ties, naming topology.Naming) ([]string, Reason) {
+	if _, isNamed := ties.Removable(want.SAAS, naming); isNamed {
+		return []string{want.SAAS}, nil
+	}
+	var sure, undecided []string
 	for _, name := range names(slices.Concat(ties.Ours, ties.Undecided)) {
 		if _, ok := ties.Removable(name, min(naming, topology.ConsumerNamed)); ok {
-			candidates = append(candidates, name)
+			sure = append(sure, name)
 		} else {
 			undecided = append(undecided, name)
 		}
 	}
-	_, isRemovable := ties.Removable(want.SAAS, naming)
+	isRelated := func(saases []string) bool { return len(fits(model, want, saases)) > 0 }
 	switch {
-	case isRemovable:
-		candidates = []string{want.SAAS}
-	case want.SAAS != "" && len(fitsOn(candidates)) > 0:
-		p.block(at, ConsumedAlready{Requested: want.SAAS, Names: candidates})
-		return
+	case want.SAAS != "" && isRelated(sure):
+		return nil, ConsumedAlready{Requested: want.SAAS, Names: sure}
 	case want.SAAS != "":
-		candidates = nil
-	case len(undecided) > 0 && len(fitsOn(candidates)) == 0 && (len(candidates) == 0 || len(fitsOn(undecided)) > 0):
-		p.block(at, Undecided{Names: undecided})
+		return nil, nil
+	case len(undecided) == 0, isRelated(sure), len(sure) > 0 && !isRelated(undecided):
+		return sure, nil
+	}
+	return nil, Undecided{Names: undecided}
+}
+
+func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
+	ties, naming := p.ties(model, offer), p.namingOf(offer, want)
+	saases, doubt := saasesMeant(model, want, ties, naming)
+	found := fits(model, want, saases)
+	if len(found) > 1 {
+		doubt = SeveralRelations{Relations: lists.Map(found, func(f fit) string { return f.near.String() + " " + f.far.String() })}
+	}
+	if doubt != nil {
+		p.block(at, doubt)
 		return
 	}
 
-	relation := &Relation{Offer: offer, Model: model, Consumer: want.Application, ignore: want.Ignore}
-	relation.Offered.Name = want.OfferEndpoint
-	name := cmp.Or(want.SAAS, offer.URL.Name)
-	switch found := fitsOn(candidates); {
-	case len(found) > 1:
-		var several SeveralRelations
-		for _, f := range found {
-			several.Relations = append(several.Relations, f.near.String()+" "+f.far.String())
-		}
-		p.block(at, several)
-		return
-	case len(found) == 1:
-		name, relation.Existing = found[0].far.Application, &found[0].relation
-		relation.Consumer.Endpoint, relation.Offered.Name = found[0].near.Endpoint, found[0].far.Endpoint
-		// Once the relation has gone, only a saved plan can still tell which SAAS was its.
-		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = found[0].near.Endpoint, found[0].far.Endpoint, name
-	case len(candidates) == 1:
-		name = candidates[0]
-	default:
-		// With no relation to show which of several SAASes is meant, none is taken.
-		candidates = nil
-	}
-	if relation.Existing == nil {
+	relation := &Relation{Offer: offer, Model: model, ignore: want.Ignore}
+	if len(found) == 0 {
 		p.noteUnverified(offer, model, want)
+	} else {
+		// Once the relation has gone, only a saved plan can still tell which SAAS was its.
+		only := found[0]
+		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = only.near.Endpoint, only.far.Endpoint, only.far.Application
+		if p.planned[relationID{model, only.relation.ID}] {
+			return // named twice, with and without its endpoints, or also named as one that stays
+		}
+		relation.Existing, saases = &only.relation, []string{want.SAAS}
 	}
-	relation.Endpoint.Name = relation.Consumer.Endpoint
-	if relation.Existing != nil && p.planned[relationID{model, relation.Existing.ID}] {
-		return // named twice, with and without its endpoints, or also named as one that stays
-	}
+	relation.Consumer, relation.Endpoint.Name, relation.Offered.Name = want.Application, want.Application.Endpoint, want.OfferEndpoint
 
-	relation.SAAS = p.describeSAAS(offer, model, name, nil)
+	// With no relation to show which of several SAASes is meant, none is taken.
 	var through topology.Removable
-	if slices.Contains(candidates, name) {
-		through, _ = ties.Removable(name, naming)
-		relation.SAAS.Existing, relation.SAAS.Removable = new(through.SAAS()), through
+	if len(saases) == 1 {
+		through, _ = ties.Removable(saases[0], naming)
+		relation.SAAS = p.describeSAAS(offer, model, saases[0], new(through.SAAS()))
+		relation.SAAS.Removable = through
+	} else {
+		relation.SAAS = p.describeSAAS(offer, model, cmp.Or(want.SAAS, offer.URL.Name), nil)
 	}
 	p.addRelation(relation, step.NewRemoveRelation(p.graph, offer.placeIn(model), relation.stepEnds(), through))
 }

@@ -116,7 +116,7 @@ func (p *planner) planSuspensions(offer *Offer, named []*topology.Link, message 
 		resume := step.NewResume(at, candidates[i], consumer)
 		p.Steps = append(p.Steps, resume)
 		confirm := step.NewRelate(p.graph, offer.placeIn(link.Consuming), relation.stepEnds(), nil)
-		if slices.ContainsFunc(candidates, func(c state.Connection) bool { return c.Status.IsSuspended() }) {
+		if slices.ContainsFunc(candidates, topology.IsSuspended) {
 			confirm = step.NewRecovery(p.graph, offer.placeIn(link.Consuming), relation.stepEnds())
 		}
 		p.addRelation(relation, confirm)

@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"juju-xrel/internal/lists"
@@ -44,7 +43,7 @@ func (s *onConnection) Observe(g *topology.Graph) Effect { return s.observe(g.Cu
 
 func (s *onConnection) observe(model *topology.Model) Effect {
 	offer := model.Offer(s.URL.Name)
-	switch connection, found := s.connectionIn(model); {
+	switch connection, found := model.Connection(s.URL.Name, s.Connection); {
 	case found && connection.Status.IsSuspended() == s.spec.Suspended:
 		return Effect{State: Done}
 	case found:
@@ -55,19 +54,6 @@ func (s *onConnection) observe(model *topology.Model) Effect {
 		return Effect{State: Unknown, Reason: fmt.Errorf("it is not listed: %s", offer.Connections.Why())}
 	}
 	return Effect{State: Conflict, Reason: s.changed("relation " + s.id() + " has gone")}
-}
-
-func (s *onConnection) connectionIn(model *topology.Model) (state.Connection, bool) {
-	offer := model.Offer(s.URL.Name)
-	if offer == nil {
-		return state.Connection{}, false
-	}
-	connections := offer.Connections.Value
-	i := slices.IndexFunc(connections, func(c state.Connection) bool { return c.RelationID == s.Connection.RelationID })
-	if i < 0 {
-		return state.Connection{}, false
-	}
-	return connections[i], true
 }
 
 type connectionStep interface {

@@ -124,23 +124,20 @@ func (s *Grant) Explain(fault state.FaultKind) (Explanation, bool) {
 			"Without a grant, a new relation of "+s.User+"'s would be suspended within minutes.",
 			command.GrantOfferFix(s.URL, s.User, juju.OfferAdmin))
 	case fault == state.PermissionDenied:
-		ask := command.Fix{Advice: "Check the name, then ask an admin of the offer to run:", Risk: command.GivesAccess}
-		ask = ask.Run(grantCommand(s.URL, s.Grant))
+		ask := command.Advise("Check the name, then ask an admin of the offer to run:").Run(s.line()).Risking(command.GivesAccess)
 		return explained("This controller lets only an admin of the offer grant access to it. "+
 			"Juju says the same of a mistyped user.", ask)
 	case fault == state.NotFound && !juju.IsExternalUser(s.User):
 		add := command.OnController(s.Model.Ref.Controller, "add-user", s.User)
 		return explained("The user does not exist, or the offer has gone.",
-			command.Fix{Advice: "Check the name. If it is right:", Commands: []command.Line{add}, Risk: command.GivesAccess})
+			command.Advise("Check the name. If it is right:").Run(add).Risking(command.GivesAccess))
 	case fault == state.NotFound:
 		return s.danglingOnJAAS()
 	}
 	return Explanation{}, false
 }
 
-func grantCommand(url juju.OfferURL, grant juju.Grant) command.Line {
-	return command.GrantOffer(url, grant.User, grant.Access)
-}
+func (s *Grant) line() command.Line { return command.GrantOffer(s.URL, s.User, s.Access) }
 
 func (s *Grant) Diff() DiffLine {
 	line := DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.Access, s.URL.Name)}
@@ -156,7 +153,7 @@ func (s *Grant) Diff() DiffLine {
 }
 
 func (s *Grant) Shell() command.Script {
-	script := command.Script{Commands: []command.Line{grantCommand(s.URL, s.Grant)}, MayFail: s.Unlisted}
+	script := command.Script{Commands: []command.Line{s.line()}, MayFail: s.Unlisted}
 	switch {
 	case s.Unlisted && s.Renewal:
 		script.Advice = "This fails if the user has the access already. " +

@@ -102,8 +102,7 @@ func (s *Relate) Needs(set *Set) []Need {
 	return needs
 }
 
-// Call is not concurrent, because Juju's own checks of limits and duplicates race when two calls overlap.
-// It has no Undo: a relation's departure hooks can destroy data.
+// Call has no Undo, since a relation's departure hooks can destroy data.
 func (s *Relate) Call(*Set) Call { return Call{Send: alone(s.send), Reads: ReadStatus} }
 
 func (s *Relate) send(ctx context.Context, api API) error {

@@ -191,10 +191,8 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 	switch seen {
 	case inConsumer:
 		note.Detail = fmt.Sprintf("relation %s may still be in %s", s.Target(), model)
-		note.Fixes = []command.Fix{{
-			Advice:   "a unit that cannot finish its departure hooks holds a relation in place",
-			Commands: []command.Line{command.DebugLog(model)},
-		}}
+		const advice = "a unit that cannot finish its departure hooks holds a relation in place"
+		note.Fixes = []command.Fix{command.Advise(advice).Run(command.DebugLog(model))}
 	case cutOff:
 		const format = "relation %s cannot leave %s while %s cannot reach %s"
 		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)

@@ -131,7 +131,8 @@ func (s *RemoveSAAS) judge(look Look) Progress {
 
 func (s *RemoveSAAS) report(look Look) Report {
 	note := Note{Weight: Slow}
-	switch status := look.Graph.Current(s.Model).Status; {
+	status := look.Graph.Current(s.Model).Status
+	switch {
 	case look.Delivery == Spared || s.hasGone(look.Graph):
 		return Report{}
 	case state.NoAnswer(status.Err()):
@@ -142,7 +143,7 @@ func (s *RemoveSAAS) report(look Look) Report {
 	default:
 		note.Detail = fmt.Sprintf("SAAS %s may still be in %s", s.SAAS, s.Model.Ref)
 	}
-	if look.Graph.Current(s.Model).Status.Value.SAAS[s.SAAS].Dying {
+	if status.Value.SAAS[s.SAAS].Dying {
 		note.Why, note.Fixes = command.StuckSAAS(s.Model, s.Offering, s.SAAS)
 	}
 	return Report{Notes: []Note{note}}

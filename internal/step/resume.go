@@ -64,11 +64,10 @@ func (s *Resume) Explain(fault state.FaultKind) (Explanation, bool) {
 	case !s.Model.MayWrite():
 		return explained(changingNeedsWrite, s.askForModelAccess(juju.ModelWrite))
 	}
-	return explained("Juju resumes a relation only if the user who consumed its offer may still do so.", command.Fix{
-		Advice:   "If " + s.Connection.User + " is meant to have access:",
-		Commands: []command.Line{grantCommand(s.URL, juju.Grant{User: s.Connection.User, Access: juju.OfferConsume})},
-		Risk:     command.GivesAccess,
-	})
+	user := s.Connection.User
+	grant := command.Advise("If %s is meant to have access:", user).Run(command.GrantOffer(s.URL, user, juju.OfferConsume))
+	return explained("Juju resumes a relation only if the user who consumed its offer may still do so.",
+		grant.Risking(command.GivesAccess))
 }
 
 func (s *Resume) Diff() DiffLine {

@@ -212,7 +212,7 @@ func (s *Revoke) Diff() DiffLine {
 func (s *Revoke) Shell() command.Script {
 	var script command.Script
 	for _, change := range s.changes() {
-		line := grantCommand(s.URL, change.Grant)
+		line := command.GrantOffer(s.URL, s.User, change.Access)
 		if change.Revoke {
 			line = command.OnController(s.URL.Model.Controller, "revoke", s.User, change.Access.String(), s.URL.Local())
 		}

@@ -66,32 +66,32 @@ func (s *Suspend) judge(look Look) Progress {
 // lagging looks at the offering side, and then at the consuming one.
 func (s *Suspend) lagging(g *topology.Graph) (lag, bool) {
 	offering := g.Current(s.Model)
-	connection, listed := s.connectionIn(offering)
+	connection, listed := offering.Connection(s.URL.Name, s.Connection)
 	switch {
 	case !listed:
 		return unreadLag(offering.Ref, s.observe(offering).Reason), true
 	case connection.Status != state.Suspended:
-		application := offering.Status.Value.Applications[offering.Offer(s.URL.Name).Application]
+		application := offering.Status.Value.Applications[connection.Offer.Application]
 		return s.hookLag(offering.Ref, connection.Status, application), true
 	case s.link == nil:
 		return lag{}, false
 	}
 
-	consuming := g.Current(s.link.Consuming)
-	consumer := state.RelationEnd{Application: s.link.Consumer.Name, Endpoint: s.link.Consumer.Endpoint}
-	relation, exists := consuming.Between(consumer, s.link.SAAS)
-	switch saas := consuming.Status.Value.SAAS[s.link.SAAS.Application]; {
+	link := s.link.In(g)
+	consuming := link.Consuming
+	switch relation, exists := link.Relation(); {
 	case !consuming.Status.Known():
 		return unreadLag(consuming.Ref, consuming.Status.Err()), true
 	case !exists || relation.Status == state.Suspended:
 		return lag{}, false
-	case !relation.Status.IsSuspended() && saas.Fault == state.SAASNoPath:
+	case !relation.Status.IsSuspended() && link.Consumed().Fault == state.SAASNoPath:
 		note := Note{Weight: Slow}
 		note.Detail = fmt.Sprintf("%s has not heard that %s is suspended", consuming.Ref, s.Target())
 		note.Why = "Its controller cannot reach the offering one. It follows once it can."
 		return lag{Note: note, lasting: true}, true
+	default:
+		return s.hookLag(consuming.Ref, relation.Status, consuming.Status.Value.Applications[link.Consumer.Name]), true
 	}
-	return s.hookLag(consuming.Ref, relation.Status, consuming.Status.Value.Applications[consumer.Application]), true
 }
 
 func unreadLag(model juju.ModelRef, err error) lag {
@@ -106,8 +106,7 @@ func unreadLag(model juju.ModelRef, err error) lag {
 func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, application state.Application) lag {
 	note := Note{Weight: Slow, Detail: fmt.Sprintf("%s is still %s in %s", s.Target(), status, model)}
 	note.Why = "It is suspended only when the leader of " + application.Name + " has run the relation's broken hook."
-	log := command.DebugLog(model)
-	note.Fixes = []command.Fix{{Advice: "The log may say what holds it up:", Commands: []command.Line{log}}}
+	note.Fixes = []command.Fix{command.Advise("The log may say what holds it up:").Run(command.DebugLog(model))}
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
 		unit := application.Units[i]
 		note.Why += fmt.Sprintf(" Unit %s has failed its %s hook.", unit.Name, unit.Hook.Name)
@@ -120,8 +119,7 @@ func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, appl
 func (s *Suspend) report(look Look) Report {
 	health := topology.Assessment{Health: topology.HealthUnknown, Confirmed: topology.NotConfirmed}
 	if s.link != nil {
-		consumer := state.RelationEnd{Application: s.link.Consumer.Name, Endpoint: s.link.Consumer.Endpoint}
-		health = look.Graph.Link(s.link.Consuming, consumer, s.link.SAAS, s.URL, s.Model).Assess()
+		health = s.link.In(look.Graph).Assess()
 		health.Confirmed = topology.NotConfirmed
 	}
 	switch {

@@ -1,9 +1,9 @@
 package plan
 
+// An offer may list no connection for a relation that uses it. Nothing is taken from under such a relation.
+
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
@@ -13,74 +13,6 @@ import (
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
-
-// keepFirstSAASes holds on to each SAAS for as long as its successor would end another relation of an application
-// that used it. So a run that is cut off leaves no trap either. It needs every other step of the plan.
-func (p *planner) keepFirstSAASes() {
-	removals := map[relationID]step.Step{}
-	for _, r := range lists.Filter(p.Relations(), (*Relation).isLost) {
-		removals[relationID{r.Model, r.Existing.ID}] = r.Step
-	}
-	gained := maps.Collect(lists.GroupBy(lists.Filter(p.Relations(), (*Relation).isGained), ConsumingModel))
-	goes := map[*Offer]bool{}
-	for _, offer := range p.Offers {
-		goes[offer] = p.isSureToGo(offer)
-	}
-	for _, saas := range p.SAAS() {
-		removal, removes := saas.Step.(*step.RemoveSAAS)
-		if !removes || !removal.Pending() {
-			continue
-		}
-		exposed := p.exposedToSuccessor(saas, gained[saas.Model])
-		staying := lists.Filter(exposed, func(r topology.CrossModelRelation) bool {
-			return removals[relationID{saas.Model, r.ID}] == nil
-		})
-		switch {
-		case len(staying) == 0:
-			for _, r := range exposed {
-				unmet := step.ExposedToSecondSAAS([]topology.CrossModelRelation{r})
-				removal.Follow(step.Need{Step: removals[relationID{saas.Model, r.ID}], Unmet: unmet})
-			}
-		case goes[saas.Offer]:
-			removal.AfterOffer(step.ExposedToSecondSAAS(staying))
-		default:
-			removal.Keep(step.ExposedToSecondSAAS(staying))
-		}
-	}
-}
-
-// exposedToSuccessor lists the relations that Juju would end if a SAAS's applications were related through a new one.
-// gained are those that the plan makes in its model.
-func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.CrossModelRelation {
-	consumption := p.graph.Consumption(saas.Model, saas.Offer.Model, saas.Offer.URL)
-	if saas.Existing.Fault == state.SAASTerminated || !consumption.SecondSAASHarms() {
-		return nil
-	}
-	exposed := consumption.ExposedToSecondSAAS()
-	for _, r := range gained {
-		beside := topology.SameModel(r.Offer.Model, saas.Offer.Model) && r.Offer.URL.Name != saas.Offer.URL.Name
-		// One that takes the place of this SAAS's relation would be removed before that is made again.
-		if beside && !slices.ContainsFunc(saas.Relations, r.sharesEndpoint) {
-			consumer, _ := r.Ends()
-			exposed = append(exposed, topology.PlannedRelation(consumer, r.SAAS.Name))
-		}
-	}
-	return lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
-		used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool { return r.Consumer.Name == other.Consumer.Application })
-		// A move back removes the relations with the new offer first.
-		moved := p.Goal == Move && p.claimed[claim{saas.Model, other.SAAS.Name}] != nil
-		return used && !moved
-	})
-}
-
-// isSureToGo reports whether an offer is removed with nothing to hold it up. Its removal waits for every
-// connection, and one that has outlived its relation may never go. Those of other models keep it in the plan already.
-func (p *planner) isSureToGo(offer *Offer) bool {
-	removal, removes := offer.Step.(*step.RemoveOffer)
-	return removes && removal.Pending() && !slices.ContainsFunc(offer.SAAS, func(saas *SAAS) bool {
-		return p.consumptionOf(saas).Surplus("") > 0
-	})
-}
 
 // unplannedUsers lists the relations in view that may be with an offer, and that the plan has no step for.
 func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []topology.PossibleUser {

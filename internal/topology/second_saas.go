@@ -1,0 +1,79 @@
+package topology
+
+// The relations that a model's second SAAS for an offer would end.
+
+import (
+	"maps"
+	"slices"
+
+	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
+)
+
+// CrossModelRelation is a relation as its consuming model has it.
+type CrossModelRelation struct {
+	ID                int
+	Consumer, Offered state.RelationEnd
+	SAAS              state.SAAS
+}
+
+// PlannedRelation stands for one that is yet to be made, and has a number that no other has.
+func PlannedRelation(consumer state.RelationEnd, saas string) CrossModelRelation {
+	return CrossModelRelation{ID: -1, Consumer: consumer, SAAS: state.SAAS{Name: saas}}
+}
+
+func (r CrossModelRelation) String() string { return r.Consumer.String() + " with " + r.SAAS.Name }
+
+// RelationsThrough lists the relations of a SAAS.
+func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
+	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
+		offered, consumer, _ := r.From(saas.Name)
+		return CrossModelRelation{ID: r.ID, Consumer: consumer, Offered: offered, SAAS: saas}
+	})
+}
+
+// RelationsBeside lists the relations to other offers whose URLs have the same owner and model as this one.
+func (m *Model) RelationsBeside(url juju.OfferURL) []CrossModelRelation {
+	var beside []CrossModelRelation
+	for _, name := range slices.Sorted(maps.Keys(m.Status.Value.SAAS)) {
+		saas := m.Status.Value.SAAS[name]
+		sameModel := saas.URL.SamePath(juju.OfferURL{Model: url.Model, Name: saas.URL.Name})
+		if sameModel && saas.URL.Name != url.Name && saas.Fault != state.SAASTerminated {
+			beside = append(beside, m.RelationsThrough(saas)...)
+		}
+	}
+	return beside
+}
+
+// SecondSAASHarms reports whether Juju may end other relations if the model's SAAS for the offer is made anew.
+// An offer that is made anew counts its SAASes afresh.
+func (c *Consumption) SecondSAASHarms() bool {
+	return catalog.SecondSAASEndsRelations(c.Offering.Release()) && !c.Offering.OfferIsAbsent(c.URL.Name)
+}
+
+// ExposedToSecondSAAS lists the relations that Juju would end if their applications were related to the offer through
+// a new SAAS. The offering model has one proxy for each consuming application, which such a SAAS replaces by force.
+func (c *Consumption) ExposedToSecondSAAS() []CrossModelRelation {
+	if !c.SecondSAASHarms() {
+		return nil
+	}
+	return lists.Filter(c.Consuming.RelationsBeside(c.URL), func(r CrossModelRelation) bool {
+		other := juju.OfferURL{Model: c.URL.Model, Name: r.SAAS.URL.Name}
+		return c.graph.ties(c.Consuming, c.Offering, other).Tie(r.SAAS.Name) != TieOther
+	})
+}
+
+// SignOfEarlierSAAS says in a sentence why a new relation's SAAS may not be the model's first for the offer, if anything
+// does. A SAAS that was removed cleanly leaves no sign: Juju counts them, and shows that only in a dump of the whole model.
+func (c *Consumption) SignOfEarlierSAAS() string {
+	live := lists.Filter(c.Proven(), func(saas state.SAAS) bool { return saas.Fault != state.SAASTerminated })
+	switch {
+	case len(live) > 1:
+		return "This model has several, and Juju does not show which came first."
+	case len(c.Ours)+len(c.Undecided) == 0 && c.Surplus("") > 0:
+		return "This model has had one, since the offer still lists a connection from it."
+	}
+	return ""
+}
