@@ -31,7 +31,7 @@ func TestFrozenPlansCanStillBeCarriedOut(t *testing.T) {
 	for command, c := range map[string]struct {
 		file  string
 		calls int
-	}{"apply": {"plan-v1.json", 7}, "remove": {"plan-v1-removal.json", 3}} {
+	}{"apply": {"plan-v1.json", 5}, "remove": {"plan-v1-removal.json", 3}} {
 		t.Run(command, func(t *testing.T) {
 			r := newRig(t, frozenEstate)
 			text, err := os.ReadFile(filepath.Join("../../testdata/formats", c.file))

@@ -55,10 +55,16 @@ func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.
 		return nil
 	}
 	exposed := consumption.ExposedToSecondSAAS()
-	for _, r := range gained {
-		beside := topology.SameModel(r.Offer.Model, saas.Offer.Model) && r.Offer.URL.Name != saas.Offer.URL.Name
-		// One that takes the place of this SAAS's relation would be removed before that is made again.
-		if beside && !slices.ContainsFunc(saas.Relations, r.sharesEndpoint) {
+	beside := lists.Filter(gained, func(r *Relation) bool {
+		return topology.SameModel(r.Offer.Model, saas.Offer.Model) && r.Offer.URL.Name != saas.Offer.URL.Name
+	})
+	for _, lost := range saas.Relations {
+		own := lists.Filter(beside, func(r *Relation) bool { return r.Consumer.Name == lost.Consumer.Name })
+		// As in a move, one that takes the lost relation's place would be removed before that is made again.
+		if slices.ContainsFunc(own, lost.sharesEndpoint) {
+			continue
+		}
+		for _, r := range own {
 			consumer, _ := r.Ends()
 			exposed = append(exposed, topology.PlannedRelation(consumer, r.SAAS.Name))
 		}

@@ -89,12 +89,18 @@ func (j *judge) checkRemovedSAAS(model, name string, was sandbox.ConsumedState) 
 // exposedRelation finds a relation that Juju would end if the application of one that has gone were related
 // again through a new SAAS.
 func (j *judge) exposedRelation(gone Relation) (Relation, bool) {
+	sameProxy := func(other Relation) bool {
+		return other.Model == gone.Model && other.Application == gone.Application && other.Offer.Model == gone.Offer.Model
+	}
+	// A run that gave the endpoint another offer of that model is a move, whatever the command.
+	_, moved := j.after.first(func(other Relation) bool {
+		_, existed := j.before.same(other)
+		return sameProxy(other) && !existed && other.Endpoint == gone.Endpoint
+	})
 	return j.after.first(func(other Relation) bool {
 		_, existed := j.before.same(other)
-		replaces := j.wish.MovesTo == other.Offer || !existed && other.Endpoint == gone.Endpoint
-		sameProxy := other.Model == gone.Model && other.Application == gone.Application &&
-			other.Offer.Model == gone.Offer.Model
-		return sameProxy && !replaces && !j.isJuju4(gone.Offer.Model)
+		replaces := j.wish.MovesTo == other.Offer || moved && !existed
+		return sameProxy(other) && !replaces && !j.isJuju4(gone.Offer.Model)
 	})
 }
 
