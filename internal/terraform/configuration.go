@@ -164,7 +164,7 @@ func (d *decoder) resourceConfig(m *moduleConfig) {
 	case h.resourceType == "":
 		d.damaged("a resource lacks its type")
 	case h.mayMatter():
-		d.keep(mapEntryBytes + len(config.providerKey))
+		d.keep(resourceBytes + len(config.providerKey))
 		m.resources[d.keepText(h.block())] = config
 	}
 }
@@ -172,7 +172,7 @@ func (d *decoder) resourceConfig(m *moduleConfig) {
 // blockConfig adds the block's own application blocks to ends.
 func (d *decoder) blockConfig(ends *[]blockConfig) blockConfig {
 	b := blockConfig{recorded: true}
-	d.keep(valueBytes)
+	d.keep(itemBytes)
 	if d.peek() != '{' {
 		d.skip()
 		return b
@@ -185,7 +185,7 @@ func (d *decoder) blockConfig(ends *[]blockConfig) blockConfig {
 			d.list(func() { *ends = append(*ends, d.blockConfig(new([]blockConfig))) })
 		default:
 			if e := d.expression(); e.reference != "" {
-				d.keep(valueBytes + len(e.reference))
+				d.keep(itemBytes + len(key) + len(e.reference))
 				b.expressions = append(b.expressions, namedExpression{key, e})
 			}
 		}

@@ -155,7 +155,7 @@ func (d *decoder) resourceChange(doc *document) {
 }
 
 func (d *decoder) action() string {
-	d.keep(valueBytes)
+	d.keep(itemBytes)
 	action := d.keepText(d.text())
 	if action == "" {
 		d.damaged("an action is empty")

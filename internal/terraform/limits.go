@@ -17,12 +17,13 @@ const (
 	maxText = 4 << 10
 )
 
-// These are the bytes that a thing takes beside its texts. A resource's include what is later made of it.
+// These are about the bytes that a thing takes beside its texts.
 const (
+	itemBytes     = 48
 	valueBytes    = 96
-	mapEntryBytes = 256
-	resourceBytes = 512
-	moduleBytes   = 1024
+	mapEntryBytes = 160
+	resourceBytes = 224
+	moduleBytes   = 512
 )
 
 var (

@@ -13,6 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"juju-xrel/internal/jsonfile"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 )
@@ -60,6 +61,26 @@ func samples(t *testing.T) (dir string, expected map[string]declared) {
 		t.Fatal(err)
 	}
 	return dir, expected
+}
+
+// The limit on memory must leave room for 50,000 resources, each module with a configuration of its own.
+func TestRealPlansOf50000ResourcesWouldFit(t *testing.T) {
+	dir, _ := samples(t)
+	names, err := filepath.Glob(filepath.Join(dir, "0[3-7]-*.json"))
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no samples: %v", err)
+	}
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := &decoder{json: jsonfile.NewDecoder(bytes.NewReader(text))}
+		resources := d.document().resources
+		if scaled := d.kept * 50_000 / resources; d.err != nil || scaled > maxKept {
+			t.Errorf("%s would take %d MiB: %v", name, scaled>>20, d.err)
+		}
+	}
 }
 
 func TestPlansOfPublicModules(t *testing.T) {

@@ -127,6 +127,8 @@ func (d *decoder) values() *values {
 		}
 		v.attributes = append(v.attributes, d.value(attributesRead[i]))
 	})
+	// Appending has left room for up to as many again.
+	v.attributes = slices.Clone(v.attributes)
 	return v
 }
 
@@ -152,7 +154,7 @@ func (d *decoder) value(key attribute) value {
 }
 
 func (d *decoder) item(v *value) {
-	d.keep(valueBytes)
+	d.keep(itemBytes)
 	switch d.peek() {
 	case '{':
 		v.blocks = append(v.blocks, d.values())
