@@ -91,7 +91,9 @@ func (g *globals) addKnownControllers(t *engine.Terraform) (err error) {
 		return badInput(err)
 	}
 	if t.Known, err = g.store.All(); err != nil {
-		return badInput(err)
+		const format = "%w\nthe provider's own variables are read only with a controller's name after them, " +
+			"as in JUJU_CONTROLLER_ADDRESSES_PROD"
+		return badInput(fmt.Errorf(format, err))
 	}
 	for _, name := range t.Known {
 		t.Cached = append(t.Cached, g.store.Models(name)...)

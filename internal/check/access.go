@@ -85,7 +85,7 @@ func mayGoOnConsuming(in *Input, saas *plan.SAAS) []Finding {
 	if offer.Existing == nil {
 		return nil
 	}
-	connections := lists.Filter(in.consumption(saas).Connections(), topology.NamesUser)
+	connections := lists.Filter(in.presentConnections(saas), topology.NamesUser)
 	refused := saas.Existing.Fault == state.SAASRefused
 	signs := topology.RenewalSigns{Refused: refused, Granting: plan.PendingGrants(offer)}
 	judged := renewal.Offer{Model: offer.Model, URL: offer.URL, Links: in.consumption(saas).Links}

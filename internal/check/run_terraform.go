@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/terraform"
 )
 
@@ -72,6 +73,17 @@ func (in *Input) skippedForTerraform(c Check, f Finding) Finding {
 
 func addressesOf(resources []plan.Resource) []string {
 	return lists.Map(resources, func(r plan.Resource) string { return r.Address })
+}
+
+// presentConnections includes those that a plan of Terraform's removes, since their SAAS stays and keeps its user.
+func (in *Input) presentConnections(saas *plan.SAAS) []state.Connection {
+	if t := in.Plan.Terraform; t != nil {
+		consuming, offering := t.Before.ModelNamed(saas.Model.Ref), t.Before.ModelNamed(saas.Offer.Model.Ref)
+		if consuming != nil && offering != nil {
+			return t.Before.Consumption(consuming, offering, saas.Offer.URL).Connections()
+		}
+	}
+	return in.consumption(saas).Connections()
 }
 
 // ofOperator is for findings on the operator's own rights, which decide nothing if Terraform logs in as someone else.
@@ -154,7 +166,7 @@ func madeAlready(in *Input) []Finding {
 	if t == nil {
 		return nil
 	}
-	var findings []Finding
+	findings := lists.Map(t.File.Duplicates(), madeTwice)
 	add := func(subject, what string, resources []plan.Resource, kind plan.ResourceKind) {
 		makers := lists.Filter(resources, func(r plan.Resource) bool { return r.Kind == kind && r.Action.Makes() })
 		if len(makers) == 0 {
@@ -175,6 +187,27 @@ func madeAlready(in *Input) []Finding {
 		add(r.Consumer.String(), "relation", t.ResourcesOfRelation(r), plan.RelationResource)
 	}
 	return findings
+}
+
+func madeTwice(d terraform.Duplicate) Finding {
+	f := Finding{
+		Status: Warn, Subject: d.Subject, Addresses: []string{d.Second, d.First},
+		Detail: "two resources make this relation",
+		Why:    "Juju refuses the second, so the apply would fail part of the way through.",
+		Fixes:  []Fix{command.Advise("Keep one juju_integration. If they are two relations, name their endpoints.")},
+	}
+	if d.IsOffer {
+		f.Detail = "two resources make this offer"
+		f.Why = "Juju refuses the second, or changes the first to match. Destroying either would remove the offer."
+		f.Fixes = []Fix{command.Advise("Keep one juju_offer, or give each a name of its own.")}
+	}
+	switch {
+	case d.Sure:
+		f.Status = Fail
+	case !d.IsOffer:
+		f.Detail = "probably: " + f.Detail
+	}
+	return f
 }
 
 // CoverageOf says how far the findings on a plan of Terraform's cover each of its relations.

@@ -123,14 +123,14 @@ func (t *Terraform) indexResources() {
 // ResourcesOf lists the resources behind one consumer of an offer, or if that is zero, all that name the offer.
 func (t *Terraform) ResourcesOf(offer juju.OfferURL, consumer juju.ApplicationRef) []Resource {
 	return lists.Filter(t.resources[t.keyOf(offer, consumer)], func(r Resource) bool {
-		return mayBeSame(r.endpoints[0], consumer.Endpoint)
+		return terraform.MayBeSame(r.endpoints[0], consumer.Endpoint)
 	})
 }
 
 // ResourcesOfRelation lists the integrations that ask for a relation.
 func (t *Terraform) ResourcesOfRelation(relation *Relation) []Resource {
 	return lists.Filter(t.ResourcesOf(relation.Offer.URL, relation.Consumer), func(r Resource) bool {
-		return mayBeSame(r.endpoints[1], relation.Offered.Name)
+		return terraform.MayBeSame(r.endpoints[1], relation.Offered.Name)
 	})
 }
 
@@ -158,9 +158,6 @@ func (t *Terraform) ResourcesOnRoute(route topology.ControllerPair) []Resource {
 	}
 	return resources
 }
-
-// mayBeSame compares two endpoints, of which either may be left to Juju.
-func mayBeSame(a, b string) bool { return a == "" || b == "" || a == b }
 
 // nameSAASesOfPlanned claims the SAAS of each relation that only something planned obstructs, since the name is
 // known without the charm. A name that is taken gets its obstacle.

@@ -21,6 +21,8 @@ type removals struct {
 	deleted map[juju.UUID][]terraform.Change[terraform.Relation]
 	// made holds the cross-model relations that it makes.
 	made map[madeRelation]terraform.Change[terraform.Relation]
+	// newNames has the name that each replaced offer will have.
+	newNames map[heldName]string
 	// fates has the relations that the plan ends itself, and cut those that go with an offer or a SAAS.
 	fates map[heldRelation]Fate
 	cut   map[heldRelation]bool
@@ -51,7 +53,7 @@ func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
 		deleted: map[juju.UUID][]terraform.Change[terraform.Relation]{},
 		made:    map[madeRelation]terraform.Change[terraform.Relation]{},
 		fates:   map[heldRelation]Fate{}, cut: map[heldRelation]bool{},
-		destroyed: map[heldName]bool{}, lost: map[heldName]bool{},
+		destroyed: map[heldName]bool{}, lost: map[heldName]bool{}, newNames: map[heldName]string{},
 	}
 	r.findDeletedRelations()
 	all := file.Removals()
@@ -103,6 +105,11 @@ func (r *removals) between(m terraform.Model, a, b state.RelationEnd) []heldRela
 }
 
 func (r *removals) findDeletedRelations() {
+	for _, c := range r.file.Offers {
+		if c.Action == terraform.Replace {
+			r.newNames[heldName{r.uuidOf(c.Before.Model), c.Before.Name}] = c.After.Name
+		}
+	}
 	for _, c := range terraform.Made(r.file.Relations) {
 		offer := c.After.Offer.Name
 		if offer == "" && c.Before != nil {
@@ -158,9 +165,14 @@ func (r *removals) fateOf(deleted *terraform.Relation) Fate {
 	return Removed
 }
 
-// remaker gives the integration that relates the same application to an offer of the same name, or the zero value.
+// remaker gives the integration that relates the same application to an offer of the same name, or to the one that
+// replaces that. It is the zero value if there is none.
 func (r *removals) remaker(deleted *terraform.Relation) terraform.Change[terraform.Relation] {
-	return r.made[madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}]
+	key := madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}
+	if name, renamed := r.newNames[heldName{r.uuidOf(deleted.Offer.Model), key.offer}]; renamed && r.made[key].After == nil {
+		key.offer = name
+	}
+	return r.made[key]
 }
 
 // renamedTo gives the address of a new resource that asks for just what a deleted one did.
@@ -170,8 +182,7 @@ func (r *removals) renamedTo(c terraform.Change[terraform.Relation]) string {
 		return ""
 	}
 	old, now := c.Before, next.After
-	sameEnds := mayBeSame(old.Consumer.Endpoint, now.Consumer.Endpoint) && mayBeSame(old.SAAS.Endpoint, now.SAAS.Endpoint)
-	if !sameEnds || old.Offer.URL() != now.Offer.URL() || !slices.Equal(old.Via, now.Via) {
+	if !old.MayHaveEndpointsOf(now) || old.Offer.URL() != now.Offer.URL() || !slices.Equal(old.Via, now.Via) {
 		return ""
 	}
 	return next.Address

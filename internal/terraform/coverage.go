@@ -91,6 +91,9 @@ type Gap struct {
 
 // Gap is for a resource with this doubt that names those models.
 func (d Doubt) Gap(models ...Model) Gap {
+	if d.Invalid {
+		return Gap{Why: d.Unknown, Advice: "Correct that value in the configuration, or the apply is likely to fail."}
+	}
 	if d.Unknown != "" {
 		return Gap{
 			Why:    d.Unknown,

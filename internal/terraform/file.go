@@ -87,6 +87,8 @@ type Doubt struct {
 	Traced bool
 	// Unknown is a clause on the first needed value that could not be found, such as "its offer_url is behind a local".
 	Unknown string
+	// Invalid says that the file has that value, and that Juju would not take it.
+	Invalid bool
 }
 
 // Provider is one configuration of the Juju provider, and so one controller.

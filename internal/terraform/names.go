@@ -29,11 +29,15 @@ func (s side) at(in *instance) side {
 
 // giveUp records the first value that is needed and cannot be found.
 func (s side) giveUp(key attribute, stop string) {
+	if s.doubt.Unknown != "" {
+		return
+	}
 	whose := "its "
 	if s.hops > 0 {
 		whose = "the " + s.in.resourceType + "'s "
 	}
-	s.doubt.Unknown = cmp.Or(s.doubt.Unknown, whose+string(key)+" is "+cmp.Or(stop, stopUnknown))
+	s.doubt.Unknown = whose + string(key) + " is " + cmp.Or(stop, stopUnknown)
+	s.doubt.Invalid = stop == stopInvalid
 }
 
 func (s side) trace(key attribute) source { return s.traceIn(s.config(s.in).blockConfig, key) }

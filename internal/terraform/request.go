@@ -23,6 +23,9 @@ func (r *Relation) Resolved() bool {
 	return r.Unknown == "" && r.Model.Placed() && r.Offer.Model.Placed()
 }
 
+// Resolved reports whether the offer is known, and on one of the operator's controllers.
+func (o *Offer) Resolved() bool { return o.Unknown == "" && o.Model.Placed() }
+
 // ConsumerRef is the consuming end. Its model must have been placed.
 func (r *Relation) ConsumerRef() juju.ApplicationRef {
 	return juju.ApplicationRef{Model: r.Model.Ref, Name: r.Consumer.Application, Endpoint: r.Consumer.Endpoint}
@@ -32,8 +35,11 @@ func (r *Relation) ConsumerRef() juju.ApplicationRef {
 // An offer has an Application only if the plan makes it. What is not resolved is left out.
 func (f *File) Request(relations []Change[Relation]) (manifest.Request, error) {
 	var request manifest.Request
+	made := map[juju.OfferURL]bool{}
 	for _, c := range Made(f.Offers) {
-		if offer := c.After; offer.Unknown == "" && offer.Model.Placed() {
+		// A second resource for one offer is for offer-conflict to report.
+		if offer := c.After; offer.Resolved() && !made[offer.URL()] {
+			made[offer.URL()] = true
 			request.Offers = append(request.Offers, manifest.OfferRequest{
 				URL: offer.URL(), Application: offer.Application, Endpoints: offer.Endpoints, Origin: c.Address,
 			})

@@ -86,9 +86,9 @@ func lostOffer(lost plan.LostOffer, names topology.ModelNames) []finding.Finding
 		f.Why = "Both have one name, so destroying the old offer would remove the new one."
 		f.Fixes = []command.Fix{command.Advise("Take create_before_destroy off the offer, or give the new one another name.")}
 	case len(remade) > 0:
-		f.Detail += fmt.Sprintf(" and ends %s, to make them again: %s",
+		f.Detail += fmt.Sprintf(" and ends %s that it makes again: %s",
 			prose.Count(len(remade), "relation"), nameConsumers(remade, names))
-		f.Why = "They are down in between. " + mayDeleteData
+		f.Why = "Each is down in between. " + mayDeleteData
 	case cause.Thing == terraform.AnApplication && cause.Successor != "":
 		f.Detail += " which has no other consumer"
 		f.Why = "Juju removes an offer and its grants with their application. " +
