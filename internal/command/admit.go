@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/topology"
@@ -28,14 +29,30 @@ func AdmitFix(model *topology.Model, subnets []netip.Prefix) Fix {
 	return fix
 }
 
-// joinAdmissions puts one fix for each allow-list first, in place of several. Each sets the whole list, so a
-// second would undo the first.
-func joinAdmissions(fixes []Fix) []Fix {
-	admitting := lists.Filter(fixes, func(f Fix) bool { return f.admits.model != nil })
-	var joined []Fix
-	for model, same := range lists.GroupBy(admitting, func(f Fix) *topology.Model { return f.admits.model }) {
-		subnets := lists.FlatMap(same, func(f Fix) []netip.Prefix { return f.admits.subnets })
-		joined = append(joined, AdmitFix(model, lists.Distinct(subnets)))
+// AdmitTogether gives all the fixes that widen one allow-list the same line, with the subnets of each.
+// A line sets the whole list, so a different one would undo it. fixesOf points to the fixes of an item.
+func AdmitTogether[T any](items []T, fixesOf func(*T) *[]Fix) {
+	subnets := map[juju.ModelRef][]netip.Prefix{}
+	admits := func(f Fix) bool { return f.admits.model != nil }
+	var admitting []*[]Fix
+	for i := range items {
+		fixes := fixesOf(&items[i])
+		for _, f := range lists.Filter(*fixes, admits) {
+			subnets[f.admits.model.Ref] = append(subnets[f.admits.model.Ref], f.admits.subnets...)
+			admitting = append(admitting, fixes)
+		}
 	}
-	return append(joined, lists.Filter(fixes, func(f Fix) bool { return f.admits.model == nil })...)
+	joined := map[juju.ModelRef]Fix{}
+	for _, fixes := range admitting {
+		*fixes = lists.Map(*fixes, func(f Fix) Fix {
+			if !admits(f) {
+				return f
+			}
+			model := f.admits.model
+			if !admits(joined[model.Ref]) {
+				joined[model.Ref] = AdmitFix(model, lists.CIDRSet(subnets[model.Ref]))
+			}
+			return joined[model.Ref]
+		})
+	}
 }

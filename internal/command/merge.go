@@ -25,7 +25,7 @@ func Merged(ofEach [][]Fix) []Text {
 		return Texts(fixes...)
 	}
 	var repairs, others []Text
-	for _, alike := range lists.GroupBy(joinAdmissions(fixes), func(f Fix) string { return f.Advice }) {
+	for _, alike := range lists.GroupBy(fixes, func(f Fix) string { return f.Advice }) {
 		if alike[0].Example {
 			alike = alike[:1]
 		}

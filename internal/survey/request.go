@@ -46,7 +46,7 @@ func OfRequest(graph *topology.Graph, request manifest.Request) *Survey {
 		}
 	}
 	r.addGaps()
-	r.sort()
+	r.finish()
 	return r.Survey
 }
 

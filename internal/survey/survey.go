@@ -139,7 +139,7 @@ func Take(graph *topology.Graph) *Survey {
 	s.Unseen = lists.Map(inventory.Unseen, unseen)
 	s.addGaps()
 	s.addLimits()
-	s.sort()
+	s.finish()
 	return s
 }
 
@@ -283,7 +283,9 @@ var Healths = []topology.Health{
 // WorseFirst compares two healths, for sorting.
 func WorseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - slices.Index(Healths, b) }
 
-func (s *Survey) sort() {
+// finish makes the fixes agree with each other, and puts the problems first.
+func (s *Survey) finish() {
+	command.AdmitTogether(s.Relations, func(r *Relation) *[]command.Fix { return &r.Diagnosis.Fixes })
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
 		return cmp.Or(WorseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})
