@@ -144,9 +144,9 @@ func (p *printer) symptoms(problem finding.Problem) {
 	}
 }
 
-// affected gives grep a line for each existing relation of a failure, where its sentences have counted some of them.
+// affected gives grep a line for each existing relation of a problem, where its sentences have counted some of them.
 func (p *printer) affected(problem finding.Problem) {
-	if p.folds() || p.Markdown || problem[0].Status != finding.Fail {
+	if p.folds() || p.Markdown || problem[0].Status == finding.Unknown {
 		return
 	}
 	existing := lists.Filter(problem.Relations(), func(r *plan.Relation) bool { return !r.Pending() })
