@@ -39,9 +39,9 @@ func (q *queryReader) followLostConnections(c *controllerReader, named []*modelR
 	})
 }
 
-// followMoves finds where each model that has moved is now. A manifest outlives the store's cache, which is all that
-// shows a move at no cost, so each of its models that is missing is looked for too.
-func (r *Reading) followMoves(query Query) {
+// followMoves finds where each model that has moved is now. Only the store's cache shows a move at no cost,
+// and a name may outlive that, so each model that is missing is looked for too.
+func (r *Reading) followMoves() {
 	// These readers stay out of the estate, so that a controller which does not answer is no gap in it.
 	listing := newLazyMap(r.ctx, func(ctx context.Context, name string) ([]state.ModelSummary, error) {
 		return r.reader.Backend(name).Models(ctx)
@@ -57,7 +57,7 @@ func (r *Reading) followMoves(query Query) {
 			// Only a superuser can tell that a model is absent. To anyone else it is just not shown.
 			notShown := target.Presence == state.PresenceUnread && target.Fault == state.Fault{} && len(target.Candidates) == 0
 			missing := target.Model == "" && (target.Presence == state.Absent || notShown)
-			if !unplaced && (!missing || !query.Request.FromManifest) {
+			if !unplaced && !missing {
 				continue
 			}
 			// It may have moved on from the controller that the redirect names, or be behind a JAAS.

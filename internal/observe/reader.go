@@ -72,7 +72,7 @@ func (r *Reading) Read(query Query) state.Estate {
 	newQueryReader(r, query).read()
 	r.readOtherConsumers(query)
 	r.readTies()
-	r.followMoves(query)
+	r.followMoves()
 	return r.estate()
 }
 
