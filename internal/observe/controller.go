@@ -63,6 +63,8 @@ type controllerReader struct {
 	departures map[juju.UUID]state.Fact[state.Destination]
 	dials      map[string]state.Dial
 	probes     map[string]state.Fact[state.Dial]
+	// neverLeft holds the models of which the bulk call would have told, and did not.
+	neverLeft map[juju.UUID]bool
 }
 
 func newControllerReader(ctx context.Context, reader Reader, name string) *controllerReader {
@@ -88,6 +90,7 @@ func newControllerReader(ctx context.Context, reader Reader, name string) *contr
 		targets:        map[juju.ModelRef]state.Target{},
 		records:        map[juju.UUID]state.Fact[state.ExternalController]{},
 		departures:     map[juju.UUID]state.Fact[state.Destination]{},
+		neverLeft:      map[juju.UUID]bool{},
 		dials:          map[string]state.Dial{},
 	}
 	c.stored.UUID, c.stored.Provider, c.stored.Tunnel = client.Stored()

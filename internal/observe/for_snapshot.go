@@ -20,7 +20,8 @@ func (r *Reading) ReadForSnapshot() state.Estate {
 	clouds := lists.Set(lists.Map(whole, func(m *modelReader) string { return m.summary.Cloud }))
 	clouds = lists.Filter(clouds, func(name string) bool { return name != "" })
 	each(whole, (*modelReader).readCharmsNotFromCharmhub)
-	related := lists.FlatMap(lists.Filter(whole, (*modelReader).crossesModels), (*modelReader).hosted)
+	canMigrate := func(m *modelReader) bool { return !m.summary.IsController }
+	movable := lists.FlatMap(lists.Filter(whole, canMigrate), (*modelReader).hosted)
 	each(controllers, func(c *controllerReader) {
 		if !c.inScope || !c.answers() {
 			return
@@ -29,7 +30,7 @@ func (r *Reading) ReadForSnapshot() state.Estate {
 		defer reads.Wait()
 		reads.Go(c.ownConfig.need)
 		reads.Go(c.readService)
-		reads.Go(func() { c.readDepartures(lists.Map(c.notListed(related), hostedModel.id)) })
+		reads.Go(func() { c.readRedirects(c.notListed(movable)) })
 		reads.Go(func() { c.clouds.need(clouds...) })
 		if login := c.login.get().Value; (len(whole) > 0 || c.needsAllModels) && login.Superuser && !login.JAAS {
 			reads.Go(c.allUsers.need)
@@ -37,8 +38,4 @@ func (r *Reading) ReadForSnapshot() state.Estate {
 		c.finishDials([]topology.Advertised{c.withAddresses().Advertised()}, true)
 	})
 	return r.estate()
-}
-
-func (m *modelReader) crossesModels() bool {
-	return len(m.currentStatus().Value.SAAS)+len(m.currentOffers().Value) > 0
 }

@@ -51,8 +51,8 @@ func isMigrating(model state.ModelSummary) bool { return model.Migration != "" }
 // mayHaveHosted spares the logins about models that Juju could not have migrated from here.
 func (c *controllerReader) mayHaveHosted(model hostedModel) bool {
 	login := c.login.get().Value
-	if login.JAAS || c.redirectsInBulk() {
-		return !login.JAAS
+	if c.redirectsInBulk() {
+		return true
 	}
 	wasSeenHere := slices.ContainsFunc(c.cached[model.name], func(m state.ModelSummary) bool { return m.UUID == model.uuid })
 	return wasSeenHere || catalog.RefusalBetween(login.Version, model.release).Reason == ""

@@ -47,12 +47,24 @@ func uuidOf(model state.ModelSummary) juju.UUID { return model.UUID }
 
 // readRedirects finds out which of some models have migrated away from the controller.
 func (c *controllerReader) readRedirects(models []hostedModel) {
+	if c.login.get().Value.JAAS {
+		// No model migrates out of a JAAS.
+		return
+	}
 	c.readDepartures(lists.Map(models, hostedModel.id))
-	unsettled := lists.Filter(models, func(model hostedModel) bool {
-		departure := c.departure(model.uuid)
-		return !departure.Known() && (departure.Read == state.Unread || c.takesLogin(model))
-	})
-	c.redirects.need(lists.Map(unsettled, hostedModel.id)...)
+	var unsettled []juju.UUID
+	for _, model := range models {
+		switch departure := c.departure(model.uuid); {
+		case departure.Known():
+		case departure.Read == state.Unread || c.takesLogin(model):
+			unsettled = append(unsettled, model.uuid)
+		default:
+			c.mu.Lock()
+			c.neverLeft[model.uuid] = true
+			c.mu.Unlock()
+		}
+	}
+	c.redirects.need(unsettled...)
 }
 
 // takesLogin is false for a model about which the bulk call is sure to tell. An owner has always had a grant.
@@ -100,7 +112,7 @@ func (c *controllerReader) redirectsResult() map[juju.UUID]state.Fact[state.Dest
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for model, departure := range c.departures {
-		if departure.Known() && !redirects[model].Known() {
+		if (departure.Known() || c.neverLeft[model]) && !redirects[model].Known() {
 			redirects[model] = departure
 		}
 	}

@@ -164,8 +164,12 @@ func (c *recordedController) Records(
 func (c *recordedController) Departures(_ context.Context, models []juju.UUID) (map[juju.UUID]state.Destination, error) {
 	departures := map[juju.UUID]state.Destination{}
 	for _, model := range models {
-		if redirect := c.held.Redirects[model]; redirect.Known() {
+		switch redirect := c.held.Redirects[model]; {
+		case redirect.Known():
 			departures[model] = redirect.Value
+		case redirect.Fault.Kind != state.NotFound:
+			// The reader then asks about each, and learns of which the file cannot tell.
+			return nil, state.NotHeld("which models have left " + c.held.Name)
 		}
 	}
 	return departures, nil

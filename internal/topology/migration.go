@@ -15,7 +15,11 @@ func (m *Model) FormerHost() *Controller { return m.Controller.formerHosts[m.UUI
 // MayHaveLeft reports whether a controller redirects the model that now has that full name, or could not say.
 func (g *Graph) MayHaveLeft(ref juju.ModelRef, controller string) bool {
 	model, former := g.ModelNamed(ref), g.Controllers[controller]
-	return model != nil && former != nil && state.MayHaveLeft(former.Redirects[model.UUID])
+	if model == nil || former == nil {
+		return false
+	}
+	redirect := former.Redirects[model.UUID]
+	return redirect.Read != state.Unread && redirect.Fault.Kind != state.NotFound
 }
 
 // PredatesMigration reports whether a SAAS was made while its offering model was still on its former host.
