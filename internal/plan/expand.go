@@ -238,30 +238,37 @@ func (e *expander) excepts(pattern *manifest.Pattern, application juju.Applicati
 	return slices.ContainsFunc(e.graph.NamesOf(model), excepted) || slices.ContainsFunc(formerHosts, hasLeft)
 }
 
-// ExceptedElsewhere lists the other controllers on which an exception spells out the name of an application's model.
-// The model may have migrated from one of them.
+// ExceptedElsewhere lists the other controllers on which an exception fits the name of an application's model,
+// which may have migrated from one of them. An exception for all of a controller's models is for that place alone.
 func ExceptedElsewhere(store juju.ControllerNames, pattern manifest.Pattern, application juju.ApplicationRef) []string {
-	spellsOut := func(except juju.ApplicationRef) bool { return except.Model.Name == application.Model.Name }
+	picksModels := func(except juju.ApplicationRef) bool { return except.Model.Name != "*" }
 	// A move into JAAS changes the owner.
-	pattern.Except, application.Model.Owner = lists.Filter(pattern.Except, spellsOut), ""
+	pattern.Except, application.Model.Owner = lists.Filter(pattern.Except, picksModels), ""
 	return pattern.MayExceptOn(store, application)
 }
 
-// mayExcept holds if an exception may mean an application through a controller whose
-// models are not known. It notes that controller as unsearched.
+// mayExcept holds if an exception may mean an application through a controller that
+// has not said whether it shows the model, or has had it. It notes that controller as unsearched.
 func (e *expander) mayExcept(url juju.OfferURL, pattern *manifest.Pattern, application juju.ApplicationRef) bool {
-	if !e.graph.MayHaveAlias(application.Model) {
-		return false
-	}
-	inDoubt := false
-	for _, name := range pattern.MayExceptOn(e.graph.Store, application) {
-		if err := e.graph.ListingError(name); err != nil {
-			err = fmt.Errorf("cannot tell whether except means %s by its name there: %w", application, err)
-			e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
-			inDoubt = true
+	formerHosts := ExceptedElsewhere(e.graph.Store, *pattern, application)
+	doubts := map[string]error{}
+	for _, name := range formerHosts {
+		if e.graph.MayHaveLeft(application.Model, name) {
+			doubts[name] = e.graph.Controllers[name].Redirects[e.graph.Targets[application.Model].Model.UUID].Err()
 		}
 	}
-	return inDoubt
+	if e.graph.MayHaveAlias(application.Model) {
+		for _, name := range pattern.MayExceptOn(e.graph.Store, application) {
+			if err := e.graph.ListingError(name); err != nil {
+				doubts[name] = err
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(doubts)) {
+		err := fmt.Errorf("cannot tell whether except means %s by its name there: %w", application, doubts[name])
+		e.noteUnsearched(url, pattern, juju.ModelRef{Controller: name}, err)
+	}
+	return len(doubts) > 0
 }
 
 // modelsInReach names each model once, however many controllers of the store show it.
