@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -134,7 +135,12 @@ func (s system) holdsManifest(name string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, filekind.HeadSize))
-	return filekind.OfHead(head) == filekind.Manifest
+	if kind := filekind.OfHead(head); kind != (filekind.Kind{}) {
+		return kind == filekind.Manifest
+	}
+	// YAML has more ways to write a key than the head is searched for.
+	_, err = parseManifest(name, io.MultiReader(bytes.NewReader(head), file))
+	return err == nil
 }
 
 func (g *globals) notePassedOver() {
