@@ -193,7 +193,7 @@ func (p *planner) nameSAASesOfPlanned() {
 	}
 }
 
-// nameInUse says what else has the name of a SAAS in its model. It is nil if nothing does.
+// nameInUse says why a model cannot have a SAAS of that name for an offer. It is nil if it can.
 func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason {
 	model := p.models[saas.Model]
 	if model == nil {
@@ -204,15 +204,16 @@ func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason 
 	}
 	existing, exists := model.Status.Value.SAAS[saas.Name]
 	offering := p.models[url.Model]
-	switch {
-	case !exists:
+	var ties topology.Ties
+	if offering != nil {
+		ties = p.graph.Consumption(model, offering, url).Ties
+	}
+	switch ours := names(live(ties.Ours)); {
+	case !exists && len(ours) > 0:
+		return ConsumedAlready{Requested: saas.Name, Names: ours}
+	case !exists, slices.Contains(names(slices.Concat(ties.Ours, ties.Undecided)), saas.Name):
 		return nil
-	case offering != nil:
-		match := p.graph.Consumption(model, offering, url)
-		if slices.Contains(names(slices.Concat(match.Ours, match.Undecided)), saas.Name) {
-			return nil
-		}
-	case existing.URL.Model.Name == url.Model.Name:
+	case offering == nil && existing.URL.Model.Name == url.Model.Name:
 		return nil
 	}
 	return NameOfOtherOffer{Name: saas.Name, Other: existing.URL}

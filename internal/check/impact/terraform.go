@@ -168,7 +168,7 @@ func whatHappensToConsumers(cause terraform.Removal) string {
 		return "The offer has allow_force_destroy, so after its timeout the provider removes it by force. " + cut
 	}
 	return "The provider will not force it, since allow_force_destroy is off. " +
-		"The apply would fail at its timeout, after the plan's own relations to the offer had been removed."
+		"The apply would fail at its timeout, after removing any relations of its own to the offer."
 }
 
 func adviseMove(from, to string) command.Fix {
