@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"juju-xrel/internal/prose"
 )
@@ -27,9 +26,6 @@ func Parse(name string, r io.Reader, validIgnore IgnoreValidator) (Request, erro
 	p := &parser{name: prose.Printable(name), validIgnore: validIgnore}
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
 		return Request{}, fmt.Errorf("%s: cannot read the manifest: %w", p.name, err)
 	}
 	if len(data) > MaxSize {

@@ -66,21 +66,13 @@ func read(r io.Reader) (*Saved, error) {
 		return nil, err
 	}
 
-	// The version comes first, since a later format need not fit this one's types.
-	var header struct {
-		Version *int `json:"version"`
-	}
-	switch err := json.Unmarshal(data, &header); {
-	case err != nil:
-		return nil, damaged(data, err)
-	case header.Version == nil || *header.Version < 1:
-		return nil, errors.New("it has no format version")
-	case *header.Version > Version:
-		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it",
-			*header.Version, Version)
-	}
 	var o outline
-	if err := json.Unmarshal(data, &o); err != nil {
+	err = json.Unmarshal(data, &o)
+	// A later format need not fit this one's types, and a wrong type does not stop the decoding.
+	switch {
+	case o.Version > Version:
+		return nil, fmt.Errorf("it has format version %d, and this juju-xrel reads up to %d: upgrade it", o.Version, Version)
+	case err != nil:
 		return nil, damaged(data, err)
 	}
 	if err := o.check(); err != nil {
@@ -100,6 +92,7 @@ func read(r io.Reader) (*Saved, error) {
 
 // outline is what can be checked of a saved plan before its steps and offers, which are large, are built.
 type outline struct {
+	Version int `json:"version"`
 	Request struct {
 		Offers []struct {
 			URL string `json:"url"`
@@ -111,6 +104,9 @@ type outline struct {
 }
 
 func (o outline) check() error {
+	if o.Version < 1 {
+		return errors.New("it has no format version")
+	}
 	for i, saved := range o.Steps {
 		if !slices.Contains(step.Actions(), saved.Action) {
 			return fmt.Errorf("step %d has the unknown action %q", i+1, saved.Action)

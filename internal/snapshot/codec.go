@@ -14,7 +14,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"juju-xrel/internal/jsonfile"
-
 	"juju-xrel/internal/lists"
 )
 

@@ -142,11 +142,7 @@ func destination(d *state.Destination) value {
 // modelKey also reads the first release's key for a model whose UUID is hidden: its name after a prefix.
 func modelKey[T ~string](key *T) value {
 	return stringValue(key, verbatim[T], func(content string) (T, error) {
-		content = strings.TrimPrefix(content, "unknown:")
-		if content == "" || len(content) > maxName || !nameSyntax.MatchString(content) {
-			return "", fmt.Errorf("%.80q is not a valid name", content)
-		}
-		return T(content), nil
+		return parseIdentifier[T](strings.TrimPrefix(content, "unknown:"))
 	})
 }
 

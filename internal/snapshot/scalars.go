@@ -70,23 +70,25 @@ var nameSyntax = regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9_.+@/'-]*)?$`)
 const maxName = 320
 
 // name is that of a model, an application, a unit, an endpoint, an offer or a user, or a UUID.
-func name[T ~string](variable *T) value {
-	return stringValue(variable, verbatim[T], func(content string) (T, error) {
-		if len(content) > maxName || !nameSyntax.MatchString(content) {
-			return "", fmt.Errorf("%.80q is not a valid name", content)
-		}
-		return T(content), nil
-	})
+func name[T ~string](variable *T) value { return stringValue(variable, verbatim[T], parseName[T]) }
+
+func parseName[T ~string](content string) (T, error) {
+	if len(content) > maxName || !nameSyntax.MatchString(content) {
+		return "", fmt.Errorf("%.80q is not a valid name", content)
+	}
+	return T(content), nil
 }
 
 // identifier is a name that cannot be empty.
 func identifier[T ~string](variable *T) value {
-	return required{checked{name(variable), func() error {
-		if *variable == "" {
-			return errors.New("the name is empty")
-		}
-		return nil
-	}}}
+	return required{stringValue(variable, verbatim[T], parseIdentifier[T])}
+}
+
+func parseIdentifier[T ~string](content string) (T, error) {
+	if content == "" {
+		return "", errors.New("the name is empty")
+	}
+	return parseName[T](content)
 }
 
 // controllerName may be whatever the client store of the snapshot's maker allowed.

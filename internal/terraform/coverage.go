@@ -37,7 +37,7 @@ type Coverage struct {
 
 // Count counts the relations that were checked so far.
 func (c *Coverage) Count(checked Checked) int {
-	return len(lists.Filter(c.Relations, func(r Covered) bool { return r.Checked == checked }))
+	return lists.Count(c.Relations, func(r Covered) bool { return r.Checked == checked })
 }
 
 // HasGaps reports whether anything was not checked whole. It is false of nil.

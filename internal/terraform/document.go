@@ -40,8 +40,8 @@ var typesRead = slices.Concat(
 // header is what identifies a resource, in every part of the file.
 type header struct {
 	address, resourceType, name string
-	// data is known once hasMode is set.
-	data, hasMode bool
+	// Neither is set until the mode has been read.
+	data, managed bool
 }
 
 // mayMatter goes by the address while the type is still to come, as in a file whose keys have been sorted.
@@ -70,7 +70,8 @@ func (d *decoder) headerKey(h *header, key string) {
 	case "name":
 		h.name = d.text()
 	case "mode":
-		h.data, h.hasMode = d.text() == "data", true
+		h.data = d.text() == "data"
+		h.managed = !h.data
 	default:
 		d.skip()
 	}
@@ -208,8 +209,8 @@ func (d *decoder) add(doc *document, in *instance) bool {
 	return true
 }
 
-// stateModule reads a module of a state: its data sources, and its resources too if managed is set.
-func (d *decoder) stateModule(doc *document, managed bool) {
+// stateModule reads a module of a state: its data sources, and its resources too if withManaged is set.
+func (d *decoder) stateModule(doc *document, withManaged bool) {
 	var address string
 	var own []*instance
 	d.object(func(key string) {
@@ -218,7 +219,7 @@ func (d *decoder) stateModule(doc *document, managed bool) {
 			address = d.keepText(d.text())
 		case "resources":
 			d.list(func() {
-				if in := d.stateResource(doc, managed); in != nil {
+				if in := d.stateResource(doc, withManaged); in != nil {
 					own = append(own, in)
 				}
 			})
@@ -227,7 +228,7 @@ func (d *decoder) stateModule(doc *document, managed bool) {
 				if d.peek() == 'n' {
 					d.damaged("a module is null")
 				}
-				d.stateModule(doc, managed)
+				d.stateModule(doc, withManaged)
 			})
 		default:
 			d.skip()
@@ -238,20 +239,19 @@ func (d *decoder) stateModule(doc *document, managed bool) {
 	}
 }
 
-func (d *decoder) stateResource(doc *document, managed bool) *instance {
+func (d *decoder) stateResource(doc *document, withManaged bool) *instance {
 	in := &instance{action: Exists}
-	wanted := func() bool { return managed || in.data || !in.hasMode }
 	d.object(func(key string) {
 		switch {
 		case key == "deposed_key":
 			in.deposed = d.text() != ""
-		case key == "values" && in.mayMatter() && wanted():
+		case key == "values" && in.mayMatter() && (withManaged || !in.managed):
 			in.after = d.values()
 		default:
 			d.headerKey(&in.header, key)
 		}
 	})
-	unwanted := in.address != "" && (in.deposed || !managed && !in.data)
+	unwanted := in.address != "" && (in.deposed || !withManaged && !in.data)
 	if unwanted || !d.add(doc, in) {
 		return nil
 	}

@@ -24,8 +24,7 @@ func (f *File) Duplicates() []Duplicate {
 
 func (f *File) duplicateOffers() []Duplicate {
 	var found []Duplicate
-	offers := lists.Filter(Made(f.Offers), func(c Change[Offer]) bool { return c.After.Resolved() })
-	for url, same := range lists.GroupBy(offers, func(c Change[Offer]) juju.OfferURL { return c.After.URL() }) {
+	for url, same := range lists.GroupBy(f.resolvedOffers(), offerURL) {
 		for _, second := range same[1:] {
 			a, b := same[0].After, second.After
 			differ := a.Application != b.Application || !slices.Equal(a.Endpoints, b.Endpoints)

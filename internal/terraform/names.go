@@ -160,11 +160,8 @@ func (s side) offerAt(url value, block blockConfig) OfferRef {
 }
 
 func (s side) parseURL(text string) OfferRef {
-	if len(text) > maxText {
-		return OfferRef{}
-	}
 	url, endpoint, err := juju.ParseOfferURL(text)
-	if err != nil || endpoint != "" {
+	if err != nil || endpoint != "" || len(text) > maxText {
 		return OfferRef{}
 	}
 	model := Model{Owner: url.Model.Owner, Name: url.Model.Name, Provider: s.provider(s.in)}

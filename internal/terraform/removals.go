@@ -37,56 +37,46 @@ type Removal struct {
 
 // Removals lists what a placed plan destroys: offers, then applications, then models.
 func (f *File) Removals() []Removal {
-	type named struct {
-		thing Thing
-		model juju.ModelRef
-		name  string
-	}
-	makers := map[named]string{}
-	for _, c := range Made(f.Offers) {
-		makers[named{AnOffer, c.After.Model.Ref, c.After.Name}] = c.Address
-	}
-	for _, c := range Made(f.Applications) {
-		makers[named{AnApplication, c.After.Model.Ref, c.After.Name}] = c.Address
-	}
-	for _, c := range Made(f.Models) {
-		makers[named{AModel, c.After.Ref, ""}] = c.Address
-	}
-	var removals []Removal
-	add := func(r Removal) {
-		model := r.Model.Ref
-		if r.Thing == AModel {
-			model.Owner = "" // a planned model has none
+	offers := removalsOf(f.Offers, func(c Change[Offer], o *Offer) Removal {
+		return Removal{
+			Thing: AnOffer, Doubt: o.Doubt, Model: o.Model, Name: o.Name, Force: o.Force, NewEndpoints: onlyAddedEndpoints(c),
 		}
-		if r.Model.Placed() {
-			r.Successor = makers[named{r.Thing, model, r.Name}]
-		}
-		removals = append(removals, r)
-	}
-	for _, c := range Destroyed(f.Offers) {
-		r := removalOf(c, AnOffer, c.Before.Model)
-		r.Doubt, r.Name, r.Force = c.Before.Doubt, c.Before.Name, c.Before.Force
-		r.NewEndpoints = onlyAddedEndpoints(c)
-		add(r)
-	}
-	for _, c := range Destroyed(f.Applications) {
-		r := removalOf(c, AnApplication, c.Before.Model)
-		r.Doubt, r.Name = c.Before.Doubt, c.Before.Name
-		add(r)
-	}
-	for _, c := range Destroyed(f.Models) {
-		add(removalOf(c, AModel, *c.Before))
-	}
-	return removals
+	})
+	applications := removalsOf(f.Applications, func(_ Change[Application], a *Application) Removal {
+		return Removal{Thing: AnApplication, Doubt: a.Doubt, Model: a.Model, Name: a.Name}
+	})
+	models := removalsOf(f.Models, func(_ Change[Model], m *Model) Removal { return Removal{Thing: AModel, Model: *m} })
+	return slices.Concat(offers, applications, models)
 }
 
-func removalOf[T any](c Change[T], thing Thing, model Model) Removal {
-	return Removal{Address: c.Address, Thing: thing, Model: model, Replaced: c.Action == Replace, CreateFirst: c.CreateFirst}
+// removalsOf is for the resources of one type. describe says which thing one side of a change is.
+func removalsOf[T any](changes []Change[T], describe func(Change[T], *T) Removal) []Removal {
+	makers := map[juju.ApplicationRef]string{}
+	for _, c := range Made(changes) {
+		makers[describe(c, c.After).key()] = c.Address
+	}
+	return lists.Map(Destroyed(changes), func(c Change[T]) Removal {
+		r := describe(c, c.Before)
+		r.Address, r.Replaced, r.CreateFirst = c.Address, c.Action == Replace, c.CreateFirst
+		if r.Model.Placed() {
+			r.Successor = makers[r.key()]
+		}
+		return r
+	})
+}
+
+// key is the same for a thing and its successor.
+func (r Removal) key() juju.ApplicationRef {
+	key := juju.ApplicationRef{Model: r.Model.Ref, Name: r.Name}
+	if r.Thing == AModel {
+		key.Model.Owner = "" // a planned model has none
+	}
+	return key
 }
 
 func onlyAddedEndpoints(c Change[Offer]) []string {
 	before, after := c.Before, c.After
-	if after == nil || after.URL() != before.URL() || after.Application != before.Application {
+	if before == nil || after == nil || after.URL() != before.URL() || after.Application != before.Application {
 		return nil
 	}
 	added := without(after.Endpoints, before.Endpoints)
@@ -145,7 +135,7 @@ func (f *File) Revocations() []Revocation {
 				r.Regranted = append(r.Regranted, grant.User)
 			}
 		}
-		r.Groups = len(lists.Filter(c.Before.Groups, func(group string) bool { return !after.groups[group] }))
+		r.Groups = lists.Count(c.Before.Groups, func(group string) bool { return !after.groups[group] })
 		r.GroupsRemain = len(after.groups) > 0
 		// One of those who are not known yet may be the same user.
 		r.Traced = after.incomplete && !destroyed && r.Rewrite != RewriteAlways

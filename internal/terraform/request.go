@@ -8,12 +8,12 @@ import (
 	"juju-xrel/internal/manifest"
 )
 
-// Made lists the changes that make something, and Destroyed those that destroy something. A replacement does both.
+// Made lists the changes that make something, replacements included.
 func Made[T any](changes []Change[T]) []Change[T] {
 	return lists.Filter(changes, func(c Change[T]) bool { return c.Action.Makes() })
 }
 
-// Destroyed is described with Made.
+// Destroyed lists the changes that destroy something, replacements included.
 func Destroyed[T any](changes []Change[T]) []Change[T] {
 	return lists.Filter(changes, func(c Change[T]) bool { return c.Action.Destroys() })
 }
@@ -23,8 +23,12 @@ func (r *Relation) Resolved() bool {
 	return r.Unknown == "" && r.Model.Placed() && r.Offer.Model.Placed()
 }
 
-// Resolved reports whether the offer is known, and on one of the operator's controllers.
-func (o *Offer) Resolved() bool { return o.Unknown == "" && o.Model.Placed() }
+// resolvedOffers lists those that the plan makes, and that are known and on one of the operator's controllers.
+func (f *File) resolvedOffers() []Change[Offer] {
+	return lists.Filter(Made(f.Offers), func(c Change[Offer]) bool { return c.After.Unknown == "" && c.After.Model.Placed() })
+}
+
+func offerURL(c Change[Offer]) juju.OfferURL { return c.After.URL() }
 
 // ConsumerRef is the consuming end. Its model must have been placed.
 func (r *Relation) ConsumerRef() juju.ApplicationRef {
@@ -35,15 +39,12 @@ func (r *Relation) ConsumerRef() juju.ApplicationRef {
 // An offer has an Application only if the plan makes it. What is not resolved is left out.
 func (f *File) Request(relations []Change[Relation]) (manifest.Request, error) {
 	var request manifest.Request
-	made := map[juju.OfferURL]bool{}
-	for _, c := range Made(f.Offers) {
-		// A second resource for one offer is for offer-conflict to report.
-		if offer := c.After; offer.Resolved() && !made[offer.URL()] {
-			made[offer.URL()] = true
-			request.Offers = append(request.Offers, manifest.OfferRequest{
-				URL: offer.URL(), Application: offer.Application, Endpoints: offer.Endpoints, Origin: c.Address,
-			})
-		}
+	for url, same := range lists.GroupBy(f.resolvedOffers(), offerURL) {
+		// Any other resource for the same offer is a Duplicate.
+		c := same[0]
+		request.Offers = append(request.Offers, manifest.OfferRequest{
+			URL: url, Application: c.After.Application, Endpoints: c.After.Endpoints, Origin: c.Address,
+		})
 	}
 	for _, c := range relations {
 		if r := c.After; r != nil && r.Resolved() {

@@ -114,7 +114,10 @@ func (s side) grants(rewrite Rewrite) *Grants {
 		JAAS:  s.in.resourceType == typeJAASAccess,
 	}
 	if g.JAAS {
-		s.jaasGrantees(g)
+		level, known := jaasLevels[s.values.get(attrAccess).text]
+		if g.Incomplete = !known; known {
+			g.addListed(s.values, level)
+		}
 	} else {
 		g.Rewrite = rewrite
 		g.add(s.values.get(attrAdmin), juju.OfferAdmin, "")
@@ -123,15 +126,6 @@ func (s side) grants(rewrite Rewrite) *Grants {
 	}
 	g.Users, g.Doubt = manifest.HighestGrants(g.Users), *s.doubt
 	return g
-}
-
-func (s side) jaasGrantees(g *Grants) {
-	level, known := jaasLevels[s.values.get(attrAccess).text]
-	if !known {
-		g.Incomplete = true
-		return
-	}
-	g.addListed(s.values, level)
 }
 
 // addListed reads the lists that all of JAAS's access resources have.
