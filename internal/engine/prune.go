@@ -2,9 +2,10 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -28,10 +29,8 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 		return nil, err
 	}
 	request := expansion.Request
-	if prunesWholeStore(request, graph) {
-		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
-			return nil, err
-		}
+	if graph, err = read(consumersToSearch(request, graph)); err != nil {
+		return nil, err
 	}
 	if graph, err = readUnlisted(read, request, graph); err != nil {
 		return nil, err
@@ -45,12 +44,23 @@ func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
 	return planned, inputError(err)
 }
 
-// prunesWholeStore reports whether a prune has to find what shows only in a consuming model: a SAAS that
-// a stopped run left with no relation, or a relation that has no connection and may rely on a grant.
-func prunesWholeStore(request manifest.Request, graph *topology.Graph) bool {
-	return slices.ContainsFunc(request.Offers, func(offer manifest.OfferRequest) bool {
-		return offer.Exclusive.Consumers && len(request.Only) == 0 || mayLoseGrant(request, offer, graph)
-	})
+// consumersToSearch finds what shows only in a consuming model: a SAAS that a stopped run left with no relation, or
+// a relation that has no connection. Such a relation may be unlisted within --only, or rely on a grant from anywhere.
+func consumersToSearch(request manifest.Request, graph *topology.Graph) observe.Query {
+	var query observe.Query
+	for _, offer := range request.Offers {
+		switch {
+		case offer.Exclusive.Consumers && request.SelectsOffer(graph.Store, offer.URL), mayLoseGrant(request, offer, graph):
+			return observe.Query{Reach: observe.WholeStore}
+		case offer.Exclusive.Consumers:
+			query.Searches = []observe.Search{{
+				Controllers: lists.Set(lists.Map(request.Only, func(s juju.Scope) string { return s.Model.Controller })),
+				Model:       func(ref juju.ModelRef) bool { return request.Selects(graph.Store, offer.URL, ref) },
+				Application: func(state.Application) bool { return false },
+			}}
+		}
+	}
+	return query
 }
 
 // reviewedQuery names the models in which a saved plan removes a SAAS.
