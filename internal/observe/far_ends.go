@@ -89,7 +89,7 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		offering := candidates[i]
 		offer := offering.offer(url.Name)
 		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
-		if found || c == likely {
+		if found || c == likely || offer != nil && likely.redirectsModel(offering) {
 			q.addRoute(routeToRead{from: consuming.controller, to: c, offering: offering})
 		}
 		q.awaitModel(offering)
@@ -99,6 +99,11 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		}
 		return found
 	})
+}
+
+// redirectsModel reports whether a model has migrated from the controller. That is nil if the store lacks it.
+func (c *controllerReader) redirectsModel(m *modelReader) bool {
+	return c != nil && m.uuid != "" && len(c.foundNamed(m.summary.Ref.Name)) == 0 && c.redirects.at(m.uuid).get().Known()
 }
 
 func mayConnect(offer state.Offer, consuming juju.UUID) bool {
