@@ -48,10 +48,11 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 func missingRelations(rows []survey.Relation) []finding.Finding {
 	type reason struct {
 		detail  string
+		cause   finding.Cause
 		ignored bool
 	}
 	reasonOf := func(r survey.Relation) reason {
-		return reason{r.Detail, slices.Contains(r.Ignore, check.RelationHealth)}
+		return reason{r.Detail, r.Diagnosis.Cause, slices.Contains(r.Ignore, check.RelationHealth)}
 	}
 	var findings []finding.Finding
 	for why, group := range lists.GroupBy(rows, reasonOf) {

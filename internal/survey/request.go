@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -77,15 +78,13 @@ func (r requestSurvey) rows(offer manifest.OfferRequest, want manifest.ConsumerR
 		row.Health, row.Cause = topology.HealthAbsent, topology.CauseAbsent
 		return []Relation{row}
 	default:
-		return []Relation{r.absent(offer.URL, want, "")}
+		return []Relation{r.unrelated(offer.URL, want)}
 	}
 	var rows []Relation
 	for _, link := range links {
 		row, flags := r.relation(link), r.names.Request.Flags
 		if row.Cause == topology.CauseOfferRemoved && flags.Given() {
-			wanted := diagnose.Wanted{ConsumeAs: want.ConsumeAs, InManifest: true}
-			stale := diagnose.StaleSAAS(link.Consumption, link.SAAS.Application, wanted, topology.NothingNamed)
-			row.Diagnosis.Fixes = stale.Printable().Fixes
+			row.Diagnosis.Fixes = staleSAAS(link.Consumption, link.SAAS.Application, want).Fixes
 		}
 		row.Diagnosis.Fixes = command.Under(flags, row.Diagnosis.Fixes)
 		if offer.Application != "" && row.Application != "" && row.Application != offer.Application {
@@ -95,6 +94,24 @@ func (r requestSurvey) rows(offer manifest.OfferRequest, want manifest.ConsumerR
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+func staleSAAS(c *topology.Consumption, name string, want manifest.ConsumerRequest) finding.Finding {
+	wanted := diagnose.Wanted{ConsumeAs: want.ConsumeAs, InManifest: true}
+	return diagnose.StaleSAAS(c, name, wanted, topology.NothingNamed).Printable()
+}
+
+// unrelated is a wanted relation whose names all lead somewhere. It may have gone with an earlier offer.
+func (r requestSurvey) unrelated(url juju.OfferURL, want manifest.ConsumerRequest) Relation {
+	consumption := r.graph.Consumption(r.graph.ModelNamed(want.Application.Model), r.graph.ModelNamed(url.Model), url)
+	usable := lists.Filter(consumption.Ours, func(s state.SAAS) bool { return want.SAAS == "" || s.Name == want.SAAS })
+	flags := r.names.Request.Flags
+	if len(usable) != 1 || usable[0].Fault != state.SAASTerminated || !flags.Given() {
+		return r.absent(url, want, "")
+	}
+	why := staleSAAS(consumption, usable[0].Name, want)
+	why.Detail, why.Fixes = "there is no such relation: "+why.Detail, command.Under(flags, why.Fixes)
+	return notFound(url, want, state.Absent, why)
 }
 
 func (r requestSurvey) absent(url juju.OfferURL, want manifest.ConsumerRequest, reason string) Relation {
