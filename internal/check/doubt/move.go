@@ -108,15 +108,24 @@ func changedUsers(moving *plan.Moving) []finding.Finding {
 			continue
 		default:
 			f.Detail = fmt.Sprintf("the user would change from %s to %s for %s", u.before, u.after, ConsumerNames(consumers))
-			f.Fixes = []command.Fix{command.Advise("Add --consume-as %s to keep the user, "+
-				"or --consume-as %s to accept the change.",
-				u.before, u.after)}
-			if !slices.ContainsFunc(consumers, func(c *plan.MovedConsumer) bool { return c.New.SAAS.Existing == nil }) {
-				f.Fixes = []command.Fix{command.Advise("The SAAS that exists keeps its user. "+
-					"Add --consume-as %s to accept that.", u.after)}
-			}
+			f.Fixes = []command.Fix{userChangeFix(consumers, u.before, u.after)}
 		}
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// userChangeFix offers to keep the old user only where Juju would consume for them.
+func userChangeFix(consumers []*plan.MovedConsumer, before, after string) command.Fix {
+	offering := consumers[0].New.Offer.Model.Controller
+	switch {
+	case !slices.ContainsFunc(consumers, func(c *plan.MovedConsumer) bool { return c.New.SAAS.Existing == nil }):
+		return command.Advise("The SAAS that exists keeps its user. Add --consume-as %s to accept that.", after)
+	case offering.JAAS && !juju.IsExternalUser(before):
+		return command.Advise("JAAS has no local users. Add --consume-as %s to accept the change.", after)
+	case !offering.Superuser && !juju.SameUser(before, offering.User):
+		const format = "Add --consume-as %s to accept the change. Only a superuser of %s can keep %s."
+		return command.Advise(format, after, offering.Name, before)
+	}
+	return command.Advise("Add --consume-as %s to keep the user, or --consume-as %s to accept the change.", before, after)
 }
