@@ -8,7 +8,6 @@ package apply
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"juju-xrel/internal/clock"
@@ -146,13 +145,4 @@ func (r *run) timeLeft() time.Duration {
 		left -= r.Clock.Now().Sub(r.countingFrom)
 	}
 	return max(0, left)
-}
-
-// inParallel works on items side by side, and returns when all are done.
-func inParallel[T any](items []T, do func(T)) {
-	var group sync.WaitGroup
-	for _, item := range items {
-		group.Go(func() { do(item) })
-	}
-	group.Wait()
 }

@@ -60,7 +60,7 @@ type modelSender struct {
 func (m *modelSender) sendAll(ctx context.Context, tasks []*task) {
 	undo := lists.Filter(tasks, func(t *task) bool { return t.phase == undoing })
 	unprepared := lists.Filter(tasks, func(t *task) bool { return t.phase == ready && t.call.Prepare != nil })
-	inParallel(unprepared, func(t *task) {
+	lists.InParallel(unprepared, func(t *task) {
 		if err := t.call.Prepare(ctx, m.api); err != nil && ctx.Err() == nil {
 			m.fail(t, step.Refused, err)
 		}

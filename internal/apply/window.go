@@ -84,7 +84,7 @@ func (s *readings) eachModel(models []*topology.Model, do func(*topology.Model))
 	for _, hosted := range lists.GroupBy(models, func(m *topology.Model) *topology.Controller { return m.Controller }) {
 		byController = append(byController, hosted)
 	}
-	inParallel(byController, func(hosted []*topology.Model) {
+	lists.InParallel(byController, func(hosted []*topology.Model) {
 		var group errgroup.Group
 		group.SetLimit(observe.ModelsAtOnce)
 		for _, model := range s.connectedFirst(hosted) {

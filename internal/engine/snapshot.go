@@ -85,10 +85,7 @@ func (s *Session) readForSnapshot(ctx context.Context, scopes []juju.Scope, offe
 func everyApplicationIn(scope juju.Scope) observe.Search {
 	return observe.Search{
 		Controllers: []string{scope.Model.Controller},
-		Model: func(ref juju.ModelRef) bool {
-			sameOwner := scope.Model.Owner == "" || juju.SameOwner(scope.Model.Owner, ref.Owner)
-			return scope.Model.Name == "" || scope.Model.Name == ref.Name && sameOwner
-		},
+		Model:       func(ref juju.ModelRef) bool { return scope.Model.Name == "" || scope.Model.MayMean(ref) },
 		Application: func(state.Application) bool { return true },
 	}
 }
@@ -111,7 +108,7 @@ func possibleRelations(graph *topology.Graph) manifest.Request {
 		}
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
-				url := juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}
+				url := model.Ref.Offer(offer.URL.Name)
 				request.Offers = append(request.Offers, manifest.OfferRequest{URL: url})
 			}
 		}

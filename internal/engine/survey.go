@@ -149,7 +149,7 @@ func checkOfferFound(graph *topology.Graph, scope juju.Scope) error {
 	if scope.Offer == "" || model == nil || !model.Offers.Known() {
 		return nil
 	}
-	url := juju.OfferURL{Model: model.Ref, Name: scope.Offer}
+	url := model.Ref.Offer(scope.Offer)
 	if model.Offer(url.Name) != nil || model.OfferExistsUnlisted(url.Name) || model.ApplicationInScope(url.Name) {
 		return nil
 	}

@@ -98,12 +98,11 @@ func unlistedRelations(
 	request manifest.Request, offer manifest.OfferRequest, offering *topology.Model, graph *topology.Graph,
 ) []topology.PossibleUser {
 	listed := consumersByModel(graph, offer)
-	url := juju.OfferURL{Model: offering.Ref, Name: offer.URL.Name}
+	url := offering.Ref.Offer(offer.URL.Name)
 	return lists.Filter(graph.PossibleUsers(offering, url), func(r topology.PossibleUser) bool {
 		fits := func(c manifest.ConsumerRequest) bool {
-			mayBe := func(named, endpoint string) bool { return named == "" || named == endpoint }
-			sameEnds := mayBe(c.Application.Endpoint, r.Consumer.Endpoint) && mayBe(c.OfferEndpoint, r.Offered.Endpoint)
-			return c.Application.Name == r.Consumer.Application && sameEnds
+			return c.Application.Name == r.Consumer.Application &&
+				juju.MayAgree(c.Application.Endpoint, r.Consumer.Endpoint) && juju.MayAgree(c.OfferEndpoint, r.Offered.Endpoint)
 		}
 		return request.Selects(graph.Store, url, r.Model.Ref) && !slices.ContainsFunc(listed[r.Model.UUID], fits)
 	})

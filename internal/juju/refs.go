@@ -47,6 +47,17 @@ func (m ModelRef) Compare(o ModelRef) int {
 	return cmp.Or(cmp.Compare(m.Controller, o.Controller), cmp.Compare(m.Owner, o.Owner), cmp.Compare(m.Name, o.Name))
 }
 
+// SamePath compares owners and names, and ignores the controllers.
+func (m ModelRef) SamePath(o ModelRef) bool { return m.Name == o.Name && SameOwner(m.Owner, o.Owner) }
+
+// MayMean is SamePath for a name whose owner may be left out.
+func (m ModelRef) MayMean(model ModelRef) bool {
+	return m.Name == model.Name && (m.Owner == "" || SameOwner(m.Owner, model.Owner))
+}
+
+// Offer gives the URL of the model's offer of that name.
+func (m ModelRef) Offer(name string) OfferURL { return OfferURL{Model: m, Name: name} }
+
 // OfferURL names an offer.
 type OfferURL struct {
 	Model ModelRef
@@ -83,9 +94,7 @@ func (u OfferURL) Compare(o OfferURL) int {
 
 // SamePath reports whether two URLs agree in all but the controller, which is
 // only some client's nickname.
-func (u OfferURL) SamePath(o OfferURL) bool {
-	return u.Name == o.Name && u.Model.Name == o.Model.Name && SameOwner(u.Model.Owner, o.Model.Owner)
-}
+func (u OfferURL) SamePath(o OfferURL) bool { return u.Name == o.Name && u.Model.SamePath(o.Model) }
 
 // ApplicationRef names an application and, if not empty, one of its endpoints.
 type ApplicationRef struct {
@@ -147,3 +156,6 @@ func prefix(part, separator string) string {
 	}
 	return part + separator
 }
+
+// MayAgree compares the names of two endpoints, either of which may be left out for Juju to infer.
+func MayAgree(a, b string) bool { return a == "" || b == "" || a == b }

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"net/netip"
 	"slices"
+	"sync"
 )
 
 // Filter lists the items that pass a test, nil if none does.
@@ -22,6 +23,14 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 		}
 	}
 	return kept
+}
+
+// Find gives the first item that passes a test, or the zero value.
+func Find[T any](items []T, passes func(T) bool) (item T, found bool) {
+	if i := slices.IndexFunc(items, passes); i >= 0 {
+		return items[i], true
+	}
+	return item, false
 }
 
 // Count counts the items that pass a test.
@@ -103,3 +112,12 @@ func CIDRSet(cidrs []netip.Prefix) []netip.Prefix {
 
 // Strings gives the text of each item, nil if there is none.
 func Strings[T fmt.Stringer](items []T) []string { return Map(items, T.String) }
+
+// InParallel works on all the items side by side, and returns when all are done.
+func InParallel[T any](items []T, do func(T)) {
+	var group sync.WaitGroup
+	for _, item := range items {
+		group.Go(func() { do(item) })
+	}
+	group.Wait()
+}

@@ -227,7 +227,7 @@ func (c *controllerReader) readAllOffers() {
 	granted.Wait()
 
 	byModel := maps.Collect(lists.GroupBy(listed, state.Offer.ModelKey))
-	each(summaries, func(summary state.ModelSummary) {
+	lists.InParallel(summaries, func(summary state.ModelSummary) {
 		m := c.add(summary, true)
 		if err == nil {
 			m.setOffers(state.Know(byModel[summary.Key()]))

@@ -3,10 +3,7 @@ package observe
 // The snapshot of an offer holds excerpts of the lists around it. One that does not
 // answer the question counts as a failed read, so that nothing seems absent for want of it.
 
-import (
-	"juju-xrel/internal/juju"
-	"juju-xrel/internal/state"
-)
+import "juju-xrel/internal/state"
 
 // needWholeStatus says that the model's SAASes, or all its applications, bear on the query.
 func (m *modelReader) needWholeStatus() { m.needsWholeStatus.Store(true) }
@@ -34,7 +31,7 @@ func (m *modelReader) offersResult() state.Fact[[]state.Offer] {
 	offers := m.currentOffers()
 	for _, name := range m.namedOffers {
 		if offers.IsExcerpt() && m.offer(name) == nil {
-			url := juju.OfferURL{Model: m.summary.Ref, Name: name}
+			url := m.summary.Ref.Offer(name)
 			return state.Missing[[]state.Offer](state.NotHeld("offer " + url.String()))
 		}
 	}

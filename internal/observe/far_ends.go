@@ -27,7 +27,7 @@ func (q *queryReader) followConnections(offering *modelReader) {
 			}
 		}
 	}
-	each(lists.Set(consumers), func(uuid juju.UUID) { q.findConsumer(offering, uuid) })
+	lists.InParallel(lists.Set(consumers), func(uuid juju.UUID) { q.findConsumer(offering, uuid) })
 }
 
 // findConsumer looks first where the store's cache puts the model.
@@ -66,7 +66,7 @@ func (q *queryReader) followSAASes(consuming *modelReader) {
 	q.awaitModel(consuming)
 	status := consuming.currentStatus().Value
 	related := setOf(lists.FlatMap(status.Relations, func(r state.Relation) []string { return applicationsOf(r.Ends) }))
-	each(slices.Collect(maps.Values(status.SAAS)), func(saas state.SAAS) {
+	lists.InParallel(slices.Collect(maps.Values(status.SAAS)), func(saas state.SAAS) {
 		q.findOffer(consuming, saas.URL, related[saas.Name])
 	})
 }
@@ -81,12 +81,10 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 		}
 	}
 	q.search(likely, func(c *controllerReader) bool {
-		candidates := c.foundNamed(url.Model.Name)
-		i := slices.IndexFunc(candidates, func(m *modelReader) bool { return m.mayBeNamedBy(url) })
-		if i < 0 {
+		offering, has := lists.Find(c.foundNamed(url.Model.Name), func(m *modelReader) bool { return m.mayBeNamedBy(url) })
+		if !has {
 			return false
 		}
-		offering := candidates[i]
 		offer := offering.offer(url.Name)
 		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
 		if found || c == likely || offer != nil && likely.redirectsModel(offering) {
@@ -118,7 +116,7 @@ func (q *queryReader) search(likely *controllerReader, found func(*controllerRea
 			return
 		}
 	}
-	each(slices.Collect(maps.Keys(q.open)), func(c *controllerReader) {
+	lists.InParallel(slices.Collect(maps.Keys(q.open)), func(c *controllerReader) {
 		if c != likely {
 			q.open[c]()
 			found(c)

@@ -19,10 +19,10 @@ func (r *Reading) ReadForSnapshot() state.Estate {
 	whole := lists.Filter(models, func(m *modelReader) bool { return m.whollyInScope })
 	clouds := lists.Set(lists.Map(whole, func(m *modelReader) string { return m.summary.Cloud }))
 	clouds = lists.Filter(clouds, func(name string) bool { return name != "" })
-	each(whole, (*modelReader).readCharmsNotFromCharmhub)
+	lists.InParallel(whole, (*modelReader).readCharmsNotFromCharmhub)
 	canMigrate := func(m *modelReader) bool { return !m.summary.IsController }
 	movable := lists.FlatMap(lists.Filter(whole, canMigrate), (*modelReader).hosted)
-	each(controllers, func(c *controllerReader) {
+	lists.InParallel(controllers, func(c *controllerReader) {
 		if !c.inScope || !c.answers() {
 			return
 		}

@@ -86,7 +86,7 @@ func (m *lazyMap[K, T]) atEach(keys ...K) []*lazy[T] {
 func (m *lazyMap[K, T]) at(key K) *lazy[T] { return m.atEach(key)[0] }
 
 // need reads the keys side by side.
-func (m *lazyMap[K, T]) need(keys ...K) { each(m.atEach(keys...), (*lazy[T]).need) }
+func (m *lazyMap[K, T]) need(keys ...K) { lists.InParallel(m.atEach(keys...), (*lazy[T]).need) }
 
 // results gives the facts that were needed.
 func (m *lazyMap[K, T]) results() map[K]state.Fact[T] {
@@ -100,13 +100,4 @@ func (m *lazyMap[K, T]) results() map[K]state.Fact[T] {
 		}
 	}
 	return facts
-}
-
-// each runs a function on all the items side by side, and waits for them.
-func each[T any](items []T, do func(T)) {
-	var group sync.WaitGroup
-	for _, item := range items {
-		group.Go(func() { do(item) })
-	}
-	group.Wait()
 }

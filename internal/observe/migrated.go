@@ -33,7 +33,7 @@ func (q *queryReader) followLostConnections(c *controllerReader, named []*modelR
 	if !slices.ContainsFunc(named, wasElsewhere) {
 		return
 	}
-	each(slices.Collect(maps.Keys(q.open)), func(other *controllerReader) {
+	lists.InParallel(slices.Collect(maps.Keys(q.open)), func(other *controllerReader) {
 		q.open[other]()
 		q.startModels(q.claim(other.foundModels()))
 	})
@@ -97,5 +97,5 @@ func (m *modelReader) mayBeNamedBy(url juju.OfferURL) bool {
 	if m.controller.login.get().Value.JAAS {
 		return mayHaveBeenCalled(m.summary.Ref, url.Model)
 	}
-	return url.SamePath(juju.OfferURL{Model: m.summary.Ref, Name: url.Name})
+	return url.Model.SamePath(m.summary.Ref)
 }

@@ -44,7 +44,7 @@ func (q *queryReader) readMigrationTarget() {
 		}
 		// A model's own setting takes a connection to it, and can matter only where a backend has been added.
 		if len(moving) > 0 && slices.ContainsFunc(source.secretBackends.get().Value, isAdded) {
-			reads.Go(func() { each(moving, func(m *modelReader) { m.secretBackend.need() }) })
+			reads.Go(func() { lists.InParallel(moving, func(m *modelReader) { m.secretBackend.need() }) })
 		}
 	}
 }

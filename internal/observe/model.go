@@ -66,11 +66,11 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 		return c.client.Members(ctx, uuid)
 	})
 	m.details = newBulkLazyMap(func(offers []string) []state.Fact[state.ExternalController] {
-		urlOf := func(offer string) juju.OfferURL { return juju.OfferURL{Model: m.summary.Ref, Name: offer} }
+		urlOf := func(offer string) juju.OfferURL { return m.summary.Ref.Offer(offer) }
 		return c.client.OfferAddresses(ctx, lists.Map(offers, urlOf))
 	})
 	m.storedGrants = newLazyMap(ctx, func(ctx context.Context, offer string) ([]juju.Grant, error) {
-		return c.client.StoredGrants(ctx, juju.OfferURL{Model: m.summary.Ref, Name: offer})
+		return c.client.StoredGrants(ctx, m.summary.Ref.Offer(offer))
 	})
 	m.charms = newLazyMap(ctx, func(ctx context.Context, application string) (state.Charm, error) {
 		return client.Charm(ctx, m.currentStatus().Value.Applications[application])

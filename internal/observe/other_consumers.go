@@ -43,7 +43,7 @@ func (r *Reading) readOtherConsumers(query Query) {
 			offersOf[m] = append(offersOf[m], sample.offers...)
 		}
 	}
-	each(slices.Collect(maps.Keys(offersOf)), func(m *modelReader) {
+	lists.InParallel(slices.Collect(maps.Keys(offersOf)), func(m *modelReader) {
 		status := m.readStatus(func(state.Status) []string { return nil }).Value
 		m.readReceived(receivers(query.Kinds, status, nil, saasEnds(status, offersOf[m]), nil))
 	})

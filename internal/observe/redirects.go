@@ -185,7 +185,7 @@ func (q *queryReader) readOldControllers() {
 		return
 	}
 	all := slices.Collect(maps.Keys(q.open))
-	each(all, func(c *controllerReader) { q.open[c]() })
+	lists.InParallel(all, func(c *controllerReader) { q.open[c]() })
 	all = lists.Filter(all, (*controllerReader).answers)
 	listed := lists.FlatMap(all, func(c *controllerReader) []hostedModel { return c.hosted(c.listed()...) })
 	var departed []hostedModel
@@ -199,7 +199,7 @@ func (q *queryReader) readOldControllers() {
 		mayHaveLeft := func(model hostedModel) bool { return state.MayHaveLeft(redirects[model.uuid]) }
 		departed = append(departed, lists.Filter(candidates, mayHaveLeft)...)
 	}
-	each(all, func(c *controllerReader) {
+	lists.InParallel(all, func(c *controllerReader) {
 		c.readRecords(c.notListed(departed))
 		// A consumer may have stored an earlier host, which redirects to the old controller.
 		redirects := c.redirectsResult()

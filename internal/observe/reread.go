@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -32,7 +33,7 @@ func (r Reader) Reread(ctx context.Context, models []ModelToReread) []state.Mode
 		controller := wanted.Model.Ref.Controller
 		byController[controller] = append(byController[controller], i)
 	}
-	each(slices.Collect(maps.Keys(byController)), func(name string) {
+	lists.InParallel(slices.Collect(maps.Keys(byController)), func(name string) {
 		controller := r.Backend(name)
 		var group errgroup.Group
 		group.SetLimit(ModelsAtOnce)

@@ -19,18 +19,12 @@ func indexByName(models []state.ModelSummary) modelsByName {
 
 // named lists the models that fit a name, whose owner may be left out.
 func (index modelsByName) named(ref juju.ModelRef) []state.ModelSummary {
-	return lists.Filter(index[ref.Name], func(model state.ModelSummary) bool {
-		return ref.Owner == "" || juju.SameOwner(model.Ref.Owner, ref.Owner)
-	})
+	return lists.Filter(index[ref.Name], func(model state.ModelSummary) bool { return ref.MayMean(model.Ref) })
 }
 
 // all lists the models in the order of their names.
 func (index modelsByName) all() []state.ModelSummary {
-	var models []state.ModelSummary
-	for _, name := range slices.Sorted(maps.Keys(index)) {
-		models = append(models, index[name]...)
-	}
-	return models
+	return lists.FlatMap(slices.Sorted(maps.Keys(index)), func(name string) []state.ModelSummary { return index[name] })
 }
 
 // resolve finds the model that a name means, records the outcome, and gives nil unless

@@ -115,7 +115,7 @@ func (q *queryReader) readAddresses(routes []routeToRead) {
 		return
 	}
 	// The details of any offer give the real addresses too.
-	each(offeringModels(routes), func(m *modelReader) {
+	lists.InParallel(offeringModels(routes), func(m *modelReader) {
 		offers := m.readOffers()
 		if requested := existingOffers(m, q.wantedOfModel(m)); len(requested) > 0 {
 			m.details.need(requested[0])
@@ -128,11 +128,11 @@ func (q *queryReader) readAddresses(routes []routeToRead) {
 // testRoutes tries the addresses, once it is known which they are.
 func (q *queryReader) testRoutes() {
 	if q.reads(state.KindAddresses) {
-		each(q.routesBy(offererOf), func(group []routeToRead) {
+		lists.InParallel(q.routesBy(offererOf), func(group []routeToRead) {
 			group[0].to.finishDials(advertisedFor(group), mayShareHost(group))
 		})
 	}
-	each(q.routesBy(consumerOf), func(group []routeToRead) {
+	lists.InParallel(q.routesBy(consumerOf), func(group []routeToRead) {
 		from := group[0].from
 		if q.reads(state.KindRecords) {
 			from.readRecords(q.modelsSharingRecords(group))

@@ -175,7 +175,7 @@ func (q *queryReader) findWanted(c *controllerReader) map[*modelReader]*wantedOf
 		found[m].add(more)
 	}
 	index := indexByName(listed)
-	each(wanted.refs(), func(ref juju.ModelRef) {
+	lists.InParallel(wanted.refs(), func(ref juju.ModelRef) {
 		of := wanted.models[ref]
 		if m := c.resolve(ref, index, len(of.offers) > 0 || of.inScope()); m != nil {
 			want(m, *of)

@@ -47,7 +47,7 @@ func (r *Reading) readTies() {
 	asked := func(q namesakeQuestion) *controllerReader { return r.controller(q.controller) }
 	byController := maps.Collect(lists.GroupBy(slices.Collect(maps.Keys(questions)), asked))
 	delete(byController, nil)
-	each(slices.Collect(maps.Keys(byController)), func(c *controllerReader) {
+	lists.InParallel(slices.Collect(maps.Keys(byController)), func(c *controllerReader) {
 		for _, question := range byController[c] {
 			c.readNamesake(question.offering)
 		}

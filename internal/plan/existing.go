@@ -19,7 +19,7 @@ func Existing(graph *topology.Graph, ignore ...manifest.CheckID) *Plan {
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
-				p.describeOffer(juju.OfferURL{Model: model.Ref, Name: offer.URL.Name}, model, false)
+				p.describeOffer(model.Ref.Offer(offer.URL.Name), model, false)
 			}
 		}
 	}

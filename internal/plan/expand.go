@@ -163,8 +163,8 @@ func (e *expander) isWrittenOut(offer manifest.OfferRequest, match manifest.Cons
 		if len(ours) > 0 && len(theirs) > 0 {
 			return slices.ContainsFunc(ours, func(pair Pair) bool { return slices.Contains(theirs, pair) })
 		}
-		return mayAgree(c.Application.Endpoint, match.Application.Endpoint) &&
-			mayAgree(c.OfferEndpoint, match.OfferEndpoint)
+		return juju.MayAgree(c.Application.Endpoint, match.Application.Endpoint) &&
+			juju.MayAgree(c.OfferEndpoint, match.OfferEndpoint)
 	})
 }
 
@@ -185,9 +185,6 @@ func (e *expander) possiblePairs(offer manifest.OfferRequest, c manifest.Consume
 	near := consuming.Charms[c.Application.Name].Value.Endpoints
 	return Pairs(near, c.Application.Endpoint, only(offered, c.OfferEndpoint))
 }
-
-// mayAgree compares two endpoints, either of which may be left to inference.
-func mayAgree(a, b string) bool { return a == "" || b == "" || a == b }
 
 // search sets a pattern's matches, and its count of models.
 func (e *expander) search(url juju.OfferURL, pattern *manifest.Pattern) {

@@ -65,8 +65,8 @@ func Without(request manifest.Request, graph *topology.Graph, parts []LeftOut) m
 		})
 		offer.Consumers = lists.Filter(offer.Consumers, func(c manifest.ConsumerRequest) bool {
 			return !slices.ContainsFunc(leftOut[entryOf(offer.URL, c.Application)], func(part LeftOut) bool {
-				return mayAgree(part.Consumer.Endpoint, c.Application.Endpoint) &&
-					mayAgree(part.OfferEndpoint, c.OfferEndpoint)
+				return juju.MayAgree(part.Consumer.Endpoint, c.Application.Endpoint) &&
+					juju.MayAgree(part.OfferEndpoint, c.OfferEndpoint)
 			})
 		})
 	}

@@ -29,7 +29,7 @@ func (l writtenLine) fitsApplication(link *topology.Link) bool {
 }
 
 func (l writtenLine) fitsEndpoints(link *topology.Link) bool {
-	return mayAgree(l.Application.Endpoint, link.Consumer.Endpoint) && mayAgree(l.OfferEndpoint, link.SAAS.Endpoint)
+	return juju.MayAgree(l.Application.Endpoint, link.Consumer.Endpoint) && juju.MayAgree(l.OfferEndpoint, link.SAAS.Endpoint)
 }
 
 func (l writtenLine) fits(link *topology.Link) bool {

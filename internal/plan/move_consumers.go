@@ -81,7 +81,7 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 	}
 	use.oldLinks = lists.Filter(use.old.Links, func(link *topology.Link) bool { return m.movesEndpoint(link.SAAS.Endpoint) })
 	use.newLinks = lists.Filter(use.new.Links, func(link *topology.Link) bool {
-		return mayAgree(m.Request.NewEndpoint, link.SAAS.Endpoint)
+		return juju.MayAgree(m.Request.NewEndpoint, link.SAAS.Endpoint)
 	})
 	given := lists.Filter(use.new.Undecided, func(saas state.SAAS) bool { return saas.Name == m.Request.Given.SAAS })
 	use.oldSAASes, use.newSAASes = use.old.Ours, live(slices.Concat(use.new.Ours, given))
@@ -111,9 +111,7 @@ func (u modelUse) idle() []IdleSAAS {
 	})
 }
 
-func (m *mover) movesEndpoint(name string) bool {
-	return m.Request.OldEndpoint == "" || m.Request.OldEndpoint == name
-}
+func (m *mover) movesEndpoint(name string) bool { return juju.MayAgree(m.Request.OldEndpoint, name) }
 
 // uses lists the models that have or may have a SAAS for the old offer, each once.
 func (m *mover) uses() []modelUse {

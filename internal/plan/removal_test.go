@@ -43,7 +43,7 @@ func (w *world) kept(t *testing.T, goal Goal) (saas, offer string) {
 // relate adds a relation between an application of the shop and a SAAS, which it makes if need be.
 func (w *world) relate(application, offer string) {
 	status := &w.shop.Status.Value
-	status.SAAS[offer] = state.SAAS{Name: offer, URL: juju.OfferURL{Model: w.store.Ref, Name: offer}}
+	status.SAAS[offer] = state.SAAS{Name: offer, URL: w.store.Ref.Offer(offer)}
 	ends := []state.RelationEnd{{Application: application, Endpoint: "db"}, {Application: offer, Endpoint: "database"}}
 	status.Relations = append(status.Relations, state.Relation{ID: len(status.Relations), Ends: ends})
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
@@ -70,8 +71,8 @@ func (p *planner) namedLinks(offer *Offer) []*topology.Link {
 		}
 		related := p.graph.Consumption(model, offer.Model, offer.URL).Links
 		fitting := lists.Filter(related, func(link *topology.Link) bool {
-			consumerFits := link.Consumer.Name == ref.Name && mayAgree(ref.Endpoint, link.Consumer.Endpoint)
-			return consumerFits && mayAgree(want.OfferEndpoint, link.SAAS.Endpoint)
+			consumerFits := link.Consumer.Name == ref.Name && juju.MayAgree(ref.Endpoint, link.Consumer.Endpoint)
+			return consumerFits && juju.MayAgree(want.OfferEndpoint, link.SAAS.Endpoint)
 		})
 		// One pair of endpoints may be related through two SAASes, which no argument tells apart.
 		pairs := lists.Set(lists.Map(fitting, func(link *topology.Link) string {

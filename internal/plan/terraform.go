@@ -123,14 +123,14 @@ func (t *Terraform) indexResources() {
 // ResourcesOf lists the resources behind one consumer of an offer, or if that is zero, all that name the offer.
 func (t *Terraform) ResourcesOf(offer juju.OfferURL, consumer juju.ApplicationRef) []Resource {
 	return lists.Filter(t.resources[t.keyOf(offer, consumer)], func(r Resource) bool {
-		return terraform.MayBeSame(r.endpoints[0], consumer.Endpoint)
+		return juju.MayAgree(r.endpoints[0], consumer.Endpoint)
 	})
 }
 
 // ResourcesOfRelation lists the integrations that ask for a relation.
 func (t *Terraform) ResourcesOfRelation(relation *Relation) []Resource {
 	return lists.Filter(t.ResourcesOf(relation.Offer.URL, relation.Consumer), func(r Resource) bool {
-		return terraform.MayBeSame(r.endpoints[1], relation.Offered.Name)
+		return juju.MayAgree(r.endpoints[1], relation.Offered.Name)
 	})
 }
 

@@ -42,7 +42,7 @@ type UsedOffer struct {
 
 // URL is the offer's full name.
 func (u UsedOffer) URL() juju.OfferURL {
-	return juju.OfferURL{Model: u.Offering.Ref, Name: u.Offer.URL.Name}
+	return u.Offering.Ref.Offer(u.Offer.URL.Name)
 }
 
 // Consumer is one relation to an offer. Link is nil if only the offering side shows it, and Connection if that does not.

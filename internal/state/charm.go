@@ -46,10 +46,7 @@ type Charm struct {
 
 // FindEndpoint looks an endpoint up by name.
 func FindEndpoint(endpoints []Endpoint, name string) (Endpoint, bool) {
-	if i := slices.IndexFunc(endpoints, func(e Endpoint) bool { return e.Name == name }); i >= 0 {
-		return endpoints[i], true
-	}
-	return Endpoint{}, false
+	return lists.Find(endpoints, func(e Endpoint) bool { return e.Name == name })
 }
 
 // MissingEndpoints lists the names that are not among the endpoints, sorted.

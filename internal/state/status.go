@@ -3,8 +3,11 @@ package state
 import (
 	"maps"
 	"net/netip"
+	"slices"
+	"strings"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // Status is the digest of one model's juju status.
@@ -140,13 +143,15 @@ func (r Relation) From(application string) (near, far RelationEnd, ok bool) {
 // RelationsOf lists the relations of an application or SAAS: on one endpoint,
 // or on all if that is empty.
 func (s Status) RelationsOf(application, endpoint string) []Relation {
-	var found []Relation
-	for _, relation := range s.Relations {
-		if relation.Uses(application, endpoint) {
-			found = append(found, relation)
-		}
-	}
-	return found
+	return lists.Filter(s.Relations, func(r Relation) bool { return r.Uses(application, endpoint) })
+}
+
+// NotFromCharmhub lists, sorted, the applications whose charms are local or came from the old charm store.
+// Only those can lack a manifest.
+func (s Status) NotFromCharmhub() []string {
+	return lists.Filter(slices.Sorted(maps.Keys(s.Applications)), func(name string) bool {
+		return !strings.HasPrefix(s.Applications[name].Charm, "ch:")
+	})
 }
 
 // Uses reports whether an application or SAAS takes part: on one endpoint, or on any if that is empty.

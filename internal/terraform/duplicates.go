@@ -66,8 +66,5 @@ func (f *File) duplicateRelations() []Duplicate {
 
 // MayHaveEndpointsOf compares the endpoints of two relations, any of which may be left to Juju.
 func (r *Relation) MayHaveEndpointsOf(other *Relation) bool {
-	return MayBeSame(r.Consumer.Endpoint, other.Consumer.Endpoint) && MayBeSame(r.SAAS.Endpoint, other.SAAS.Endpoint)
+	return juju.MayAgree(r.Consumer.Endpoint, other.Consumer.Endpoint) && juju.MayAgree(r.SAAS.Endpoint, other.SAAS.Endpoint)
 }
-
-// MayBeSame compares two endpoints, of which either may be left to Juju.
-func MayBeSame(a, b string) bool { return a == "" || b == "" || a == b }

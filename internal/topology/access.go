@@ -115,10 +115,8 @@ func (m *Model) grantByName(offer *state.Offer, a Access) state.Fact[juju.OfferA
 func unknownFact[T any](why string) state.Fact[T] { return state.Missing[T](errors.New(why)) }
 
 func listedGrant(grants []juju.Grant, user string) juju.OfferAccess {
-	if i := slices.IndexFunc(grants, func(g juju.Grant) bool { return juju.SameUser(g.User, user) }); i >= 0 {
-		return grants[i].Access
-	}
-	return juju.OfferNone
+	grant, _ := lists.Find(grants, func(g juju.Grant) bool { return juju.SameUser(g.User, user) })
+	return grant.Access
 }
 
 // Grants gives an offer's listed grants. They are complete only if its connections are,

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -80,17 +81,11 @@ func (c *Controller) serviceName() string {
 }
 
 func (c *Controller) publicFirst(addresses []string) []string {
-	var list []string
 	// A JAAS's own name does not lead to the controller behind it.
 	if public := c.Config.Value.PublicDNSAddress; public != "" && !c.JAAS {
-		list = append(list, public)
+		addresses = append([]string{public}, addresses...)
 	}
-	for _, address := range addresses {
-		if !slices.Contains(list, address) {
-			list = append(list, address)
-		}
-	}
-	return list
+	return lists.Distinct(addresses)
 }
 
 // OnKubernetes reports whether the controller itself runs on Kubernetes. What it

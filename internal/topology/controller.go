@@ -31,12 +31,7 @@ func (c *Controller) UpdatesOffers() bool { return !c.JAAS && catalog.UpdatesOff
 
 // OwnSummary finds the controller's own model among those that the user can see.
 func (c *Controller) OwnSummary() (state.ModelSummary, bool) {
-	for _, model := range c.Models.Value {
-		if model.IsController && !c.JAAS {
-			return model, true
-		}
-	}
-	return state.ModelSummary{}, false
+	return lists.Find(c.Models.Value, func(model state.ModelSummary) bool { return model.IsController && !c.JAAS })
 }
 
 // Cluster identifies the Kubernetes cluster that the controller runs in; empty if unknown.

@@ -43,10 +43,8 @@ type Ties struct {
 func (t Ties) Tie(saas string) Tie { return t.named(saas).tie }
 
 func (t Ties) named(saas string) Removable {
-	if i := slices.IndexFunc(t.graded, func(r Removable) bool { return r.saas.Name == saas }); i >= 0 {
-		return t.graded[i]
-	}
-	return Removable{}
+	graded, _ := lists.Find(t.graded, func(r Removable) bool { return r.saas.Name == saas })
+	return graded
 }
 
 // Proven lists the SAASes that are sure to stand for the offer.
@@ -218,7 +216,7 @@ func (t tieGrader) lacksConnectionOf(saas state.SAAS) bool {
 func (t tieGrader) namesakes() []tieGrader {
 	var graders []tieGrader
 	for _, model := range t.graph.modelsCalled(t.url.Model.Name) {
-		url := juju.OfferURL{Model: model.Ref, Name: t.url.Name}
+		url := model.Ref.Offer(t.url.Name)
 		if url.SamePath(t.url) && !SameModel(model, t.offering) {
 			graders = append(graders, tieGrader{graph: t.graph, consuming: t.consuming, offering: model, url: url})
 		}
@@ -272,7 +270,7 @@ func (t tieGrader) leadThrough(named *Controller, saas state.SAAS) urlLead {
 		}
 	}
 	listsNamesake := slices.ContainsFunc(named.Models.Value, func(model state.ModelSummary) bool {
-		return t.url.SamePath(juju.OfferURL{Model: model.Ref, Name: t.url.Name})
+		return t.url.Model.SamePath(model.Ref)
 	})
 	switch {
 	case listsNamesake:
@@ -289,11 +287,11 @@ func (t tieGrader) leadThrough(named *Controller, saas state.SAAS) urlLead {
 // in the store is known to hold it, and a stand-in with the reason if one should and could not be read.
 func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL) {
 	for _, model := range g.modelsCalled(saas.URL.Model.Name) {
-		url := juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
+		url := model.Ref.Offer(saas.URL.Name)
 		mayFit := saas.URL.SamePath(url) || g.mayHaveHadURL(model, saas.URL)
 		if mayFit && g.ties(consuming, model, url).Tie(saas.Name) >= TieLikely {
 			model = g.mainView(model)
-			return model, juju.OfferURL{Model: model.Ref, Name: saas.URL.Name}
+			return model, model.Ref.Offer(saas.URL.Name)
 		}
 	}
 	return g.unlocated(saas.URL.Model), saas.URL

@@ -45,7 +45,7 @@ func (g *Graph) mayHaveHadURL(model *Model, url juju.OfferURL) bool {
 		return false
 	}
 	stillThere := slices.ContainsFunc(former.Models.Value, func(other state.ModelSummary) bool {
-		return url.SamePath(juju.OfferURL{Model: other.Ref, Name: url.Name})
+		return url.Model.SamePath(other.Ref)
 	})
 	return url.Model.Name == model.Ref.Name && g.Store.Same(url.Model.Controller, former.Name) && !stillThere
 }

@@ -3,7 +3,6 @@ package topology
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -64,9 +63,6 @@ func (g *Graph) ModelNamed(ref juju.ModelRef) *Model {
 	if target, asked := g.Targets[ref]; asked {
 		return target.Model
 	}
-	namesakes := g.modelsCalled(ref.Name)
-	if i := slices.IndexFunc(namesakes, func(m *Model) bool { return m.Ref == ref }); i >= 0 {
-		return namesakes[i]
-	}
-	return nil
+	model, _ := lists.Find(g.modelsCalled(ref.Name), func(m *Model) bool { return m.Ref == ref })
+	return model
 }

@@ -314,6 +314,6 @@ func (g *Graph) pointsAt(saas state.SAAS, offerer *Controller, offering []*Model
 		return false
 	}
 	return named && !offerer.JAAS || slices.ContainsFunc(offering, func(m *Model) bool {
-		return saas.URL.SamePath(juju.OfferURL{Model: m.Ref, Name: saas.URL.Name})
+		return saas.URL.Model.SamePath(m.Ref)
 	})
 }

@@ -39,7 +39,7 @@ func (m *Model) RelationsBeside(url juju.OfferURL) []CrossModelRelation {
 	var beside []CrossModelRelation
 	for _, name := range slices.Sorted(maps.Keys(m.Status.Value.SAAS)) {
 		saas := m.Status.Value.SAAS[name]
-		sameModel := saas.URL.SamePath(juju.OfferURL{Model: url.Model, Name: saas.URL.Name})
+		sameModel := saas.URL.Model.SamePath(url.Model)
 		if sameModel && saas.URL.Name != url.Name && saas.Fault != state.SAASTerminated {
 			beside = append(beside, m.RelationsThrough(saas)...)
 		}
@@ -60,7 +60,7 @@ func (c *Consumption) ExposedToSecondSAAS() []CrossModelRelation {
 		return nil
 	}
 	return lists.Filter(c.Consuming.RelationsBeside(c.URL), func(r CrossModelRelation) bool {
-		other := juju.OfferURL{Model: c.URL.Model, Name: r.SAAS.URL.Name}
+		other := c.URL.Model.Offer(r.SAAS.URL.Name)
 		return c.graph.ties(c.Consuming, c.Offering, other).Tie(r.SAAS.Name) != TieOther
 	})
 }
