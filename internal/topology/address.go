@@ -27,10 +27,8 @@ func (m *Model) Advertised(offer string) Advertised {
 	if details := m.Details[offer]; details.Known() {
 		return m.Controller.Advertise(details.Value)
 	}
-	for _, other := range m.Offers.Value {
-		if details := m.Details[other.URL.Name]; details.Known() {
-			return m.Controller.Advertise(details.Value)
-		}
+	if other, found := lists.Find(m.Offers.Value, func(o state.Offer) bool { return m.Details[o.URL.Name].Known() }); found {
+		return m.Advertised(other.URL.Name)
 	}
 	return m.Controller.Advertised()
 }
@@ -51,16 +49,10 @@ func (c *Controller) Advertise(given state.ExternalController) Advertised {
 
 // Estimate works out what consume details would hold. On JAAS it is empty.
 func (c *Controller) Estimate() Advertised {
-	var all, routable []string
-	for _, address := range c.Addresses {
-		all = append(all, address.String())
-		if address.Routable() {
-			routable = append(routable, address.String())
-		}
-	}
+	routable := lists.Strings(lists.Filter(c.Addresses, state.Address.Routable))
 	// Juju drops machine-local addresses, unless there is no other kind.
 	if len(routable) == 0 {
-		routable = all
+		routable = lists.Strings(c.Addresses)
 	}
 	if name := c.serviceName(); name != "" && len(c.Addresses) > 0 {
 		routable = append(routable, net.JoinHostPort(name, strconv.Itoa(c.Addresses[0].Port)))

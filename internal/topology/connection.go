@@ -3,6 +3,7 @@ package topology
 import (
 	"strconv"
 
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/state"
 )
 
@@ -11,6 +12,9 @@ func NamesUser(c state.Connection) bool { return c.User != "" }
 
 // ConnectionUser is for grouping connections by who consumed the offer.
 func ConnectionUser(c state.Connection) string { return c.User }
+
+// ConnectionModel is for grouping connections by their consuming model.
+func ConnectionModel(c state.Connection) juju.UUID { return c.Model }
 
 // RelationName words a relation by its number.
 func RelationName(id int) string { return "relation " + strconv.Itoa(id) }

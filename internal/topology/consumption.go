@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"maps"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -40,11 +41,7 @@ func (g *Graph) Consumption(consuming, offering *Model, url juju.OfferURL) *Cons
 }
 
 func (g *Graph) consumption(key consumptionKey) *Consumption {
-	if known, found := g.consumptions.Load(key); found {
-		return known.(*Consumption)
-	}
-	joined, _ := g.consumptions.LoadOrStore(key, g.join(key))
-	return joined.(*Consumption)
+	return g.consumptions.get(key, func() *Consumption { return g.join(key) })
 }
 
 func (g *Graph) join(key consumptionKey) *Consumption {
@@ -66,15 +63,14 @@ func (g *Graph) join(key consumptionKey) *Consumption {
 		c.pairingOn(connection.Endpoint).addConnection(connection, earlier.hadConnection(connection))
 	}
 	for _, saas := range c.Ours {
-		for _, relation := range c.Consuming.RelationsOf(saas.Name, "") {
-			offered, consumer, _ := relation.From(saas.Name)
-			link := c.newLink(consumer, offered)
+		for _, relation := range c.Consuming.RelationsThrough(saas) {
+			link := c.newLink(relation.Consumer, relation.Offered)
 			link.madeSince = earlier.lackedRelation(link)
 			c.Links = append(c.Links, link)
 			c.byRelation[relation.ID] = link
 			// A terminated SAAS was tied to an earlier offer, so no connection is its.
 			if saas.Fault != state.SAASTerminated {
-				c.pairingOn(offered.Endpoint).addLink(link)
+				c.pairingOn(link.SAAS.Endpoint).addLink(link)
 			}
 		}
 	}
@@ -86,7 +82,7 @@ func (g *Graph) join(key consumptionKey) *Consumption {
 
 func (c *Consumption) pairingOn(endpoint string) *pairing {
 	if c.byEndpoint[endpoint] == nil {
-		c.byEndpoint[endpoint] = &pairing{}
+		c.byEndpoint[endpoint] = &pairing{preexisting: map[int]bool{}}
 	}
 	return c.byEndpoint[endpoint]
 }
@@ -127,8 +123,7 @@ func (c *Consumption) Leftovers() []Leftover {
 		return nil
 	}
 	var leftovers []Leftover
-	endpoints := lists.Map(c.Connections(), func(connection state.Connection) string { return connection.Endpoint })
-	for _, endpoint := range lists.Set(endpoints) {
+	for _, endpoint := range slices.Sorted(maps.Keys(c.byEndpoint)) {
 		p := c.byEndpoint[endpoint]
 		// A relation made since the run began has no claim on a connection that was there before.
 		claims := min(len(p.unpairedLinks), p.connectionsForNewRelations) + c.undecidedRelations(endpoint)

@@ -51,9 +51,20 @@ type Graph struct {
 	indexingConsumers sync.Once
 	names             ModelNames
 	naming            sync.Once
-	consumptions      sync.Map // consumptionKey to *Consumption
-	conducts          sync.Map // conductKey to Conduct
-	connections       sync.Map // RouteKey to func() bool
+	consumptions      memo[consumptionKey, *Consumption]
+	conducts          memo[conductKey, Conduct]
+	connections       memo[RouteKey, bool]
+}
+
+// memo works out the answer for each key once, however many goroutines ask.
+type memo[K comparable, V any] struct{ answers sync.Map }
+
+func (m *memo[K, V]) get(key K, work func() V) V {
+	answer, found := m.answers.Load(key)
+	if !found {
+		answer, _ = m.answers.LoadOrStore(key, sync.OnceValue(work))
+	}
+	return answer.(func() V)()
 }
 
 // modelKey has the controller too, since a JAAS and a controller behind it may both show a model.

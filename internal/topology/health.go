@@ -104,18 +104,20 @@ func (l *Link) health() Assessment {
 		return Unhealthy(HealthAbsent, CauseAbsent, "there is no such relation")
 	}
 	// Each gives the zero value if it finds nothing. The worst comes first.
-	for _, find := range []func() Assessment{l.broken, l.failedHook, l.missingEnd, l.leftOut, l.unfinished, l.runningHook} {
+	for _, find := range []func() Assessment{
+		l.broken, l.failedHook, l.missingEnd, l.leftOut, l.unfinished, l.runningHook, l.unconfirmed, l.inDoubtOfOffer,
+	} {
 		if assessment := find(); assessment.Cause != NoCause {
 			return assessment
 		}
 	}
-	confirmation := l.confirmation()
-	if confirmation.Cause == NoCause {
-		if doubt := l.inDoubtOfOffer(); doubt.Cause != NoCause {
-			return doubt
-		}
+	if l.seenAtBothEnds() {
+		return Assessment{Health: HealthOK, Confirmed: ConfirmedBoth}
 	}
-	return confirmation
+	return Assessment{
+		Health: HealthOK, Confirmed: ConfirmedConsumer,
+		Detail: "confirmed on the consuming side only: " + l.whyOfferingUnseen(),
+	}
 }
 
 // broken finds the statuses that waiting does not mend.
@@ -148,14 +150,14 @@ func (l *Link) suspendedThere() bool {
 	if l.paired {
 		return l.connection.Status.IsSuspended()
 	}
-	return l.pairing != nil && l.pairing.suspendedThere() && len(l.Connections()) > 0
+	return l.pairing != nil && l.pairing.suspendedThere && len(l.Connections()) > 0
 }
 
 func (l *Link) inErrorThere() bool {
 	if l.paired {
 		return l.connection.Status == state.RelationError
 	}
-	return l.pairing != nil && l.pairing.inErrorThere() && len(l.Connections()) > 0
+	return l.pairing != nil && l.pairing.inErrorThere && len(l.Connections()) > 0
 }
 
 // failedHook finds a unit that has failed this relation's hook, or an end all of
@@ -200,7 +202,7 @@ func (l *Link) missingEnd() Assessment {
 		return unknown(lacks, l.Consumer.Model, l.Consumer.Name)
 	case l.Offer == nil && (modelLeftOut || l.Offering.Offers.IsExcerpt()):
 		return unknown("%s", state.NotHeld("offer "+l.URL.String()))
-	case l.ConnectionsListed() && l.Offering.Status.Known() && len(slices.Collect(l.Ends())) < 2:
+	case l.seenAtBothEnds() && len(slices.Collect(l.Ends())) < 2:
 		return unknown(lacks, l.URL.Model, l.Offer.Application)
 	}
 	return Assessment{}
@@ -261,17 +263,18 @@ func (l *Link) shortfall() string {
 		prose.Count(relations, "relation"), l.SAAS.Endpoint, prose.Count(connections, "connection"))
 }
 
-// confirmation says which ends vouch for a relation in which nothing is wrong.
-func (l *Link) confirmation() Assessment {
-	offering, saas := l.Offering, l.Consumed()
-	for _, err := range []error{offering.Offers.Err(), offering.Status.Err()} {
+// seenAtBothEnds reports whether the offering side was read well enough to vouch for a relation.
+func (l *Link) seenAtBothEnds() bool { return l.ConnectionsListed() && l.Offering.Status.Known() }
+
+// unconfirmed finds a reason not to take the consuming side's word for a relation in which it shows nothing wrong.
+func (l *Link) unconfirmed() Assessment {
+	for _, err := range []error{l.Offering.Offers.Err(), l.Offering.Status.Err()} {
 		if err != nil && state.KindOf(err) != state.PermissionDenied {
 			return unknown("joined on the consuming side, but cannot read %s: %s", l.URL.Model, err)
 		}
 	}
-	switch {
-	case l.ConnectionsListed() && offering.Status.Known():
-		return Assessment{Health: HealthOK, Confirmed: ConfirmedBoth}
+	switch saas := l.Consumed(); {
+	case l.seenAtBothEnds():
 	case saas.Fault == state.SAASSilent && !saas.Unset:
 		return Unhealthy(HealthJoining, CauseNotJoined, "SAAS %s has not heard from the offering controller", saas.Name)
 	case saas.Status == statusError && len(slices.Collect(l.Ends())) < 2:
@@ -279,10 +282,7 @@ func (l *Link) confirmation() Assessment {
 		return unknown("the offered application is in error%s; you cannot see whether any of its units still works",
 			saying(saas.Message))
 	}
-	return Assessment{
-		Health: HealthOK, Confirmed: ConfirmedConsumer,
-		Detail: "confirmed on the consuming side only: " + l.whyOfferingUnseen(),
-	}
+	return Assessment{}
 }
 
 func (l *Link) whyOfferingUnseen() string {

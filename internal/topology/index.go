@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -27,9 +28,6 @@ type modelIndex struct {
 type offerPath struct{ model, offer string }
 
 func pathOf(url juju.OfferURL) offerPath { return offerPath{url.Model.Name, url.Name} }
-
-// indexLazily spares the models that nobody asks about.
-func (m *Model) indexLazily() { m.indexed = sync.OnceValue(m.buildIndex) }
 
 func (m *Model) index() *modelIndex {
 	if m.indexed == nil {
@@ -63,11 +61,7 @@ func (m *Model) buildIndex() *modelIndex {
 	}
 	for i := range m.Offers.Value {
 		offer := &m.Offers.Value[i]
-		byModel := map[juju.UUID][]state.Connection{}
-		for _, connection := range offer.Connections.Value {
-			byModel[connection.Model] = append(byModel[connection.Model], connection)
-		}
-		index.connections[offer.URL.Name] = byModel
+		index.connections[offer.URL.Name] = maps.Collect(lists.GroupBy(offer.Connections.Value, ConnectionModel))
 		index.offersOf[offer.Application] = append(index.offersOf[offer.Application], offer)
 	}
 	return index
@@ -76,7 +70,7 @@ func (m *Model) buildIndex() *modelIndex {
 // RelationsOf lists the relations of an application or SAAS: on one endpoint,
 // or on all if that is empty.
 func (m *Model) RelationsOf(application, endpoint string) []state.Relation {
-	return state.Status{Relations: m.index().relations[application]}.RelationsOf(application, endpoint)
+	return lists.Filter(m.index().relations[application], func(r state.Relation) bool { return r.Uses(application, endpoint) })
 }
 
 // Between finds the relation that joins two ends.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -93,48 +92,36 @@ func (c LooseConnection) AssessUnseen() Assessment {
 // Inventory lists what exists in scope.
 func (g *Graph) Inventory() Inventory {
 	var inventory Inventory
-	// The SAASes of a model that stand for one offer share a consumption.
-	joined := map[*state.Offer]map[juju.UUID]*Consumption{}
 	for _, model := range g.Models {
 		for _, name := range slices.Sorted(maps.Keys(model.Status.Value.SAAS)) {
-			saas := model.Status.Value.SAAS[name]
-			offering, url := g.Locate(model, saas)
-			relations := model.RelationsOf(name, "")
-			if !model.WhollyInScope() && (offering == nil || !offering.OfferInScope(url.Name)) {
-				relations = lists.Filter(relations, func(r state.Relation) bool {
-					_, consumer, _ := r.From(name)
-					return model.ApplicationInScope(consumer.Application)
-				})
-				if len(relations) == 0 {
-					continue
-				}
-			}
-			c := g.consumptionThrough(model, offering, url, name)
-			if joined[c.Offer] == nil {
-				joined[c.Offer] = map[juju.UUID]*Consumption{}
-			}
-			joined[c.Offer][model.UUID] = c
-			if len(relations) == 0 {
-				inventory.Idle = append(inventory.Idle, IdleSAAS{Consumption: c, SAAS: saas})
-			}
-			for _, relation := range relations {
-				offered, consumer, _ := relation.From(name)
-				inventory.Links = append(inventory.Links, g.Link(model, consumer, offered, url, offering))
-			}
+			inventory.addSAAS(g, model, model.Status.Value.SAAS[name])
 		}
-	}
-	for _, model := range g.Models {
 		for i := range model.Offers.Value {
 			if offer := &model.Offers.Value[i]; model.OfferInScope(offer.URL.Name) {
-				inventory.addOffer(g, model, offer, joined[offer])
+				inventory.addOffer(g, model, offer)
 			}
 		}
 	}
 	return inventory
 }
 
+// addSAAS lists those of a SAAS's relations that have an end in scope, or the SAAS itself if it has none at all.
+func (inv *Inventory) addSAAS(g *Graph, consuming *Model, saas state.SAAS) {
+	offering, url := g.Locate(consuming, saas)
+	inScope := consuming.WhollyInScope() || offering != nil && offering.OfferInScope(url.Name)
+	relations := consuming.RelationsThrough(saas)
+	if inScope && len(relations) == 0 {
+		inv.Idle = append(inv.Idle, IdleSAAS{Consumption: g.consumptionThrough(consuming, offering, url, saas.Name), SAAS: saas})
+	}
+	for _, r := range relations {
+		if inScope || consuming.ApplicationInScope(r.Consumer.Application) {
+			inv.Links = append(inv.Links, g.Link(consuming, r.Consumer, r.Offered, url, offering))
+		}
+	}
+}
+
 // addOffer lists what an offer shows beyond the relations found at the consuming ends.
-func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, joined map[juju.UUID]*Consumption) {
+func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer) {
 	listsNobody := offer.Connections.Complete() && len(offer.Connections.Value) == 0
 	if listsNobody && len(g.PossibleUsers(offering, offer.URL)) == 0 {
 		inv.Unused = append(inv.Unused, offer)
@@ -151,13 +138,9 @@ func (inv *Inventory) addOffer(g *Graph, offering *Model, offer *state.Offer, jo
 			continue
 		}
 		seen[consuming.UUID] = true
-		c := joined[consuming.UUID]
-		if c == nil {
-			c = g.Consumption(consuming, offering, offer.URL)
-		}
-		loose.Use = c
-		for _, loose.Connection = range c.unexplained() {
-			if len(c.inDoubt()) > 0 {
+		loose.Use = g.Consumption(consuming, offering, offering.Ref.Offer(offer.URL.Name))
+		for _, loose.Connection = range loose.Use.unexplained() {
+			if len(loose.Use.inDoubt()) > 0 {
 				inv.Unseen = append(inv.Unseen, loose)
 			} else {
 				inv.Leftovers = append(inv.Leftovers, loose)

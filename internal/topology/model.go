@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"sync"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
@@ -21,7 +22,8 @@ type Model struct {
 func newModel(read state.Model, controller *Controller) *Model {
 	m := &Model{Model: read, Controller: controller}
 	m.markPartialListings()
-	m.indexLazily()
+	// Nobody asks about most models, so the index waits for the first question.
+	m.indexed = sync.OnceValue(m.buildIndex)
 	return m
 }
 

@@ -26,11 +26,7 @@ func (l *Link) ConductOf(side Side) Conduct {
 	if side.Hidden {
 		key.onlyOffer = l.URL
 	}
-	known, found := l.graph.conducts.Load(key)
-	if !found {
-		known, _ = l.graph.conducts.LoadOrStore(key, l.graph.gatherConduct(key))
-	}
-	return known.(Conduct)
+	return l.graph.conducts.get(key, func() Conduct { return l.graph.gatherConduct(key) })
 }
 
 type conductKey struct {
@@ -46,9 +42,8 @@ func (g *Graph) gatherConduct(key conductKey) Conduct {
 	}
 	all := side.localConduct()
 	all.Hosts = slices.Clone(all.Hosts)
-	g.indexingConsumers.Do(g.indexConsumers)
 	for _, url := range urls {
-		for _, consuming := range g.consumers[pathOf(url)] {
+		for _, consuming := range g.modelsWithSAASLike(url) {
 			// That a consumer on Juju 2.9 was given no secret says nothing of one that could take it.
 			conclusive := consuming.MayShareSecrets() && !side.isBusy()
 			for _, saas := range g.Consumption(consuming, side.Model, url).Ours {

@@ -22,29 +22,14 @@ type pairing struct {
 	connectionsForNewRelations int
 	// oldOnesRegistered says that each relation that the run found had a connection then.
 	oldOnesRegistered bool
-	here, there       statusCounts
-	user              state.Fact[string]
-	announced         state.Fact[[]netip.Prefix]
-}
-
-// statusCounts counts relations or connections by the statuses that waiting does not mend.
-type statusCounts struct{ all, suspended, inError int }
-
-func (s *statusCounts) add(status state.RelationStatus) {
-	s.all++
-	if status.IsSuspended() {
-		s.suspended++
-	}
-	if status == state.RelationError {
-		s.inError++
-	}
+	// suspendedThere and inErrorThere say that the offering side has a relation so, and the consuming side has not.
+	suspendedThere, inErrorThere bool
+	user                         state.Fact[string]
+	announced                    state.Fact[[]netip.Prefix]
 }
 
 func (p *pairing) addConnection(connection state.Connection, preexisting bool) {
 	p.unpaired = append(p.unpaired, connection)
-	if p.preexisting == nil {
-		p.preexisting = map[int]bool{}
-	}
 	p.preexisting[connection.RelationID] = preexisting
 }
 
@@ -66,12 +51,8 @@ func (p *pairing) pair(consuming *Model) {
 	oldConnections := lists.Count(p.unpaired, isOld)
 	p.connectionsForNewRelations = len(p.unpaired) - max(0, oldConnections-oldLinks)
 	p.oldOnesRegistered = oldConnections >= oldLinks
-	for _, link := range p.unpairedLinks {
-		p.here.add(link.relation.Status)
-	}
-	for _, connection := range p.unpaired {
-		p.there.add(connection.Status)
-	}
+	p.suspendedThere = p.onlyThere(state.RelationStatus.IsSuspended)
+	p.inErrorThere = p.onlyThere(func(status state.RelationStatus) bool { return status == state.RelationError })
 	if len(p.unpaired) >= len(p.unpairedLinks) {
 		p.user, p.announced = agreedUser(p.unpaired), agreedSubnets(p.unpaired)
 	}
@@ -103,12 +84,7 @@ func (p *pairing) pairByAddress(consuming *Model) {
 func soleOwners(consuming *Model, links []*Link) map[netip.Prefix]*Link {
 	owners := map[netip.Prefix]*Link{}
 	for _, link := range links {
-		for _, unit := range consuming.Status.Value.Applications[link.Consumer.Name].Units {
-			ip, err := netip.ParseAddr(unit.Address)
-			if err != nil {
-				continue
-			}
-			address := netip.PrefixFrom(ip, ip.BitLen())
+		for _, address := range consuming.DefaultSubnets(link.Consumer.Name) {
 			if owner, claimed := owners[address]; claimed && owner != link {
 				owners[address] = nil
 			} else {
@@ -139,12 +115,10 @@ func (p *pairing) registered(link *Link) bool {
 	return p.oldOnesRegistered || len(p.unpaired) >= len(p.unpairedLinks)
 }
 
-// suspendedThere reports whether the offering side has suspended a relation that the consuming side has not.
-func (p *pairing) suspendedThere() bool {
-	return p.there.suspended > 0 && p.there.all-p.there.suspended < p.here.all-p.here.suspended
-}
-
-// inErrorThere is the same for a relation in error.
-func (p *pairing) inErrorThere() bool {
-	return p.there.inError > 0 && p.there.all-p.there.inError < p.here.all-p.here.inError
+// onlyThere reports whether some relation must have a status on the offering side alone:
+// there are too few connections without it for the relations without it.
+func (p *pairing) onlyThere(has func(state.RelationStatus) bool) bool {
+	here := lists.Count(p.unpairedLinks, func(link *Link) bool { return has(link.relation.Status) })
+	there := lists.Count(p.unpaired, func(c state.Connection) bool { return has(c.Status) })
+	return there > 0 && len(p.unpaired)-there < len(p.unpairedLinks)-here
 }

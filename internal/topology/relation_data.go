@@ -11,28 +11,27 @@ import (
 // Juju shows an application what the other end wrote and, on 4.0, some of what it wrote itself.
 // So what one end has written is gathered from what both ends are shown.
 
-// writing is what one end is seen to have written to one relation.
-type writing struct {
+// Written is what one end is seen to have written to some relations.
+type Written struct {
 	Hosts                        []state.Published
 	SharesSecret, AsksForSecrets bool
-	// applicationSeen and unitsSeen say which of its bags were read.
-	applicationSeen, unitsSeen bool
+	// Seen says that the application's bag was read. Juju 4 shows it only in the writer's model, and Juju 3 only in the other.
+	Seen bool
+	// unitsSeen says that its units' bags were.
+	unitsSeen bool
 }
 
-func (w *writing) add(more writing) {
+func (w *Written) add(more Written) {
 	w.Hosts = append(w.Hosts, more.Hosts...)
 	w.SharesSecret = w.SharesSecret || more.SharesSecret
 	w.AsksForSecrets = w.AsksForSecrets || more.AsksForSecrets
-	w.applicationSeen = w.applicationSeen || more.applicationSeen
+	w.Seen = w.Seen || more.Seen
 	w.unitsSeen = w.unitsSeen || more.unitsSeen
 }
 
 // Conduct is what an endpoint is seen to do, in one relation or in several.
 type Conduct struct {
-	Hosts                        []state.Published
-	SharesSecret, AsksForSecrets bool
-	// Seen says that the application's bag was read. Juju 4 shows it only in the writer's model, and Juju 3 only in the other.
-	Seen bool
+	Written
 	// Settled says that a relation has settled and all that the endpoint wrote to it was read,
 	// so that what is not seen is not there. RequestSettled says so of the application's bag alone.
 	Settled, RequestSettled bool
@@ -40,22 +39,19 @@ type Conduct struct {
 	GivenSecret bool
 }
 
-// add takes in one relation, of which each part is what somebody was shown.
-func (c *Conduct) add(settled bool, parts ...writing) {
-	var w writing
+// addRelation takes in one relation, of which each part is what somebody was shown.
+func (c *Conduct) addRelation(settled bool, parts ...Written) {
+	var w Written
 	for _, part := range parts {
 		w.add(part)
 	}
-	c.Hosts = append(c.Hosts, w.Hosts...)
-	c.SharesSecret = c.SharesSecret || w.SharesSecret
-	c.AsksForSecrets = c.AsksForSecrets || w.AsksForSecrets
-	c.Seen = c.Seen || w.applicationSeen
-	c.Settled = c.Settled || settled && w.applicationSeen && w.unitsSeen
-	c.RequestSettled = c.RequestSettled || settled && w.applicationSeen
+	c.add(w)
+	c.Settled = c.Settled || settled && w.Seen && w.unitsSeen
+	c.RequestSettled = c.RequestSettled || settled && w.Seen
 }
 
-// view is the part of an application's relation data that one end of one relation wrote.
-type view struct {
+// dataPart is the part of an application's relation data that one end of one relation wrote.
+type dataPart struct {
 	shownTo    string
 	relationID int
 	own        bool
@@ -63,62 +59,53 @@ type view struct {
 
 // dataIndex sorts a model's relation data by who wrote it.
 type dataIndex struct {
-	views   map[view]writing
+	parts   map[dataPart]Written
 	conduct map[state.RelationEnd]*Conduct
 	busy    busyEnds
 }
 
 func (m *Model) buildDataIndex() *dataIndex {
-	index := &dataIndex{views: map[view]writing{}, conduct: map[state.RelationEnd]*Conduct{}, busy: m.busyEnds()}
+	index := &dataIndex{parts: map[dataPart]Written{}, conduct: map[state.RelationEnd]*Conduct{}, busy: m.busyEnds()}
 	// ownEndpoint has the relations of which an application was shown its own data.
-	ownEndpoint := map[view]string{}
+	ownEndpoint := map[dataPart]string{}
+	add := func(part dataPart, endpoint string, more Written) {
+		written := index.parts[part]
+		written.add(more)
+		index.parts[part] = written
+		if part.own {
+			ownEndpoint[part] = endpoint
+		}
+	}
 	for application, hosts := range m.Received {
-		for _, host := range hosts.Value {
-			at := view{application, host.RelationID, host.Own}
-			seen := index.views[at]
-			seen.Hosts = append(seen.Hosts, host)
-			index.views[at] = seen
-			if host.Own {
-				ownEndpoint[at] = host.Endpoint
-			}
+		for i, host := range hosts.Value {
+			add(dataPart{application, host.RelationID, host.Own}, host.Endpoint, Written{Hosts: hosts.Value[i : i+1]})
 		}
 	}
 	for application, bags := range m.Bags {
 		for _, bag := range bags.Value {
-			at := view{application, bag.RelationID, bag.Own}
-			seen := index.views[at]
-			seen.add(writing{
-				SharesSecret: bag.SharesSecret, AsksForSecrets: bag.AsksForSecrets,
-				applicationSeen: !bag.OfUnits, unitsSeen: bag.OfUnits,
+			add(dataPart{application, bag.RelationID, bag.Own}, bag.Endpoint, Written{
+				SharesSecret: bag.SharesSecret, AsksForSecrets: bag.AsksForSecrets, Seen: !bag.OfUnits, unitsSeen: bag.OfUnits,
 			})
-			index.views[at] = seen
-			if bag.Own {
-				ownEndpoint[at] = bag.Endpoint
-			}
 		}
 	}
-
 	for _, relation := range m.Status.Value.Relations {
 		if len(relation.Ends) != 2 {
 			continue
 		}
 		for i, near := range relation.Ends {
-			own := view{near.Application, relation.ID, true}
-			shown := view{relation.Ends[1-i].Application, relation.ID, false}
-			index.conductOf(near).add(index.isSettled(relation), index.views[own], index.views[shown])
-			delete(ownEndpoint, own)
-			toNear := view{near.Application, relation.ID, false}
-			ofFar := view{relation.Ends[1-i].Application, relation.ID, true}
-			if index.views[toNear].SharesSecret || index.views[ofFar].SharesSecret {
-				index.conductOf(near).GivenSecret = true
+			far := relation.Ends[1-i]
+			own, shown := dataPart{near.Application, relation.ID, true}, dataPart{far.Application, relation.ID, false}
+			index.conductOf(near).addRelation(index.isSettled(relation), index.parts[own], index.parts[shown])
+			if index.parts[own].SharesSecret || index.parts[shown].SharesSecret {
+				index.conductOf(far).GivenSecret = true
 			}
+			delete(ownEndpoint, own)
 		}
 	}
 	// A status may leave out the relations that consumers of its offers have made.
-	unlisted := slices.SortedFunc(maps.Keys(ownEndpoint), func(a, b view) int { return a.relationID - b.relationID })
+	unlisted := slices.SortedFunc(maps.Keys(ownEndpoint), func(a, b dataPart) int { return a.relationID - b.relationID })
 	for _, own := range unlisted {
-		end := state.RelationEnd{Application: own.shownTo, Endpoint: ownEndpoint[own]}
-		index.conductOf(end).add(false, index.views[own])
+		index.conductOf(state.RelationEnd{Application: own.shownTo, Endpoint: ownEndpoint[own]}).add(index.parts[own])
 	}
 	return index
 }
@@ -180,12 +167,12 @@ func (s Side) localConduct() Conduct {
 }
 
 // shown gives what the side was shown of some relations: its own data, or the other end's.
-func (s Side) shown(own bool, relationIDs ...int) (w writing) {
+func (s Side) shown(own bool, relationIDs ...int) (w Written) {
 	if s.Hidden {
 		return w
 	}
 	for _, id := range relationIDs {
-		w.add(s.Model.index().data().views[view{s.Name, id, own}])
+		w.add(s.Model.index().data().parts[dataPart{s.Name, id, own}])
 	}
 	return w
 }
@@ -198,8 +185,8 @@ func (l *Link) Conduct() (ofConsumer, ofOffered Conduct) {
 	consumer, offered := SidesOf(l)
 	connections := l.connectionIDs(consumer, offered)
 	settled := l.Consuming.index().data().isSettled(l.relation) && !offered.isBusy()
-	ofConsumer.add(settled, offered.shown(false, connections...), consumer.shown(true, l.relation.ID))
-	ofOffered.add(settled, consumer.shown(false, l.relation.ID), offered.shown(true, connections...))
+	ofConsumer.addRelation(settled, offered.shown(false, connections...), consumer.shown(true, l.relation.ID))
+	ofOffered.addRelation(settled, consumer.shown(false, l.relation.ID), offered.shown(true, connections...))
 	return ofConsumer, ofOffered
 }
 
@@ -209,7 +196,7 @@ func (l *Link) connectionIDs(consumer, offered Side) []int {
 	if !l.ConnectionsListed() {
 		return offered.consumersGivenTheSame()
 	}
-	all := lists.Map(l.Connections(), func(c state.Connection) int { return c.RelationID })
+	all := lists.Map(l.Connections(), ConnectionID)
 	application, _ := consumer.Application()
 	isOwn := func(p state.Published) bool {
 		return p.Host == application.Address || isUnitAddress(application, p.Host)

@@ -4,7 +4,6 @@ import (
 	"net"
 	"slices"
 	"strconv"
-	"sync"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
@@ -98,8 +97,7 @@ func (g *Graph) connectedBetween(consuming, offering *Model) bool {
 	if !g.holds(consuming) || !g.holds(offering) {
 		return find() // a stand-in, or another graph's reading, adds evidence of its own
 	}
-	answer, _ := g.connections.LoadOrStore(RouteKeyOf(consuming, offering), sync.OnceValue(find))
-	return answer.(func() bool)()
+	return g.connections.get(RouteKeyOf(consuming, offering), find)
 }
 
 // RouteKey is equal for pairs of models whose relations take the same route.

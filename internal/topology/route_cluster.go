@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -105,9 +106,7 @@ func HostRoutes(from, into *Model) bool {
 
 func (c *Controller) clusterIPs() []string {
 	advertised := c.Advertised().Addresses
-	return slices.DeleteFunc(slices.Clone(advertised), func(a string) bool {
-		return c.Class(a, advertised) != state.ClusterIP
-	})
+	return lists.Filter(advertised, func(a string) bool { return c.Class(a, advertised) == state.ClusterIP })
 }
 
 // IsClusterIP reports whether an application's address in status is its cluster IP. Status

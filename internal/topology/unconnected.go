@@ -22,8 +22,7 @@ func (u PossibleUser) String() string { return u.Model.Ref.String() + "." + u.Co
 // A migration to 3.6 loses an offer's connections, and Juju then removes it without complaint.
 func (g *Graph) PossibleUsers(offering *Model, url juju.OfferURL) []PossibleUser {
 	var users []PossibleUser
-	g.indexingConsumers.Do(g.indexConsumers)
-	for _, model := range g.consumers[pathOf(url)] {
+	for _, model := range g.modelsWithSAASLike(url) {
 		ties := g.ties(model, offering, url)
 		for _, saas := range slices.Concat(ties.Ours, ties.inDoubt()) {
 			if saas.Fault == state.SAASTerminated {
@@ -37,13 +36,17 @@ func (g *Graph) PossibleUsers(offering *Model, url juju.OfferURL) []PossibleUser
 	return users
 }
 
-func (g *Graph) indexConsumers() {
-	g.consumers = map[offerPath][]*Model{}
-	for _, model := range g.Models {
-		for path := range model.index().saas {
-			g.consumers[path] = append(g.consumers[path], model)
+// modelsWithSAASLike lists those in which SAASesNamedLike finds one.
+func (g *Graph) modelsWithSAASLike(url juju.OfferURL) []*Model {
+	g.indexingConsumers.Do(func() {
+		g.consumers = map[offerPath][]*Model{}
+		for _, model := range g.Models {
+			for path := range model.index().saas {
+				g.consumers[path] = append(g.consumers[path], model)
+			}
 		}
-	}
+	})
+	return g.consumers[pathOf(url)]
 }
 
 // UnconnectedRelations counts the relations that other models have on an offer's endpoints, and for which no offer lists

@@ -12,9 +12,9 @@ func TestEvidenceOutranksTheCatalogueAndThatAGuess(t *testing.T) {
 	const unlisted, onRequest, always, never = "in-house", "postgresql_client", "ldap", "http"
 	type conduct = topology.Conduct
 	var (
-		shares  = conduct{SharesSecret: true}
+		shares  = conduct{Written: topology.Written{SharesSecret: true}}
 		settled = conduct{Settled: true, RequestSettled: true}
-		asks    = conduct{Settled: true, RequestSettled: true, AsksForSecrets: true}
+		asks    = conduct{Settled: true, RequestSettled: true, Written: topology.Written{AsksForSecrets: true}}
 	)
 	for summary, test := range map[string]struct {
 		name, charm string
