@@ -118,16 +118,9 @@ type mover struct {
 
 func newMover(request manifest.Move, graph *topology.Graph) *mover {
 	moving := &Moving{Request: request, Old: graph.Targets[request.Old.Model].Model}
-	m := &mover{planner: newPlanner(graph, Move), Moving: moving}
-	m.Plan.Moving, m.next = moving, graph.Targets[request.New.Model].Model
-	if m.Old != nil {
-		m.Request.Old.Model = m.Old.Ref
-		m.models[m.Old.Ref] = m.Old
-	}
-	if m.next != nil {
-		m.Request.New.Model = m.next.Ref
-		m.models[m.next.Ref] = m.next
-	}
+	moving.Request.Old, moving.Request.New = fullURL(graph, request.Old), fullURL(graph, request.New)
+	m := &mover{planner: newPlanner(graph, Move), Moving: moving, next: graph.Targets[request.New.Model].Model}
+	m.Plan.Moving = moving
 	return m
 }
 

@@ -223,7 +223,6 @@ func (m *mover) keepSAASesInDoubt() {
 }
 
 func (m *mover) addLinked(link *topology.Link, use modelUse) {
-	m.models[link.Consuming.Ref] = link.Consuming
 	known := func(c *MovedConsumer) bool { return c.OldLink == link }
 	if len(m.Request.Consumers) > 0 && slices.ContainsFunc(m.Consumers, known) {
 		return // named twice, with and without its endpoint
@@ -259,12 +258,11 @@ func (m *mover) via(found state.Fact[[]netip.Prefix]) state.Fact[[]netip.Prefix]
 // its model has consumed the new offer, as it has wherever a move was cut short.
 func (m *mover) findNamed(application juju.ApplicationRef) {
 	at := requestEntry{offer: m.Request.New, consumer: application}
-	model := m.graph.Targets[application.Model].Model
+	model := m.model(at, application.Model)
 	if model == nil {
-		m.model(at, application.Model)
 		return
 	}
-	application.Model, at.consumer.Model, m.models[model.Ref] = model.Ref, model.Ref, model
+	application.Model, at.consumer.Model = model.Ref, model.Ref
 	if !m.hasApplication(at, model, application.Name) {
 		return
 	}
@@ -294,7 +292,6 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 }
 
 func (m *mover) addUnlinked(application juju.ApplicationRef, use modelUse, via state.Fact[[]netip.Prefix]) *MovedConsumer {
-	m.models[use.model.Ref] = use.model
 	consumer := &MovedConsumer{Application: application, Via: m.via(via)}
 	if len(use.old.Ours) == 1 {
 		consumer.OldSAAS = use.old.Ours[0].Name

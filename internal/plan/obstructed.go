@@ -30,7 +30,7 @@ func (p *planner) obstruct(relation *Relation, want manifest.ConsumerRequest) {
 // obstructUnresolved keeps the consumers whose two models were found, and whose endpoints were not.
 // obstructed has those of the offer's relations that have been kept already.
 func (p *planner) obstructUnresolved(request *manifest.OfferRequest, obstructed []*Relation) {
-	offering := p.models[request.URL.Model]
+	offering := p.graph.ModelNamed(request.URL.Model)
 	if offering == nil {
 		return
 	}
@@ -43,7 +43,7 @@ func (p *planner) obstructUnresolved(request *manifest.OfferRequest, obstructed 
 		resolved[relation.Consumer] = true
 	}
 	for _, want := range request.Consumers {
-		consuming := p.models[want.Application.Model]
+		consuming := p.graph.ModelNamed(want.Application.Model)
 		if consuming == nil || resolved[want.Application] {
 			continue
 		}

@@ -166,7 +166,7 @@ func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferR
 		return false
 	}
 	return slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
-		consuming := p.models[c.Application.Model]
+		consuming := p.graph.ModelNamed(c.Application.Model)
 		return consuming != nil && len(live(p.graph.Consumption(consuming, model, request.URL).Proven())) > 0
 	})
 }

@@ -145,8 +145,7 @@ func (p *Plan) Order() { p.Steps = step.NewSet(p.Steps).Ordered() }
 
 type planner struct {
 	*Plan
-	graph  *topology.Graph
-	models map[juju.ModelRef]*topology.Model // by full name
+	graph *topology.Graph
 	// ignore lists the checks that the whole run waives.
 	ignore []manifest.CheckID
 	// claimed holds the SAASes that are to exist. The described entries are of things as they are.
@@ -164,7 +163,7 @@ type relationID struct {
 
 func newPlanner(graph *topology.Graph, goal Goal) *planner {
 	return &planner{
-		Plan: &Plan{Goal: goal}, graph: graph, models: map[juju.ModelRef]*topology.Model{},
+		Plan: &Plan{Goal: goal}, graph: graph,
 		claimed: map[claim]*SAAS{}, planned: map[relationID]bool{},
 		described: map[offerEntry]*Offer{}, describedSAAS: map[saasEntry]*SAAS{},
 	}

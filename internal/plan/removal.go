@@ -49,12 +49,12 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	ref := request.URL.Model
 	target, controller := p.graph.Targets[ref], p.graph.Controllers[ref.Controller]
-	if p.models[ref] != nil || len(target.Candidates) > 1 || controller == nil {
+	if p.graph.ModelNamed(ref) != nil || len(target.Candidates) > 1 || controller == nil {
 		return nil
 	}
 	var owners []string
 	for _, want := range request.Consumers {
-		if model := p.models[want.Application.Model]; model != nil {
+		if model := p.graph.ModelNamed(want.Application.Model); model != nil {
 			for _, saas := range model.SAASesNamedLike(request.URL) {
 				url := request.URL
 				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)

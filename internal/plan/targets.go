@@ -17,7 +17,6 @@ func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 	resolve := func(ref *juju.ModelRef) {
 		if model := p.graph.ModelNamed(*ref); model != nil {
 			*ref = model.Ref
-			p.models[model.Ref] = model
 		}
 	}
 	request.Offers = slices.Clone(request.Offers)
@@ -34,7 +33,7 @@ func (p *planner) resolveModels(request manifest.Request) manifest.Request {
 
 // model gives the one model that ref means, or records why there is none.
 func (p *planner) model(at requestEntry, ref juju.ModelRef) *topology.Model {
-	if model := p.models[ref]; model != nil {
+	if model := p.graph.ModelNamed(ref); model != nil {
 		return model
 	}
 	switch target := p.graph.Targets[ref]; {

@@ -78,16 +78,8 @@ func MakeTerraform(file *terraform.File, ignore []manifest.CheckID, graph *topol
 	return p.Plan, nil
 }
 
-// fullName is the name under which the planner has a model.
-func (t *Terraform) fullName(ref juju.ModelRef) juju.ModelRef {
-	if model := t.After.Targets[ref].Model; model != nil {
-		return model.Ref
-	}
-	return ref
-}
-
 func (t *Terraform) keyOf(offer juju.OfferURL, consumer juju.ApplicationRef) resourceKey {
-	offer.Model, consumer.Model, consumer.Endpoint = t.fullName(offer.Model), t.fullName(consumer.Model), ""
+	offer.Model, consumer.Model, consumer.Endpoint = fullName(t.After, offer.Model), fullName(t.After, consumer.Model), ""
 	return resourceKey{offer, consumer}
 }
 
@@ -195,7 +187,7 @@ func (p *planner) nameSAASesOfPlanned() {
 
 // nameInUse says why a model cannot have a SAAS of that name for an offer. It is nil if it can.
 func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason {
-	model := p.models[saas.Model]
+	model := p.graph.ModelNamed(saas.Model)
 	if model == nil {
 		return nil
 	}
@@ -203,7 +195,7 @@ func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason 
 		return NameOfApplication{Name: saas.Name}
 	}
 	existing, exists := model.Status.Value.SAAS[saas.Name]
-	offering := p.models[url.Model]
+	offering := p.graph.ModelNamed(url.Model)
 	var ties topology.Ties
 	if offering != nil {
 		ties = p.graph.Consumption(model, offering, url).Ties
