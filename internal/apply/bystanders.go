@@ -6,12 +6,10 @@ package apply
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
-	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
@@ -221,18 +219,16 @@ func hasStopped(verdict topology.Assessment) bool {
 		verdict.Cause != topology.CauseHookRunning
 }
 
-const workedBefore = "%s worked when the run began, and was not to be changed: %s"
-
 func linkNotes(link *topology.Link) []step.Note {
 	switch verdict := link.Assess(); {
 	case verdict.Health == topology.HealthAbsent:
 		offer := link.URL.String() + ":" + link.SAAS.Endpoint
 		apply := command.Xrel("apply", offer, link.Consumer.String(), "--saas", link.SAAS.Application)
 		remake := command.Advise("Unless somebody meant to remove it, make it again, with any --via that it had:")
-		fixes := []command.Fix{remake.Run(apply).AsConditional()}
-		return []step.Note{harmed(link.String(), "it has gone", finding.Finding{Fixes: fixes})}
+		return []step.Note{harmed(link.String(), "it has gone").Fixing(remake.Run(apply).AsConditional())}
 	case hasStopped(verdict):
-		return []step.Note{harmed(link.String(), verdict.Detail, diagnose.Link(link, verdict))}
+		diagnosis := diagnose.Link(link, verdict)
+		return []step.Note{harmed(link.String(), verdict.Detail).Because(diagnosis.Why, diagnosis.Fixes...)}
 	case verdict.Health == topology.HealthUnknown:
 		return []step.Note{notSeenAgain(link.String(), verdict.Detail)}
 	}
@@ -257,14 +253,13 @@ func connectionNotes(graph *topology.Graph, was topology.LooseConnection) []step
 	}
 	status := command.Advise("This says more:").Run(command.Xrel("status", was.Offer.URL.String()))
 	name := graph.ModelNames().Describe(was.Connection) + " on " + was.Offer.URL.String()
-	return []step.Note{harmed(name, detail, finding.Finding{Fixes: []command.Fix{status}})}
+	return []step.Note{harmed(name, detail).Fixing(status)}
 }
 
-func harmed(name, detail string, diagnosis finding.Finding) step.Note {
-	explanation := step.Explanation{Why: diagnosis.Why, Fixes: diagnosis.Fixes}
-	return step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf(workedBefore, name, detail), Explanation: explanation}
+func harmed(name, detail string) step.Note {
+	return step.Notef(step.Incomplete, "%s worked when the run began, and was not to be changed: %s", name, detail)
 }
 
 func notSeenAgain(name, why string) step.Note {
-	return step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("cannot see whether the run has harmed %s: %s", name, why)}
+	return step.Notef(step.Incomplete, "cannot see whether the run has harmed %s: %s", name, why)
 }

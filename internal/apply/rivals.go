@@ -5,7 +5,6 @@ package apply
 // SAAS, which it consumed before it removed anything, and later its relation.
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -94,9 +93,7 @@ func (h *handover) rivalNotes(graph *topology.Graph) []step.Note {
 	model := h.next.Model.Ref
 	status := command.Advise("Ask who else is changing that model. This shows what it has now:").
 		Run(command.Xrel("status", model.String()))
-	return []step.Note{{
-		Weight:      step.Incomplete,
-		Detail:      fmt.Sprintf("someone else related %s of %s to %s during the move", h.next.Consumer, model, prose.List(rivals)),
-		Explanation: step.Explanation{Why: "Two moves may have overlapped.", Fixes: []command.Fix{status}},
-	}}
+	const format = "someone else related %s of %s to %s during the move"
+	note := step.Notef(step.Incomplete, format, h.next.Consumer, model, prose.List(rivals))
+	return []step.Note{note.Because("Two moves may have overlapped.", status)}
 }

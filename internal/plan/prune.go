@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -54,10 +53,9 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	}
 	for _, spared := range p.Spared() {
 		if spared.InDoubt {
-			note := step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("%s stays, since %s", spared, spared.Reason)}
-			note.Why = "A model has two names if it has migrated, or if a JAAS shows it too. " +
+			const why = "A model has two names if it has migrated, or if a JAAS shows it too. " +
 				"Give the manifest the name that is shown here, or take it away with juju-xrel remove or revoke."
-			p.Unmet = append(p.Unmet, note)
+			p.Unmet = append(p.Unmet, step.Notef(step.Incomplete, "%s stays, since %s", spared, spared.Reason).Because(why))
 		}
 	}
 	p.dropNeedlessSteps()
@@ -103,12 +101,11 @@ func (p *planner) noteUnpruned(offer *Offer) {
 	}
 	if staying > 0 {
 		const format = "offer %s keeps %s that the manifest does not list, and that cannot be removed from here"
-		detail := fmt.Sprintf(format, offer.URL, prose.Count(staying, "connection"))
-		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
+		p.Unmet = append(p.Unmet, step.Notef(step.Incomplete, format, offer.URL, prose.Count(staying, "connection")))
 	}
 	for _, link := range offer.Surplus.Unconnected {
-		detail := fmt.Sprintf("%s -> %s stays, since the offer lists no connection for it", link.Consumer, offer.URL)
-		p.Unmet = append(p.Unmet, step.Note{Weight: step.Incomplete, Detail: detail})
+		const format = "%s -> %s stays, since the offer lists no connection for it"
+		p.Unmet = append(p.Unmet, step.Notef(step.Incomplete, format, link.Consumer, offer.URL))
 	}
 	p.noteUndecided(offer.Model, offer.URL, func(user topology.PossibleUser) bool {
 		store, application := p.graph.Store, juju.ApplicationRef{Model: user.Model.Ref, Name: user.Consumer.Application}
@@ -147,8 +144,7 @@ func (p *planner) pruneGrants(offer, listed *Offer) {
 func (p *planner) noteHeldThroughEveryone(listed *Offer, lowered juju.OfferAccess) {
 	for _, grant := range listed.Grants {
 		if !grant.Pending() && grant.Access > max(grant.Had, lowered) {
-			note := step.Note{Weight: step.Incomplete}
-			note.Detail = fmt.Sprintf("%s has %s on %s only through %s", grant.User, grant.Access, listed.URL, juju.Everyone)
+			note := step.Notef(step.Incomplete, "%s has %s on %s only through %s", grant.User, grant.Access, listed.URL, juju.Everyone)
 			note.Why = "JAAS stores no grant of a level that is held already. Run this again once that is lowered."
 			p.Unmet = append(p.Unmet, note)
 		}

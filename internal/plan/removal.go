@@ -173,13 +173,11 @@ func (p *planner) noteUnverified(offer *Offer, model *topology.Model, want *mani
 		for _, found := range fits(model, want, []string{saas.Name}) {
 			byHand := command.Advise("If that name means %s:", offer.URL.Model.Controller).
 				Run(command.RemoveRelation(model.Ref, found.relation.ID)).Risking(command.LosesData).AsConditional()
-			note := step.Note{Weight: step.Incomplete}
-			note.Detail = fmt.Sprintf("%s.%s stays related to SAAS %s, which has the URL %s",
+			note := step.Notef(step.Incomplete, "%s.%s stays related to SAAS %s, which has the URL %s",
 				model.Ref, found.near, saas.Name, saas.URL)
-			note.Why = fmt.Sprintf("%s has a connection from that model, and %s could not show whether the SAAS is its own.",
+			why := fmt.Sprintf("%s has a connection from that model, and %s could not show whether the SAAS is its own.",
 				offer.URL, saas.URL.Model.Controller)
-			note.Fixes = []command.Fix{byHand}
-			p.Unmet = append(p.Unmet, note)
+			p.Unmet = append(p.Unmet, note.Because(why, byHand))
 		}
 	}
 }

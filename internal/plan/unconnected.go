@@ -32,14 +32,9 @@ func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers
 			continue
 		}
 		remove := append(RemoveCommands([]*topology.Link{link})[0], "--saas", user.SAAS.Name)
-		p.Unmet = append(p.Unmet, step.Note{
-			Weight: step.Incomplete,
-			Detail: fmt.Sprintf("%s stays: its SAAS names %s, which lists no connection for it", user, url),
-			Explanation: step.Explanation{
-				Why:   "Without one, only a name says that the relation is with this offer.",
-				Fixes: []command.Fix{command.Advise("If it is to go:").Run(remove).Risking(command.LosesData)},
-			},
-		})
+		fix := command.Advise("If it is to go:").Run(remove).Risking(command.LosesData)
+		note := step.Notef(step.Incomplete, "%s stays: its SAAS names %s, which lists no connection for it", user, url)
+		p.Unmet = append(p.Unmet, note.Because("Without one, only a name says that the relation is with this offer.", fix))
 	}
 }
 
@@ -51,9 +46,8 @@ func (p *planner) noteUnseen(model *topology.Model, url juju.OfferURL) {
 		return
 	}
 	for _, users := range p.unseenUsers(model, offer) {
-		note := step.Note{Weight: step.Incomplete, Detail: fmt.Sprintf("%s may stay on %s", users, url)}
-		note.Why = "No offer lists a connection for it, so only its own model can say which offer it uses."
-		p.Unmet = append(p.Unmet, note)
+		const why = "No offer lists a connection for it, so only its own model can say which offer it uses."
+		p.Unmet = append(p.Unmet, step.Notef(step.Incomplete, "%s may stay on %s", users, url).Because(why))
 	}
 }
 
@@ -97,12 +91,6 @@ func (p *planner) unconnectedUsers(offer *Offer) []string {
 // keptForUnconnected tells of a grant that a prune leaves because it may be what renews such relations.
 func keptForUnconnected(url juju.OfferURL, user string, relations []string) step.Note {
 	revoke := command.Advise("If none of them is this user's:").Run(command.Xrel("revoke", url.String(), user))
-	return step.Note{
-		Weight: step.Incomplete,
-		Detail: fmt.Sprintf("the grant to %s stays on %s, since %s may rely on it", user, url, prose.List(relations)),
-		Explanation: step.Explanation{
-			Why:   "Only a connection names the user behind a relation, and the offer lists none for it.",
-			Fixes: []command.Fix{revoke.AsConditional()},
-		},
-	}
+	return step.Notef(step.Incomplete, "the grant to %s stays on %s, since %s may rely on it", user, url, prose.List(relations)).
+		Because("Only a connection names the user behind a relation, and the offer lists none for it.", revoke.AsConditional())
 }

@@ -185,12 +185,10 @@ func (s *Relate) doubts(look Look, user string) []Note {
 	if len(unseen) == 0 {
 		return nil
 	}
-	note := Note{Weight: Doubt}
-	note.Detail = "someone else made relation " + s.Target() + " first, and nothing shows that it is " +
-		strings.Join(unseen, " and ")
-	note.Why = "Juju keeps the via and the user with which a relation was first made."
-	note.Fixes = []command.Fix{{Advice: "Ask who else is changing " + s.Model.Ref.String() + "."}}
-	return []Note{note}
+	const format = "someone else made relation %s first, and nothing shows that it is %s"
+	note := Notef(Doubt, format, s.Target(), strings.Join(unseen, " and "))
+	ask := command.Advise("Ask who else is changing %s.", s.Model.Ref)
+	return []Note{note.Because("Juju keeps the via and the user with which a relation was first made.", ask)}
 }
 
 func (s *Relate) health(look Look, user string) topology.Assessment {

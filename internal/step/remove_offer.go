@@ -84,14 +84,13 @@ func (s *RemoveOffer) report(look Look) Report {
 	model := look.Graph.Current(s.Model)
 	found := model.Offer(s.URL.Name)
 	stays := func(weight Weight, why string) Report {
-		detail := fmt.Sprintf("offer %s stays%s", s.URL, labelled(": ", why))
-		return Report{Notes: []Note{{Weight: weight, Detail: detail}}}
+		return Notef(weight, "offer %s stays%s", s.URL, labelled(": ", why)).report()
 	}
 	switch {
 	case look.Delivery.Ours():
 		return Report{}
 	case !model.Offers.Known():
-		return Report{Notes: []Note{s.offeringUnread(model)}}
+		return s.offeringUnread(model).report()
 	case s.Kept != "" && (found != nil || s.plannedOffer() == nil):
 		return stays(Incomplete, s.Kept)
 	case model.OfferExistsUnlisted(s.URL.Name):

@@ -2,7 +2,6 @@ package step
 
 import (
 	"context"
-	"fmt"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
@@ -135,7 +134,7 @@ func (s *RemoveRelation) report(look Look) Report {
 		note := s.remains(look.Graph, seen)
 		if look.Delivery == NotSent && (seen == inConsumer || seen == cutOff) {
 			// Nothing holds it in place, so there is no hook to mend and nothing to force.
-			note = Note{Weight: Slow, Detail: fmt.Sprintf("relation %s stays in %s", s.Target(), s.Model.Ref)}
+			note = Notef(Slow, "relation %s stays in %s", s.Target(), s.Model.Ref)
 		}
 		notes = append(notes, note)
 		health.Detail = notes[0].Detail
@@ -155,8 +154,7 @@ func (s *RemoveRelation) seesConnections(offering *topology.Model) bool {
 }
 
 func (p Place) offeringUnread(offering *topology.Model) Note {
-	detail := fmt.Sprintf("the side of offer %s was not cleaned or confirmed: %s", p.URL, offering.Offers.Why())
-	return Note{Weight: Incomplete, Detail: detail}
+	return Notef(Incomplete, "the side of offer %s was not cleaned or confirmed: %s", p.URL, offering.Offers.Why())
 }
 
 // failedHook finds a unit whose failed hook holds the relation in place, and gives its model.
@@ -182,35 +180,24 @@ func (s *RemoveRelation) failedHook(g *topology.Graph) (topology.Assessment, juj
 }
 
 func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
-	model, note := s.Model.Ref, Note{Weight: Slow}
-	if hook, in := s.failedHook(g); hook.Unit != "" && seen != consumerUnread {
-		note.Detail = fmt.Sprintf("relation %s of %s cannot finish leaving: %s", s.Target(), model, hook.Detail)
-		note.Fixes = command.HookLogFixes(in, hook.Unit)
-		return note
-	}
-	switch seen {
-	case inConsumer:
-		note.Detail = fmt.Sprintf("relation %s may still be in %s", s.Target(), model)
-		const advice = "a unit that cannot finish its departure hooks holds a relation in place"
-		note.Fixes = []command.Fix{command.Advise(advice).Run(command.DebugLog(model))}
-	case cutOff:
+	model, status := s.Model.Ref, g.Current(s.Model).Status
+	switch hook, in := s.failedHook(g); {
+	case seen == consumerUnread:
+		return Notef(weightOfUnread(status.Err()), "cannot read %s: %s", model, status.Why())
+	case hook.Unit != "":
+		return Notef(Slow, "relation %s of %s cannot finish leaving: %s", s.Target(), model, hook.Detail).
+			Fixing(command.HookLogFixes(in, hook.Unit)...)
+	case seen == inConsumer:
+		log := command.Advise("a unit that cannot finish its departure hooks holds a relation in place").Run(command.DebugLog(model))
+		return Notef(Slow, "relation %s may still be in %s", s.Target(), model).Fixing(log)
+	case seen == cutOff:
 		const format = "relation %s cannot leave %s while %s cannot reach %s"
-		note.Detail = fmt.Sprintf(format, s.Target(), model, model.Controller, s.URL.Model.Controller)
-		note.Fixes = []command.Fix{
-			command.Advise("Restore the connection between the controllers, and the removal finishes by itself."),
-			command.ForceSAASFix(model, s.SAAS.Application),
-		}
-	case inOffer:
-		note.Detail = fmt.Sprintf("offer %s still lists a connection from %s", s.URL, model)
-		note.Fixes = command.ClearLeftoversFixes(g.Consumption(s.Model, s.Offering, s.URL))
-	default:
-		status := g.Current(s.Model).Status
-		note.Weight, note.Detail = Incomplete, fmt.Sprintf("cannot read %s: %s", model, status.Why())
-		if state.NoAnswer(status.Err()) {
-			note.Weight = Unreachable
-		}
+		restore := command.Advise("Restore the connection between the controllers, and the removal finishes by itself.")
+		return Notef(Slow, format, s.Target(), model, model.Controller, s.URL.Model.Controller).
+			Fixing(restore, command.ForceSAASFix(model, s.SAAS.Application))
 	}
-	return note
+	return Notef(Slow, "offer %s still lists a connection from %s", s.URL, model).
+		Fixing(command.ClearLeftoversFixes(g.Consumption(s.Model, s.Offering, s.URL))...)
 }
 
 func (s *RemoveRelation) Diff() DiffLine {

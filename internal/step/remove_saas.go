@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
@@ -130,23 +129,20 @@ func (s *RemoveSAAS) judge(look Look) Progress {
 }
 
 func (s *RemoveSAAS) report(look Look) Report {
-	note := Note{Weight: Slow}
+	note := Notef(Slow, "SAAS %s may still be in %s", s.SAAS, s.Model.Ref)
 	status := look.Graph.Current(s.Model).Status
 	switch {
 	case look.Delivery == Spared || s.hasGone(look.Graph):
 		return Report{}
 	case state.NoAnswer(status.Err()):
-		note.Weight = Unreachable
-		note.Detail = fmt.Sprintf("cannot read %s: %s", s.Model.Ref, status.Why())
+		note = Notef(Unreachable, "cannot read %s: %s", s.Model.Ref, status.Why())
 	case look.Delivery == NotSent:
-		note.Detail = fmt.Sprintf("SAAS %s stays in %s", s.SAAS, s.Model.Ref)
-	default:
-		note.Detail = fmt.Sprintf("SAAS %s may still be in %s", s.SAAS, s.Model.Ref)
+		note = Notef(Slow, "SAAS %s stays in %s", s.SAAS, s.Model.Ref)
 	}
 	if status.Value.SAAS[s.SAAS].Dying {
 		note.Why, note.Fixes = command.StuckSAAS(s.Model, s.Offering, s.SAAS)
 	}
-	return Report{Notes: []Note{note}}
+	return note.report()
 }
 
 func (s *RemoveSAAS) Diff() DiffLine {

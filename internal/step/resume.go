@@ -1,8 +1,6 @@
 package step
 
 import (
-	"fmt"
-
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -52,8 +50,7 @@ func (s *Resume) report(look Look) Report {
 	if !look.Delivery.Effective() || look.Reached {
 		return Report{}
 	}
-	detail := fmt.Sprintf("%s is not confirmed resumed in %s", s.Target(), s.Model.Ref)
-	return Report{Notes: []Note{{Weight: Slow, Detail: detail}}}
+	return Notef(Slow, "%s is not confirmed resumed in %s", s.Target(), s.Model.Ref).report()
 }
 
 // Explain covers both refusals, for which Juju has the same words.

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"fmt"
 	"slices"
 
 	"juju-xrel/internal/command"
@@ -24,61 +23,49 @@ func (s *Revoke) Wait(set *Set) Wait {
 func (s *Revoke) report(look Look, everyoneToo bool) Report {
 	model := look.Graph.Current(s.Model)
 	offer := model.Offer(s.URL.Name)
-	note := Note{Weight: Incomplete}
 	switch {
 	case look.Delivery == Spared && !s.surplus:
-		note.Detail = fmt.Sprintf("the access of %s to %s was not revoked", s.User, s.URL)
+		return Notef(Incomplete, "the access of %s to %s was not revoked", s.User, s.URL).report()
 	case look.Delivery == Spared && s.Had > juju.OfferConsume:
-		note.Detail = fmt.Sprintf("%s is still an admin of %s", s.User, s.URL)
-		note.Why = "A relation has started to use their grant. Another run lowers it to consume."
+		const why = "A relation has started to use their grant. Another run lowers it to consume."
+		return Notef(Incomplete, "%s is still an admin of %s", s.User, s.URL).Because(why).report()
 	case s.Pending() && look.Delivery == NotSent && !state.NoAnswer(model.Offers.Err()):
-		note.Weight, note.Detail = Slow, fmt.Sprintf("the grant to %s stays on %s", s.User, s.URL)
+		return Notef(Slow, "the grant to %s stays on %s", s.User, s.URL).report()
 	case look.Delivery != NotSent && !look.Delivery.Effective():
 		return Report{}
 	case !model.Offers.Known():
-		note.Detail = fmt.Sprintf("cannot confirm the access of %s to %s: %s", s.User, s.URL, model.Offers.Why())
-		if state.NoAnswer(model.Offers.Err()) {
-			note.Weight = Unreachable
-		}
+		const format = "cannot confirm the access of %s to %s: %s"
+		return Notef(weightOfUnread(model.Offers.Err()), format, s.User, s.URL, model.Offers.Why()).report()
 	case offer == nil:
 		return Report{}
-	default:
-		notes := s.remainingAccess(model, offer)
-		if len(notes) == 0 && !s.surplus {
-			notes = s.remainingRelations(look.Graph, offer, everyoneToo)
-		}
-		return Report{Notes: notes}
 	}
-	return Report{Notes: []Note{note}}
+	notes := s.remainingAccess(model, offer)
+	if len(notes) == 0 && !s.surplus {
+		notes = s.remainingRelations(look.Graph, offer, everyoneToo)
+	}
+	return Report{Notes: notes}
 }
 
 func (s *Revoke) remainingAccess(model *topology.Model, offer *state.Offer) []Note {
 	access := model.AccessTo(offer, s.User)
-	var rights []string
-	if !s.surplus {
-		rights = lists.Map(access.OtherRights(), topology.Right.Means)
-	}
-	note := Note{Weight: Incomplete}
-	stillListed := s.retained > s.To && access.Listed > s.To
-	switch {
-	case len(rights) > 0:
-		note.Detail = fmt.Sprintf("%s can still consume %s, %s", s.User, s.URL, prose.List(rights))
-	case s.surplus && stillListed, !s.surplus && s.retained >= juju.OfferConsume:
-		note.Detail = fmt.Sprintf("%s still has %s access to %s", s.User, s.retained, s.URL)
-		note.Why = "JAAS gives it by another route, such as a group or a role."
-		if s.surplus && access.Stored.Known() {
-			// What was stored has gone, and the next plan spares the rest.
-			note.Weight = Doubt
-		} else if s.surplus {
-			// The next plan would show the same step, so this must not pass for done.
-			note.Why += " Only its admins are shown that beforehand, so no prune of yours can take it or spare it."
-			const advice = "List %s: %s under the offer's grant, or have an admin of the JAAS run the prune."
-			note.Fixes = []command.Fix{command.Advise(advice, s.User, s.retained)}
-		}
-	default:
+	retained := Notef(Incomplete, "%s still has %s access to %s", s.User, s.retained, s.URL).
+		Because("JAAS gives it by another route, such as a group or a role.")
+	switch rights := lists.Map(access.OtherRights(), topology.Right.Means); {
+	case !s.surplus && len(rights) > 0:
+		return []Note{Notef(Incomplete, "%s can still consume %s, %s", s.User, s.URL, prose.List(rights))}
+	case !s.surplus && s.retained >= juju.OfferConsume:
+	case !s.surplus, s.retained <= s.To, access.Listed <= s.To:
 		return nil
+	case access.Stored.Known():
+		// What was stored has gone, and the next plan spares the rest.
+		retained.Weight = Doubt
+	default:
+		// The next plan would show the same step, so this must not pass for done.
+		retained.Why += " Only its admins are shown that beforehand, so no prune of yours can take it or spare it."
+		const advice = "List %s: %s under the offer's grant, or have an admin of the JAAS run the prune."
+		retained.Fixes = []command.Fix{command.Advise(advice, s.User, s.retained)}
 	}
-	return []Note{note}
+	return []Note{retained}
 }
 
 // remainingRelations tells of the user's relations that are still up, unless Juju is sure to refuse their renewal.
@@ -93,7 +80,7 @@ func (s *Revoke) remainingRelations(g *topology.Graph, offer *state.Offer, every
 	if everyoneToo && model.HidesEveryone() {
 		access.ViaEveryone, access.MayHoldUnlisted = none, ""
 	}
-	note := Note{Weight: Incomplete}
+	note := Notef(Incomplete, "%s still has %s up on %s", s.User, prose.Count(len(up), "relation"), s.URL)
 	switch renewal := access.Renewal(topology.RenewalSigns{}); {
 	case len(up) == 0:
 		return nil
@@ -104,7 +91,6 @@ func (s *Revoke) remainingRelations(g *topology.Graph, offer *state.Offer, every
 	default:
 		return nil
 	}
-	note.Detail = fmt.Sprintf("%s still has %s up on %s", s.User, prose.Count(len(up), "relation"), s.URL)
 	return []Note{note}
 }
 

@@ -85,8 +85,7 @@ func (s *Suspend) lagging(g *topology.Graph) (lag, bool) {
 	case !exists || relation.Status == state.Suspended:
 		return lag{}, false
 	case !relation.Status.IsSuspended() && link.Consumed().Fault == state.SAASNoPath:
-		note := Note{Weight: Slow}
-		note.Detail = fmt.Sprintf("%s has not heard that %s is suspended", consuming.Ref, s.Target())
+		note := Notef(Slow, "%s has not heard that %s is suspended", consuming.Ref, s.Target())
 		note.Why = "Its controller cannot reach the offering one. It follows once it can."
 		return lag{Note: note, lasting: true}, true
 	default:
@@ -95,16 +94,12 @@ func (s *Suspend) lagging(g *topology.Graph) (lag, bool) {
 }
 
 func unreadLag(model juju.ModelRef, err error) lag {
-	note := Note{Weight: Incomplete, Detail: fmt.Sprintf("cannot confirm the suspension in %s: %v", model, err)}
-	if state.NoAnswer(err) {
-		note.Weight = Unreachable
-	}
-	return lag{Note: note}
+	return lag{Note: Notef(weightOfUnread(err), "cannot confirm the suspension in %s: %v", model, err)}
 }
 
 // hookLag cannot tell which unit leads, so only an application with no working unit is sure to stay behind.
 func (s *Suspend) hookLag(model juju.ModelRef, status state.RelationStatus, application state.Application) lag {
-	note := Note{Weight: Slow, Detail: fmt.Sprintf("%s is still %s in %s", s.Target(), status, model)}
+	note := Notef(Slow, "%s is still %s in %s", s.Target(), status, model)
 	note.Why = "It is suspended only when the leader of " + application.Name + " has run the relation's broken hook."
 	note.Fixes = []command.Fix{command.Advise("The log may say what holds it up:").Run(command.DebugLog(model))}
 	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {

@@ -1,8 +1,11 @@
 package step
 
 import (
+	"fmt"
 	"time"
 
+	"juju-xrel/internal/command"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -78,6 +81,30 @@ type Note struct {
 	Weight Weight
 	Detail string
 	Explanation
+}
+
+// Notef gives a note whose detail is formatted.
+func Notef(weight Weight, format string, args ...any) Note {
+	return Note{Weight: weight, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Fixing adds what to do, for a note that needs no reason.
+func (n Note) Fixing(fixes ...command.Fix) Note { return n.Because("", fixes...) }
+
+// Because adds the reason, and what to do.
+func (n Note) Because(why string, fixes ...command.Fix) Note {
+	n.Explanation = Explanation{Why: why, Fixes: fixes}
+	return n
+}
+
+func (n Note) report() Report { return Report{Notes: []Note{n}} }
+
+// weightOfUnread is that of a note about a read which has failed.
+func weightOfUnread(err error) Weight {
+	if state.NoAnswer(err) {
+		return Unreachable
+	}
+	return Incomplete
 }
 
 // Weight is what a Note means for the run as a whole.
