@@ -72,7 +72,7 @@ func consumerAccess(in *Input, saas *plan.SAAS, relations []*plan.Relation) []Fi
 	if saas.Existing != nil {
 		findings = append(findings, mayGoOnConsuming(in, saas)...)
 	}
-	return lists.Map(findings, func(f Finding) Finding { return f.Affects(finding.Affecting(relations...)...) })
+	return finding.EachAffects(findings, finding.Affecting(relations...))
 }
 
 func renewalOf(offer *plan.Offer) renewal.Offer {
@@ -116,9 +116,7 @@ func connectedUsers(offer *plan.Offer) []Finding {
 	others := lists.Filter(offer.Existing.Connections.Value, func(c state.Connection) bool {
 		return !planned[c.Model] && topology.NamesUser(c)
 	})
-	return lists.Map(renewalOf(offer).JudgeAll(others, topology.RenewalSigns{}), func(f Finding) Finding {
-		return f.Affects(finding.AffectingOffer(offer, false))
-	})
+	return finding.EachAffects(renewalOf(offer).JudgeAll(others, topology.RenewalSigns{}), finding.AffectingOffer(offer))
 }
 
 // unnamedUser is for a SAAS without a listed connection, which alone names the user behind it.
@@ -163,15 +161,14 @@ func repairAccess(p *plan.Plan) []Finding {
 		findings = slices.Concat(findings, rights.MayGrant(offer), rights.GranteesExist(offer))
 	}
 	for _, user := range p.ConsumingUsers() {
-		for _, f := range rights.MayConsume(user.Offer, user.Name) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(user.Offer, true)))
-		}
+		found := rights.MayConsume(user.Offer, user.Name)
+		findings = append(findings, finding.EachAffects(found, finding.AffectingOfferStep(user.Offer))...)
 	}
 	return findings
 }
 
 func mayWriteTo(use modelUse) []Finding {
-	return lists.Map(rights.MayChangeRelations(use.model, nil), func(f Finding) Finding { return f.Affects(use.affected...) })
+	return finding.EachAffects(rights.MayChangeRelations(use.model, nil), use.affected)
 }
 
 func checkSuspensionAccess(in *Input) []Finding {
@@ -180,7 +177,7 @@ func checkSuspensionAccess(in *Input) []Finding {
 		// That a relation is suspended does not show here that its user has lost access.
 		signs := topology.RenewalSigns{Granting: plan.PendingGrants(user.Offer)}
 		if f, found := renewalOf(user.Offer).Judge(user.Name, signs); found {
-			findings = append(findings, f.Affects(finding.AffectingOffer(user.Offer, true)))
+			findings = append(findings, f.Affects(finding.AffectingOfferStep(user.Offer)))
 		}
 	}
 	return in.orPass(findings, "no step needs access that the user lacks")

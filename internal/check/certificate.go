@@ -54,7 +54,7 @@ func checkCertificate(in *Input) []Finding {
 		}
 		// Of a controller that is down, the report says that it was not read.
 		if f.Status != Unknown || c.Err() == nil {
-			findings = append(findings, f.Affects(affected[c]...))
+			findings = append(findings, f.Affects(affected[c]))
 		}
 	}
 	return findings
@@ -62,7 +62,7 @@ func checkCertificate(in *Input) []Finding {
 
 func affectedOf(offer *plan.Offer) []finding.Affected {
 	if len(offer.Relations) == 0 {
-		return []finding.Affected{finding.AffectingOffer(offer, false)}
+		return finding.AffectingOffer(offer)
 	}
 	return finding.Affecting(offer.Relations...)
 }

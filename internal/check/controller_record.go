@@ -205,5 +205,5 @@ func recordUnread(r network.UsedRoute, record topology.Record, why string) Findi
 	case record.Stored.Denied():
 		f = unread.Controller(r.Consumer, what, record.Stored.Err(), why)
 	}
-	return f.Affects(r.Affected()...)
+	return f.Affects(r.Affected())
 }

@@ -193,7 +193,7 @@ func (u *endpointUse) judge() (Finding, bool) {
 	default:
 		return Finding{}, false
 	}
-	return f.Affects(finding.AffectingRelate(added...)...), true
+	return f.Affects(finding.AffectingRelate(added...)), true
 }
 
 func (u *endpointUse) why() string {
@@ -294,7 +294,7 @@ func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Fin
 		f.Status, shutOut = Warn, u.wanted()
 		f.Why = "The charm has more relations than it is written for, and Juju will refuse any other."
 	}
-	return f.Affects(finding.AffectingRelate(shutOut...)...)
+	return f.Affects(finding.AffectingRelate(shutOut...))
 }
 
 func (u *endpointUse) otherEnd(r *plan.Relation) string {

@@ -81,5 +81,5 @@ func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
 	default:
 		f = Finding{Status: Pass, Subject: c.Name, Detail: c.Name + " dials other controllers without a proxy"}
 	}
-	return f.Affects(lists.FlatMap(routes, network.UsedRoute.Affected)...)
+	return f.Affects(lists.FlatMap(routes, network.UsedRoute.Affected))
 }

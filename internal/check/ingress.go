@@ -83,7 +83,7 @@ func judgeAllowList(model *topology.Model, relations []*plan.Relation) []Finding
 		return nil
 	}
 	unknown := unread.Model(model, "which subnets the model admits", allow.Err(), juju.ModelRead, notAllowed)
-	return []Finding{unknown.Affects(finding.Affecting(relations...)...)}
+	return []Finding{unknown.Affects(finding.Affecting(relations...))}
 }
 
 func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Finding {
@@ -97,7 +97,7 @@ func judgeNewSubnets(model *topology.Model, relations []*plan.Relation) []Findin
 		case len(r.Via) == 0 && !r.Model.Config.Known() && restricted:
 			unknown := unread.Model(r.Model, "the model's egress-subnets", r.Model.Config.Err(), juju.ModelRead,
 				notAllowed)
-			findings = append(findings, unknown.Affects(finding.Affecting(r)...))
+			findings = append(findings, unknown.Affects(finding.Affecting(r)))
 		case len(announced) == 0 && restricted:
 			findings = append(findings, Finding{
 				Status:  Unknown,
@@ -230,7 +230,7 @@ func closedPorts(server topology.Side, relations []*plan.Relation) []Finding {
 		return nil
 	case !read:
 		return []Finding{unread.Application(server, "whether the offered application has opened a port", why).
-			Affects(finding.Affecting(relations...)...)}
+			Affects(finding.Affecting(relations...))}
 	case len(application.Units) == 0 || slices.ContainsFunc(application.Units, hasOpenPort):
 		return nil
 	}

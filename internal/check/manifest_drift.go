@@ -56,9 +56,8 @@ func checkManifestDrift(in *Input) []Finding {
 		if !pruned.Grants {
 			surplus = append(surplus, unlistedGrants(offer)...)
 		}
-		for _, f := range append(surplus, hiddenGrants(in, offer)...) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offer, false)))
-		}
+		found := append(surplus, hiddenGrants(in, offer)...)
+		findings = append(findings, finding.EachAffects(found, finding.AffectingOffer(offer))...)
 		findings = slices.Concat(findings, otherVia(offer), otherUser(offer))
 	}
 	return in.orPass(findings, "the offers have no connection or grant that the manifest lacks")

@@ -75,7 +75,7 @@ func checkModelReady(in *Input) []Finding {
 func offeringUses(in *Input) []modelUse {
 	var uses []modelUse
 	for _, offer := range in.Offers {
-		affected := []finding.Affected{finding.AffectingOffer(offer, changesOffer(offer))}
+		affected := []finding.Affected{{Offer: offer, Pending: changesOffer(offer)}}
 		uses = append(uses, modelUse{model: offer.Model, affected: affected})
 	}
 	for model, relations := range lists.GroupBy(in.Wanted, plan.OfferingModel) {
@@ -83,8 +83,7 @@ func offeringUses(in *Input) []modelUse {
 	}
 	// A removal cleans the consuming side whatever state the other is in.
 	for _, offer := range lists.Filter(in.LeavingOffers, changesOffer) {
-		affected := []finding.Affected{finding.AffectingOffer(offer, true)}
-		uses = append(uses, modelUse{model: offer.Model, affected: affected, removal: true})
+		uses = append(uses, modelUse{model: offer.Model, affected: finding.AffectingOfferStep(offer), removal: true})
 	}
 	return uses
 }
@@ -109,7 +108,7 @@ func (use modelUse) life() []Finding {
 	default:
 		return nil
 	}
-	return []Finding{f.Affects(use.affected...)}
+	return []Finding{f.Affects(use.affected)}
 }
 
 // failIfPending is for what stops a change and harms nothing that exists.
@@ -138,7 +137,7 @@ func blocks(use modelUse, status finding.Status, why string) []Finding {
 	model := use.model
 	if !model.Blocks.Known() && finding.AnyPending(use.affected) {
 		f := unread.Model(model, "the model's blocks", model.Blocks.Err(), juju.ModelRead, why)
-		return []Finding{f.Affects(use.affected...)}
+		return []Finding{f.Affects(use.affected)}
 	}
 	covering := lists.Filter(model.Blocks.Value, func(b state.Block) bool {
 		return b.Kind == state.BlockAll || b.Kind == state.BlockRemove && use.removal
@@ -166,8 +165,7 @@ func dyingApplications(in *Input) []Finding {
 	var findings []Finding
 	for _, offer := range in.Offers {
 		offered := topology.Side{Model: offer.Model, Name: offer.Application, Hidden: offer.Application == ""}
-		affected := append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer, offer.Step.Pending()))
-		findings = append(findings, dyingApplication(offered, affected)...)
+		findings = append(findings, dyingApplication(offered, finding.AffectingWholeOffer(offer))...)
 	}
 	for _, r := range in.Wanted {
 		// An application that was not found is for the target check.
@@ -183,7 +181,7 @@ func dyingApplication(s topology.Side, affected []finding.Affected) []Finding {
 	application, read := s.Application()
 	switch {
 	case !read && (s.Hidden || !s.Model.Status.Known()):
-		return []Finding{unread.Application(s, "whether the offered application is being removed", why).Affects(affected...)}
+		return []Finding{unread.Application(s, "whether the offered application is being removed", why).Affects(affected)}
 	case !application.Dying:
 		return nil
 	}
@@ -230,7 +228,7 @@ func movedOffers(in *Input) []Finding {
 // stepUses lists the models that a plan changes, where no request of relations says which those are.
 func stepUses(p *plan.Plan) []modelUse {
 	return lists.Map(p.ChangedModels(), func(changed plan.ChangedModel) modelUse {
-		affected := lists.Map(changed.Offers, func(o *plan.Offer) finding.Affected { return finding.AffectingOffer(o, true) })
+		affected := lists.FlatMap(changed.Offers, finding.AffectingOfferStep)
 		return modelUse{model: changed.Model, affected: affected, removal: changed.Removes}
 	})
 }

@@ -47,7 +47,7 @@ func checkOfferConflict(in *Input) []Finding {
 			Why: step.DanglingOffer,
 			Fixes: []Fix{command.Advise("Use another offer name, such as %s, with --application (application: in a manifest).",
 				freeOffer(in, offer.Model.Ref, offer.URL.Name))},
-			Affected: append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer, false)),
+			Affected: append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer)...),
 		})
 	}
 	return in.orPass(findings, "no offer is repointed, and none loses an endpoint")

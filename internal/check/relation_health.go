@@ -52,7 +52,7 @@ func checkRelationHealth(in *Input) []Finding {
 		}
 		verdict := link.Assess()
 		if verdict.Confirmed == topology.ConfirmedConsumer {
-			findings = append(findings, offeringSideUnseen(link, verdict).Affects(finding.Affecting(r)...))
+			findings = append(findings, offeringSideUnseen(link, verdict).Affects(finding.Affecting(r)))
 		}
 		if verdict.Cause != topology.NoCause {
 			unhealthy = append(unhealthy, unhealthyRelation{r, link, verdict})
@@ -68,7 +68,7 @@ func checkRelationHealth(in *Input) []Finding {
 	for _, sideOf := range []func(*plan.Relation) topology.Side{plan.ConsumingSide, plan.OfferingSide} {
 		for s, relations := range lists.GroupBy(planned, sideOf) {
 			if f, unable := unableToJoin(s); unable && !reported[s.ApplicationName()] {
-				findings = append(findings, f.Affects(finding.Affecting(relations...)...))
+				findings = append(findings, f.Affects(finding.Affecting(relations...)))
 			}
 		}
 	}
@@ -166,7 +166,7 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 		f.Fixes = renewal.ResumeFixes(first.link, lists.FlatMap(links, (*topology.Link).Connections), links[1:]...)
 	default:
 	}
-	return f.Affects(finding.AffectingRelate(relations...)...)
+	return f.Affects(finding.AffectingRelate(relations...))
 }
 
 // unableToJoin warns of an application that has no unit to take part in a new relation.

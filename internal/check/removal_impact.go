@@ -5,7 +5,6 @@ import (
 
 	"juju-xrel/internal/check/impact"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
 )
@@ -26,10 +25,8 @@ func checkRemovalImpact(in *Input) []Finding {
 	traps := impact.OfTraps(in.Leaving)
 	switch goal := in.Plan.Goal; {
 	case in.Plan.Terraform != nil:
-		return lists.Map(impact.OfTerraform(in.Plan.Terraform), func(f Finding) Finding {
-			// Terraform would carry the removal out, so a failure bears on the whole run.
-			return f.Affects(finding.Affected{Pending: true})
-		})
+		// Terraform would carry the removal out, so a failure bears on the whole run.
+		return finding.EachAffects(impact.OfTerraform(in.Plan.Terraform), []finding.Affected{{Pending: true}})
 	case in.Plan.Moving != nil:
 		return slices.Concat(traps, impact.OfLikelyTies(in.Plan), impact.OfMove(in.Graph, in.Plan.Moving))
 	case goal == plan.Suspend:

@@ -177,7 +177,7 @@ func (in *Input) runAroundUnknownOfferers(c Check) []Finding {
 		return lists.Map(c.run(in), func(f Finding) Finding {
 			// No grant would help, since there is no user to give it to.
 			if f.Cause == finding.LackOfAccess && f.Denial.User == "" {
-				return unknownOfferer(unknown).Affects(f.Affected...)
+				return unknownOfferer(unknown).Affects(f.Affected)
 			}
 			return f
 		})

@@ -35,7 +35,7 @@ func (in *Input) failObstacles(obstacles []plan.Obstacle, explain func(*Input, p
 	return lists.Map(obstacles, func(o plan.Obstacle) Finding {
 		f := explain(in, o)
 		f.Status, f.Entries = Fail, []finding.RequestEntry{{Offer: o.Offer, Consumer: o.Consumer}}
-		return f.Affects(finding.Affecting(stopped[entryOf(o.Offer, o.Consumer)]...)...)
+		return f.Affects(finding.Affecting(stopped[entryOf(o.Offer, o.Consumer)]...))
 	})
 }
 

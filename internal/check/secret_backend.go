@@ -65,10 +65,10 @@ func checkSecretBackend(in *Input) []Finding {
 
 func judgeSecretStore(model *topology.Model, store topology.SecretStore, relations []*plan.Relation) Finding {
 	if !store.Known() {
-		return secretStoreUnread(model, store).Affects(finding.Affecting(relations...)...)
+		return secretStoreUnread(model, store).Affects(finding.Affecting(relations...))
 	}
 	if store.FailsPing && store.Reach != topology.Outside {
-		return stoppedBackend(model, store).Affects(finding.AffectingRelate(relations...)...)
+		return stoppedBackend(model, store).Affects(finding.AffectingRelate(relations...))
 	}
 	if store.Reach == topology.Inside {
 		detail := fmt.Sprintf("nothing keeps consuming units from the secrets of %s, in %s", model.Ref,
@@ -100,7 +100,7 @@ func judgeSecretStore(model *topology.Model, store topology.SecretStore, relatio
 	f.Detail = fmt.Sprintf("%s keeps its secrets in %s, which units of %s %s reach", model.Ref, secrets.DescribeStore(store),
 		prose.ListOf(readers, func(m *topology.Model) string { return m.Ref.String() }), verb)
 	f.Fixes = secrets.MoveFixes(model, store, readers...)
-	return f.Affects(finding.AffectingRelate(relations...)...)
+	return f.Affects(finding.AffectingRelate(relations...))
 }
 
 // stoppedBackend only warns, since the backend may be back before a unit needs it.

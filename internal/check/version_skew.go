@@ -30,9 +30,8 @@ func versionSkewCheck() Check {
 func checkVersionSkew(in *Input) []Finding {
 	var findings []Finding
 	for _, offer := range in.Offers {
-		for _, f := range untriedRelease(offer.Model) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offer, false)))
-		}
+		found := untriedRelease(offer.Model)
+		findings = append(findings, finding.EachAffects(found, finding.AffectingOffer(offer))...)
 	}
 	for _, r := range in.Wanted {
 		found := slices.Concat(untriedRelease(r.Offer.Model), untriedRelease(r.Model))
@@ -43,9 +42,7 @@ func checkVersionSkew(in *Input) []Finding {
 		} else {
 			found = append(found, releases.Faults(plan.OfferingSide(r), plan.ConsumingSide(r), r.Link())...)
 		}
-		for _, f := range found {
-			findings = append(findings, f.Affects(finding.Affecting(r)...))
-		}
+		findings = append(findings, finding.EachAffects(found, finding.Affecting(r))...)
 	}
 	if in.Doctor != nil {
 		findings = append(findings, releases.LaterFaults(in.Wanted)...)

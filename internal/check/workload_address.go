@@ -112,10 +112,10 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 		case len(dial.hosts) > 0:
 			found = server.UnusableHosts(dial.client.Model, dial.hosts)
 		case err != nil:
-			findings = append(findings, dial.unread(err).Affects(affectingDials(dial)...))
+			findings = append(findings, dial.unread(err).Affects(affectingDials(dial)))
 		case !plan.IsUnproven(dial.relation):
 			if !dial.seen && (len(sample) > 0 || server.Model.Kubernetes) {
-				doubts = append(doubts, dial.notShown().Affects(affectingDials(dial)...))
+				doubts = append(doubts, dial.notShown().Affects(affectingDials(dial)))
 			}
 		case len(sample) > 0:
 			found = predictedFaults(server, dial.client.Model, sample)
@@ -128,7 +128,7 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 	}
 	if len(faulty) > 0 {
 		unusable := published.Unusable(server, clientsOf(faulty), faults)
-		findings = append(findings, unusable.Affects(affectingDials(faulty...)...))
+		findings = append(findings, unusable.Affects(affectingDials(faulty...)))
 	}
 	if len(unseen) > 0 {
 		findings = append(findings, judgeUnseen(server, unseen)...)
@@ -189,7 +189,7 @@ func judgeUnseen(server topology.Side, dials []workloadDial) []Finding {
 	fact, found := server.CharmFact(catalog.ShortName)
 	mended := fact.Option != "" && published.HasOutsideAddress(server)
 	if found && server.Model.Kubernetes && !mended {
-		return []Finding{published.ShortNames(server, clientsOf(dials), fact).Affects(affectingDials(dials...)...)}
+		return []Finding{published.ShortNames(server, clientsOf(dials), fact).Affects(affectingDials(dials...))}
 	}
 	return judgeByPlacement(server, dials)
 }
@@ -205,12 +205,12 @@ func judgeByPlacement(server topology.Side, dials []workloadDial) []Finding {
 	if !server.Model.Listed && !server.Model.Controller.OnKubernetes(nil) {
 		const what = "whether the model is on Kubernetes"
 		unknown := unread.Model(server.Model, what, nil, juju.ModelRead, published.UsuallyInternal)
-		return []Finding{unknown.Affects(affected...)}
+		return []Finding{unknown.Affects(affected)}
 	}
 	neverExposed := catalog.Lookup(server.Endpoint.Interface).Exposure == catalog.NotExposed
 	if _, read := server.Application(); !read && (!neverExposed || !server.Undeployed()) {
 		what := fmt.Sprintf("whether %s has an address outside its cluster", server.Name)
-		return []Finding{unread.Application(server, what, published.UsuallyInternal).Affects(affected...)}
+		return []Finding{unread.Application(server, what, published.UsuallyInternal).Affects(affected)}
 	}
 	where := "perhaps outside"
 	if slices.ContainsFunc(far, func(d workloadDial) bool { return placedAt(d) == topology.Outside }) {

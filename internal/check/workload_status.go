@@ -34,7 +34,7 @@ func checkWorkloadStatus(in *Input) []Finding {
 	var findings []Finding
 	for _, r := range in.Wanted {
 		for _, trouble := range troubleOf(r) {
-			findings = append(findings, explainTrouble(trouble).Affects(finding.Affecting(r)...))
+			findings = append(findings, explainTrouble(trouble).Affects(finding.Affecting(r)))
 		}
 	}
 	for offered, relations := range lists.GroupBy(lists.Filter(in.Wanted, plan.IsNew), plan.OfferingSide) {

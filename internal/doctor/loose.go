@@ -33,7 +33,7 @@ func deadSAASes(in *check.Input) []finding.Finding {
 		default:
 			continue
 		}
-		findings = append(findings, f.Affects(finding.Affecting(saas.Relations...)...))
+		findings = append(findings, f.Affects(finding.Affecting(saas.Relations...)))
 	}
 	return findings
 }
@@ -53,15 +53,14 @@ func looseEnds(in *check.Input) []finding.Finding {
 	for _, c := range inventory.Leftovers {
 		f := diagnose.Leftover(c)
 		f.Subject = c.Offer.URL.String()
-		findings = append(findings, f.Affects(finding.AffectingOffer(offers[c.Offer], false)))
+		findings = append(findings, f.Affects(finding.AffectingOffer(offers[c.Offer])))
 	}
 	names := in.Graph.ModelNames()
 	down := downControllers(in.Graph)
 	offerOfLoose := func(c topology.LooseConnection) *state.Offer { return c.Offer }
 	for offer, unseen := range lists.GroupBy(inventory.Unseen, offerOfLoose) {
-		for _, f := range judgeUnseen(unseen, names, down) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offers[offer], false)))
-		}
+		found := judgeUnseen(unseen, names, down)
+		findings = append(findings, finding.EachAffects(found, finding.AffectingOffer(offers[offer]))...)
 	}
 	return findings
 }

@@ -63,9 +63,7 @@ func (m Migration) obstacles(in *check.Input) []finding.Finding {
 		own := slices.Concat(
 			model.prechecks(), model.missingUsers(), model.knownFaults(), model.unseenEnds(in.Graph, unseen),
 		)
-		for _, f := range own {
-			findings = append(findings, f.Affects(finding.Affected{Model: model.Model}))
-		}
+		findings = append(findings, finding.EachAffects(own, []finding.Affected{{Model: model.Model}})...)
 	}
 	if len(findings) == 0 {
 		detail := fmt.Sprintf("nothing is known to keep a model or its users from %s", m.Target.Name)
@@ -105,19 +103,19 @@ func joinShared(findings []finding.Finding) []finding.Finding {
 	return joined
 }
 
-// stops is affected by what is likely to keep the model where it is, or to cost it something that works.
-func stops(model *topology.Model) finding.Affected {
-	return finding.Affected{Model: model, Pending: true}
+// holdingBack is for a fault that is likely to keep models where they are, or to cost them something that works.
+func holdingBack(models ...*topology.Model) []finding.Affected {
+	return lists.Map(models, func(m *topology.Model) finding.Affected { return finding.Affected{Model: m, Pending: true} })
 }
 
 // obstacle is a finding that stops the model's migration.
 func (m *movingModel) obstacle(detail, why string, fixes ...command.Fix) finding.Finding {
-	return finding.Finding{Status: finding.Fail, Detail: detail, Why: why, Fixes: fixes}.Affects(stops(m.Model))
+	return finding.Finding{Status: finding.Fail, Detail: detail, Why: why, Fixes: fixes}.Affects(holdingBack(m.Model))
 }
 
 // risk is an obstacle that is not certain. It warns, and holds the model back all the same.
 func (m *movingModel) risk(detail, why string, fixes ...command.Fix) finding.Finding {
-	return finding.Finding{Status: finding.Warn, Detail: detail, Why: why, Fixes: fixes}.Affects(stops(m.Model))
+	return finding.Finding{Status: finding.Warn, Detail: detail, Why: why, Fixes: fixes}.Affects(holdingBack(m.Model))
 }
 
 func (m Migration) hiddenModels() []finding.Finding {
@@ -138,7 +136,7 @@ func (m Migration) sharedNames() []finding.Finding {
 				Detail:   fmt.Sprintf("%s can take only one model %s", m.Target.Name, name),
 				Why:      refused,
 				Fixes:    []command.Fix{command.Advise("Choose another target for all but one.")},
-				Affected: lists.Map(models, stops),
+				Affected: holdingBack(models...),
 			})
 		}
 	}

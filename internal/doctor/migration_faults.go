@@ -58,7 +58,7 @@ func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding
 		f.Fixes = append(f.Fixes, command.Advise("%s", fault.Advice))
 	}
 	if fault.Aborts || fault.Loses {
-		f = f.Affects(stops(m.Model))
+		f = f.Affects(holdingBack(m.Model))
 	}
 	if !fault.Aborts {
 		return f

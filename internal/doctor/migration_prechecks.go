@@ -81,12 +81,12 @@ func (m *movingModel) oldAgents() []finding.Finding {
 // unsettled finds a model, an application or a unit that is in no state to move.
 func (m *movingModel) unsettled() []finding.Finding {
 	if f, busy := diagnose.BusyModel(m.Model); busy {
-		return []finding.Finding{f.Affects(stops(m.Model))}
+		return []finding.Finding{f.Affects(holdingBack(m.Model))}
 	}
 	if !m.Status.Known() {
 		const why = "Its units and its relations decide whether it can move."
 		return []finding.Finding{unread.Model(m.Model, "the model's status", m.Status.Err(), juju.ModelRead, why).
-			Affects(stops(m.Model))}
+			Affects(holdingBack(m.Model))}
 	}
 	var findings []finding.Finding
 	status := m.Status.Value
@@ -132,7 +132,7 @@ func (m *movingModel) unhealthyRelations() []finding.Finding {
 	f := m.risk("not every relation is healthy: "+prose.ListOf(unhealthy, name),
 		"Juju wants every unit to have joined each of its relations, so this can stop the migration.",
 		command.Advise("Fix them first. This gives the causes:").Run(command.Xrel("doctor", m.Ref.String())))
-	return []finding.Finding{f.Affects(finding.Affecting(unhealthy...)...)}
+	return []finding.Finding{f.Affects(finding.Affecting(unhealthy...))}
 }
 
 func (m *movingModel) fanNetworking() []finding.Finding {

@@ -84,7 +84,8 @@ func (v *ModelVerdict) add(f finding.Finding) {
 	if f.SameAs == "" {
 		v.Findings = append(v.Findings, f)
 	}
-	v.HeldBack = v.HeldBack || f.Status == finding.Fail || slices.Contains(f.Affected, stops(v.Model))
+	holdsIt := func(a finding.Affected) bool { return a.Model == v.Model && a.Pending }
+	v.HeldBack = v.HeldBack || f.Status == finding.Fail || slices.ContainsFunc(f.Affected, holdsIt)
 }
 
 // modelsConcerned lists those that a finding names, or else both ends of what it affects.

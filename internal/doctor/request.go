@@ -98,7 +98,7 @@ func unappliedParts(planned *plan.Plan, offer *plan.Offer) []finding.Finding {
 		Detail:   "part of the manifest is not in place: " + prose.ListOf(pending, describe),
 		Why:      "It was never applied, or somebody has undone it.",
 		Fixes:    []command.Fix{command.Advise("See what applying it would take:").Run(replan)},
-		Affected: []finding.Affected{finding.AffectingOffer(offer, false)},
+		Affected: finding.AffectingOffer(offer),
 	}}
 }
 

@@ -34,9 +34,22 @@ func AffectingRelate(relations ...*plan.Relation) []Affected {
 	})
 }
 
-// AffectingOffer is for a fault in an offer. pending says that it spoils one of the offer's own steps.
-func AffectingOffer(offer *plan.Offer, pending bool) Affected {
-	return Affected{Offer: offer, Pending: pending}
+// AffectingOffer is for a fault in an offer that spoils none of the offer's own steps.
+func AffectingOffer(offer *plan.Offer) []Affected { return []Affected{{Offer: offer}} }
+
+// AffectingOfferStep is for a fault that spoils a step on an offer, or on its grants.
+func AffectingOfferStep(offer *plan.Offer) []Affected {
+	return []Affected{{Offer: offer, Pending: true}}
+}
+
+// AffectingWholeOffer is for a fault that spoils an offer's own step, and its relations too.
+func AffectingWholeOffer(offer *plan.Offer) []Affected {
+	return append(Affecting(offer.Relations...), Affected{Offer: offer, Pending: offer.Step.Pending()})
+}
+
+// EachAffects gives the findings, each with more that it affects.
+func EachAffects(findings []Finding, affected []Affected) []Finding {
+	return lists.Map(findings, func(f Finding) Finding { return f.Affects(affected) })
 }
 
 // Models lists the models whose migration the finding bears on.

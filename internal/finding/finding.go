@@ -120,7 +120,7 @@ func (f Finding) From(check ID) Finding {
 }
 
 // Affects gives the finding with more that it affects.
-func (f Finding) Affects(affected ...Affected) Finding {
+func (f Finding) Affects(affected []Affected) Finding {
 	f.Affected = slices.Concat(f.Affected, affected)
 	return f
 }

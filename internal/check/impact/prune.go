@@ -36,9 +36,8 @@ func OfPrune(graph *topology.Graph, p *plan.Plan, leaving []*plan.Offer) []findi
 		if !offer.Request.Exclusive.Consumers {
 			continue
 		}
-		for _, f := range slices.Concat(connectionsThatStay(offer, names), unconnectedSAASes(graph, p, offer)) {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offer, false)))
-		}
+		found := slices.Concat(connectionsThatStay(offer, names), unconnectedSAASes(graph, p, offer))
+		findings = append(findings, finding.EachAffects(found, finding.AffectingOffer(offer))...)
 	}
 	return findings
 }

@@ -22,10 +22,8 @@ func OfRemoval(graph *topology.Graph, leaving []*plan.Offer) []finding.Finding {
 	for _, offer := range leaving {
 		findings = append(findings, revocationImpact(graph, offer, names)...)
 		findings = append(findings, cutOffRelations(offer)...)
-		affected := append(finding.Affecting(offer.Relations...), finding.AffectingOffer(offer, offer.Step.Pending()))
-		for _, f := range impactOnOffer(graph, offer, names) {
-			findings = append(findings, f.Affects(affected...))
-		}
+		onOffer := impactOnOffer(graph, offer, names)
+		findings = append(findings, finding.EachAffects(onOffer, finding.AffectingWholeOffer(offer))...)
 	}
 	return findings
 }

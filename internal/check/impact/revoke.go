@@ -29,9 +29,7 @@ func revocationImpact(graph *topology.Graph, offer *plan.Offer, names topology.M
 		}
 		findings = append(findings, unconnectedMayBeCut(offer)...)
 	}
-	return lists.Map(findings, func(f finding.Finding) finding.Finding {
-		return f.Affects(finding.AffectingOffer(offer, true))
-	})
+	return finding.EachAffects(findings, finding.AffectingOfferStep(offer))
 }
 
 func unconnectedMayBeCut(offer *plan.Offer) []finding.Finding {

@@ -33,7 +33,7 @@ func MayChangeOffer(offer *plan.Offer) []finding.Finding {
 	}
 	const why = "Only an admin of a model may make, change or remove its offers."
 	f := lacksModelAccess(model, model.Access, juju.ModelAdmin, why)
-	return []finding.Finding{f.Affects(finding.AffectingOffer(offer, true))}
+	return []finding.Finding{f.Affects(finding.AffectingOfferStep(offer))}
 }
 
 // MayChangeRelations judges the steps on a model's SAASes and relations.
@@ -57,7 +57,7 @@ func MayChangeRelations(model *topology.Model, relations []*plan.Relation) []fin
 			Fixes:   []command.Fix{command.GrantSelfFix(c, model.Ref, juju.ModelWrite).AsConditional()},
 		}
 	}
-	return []finding.Finding{f.Affects(finding.Affecting(relations...)...)}
+	return []finding.Finding{f.Affects(finding.Affecting(relations...))}
 }
 
 func lacksModelAccess(model *topology.Model, held, needed juju.ModelAccess, why string) finding.Finding {
@@ -101,7 +101,7 @@ func MayGrant(offer *plan.Offer) []finding.Finding {
 		Detail: fmt.Sprintf("%s is not an admin of offer %s, and the plan grants access to %s",
 			c.User, offer.URL.Name, grantees),
 		Why:      "Only an offer's admin may grant access to it, or see who has it already.",
-		Affected: []finding.Affected{finding.AffectingOffer(offer, true)},
+		Affected: finding.AffectingOfferStep(offer),
 	}
 	fix := command.Advise("Leave the grants out, or ask an admin of the offer to run:")
 	if !allowed.Known() {
@@ -130,7 +130,7 @@ func MayRevoke(offer *plan.Offer) []finding.Finding {
 		Why:     "Only an offer's admin may revoke access to it, or see who has it.",
 		Fixes: []command.Fix{command.Advise("Ask an admin of the offer to do this, or to run:").
 			Run(grant).Risking(command.GivesAccess)},
-		Affected: []finding.Affected{finding.AffectingOffer(offer, true)},
+		Affected: finding.AffectingOfferStep(offer),
 	}}
 }
 

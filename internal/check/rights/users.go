@@ -22,7 +22,7 @@ func GranteesExist(offer *plan.Offer) []finding.Finding {
 	var findings []finding.Finding
 	for _, grant := range plan.PendingGrants(offer) {
 		if f, found := granteeExists(offer, grant); found {
-			findings = append(findings, f.Affects(finding.AffectingOffer(offer, true)))
+			findings = append(findings, f.Affects(finding.AffectingOfferStep(offer)))
 		}
 	}
 	return findings
@@ -128,7 +128,7 @@ func RevokedUsersExist(offer *plan.Offer) []finding.Finding {
 			Detail:   detail,
 			Why:      "If the name is mistyped, the user who was meant keeps their access.",
 			Fixes:    []command.Fix{checkNameFix(offer, s.User)},
-			Affected: []finding.Affected{finding.AffectingOffer(offer, true)},
+			Affected: finding.AffectingOfferStep(offer),
 		})
 	}
 	return findings
