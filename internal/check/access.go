@@ -16,21 +16,19 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func accessCheck() Check {
-	return Check{
-		ID:               "access",
-		Question:         "Do you, and the user who consumes, hold the rights that are needed?",
-		Judges:           Additions | Removals | Suspensions | Resumptions,
-		WithoutEndpoints: true,
-		AdditionReads:    state.KindUsers | state.KindAddresses,
-		Needs:            ConsumingSideOnly,
-		Run:              checkAccess,
-		InTerraform: TerraformUse{
-			Advice: "Name the consuming user in the offer's juju_access_offer or juju_jaas_access_offer. Declare a " +
-				"missing user with juju_user, and the provider's own rights with juju_access_model.",
-			OnGrants: true,
-		},
-	}
+var accessCheck = Check{
+	ID:            "access",
+	Question:      "Do you, and the user who consumes, hold the rights that are needed?",
+	Judges:        Additions | Removals | Suspensions | Resumptions,
+	Endpoints:     NoEndpoint,
+	AdditionReads: state.KindUsers | state.KindAddresses,
+	Needs:         ConsumingSideOnly,
+	Run:           checkAccess,
+	InTerraform: TerraformUse{
+		Advice: "Name the consuming user in the offer's juju_access_offer or juju_jaas_access_offer. Declare a " +
+			"missing user with juju_user, and the provider's own rights with juju_access_model.",
+		OnGrants: true,
+	},
 }
 
 func checkAccess(in *Input) []Finding {

@@ -15,16 +15,14 @@ import (
 // Certificate is the check on when the controllers' certificates end.
 const Certificate finding.ID = "certificate"
 
-func certificateCheck() Check {
-	return Check{
-		ID:               Certificate,
-		Question:         "Has a controller's certificate expired, or will it within 30 days?",
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindAddresses,
-		InDoctor:         DoctorUse{Only: true},
-		Run:              checkCertificate,
-	}
+var certificateCheck = Check{
+	ID:        Certificate,
+	Question:  "Has a controller's certificate expired, or will it within 30 days?",
+	Judges:    Additions,
+	Endpoints: NoEndpoint,
+	Reads:     state.KindAddresses,
+	InDoctor:  DoctorUse{Only: true},
+	Run:       checkCertificate,
 }
 
 const (

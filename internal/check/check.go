@@ -51,6 +51,18 @@ const (
 	ConsumingSideOnly
 )
 
+// Endpoints says how much of a relation must be resolved for a check to judge it in full.
+type Endpoints int
+
+// The endpoints that a check needs.
+const (
+	BothEndpoints Endpoints = iota
+	// OneEndpoint gives the interface of a relation whose other application is not deployed.
+	OneEndpoint
+	// NoEndpoint is for a check that goes by the two models alone.
+	NoEndpoint
+)
+
 // Check is one question about a plan or an estate. It declares all that steers the runner.
 type Check struct {
 	ID       finding.ID
@@ -58,10 +70,7 @@ type Check struct {
 	// Mandatory checks cannot be ignored: when one fails there is no sound step to send.
 	Mandatory bool
 	Judges    Parts
-	// WithoutEndpoints says that the check can also judge a relation of which only the two models are known.
-	WithoutEndpoints bool
-	// WithOneEnd says that the check can judge in full a relation of which one application is not deployed.
-	WithOneEnd bool
+	Endpoints Endpoints
 	// About keeps the check from being named as skipped where it would not have applied.
 	About Concern
 	Needs Sides

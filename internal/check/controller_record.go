@@ -14,18 +14,16 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func controllerRecordCheck() Check {
-	return Check{
-		ID:               "controller-record",
-		Question:         "Has the consuming controller stored the right addresses and CA for the offering one?",
-		About:            OnRoutes,
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,
-		MayUseFacts:      true,
-		Rejudged:         true,
-		Run:              checkControllerRecord,
-	}
+var controllerRecordCheck = Check{
+	ID:          "controller-record",
+	Question:    "Has the consuming controller stored the right addresses and CA for the offering one?",
+	About:       OnRoutes,
+	Judges:      Additions,
+	Endpoints:   NoEndpoint,
+	Reads:       state.KindRecords | state.KindAddresses | state.KindClouds | state.KindControllerProxy,
+	MayUseFacts: true,
+	Rejudged:    true,
+	Run:         checkControllerRecord,
 }
 
 const (

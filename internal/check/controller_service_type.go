@@ -9,19 +9,17 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func controllerServiceTypeCheck() Check {
-	return Check{
-		ID:               "controller-service-type",
-		Question:         "Does the offering controller's Kubernetes service let the consuming controller in?",
-		About:            OnRoutes,
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
-		MayUseFacts:      true,
-		Rejudged:         true,
-		InDoctor:         DoctorUse{Forecasts: true},
-		Run:              checkControllerServiceType,
-	}
+var controllerServiceTypeCheck = Check{
+	ID:          "controller-service-type",
+	Question:    "Does the offering controller's Kubernetes service let the consuming controller in?",
+	About:       OnRoutes,
+	Judges:      Additions,
+	Endpoints:   NoEndpoint,
+	Reads:       state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
+	MayUseFacts: true,
+	Rejudged:    true,
+	InDoctor:    DoctorUse{Forecasts: true},
+	Run:         checkControllerServiceType,
 }
 
 func checkControllerServiceType(in *Input) []Finding {

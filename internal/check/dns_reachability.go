@@ -21,19 +21,17 @@ import (
 // DNSReachability is the check on the addresses that a controller advertises.
 const DNSReachability finding.ID = "dns-reachability"
 
-func dnsReachabilityCheck() Check {
-	return Check{
-		ID:               DNSReachability,
-		Question:         "Will the consuming controller be given an address that it can use?",
-		About:            OnRoutes,
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
-		MayUseFacts:      true,
-		Rejudged:         true,
-		InDoctor:         DoctorUse{Forecasts: true, Reports: ClosedControllers},
-		Run:              checkDNSReachability,
-	}
+var dnsReachabilityCheck = Check{
+	ID:          DNSReachability,
+	Question:    "Will the consuming controller be given an address that it can use?",
+	About:       OnRoutes,
+	Judges:      Additions,
+	Endpoints:   NoEndpoint,
+	Reads:       state.KindAddresses | state.KindClouds | state.KindControllerProxy | state.KindSharedSecrets,
+	MayUseFacts: true,
+	Rejudged:    true,
+	InDoctor:    DoctorUse{Forecasts: true, Reports: ClosedControllers},
+	Run:         checkDNSReachability,
 }
 
 func checkDNSReachability(in *Input) []Finding {

@@ -18,21 +18,19 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func endpointLimitCheck() Check {
-	return Check{
-		ID:          "endpoint-limit",
-		Question:    "Would either endpoint end up with more relations than its charm allows?",
-		About:       OnRelations,
-		Judges:      Additions,
-		Reads:       state.KindCharms,
-		Needs:       ConsumingSideOnly,
-		MayUseFacts: true,
-		Run:         checkEndpointLimit,
-		InTerraform: TerraformUse{
-			Advice: "Delete a juju_integration on that endpoint in the same plan, without create_before_destroy, or " +
-				"declare another juju_application.",
-		},
-	}
+var endpointLimitCheck = Check{
+	ID:          "endpoint-limit",
+	Question:    "Would either endpoint end up with more relations than its charm allows?",
+	About:       OnRelations,
+	Judges:      Additions,
+	Reads:       state.KindCharms,
+	Needs:       ConsumingSideOnly,
+	MayUseFacts: true,
+	Run:         checkEndpointLimit,
+	InTerraform: TerraformUse{
+		Advice: "Delete a juju_integration on that endpoint in the same plan, without create_before_destroy, or " +
+			"declare another juju_application.",
+	},
 }
 
 func checkEndpointLimit(in *Input) []Finding {

@@ -11,20 +11,18 @@ import (
 	"juju-xrel/internal/state"
 )
 
-func endpointMatchCheck() Check {
-	return Check{
-		ID:        "endpoint-match",
-		Question:  "Can the two applications be related across models in just one way?",
-		Mandatory: true,
-		Judges:    Additions,
-		Reads:     state.KindCharms,
-		Needs:     ConsumingSideOnly,
-		Run:       checkEndpointMatch,
-		InTerraform: TerraformUse{
-			Advice: "A juju_offer's endpoints must be its charm's. A juju_integration's two must fit each other, " +
-				"and the far one must be offered.",
-		},
-	}
+var endpointMatchCheck = Check{
+	ID:        "endpoint-match",
+	Question:  "Can the two applications be related across models in just one way?",
+	Mandatory: true,
+	Judges:    Additions,
+	Reads:     state.KindCharms,
+	Needs:     ConsumingSideOnly,
+	Run:       checkEndpointMatch,
+	InTerraform: TerraformUse{
+		Advice: "A juju_offer's endpoints must be its charm's. A juju_integration's two must fit each other, " +
+			"and the far one must be offered.",
+	},
 }
 
 func checkEndpointMatch(in *Input) []Finding {

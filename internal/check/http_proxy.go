@@ -14,18 +14,16 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func httpProxyCheck() Check {
-	return Check{
-		ID:               "http-proxy",
-		Question:         "Does an HTTP proxy stand between the two controllers?",
-		About:            OnRoutes,
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindControllerProxy | state.KindAddresses | state.KindClouds,
-		MayUseFacts:      true,
-		InDoctor:         DoctorUse{Forecasts: true},
-		Run:              checkHTTPProxy,
-	}
+var httpProxyCheck = Check{
+	ID:          "http-proxy",
+	Question:    "Does an HTTP proxy stand between the two controllers?",
+	About:       OnRoutes,
+	Judges:      Additions,
+	Endpoints:   NoEndpoint,
+	Reads:       state.KindControllerProxy | state.KindAddresses | state.KindClouds,
+	MayUseFacts: true,
+	InDoctor:    DoctorUse{Forecasts: true},
+	Run:         checkHTTPProxy,
 }
 
 const proxyRefuses = "Proxies often refuse Juju's API port. " +

@@ -18,21 +18,19 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func ingressCheck() Check {
-	return Check{
-		ID:          "ingress",
-		Question:    "Will firewalls and allow-lists let the consumer's traffic through?",
-		About:       OnRelations,
-		Judges:      Additions,
-		WithOneEnd:  true,
-		Reads:       state.KindIngress | state.KindModelConfig | state.KindCharms,
-		MayUseFacts: true,
-		Run:         checkIngress,
-		InTerraform: TerraformUse{
-			Advice: "Set via in the juju_integration to the range that the traffic comes from, and admit that with " +
-				"saas-ingress-allow in the offering juju_model's config.",
-		},
-	}
+var ingressCheck = Check{
+	ID:          "ingress",
+	Question:    "Will firewalls and allow-lists let the consumer's traffic through?",
+	About:       OnRelations,
+	Judges:      Additions,
+	Endpoints:   OneEndpoint,
+	Reads:       state.KindIngress | state.KindModelConfig | state.KindCharms,
+	MayUseFacts: true,
+	Run:         checkIngress,
+	InTerraform: TerraformUse{
+		Advice: "Set via in the juju_integration to the range that the traffic comes from, and admit that with " +
+			"saas-ingress-allow in the offering juju_model's config.",
+	},
 }
 
 func checkIngress(in *Input) []Finding {

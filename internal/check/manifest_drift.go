@@ -21,15 +21,13 @@ import (
 // ManifestDrift is the check that a manifest must ignore if it lists only some of an offer's consumers.
 const ManifestDrift finding.ID = "manifest-drift"
 
-func manifestDriftCheck() Check {
-	return Check{
-		ID:       ManifestDrift,
-		Question: "Does what exists differ from the manifest?",
-		About:    OnManifests,
-		Judges:   Additions,
-		Reads:    state.KindModelConfig,
-		Run:      checkManifestDrift,
-	}
+var manifestDriftCheck = Check{
+	ID:       ManifestDrift,
+	Question: "Does what exists differ from the manifest?",
+	About:    OnManifests,
+	Judges:   Additions,
+	Reads:    state.KindModelConfig,
+	Run:      checkManifestDrift,
 }
 
 func checkManifestDrift(in *Input) []Finding {

@@ -9,14 +9,12 @@ import (
 const Migration finding.ID = "migration"
 
 // migrationCheck has nothing to say of a request. Package doctor finds all that it reports.
-func migrationCheck() Check {
-	return Check{
-		ID:               Migration,
-		Question:         "Would the model, its users and its relations survive a move to another controller?",
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindUsers | state.KindClouds | state.KindSecretBackends | state.KindRecords,
-		InDoctor:         DoctorUse{Only: true, Reports: MigrationObstacles},
-		Run:              func(*Input) []Finding { return nil },
-	}
+var migrationCheck = Check{
+	ID:        Migration,
+	Question:  "Would the model, its users and its relations survive a move to another controller?",
+	Judges:    Additions,
+	Endpoints: NoEndpoint,
+	Reads:     state.KindUsers | state.KindClouds | state.KindSecretBackends | state.KindRecords,
+	InDoctor:  DoctorUse{Only: true, Reports: MigrationObstacles},
+	Run:       func(*Input) []Finding { return nil },
 }

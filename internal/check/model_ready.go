@@ -16,21 +16,19 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func modelReadyCheck() Check {
-	return Check{
-		ID:               "model-ready",
-		Question:         "Are both models and applications in a state to take a change?",
-		Judges:           Additions | Removals | Suspensions | Resumptions,
-		WithoutEndpoints: true,
-		Reads:            state.KindBlocks,
-		// A block or a migration in the consuming model stops the change all the same.
-		Needs:       BothSidesToPass,
-		MayUseFacts: true,
-		Run:         checkModelReady,
-		InTerraform: TerraformUse{
-			Advice: "Wait until the model and the application can take a change, then plan again.",
-		},
-	}
+var modelReadyCheck = Check{
+	ID:        "model-ready",
+	Question:  "Are both models and applications in a state to take a change?",
+	Judges:    Additions | Removals | Suspensions | Resumptions,
+	Endpoints: NoEndpoint,
+	Reads:     state.KindBlocks,
+	// A block or a migration in the consuming model stops the change all the same.
+	Needs:       BothSidesToPass,
+	MayUseFacts: true,
+	Run:         checkModelReady,
+	InTerraform: TerraformUse{
+		Advice: "Wait until the model and the application can take a change, then plan again.",
+	},
 }
 
 // modelUse is what a plan needs of one model, in one of its two roles.

@@ -17,19 +17,17 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func offerConflictCheck() Check {
-	return Check{
-		ID:         "offer-conflict",
-		Question:   "Can the offer be made or extended without taking over another?",
-		Mandatory:  true,
-		Judges:     Additions,
-		WithOneEnd: true,
-		Needs:      ConsumingSideOnly,
-		Run:        checkOfferConflict,
-		InTerraform: TerraformUse{
-			Advice: "Give the juju_offer another name. To take over the offer that exists, use an import block.",
-		},
-	}
+var offerConflictCheck = Check{
+	ID:        "offer-conflict",
+	Question:  "Can the offer be made or extended without taking over another?",
+	Mandatory: true,
+	Judges:    Additions,
+	Endpoints: OneEndpoint,
+	Needs:     ConsumingSideOnly,
+	Run:       checkOfferConflict,
+	InTerraform: TerraformUse{
+		Advice: "Give the juju_offer another name. To take over the offer that exists, use an import block.",
+	},
 }
 
 func checkOfferConflict(in *Input) []Finding {

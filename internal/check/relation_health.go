@@ -20,22 +20,20 @@ import (
 // RelationHealth is the check on the relations that exist.
 const RelationHealth finding.ID = "relation-health"
 
-func relationHealthCheck() Check {
-	return Check{
-		ID:       RelationHealth,
-		Question: "Do the relations that exist work, and can a new one be joined?",
-		About:    OnRelations,
-		Judges:   Additions,
-		// Health needs none of these, but the diagnosis of an unhealthy relation may.
-		Reads:    state.AllKinds &^ state.KindBlocks,
-		Needs:    ConsumingSideOnly,
-		InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
-		Run:      checkRelationHealth,
-		InTerraform: TerraformUse{
-			Advice: "Terraform owns the relation, so mend the cause in its configuration. 'terraform apply -replace'" +
-				" makes a relation anew, which may delete its data.",
-		},
-	}
+var relationHealthCheck = Check{
+	ID:       RelationHealth,
+	Question: "Do the relations that exist work, and can a new one be joined?",
+	About:    OnRelations,
+	Judges:   Additions,
+	// Health needs none of these, but the diagnosis of an unhealthy relation may.
+	Reads:    state.AllKinds &^ state.KindBlocks,
+	Needs:    ConsumingSideOnly,
+	InDoctor: DoctorUse{EveryRelation: true, Reports: LooseEnds},
+	Run:      checkRelationHealth,
+	InTerraform: TerraformUse{
+		Advice: "Terraform owns the relation, so mend the cause in its configuration. 'terraform apply -replace'" +
+			" makes a relation anew, which may delete its data.",
+	},
 }
 
 func checkRelationHealth(in *Input) []Finding {

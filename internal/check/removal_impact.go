@@ -9,16 +9,14 @@ import (
 	"juju-xrel/internal/state"
 )
 
-func removalImpactCheck() Check {
-	return Check{
-		ID:       "removal-impact",
-		Question: "Does anyone else depend on what is to be removed?",
-		Judges:   Removals | Suspensions,
-		// A model's egress-subnets help to tell which connection is which relation's.
-		Reads: state.KindModelConfig,
-		Needs: ConsumingSideOnly,
-		Run:   checkRemovalImpact,
-	}
+var removalImpactCheck = Check{
+	ID:       "removal-impact",
+	Question: "Does anyone else depend on what is to be removed?",
+	Judges:   Removals | Suspensions,
+	// A model's egress-subnets help to tell which connection is which relation's.
+	Reads: state.KindModelConfig,
+	Needs: ConsumingSideOnly,
+	Run:   checkRemovalImpact,
 }
 
 func checkRemovalImpact(in *Input) []Finding {

@@ -65,7 +65,7 @@ func (in *Input) dueToMigration(o plan.Obstacle) bool {
 // forCheck gives the input with the obstructed relations that a check is able to judge.
 func (in *Input) forCheck(c Check) *Input {
 	able := lists.Filter(in.Plan.Obstructed, func(r *plan.Relation) bool {
-		return c.WithoutEndpoints || r.HasInterface()
+		return c.Endpoints == NoEndpoint || r.HasInterface()
 	})
 	if len(able) == 0 {
 		return in
@@ -89,7 +89,7 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 		return false
 	}
 	modelsFound := in.Model(o.Offer.Model) != nil && in.Model(o.Model()) != nil
-	hasEnoughEnds := c.WithoutEndpoints || c.WithOneEnd && in.goesByOtherEnd(o)
+	hasEnoughEnds := c.Endpoints == NoEndpoint || c.Endpoints == OneEndpoint && in.goesByOtherEnd(o)
 	return !modelsFound || !hasEnoughEnds
 }
 

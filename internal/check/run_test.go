@@ -101,11 +101,11 @@ func TestARelationThatLeavesMakesRoom(t *testing.T) {
 	w.goal, w.asked().Consumers = plan.Create, nil
 	w.kiosk()
 	both := w.plan(t)
-	if findings := runChecks(newInput(w.snapshot, both), endpointLimitCheck()); verdicts(findings) != "fail" {
+	if findings := runChecks(newInput(w.snapshot, both), endpointLimitCheck); verdicts(findings) != "fail" {
 		t.Errorf("without the removal:\n%s", words(findings))
 	}
 	both.Offers = append(both.Offers, removal.Offers...)
-	if findings := runChecks(newInput(w.snapshot, both), endpointLimitCheck()); verdicts(findings) != "pass" {
+	if findings := runChecks(newInput(w.snapshot, both), endpointLimitCheck); verdicts(findings) != "pass" {
 		t.Errorf("with it:\n%s", words(findings))
 	}
 }

@@ -18,22 +18,20 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func saasConflictCheck() Check {
-	return Check{
-		ID:         "saas-conflict",
-		Question:   "Is the SAAS name free, or already linked to this offer?",
-		Mandatory:  true,
-		About:      OnRelations,
-		Judges:     Additions | Removals,
-		WithOneEnd: true,
-		Needs:      ConsumingSideOnly,
-		InDoctor:   DoctorUse{Reports: DeadSAASes},
-		Run:        checkSAASConflict,
-		InTerraform: TerraformUse{
-			Advice: "The provider names a SAAS after its offer, and never removes one. Consume an offer of another " +
-				"name: a second juju_offer can give the application one.",
-		},
-	}
+var saasConflictCheck = Check{
+	ID:        "saas-conflict",
+	Question:  "Is the SAAS name free, or already linked to this offer?",
+	Mandatory: true,
+	About:     OnRelations,
+	Judges:    Additions | Removals,
+	Endpoints: OneEndpoint,
+	Needs:     ConsumingSideOnly,
+	InDoctor:  DoctorUse{Reports: DeadSAASes},
+	Run:       checkSAASConflict,
+	InTerraform: TerraformUse{
+		Advice: "The provider names a SAAS after its offer, and never removes one. Consume an offer of another " +
+			"name: a second juju_offer can give the application one.",
+	},
 }
 
 func checkSAASConflict(in *Input) []Finding {

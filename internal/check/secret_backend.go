@@ -17,22 +17,20 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func secretBackendCheck() Check {
-	return Check{
-		ID:          "secret-backend",
-		Question:    "Will the consumer's units be able to fetch the secrets shared with them?",
-		About:       OnRelations,
-		Judges:      Additions,
-		WithOneEnd:  true,
-		Reads:       state.KindSecretBackends | state.KindClouds | state.KindSharedSecrets,
-		MayUseFacts: true,
-		InDoctor:    DoctorUse{Forecasts: true},
-		Run:         checkSecretBackend,
-		InTerraform: TerraformUse{
-			Advice: "Give the offering juju_model a secret backend that the consuming units can reach: " +
-				"secret_backend from provider 2.2, and secret-backend in its config before.",
-		},
-	}
+var secretBackendCheck = Check{
+	ID:          "secret-backend",
+	Question:    "Will the consumer's units be able to fetch the secrets shared with them?",
+	About:       OnRelations,
+	Judges:      Additions,
+	Endpoints:   OneEndpoint,
+	Reads:       state.KindSecretBackends | state.KindClouds | state.KindSharedSecrets,
+	MayUseFacts: true,
+	InDoctor:    DoctorUse{Forecasts: true},
+	Run:         checkSecretBackend,
+	InTerraform: TerraformUse{
+		Advice: "Give the offering juju_model a secret backend that the consuming units can reach: " +
+			"secret_backend from provider 2.2, and secret-backend in its config before.",
+	},
 }
 
 const backendMatters = "Units read a shared secret straight from the offering model's backend, " +

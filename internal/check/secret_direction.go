@@ -14,22 +14,20 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func secretDirectionCheck() Check {
-	return Check{
-		ID:          "secret-direction",
-		Question:    "Would secrets have to travel from the consumer, which Juju 3 does not allow?",
-		About:       OnRelations,
-		Judges:      Additions,
-		WithOneEnd:  true,
-		Reads:       state.KindCharms | state.KindSharedSecrets,
-		MayUseFacts: true,
-		InDoctor:    DoctorUse{Forecasts: true},
-		Run:         checkSecretDirection,
-		InTerraform: TerraformUse{
-			Advice: "Swap the sides: declare the juju_offer for the other application, and the juju_integration in " +
-				"this one's model.",
-		},
-	}
+var secretDirectionCheck = Check{
+	ID:          "secret-direction",
+	Question:    "Would secrets have to travel from the consumer, which Juju 3 does not allow?",
+	About:       OnRelations,
+	Judges:      Additions,
+	Endpoints:   OneEndpoint,
+	Reads:       state.KindCharms | state.KindSharedSecrets,
+	MayUseFacts: true,
+	InDoctor:    DoctorUse{Forecasts: true},
+	Run:         checkSecretDirection,
+	InTerraform: TerraformUse{
+		Advice: "Swap the sides: declare the juju_offer for the other application, and the juju_integration in " +
+			"this one's model.",
+	},
 }
 
 func checkSecretDirection(in *Input) []Finding {

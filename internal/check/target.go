@@ -20,20 +20,18 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func targetCheck() Check {
-	return Check{
-		ID:        "target",
-		Question:  "Can every model and application be found, with no doubt which is meant?",
-		Mandatory: true,
-		Judges:    Additions | Removals | Suspensions | Resumptions,
-		About:     OnNames,
-		Needs:     ConsumingSideOnly,
-		Run:       checkTarget,
-		InTerraform: TerraformUse{
-			Advice: "Correct the name in the configuration, or declare what is missing. A juju_integration makes no " +
-				"offer.",
-		},
-	}
+var targetCheck = Check{
+	ID:        "target",
+	Question:  "Can every model and application be found, with no doubt which is meant?",
+	Mandatory: true,
+	Judges:    Additions | Removals | Suspensions | Resumptions,
+	About:     OnNames,
+	Needs:     ConsumingSideOnly,
+	Run:       checkTarget,
+	InTerraform: TerraformUse{
+		Advice: "Correct the name in the configuration, or declare what is missing. A juju_integration makes no " +
+			"offer.",
+	},
 }
 
 func checkTarget(in *Input) []Finding {

@@ -14,17 +14,15 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func versionSkewCheck() Check {
-	return Check{
-		ID:               "version-skew",
-		Question:         "Have these Juju releases been reported to fail together?",
-		Judges:           Additions,
-		WithoutEndpoints: true,
-		Reads:            state.KindCharms | state.KindSharedSecrets,
-		MayUseFacts:      true,
-		InDoctor:         DoctorUse{Forecasts: true, Reports: ReleaseFaults},
-		Run:              checkVersionSkew,
-	}
+var versionSkewCheck = Check{
+	ID:          "version-skew",
+	Question:    "Have these Juju releases been reported to fail together?",
+	Judges:      Additions,
+	Endpoints:   NoEndpoint,
+	Reads:       state.KindCharms | state.KindSharedSecrets,
+	MayUseFacts: true,
+	InDoctor:    DoctorUse{Forecasts: true, Reports: ReleaseFaults},
+	Run:         checkVersionSkew,
 }
 
 func checkVersionSkew(in *Input) []Finding {

@@ -17,22 +17,20 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func workloadAddressCheck() Check {
-	return Check{
-		ID:         "workload-address",
-		Question:   "Might a charm hand over an address that the other side cannot use?",
-		About:      OnRelations,
-		Judges:     Additions,
-		WithOneEnd: true,
-		Reads: state.KindRelationData | state.KindSharedSecrets | state.KindCharms | state.KindClouds |
-			state.KindAddresses,
-		MayUseFacts: true,
-		Run:         checkWorkloadAddress,
-		InTerraform: TerraformUse{
-			Advice: "Give the application an address that the other model can reach, with expose or config in its " +
-				"juju_application, or through an ingress.",
-		},
-	}
+var workloadAddressCheck = Check{
+	ID:        "workload-address",
+	Question:  "Might a charm hand over an address that the other side cannot use?",
+	About:     OnRelations,
+	Judges:    Additions,
+	Endpoints: OneEndpoint,
+	Reads: state.KindRelationData | state.KindSharedSecrets | state.KindCharms | state.KindClouds |
+		state.KindAddresses,
+	MayUseFacts: true,
+	Run:         checkWorkloadAddress,
+	InTerraform: TerraformUse{
+		Advice: "Give the application an address that the other model can reach, with expose or config in its " +
+			"juju_application, or through an ingress.",
+	},
 }
 
 // workloadDial is one direction of a relation: the end that is dialled, and the end that dials it.
@@ -268,6 +266,6 @@ func affectingDials(dials ...workloadDial) []finding.Affected {
 // Published explains the addresses in an existing relation's data that the side which dials them cannot use.
 func Published(addresses []topology.UnusableAddress) []Finding {
 	return lists.Map(addresses, func(a topology.UnusableAddress) Finding {
-		return published.Unusable(a.Server, a.Client.ApplicationName(), a.Hosts).From(workloadAddressCheck().ID)
+		return published.Unusable(a.Server, a.Client.ApplicationName(), a.Hosts).From(workloadAddressCheck.ID)
 	})
 }

@@ -14,17 +14,15 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-func workloadStatusCheck() Check {
-	return Check{
-		ID:          "workload-status",
-		Question:    "Is a workload at either end blocked, waiting or in error?",
-		About:       OnRelations,
-		Judges:      Additions,
-		Needs:       ConsumingSideOnly,
-		MayUseFacts: true,
-		InDoctor:    DoctorUse{EveryRelation: true},
-		Run:         checkWorkloadStatus,
-	}
+var workloadStatusCheck = Check{
+	ID:          "workload-status",
+	Question:    "Is a workload at either end blocked, waiting or in error?",
+	About:       OnRelations,
+	Judges:      Additions,
+	Needs:       ConsumingSideOnly,
+	MayUseFacts: true,
+	InDoctor:    DoctorUse{EveryRelation: true},
+	Run:         checkWorkloadStatus,
 }
 
 func checkWorkloadStatus(in *Input) []Finding {
