@@ -5,6 +5,7 @@ import (
 
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
@@ -23,42 +24,31 @@ var controllerServiceTypeCheck = Check{
 }
 
 func checkControllerServiceType(in *Input) []Finding {
-	var findings []network.RouteFinding
-	for _, r := range in.Routes() {
-		if r.OffererOnKubernetes() && len(r.Addresses) > 0 {
-			findings = append(findings, judgeService(r))
-		}
-	}
-	return network.MergeRoutes(findings)
+	hasService := func(r network.UsedRoute) bool { return r.OffererOnKubernetes() && len(r.Addresses) > 0 }
+	return network.JudgeRoutes(lists.Filter(in.Routes(), hasService), judgeService)
 }
 
-func judgeService(r network.UsedRoute) network.RouteFinding {
-	which := func(ending string) func(string) string {
-		return func(consumers string) string {
-			return fmt.Sprintf("controller %s runs on Kubernetes with %s, which %s %s",
-				r.Offerer.Name, network.DescribeService(r.Offerer), consumers, ending)
-		}
+func judgeService(r network.UsedRoute, consumers string) Finding {
+	which := func(status finding.Status, by finding.Evidence, ending string) Finding {
+		return r.Finding(status, by, "%s, which %s %s", network.RunsOnKubernetes(r.Offerer), consumers, ending)
 	}
-	var f network.RouteFinding
+	var f Finding
 	switch {
 	case !r.ClusterOnly():
-		exposed := network.Saying("controller %s is exposed beyond its cluster at %s", r.Offerer.Name,
-			network.AddressList(r.Exposed()))
-		return network.NewRouteFinding(r, Pass, finding.ByClass, exposed)
+		return r.Finding(Pass, finding.ByClass, "controller %s is exposed beyond its cluster at %s",
+			r.Offerer.Name, network.AddressList(r.Exposed()))
 	case r.Outlook == topology.AnswersConsumer:
-		return network.NewRouteFinding(r, Pass, finding.ByConsumer, which("can reach all the same"))
+		return which(Pass, finding.ByConsumer, "can reach all the same")
 	case r.Placement == topology.Inside:
-		return network.NewRouteFinding(r, Pass, finding.ByClass, which("can use from within that cluster"))
+		return which(Pass, finding.ByClass, "can use from within that cluster")
 	case r.Outlook == topology.HostRouted:
-		return network.JudgeOneHost(r)
+		return network.JudgeOneHost(r, consumers)
 	case r.Outlook == topology.ClusterUnsure:
-		f = network.NewRouteFinding(r, Warn, finding.ByClass,
-			which("can use only from within that cluster; it is not known whether they share one"))
+		f = which(Warn, finding.ByClass, "can use only from within that cluster; it is not known whether they share one")
 	case r.Connected:
-		f = network.NewRouteFinding(r, Warn, finding.ByConsumer,
-			which("cannot use from outside that cluster; a connection made earlier is still up"))
+		f = which(Warn, finding.ByConsumer, "cannot use from outside that cluster; a connection made earlier is still up")
 	default:
-		f = network.NewRouteFinding(r, Fail, network.FailureEvidence(r.Route), which("cannot use from outside that cluster"))
+		f = which(Fail, network.FailureEvidence(r.Route), "cannot use from outside that cluster")
 	}
 	f.Why = fmt.Sprintf("The consuming controller must dial it, and is given only %s. "+
 		"Your own client has other ways in.", network.DescribeAddresses(r.Addresses))

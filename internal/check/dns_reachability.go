@@ -35,53 +35,49 @@ var dnsReachabilityCheck = Check{
 }
 
 func checkDNSReachability(in *Input) []Finding {
-	var judged []network.RouteFinding
-	var unprobed []Finding
-	for _, r := range in.Routes() {
-		f, gaps := judgeAddresses(r), probeGaps(r)
-		unprobed = append(unprobed, gaps...)
-		// Whoever asked for a probe is not told "pass" on lesser evidence.
-		if len(gaps) == 0 || f.Status != Pass {
-			judged = append(judged, f)
-		}
-	}
-	return append(network.MergeRoutes(judged), unprobed...)
+	routes := in.Routes()
+	// Whoever asked for a probe is not told "pass" on lesser evidence.
+	judged := lists.Filter(routes, func(r network.UsedRoute) bool {
+		return len(probeGaps(r)) == 0 || judgeAddresses(r, r.Consumer.Name).Status != Pass
+	})
+	return append(network.JudgeRoutes(judged, judgeAddresses), lists.FlatMap(routes, probeGaps)...)
 }
 
-func judgeAddresses(r network.UsedRoute) network.RouteFinding {
+func judgeAddresses(r network.UsedRoute, consumers string) Finding {
 	if len(r.Addresses) == 0 {
 		return addressesHidden(r)
 	}
 	best, note := network.AddressList(r.Best()), estimateNote(r.Route)
 	switch r.Outlook {
 	case topology.AnswersConsumer:
-		return network.NewRouteFinding(r, Pass, finding.ByConsumer, network.ConsumersThen("can connect to %s%s", best, note))
+		return r.Finding(Pass, finding.ByConsumer, "%s can connect to %s%s", consumers, best, note)
 	case topology.AnswersClient:
-		return network.NewRouteFinding(r, Pass, finding.ByClient,
-			network.Saying("%s answers this client with the certificate of %s%s", best, r.Offerer.Name, note))
+		return r.Finding(Pass, finding.ByClient, "%s answers this client with the certificate of %s%s",
+			best, r.Offerer.Name, note)
 	case topology.SamePlace:
-		return network.NewRouteFinding(r, Pass, finding.ByClass,
-			network.ConsumersThen("can use %s from the same cluster or host%s", best, note))
+		return r.Finding(Pass, finding.ByClass, "%s can use %s from the same cluster or host%s", consumers, best, note)
 	case topology.HostRouted:
-		return addressesOnOneHost(r)
+		if r.ClusterOnly() && network.JudgeOneHost(r, consumers).Status == Warn {
+			// A mere doubt is left to controller-service-type, so that it is one warning.
+			r.Relations = nil
+		}
+		return network.JudgeOneHost(r, consumers)
 	case topology.Untried:
-		f := network.NewRouteFinding(r, Unknown, finding.ByClass,
-			network.Saying("%s was not dialled%s", network.DescribeAddresses(r.Best()), note))
+		f := r.Finding(Unknown, finding.ByClass, "%s was not dialled%s", network.DescribeAddresses(r.Best()), note)
 		f.Why = "The address looks usable, but it has not been tested."
 		f.Fixes = append(network.ProbeFixes(r.Route), command.RetryFix(nil))
 		return f
 	case topology.FailsClient:
 		return addressesFailClient(r)
 	case topology.ClusterUnsure:
-		f := network.NewRouteFinding(r, Warn, finding.ByClass,
-			network.ConsumersThen("can use an address of %s only from within its cluster: %s%s",
-				r.Offerer.Name, network.DescribeAddresses(r.Addresses), note))
+		f := r.Finding(Warn, finding.ByClass, "%s can use an address of %s only from within its cluster: %s%s",
+			consumers, r.Offerer.Name, network.DescribeAddresses(r.Addresses), note)
 		f.Why = "You lack the access to see whether the two controllers share a cluster. " +
 			"If they do not, the relation will never form."
 		f.Fixes = append(network.ProbeFixes(r.Route), network.AdvertiseFix(r.Offerer))
 		return f
 	default:
-		return addressesUnusable(r)
+		return addressesUnusable(r, consumers)
 	}
 }
 
@@ -92,29 +88,18 @@ func estimateNote(r *topology.Route) string {
 	return ""
 }
 
-func addressesHidden(r network.UsedRoute) network.RouteFinding {
-	f := network.NewRouteFinding(r, Unknown, "", network.Saying(
-		"%s shows the offering controller's addresses only in the consume details of an offer that exists",
-		r.Offerer.Name))
+func addressesHidden(r network.UsedRoute) Finding {
+	f := r.Finding(Unknown, "",
+		"%s shows the offering controller's addresses only in the consume details of an offer that exists", r.Offerer.Name)
 	f.Why = "Until then there is no telling whether the consuming controller can use them. " +
 		"apply judges the addresses once it has the details, before it consumes."
 	f.Fixes = []Fix{command.Remark("Nothing to do.")}
 	return f
 }
 
-// addressesOnOneHost leaves a mere doubt to controller-service-type, so that it is one warning.
-func addressesOnOneHost(r network.UsedRoute) network.RouteFinding {
-	f := network.JudgeOneHost(r)
-	if f.Status == Warn && r.ClusterOnly() {
-		return network.JudgeOneHost(network.UsedRoute{Route: r.Route})
-	}
-	return f
-}
-
-func addressesFailClient(r network.UsedRoute) network.RouteFinding {
-	f := network.NewRouteFinding(r, Warn, finding.ByClient,
-		network.Saying("no address that %s advertises answers this client: %s%s",
-			r.Offerer.Name, network.DescribeAddresses(r.Addresses), estimateNote(r.Route)))
+func addressesFailClient(r network.UsedRoute) Finding {
+	f := r.Finding(Warn, finding.ByClient, "no address that %s advertises answers this client: %s%s",
+		r.Offerer.Name, network.DescribeAddresses(r.Addresses), estimateNote(r.Route))
 	f.Why = "That was tested only from this machine. " +
 		"If the consuming controller cannot connect either, the relation will never form."
 	f.Fixes = append(network.ProbeFixes(r.Route), network.AdvertiseFix(r.Offerer))
@@ -132,7 +117,7 @@ func addressesFailClient(r network.UsedRoute) network.RouteFinding {
 	return f
 }
 
-func addressesUnusable(r network.UsedRoute) network.RouteFinding {
+func addressesUnusable(r network.UsedRoute, consumers string) Finding {
 	status, evidence, note := Fail, network.FailureEvidence(r.Route), estimateNote(r.Route)
 	why, fixes := network.ExplainUnusable(r.Route)
 	if len(r.Relations) == 0 || slices.ContainsFunc(r.Relations, plan.IsNew) {
@@ -147,8 +132,8 @@ func addressesUnusable(r network.UsedRoute) network.RouteFinding {
 	if !r.Offerer.Config.Known() && !r.Offerer.JAAS {
 		note += "; " + unread.Clause("its public-dns-address, which would count too", r.Offerer.Config.Err())
 	}
-	f := network.NewRouteFinding(r, status, evidence, network.ConsumersThen("cannot use any address that %s advertises: %s%s",
-		r.Offerer.Name, network.DescribeAddresses(r.Addresses), note))
+	f := r.Finding(status, evidence, "%s cannot use any address that %s advertises: %s%s",
+		consumers, r.Offerer.Name, network.DescribeAddresses(r.Addresses), note)
 	f.Why, f.Fixes = why, fixes
 	return f
 }

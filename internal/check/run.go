@@ -95,18 +95,10 @@ func (c Check) run(in *Input) []Finding {
 	return append(findings, extras...)
 }
 
-// findingWords is what a finding says. Without the status, a failure could hide in a warning of the same words.
-type findingWords struct {
-	status          finding.Status
-	subject, detail string
-}
-
-func wordsOf(f Finding) findingWords { return findingWords{f.Status, f.Subject, f.Detail} }
-
 // mergeEqual makes one finding of those that say the same, and sorts the result.
 func mergeEqual(findings []Finding) []Finding {
 	var merged []Finding
-	for _, equal := range lists.GroupBy(findings, wordsOf) {
+	for _, equal := range lists.GroupBy(findings, Finding.Words) {
 		f := equal[0]
 		f.Fixes = command.Joined(lists.Map(equal, func(f Finding) []Fix { return f.Fixes }))
 		f.Affected = lists.FlatMap(equal, func(f Finding) []finding.Affected { return f.Affected })

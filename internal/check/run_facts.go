@@ -35,7 +35,7 @@ func (in *Input) findingsWithFacts(c Check) []Finding {
 		return live
 	}
 	saidLive := func(f Finding) bool {
-		return slices.ContainsFunc(live, func(other Finding) bool { return wordsOf(other) == wordsOf(f) })
+		return slices.ContainsFunc(live, func(other Finding) bool { return other.Words() == f.Words() })
 	}
 	failures := lists.Filter(live, func(f Finding) bool { return f.Found == Fail })
 	findings := slices.Clone(failures)

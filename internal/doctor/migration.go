@@ -79,13 +79,8 @@ func modelNames(models []*topology.Model) string { return prose.ListOf(models, m
 // joinShared makes one finding of those that say the same of several models, with the commands of them all.
 // One that has no subject takes those models for it.
 func joinShared(findings []finding.Finding) []finding.Finding {
-	type words struct {
-		status          finding.Status
-		subject, detail string
-	}
-	wordsOf := func(f finding.Finding) words { return words{f.Status, f.Subject, f.Detail} }
 	var joined []finding.Finding
-	for _, equal := range lists.GroupBy(findings, wordsOf) {
+	for _, equal := range lists.GroupBy(findings, finding.Finding.Words) {
 		f := equal[0]
 		f.Affected = lists.FlatMap(equal, func(f finding.Finding) []finding.Affected { return f.Affected })
 		f.Fixes = nil

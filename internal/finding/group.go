@@ -94,3 +94,12 @@ func (p Problem) Fixes() [][]command.Fix {
 
 // DownCause is that of all that follows from a controller which does not answer.
 func DownCause(controller string) Cause { return CauseOf("down", controller) }
+
+// Words is what a finding says. Without the status, a failure could hide in a warning of the same words.
+type Words struct {
+	status          Status
+	subject, detail string
+}
+
+// Words is equal for findings that can be shown as one.
+func (f Finding) Words() Words { return Words{f.Status, f.Subject, f.Detail} }

@@ -28,50 +28,28 @@ func (r UsedRoute) Affected() []finding.Affected {
 	return finding.Affecting(r.Relations...)
 }
 
-// RouteFinding is a finding on one route, whose detail is worded once all the
-// consuming controllers that share it are known.
-type RouteFinding struct {
-	finding.Finding
-	consumer string
-	detail   func(consumers string) string
+// Finding starts one on the route's offering controller.
+func (r UsedRoute) Finding(status finding.Status, by finding.Evidence, format string, args ...any) finding.Finding {
+	detail := fmt.Sprintf(format, args...)
+	return finding.Finding{Status: status, Subject: r.Offerer.Name, Detail: detail, Evidence: by, Affected: r.Affected()}
 }
 
-func NewRouteFinding(
-	r UsedRoute, status finding.Status, evidence finding.Evidence, detail func(consumers string) string,
-) RouteFinding {
-	f := finding.Finding{Status: status, Subject: r.Offerer.Name, Evidence: evidence, Affected: r.Affected()}
-	return RouteFinding{Finding: f, consumer: r.Consumer.Name, detail: detail}
-}
-
-// Saying is a detail that names no consuming controller.
-func Saying(format string, args ...any) func(string) string {
-	return func(string) string { return fmt.Sprintf(format, args...) }
-}
-
-// ConsumersThen is a detail that begins with the consuming controllers.
-func ConsumersThen(format string, args ...any) func(string) string {
-	return func(consumers string) string { return consumers + " " + fmt.Sprintf(format, args...) }
-}
-
-// MergeRoutes gives one finding for all the consuming controllers that meet the same fault.
-func MergeRoutes(findings []RouteFinding) []finding.Finding {
-	type words struct {
-		status          finding.Status
-		subject, detail string
-	}
-	var merged []finding.Finding
-	wordsOf := func(f RouteFinding) words { return words{f.Status, f.Subject, f.detail("")} }
-	for _, equal := range lists.GroupBy(findings, wordsOf) {
-		consumers := prose.ListOf(equal, func(f RouteFinding) string { return f.consumer })
-		f := equal[0].Finding
-		f.Detail = equal[0].detail(consumers)
-		f.Affected = lists.FlatMap(equal, func(f RouteFinding) []finding.Affected { return f.Affected })
+// JudgeRoutes gives one finding for all the consuming controllers that meet the same fault. It judges each route
+// without a name for its consumer, and then the first of each kind with the names of them all.
+func JudgeRoutes(routes []UsedRoute, judge func(r UsedRoute, consumers string) finding.Finding) []finding.Finding {
+	var findings []finding.Finding
+	for _, alike := range lists.GroupBy(routes, func(r UsedRoute) finding.Words { return judge(r, "").Words() }) {
+		consumers := prose.ListOf(alike, func(r UsedRoute) string { return r.Consumer.Name })
+		f := judge(alike[0], consumers)
+		for _, r := range alike[1:] {
+			f = f.Affects(judge(r, consumers).Affected)
+		}
 		if f.Status == finding.Warn || f.Status == finding.Fail {
 			f.Cause = finding.NoPathCause(consumers, f.Subject)
 		}
-		merged = append(merged, f)
+		findings = append(findings, f)
 	}
-	return merged
+	return findings
 }
 
 // FailureEvidence says what it rests on that a route has no usable address.
@@ -123,7 +101,12 @@ func dialFailure(d state.Dial) string {
 	return cmp.Or(d.Detail, byStage[d.Stage])
 }
 
-func DescribeService(c *topology.Controller) string {
+// RunsOnKubernetes is a clause that says what kind of Service a controller has.
+func RunsOnKubernetes(c *topology.Controller) string {
+	return fmt.Sprintf("controller %s runs on Kubernetes with %s", c.Name, describeService(c))
+}
+
+func describeService(c *topology.Controller) string {
 	service := c.Tunnel.Service.Value
 	switch {
 	case !c.Tunnel.Service.Known():
