@@ -108,9 +108,9 @@ func JudgeRecordInUse(r network.UsedRoute, record topology.Record) Finding {
 		f.Cause = finding.NoPathCause(from, to)
 	}
 	if old := formerHost(r); old != nil && record.OtherCA && !record.FailsProbe() {
-		f.Detail, f.Cause = network.NotFollowed(from, old.Name, to), network.NotFollowedCause(from, old.Name)
-		f.Why, f.Fixes = network.OnlyRedirected, []Fix{network.FollowRedirectFix(from, old.Name, to)}
-		return f
+		notFollowed := network.NotFollowed(from, old.Name, to)
+		notFollowed.Status = f.Status
+		return notFollowed.Affects(r.Affected())
 	}
 	f.Fixes = recordFixes(r.Route, record, network.RefreshableSAAS(r.Relations))
 	return f

@@ -76,7 +76,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	case topology.CauseSuspended:
 		return suspension(link)
 	case topology.CauseNoPath:
-		return withModelLog(here, e.noPath())
+		return withModelLog(here, UnreachableSAAS(link.Consumption, link.Consumed()))
 	case topology.CauseRefused:
 		return withModelLog(here, renewal.Refusal(link.URL, renewal.RefusalFixes(link.Consumption)...))
 	case topology.CauseRelationError:
@@ -145,18 +145,6 @@ func (e linkEnds) absent() finding.Finding {
 		f.Fixes = append(f.Fixes, command.Advise("If it was added and has vanished, the log may say why:").Run(log))
 	}
 	return f
-}
-
-func (e linkEnds) noPath() finding.Finding {
-	link := e.link
-	return UnreachableSAAS{
-		Consuming: link.Consuming,
-		Offering:  link.Offering,
-		Here:      link.Consumer.Model,
-		URL:       link.URL,
-		SAAS:      link.Consumed(),
-		Staying:   true,
-	}.Diagnose()
 }
 
 const (

@@ -78,7 +78,7 @@ func consumeSpoilsRecord(at step.Place) bool {
 	if topology.SameController(at.Model, at.Offering) {
 		return false
 	}
-	route := topology.NewRoute(at.Model.Controller, at.Offering.Controller, at.Offering.Advertised(at.URL.Name))
+	route := routeAt(at)
 	return route.Outlook <= topology.FailsClient && len(route.Record(at.Offering.UUID).Unadvertised) > 0
 }
 
@@ -125,12 +125,12 @@ func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
 		fix = command.Advise("Remove the SAAS, then apply again. "+
 			"This ends its relations with %s, whose data the charms may delete:", consumers)
 	}
-	fix.Advice = SecondSAASCaution(model, name) + fix.Advice
+	fix.Advice = secondSAASCaution(model, name) + fix.Advice
 	return fix.Run(command.InModel(model.Ref, "remove-saas", name)).Risking(command.LosesData)
 }
 
-// SecondSAASCaution is a sentence to put before advice that removes a SAAS, or empty if its successor exposes nothing.
-func SecondSAASCaution(model *topology.Model, name string) string {
+// secondSAASCaution is a sentence to put before advice that removes a SAAS, or empty if its successor exposes nothing.
+func secondSAASCaution(model *topology.Model, name string) string {
 	saas := model.Status.Value.SAAS[name]
 	beside := model.RelationsBeside(saas.URL)
 	if len(beside) == 0 || saas.Fault == state.SAASTerminated {

@@ -42,9 +42,7 @@ func diagnoseSAAS(s step.Step, err step.SAASError) finding.Finding {
 	at, f := s.Where(), finding.Finding{Detail: err.Error()}
 	switch err.SAAS.Fault {
 	case state.SAASNoPath:
-		unreachable := UnreachableSAAS{Consuming: at.Model, Offering: at.Offering, Here: at.Model.Ref, URL: at.URL}
-		unreachable.SAAS = err.SAAS
-		return unreachable.Diagnose()
+		return newUnreachable(at, err.SAAS).diagnose()
 	case state.SAASRefused:
 		var users []string
 		if consume, ok := s.(*step.Consume); ok && consume.User != "" {

@@ -72,10 +72,7 @@ func failingIdleSAAS(idle topology.IdleSAAS) []finding.Finding {
 	case idle.Orphaned():
 		return nil
 	case idle.SAAS.Fault == state.SAASNoPath:
-		f = diagnose.UnreachableSAAS{
-			Consuming: idle.Consuming, Offering: idle.Offering, Here: idle.Consuming.Ref,
-			URL: idle.URL, SAAS: idle.SAAS, Staying: true,
-		}.Diagnose()
+		f = diagnose.UnreachableSAAS(idle.Consumption, idle.SAAS)
 	case idle.SAAS.Fault == state.SAASRefused:
 		user := cmp.Or(idle.Offering.Controller.User, idle.Consuming.Controller.User)
 		f = renewal.Refusal(idle.URL, renewal.RegrantFix(idle.URL, idle.Users(), user))

@@ -7,7 +7,6 @@ import (
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/check"
-	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -181,14 +180,7 @@ func (o *OldController) addWaiting(consumer, host *topology.Controller) {
 		newName = host.Name
 	}
 	o.Waiting = append(o.Waiting, consumer.Name)
-	o.findings = append(o.findings, finding.Finding{
-		Status:  finding.Warn,
-		Subject: consumer.Name,
-		Detail:  network.NotFollowed(consumer.Name, o.Name, newName),
-		Why:     network.OnlyRedirected,
-		Fixes:   []command.Fix{network.FollowRedirectFix(consumer.Name, o.Name, newName)},
-		Cause:   network.NotFollowedCause(consumer.Name, o.Name),
-	})
+	o.findings = append(o.findings, network.NotFollowed(consumer.Name, o.Name, newName))
 }
 
 // Verdict says in a clause whether the controller can go.

@@ -6,6 +6,7 @@ import (
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
@@ -96,4 +97,21 @@ func losesStoredAddress(r *topology.Route, record topology.Record) bool {
 		return a.FailsProbe() && !slices.Contains(r.Advertised.Addresses, a.Text)
 	})
 	return len(record.Unadvertised) > 0 || droppedAfterProbe && r.Outlook != topology.AnswersConsumer
+}
+
+// NotFollowed is the warning for a consuming controller whose record of a migrated model is still that of its
+// old controller. The fix is the way by which Juju itself mends such a record.
+func NotFollowed(consumer, old, current string) finding.Finding {
+	follow := command.Advise("Keep %[2]s running, and let %[1]s reach both it and %[3]s. %[1]s stores the new addresses "+
+		"once it has been redirected and has connected to them. They are those that juju migrate was given for %[3]s.",
+		consumer, old, current)
+	return finding.Finding{
+		Status:  finding.Warn,
+		Subject: consumer,
+		Detail: fmt.Sprintf("%s has not yet stored the addresses of %s, and still turns to %s for a model that has migrated",
+			consumer, current, old),
+		Why:   "Nobody tells a consumer of a migration. It finds the new controller only by the old one's redirect.",
+		Fixes: []command.Fix{follow},
+		Cause: finding.CauseOf("not-followed", consumer, old),
+	}
 }
