@@ -161,7 +161,7 @@ func explainUnhealthy(subject string, group []unhealthyRelation) Finding {
 	case topology.CauseSuspended:
 		// Each has a connection of its own to resume.
 		links := lists.Map(group, func(u unhealthyRelation) *topology.Link { return u.link })
-		f.Fixes = renewal.ResumeFixes(first.link, lists.FlatMap(links, (*topology.Link).Connections), links[1:]...)
+		f.Fixes = renewal.ResumeFixes(links...)
 	default:
 	}
 	return f.Affects(finding.AffectingRelate(relations...))

@@ -120,7 +120,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 // suspension does not speak of resuming where only the consuming side is suspended, which a grant does end.
 func suspension(link *topology.Link) finding.Finding {
 	connections := link.Connections()
-	f := finding.Finding{Why: WasSuspended, Fixes: renewal.ResumeFixes(link, connections)}
+	f := finding.Finding{Why: WasSuspended, Fixes: renewal.ResumeFixes(link)}
 	if len(connections) > 0 && !slices.ContainsFunc(connections, topology.IsSuspended) {
 		f.Why = "Only the consuming side is suspended, as it is while its user is refused."
 	}

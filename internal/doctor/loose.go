@@ -92,8 +92,6 @@ const maxUnseenNamed = 3
 // down names the controllers that do not answer, where those may be.
 func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, down []string) []finding.Finding {
 	offering, offer := unseen[0].Offering, unseen[0].Offer
-	// The offering end alone, which is all that the fixes of a link need.
-	link := &topology.Link{Consumption: &topology.Consumption{Offering: offering, URL: offer.URL, Offer: offer}}
 	var findings []finding.Finding
 	var quiet []string
 	for _, c := range unseen {
@@ -103,7 +101,7 @@ func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, d
 		case topology.CauseSuspended:
 			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
 			f.Origin = diagnose.SuspendedCause(offer.URL)
-			f.Fixes = renewal.ResumeFixes(link, []state.Connection{c.Connection})
+			f.Fixes = renewal.Offer{Model: offering, URL: offer.URL}.ResumeUnseenFixes(c.Connection)
 		case topology.CauseHookFailed:
 			f = diagnose.UnitInError(offering.Ref, offer.Application, verdict.Unit)
 			f.Detail = name + ": " + verdict.Detail

@@ -48,10 +48,10 @@ const suspendedStays = "Juju does not tell the offering side when a suspended re
 
 // suspendedRemoval refuses the removal of one SAAS's suspended relations.
 func suspendedRemoval(relations []*plan.Relation) finding.Finding {
-	link := relations[0].Link()
-	connections := lists.FlatMap(relations, func(r *plan.Relation) []state.Connection { return r.Link().Connections() })
+	links := lists.Map(relations, (*plan.Relation).Link)
+	link, connections := links[0], lists.FlatMap(links, (*topology.Link).Connections)
 	suspended := lists.Set(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
-	fixes := renewal.ResumeFixes(link, connections)
+	fixes := renewal.ResumeFixes(links...)
 	for i := range fixes {
 		// A repair would resume the offer's other relations too, and so might a command with a connection too many.
 		fixes[i] = fixes[i].ByHand()

@@ -28,7 +28,7 @@ func RegrantFix(url juju.OfferURL, users []string, own string) command.Fix {
 	return fix.Risking(command.GivesAccess)
 }
 
-func offerScope(url juju.OfferURL) juju.Scope { return juju.Scope{Model: url.Model, Offer: url.Name} }
+func (o Offer) scope() juju.Scope { return juju.Scope{Model: o.URL.Model, Offer: o.URL.Name} }
 
 // ConsumeGrant plans the grant that lets a user's relations last.
 func (o Offer) ConsumeGrant(user string) *step.Grant {
@@ -40,10 +40,10 @@ func (o Offer) ConsumeGrant(user string) *step.Grant {
 }
 
 // grantBackFix gives consume back to the user behind a connection.
-func grantBackFix(offer Offer, user string) command.Fix {
-	fix := command.Advise(restoreAccess).Doing(offer.ConsumeGrant(user)).Risking(command.GivesAccess)
-	fix.Repair, fix.Scope, fix.Allow = command.RepairGrant, offerScope(offer.URL), []command.Repair{command.RepairGrant}
-	fix.OmitYes = othersLackGrant(offer, user)
+func (o Offer) grantBackFix(user string) command.Fix {
+	fix := command.Advise(restoreAccess).Doing(o.ConsumeGrant(user)).Risking(command.GivesAccess)
+	fix.Repair, fix.Scope, fix.Allow = command.RepairGrant, o.scope(), []command.Repair{command.RepairGrant}
+	fix.OmitYes = o.othersLackGrant(user)
 	return fix
 }
 
@@ -82,9 +82,9 @@ func (o Offer) takeDownFix(users ...string) command.Fix {
 }
 
 // othersLackGrant reports whether a repair of the offer might give access to anyone but these users.
-func othersLackGrant(offer Offer, users ...string) bool {
-	return slices.ContainsFunc(offer.existing().Connections.Value, func(c state.Connection) bool {
-		return !slices.Contains(users, c.User) && offer.accessOf(c.User).NeedsGrant()
+func (o Offer) othersLackGrant(users ...string) bool {
+	return slices.ContainsFunc(o.existing().Connections.Value, func(c state.Connection) bool {
+		return !slices.Contains(users, c.User) && o.accessOf(c.User).NeedsGrant()
 	})
 }
 
@@ -105,35 +105,43 @@ func lostAccessFixes(c *topology.Consumption, connections []state.Connection, si
 // RunAgain is the advice with which ResumeFixes resumes a relation.
 const RunAgain = "If it should run again:"
 
-// ResumeFixes resumes those of a link's connections that are suspended. That works only in the offering model.
-// others are further links to the same offer, whose connections are among those given.
-func ResumeFixes(link *topology.Link, connections []state.Connection, others ...*topology.Link) []command.Fix {
-	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
-	if len(suspended) == 0 {
+// ResumeFixes resumes some suspended relations of one offer.
+func ResumeFixes(links ...*topology.Link) []command.Fix {
+	link, connections := links[0], lists.FlatMap(links, (*topology.Link).Connections)
+	if !slices.ContainsFunc(connections, topology.IsSuspended) {
 		return consumerSideSuspensionFixes(link, connections)
 	}
-	offer, url := Offer{link.Offering, link.URL, link.Links}, link.URL
+	offer := Offer{link.Offering, link.URL, slices.Concat(link.Links, links[1:])}
+	return offer.resumeFixes(connections, link)
+}
+
+// ResumeUnseenFixes resumes a suspended connection whose consuming side cannot be seen.
+func (o Offer) ResumeUnseenFixes(c state.Connection) []command.Fix {
+	return o.resumeFixes([]state.Connection{c}, nil)
+}
+
+// resumeFixes works in the offering model, as Juju demands. link names the consumer, and may be nil.
+func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) []command.Fix {
+	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
 	plain := command.Advise(RunAgain).Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
 	regranting := plain
 	regranting.Allow = []command.Repair{command.RepairGrant, command.RepairResume}
 	var before, after []command.Fix
 	var regranted []string
-	for _, c := range offer.existing().Connections.Value {
+	for _, c := range o.existing().Connections.Value {
 		if !slices.Contains(suspended, c.RelationID) {
 			continue
 		}
-		resume := step.NewResume(step.AtOffer(offer.Model, url), c, consumerOfConnection(link, c))
-		switch access, found := offer.Judge(c.User, topology.RenewalSigns{Suspended: true}); {
+		resume := step.NewResume(step.AtOffer(o.Model, o.URL), c, consumerOfConnection(link, c))
+		switch access, found := o.Judge(c.User, topology.RenewalSigns{Suspended: true}); {
 		case found && slices.ContainsFunc(access.Fixes, command.Fix.Repairable):
-			regranting, regranted = regranting.Doing(offer.ConsumeGrant(c.User), resume), append(regranted, c.User)
+			regranting, regranted = regranting.Doing(o.ConsumeGrant(c.User), resume), append(regranted, c.User)
 		case found && access.Status == finding.Fail:
-			after = append(after, access.Fixes...)
-			after = append(after, command.Advise("Do this only afterwards, or Juju "+
-				"suspends it again:").Doing(resume).AsConditional())
-		case found && offer.accessOf(c.User).MayHoldUnlisted != "":
-			grant := command.Advise("Unless the user has access that is not listed:")
-			grant = grant.Run(offer.grantLine(c.User))
+			last := command.Advise("Do this only afterwards, or Juju suspends it again:").Doing(resume).AsConditional()
+			after = append(slices.Concat(after, access.Fixes), last)
+		case found && o.accessOf(c.User).MayHoldUnlisted != "":
+			grant := command.Advise("Unless the user has access that is not listed:").Run(o.grantLine(c.User))
 			before, plain = append(before, grant.Risking(command.GivesAccess).AsConditional()), plain.Doing(resume)
 		default:
 			plain = plain.Doing(resume)
@@ -141,15 +149,14 @@ func ResumeFixes(link *topology.Link, connections []state.Connection, others ...
 	}
 
 	if len(regranted) > 0 {
-		withOthers := Offer{link.Offering, url, slices.Concat(link.Links, others)}
-		after = append(after, withOthers.takeDownFix(lists.Set(regranted)...))
+		after = append(after, o.takeDownFix(lists.Set(regranted)...))
 	}
 
 	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
 	if len(repairs) > 0 {
-		others := len(lists.Filter(offer.existing().Connections.Value, topology.IsSuspended)) > len(suspended)
-		repairs[0].Scope = offerScope(url)
-		repairs[0].OmitYes = others || len(regranted) > 0 && othersLackGrant(offer, regranted...)
+		others := len(lists.Filter(o.existing().Connections.Value, topology.IsSuspended)) > len(suspended)
+		repairs[0].Scope = o.scope()
+		repairs[0].OmitYes = others || len(regranted) > 0 && o.othersLackGrant(regranted...)
 	}
 	if len(repairs) > 1 {
 		// The first one's command does both.
@@ -160,7 +167,7 @@ func ResumeFixes(link *topology.Link, connections []state.Connection, others ...
 
 // consumerOfConnection is empty unless the connection is from the link's own model.
 func consumerOfConnection(link *topology.Link, c state.Connection) string {
-	if link.Consuming == nil || link.Consuming.UUID != c.Model {
+	if link == nil || link.Consuming.UUID != c.Model {
 		return ""
 	}
 	if own := link.Connections(); len(own) == 1 && own[0].RelationID == c.RelationID {

@@ -76,17 +76,17 @@ func (o Offer) Judge(user string, signs topology.RenewalSigns) (finding.Finding,
 	case topology.RenewedIfEnabled:
 		return unread.Controller(c, "whether the consuming users are enabled", c.Users[user].Err(), Rule), true
 	case topology.UserRemoved:
-		return removedUser(o, user), true
+		return o.removedUser(user), true
 	case topology.UserDisabled:
 		f := DisabledUser(c, user)
 		f.Cause = cause(o.URL)
 		return f, true
 	case topology.GrantLost:
-		return lostGrant(o, user), true
+		return o.lostGrant(user), true
 	case topology.GrantProbablyLost:
-		return probablyLostGrant(o, user), true
+		return o.probablyLostGrant(user), true
 	default:
-		return doubtfulGrant(o, user, renewal.Reason), true
+		return o.doubtfulGrant(user, renewal.Reason), true
 	}
 }
 
@@ -102,57 +102,57 @@ func DisabledUser(c *topology.Controller, user string) finding.Finding {
 	}
 }
 
-func removedUser(offer Offer, user string) finding.Finding {
-	c := offer.Model.Controller
+func (o Offer) removedUser(user string) finding.Finding {
+	c := o.Model.Controller
 	return finding.Finding{
 		Status:  finding.Fail,
-		Subject: offer.URL.String(),
-		Detail:  fmt.Sprintf("%s consumed offer %s and has been removed from %s", user, offer.URL.Name, c.Name),
+		Subject: o.URL.String(),
+		Detail:  fmt.Sprintf("%s consumed offer %s and has been removed from %s", user, o.URL.Name, c.Name),
 		Why:     Rule,
 		Fixes: []command.Fix{command.Advise("A SAAS keeps the user that it was made with. Remove each with juju remove-saas, " +
 			"and apply again as another user. The charms may delete the data of its relations.").Risking(command.LosesData)},
-		Cause: cause(offer.URL),
+		Cause: cause(o.URL),
 	}
 }
 
-func lostGrant(offer Offer, user string) finding.Finding {
-	f := Refusal(offer.URL, grantBackFix(offer, user), offer.takeDownFix(user))
-	f.Status, f.Subject = finding.Fail, offer.URL.String()
-	f.Detail = fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, offer.URL.Name)
-	if offer.isMapped(user) {
+func (o Offer) lostGrant(user string) finding.Finding {
+	f := Refusal(o.URL, o.grantBackFix(user), o.takeDownFix(user))
+	f.Status, f.Subject = finding.Fail, o.URL.String()
+	f.Detail = fmt.Sprintf("%s consumed offer %s and no longer has consume access to it", user, o.URL.Name)
+	if o.isMapped(user) {
 		f.Detail = fmt.Sprintf("%s consumed offer %s before its model moved into JAAS, and is refused there",
-			user, offer.URL.Name)
+			user, o.URL.Name)
 		f.Fixes[0] = command.Advise("JAAS goes by the identity that %s was mapped to. Fill that in:", user).
-			Run(offer.grantLine(user)).Risking(command.GivesAccess).AsConditional()
+			Run(o.grantLine(user)).Risking(command.GivesAccess).AsConditional()
 	}
-	if offer.Model.Administers(user) {
+	if o.Model.Administers(user) {
 		f.Detail = fmt.Sprintf("%s consumed offer %s as an admin of its model, and holds no grant on it",
-			user, offer.URL.Name)
+			user, o.URL.Name)
 		f.Why = Rule + " From Juju 3.2, being an admin of the model is not enough."
 	}
 	return f
 }
 
-func probablyLostGrant(offer Offer, user string) finding.Finding {
-	f := lostGrant(offer, user)
+func (o Offer) probablyLostGrant(user string) finding.Finding {
+	f := o.lostGrant(user)
 	f.Status = finding.Warn
-	f.Detail = fmt.Sprintf("%s consumed offer %s and is no longer listed with consume access to it", user, offer.URL.Name)
+	f.Detail = fmt.Sprintf("%s consumed offer %s and is no longer listed with consume access to it", user, o.URL.Name)
 	f.Why += " JAAS can cut that list short, and did not answer a question about this user."
-	ask := command.Advise("An admin of the JAAS can make sure:").OnJAAS(offer.Model.Controller.Name,
-		"check-permission", "user-"+user, juju.OfferConsume.JAASRelation(), offer.URL.JAASTag())
+	ask := command.Advise("An admin of the JAAS can make sure:").OnJAAS(o.Model.Controller.Name,
+		"check-permission", "user-"+user, juju.OfferConsume.JAASRelation(), o.URL.JAASTag())
 	f.Fixes = append(f.Fixes, ask)
 	return f
 }
 
-func doubtfulGrant(offer Offer, user, reason string) finding.Finding {
+func (o Offer) doubtfulGrant(user, reason string) finding.Finding {
 	grant := command.Advise("To be sure, an admin of the offer can run this. " +
 		"Juju refuses it if the user has the grant already:")
-	grant = grant.Run(offer.grantLine(user))
+	grant = grant.Run(o.grantLine(user))
 	return finding.Finding{
 		Status:  finding.Unknown,
-		Subject: offer.URL.String(),
+		Subject: o.URL.String(),
 		Detail: fmt.Sprintf("cannot tell whether %s, who consumed offer %s, holds a grant on it: %s",
-			user, offer.URL.Name, reason),
+			user, o.URL.Name, reason),
 		Why:   Rule,
 		Fixes: []command.Fix{grant.Risking(command.GivesAccess).AsConditional()},
 	}
