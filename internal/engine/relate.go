@@ -40,6 +40,9 @@ func planRequest(
 	read ReadFunc, query observe.Query, goal plan.Goal, needed func(manifest.Request) []string,
 ) (*plan.Plan, error) {
 	graph, expansion, err := readForChange(read, query, needed)
+	if err == nil && goal.Removes() {
+		err = inputError(expansion.Request.CheckExceptions(graph.Store))
+	}
 	if err == nil && goal == plan.Create {
 		graph, err = readUnlisted(read, expansion.Request, graph)
 	}

@@ -235,6 +235,24 @@ func (p Pattern) MayExceptOn(store juju.ControllerNames, application juju.Applic
 	}))
 }
 
+// CheckExceptions refuses an exception that fits a match but for its controller, if that cannot be resolved.
+// The name may be mistyped, a colleague's, or that of a controller from which the model has migrated.
+func (r Request) CheckExceptions(store juju.ControllerNames) error {
+	for _, p := range lists.FlatMap(r.Offers, func(o OfferRequest) []Pattern { return o.Patterns }) {
+		for _, except := range p.Except {
+			name := except.Model.Controller
+			i := slices.IndexFunc(p.Matches, func(match juju.ApplicationRef) bool {
+				return fits(except.Name, match.Name) && fits(except.Model.Name, match.Model.Name)
+			})
+			if i >= 0 && !IsPattern(name) && !store.Has(name) {
+				const format = "cannot tell whether except %s means %s, since no controller %s is known"
+				return At(p.Consumer.Origin, fmt.Errorf(format, except, p.Matches[i], name))
+			}
+		}
+	}
+	return nil
+}
+
 // Fits reports whether an application has the name and the charm that the pattern asks for.
 func (p Pattern) Fits(application, charmURL string) bool {
 	return Line{Application: p.Consumer.Application, Charm: p.Charm}.FitsApplication(application, charmURL)
