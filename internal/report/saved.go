@@ -84,6 +84,8 @@ func read(r io.Reader) (*Saved, error) {
 		Checks    []struct{} `json:"checks"`
 		Relations []struct{} `json:"relations"`
 	}
+	// A list of large items that grew by itself would take several times its size.
+	d.Steps = slices.Grow(d.Steps, len(o.Steps))
 	if err := json.Unmarshal(data, &d); err != nil {
 		return nil, damaged(data, err)
 	}
