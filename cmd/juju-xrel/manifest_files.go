@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,26 +101,42 @@ type passedOver struct {
 }
 
 // manifestsBelow finds the manifests under the directories among names, but for those that were read.
+// It follows links, as -f itself does, and so takes each file or directory once.
 func (s system) manifestsBelow(names, read []string) []string {
-	wasRead := map[string]bool{}
+	seen := map[string]bool{}
 	for _, file := range read {
-		wasRead[followLinks(s.path(file))] = true
+		seen[followLinks(s.path(file))] = true
 	}
 	var found []string
-	for _, directory := range lists.Filter(names, s.isDirectory) {
-		// What cannot be listed is no reason to refuse the files that could be read.
-		_ = fs.WalkDir(os.DirFS(s.path(directory)), ".", func(path string, entry fs.DirEntry, err error) error {
-			file := filepath.Join(directory, path)
-			switch {
-			case err != nil, entry.IsDir() && path != "." && entry.Name()[0] == '.':
-				return fs.SkipDir
-			case isVisibleYAML(entry.Name()) && !wasRead[followLinks(s.path(file))] && s.holdsManifest(file):
-				found = append(found, file)
-			}
-			return nil
-		})
+	waiting := lists.Filter(names, s.isDirectory)
+	for len(waiting) > 0 {
+		name := waiting[0]
+		waiting = waiting[1:]
+		target := followLinks(s.path(name))
+		if seen[target] {
+			continue
+		}
+		seen[target] = true
+		if s.isDirectory(name) {
+			waiting = append(waiting, s.directoriesAndYAMLIn(name)...)
+		} else if s.holdsManifest(name) {
+			found = append(found, name)
+		}
 	}
 	return lists.Set(found)
+}
+
+func (s system) directoriesAndYAMLIn(directory string) []string {
+	// What cannot be listed is no reason to refuse the files that could be read.
+	entries, _ := os.ReadDir(s.path(directory))
+	var names []string
+	for _, entry := range entries {
+		name := filepath.Join(directory, entry.Name())
+		if isVisibleYAML(entry.Name()) || entry.Name()[0] != '.' && s.isDirectory(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s system) holdsManifest(name string) bool {
