@@ -31,43 +31,41 @@ type Doctor struct {
 // ExamineScopes judges what exists in some scopes. A controller that does not answer
 // is a gap in the survey, and no error. So is a scope that has gone since a watch began.
 func (s *Session) ExamineScopes(ctx context.Context, d Doctor) (*doctor.Examination, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	return d.examine(reading.graph, !s.rereading)
+	r := s.begin(ctx)
+	defer r.close()
+	return d.examine(r, !s.rereading)
 }
 
-func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examination, error) {
-	var store juju.ControllerNames
+func (d Doctor) examine(r *Reading, scopesMustExist bool) (*doctor.Examination, error) {
+	query := doctorQuery(d.Scopes, d.Probe)
 	if d.Named || d.AllPairs {
 		// A query that names nothing contacts no controller.
-		empty, err := read(observe.Query{})
-		if err != nil {
+		if err := r.read(observe.Query{}); err != nil {
 			return nil, err
 		}
-		store = empty.Store
+		query.Routes = d.routes(r.graph.Store)
 	}
-	query := d.Query(store)
-	graph, err := read(query)
+	err := r.read(query)
 	if err == nil && scopesMustExist {
-		err = checkScopes(graph, d.Scopes)
+		err = checkScopes(r.graph, d.Scopes)
 	}
 	if err != nil {
 		return nil, err
 	}
 	// Whether an old controller can go is a question about all the others, which one model's scope does not ask.
 	if slices.ContainsFunc(d.Scopes, func(scope juju.Scope) bool { return scope.Model.Name == "" }) {
-		query.OldControllers = doctor.Redirecting(graph)
+		query.OldControllers = doctor.Redirecting(r.graph)
 	}
 	if len(query.OldControllers) > 0 {
 		// A migration may have lost the connections that lead to the consumers.
 		query.Reach = observe.WholeStore
-		if graph, err = read(query); err != nil {
+		if err := r.read(query); err != nil {
 			return nil, err
 		}
 	}
+	graph := r.graph
 	pairs := lists.Map(query.Routes, func(route observe.Route) topology.ControllerPair {
-		consumer, offerer := graph.Controllers[route.Consumer], graph.Controllers[route.Offerer]
-		return topology.ControllerPair{Consumer: consumer, Offerer: offerer}
+		return topology.ControllerPair{Consumer: graph.Controllers[route.Consumer], Offerer: graph.Controllers[route.Offerer]}
 	})
 	bothRead := func(pair topology.ControllerPair) bool { return pair.Consumer != nil && pair.Offerer != nil }
 	examination := doctor.Examine(graph, lists.Filter(pairs, bothRead), d.Ignore...)
@@ -78,38 +76,30 @@ func (d Doctor) examine(read ReadFunc, scopesMustExist bool) (*doctor.Examinatio
 
 // ExamineRequest is ExamineScopes for a manifest.
 func (s *Session) ExamineRequest(ctx context.Context, request manifest.Request, probe bool) (*doctor.Examination, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	expansion, err := reading.expand(request)
+	r := s.begin(ctx)
+	defer r.close()
+	expansion, err := r.expandForStatus(request)
 	if err != nil {
 		return nil, err
 	}
 	query := s.queryOfModels(expansion.Request)
-	query.Request, query.Kinds = expansion.Request, state.AllKinds
-	if probe {
-		query.Kinds |= state.KindProbes
+	query.Request, query.Kinds = expansion.Request, state.AllKinds|probing(probe)
+	if err := r.read(query); err != nil {
+		return nil, err
 	}
-	graph, err := reading.graph(query)
+	if err := r.readUnlisted(expansion.Request); err != nil {
+		return nil, err
+	}
+	planned, err := makePlan(expansion.Request, r.graph, plan.Create)
 	if err != nil {
 		return nil, err
 	}
-	if graph, err = readUnlisted(reading.graph, expansion.Request, graph); err != nil {
-		return nil, err
-	}
-	planned, err := makePlan(expansion.Request, graph, plan.Create)
-	if err != nil {
-		return nil, err
-	}
-	return doctor.ExamineRequest(graph, planned, surveyOf(graph, expansion)), nil
+	return doctor.ExamineRequest(r.graph, planned, surveyOf(r.graph, expansion)), nil
 }
 
-// Query asks for all that the checks read. store maps the names of all controllers to their UUIDs.
-func (d Doctor) Query(store juju.ControllerNames) observe.Query {
-	query := observe.Query{Scopes: d.Scopes, Routes: d.routes(store), Reach: observe.FarEnds, Kinds: state.AllKinds}
-	if d.Probe {
-		query.Kinds |= state.KindProbes
-	}
-	return query
+// doctorQuery asks for all that the checks read.
+func doctorQuery(scopes []juju.Scope, probe bool) observe.Query {
+	return observe.Query{Scopes: scopes, Reach: observe.FarEnds, Kinds: state.AllKinds | probing(probe)}
 }
 
 // routes lists those that are to be judged whether or not a relation takes them.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -16,42 +15,39 @@ import (
 
 // readForChange answers a query, and gives its request expanded, with one name for each consuming model. Unless the
 // run is to keep going, it fails if one of the needed controllers, or something that a pattern reaches, cannot be read.
-func readForChange(
-	read ReadFunc, query observe.Query, needed func(manifest.Request) []string,
-) (*topology.Graph, plan.Expansion, error) {
-	graph, expansion, err := expand(read, query)
+func (r *Reading) readForChange(query observe.Query, needed func(manifest.Request) []string) (plan.Expansion, error) {
+	expansion, err := r.expand(query)
 	if err == nil {
 		query.Request = expansion.Request
-		graph, expansion.Request, err = underMainNames(read, query, graph)
+		expansion.Request, err = r.underMainNames(query)
 	}
 	switch {
 	case err != nil || query.Request.KeepGoing:
-		return graph, expansion, err
+		return expansion, err
 	case len(expansion.Unsearched) > 0:
-		return nil, expansion, unsearchedError(expansion.Unsearched)
+		return expansion, unsearchedError(expansion.Unsearched)
 	}
-	return graph, expansion, unanswered(graph, needed(expansion.Request))
+	return expansion, unanswered(r.graph, needed(expansion.Request))
 }
 
 // underMainNames renames the consumers of a query that has been answered, where they name a model both through a JAAS
 // and on the controller behind that. Otherwise it would be planned twice, and each name's steps race with the other's.
-func underMainNames(read ReadFunc, query observe.Query, graph *topology.Graph) (*topology.Graph, manifest.Request, error) {
+func (r *Reading) underMainNames(query observe.Query) (manifest.Request, error) {
 	renamed := false
 	query.Request.Offers = lists.Map(query.Request.Offers, func(offer manifest.OfferRequest) manifest.OfferRequest {
 		offer.Consumers = slices.Clone(offer.Consumers)
 		for i := range offer.Consumers {
 			ref := &offer.Consumers[i].Application.Model
-			if main := graph.MainName(*ref); main != *ref {
+			if main := r.graph.MainName(*ref); main != *ref {
 				*ref, renamed = main, true
 			}
 		}
 		return offer
 	})
-	if gathered := gatherConsumers(query.Request.Offers, graph); !renamed && !gathered {
-		return graph, query.Request, nil
+	if gathered := gatherConsumers(query.Request.Offers, r.graph); !renamed && !gathered {
+		return query.Request, nil
 	}
-	graph, err := read(query)
-	return graph, query.Request, err
+	return query.Request, r.read(query)
 }
 
 // gatherConsumers moves all of a model's consumers of one offer to one entry, where entries name that offer both
@@ -92,50 +88,44 @@ func needsExpanding(request manifest.Request) bool {
 }
 
 // expand answers a query, and gives its request with the patterns expanded and with nothing outside --only.
-func expand(read ReadFunc, query observe.Query) (*topology.Graph, plan.Expansion, error) {
+func (r *Reading) expand(query observe.Query) (plan.Expansion, error) {
 	if !needsExpanding(query.Request) {
-		graph, err := read(query)
-		return graph, plan.Expansion{Request: query.Request}, err
+		return plan.Expansion{Request: query.Request}, r.read(query)
 	}
 	// An empty query only resolves the controllers' names.
-	graph, err := read(observe.Query{})
-	if err != nil {
-		return nil, plan.Expansion{}, err
+	if err := r.read(observe.Query{}); err != nil {
+		return plan.Expansion{}, err
 	}
-	query.Request = query.Request.WithUnnamed(graph.OnlyInSAASes)
-	store := graph.Store
+	query.Request = query.Request.WithUnnamed(r.graph.OnlyInSAASes)
+	store := r.graph.Store
 	// The names as they are written go first, so that a run in which each model has one waits for nothing more.
-	graph, within, err := search(read, query, store)
+	within, err := r.search(query, store)
 	var undecided []plan.Unsearched
 	if err == nil && len(within.Only) > 0 {
-		query.Request.OnlyAliases, undecided, err = readOnlyAliases(read, query.Request, graph)
+		query.Request.OnlyAliases, undecided, err = r.readOnlyAliases(query.Request)
 	}
 	if err == nil && len(query.Request.OnlyAliases) > 0 {
-		graph, within, err = search(read, query, store)
+		within, err = r.search(query, store)
 	}
 	if err != nil {
-		return nil, plan.Expansion{}, err
+		return plan.Expansion{}, err
 	}
-	graph, expansion, err := expandByModel(read, within, graph)
-	if err != nil {
-		return nil, plan.Expansion{}, err
-	}
+	expansion, err := r.expandByModel(within)
 	expansion.Unsearched = append(expansion.Unsearched, undecided...)
-	if len(expansion.Unsearched) == 0 && !within.Expanded {
-		err = checkOnlySelects(expansion.Request, graph)
+	if err == nil && len(expansion.Unsearched) == 0 && !within.Expanded {
+		err = inputError(checkOnlySelects(expansion.Request, r.graph))
 	}
-	return graph, expansion, inputError(err)
+	return expansion, err
 }
 
 // search answers the part of a query that lies within --only, with the searches of its patterns, and gives that part.
-func search(read ReadFunc, query observe.Query, store juju.ControllerNames) (*topology.Graph, manifest.Request, error) {
-	var err error
-	if query.Request, err = withinOnly(read, query.Request, store); err != nil {
-		return nil, manifest.Request{}, err
+func (r *Reading) search(query observe.Query, store juju.ControllerNames) (manifest.Request, error) {
+	within, err := r.withinOnly(query.Request, store)
+	if err != nil {
+		return within, err
 	}
-	query.Searches = searches(query.Request, store)
-	graph, err := read(query)
-	return graph, query.Request, err
+	query.Request, query.Searches = within, searches(within, store)
+	return within, r.read(query)
 }
 
 func searches(request manifest.Request, store juju.ControllerNames) []observe.Search {
@@ -159,28 +149,27 @@ func unsearchedError(unsearched []plan.Unsearched) error {
 	for _, u := range slices.Backward(unsearched) {
 		byScope[u.Scope.String()] = errors.New(u.String())
 	}
-	errs := lists.Map(slices.Sorted(maps.Keys(byScope)), func(scope string) error { return byScope[scope] })
 	const advice = "the search was incomplete, so no plan was made: try again, or skip that part with except or --only"
-	return errors.Join(append(errs, errors.New(advice))...)
+	return errors.Join(joinSorted(byScope), errors.New(advice))
 }
 
 // expandByModel expands a request, after it has asked any controller through which an exception may mean a match.
-func expandByModel(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, plan.Expansion, error) {
-	expansion, err := plan.Expand(request, graph)
+func (r *Reading) expandByModel(request manifest.Request) (plan.Expansion, error) {
+	expansion, err := plan.Expand(request, r.graph)
 	if err != nil {
-		return nil, plan.Expansion{}, InputError{err}
+		return expansion, InputError{err}
 	}
 	// A controller that has failed already is not asked again.
 	names := lists.Map(expansion.Unsearched, func(u plan.Unsearched) string { return u.Scope.Model.Controller })
-	query := observe.Query{Searches: listing(lists.Set(names)), OtherNames: exceptedNames(expansion.Request, graph)}
+	query := observe.Query{Searches: listing(lists.Set(names)), OtherNames: exceptedNames(expansion.Request, r.graph)}
 	if len(query.Controllers()) == 0 {
-		return graph, expansion, nil
+		return expansion, nil
 	}
-	if graph, err = read(query); err != nil {
-		return nil, plan.Expansion{}, err
+	if err := r.read(query); err != nil {
+		return expansion, err
 	}
-	expansion, err = plan.Expand(request, graph)
-	return graph, expansion, inputError(err)
+	expansion, err = plan.Expand(request, r.graph)
+	return expansion, inputError(err)
 }
 
 // exceptedNames lists the names that exceptions may have had for the matches' models before a migration.
@@ -199,8 +188,8 @@ func exceptedNames(request manifest.Request, graph *topology.Graph) []observe.Ot
 	return lists.Distinct(names)
 }
 
-func listModels(read ReadFunc, controllers []string) (*topology.Graph, error) {
-	return read(observe.Query{Searches: listing(controllers)})
+func (r *Reading) listModels(controllers []string) error {
+	return r.read(observe.Query{Searches: listing(controllers)})
 }
 
 // listing reads the controllers' lists of models, and none of those models.

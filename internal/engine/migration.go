@@ -25,38 +25,33 @@ type Migration struct {
 
 // ExamineMigration reads twice, since the models' relations show which routes they would need.
 func (s *Session) ExamineMigration(ctx context.Context, m Migration) (*doctor.Examination, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	scopes := lists.Map(m.Models, func(ref juju.ModelRef) juju.Scope { return juju.Scope{Model: ref} })
-	query := Doctor{Scopes: scopes}.Query(nil)
+	r := s.begin(ctx)
+	defer r.close()
+	query := doctorQuery(lists.Map(m.Models, func(ref juju.ModelRef) juju.Scope { return juju.Scope{Model: ref} }), false)
 	query.MigrationTarget.Controller = m.Target
-	graph, err := reading.graph(query)
-	if err != nil {
-		return nil, err
-	}
-	migration, err := m.resolve(graph)
+	migration, err := m.resolve(r, query)
 	if err != nil {
 		return nil, err
 	}
 
 	query.MigrationTarget.Users = migration.Users()
-	for _, route := range migration.Routes(graph) {
+	for _, route := range migration.Routes(r.graph) {
 		query.Routes = append(query.Routes, observe.Route{Consumer: route.Consumer.Name, Offerer: route.Offerer.Name})
 	}
-	if m.Probe {
-		query.Kinds |= state.KindProbes
-	}
-	if graph, err = reading.graph(query); err != nil {
+	query.Kinds |= probing(m.Probe)
+	if migration, err = m.resolve(r, query); err != nil {
 		return nil, err
 	}
-	if migration, err = m.resolve(graph); err != nil {
-		return nil, err
-	}
-	return doctor.ExamineMigration(graph, migration), nil
+	return doctor.ExamineMigration(r.graph, migration), nil
 }
 
-// resolve fails unless the target and all that was named could be read: with either missing there is nothing to say.
-func (m Migration) resolve(graph *topology.Graph) (doctor.Migration, error) {
+// resolve answers a query. It fails unless the target and all that was named could be read:
+// with either missing there is nothing to say.
+func (m Migration) resolve(r *Reading, query observe.Query) (doctor.Migration, error) {
+	if err := r.read(query); err != nil {
+		return doctor.Migration{}, err
+	}
+	graph := r.graph
 	migration := doctor.Migration{Target: graph.Controllers[m.Target]}
 	named := map[*topology.Model]bool{}
 	for _, ref := range m.Models {

@@ -19,32 +19,28 @@ type Move struct {
 }
 
 // Plan needs the old offer's controller only to find the consumers, so that named ones can leave one that is down.
-func (m Move) Plan(read ReadFunc) (*plan.Plan, error) {
-	query := observe.Query{Kinds: state.AllKinds | state.KindOfferedRelations}
-	if m.Probe {
-		query.Kinds |= state.KindProbes
-	}
+func (m Move) Plan(r *Reading) (*plan.Plan, error) {
 	consumers, needed := m.Request.Consumers, []string{m.Request.New.Model.Controller}
 	if len(consumers) == 0 {
 		// A half-moved model has no connection, and shows only in its own status.
-		graph, err := read(observe.Query{Request: m.Request.Reading(nil), Reach: observe.WholeStore})
-		if err != nil {
+		if err := r.read(observe.Query{Request: m.Request.Reading(nil), Reach: observe.WholeStore}); err != nil {
 			return nil, err
 		}
-		consumers, needed = plan.MoveCandidates(m.Request, graph), append(needed, m.Request.Old.Model.Controller)
+		consumers, needed = plan.MoveCandidates(m.Request, r.graph), append(needed, m.Request.Old.Model.Controller)
 	}
-	query.Request = m.Request.Reading(consumers)
-	graph, _, err := readForChange(read, query, func(request manifest.Request) []string {
+	query := observe.Query{Request: m.Request.Reading(consumers)}
+	query.Kinds = state.AllKinds | state.KindOfferedRelations | probing(m.Probe)
+	_, err := r.readForChange(query, func(request manifest.Request) []string {
 		return append(needed, consumingControllers(request)...)
 	})
 	if err != nil {
 		return nil, err
 	}
 	m.Request.Consumers = lists.Map(m.Request.Consumers, func(ref juju.ApplicationRef) juju.ApplicationRef {
-		ref.Model = graph.MainName(ref.Model)
+		ref.Model = r.graph.MainName(ref.Model)
 		return ref
 	})
-	planned, err := plan.MakeMove(m.Request, graph)
+	planned, err := plan.MakeMove(m.Request, r.graph)
 	if err != nil {
 		return nil, InputError{err}
 	}

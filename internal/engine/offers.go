@@ -21,18 +21,17 @@ import (
 func (s *Session) Offers(
 	ctx context.Context, scopes []juju.Scope, filter survey.OfferFilter,
 ) (*survey.OfferList, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	graph, err := reading.readScopes(offersQuery(scopes, filter))
-	if err != nil {
+	r := s.begin(ctx)
+	defer r.close()
+	if err := r.readScopes(offersQuery(scopes, filter)); err != nil {
 		return nil, err
 	}
-	list := survey.ListOffers(graph, scopes, filter)
+	list := survey.ListOffers(r.graph, scopes, filter)
 	if filter.For.Name == "" {
 		return list, nil
 	}
 
-	consuming, err := findApplication(graph, filter.For)
+	consuming, err := findApplication(r.graph, filter.For)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +39,10 @@ func (s *Session) Offers(
 	if len(request.Offers) == 0 {
 		return list, nil
 	}
-	if graph, err = reading.graph(observe.Query{Request: request, Kinds: state.AllKinds}); err != nil {
+	if err := r.read(observe.Query{Request: request, Kinds: state.AllKinds}); err != nil {
 		return nil, err
 	}
-	return list, list.Judge(graph)
+	return list, list.Judge(r.graph)
 }
 
 func offersQuery(scopes []juju.Scope, filter survey.OfferFilter) observe.Query {
@@ -54,8 +53,7 @@ func offersQuery(scopes []juju.Scope, filter survey.OfferFilter) observe.Query {
 		query.Users, query.Kinds = []string{filter.User}, query.Kinds|state.KindUsers
 	}
 	if filter.For.Name != "" {
-		consumers := []manifest.ConsumerRequest{{Application: filter.For}}
-		query.Request.Offers = []manifest.OfferRequest{{Consumers: consumers}}
+		query.Request.Offers = []manifest.OfferRequest{consumedBy(juju.OfferURL{}, filter.For)}
 	}
 	return query
 }

@@ -10,36 +10,36 @@ import (
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
 // readOnlyAliases gives the parts of --only under the other names that the request's lines may have for their models.
 // It also gives the lines of which it is still not known whether they lie within it.
-func readOnlyAliases(read ReadFunc, request manifest.Request, graph *topology.Graph) ([]juju.Scope, []plan.Unsearched, error) {
+func (r *Reading) readOnlyAliases(request manifest.Request) ([]juju.Scope, []plan.Unsearched, error) {
 	inside := lists.Set(lists.Map(request.Only, func(s juju.Scope) string { return s.Model.Controller }))
-	inside = lists.Filter(inside, graph.Store.Has)
-	graph, err := listModels(read, inside)
-	if err != nil {
+	inside = lists.Filter(inside, r.graph.Store.Has)
+	if err := r.listModels(inside); err != nil {
 		return nil, nil, err
 	}
-	if err := checkOnlyIsUnambiguous(request, graph); err != nil {
+	if err := checkOnlyIsUnambiguous(request, r.graph); err != nil {
 		return nil, nil, InputError{err}
 	}
 	namesakes := map[string][]manifest.Namesake{}
 	var others []string
 	for _, name := range inside {
-		namesakes[name] = namesakesOn(name, request, graph)
+		namesakes[name] = namesakesOn(name, request, r.graph)
 		others = append(others, lists.Map(namesakes[name], func(n manifest.Namesake) string { return n.Controller })...)
 	}
 	if len(others) > 0 {
-		if graph, err = listModels(read, lists.Set(others)); err != nil {
+		if err := r.listModels(lists.Set(others)); err != nil {
 			return nil, nil, err
 		}
 	}
 	var undecided []plan.Unsearched
 	for _, name := range inside {
 		for _, n := range namesakes[name] {
-			if unlisted, err := whyUndecided(graph, name, n.Controller); err != nil {
+			if unlisted, err := whyUndecided(r.graph, name, n.Controller); err != nil {
 				undecided = append(undecided, plan.Unsearched{
 					Offer:   n.Offer,
 					Pattern: manifest.Pattern{Consumer: manifest.ConsumerRequest{Application: n.Application}},
@@ -49,7 +49,7 @@ func readOnlyAliases(read ReadFunc, request manifest.Request, graph *topology.Gr
 			}
 		}
 	}
-	return onlyAliases(graph, request), undecided, nil
+	return onlyAliases(r.graph, request), undecided, nil
 }
 
 // namesakesOn lists the lines that may mean a model within --only on one controller, and that name another.
@@ -111,7 +111,7 @@ func onlyAliases(graph *topology.Graph, request manifest.Request) []juju.Scope {
 
 // withinOnly leaves out what lies outside --only. It searches before it turns to the offers,
 // so that the controller of an offer with no match there is not contacted.
-func withinOnly(read ReadFunc, request manifest.Request, store juju.ControllerNames) (manifest.Request, error) {
+func (r *Reading) withinOnly(request manifest.Request, store juju.ControllerNames) (manifest.Request, error) {
 	request = request.WithinOnly(store)
 	hasOnlyPatterns := func(offer manifest.OfferRequest) bool {
 		return len(offer.Consumers) == 0 && !request.SelectsOffer(store, offer.URL)
@@ -123,11 +123,10 @@ func withinOnly(read ReadFunc, request manifest.Request, store juju.ControllerNa
 	for i := range query.Searches {
 		query.Searches[i].Offer = juju.OfferURL{}
 	}
-	graph, err := read(query)
-	if err != nil {
+	if err := r.read(query); err != nil {
 		return manifest.Request{}, err
 	}
-	expansion, err := plan.Expand(request, graph)
+	expansion, err := plan.Expand(request, r.graph)
 	if err != nil {
 		return manifest.Request{}, InputError{err}
 	}
@@ -142,14 +141,9 @@ func checkOnlyIsUnambiguous(request manifest.Request, graph *topology.Graph) err
 		if controller == nil || scope.Model.Owner != "" {
 			continue
 		}
-		var candidates []string
-		for _, model := range controller.Models.Value {
-			if model.Ref.Name == scope.Model.Name {
-				candidates = append(candidates, model.Ref.String())
-			}
-		}
-		if len(candidates) > 1 {
-			return fmt.Errorf("--only: %s may mean %s", scope.Model, prose.List(candidates))
+		refs := lists.Map(controller.Models.Value, func(model state.ModelSummary) juju.ModelRef { return model.Ref })
+		if candidates := lists.Filter(refs, scope.Model.MayMean); len(candidates) > 1 {
+			return fmt.Errorf("--only: %s may mean %s", scope.Model, prose.List(lists.Strings(candidates)))
 		}
 	}
 	return nil

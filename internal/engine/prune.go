@@ -22,25 +22,25 @@ type Prune struct {
 }
 
 // Plan needs the controllers that Relate does. Any other that does not answer only keeps its relations.
-func (p Prune) Plan(read ReadFunc) (*plan.Plan, error) {
+func (p Prune) Plan(r *Reading) (*plan.Plan, error) {
 	p.Request.Prunes = true
-	graph, expansion, err := readForChange(read, p.query(), manifest.Request.Controllers)
+	expansion, err := r.readForChange(p.query(), manifest.Request.Controllers)
 	if err != nil {
 		return nil, err
 	}
 	request := expansion.Request
-	if graph, err = read(consumersToSearch(request, graph)); err != nil {
+	if err := r.read(consumersToSearch(request, r.graph)); err != nil {
 		return nil, err
 	}
-	if graph, err = readUnlisted(read, request, graph); err != nil {
+	if err := r.readUnlisted(request); err != nil {
 		return nil, err
 	}
 	query := p.reviewedQuery()
-	query.OtherNames = otherNames(request, graph)
-	if graph, err = read(query); err != nil {
+	query.OtherNames = otherNames(request, r.graph)
+	if err := r.read(query); err != nil {
 		return nil, err
 	}
-	planned, err := plan.MakePruning(request, graph, p.Terms)
+	planned, err := plan.MakePruning(request, r.graph, p.Terms)
 	return planned, inputError(err)
 }
 
@@ -67,7 +67,7 @@ func consumersToSearch(request manifest.Request, graph *topology.Graph) observe.
 func (p Prune) reviewedQuery() observe.Query {
 	query := observe.Query{Kinds: state.KindBlocks}
 	for _, saas := range p.Terms.Reviewed {
-		query.Request.Offers = append(query.Request.Offers, consumedIn(saas.Offer, saas.Model))
+		query.Request.Offers = append(query.Request.Offers, consumedBy(saas.Offer, juju.ApplicationRef{Model: saas.Model}))
 	}
 	return query
 }

@@ -17,15 +17,12 @@ type Relate struct {
 }
 
 // Plan needs every controller that the request names.
-func (r Relate) Plan(read ReadFunc) (*plan.Plan, error) {
-	return planRequest(read, r.query(), plan.Create, manifest.Request.Controllers)
+func (r Relate) Plan(reading *Reading) (*plan.Plan, error) {
+	return reading.planRequest(r.query(), plan.Create, manifest.Request.Controllers)
 }
 
 func (r Relate) query() observe.Query {
-	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions)}
-	if r.Probe {
-		query.Kinds |= state.KindProbes
-	}
+	query := observe.Query{Request: r.Request, OptionalOfferers: true, Kinds: check.Reads(check.Additions) | probing(r.Probe)}
 	if r.Request.Prunes {
 		query.Kinds |= state.KindOfferedRelations
 	}
@@ -36,23 +33,21 @@ func (r Relate) query() observe.Query {
 func (Relate) Question() string { return "Make these changes?" }
 
 // planRequest reads and plans a query's request. needed names the controllers that must answer.
-func planRequest(
-	read ReadFunc, query observe.Query, goal plan.Goal, needed func(manifest.Request) []string,
-) (*plan.Plan, error) {
-	graph, expansion, err := readForChange(read, query, needed)
+func (r *Reading) planRequest(query observe.Query, goal plan.Goal, needed func(manifest.Request) []string) (*plan.Plan, error) {
+	expansion, err := r.readForChange(query, needed)
 	if err == nil && goal.Removes() {
-		err = inputError(expansion.Request.CheckExceptions(graph.Store))
+		err = inputError(expansion.Request.CheckExceptions(r.graph.Store))
 	}
 	if err == nil && goal == plan.Create {
-		graph, err = readUnlisted(read, expansion.Request, graph)
+		err = r.readUnlisted(expansion.Request)
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case query.Request.KeepGoing:
-		return planWithoutRefusedParts(expansion, graph, goal)
+		return planWithoutRefusedParts(expansion, r.graph, goal)
 	}
-	return makePlan(expansion.Request, graph, goal)
+	return makePlan(expansion.Request, r.graph, goal)
 }
 
 func makePlan(request manifest.Request, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {

@@ -16,7 +16,7 @@ type Remove struct {
 }
 
 // Plan needs only the consuming controllers, so that their side can be cleaned when the offering one has gone.
-func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
+func (r Remove) Plan(reading *Reading) (*plan.Plan, error) {
 	query := observe.Query{Request: r.Request, Kinds: check.Reads(check.Removals)}
 	query.OptionalOfferers = !r.Offers
 	goal := plan.Remove
@@ -25,7 +25,7 @@ func (r Remove) Plan(read ReadFunc) (*plan.Plan, error) {
 		query.Reach, goal = observe.WholeStore, plan.RemoveOffers
 		query.Kinds |= state.KindOfferedRelations
 	}
-	return planRequest(read, query, goal, consumingControllers)
+	return reading.planRequest(query, goal, consumingControllers)
 }
 
 func consumingControllers(request manifest.Request) []string {

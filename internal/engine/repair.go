@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"juju-xrel/internal/apply"
@@ -13,7 +14,6 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
-	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/repair"
 	"juju-xrel/internal/step"
@@ -38,88 +38,75 @@ type Repair struct {
 }
 
 // Plan needs every controller in scope, since what cannot be read cannot be called sound.
-func (r *Repair) Plan(read ReadFunc) (*plan.Plan, error) {
+func (r *Repair) Plan(reading *Reading) (*plan.Plan, error) {
 	diagnose := r.diagnoseManifest
 	if len(r.Scopes) > 0 {
 		diagnose = r.diagnoseScopes
 	}
-	found, err := diagnose(read)
+	findings, input, err := diagnose(reading)
 	if err != nil {
 		return nil, err
 	}
-	r.latest = repair.Diagnosis{Findings: found.findings, Allowed: r.Allow}
-	input := plan.RepairInput{Request: found.request, Obstacles: found.obstacles}
+	r.latest = repair.Diagnosis{Findings: findings, Allowed: r.Allow}
+	request := input.Request
 	input.Steps, input.Repaired = r.latest.Repairs()
 	if slices.Contains(r.Allow, command.RepairRecord) {
-		input.Request.Ignore = append(slices.Clone(input.Request.Ignore), "controller-record")
+		input.Request.Ignore = append(slices.Clone(request.Ignore), "controller-record")
 	}
-	planned, err := plan.Repairs(input, found.graph)
+	planned, err := plan.Repairs(input, reading.graph)
 	switch {
 	case err != nil:
 		return nil, InputError{err}
 	case r.NoWait && len(planned.Replacements()) > 0:
 		return nil, InputError{errors.New("--wait 0 cannot replace a SAAS: it has to wait until the old one has gone")}
 	}
-	planned.Request = found.request
+	planned.Request = request
 	return planned, nil
 }
 
-// faults is the findings on a graph, with the request as far as it could be resolved.
-type faults struct {
-	graph     *topology.Graph
-	findings  []finding.Finding
-	request   manifest.Request
-	obstacles []plan.Obstacle
-}
-
 // diagnoseScopes gives doctor's findings.
-func (r *Repair) diagnoseScopes(read ReadFunc) (faults, error) {
-	examination, err := Doctor{Scopes: r.Scopes, Probe: r.Probe}.examine(read, true)
+func (r *Repair) diagnoseScopes(reading *Reading) ([]finding.Finding, plan.RepairInput, error) {
+	examination, err := Doctor{Scopes: r.Scopes, Probe: r.Probe}.examine(reading, true)
 	if err == nil {
 		err = Unread(examination.Survey)
 	}
 	if err != nil {
-		return faults{}, err
+		return nil, plan.RepairInput{}, err
 	}
 	r.limits = examination.Survey.Limits
 	findings := lists.Map(examination.Findings, func(f finding.Finding) finding.Finding {
 		f.Ignored = (f.Status == finding.Fail || f.Status == finding.Warn) && slices.Contains(r.Request.Ignore, f.ID)
 		return f
 	})
-	return faults{graph: examination.Graph, findings: findings, request: r.Request}, nil
+	return findings, plan.RepairInput{Request: r.Request}, nil
 }
 
 // diagnoseManifest gives the findings of a plan of what the manifest lists and exists.
 // The checks would take what apply has yet to do for a fault that is about to be mended.
-func (r *Repair) diagnoseManifest(read ReadFunc) (faults, error) {
-	var graph *topology.Graph
-	whole, err := Relate{Request: r.Request, Probe: r.Probe}.Plan(func(query observe.Query) (*topology.Graph, error) {
-		var err error
-		graph, err = read(query)
-		return graph, err
-	})
+func (r *Repair) diagnoseManifest(reading *Reading) ([]finding.Finding, plan.RepairInput, error) {
+	whole, err := Relate{Request: r.Request, Probe: r.Probe}.Plan(reading)
 	if err != nil {
-		return faults{}, err
+		return nil, plan.RepairInput{}, err
 	}
 	if silent := unansweredParts(whole); len(silent) > 0 {
-		return faults{}, errors.New(silent[0].Reason)
+		return nil, plan.RepairInput{}, errors.New(silent[0].Reason)
 	}
-	missing := lists.Filter(whole.Relations(), func(relation *plan.Relation) bool { return relation.Existing == nil })
+	missing := lists.Filter(whole.Relations(), plan.IsNew)
 	absent := lists.Map(missing, func(gone *plan.Relation) plan.LeftOut {
 		return plan.LeftOut{Offer: gone.Offer.URL, Consumer: gone.Consumer, OfferEndpoint: gone.Offered.Name}
 	})
-	existing, err := makePlan(plan.Without(whole.Request, graph, absent), graph, plan.Create)
+	existing, err := makePlan(plan.Without(whole.Request, reading.graph, absent), reading.graph, plan.Create)
 	if err != nil {
-		return faults{}, err
+		return nil, plan.RepairInput{}, err
 	}
 	for _, offer := range existing.Offers {
 		offer.Grants = nil
 	}
-	findings := check.Run(graph, existing)
+	findings := check.Run(reading.graph, existing)
 	if len(missing) > 0 {
 		findings = append(findings, repair.Unrelated(missing, r.Apply))
 	}
-	return faults{graph: graph, findings: findings, request: whole.Request, obstacles: whole.Obstacles}, nil
+	return findings, plan.RepairInput{Request: whole.Request, Obstacles: whole.Obstacles}, nil
 }
 
 // Judge implements Judge.
@@ -177,8 +164,7 @@ func (r *Repair) noteUnreplaced(p *plan.Plan, outcome *apply.Outcome) {
 			continue
 		}
 		finish := command.Advise("Once the old one has gone:").Run(r.Finish([]*step.Consume{consume})...)
-		detail := "SAAS " + consume.SAAS + " was removed from " + consume.Model.Ref.String() + ", and not consumed " +
-			"again"
+		detail := fmt.Sprintf("SAAS %s was removed from %s, and not consumed again", consume.SAAS, consume.Model.Ref)
 		remains := diagnose.Explained(detail, step.Explanation{
 			Why: "Running repair again does not bring it back.", Fixes: []command.Fix{finish},
 		})

@@ -9,7 +9,7 @@ import (
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/check"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/observe"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/report"
 	"juju-xrel/internal/state"
@@ -19,9 +19,9 @@ import (
 // Intent is all that a changing command supplies. The checks, the diff, the
 // question, the second read and the carrying out are the same for every one.
 type Intent interface {
-	// Plan reads what it needs, in as many queries as it likes, and plans from the last graph.
+	// Plan reads what it needs, in as many queries as it likes, and plans from the reading's graph.
 	// It is called again after the operator has answered.
-	Plan(read ReadFunc) (*plan.Plan, error)
+	Plan(*Reading) (*plan.Plan, error)
 	// Question is what the operator is asked under the plan.
 	Question() string
 }
@@ -30,9 +30,6 @@ type Intent interface {
 type Judge interface {
 	Judge(*topology.Graph, *plan.Plan) []finding.Finding
 }
-
-// ReadFunc answers a query. The graph also holds what earlier queries read.
-type ReadFunc func(observe.Query) (*topology.Graph, error)
 
 // Review is a plan with the state that it was made from and what the checks say of it.
 type Review struct {
@@ -52,24 +49,16 @@ func (s *Session) Review(ctx context.Context, intent Intent) (*Review, error) {
 // review uses the probes of an earlier review again, if one is given, since
 // each leaves an operation in a controller's history.
 func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*Review, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
+	r := s.begin(ctx)
+	defer r.close()
 	if earlier != nil {
-		reading.probedBefore = &earlier.estate
+		r.probedBefore = &earlier.estate
 	}
-	r := &Review{}
-	read := func(query observe.Query) (_ *topology.Graph, err error) {
-		r.probed = r.probed || query.Kinds.Has(state.KindProbes)
-		r.Graph, err = reading.graph(query)
-		r.estate = reading.estate
-		return r.Graph, err
-	}
-	var err error
-	r.Plan, err = intent.Plan(read)
+	planned, err := intent.Plan(r)
 	if err != nil {
 		return nil, err
 	}
-	for _, obstacle := range r.Plan.Obstacles {
+	for _, obstacle := range planned.Obstacles {
 		if state.NoAnswer(obstacle.Err()) {
 			return nil, obstacle.Err()
 		}
@@ -78,8 +67,7 @@ func (s *Session) review(ctx context.Context, intent Intent, earlier *Review) (*
 	if judge, ok := intent.(Judge); ok {
 		runChecks = judge.Judge
 	}
-	r.Findings = runChecks(r.Graph, r.Plan)
-	return r, nil
+	return &Review{Graph: r.graph, Plan: planned, Findings: runChecks(r.graph, planned), estate: r.estate, probed: r.probed}, nil
 }
 
 // Refused reports whether a check stops the plan.
@@ -101,13 +89,13 @@ func (r *Review) Document(outcome *apply.Outcome) *report.Document {
 func unanswered(graph *topology.Graph, names []string) error {
 	failed := map[string]error{}
 	for _, name := range names {
-		if controller := graph.Controllers[name]; controller.Err() != nil {
-			failed[controller.Name] = controller.Err()
-		}
+		controller := graph.Controllers[name]
+		failed[controller.Name] = controller.Err()
 	}
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(failed)) {
-		errs = append(errs, failed[name])
-	}
-	return errors.Join(errs...)
+	return joinSorted(failed)
+}
+
+// joinSorted joins errors in the order of their keys.
+func joinSorted(errs map[string]error) error {
+	return errors.Join(lists.Map(slices.Sorted(maps.Keys(errs)), func(key string) error { return errs[key] })...)
 }

@@ -15,16 +15,15 @@ type Revoke struct {
 }
 
 // Plan needs only the offering controller. The consuming models are read to name the relations that are cut.
-func (r Revoke) Plan(read ReadFunc) (*plan.Plan, error) {
+func (r Revoke) Plan(reading *Reading) (*plan.Plan, error) {
 	kinds := state.KindUsers | state.KindBlocks | state.KindOfferedRelations
-	graph, err := read(observe.Query{Request: r.Request, Users: r.Users, Kinds: kinds, Reach: observe.FarEnds})
-	if err != nil {
+	if err := reading.read(observe.Query{Request: r.Request, Users: r.Users, Kinds: kinds, Reach: observe.FarEnds}); err != nil {
 		return nil, err
 	}
-	if err := unanswered(graph, r.Request.Controllers()); err != nil {
+	if err := unanswered(reading.graph, r.Request.Controllers()); err != nil {
 		return nil, err
 	}
-	return plan.MakeRevocation(r.Request, r.Users, graph), nil
+	return plan.MakeRevocation(r.Request, r.Users, reading.graph), nil
 }
 
 // Question needs no warning of its own, since the plan names each relation that is cut.

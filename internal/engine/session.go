@@ -4,18 +4,13 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/clock"
-	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/snapshot"
 	"juju-xrel/internal/state"
-	"juju-xrel/internal/topology"
 )
 
 // InputError is a mistake in what the operator named. Nothing was changed.
@@ -72,84 +67,6 @@ func (s *Session) Close() {
 	s.pool.Close()
 	if s.factsUnused {
 		s.files.FactsUnused()
-	}
-}
-
-// reading answers queries that depend on one another's results.
-type reading struct {
-	*observe.Reading
-	ctx     context.Context
-	session *Session
-	// estate is all that has been read so far.
-	estate state.Estate
-	// probedBefore, if set, has the probes, which are then not made again.
-	probedBefore *state.Estate
-	// The stand-ins that one query needed are part of every later answer too.
-	unknownOfferers []string
-	standInRequest  manifest.Request
-}
-
-// begin starts a reading, which the caller must close.
-func (s *Session) begin(ctx context.Context) *reading {
-	return &reading{Reading: s.reader.Begin(ctx), ctx: ctx, session: s}
-}
-
-// graph is a ReadFunc. It fails only if a controller is unknown or
-// misnamed, or the run is interrupted: all else is in the graph.
-func (r *reading) graph(query observe.Query) (*topology.Graph, error) {
-	if r.probedBefore != nil {
-		query.Kinds &^= state.KindProbes
-	}
-	if err := r.read(query); err != nil {
-		return nil, err
-	}
-	if r.probedBefore != nil {
-		copyProbes(r.estate, *r.probedBefore)
-	}
-	graph := topology.New(r.estate)
-	graph.OnlyInSAASes = r.session.reader.Store.OnlyInSAASes()
-	return graph, nil
-}
-
-func (r *reading) read(query observe.Query) (err error) {
-	s := r.session
-	var unknown []string
-	if query.OptionalOfferers {
-		unknown = s.unknownOfferers(query.Request)
-	}
-	named := lists.Filter(query.Controllers(), func(name string) bool { return !slices.Contains(unknown, name) })
-	if !s.rereading {
-		defer s.progress.Clear()
-	}
-	if err := s.connect(r.ctx, named, query.Reach); err != nil {
-		return InputError{err}
-	}
-	estate := r.Read(query)
-	if s.reader.Store.LoadFromSAASes(r.Unresolved()) {
-		// The environment has a controller that a SAAS names, and that one can say which offer the SAAS stands for.
-		if err := s.pool.Identify(r.ctx, nil); err != nil {
-			return InputError{err}
-		}
-		estate = r.Read(observe.Query{})
-	}
-	r.estate = s.withFiles(estate)
-	if len(unknown) > 0 {
-		r.unknownOfferers, r.standInRequest = unknown, query.Request
-	}
-	if len(r.unknownOfferers) == 0 || r.ctx.Err() != nil {
-		return r.ctx.Err()
-	}
-	r.estate, err = s.addStandIns(r.estate, r.standInRequest, r.unknownOfferers)
-	return err
-}
-
-// copyProbes fills the view with the facts of a snapshot too, since some checks judge that.
-func copyProbes(to, from state.Estate) {
-	for _, view := range []map[juju.UUID]state.Controller{to.Controllers, to.WithFacts} {
-		for uuid, controller := range view {
-			controller.Probes = from.Controllers[uuid].Probes
-			view[uuid] = controller
-		}
 	}
 }
 

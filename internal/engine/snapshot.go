@@ -56,28 +56,25 @@ func (s *Session) Record(ctx context.Context, scopes []juju.Scope, offersOnly, p
 }
 
 func (s *Session) readForSnapshot(ctx context.Context, scopes []juju.Scope, offersOnly, probe bool) (state.Estate, error) {
-	recording := s.begin(ctx)
-	defer recording.Close()
+	r := s.begin(ctx)
+	defer r.close()
 	query := observe.Query{Scopes: scopes, Kinds: state.AllKinds | state.KindOfferedRelations}
 	if !offersOnly {
 		query.Reach, query.Searches = observe.FarEnds, lists.Map(scopes, everyApplicationIn)
 	}
-	graph, err := recording.readScopes(query)
-	if err != nil {
+	if err := r.readScopes(query); err != nil {
 		return state.Estate{}, err
 	}
-	query.Request = possibleRelations(graph)
+	query.Request = possibleRelations(r.graph)
 	if !offersOnly {
-		query.Routes = Doctor{Scopes: scopes, Named: true}.routes(graph.Store)
+		query.Routes = Doctor{Scopes: scopes, Named: true}.routes(r.graph.Store)
 	}
-	if probe {
-		query.Kinds |= state.KindProbes
-	}
-	if err := recording.read(query); err != nil {
+	query.Kinds |= probing(probe)
+	if err := r.readEstate(query); err != nil {
 		return state.Estate{}, err
 	}
-	recorded := recording.ReadForSnapshot()
-	recorded.Time = graph.Time
+	recorded := r.observed.ReadForSnapshot()
+	recorded.Time = r.graph.Time
 	return recorded, ctx.Err()
 }
 

@@ -21,28 +21,26 @@ import (
 
 // Survey reads what exists in the scopes, with its far ends. It reads too little to diagnose anything.
 func (s *Session) Survey(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	graph, err := reading.readScopes(scopesQuery(scopes))
-	if err != nil {
+	r := s.begin(ctx)
+	defer r.close()
+	if err := r.readScopes(scopesQuery(scopes)); err != nil {
 		return nil, err
 	}
-	return survey.Take(graph), nil
+	return survey.Take(r.graph), nil
 }
 
 // Status is Survey with the cause of each unhealthy relation.
 func (s *Session) Status(ctx context.Context, scopes []juju.Scope) (*survey.Survey, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	graph, err := reading.readScopes(withAddresses(scopesQuery(scopes)))
-	if err != nil {
+	r := s.begin(ctx)
+	defer r.close()
+	if err := r.readScopes(withAddresses(scopesQuery(scopes))); err != nil {
 		return nil, err
 	}
-	if graph, err = reading.readUnhealthy(graph); err != nil {
+	if err := r.readUnhealthy(); err != nil {
 		return nil, err
 	}
-	found := survey.Take(graph)
-	addLostScopes(found, graph, scopes)
+	found := survey.Take(r.graph)
+	addLostScopes(found, r.graph, scopes)
 	return found, nil
 }
 
@@ -57,30 +55,28 @@ func addLostScopes(found *survey.Survey, graph *topology.Graph, scopes []juju.Sc
 
 // RequestStatus is Status for just a request's relations, those that do not exist included.
 func (s *Session) RequestStatus(ctx context.Context, request manifest.Request) (*survey.Survey, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	expansion, err := reading.expand(request)
+	r := s.begin(ctx)
+	defer r.close()
+	expansion, err := r.expandForStatus(request)
 	if err != nil {
 		return nil, err
 	}
-	graph, err := reading.readStatusOf(expansion.Request)
-	if err != nil {
+	if err := r.readStatusOf(expansion.Request); err != nil {
 		return nil, err
 	}
-	return surveyOf(graph, expansion), nil
+	return surveyOf(r.graph, expansion), nil
 }
 
 // readStatusOf reads all that status says of a request's relations.
-func (r *reading) readStatusOf(request manifest.Request) (*topology.Graph, error) {
-	graph, err := r.graph(withAddresses(r.session.queryOfModels(request)))
-	if err != nil {
-		return nil, err
+func (r *Reading) readStatusOf(request manifest.Request) error {
+	if err := r.read(withAddresses(r.session.queryOfModels(request))); err != nil {
+		return err
 	}
-	return r.readUnhealthy(graph)
+	return r.readUnhealthy()
 }
 
-// expand reads only what it takes to expand a request's patterns and --only.
-func (r *reading) expand(request manifest.Request) (plan.Expansion, error) {
+// expandForStatus reads only what it takes to expand a request's patterns and --only.
+func (r *Reading) expandForStatus(request manifest.Request) (plan.Expansion, error) {
 	if !needsExpanding(request) {
 		return plan.Expansion{Request: request}, nil
 	}
@@ -89,8 +85,7 @@ func (r *reading) expand(request manifest.Request) (plan.Expansion, error) {
 		// The charms tell whether a written consumer and a match are one relation.
 		query.Kinds |= state.KindCharms
 	}
-	_, expansion, err := expand(r.graph, query)
-	return expansion, err
+	return r.expand(query)
 }
 
 func surveyOf(graph *topology.Graph, expansion plan.Expansion) *survey.Survey {
@@ -125,12 +120,11 @@ func withAddresses(query observe.Query) observe.Query {
 }
 
 // readScopes answers a query, and checks its scopes unless an earlier read has found them.
-func (r *reading) readScopes(query observe.Query) (*topology.Graph, error) {
-	graph, err := r.graph(query)
-	if err != nil || r.session.rereading {
-		return graph, err
+func (r *Reading) readScopes(query observe.Query) error {
+	if err := r.read(query); err != nil || r.session.rereading {
+		return err
 	}
-	return graph, checkScopes(graph, query.Scopes)
+	return checkScopes(r.graph, query.Scopes)
 }
 
 // checkScopes refuses a scope that means nothing, or several models. What
@@ -180,15 +174,15 @@ func checkModelFound(graph *topology.Graph, ref juju.ModelRef) error {
 // readUnhealthy reads, of each unhealthy relation, all that a plan of it would, so that
 // both give the same cause and fix. So it does for one with a doubtful address,
 // which may prove to be of the other end's own cluster. A healthy estate costs no further call.
-func (r *reading) readUnhealthy(graph *topology.Graph) (*topology.Graph, error) {
-	unhealthy := lists.Filter(graph.Inventory().Links, func(link *topology.Link) bool {
+func (r *Reading) readUnhealthy() error {
+	unhealthy := lists.Filter(r.graph.Inventory().Links, func(link *topology.Link) bool {
 		verdict := link.Assess()
 		return verdict.Health != topology.HealthOK && verdict.Cause != topology.CauseUnread || len(verdict.Addresses) > 0
 	})
 	if len(unhealthy) == 0 {
-		return graph, nil
+		return nil
 	}
-	return r.graph(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})
+	return r.read(observe.Query{Request: requestFor(unhealthy), Kinds: state.AllKinds})
 }
 
 // requestFor names existing relations as a request would.

@@ -17,17 +17,17 @@ type Suspension struct {
 }
 
 // Plan needs the consuming controllers too, since only a consuming model says which relation is whose.
-func (s Suspension) Plan(read ReadFunc) (*plan.Plan, error) {
+func (s Suspension) Plan(r *Reading) (*plan.Plan, error) {
 	query := observe.Query{Request: s.Request, Kinds: state.KindBlocks | state.KindModelConfig}
 	if s.Goal == plan.Resume {
 		// A relation that does not come back is diagnosed as status would.
 		query.Kinds = state.AllKinds
 	}
-	graph, expansion, err := readForChange(read, query, manifest.Request.Controllers)
+	expansion, err := r.readForChange(query, manifest.Request.Controllers)
 	if err != nil {
 		return nil, err
 	}
-	planned, err := plan.Suspensions(expansion.Request, graph, s.Goal, s.Message)
+	planned, err := plan.Suspensions(expansion.Request, r.graph, s.Goal, s.Message)
 	return planned, inputError(err)
 }
 

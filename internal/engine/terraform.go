@@ -33,30 +33,29 @@ type Terraform struct {
 
 // Plan reads on the strength of the store's cache, since to list the models first would take as long again.
 // Only the controllers' own lists decide where a model is.
-func (t Terraform) Plan(read ReadFunc) (*plan.Plan, error) {
+func (t Terraform) Plan(r *Reading) (*plan.Plan, error) {
 	t.File.Place(t.Given, t.inOrder(t.Cached))
 	guess, err := t.additions()
 	if err != nil {
 		return nil, err
 	}
-	graph, err := t.place(read, guess)
-	if err != nil {
+	if err := t.place(r, guess); err != nil {
 		return nil, err
 	}
 	query, err := t.additions()
 	if err == nil && !reflect.DeepEqual(query, guess) {
-		graph, err = read(query)
+		err = r.read(query)
 	}
 	if err == nil {
-		graph, err = t.readRemovals(read, graph)
+		err = t.readRemovals(r)
 	}
 	if err == nil {
-		err = unanswered(graph, query.Controllers())
+		err = unanswered(r.graph, query.Controllers())
 	}
 	if err != nil {
 		return nil, err
 	}
-	planned, err := plan.MakeTerraform(t.File, t.Ignore, graph)
+	planned, err := plan.MakeTerraform(t.File, t.Ignore, r.graph)
 	return planned, inputError(err)
 }
 
@@ -92,23 +91,23 @@ func (t Terraform) inOrder(models []state.ModelSummary) []state.ModelSummary {
 }
 
 // place answers a query, and finds the file's models. It turns to the other controllers only for one that is missing.
-func (t Terraform) place(read ReadFunc, query observe.Query) (*topology.Graph, error) {
+func (t Terraform) place(r *Reading, query observe.Query) error {
 	uuids := t.File.UUIDs()
 	query.Searches = listing(t.likelyControllers(uuids))
-	graph, err := read(query)
-	if err == nil && len(unlisted(uuids, graph)) > 0 {
-		graph, err = listModels(read, t.Known)
+	err := r.read(query)
+	if err == nil && !listsAll(r.graph, uuids) {
+		err = r.listModels(t.Known)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	needed := t.Given.Names()
-	if len(unlisted(uuids, graph)) > 0 {
+	if !listsAll(r.graph, uuids) {
 		// One that does not answer may have the model.
 		needed = slices.Concat(needed, t.Known)
 	}
-	t.File.Place(t.Given, t.inOrder(listedModels(graph)))
-	return graph, unanswered(graph, needed)
+	t.File.Place(t.Given, t.inOrder(listedModels(r.graph)))
+	return unanswered(r.graph, needed)
 }
 
 // likelyControllers lists those that are named, or that had one of the models. If nothing points to some model's
@@ -141,16 +140,13 @@ func listedModels(graph *topology.Graph) []state.ModelSummary {
 	return append(onJAAS, others...)
 }
 
-func unlisted(uuids []juju.UUID, graph *topology.Graph) []juju.UUID {
-	listed := map[juju.UUID]bool{}
-	for _, model := range listedModels(graph) {
-		listed[model.UUID] = true
-	}
-	return lists.Filter(uuids, func(uuid juju.UUID) bool { return !listed[uuid] })
+// listsAll reports whether each of the models is listed by a controller that was read.
+func listsAll(graph *topology.Graph, models []juju.UUID) bool {
+	return !slices.ContainsFunc(models, func(uuid juju.UUID) bool { return len(graph.ModelNames()[uuid]) == 0 })
 }
 
 // readRemovals reads the models from which something is taken, with their consumers.
-func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology.Graph, error) {
+func (t Terraform) readRemovals(reading *Reading) error {
 	removals := lists.Filter(t.File.Removals(), func(r terraform.Removal) bool { return r.Model.Placed() })
 	query := observe.Query{Reach: observe.FarEnds, Kinds: state.KindModelConfig}
 	for _, r := range removals {
@@ -170,19 +166,17 @@ func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology
 	}
 	for _, c := range terraform.Destroyed(t.File.Relations) {
 		if c.Before.Model.Placed() {
-			consumers := []manifest.ConsumerRequest{{Application: c.Before.ConsumerRef()}}
-			query.Request.Offers = append(query.Request.Offers, manifest.OfferRequest{Consumers: consumers})
+			query.Request.Offers = append(query.Request.Offers, consumedBy(juju.OfferURL{}, c.Before.ConsumerRef()))
 		}
 	}
 	if query.Scopes = lists.Distinct(query.Scopes); len(query.Scopes)+len(query.Request.Offers) == 0 {
-		return graph, nil
+		return nil
 	}
-	graph, err := read(query)
-	if err != nil {
-		return nil, err
+	if err := reading.read(query); err != nil {
+		return err
 	}
 	losesOffer := func(r terraform.Removal) bool {
-		model := graph.ModelNamed(r.Model.Ref)
+		model := reading.graph.ModelNamed(r.Model.Ref)
 		if model == nil {
 			return false
 		}
@@ -190,27 +184,26 @@ func (t Terraform) readRemovals(read ReadFunc, graph *topology.Graph) (*topology
 	}
 	if slices.ContainsFunc(removals, losesOffer) {
 		// A relation that the offer does not list, and a SAAS with no relation, show only in their own models.
-		if graph, err = read(observe.Query{Reach: observe.WholeStore}); err != nil {
-			return nil, err
+		if err := reading.read(observe.Query{Reach: observe.WholeStore}); err != nil {
+			return err
 		}
 	}
-	return graph, unanswered(graph, query.Controllers())
+	return unanswered(reading.graph, query.Controllers())
 }
 
 // TerraformStatus is Status for the relations of a state.
 func (s *Session) TerraformStatus(ctx context.Context, t Terraform) (*survey.Survey, error) {
-	reading := s.begin(ctx)
-	defer reading.Close()
-	if _, err := t.place(reading.graph, observe.Query{}); err != nil {
+	r := s.begin(ctx)
+	defer r.close()
+	if err := t.place(r, observe.Query{}); err != nil {
 		return nil, err
 	}
 	request, err := t.File.Request(t.File.Relations)
 	if err != nil {
 		return nil, InputError{err}
 	}
-	graph, err := reading.readStatusOf(request)
-	if err != nil {
+	if err := r.readStatusOf(request); err != nil {
 		return nil, err
 	}
-	return survey.OfTerraform(graph, t.File, request), nil
+	return survey.OfTerraform(r.graph, t.File, request), nil
 }

@@ -37,8 +37,8 @@ func asksOfOfferingSide(offer manifest.OfferRequest) bool {
 	return describesOffer || !namesConsumers || slices.ContainsFunc(offer.Consumers, consumesAs)
 }
 
-// addStandIns describes the unknown controllers' offers by the SAASes for them. It fails unless each consumer has one.
-func (s *Session) addStandIns(estate state.Estate, request manifest.Request, unknown []string) (state.Estate, error) {
+// describeUnknownOffers describes the unknown controllers' offers by the SAASes for them. It fails unless each consumer has one.
+func (s *Session) describeUnknownOffers(estate state.Estate, request manifest.Request, unknown []string) (state.Estate, error) {
 	for _, offer := range request.Offers {
 		if !slices.Contains(unknown, offer.URL.Model.Controller) {
 			continue

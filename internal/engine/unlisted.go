@@ -14,53 +14,49 @@ import (
 
 // What an offer has beyond its manifest decides what more is read. Whether it is to go is for plan to say.
 
-func consumedIn(url juju.OfferURL, model juju.ModelRef) manifest.OfferRequest {
-	consumer := manifest.ConsumerRequest{Application: juju.ApplicationRef{Model: model}}
-	return manifest.OfferRequest{URL: url, Consumers: []manifest.ConsumerRequest{consumer}}
+// consumedBy is an entry that has a consumer read. That may be just a model, and url may be zero.
+func consumedBy(url juju.OfferURL, consumer juju.ApplicationRef) manifest.OfferRequest {
+	return manifest.OfferRequest{URL: url, Consumers: []manifest.ConsumerRequest{{Application: consumer}}}
 }
 
 // readUnlisted reads the models behind the connections that a manifest does not account for, as far as
 // --only reaches. It makes no call if there is none, which is the usual case.
-func readUnlisted(read ReadFunc, request manifest.Request, graph *topology.Graph) (*topology.Graph, error) {
+func (r *Reading) readUnlisted(request manifest.Request) error {
 	unlisted := map[juju.OfferURL][]juju.UUID{}
 	search := observe.Query{Reach: observe.FarEnds}
 	for _, offer := range request.Offers {
-		existing := existingOffer(graph, offer)
+		existing := existingOffer(r.graph, offer)
 		if existing == nil || !request.FromManifest {
 			continue
 		}
-		url, listed := existing.URL, consumersByModel(graph, offer)
+		url, listed := existing.URL, consumersByModel(r.graph, offer)
 		for _, connection := range existing.Connections.Value {
 			if listed[connection.Model] == nil {
 				unlisted[url] = append(unlisted[url], connection.Model)
 			}
 		}
-		if unlisted[url] != nil && request.SelectsOffer(graph.Store, url) {
+		if unlisted[url] != nil && request.SelectsOffer(r.graph.Store, url) {
 			search.Request.Offers = append(search.Request.Offers, manifest.OfferRequest{URL: url})
 		}
 	}
 	if len(unlisted) == 0 {
-		return graph, nil
+		return nil
 	}
-	graph, err := read(search)
-	if err != nil {
-		return nil, err
+	if err := r.read(search); err != nil {
+		return err
 	}
 	// A model's egress-subnets help to tell which connection is which relation's.
 	query := observe.Query{Kinds: state.KindBlocks | state.KindModelConfig}
 	for url, models := range unlisted {
 		for _, uuid := range lists.Set(models) {
-			names := graph.ModelNames()[uuid]
-			if model := graph.Model(uuid); model != nil {
-				// A second name would give it a second view, which might then become the main one.
-				names = graph.NamesOf(model)
-			}
-			if slices.ContainsFunc(names, func(name juju.ModelRef) bool { return request.Selects(graph.Store, url, name) }) {
-				query.Request.Offers = append(query.Request.Offers, consumedIn(url, names[0]))
+			// It is asked for by its first name. Another would give it a second view, which might become the main one.
+			names := r.graph.NamesOfUUID(uuid)
+			if slices.ContainsFunc(names, func(name juju.ModelRef) bool { return request.Selects(r.graph.Store, url, name) }) {
+				query.Request.Offers = append(query.Request.Offers, consumedBy(url, juju.ApplicationRef{Model: names[0]}))
 			}
 		}
 	}
-	return read(query)
+	return r.read(query)
 }
 
 // existingOffer is nil unless an entry's offer was found.

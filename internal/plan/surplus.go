@@ -113,12 +113,8 @@ func newComparison(graph *topology.Graph, request manifest.Request, offer *Offer
 
 func (c *comparison) compareConnections() {
 	surplus := &c.offer.Surplus
-	byModel := func(connection state.Connection) juju.UUID { return connection.Model }
-	for uuid, connections := range lists.GroupBy(c.offer.Existing.Connections.Value, byModel) {
-		model, names := c.graph.Model(uuid), c.graph.ModelNames()[uuid]
-		if model != nil {
-			names = c.graph.NamesOf(model)
-		}
+	for uuid, connections := range lists.GroupBy(c.offer.Existing.Connections.Value, topology.ConnectionModel) {
+		model, names := c.graph.Model(uuid), c.graph.NamesOfUUID(uuid)
 		switch flag := c.excludingFlag(names); {
 		case len(c.listed[uuid]) > 0:
 			c.compareModel(c.listed[uuid][0].Link().Consumption)

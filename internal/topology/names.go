@@ -30,6 +30,14 @@ func (g *Graph) NamesOf(model *Model) []juju.ModelRef {
 	return lists.Distinct(append([]juju.ModelRef{model.Ref}, g.ModelNames()[model.UUID]...))
 }
 
+// NamesOfUUID is NamesOf for a model that may not have been read. It is empty if no controller lists it.
+func (g *Graph) NamesOfUUID(uuid juju.UUID) []juju.ModelRef {
+	if model := g.Model(uuid); model != nil {
+		return g.NamesOf(model)
+	}
+	return g.ModelNames()[uuid]
+}
+
 // Describe says whose a connection is.
 func (n ModelNames) Describe(c state.Connection) string {
 	from := "model " + string(c.Model)
