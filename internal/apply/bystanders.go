@@ -95,15 +95,10 @@ func worked(planned *topology.Graph, c topology.LooseConnection) bool {
 
 // asked is what a plan answers for itself.
 type asked struct {
-	relations map[relationKey]bool
+	relations map[topology.RelationKey]bool
 	// uses has each model that the plan has a relation of, with the offer. Its connections cannot be told apart.
 	uses    map[useKey]bool
 	revokes map[named][]*step.Revoke
-}
-
-type relationKey struct {
-	model juju.UUID
-	id    int
 }
 
 type useKey struct {
@@ -112,11 +107,11 @@ type useKey struct {
 }
 
 func newAsked(p *plan.Plan) asked {
-	a := asked{relations: map[relationKey]bool{}, uses: map[useKey]bool{}, revokes: map[named][]*step.Revoke{}}
+	a := asked{relations: map[topology.RelationKey]bool{}, uses: map[useKey]bool{}, revokes: map[named][]*step.Revoke{}}
 	for _, r := range p.Relations() {
 		a.uses[useKey{r.Model.UUID, r.Offer.Model.UUID, r.Offer.URL.Name}] = true
 		if r.Existing != nil {
-			a.relations[relationKey{r.Model.UUID, r.Existing.ID}] = true
+			a.relations[topology.RelationKey{Model: r.Model.UUID, ID: r.Existing.ID}] = true
 		}
 	}
 	for _, offer := range p.Offers {
@@ -129,8 +124,7 @@ func newAsked(p *plan.Plan) asked {
 }
 
 func (a asked) isBystander(link *topology.Link) bool {
-	relation, _ := link.Relation()
-	return !a.relations[relationKey{link.Consuming.UUID, relation.ID}] && link.Assess().Health == topology.HealthOK
+	return !a.relations[link.Key()] && link.Assess().Health == topology.HealthOK
 }
 
 func (a asked) coversConnection(c topology.LooseConnection) bool {

@@ -96,10 +96,7 @@ func unlistedRelations(
 	listed := consumersByModel(graph, offer)
 	url := offering.Ref.Offer(offer.URL.Name)
 	return lists.Filter(graph.PossibleUsers(offering, url), func(r topology.PossibleUser) bool {
-		fits := func(c manifest.ConsumerRequest) bool {
-			return c.Application.Name == r.Consumer.Application &&
-				juju.MayAgree(c.Application.Endpoint, r.Consumer.Endpoint) && juju.MayAgree(c.OfferEndpoint, r.Offered.Endpoint)
-		}
+		fits := func(c manifest.ConsumerRequest) bool { return c.Fits(r.Consumer, r.Offered) }
 		return request.Selects(graph.Store, url, r.Model.Ref) && !slices.ContainsFunc(listed[r.Model.UUID], fits)
 	})
 }

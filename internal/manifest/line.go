@@ -1,10 +1,12 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/state"
 )
 
 // Line is one name that a manifest writes under an offer: a consumer, a pattern or an exception.
@@ -101,4 +103,18 @@ func (r Request) ControllerNames() []ControllerName {
 		}
 	}
 	return lists.Filter(names, func(c ControllerName) bool { return !IsPattern(c.Name) })
+}
+
+// Fits reports whether a relation with these ends in the consuming model is one that the entry may mean.
+func (c ConsumerRequest) Fits(consumer, offered state.RelationEnd) bool {
+	return c.Application.Name == consumer.Application &&
+		juju.MayAgree(c.Application.Endpoint, consumer.Endpoint) && juju.MayAgree(c.OfferEndpoint, offered.Endpoint)
+}
+
+// OfferedApplication goes by the offer if that exists, and else by the entry. existing may be nil.
+func (o OfferRequest) OfferedApplication(existing *state.Offer) string {
+	if existing != nil {
+		return existing.Application
+	}
+	return cmp.Or(o.Application, o.URL.Name)
 }

@@ -1,14 +1,12 @@
 package observe
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
-	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 )
 
@@ -96,17 +94,9 @@ func namedEnds(m *modelReader, wanted wantedOfModel, status state.Status) []stat
 		}
 	}
 	for _, offer := range wanted.offers {
-		ends = append(ends, state.RelationEnd{Application: offeredApplication(m, offer)})
+		ends = append(ends, state.RelationEnd{Application: offer.OfferedApplication(m.offer(offer.URL.Name))})
 	}
 	return ends
-}
-
-// offeredApplication goes by the offer if that exists, and else by the request.
-func offeredApplication(m *modelReader, offer manifest.OfferRequest) string {
-	if existing := m.offer(offer.URL.Name); existing != nil {
-		return existing.Application
-	}
-	return cmp.Or(offer.Application, offer.URL.Name)
 }
 
 func matches(search Search, status state.Status) []string {

@@ -51,10 +51,11 @@ func (r *Reading) readOtherConsumers(query Query) {
 
 // unsampledEndpoints lists the requested endpoints of which only a consumer can say whether they share a secret.
 func unsampledEndpoints(offering *modelReader, requested manifest.OfferRequest) []consumerSample {
-	status, application := offering.currentStatus().Value, offeredApplication(offering, requested)
+	status, existing := offering.currentStatus().Value, offering.offer(requested.URL.Name)
+	application := requested.OfferedApplication(existing)
 	// With no name here, the new offer may get any endpoint.
 	names := requested.Endpoints
-	if existing := offering.offer(requested.URL.Name); existing != nil && len(names) == 0 {
+	if existing != nil && len(names) == 0 {
 		names = state.EndpointNames(existing.Endpoints)
 	}
 	byEndpoint := map[string]consumerSample{}

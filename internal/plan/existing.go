@@ -19,16 +19,16 @@ func Existing(graph *topology.Graph, ignore ...manifest.CheckID) *Plan {
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
-				p.describeOffer(model.Ref.Offer(offer.URL.Name), model, false)
+				p.describeOffer(model.Ref.Offer(offer.URL.Name), model)
 			}
 		}
 	}
 	inventory := graph.Inventory()
 	for _, link := range inventory.Links {
-		p.existingRelation(p.describeOffer(link.URL, link.Offering, false), link).list()
+		p.existingRelation(p.describeOffer(link.URL, link.Offering), link).list()
 	}
 	for _, idle := range inventory.Idle {
-		p.describeSAAS(p.describeOffer(idle.URL, idle.Offering, false), idle.Consuming, idle.SAAS.Name, &idle.SAAS)
+		p.describeSAAS(p.describeOffer(idle.URL, idle.Offering), idle.Consuming, idle.SAAS.Name, &idle.SAAS)
 	}
 	return p.Plan
 }
@@ -45,37 +45,30 @@ func ExistingOf(graph *topology.Graph, request manifest.Request, links []Existin
 	p.ignore, p.Request = request.Ignore, manifest.Request{Ignore: request.Ignore, Flags: request.Flags}
 	for _, wanted := range request.Offers {
 		if model := graph.ModelNamed(wanted.URL.Model); model != nil && model.Offer(wanted.URL.Name) != nil {
-			offer := p.describeOffer(wanted.URL, model, false)
+			offer := p.describeOffer(wanted.URL, model)
 			offer.ignore = append(offer.ignore, wanted.Ignore...)
 		}
 	}
 	for _, link := range links {
-		relation := p.existingRelation(p.describeOffer(link.URL, link.Offering, false), link.Link)
+		relation := p.existingRelation(p.describeOffer(link.URL, link.Offering), link.Link)
 		relation.ignore = link.Ignore
 		relation.list()
 	}
 	return p.Plan
 }
 
-// offerEntry keeps the relations of an offer that go apart from those that stay.
-type offerEntry struct {
-	url     juju.OfferURL
-	leaving bool
-}
-
 // describeOffer lists an offer as it is, once.
-func (p *planner) describeOffer(url juju.OfferURL, model *topology.Model, leaving bool) *Offer {
-	key := offerEntry{url, leaving}
-	if p.described[key] == nil {
-		p.described[key] = p.addExisting(&manifest.OfferRequest{URL: url}, model, leaving)
+func (p *planner) describeOffer(url juju.OfferURL, model *topology.Model) *Offer {
+	if p.described[url] == nil {
+		p.described[url] = p.addExisting(&manifest.OfferRequest{URL: url}, model)
 	}
-	return p.described[key]
+	return p.described[url]
 }
 
 // addExisting lists an offer that the plan does not make or update. It need not be there.
-func (p *planner) addExisting(request *manifest.OfferRequest, model *topology.Model, leaving bool) *Offer {
+func (p *planner) addExisting(request *manifest.OfferRequest, model *topology.Model) *Offer {
 	offer := p.newOffer(request, model)
-	offer.Request, offer.Leaving = *request, leaving
+	offer.Request = *request
 	if offer.Existing != nil {
 		offer.Application = offer.Existing.Application
 		for _, endpoint := range offer.Existing.Endpoints {
@@ -97,7 +90,7 @@ func (p *planner) existingOffer(request *manifest.OfferRequest) *Offer {
 		p.block(at, NoOffer{Visible: offerNames(model)})
 		return nil
 	}
-	return p.addExisting(request, model, false)
+	return p.addExisting(request, model)
 }
 
 // describeSAAS lists a name in a model under an offer, once. existing is nil unless it stands for that offer.

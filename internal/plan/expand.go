@@ -174,13 +174,11 @@ func (e *expander) possiblePairs(offer manifest.OfferRequest, c manifest.Consume
 	if offering == nil || consuming == nil {
 		return nil
 	}
-	application := cmp.Or(offer.Application, offer.URL.Name)
-	var offered []state.Endpoint
-	if existing := offering.Offer(offer.URL.Name); existing != nil {
-		application, offered = existing.Application, existing.Endpoints
-	}
-	if charm := offering.Charms[application]; charm.Known() {
-		offered = charm.Value.Endpoints
+	existing := offering.Offer(offer.URL.Name)
+	charm := offering.Charms[offer.OfferedApplication(existing)]
+	offered := charm.Value.Endpoints
+	if existing != nil && !charm.Known() {
+		offered = existing.Endpoints
 	}
 	near := consuming.Charms[c.Application.Name].Value.Endpoints
 	return Pairs(near, c.Application.Endpoint, only(offered, c.OfferEndpoint))

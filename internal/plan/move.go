@@ -3,10 +3,12 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
@@ -95,7 +97,7 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 		}
 	}
 	m.keepSAASesInDoubt()
-	m.Order()
+	m.order()
 	return m.Plan, nil
 }
 
@@ -191,11 +193,8 @@ func (m *Moving) oldEndpoint(consumer *MovedConsumer) string {
 
 // pairRelations gives each consumer the two relations that were planned for it.
 func (m *mover) pairRelations() {
-	byApplication := map[juju.ApplicationRef][]*Relation{}
-	for _, r := range m.Relations() {
-		key := withoutEndpoint(r.Consumer)
-		byApplication[key] = append(byApplication[key], r)
-	}
+	applicationOf := func(r *Relation) juju.ApplicationRef { return withoutEndpoint(r.Consumer) }
+	byApplication := maps.Collect(lists.GroupBy(m.Relations(), applicationOf))
 	for _, consumer := range m.Consumers {
 		for _, r := range byApplication[withoutEndpoint(consumer.Application)] {
 			switch {

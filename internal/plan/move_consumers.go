@@ -277,7 +277,7 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 	m.covered = append(m.covered, application)
 	undecided := lists.Filter(names(use.old.Undecided), func(name string) bool {
 		return !slices.Contains(names(use.new.Ours), name) &&
-			len(fits(model, &manifest.ConsumerRequest{Application: application}, []string{name})) > 0
+			len(relationsMeant(model, &manifest.ConsumerRequest{Application: application}, []string{name})) > 0
 	})
 	switch {
 	case len(old) == 0 && len(undecided) > 0:

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -59,10 +58,7 @@ func (p *planner) obstructUnresolved(request *manifest.OfferRequest, obstructed 
 // just one that could be meant. The missing end then has the same interface in the opposite role, and no limit.
 func (p *planner) goByOtherEnd(r *Relation, request *manifest.OfferRequest, want manifest.ConsumerRequest) {
 	offer := r.Offer
-	offered, application := offer.Endpoints, cmp.Or(request.Application, request.URL.Name)
-	if offer.Existing != nil {
-		application = offer.Existing.Application
-	}
+	offered, application := offer.Endpoints, request.OfferedApplication(offer.Existing)
 	if len(offered) == 0 {
 		offered = offer.Model.Charms[application].Value.Endpoints
 	}

@@ -110,7 +110,7 @@ func (p *planner) offered(at requestEntry, offer *Offer, request *manifest.Offer
 		p.block(at, NoOffer{Visible: offerNames(model)})
 		return nil, false
 	case existing == nil:
-		offer.Application = cmp.Or(request.Application, request.URL.Name)
+		offer.Application = request.OfferedApplication(nil)
 		charm, ok := p.charm(at, model, offer.Application)
 		return charm.Endpoints, ok
 	case existing.Application != "" && request.Application != "" && request.Application != existing.Application:

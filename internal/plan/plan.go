@@ -136,12 +136,12 @@ func Make(request manifest.Request, graph *topology.Graph, goal Goal) (*Plan, er
 		return nil, err
 	}
 	p.keepFirstSAASes()
-	p.Order()
+	p.order()
 	return p.Plan, nil
 }
 
-// Order sorts the steps again, after some have been added or told to follow others.
-func (p *Plan) Order() { p.Steps = step.NewSet(p.Steps).Ordered() }
+// order sorts the steps, once all have been added and told which others to follow.
+func (p *planner) order() { p.Steps = step.NewSet(p.Steps).Ordered() }
 
 type planner struct {
 	*Plan
@@ -150,7 +150,7 @@ type planner struct {
 	ignore []manifest.CheckID
 	// claimed holds the SAASes that are to exist. The described entries are of things as they are.
 	claimed       map[claim]*SAAS
-	described     map[offerEntry]*Offer
+	described     map[juju.OfferURL]*Offer
 	describedSAAS map[saasEntry]*SAAS
 	// planned holds the existing relations that have a step.
 	planned map[relationID]bool
@@ -165,7 +165,7 @@ func newPlanner(graph *topology.Graph, goal Goal) *planner {
 	return &planner{
 		Plan: &Plan{Goal: goal}, graph: graph,
 		claimed: map[claim]*SAAS{}, planned: map[relationID]bool{},
-		described: map[offerEntry]*Offer{}, describedSAAS: map[saasEntry]*SAAS{},
+		described: map[juju.OfferURL]*Offer{}, describedSAAS: map[saasEntry]*SAAS{},
 	}
 }
 

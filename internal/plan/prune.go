@@ -41,8 +41,8 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 		if listed.Existing == nil || !listed.Request.Exclusive.Any() {
 			continue
 		}
-		pruned := p.addExisting(&listed.Request, listed.Model, true)
-		pruned.Surplus = listed.Surplus
+		pruned := p.addExisting(&listed.Request, listed.Model)
+		pruned.Leaving, pruned.Surplus = true, listed.Surplus
 		if listed.Request.Exclusive.Consumers {
 			p.pruneConsumers(pruned, terms.Reviewed)
 			p.noteUnpruned(pruned)
@@ -62,7 +62,7 @@ func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning)
 	p.keepFirstSAASes()
 	p.orderReplacements()
 	p.followRemovalsUnderLimits()
-	p.Order()
+	p.order()
 	return p.Plan, nil
 }
 
@@ -90,7 +90,6 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 	for _, saas := range offer.SAAS {
 		p.removeSAAS(saas)
 	}
-
 }
 
 // noteUnpruned tells of the unlisted relations that stay although nothing spares them.

@@ -26,7 +26,8 @@ func (p *planner) planRemoval(request *manifest.OfferRequest) {
 	if model == nil {
 		return
 	}
-	offer := p.addExisting(request, model, true)
+	offer := p.addExisting(request, model)
+	offer.Leaving = true
 	for i := range request.Consumers {
 		want := &request.Consumers[i]
 		at := requestEntry{offer: request.URL, consumer: want.Application}
@@ -52,21 +53,7 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	if p.graph.ModelNamed(ref) != nil || len(target.Candidates) > 1 || controller == nil {
 		return nil
 	}
-	var owners []string
-	for _, want := range request.Consumers {
-		if model := p.graph.ModelNamed(want.Application.Model); model != nil {
-			for _, saas := range model.SAASesNamedLike(request.URL) {
-				url := request.URL
-				url.Model.Owner = cmp.Or(ref.Owner, saas.URL.Model.Owner)
-				// A SAAS for another controller's offer shows only that the wrong one was named.
-				if p.graph.Consumption(model, nil, url).Tie(saas.Name) != topology.TieOther {
-					owners = append(owners, url.Model.Owner)
-				}
-			}
-		}
-	}
-	owners = lists.Set(owners)
-	switch {
+	switch owners := p.ownersInSAASes(request); {
 	case len(owners) == 1:
 		request.URL.Model.Owner = owners[0]
 	case len(owners) > 1 || controller.Err() == nil:
@@ -82,25 +69,37 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	return model
 }
 
-// fit is an existing relation that a removal may mean.
-type fit struct {
-	relation  state.Relation
-	near, far state.RelationEnd
-}
-
-// fits lists a consumer's relations with any of some SAASes, oldest first.
-func fits(model *topology.Model, want *manifest.ConsumerRequest, saases []string) []fit {
-	var found []fit
-	for _, name := range saases {
-		for _, relation := range model.RelationsOf(name, want.OfferEndpoint) {
-			far, near, _ := relation.From(name)
-			named := want.Application
-			if near.Application == named.Name && (named.Endpoint == "" || named.Endpoint == near.Endpoint) {
-				found = append(found, fit{relation, near, far})
+// ownersInSAASes lists the owners that the consumers' SAASes have for an offer's model, which was not found.
+func (p *planner) ownersInSAASes(request *manifest.OfferRequest) []string {
+	var owners []string
+	for _, want := range request.Consumers {
+		model := p.graph.ModelNamed(want.Application.Model)
+		if model == nil {
+			continue
+		}
+		for _, saas := range model.SAASesNamedLike(request.URL) {
+			url := request.URL
+			url.Model.Owner = cmp.Or(url.Model.Owner, saas.URL.Model.Owner)
+			// A SAAS for another controller's offer shows only that the wrong one was named.
+			if p.graph.Consumption(model, nil, url).Tie(saas.Name) != topology.TieOther {
+				owners = append(owners, url.Model.Owner)
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b fit) int { return cmp.Compare(a.relation.ID, b.relation.ID) })
+	return lists.Set(owners)
+}
+
+// relationsMeant lists a consumer's relations with any of some SAASes, oldest first.
+func relationsMeant(model *topology.Model, want *manifest.ConsumerRequest, saases []string) []topology.CrossModelRelation {
+	var found []topology.CrossModelRelation
+	for _, name := range saases {
+		for _, r := range model.RelationsThrough(model.Status.Value.SAAS[name]) {
+			if want.Fits(r.Consumer, r.Offered) {
+				found = append(found, r)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b topology.CrossModelRelation) int { return cmp.Compare(a.ID, b.ID) })
 	return found
 }
 
@@ -117,7 +116,7 @@ func saasesMeant(model *topology.Model, want *manifest.ConsumerRequest, ties top
 			undecided = append(undecided, name)
 		}
 	}
-	isRelated := func(saases []string) bool { return len(fits(model, want, saases)) > 0 }
+	isRelated := func(saases []string) bool { return len(relationsMeant(model, want, saases)) > 0 }
 	switch {
 	case want.SAAS != "" && isRelated(sure):
 		return nil, ConsumedAlready{Requested: want.SAAS, Names: sure}
@@ -132,9 +131,10 @@ func saasesMeant(model *topology.Model, want *manifest.ConsumerRequest, ties top
 func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
 	ties, naming := p.ties(model, offer), p.namingOf(offer, want)
 	saases, doubt := saasesMeant(model, want, ties, naming)
-	found := fits(model, want, saases)
+	found := relationsMeant(model, want, saases)
 	if len(found) > 1 {
-		doubt = SeveralRelations{Relations: lists.Map(found, func(f fit) string { return f.near.String() + " " + f.far.String() })}
+		ends := func(r topology.CrossModelRelation) string { return r.Consumer.String() + " " + r.Offered.String() }
+		doubt = SeveralRelations{Relations: lists.Map(found, ends)}
 	}
 	if doubt != nil {
 		p.block(at, doubt)
@@ -146,12 +146,13 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 		p.noteUnverified(offer, model, want)
 	} else {
 		// Once the relation has gone, only a saved plan can still tell which SAAS was its.
-		only := found[0]
-		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = only.near.Endpoint, only.far.Endpoint, only.far.Application
-		if p.planned[relationID{model, only.relation.ID}] {
+		meant := found[0]
+		want.Application.Endpoint, want.OfferEndpoint, want.SAAS = meant.Consumer.Endpoint, meant.Offered.Endpoint, meant.SAAS.Name
+		if p.planned[relationID{model, meant.ID}] {
 			return // named twice, with and without its endpoints, or also named as one that stays
 		}
-		relation.Existing, saases = &only.relation, []string{want.SAAS}
+		existing, _ := model.Between(meant.Consumer, meant.Offered)
+		relation.Existing, saases = &existing, []string{want.SAAS}
 	}
 	relation.Consumer, relation.Endpoint.Name, relation.Offered.Name = want.Application, want.Application.Endpoint, want.OfferEndpoint
 
@@ -170,11 +171,11 @@ func (p *planner) removeRelation(at requestEntry, offer *Offer, model *topology.
 // noteUnverified keeps a removal from passing for done while the consumer has a relation that may be the one meant.
 func (p *planner) noteUnverified(offer *Offer, model *topology.Model, want *manifest.ConsumerRequest) {
 	for _, saas := range p.graph.Consumption(model, offer.Model, offer.URL).MayExplainConnections() {
-		for _, found := range fits(model, want, []string{saas.Name}) {
+		for _, found := range relationsMeant(model, want, []string{saas.Name}) {
 			byHand := command.Advise("If that name means %s:", offer.URL.Model.Controller).
-				Run(command.RemoveRelation(model.Ref, found.relation.ID)).Risking(command.LosesData).AsConditional()
+				Run(command.RemoveRelation(model.Ref, found.ID)).Risking(command.LosesData).AsConditional()
 			note := step.Notef(step.Incomplete, "%s.%s stays related to SAAS %s, which has the URL %s",
-				model.Ref, found.near, saas.Name, saas.URL)
+				model.Ref, found.Consumer, saas.Name, saas.URL)
 			why := fmt.Sprintf("%s has a connection from that model, and %s could not show whether the SAAS is its own.",
 				offer.URL, saas.URL.Model.Controller)
 			p.Unmet = append(p.Unmet, note.Because(why, byHand))
@@ -268,10 +269,7 @@ func (p *planner) consumptionOf(saas *SAAS) *topology.Consumption {
 // findOtherConnections takes a connection from one of the request's models to be on its way out,
 // unless a relation that stays accounts for it. It reports whether any relation of those models stays.
 func (p *planner) findOtherConnections(offer *Offer) (shared bool) {
-	leaving := func(link *topology.Link) bool {
-		relation, _ := link.Relation()
-		return p.planned[relationID{link.Consuming, relation.ID}]
-	}
+	leaving := func(link *topology.Link) bool { return p.planned[relationID{link.Consuming, link.Key().ID}] }
 	named, staying := map[juju.UUID]bool{}, map[int]bool{}
 	for _, saas := range offer.SAAS {
 		named[saas.Model.UUID] = true

@@ -25,7 +25,7 @@ type RepairInput struct {
 
 // Repairs makes one plan of the fixes that were chosen. Its errors are those of Make.
 func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
-	p := &repairPlanner{planner: newPlanner(graph, Repair), have: map[stepKey]bool{}}
+	p := &repairPlanner{planner: newPlanner(graph, Repair), have: map[stepKey]bool{}, leaving: map[juju.OfferURL]*Offer{}}
 	if _, err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 	}
 	p.removeAfterGrants()
 	p.followRemovalsUnderLimits()
-	p.Order()
+	p.order()
 	return p.Plan, nil
 }
 
@@ -93,6 +93,8 @@ func offersEndpoint(graph *topology.Graph, url juju.OfferURL, endpoint string) b
 type repairPlanner struct {
 	*planner
 	have map[stepKey]bool
+	// leaving keeps the relations of an offer that go apart from those that stay.
+	leaving map[juju.OfferURL]*Offer
 }
 
 // stepKey is equal for steps that do the same.
@@ -116,15 +118,17 @@ func (p *repairPlanner) addFixStep(s step.Step) {
 	p.have[keyOfStep(s)] = true
 	p.Steps = append(p.Steps, s)
 	at := s.Where()
-	offer := p.describeOffer(at.URL, at.Offering, false)
+	offer := p.describeOffer(at.URL, at.Offering)
 	switch s := s.(type) {
 	case *step.Grant:
 		offer.Grants = append(offer.Grants, s)
 	case *step.RemoveSAAS:
-		for _, existing := range at.Model.RelationsOf(s.SAAS, "") {
-			saas, consumer, _ := existing.From(s.SAAS)
-			link := p.graph.Link(at.Model, consumer, saas, at.URL, at.Offering)
-			relation := p.existingRelation(p.describeOffer(at.URL, at.Offering, true), link)
+		for _, r := range at.Model.RelationsThrough(at.Model.Status.Value.SAAS[s.SAAS]) {
+			if p.leaving[at.URL] == nil {
+				p.leaving[at.URL] = p.addExisting(&manifest.OfferRequest{URL: at.URL}, at.Offering)
+				p.leaving[at.URL].Leaving = true
+			}
+			relation := p.existingRelation(p.leaving[at.URL], p.graph.Link(at.Model, r.Consumer, r.Offered, at.URL, at.Offering))
 			p.addRelation(relation, step.NewRemoveRelation(p.graph, at, relation.stepEnds(), s.Removable))
 		}
 	}
@@ -139,7 +143,7 @@ func (p *repairPlanner) addConfirmation(repaired *Relation) {
 	if link.Consumed().Fault == state.SAASTerminated {
 		return
 	}
-	offer := p.describeOffer(link.URL, link.Offering, false)
+	offer := p.describeOffer(link.URL, link.Offering)
 	relation := p.existingRelation(offer, link)
 	p.addRelation(relation, step.NewRecovery(p.graph, offer.placeIn(link.Consuming), relation.stepEnds()))
 }

@@ -69,8 +69,12 @@ func (p *planner) findSurplus(request manifest.Request) {
 			continue
 		}
 		offer := entries[max(0, slices.IndexFunc(entries, func(o *Offer) bool { return o.Request.Exclusive.Any() }))]
-		c := newComparison(p.graph, request, offer, entries)
-		c.lines = linesFor(p.graph, written[offer.URL.Name], offer)
+		relations := lists.FlatMap(entries, func(o *Offer) []*Relation { return o.Relations })
+		c := &comparison{
+			graph: p.graph, request: request, offer: offer, entries: entries, leaving: map[int]bool{},
+			lines:  linesFor(p.graph, written[offer.URL.Name], offer),
+			listed: maps.Collect(lists.GroupBy(relations, func(r *Relation) juju.UUID { return r.Model.UUID })),
+		}
 		c.compareConnections()
 		if offer.Request.Exclusive.Consumers && offer.Existing.Connections.Complete() {
 			c.compareUnconnectedModels()
@@ -96,19 +100,6 @@ type comparison struct {
 	listed  map[juju.UUID][]*Relation // by consuming model
 	// leaving holds the numbers of the connections that are sure to go with the surplus relations.
 	leaving map[int]bool
-}
-
-func newComparison(graph *topology.Graph, request manifest.Request, offer *Offer, entries []*Offer) *comparison {
-	c := &comparison{
-		graph: graph, request: request, offer: offer, entries: entries,
-		listed: map[juju.UUID][]*Relation{}, leaving: map[int]bool{},
-	}
-	for _, entry := range entries {
-		for _, r := range entry.Relations {
-			c.listed[r.Model.UUID] = append(c.listed[r.Model.UUID], r)
-		}
-	}
-	return c
 }
 
 func (c *comparison) compareConnections() {
@@ -203,14 +194,18 @@ func (c *comparison) compareModel(consumption *topology.Consumption) {
 // isRelation goes by the relation's ends, since two entries of the store may show its model.
 func isRelation(link *topology.Link) func(*Relation) bool {
 	return func(r *Relation) bool {
-		_, saas := r.Ends()
-		return saas == link.SAAS && r.Consumer.Local() == link.Consumer.Local()
+		consumer, saas := r.Ends()
+		return consumer == link.ConsumerEnd() && saas == link.SAAS
 	}
 }
 
-// claimFirst marks the first of the connections that is not marked yet.
-func claimFirst(claimed map[int]bool, connections []state.Connection) {
-	if i := slices.IndexFunc(connections, func(c state.Connection) bool { return !claimed[c.RelationID] }); i >= 0 {
-		claimed[connections[i].RelationID] = true
+// claimFirst marks the first of the connections that is not marked yet, and gives it; nil if there is none.
+func claimFirst(claimed map[int]bool, connections []state.Connection) *state.Connection {
+	for _, connection := range connections {
+		if !claimed[connection.RelationID] {
+			claimed[connection.RelationID] = true
+			return &connection
+		}
 	}
+	return nil
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
@@ -55,7 +54,7 @@ func Suspensions(request manifest.Request, graph *topology.Graph, goal Goal, mes
 			p.planSuspensions(offer, links, message)
 		}
 	}
-	p.Order()
+	p.order()
 	return p.Plan, nil
 }
 
@@ -70,10 +69,7 @@ func (p *planner) namedLinks(offer *Offer) []*topology.Link {
 			continue
 		}
 		related := p.graph.Consumption(model, offer.Model, offer.URL).Links
-		fitting := lists.Filter(related, func(link *topology.Link) bool {
-			consumerFits := link.Consumer.Name == ref.Name && juju.MayAgree(ref.Endpoint, link.Consumer.Endpoint)
-			return consumerFits && juju.MayAgree(want.OfferEndpoint, link.SAAS.Endpoint)
-		})
+		fitting := lists.Filter(related, func(link *topology.Link) bool { return want.Fits(link.ConsumerEnd(), link.SAAS) })
 		// One pair of endpoints may be related through two SAASes, which no argument tells apart.
 		pairs := lists.Set(lists.Map(fitting, func(link *topology.Link) string {
 			return link.Consumer.Local() + " " + link.SAAS.Endpoint
@@ -92,7 +88,7 @@ func (p *planner) namedLinks(offer *Offer) []*topology.Link {
 
 // planSuspensions is for one model's named relations on one endpoint of the offer.
 func (p *planner) planSuspensions(offer *Offer, named []*topology.Link, message string) {
-	taken := map[int]bool{}
+	at, taken := offer.placeIn(offer.Model), map[int]bool{}
 	var spare []state.Connection
 	for _, link := range named {
 		if !p.connectionCanBeFound(offer, link, named) {
@@ -100,8 +96,7 @@ func (p *planner) planSuspensions(offer *Offer, named []*topology.Link, message 
 		}
 		// Relations that cannot be told apart are all named, so it does not matter which gets which connection.
 		candidates := link.Connections()
-		i := slices.IndexFunc(candidates, func(c state.Connection) bool { return !taken[c.RelationID] })
-		taken[candidates[i].RelationID] = true
+		connection := *claimFirst(taken, candidates)
 		spare = append(spare, candidates...)
 
 		consumer := link.Consumer.String()
@@ -109,13 +104,11 @@ func (p *planner) planSuspensions(offer *Offer, named []*topology.Link, message 
 			consumer = link.Consuming.Ref.String()
 		}
 		relation := p.existingRelation(offer, link)
-		at := offer.placeIn(offer.Model)
 		if p.Goal == Suspend {
-			p.addRelation(relation, step.NewSuspend(at, candidates[i], consumer, message, link))
+			p.addRelation(relation, step.NewSuspend(at, connection, consumer, message, link))
 			continue
 		}
-		resume := step.NewResume(at, candidates[i], consumer)
-		p.Steps = append(p.Steps, resume)
+		p.Steps = append(p.Steps, step.NewResume(at, connection, consumer))
 		confirm := step.NewRelate(p.graph, offer.placeIn(link.Consuming), relation.stepEnds(), nil)
 		if slices.ContainsFunc(candidates, topology.IsSuspended) {
 			confirm = step.NewRecovery(p.graph, offer.placeIn(link.Consuming), relation.stepEnds())
@@ -125,7 +118,7 @@ func (p *planner) planSuspensions(offer *Offer, named []*topology.Link, message 
 
 	// Beside connections that have outlived their relations, any one of them may be the live one.
 	for _, connection := range spare {
-		at, consumer := offer.placeIn(offer.Model), named[0].Consuming.Ref.String()
+		consumer := named[0].Consuming.Ref.String()
 		switch {
 		case taken[connection.RelationID]:
 		case p.Goal == Suspend:

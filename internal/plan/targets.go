@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -87,10 +86,9 @@ func FindNames(request manifest.Request, graph *topology.Graph) *Plan {
 	p.Request = p.resolveModels(request)
 	for _, offer := range p.Request.Offers {
 		at := requestEntry{offer: offer.URL}
-		if model := p.model(at, offer.URL.Model); model != nil && p.canTellOffer(at, model, &offer) {
-			if model.Offer(offer.URL.Name) == nil {
-				p.hasApplication(at, model, cmp.Or(offer.Application, offer.URL.Name))
-			}
+		model := p.model(at, offer.URL.Model)
+		if model != nil && p.canTellOffer(at, model, &offer) && model.Offer(offer.URL.Name) == nil {
+			p.hasApplication(at, model, offer.OfferedApplication(nil))
 		}
 		for _, want := range offer.Consumers {
 			at.consumer = want.Application

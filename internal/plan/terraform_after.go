@@ -21,7 +21,7 @@ type projector struct {
 	*removals
 	// changed holds a copy of each model that the plan alters.
 	changed map[*topology.Model]*state.Model
-	gone    map[heldRelation]bool
+	gone    map[topology.RelationKey]bool
 }
 
 func (r *removals) project() topology.Projection {
@@ -62,12 +62,12 @@ func (p *projector) edit(model *topology.Model) *state.Model {
 
 // removeRelations takes out both ends of each relation that goes before the new ones are made.
 func (p *projector) removeRelations() {
-	for held := range p.fates {
-		p.gone[held] = true
+	for key := range p.fates {
+		p.gone[key] = true
 	}
 	for _, c := range terraform.Destroyed(p.file.Relations) {
-		for _, held := range p.between(c.Before.Model, c.Before.Consumer, c.Before.SAAS) {
-			p.gone[held] = !c.CreateFirst || p.cut[held]
+		for _, key := range p.keysBetween(c.Before.Model, c.Before.Consumer, c.Before.SAAS) {
+			p.gone[key] = !c.CreateFirst || p.cut[key]
 		}
 	}
 	if len(p.gone)+len(p.deleted)+len(p.destroyed)+len(p.lost) == 0 {
@@ -79,7 +79,7 @@ func (p *projector) removeRelations() {
 		}
 	}
 	for _, model := range p.graph.Views {
-		isGone := func(r state.Relation) bool { return p.gone[heldRelation{model.UUID, r.ID}] }
+		isGone := func(r state.Relation) bool { return p.gone[topology.RelationKey{Model: model.UUID, ID: r.ID}] }
 		if slices.ContainsFunc(model.Status.Value.Relations, isGone) {
 			status := &p.edit(model).Status.Value
 			status.Relations = slices.DeleteFunc(status.Relations, isGone)
@@ -89,11 +89,11 @@ func (p *projector) removeRelations() {
 
 func (p *projector) removeConnections(model *topology.Model, index int) {
 	offer := &model.Offers.Value[index]
-	lost, removed := p.lost[heldName{model.UUID, offer.URL.Name}], 0
+	lost, removed := p.lost[nameInModel{model.UUID, offer.URL.Name}], 0
 	for _, consumer := range p.useOf(model, offer, p.connectedModels(offer)).Consumers {
-		goes := consumer.Fate != Stays && (consumer.Link == nil || p.gone[relationOf(consumer.Link)])
+		goes := consumer.Fate != Stays && (consumer.Link == nil || p.gone[consumer.Link.Key()])
 		if consumer.Connection != nil && (goes || lost) {
-			p.gone[heldRelation{model.UUID, consumer.Connection.RelationID}] = true
+			p.gone[topology.RelationKey{Model: model.UUID, ID: consumer.Connection.RelationID}] = true
 			removed++
 		}
 	}
@@ -102,7 +102,7 @@ func (p *projector) removeConnections(model *topology.Model, index int) {
 	}
 	m := p.edit(model)
 	m.Offers.Value[index].Connections.Value = lists.Filter(offer.Connections.Value, func(c state.Connection) bool {
-		return !p.gone[heldRelation{model.UUID, c.RelationID}]
+		return !p.gone[topology.RelationKey{Model: model.UUID, ID: c.RelationID}]
 	})
 	if _, counted := m.Status.Value.Offers[offer.URL.Name]; counted {
 		m.Status.Value.Offers[offer.URL.Name] -= removed
@@ -174,7 +174,7 @@ func (p *projector) changeApplications() {
 		}
 		model, name := p.model(c.After.Model), c.After.Name
 		// Juju refuses a refresh that would break a relation, so the new charm matters only to new ones.
-		if model == nil || c.Action == terraform.Update && !needed[heldName{model.UUID, name}] {
+		if model == nil || c.Action == terraform.Update && !needed[nameInModel{model.UUID, name}] {
 			continue
 		}
 		m := p.edit(model)
@@ -190,13 +190,13 @@ func (p *projector) changeApplications() {
 	}
 }
 
-func (p *projector) applicationsOfAdditions() map[heldName]bool {
-	needed := map[heldName]bool{}
+func (p *projector) applicationsOfAdditions() map[nameInModel]bool {
+	needed := map[nameInModel]bool{}
 	for _, c := range terraform.Made(p.file.Relations) {
-		needed[heldName{p.uuidOf(c.After.Model), c.After.Consumer.Application}] = true
+		needed[nameInModel{p.uuidOf(c.After.Model), c.After.Consumer.Application}] = true
 	}
 	for _, c := range terraform.Made(p.file.Offers) {
-		needed[heldName{p.uuidOf(c.After.Model), c.After.Application}] = true
+		needed[nameInModel{p.uuidOf(c.After.Model), c.After.Application}] = true
 	}
 	return needed
 }
@@ -230,7 +230,7 @@ func (p *projector) addLocalRelations() {
 		if model == nil || !named(ends[0]) || !named(ends[1]) {
 			continue
 		}
-		if existing, found := model.Between(ends[0], ends[1]); found && !p.gone[heldRelation{model.UUID, existing.ID}] {
+		if existing, found := model.Between(ends[0], ends[1]); found && !p.gone[topology.RelationKey{Model: model.UUID, ID: existing.ID}] {
 			continue
 		}
 		// Juju has not numbered it yet.

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -14,11 +12,6 @@ func (r *removals) connectedModels(offer *state.Offer) []*topology.Model {
 	return lists.Filter(lists.Distinct(models), func(model *topology.Model) bool { return model != nil })
 }
 
-func relationOf(link *topology.Link) heldRelation {
-	relation, _ := link.Relation()
-	return heldRelation{link.Consuming.UUID, relation.ID}
-}
-
 // useOf lists an offer's relations in those models, and then the connections that these do not account for.
 func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []*topology.Model) UsedOffer {
 	used := UsedOffer{Offering: offering, Offer: offer}
@@ -27,7 +20,7 @@ func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []
 		consumption := r.graph.Consumption(model, offering, used.URL())
 		for _, saas := range live(consumption.Ours) {
 			used.saas = append(used.saas, claim{model, saas.Name})
-			if len(model.RelationsOf(saas.Name, "")) == 0 && !r.destroyed[heldName{model: model.UUID}] {
+			if len(model.RelationsOf(saas.Name, "")) == 0 && !r.destroyed[nameInModel{model: model.UUID}] {
 				used.IdleSAAS = append(used.IdleSAAS, model.Ref.String()+"."+saas.Name)
 			}
 		}
@@ -35,21 +28,18 @@ func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []
 			if link.Consumed().Fault == state.SAASTerminated {
 				continue
 			}
-			consumer, connections := Consumer{Link: link, Fate: r.fates[relationOf(link)]}, link.Connections()
-			if i := slices.IndexFunc(connections, func(c state.Connection) bool { return !taken[c.RelationID] }); i >= 0 {
-				consumer.Connection, taken[connections[i].RelationID] = &connections[i], true
-			}
+			consumer := Consumer{Link: link, Connection: claimFirst(taken, link.Connections()), Fate: r.fates[link.Key()]}
 			used.Consumers = append(used.Consumers, consumer)
 		}
 	}
 	rest := lists.Filter(offer.Connections.Value, func(c state.Connection) bool { return !taken[c.RelationID] })
-	for uuid, connections := range lists.GroupBy(rest, func(c state.Connection) juju.UUID { return c.Model }) {
+	for uuid, connections := range lists.GroupBy(rest, topology.ConnectionModel) {
 		fates := r.unmatchedFates(uuid, used)
 		for i := range connections {
 			consumer := Consumer{Connection: &connections[i]}
 			if i < len(fates) {
 				consumer.Fate = fates[i]
-			} else if r.destroyed[heldName{model: uuid}] {
+			} else if r.destroyed[nameInModel{model: uuid}] {
 				consumer.Fate = Removed
 			}
 			used.Consumers = append(used.Consumers, consumer)

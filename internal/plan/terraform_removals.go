@@ -22,22 +22,18 @@ type removals struct {
 	// made holds the cross-model relations that it makes.
 	made map[madeRelation]terraform.Change[terraform.Relation]
 	// newNames has the name that each replaced offer will have.
-	newNames map[heldName]string
+	newNames map[nameInModel]string
 	// fates has the relations that the plan ends itself, and cut those that go with an offer or a SAAS.
-	fates map[heldRelation]Fate
-	cut   map[heldRelation]bool
+	fates map[topology.RelationKey]Fate
+	cut   map[topology.RelationKey]bool
 	// destroyed holds what goes: models, and under a name their applications.
-	destroyed map[heldName]bool
-	lost      map[heldName]bool
+	destroyed map[nameInModel]bool
+	lost      map[nameInModel]bool
 }
 
-// heldRelation and heldName go by the model's UUID, since a JAAS and a controller behind it may both show a model.
+// These go by the model's UUID, as a topology.RelationKey does.
 type (
-	heldRelation struct {
-		model juju.UUID
-		id    int
-	}
-	heldName struct {
+	nameInModel struct {
 		model juju.UUID
 		name  string
 	}
@@ -52,8 +48,8 @@ func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
 		file: file, graph: graph,
 		deleted: map[juju.UUID][]terraform.Change[terraform.Relation]{},
 		made:    map[madeRelation]terraform.Change[terraform.Relation]{},
-		fates:   map[heldRelation]Fate{}, cut: map[heldRelation]bool{},
-		destroyed: map[heldName]bool{}, lost: map[heldName]bool{}, newNames: map[heldName]string{},
+		fates:   map[topology.RelationKey]Fate{}, cut: map[topology.RelationKey]bool{},
+		destroyed: map[nameInModel]bool{}, lost: map[nameInModel]bool{}, newNames: map[nameInModel]string{},
 	}
 	r.findDeletedRelations()
 	all := file.Removals()
@@ -97,17 +93,17 @@ func (r *removals) fitting(m terraform.Model, a, b state.RelationEnd) []state.Re
 	})
 }
 
-// between identifies the relations that fitting finds.
-func (r *removals) between(m terraform.Model, a, b state.RelationEnd) []heldRelation {
-	return lists.Map(r.fitting(m, a, b), func(relation state.Relation) heldRelation {
-		return heldRelation{r.uuidOf(m), relation.ID}
+// keysBetween identifies the relations that fitting finds.
+func (r *removals) keysBetween(m terraform.Model, a, b state.RelationEnd) []topology.RelationKey {
+	return lists.Map(r.fitting(m, a, b), func(relation state.Relation) topology.RelationKey {
+		return topology.RelationKey{Model: r.uuidOf(m), ID: relation.ID}
 	})
 }
 
 func (r *removals) findDeletedRelations() {
 	for _, c := range r.file.Offers {
 		if c.Action == terraform.Replace {
-			r.newNames[heldName{r.uuidOf(c.Before.Model), c.Before.Name}] = c.After.Name
+			r.newNames[nameInModel{r.uuidOf(c.Before.Model), c.Before.Name}] = c.After.Name
 		}
 	}
 	for _, c := range terraform.Made(r.file.Relations) {
@@ -120,12 +116,12 @@ func (r *removals) findDeletedRelations() {
 	for _, c := range terraform.Destroyed(r.file.Relations) {
 		old, uuid := c.Before, r.uuidOf(c.Before.Model)
 		r.deleted[uuid] = append(r.deleted[uuid], c)
-		for _, relation := range r.between(old.Model, old.Consumer, old.SAAS) {
+		for _, relation := range r.keysBetween(old.Model, old.Consumer, old.SAAS) {
 			r.fates[relation] = r.fateOf(old)
 		}
 	}
 	for _, c := range terraform.Destroyed(r.file.LocalRelations) {
-		for _, relation := range r.between(c.Before.Model, c.Before.Ends[0], c.Before.Ends[1]) {
+		for _, relation := range r.keysBetween(c.Before.Model, c.Before.Ends[0], c.Before.Ends[1]) {
 			r.fates[relation] = Removed
 		}
 	}
@@ -146,13 +142,13 @@ func (r *removals) deletedRelation(c terraform.Change[terraform.Relation], delet
 		LosesSAAS: c.Before.LosesSAAS, Successor: r.renamedTo(c),
 	}
 	for _, relation := range model.RelationsThrough(model.Status.Value.SAAS[c.Before.SAAS.Application]) {
-		held := heldRelation{model.UUID, relation.ID}
+		key := topology.RelationKey{Model: model.UUID, ID: relation.ID}
 		switch {
 		case relation.ID == deleted.ID:
 			d.CrossModelRelation = relation
-		case r.fates[held] == Stays:
+		case r.fates[key] == Stays:
 			d.Sharing = append(d.Sharing, relation.Consumer)
-			r.cut[held] = r.cut[held] || d.LosesSAAS
+			r.cut[key] = r.cut[key] || d.LosesSAAS
 		}
 	}
 	return d
@@ -169,7 +165,7 @@ func (r *removals) fateOf(deleted *terraform.Relation) Fate {
 // replaces that. It is the zero value if there is none.
 func (r *removals) remaker(deleted *terraform.Relation) terraform.Change[terraform.Relation] {
 	key := madeRelation{r.uuidOf(deleted.Model), deleted.Consumer.Application, deleted.Offer.Name}
-	if name, renamed := r.newNames[heldName{r.uuidOf(deleted.Offer.Model), key.offer}]; renamed && r.made[key].After == nil {
+	if name, renamed := r.newNames[nameInModel{r.uuidOf(deleted.Offer.Model), key.offer}]; renamed && r.made[key].After == nil {
 		key.offer = name
 	}
 	return r.made[key]
@@ -193,7 +189,7 @@ func (r *removals) destroy(removal terraform.Removal) {
 	if removal.Thing == terraform.AnOffer || removal.Unknown != "" {
 		return
 	}
-	r.destroyed[heldName{r.uuidOf(removal.Model), removal.Name}] = true
+	r.destroyed[nameInModel{r.uuidOf(removal.Model), removal.Name}] = true
 	model := r.model(removal.Model)
 	if model == nil {
 		return
@@ -203,11 +199,11 @@ func (r *removals) destroy(removal terraform.Removal) {
 		relations = model.RelationsOf(removal.Name, "")
 	}
 	for _, relation := range relations {
-		held := heldRelation{model.UUID, relation.ID}
-		if r.fates[held] != Stays {
+		key := topology.RelationKey{Model: model.UUID, ID: relation.ID}
+		if r.fates[key] != Stays {
 			continue
 		}
-		r.fates[held] = Removed
+		r.fates[key] = Removed
 		near, far, _ := relation.From(removal.Name)
 		if saas, remote := model.Status.Value.SAAS[far.Application]; remote && removal.Successor != "" {
 			consumer := juju.ApplicationRef{Model: model.Ref, Name: near.Application, Endpoint: near.Endpoint}
@@ -250,19 +246,19 @@ func (r *removals) findLostOffers(removal terraform.Removal) {
 		offers = lists.Map(model.Offers.Value, func(o state.Offer) *state.Offer { return model.Offer(o.URL.Name) })
 	}
 	for _, offer := range offers {
-		if offer == nil || r.lost[heldName{model.UUID, offer.URL.Name}] {
+		if offer == nil || r.lost[nameInModel{model.UUID, offer.URL.Name}] {
 			continue
 		}
-		r.lost[heldName{model.UUID, offer.URL.Name}] = true
+		r.lost[nameInModel{model.UUID, offer.URL.Name}] = true
 		used := r.useOf(model, offer, r.graph.Models)
 		for _, consumer := range used.Consumers {
 			if link := consumer.Link; link != nil {
-				r.cut[relationOf(link)] = true
+				r.cut[link.Key()] = true
 			}
 		}
 		used.Doubtful = lists.Filter(r.graph.PossibleUsers(model, used.URL()), func(u topology.PossibleUser) bool {
-			held := heldRelation{u.Model.UUID, u.ID}
-			return !r.cut[held] && r.fates[held] == Stays
+			key := topology.RelationKey{Model: u.Model.UUID, ID: u.ID}
+			return !r.cut[key] && r.fates[key] == Stays
 		})
 		r.noteShortListing(removal.Address, used)
 		r.LostOffers = append(r.LostOffers, LostOffer{UsedOffer: used, Cause: removal})
@@ -305,7 +301,7 @@ func (r *removals) noteUnknownUsers(address string, used UsedOffer) {
 }
 
 func (r *removals) findLostGrant(revocation terraform.Revocation) {
-	if r.lost[heldName{r.uuidOf(revocation.Offer.Model), revocation.Offer.Name}] {
+	if r.lost[nameInModel{r.uuidOf(revocation.Offer.Model), revocation.Offer.Name}] {
 		return
 	}
 	model := r.offeringModel(revocation.Address, revocation.Doubt, revocation.Offer.Model)
@@ -324,7 +320,7 @@ func (r *removals) endsUnawares(c terraform.Change[terraform.Relation]) bool {
 	if c.After == nil || c.Action.Changes() {
 		return false
 	}
-	return slices.ContainsFunc(r.between(c.After.Model, c.After.Consumer, c.After.SAAS), func(held heldRelation) bool {
-		return r.cut[held] || r.fates[held] != Stays
+	return slices.ContainsFunc(r.keysBetween(c.After.Model, c.After.Consumer, c.After.SAAS), func(key topology.RelationKey) bool {
+		return r.cut[key] || r.fates[key] != Stays
 	})
 }

@@ -51,7 +51,7 @@ func (r *removals) offersUnder(w terraform.Withdrawal) []UsedOffer {
 	var offers []UsedOffer
 	for _, model := range r.modelsUnder(w) {
 		for _, listed := range model.Offers.Value {
-			if offer := model.Offer(listed.URL.Name); !r.lost[heldName{model.UUID, listed.URL.Name}] {
+			if offer := model.Offer(listed.URL.Name); !r.lost[nameInModel{model.UUID, listed.URL.Name}] {
 				used := r.useOf(model, offer, r.connectedModels(offer))
 				r.noteUnknownUsers(w.Address, used)
 				offers = append(offers, used)

@@ -212,6 +212,6 @@ func (e earlierReading) lackedRelation(link *Link) bool {
 	if e.consuming == nil || !e.consuming.Status.Known() {
 		return false
 	}
-	before, found := e.consuming.Between(link.consumerEnd(), link.SAAS)
+	before, found := e.consuming.Between(link.ConsumerEnd(), link.SAAS)
 	return !found || before.ID != link.relation.ID
 }

@@ -58,13 +58,23 @@ func (c *Consumption) newLink(consumer, saas state.RelationEnd) *Link {
 	return link
 }
 
-func (l *Link) consumerEnd() state.RelationEnd {
+// RelationKey identifies a relation by its model's UUID, since a JAAS and a controller behind it may both show that.
+type RelationKey struct {
+	Model juju.UUID
+	ID    int
+}
+
+// Key is for a relation that exists.
+func (l *Link) Key() RelationKey { return RelationKey{l.Consuming.UUID, l.relation.ID} }
+
+// ConsumerEnd is the end that SAAS is related to.
+func (l *Link) ConsumerEnd() state.RelationEnd {
 	return state.RelationEnd{Application: l.Consumer.Name, Endpoint: l.Consumer.Endpoint}
 }
 
 // In gives the relation as a later reading has it.
 func (l *Link) In(g *Graph) *Link {
-	return g.Link(l.Consuming, l.consumerEnd(), l.SAAS, l.URL, l.Offering)
+	return g.Link(l.Consuming, l.ConsumerEnd(), l.SAAS, l.URL, l.Offering)
 }
 
 func (l *Link) String() string { return l.Consumer.String() + " -> " + l.URL.String() }
