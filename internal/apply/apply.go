@@ -36,7 +36,7 @@ type Config struct {
 	Controller func(*topology.Controller) Controller
 	Model      func(*topology.Model) Model
 	// Reread is that of an observe.Reader.
-	Reread func(context.Context, []observe.ModelToReread) []state.Model
+	Reread func(context.Context, observe.ModelToReread) state.Model
 	Clock  clock.Clock
 	// Wait bounds all waiting in the run, or in each batch. At zero nothing is confirmed.
 	Wait time.Duration

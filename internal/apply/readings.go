@@ -76,7 +76,7 @@ func (s *readings) readWithin(ctx context.Context, limit time.Duration, call str
 	message := fmt.Sprintf("no answer to %s on model %s before the wait ended", call, again.Model.Ref)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &state.Fault{Kind: state.Unreachable, Message: message})
 	defer cancel()
-	return s.config.Reread(ctx, []observe.ModelToReread{again})[0]
+	return s.config.Reread(ctx, again)
 }
 
 func (s *readings) store(fresh reading) {

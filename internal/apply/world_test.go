@@ -13,7 +13,6 @@ import (
 
 	"juju-xrel/internal/clock"
 	"juju-xrel/internal/juju"
-	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
@@ -207,24 +206,22 @@ func (w *world) listOffers() []state.Offer {
 	return offers
 }
 
-func (w *world) reread(ctx context.Context, models []observe.ModelToReread) []state.Model {
-	return lists.Map(models, func(again observe.ModelToReread) state.Model {
-		model, name := again.Model, again.Model.Ref.Name
-		w.serve(func() {
-			if again.Offers {
-				model.Offers = state.Know(w.listOffers())
-			}
-			if again.Status {
-				model.Status = state.Know(w.status(name))
-				w.statusLog[name] = append(w.statusLog[name], time.Now())
-			}
-		})
-		if again.Status && w.hung[name] && len(model.Status.Value.Relations) > 0 {
-			<-ctx.Done()
-			model.Status = state.Missing[state.Status](context.Cause(ctx))
+func (w *world) reread(ctx context.Context, again observe.ModelToReread) state.Model {
+	model, name := again.Model, again.Model.Ref.Name
+	w.serve(func() {
+		if again.Offers {
+			model.Offers = state.Know(w.listOffers())
 		}
-		return model
+		if again.Status {
+			model.Status = state.Know(w.status(name))
+			w.statusLog[name] = append(w.statusLog[name], time.Now())
+		}
 	})
+	if again.Status && w.hung[name] && len(model.Status.Value.Relations) > 0 {
+		<-ctx.Done()
+		model.Status = state.Missing[state.Status](context.Cause(ctx))
+	}
+	return model
 }
 
 // fakeController has only the calls that these tests reach.

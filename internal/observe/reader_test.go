@@ -201,10 +201,10 @@ func TestRereadGivesFreshValuesAndAltersNoOldOne(t *testing.T) {
 	delete(web.Received, "backend")
 	r.FailHook("south:prod-a.frontend", "backend-relation-changed")
 	r.ResetCalls()
-	fresh := r.Reread(t.Context(), []observe.ModelToReread{
-		{Model: shop, Status: true},
-		{Model: web, Offers: true, Receivers: []string{"backend", "missing"}},
-	})
+	fresh := []state.Model{
+		r.Reread(t.Context(), observe.ModelToReread{Model: shop, Status: true}),
+		r.Reread(t.Context(), observe.ModelToReread{Model: web, Offers: true, Receivers: []string{"backend", "missing"}}),
+	}
 	failed := func(model state.Model) bool { return model.Status.Value.Applications["frontend"].Units[0].Hook.Failed }
 	if !failed(fresh[0]) || failed(shop) || !fresh[0].Charms["frontend"].Known() {
 		t.Errorf("it was %+v, and is %+v", shop, fresh[0])
