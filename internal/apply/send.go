@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -33,10 +34,7 @@ func (r *run) sendRound(ctx context.Context, tasks []*task) {
 	r.round++
 	r.lastSent = r.round
 	r.progress.sending(tasks)
-	byModel := map[*topology.Model][]*task{}
-	for _, t := range tasks {
-		byModel[t.model()] = append(byModel[t.model()], t)
-	}
+	byModel := maps.Collect(lists.GroupBy(tasks, (*task).model))
 	r.readings.eachModel(lists.Distinct(lists.Map(tasks, (*task).model)), func(model *topology.Model) {
 		sender := &modelSender{run: r, model: model}
 		sender.sendAll(ctx, byModel[model])

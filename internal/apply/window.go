@@ -80,10 +80,7 @@ func (r *run) holdsWindow(t *task) bool {
 
 // eachModel works on models side by side, as many at once as each controller has connections for.
 func (s *readings) eachModel(models []*topology.Model, do func(*topology.Model)) {
-	var byController [][]*topology.Model
-	for _, hosted := range lists.GroupBy(models, func(m *topology.Model) *topology.Controller { return m.Controller }) {
-		byController = append(byController, hosted)
-	}
+	byController := lists.Groups(models, func(m *topology.Model) *topology.Controller { return m.Controller })
 	lists.InParallel(byController, func(hosted []*topology.Model) {
 		var group errgroup.Group
 		group.SetLimit(observe.ModelsAtOnce)
@@ -99,13 +96,5 @@ func (s *readings) eachModel(models []*topology.Model, do func(*topology.Model))
 
 // connectedFirst keeps a connection from being closed to make room just before its turn.
 func (s *readings) connectedFirst(models []*topology.Model) []*topology.Model {
-	var connected, others []*topology.Model
-	for _, model := range models {
-		if s.config.Model(model).Connected() {
-			connected = append(connected, model)
-		} else {
-			others = append(others, model)
-		}
-	}
-	return slices.Concat(connected, others)
+	return lists.PassingFirst(models, func(model *topology.Model) bool { return s.config.Model(model).Connected() })
 }

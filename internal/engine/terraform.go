@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -86,8 +85,7 @@ func (t Terraform) additions() (observe.Query, error) {
 // inOrder puts the models of the controllers that the operator named first.
 func (t Terraform) inOrder(models []state.ModelSummary) []state.ModelSummary {
 	given := t.Given.Names()
-	isGiven := func(m state.ModelSummary) bool { return slices.Contains(given, m.Ref.Controller) }
-	return append(lists.Filter(models, isGiven), slices.DeleteFunc(slices.Clone(models), isGiven)...)
+	return lists.PassingFirst(models, func(m state.ModelSummary) bool { return slices.Contains(given, m.Ref.Controller) })
 }
 
 // place answers a query, and finds the file's models. It turns to the other controllers only for one that is missing.
@@ -129,15 +127,8 @@ func (t Terraform) likelyControllers(uuids []juju.UUID) []string {
 
 // listedModels has those of a JAAS first, since a model that it shows is managed through it.
 func listedModels(graph *topology.Graph) []state.ModelSummary {
-	var onJAAS, others []state.ModelSummary
-	for _, name := range slices.Sorted(maps.Keys(graph.Controllers)) {
-		if c := graph.Controllers[name]; c.JAAS {
-			onJAAS = append(onJAAS, c.Models.Value...)
-		} else {
-			others = append(others, c.Models.Value...)
-		}
-	}
-	return append(onJAAS, others...)
+	controllers := lists.PassingFirst(graph.DistinctControllers(), func(c *topology.Controller) bool { return c.JAAS })
+	return lists.FlatMap(controllers, func(c *topology.Controller) []state.ModelSummary { return c.Models.Value })
 }
 
 // listsAll reports whether each of the models is listed by a controller that was read.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"net/netip"
 	"slices"
 	"sync"
@@ -85,6 +86,21 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
 			}
 		}
 	}
+}
+
+// Groups lists what GroupBy yields, without the keys.
+func Groups[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	for _, group := range GroupBy(items, key) {
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// PassingFirst puts the items that pass a test before the others. It tests each once.
+func PassingFirst[T any](items []T, passes func(T) bool) []T {
+	groups := maps.Collect(GroupBy(items, passes))
+	return append(groups[true], groups[false]...)
 }
 
 // FlatMap joins the lists that each item gives.

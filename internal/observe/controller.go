@@ -222,8 +222,7 @@ func (c *controllerReader) readAllOffers() {
 		granted.Go(c.grantedOffers.need)
 	}
 	summaries := c.listed()
-	refs := lists.Map(summaries, func(summary state.ModelSummary) juju.ModelRef { return summary.Ref })
-	listed, err := c.client.OffersOf(c.ctx, refs)
+	listed, err := c.client.OffersOf(c.ctx, lists.Map(summaries, refOf))
 	granted.Wait()
 
 	byModel := maps.Collect(lists.GroupBy(listed, state.Offer.ModelKey))
@@ -238,15 +237,15 @@ func (c *controllerReader) readAllOffers() {
 	})
 	found := c.grantedOffers.result()
 	for _, offers := range lists.GroupBy(found.Value, state.Offer.ModelKey) {
-		if m := c.add(summaryOf(offers[0]), false); !m.listed {
+		if m := c.add(summaryOf(offers), false); !m.listed {
 			m.setOffers(found.With(offers))
 		}
 	}
 }
 
-// summaryOf is all that an offer says of its model.
-func summaryOf(offer state.Offer) state.ModelSummary {
-	return state.ModelSummary{Ref: offer.URL.Model, UUID: offer.Model}
+// summaryOf is all that the offers of one model say of it.
+func summaryOf(offers []state.Offer) state.ModelSummary {
+	return state.ModelSummary{Ref: offers[0].URL.Model, UUID: offers[0].Model}
 }
 
 // readUser answers for the operator's own user from the login, which costs no call.

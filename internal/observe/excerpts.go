@@ -31,8 +31,7 @@ func (m *modelReader) offersResult() state.Fact[[]state.Offer] {
 	offers := m.currentOffers()
 	for _, name := range m.namedOffers {
 		if offers.IsExcerpt() && m.offer(name) == nil {
-			url := m.summary.Ref.Offer(name)
-			return state.Missing[[]state.Offer](state.NotHeld("offer " + url.String()))
+			return state.Missing[[]state.Offer](state.NotHeld("offer " + m.summary.Ref.Offer(name).String()))
 		}
 	}
 	return offers

@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // followConnections reads the models that consume the offers which the query wants of a model.
@@ -22,9 +23,7 @@ func (q *queryReader) followConnections(offering *modelReader) {
 	for _, offer := range offers {
 		ofNamedApplication := named[offer.Application] && offering.offer(offer.Application) == nil
 		if wanted.whole || named[offer.URL.Name] || ofNamedApplication {
-			for _, connection := range offer.Connections.Value {
-				consumers = append(consumers, connection.Model)
-			}
+			consumers = append(consumers, lists.Map(offer.Connections.Value, topology.ConnectionModel)...)
 		}
 	}
 	lists.InParallel(lists.Set(consumers), func(uuid juju.UUID) { q.findConsumer(offering, uuid) })

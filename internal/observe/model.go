@@ -66,8 +66,7 @@ func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
 		return c.client.Members(ctx, uuid)
 	})
 	m.details = newBulkLazyMap(func(offers []string) []state.Fact[state.ExternalController] {
-		urlOf := func(offer string) juju.OfferURL { return m.summary.Ref.Offer(offer) }
-		return c.client.OfferAddresses(ctx, lists.Map(offers, urlOf))
+		return c.client.OfferAddresses(ctx, lists.Map(offers, m.summary.Ref.Offer))
 	})
 	m.storedGrants = newLazyMap(ctx, func(ctx context.Context, offer string) ([]juju.Grant, error) {
 		return c.client.StoredGrants(ctx, m.summary.Ref.Offer(offer))

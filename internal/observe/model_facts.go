@@ -7,7 +7,9 @@ import (
 	"juju-xrel/internal/clients"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/topology"
 )
 
 // readModel makes all the reads of one model together, so that one connection serves them.
@@ -16,49 +18,61 @@ func (q *queryReader) readModel(m *modelReader) {
 		// It has failed an earlier query, and if it hangs it would cost another timeout.
 		return
 	}
-	wanted, kinds := q.wantedOfModel(m), q.query.Kinds
+	wanted, reads := q.wantedOfModel(m), &kindReads{kinds: q.query.Kinds}
 	if len(wanted.offers)+len(wanted.consumers)+len(wanted.searches) == 0 {
-		kinds = q.kindsOfFarEnds()
+		reads.kinds = q.kindsOfFarEnds()
 	}
-	var reads sync.WaitGroup
 	defer reads.Wait()
-	read := func(kind state.Kind, do func()) {
-		if kinds.Has(kind) {
-			reads.Go(do)
-		}
-	}
-
-	c := m.controller
-	offering := len(wanted.offers) > 0 || q.hasScopes() && len(m.currentOffers().Value) > 0
 	if m.listed {
-		m.begin(kinds)
-		read(state.KindModelConfig, m.config.need)
-		read(state.KindBlocks, m.blocks.need)
+		m.begin(reads.kinds)
+		reads.start(state.KindModelConfig, m.config.need)
+		reads.start(state.KindBlocks, m.blocks.need)
 	}
 	if m.summary.Cloud != "" {
-		read(state.KindClouds, c.clouds.at(m.summary.Cloud).need)
+		reads.start(state.KindClouds, m.controller.clouds.at(m.summary.Cloud).need)
 	}
-	if offering && m.listed {
-		read(state.KindSecretBackends, m.secretBackend.need)
-		read(state.KindIngress, m.ingressAllow.need)
-		read(state.KindUsers, m.members.need)
+	if len(wanted.offers) > 0 || q.hasScopes() && len(m.currentOffers().Value) > 0 {
+		q.readOfferingSide(m, wanted, reads)
 	}
-	if offering {
-		read(state.KindSecretBackends, c.secretBackends.need)
-		m.readOffers()
-		read(state.KindUsers, func() { c.users.need(q.usersOf(m, wanted)...) })
-		if needsControllerModelMembers(c.login.get().Value, m.currentOffers().Value, q.query.Users) {
-			read(state.KindUsers, c.ownMembers.need)
-		}
-		if login := c.login.get().Value; login.JAAS && login.Superuser && q.query.Request.FromManifest {
-			read(state.KindUsers, func() { m.storedGrants.need(existingOffers(m, wanted)...) })
-		}
-		read(state.KindAddresses, func() { m.details.need(existingOffers(m, wanted)...) })
+	if m.listed {
+		q.readApplications(m, wanted, reads)
 	}
-	if !m.listed {
-		return
-	}
+}
 
+// kindReads makes, side by side, those reads whose kinds are wanted.
+type kindReads struct {
+	sync.WaitGroup
+	kinds state.Kind
+}
+
+func (r *kindReads) start(kind state.Kind, read func()) {
+	if r.kinds.Has(kind) {
+		r.Go(read)
+	}
+}
+
+// readOfferingSide reads a model's offers, and starts on what bears on them alone.
+func (q *queryReader) readOfferingSide(m *modelReader, wanted wantedOfModel, reads *kindReads) {
+	c, login := m.controller, m.controller.login.get().Value
+	if m.listed {
+		reads.start(state.KindSecretBackends, m.secretBackend.need)
+		reads.start(state.KindIngress, m.ingressAllow.need)
+		reads.start(state.KindUsers, m.members.need)
+	}
+	reads.start(state.KindSecretBackends, c.secretBackends.need)
+	offers := m.readOffers()
+	reads.start(state.KindUsers, func() { c.users.need(q.usersOf(m, wanted)...) })
+	if needsControllerModelMembers(login, offers, q.query.Users) {
+		reads.start(state.KindUsers, c.ownMembers.need)
+	}
+	if login.JAAS && login.Superuser && q.query.Request.FromManifest {
+		reads.start(state.KindUsers, func() { m.storedGrants.need(existingOffers(m, wanted)...) })
+	}
+	reads.start(state.KindAddresses, func() { m.details.need(existingOffers(m, wanted)...) })
+}
+
+// readApplications reads a model's status, and starts on the charms and relation data that it leads to.
+func (q *queryReader) readApplications(m *modelReader, wanted wantedOfModel, reads *kindReads) {
 	offers := m.currentOffers().Value
 	status := m.readStatus(func(status state.Status) []string {
 		return applicationsOf(namedEnds(m, wanted, status))
@@ -70,14 +84,14 @@ func (q *queryReader) readModel(m *modelReader) {
 		existing = crossModelApplications(status, offers)
 		named = append(named, offeredEnds(offers)...)
 	}
-	read(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
-	read(state.KindRelationData|state.KindSharedSecrets|state.KindOfferedRelations, func() {
+	reads.start(state.KindCharms, func() { m.charms.need(deployed(status, applicationsOf(named), existing)...) })
+	reads.start(state.KindRelationData|state.KindSharedSecrets|state.KindOfferedRelations, func() {
 		sampled := slices.Concat(named, saasEnds(status, wanted.consumed))
-		m.readReceived(receivers(kinds, status, offers, sampled, existing))
+		m.readReceived(receivers(reads.kinds, status, offers, sampled, existing))
 	})
 	if len(status.Offers) > 0 {
 		// Connections to a consumer's own offers count against its limits, and its status leaves them out.
-		read(state.KindCharms, func() { m.readOffers() })
+		reads.start(state.KindCharms, func() { m.readOffers() })
 	}
 }
 
@@ -142,13 +156,8 @@ func deployed(status state.Status, names ...[]string) []string {
 }
 
 func existingOffers(m *modelReader, wanted wantedOfModel) []string {
-	var names []string
-	for _, offer := range wanted.offers {
-		if m.offer(offer.URL.Name) != nil {
-			names = append(names, offer.URL.Name)
-		}
-	}
-	return lists.Set(names)
+	names := lists.Map(wanted.offers, func(offer manifest.OfferRequest) string { return offer.URL.Name })
+	return lists.Filter(lists.Set(names), func(name string) bool { return m.offer(name) != nil })
 }
 
 // usersOf lists the users that the query names for a model's offers, and those behind their connections.
@@ -170,25 +179,21 @@ func (q *queryReader) usersOf(m *modelReader, wanted wantedOfModel) []string {
 		}
 		if existing := m.offer(offer.URL.Name); existing != nil {
 			offers = append(offers, *existing)
-			names = append(names, q.grantees(m, existing)...)
+			if q.query.Request.FromManifest {
+				// A superuser's grant is no surplus, so those who have one are looked up too.
+				names = append(names, otherGrantees(existing, m.controller.login.get().Value.User)...)
+			}
 		}
 	}
 	for _, offer := range offers {
-		for _, connection := range offer.Connections.Value {
-			names = append(names, connection.User)
-		}
+		names = append(names, lists.Map(offer.Connections.Value, topology.ConnectionUser)...)
 	}
 	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })
 }
 
-// grantees lists the other users of a manifest's offer, since a superuser's grant is no surplus.
-func (q *queryReader) grantees(m *modelReader, existing *state.Offer) []string {
-	if !q.query.Request.FromManifest {
-		return nil
-	}
-	grantees := lists.Map(existing.Users, func(grant juju.Grant) string { return grant.User })
-	caller := m.controller.login.get().Value.User
-	return lists.Filter(grantees, func(user string) bool { return !juju.SameUser(user, caller) })
+func otherGrantees(offer *state.Offer, operator string) []string {
+	grantees := lists.Map(offer.Users, func(grant juju.Grant) string { return grant.User })
+	return lists.Filter(grantees, func(user string) bool { return !juju.SameUser(user, operator) })
 }
 
 // shareCharms gives a published charm that one of a controller's models has read to those that were refused it.

@@ -10,6 +10,8 @@ import (
 	"juju-xrel/internal/state"
 )
 
+func refOf(model state.ModelSummary) juju.ModelRef { return model.Ref }
+
 // modelsByName holds models by their names, without the owner.
 type modelsByName map[string][]state.ModelSummary
 
@@ -46,10 +48,7 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 		c.setTarget(ref, c.notFound(ref, err))
 		return nil
 	}
-	target := state.Target{Fault: state.FaultOf(err)}
-	for _, model := range fits {
-		target.Candidates = append(target.Candidates, model.Ref)
-	}
+	target := state.Target{Fault: state.FaultOf(err), Candidates: lists.Map(fits, refOf)}
 	slices.SortFunc(target.Candidates, juju.ModelRef.Compare)
 	c.setTarget(ref, target)
 	return nil
@@ -80,10 +79,7 @@ func (c *controllerReader) findByOffers(ref juju.ModelRef) ([]state.ModelSummary
 	if searchFailed(offers.Err()) {
 		return nil, offers.Err()
 	}
-	var models []state.ModelSummary
-	for _, ofOneModel := range lists.GroupBy(offers.Value, state.Offer.ModelKey) {
-		models = append(models, summaryOf(ofOneModel[0]))
-	}
+	models := lists.Map(lists.Groups(offers.Value, state.Offer.ModelKey), summaryOf)
 	return indexByName(models).named(ref), nil
 }
 

@@ -18,29 +18,27 @@ type routeToRead struct {
 	offering *modelReader
 }
 
-func consumerOf(c routeToRead) *controllerReader { return c.from }
+func consumerOf(route routeToRead) *controllerReader { return route.from }
 
-func offererOf(c routeToRead) *controllerReader { return c.to }
+func offererOf(route routeToRead) *controllerReader { return route.to }
+
+func offeringOf(route routeToRead) *modelReader { return route.offering }
 
 // addRoute leaves out a relation within one controller. One JAAS fronts many, so there it stays.
-func (q *queryReader) addRoute(c routeToRead) {
-	if !c.from.answers() || !c.to.answers() || c.from == c.to && !c.from.login.get().Value.JAAS {
+func (q *queryReader) addRoute(route routeToRead) {
+	if !route.from.answers() || !route.to.answers() || route.from == route.to && !route.from.login.get().Value.JAAS {
 		return
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.routes[c] = true
+	q.routes[route] = true
 }
 
 // routesBy groups the routes that are known so far by one of their ends.
 func (q *queryReader) routesBy(end func(routeToRead) *controllerReader) [][]routeToRead {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	var groups [][]routeToRead
-	for _, group := range lists.GroupBy(slices.Collect(maps.Keys(q.routes)), end) {
-		groups = append(groups, group)
-	}
-	return groups
+	return lists.Groups(slices.Collect(maps.Keys(q.routes)), end)
 }
 
 // modelNamed waits until the query's names on that controller are resolved. It gives nil unless one model fits.
@@ -171,7 +169,7 @@ func modelsLikelySharingRecords(routes []routeToRead) []hostedModel {
 	unused := func(m *modelReader) bool { return !slices.ContainsFunc(m.readOffers(), mayBeUsed) }
 	var models []hostedModel
 	for to, group := range lists.GroupBy(routes, offererOf) {
-		judgedByItself := slices.ContainsFunc(group, func(c routeToRead) bool { return c.offering == nil })
+		judgedByItself := slices.ContainsFunc(group, func(route routeToRead) bool { return route.offering == nil })
 		if judgedByItself || to.stored.Tunnel.Configured() && slices.ContainsFunc(offeringModels(group), unused) {
 			models = append(models, modelsToGuessAt(group[0].from, to)...)
 		}
@@ -197,7 +195,7 @@ func addressesToProbe(routes []routeToRead) []string {
 func advertisedFor(routes []routeToRead) []topology.Advertised {
 	to := routes[0].to.withAddresses()
 	var advertised []topology.Advertised
-	for offering := range lists.GroupBy(routes, func(c routeToRead) *modelReader { return c.offering }) {
+	for offering := range lists.GroupBy(routes, offeringOf) {
 		before := len(advertised)
 		if offering != nil {
 			for _, details := range offering.details.results() {
@@ -215,17 +213,14 @@ func advertisedFor(routes []routeToRead) []topology.Advertised {
 
 // mayShareHost reports whether a consuming controller may be on LXD, whose host may route a cluster's addresses.
 func mayShareHost(routes []routeToRead) bool {
-	for from := range lists.GroupBy(routes, consumerOf) {
-		onLXD := func(model state.ModelSummary) bool { return model.Provider == "lxd" }
-		if from.stored.Provider == "lxd" || slices.ContainsFunc(from.listed(), onLXD) {
-			return true
-		}
-	}
-	return false
+	onLXD := func(model state.ModelSummary) bool { return model.Provider == "lxd" }
+	return slices.ContainsFunc(lists.Distinct(lists.Map(routes, consumerOf)), func(from *controllerReader) bool {
+		return from.stored.Provider == "lxd" || slices.ContainsFunc(from.listed(), onLXD)
+	})
 }
 
 func offeringModels(routes []routeToRead) []*modelReader {
-	models := lists.Distinct(lists.Map(routes, func(c routeToRead) *modelReader { return c.offering }))
+	models := lists.Distinct(lists.Map(routes, offeringOf))
 	return lists.Filter(models, func(m *modelReader) bool { return m != nil })
 }
 

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -117,10 +118,7 @@ func (q *queryReader) kindsOfFarEnds() state.Kind {
 }
 
 func (q *queryReader) wantedOf(c *controllerReader) *wantedOfController {
-	if wanted := q.wanted[c]; wanted != nil {
-		return wanted
-	}
-	return &wantedOfController{}
+	return cmp.Or(q.wanted[c], &wantedOfController{})
 }
 
 func (q *queryReader) readController(c *controllerReader) {
@@ -227,16 +225,13 @@ func (q *queryReader) listModels(c *controllerReader) []state.ModelSummary {
 func (q *queryReader) wantedOfModel(m *modelReader) wantedOfModel {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if wanted := q.wantedModel[m]; wanted != nil {
-		return *wanted
-	}
-	return wantedOfModel{}
+	return *cmp.Or(q.wantedModel[m], &wantedOfModel{})
 }
 
 // startModels starts reading models that have been claimed. It takes the connected
 // ones first, so that their connections are not closed to make room for the others.
 func (q *queryReader) startModels(claimed []*modelReader) {
-	for _, m := range connectedFirst(claimed, func(m *modelReader) bool { return m.client.Connected() }) {
+	for _, m := range lists.PassingFirst(claimed, func(m *modelReader) bool { return m.client.Connected() }) {
 		// Every holder ends soon after the reading does, so the wait needs no context of its own.
 		_ = m.controller.modelSlots.Acquire(context.Background(), 1)
 		q.tasks.Go(func() {
@@ -254,11 +249,6 @@ func (q *queryReader) awaitModel(m *modelReader) {
 	done := q.modelDone[m]
 	q.mu.Unlock()
 	<-done
-}
-
-func connectedFirst[T any](models []T, connected func(T) bool) []T {
-	byConnected := maps.Collect(lists.GroupBy(models, connected))
-	return append(byConnected[true], byConnected[false]...)
 }
 
 // claim gives the models that nobody has started on. The caller must read and finish them.

@@ -9,12 +9,6 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// namesakeQuestion asks a controller whether it has a model with the name of an offering one on another.
-type namesakeQuestion struct {
-	controller string
-	offering   *modelReader
-}
-
 // readTies reads what topology needs to grade the ties of the SAASes that have been read to the offers that have.
 // Where each SAAS names the controller that lists its connections, as is usual, it makes no call.
 func (r *Reading) readTies() {
@@ -28,7 +22,8 @@ func (r *Reading) readTies() {
 			consuming = append(consuming, m)
 		}
 	}
-	questions := map[namesakeQuestion]bool{}
+	// namesakesOf holds, for each controller, the offering models on others of which it may have a namesake.
+	namesakesOf := map[*controllerReader][]*modelReader{}
 	r.unresolved = nil
 	for _, m := range consuming {
 		for _, saas := range m.currentStatus().Value.SAAS {
@@ -39,17 +34,15 @@ func (r *Reading) readTies() {
 						continue
 					}
 					r.addController(name)
-					questions[namesakeQuestion{name, candidate}] = true
+					c := r.controller(name)
+					namesakesOf[c] = append(namesakesOf[c], candidate)
 				}
 			}
 		}
 	}
-	asked := func(q namesakeQuestion) *controllerReader { return r.controller(q.controller) }
-	byController := maps.Collect(lists.GroupBy(slices.Collect(maps.Keys(questions)), asked))
-	delete(byController, nil)
-	lists.InParallel(slices.Collect(maps.Keys(byController)), func(c *controllerReader) {
-		for _, question := range byController[c] {
-			c.readNamesake(question.offering)
+	lists.InParallel(slices.Collect(maps.Keys(namesakesOf)), func(c *controllerReader) {
+		for _, m := range lists.Distinct(namesakesOf[c]) {
+			c.readNamesake(m)
 		}
 	})
 }
