@@ -114,9 +114,9 @@ func newAsked(p *plan.Plan) asked {
 			a.relations[topology.RelationKey{Model: r.Model.UUID, ID: r.Existing.ID}] = true
 		}
 	}
-	for _, offer := range p.Offers {
-		// A prune means to take no grant that a relation needs.
-		if p.Goal == plan.Revoke {
+	// A prune means to take no grant that a relation needs.
+	if p.Goal == plan.Revoke {
+		for _, offer := range p.Offers {
 			a.revokes[named{offer.Model, offer.URL.Name}] = offer.Revokes
 		}
 	}

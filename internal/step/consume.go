@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -102,7 +103,7 @@ func (s *Consume) Needs(set *Set) []Need {
 		if offer.change != Create {
 			// A new SAAS is of use if one of its relations can do without the update.
 			need.Unmet = "the offer was not updated"
-			need.Optional = s.existing == nil && len(lists.Filter(s.needed, offer.brings)) < len(s.needed)
+			need.Optional = s.existing == nil && lists.Count(s.needed, offer.brings) < len(s.needed)
 		}
 		needs = append(needs, need)
 	}
@@ -123,12 +124,7 @@ func (s *Consume) pendingGrants(set *Set) []*Grant {
 }
 
 // ActingUser names the user on the offering controller whom the SAAS is tied to.
-func (s *Consume) ActingUser() string {
-	if s.User == "" {
-		return s.Offering.Controller.User
-	}
-	return s.User
-}
+func (s *Consume) ActingUser() string { return cmp.Or(s.User, s.Offering.Controller.User) }
 
 // ForOtherUser reports whether the operator consumes in someone else's name.
 func (s *Consume) ForOtherUser() bool {
@@ -207,7 +203,6 @@ func (s *Consume) patience(set *Set) time.Duration {
 func (s *Consume) judge(look Look, regranted bool) Progress {
 	model := look.Graph.Current(s.Model)
 	saas, found := model.Status.Value.SAAS[s.SAAS]
-	failed := func(err error) Progress { return Progress{Stage: Failed, Err: err} }
 	// Juju reports success for several calls that leave no SAAS, or leave it as it was.
 	const accepted = "the controller accepted the call, but "
 	switch effect := s.observe(model); {

@@ -89,7 +89,7 @@ func otherOfferName() command.Fix {
 	}
 }
 
-// removal is the part that the kinds which remove something have in common.
+// removal is the part that the removals of a SAAS and of an offer have in common.
 type removal struct {
 	base
 	// Kept says why the plan leaves the thing in place.
@@ -99,14 +99,17 @@ type removal struct {
 // Keep turns the step into one that changes nothing.
 func (r *removal) Keep(why string) { r.change, r.Kept = NoChange, why }
 
-func (r *removal) note() string {
+// notThere is the note on a removal that finds nothing to remove.
+const notThere = "not there"
+
+func (r *removal) diff(text string) DiffLine {
 	switch {
 	case r.Kept != "":
-		return "kept: " + r.Kept
+		return DiffLine{Text: text, Note: "kept: " + r.Kept, Kept: true}
 	case !r.Pending():
-		return "not there"
+		return DiffLine{Text: text, Note: notThere}
 	}
-	return ""
+	return DiffLine{Text: text}
 }
 
 // labelled gives label and text together, or nothing if there is no text.

@@ -99,7 +99,7 @@ func (s *Grant) Needs(set *Set) []Need {
 
 func (s *Grant) Call(set *Set) Call {
 	// An offer that the run writes has just been looked at.
-	written := len(lists.Filter(ofOffer[*Offer](set, s.URL), (*Offer).Pending)) > 0
+	written := slices.ContainsFunc(ofOffer[*Offer](set, s.URL), (*Offer).Pending)
 	send := func(ctx context.Context, api API, steps []*Grant) []error {
 		var details sync.WaitGroup
 		defer details.Wait()

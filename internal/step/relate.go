@@ -135,7 +135,7 @@ func (s *Relate) established() bool {
 func (s *Relate) judge(look Look, user string) Progress {
 	link := s.Link(look.Graph)
 	if err := s.madeOtherwise(link, look.Delivery, user); err != nil {
-		return Progress{Stage: Failed, Err: err}
+		return failed(err)
 	}
 	switch verdict := link.Assess(); {
 	case verdict.Health == topology.HealthOK && s.established():

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (s *RemoveOffer) Target() string { return s.URL.Name }
 // changed hands. Before 4.0 an offer keeps its UUID when it is pointed at another application.
 func (s *RemoveOffer) Observe(g *topology.Graph) Effect {
 	model := g.Current(s.Model)
-	application, _ := s.offered()
+	application := s.planned().Application
 	switch found := model.Offer(s.URL.Name); {
 	case !model.Offers.Known():
 		return Effect{State: Unknown, Reason: model.Offers.Err()}
@@ -116,17 +117,11 @@ func (s *RemoveOffer) Explain(fault state.FaultKind) (Explanation, bool) {
 	}
 }
 
-// offered gives what the plan found the offer to be of.
-func (s *RemoveOffer) offered() (application string, endpoints []state.Endpoint) {
-	if offer := s.plannedOffer(); offer != nil {
-		return offer.Application, offer.Endpoints
-	}
-	return "", nil
-}
+// planned is the offer as the plan found it, or the zero value.
+func (s *RemoveOffer) planned() *state.Offer { return cmp.Or(s.plannedOffer(), &state.Offer{}) }
 
 func (s *RemoveOffer) Diff() DiffLine {
-	application, endpoints := s.offered()
-	return DiffLine{Text: describeOffer(s.URL.Name, application, endpoints), Note: s.note(), Kept: s.Kept != ""}
+	return s.diff(describeOffer(s.URL.Name, s.planned().Application, s.planned().Endpoints))
 }
 
 func (s *RemoveOffer) Shell() command.Script {
@@ -139,7 +134,6 @@ func (s *RemoveOffer) Shell() command.Script {
 }
 
 func (s *RemoveOffer) Arguments() Arguments {
-	application, endpoints := s.offered()
-	names := state.EndpointNames(endpoints)
-	return Arguments{Application: application, Endpoints: names, Remarks: Remarks{Kept: s.Kept}}
+	offer := s.planned()
+	return Arguments{Application: offer.Application, Endpoints: state.EndpointNames(offer.Endpoints), Remarks: Remarks{Kept: s.Kept}}
 }

@@ -11,7 +11,7 @@ import (
 
 // RemoveRelation removes a relation, and waits until it has gone on both sides.
 type RemoveRelation struct {
-	removal
+	base
 	Ends
 
 	// stored is the URL of the SAAS, and existing the relation; nil if there is none that may be removed.
@@ -24,11 +24,10 @@ type RemoveRelation struct {
 // NewRemoveRelation plans the removal of a relation through its SAAS. If there is no such relation, or that is
 // not its SAAS, the step only waits for a connection that an earlier relation may have left.
 func NewRemoveRelation(g *topology.Graph, at Place, ends Ends, through topology.Removable) *RemoveRelation {
-	s := &RemoveRelation{Ends: ends}
-	s.Place = at
+	s := &RemoveRelation{base: base{Place: at}, Ends: ends}
 	existing, found := at.Model.Between(ends.Consumer, ends.SAAS)
 	if found && through.SAAS().Name == ends.SAAS.Application {
-		s.stored, s.existing, s.leftOver = through.SAAS().URL, &existing, s.surplus(g)
+		s.stored, s.existing, s.leftOver = through.SAAS().URL, &existing, s.leftovers(g)
 	}
 	s.change = changeFor(s.Observe(g), Remove)
 	return s
@@ -95,13 +94,13 @@ func (s *RemoveRelation) lastSeen(g *topology.Graph) lastSeen {
 		return cutOff
 	case effect.State == Pending:
 		return inConsumer
-	case s.surplus(g) > s.leftOver:
+	case s.leftovers(g) > s.leftOver:
 		return inOffer
 	}
 	return gone
 }
 
-func (s *RemoveRelation) surplus(g *topology.Graph) int {
+func (s *RemoveRelation) leftovers(g *topology.Graph) int {
 	return g.Consumption(s.Model, s.Offering, s.URL).Surplus(s.SAAS.Endpoint)
 }
 
@@ -201,8 +200,11 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 }
 
 func (s *RemoveRelation) Diff() DiffLine {
-	line := DiffLine{Text: s.Target(), Note: s.note(), Kept: s.Kept != ""}
-	if shown := s.shownURL(s.stored); s.Pending() && shown != s.URL {
+	line := DiffLine{Text: s.Target()}
+	switch shown := s.shownURL(s.stored); {
+	case !s.Pending():
+		line.Note = notThere
+	case shown != s.URL:
 		line.Note = "its SAAS has the URL " + shown.String()
 	}
 	return line
@@ -215,8 +217,4 @@ func (s *RemoveRelation) Shell() command.Script {
 	return command.Script{Commands: []command.Line{command.RemoveRelation(s.Model.Ref, s.existing.ID)}}
 }
 
-func (s *RemoveRelation) Arguments() Arguments {
-	arguments := s.arguments(s.existing)
-	arguments.Remarks.Kept = s.Kept
-	return arguments
-}
+func (s *RemoveRelation) Arguments() Arguments { return s.arguments(s.existing) }

@@ -146,7 +146,7 @@ func (s *RemoveSAAS) report(look Look) Report {
 }
 
 func (s *RemoveSAAS) Diff() DiffLine {
-	return DiffLine{Text: s.shownURL(s.Removable.SAAS().URL).String() + " as " + s.SAAS, Note: s.note(), Kept: s.Kept != ""}
+	return s.diff(s.shownURL(s.Removable.SAAS().URL).String() + " as " + s.SAAS)
 }
 
 func (s *RemoveSAAS) Shell() command.Script {

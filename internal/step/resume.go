@@ -40,7 +40,7 @@ func (s *Resume) judge(look Look) Progress {
 	case Done:
 		return Progress{Stage: Reached}
 	case Conflict:
-		return Progress{Stage: Failed, Err: effect.Reason}
+		return failed(effect.Reason)
 	default:
 		return Progress{Stage: Waiting}
 	}

@@ -202,7 +202,7 @@ func (s *Revoke) Diff() DiffLine {
 	case s.Unlisted:
 		return DiffLine{Text: s.Target(), Note: "Juju hides this grant, so it is always revoked"}
 	case !s.Pending():
-		return DiffLine{Text: s.Target(), Note: "not there"}
+		return DiffLine{Text: s.Target(), Note: notThere}
 	case s.To != juju.OfferNone:
 		return DiffLine{Text: fmt.Sprintf("%s %s %s", s.User, s.To, s.URL.Name), Note: "lowered from " + s.Had.String()}
 	}

@@ -132,9 +132,5 @@ func ofType[T Step](steps []Step) []T {
 
 // required makes a Need of each step.
 func required[T Step](steps []T, unmet string) []Need {
-	var needs []Need
-	for _, s := range steps {
-		needs = append(needs, Need{Step: s, Unmet: unmet})
-	}
-	return needs
+	return lists.Map(steps, func(s T) Need { return Need{Step: s, Unmet: unmet} })
 }

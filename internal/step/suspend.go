@@ -52,7 +52,7 @@ type lag struct {
 
 func (s *Suspend) judge(look Look) Progress {
 	if effect := s.Observe(look.Graph); effect.State == Conflict {
-		return Progress{Stage: Failed, Err: effect.Reason}
+		return failed(effect.Reason)
 	}
 	switch behind, found := s.lagging(look.Graph); {
 	case !found:

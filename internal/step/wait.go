@@ -55,6 +55,8 @@ type Progress struct {
 	Err error
 }
 
+func failed(err error) Progress { return Progress{Stage: Failed, Err: err} }
+
 // Stage is how far a wait has got.
 type Stage int
 
