@@ -31,6 +31,10 @@ func (r *request) findOffers(p params.OfferFilters) (offerResults, error) {
 		f.OwnerName, f.ModelQualifier, f.ModelName = m.Owner, m.Owner, m.Name
 		everywhere = append(everywhere, f)
 	}
+	if len(everywhere) == 0 {
+		// Only a JAAS can have no model, and it was given a filter.
+		return offerResults{Results: []params.OfferAdminDetails{}}, nil
+	}
 	return r.queryOffers(everywhere, false)
 }
 
