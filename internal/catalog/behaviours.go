@@ -63,7 +63,7 @@ func CountsSuspendedRelations(v juju.Version) bool { return v.AtLeast(4, 0) }
 func AdvertisesClusterDNSName(v juju.Version) bool { return !v.AtLeast(4, 0) }
 
 // ModelAdminPassesRenewal reports whether an admin of the offering model keeps a relation without a grant.
-func ModelAdminPassesRenewal(v juju.Version) bool { return known(v) && !has(v, "model-admin-renewal") }
+func ModelAdminPassesRenewal(v juju.Version) bool { return v.Known() && !has(v, "model-admin-renewal") }
 
 // ControllerModelAdminPassesRenewal reports whether an admin of the controller model keeps a relation without a grant.
 // The change that shut out the offering model's admins let these in.
@@ -85,7 +85,7 @@ func RevokeSuspends(v juju.Version) bool { return !has(v, "revoke-suspends-nothi
 func RefusesNeedlessRevoke(v juju.Version) bool { return !v.AtLeast(4, 0) }
 
 // GivesPublicDNSAddress reports whether consume details hold the controller's public-dns-address.
-func GivesPublicDNSAddress(v juju.Version) bool { return known(v) && !has(v, "no-public-dns-address") }
+func GivesPublicDNSAddress(v juju.Version) bool { return v.Known() && !has(v, "no-public-dns-address") }
 
 // HasControllerUnit reports whether a controller's own model has the unit controller/0.
 func HasControllerUnit(v juju.Version) bool { return v.AtLeast(3, 0) }

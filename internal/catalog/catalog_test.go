@@ -92,7 +92,7 @@ func TestFaults(t *testing.T) {
 		var got []string
 		for _, match := range Faults(version(t, c.offering), version(t, c.consuming), c.topic) {
 			text := fmt.Sprintf("%s %s", match.ID, match.Side)
-			if known(match.Fixed) {
+			if match.Fixed.Known() {
 				text += " " + match.Fixed.String()
 			}
 			if match.Later {

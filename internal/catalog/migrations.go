@@ -91,7 +91,7 @@ func MigrationFaults(m Migration) []MigrationMatch {
 	for _, fault := range migrationFaults() {
 		hasTrait := slices.ContainsFunc(fault.When, func(t Trait) bool { return slices.Contains(m.Traits, t) })
 		hasConsumer := len(fault.Consumer) == 0 || slices.ContainsFunc(m.Consumers, fault.Consumer.admit)
-		hasTarget := len(fault.Target) == 0 || known(m.Target) && fault.Target.admit(m.Target)
+		hasTarget := len(fault.Target) == 0 || m.Target.Known() && fault.Target.admit(m.Target)
 		if hasTrait && hasConsumer && hasTarget && fault.Source.admit(m.Source) {
 			match := MigrationMatch{MigrationFault: fault.MigrationFault}
 			match.Fixed, _ = fault.Source.find(m.Source)

@@ -23,7 +23,7 @@ type Refusal struct {
 func RefusalBetween(source, target juju.Version) Refusal {
 	before := func(first juju.Version) bool { return source.Compare(first) < 0 }
 	switch {
-	case !known(source) || !known(target):
+	case !source.Known() || !target.Known():
 		return Refusal{}
 	case !target.AtLeast(source.Major, source.Minor):
 		return Refusal{Reason: "the target may not be older than the source", Way: "Choose another target."}

@@ -14,8 +14,6 @@ func (r *release) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-func known(v juju.Version) bool { return v != juju.Version{} }
-
 // releaseRange has at most one upper bound, which also says what is known of a fix.
 type releaseRange struct {
 	From    release `yaml:"from"`
@@ -27,13 +25,13 @@ type releaseRange struct {
 // holds is false for a version that was not read, so that no fault is claimed of it.
 func (r releaseRange) holds(v juju.Version) bool {
 	switch {
-	case !known(v), v.Compare(r.From.Version) < 0:
+	case !v.Known(), v.Compare(r.From.Version) < 0:
 		return false
-	case known(r.Fixed.Version):
+	case r.Fixed.Known():
 		return v.Compare(r.Fixed.Version) < 0
-	case known(r.Before.Version):
+	case r.Before.Known():
 		return v.Compare(r.Before.Version) < 0
-	case known(r.Through.Version):
+	case r.Through.Known():
 		return v.Compare(r.Through.Version) <= 0
 	default:
 		return true

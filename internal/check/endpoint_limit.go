@@ -101,14 +101,10 @@ func endpointUses(in *Input) []*endpointUse {
 // takesOwnPlace reports whether an obstructed relation exists already, on a SAAS that cannot serve.
 // Whatever mends the SAAS ends or adopts that relation, so it needs no second slot.
 func takesOwnPlace(r *plan.Relation) bool {
-	if !r.Obstructed {
-		return false
-	}
-	onEndpoint := r.Model.RelationsOf(r.Consumer.Name, r.Endpoint.Name)
-	return slices.ContainsFunc(onEndpoint, func(existing state.Relation) bool {
-		_, far, _ := existing.From(r.Consumer.Name)
+	isOffer := func(far state.RelationEnd) bool {
 		return r.Model.Status.Value.SAAS[far.Application].URL.SamePath(r.Offer.URL)
-	})
+	}
+	return r.Obstructed && slices.ContainsFunc(r.Model.FarEnds(r.Consumer.Name, r.Endpoint.Name), isOffer)
 }
 
 func (u *endpointUse) wanted() []*plan.Relation {

@@ -125,8 +125,8 @@ func unlistedGrants(offer *plan.Offer) []Finding {
 	return []Finding{{
 		Status:  Warn,
 		Subject: offer.URL.String(),
-		Detail: fmt.Sprintf("offer %s has grants that the manifest does not list: %s", offer.URL.Name,
-			prose.ListOf(grants, func(g plan.SurplusGrant) string { return g.User + "=" + g.Access.String() })),
+		Detail: fmt.Sprintf("offer %s has grants that the manifest does not list: %s",
+			offer.URL.Name, prose.ListOf(grants, plan.SurplusGrant.Text)),
 		Why:   why,
 		Fixes: []Fix{fix},
 	}}

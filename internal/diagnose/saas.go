@@ -34,23 +34,11 @@ func renewSAASFixes(c *topology.Consumption, name string, wanted Wanted, naming 
 	if !isTied || c.Offer == nil || saas.Fault != state.SAASTerminated || saas.Dying {
 		return nil
 	}
-	fix := command.Advise("Remove the SAAS and consume the offer anew. Then apply again for its relations:")
+	consumers := consumersOn(at.Model, name)
+	fix := adviseRenewal(consumers, wanted)
 	fix.Repair, fix.Scope = command.RepairSAAS, juju.Scope{Model: at.Model.Ref}
-	relations := at.Model.RelationsOf(name, "")
-	switch {
-	case len(relations) > 0 && wanted.InManifest:
-		fix.Advice = "Replace the SAAS, and make its listed relations again. This ends those with "
-	case len(relations) > 0:
-		fix.Advice = "Remove the SAAS and consume the offer anew, then apply again. This ends its relations with "
-	case wanted.InManifest:
-		fix.Advice = "Replace the SAAS, and make its listed relations:"
-	}
-	if len(relations) > 0 {
-		fix.Advice += consumersOn(name, relations) + ", whose data the charms may delete:"
-		fix.Risk, fix.OnlyWay = command.LosesData, true
-	}
 	// Juju does not show who consumed the old one, and the offer may have been removed to shut them out.
-	if len(relations) > 0 || !wanted.InManifest {
+	if consumers != "" || !wanted.InManifest {
 		fix.Allow = []command.Repair{command.RepairSAAS}
 	}
 	consume := step.NewConsume(at, name, wanted.ConsumeAs, nil)
@@ -73,6 +61,28 @@ func renewSAASFixes(c *topology.Consumption, name string, wanted Wanted, naming 
 	return []command.Fix{fix, ReplaceSAASFix(at.Model, name).AsOnlyWay()}
 }
 
+// adviseRenewal words the replacing of a terminated SAAS. consumers is empty if it has no relation to lose.
+func adviseRenewal(consumers string, wanted Wanted) command.Fix {
+	const loss = "%s, whose data the charms may delete:"
+	var fix command.Fix
+	switch {
+	case consumers == "" && wanted.InManifest:
+		return command.Advise("Replace the SAAS, and make its listed relations:")
+	case consumers == "":
+		return command.Advise("Remove the SAAS and consume the offer anew. Then apply again for its relations:")
+	case wanted.InManifest:
+		fix = command.Advise("Replace the SAAS, and make its listed relations again. This ends those with "+loss, consumers)
+	default:
+		fix = command.Advise("Remove the SAAS and consume the offer anew, then apply again. "+
+			"This ends its relations with "+loss, consumers)
+	}
+	return fix.Risking(command.LosesData).AsOnlyWay()
+}
+
+func consumersOn(model *topology.Model, saas string) string {
+	return prose.ListOf(model.FarEnds(saas, ""), state.RelationEnd.String)
+}
+
 // consumeSpoilsRecord is the rule by which controller-record speaks against a new consume.
 func consumeSpoilsRecord(at step.Place) bool {
 	if topology.SameController(at.Model, at.Offering) {
@@ -80,13 +90,6 @@ func consumeSpoilsRecord(at step.Place) bool {
 	}
 	route := routeAt(at)
 	return route.Outlook <= topology.FailsClient && len(route.Record(at.Offering.UUID).Unadvertised) > 0
-}
-
-func consumersOn(saas string, relations []state.Relation) string {
-	return prose.ListOf(relations, func(r state.Relation) string {
-		_, consumer, _ := r.From(saas)
-		return consumer.String()
-	})
 }
 
 // DyingSAAS explains a SAAS that is being removed. offering may be nil.
@@ -120,8 +123,7 @@ func StaleSAAS(c *topology.Consumption, name string, wanted Wanted, naming topol
 // ReplaceSAASFix is for a SAAS that only consuming afresh can mend.
 func ReplaceSAASFix(model *topology.Model, name string) command.Fix {
 	fix := command.Advise("Remove the SAAS, then apply again:")
-	if relations := model.RelationsOf(name, ""); len(relations) > 0 {
-		consumers := consumersOn(name, relations)
+	if consumers := consumersOn(model, name); consumers != "" {
 		fix = command.Advise("Remove the SAAS, then apply again. "+
 			"This ends its relations with %s, whose data the charms may delete:", consumers)
 	}

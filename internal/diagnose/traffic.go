@@ -10,7 +10,6 @@ import (
 	"juju-xrel/internal/diagnose/releases"
 	"juju-xrel/internal/diagnose/secrets"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/topology"
@@ -57,7 +56,7 @@ func explainRefusedSubnet(link *topology.Link) finding.Finding {
 
 func allowListName(model *topology.Model) string {
 	switch release := model.Release(); {
-	case release == (juju.Version{}):
+	case !release.Known():
 		return "its allow-list"
 	case catalog.HasSAASIngressAllow(release):
 		return "saas-ingress-allow"

@@ -52,7 +52,7 @@ func UnusableOffers(graph *topology.Graph) []finding.Finding {
 		}
 		f.Subject = prose.ListOf(offers, func(offer *state.Offer) string { return offer.URL.String() })
 		f.Detail = fmt.Sprintf("%s may consume, but no other controller could use the offer: %s",
-			prose.ListOf(lists.FlatMap(offers, consumeGrants), func(g juju.Grant) string { return g.User }), f.Detail)
+			prose.ListOf(lists.FlatMap(offers, consumeGrants), juju.Grantee), f.Detail)
 		findings = append(findings, f.From(check.DNSReachability))
 	}
 	return findings

@@ -47,10 +47,10 @@ func (m *movingModel) explainFault(fault catalog.MigrationMatch) finding.Finding
 	if fault.Uncertain {
 		f.Why = "That has been reported of releases like these: " + fault.Link
 	}
-	if fault.Fixed != (juju.Version{}) {
+	if fault.Fixed.Known() {
 		f.Fixes = append(f.Fixes, releases.UpgradeFix(m.Model, fault.Fixed))
 	}
-	if fault.FixedTarget != (juju.Version{}) {
+	if fault.FixedTarget.Known() {
 		newer := command.Advise("Use a target on Juju %s or later, which should be without it.", fault.FixedTarget)
 		f.Fixes = append(f.Fixes, newer)
 	}

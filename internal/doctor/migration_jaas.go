@@ -106,7 +106,7 @@ func (m *movingModel) obstaclesInJAAS() []finding.Finding {
 // grantsInJAAS gives the offer back to those who consume it, or may.
 func (m *movingModel) grantsInJAAS(offer state.Offer) []command.Line {
 	users := lists.Map(offer.Connections.Value, topology.ConnectionUser)
-	users = append(users, lists.Map(consumeGrants(&offer), func(g juju.Grant) string { return g.User })...)
+	users = append(users, lists.Map(consumeGrants(&offer), juju.Grantee)...)
 	return lists.Map(lists.Set(users), func(user string) command.Line {
 		return command.GrantOffer(urlInJAAS(offer.URL, m.target), command.IdentityOf(user), juju.OfferConsume)
 	})

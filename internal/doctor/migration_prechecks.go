@@ -47,7 +47,7 @@ func (m *movingModel) refusedReleases() []finding.Finding {
 	}
 	detail := fmt.Sprintf("%s and %s runs %s: %s", releases.Runs(m.Model), target, m.target.Version, refusal.Reason)
 	f := m.obstacle(detail, refused)
-	if refusal.UpgradeTo != (juju.Version{}) {
+	if refusal.UpgradeTo.Known() {
 		upgrade := command.Advise("Upgrade the source to %s or later, and then its models:", refusal.UpgradeTo).
 			Run(command.OnController(m.Controller.Name, "upgrade-controller"))
 		f.Fixes = append(f.Fixes, upgrade.Risking(command.Disrupts))

@@ -24,7 +24,7 @@ func (m Migration) Users() []string { return lists.Set(lists.FlatMap(m.Models, u
 func usersOf(model *topology.Model) []string {
 	names := slices.AppendSeq([]string{model.Ref.Owner}, maps.Keys(model.Members.Value))
 	for _, offer := range model.Offers.Value {
-		names = append(names, lists.Map(offer.Users, func(g juju.Grant) string { return g.User })...)
+		names = append(names, lists.Map(offer.Users, juju.Grantee)...)
 		names = append(names, lists.Map(offer.Connections.Value, topology.ConnectionUser)...)
 	}
 	return lists.Filter(lists.Set(names), func(name string) bool { return name != "" && name != juju.Everyone })

@@ -50,3 +50,9 @@ type Grant struct {
 	User   string
 	Access OfferAccess
 }
+
+// Text gives USER=LEVEL.
+func (g Grant) Text() string { return g.User + "=" + g.Access.String() }
+
+// Grantee is for mapping and grouping grants.
+func Grantee(g Grant) string { return g.User }

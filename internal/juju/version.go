@@ -41,6 +41,9 @@ func (v Version) AtLeast(major, minor int) bool {
 // Untried reports whether v is of a series newer than any this code knows.
 func (v Version) Untried() bool { return v.AtLeast(4, 1) }
 
+// Known is false for a version that was not read.
+func (v Version) Known() bool { return v != Version{} }
+
 func (v Version) String() string {
 	if v.Tag != "" {
 		return fmt.Sprintf("%d.%d-%s", v.Major, v.Minor, v.Tag)

@@ -158,8 +158,7 @@ func listing[T any](items []string, source state.Fact[T]) string {
 }
 
 func grants(offer survey.Offer) string {
-	describe := func(grant juju.Grant) string { return grant.User + "=" + grant.Access.String() }
-	return listing(lists.Map(offer.Grants.Value, describe), offer.Grants)
+	return listing(lists.Map(offer.Grants.Value, juju.Grant.Text), offer.Grants)
 }
 
 func consumersOn(offer survey.Offer, endpoint string) string {

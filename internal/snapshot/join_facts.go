@@ -107,7 +107,7 @@ func joinOffers(older, newer state.Offer) state.Offer {
 		best, other = older, newer
 	}
 	if !best.Admin {
-		best.Users = unionByKey(older.Users, newer.Users, func(grant juju.Grant) string { return grant.User }, latest)
+		best.Users = unionByKey(older.Users, newer.Users, juju.Grantee, latest)
 		best.Admin = other.Admin && !hasUnnamedConsumers(best)
 	}
 	return best

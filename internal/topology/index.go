@@ -73,6 +73,14 @@ func (m *Model) RelationsOf(application, endpoint string) []state.Relation {
 	return lists.Filter(m.index().relations[application], func(r state.Relation) bool { return r.Uses(application, endpoint) })
 }
 
+// FarEnds gives the other end of each relation that RelationsOf lists.
+func (m *Model) FarEnds(application, endpoint string) []state.RelationEnd {
+	return lists.Map(m.RelationsOf(application, endpoint), func(r state.Relation) state.RelationEnd {
+		_, far, _ := r.From(application)
+		return far
+	})
+}
+
 // Between finds the relation that joins two ends.
 func (m *Model) Between(a, b state.RelationEnd) (state.Relation, bool) {
 	between := m.index().between

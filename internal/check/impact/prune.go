@@ -184,12 +184,8 @@ func isUnconnected(graph *topology.Graph, p *plan.Plan, offer *plan.Offer, model
 
 // spared reports whether a pattern skips or excepts the SAAS's model, or an application that is related to it.
 func spared(graph *topology.Graph, offer *plan.Offer, model *topology.Model, saas state.SAAS) bool {
-	applications := []string{"*"}
-	for _, relation := range model.RelationsOf(saas.Name, "") {
-		_, far, _ := relation.From(saas.Name)
-		applications = append(applications, far.Application)
+	isSpared := func(end state.RelationEnd) bool {
+		return offer.Request.Spares(graph.Store, juju.ApplicationRef{Model: model.Ref, Name: end.Application})
 	}
-	return slices.ContainsFunc(applications, func(name string) bool {
-		return offer.Request.Spares(graph.Store, juju.ApplicationRef{Model: model.Ref, Name: name})
-	})
+	return isSpared(state.RelationEnd{Application: "*"}) || slices.ContainsFunc(model.FarEnds(saas.Name, ""), isSpared)
 }

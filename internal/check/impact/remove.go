@@ -133,11 +133,9 @@ func offerGoes(graph *topology.Graph, offer *plan.Offer) finding.Finding {
 	if bystanders := otherSAASes(graph, offer); len(bystanders) > 0 {
 		f.Detail += ", which terminates SAAS " + prose.List(bystanders)
 	}
-	lost := offer.Model.AddedGrants(offer.Existing)
-	if len(lost) > 0 {
+	if lost := offer.Model.AddedGrants(offer.Existing); len(lost) > 0 {
 		// In full: afterwards there is no other record of them.
-		grants := lists.Map(lost, func(g juju.Grant) string { return g.User + "=" + g.Access.String() })
-		f.Detail += ", and with it these grants: " + prose.Commas(grants)
+		f.Detail += ", and with it these grants: " + prose.Commas(lists.Map(lost, juju.Grant.Text))
 	}
 	return f
 }
@@ -164,8 +162,7 @@ func otherSAASes(graph *topology.Graph, offer *plan.Offer) []string {
 func sharedName(offer *plan.Offer) []finding.Finding {
 	name, allSAAS := offer.URL.Name, offer.Model.Status.Value.SAAS
 	var consumed []string
-	for _, relation := range offer.Model.RelationsOf(name, "") {
-		_, far, _ := relation.From(name)
+	for _, far := range offer.Model.FarEnds(name, "") {
 		if _, remote := allSAAS[far.Application]; remote {
 			consumed = append(consumed, far.Application)
 		}

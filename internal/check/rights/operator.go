@@ -87,7 +87,7 @@ func MayGrant(offer *plan.Offer) []finding.Finding {
 	if len(grants) == 0 || allowed.Value {
 		return nil
 	}
-	grantees := prose.ListOf(grants, func(g juju.Grant) string { return g.User })
+	grantees := prose.ListOf(grants, juju.Grantee)
 	commands := lists.Map(grants, func(g juju.Grant) command.Line {
 		if juju.SameUser(g.User, c.User) && !allowed.Known() {
 			// No lower level can be seen, so the next run would be refused in the same way.

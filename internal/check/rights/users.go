@@ -102,7 +102,7 @@ func knownUsers(offer *plan.Offer) []string {
 	users := slices.Collect(maps.Keys(offer.Model.Members.Value))
 	users = append(users, offer.Model.Controller.User)
 	if offer.Existing != nil {
-		users = append(users, lists.Map(offer.Existing.Users, func(g juju.Grant) string { return g.User })...)
+		users = append(users, lists.Map(offer.Existing.Users, juju.Grantee)...)
 	}
 	return lists.Set(users)
 }
@@ -139,6 +139,6 @@ func checkNameFix(offer *plan.Offer, user string) command.Fix {
 	if nearest, found := prose.Nearest(user, others); found {
 		return command.Advise("Did you mean %s?", nearest)
 	}
-	grants := lists.Map(offer.Existing.Users, func(g juju.Grant) string { return g.User + "=" + g.Access.String() })
+	grants := lists.Map(offer.Existing.Users, juju.Grant.Text)
 	return command.Advise("Check the name. The offer lists these grants: %s.", prose.List(grants))
 }

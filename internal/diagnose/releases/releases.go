@@ -27,7 +27,7 @@ func ControllerOf(model *topology.Model) string {
 // Faults gives the warnings on the two releases that may keep one relation from working. One that works has none.
 func Faults(offered, consumer topology.Side, link *topology.Link) []finding.Finding {
 	offering, consuming := offered.Model, consumer.Model
-	if offering.Release() == (juju.Version{}) {
+	if !offering.Release().Known() {
 		return nil
 	}
 	all := matchFaults(offering, consuming, secrets.Between(consumer, offered, link).Known())
@@ -97,7 +97,7 @@ func byFault(sightings []sighting) []finding.Finding {
 				return finding.Affecting(s.relation)
 			})),
 		}
-		mendable := lists.Filter(ofFault, func(s sighting) bool { return s.Fixed != (juju.Version{}) })
+		mendable := lists.Filter(ofFault, func(s sighting) bool { return s.Fixed.Known() })
 		for _, on := range lists.GroupBy(mendable, controller) {
 			f.Fixes = append(f.Fixes, UpgradeFix(on[0].model, on[0].Fixed))
 		}
@@ -154,7 +154,7 @@ func releaseFault(offering, consuming *topology.Model, matches []catalog.Match) 
 func UpgradeFix(model *topology.Model, fixed juju.Version) command.Fix {
 	c, running := model.Controller, model.Release()
 	switch {
-	case fixed == (juju.Version{}):
+	case !fixed.Known():
 		return command.Remark("No release is known to fix it on %s. The report may name one by now.", ControllerOf(model))
 	case c.JAAS:
 		return command.Advise("Ask the operators of JAAS to move %s to Juju %s or later.", model.Ref, fixed)
