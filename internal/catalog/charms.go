@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"slices"
 	"sync"
+
+	"juju-xrel/internal/lists"
 )
 
 //go:embed charms.yaml
@@ -38,10 +40,7 @@ type CharmFact struct {
 
 // FindCharmFact looks for a trait of the named charm's endpoint.
 func FindCharmFact(charm, endpoint string, trait CharmTrait) (CharmFact, bool) {
-	for _, fact := range charms()[charm] {
-		if fact.Trait == trait && (len(fact.Endpoints) == 0 || slices.Contains(fact.Endpoints, endpoint)) {
-			return fact, true
-		}
-	}
-	return CharmFact{}, false
+	return lists.Find(charms()[charm], func(fact CharmFact) bool {
+		return fact.Trait == trait && (len(fact.Endpoints) == 0 || slices.Contains(fact.Endpoints, endpoint))
+	})
 }

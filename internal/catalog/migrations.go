@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 //go:embed migrations.yaml
@@ -105,21 +106,15 @@ func MigrationFaults(m Migration) []MigrationMatch {
 // MigrationFaultBehind finds the fault that is known to leave a symptom, after a migration to that release.
 // It does not ask for the source's, since that controller may be gone.
 func MigrationFaultBehind(symptom Symptom, target juju.Version) (Fault, bool) {
-	for _, fault := range migrationFaults() {
-		if fault.Symptom == symptom && fault.Target.admit(target) {
-			return fault.Fault, true
-		}
-	}
-	return Fault{}, false
+	entry, found := lists.Find(migrationFaults(), func(e migrationEntry) bool {
+		return e.Symptom == symptom && e.Target.admit(target)
+	})
+	return entry.Fault, found
 }
 
 // RecordsMovedModelTwice reports whether a controller that consumes from a migrated model again may record it
 // under both its controllers, and gives the release from which it would not.
 func RecordsMovedModelTwice(consumer juju.Version) (fixed juju.Version, does bool) {
-	for _, fault := range migrationFaults() {
-		if fault.Symptom == RecordedTwice {
-			return fault.Consumer.find(consumer)
-		}
-	}
-	return juju.Version{}, false
+	entry, _ := lists.Find(migrationFaults(), func(e migrationEntry) bool { return e.Symptom == RecordedTwice })
+	return entry.Consumer.find(consumer)
 }

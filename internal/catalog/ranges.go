@@ -1,9 +1,8 @@
 package catalog
 
 import (
-	"slices"
-
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 )
 
 // release is a version in a data file. Its zero value is an absent bound.
@@ -42,11 +41,8 @@ type releaseRanges []releaseRange
 
 // find reports whether a range holds v, and gives the release that fixes it, if one is known.
 func (rs releaseRanges) find(v juju.Version) (fixed juju.Version, found bool) {
-	at := slices.IndexFunc(rs, func(r releaseRange) bool { return r.holds(v) })
-	if at < 0 {
-		return juju.Version{}, false
-	}
-	return rs[at].Fixed.Version, true
+	holding, found := lists.Find(rs, func(r releaseRange) bool { return r.holds(v) })
+	return holding.Fixed.Version, found
 }
 
 // admit is for an optional condition: with no ranges, any version meets it.

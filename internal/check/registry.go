@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/lists"
@@ -59,14 +58,13 @@ func (c Check) readsFor(parts Parts) state.Kind {
 
 // ValidateIgnore says why the operator cannot ignore a check, and gives nil if they can.
 func ValidateIgnore(id finding.ID) error {
-	checks := All()
-	ids := lists.Map(checks, func(c Check) finding.ID { return c.ID })
-	if i := slices.Index(ids, id); i >= 0 {
-		if checks[i].Mandatory {
-			return fmt.Errorf("check %q cannot be ignored: when it fails, no safe plan can be made", id)
-		}
+	switch c, found := lists.Find(All(), func(c Check) bool { return c.ID == id }); {
+	case c.Mandatory:
+		return fmt.Errorf("check %q cannot be ignored: when it fails, no safe plan can be made", id)
+	case found:
 		return nil
 	}
+	ids := lists.Map(All(), func(c Check) finding.ID { return c.ID })
 	if nearest, found := prose.Nearest(string(id), ids); found {
 		return fmt.Errorf("there is no check %q: did you mean %q?", id, nearest)
 	}

@@ -19,7 +19,7 @@ func joinCauses(findings []Finding) []Finding {
 		}
 	}
 	for cause, group := range lists.GroupBy(shared, func(f *Finding) finding.Cause { return f.Cause }) {
-		main := slices.MaxFunc(group, byGravity)
+		main := slices.MaxFunc(group, bySeverity)
 		if cause == finding.LackOfAccess {
 			if len(group) > 1 {
 				unread.SummariseDenials(main, group)
@@ -60,13 +60,7 @@ func widenCauses(findings []Finding) {
 	}
 }
 
-// byGravity puts a finding that is ignored below all that are not, so that it never hides one.
-func byGravity(a, b *Finding) int {
-	switch {
-	case a.Ignored == b.Ignored:
-		return cmp.Compare(a.Status.Severity(), b.Status.Severity())
-	case a.Ignored:
-		return -1
-	}
-	return 1
+// bySeverity puts a finding that is ignored below all that are not, so that it never hides one.
+func bySeverity(a, b *Finding) int {
+	return cmp.Or(lists.TrueFirst(a.Ignored, b.Ignored), cmp.Compare(a.Status.Severity(), b.Status.Severity()))
 }

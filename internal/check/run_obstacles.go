@@ -97,7 +97,7 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 func (in *Input) goesByOtherEnd(o plan.Obstacle) bool {
 	consumers := in.stoppedConsumers(o)
 	judged := func(consumer juju.ApplicationRef) bool { return in.withInterface[entryOf(o.Offer, consumer)] }
-	return len(consumers) > 0 && len(lists.Filter(consumers, judged)) == len(consumers)
+	return len(consumers) > 0 && lists.Count(consumers, judged) == len(consumers)
 }
 
 // mayConcern reports whether the part of the request that an obstacle stops may hold what a check is about.
@@ -167,13 +167,7 @@ func Refusals(graph *topology.Graph, p *plan.Plan) []plan.LeftOut {
 			refused = append(refused, part)
 		}
 	}
-	var firsts []plan.LeftOut
-	for _, same := range lists.GroupBy(refused, func(part plan.LeftOut) [2]string {
-		return [2]string{part.String(), part.OfferEndpoint}
-	}) {
-		firsts = append(firsts, same[0])
-	}
-	return firsts
+	return lists.DistinctBy(refused, func(part plan.LeftOut) string { return part.String() + " " + part.OfferEndpoint })
 }
 
 func (in *Input) refusedBy(f Finding) []plan.LeftOut {

@@ -76,10 +76,7 @@ func Joined(ofEach [][]Fix) []Fix {
 		}
 		alike := lists.Filter(all, func(other Fix) bool { return other.Advice == f.Advice })
 		commands := lists.FlatMap(alike, func(other Fix) []Line { return other.Commands })
-		f.Commands = nil
-		for _, same := range lists.GroupBy(commands, Line.String) {
-			f.Commands = append(f.Commands, same[0])
-		}
+		f.Commands = lists.DistinctBy(commands, Line.String)
 		return f
 	})
 }

@@ -176,8 +176,7 @@ func blame(fault finding.Finding) finding.Finding {
 // notJoined explains a relation that stays joining, for which Juju records no error.
 func (e linkEnds) notJoined() finding.Finding {
 	application, _ := e.near.Application()
-	if i := slices.IndexFunc(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); i >= 0 {
-		unit := application.Units[i]
+	if unit, failed := lists.Find(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); failed {
 		return finding.Finding{
 			Why: fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name,
 				unit.Hook.Name),

@@ -68,6 +68,26 @@ func Distinct[T comparable](items []T) []T {
 	})
 }
 
+// DistinctBy keeps the first of the items that share a key.
+func DistinctBy[T any, K comparable](items []T, key func(T) K) []T {
+	var firsts []T
+	for _, same := range GroupBy(items, key) {
+		firsts = append(firsts, same[0])
+	}
+	return firsts
+}
+
+// TrueFirst compares two booleans, for sorting.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
 // GroupBy yields the items that share a key, in the order in which keys first appear.
 func GroupBy[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
 	return func(yield func(K, []T) bool) {

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
@@ -35,12 +34,11 @@ func Doctor(screen Screen, e *doctor.Examination) string {
 }
 
 func (p *printer) worstOfFindings(findings []finding.Finding) {
-	problems := finding.Problems(findings)
-	i := slices.IndexFunc(problems, func(problem finding.Problem) bool { return !problem[0].Ignored })
-	if i < 0 || problems[i][0].Status == finding.Unknown {
+	worst, found := lists.Find(finding.Problems(findings), func(problem finding.Problem) bool { return !problem[0].Ignored })
+	if !found || worst[0].Status == finding.Unknown {
 		return
 	}
-	lead, relations := problems[i][0], problems[i].Relations()
+	lead, relations := worst[0], worst.Relations()
 	who := lead.Subject
 	switch {
 	case len(relations) == 0 && lead.Brief != "":

@@ -73,8 +73,8 @@ func (p *printer) otherChecks(findings []finding.Finding) {
 			skipped = append(skipped, string(id))
 		case !slices.ContainsFunc(ofCheck, func(f finding.Finding) bool { return f.Status != finding.Pass }):
 			passed = append(passed, string(id))
-			if i := slices.IndexFunc(ofCheck, func(f finding.Finding) bool { return !f.AsOf.IsZero() }); i >= 0 {
-				byFile, taken = append(byFile, string(id)), ofCheck[i].AsOf
+			if dated, found := lists.Find(ofCheck, func(f finding.Finding) bool { return !f.AsOf.IsZero() }); found {
+				byFile, taken = append(byFile, string(id)), dated.AsOf
 			}
 		}
 	}

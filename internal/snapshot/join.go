@@ -59,13 +59,7 @@ func newerFirst(a, b *Snapshot) int {
 
 // ownFirst puts the snapshots of offers last, since they come from other teams.
 func ownFirst(a, b *Snapshot) int {
-	switch {
-	case a.isOfOffers() == b.isOfOffers():
-		return newerFirst(a, b)
-	case a.isOfOffers():
-		return 1
-	}
-	return -1
+	return cmp.Or(lists.TrueFirst(!a.isOfOffers(), !b.isOfOffers()), newerFirst(a, b))
 }
 
 func (s *Snapshot) isOfOffers() bool { return s.Scopes[0].Offer != "" }

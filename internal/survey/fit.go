@@ -85,7 +85,7 @@ func (l *OfferList) Judge(graph *topology.Graph) error {
 }
 
 func betterFirst(a, b Fit) int {
-	return cmp.Or(a.Status.Severity()-b.Status.Severity(), trueFirst(a.Related, b.Related))
+	return cmp.Or(a.Status.Severity()-b.Status.Severity(), lists.TrueFirst(a.Related, b.Related))
 }
 
 func (f *Fit) judge(graph *topology.Graph) error {

@@ -157,7 +157,7 @@ func describeEndpoint(model *topology.Model, application string, endpoint state.
 		holders := model.Holders(application, endpoint.Name)
 		used := len(holders.Value)
 		if offered.Limit.Value > 0 {
-			used = len(lists.Filter(holders.Value, model.TakesSlot))
+			used = lists.Count(holders.Value, model.TakesSlot)
 		}
 		offered.Used = state.Fact[int]{Value: used, Read: holders.Read, Fault: holders.Fault}
 	}

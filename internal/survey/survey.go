@@ -289,16 +289,6 @@ func (s *Survey) finish() {
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
 		return cmp.Or(WorseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})
-	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return trueFirst(a.Orphan, b.Orphan) })
-	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return trueFirst(a.Broken(), b.Broken()) })
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
+	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return lists.TrueFirst(a.Orphan, b.Orphan) })
+	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return lists.TrueFirst(a.Broken(), b.Broken()) })
 }

@@ -18,7 +18,7 @@ func OfSuspension(p *plan.Plan) []finding.Finding {
 	for _, offer := range p.Offers {
 		running := lists.Filter(offer.Relations, func(r *plan.Relation) bool {
 			connections := r.Link().Connections()
-			return len(lists.Filter(connections, topology.IsSuspended)) < len(connections)
+			return lists.Count(connections, topology.IsSuspended) < len(connections)
 		})
 		consumers := prose.ListOf(running, func(r *plan.Relation) string { return r.Consumer.String() })
 		findings = append(findings, finding.Finding{

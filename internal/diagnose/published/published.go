@@ -8,6 +8,7 @@ import (
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
@@ -53,13 +54,10 @@ func HasIngress(s topology.Side) bool {
 	return provides || slices.ContainsFunc(s.Model.RelationsOf(s.Name, ""), related)
 }
 
-func ingressEndpoint(s topology.Side, role state.Role) (string, bool) {
-	for _, endpoint := range s.Model.Charms[s.Name].Value.Endpoints {
-		if endpoint.Role == role && catalog.Lookup(endpoint.Interface).Ingress {
-			return endpoint.Name, true
-		}
-	}
-	return "", false
+func ingressEndpoint(s topology.Side, role state.Role) (state.Endpoint, bool) {
+	return lists.Find(s.Model.Charms[s.Name].Value.Endpoints, func(e state.Endpoint) bool {
+		return e.Role == role && catalog.Lookup(e.Interface).Ingress
+	})
 }
 
 // Unusable explains the hosts that a server publishes, and that the named clients cannot use.
@@ -103,7 +101,7 @@ func OutsideFix(server topology.Side) command.Fix {
 		return command.Advise("Ask an admin of %s to give the offered application an address outside its cluster.",
 			server.Model.Ref)
 	case takesIngress && !HasIngress(server):
-		relate := command.InModel(server.Model.Ref, "relate", server.Name+":"+endpoint, "INGRESS")
+		relate := command.InModel(server.Model.Ref, "relate", server.Name+":"+endpoint.Name, "INGRESS")
 		return command.Advise("Relate it to an ingress, such as Traefik. Fill in INGRESS:").Run(relate).AsConditional()
 	}
 	return command.Advise("Turn on the charm's option for outside access, if it has one. This lists the options:").

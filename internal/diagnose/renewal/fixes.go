@@ -154,7 +154,7 @@ func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) 
 
 	repairs := lists.Filter([]command.Fix{regranting, plain}, func(f command.Fix) bool { return len(f.Steps) > 0 })
 	if len(repairs) > 0 {
-		others := len(lists.Filter(o.existing().Connections.Value, topology.IsSuspended)) > len(suspended)
+		others := lists.Count(o.existing().Connections.Value, topology.IsSuspended) > len(suspended)
 		repairs[0].Scope = o.scope()
 		repairs[0].OmitYes = others || len(regranted) > 0 && o.othersLackGrant(regranted...)
 	}
