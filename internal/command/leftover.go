@@ -49,6 +49,10 @@ func ClearLeftoversFixes(c *topology.Consumption) []Fix {
 
 // ForceSAASFix is for a SAAS whose relations wait for word from a controller that may never answer.
 func ForceSAASFix(model juju.ModelRef, saas string) Fix {
-	fix := Advise("If the offering controller is gone for good, only force finishes it. This ends all the SAAS's relations:")
+	return forceSAAS("If the offering controller is gone for good", model, saas)
+}
+
+func forceSAAS(condition string, model juju.ModelRef, saas string) Fix {
+	fix := Advise("%s, only force finishes it. This ends all the SAAS's relations:", condition)
 	return fix.Run(InModel(model, "remove-saas", saas, "--force")).Risking(LosesData)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/shell"
 )
 
@@ -21,6 +22,9 @@ func OnController(controller, name string, args ...string) Line {
 }
 
 func Xrel(args ...string) Line { return slices.Concat(Line{"juju-xrel"}, args) }
+
+// PlanManifest plans the manifest that a command was given.
+func PlanManifest(flags manifest.Flags) Line { return append(Xrel("plan"), flags.Words()...) }
 
 // DebugLog prints the log and ends, so that the next line of a fix can run.
 func DebugLog(model juju.ModelRef, args ...string) Line {

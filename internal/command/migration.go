@@ -13,16 +13,12 @@ import (
 func StuckSAAS(model, offering *topology.Model, saas string) (why string, fixes []Fix) {
 	wait := Advise("Wait until it has left the status, then run this again. " +
 		"If it stays, look for a failed hook or a lost offering controller.")
-	force := Advise("If it never goes, only force finishes it. This ends all the SAAS's relations:")
 	fault, known := catalog.MigrationFaultBehind(catalog.SAASStays, model.Release())
 	if known && offering != nil && offering.FormerHost() != nil {
 		why = fmt.Sprintf("%s has migrated from %s. It has been reported that %s: %s",
 			offering.Ref, offering.FormerHost().Name, fault.Effect, fault.Link)
 	}
-	return why, []Fix{
-		wait.Run(InModel(model.Ref, "status", "--relations")),
-		force.Run(InModel(model.Ref, "remove-saas", saas, "--force")).Risking(LosesData),
-	}
+	return why, []Fix{wait.Run(InModel(model.Ref, "status", "--relations")), forceSAAS("If it never goes", model.Ref, saas)}
 }
 
 // RetiredControllerFix is for a SAAS that names a controller which does not answer. While the store has

@@ -91,7 +91,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 		log := command.DebugLog(e.side(verdict).Model.Ref, "--include", verdict.Unit)
 		return finding.Finding{
 			Why:   "The charm has not finished setting the relation up, and may only need longer.",
-			Fixes: []command.Fix{{Commands: []command.Line{log}}},
+			Fixes: []command.Fix{command.Fix{}.Run(log)},
 		}
 	case topology.CauseNoUnits:
 		return NoUnit(e.side(verdict))
@@ -180,7 +180,7 @@ func (e linkEnds) notJoined() finding.Finding {
 		return finding.Finding{
 			Why: fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name,
 				unit.Hook.Name),
-			Fixes: []command.Fix{{Commands: []command.Line{command.InModel(e.near.Model.Ref, "resolved", unit.Name)}}},
+			Fixes: []command.Fix{command.Fix{}.Run(command.InModel(e.near.Model.Ref, "resolved", unit.Name))},
 			Cause: HookCause(e.near.Model.Ref, e.near.Name),
 		}
 	}

@@ -3,19 +3,23 @@ package diagnose
 import (
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/topology"
 )
 
 // namesake explains a relation that looks healthy, and may be with an offer that does not know it.
 func namesake(link *topology.Link, verdict topology.Assessment) finding.Finding {
-	offered := verdict.MayBeWith.String() + ":" + link.SAAS.Endpoint
-	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
 	return finding.Finding{
 		Why: "If it does, only the consuming side knows of the relation. " +
 			"The SAAS's URL uses someone else's name for the controller.",
 		Fixes: []command.Fix{command.Advise("If that is another controller, register it with this client. " +
-			"If it is this one, this says more and changes nothing:").Run(replan)},
+			"If it is this one, this says more and changes nothing:").Run(planAgainst(link, verdict.MayBeWith))},
 	}
+}
+
+// planAgainst checks a relation as if its SAAS stood for that offer.
+func planAgainst(link *topology.Link, offer juju.OfferURL) command.Line {
+	return command.Xrel("plan", offer.String()+":"+link.SAAS.Endpoint, link.Consumer.String(), "--saas", link.SAAS.Application)
 }
 
 // Leftover explains a connection for which the consuming model has no relation.
@@ -31,10 +35,9 @@ func Leftover(c topology.LooseConnection) finding.Finding {
 
 // Orphan explains a SAAS that has no relation, and whose offer has been removed.
 func Orphan(idle topology.IdleSAAS) finding.Finding {
-	fixes := offerGoneFixes(idle.Consumption, idle.SAAS.Name, Wanted{}, topology.NothingNamed)
 	return finding.Finding{
 		Status: finding.Fail,
 		Detail: "its offer has been removed, and any relation with it",
-		Fixes:  fixes,
+		Fixes:  offerGoneFixes(idle.Consumption, idle.SAAS.Name, Wanted{}, topology.NothingNamed),
 	}
 }

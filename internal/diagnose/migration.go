@@ -84,8 +84,7 @@ func LostConnections(c *topology.Consumption, saas string) (finding.Finding, boo
 
 // untiedSuccessor explains a relation whose offering model seems to have moved into a JAAS, under a new owner.
 func untiedSuccessor(link *topology.Link, successor *topology.Model) finding.Finding {
-	offered := juju.OfferURL{Model: successor.Ref, Name: link.URL.Name}.String() + ":" + link.SAAS.Endpoint
-	replan := command.Xrel("plan", offered, link.Consumer.String(), "--saas", link.SAAS.Application)
+	replan := planAgainst(link, successor.Ref.Offer(link.URL.Name))
 	return finding.Finding{
 		Why: fmt.Sprintf("It may have migrated and be %s now, but no connection there shows that.%s", successor.Ref,
 			reported(catalog.NoConnection, successor.Release())),

@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -26,13 +27,7 @@ func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Hold
 	}
 	consuming := graph.Model(holder.Connection.Model)
 	seen := consuming != nil && consuming.Status.Known()
-	var links []*topology.Link
-	if seen {
-		consumption := graph.Consumption(consuming, model, juju.OfferURL{Model: model.Ref, Name: holder.Offer})
-		links = lists.Filter(consumption.Links, func(link *topology.Link) bool {
-			return slices.Contains(lists.Map(link.Connections(), topology.ConnectionID), holder.RelationID)
-		})
-	}
+	links := LinksBehind(graph, model, model.Ref.Offer(holder.Offer), holder.Connection)
 	switch direct := catalog.OffererRemovesConnections(model.Release()); {
 	case direct && seen && len(links) == 0:
 		return []command.Line{append(byID, "--force")}
@@ -43,6 +38,17 @@ func FreeSlot(graph *topology.Graph, model *topology.Model, holder topology.Hold
 		return append([]command.Line{resume}, plan.RemoveCommands(links)...)
 	}
 	return plan.RemoveCommands(links)
+}
+
+// LinksBehind lists the relations that a connection may be. There are none if its consuming model was not read.
+func LinksBehind(graph *topology.Graph, offering *topology.Model, url juju.OfferURL, c state.Connection) []*topology.Link {
+	consuming := graph.Model(c.Model)
+	if consuming == nil {
+		return nil
+	}
+	return lists.Filter(graph.Consumption(consuming, offering, url).Links, func(link *topology.Link) bool {
+		return slices.Contains(lists.Map(link.Connections(), topology.ConnectionID), c.RelationID)
+	})
 }
 
 // RemovalOf gives the command that removes a cross-model relation in its consuming model. Juju's own would

@@ -48,7 +48,7 @@ func examine(
 			check.DeadSAASes:        deadSAASes,
 			check.ClosedControllers: closedControllers,
 			check.LooseEnds:         looseEnds,
-			check.ReleaseFaults:     awaitingFaults,
+			check.ReleaseFaults:     faultsBeforeUse,
 		},
 	}
 	findings := worstFirst(check.RunOnExisting(graph, existing, additions, check.All()))

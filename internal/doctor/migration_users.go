@@ -46,12 +46,11 @@ func (m *movingModel) missingUsers() []finding.Finding {
 
 func (m *movingModel) judgeUser(name string) []finding.Finding {
 	target, record := m.target, m.target.Users[name]
-	missing := state.KindOf(record.Err()) == state.NotFound
 	switch {
 	case juju.IsExternalUser(name):
 		return []finding.Finding{m.externalUsers()}
-	case missing, record.Value.Disabled:
-		return []finding.Finding{m.unusableUser(name, missing)}
+	case target.AccountOf(name) == topology.AccountMissing, record.Value.Disabled:
+		return []finding.Finding{m.unusableUser(name)}
 	case !record.Known():
 		what := "whether " + target.Name + " has the model's users"
 		return []finding.Finding{unread.Controller(target, what, record.Err(), usersStayBehind)}
@@ -87,8 +86,8 @@ func (m *movingModel) offersUsedBy(name string) []state.Offer {
 	})
 }
 
-func (m *movingModel) unusableUser(name string, missing bool) finding.Finding {
-	target := m.target
+func (m *movingModel) unusableUser(name string) finding.Finding {
+	target, missing := m.target, m.target.AccountOf(name) == topology.AccountMissing
 	f := m.obstacle(fmt.Sprintf("user %s is disabled on %s", name, target.Name), usersStayBehind)
 	f.Subject = name + " on " + target.Name
 	line := command.OnController(target.Name, "enable-user", name)

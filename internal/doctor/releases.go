@@ -8,9 +8,9 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// awaitingFaults names the faults of each controller's release, if there is no relation to show which of them matter.
+// faultsBeforeUse names the faults of each controller's release, if there is no relation to show which of them matter.
 // That one model or offer has no relation says nothing of its controller.
-func awaitingFaults(in *check.Input) []finding.Finding {
+func faultsBeforeUse(in *check.Input) []finding.Finding {
 	if len(in.Plan.Relations()) > 0 {
 		return nil
 	}
@@ -21,5 +21,5 @@ func awaitingFaults(in *check.Input) []finding.Finding {
 			inScope = append(inScope, models...)
 		}
 	}
-	return releases.Awaiting(inScope)
+	return releases.FaultsBeforeUse(inScope)
 }

@@ -91,7 +91,7 @@ func unappliedParts(planned *plan.Plan, offer *plan.Offer) []finding.Finding {
 		return nil
 	}
 	describe := func(s step.Step) string { return s.Kind().Name + " " + s.Target() }
-	replan := command.Xrel(append([]string{"plan"}, planned.Request.Flags.Words()...)...)
+	replan := command.PlanManifest(planned.Request.Flags)
 	return []finding.Finding{{
 		ID: check.ManifestDrift, Status: finding.Warn, Found: finding.Warn, Ignored: offer.Ignores(check.ManifestDrift),
 		Subject:  offer.URL.String(),

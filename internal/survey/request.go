@@ -19,12 +19,11 @@ import (
 // OfRequest surveys just a request's relations, those that do not exist included.
 func OfRequest(graph *topology.Graph, request manifest.Request) *Survey {
 	names := plan.FindNames(request, graph)
-	replan := command.Xrel(append([]string{"plan"}, request.Flags.Words()...)...)
 	r := requestSurvey{
 		Survey:    &Survey{graph: graph},
 		names:     names,
 		obstacles: map[finding.RequestEntry]plan.Obstacle{},
-		planFix:   command.Advise("See what making it would take:").Run(replan),
+		planFix:   command.Advise("See what making it would take:").Run(command.PlanManifest(request.Flags)),
 	}
 	for _, o := range names.Obstacles {
 		r.obstacles[finding.RequestEntry{Offer: o.Offer, Consumer: o.Consumer}] = o

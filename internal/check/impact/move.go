@@ -21,38 +21,41 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	leaving := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool {
 		return c.Old != nil && c.Old.Step.Pending()
 	})
+	cutOff := func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath }
 	var findings []finding.Finding
-	add := func(f finding.Finding, applies func(*plan.MovedConsumer) bool) {
-		consumers := lists.Filter(leaving, applies)
+	// add ends a finding's detail with the consumers' names, and drops it if there are none.
+	add := func(consumers []*plan.MovedConsumer, f finding.Finding) {
 		if len(consumers) > 0 {
 			f.Subject, f.Detail = moving.Request.Old.String(), f.Detail+doubt.ConsumerNames(consumers)
 			f.Affected = finding.Affecting(lists.Map(consumers, func(c *plan.MovedConsumer) *plan.Relation { return c.Old })...)
 			findings = append(findings, f)
 		}
 	}
-	add(finding.Finding{
+	add(leaving, finding.Finding{
 		Status: finding.Warn,
 		Detail: "the old relation is removed for ",
 		Why:    "A move copies no data. Each consumer is without the service until its new relation is up.",
 		Fixes:  []command.Fix{command.Advise("Back up the data first, and bring over what the new offer needs.")},
-	}, func(*plan.MovedConsumer) bool { return true })
-	add(finding.Finding{
+	})
+	add(lists.Filter(leaving, cutOff), finding.Finding{
 		Status: finding.Fail,
 		Detail: "the old offer cannot be reached from ",
 		Why:    "The old relation may never finish leaving, and the new one is made only after it has.",
 		Fixes: []command.Fix{command.Advise("Restore the connection between the controllers first. " +
 			"This shows the cause:").Run(statusOfOld(moving))},
-	}, func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath })
-	add(finding.Finding{
+	})
+	add(lists.Filter(leaving, changesVia), finding.Finding{
 		Status: finding.Warn,
 		Detail: "--via replaces another via for ",
 		Why:    "The flag holds for every consumer of this command.",
 		Fixes:  []command.Fix{command.Advise("To keep a relation's via, move that consumer by name, without --via.")},
-	}, func(c *plan.MovedConsumer) bool {
-		before := c.OldLink.Via().Value
-		return len(before) > 0 && !slices.Equal(lists.CIDRSet(before), lists.CIDRSet(c.Via.Value))
 	})
 	return append(findings, LeftByMove(graph, moving)...)
+}
+
+func changesVia(c *plan.MovedConsumer) bool {
+	before := c.OldLink.Via().Value
+	return len(before) > 0 && !slices.Equal(lists.CIDRSet(before), lists.CIDRSet(c.Via.Value))
 }
 
 func statusOfOld(moving *plan.Moving) command.Line {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/command"
+	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
@@ -97,18 +98,10 @@ func cutRelations(graph *topology.Graph, offer *plan.Offer, s *step.Revoke, name
 
 // describeConsumer names the application behind a connection, where only one can be.
 func describeConsumer(graph *topology.Graph, offer *plan.Offer, c state.Connection, names topology.ModelNames) string {
-	consuming := graph.Model(c.Model)
-	if consuming == nil {
-		return names.Describe(c)
+	if links := diagnose.LinksBehind(graph, offer.Model, offer.URL, c); len(links) == 1 {
+		return links[0].Consumer.String()
 	}
-	same := func(other state.Connection) bool { return other.RelationID == c.RelationID }
-	owners := lists.Filter(graph.Consumption(consuming, offer.Model, offer.URL).Links, func(link *topology.Link) bool {
-		return slices.ContainsFunc(link.Connections(), same)
-	})
-	if len(owners) != 1 {
-		return names.Describe(c)
-	}
-	return owners[0].Consumer.String()
+	return names.Describe(c)
 }
 
 // rightsLeft tells of the ways in which a user can, or may, consume the offer afterwards.

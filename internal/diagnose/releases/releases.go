@@ -67,8 +67,8 @@ func LaterFaults(relations []*plan.Relation) []finding.Finding {
 	return byFault(sightings)
 }
 
-// Awaiting gives the warnings on faults that the first relations of these models may meet.
-func Awaiting(models []*topology.Model) []finding.Finding {
+// FaultsBeforeUse gives the warnings on faults that the first relations of these models may meet.
+func FaultsBeforeUse(models []*topology.Model) []finding.Finding {
 	var sightings []sighting
 	for _, model := range models {
 		for _, match := range catalog.FaultsOfRelease(model.Release()) {

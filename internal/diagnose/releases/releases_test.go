@@ -33,7 +33,7 @@ func TestUpgradeIsAdvisedOnlyWhereJujuCanMakeIt(t *testing.T) {
 
 func TestControllersWithOneFaultShareItsWarning(t *testing.T) {
 	release := func(patch int) juju.Version { return juju.Version{Major: 3, Minor: 4, Patch: patch} }
-	found := Awaiting([]*topology.Model{modelOn("east", release(0)), modelOn("mended", release(2)), modelOn("west", release(1))})
+	found := FaultsBeforeUse([]*topology.Model{modelOn("east", release(0)), modelOn("mended", release(2)), modelOn("west", release(1))})
 	if len(found) != 1 || found[0].Subject != "east and west" || len(found[0].Fixes) != 2 {
 		t.Errorf("got %+v", found)
 	}
