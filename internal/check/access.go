@@ -13,6 +13,7 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/terraform"
 	"juju-xrel/internal/topology"
 )
 
@@ -179,4 +180,30 @@ func checkSuspensionAccess(in *Input) []Finding {
 		}
 	}
 	return in.orPass(findings, "no step needs access that the user lacks")
+}
+
+// presentConnections includes those that a plan of Terraform's removes, since their SAAS stays and keeps its user.
+func (in *Input) presentConnections(saas *plan.SAAS) []state.Connection {
+	if t := in.Plan.Terraform; t != nil {
+		consuming, offering := t.Before.ModelNamed(saas.Model.Ref), t.Before.ModelNamed(saas.Offer.Model.Ref)
+		if consuming != nil && offering != nil {
+			return t.Before.Consumption(consuming, offering, saas.Offer.URL).Connections()
+		}
+	}
+	return in.consumption(saas).Connections()
+}
+
+// ofOperator is for findings on the operator's own rights, which decide nothing if Terraform logs in as someone else.
+func (in *Input) ofOperator(findings []Finding) []Finding {
+	namesUser := func(p terraform.Provider) bool { return p.OwnUser }
+	if in.Plan.Terraform == nil || !slices.ContainsFunc(in.Plan.Terraform.File.Providers, namesUser) {
+		return findings
+	}
+	return lists.Map(findings, func(f Finding) Finding {
+		if f.Status == Fail {
+			f.Status = Warn
+		}
+		f.Why += " The provider's block names a user, who may have other rights."
+		return f
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
+	"juju-xrel/internal/terraform"
 	"juju-xrel/internal/topology"
 )
 
@@ -148,4 +149,54 @@ func successorFixes(in *Input, url juju.OfferURL, missing []string, consuming *t
 		command.Advise("Then move the consumers to it, and use that name in your request. " +
 			"Each relation is made anew, so a charm may delete its data:").Run(move).Risking(command.LosesData),
 	}
+}
+
+// madeAlready finds the offers and relations that a plan is to make, and that will be there when it tries.
+func madeAlready(in *Input) []Finding {
+	t := in.Plan.Terraform
+	if t == nil {
+		return nil
+	}
+	findings := lists.Map(t.File.Duplicates(), madeTwice)
+	add := func(subject, what string, resources []plan.Resource, kind plan.ResourceKind) {
+		makers := lists.Filter(resources, func(r plan.Resource) bool { return r.Kind == kind && r.Action.Makes() })
+		if len(makers) == 0 {
+			return
+		}
+		findings = append(findings, Finding{
+			Status: Warn, Subject: subject, Addresses: addressesOf(makers),
+			Detail: "the plan makes this " + what + ", which exists already",
+			Why:    "Juju would refuse, or change what someone else made. Terraform would then own that, and may remove it.",
+			Fixes: []Fix{command.Advise("To take it over, use an import block. " +
+				"If the plan replaces it, take create_before_destroy off.")},
+		})
+	}
+	for _, offer := range lists.Filter(in.Offers, func(offer *plan.Offer) bool { return offer.Existing != nil }) {
+		add(offer.URL.String(), "offer", t.ResourcesOf(offer.URL, juju.ApplicationRef{}), plan.OfferResource)
+	}
+	for _, r := range lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.Existing != nil }) {
+		add(r.Consumer.String(), "relation", t.ResourcesOfRelation(r), plan.RelationResource)
+	}
+	return findings
+}
+
+func madeTwice(d terraform.Duplicate) Finding {
+	f := Finding{
+		Status: Warn, Subject: d.Subject, Addresses: []string{d.Second, d.First},
+		Detail: "two resources make this relation",
+		Why:    "Juju refuses the second, so the apply would fail part of the way through.",
+		Fixes:  []Fix{command.Advise("Keep one juju_integration. If they are two relations, name their endpoints.")},
+	}
+	if d.IsOffer {
+		f.Detail = "two resources make this offer"
+		f.Why = "Juju refuses the second, or changes the first to match. Destroying either would remove the offer."
+		f.Fixes = []Fix{command.Advise("Keep one juju_offer, or give each a name of its own.")}
+	}
+	switch {
+	case d.Sure:
+		f.Status = Fail
+	case !d.IsOffer:
+		f.Detail = "probably: " + f.Detail
+	}
+	return f
 }

@@ -9,7 +9,6 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
-	"juju-xrel/internal/state"
 	"juju-xrel/internal/terraform"
 )
 
@@ -75,32 +74,6 @@ func addressesOf(resources []plan.Resource) []string {
 	return lists.Map(resources, func(r plan.Resource) string { return r.Address })
 }
 
-// presentConnections includes those that a plan of Terraform's removes, since their SAAS stays and keeps its user.
-func (in *Input) presentConnections(saas *plan.SAAS) []state.Connection {
-	if t := in.Plan.Terraform; t != nil {
-		consuming, offering := t.Before.ModelNamed(saas.Model.Ref), t.Before.ModelNamed(saas.Offer.Model.Ref)
-		if consuming != nil && offering != nil {
-			return t.Before.Consumption(consuming, offering, saas.Offer.URL).Connections()
-		}
-	}
-	return in.consumption(saas).Connections()
-}
-
-// ofOperator is for findings on the operator's own rights, which decide nothing if Terraform logs in as someone else.
-func (in *Input) ofOperator(findings []Finding) []Finding {
-	namesUser := func(p terraform.Provider) bool { return p.OwnUser }
-	if in.Plan.Terraform == nil || !slices.ContainsFunc(in.Plan.Terraform.File.Providers, namesUser) {
-		return findings
-	}
-	return lists.Map(findings, func(f Finding) Finding {
-		if f.Status == Fail {
-			f.Status = Warn
-		}
-		f.Why += " The provider's block names a user, who may have other rights."
-		return f
-	})
-}
-
 func (in *Input) resourcesBehind(c Check, f Finding) []plan.Resource {
 	t := in.Plan.Terraform
 	var resources []plan.Resource
@@ -134,80 +107,6 @@ func ownResources(t *plan.Terraform, offer *plan.Offer, grantsFirst bool) []plan
 		return grants
 	}
 	return lists.Filter(all, func(r plan.Resource) bool { return r.Kind != plan.RelationResource })
-}
-
-// uncheckedResources says which of the things that are to exist could not be asked about, with one finding a reason.
-func uncheckedResources(t *plan.Terraform) []Finding {
-	if t == nil {
-		return nil
-	}
-	var all []terraform.Unchecked
-	for _, c := range t.File.Relations {
-		if gap := terraform.GapOf(c); gap != (terraform.Gap{}) {
-			all = append(all, terraform.Unchecked{Address: c.Address, Gap: gap})
-		}
-	}
-	all = append(all, t.File.UncheckedOffers()...)
-	var findings []Finding
-	for gap, same := range lists.GroupBy(all, func(u terraform.Unchecked) terraform.Gap { return u.Gap }) {
-		findings = append(findings, Finding{
-			Status:    Unknown,
-			Detail:    "not checked: " + gap.Why,
-			Fixes:     []Fix{{Advice: gap.Advice}},
-			Addresses: lists.Map(same, func(u terraform.Unchecked) string { return u.Address }),
-		})
-	}
-	return findings
-}
-
-// madeAlready finds the offers and relations that a plan is to make, and that will be there when it tries.
-func madeAlready(in *Input) []Finding {
-	t := in.Plan.Terraform
-	if t == nil {
-		return nil
-	}
-	findings := lists.Map(t.File.Duplicates(), madeTwice)
-	add := func(subject, what string, resources []plan.Resource, kind plan.ResourceKind) {
-		makers := lists.Filter(resources, func(r plan.Resource) bool { return r.Kind == kind && r.Action.Makes() })
-		if len(makers) == 0 {
-			return
-		}
-		findings = append(findings, Finding{
-			Status: Warn, Subject: subject, Addresses: addressesOf(makers),
-			Detail: "the plan makes this " + what + ", which exists already",
-			Why:    "Juju would refuse, or change what someone else made. Terraform would then own that, and may remove it.",
-			Fixes: []Fix{command.Advise("To take it over, use an import block. " +
-				"If the plan replaces it, take create_before_destroy off.")},
-		})
-	}
-	for _, offer := range lists.Filter(in.Offers, func(offer *plan.Offer) bool { return offer.Existing != nil }) {
-		add(offer.URL.String(), "offer", t.ResourcesOf(offer.URL, juju.ApplicationRef{}), plan.OfferResource)
-	}
-	for _, r := range lists.Filter(in.Wanted, func(r *plan.Relation) bool { return r.Existing != nil }) {
-		add(r.Consumer.String(), "relation", t.ResourcesOfRelation(r), plan.RelationResource)
-	}
-	return findings
-}
-
-func madeTwice(d terraform.Duplicate) Finding {
-	f := Finding{
-		Status: Warn, Subject: d.Subject, Addresses: []string{d.Second, d.First},
-		Detail: "two resources make this relation",
-		Why:    "Juju refuses the second, so the apply would fail part of the way through.",
-		Fixes:  []Fix{command.Advise("Keep one juju_integration. If they are two relations, name their endpoints.")},
-	}
-	if d.IsOffer {
-		f.Detail = "two resources make this offer"
-		f.Why = "Juju refuses the second, or changes the first to match. Destroying either would remove the offer."
-		f.Fixes = []Fix{command.Advise("Keep one juju_offer, or give each a name of its own.")}
-	}
-	switch {
-	case d.Sure:
-		f.Status = Fail
-	case !d.IsOffer:
-		f.Detail = "probably: " + f.Detail
-	}
-	return f
 }
 
 // CoverageOf says how far the findings on a plan of Terraform's cover each of its relations.

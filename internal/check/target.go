@@ -17,6 +17,7 @@ import (
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
+	"juju-xrel/internal/terraform"
 	"juju-xrel/internal/topology"
 )
 
@@ -287,6 +288,30 @@ func unmatchedPatterns(in *Input) []Finding {
 			f.Entries = []finding.RequestEntry{{Offer: offer.URL, Consumer: pattern.Consumer.Application}}
 			findings = append(findings, f)
 		}
+	}
+	return findings
+}
+
+// uncheckedResources says which of the things that are to exist could not be asked about, with one finding a reason.
+func uncheckedResources(t *plan.Terraform) []Finding {
+	if t == nil {
+		return nil
+	}
+	var all []terraform.Unchecked
+	for _, c := range t.File.Relations {
+		if gap := terraform.GapOf(c); gap != (terraform.Gap{}) {
+			all = append(all, terraform.Unchecked{Address: c.Address, Gap: gap})
+		}
+	}
+	all = append(all, t.File.UncheckedOffers()...)
+	var findings []Finding
+	for gap, same := range lists.GroupBy(all, func(u terraform.Unchecked) terraform.Gap { return u.Gap }) {
+		findings = append(findings, Finding{
+			Status:    Unknown,
+			Detail:    "not checked: " + gap.Why,
+			Fixes:     []Fix{{Advice: gap.Advice}},
+			Addresses: lists.Map(same, func(u terraform.Unchecked) string { return u.Address }),
+		})
 	}
 	return findings
 }
