@@ -55,7 +55,7 @@ func NewCheck(f finding.Finding) Check {
 		return entry
 	}
 	entry.Why = f.Why
-	entry.Fix = append([]string{}, f.FixLines()...)
+	entry.Fix = orEmpty(f.FixLines())
 	risk := command.NoRisk
 	for _, fix := range f.Fixes {
 		risk = max(risk, fix.Risk)

@@ -31,8 +31,8 @@ type Route struct {
 func NewDoctor(e *doctor.Examination) *Doctor {
 	return &Doctor{
 		Status:         *NewStatus(e.Survey),
-		Checks:         append([]Check{}, lists.Map(e.Findings, NewCheck)...),
-		Routes:         append([]Route{}, lists.Map(e.Routes, newRoute)...),
+		Checks:         orEmpty(lists.Map(e.Findings, NewCheck)),
+		Routes:         orEmpty(lists.Map(e.Routes, newRoute)),
 		OldControllers: lists.Map(e.OldControllers, newOldController),
 		Migration:      newMigration(e.Migration),
 	}

@@ -80,9 +80,8 @@ type Relation struct {
 func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Document {
 	d := &Document{
 		Version: Version, Goal: goals[p.Goal], Request: newRequest(p.Asked()),
-		Checks: []Check{}, Steps: []Step{}, Relations: []Relation{},
+		Steps: []Step{}, LeftOut: lists.Map(p.LeftOut, newLeftOut),
 	}
-	d.LeftOut = lists.Map(p.LeftOut, newLeftOut)
 	if p.Goal == plan.Prune {
 		d.MaxRemove, d.Spared = &p.MaxRemove, lists.Map(p.Spared(), newSpared)
 	}
@@ -92,23 +91,13 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 	if outcome.Recheck != nil {
 		findings = outcome.Recheck.Findings
 	}
-	for _, f := range slices.Concat(findings, outcome.Findings) {
-		d.Checks = append(d.Checks, NewCheck(f))
-	}
+	d.Checks = orEmpty(lists.Map(slices.Concat(findings, outcome.Findings), NewCheck))
 	for _, s := range p.Steps {
 		entry, ended := newStep(s), outcome.Steps[s]
 		entry.Result, entry.Detail, entry.Fix = ended.Result, ended.Detail, command.Lines(ended.Fix...)
 		d.Steps = append(d.Steps, entry)
 	}
-	for _, r := range outcome.Relations {
-		d.Relations = append(d.Relations, Relation{
-			Offer: r.Relation.Offer.URL.String(), Consumer: r.Relation.Consumer.String(),
-			SAAS: r.Relation.SAAS.Name, Endpoint: r.Relation.Offered.Name,
-			Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
-			Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(),
-			Addresses: newUnusableAddresses(r.Addresses),
-		})
-	}
+	d.Relations = orEmpty(lists.Map(outcome.Relations, newAppliedRelation))
 	d.Finish, d.MoveBack = lists.Strings(outcome.Finish), lists.Strings(outcome.Back)
 	for _, remains := range outcome.Remaining {
 		d.Remaining = append(d.Remaining, remains.Explanation())
@@ -116,6 +105,25 @@ func New(p *plan.Plan, findings []finding.Finding, outcome *apply.Outcome) *Docu
 	}
 	return d
 }
+
+func newAppliedRelation(r apply.RelationOutcome) Relation {
+	entry := newHealth(r.Assessment, r.Diagnosis)
+	entry.Offer, entry.Consumer = r.Relation.Offer.URL.String(), r.Relation.Consumer.String()
+	entry.SAAS, entry.Endpoint = r.Relation.SAAS.Name, r.Relation.Offered.Name
+	return entry
+}
+
+// newHealth is the part of a relation's entry that apply and status share.
+func newHealth(a topology.Assessment, diagnosis finding.Finding) Relation {
+	return Relation{
+		Health: a.Health, Confirmed: a.Confirmed, Detail: a.Detail,
+		Workload: lists.Map(a.Workload, newWorkload), Addresses: lists.FlatMap(a.Addresses, newUnusableAddresses),
+		Cause: diagnosis.Explanation(), Fix: diagnosis.FixLines(), AsOf: timestamp(diagnosis.AsOf),
+	}
+}
+
+// orEmpty gives a list that JSON shows as [], and never as null.
+func orEmpty[T any](items []T) []T { return append([]T{}, items...) }
 
 // WriteJSON writes a document one key a line, so that two of them can be compared with diff.
 func WriteJSON(w io.Writer, document any) error {

@@ -70,8 +70,8 @@ func newMigration(forecast *doctor.Forecast) *Migration {
 func newMigratingModel(verdict *doctor.ModelVerdict) MigratingModel {
 	return MigratingModel{
 		Model: verdict.Model.Ref.String(), Status: verdict.Status.String(),
-		Causes:   append([]string{}, lists.Map(verdict.Findings, func(f finding.Finding) string { return f.Detail })...),
-		Commands: append([]string{}, lists.Strings(verdict.Commands)...),
+		Causes:   orEmpty(lists.Map(verdict.Findings, func(f finding.Finding) string { return f.Detail })),
+		Commands: orEmpty(lists.Strings(verdict.Commands)),
 		Without:  lists.Map(verdict.Without, func(m *topology.Model) string { return m.Ref.String() }),
 	}
 }
@@ -90,6 +90,6 @@ type OldController struct {
 func newOldController(old doctor.OldController) OldController {
 	return OldController{
 		Controller: old.Name, CanGo: old.CanGo(), Departed: old.Departed, Remaining: old.Remaining,
-		Waiting: append([]string{}, old.Waiting...), Unchecked: append([]string{}, old.Unchecked...),
+		Waiting: orEmpty(old.Waiting), Unchecked: orEmpty(old.Unchecked),
 	}
 }

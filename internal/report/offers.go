@@ -71,9 +71,9 @@ type Fit struct {
 func NewOffers(list *survey.OfferList) *Offers {
 	return &Offers{
 		Version:  Version,
-		Offers:   append([]ListedOffer{}, lists.Map(list.Offers, newListedOffer)...),
+		Offers:   orEmpty(lists.Map(list.Offers, newListedOffer)),
 		Complete: list.Complete(),
-		Unread:   newGaps(list.Gaps),
+		Unread:   orEmpty(lists.Map(list.Gaps, newGap)),
 		Limits:   slices.Concat(list.Unlisted, list.Hints),
 	}
 }
@@ -117,6 +117,6 @@ func exact(number state.Fact[int]) *int {
 func newFit(fit survey.Fit) Fit {
 	return Fit{
 		Endpoint: fit.Endpoint.Name, Consumer: fit.Consumer.String(), Status: fit.Status.String(), Related: fit.Related,
-		Apply: fit.Command(), Checks: append([]Check{}, lists.Map(fit.Findings, NewCheck)...),
+		Apply: fit.Command(), Checks: orEmpty(lists.Map(fit.Findings, NewCheck)),
 	}
 }

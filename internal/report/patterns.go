@@ -27,7 +27,7 @@ type Pattern struct {
 func newPattern(p manifest.Pattern) Pattern {
 	return Pattern{
 		Consumer: newConsumer(p.Consumer), Charm: p.Charm, Except: lists.Strings(p.Except), AllowEmpty: p.AllowEmpty,
-		Controllers: p.Mapped, Matches: append([]string{}, lists.Strings(p.Matches)...), ModelsSearched: p.Searched,
+		Controllers: p.Mapped, Matches: orEmpty(lists.Strings(p.Matches)), ModelsSearched: p.Searched,
 	}
 }
 

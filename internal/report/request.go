@@ -55,7 +55,7 @@ type Consumer struct {
 
 func newRequest(request manifest.Request) Request {
 	saved := Request{
-		Offers: append([]Offer{}, lists.Map(request.Offers, newOffer)...),
+		Offers: orEmpty(lists.Map(request.Offers, newOffer)),
 		Ignore: request.Ignore, FromManifest: request.FromManifest,
 		Only: lists.Strings(request.Only), KeepGoing: request.KeepGoing,
 	}
@@ -91,14 +91,14 @@ func newConsumer(c manifest.ConsumerRequest) Consumer {
 // parse holds a saved request to the same rules as a manifest.
 func (r Request) parse() (manifest.Request, error) {
 	only, onlyErr := parseAll(r.Only, juju.ParseScope)
-	request := manifest.Request{Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing}
 	beforeOnly, beforeOnlyErr := parseAll(r.BeforeOnly, Offer.parse)
-	request.BeforeOnly, request.Unnamed = beforeOnly, r.Unnamed
 	mappedTo, toErr := parseAll(r.MappedTo, juju.ParseScope)
 	mappedAway, awayErr := parseAll(r.MappedAway, juju.ParseScope)
-	request.MappedTo, request.MappedAway = mappedTo, mappedAway
 	offers, offersErr := parseAll(r.Offers, Offer.parse)
-	request.Offers = offers
+	request := manifest.Request{
+		Offers: offers, Ignore: r.Ignore, FromManifest: r.FromManifest, Only: only, KeepGoing: r.KeepGoing,
+		BeforeOnly: beforeOnly, MappedTo: mappedTo, MappedAway: mappedAway, Unnamed: r.Unnamed,
+	}
 	switch err := cmp.Or(checkIgnores(r.Ignore), onlyErr, beforeOnlyErr, toErr, awayErr, offersErr); {
 	case err != nil:
 		return manifest.Request{}, err

@@ -57,48 +57,42 @@ type Gap struct {
 
 // NewStatus describes a survey.
 func NewStatus(s *survey.Survey) *Status {
-	d := &Status{
-		Version: Version, Relations: []Relation{}, UnusedOffers: []string{}, IdleSAAS: []IdleSAAS{},
-		UnseenConnections: []Connection{}, Unread: newGaps(s.Gaps), Limits: s.Limits,
-		Terraform: newTerraform(s.Terraform),
+	return &Status{
+		Version:           Version,
+		Relations:         orEmpty(lists.Map(s.Relations, newRelation)),
+		UnusedOffers:      orEmpty(lists.Map(s.Unused, func(offer *state.Offer) string { return offer.URL.String() })),
+		IdleSAAS:          orEmpty(lists.Map(s.Idle, newIdleSAAS)),
+		UnseenConnections: orEmpty(lists.Map(s.Unseen, newConnection)),
+		Unread:            orEmpty(lists.Map(s.Gaps, newGap)),
+		Limits:            s.Limits,
+		Terraform:         newTerraform(s.Terraform),
 	}
-	for _, r := range s.Relations {
-		d.Relations = append(d.Relations, newRelation(r))
+}
+
+func newIdleSAAS(saas survey.SAAS) IdleSAAS {
+	return IdleSAAS{
+		Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(),
+		OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: command.Lines(saas.Fix...),
 	}
-	for _, offer := range s.Unused {
-		d.UnusedOffers = append(d.UnusedOffers, offer.URL.String())
+}
+
+func newConnection(c survey.Connection) Connection {
+	return Connection{
+		Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User,
+		Status: c.Status, Health: c.Health, Detail: c.Detail,
 	}
-	for _, saas := range s.Idle {
-		d.IdleSAAS = append(d.IdleSAAS, IdleSAAS{
-			Model: saas.Model.String(), SAAS: saas.Name, Offer: saas.Offer.String(),
-			OfferRemoved: saas.Orphan, Detail: saas.Detail, Fix: command.Lines(saas.Fix...),
-		})
-	}
-	for _, c := range s.Unseen {
-		d.UnseenConnections = append(d.UnseenConnections, Connection{
-			Offer: c.Offer.String(), Endpoint: c.Endpoint, ModelUUID: c.Model, RelationID: c.RelationID, User: c.User,
-			Status: c.Status, Health: c.Health, Detail: c.Detail,
-		})
-	}
-	return d
 }
 
 func newRelation(r survey.Relation) Relation {
-	return Relation{
-		Offer: r.Offer.String(), Consumer: r.ConsumerName(), SAAS: r.SAAS.Application, Endpoint: r.SAAS.Endpoint,
-		Address: r.Address, User: r.User.Value, Via: lists.Strings(r.Via.Value),
-		Health: r.Health, Confirmed: r.Confirmed, Detail: r.Detail, Workload: newWorkload(r.Workload),
-		Cause: r.Diagnosis.Explanation(), Fix: r.Diagnosis.FixLines(), AsOf: timestamp(r.Diagnosis.AsOf),
-		Addresses: newUnusableAddresses(r.Addresses),
-	}
+	entry := newHealth(r.Assessment, r.Diagnosis)
+	entry.Offer, entry.Consumer = r.Offer.String(), r.ConsumerName()
+	entry.SAAS, entry.Endpoint = r.SAAS.Application, r.SAAS.Endpoint
+	entry.Address, entry.User, entry.Via = r.Address, r.User.Value, lists.Strings(r.Via.Value)
+	return entry
 }
 
-func newGaps(gaps []survey.Gap) []Gap {
-	entries := []Gap{}
-	for _, gap := range gaps {
-		entries = append(entries, Gap{Name: gap.Name, InScope: gap.InScope, Detail: gap.Err.Error()})
-	}
-	return entries
+func newGap(gap survey.Gap) Gap {
+	return Gap{Name: gap.Name, InScope: gap.InScope, Detail: gap.Err.Error()}
 }
 
 // Workload is an end of a relation whose charm says that it is blocked, waiting or in error.
@@ -109,10 +103,8 @@ type Workload struct {
 	Message     string   `json:"message,omitempty" yaml:"message,omitempty"`
 }
 
-func newWorkload(troubles []topology.Trouble) []Workload {
-	return lists.Map(troubles, func(t topology.Trouble) Workload {
-		return Workload{Application: t.Application.String(), Units: t.Units, Status: t.Status, Message: t.Message}
-	})
+func newWorkload(t topology.Trouble) Workload {
+	return Workload{Application: t.Application.String(), Units: t.Units, Status: t.Status, Message: t.Message}
 }
 
 // UnusableAddress is a host that one end of a relation has published, and that the other end cannot use.
@@ -123,10 +115,8 @@ type UnusableAddress struct {
 	Kind        topology.HostKind `json:"kind" yaml:"kind"`
 }
 
-func newUnusableAddresses(addresses []topology.UnusableAddress) []UnusableAddress {
-	return lists.FlatMap(addresses, func(a topology.UnusableAddress) []UnusableAddress {
-		return lists.Map(lists.Distinct(a.Hosts), func(f topology.HostFault) UnusableAddress {
-			return UnusableAddress{Application: a.Server.ApplicationName(), Key: f.Key, Host: f.Host, Kind: f.Kind}
-		})
+func newUnusableAddresses(a topology.UnusableAddress) []UnusableAddress {
+	return lists.Map(lists.Distinct(a.Hosts), func(f topology.HostFault) UnusableAddress {
+		return UnusableAddress{Application: a.Server.ApplicationName(), Key: f.Key, Host: f.Host, Kind: f.Kind}
 	})
 }
