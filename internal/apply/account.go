@@ -112,7 +112,7 @@ func (a accounting) addFinding(f finding.Finding) {
 
 func (a accounting) addNote(s step.Step, note step.Note) {
 	if note.Weight == step.Doubt {
-		a.addFinding(check.Doubt(s, note))
+		a.addFinding(check.StepWarning(s, note))
 		return
 	}
 	if note.Weight == step.Slow && !a.Waited {

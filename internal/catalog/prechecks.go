@@ -28,7 +28,7 @@ func RefusalBetween(source, target juju.Version) Refusal {
 	case !target.AtLeast(source.Major, source.Minor):
 		return Refusal{Reason: "the target may not be older than the source", Way: "Choose another target."}
 	case target.Major > 3 && before(firstSourceForJuju4):
-		return roadToJuju4(source)
+		return refusalByJuju4(source)
 	case target.Major > 2 && before(firstSourceForJuju3):
 		return Refusal{Reason: "a model needs Juju 2.9.43 to go to Juju 3", UpgradeTo: firstSourceForJuju3}
 	case source.Major == 3 && target.Major == 4 && target.Compare(juju.Version{Major: 4, Patch: 1}) < 0:
@@ -45,8 +45,8 @@ func RefusalBetween(source, target juju.Version) Refusal {
 	return Refusal{}
 }
 
-// roadToJuju4 goes by the rule that an upgrade keeps to its series, and only a migration leaves it.
-func roadToJuju4(source juju.Version) Refusal {
+// refusalByJuju4 goes by the rule that an upgrade keeps to its series, and only a migration leaves it.
+func refusalByJuju4(source juju.Version) Refusal {
 	refusal := Refusal{Reason: "Juju 4 takes models only from 3.6.11 or later"}
 	if source.AtLeast(3, 6) {
 		refusal.UpgradeTo = firstSourceForJuju4

@@ -34,7 +34,7 @@ var accessCheck = Check{
 
 func checkAccess(in *Input) []Finding {
 	switch {
-	case in.parts&(Suspensions|Resumptions) != 0:
+	case in.suspendsOrResumes():
 		return checkSuspensionAccess(in)
 	case in.Plan.Goal == plan.Repair:
 		return repairAccess(in.Plan)

@@ -38,16 +38,16 @@ const (
 	OnNames
 )
 
-// Sides says what a check can do for a relation whose offering controller this client does not have.
+// Sides says what a check needs. It matters for a relation whose offering controller this client does not have.
 type Sides int
 
 // The sides that a check needs.
 const (
-	// BothSides: nothing, so it is unknown.
+	// BothSides is for a check that is unknown there.
 	BothSides Sides = iota
-	// BothSidesToPass: it is unknown, unless the consuming side alone makes it fail.
+	// BothSidesToPass is unknown too, unless the consuming side alone makes it fail.
 	BothSidesToPass
-	// ConsumingSideOnly: it runs as usual.
+	// ConsumingSideOnly runs as usual.
 	ConsumingSideOnly
 )
 

@@ -165,7 +165,7 @@ func recordMissing(r network.UsedRoute, record topology.Record) Finding {
 	const why = "The consuming controller finds the offering one only by that record."
 	from, to := r.Consumer.Name, r.Offerer.Name
 	switch kind := state.KindOf(record.Stored.Err()); {
-	case kind == state.Migrated && slices.ContainsFunc(r.Relations, hearsFromOffer):
+	case kind == state.Migrated && slices.ContainsFunc(r.Relations, hasSoundSAAS):
 		detail := fmt.Sprintf("%s is connected to %s, and has its addresses from the migration itself", from, to)
 		return Finding{Status: Pass, Subject: from, Detail: detail, Affected: r.Affected()}
 	case kind != state.NotFound:
@@ -188,7 +188,7 @@ func recordMissing(r network.UsedRoute, record topology.Record) Finding {
 	}
 }
 
-func hearsFromOffer(r *plan.Relation) bool {
+func hasSoundSAAS(r *plan.Relation) bool {
 	return r.SAAS.Existing != nil && r.SAAS.Existing.Fault == state.SAASSound
 }
 

@@ -88,7 +88,7 @@ func endpointUses(in *Input) []*endpointUse {
 		return byEndpoint[k]
 	}
 	for _, r := range slices.Concat(in.Wanted, in.Leaving) {
-		if takesOwnPlace(r) {
+		if existsOnUnusableSAAS(r) {
 			continue
 		}
 		consuming, offering := useOf(plan.ConsumingSide(r)), useOf(plan.OfferingSide(r))
@@ -98,9 +98,9 @@ func endpointUses(in *Input) []*endpointUse {
 	return uses
 }
 
-// takesOwnPlace reports whether an obstructed relation exists already, on a SAAS that cannot serve.
+// existsOnUnusableSAAS reports whether an obstructed relation exists already, on a SAAS that cannot serve.
 // Whatever mends the SAAS ends or adopts that relation, so it needs no second slot.
-func takesOwnPlace(r *plan.Relation) bool {
+func existsOnUnusableSAAS(r *plan.Relation) bool {
 	isOffer := func(far state.RelationEnd) bool {
 		return r.Model.Status.Value.SAAS[far.Application].URL.SamePath(r.Offer.URL)
 	}
@@ -172,7 +172,7 @@ func (u *endpointUse) judge() (Finding, bool) {
 	var f Finding
 	switch {
 	case limit > 0 && total > limit && len(wanted) > 0:
-		return u.overfull(counted, added), true
+		return u.overLimit(counted, added), true
 	case len(added) == 0, u.Undeployed():
 		return Finding{}, false
 	case len(u.offered) > 0 && !u.limitKnown():
@@ -263,7 +263,7 @@ func holderName(h slotHolder) string { return h.name }
 
 func holderRemoval(h slotHolder) []command.Line { return h.remove }
 
-func (u *endpointUse) overfull(counted []slotHolder, added []*plan.Relation) Finding {
+func (u *endpointUse) overLimit(counted []slotHolder, added []*plan.Relation) Finding {
 	f := Finding{
 		Status:  Fail,
 		Subject: u.String(),

@@ -23,10 +23,10 @@ type Input struct {
 	Doctor *Doctor
 
 	parts Parts
-	// Offers and wanted are to exist once the plan is done. Some may exist already.
+	// Offers and Wanted are to exist once the plan is done. Some may exist already.
 	Offers []*plan.Offer
 	Wanted []*plan.Relation
-	// Leaving are the relations that are to go, and leavingOffers the offers that a removal names.
+	// Leaving are the relations that are to go, and LeavingOffers the offers that a removal names.
 	Leaving       []*plan.Relation
 	LeavingOffers []*plan.Offer
 	// consumeDetails is set only by Rejudge. It outranks what the graph says of the offering controller's addresses.
@@ -76,6 +76,9 @@ func newInput(graph *topology.Graph, p *plan.Plan) *Input {
 	}
 	return in
 }
+
+// suspendsOrResumes reports whether the plan is of one of those two commands, which ask for no relation.
+func (in *Input) suspendsOrResumes() bool { return in.parts&(Suspensions|Resumptions) != 0 }
 
 // Model finds a model by its full name; nil if it was not read.
 func (in *Input) Model(ref juju.ModelRef) *topology.Model { return in.Graph.ModelNamed(ref) }

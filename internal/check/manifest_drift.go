@@ -206,8 +206,8 @@ func otherUser(offer *plan.Offer) []Finding {
 	return findings
 }
 
-// Doubt gives the warning for a step that may not have turned out as it was asked for.
-func Doubt(s step.Step, note step.Note) Finding {
+// StepWarning gives the warning for a step that may not have turned out as it was asked for.
+func StepWarning(s step.Step, note step.Note) Finding {
 	f := diagnose.Explained(note.Detail, note.Explanation)
 	f.Status, f.Subject = Warn, s.Where().Model.Ref.String()
 	return f.From(ManifestDrift)

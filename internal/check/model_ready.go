@@ -42,7 +42,7 @@ type modelUse struct {
 const modelsAreReady = "no model is blocked, migrating or dying"
 
 func checkModelReady(in *Input) []Finding {
-	if in.parts&(Suspensions|Resumptions) != 0 || in.Plan.Goal == plan.Repair {
+	if in.suspendsOrResumes() || in.Plan.Goal == plan.Repair {
 		return in.orPass(lists.FlatMap(stepUses(in.Plan), modelUse.readyForChange), modelsAreReady)
 	}
 	var findings []Finding
@@ -53,7 +53,7 @@ func checkModelReady(in *Input) []Finding {
 		findings = append(findings, f)
 	}
 	for _, use := range offeringUses(in) {
-		findings = append(findings, use.life()...)
+		findings = append(findings, use.migratingOrDying()...)
 		findings = append(findings, offeringBlocks(use)...)
 	}
 	for _, relations := range [][]*plan.Relation{in.Wanted, in.Leaving} {
@@ -91,7 +91,7 @@ func changesOffer(offer *plan.Offer) bool {
 	return offer.Step.Pending() || len(plan.PendingGrants(offer)) > 0 || len(plan.PendingRevokes(offer)) > 0
 }
 
-func (use modelUse) life() []Finding {
+func (use modelUse) migratingOrDying() []Finding {
 	model := use.model
 	f, busy := diagnose.BusyModel(model)
 	switch {
@@ -232,5 +232,5 @@ func stepUses(p *plan.Plan) []modelUse {
 }
 
 func (use modelUse) readyForChange() []Finding {
-	return slices.Concat(use.life(), consumingBlocks(use))
+	return slices.Concat(use.migratingOrDying(), consumingBlocks(use))
 }

@@ -48,12 +48,12 @@ func Reads(parts Parts) state.Kind {
 
 func (c Check) readsFor(parts Parts) state.Kind {
 	switch {
-	case c.runsFor(parts&Additions, false):
+	case c.Judges&parts == 0, c.InDoctor.Only:
+		return 0
+	case c.Judges&parts&Additions != 0:
 		return c.Reads | c.AdditionReads
-	case c.runsFor(parts, false):
-		return c.Reads
 	}
-	return 0
+	return c.Reads
 }
 
 // ValidateIgnore says why the operator cannot ignore a check, and gives nil if they can.

@@ -36,17 +36,12 @@ func Rejudge(graph *topology.Graph, p *plan.Plan, saas *plan.SAAS, details topol
 	return runChecks(in, lists.Filter(All(), func(c Check) bool { return c.Rejudged })...)
 }
 
-func (c Check) runsFor(parts Parts, doctor bool) bool {
-	return c.Judges&parts != 0 && (doctor || !c.InDoctor.Only)
-}
-
 func runChecks(in *Input, checks ...Check) []Finding {
 	var findings []Finding
 	for _, c := range checks {
-		if !c.runsFor(in.parts, in.Doctor != nil) {
-			continue
+		if c.Judges&in.parts != 0 && (in.Doctor != nil || !c.InDoctor.Only) {
+			findings = append(findings, in.findingsWithFacts(c)...)
 		}
-		findings = append(findings, in.findingsWithFacts(c)...)
 	}
 	command.AdmitTogether(findings, func(f *Finding) *[]Fix { return &f.Fixes })
 	return joinCauses(findings)
@@ -54,7 +49,7 @@ func runChecks(in *Input, checks ...Check) []Finding {
 
 func (in *Input) findings(c Check) []Finding {
 	merged := mergeEqual(in.orSkipped(c, in.forCheck(c).runAroundUnknownOfferers(c)))
-	return lists.Map(merged, func(f Finding) Finding { return in.forTerraform(c, settle(c, in, f)) })
+	return lists.Map(merged, func(f Finding) Finding { return in.forTerraform(c, applySharedRules(c, in, f)) })
 }
 
 // RunOnExisting judges what exists, as plan.Existing describes it. A failure is broken now, or sure to break.
@@ -116,9 +111,9 @@ func mergeEqual(findings []Finding) []Finding {
 	return merged
 }
 
-// settle applies the two rules that all checks share. A failure that bears on no step is a
-// warning. A finding is ignored only if everything that it affects ignores the check.
-func settle(c Check, in *Input, f Finding) Finding {
+// applySharedRules applies two rules to every check. A failure that bears on no step is a warning.
+// A finding is ignored only if everything that it affects ignores the check.
+func applySharedRules(c Check, in *Input, f Finding) Finding {
 	f.ID, f.Found, f.Fixes = c.ID, f.Status, command.Under(in.Plan.Request.Flags, f.Fixes)
 	f.OnRoute, f.MayUseFacts = c.About == OnRoutes, c.MayUseFacts
 	if c.Mandatory || f.Unconditional && f.Status == Fail {

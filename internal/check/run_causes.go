@@ -9,7 +9,7 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-// joinCauses lets the gravest finding of each cause speak for the others, which then refer to it.
+// joinCauses lets the worst finding of each cause speak for the others, which then refer to it.
 func joinCauses(findings []Finding) []Finding {
 	widenCauses(findings)
 	var shared []*Finding

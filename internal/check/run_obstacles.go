@@ -89,12 +89,12 @@ func (in *Input) hiddenFrom(c Check, o plan.Obstacle) bool {
 		return false
 	}
 	modelsFound := in.Model(o.Offer.Model) != nil && in.Model(o.Model()) != nil
-	hasEnoughEnds := c.Endpoints == NoEndpoint || c.Endpoints == OneEndpoint && in.goesByOtherEnd(o)
+	hasEnoughEnds := c.Endpoints == NoEndpoint || c.Endpoints == OneEndpoint && in.interfaceIsKnown(o)
 	return !modelsFound || !hasEnoughEnds
 }
 
-// goesByOtherEnd reports whether every relation that an obstacle stops has its interface all the same.
-func (in *Input) goesByOtherEnd(o plan.Obstacle) bool {
+// interfaceIsKnown reports whether every relation that an obstacle stops has its interface all the same.
+func (in *Input) interfaceIsKnown(o plan.Obstacle) bool {
 	consumers := in.stoppedConsumers(o)
 	judged := func(consumer juju.ApplicationRef) bool { return in.withInterface[entryOf(o.Offer, consumer)] }
 	return len(consumers) > 0 && lists.Count(consumers, judged) == len(consumers)

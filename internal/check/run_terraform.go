@@ -31,11 +31,11 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 	}
 	resources := in.resourcesBehind(c, f)
 	sure := func(r plan.Resource) bool { return !r.Probable }
-	spoilt := lists.Filter(resources, func(r plan.Resource) bool { return r.Action.Changes() && sure(r) })
+	changing := lists.Filter(resources, func(r plan.Resource) bool { return r.Action.Changes() && sure(r) })
 	mayBePlanned := c.About == OnNames && in.Plan.Terraform.MakesUnnamed
 	switch {
-	case f.Status == Fail && len(spoilt) > 0 && !mayBePlanned:
-		resources = slices.Concat(spoilt, resources)
+	case f.Status == Fail && len(changing) > 0 && !mayBePlanned:
+		resources = slices.Concat(changing, resources)
 	case f.Status == Fail:
 		f.Status = Warn
 	}

@@ -36,7 +36,7 @@ var targetCheck = Check{
 }
 
 func checkTarget(in *Input) []Finding {
-	if in.parts&(Suspensions|Resumptions) != 0 {
+	if in.suspendsOrResumes() {
 		return checkSuspensionTargets(in)
 	}
 	if len(in.Plan.Offers)+len(in.Plan.Obstacles) == 0 && !in.Plan.Request.HasPatterns() && in.Plan.Moving == nil {

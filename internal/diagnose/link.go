@@ -23,17 +23,17 @@ func Link(link *topology.Link, verdict topology.Assessment) finding.Finding {
 		return finding.Finding{}
 	}
 	ends := linkEnds{link: link}
-	ends.near, ends.far = topology.SidesOf(link)
+	ends.consumer, ends.offered = topology.SidesOf(link)
 	f := ends.diagnose(verdict)
 	f.Status, f.Detail = finding.Fail, cmp.Or(f.Detail, verdict.Detail)
 	f.Origin = ends.origin(verdict, f)
 	return f.Printable()
 }
 
-// linkEnds is a relation with its consuming end, near, and its offering end, far.
+// linkEnds is a relation with both its ends.
 type linkEnds struct {
-	link      *topology.Link
-	near, far topology.Side
+	link              *topology.Link
+	consumer, offered topology.Side
 }
 
 // origin says what relations with this diagnosis have in common, where its Cause is too narrow or is not set.
@@ -57,15 +57,15 @@ func (e linkEnds) origin(verdict topology.Assessment, f finding.Finding) finding
 // side gives the end at which a cause was seen.
 func (e linkEnds) side(verdict topology.Assessment) topology.Side {
 	if verdict.Offering {
-		return e.far
+		return e.offered
 	}
-	return e.near
+	return e.consumer
 }
 
 func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 	link, here := e.link, e.link.Consumer.Model
 	if verdict.MayBeWith.Name != "" {
-		return namesake(link, verdict)
+		return mayBeWithOtherOffer(link, verdict)
 	}
 	switch verdict.Cause {
 	case topology.CauseAbsent:
@@ -104,7 +104,7 @@ func (e linkEnds) diagnose(verdict topology.Assessment) finding.Finding {
 		return withModelLog(here, e.unregistered())
 	default:
 		if successor := link.SuccessorInJAAS(); successor != nil {
-			return untiedSuccessor(link, successor)
+			return mayHaveMovedIntoJAAS(link, successor)
 		}
 		f := finding.Finding{
 			Why:   "One side alone does not show that a relation works.",
@@ -141,7 +141,7 @@ func unreadLinkFix(link *topology.Link) command.Fix {
 func (e linkEnds) absent() finding.Finding {
 	f := finding.Finding{Fixes: []command.Fix{command.RunAgainFix()}}
 	if e.link.Consumed().Name != "" {
-		log := command.DebugLog(e.near.Model.Ref)
+		log := command.DebugLog(e.consumer.Model.Ref)
 		f.Fixes = append(f.Fixes, command.Advise("If it was added and has vanished, the log may say why:").Run(log))
 	}
 	return f
@@ -158,7 +158,7 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	f := finding.Finding{Why: unitsInError}
 	if verdict.Cause == topology.CauseHookFailed && !verdict.Offering {
 		// Secrets are read, and wrongly shared, on the consuming side.
-		f = explainSecrets(e.near, e.far, e.link)
+		f = explainSecrets(e.consumer, e.offered, e.link)
 		if misdirected, known := e.misdirectedSecrets(); known && f.Cause == "" {
 			f = misdirected
 		}
@@ -168,24 +168,24 @@ func (e linkEnds) failedHook(verdict topology.Assessment) finding.Finding {
 	return f
 }
 
-// blame explains a relation by a known fault of its releases.
-func blame(fault finding.Finding) finding.Finding {
+// explainByRelease explains a relation by a known fault of its releases.
+func explainByRelease(fault finding.Finding) finding.Finding {
 	return finding.Finding{Why: fmt.Sprintf("It may matter that %s. %s", fault.Detail, fault.Why), Fixes: fault.Fixes}
 }
 
 // notJoined explains a relation that stays joining, for which Juju records no error.
 func (e linkEnds) notJoined() finding.Finding {
-	application, _ := e.near.Application()
+	application, _ := e.consumer.Application()
 	if unit, failed := lists.Find(application.Units, func(u state.Unit) bool { return u.Hook.Failed }); failed {
 		return finding.Finding{
 			Why: fmt.Sprintf("Unit %s has failed its %s hook, and runs no other until that is resolved.", unit.Name,
 				unit.Hook.Name),
-			Fixes: []command.Fix{command.Fix{}.Run(command.InModel(e.near.Model.Ref, "resolved", unit.Name))},
-			Cause: HookCause(e.near.Model.Ref, e.near.Name),
+			Fixes: []command.Fix{command.Fix{}.Run(command.InModel(e.consumer.Model.Ref, "resolved", unit.Name))},
+			Cause: HookCause(e.consumer.Model.Ref, e.consumer.Name),
 		}
 	}
-	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
-		return blame(faults[0])
+	if faults := releases.Faults(e.offered, e.consumer, e.link); len(faults) > 0 {
+		return explainByRelease(faults[0])
 	}
 	if application.Subordinate {
 		return finding.Finding{
@@ -198,24 +198,24 @@ func (e linkEnds) notJoined() finding.Finding {
 // unregistered explains a relation that the offer does not know, for which Juju records no error either.
 func (e linkEnds) unregistered() finding.Finding {
 	link := e.link
-	declared, limitKnown := state.FindEndpoint(e.far.Model.Charms[e.far.Name].Value.Endpoints, e.far.Endpoint.Name)
-	limit := max(declared.Limit, e.far.Endpoint.Limit)
-	holders := lists.Filter(link.Offering.Holders(e.far.Name, e.far.Endpoint.Name).Value, link.Offering.TakesSlot)
+	declared, limitKnown := state.FindEndpoint(e.offered.Model.Charms[e.offered.Name].Value.Endpoints, e.offered.Endpoint.Name)
+	limit := max(declared.Limit, e.offered.Endpoint.Limit)
+	holders := lists.Filter(link.Offering.Holders(e.offered.Name, e.offered.Endpoint.Name).Value, link.Offering.TakesSlot)
 	if limit > 0 && len(holders) >= limit {
 		removals := lists.FlatMap(holders, func(h topology.Holder) []command.Line {
 			return FreeSlot(link.Graph(), link.Offering, h)
 		})
 		return finding.Finding{
 			Why: fmt.Sprintf("%s takes %s and is full, so the offering side refuses to register this one.",
-				e.far.Local(), prose.Count(limit, "relation")),
+				e.offered.Local(), prose.Count(limit, "relation")),
 			Fixes: []command.Fix{command.Advise("Remove this relation, or one that holds a slot. " +
 				"Its charm may delete that relation's data:").
 				Run(removals...).Risking(command.LosesData)},
-			Cause: LimitCause(e.far),
+			Cause: LimitCause(e.offered),
 		}
 	}
-	if faults := releases.Faults(e.far, e.near, e.link); len(faults) > 0 {
-		return blame(faults[0])
+	if faults := releases.Faults(e.offered, e.consumer, e.link); len(faults) > 0 {
+		return explainByRelease(faults[0])
 	}
 	why := "The consuming controller has not registered it with the offering one. It may be slow"
 	if !limitKnown && limit == 0 {

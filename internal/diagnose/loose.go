@@ -7,8 +7,8 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// namesake explains a relation that looks healthy, and may be with an offer that does not know it.
-func namesake(link *topology.Link, verdict topology.Assessment) finding.Finding {
+// mayBeWithOtherOffer explains a relation that looks healthy, and may be with an offer that does not know it.
+func mayBeWithOtherOffer(link *topology.Link, verdict topology.Assessment) finding.Finding {
 	return finding.Finding{
 		Why: "If it does, only the consuming side knows of the relation. " +
 			"The SAAS's URL uses someone else's name for the controller.",

@@ -82,12 +82,12 @@ func LostConnections(c *topology.Consumption, saas string) (finding.Finding, boo
 	}, true
 }
 
-// untiedSuccessor explains a relation whose offering model seems to have moved into a JAAS, under a new owner.
-func untiedSuccessor(link *topology.Link, successor *topology.Model) finding.Finding {
+// mayHaveMovedIntoJAAS explains a relation whose offering model seems to have moved into a JAAS, under a new owner.
+func mayHaveMovedIntoJAAS(link *topology.Link, successor *topology.Model) finding.Finding {
 	replan := planAgainst(link, successor.Ref.Offer(link.URL.Name))
 	return finding.Finding{
 		Why: fmt.Sprintf("It may have migrated and be %s now, but no connection there shows that.%s", successor.Ref,
-			reported(catalog.NoConnection, successor.Release())),
+			faultReport(catalog.NoConnection, successor.Release())),
 		Fixes: []command.Fix{command.Advise("If so, this checks the relation and changes nothing:").Run(replan)},
 	}
 }
@@ -96,7 +96,7 @@ func untiedSuccessor(link *topology.Link, successor *topology.Model) finding.Fin
 func (e linkEnds) misdirectedSecrets() (finding.Finding, bool) {
 	link := e.link
 	fault, known := catalog.MigrationFaultBehind(catalog.SecretsRedirected, link.Offering.Release())
-	passesSecret := secrets.Between(e.near, e.far, link).Offered.Use != catalog.Never
+	passesSecret := secrets.Between(e.consumer, e.offered, link).Offered.Use != catalog.Never
 	if !known || !passesSecret || !link.PredatesMigration(link.SAAS.Application) {
 		return finding.Finding{}, false
 	}
@@ -111,8 +111,8 @@ func (e linkEnds) misdirectedSecrets() (finding.Finding, bool) {
 	}, true
 }
 
-// reported gives the link to the fault behind a symptom, as a sentence after a space. It is empty if none is known.
-func reported(symptom catalog.Symptom, release juju.Version) string {
+// faultReport gives the link to the fault behind a symptom, as a sentence after a space. It is empty if none is known.
+func faultReport(symptom catalog.Symptom, release juju.Version) string {
 	if fault, known := catalog.MigrationFaultBehind(symptom, release); known {
 		return " A migration has been reported to cause that: " + fault.Link
 	}

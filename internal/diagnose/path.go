@@ -133,7 +133,7 @@ func (u unreachable) explainRoute() (why string, fixes []command.Fix) {
 			u.from, network.AddressList(record.Addresses), public), u.refreshFixes()
 	case state.KindOf(record.Stored.Err()) == state.NotFound && u.staying && !route.Consumer.JAAS:
 		why = fmt.Sprintf("%s has no record of %s.", u.from, u.to)
-		return why + reported(catalog.NoRecord, route.Consumer.Version), u.refreshFixes()
+		return why + faultReport(catalog.NoRecord, route.Consumer.Version), u.refreshFixes()
 	case len(route.Addresses) == 0:
 		why = "The consuming controller must connect to the offering one itself. That this machine can connect proves nothing."
 		return why, []command.Fix{network.AdvertiseFix(offerer)}
@@ -196,7 +196,7 @@ func explainRecordFault(message, controller string) (finding.Finding, bool) {
 		upgrade := command.Advise("Upgrade the consuming controller to its latest patch release, then run this again:").
 			Run(command.OnController(controller, "upgrade-controller")).Risking(command.Disrupts)
 		why := fmt.Sprintf("%s still ties the offering model to the controller that it was migrated from.", controller)
-		why += reported(catalog.RecordedTwice, juju.Version{})
+		why += faultReport(catalog.RecordedTwice, juju.Version{})
 		return finding.Finding{Why: why, Fixes: []command.Fix{upgrade}}, true
 	case catalog.PathRecordLost:
 		return finding.Finding{

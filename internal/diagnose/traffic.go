@@ -91,7 +91,7 @@ func explainSecrets(consumer, offered topology.Side, link *topology.Link) findin
 			Cause: secrets.StoreCause(offered.Model, store),
 		}
 	case len(faults) > 0:
-		return blame(faults[0])
+		return explainByRelease(faults[0])
 	case use != catalog.Always:
 		return finding.Finding{Why: unitsInError}
 	case !store.Known() && offered.Model.Listed && offered.Model.SecretBackend.Err() == nil:

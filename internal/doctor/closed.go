@@ -26,7 +26,7 @@ func closedControllers(in *check.Input) []finding.Finding {
 	for _, r := range in.Plan.Relations() {
 		accounted[r.Model.Controller], accounted[r.Offer.Model.Controller] = true, true
 	}
-	for _, offer := range awaitedOffers(in.Graph) {
+	for _, offer := range grantedUnusedOffers(in.Graph) {
 		accounted[in.Controller(offer.URL.Model.Controller)] = true
 	}
 	for _, c := range in.Graph.DistinctControllers() {
@@ -45,7 +45,7 @@ func closedControllers(in *check.Input) []finding.Finding {
 func UnusableOffers(graph *topology.Graph) []finding.Finding {
 	var findings []finding.Finding
 	hostOf := func(offer *state.Offer) *topology.Controller { return graph.Controllers[offer.URL.Model.Controller] }
-	for c, offers := range lists.GroupBy(awaitedOffers(graph), hostOf) {
+	for c, offers := range lists.GroupBy(grantedUnusedOffers(graph), hostOf) {
 		f, closed := closedController(graph, c)
 		if !closed {
 			continue
@@ -58,8 +58,8 @@ func UnusableOffers(graph *topology.Graph) []finding.Finding {
 	return findings
 }
 
-// awaitedOffers lists those that have a grant and no consumer.
-func awaitedOffers(graph *topology.Graph) []*state.Offer {
+// grantedUnusedOffers lists those that have a grant and no consumer.
+func grantedUnusedOffers(graph *topology.Graph) []*state.Offer {
 	granted := func(offer *state.Offer) bool { return len(consumeGrants(offer)) > 0 }
 	return lists.Filter(graph.Inventory().Unused, granted)
 }

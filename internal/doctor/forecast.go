@@ -80,7 +80,7 @@ func checkedRelations(f finding.Finding) []checkedRelation {
 	})
 }
 
-// worse keeps the findings that bear on a relation which today has nothing graver, and not the same trouble.
+// worse keeps the findings that bear on a relation which today has nothing worse, and not the same trouble.
 // Those on a route that only idle SAASes would take are kept too.
 func worse(before, after []finding.Finding) []finding.Finding {
 	today := map[checkedRelation][]finding.Finding{}
@@ -91,9 +91,9 @@ func worse(before, after []finding.Finding) []finding.Finding {
 	}
 	kept := lists.Filter(after, func(f finding.Finding) bool {
 		known := func(earlier finding.Finding) bool { return noWorseThan(f, earlier) }
-		isNews := func(key checkedRelation) bool { return !slices.ContainsFunc(today[key], known) }
+		isNew := func(key checkedRelation) bool { return !slices.ContainsFunc(today[key], known) }
 		keys := checkedRelations(f)
-		return f.Status != finding.Pass && (len(keys) == 0 || slices.ContainsFunc(keys, isNews))
+		return f.Status != finding.Pass && (len(keys) == 0 || slices.ContainsFunc(keys, isNew))
 	})
 	for i, f := range kept {
 		explains := func(main finding.Finding) bool { return main.ID == f.SameAs && main.Cause == f.Cause }

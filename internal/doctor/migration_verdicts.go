@@ -53,9 +53,9 @@ func (m Migration) verdicts(moving []*movingModel, findings []finding.Finding) [
 	isHeldBack := func(model *topology.Model) bool { return byUUID[model.UUID] != nil && byUUID[model.UUID].HeldBack }
 	for _, model := range moving {
 		if verdict := byUUID[model.UUID]; verdict.HeldBack {
-			verdict.Without = lists.Filter(model.farEnds(model.saases), isHeldBack)
+			verdict.Without = lists.Filter(model.relatedModels(model.saases), isHeldBack)
 		} else {
-			verdict.Without = lists.Filter(model.farEnds(model.served), isHeldBack)
+			verdict.Without = lists.Filter(model.relatedModels(model.served), isHeldBack)
 			verdict.Commands = m.migrateLines(model.Model)
 		}
 	}
@@ -106,8 +106,8 @@ func modelsConcerned(f finding.Finding) []*topology.Model {
 	return models
 }
 
-// farEnds lists the other models that some of its SAASes, or of those for its offers, join it to.
-func (m *movingModel) farEnds(saases []*plan.SAAS) []*topology.Model {
+// relatedModels lists the other models that some of its SAASes, or of those for its offers, join it to.
+func (m *movingModel) relatedModels(saases []*plan.SAAS) []*topology.Model {
 	var models []*topology.Model
 	for _, saas := range saases {
 		models = append(models, saas.Model, saas.Offer.Model)
@@ -141,8 +141,8 @@ func offeringFirst(moving []*movingModel) []*movingModel {
 	return ordered
 }
 
-// BeyondUser names the controllers on which the user lacks the superuser access that juju migrate takes.
-func (m Migration) BeyondUser() []string {
+// LackingSuperuser names the controllers on which the user lacks the superuser access that juju migrate takes.
+func (m Migration) LackingSuperuser() []string {
 	controllers := append(lists.Map(m.Models, func(model *topology.Model) *topology.Controller {
 		return model.Controller
 	}), m.Target)

@@ -132,7 +132,7 @@ func (o *OldController) addConsumer(
 		o.Unchecked = append(o.Unchecked, consumer.Name+" does not answer")
 		return
 	}
-	for _, model := range slices.Concat(departedFrom(o.Controller), o.leftUntold(consumer)) {
+	for _, model := range slices.Concat(departedFrom(o.Controller), o.leftWithoutRedirect(consumer)) {
 		record, host := consumer.Records[model], hosts[model]
 		switch kind := state.KindOf(record.Err()); {
 		case host == consumer, kind == state.NotFound:
@@ -149,9 +149,9 @@ func (o *OldController) addConsumer(
 	}
 }
 
-// leftUntold lists the models that a consumer looks for on the controller, which no longer has them.
+// leftWithoutRedirect lists the models that a consumer looks for on the controller, which no longer has them.
 // Juju shows a redirect only to a user with a grant on the model, and a superuser may have none.
-func (o *OldController) leftUntold(consumer *topology.Controller) []juju.UUID {
+func (o *OldController) leftWithoutRedirect(consumer *topology.Controller) []juju.UUID {
 	return lists.Filter(slices.Sorted(maps.Keys(consumer.Records)), func(model juju.UUID) bool {
 		isSame := func(listed state.ModelSummary) bool { return listed.UUID == model }
 		return o.IsStoredAs(consumer.Records[model].Value) && !slices.ContainsFunc(o.Models.Value, isSame)

@@ -48,14 +48,14 @@ func unusedRoutes(routes []RouteVerdict) []topology.ControllerPair {
 	return lists.Map(unused, func(r RouteVerdict) topology.ControllerPair { return r.ControllerPair })
 }
 
-// judgeRoutes gives each route the gravest verdict that bears on it. One that nothing judged is unknown.
+// judgeRoutes gives each route the worst verdict that bears on it. One that nothing judged is unknown.
 func judgeRoutes(routes []RouteVerdict, existing *plan.Plan, findings []finding.Finding) []RouteVerdict {
-	gravest := map[topology.ControllerPair]RouteVerdict{}
+	worst := map[topology.ControllerPair]RouteVerdict{}
 	note := func(pair topology.ControllerPair, status finding.Status, evidence finding.Evidence) {
-		have, found := gravest[pair]
+		have, found := worst[pair]
 		next := RouteVerdict{Status: status, Evidence: evidence}
 		if !found || compareVerdicts(next, have) > 0 {
-			gravest[pair] = next
+			worst[pair] = next
 		}
 	}
 	for _, f := range lists.Filter(findings, func(f finding.Finding) bool { return f.OnRoute }) {
@@ -69,7 +69,7 @@ func judgeRoutes(routes []RouteVerdict, existing *plan.Plan, findings []finding.
 		}
 	}
 	return lists.Map(routes, func(r RouteVerdict) RouteVerdict {
-		verdict := gravest[r.ControllerPair]
+		verdict := worst[r.ControllerPair]
 		r.Status, r.Evidence = verdict.Status, verdict.Evidence
 		// A stored record and a proxy setting are judged by what they say, and not by a dial.
 		if r.Evidence == "" && r.Status != finding.Unknown {
@@ -79,7 +79,7 @@ func judgeRoutes(routes []RouteVerdict, existing *plan.Plan, findings []finding.
 	})
 }
 
-// compareVerdicts orders by gravity, and then by the strength of the evidence.
+// compareVerdicts orders by severity, and then by the strength of the evidence.
 func compareVerdicts(a, b RouteVerdict) int {
 	strength := func(r RouteVerdict) int {
 		return slices.Index([]finding.Evidence{finding.ByClass, finding.ByClient, finding.ByConsumer}, r.Evidence)

@@ -14,12 +14,12 @@ import (
 // Every report that is read by people goes by this.
 func ByCause[T any](items []T, findingOf func(T) Finding) [][]T {
 	var groups [][]T
-	index := map[sign]int{}
+	index := map[causeKey]int{}
 	for _, item := range items {
-		signs := findingOf(item).signs()
+		keys := findingOf(item).causeKeys()
 		at := len(groups)
-		for _, s := range signs {
-			if earlier, seen := index[s]; seen {
+		for _, key := range keys {
+			if earlier, seen := index[key]; seen {
 				at = min(at, earlier)
 			}
 		}
@@ -27,35 +27,36 @@ func ByCause[T any](items []T, findingOf func(T) Finding) [][]T {
 			groups = append(groups, nil)
 		}
 		groups[at] = append(groups[at], item)
-		for _, s := range signs {
-			index[s] = at
+		for _, key := range keys {
+			index[key] = at
 		}
 	}
 	return groups
 }
 
-// sign is something that two findings share only if they have one cause. One that is ignored never hides another.
-type sign struct {
+// causeKey is equal for two findings only if they have one cause.
+// It includes whether they are ignored, so that an ignored finding never hides another.
+type causeKey struct {
 	cause          Cause
 	words, command string
 	ignored        bool
 }
 
-func (f Finding) signs() []sign {
-	signs := []sign{{cause: cmp.Or(f.Origin, f.Cause), ignored: f.Ignored}}
-	if signs[0].cause == "" {
-		signs[0].words = strings.Join(append(f.FixLines(), string(f.ID), f.Subject, f.Explanation()), "\n")
+func (f Finding) causeKeys() []causeKey {
+	keys := []causeKey{{cause: cmp.Or(f.Origin, f.Cause), ignored: f.Ignored}}
+	if keys[0].cause == "" {
+		keys[0].words = strings.Join(append(f.FixLines(), string(f.ID), f.Subject, f.Explanation()), "\n")
 	}
 	// Findings that are mended by the same change, such as one grant, have one cause wherever they show.
 	if len(f.Fixes) > 0 && f.Fixes[0].Risk == command.GivesAccess && !f.Fixes[0].Conditional {
 		if lines := f.Fixes[0].AllCommands(); len(lines) > 0 {
-			signs = append(signs, sign{command: lines[0].String(), ignored: f.Ignored})
+			keys = append(keys, causeKey{command: lines[0].String(), ignored: f.Ignored})
 		}
 	}
-	return signs
+	return keys
 }
 
-// Problem is one thing to mend. Its first finding is the gravest, and speaks for it.
+// Problem is one thing to mend. Its first finding is the worst, and speaks for it.
 type Problem []Finding
 
 // Problems gives each cause once. It leaves out passes, skipped checks and what another finding explains.

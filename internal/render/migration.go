@@ -118,8 +118,8 @@ func (p *printer) migrateLines(forecast *doctor.Forecast) {
 	if len(ready) == 1 {
 		fixes[0] = command.Advise("This can go:")
 	}
-	if beyond := forecast.BeyondUser(); len(beyond) > 0 {
-		fixes = slices.Insert(fixes, 0, command.Advise("Only a superuser of %s can migrate.", prose.List(beyond)))
+	if lacking := forecast.LackingSuperuser(); len(lacking) > 0 {
+		fixes = slices.Insert(fixes, 0, command.Advise("Only a superuser of %s can migrate.", prose.List(lacking)))
 	}
 	for _, verdict := range ready {
 		if len(verdict.Without) > 0 {

@@ -53,7 +53,7 @@ func (p *printer) outcome(planned *plan.Plan, outcome *apply.Outcome) {
 		p.entry(caution, "remains", remains.Explanation())
 		p.fix(remains.Fixes)
 	}
-	p.waysOn(outcome)
+	p.finishOrMoveBack(outcome)
 	if outcome.Recheck != nil {
 		p.problems(outcome.Recheck.Broken)
 	}

@@ -13,8 +13,8 @@ func BeforeMove(screen Screen, moving *plan.Moving) string {
 	return p.String()
 }
 
-// waysOn says how to finish a move that has stopped, and how to take it back.
-func (p *printer) waysOn(outcome *apply.Outcome) {
+// finishOrMoveBack says how to finish a move that has stopped, and how to take it back.
+func (p *printer) finishOrMoveBack(outcome *apply.Outcome) {
 	p.commandsTo("To finish the move:", outcome.Finish)
 	back := "To move the unfinished consumers back:"
 	if outcome.StillLeaving {

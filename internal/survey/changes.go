@@ -44,8 +44,8 @@ func (t *Tracker) Next(s *Survey) Changes {
 	previous, dropped := pairUp(t.relations, current)
 	for i, r := range current {
 		// When a consuming controller goes down, each of its relations turns up again as an unseen connection.
-		echo := i >= len(s.Relations) && previous[i] == "" && r.Health == topology.HealthUnknown
-		if !echo {
+		repeat := i >= len(s.Relations) && previous[i] == "" && r.Health == topology.HealthUnknown
+		if !repeat {
 			record(r, previous[i])
 		}
 	}

@@ -20,17 +20,13 @@ func OfMove(moving *plan.Moving, namesFound bool) []finding.Finding {
 		return nil
 	}
 	var findings []finding.Finding
-	// An obstacle may be why a consumer seems a stranger.
+	// An obstacle may be why an application seems to be no consumer.
 	if namesFound {
-		findings = lists.Map(moving.NotConsumers, func(a juju.ApplicationRef) finding.Finding { return stranger(moving, a) })
-	}
-	var unknown []*plan.MovedConsumer
-	for _, c := range moving.Consumers {
-		if !c.Via.Known() && (c.New == nil && c.OldLink != nil || c.New != nil && c.New.Step.Pending()) {
-			unknown = append(unknown, c)
+		for _, application := range moving.NotConsumers {
+			findings = append(findings, notAConsumer(moving, application))
 		}
 	}
-	if len(unknown) > 0 {
+	if unknown := lists.Filter(moving.Consumers, needsUnknownVia); len(unknown) > 0 {
 		findings = append(findings, unknownVia(moving, unknown))
 	}
 	if moving.Request.Given.ConsumeAs == "" {
@@ -39,11 +35,19 @@ func OfMove(moving *plan.Moving, namesFound bool) []finding.Finding {
 	return findings
 }
 
+// needsUnknownVia reports whether a consumer is still to be related, and its old relation's via is not known.
+func needsUnknownVia(c *plan.MovedConsumer) bool {
+	if c.New == nil {
+		return c.OldLink != nil && !c.Via.Known()
+	}
+	return c.New.Step.Pending() && !c.Via.Known()
+}
+
 func ConsumerNames(consumers []*plan.MovedConsumer) string {
 	return prose.ListOf(consumers, func(c *plan.MovedConsumer) string { return c.Application.String() })
 }
 
-func stranger(moving *plan.Moving, application juju.ApplicationRef) finding.Finding {
+func notAConsumer(moving *plan.Moving, application juju.ApplicationRef) finding.Finding {
 	old := moving.Request.Old.String()
 	if endpoint := moving.Request.OldEndpoint; endpoint != "" {
 		old += ":" + endpoint

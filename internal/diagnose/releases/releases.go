@@ -46,8 +46,8 @@ func Faults(offered, consumer topology.Side, link *topology.Link) []finding.Find
 	return findings
 }
 
-// sighting is a fault that a model's controller has. relation is nil if the controller has none.
-type sighting struct {
+// modelFault is a fault that a model's controller has. relation is nil if the controller has none.
+type modelFault struct {
 	catalog.Match
 	model    *topology.Model
 	relation *plan.Relation
@@ -55,53 +55,53 @@ type sighting struct {
 
 // LaterFaults gives the warnings on faults that let a relation form and work at first.
 func LaterFaults(relations []*plan.Relation) []finding.Finding {
-	var sightings []sighting
+	var faults []modelFault
 	for _, r := range relations {
 		models := map[catalog.Side]*topology.Model{catalog.Offering: r.Offer.Model, catalog.Consuming: r.Model}
 		for _, match := range matchFaults(r.Offer.Model, r.Model, secrets.Of(r).Certain()) {
 			if match.Later {
-				sightings = append(sightings, sighting{match, models[match.Side], r})
+				faults = append(faults, modelFault{match, models[match.Side], r})
 			}
 		}
 	}
-	return byFault(sightings)
+	return byFault(faults)
 }
 
 // FaultsBeforeUse gives the warnings on faults that the first relations of these models may meet.
 func FaultsBeforeUse(models []*topology.Model) []finding.Finding {
-	var sightings []sighting
+	var faults []modelFault
 	for _, model := range models {
 		for _, match := range catalog.FaultsOfRelease(model.Release()) {
-			sightings = append(sightings, sighting{Match: match, model: model})
+			faults = append(faults, modelFault{Match: match, model: model})
 		}
 	}
-	return byFault(sightings)
+	return byFault(faults)
 }
 
 // byFault gives one warning for each fault, however many controllers have it: a whole estate often runs one release.
-func byFault(sightings []sighting) []finding.Finding {
+func byFault(faults []modelFault) []finding.Finding {
 	var findings []finding.Finding
-	controller := func(s sighting) string { return ControllerOf(s.model) }
-	for _, ofFault := range lists.GroupBy(sightings, func(s sighting) string { return s.ID }) {
+	controller := func(s modelFault) string { return ControllerOf(s.model) }
+	for _, ofFault := range lists.GroupBy(faults, func(s modelFault) string { return s.ID }) {
 		fault := ofFault[0]
 		f := finding.Finding{
 			Status:  finding.Warn,
 			Subject: prose.ListOf(ofFault, controller),
 			Detail: fmt.Sprintf("on Juju %s, %s",
-				prose.ListOf(ofFault, func(s sighting) string { return s.Version.String() }), fault.Effect),
+				prose.ListOf(ofFault, func(s modelFault) string { return s.Version.String() }), fault.Effect),
 			Why: "That has been reported of this release: " + fault.Link,
-			Affected: lists.Distinct(lists.FlatMap(ofFault, func(s sighting) []finding.Affected {
+			Affected: lists.Distinct(lists.FlatMap(ofFault, func(s modelFault) []finding.Affected {
 				if s.relation == nil {
 					return nil
 				}
 				return finding.Affecting(s.relation)
 			})),
 		}
-		mendable := lists.Filter(ofFault, func(s sighting) bool { return s.Fixed.Known() })
-		for _, on := range lists.GroupBy(mendable, controller) {
+		fixable := lists.Filter(ofFault, func(s modelFault) bool { return s.Fixed.Known() })
+		for _, on := range lists.GroupBy(fixable, controller) {
 			f.Fixes = append(f.Fixes, UpgradeFix(on[0].model, on[0].Fixed))
 		}
-		if len(mendable) == 0 {
+		if len(fixable) == 0 {
 			f.Fixes = []command.Fix{command.Remark("No release is known to fix it. The report may name one by now.")}
 		}
 		findings = append(findings, f)
