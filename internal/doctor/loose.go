@@ -10,6 +10,7 @@ import (
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/renewal"
 	"juju-xrel/internal/finding"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
@@ -91,52 +92,62 @@ const maxUnseenNamed = 3
 // judgeUnseen judges the connections to one offer whose consuming ends cannot be seen.
 // down names the controllers that do not answer, where those may be.
 func judgeUnseen(unseen []topology.LooseConnection, names topology.ModelNames, down []string) []finding.Finding {
-	offering, offer := unseen[0].Offering, unseen[0].Offer
+	url := unseen[0].Offer.URL
 	var findings []finding.Finding
-	var quiet []string
+	var faultless []string
 	for _, c := range unseen {
-		var f finding.Finding
 		name := names.Describe(c.Connection)
-		switch verdict := c.AssessUnseen(); verdict.Cause {
-		case topology.CauseSuspended:
-			f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
-			f.Origin = diagnose.SuspendedCause(offer.URL)
-			f.Fixes = renewal.Offer{Model: offering, URL: offer.URL}.ResumeUnseenFixes(c.Connection)
-		case topology.CauseHookFailed:
-			f = diagnose.UnitInError(offering.Ref, offer.Application, verdict.Unit)
-			f.Detail = name + ": " + verdict.Detail
-		case topology.CauseRelationError:
-			f.Detail = name + strings.TrimSuffix(" is in error: "+c.Message, ": ")
-			f.Why = "Its consuming model cannot be seen from here."
-			f.Fixes = []command.Fix{command.LogFix(offering.Ref)}
-		default:
-			quiet = append(quiet, name)
-			continue
+		if f, broken := brokenAtOffer(c, name); broken {
+			f.Status, f.Subject = finding.Fail, url.String()
+			findings = append(findings, f)
+		} else {
+			faultless = append(faultless, name)
 		}
-		f.Status, f.Subject = finding.Fail, offer.URL.String()
-		findings = append(findings, f)
 	}
-	if len(quiet) == 0 {
+	if len(faultless) == 0 {
 		return findings
 	}
+	return append(findings, consumersUnseen(url, faultless, down))
+}
+
+// brokenAtOffer explains a connection whose offering end alone shows a fault.
+func brokenAtOffer(c topology.LooseConnection, name string) (f finding.Finding, broken bool) {
+	switch verdict := c.AssessUnseen(); verdict.Cause {
+	case topology.CauseSuspended:
+		f.Detail, f.Why = name+" is suspended", diagnose.WasSuspended
+		f.Origin = diagnose.SuspendedCause(c.Offer.URL)
+		f.Fixes = renewal.Offer{Model: c.Offering, URL: c.Offer.URL}.ResumeUnseenFixes(c.Connection)
+	case topology.CauseHookFailed:
+		f = diagnose.UnitInError(c.Offering.Ref, c.Offer.Application, verdict.Unit)
+		f.Detail = name + ": " + verdict.Detail
+	case topology.CauseRelationError:
+		f.Detail = name + strings.TrimSuffix(" is in error: "+c.Message, ": ")
+		f.Why = "Its consuming model cannot be seen from here."
+		f.Fixes = []command.Fix{command.LogFix(c.Offering.Ref)}
+	default:
+		return f, false
+	}
+	return f, true
+}
+
+func consumersUnseen(url juju.OfferURL, connections, down []string) finding.Finding {
 	f := finding.Finding{
 		Status:  finding.Unknown,
 		Origin:  finding.CauseOf("unseen-consumers"),
-		Subject: offer.URL.String(),
-		Detail:  "cannot see the consuming side of " + prose.List(quiet),
+		Subject: url.String(),
+		Detail:  "cannot see the consuming side of " + prose.List(connections),
 		Why:     "The offering side shows no fault, but the other side may be failing unseen.",
 		Fixes: []command.Fix{command.Advise("Register that model's controller with this client, " +
 			"or ask its admin to run doctor.")},
 	}
-	if len(quiet) > maxUnseenNamed {
-		f.Detail = fmt.Sprintf("cannot see the consuming side of %d connections to %s", len(quiet), offer.URL)
+	if len(connections) > maxUnseenNamed {
+		f.Detail = fmt.Sprintf("cannot see the consuming side of %d connections to %s", len(connections), url)
 	}
 	if len(down) > 0 {
 		f.Origin = finding.DownCause(down[0])
-		f.Fixes = []command.Fix{command.Advise("They may be on %s, which could not be read. Mend that first.",
-			prose.List(down))}
+		f.Fixes = []command.Fix{command.Advise("They may be on %s, which could not be read. Mend that first.", prose.List(down))}
 	}
-	return append(findings, f)
+	return f
 }
 
 func downControllers(graph *topology.Graph) []string {

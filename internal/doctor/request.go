@@ -35,9 +35,7 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 		return unappliedParts(planned, offer)
 	})...)
 	if unread := unreadParts(found, planned); len(unread) > 0 && !slices.ContainsFunc(drift, isNoPass) {
-		skipped := check.NotRunInFull(unread)
-		skipped.ID = check.ManifestDrift
-		drift = []finding.Finding{skipped}
+		drift = []finding.Finding{check.NotRunInFull(unread).From(check.ManifestDrift)}
 	}
 	e.Drift = countDrift(planned.Offers, drift)
 	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), drift))
@@ -57,15 +55,14 @@ func missingRelations(rows []survey.Relation) []finding.Finding {
 	var findings []finding.Finding
 	for why, group := range lists.GroupBy(rows, reasonOf) {
 		f := group[0].Diagnosis
-		f.ID, f.Status = check.RelationHealth, finding.Unknown
+		f.Status = finding.Unknown
 		f.Brief = fmt.Sprintf("%s (%s)", why.detail, oneOrCount(group))
 		f.Subject = prose.ListOf(group, func(r survey.Relation) string { return r.Offer.String() })
 		f.Detail = fmt.Sprintf("%s with %s: %s", prose.ListOf(group, survey.Relation.ConsumerName), f.Subject, why.detail)
 		if group[0].Health == topology.HealthAbsent {
 			f.Status, f.Ignored = finding.Fail, why.ignored
 		}
-		f.Found = f.Status
-		findings = append(findings, f)
+		findings = append(findings, f.From(check.RelationHealth))
 	}
 	return findings
 }
@@ -92,14 +89,15 @@ func unappliedParts(planned *plan.Plan, offer *plan.Offer) []finding.Finding {
 	}
 	describe := func(s step.Step) string { return s.Kind().Name + " " + s.Target() }
 	replan := command.PlanManifest(planned.Request.Flags)
-	return []finding.Finding{{
-		ID: check.ManifestDrift, Status: finding.Warn, Found: finding.Warn, Ignored: offer.Ignores(check.ManifestDrift),
+	return []finding.Finding{finding.Finding{
+		Status:   finding.Warn,
+		Ignored:  offer.Ignores(check.ManifestDrift),
 		Subject:  offer.URL.String(),
 		Detail:   "part of the manifest is not in place: " + prose.ListOf(pending, describe),
 		Why:      "It was never applied, or somebody has undone it.",
 		Fixes:    []command.Fix{command.Advise("See what applying it would take:").Run(replan)},
 		Affected: finding.AffectingOffer(offer),
-	}}
+	}.From(check.ManifestDrift)}
 }
 
 func isNoPass(f finding.Finding) bool { return f.Status != finding.Pass }

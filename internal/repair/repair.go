@@ -107,11 +107,11 @@ func (d Diagnosis) describePlannedRepair(fault finding.Finding) finding.Finding 
 // Unrelated is the finding for a manifest's relations that do not exist. apply is the command that makes them.
 func Unrelated(missing []*plan.Relation, apply command.Line) finding.Finding {
 	return finding.Finding{
-		ID: check.ManifestDrift, Status: finding.Fail, Found: finding.Fail,
+		Status:  finding.Fail,
 		Subject: prose.ListOf(missing, func(r *plan.Relation) string { return r.Offer.URL.String() }),
 		Detail: "the manifest has relations that do not exist: " +
 			prose.ListOf(missing, func(r *plan.Relation) string { return r.Consumer.String() }),
 		Why:   "repair makes a relation only for a SAAS that it has just replaced.",
 		Fixes: []command.Fix{command.Advise("This shows what is missing, and asks before it makes it:").Run(apply)},
-	}.Printable()
+	}.From(check.ManifestDrift)
 }

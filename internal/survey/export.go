@@ -72,22 +72,7 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	if offer.Application != offer.URL.Name {
 		request.Application = offer.Application
 	}
-	operator := model.Controller.User
-	if offer.Admin {
-		request.Grants = model.AddedGrants(&offer)
-		if model.Controller.JAAS && slices.ContainsFunc(request.Grants, isToOneUser) {
-			e.note(juju.OfferURL{}, "%s lists the members of its groups and roles as users, "+
-				"so a grant here may be a group's", model.Controller.Name)
-		}
-		if model.HidesGrantTo(juju.Everyone) {
-			e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
-		} else if model.AccessTo(&offer, juju.Everyone).Listed == juju.OfferNone {
-			e.note(offer.URL, "%s has no access to this offer, but could read "+
-				"an offer made from this file", juju.Everyone)
-		}
-	} else {
-		e.note(offer.URL, "its application and grants are shown only to an admin of the offer")
-	}
+	request.Grants = e.grants(model, &offer)
 	switch {
 	case !offer.Connections.Known():
 		e.note(offer.URL,
@@ -96,17 +81,40 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 		e.note(offer.URL, "left out: its consumers in models that were not asked for")
 		request.Ignore = []finding.ID{check.ManifestDrift}
 	}
+	request.Consumers = e.consumers(offer, model.Controller.User)
+	return request
+}
 
+func (e *export) grants(model *topology.Model, offer *state.Offer) []juju.Grant {
+	if !offer.Admin {
+		e.note(offer.URL, "its application and grants are shown only to an admin of the offer")
+		return nil
+	}
+	grants := model.AddedGrants(offer)
+	if model.Controller.JAAS && slices.ContainsFunc(grants, isToOneUser) {
+		e.note(juju.OfferURL{}, "%s lists the members of its groups and roles as users, "+
+			"so a grant here may be a group's", model.Controller.Name)
+	}
+	if model.HidesGrantTo(juju.Everyone) {
+		e.note(juju.OfferURL{}, "%s does not show grants to %s", model.Controller.Name, juju.Everyone)
+	} else if model.AccessTo(offer, juju.Everyone).Listed == juju.OfferNone {
+		e.note(offer.URL, "%s has no access to this offer, but could read an offer made from this file", juju.Everyone)
+	}
+	return grants
+}
+
+func (e *export) consumers(offer state.Offer, operator string) []manifest.ConsumerRequest {
+	var consumers []manifest.ConsumerRequest
 	var hiddenVia, hiddenUser []string
 	for _, row := range e.rows[offer.URL] {
-		consumer, ok := e.consumer(offer, row, request.Consumers)
+		consumer, ok := e.consumer(offer, row, consumers)
 		if !ok {
 			continue
 		}
 		if row.User.Known() && !juju.SameUser(row.User.Value, operator) {
 			consumer.ConsumeAs = row.User.Value
 		}
-		request.Consumers = append(request.Consumers, consumer)
+		consumers = append(consumers, consumer)
 		if !row.Via.Known() {
 			hiddenVia = append(hiddenVia, row.Consumer.String())
 		}
@@ -120,7 +128,7 @@ func (e *export) offer(model *topology.Model, offer state.Offer) manifest.OfferR
 	if len(hiddenUser) > 0 && offer.Connections.Known() {
 		e.note(offer.URL, "Juju does not show the consuming user of %s", strings.Join(lists.Set(hiddenUser), ", "))
 	}
-	return request
+	return consumers
 }
 
 // consumer words one relation, unless a manifest cannot hold it beside those already listed.

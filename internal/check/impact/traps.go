@@ -117,8 +117,9 @@ func OfSecondSAAS(wanted, leaving []*plan.Relation) []finding.Finding {
 		findings = append(findings, finding.Finding{
 			Status:  finding.Warn,
 			Subject: finding.SAASSubject(saas.Model, saas.Name),
-			Detail:  fmt.Sprintf("relating through SAAS %s may end the relation of %s", saas.Name, prose.List(lists.Strings(exposed))),
-			Why:     "Before Juju 4.0, a second SAAS for an offer ends the application's other relations to that model. " + sign,
+			Detail: fmt.Sprintf("relating through SAAS %s may end the relation of %s",
+				saas.Name, prose.List(lists.Strings(exposed))),
+			Why: "Before Juju 4.0, a second SAAS for an offer ends the application's other relations to that model. " + sign,
 			Fixes: []command.Fix{command.Advise("Offer the application under a new name, with --application " +
 				"(application: in a manifest), and relate to that.")},
 			Affected: finding.Affecting(relations...),
