@@ -69,7 +69,10 @@ func (l *EventLog) Next(s *survey.Survey, findings []finding.Finding, now time.T
 	}
 	for _, f := range problemsNotIn(l.problems, problems) {
 		// What could not be read may be as broken as it was.
-		if slices.ContainsFunc(s.Gaps, survey.Gap.Fatal) {
+		undecided := func(now finding.Finding) bool {
+			return now.ID == f.ID && (now.Skipped || now.Status == finding.Unknown && now.Subject == f.Subject)
+		}
+		if slices.ContainsFunc(s.Gaps, survey.Gap.Fatal) || slices.ContainsFunc(findings, undecided) {
 			problems = append(problems, f)
 		} else {
 			add(Event{Event: EventCleared, Check: new(NewCheck(f))})
