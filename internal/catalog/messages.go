@@ -17,6 +17,8 @@ const (
 	PathRecordedTwice
 	// PathRecordLost is for a SAAS whose controller record has gone.
 	PathRecordLost
+	// PathNoRecord is for a consuming controller that has no record of where the offering model is.
+	PathNoRecord
 	PathProxy
 	PathCertificateOutOfDate
 	// PathCertificate is any other certificate that cannot be verified.
@@ -33,6 +35,7 @@ func PathFaultOf(message string) PathFault {
 	}{
 		{"expected 1 controller with model", PathRecordedTwice},
 		{`refcount "controller#`, PathRecordLost},
+		{"external controller with model", PathNoRecord},
 		{"Forbidden", PathProxy},
 		{"proxyconnect", PathProxy},
 		{"Proxy Authentication Required", PathProxy},

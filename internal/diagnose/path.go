@@ -131,7 +131,7 @@ func (u unreachable) explainRoute() (why string, fixes []command.Fix) {
 	case public != "" && record.Stored.Known() && !slices.Contains(record.Stored.Value.Addresses, public):
 		return fmt.Sprintf("%s has stored %s for it, without its public address %s.",
 			u.from, network.AddressList(record.Addresses), public), u.refreshFixes()
-	case state.KindOf(record.Stored.Err()) == state.NotFound && u.staying && !route.Consumer.JAAS:
+	case u.staying && u.hasNoRecord():
 		why = fmt.Sprintf("%s has no record of %s.", u.from, u.to)
 		return why + faultReport(catalog.NoRecord, route.Consumer.Version), u.refreshFixes()
 	case len(route.Addresses) == 0:
@@ -154,6 +154,12 @@ func (u unreachable) explainRoute() (why string, fixes []command.Fix) {
 		network.DescribeAddresses(route.Addresses))
 	return why, []command.Fix{command.Advise("Open port %d of %s to %s. To test that path, use %s --probe.",
 		offerer.APIPort(), u.to, u.from, prober)}
+}
+
+// hasNoRecord goes by the SAAS's message too, since a JAAS shows no record of the controllers behind it.
+func (u unreachable) hasNoRecord() bool {
+	notFound := state.KindOf(u.record.Stored.Err()) == state.NotFound && !u.route.Consumer.JAAS
+	return notFound || catalog.PathFaultOf(u.SAAS.Message) == catalog.PathNoRecord
 }
 
 func (u unreachable) refreshFixes() []command.Fix {
