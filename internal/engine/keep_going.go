@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"juju-xrel/internal/check"
@@ -14,13 +15,14 @@ import (
 // planWithoutRefusedParts leaves out what is refused or cannot be read, until the checks accept the rest. It takes
 // several rounds, since one obstacle can hide another. A failure that is about no part in particular stays.
 func planWithoutRefusedParts(expansion plan.Expansion, graph *topology.Graph, goal plan.Goal) (*plan.Plan, error) {
-	request := expansion.Request
-	planned, err := makePlan(request, graph, goal)
-	if err != nil {
-		return nil, err
-	}
-	whole, leftOut := planned.Request, lists.Map(expansion.Unsearched, leaveOutUnsearched)
+	request, leftOut := expansion.Request, lists.Map(expansion.Unsearched, leaveOutUnsearched)
+	var first *plan.Plan
 	for {
+		planned, err := makePlan(request, graph, goal)
+		if err != nil {
+			return nil, err
+		}
+		first = cmp.Or(first, planned)
 		parts := unansweredParts(planned)
 		if len(parts) == 0 {
 			parts = check.Refusals(graph, planned)
@@ -30,14 +32,10 @@ func planWithoutRefusedParts(expansion plan.Expansion, graph *topology.Graph, go
 		}
 		rest := plan.Without(request, graph, parts)
 		if slices.EqualFunc(rest.Offers, request.Offers, sameConsumers) {
-			planned.WholeRequest, planned.LeftOut = whole, leftOut
+			planned.WholeRequest, planned.LeftOut = first.Request, leftOut
 			return planned, nil
 		}
 		request, leftOut = rest, append(leftOut, parts...)
-		planned, err = makePlan(request, graph, goal)
-		if err != nil {
-			return nil, err
-		}
 	}
 }
 
@@ -47,11 +45,7 @@ func sameConsumers(a, b manifest.OfferRequest) bool {
 }
 
 func leaveOutUnsearched(u plan.Unsearched) plan.LeftOut {
-	return plan.LeftOut{
-		Offer:    u.Offer,
-		Consumer: u.Pattern.Consumer.Application,
-		Reason:   u.String(),
-	}
+	return plan.LeftOut{Offer: u.Offer, Consumer: u.Pattern.Consumer.Application, Reason: u.String()}
 }
 
 // unansweredParts come before the checks, which expect every controller to have answered.

@@ -15,7 +15,7 @@ import (
 // for, and what is broken is there all the same. An offer's model may be a stand-in.
 func Existing(graph *topology.Graph, ignore ...manifest.CheckID) *Plan {
 	p := newPlanner(graph, Create)
-	p.ignore, p.Request.Ignore = ignore, ignore
+	p.Request.Ignore = ignore
 	for _, model := range graph.Models {
 		for _, offer := range model.Offers.Value {
 			if model.OfferInScope(offer.URL.Name) {
@@ -42,7 +42,7 @@ type ExistingLink struct {
 // ExistingOf is Existing for just the offers of a request, whose names have been resolved, and some relations.
 func ExistingOf(graph *topology.Graph, request manifest.Request, links []ExistingLink) *Plan {
 	p := newPlanner(graph, Create)
-	p.ignore, p.Request = request.Ignore, manifest.Request{Ignore: request.Ignore, Flags: request.Flags}
+	p.Request = manifest.Request{Ignore: request.Ignore, Flags: request.Flags}
 	for _, wanted := range request.Offers {
 		if model := graph.ModelNamed(wanted.URL.Model); model != nil && model.Offer(wanted.URL.Name) != nil {
 			offer := p.describeOffer(wanted.URL, model)

@@ -70,19 +70,19 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 	m.findDoubts()
 	m.checkOldOffer()
 
-	added, err := m.planAdditions(m.additions())
-	if err != nil {
+	if err := m.planAdditions(m.additions()); err != nil {
 		return nil, err
 	}
-	m.Plan.Request = added
+	added := m.Plan.Request
 	// With nobody to move, an offer that is yet to be made needs no endpoint.
 	m.Obstacles = slices.DeleteFunc(m.Obstacles, func(o Obstacle) bool {
 		_, needed := o.Reason.(EndpointNeeded)
 		return needed
 	})
-	if _, err := m.planRemovals(m.removals()); err != nil {
+	if err := m.planRemovals(m.removals()); err != nil {
 		return nil, err
 	}
+	m.Plan.Request = added
 	m.keepFirstSAASes()
 	if len(request.Consumers) == 0 && m.Old != nil {
 		m.noteUndecided(m.Old, m.Request.Old, func(user topology.PossibleUser) bool {
@@ -180,7 +180,7 @@ func (m *mover) removals() manifest.Request {
 	if len(offer.Consumers) == 0 {
 		return manifest.Request{}
 	}
-	return manifest.Request{Offers: []manifest.OfferRequest{offer}}
+	return manifest.Request{Offers: []manifest.OfferRequest{offer}, Ignore: m.Request.Ignore}
 }
 
 // oldEndpoint is empty if the old relation has gone, and the request names none.

@@ -126,13 +126,11 @@ type Relation struct {
 // that turn out to name one thing in two ways and disagree about it.
 func Make(request manifest.Request, graph *topology.Graph, goal Goal) (*Plan, error) {
 	p := newPlanner(graph, goal)
-	var err error
+	planRequest := p.planAdditions
 	if goal.Removes() {
-		p.Request, err = p.planRemovals(request)
-	} else {
-		p.Request, err = p.planAdditions(request)
+		planRequest = p.planRemovals
 	}
-	if err != nil {
+	if err := planRequest(request); err != nil {
 		return nil, err
 	}
 	p.keepFirstSAASes()
@@ -146,8 +144,6 @@ func (p *planner) order() { p.Steps = step.NewSet(p.Steps).Ordered() }
 type planner struct {
 	*Plan
 	graph *topology.Graph
-	// ignore lists the checks that the whole run waives.
-	ignore []manifest.CheckID
 	// claimed holds the SAASes that are to exist. The described entries are of things as they are.
 	claimed       map[claim]*SAAS
 	described     map[juju.OfferURL]*Offer
@@ -169,26 +165,24 @@ func newPlanner(graph *topology.Graph, goal Goal) *planner {
 	}
 }
 
-// planAdditions gives the request back with what it has resolved, and so does planRemovals.
-func (p *planner) planAdditions(request manifest.Request) (manifest.Request, error) {
-	request, err := p.resolveModels(request).Normalise()
-	p.ignore = request.Ignore
-	for i := 0; err == nil && i < len(request.Offers); i++ {
-		err = p.planOffer(&request.Offers[i])
+// planAdditions makes a request the plan's own, with all that it resolves filled in. So does planRemovals.
+func (p *planner) planAdditions(request manifest.Request) (err error) {
+	p.Request, err = p.resolveModels(request).Normalise()
+	for i := 0; err == nil && i < len(p.Request.Offers); i++ {
+		err = p.planOffer(&p.Request.Offers[i])
 	}
 	if err == nil {
-		p.findSurplus(request)
+		p.findSurplus()
 	}
-	return request, err
+	return err
 }
 
-func (p *planner) planRemovals(request manifest.Request) (manifest.Request, error) {
-	request, err := p.resolveModels(request).Normalise()
-	p.ignore = slices.Concat(p.ignore, request.Ignore)
-	for i := range request.Offers {
-		p.planRemoval(&request.Offers[i])
+func (p *planner) planRemovals(request manifest.Request) (err error) {
+	p.Request, err = p.resolveModels(request).Normalise()
+	for i := range p.Request.Offers {
+		p.planRemoval(&p.Request.Offers[i])
 	}
-	return request, err
+	return err
 }
 
 // addRelation gives a relation its step, and lists it.
@@ -275,6 +269,6 @@ func (p *planner) newOffer(request *manifest.OfferRequest, model *topology.Model
 		graph:    p.graph,
 		Existing: model.Offer(request.URL.Name),
 		Step:     step.None(step.AtOffer(model, request.URL)),
-		ignore:   slices.Concat(p.ignore, request.Ignore),
+		ignore:   slices.Concat(p.Request.Ignore, request.Ignore),
 	}
 }

@@ -33,8 +33,7 @@ type NamedSAAS struct {
 func MakePruning(request manifest.Request, graph *topology.Graph, terms Pruning) (*Plan, error) {
 	p := newPlanner(graph, Prune)
 	p.MaxRemove, request.Prunes = terms.MaxRemove, true
-	var err error
-	if p.Request, err = p.planAdditions(request); err != nil {
+	if err := p.planAdditions(request); err != nil {
 		return nil, err
 	}
 	for _, listed := range slices.Clone(p.Offers) {

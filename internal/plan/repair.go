@@ -26,7 +26,7 @@ type RepairInput struct {
 // Repairs makes one plan of the fixes that were chosen. Its errors are those of Make.
 func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 	p := &repairPlanner{planner: newPlanner(graph, Repair), have: map[stepKey]bool{}, leaving: map[juju.OfferURL]*Offer{}}
-	if _, err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
+	if err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
 		return nil, err
 	}
 	p.Request = m.Request

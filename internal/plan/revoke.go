@@ -10,7 +10,6 @@ import (
 func MakeRevocation(named manifest.Request, users []string, graph *topology.Graph) *Plan {
 	p := newPlanner(graph, Revoke)
 	p.Request = p.resolveModels(named)
-	p.ignore = named.Ignore
 	if offer := p.existingOffer(&p.Request.Offers[0]); offer != nil {
 		offer.Leaving = true
 		for _, user := range users {

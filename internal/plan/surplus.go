@@ -56,7 +56,8 @@ type offerIdentity struct {
 }
 
 // findSurplus compares each existing offer with all that a manifest says of it.
-func (p *planner) findSurplus(request manifest.Request) {
+func (p *planner) findSurplus() {
+	request := p.Request
 	if !request.FromManifest {
 		return
 	}

@@ -39,7 +39,7 @@ func Suspensions(request manifest.Request, graph *topology.Graph, goal Goal, mes
 	if err != nil {
 		return nil, err
 	}
-	p.Request, p.ignore = request, request.Ignore
+	p.Request = request
 	for i := range request.Offers {
 		offer := p.existingOffer(&request.Offers[i])
 		if offer == nil {

@@ -70,7 +70,7 @@ func MakeTerraform(file *terraform.File, ignore []manifest.CheckID, graph *topol
 	request.Ignore = ignore
 	p := newPlanner(t.After, Create)
 	p.Terraform = t
-	if p.Request, err = p.planAdditions(request); err != nil {
+	if err := p.planAdditions(request); err != nil {
 		return nil, err
 	}
 	p.nameSAASesOfPlanned()
@@ -203,7 +203,7 @@ func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason 
 	switch ours := names(live(ties.Ours)); {
 	case !exists && len(ours) > 0:
 		return ConsumedAlready{Requested: saas.Name, Names: ours}
-	case !exists, slices.Contains(names(slices.Concat(ties.Ours, ties.Undecided)), saas.Name):
+	case !exists, ties.Tie(saas.Name) != topology.TieOther:
 		return nil
 	case offering == nil && existing.URL.Model.Name == url.Model.Name:
 		return nil

@@ -63,9 +63,8 @@ type Assessment struct {
 	Confirmed Confirmation
 	Cause     Cause
 	Detail    string
-	// Unit and Hook name the hook behind CauseHookFailed, CauseUnitsFailed or CauseHookRunning.
+	// Unit is the one behind CauseHookFailed, CauseUnitsFailed or CauseHookRunning.
 	Unit string
-	Hook string
 	// Offering says that the cause was seen in the offering model.
 	Offering bool
 	// MayBeWith is an offer that the relation may or may not be with, if that is why its health is unknown.
@@ -188,7 +187,7 @@ func (l *Link) runningHook() Assessment {
 
 func hookAssessment(health Health, cause Cause, format string, unit state.Unit, end End) Assessment {
 	assessment := Unhealthy(health, cause, format, unit.Name, unit.Hook.Name)
-	assessment.Unit, assessment.Hook, assessment.Offering = unit.Name, unit.Hook.Name, end.Offering
+	assessment.Unit, assessment.Offering = unit.Name, end.Offering
 	return assessment
 }
 

@@ -297,10 +297,6 @@ func (g *Graph) Locate(consuming *Model, saas state.SAAS) (*Model, juju.OfferURL
 	return g.unlocated(saas.URL.Model), saas.URL
 }
 
-func hasSAAS(all []state.SAAS, name string) bool {
-	return slices.ContainsFunc(all, func(saas state.SAAS) bool { return saas.Name == name })
-}
-
 // IdleCandidates lists the SAASes with no relation whose ties may have been likely while they had one.
 // A likely tie rests on a connection, so it is lost with the last relation.
 func (c *Consumption) IdleCandidates() []state.SAAS {

@@ -43,11 +43,10 @@ func (g *Graph) Link(consuming *Model, consumer, saas state.RelationEnd, url juj
 func (g *Graph) consumptionThrough(consuming, offering *Model, url juju.OfferURL, name string) *Consumption {
 	key := consumptionKey{consuming: g.Current(consuming), offering: g.Current(offering), url: url}
 	c := g.consumption(key)
-	saas, found := c.Consuming.Status.Value.SAAS[name]
-	if !found || !hasSAAS(c.Undecided, name) {
+	if c.Tie(name) != TieUndecided {
 		return c
 	}
-	key.assumed = saas.URL
+	key.assumed = c.named(name).saas.URL
 	return g.consumption(key)
 }
 
@@ -103,48 +102,41 @@ func (l *Link) Connections() []state.Connection {
 func (l *Link) Registered() bool { return l.paired || l.pairing != nil && l.pairing.registered(l) }
 
 // User gives the user behind the relation, where its connections agree on one.
-func (l *Link) User() state.Fact[string] {
-	switch {
-	case l.paired || l.madeSince && l.Registered():
-		return agreedUser(l.Connections())
-	case l.pairing == nil || l.madeSince:
-		return state.Fact[string]{}
-	}
-	return l.pairing.user
-}
+func (l *Link) User() state.Fact[string] { return l.agreement().user }
 
 // Announced gives the subnets that the relation announces, where its connections agree on some.
-func (l *Link) Announced() state.Fact[[]netip.Prefix] {
+func (l *Link) Announced() state.Fact[[]netip.Prefix] { return l.agreement().announced }
+
+// agreement is what all the connections that may be a relation's have in common.
+type agreement struct {
+	user      state.Fact[string]
+	announced state.Fact[[]netip.Prefix]
+}
+
+func (l *Link) agreement() agreement {
 	switch {
 	case l.paired || l.madeSince && l.Registered():
-		return agreedSubnets(l.Connections())
+		return agreementOf(l.Connections())
 	case l.pairing == nil || l.madeSince:
-		return state.Fact[[]netip.Prefix]{}
+		return agreement{}
 	}
-	return l.pairing.announced
+	return l.pairing.agreement
 }
 
-func agreedUser(connections []state.Connection) state.Fact[string] {
-	if len(connections) == 0 || connections[0].User == "" {
-		return state.Fact[string]{}
+func agreementOf(connections []state.Connection) (agreed agreement) {
+	if len(connections) == 0 {
+		return agreed
 	}
-	user := connections[0].User
-	if slices.ContainsFunc(connections, func(c state.Connection) bool { return !juju.SameUser(c.User, user) }) {
-		return state.Fact[string]{}
+	user, subnets := connections[0].User, lists.CIDRSet(connections[0].Ingress)
+	otherUser := func(c state.Connection) bool { return !juju.SameUser(c.User, user) }
+	if user != "" && !slices.ContainsFunc(connections[1:], otherUser) {
+		agreed.user = state.Know(user)
 	}
-	return state.Know(user)
-}
-
-func agreedSubnets(connections []state.Connection) state.Fact[[]netip.Prefix] {
-	if len(connections) == 0 || len(connections[0].Ingress) == 0 {
-		return state.Fact[[]netip.Prefix]{}
+	otherSubnets := func(c state.Connection) bool { return !slices.Equal(lists.CIDRSet(c.Ingress), subnets) }
+	if len(subnets) > 0 && !slices.ContainsFunc(connections[1:], otherSubnets) {
+		agreed.announced = state.Know(subnets)
 	}
-	subnets := lists.CIDRSet(connections[0].Ingress)
-	differs := func(c state.Connection) bool { return !slices.Equal(lists.CIDRSet(c.Ingress), subnets) }
-	if slices.ContainsFunc(connections, differs) {
-		return state.Fact[[]netip.Prefix]{}
-	}
-	return state.Know(subnets)
+	return agreed
 }
 
 // Via works the relation's via out from the subnets that it announces, since no

@@ -24,8 +24,7 @@ type pairing struct {
 	oldOnesRegistered bool
 	// suspendedThere and inErrorThere say that the offering side has a relation so, and the consuming side has not.
 	suspendedThere, inErrorThere bool
-	user                         state.Fact[string]
-	announced                    state.Fact[[]netip.Prefix]
+	agreement                    agreement
 }
 
 func (p *pairing) addConnection(connection state.Connection, preexisting bool) {
@@ -54,7 +53,7 @@ func (p *pairing) pair(consuming *Model) {
 	p.suspendedThere = p.onlyThere(state.RelationStatus.IsSuspended)
 	p.inErrorThere = p.onlyThere(func(status state.RelationStatus) bool { return status == state.RelationError })
 	if len(p.unpaired) >= len(p.unpairedLinks) {
-		p.user, p.announced = agreedUser(p.unpaired), agreedSubnets(p.unpaired)
+		p.agreement = agreementOf(p.unpaired)
 	}
 }
 

@@ -21,15 +21,13 @@ func (g *Graph) LinksTo(consuming, offering *Model, url juju.OfferURL, consumer,
 		if url.Model.Owner == "" {
 			url.Model.Owner = consumed.URL.Model.Owner
 		}
-		c := g.Consumption(consuming, offering, url)
-		isUndecided := hasSAAS(c.Undecided, consumed.Name)
-		isOurs := hasSAAS(c.Ours, consumed.Name) || isUndecided && saas.Application != "" && offering != nil
-		switch {
-		case isOurs && offering != nil:
+		switch tie := g.Consumption(consuming, offering, url).Tie(consumed.Name); {
+		case tie == TieOther:
+		case offering != nil && (tie >= TieLikely || saas.Application != ""):
 			ours = append(ours, g.Link(consuming, near, far, url, offering))
-		case isOurs:
+		case tie >= TieLikely:
 			ours = append(ours, g.locatedLink(consuming, near, far))
-		case isUndecided:
+		default:
 			link := *g.locatedLink(consuming, near, far)
 			link.askedAs = url
 			undecided = append(undecided, &link)
@@ -89,7 +87,7 @@ func (l *Link) namesake() *state.Offer {
 		}
 		// A model rarely consumes one offer twice, so beside a SAAS known to be this offer's, ours is another's.
 		c := l.graph.Consumption(consuming, model, offer.URL)
-		if len(c.Ours) == 0 && hasSAAS(c.Undecided, saas.Name) && len(c.Connections()) < c.undecidedRelations("") {
+		if len(c.Ours) == 0 && c.Tie(saas.Name) == TieUndecided && len(c.Connections()) < c.undecidedRelations("") {
 			return offer
 		}
 	}
