@@ -25,22 +25,22 @@ type bystanders struct {
 	connections []topology.LooseConnection
 }
 
-// named is an application, a SAAS or an offer in a model.
-type named struct {
+// nameInModel is an application, a SAAS or an offer in a model.
+type nameInModel struct {
 	model *topology.Model
 	name  string
 }
 
 // findBystanders goes by the steps that were sent, and the graph that they were planned from.
 func (r *run) findBystanders(planned *topology.Graph) bystanders {
-	var consumers, offered []named
+	var consumers, offered []nameInModel
 	for _, t := range lists.Filter(r.tasks, (*task).wasSent) {
 		at, arguments := t.step.Where(), t.step.Arguments()
 		if arguments.SAAS != "" {
-			consumers = append(consumers, named{at.Model, arguments.Application}, named{at.Model, arguments.SAAS})
+			consumers = append(consumers, nameInModel{at.Model, arguments.Application}, nameInModel{at.Model, arguments.SAAS})
 		}
 		if offer := at.Offering.Offer(at.URL.Name); offer != nil && offer.Application != "" {
-			offered = append(offered, named{at.Offering, offer.Application})
+			offered = append(offered, nameInModel{at.Offering, offer.Application})
 		}
 	}
 
@@ -98,7 +98,7 @@ type asked struct {
 	relations map[topology.RelationKey]bool
 	// uses has each model that the plan has a relation of, with the offer. Its connections cannot be told apart.
 	uses    map[useKey]bool
-	revokes map[named][]*step.Revoke
+	revokes map[nameInModel][]*step.Revoke
 }
 
 type useKey struct {
@@ -107,7 +107,7 @@ type useKey struct {
 }
 
 func newAsked(p *plan.Plan) asked {
-	a := asked{relations: map[topology.RelationKey]bool{}, uses: map[useKey]bool{}, revokes: map[named][]*step.Revoke{}}
+	a := asked{relations: map[topology.RelationKey]bool{}, uses: map[useKey]bool{}, revokes: map[nameInModel][]*step.Revoke{}}
 	for _, r := range p.Relations() {
 		a.uses[useKey{r.Model.UUID, r.Offer.Model.UUID, r.Offer.URL.Name}] = true
 		if r.Existing != nil {
@@ -117,7 +117,7 @@ func newAsked(p *plan.Plan) asked {
 	// A prune means to take no grant that a relation needs.
 	if p.Goal == plan.Revoke {
 		for _, offer := range p.Offers {
-			a.revokes[named{offer.Model, offer.URL.Name}] = offer.Revokes
+			a.revokes[nameInModel{offer.Model, offer.URL.Name}] = offer.Revokes
 		}
 	}
 	return a
@@ -128,7 +128,7 @@ func (a asked) isBystander(link *topology.Link) bool {
 }
 
 func (a asked) coversConnection(c topology.LooseConnection) bool {
-	for _, revoke := range a.revokes[named{c.Offering, c.Offer.URL.Name}] {
+	for _, revoke := range a.revokes[nameInModel{c.Offering, c.Offer.URL.Name}] {
 		if juju.SameUser(c.User, revoke.User) || c.Offering.Relies(c.Offer, c.User, revoke.User) {
 			return true
 		}

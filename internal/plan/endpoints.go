@@ -45,11 +45,11 @@ func fitting(consumer, offered []state.Endpoint) []Pair {
 
 // Pairs lists the ways in which a charm's endpoint, or any if none is named, can be related to offered endpoints.
 func Pairs(charm []state.Endpoint, endpoint string, offered []state.Endpoint) []Pair {
-	return fitting(only(charm, endpoint), offered)
+	return fitting(narrowedTo(charm, endpoint), offered)
 }
 
-// only narrows endpoints to the named one, unless name is empty.
-func only(endpoints []state.Endpoint, name string) []state.Endpoint {
+// narrowedTo keeps the endpoint of that name, or all if name is empty.
+func narrowedTo(endpoints []state.Endpoint, name string) []state.Endpoint {
 	return lists.Filter(endpoints, func(e state.Endpoint) bool { return name == "" || e.Name == name })
 }
 
@@ -86,7 +86,7 @@ type consumer struct {
 }
 
 func (c consumer) fitting(offered []state.Endpoint) []Pair {
-	return fitting(only(c.endpoints, c.request.Application.Endpoint), only(offered, c.request.OfferEndpoint))
+	return fitting(narrowedTo(c.endpoints, c.request.Application.Endpoint), narrowedTo(offered, c.request.OfferEndpoint))
 }
 
 // choose settles a consumer's pair among the offer's endpoints. Where several
@@ -106,8 +106,8 @@ func (p *planner) choose(c consumer, offer *Offer, available []state.Endpoint) (
 		return pairs[0], true
 	case 0:
 		p.block(c.at, NoPair{
-			Consumer:  only(c.endpoints, c.request.Application.Endpoint),
-			Offered:   only(available, c.request.OfferEndpoint),
+			Consumer:  narrowedTo(c.endpoints, c.request.Application.Endpoint),
+			Offered:   narrowedTo(available, c.request.OfferEndpoint),
 			Unnamed:   fitting(c.endpoints, available),
 			Container: slices.DeleteFunc(counterparts(c.endpoints, available), Pair.crossesModels),
 		})

@@ -95,7 +95,7 @@ func (p *planner) existingOffer(request *manifest.OfferRequest) *Offer {
 
 // describeSAAS lists a name in a model under an offer, once. existing is nil unless it stands for that offer.
 func (p *planner) describeSAAS(offer *Offer, model *topology.Model, name string, existing *state.SAAS) *SAAS {
-	key := saasEntry{offer, claim{model, name}}
+	key := saasEntry{offer, saasName{model, name}}
 	if p.describedSAAS[key] == nil {
 		p.describedSAAS[key] = &SAAS{Name: name, Offer: offer, Model: model, Step: step.None(offer.placeIn(model))}
 		offer.SAAS = append(offer.SAAS, p.describedSAAS[key])
@@ -108,7 +108,7 @@ func (p *planner) describeSAAS(offer *Offer, model *topology.Model, name string,
 // saasEntry is a name in a model, as one offer's entry takes it.
 type saasEntry struct {
 	offer *Offer
-	claim
+	saasName
 }
 
 // existingRelation describes a link as one of the offer's relations, which has yet to be listed with its step.

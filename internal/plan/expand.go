@@ -181,7 +181,7 @@ func (e *expander) possiblePairs(offer manifest.OfferRequest, c manifest.Consume
 		offered = existing.Endpoints
 	}
 	near := consuming.Charms[c.Application.Name].Value.Endpoints
-	return Pairs(near, c.Application.Endpoint, only(offered, c.OfferEndpoint))
+	return Pairs(near, c.Application.Endpoint, narrowedTo(offered, c.OfferEndpoint))
 }
 
 // search sets a pattern's matches, and its count of models.

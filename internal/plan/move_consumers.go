@@ -84,17 +84,17 @@ func (m *mover) useIn(model *topology.Model) modelUse {
 		return juju.MayAgree(m.Request.NewEndpoint, link.SAAS.Endpoint)
 	})
 	given := lists.Filter(use.new.Undecided, func(saas state.SAAS) bool { return saas.Name == m.Request.Given.SAAS })
-	use.oldSAASes, use.newSAASes = use.old.Ours, live(slices.Concat(use.new.Ours, given))
+	use.oldSAASes, use.newSAASes = use.old.Ours, notTerminated(slices.Concat(use.new.Ours, given))
 	if len(use.oldSAASes) == 0 {
 		use.oldSAASes = lists.Filter(use.old.IdleCandidates(), func(saas state.SAAS) bool {
-			return !slices.Contains(names(slices.Concat(use.new.Ours, given)), saas.Name)
+			return !slices.Contains(namesOf(slices.Concat(use.new.Ours, given)), saas.Name)
 		})
 	}
 	if len(use.oldSAASes) > 0 {
-		use.offered = only(use.oldSAASes[0].Endpoints, m.Request.OldEndpoint)
+		use.offered = narrowedTo(use.oldSAASes[0].Endpoints, m.Request.OldEndpoint)
 	}
 	if len(use.newSAASes) > 0 {
-		use.newOffered = only(use.newSAASes[0].Endpoints, m.Request.NewEndpoint)
+		use.newOffered = narrowedTo(use.newSAASes[0].Endpoints, m.Request.NewEndpoint)
 	}
 	return use
 }
@@ -275,8 +275,8 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 		m.addLinked(link, use)
 	}
 	m.covered = append(m.covered, application)
-	undecided := lists.Filter(names(use.old.Undecided), func(name string) bool {
-		return !slices.Contains(names(use.new.Ours), name) &&
+	undecided := lists.Filter(namesOf(use.old.Undecided), func(name string) bool {
+		return !slices.Contains(namesOf(use.new.Ours), name) &&
 			len(relationsMeant(model, &manifest.ConsumerRequest{Application: application}, []string{name})) > 0
 	})
 	switch {
@@ -284,7 +284,7 @@ func (m *mover) findNamed(application juju.ApplicationRef) {
 		m.block(requestEntry{offer: m.Request.Old, consumer: application}, Undecided{Names: undecided})
 	case len(old)+len(moved) > 0:
 		m.addMovedAlready(use, moved)
-	case len(live(use.new.Ours)) > 0:
+	case len(notTerminated(use.new.Ours)) > 0:
 		m.addUnlinked(application, use, state.Fact[[]netip.Prefix]{})
 	default:
 		m.NotConsumers = append(m.NotConsumers, application)

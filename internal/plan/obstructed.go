@@ -87,7 +87,7 @@ func lacksCharm(model *topology.Model, application string) bool {
 
 // soleEndpoint gives the named endpoint, or the only one that can cross models if none is named.
 func soleEndpoint(endpoints []state.Endpoint, name string) (state.Endpoint, bool) {
-	names := offerable(only(endpoints, name))
+	names := offerable(narrowedTo(endpoints, name))
 	if len(names) != 1 {
 		return state.Endpoint{}, false
 	}

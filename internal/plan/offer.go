@@ -46,7 +46,11 @@ func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 	if !ok || awaitsConsumers(offer, request) || !p.chooseEndpoints(at, offer, request, available, consumers) {
 		return nil
 	}
+	return p.addOffer(offer, request, consumers)
+}
 
+// addOffer plans the steps of an offer whose endpoints have been chosen, and those of its consumers.
+func (p *planner) addOffer(offer *Offer, request *manifest.OfferRequest, consumers []consumer) error {
 	// Inference may have shown two entries to be one relation.
 	united, err := manifest.Request{Offers: []manifest.OfferRequest{*request}}.Normalise()
 	if err != nil {
@@ -61,14 +65,14 @@ func (p *planner) resolveOffer(request *manifest.OfferRequest) error {
 	offer.Request = *request
 
 	p.Offers = append(p.Offers, offer)
-	p.addOfferStep(at, offer)
-	var relations []wanted
+	p.addOfferStep(offer)
+	var relations []requestedRelation
 	for _, want := range request.Consumers {
 		c, found := resolved[want.Application]
 		near, nearFound := state.FindEndpoint(c.endpoints, want.Application.Endpoint)
 		far, farFound := state.FindEndpoint(offer.Endpoints, want.OfferEndpoint)
 		if found && nearFound && farFound && len(fitting([]state.Endpoint{near}, []state.Endpoint{far})) == 1 {
-			relations = append(relations, wanted{want, &Relation{
+			relations = append(relations, requestedRelation{want, &Relation{
 				Offer: offer, Model: c.model, Consumer: want.Application,
 				Endpoint: near, Offered: far, Via: want.Via, ignore: want.Ignore,
 			}})
@@ -167,13 +171,13 @@ func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferR
 	}
 	return slices.ContainsFunc(request.Consumers, func(c manifest.ConsumerRequest) bool {
 		consuming := p.graph.ModelNamed(c.Application.Model)
-		return consuming != nil && len(live(p.graph.Consumption(consuming, model, request.URL).Proven())) > 0
+		return consuming != nil && len(notTerminated(p.graph.Consumption(consuming, model, request.URL).Proven())) > 0
 	})
 }
 
 func (o *Offer) include(available []state.Endpoint, name string) {
 	if _, have := state.FindEndpoint(o.Endpoints, name); !have {
-		o.Endpoints = append(o.Endpoints, only(available, name)...)
+		o.Endpoints = append(o.Endpoints, narrowedTo(available, name)...)
 		slices.SortFunc(o.Endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	}
 }
@@ -223,11 +227,11 @@ func (p *planner) chooseEndpoints(
 	return len(offer.Endpoints) > 0
 }
 
-func (p *planner) addOfferStep(at requestEntry, offer *Offer) {
+func (p *planner) addOfferStep(offer *Offer) {
 	s := step.NewOffer(offer.placeIn(offer.Model), offer.Application, offer.Endpoints)
 	offer.Step = s
 	p.Steps = append(p.Steps, s)
 	if s.Change() == step.Update && !offer.Model.Controller.UpdatesOffers() {
-		p.block(at, OfferNotUpdatable{Application: offer.Application, Missing: s.Added})
+		p.block(requestEntry{offer: offer.URL}, OfferNotUpdatable{Application: offer.Application, Missing: s.Added})
 	}
 }

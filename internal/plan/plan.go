@@ -145,7 +145,7 @@ type planner struct {
 	*Plan
 	graph *topology.Graph
 	// claimed holds the SAASes that are to exist. The described entries are of things as they are.
-	claimed       map[claim]*SAAS
+	claimed       map[saasName]*SAAS
 	described     map[juju.OfferURL]*Offer
 	describedSAAS map[saasEntry]*SAAS
 	// planned holds the existing relations that have a step.
@@ -160,7 +160,7 @@ type relationID struct {
 func newPlanner(graph *topology.Graph, goal Goal) *planner {
 	return &planner{
 		Plan: &Plan{Goal: goal}, graph: graph,
-		claimed: map[claim]*SAAS{}, planned: map[relationID]bool{},
+		claimed: map[saasName]*SAAS{}, planned: map[relationID]bool{},
 		described: map[juju.OfferURL]*Offer{}, describedSAAS: map[saasEntry]*SAAS{},
 	}
 }

@@ -109,7 +109,7 @@ func saasesMeant(model *topology.Model, want *manifest.ConsumerRequest, ties top
 		return []string{want.SAAS}, nil
 	}
 	var sure, undecided []string
-	for _, name := range names(slices.Concat(ties.Ours, ties.Undecided)) {
+	for _, name := range namesOf(slices.Concat(ties.Ours, ties.Undecided)) {
 		if _, ok := ties.Removable(name, min(naming, topology.ConsumerNamed)); ok {
 			sure = append(sure, name)
 		} else {
@@ -217,7 +217,7 @@ func (p *planner) removeSAAS(saas *SAAS) {
 	switch {
 	case len(saas.Others) > 0:
 		s.Keep(step.UsedBy(saas.Name, saas.Others))
-	case p.claimed[claim{saas.Model, saas.Name}] != nil:
+	case p.claimed[saasName{saas.Model, saas.Name}] != nil:
 		s.Keep("a new relation is to use it")
 	}
 }

@@ -52,19 +52,19 @@ func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 
 // listedOnReplacedSAAS narrows the request to the relations that only a SAAS which is to be replaced has stopped.
 func (m RepairInput) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
-	type saasName struct {
+	type replacedSAAS struct {
 		model juju.ModelRef
 		name  string
 	}
-	replaced := map[saasName]bool{}
+	replaced := map[replacedSAAS]bool{}
 	for _, s := range m.Steps {
 		if removal, ok := s.(*step.RemoveSAAS); ok {
-			replaced[saasName{removal.Model.Ref, removal.SAAS}] = true
+			replaced[replacedSAAS{removal.Model.Ref, removal.SAAS}] = true
 		}
 	}
 	freed := map[requestEntry]string{}
 	for _, o := range m.Obstacles {
-		if stale, ok := o.Reason.(Stale); ok && replaced[saasName{o.Consumer.Model, stale.Name}] {
+		if stale, ok := o.Reason.(Stale); ok && replaced[replacedSAAS{o.Consumer.Model, stale.Name}] {
 			freed[requestEntry{o.Offer, o.Consumer}] = stale.Name
 		}
 	}

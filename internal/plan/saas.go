@@ -13,21 +13,21 @@ import (
 	"juju-xrel/internal/topology"
 )
 
-// wanted is a relation whose endpoints are settled and whose SAAS is not.
-type wanted struct {
+// requestedRelation is a relation whose endpoints are settled and whose SAAS is not.
+type requestedRelation struct {
 	request  manifest.ConsumerRequest
 	relation *Relation
 }
 
-// claim is a SAAS name in a model.
-type claim struct {
+// saasName is the name of a SAAS in a model.
+type saasName struct {
 	model *topology.Model
 	name  string
 }
 
 // planRelations gives each relation its SAAS, then plans both.
-func (p *planner) planRelations(offer *Offer, relations []wanted) error {
-	for model, group := range lists.GroupBy(relations, func(w wanted) *topology.Model { return w.relation.Model }) {
+func (p *planner) planRelations(offer *Offer, relations []requestedRelation) error {
+	for model, group := range lists.GroupBy(relations, func(w requestedRelation) *topology.Model { return w.relation.Model }) {
 		if err := p.planModel(offer, model, group); err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (p *planner) planRelations(offer *Offer, relations []wanted) error {
 	return nil
 }
 
-func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wanted) error {
+func (p *planner) planModel(offer *Offer, model *topology.Model, relations []requestedRelation) error {
 	ties := p.ties(model, offer)
 	var named []string
 	for _, want := range relations {
@@ -63,7 +63,7 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 			p.obstruct(relation, want.request)
 			continue
 		}
-		if key := (claim{model, name}); p.claimed[key] == nil {
+		if key := (saasName{model, name}); p.claimed[key] == nil {
 			p.claimed[key] = relation.SAAS
 			offer.SAAS = append(offer.SAAS, relation.SAAS)
 		}
@@ -89,8 +89,8 @@ func (p *planner) planModel(offer *Offer, model *topology.Model, relations []wan
 func (p *planner) defaultName(
 	at requestEntry, relation *Relation, ties topology.Ties, named []string,
 ) (string, bool) {
-	ours := names(ties.Ours)
-	if live := names(live(ties.Ours)); len(live) > 0 {
+	ours := namesOf(ties.Ours)
+	if live := namesOf(notTerminated(ties.Ours)); len(live) > 0 {
 		ours = live
 	}
 	related := lists.Filter(ours, func(name string) bool {
@@ -108,8 +108,8 @@ func (p *planner) defaultName(
 		return ours[0], true
 	case len(ours) > 1:
 		p.block(at, SeveralSAASes{Names: ours})
-	case len(live(ties.Undecided)) > 0:
-		p.block(at, Undecided{Names: names(live(ties.Undecided))})
+	case len(notTerminated(ties.Undecided)) > 0:
+		p.block(at, Undecided{Names: namesOf(notTerminated(ties.Undecided))})
 	case len(named) > 1:
 		return named[0], true // the clash is reported for the entry that asks for the second name
 	default:
@@ -126,7 +126,7 @@ func (p *planner) usableSAAS(
 		p.block(at, reason)
 		return nil
 	}
-	if planned := p.claimed[claim{model, name}]; planned != nil {
+	if planned := p.claimed[saasName{model, name}]; planned != nil {
 		if planned.Offer != offer {
 			return block(NameOfOtherOffer{Name: name, Other: planned.Offer.URL})
 		}
@@ -136,7 +136,7 @@ func (p *planner) usableSAAS(
 	existing, exists := model.Status.Value.SAAS[name]
 	_, local := model.Status.Value.Applications[name]
 	local = local || model.ApplicationPresence(name) == state.Planned
-	others := names(live(ties.Ours))
+	others := namesOf(notTerminated(ties.Ours))
 	// One model's SAASes are planned together, so they are the last.
 	for _, planned := range slices.Backward(offer.SAAS) {
 		if planned.Model != model {
@@ -147,7 +147,7 @@ func (p *planner) usableSAAS(
 	switch {
 	case local:
 		return block(NameOfApplication{Name: name})
-	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(live(ties.Ours))):
+	case !exists && len(others) > 0 && (offer.Existing != nil || len(others) > len(notTerminated(ties.Ours))):
 		// 3.x would make a second SAAS, and 4.0 would report success and make none.
 		return block(ConsumedAlready{Requested: name, Names: lists.Set(others)})
 	case !exists:
@@ -192,10 +192,10 @@ func (s *SAAS) findOthers() {
 	s.Others = lists.Filter(s.Model.RelationsOf(s.Name, ""), func(r state.Relation) bool { return !named[r.ID] })
 }
 
-func live(all []state.SAAS) []state.SAAS {
+func notTerminated(all []state.SAAS) []state.SAAS {
 	return lists.Filter(all, func(s state.SAAS) bool { return s.Fault != state.SAASTerminated })
 }
 
-func names(all []state.SAAS) []string {
+func namesOf(all []state.SAAS) []string {
 	return lists.Map(all, func(s state.SAAS) string { return s.Name })
 }

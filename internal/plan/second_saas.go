@@ -72,7 +72,7 @@ func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.
 	return lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
 		used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool { return r.Consumer.Name == other.Consumer.Application })
 		// A move back removes the relations with the new offer first.
-		moved := p.Goal == Move && p.claimed[claim{saas.Model, other.SAAS.Name}] != nil
+		moved := p.Goal == Move && p.claimed[saasName{saas.Model, other.SAAS.Name}] != nil
 		return used && !moved
 	})
 }

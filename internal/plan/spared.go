@@ -43,7 +43,7 @@ const (
 
 // excludingFlag names the flag that keeps the run out of a model, if one does. A model that no controller
 // lists has no names. Those within --only have been listed, and so have those of --map if nothing is hidden there.
-func (c *comparison) excludingFlag(names []juju.ModelRef) string {
+func (c *surplusFinder) excludingFlag(names []juju.ModelRef) string {
 	store := c.graph.Store
 	selected := func(name juju.ModelRef) bool { return c.request.Selects(store, c.offer.URL, name) }
 	mayHide := func(to juju.Scope) bool {
@@ -62,14 +62,14 @@ func (c *comparison) excludingFlag(names []juju.ModelRef) string {
 }
 
 // isExcepted reports whether a pattern skips or excepts an application. The name * asks that of a whole model.
-func (c *comparison) isExcepted(names []juju.ModelRef, application string) bool {
+func (c *surplusFinder) isExcepted(names []juju.ModelRef, application string) bool {
 	return slices.ContainsFunc(names, func(name juju.ModelRef) bool {
 		ref := juju.ApplicationRef{Model: name, Name: application}
 		return slices.ContainsFunc(c.entries, func(o *Offer) bool { return o.Request.Spares(c.graph.Store, ref) })
 	})
 }
 
-func (c *comparison) spare(spared Spared) {
+func (c *surplusFinder) spare(spared Spared) {
 	exclusive := c.offer.Request.Exclusive
 	if spared.User == "" && exclusive.Consumers || spared.User != "" && exclusive.Grants {
 		spared.Offer = c.offer.URL
@@ -78,7 +78,7 @@ func (c *comparison) spare(spared Spared) {
 }
 
 // spareModel names what is or may be unlisted in a model that the run keeps out of.
-func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason string) {
+func (c *surplusFinder) spareModel(uuid juju.UUID, names []juju.ModelRef, reason string) {
 	switch model := c.graph.Model(uuid); {
 	case !c.request.Prunes:
 	case len(names) == 0:
@@ -99,7 +99,7 @@ func (c *comparison) spareModel(uuid juju.UUID, names []juju.ModelRef, reason st
 }
 
 // spareUnread is for a model whose relations are known only as connections, which name no application.
-func (c *comparison) spareUnread(model, reason string, mayBeListed bool) {
+func (c *surplusFinder) spareUnread(model, reason string, mayBeListed bool) {
 	if mayBeListed {
 		reason += ", and was not compared with the manifest"
 	}

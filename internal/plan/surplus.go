@@ -71,7 +71,7 @@ func (p *planner) findSurplus() {
 		}
 		offer := entries[max(0, slices.IndexFunc(entries, func(o *Offer) bool { return o.Request.Exclusive.Any() }))]
 		relations := lists.FlatMap(entries, func(o *Offer) []*Relation { return o.Relations })
-		c := &comparison{
+		c := &surplusFinder{
 			graph: p.graph, request: request, offer: offer, entries: entries, leaving: map[int]bool{},
 			lines:  linesFor(p.graph, written[offer.URL.Name], offer),
 			listed: maps.Collect(lists.GroupBy(relations, func(r *Relation) juju.UUID { return r.Model.UUID })),
@@ -90,8 +90,8 @@ func (o *Offer) lacksConsumers() bool {
 	return o.Request.Incomplete || len(o.Relations) != len(o.Request.Consumers)
 }
 
-// comparison fills in one offer's Surplus.
-type comparison struct {
+// surplusFinder fills in one offer's Surplus.
+type surplusFinder struct {
 	graph   *topology.Graph
 	lines   offerLines
 	request manifest.Request
@@ -103,7 +103,7 @@ type comparison struct {
 	leaving map[int]bool
 }
 
-func (c *comparison) compareConnections() {
+func (c *surplusFinder) compareConnections() {
 	surplus := &c.offer.Surplus
 	for uuid, connections := range lists.GroupBy(c.offer.Existing.Connections.Value, topology.ConnectionModel) {
 		model, names := c.graph.Model(uuid), c.graph.NamesOfUUID(uuid)
@@ -123,7 +123,7 @@ func (c *comparison) compareConnections() {
 }
 
 // compareUnconnectedModels looks at the models that were read and have no connection. They may have a relation.
-func (c *comparison) compareUnconnectedModels() {
+func (c *surplusFinder) compareUnconnectedModels() {
 	for _, model := range c.graph.Models {
 		if len(model.SAASesNamedLike(c.offer.URL)) == 0 || c.offer.Existing.CountFrom(model.UUID) > 0 {
 			continue
@@ -138,7 +138,7 @@ func (c *comparison) compareUnconnectedModels() {
 }
 
 // stays reports whether a relation is listed or spared.
-func (c *comparison) stays(link *topology.Link, listed []*Relation) bool {
+func (c *surplusFinder) stays(link *topology.Link, listed []*Relation) bool {
 	if slices.ContainsFunc(listed, isRelation(link)) {
 		return true
 	}
@@ -158,7 +158,7 @@ func (c *comparison) stays(link *topology.Link, listed []*Relation) bool {
 	return true
 }
 
-func (c *comparison) compareModel(consumption *topology.Consumption) {
+func (c *surplusFinder) compareModel(consumption *topology.Consumption) {
 	surplus, listed := &c.offer.Surplus, c.listed[consumption.Consuming.UUID]
 	claimed, staying := map[int]bool{}, map[int]bool{}
 	for _, link := range consumption.Links {

@@ -7,7 +7,7 @@ import (
 	"juju-xrel/internal/lists"
 )
 
-func (c *comparison) compareGrants() {
+func (c *surplusFinder) compareGrants() {
 	model, surplus := c.offer.Model, &c.offer.Surplus
 	allowed, consumers := c.listedGrants(), c.stayingUsers()
 	for _, grant := range c.offer.Existing.Users {
@@ -40,7 +40,7 @@ func (c *comparison) compareGrants() {
 }
 
 // listedGrants gives, by user key, the levels that the manifest asks for or implies, and Juju's own default.
-func (c *comparison) listedGrants() map[string]juju.OfferAccess {
+func (c *surplusFinder) listedGrants() map[string]juju.OfferAccess {
 	levels := map[string]juju.OfferAccess{juju.Everyone: juju.OfferRead}
 	for _, entry := range c.entries {
 		for _, grant := range entry.Grants {
@@ -52,7 +52,7 @@ func (c *comparison) listedGrants() map[string]juju.OfferAccess {
 }
 
 // stayingUsers lists those behind the connections that stay, and behind the relations that are to be made.
-func (c *comparison) stayingUsers() []string {
+func (c *surplusFinder) stayingUsers() []string {
 	var users []string
 	for _, connection := range c.offer.Existing.Connections.Value {
 		if !c.leaving[connection.RelationID] {

@@ -200,7 +200,7 @@ func (p *planner) nameInUse(saas juju.ApplicationRef, url juju.OfferURL) Reason 
 	if offering != nil {
 		ties = p.graph.Consumption(model, offering, url).Ties
 	}
-	switch ours := names(live(ties.Ours)); {
+	switch ours := namesOf(notTerminated(ties.Ours)); {
 	case !exists && len(ours) > 0:
 		return ConsumedAlready{Requested: saas.Name, Names: ours}
 	case !exists, ties.Tie(saas.Name) != topology.TieOther:

@@ -18,8 +18,8 @@ func (r *removals) useOf(offering *topology.Model, offer *state.Offer, models []
 	taken := map[int]bool{}
 	for _, model := range models {
 		consumption := r.graph.Consumption(model, offering, used.URL())
-		for _, saas := range live(consumption.Ours) {
-			used.saas = append(used.saas, claim{model, saas.Name})
+		for _, saas := range notTerminated(consumption.Ours) {
+			used.saas = append(used.saas, saasName{model, saas.Name})
 			if len(model.RelationsOf(saas.Name, "")) == 0 && !r.destroyed[nameInModel{model: model.UUID}] {
 				used.IdleSAAS = append(used.IdleSAAS, model.Ref.String()+"."+saas.Name)
 			}

@@ -37,7 +37,7 @@ type UsedOffer struct {
 	// Doubtful lists the relations that stay, and that may or may not be with it. It is found only for an offer that goes.
 	Doubtful []topology.PossibleUser
 
-	saas []claim
+	saas []saasName
 }
 
 // URL is the offer's full name.

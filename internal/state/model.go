@@ -64,3 +64,36 @@ type Model struct {
 	// IngressAllow is saas-ingress-allow, or before 3.2 the firewall rule. Empty allows all.
 	IngressAllow Fact[[]netip.Prefix]
 }
+
+// ModelConfig is the part of a model's configuration that the checks read.
+type ModelConfig struct {
+	EgressSubnets []netip.Prefix
+	// The proxy keys, each as set: juju-http-proxy, juju-https-proxy and
+	// juju-no-proxy, then the older http-proxy, https-proxy and no-proxy.
+	JujuProxy, LegacyProxy Proxy
+	// FirewallMode is instance, global or none.
+	FirewallMode string
+	// FanKeys names the keys that ask for fan networking. It is unread in an old snapshot.
+	FanKeys Fact[[]string]
+}
+
+// Proxy is one family of proxy settings, with any credentials removed.
+type Proxy struct {
+	HTTP, HTTPS, NoProxy string
+}
+
+// BlockKind says what juju disable-command has stopped.
+type BlockKind string
+
+// The blocks, named as juju enable-command takes them.
+const (
+	BlockAll     BlockKind = "all"
+	BlockRemove  BlockKind = "remove-object"
+	BlockDestroy BlockKind = "destroy-model"
+)
+
+// Block is one disabled set of commands.
+type Block struct {
+	Kind    BlockKind
+	Message string
+}

@@ -2,7 +2,6 @@ package state
 
 import (
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -158,72 +157,6 @@ func (s Status) NotFromCharmhub() []string {
 func (r Relation) Uses(application, endpoint string) bool {
 	near, _, ok := r.From(application)
 	return ok && (endpoint == "" || near.Endpoint == endpoint)
-}
-
-// Published is a host found in the relation data that Juju shows for an application.
-// The rest of the value, which may be a password, never leaves the client.
-type Published struct {
-	RelationID int
-	Endpoint   string // of the application that was asked about
-	// Own says that this application wrote the host itself. Otherwise the other end of the relation did.
-	Own bool
-	// Unit is the unit that wrote it, as this model names it; empty for the application's data.
-	Unit string
-	Key  string // the top-level one, where the host lies deeper in JSON or YAML
-	// Field is the innermost key that holds the host, if it names an address. In a plain value it is Key.
-	Field string
-	Host  string
-}
-
-// Bag is all that is kept, hosts apart, of what one end has written to one relation.
-type Bag struct {
-	RelationID int
-	Endpoint   string // of the application that was asked about
-	// Own says that this application wrote it. Otherwise the other end of the relation did.
-	Own bool
-	// OfUnits says that it stands for the bags of all the units in the relation. Otherwise it is the application's.
-	OfUnits bool
-	// SharesSecret says that it holds a secret's URI, and AsksForSecrets that it asks for credentials in that form.
-	SharesSecret, AsksForSecrets bool
-}
-
-// RelationData is what one unit is shown of its application's relations.
-type RelationData struct {
-	Hosts []Published
-	Bags  []Bag
-}
-
-// ModelConfig is the part of a model's configuration that the checks read.
-type ModelConfig struct {
-	EgressSubnets []netip.Prefix
-	// The proxy keys, each as set: juju-http-proxy, juju-https-proxy and
-	// juju-no-proxy, then the older http-proxy, https-proxy and no-proxy.
-	JujuProxy, LegacyProxy Proxy
-	// FirewallMode is instance, global or none.
-	FirewallMode string
-	// FanKeys names the keys that ask for fan networking. It is unread in an old snapshot.
-	FanKeys Fact[[]string]
-}
-
-// Proxy is one family of proxy settings, with any credentials removed.
-type Proxy struct {
-	HTTP, HTTPS, NoProxy string
-}
-
-// BlockKind says what juju disable-command has stopped.
-type BlockKind string
-
-// The blocks, named as juju enable-command takes them.
-const (
-	BlockAll     BlockKind = "all"
-	BlockRemove  BlockKind = "remove-object"
-	BlockDestroy BlockKind = "destroy-model"
-)
-
-// Block is one disabled set of commands.
-type Block struct {
-	Kind    BlockKind
-	Message string
 }
 
 // TakingPart gives the applications whose units bear on a cross-model relation. Only theirs
