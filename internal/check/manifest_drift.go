@@ -30,6 +30,11 @@ var manifestDriftCheck = Check{
 	Run:      checkManifestDrift,
 }
 
+// RunManifestDrift runs this check alone, so that none of its findings refers to one that the caller lacks.
+func RunManifestDrift(graph *topology.Graph, p *plan.Plan) []Finding {
+	return runChecks(newInput(graph, p), manifestDriftCheck)
+}
+
 func checkManifestDrift(in *Input) []Finding {
 	offers := lists.Filter(in.Offers, func(o *plan.Offer) bool { return o.Existing != nil })
 	if !in.Plan.Request.FromManifest || len(offers) == 0 {

@@ -30,10 +30,10 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 	}
 	// What else is in those models is not the manifest's, so there are no loose ends.
 	e := examine(graph, found, plan.ExistingOf(graph, planned.Request, links), nil, nil)
-	drift := lists.Filter(check.Run(graph, planned), func(f finding.Finding) bool { return f.ID == check.ManifestDrift })
-	drift = append(drift, lists.FlatMap(planned.Offers, func(offer *plan.Offer) []finding.Finding {
-		return unappliedParts(planned, offer)
-	})...)
+	drift := check.RunManifestDrift(graph, planned)
+	for _, offer := range planned.Offers {
+		drift = append(drift, unappliedParts(planned, offer)...)
+	}
 	if unread := unreadParts(found, planned); len(unread) > 0 && !slices.ContainsFunc(drift, isNoPass) {
 		drift = []finding.Finding{check.NotRunInFull(unread).From(check.ManifestDrift)}
 	}
