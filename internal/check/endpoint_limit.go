@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
@@ -175,7 +174,7 @@ func (u *endpointUse) judge() (Finding, bool) {
 		return u.overLimit(counted, added), true
 	case len(added) == 0, u.Undeployed():
 		return Finding{}, false
-	case len(u.offered) > 0 && !u.limitKnown():
+	case len(u.offered) > 0 && !u.Limit().Known():
 		err := cmp.Or(u.Model.Charms[u.Name].Err(), u.Model.Status.Err())
 		f = unread.Model(u.Model, "the relation limits of the offered endpoints", err, juju.ModelAdmin, u.why())
 	case limit == 0:
@@ -200,10 +199,6 @@ func (u *endpointUse) why() string {
 
 func (u *endpointUse) takes() string {
 	return fmt.Sprintf("%s takes %s", u.Local(), prose.Count(u.Endpoint.Limit, "relation"))
-}
-
-func (u *endpointUse) limitKnown() bool {
-	return u.Model.Charms[u.Name].Known() || u.Endpoint.Limit > 0 || catalog.OffersShowLimits(u.Model.Release())
 }
 
 // holdersMayBeHidden reports whether relations that were not listed could use up the spare slots.

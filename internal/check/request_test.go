@@ -337,6 +337,7 @@ func TestEndpointLimit(t *testing.T) {
 			limit(w.store, "ledger-db", 2)
 			w.connect("elsewhere", state.Joined).RelationID = link(w.store, state.Joined, "ledger-db:database", "remote-1:db").ID
 		}, "pass", nil},
+		{"an application of the offer's name may be another", (*world).reader, "unknown", says("the relation limits")},
 		{"filled by the relation that is requested", func(w *world) {
 			limit(w.store, "ledger-db", 1)
 			limit(w.shop, "till", 1)

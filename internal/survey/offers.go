@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
@@ -148,11 +147,7 @@ func describeOffer(model *topology.Model, listed *state.Offer, consumers []Relat
 
 func describeEndpoint(model *topology.Model, application string, endpoint state.Endpoint) OfferedEndpoint {
 	offered := OfferedEndpoint{Name: endpoint.Name, Interface: endpoint.Interface, Role: endpoint.Role}
-	if declared, found := state.FindEndpoint(model.Charms[application].Value.Endpoints, endpoint.Name); found {
-		offered.Limit = state.Know(declared.Limit)
-	} else if endpoint.Limit > 0 || catalog.OffersShowLimits(model.Release()) {
-		offered.Limit = state.Know(endpoint.Limit)
-	}
+	offered.Limit = topology.Side{Model: model, Name: application, Endpoint: endpoint}.Limit()
 	if application != "" {
 		holders := model.Holders(application, endpoint.Name)
 		used := len(holders.Value)

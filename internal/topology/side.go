@@ -41,6 +41,19 @@ func (s Side) CharmFact(trait catalog.CharmTrait) (catalog.CharmFact, bool) {
 	return catalog.FindCharmFact(juju.CharmName(application.Charm), s.Endpoint.Name, trait)
 }
 
+// Limit gives how many relations an offered endpoint takes, with 0 for any number.
+// Before 4.0 only its charm shows that.
+func (s Side) Limit() state.Fact[int] {
+	declared, found := state.FindEndpoint(s.Model.Charms[s.Name].Value.Endpoints, s.Endpoint.Name)
+	switch {
+	case found && !s.Hidden:
+		return state.Know(declared.Limit)
+	case s.Endpoint.Limit > 0 || catalog.OffersShowLimits(s.Model.Release()):
+		return state.Know(s.Endpoint.Limit)
+	}
+	return state.Fact[int]{}
+}
+
 // Local is application:endpoint. An application that is not deployed may have no name for its endpoint.
 func (s Side) Local() string { return strings.TrimSuffix(s.Name+":"+s.Endpoint.Name, ":") }
 
