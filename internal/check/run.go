@@ -43,7 +43,7 @@ func runChecks(in *Input, checks ...Check) []Finding {
 			findings = append(findings, in.findingsWithFacts(c)...)
 		}
 	}
-	command.AdmitTogether(findings, func(f *Finding) *[]Fix { return &f.Fixes })
+	command.WidenTogether(findings, func(f *Finding) *[]Fix { return &f.Fixes })
 	return joinCauses(findings)
 }
 

@@ -40,7 +40,7 @@ type Fix struct {
 	// RepairOnly says that no juju command does just what the steps do.
 	RepairOnly bool
 
-	admits admission
+	widens *widening
 }
 
 // Step is a change that this tool can make itself. Package step has them all.

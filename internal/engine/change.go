@@ -79,7 +79,7 @@ func (s *Session) Change(ctx context.Context, change Change, operator Operator) 
 		diagnosis := &outcome.Relations[i].Diagnosis
 		diagnosis.Fixes = command.Under(review.Plan.Request.Flags, diagnosis.Fixes)
 	}
-	command.AdmitTogether(outcome.Relations, func(r *apply.RelationOutcome) *[]command.Fix { return &r.Diagnosis.Fixes })
+	command.WidenTogether(outcome.Relations, func(r *apply.RelationOutcome) *[]command.Fix { return &r.Diagnosis.Fixes })
 	if intent, ok := change.Intent.(rechecker); ok {
 		intent.recheck(ctx, s, review, outcome)
 	}

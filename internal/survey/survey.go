@@ -285,7 +285,7 @@ func WorseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - sl
 
 // finish makes the fixes agree with each other, and puts the problems first.
 func (s *Survey) finish() {
-	command.AdmitTogether(s.Relations, func(r *Relation) *[]command.Fix { return &r.Diagnosis.Fixes })
+	command.WidenTogether(s.Relations, func(r *Relation) *[]command.Fix { return &r.Diagnosis.Fixes })
 	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
 		return cmp.Or(WorseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})

@@ -42,14 +42,15 @@ func ExplainUnusable(r *topology.Route) (why string, fixes []command.Fix) {
 	return "Such an address leads the consuming controller back to itself.", fixes
 }
 
-// ExemptFix adds the routes' addresses to the controller's no-proxy list. Juju
-// replaces a value whole, so the command repeats what is there.
+// ExemptFix adds the routes' addresses to the controller's no-proxy list, and keeps the rest.
 func ExemptFix(c *topology.Controller, routes ...*topology.Route) command.Fix {
 	hosts := lists.Map(lists.FlatMap(routes, (*topology.Route).ViaProxy), topology.RouteAddress.ExemptEntry)
 	proxy := c.Proxy()
-	setting := proxy.ExemptKey + "=" + prose.Commas(lists.Distinct(slices.Concat(proxy.Exempt, hosts)))
-	return command.Advise("Let the proxy pass port %d, or exempt the addresses:", routes[0].Offerer.APIPort()).
-		Run(command.InModel(c.Own.Ref, "model-config", setting))
+	return command.Widen(command.ListSetting{Model: c.Own.Ref, Key: proxy.ExemptKey}, hosts, func(hosts []string) command.Fix {
+		setting := proxy.ExemptKey + "=" + prose.Commas(lists.Distinct(slices.Concat(proxy.Exempt, hosts)))
+		return command.Advise("Let the proxy pass port %d, or exempt the addresses:", routes[0].Offerer.APIPort()).
+			Run(command.InModel(c.Own.Ref, "model-config", setting))
+	})
 }
 
 // ProbeFixes suggests --probe, unless it was given.
