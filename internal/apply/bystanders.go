@@ -160,8 +160,7 @@ func (r *run) lookAgain(ctx context.Context, planned *topology.Graph) []step.Not
 	for _, c := range watched.connections {
 		want(c.Offering, step.ReadStatus|step.ReadOffers)
 	}
-	r.round++
-	if !r.collect(ctx, wanted, nil) {
+	if !r.collectAll(ctx, wanted) {
 		return nil
 	}
 

@@ -1,13 +1,16 @@
 package apply
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"juju-xrel/internal/observe"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/topology"
 )
 
@@ -85,6 +88,27 @@ func TestAFleetsReadingFromBeforeTheLastEffectIsNotTheLastWord(t *testing.T) {
 		graph, p := w.plan(t, request("new", "a", "b"), plan.Create)
 		outcome := Run(t.Context(), w.config(time.Minute), graph, p)
 		if !outcome.Incomplete || outcome.Relations[0].Health != topology.HealthAbsent {
+			t.Errorf("the outcome is %+v", outcome)
+		}
+	})
+}
+
+func TestTheLastReadingIsAwaitedHoweverSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld([]string{"new", "logs"}, "a", "b")
+		w.relate("logs", "a")
+		w.joinTime["b"] = 8 * time.Second
+		w.loseLater(7*time.Second, "a", "logs")
+		config, began := w.config(time.Minute), time.Now()
+		config.Reread = func(ctx context.Context, again observe.ModelToReread) state.Model {
+			if again.Model.Ref.Name == "a" && time.Since(began) > 7*time.Second {
+				time.Sleep(3 * slowReadTime)
+			}
+			return w.reread(ctx, again)
+		}
+		graph, p := w.plan(t, request("new", "a", "b"), plan.Create)
+		outcome := Run(t.Context(), config, graph, p)
+		if !outcome.Incomplete || len(outcome.Remaining) != 1 || !strings.Contains(outcome.Remaining[0].Detail, "it has gone") {
 			t.Errorf("the outcome is %+v", outcome)
 		}
 	})

@@ -180,6 +180,24 @@ func (r *run) collect(
 	return true
 }
 
+// collectAll is a round that waits for each of its reads, however slow: the run's last word must not rest on
+// an older reading. It is false if the run was interrupted.
+func (r *run) collectAll(ctx context.Context, wanted map[*topology.Model]step.Reads) bool {
+	isUnderWay := func(model *topology.Model) bool { return r.underWay[model] > 0 }
+	await := func() bool {
+		for ctx.Err() == nil && slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), isUnderWay) {
+			r.collect(ctx, nil, nil)
+		}
+		return ctx.Err() == nil
+	}
+	// A read from an earlier round has to end first, or it would pass for this round's.
+	if !await() {
+		return false
+	}
+	r.round++
+	return r.collect(ctx, wanted, nil) && await()
+}
+
 // arrival is a reading with the round in which it began.
 type arrival struct {
 	reading

@@ -47,7 +47,6 @@ func (r *run) verifyRest(ctx context.Context) {
 	wanted := map[*topology.Model]step.Reads{}
 	r.addUnverified(wanted)
 	if len(wanted) > 0 && ctx.Err() == nil {
-		r.round++
-		r.collect(ctx, wanted, nil)
+		r.collectAll(ctx, wanted)
 	}
 }
