@@ -10,7 +10,6 @@ import (
 	"juju-xrel/internal/diagnose/network"
 	"juju-xrel/internal/diagnose/unread"
 	"juju-xrel/internal/finding"
-	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/shell"
@@ -166,7 +165,7 @@ func probeByHandFix(c *topology.Controller, addresses []topology.RouteAddress) F
 	case c.OnKubernetes(nil):
 		target = []string{"--unit", "controller/0"}
 	}
-	own := controllerModelRef(c)
+	own := c.OwnOrStandIn().Ref
 	commands := lists.Map(addresses, func(a topology.RouteAddress) command.Line {
 		host, port, _ := net.SplitHostPort(a.Text)
 		// juju exec hands its one argument to a shell, so the address is quoted twice.
@@ -174,12 +173,4 @@ func probeByHandFix(c *topology.Controller, addresses []topology.RouteAddress) F
 		return command.InModel(own, "exec", slices.Concat(target, []string{"--", script})...)
 	})
 	return command.Advise("An admin of %s can try it by hand:", own).Run(commands...)
-}
-
-// controllerModelRef names a controller's own model, by its usual name if the user cannot see it.
-func controllerModelRef(c *topology.Controller) juju.ModelRef {
-	if own, found := c.OwnSummary(); found {
-		return own.Ref
-	}
-	return juju.ModelRef{Controller: c.Name, Owner: "admin", Name: "controller"}
 }

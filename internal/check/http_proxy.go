@@ -51,16 +51,12 @@ func judgeProxy(c *topology.Controller, routes []network.UsedRoute) Finding {
 		return prose.ListOf(routes, func(r network.UsedRoute) string { return r.Offerer.Name })
 	}
 	f := Finding{Status: Unknown, Subject: c.Name, Why: proxyRefuses}
-	switch {
+	switch own := c.OwnOrStandIn(); {
 	case c.JAAS:
 		f.Detail = fmt.Sprintf("%s does not show the proxy settings of the controllers behind it", c.Name)
 		f.Fixes = []Fix{command.Remark("Only the operators of %s can tell.", c.Name)}
-	case c.Own == nil:
-		own := topology.StandIn(c, controllerModelRef(c), nil)
-		f = unread.Model(own, "the proxy settings", nil, juju.ModelRead, proxyRefuses)
-		f.Subject = c.Name
-	case !c.Own.Config.Known():
-		f = unread.Model(c.Own, "the proxy settings", c.Own.Config.Err(), juju.ModelRead, proxyRefuses)
+	case !own.Config.Known():
+		f = unread.Model(own, "the proxy settings", own.Config.Err(), juju.ModelRead, proxyRefuses)
 		f.Subject = c.Name
 	case len(proxied) > 0:
 		routes = proxied

@@ -59,14 +59,7 @@ func (p *planner) standIn(request *manifest.OfferRequest) *topology.Model {
 	case len(owners) > 1 || controller.Err() == nil:
 		return nil
 	}
-	err := cmp.Or(controller.Err(), target.Err())
-	model := topology.StandIn(controller, request.URL.Model, err)
-	model.Presence = target.Presence
-	if err == nil {
-		// The controller answered, and shows this user no such model.
-		model.Offers = state.Know[[]state.Offer](nil)
-	}
-	return model
+	return p.graph.NotFound(ref, request.URL.Model.Owner)
 }
 
 // ownersInSAASes lists the owners that the consumers' SAASes have for an offer's model, which was not found.

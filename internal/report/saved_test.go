@@ -150,7 +150,7 @@ func FuzzSavedPlan(f *testing.F) {
 		if first := saved.written(t); mustRead(t, first).written(t) != first {
 			t.Errorf("it does not read back as\n%s", first)
 		}
-		model := topology.StandIn(topology.Named("a"), juju.ModelRef{}, nil)
+		model := &topology.Model{Controller: topology.Named("a")}
 		unreviewed := step.NewOffer(step.AtOffer(model, juju.OfferURL{Name: "\x00"}), "", nil)
 		if len(saved.Differences(&plan.Plan{Steps: []step.Step{unreviewed}})) == 0 {
 			t.Error("a step that it does not hold is allowed")

@@ -50,7 +50,7 @@ func (g *Graph) join(key consumptionKey) *Consumption {
 		byRelation: map[int]*Link{}, byEndpoint: map[string]*pairing{},
 	}
 	if c.Offering == nil {
-		c.Offering = StandIn(Named(c.URL.Model.Controller), c.URL.Model, nil)
+		c.Offering = standIn(Named(c.URL.Model.Controller), c.URL.Model, nil)
 	}
 	c.Offer = c.Offering.Offer(c.URL.Name)
 	c.Ties = g.ties(c.Consuming, c.Offering, c.URL)

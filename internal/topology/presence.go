@@ -9,12 +9,34 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// StandIn gives a model of which only the name is known. err, which may be nil, says why.
-func StandIn(controller *Controller, ref juju.ModelRef, err error) *Model {
+// A stand-in is what a link or a step holds in place of a model that was not found. It is never part of a graph,
+// and says no more than the reader has recorded of the name or of its controller.
+
+// standIn gives a model of which only the name is known. err, which may be nil, says why.
+func standIn(controller *Controller, ref juju.ModelRef, err error) *Model {
 	model := &Model{Controller: controller}
-	model.Ref = ref
-	model.Offers = state.Missing[[]state.Offer](err)
+	model.Ref, model.Offers = ref, state.Missing[[]state.Offer](err)
 	return model
+}
+
+// NotFound gives the stand-in for a request's name, on a controller that was read. owner completes the name.
+func (g *Graph) NotFound(asked juju.ModelRef, owner string) *Model {
+	target, controller := g.Targets[asked], g.Controllers[asked.Controller]
+	err := cmp.Or(controller.Err(), target.Err())
+	model := standIn(controller, asked, err)
+	model.Ref.Owner, model.Presence = owner, target.Presence
+	if err == nil {
+		// The controller answered, and shows this user no such model.
+		model.Offers = state.Know[[]state.Offer](nil)
+	}
+	return model
+}
+
+// OwnOrStandIn is Own, or else a stand-in. That has the usual name if the user cannot see the model.
+func (c *Controller) OwnOrStandIn() *Model {
+	own, _ := c.OwnSummary()
+	ref := cmp.Or(own.Ref, juju.ModelRef{Controller: c.Name, Owner: "admin", Name: "controller"})
+	return cmp.Or(c.Own, standIn(c, ref, nil))
 }
 
 // unlocated gives a stand-in for the model in a SAAS's URL, or nil unless there is a reason why it was not found.
@@ -31,9 +53,9 @@ func (g *Graph) unlocated(ref juju.ModelRef) *Model {
 	if err == nil {
 		return nil
 	}
-	standIn := StandIn(controller, ref, err)
-	standIn.Status = state.Missing[state.Status](err)
-	return standIn
+	model := standIn(controller, ref, err)
+	model.Status = state.Missing[state.Status](err)
+	return model
 }
 
 // SameModel reports whether two views, or two readings, are of one model.

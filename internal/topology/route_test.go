@@ -109,7 +109,7 @@ func TestIsClusterIP(t *testing.T) {
 		for _, address := range c.addresses {
 			applications[address] = state.Application{Address: address}
 		}
-		model := StandIn(Named("north"), juju.ModelRef{}, nil)
+		model := standIn(Named("north"), juju.ModelRef{}, nil)
 		model.Status = state.Know(state.Status{Applications: applications})
 		if got := model.IsClusterIP(c.addresses[0]); got != c.want {
 			t.Errorf("%s: got %v", c.summary, got)
