@@ -77,28 +77,17 @@ func pruneNotice(planned *plan.Plan) string {
 	if planned.Goal != plan.Prune {
 		return ""
 	}
-	var relations, saases, grants int
-	for _, s := range planned.Steps {
-		switch s.(type) {
-		case *step.RemoveRelation:
-			relations++
-		case *step.RemoveSAAS:
-			saases++
-		case *step.Revoke:
-			grants++
-		}
-	}
 	var removed, losses []string
-	if relations > 0 {
+	if relations := len(step.OfType[*step.RemoveRelation](planned.Steps)); relations > 0 {
 		removed = append(removed, prose.Count(relations, "relation"))
 	}
-	if saases > 0 {
+	if saases := len(step.OfType[*step.RemoveSAAS](planned.Steps)); saases > 0 {
 		removed = append(removed, fmt.Sprintf("%d SAAS", saases))
 	}
 	if len(removed) > 0 {
 		losses = append(losses, "removes "+prose.List(removed))
 	}
-	if grants > 0 {
+	if grants := len(step.OfType[*step.Revoke](planned.Steps)); grants > 0 {
 		losses = append(losses, "lowers or removes "+prose.Count(grants, "grant"))
 	}
 	if len(losses) == 0 {

@@ -211,12 +211,8 @@ func (u modelUse) fittingEndpoints(application juju.ApplicationRef) []juju.Appli
 
 // keepSAASesInDoubt keeps the only sign that a move may have been cut short.
 func (m *mover) keepSAASesInDoubt() {
-	inDoubt := map[*topology.Model]bool{}
-	for _, doubt := range m.Doubts {
-		inDoubt[doubt.Model] = true
-	}
-	for _, s := range m.Steps {
-		if removal, ok := s.(*step.RemoveSAAS); ok && s.Pending() && inDoubt[removal.Model] {
+	for _, removal := range step.OfType[*step.RemoveSAAS](m.Steps) {
+		if removal.Pending() && slices.ContainsFunc(m.Doubts, func(d MoveDoubt) bool { return d.Model == removal.Model }) {
 			removal.Keep("an earlier move may have been cut short")
 		}
 	}

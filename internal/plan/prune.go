@@ -156,10 +156,8 @@ func (p *planner) dropNeedlessSteps() {
 		user string
 	}
 	lowered := map[grantKey]bool{}
-	for _, offer := range p.Offers {
-		for _, s := range offer.Revokes {
-			lowered[grantKey{s.URL, juju.UserKey(s.User)}] = true
-		}
+	for _, s := range step.OfType[*step.Revoke](p.Steps) {
+		lowered[grantKey{s.URL, juju.UserKey(s.User)}] = true
 	}
 	p.Steps = lists.Filter(p.Steps, func(s step.Step) bool {
 		switch s := s.(type) {

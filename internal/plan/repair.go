@@ -24,12 +24,12 @@ type RepairInput struct {
 }
 
 // Repairs makes one plan of the fixes that were chosen. Its errors are those of Make.
-func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
+func Repairs(input RepairInput, graph *topology.Graph) (*Plan, error) {
 	p := &repairPlanner{planner: newPlanner(graph, Repair), have: map[stepKey]bool{}, leaving: map[juju.OfferURL]*Offer{}}
-	if err := p.planAdditions(m.listedOnReplacedSAAS(graph)); err != nil {
+	if err := p.planAdditions(input.listedOnReplacedSAAS(graph)); err != nil {
 		return nil, err
 	}
-	p.Request = m.Request
+	p.Request = input.Request
 	// A repair gives no access but what its fixes hold.
 	p.Steps = lists.Filter(p.Steps, func(s step.Step) bool { return s.Kind().Action != step.ActionGrant })
 	for _, offer := range p.Offers {
@@ -38,10 +38,10 @@ func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 	for _, s := range p.Steps {
 		p.have[keyOfStep(s)] = true
 	}
-	for _, s := range m.Steps {
+	for _, s := range input.Steps {
 		p.addFixStep(s)
 	}
-	for _, r := range m.Repaired {
+	for _, r := range input.Repaired {
 		p.addConfirmation(r)
 	}
 	p.removeAfterGrants()
@@ -51,25 +51,23 @@ func Repairs(m RepairInput, graph *topology.Graph) (*Plan, error) {
 }
 
 // listedOnReplacedSAAS narrows the request to the relations that only a SAAS which is to be replaced has stopped.
-func (m RepairInput) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
+func (input RepairInput) listedOnReplacedSAAS(graph *topology.Graph) manifest.Request {
 	type replacedSAAS struct {
 		model juju.ModelRef
 		name  string
 	}
 	replaced := map[replacedSAAS]bool{}
-	for _, s := range m.Steps {
-		if removal, ok := s.(*step.RemoveSAAS); ok {
-			replaced[replacedSAAS{removal.Model.Ref, removal.SAAS}] = true
-		}
+	for _, removal := range step.OfType[*step.RemoveSAAS](input.Steps) {
+		replaced[replacedSAAS{removal.Model.Ref, removal.SAAS}] = true
 	}
 	freed := map[requestEntry]string{}
-	for _, o := range m.Obstacles {
+	for _, o := range input.Obstacles {
 		if stale, ok := o.Reason.(Stale); ok && replaced[replacedSAAS{o.Consumer.Model, stale.Name}] {
 			freed[requestEntry{o.Offer, o.Consumer}] = stale.Name
 		}
 	}
-	listed := manifest.Request{Ignore: m.Request.Ignore}
-	for _, offer := range m.Request.Offers {
+	listed := manifest.Request{Ignore: input.Request.Ignore}
+	for _, offer := range input.Request.Offers {
 		narrowed := manifest.OfferRequest{URL: offer.URL, Ignore: offer.Ignore}
 		for _, want := range offer.Consumers {
 			want.SAAS = freed[requestEntry{offer.URL, want.Application}]
@@ -166,13 +164,8 @@ func (p *repairPlanner) removeAfterGrants() {
 
 // Replacements lists the steps that consume anew under a name which the plan first frees.
 func (p *Plan) Replacements() []*step.Consume {
-	var replacements []*step.Consume
 	set := step.NewSet(p.Steps)
-	for _, s := range p.Steps {
-		consume, ok := s.(*step.Consume)
-		if ok && slices.ContainsFunc(set.Before(s), func(n step.Need) bool { return n.Step.Change() == step.Remove }) {
-			replacements = append(replacements, consume)
-		}
-	}
-	return replacements
+	return lists.Filter(step.OfType[*step.Consume](p.Steps), func(consume *step.Consume) bool {
+		return slices.ContainsFunc(set.Before(consume), func(n step.Need) bool { return n.Step.Change() == step.Remove })
+	})
 }

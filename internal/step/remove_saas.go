@@ -72,8 +72,10 @@ func (s *RemoveSAAS) Observe(g *topology.Graph) Effect {
 		return Effect{State: Conflict, Reason: raced("the name now stands for another offer")}
 	case len(relations) > 0:
 		return Effect{State: Conflict, Reason: raced("%s", UsedBy(s.SAAS, relations))}
-	case s.whyNot != nil && s.whyNot(g) != "":
-		return Effect{State: Premature, Reason: errors.New(s.whyNot(g))}
+	case s.whyNot != nil:
+		if why := s.whyNot(g); why != "" {
+			return Effect{State: Premature, Reason: errors.New(why)}
+		}
 	}
 	return Effect{State: Pending}
 }

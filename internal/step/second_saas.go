@@ -25,7 +25,7 @@ func (s *Consume) whyUndoHarms(g *topology.Graph, set *Set) string {
 	exposed := consumption.ExposedToSecondSAAS()
 	// Where the offering controller cannot be reached, the run's other SAASes go too, and their versions stay equal.
 	if consumption.SecondSAASHarms() && consumption.Consuming.Status.Value.SAAS[s.SAAS].Fault != state.SAASNoPath {
-		for _, other := range ofType[*Relate](set.steps) {
+		for _, other := range OfType[*Relate](set.steps) {
 			if other.Pending() && other.Model == s.Model && other.Offering == s.Offering && other.URL != s.URL {
 				exposed = append(exposed, topology.PlannedRelation(other.Consumer, other.SAAS.Application))
 			}

@@ -45,7 +45,7 @@ type saasKey struct {
 func NewSet(steps []Step) *Set {
 	set := &Set{steps: steps, byOffer: map[offerKey][]Step{}, bySAAS: map[saasKey][]Step{}}
 	set.removesRelationIn = map[*topology.Model]bool{}
-	for _, removal := range lists.Filter(ofType[*RemoveRelation](steps), (*RemoveRelation).Pending) {
+	for _, removal := range lists.Filter(OfType[*RemoveRelation](steps), (*RemoveRelation).Pending) {
 		set.removesRelationIn[removal.Model] = true
 	}
 	for _, s := range steps {
@@ -111,16 +111,17 @@ func (set *Set) replaced() map[Step]bool {
 // ofOffer lists the steps of type T that concern an offer, in whichever model.
 func ofOffer[T Step](set *Set, url juju.OfferURL) []T {
 	var kind T
-	return ofType[T](set.byOffer[offerKey{kind.Kind().Name, url}])
+	return OfType[T](set.byOffer[offerKey{kind.Kind().Name, url}])
 }
 
 // ofSAAS lists the steps of type T on one SAAS or its relations.
 func ofSAAS[T Step](set *Set, model *topology.Model, name string) []T {
 	var kind T
-	return ofType[T](set.bySAAS[saasKey{kind.Kind().Name, model, name}])
+	return OfType[T](set.bySAAS[saasKey{kind.Kind().Name, model, name}])
 }
 
-func ofType[T Step](steps []Step) []T {
+// OfType lists the steps of one kind.
+func OfType[T Step](steps []Step) []T {
 	var found []T
 	for _, s := range steps {
 		if typed, ok := s.(T); ok {

@@ -5,6 +5,7 @@ package topology
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -101,15 +102,10 @@ func New(estate state.Estate) *Graph {
 		g.Controllers[name] = g.addController(described)
 	}
 	slices.SortFunc(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
-	g.indexViews()
 	for ref, found := range estate.Targets {
-		target := Target{Target: found}
-		if controller := g.Controllers[ref.Controller]; controller != nil {
-			target.Model = g.byKey[modelKey{controller.Name, found.Model}]
-		}
-		g.Targets[ref] = target
+		g.Targets[ref] = Target{Target: found}
 	}
-	g.chooseMainViews()
+	g.indexViews()
 	g.noteRedirects()
 	if estate.WithFacts != nil {
 		estate.Controllers, estate.WithFacts = estate.WithFacts, nil
@@ -121,7 +117,7 @@ func New(estate state.Estate) *Graph {
 // With gives the graph after some of its models have been read again.
 func (g *Graph) With(fresh ...state.Model) *Graph {
 	next := &Graph{Store: g.Store, Controllers: g.Controllers, Views: slices.Clone(g.Views), first: cmp.Or(g.first, g)}
-	next.Time = g.Time
+	next.Time, next.Targets = g.Time, maps.Clone(g.Targets)
 	readings := make(map[modelKey]state.Model, len(fresh))
 	for _, model := range fresh {
 		readings[keyOf(model)] = model
@@ -132,15 +128,10 @@ func (g *Graph) With(fresh ...state.Model) *Graph {
 		}
 	}
 	next.indexViews()
-	next.Targets = make(map[juju.ModelRef]Target, len(g.Targets))
-	for ref, target := range g.Targets {
-		target.Model = next.Current(target.Model)
-		next.Targets[ref] = target
-	}
-	next.chooseMainViews()
 	return next
 }
 
+// indexViews fills in all that points to the views: the indexes, the targets' models, and Models.
 func (g *Graph) indexViews() {
 	g.byKey = make(map[modelKey]*Model, len(g.Views))
 	g.byName = make(map[string][]*Model, len(g.Views))
@@ -148,6 +139,13 @@ func (g *Graph) indexViews() {
 		g.byKey[keyOf(view.Model)] = view
 		g.byName[view.Ref.Name] = append(g.byName[view.Ref.Name], view)
 	}
+	for ref, target := range g.Targets {
+		if controller := g.Controllers[ref.Controller]; controller != nil {
+			target.Model = g.byKey[modelKey{controller.Name, target.Target.Model}]
+			g.Targets[ref] = target
+		}
+	}
+	g.chooseMainViews()
 }
 
 // chooseMainViews fills in Models. Of two views it takes the one in scope, or else the one
