@@ -86,7 +86,7 @@ func (t *task) wasSent() bool { return t.delivery != step.NotSent && t.delivery 
 // worked is false for a connection that is known to have outlived its relation, or to be on its way out.
 func worked(planned *topology.Graph, c topology.LooseConnection) bool {
 	if consuming := planned.Model(c.Model); consuming != nil {
-		if planned.Consumption(consuming, c.Offering, c.Offer.URL).Surplus(c.Endpoint) > 0 {
+		if planned.Consumption(consuming, c.Offering, c.Offer.URL).CountLeftovers(c.Endpoint) > 0 {
 			return false
 		}
 	}

@@ -90,7 +90,7 @@ func unlistedConnections(offer *plan.Offer, names topology.ModelNames) []Finding
 		if connections := c.Connections(); len(c.Links) == 0 {
 			extra = append(extra, lists.Map(connections, names.Describe)...)
 		} else {
-			extra = append(extra, fmt.Sprintf("%d of the %d from %s", c.Surplus(""), len(connections), c.Consuming.Ref))
+			extra = append(extra, fmt.Sprintf("%d of the %d from %s", c.CountLeftovers(""), len(connections), c.Consuming.Ref))
 		}
 	}
 	extra = append(extra, lists.Map(surplus.Unseen, names.Describe)...)

@@ -52,7 +52,7 @@ func checkSecretBackend(in *Input) []Finding {
 		// A relation that works ends any doubt. A secret that it is seen to pass will have to be read again, though.
 		certain := store.Known() && store.Reach != topology.PerhapsInside
 		seen := sharing == secrets.Sharing{Use: catalog.Always, Basis: secrets.SeenHere}
-		return certain && (seen || store.Reach == topology.Inside) || plan.IsUnproven(r)
+		return certain && (seen || store.Reach == topology.Inside) || plan.IsYetToWork(r)
 	})
 	var findings []Finding
 	for key, relations := range lists.GroupBy(reading, storeOf) {

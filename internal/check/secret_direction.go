@@ -49,7 +49,7 @@ func checkSecretDirection(in *Input) []Finding {
 		if refused.sharing.Use == catalog.Never {
 			continue
 		}
-		if unproven := lists.Filter(relations, plan.IsUnproven); len(unproven) > 0 {
+		if unproven := lists.Filter(relations, plan.IsYetToWork); len(unproven) > 0 {
 			findings = append(findings, secretsFromConsumer(refused.offered, refused.sharing, unproven))
 		}
 	}

@@ -111,7 +111,7 @@ func judgeServer(server topology.Side, dials []workloadDial, sample []state.Publ
 			found = server.UnusableHosts(dial.client.Model, dial.hosts)
 		case err != nil:
 			findings = append(findings, dial.unread(err).Affects(affectingDials(dial)))
-		case !plan.IsUnproven(dial.relation):
+		case !plan.IsYetToWork(dial.relation):
 			if !dial.seen && (len(sample) > 0 || server.Model.Kubernetes) {
 				doubts = append(doubts, dial.notShown().Affects(affectingDials(dial)))
 			}
@@ -233,7 +233,7 @@ func judgeByPlacement(server topology.Side, dials []workloadDial) []Finding {
 func oneClusterOnly(relations []*plan.Relation) []Finding {
 	apart := lists.Filter(relations, func(r *plan.Relation) bool {
 		return catalog.Lookup(r.Offered.Interface).OneCluster && (r.Offer.Model.Kubernetes || r.Model.Kubernetes) &&
-			r.Offer.Model.Listed && outsideEachOther(r.Offer.Model, r.Model) && plan.IsUnproven(r)
+			r.Offer.Model.Listed && outsideEachOther(r.Offer.Model, r.Model) && plan.IsYetToWork(r)
 	})
 	var findings []Finding
 	for offered, group := range lists.GroupBy(apart, plan.OfferingSide) {

@@ -58,8 +58,8 @@ func (c *controllerReader) mayHaveHosted(model hostedModel) bool {
 	return wasSeenHere || catalog.RefusalBetween(login.Version, model.release).Reason == ""
 }
 
-// modelsToGuessAt lists those of an offering controller that the consuming one may have a record for. One
-// record serves them all. Of those that take a login first, it has a few that are not known to be without offers.
+// modelsToGuessAt lists those of an offering controller that the consuming one may have a record for. One record
+// serves them all. Asking about some takes a login first, so it has only a few of those, and none that has no offers.
 func modelsToGuessAt(from, to *controllerReader) []hostedModel {
 	var models []hostedModel
 	logins := 0

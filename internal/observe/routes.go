@@ -141,9 +141,9 @@ func (q *queryReader) testRoutes() {
 	})
 }
 
-// modelsSharingRecords lists the other models of each offering controller for which one
-// consumer has no record yet, since all of them share one. That record matters only if
-// consuming could make it worse, so it is left out where an address is seen to work.
+// modelsSharingRecords is for an offering model of which a consumer has no record yet. All the models of a controller
+// share one, so it lists the others. That record matters only if consuming could make it worse, so it is left out
+// where an address is seen to work.
 func (q *queryReader) modelsSharingRecords(routes []routeToRead) []hostedModel {
 	var models []hostedModel
 	for to, group := range lists.GroupBy(routes, offererOf) {

@@ -36,7 +36,7 @@ func (l writtenLine) fits(link *topology.Link) bool {
 	return l.fitsApplication(link) && l.fitsEndpoints(link)
 }
 
-// countNamingOne counts the applications and endpoints that lines name without a *. Each is one relation of a model.
+// countNamingOne counts the distinct lines that have no * in their application. Each means one relation at most.
 func countNamingOne(lines []writtenLine) int {
 	named := map[[3]string]bool{}
 	for _, line := range lines {

@@ -95,7 +95,7 @@ func (p *planner) pruneConsumers(offer *Offer, reviewed []NamedSAAS) {
 func (p *planner) noteUnpruned(offer *Offer) {
 	staying := len(offer.Surplus.Unseen) + len(offer.Unproven)
 	for _, consumption := range offer.Surplus.Leftovers {
-		staying += consumption.Surplus("")
+		staying += consumption.CountLeftovers("")
 	}
 	if staying > 0 {
 		const format = "offer %s keeps %s that the manifest does not list, and that cannot be removed from here"

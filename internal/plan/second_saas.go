@@ -82,6 +82,6 @@ func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.
 func (p *planner) isSureToGo(offer *Offer) bool {
 	removal, removes := offer.Step.(*step.RemoveOffer)
 	return removes && removal.Pending() && !slices.ContainsFunc(offer.SAAS, func(saas *SAAS) bool {
-		return p.consumptionOf(saas).Surplus("") > 0
+		return p.consumptionOf(saas).CountLeftovers("") > 0
 	})
 }

@@ -185,7 +185,7 @@ func (c *surplusFinder) compareModel(consumption *topology.Consumption) {
 		for id, stays := range staying {
 			c.leaving[id] = !stays && c.offer.Request.Exclusive.Consumers
 		}
-	case len(unclaimed) == consumption.Surplus(""):
+	case len(unclaimed) == consumption.CountLeftovers(""):
 		surplus.Leftovers = append(surplus.Leftovers, consumption)
 	default:
 		surplus.Unseen = append(surplus.Unseen, unclaimed...)

@@ -101,7 +101,7 @@ func (s *RemoveRelation) lastSeen(g *topology.Graph) lastSeen {
 }
 
 func (s *RemoveRelation) leftovers(g *topology.Graph) int {
-	return g.Consumption(s.Model, s.Offering, s.URL).Surplus(s.SAAS.Endpoint)
+	return g.Consumption(s.Model, s.Offering, s.URL).CountLeftovers(s.SAAS.Endpoint)
 }
 
 // judge does not let an offering side that cannot be read hold the consuming side back for long.

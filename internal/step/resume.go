@@ -11,7 +11,7 @@ import (
 const ActionResume Action = "resume"
 
 // Resume lets a suspended connection of an offer run again. It waits for the offering
-// side alone: a Relate that is Recovering confirms the relation as a whole.
+// side alone: a step from NewRecovery confirms the relation as a whole.
 type Resume struct{ onConnection }
 
 // NewResume plans the end of a suspension.

@@ -152,8 +152,8 @@ func (c *Consumption) MayExplainConnections() []state.SAAS {
 	return c.unverified
 }
 
-// Surplus counts the leftover connections on one endpoint, or on all if that is empty.
-func (c *Consumption) Surplus(endpoint string) int {
+// CountLeftovers counts the leftover connections on one endpoint, or on all if that is empty.
+func (c *Consumption) CountLeftovers(endpoint string) int {
 	count := 0
 	for _, leftover := range c.Leftovers() {
 		if endpoint == "" || leftover.Endpoint == endpoint {

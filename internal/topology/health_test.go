@@ -123,8 +123,8 @@ func TestAConnectionFromBeforeARelationDoesNotVouchForIt(t *testing.T) {
 		}
 		e.connect(state.Joined)
 		link := e.linkIn(before.With(e.models()), "till")
-		if got := link.Assess(); got.Confirmed != topology.ConfirmedBoth || link.Surplus("") != 1 {
-			t.Errorf("%s, with a new connection: %+v, and %d left over", name, got, link.Surplus(""))
+		if got := link.Assess(); got.Confirmed != topology.ConfirmedBoth || link.CountLeftovers("") != 1 {
+			t.Errorf("%s, with a new connection: %+v, and %d left over", name, got, link.CountLeftovers(""))
 		}
 	}
 }

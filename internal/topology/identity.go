@@ -78,7 +78,7 @@ func (r Removable) SAAS() state.SAAS { return r.saas }
 // Tie gives the grade on which the removal rests.
 func (r Removable) Tie() Tie { return r.tie }
 
-// Removable is false, and gives the zero value, unless what the operator has named makes up for what the tie lacks.
+// Removable lets a SAAS be taken away if its tie is sure enough. The more closely it was named, the less that takes.
 func (t Ties) Removable(saas string, naming Naming) (Removable, bool) {
 	least := [...]Tie{NothingNamed: TieProven, ConsumerNamed: TieLikely, SAASNamed: TieUndecided}[naming]
 	if t.Tie(saas) < least {
@@ -167,7 +167,7 @@ func (t tieGrader) connections() int {
 	return len(t.offering.connectionsFrom(t.url.Name, t.consuming.UUID))
 }
 
-// namedHere lists the SAASes whose URLs lead to the offer, but for those that were tied to an earlier one.
+// namedHere lists the SAASes whose URLs lead to the offer. A terminated one stood for an earlier offer of that name.
 func (t tieGrader) namedHere() []state.SAAS {
 	return lists.Filter(t.samePath(), func(saas state.SAAS) bool {
 		return saas.Fault != state.SAASTerminated && t.lead(saas) == leadsHere
@@ -199,7 +199,7 @@ func (t tieGrader) hasRival(saas state.SAAS) bool {
 	})
 }
 
-// lacksConnectionOf reports whether the offer would list a connection if the SAAS were its own, and is sure not to.
+// lacksConnectionOf reports whether the offer is sure to list no connection, though it would if the SAAS were its own.
 func (t tieGrader) lacksConnectionOf(saas state.SAAS) bool {
 	if !t.isRelated(saas) || saas.Fault == state.SAASNoPath || saas.Fault == state.SAASTerminated {
 		return false

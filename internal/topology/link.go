@@ -176,3 +176,25 @@ func (l *Link) Via() state.Fact[[]netip.Prefix] {
 	}
 	return announced
 }
+
+// CrossModelRelation is a relation as its consuming model has it.
+type CrossModelRelation struct {
+	ID                int
+	Consumer, Offered state.RelationEnd
+	SAAS              state.SAAS
+}
+
+// PlannedRelation stands for one that is yet to be made, and has a number that no other has.
+func PlannedRelation(consumer state.RelationEnd, saas string) CrossModelRelation {
+	return CrossModelRelation{ID: -1, Consumer: consumer, SAAS: state.SAAS{Name: saas}}
+}
+
+func (r CrossModelRelation) String() string { return r.Consumer.String() + " with " + r.SAAS.Name }
+
+// RelationsThrough lists the relations of a SAAS.
+func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
+	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
+		offered, consumer, _ := r.From(saas.Name)
+		return CrossModelRelation{ID: r.ID, Consumer: consumer, Offered: offered, SAAS: saas}
+	})
+}

@@ -18,7 +18,7 @@ type pairing struct {
 
 	// The rest sums up the unpaired ones.
 
-	// connectionsForNewRelations counts the connections that can be a relation's that the run made.
+	// connectionsForNewRelations counts the connections, less the old ones that no old relation accounts for.
 	connectionsForNewRelations int
 	// oldOnesRegistered says that each relation that the run found had a connection then.
 	oldOnesRegistered bool
@@ -37,7 +37,7 @@ func (p *pairing) addLink(link *Link) {
 	p.unpairedLinks = append(p.unpairedLinks, link)
 }
 
-// mayBelong applies the rule that a connection which was there before a relation does not vouch for it.
+// mayBelong is false for a connection that is older than the relation, and so cannot vouch for it.
 func (p *pairing) mayBelong(connection state.Connection, link *Link) bool {
 	return !link.madeSince || !p.preexisting[connection.RelationID]
 }

@@ -72,8 +72,8 @@ func (l *Link) inDoubtOfOffer() Assessment {
 	return assessment
 }
 
-// namesake finds an offer that a link whose own offer was not located may be with,
-// although it lists too few connections from the model. Then the relation may be dead.
+// namesake is for a relation whose offer was not located. It finds an offer of the same path that lists too
+// few connections from the model. If the relation is with that one, it may be dead.
 func (l *Link) namesake() *state.Offer {
 	consuming, saas := l.Consuming, l.Consumed()
 	if l.Offering.Present() {

@@ -12,27 +12,7 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// CrossModelRelation is a relation as its consuming model has it.
-type CrossModelRelation struct {
-	ID                int
-	Consumer, Offered state.RelationEnd
-	SAAS              state.SAAS
-}
-
-// PlannedRelation stands for one that is yet to be made, and has a number that no other has.
-func PlannedRelation(consumer state.RelationEnd, saas string) CrossModelRelation {
-	return CrossModelRelation{ID: -1, Consumer: consumer, SAAS: state.SAAS{Name: saas}}
-}
-
-func (r CrossModelRelation) String() string { return r.Consumer.String() + " with " + r.SAAS.Name }
-
-// RelationsThrough lists the relations of a SAAS.
-func (m *Model) RelationsThrough(saas state.SAAS) []CrossModelRelation {
-	return lists.Map(m.RelationsOf(saas.Name, ""), func(r state.Relation) CrossModelRelation {
-		offered, consumer, _ := r.From(saas.Name)
-		return CrossModelRelation{ID: r.ID, Consumer: consumer, Offered: offered, SAAS: saas}
-	})
-}
+// The relations that a model's second SAAS for an offer would end.
 
 // RelationsBeside lists the relations to other offers whose URLs have the same owner and model as this one.
 func (m *Model) RelationsBeside(url juju.OfferURL) []CrossModelRelation {
@@ -72,7 +52,7 @@ func (c *Consumption) SignOfEarlierSAAS() string {
 	switch {
 	case len(live) > 1:
 		return "This model has several, and Juju does not show which came first."
-	case len(c.Ours)+len(c.Undecided) == 0 && c.Surplus("") > 0:
+	case len(c.Ours)+len(c.Undecided) == 0 && c.CountLeftovers("") > 0:
 		return "This model has had one, since the offer still lists a connection from it."
 	}
 	return ""

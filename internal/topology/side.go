@@ -14,7 +14,7 @@ type Side struct {
 	// Name is the application's, or the offer's for a user who is not shown the application.
 	Name     string
 	Endpoint state.Endpoint
-	// Hidden says that name is the offer's. An application of that name may be another.
+	// Hidden says that Name is the offer's. An application of that name may be another.
 	Hidden bool
 }
 

@@ -14,7 +14,7 @@ import (
 // and CI run so. Reading a secret takes a dial of its own, which has been reported to fail there.
 func JudgeOneHost(r UsedRoute, consumers string) finding.Finding {
 	// A healthy relation has read whatever secret it needs.
-	unproven := lists.Filter(r.Relations, plan.IsUnproven)
+	unproven := lists.Filter(r.Relations, plan.IsYetToWork)
 	always := lists.Filter(unproven, secrets.OfferedAre(catalog.Always))
 	sometimes := lists.Filter(unproven, secrets.OfferedAre(catalog.Sometimes))
 	status, verb := finding.Warn, "passes"

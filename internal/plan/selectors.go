@@ -28,8 +28,8 @@ func IsNew(r *Relation) bool { return r.Existing == nil }
 
 func Exists(r *Relation) bool { return r.Existing != nil }
 
-// IsUnproven reports whether a relation has yet to show that it works.
-func IsUnproven(r *Relation) bool { return IsNew(r) || !r.Link().Works() }
+// IsYetToWork reports whether a relation has yet to show that it works.
+func IsYetToWork(r *Relation) bool { return IsNew(r) || !r.Link().Works() }
 
 func PendingRevokes(offer *Offer) []*step.Revoke {
 	return lists.Filter(offer.Revokes, (*step.Revoke).Pending)
