@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 
 	"juju-xrel/internal/juju"
@@ -112,7 +111,6 @@ func otherNames(request manifest.Request, graph *topology.Graph) []observe.Other
 			}
 		}
 	}
-	written := maps.Collect(lists.GroupBy(request.Written(), func(o manifest.OfferRequest) string { return o.URL.Name }))
 	for _, offer := range request.Offers {
 		offering := graph.ModelNamed(offer.URL.Model)
 		if offering == nil || !offer.Exclusive.Any() {
@@ -122,8 +120,11 @@ func otherNames(request manifest.Request, graph *topology.Graph) []observe.Other
 		if len(unlisted) == 0 && !mayLoseGrant(request, offer, graph) {
 			continue
 		}
-		for _, entry := range written[offer.URL.Name] {
-			ask(entry.Line(), offering)
+		for _, entry := range request.Written() {
+			if entry.URL.Name == offer.URL.Name {
+				ask(entry.Line(), offering)
+			}
+			// Another offer's line may be that of the relation which is to replace an unlisted one.
 			for _, line := range entry.Lines() {
 				for _, relation := range unlisted {
 					name := relation.Consumer.Application

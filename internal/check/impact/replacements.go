@@ -17,11 +17,12 @@ import (
 func replacementsLeftOut(graph *topology.Graph, request manifest.Request, leaving []*plan.Relation) []finding.Finding {
 	var findings []finding.Finding
 	for _, r := range leaving {
+		findings = append(findings, replacementsAtFormerHost(graph, request, r, leaving)...)
 		for _, offer := range request.BeforeOnly {
 			if request.Selects(graph.Store, offer.URL, r.Model.Ref) || usesOfferLike(r, offer.URL, leaving) {
 				continue
 			}
-			status, listed := mayReplace(graph, offer, r)
+			status, listed := mayReplace(graph, offer, r, r.Model.Ref)
 			if !listed {
 				continue
 			}
@@ -40,20 +41,53 @@ func replacementsLeftOut(graph *topology.Graph, request manifest.Request, leavin
 	return findings
 }
 
-// mayReplace reports whether an offer lists a relation's application, unless for another endpoint.
+// replacementsAtFormerHost is for a model that has migrated, and that the line for the new relation no longer reaches.
+func replacementsAtFormerHost(
+	graph *topology.Graph, request manifest.Request, r *plan.Relation, leaving []*plan.Relation,
+) []finding.Finding {
+	former := r.Model.FormerHost()
+	if former == nil {
+		return nil
+	}
+	was := juju.ModelRef{Controller: former.Name, Name: r.Model.Ref.Name}
+	var findings []finding.Finding
+	for _, offer := range request.Written() {
+		_, listedThere := mayReplace(graph, offer, r, was)
+		_, listedHere := mayReplace(graph, offer, r, r.Model.Ref)
+		if !listedThere || listedHere || usesOfferLike(r, offer.URL, leaving) {
+			continue
+		}
+		findings = append(findings, finding.Finding{
+			Status:  finding.Fail,
+			Subject: r.Consumer.String(),
+			Detail: fmt.Sprintf("the relation with %s would go, and the line for the new one with %s names %s, "+
+				"from which the model has migrated", r.Offer.URL, offer.URL, former.Name),
+			Why: "The application would be left with neither.",
+			Fixes: []command.Fix{command.Advise("List it under %s. If the one does not replace the other, "+
+				"add --ignore removal-impact.", r.Model.Ref)},
+			Affected: finding.Affecting(r),
+		})
+	}
+	return findings
+}
+
+// mayReplace reports whether an offer lists a relation's application under one name of its model, for that endpoint.
 // A pattern is not expanded outside --only, so it only warns.
-func mayReplace(graph *topology.Graph, offer manifest.OfferRequest, r *plan.Relation) (finding.Status, bool) {
+func mayReplace(
+	graph *topology.Graph, offer manifest.OfferRequest, r *plan.Relation, model juju.ModelRef,
+) (finding.Status, bool) {
 	charm := r.Model.Status.Value.Applications[r.Consumer.Name].Charm
 	fits := func(line manifest.Line) bool {
 		endpoint := line.Application.Endpoint
-		return line.FitsModel(graph.Store, r.Model.Ref) && line.FitsApplication(r.Consumer.Name, charm) &&
+		return line.FitsModel(graph.Store, model) && line.FitsApplication(r.Consumer.Name, charm) &&
 			(endpoint == "" || endpoint == r.Consumer.Endpoint)
 	}
 	written := manifest.OfferRequest{Consumers: offer.Consumers}
 	if slices.ContainsFunc(written.Lines(), fits) {
 		return finding.Fail, true
 	}
-	return finding.Warn, slices.ContainsFunc(offer.Lines(), fits) && !offer.Spares(graph.Store, r.Consumer)
+	spared := offer.Spares(graph.Store, juju.ApplicationRef{Model: model, Name: r.Consumer.Name})
+	return finding.Warn, slices.ContainsFunc(offer.Lines(), fits) && !spared
 }
 
 // usesOfferLike reports whether a relation's application keeps a relation whose SAAS may stand for an offer.
