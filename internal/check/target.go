@@ -21,8 +21,11 @@ import (
 	"juju-xrel/internal/topology"
 )
 
+// Target is the check on the names in a request.
+const Target finding.ID = "target"
+
 var targetCheck = Check{
-	ID:        "target",
+	ID:        Target,
 	Question:  "Can every model and application be found, with no doubt which is meant?",
 	Mandatory: true,
 	Judges:    Additions | Removals | Suspensions | Resumptions,

@@ -49,7 +49,7 @@ func (e linkEnds) origin(verdict topology.Assessment, f finding.Finding) finding
 	case f.Cause != "":
 		return ""
 	case verdict.Cause == topology.CauseNoUnits, verdict.Cause == topology.CauseHookRunning:
-		return finding.CauseOf(f.Why, e.side(verdict).ApplicationName())
+		return finding.CauseOf(fmt.Sprint(verdict.Cause), e.side(verdict).ApplicationName())
 	}
 	return finding.CauseOf(fmt.Sprint(verdict.Cause), e.link.URL.String(), f.Why)
 }

@@ -96,7 +96,7 @@ func (f *Fit) judge(graph *topology.Graph) error {
 	for _, obstacle := range planned.Obstacles {
 		// plan itself would give no verdict, and exit 1.
 		if state.NoAnswer(obstacle.Err()) {
-			f.Findings = []finding.Finding{{ID: "target", Subject: f.Offer.String(), Detail: obstacle.Err().Error()}}
+			f.Findings = []finding.Finding{{ID: check.Target, Subject: f.Offer.String(), Detail: obstacle.Err().Error()}}
 			return nil
 		}
 	}

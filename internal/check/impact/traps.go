@@ -56,7 +56,7 @@ func suspendedRemoval(relations []*plan.Relation) finding.Finding {
 		// A repair would resume the offer's other relations too, and so might a command with a connection too many.
 		fixes[i] = fixes[i].ByHand()
 		fixes[i].Conditional = fixes[i].Conditional || len(suspended) > len(relations)
-		if fixes[i].Advice == renewal.RunAgain {
+		if fixes[i].Repair == command.RepairResume && fixes[i].Advice != "" {
 			fixes[i].Advice = "Resume it first. Its consumer has the service again until it is removed:"
 		}
 	}

@@ -102,9 +102,6 @@ func lostAccessFixes(c *topology.Consumption, connections []state.Connection, si
 	return lists.FlatMap(lost, func(f finding.Finding) []command.Fix { return f.Fixes })
 }
 
-// RunAgain is the advice with which ResumeFixes resumes a relation.
-const RunAgain = "If it should run again:"
-
 // ResumeFixes resumes some suspended relations of one offer.
 func ResumeFixes(links ...*topology.Link) []command.Fix {
 	link, connections := links[0], lists.FlatMap(links, (*topology.Link).Connections)
@@ -123,7 +120,7 @@ func (o Offer) ResumeUnseenFixes(c state.Connection) []command.Fix {
 // resumeFixes works in the offering model, as Juju demands. link names the consumer, and may be nil.
 func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) []command.Fix {
 	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
-	plain := command.Advise(RunAgain).Risking(command.GivesAccess)
+	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
 	regranting := plain
 	regranting.Allow = []command.Repair{command.RepairGrant, command.RepairResume}
