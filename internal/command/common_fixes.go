@@ -84,3 +84,8 @@ const JAASItself = "controller-jimm"
 func (f Fix) OnJAAS(controller string, words ...string) Fix {
 	return f.Run(Line{"juju", "switch", controller}, slices.Concat(Line{"juju"}, words)).AsConditional()
 }
+
+// LogFix points to a model's log.
+func LogFix(model juju.ModelRef) Fix {
+	return Fix{Advice: "The log may say more:", Commands: []Line{DebugLog(model)}, Example: true}
+}

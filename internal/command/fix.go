@@ -78,6 +78,11 @@ const (
 // Advise starts a fix with its sentence.
 func Advise(format string, args ...any) Fix { return Fix{Advice: fmt.Sprintf(format, args...)} }
 
+// Remark is a fix that offers none.
+func Remark(format string, args ...any) Fix {
+	return Fix{Advice: fmt.Sprintf(format, args...), Remark: true}
+}
+
 // Doing adds steps to a fix.
 func (f Fix) Doing(steps ...Step) Fix {
 	f.Steps = slices.Concat(f.Steps, steps)
@@ -90,6 +95,7 @@ func (f Fix) Run(commands ...Line) Fix {
 	return f
 }
 
+// Risking sets the worst that a fix can do.
 func (f Fix) Risking(risk Risk) Fix {
 	f.Risk = risk
 	return f
@@ -108,6 +114,12 @@ func (f Fix) AsConditional() Fix {
 // ByHand gives a fix as juju commands, without the repair that it would lead with.
 func (f Fix) ByHand() Fix {
 	f.Scope = juju.Scope{}
+	return f
+}
+
+// WithoutByHand leaves out the juju commands that a fix's repair command stands for.
+func (f Fix) WithoutByHand() Fix {
+	f.RepairOnly = f.RepairOnly || f.leadsWithRepair()
 	return f
 }
 
@@ -132,6 +144,7 @@ func (f Fix) Withheld(allowed []Repair) []Repair {
 	return lists.Filter(f.Allow, func(kind Repair) bool { return !slices.Contains(allowed, kind) })
 }
 
+// KindList gives kinds as --allow takes them.
 func KindList(kinds []Repair) string {
 	return prose.Commas(lists.Set(lists.Map(kinds, func(kind Repair) string { return string(kind) })))
 }

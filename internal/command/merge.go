@@ -1,22 +1,11 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 )
-
-// Remark is a fix that offers none.
-func Remark(format string, args ...any) Fix {
-	return Fix{Advice: fmt.Sprintf(format, args...), Remark: true}
-}
-
-// LogFix points to a model's log.
-func LogFix(model juju.ModelRef) Fix {
-	return Fix{Advice: "The log may say more:", Commands: []Line{DebugLog(model)}, Example: true}
-}
 
 // Merged gives the lines that mend several findings of one cause, with each sentence and each command once.
 func Merged(ofEach [][]Fix) []Text {
@@ -55,12 +44,6 @@ func ForWholeControllers(fixes []Fix) []Text {
 	})
 	advice := Text{Sentence, "Or plan every repair on that controller, which may be more than these:"}
 	return append([]Text{advice}, lists.Distinct(commands)...)
-}
-
-// WithoutByHand leaves out the juju commands that a fix's repair command stands for.
-func (f Fix) WithoutByHand() Fix {
-	f.RepairOnly = f.RepairOnly || f.leadsWithRepair()
-	return f
 }
 
 // Joined gives the fixes of the first of several findings that say the same. Each that is left to the reader's choice

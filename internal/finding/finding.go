@@ -163,3 +163,6 @@ func CauseOf(kind string, where ...string) Cause {
 
 // NoPathCause is that of a consuming controller which cannot reach an offering one.
 func NoPathCause(consumer, offerer string) Cause { return CauseOf("no-path", consumer, offerer) }
+
+// DownCause is that of all that follows from a controller which does not answer.
+func DownCause(controller string) Cause { return CauseOf("down", controller) }

@@ -93,9 +93,6 @@ func (p Problem) Fixes() [][]command.Fix {
 	return fixes
 }
 
-// DownCause is that of all that follows from a controller which does not answer.
-func DownCause(controller string) Cause { return CauseOf("down", controller) }
-
 // Words is what a finding says. Without the status, a failure could hide in a warning of the same words.
 type Words struct {
 	status          Status
