@@ -230,7 +230,8 @@ func (p *projector) addLocalRelations() {
 		if model == nil || !named(ends[0]) || !named(ends[1]) {
 			continue
 		}
-		if existing, found := model.Between(ends[0], ends[1]); found && !p.gone[topology.RelationKey{Model: model.UUID, ID: existing.ID}] {
+		existing, found := model.Between(ends[0], ends[1])
+		if found && !p.gone[topology.RelationKey{Model: model.UUID, ID: existing.ID}] {
 			continue
 		}
 		// Juju has not numbered it yet.

@@ -12,8 +12,6 @@ import (
 	"juju-xrel/internal/state"
 )
 
-// The relations that a model's second SAAS for an offer would end.
-
 // RelationsBeside lists the relations to other offers whose URLs have the same owner and model as this one.
 func (m *Model) RelationsBeside(url juju.OfferURL) []CrossModelRelation {
 	var beside []CrossModelRelation
