@@ -197,6 +197,7 @@ func recordUnread(r network.UsedRoute, record topology.Record, why string) Findi
 	f := unread.Failed(r.Consumer.Name, what, record.Stored.Err(), why)
 	switch {
 	case r.Consumer.JAAS:
+		f.Detail = r.Consumer.Name + " does not show the addresses that the controllers behind it have stored"
 		f.Fixes = []Fix{command.Remark("Only the operators of %s can tell.", r.Consumer.Name)}
 	case state.KindOf(record.Stored.Err()) == state.Migrated:
 		f.Fixes = nil

@@ -107,6 +107,9 @@ func offeringSideLost(offer *plan.Offer) finding.Finding {
 		Fixes: []command.Fix{command.Advise("Once the model can be read, look for what is left:").
 			Run(command.InModel(offer.Model.Ref, "offers"))},
 	}
+	if state.KindOf(offer.Model.Offers.Err()) == state.Migrated {
+		f.Fixes = []command.Fix{command.Advise("Name the offer at its new place, so that both sides are checked.")}
+	}
 	if c := offer.Model.Controller; c.Err() != nil {
 		f.Subject = c.Name
 		f.Detail = fmt.Sprintf("the offering controller %s does not answer", c.Name)
