@@ -3,9 +3,12 @@ package main
 import (
 	"io"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"juju-xrel/internal/check"
@@ -53,15 +56,20 @@ func TestHelpListsEveryCommandAndOnlyItsOwnFlags(t *testing.T) {
 	}
 }
 
-// A shell offers file names for any flag that has no completion of its own.
+// A shell offers file names unless the last line of a completion tells it not to.
 func TestOnlyFileFlagsCompleteFiles(t *testing.T) {
 	root := newRoot(&globals{system: system{stdout: io.Discard}})
 	for _, command := range append(root.Commands(), root) {
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			placeholder, _ := pflag.UnquoteUsage(flag)
-			_, completed := command.GetFlagCompletionFunc(flag.Name)
-			if flag.NoOptDefVal == "" && placeholder != "FILE" && !completed {
-				t.Errorf("%s --%s completes file names", command.Name(), flag.Name)
+			if flag.NoOptDefVal != "" {
+				return
+			}
+			path := strings.Fields(command.CommandPath())[1:]
+			answer := helpOutput(t, slices.Concat([]string{"__complete"}, path, []string{"--" + flag.Name, ""})...)
+			directive, err := strconv.Atoi(strings.TrimSpace(answer[strings.LastIndex(answer, ":")+1:]))
+			offersFiles := cobra.ShellCompDirective(directive)&cobra.ShellCompDirectiveNoFileComp == 0
+			if placeholder, _ := pflag.UnquoteUsage(flag); err != nil || offersFiles != (placeholder == "FILE") {
+				t.Errorf("%s --%s %s is completed with %q", command.Name(), flag.Name, placeholder, answer)
 			}
 		})
 	}

@@ -112,6 +112,7 @@ func TestSchemaRefusesWhatParseRefuses(t *testing.T) {
 		"a check that cannot be ignored",
 		"a doubled user", "two values for one key", "two values for exclusive", "a value far too long", "a tag", "a break that only YAML sees",
 		"an overlay after a manifest", "a mistake in a later document", "a document tagged as nothing",
+		"a tag's directive",
 	}
 	validate := validator(t)
 	for _, test := range refused {
