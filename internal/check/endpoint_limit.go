@@ -126,7 +126,10 @@ func (u *endpointUse) findHolders(graph *topology.Graph, names topology.ModelNam
 		}
 	}
 
-	u.listing = u.Model.Holders(u.Name, u.Endpoint.Name)
+	// An application that only has the offer's name may be another, with relations of its own.
+	if !u.Hidden {
+		u.listing = u.Model.Holders(u.Name, u.Endpoint.Name)
+	}
 	for _, h := range u.listing.Value {
 		if leaving[h.RelationID] {
 			continue

@@ -338,6 +338,13 @@ func TestEndpointLimit(t *testing.T) {
 			w.connect("elsewhere", state.Joined).RelationID = link(w.store, state.Joined, "ledger-db:database", "remote-1:db").ID
 		}, "pass", nil},
 		{"an application of the offer's name may be another", (*world).reader, "unknown", says("the relation limits")},
+		{"and its relations do not fill the offer", func(w *world) {
+			w.north.Version = juju.Version{Major: 4, Patch: 12}
+			w.offer().Endpoints[0].Limit = 1
+			w.reader()
+			delete(w.store.Charms, "ledger-db")
+			link(w.store, state.Joined, "ledger-db:database", "audit:db")
+		}, "unknown", says("who else uses ledger-db:database")},
 		{"filled by the relation that is requested", func(w *world) {
 			limit(w.store, "ledger-db", 1)
 			limit(w.shop, "till", 1)
