@@ -237,8 +237,11 @@ func (e *expander) excepts(pattern *manifest.Pattern, application juju.Applicati
 // which may have migrated from one of them. An exception for all of a controller's models is for that place alone.
 func ExceptedElsewhere(store juju.ControllerNames, pattern manifest.Pattern, application juju.ApplicationRef) []string {
 	picksModels := func(except juju.ApplicationRef) bool { return except.Model.Name != "*" }
-	// A move into JAAS changes the owner.
-	pattern.Except, application.Model.Owner = lists.Filter(pattern.Except, picksModels), ""
+	pattern.Except = lists.Filter(pattern.Except, picksModels)
+	if juju.IsExternalUser(application.Model.Owner) {
+		// Only a move into JAAS changes the owner.
+		application.Model.Owner = ""
+	}
 	return pattern.MayExceptOn(store, application)
 }
 
