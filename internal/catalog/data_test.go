@@ -84,7 +84,7 @@ func validateFault(t *testing.T, fault Fault, seen map[string]bool, lists ...rel
 		t.Error("names no release")
 	}
 	for _, r := range ranges {
-		bounds := slices.DeleteFunc([]release{r.Fixed, r.Before, r.Through}, func(r release) bool { return !r.Version.Known() })
+		bounds := slices.DeleteFunc([]release{r.Fixed, r.Before, r.Through}, func(r release) bool { return !r.Known() })
 		if len(bounds) > 1 || !r.holds(r.From.Version) {
 			t.Errorf("range %v needs from, and at most one bound, which lies above it", r)
 		}

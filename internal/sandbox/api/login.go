@@ -47,7 +47,7 @@ func (r *request) login(p params.Login) (*params.LoginResult, error) {
 	}
 	if name == anonymousUser && len(p.Macaroons) == 0 {
 		// The sandbox's controllers do not use the API among themselves, so only the redirect is served.
-		return nil, cmp.Or(r.redirectAtLogin(name), error(params.ErrCredentials))
+		return nil, cmp.Or[error](r.redirectAtLogin(name), params.ErrCredentials)
 	}
 	if p.Credentials != "" {
 		if u := r.Users[name]; u == nil || naming.IsExternalUser(name) || u.Password != p.Credentials {
