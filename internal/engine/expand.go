@@ -44,43 +44,12 @@ func (r *Reading) underMainNames(query observe.Query) (manifest.Request, error) 
 		}
 		return offer
 	})
-	if gathered := gatherConsumers(query.Request.Offers, r.graph); !renamed && !gathered {
+	offers, gathered := gatherConsumers(query.Request.Offers, r.graph)
+	query.Request.Offers = offers
+	if !renamed && !gathered {
 		return query.Request, nil
 	}
 	return query.Request, r.read(query)
-}
-
-// gatherConsumers moves all of a model's consumers of one offer to one entry, where entries name that offer both
-// through a JAAS and on the controller behind it. They share a SAAS. It reports whether it moved any.
-func gatherConsumers(offers []manifest.OfferRequest, graph *topology.Graph) (moved bool) {
-	type use struct {
-		offering, consuming juju.UUID
-		offer               string
-	}
-	first := map[use]*manifest.OfferRequest{}
-	for i := range offers {
-		offer := &offers[i]
-		offering := graph.ModelNamed(offer.URL.Model)
-		if offering == nil || offering.UUID == "" {
-			continue
-		}
-		offer.Consumers = slices.DeleteFunc(offer.Consumers, func(c manifest.ConsumerRequest) bool {
-			consuming := graph.ModelNamed(c.Application.Model)
-			if consuming == nil {
-				return false
-			}
-			key := use{offering.UUID, consuming.UUID, offer.URL.Name}
-			if first[key] == nil {
-				first[key] = offer
-			}
-			if graph.ModelNamed(first[key].URL.Model).Ref == offering.Ref {
-				return false
-			}
-			first[key].Consumers, moved = append(first[key].Consumers, c), true
-			return true
-		})
-	}
-	return moved
 }
 
 func needsExpanding(request manifest.Request) bool {
