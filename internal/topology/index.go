@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -14,9 +13,7 @@ import (
 // modelIndex answers questions about one model without a scan for each.
 type modelIndex struct {
 	relations map[string][]state.Relation // by application or SAAS
-	// between holds each relation under its ends, in the order that it has them.
-	between map[[2]state.RelationEnd]*state.Relation
-	saas    map[offerPath][]state.SAAS // sorted by name
+	saas      map[offerPath][]state.SAAS  // sorted by name
 	// connections is keyed by offer name, then by consuming model.
 	connections map[string]map[juju.UUID][]state.Connection
 	offersOf    map[string][]*state.Offer // by application
@@ -39,18 +36,16 @@ func (m *Model) index() *modelIndex {
 func (m *Model) buildIndex() *modelIndex {
 	index := &modelIndex{
 		relations:   map[string][]state.Relation{},
-		between:     map[[2]state.RelationEnd]*state.Relation{},
 		saas:        map[offerPath][]state.SAAS{},
 		connections: map[string]map[juju.UUID][]state.Connection{},
 		offersOf:    map[string][]*state.Offer{},
 		data:        sync.OnceValue(m.buildDataIndex),
 	}
 	status := m.Status.Value
-	for i, relation := range status.Relations {
+	for _, relation := range status.Relations {
 		if len(relation.Ends) != 2 {
 			continue // a peer relation
 		}
-		index.between[[2]state.RelationEnd(relation.Ends)] = &status.Relations[i]
 		for _, end := range relation.Ends {
 			index.relations[end.Application] = append(index.relations[end.Application], relation)
 		}
@@ -83,11 +78,13 @@ func (m *Model) FarEnds(application, endpoint string) []state.RelationEnd {
 
 // Between finds the relation that joins two ends.
 func (m *Model) Between(a, b state.RelationEnd) (state.Relation, bool) {
-	between := m.index().between
-	if relation := cmp.Or(between[[2]state.RelationEnd{a, b}], between[[2]state.RelationEnd{b, a}]); relation != nil {
-		return *relation, true
+	// One end may have thousands of relations, so those of the end with fewer are searched.
+	if relations := m.index().relations; len(relations[b.Application]) < len(relations[a.Application]) {
+		a, b = b, a
 	}
-	return state.Relation{}, false
+	return lists.Find(m.index().relations[a.Application], func(r state.Relation) bool {
+		return r.Ends[0] == a && r.Ends[1] == b || r.Ends[0] == b && r.Ends[1] == a
+	})
 }
 
 // SAASesNamedLike lists those whose URLs have the same model and offer name, whatever the owner and controller.
