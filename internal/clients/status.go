@@ -205,12 +205,15 @@ func (a applicationStatus) digest(name string, r *redactor) state.Application {
 func (s saasStatus) digest(name string, r *redactor) state.SAAS {
 	url, _, _ := juju.ParseOfferURL(s.URL) // zero if it cannot be read
 	status := string(s.Status.Status)
+	fault := saasFault(status, string(s.Status.Info))
+	// Before 4.0 a terminated SAAS is dead, and yet stays until somebody removes it.
+	dying := s.Life.dying() && fault != state.SAASTerminated
 	return state.SAAS{
 		Name:      name,
 		URL:       url,
 		Endpoints: endpoints(s.Endpoints),
-		Dying:     s.Life.dying(),
-		Fault:     saasFault(status, string(s.Status.Info)),
+		Dying:     dying,
+		Fault:     fault,
 		Status:    status,
 		Message:   r.clean(s.Status.Info),
 		Unset:     status == "unknown" && s.Status.Info == "",

@@ -191,6 +191,10 @@ func saasStatus(s *world.SAAS) params.RemoteApplicationStatus {
 		OfferURL: s.URL, OfferName: s.Name, Life: statusLife(s.Model, s.Dying),
 		Relations: relatedByEndpoint(&s.Participant), Status: detailed(status, info, s.Since),
 	}
+	if status == "terminated" && !s.Model.IsJuju4() {
+		// Juju marks it dead to stop its worker, and keeps it until somebody removes it.
+		out.Life = "dead"
+	}
 	for _, e := range s.Endpoints {
 		out.Endpoints = append(out.Endpoints, s.Model.RemoteEndpoint(e))
 	}
