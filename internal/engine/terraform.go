@@ -33,6 +33,9 @@ type Terraform struct {
 // Plan reads on the strength of the store's cache, since to list the models first would take as long again.
 // Only the controllers' own lists decide where a model is.
 func (t Terraform) Plan(r *Reading) (*plan.Plan, error) {
+	if err := t.File.CheckVias(); err != nil {
+		return nil, InputError{err}
+	}
 	t.File.Place(t.Given, t.inOrder(t.Cached))
 	guess, err := t.additions()
 	if err != nil {

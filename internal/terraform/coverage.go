@@ -162,7 +162,7 @@ func (c *Coverage) Add(change Change[Relation], lacks string) {
 	case r != nil && r.Traced:
 		covered.Why = "a value is not known yet, and was traced"
 	case r != nil && r.ViaUnknown:
-		covered.Why = "its via is not known yet, or is no list of CIDRs that Juju takes"
+		covered.Why = "its via is not known yet, or cannot be judged"
 	default:
 		covered.Checked = Whole
 	}

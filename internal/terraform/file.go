@@ -168,8 +168,9 @@ type Relation struct {
 	// SAAS is the far end in the consuming model. The provider always names a new SAAS after its offer.
 	SAAS state.RelationEnd
 	Via  []netip.Prefix
-	// ViaUnknown says that via is set, to something that is not known yet or is no list of CIDRs.
-	ViaUnknown bool
+	// ViaUnknown says that via is set, to something that is not known yet or that Via cannot hold.
+	// ViaRefused says that it is known, and that Juju would refuse it.
+	ViaUnknown, ViaRefused bool
 	// LosesSAAS says that the SAAS goes with the relation. Before 0.23 the provider did that to change an offer_url.
 	LosesSAAS bool
 }

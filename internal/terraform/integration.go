@@ -1,7 +1,8 @@
 package terraform
 
 import (
-	"net/netip"
+	"fmt"
+	"net"
 	"slices"
 	"strings"
 
@@ -118,7 +119,7 @@ func (s side) relation() *Relation {
 		s.giveUp(attrApplication, stopUnknown)
 	}
 	r.Model = s.model()
-	r.Via, r.ViaUnknown = parseVia(s.values.get(attrVia))
+	r.setVia(s.values.get(attrVia))
 	r.Doubt = *s.doubt
 	return r
 }
@@ -155,21 +156,35 @@ func (s side) saasName(r *Relation) string {
 	return r.Offer.Name
 }
 
-func parseVia(via value) (cidrs []netip.Prefix, unknown bool) {
-	if via.text == "" {
-		return nil, via.unknown
+// setVia reads the list as the provider does, which drops empty items.
+func (r *Relation) setVia(via value) {
+	if via.unknown || len(via.text) > maxText {
+		r.ViaUnknown = true
+		return
 	}
-	if len(via.text) > maxText {
-		return nil, true
-	}
-	for text := range strings.SplitSeq(via.text, ",") {
-		cidr, err := manifest.ParseVia(strings.TrimSpace(text))
-		if err != nil {
-			return nil, true
+	for _, text := range lists.Map(strings.Split(via.text, ","), strings.TrimSpace) {
+		switch cidr, err := manifest.ParseVia(text); {
+		case text == "":
+		case err == nil:
+			r.Via = append(r.Via, cidr)
+		default:
+			// Juju's own test lets ::/0 pass.
+			_, _, err := net.ParseCIDR(text)
+			r.ViaUnknown, r.ViaRefused = true, r.ViaRefused || err != nil || text == "0.0.0.0/0"
 		}
-		cidrs = append(cidrs, cidr)
 	}
-	return lists.CIDRSet(cidrs), false
+	r.Via = lists.CIDRSet(r.Via)
+}
+
+// CheckVias fails if the plan makes a relation with a via that Juju would refuse. It does not quote the value.
+func (f *File) CheckVias() error {
+	for _, c := range Made(f.Relations) {
+		if c.After.ViaRefused {
+			return fmt.Errorf("%s: Juju would refuse its via, which must list CIDRs such as 198.51.100.0/24, "+
+				"and not 0.0.0.0/0", c.Address)
+		}
+	}
+	return nil
 }
 
 func (s side) localRelation() *LocalRelation {
