@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/manifest"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
@@ -12,7 +14,9 @@ func MakeRevocation(named manifest.Request, users []string, graph *topology.Grap
 	p.Request = p.resolveModels(named)
 	if offer := p.existingOffer(&p.Request.Offers[0]); offer != nil {
 		offer.Leaving = true
-		for _, user := range users {
+		// The operator's own grant goes last, since it may be what lets them revoke the others.
+		isOther := func(user string) bool { return !juju.SameUser(user, offer.Model.Controller.User) }
+		for _, user := range lists.PassingFirst(users, isOther) {
 			p.addRevoke(offer, step.NewRevoke(offer.placeIn(offer.Model), user))
 		}
 	}
