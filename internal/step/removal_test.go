@@ -41,3 +41,19 @@ func TestAPrunedGrantIsLookedAtAgainBeforeItGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestALoweringThatLeavesTooLittleIsNotDone(t *testing.T) {
+	granted := func(grants ...juju.Grant) *topology.Graph {
+		return graphOf(func(e *estate) {
+			e.offer.Admin, e.offer.Users, e.offer.Connections = true, grants, state.Know([]state.Connection{})
+		})
+	}
+	before := granted(juju.Grant{User: "bob", Access: juju.OfferAdmin})
+	verify := NewLowerGrant(AtOffer(before.Model("store"), ledger), "bob", juju.OfferConsume).verify
+	if err := verify(granted(juju.Grant{User: "bob", Access: juju.OfferConsume})); err != nil {
+		t.Error(err)
+	}
+	if verify(granted(juju.Grant{User: "ann", Access: juju.OfferRead})) == nil {
+		t.Error("bob has lost all access, and that passes")
+	}
+}

@@ -172,15 +172,19 @@ func (s *Revoke) conclude(errs []error) (failure error) {
 	return failure
 }
 
-// verify finds a grant that is still there, or has been given again.
+// verify finds a grant that is still there, or has been given again. It also finds one that has fallen
+// too far: on JAAS a lowering is a revocation and then a grant, and a call that is cut off may do only the first.
 func (s *Revoke) verify(g *topology.Graph) error {
 	model := g.Current(s.Model)
 	found := model.Offer(s.URL.Name)
 	if !s.Pending() || found == nil || !found.Admin {
 		return nil
 	}
-	if held := model.AccessTo(found, s.User).Grant; held.Value > max(s.To, s.retained) {
-		return s.changed(fmt.Sprintf("%s has the access %s", s.User, held.Value))
+	switch access := model.AccessTo(found, s.User); {
+	case access.Grant.Value > max(s.To, s.retained):
+		return s.changed(fmt.Sprintf("%s has the access %s", s.User, access.Grant.Value))
+	case access.Grant.Known() && access.Granted() < s.To:
+		return fmt.Errorf("%s is left with the access %s, not %s", s.User, access.Granted(), s.To)
 	}
 	return nil
 }
