@@ -53,7 +53,7 @@ func (p *planner) noteUnseen(model *topology.Model, url juju.OfferURL) {
 
 // mayBeInUse says which relations that stay may be with an offer that lists no connection for them, if any.
 func (p *planner) mayBeInUse(offer *Offer) string {
-	staying := append(lists.Strings(p.unplannedUsers(offer.Model, offer.URL)), p.unseenUsers(offer.Model, offer.Existing)...)
+	staying := append(lists.Strings(p.unplannedUsers(offer.Model, offer.URL)), p.usersOutOfView(offer)...)
 	if len(staying) == 0 {
 		return ""
 	}
@@ -80,7 +80,12 @@ func (p *planner) unconnectedUsers(offer *Offer) []string {
 		located, _ := p.graph.Locate(user.Model, user.SAAS)
 		return link.Proven() || located == nil
 	})
-	users := append(lists.Strings(inView), p.unseenUsers(offer.Model, offer.Existing)...)
+	return append(lists.Strings(inView), p.usersOutOfView(offer)...)
+}
+
+// usersOutOfView adds to unseenUsers what a failed read may hide.
+func (p *planner) usersOutOfView(offer *Offer) []string {
+	users := p.unseenUsers(offer.Model, offer.Existing)
 	if offer.Model.Received[offer.Existing.Application].Err() != nil && p.graph.HasUnreadModels() {
 		// Neither side of such a relation would have been seen.
 		users = append(users, "a model that could not be read")
