@@ -127,14 +127,21 @@ func (r *run) walk(ctx context.Context) {
 			// Other models are still to have their turn, so this time belongs to the sending.
 			r.pollRound(ctx, held)
 		case len(watched) > 0:
-			began := r.Clock.Now()
-			r.countingFrom = began
+			stop := r.countAsWaiting()
 			r.pollRound(ctx, r.lastWindowFirst(watched))
-			r.countingFrom = time.Time{}
-			r.waited += r.Clock.Now().Sub(began)
+			stop()
 		default:
 			return
 		}
+	}
+}
+
+// countAsWaiting spends Wait until stop is called.
+func (r *run) countAsWaiting() (stop func()) {
+	r.countingFrom = r.Clock.Now()
+	return func() {
+		r.waited += r.Clock.Now().Sub(r.countingFrom)
+		r.countingFrom = time.Time{}
 	}
 }
 

@@ -136,7 +136,7 @@ func (r *run) hasSlowRead(t *task) bool {
 func (r *run) collect(
 	ctx context.Context, wanted map[*topology.Model]step.Reads, receivers map[*topology.Model][]string,
 ) bool {
-	models, limit := slices.Collect(maps.Keys(wanted)), r.timeLeft()+lastLook
+	models, waitEnds := slices.Collect(maps.Keys(wanted)), r.Clock.Now().Add(r.timeLeft())
 	for _, model := range models {
 		r.underWay[model] = r.round
 	}
@@ -145,6 +145,8 @@ func (r *run) collect(
 		if len(receivers[model]) > 0 {
 			data.Go(func() { r.readings.readReceived(ctx, model, receivers[model]) })
 		}
+		// A model that has queued behind others gets only what is left of the wait.
+		limit := max(0, waitEnds.Sub(r.Clock.Now())) + lastLook
 		fresh := r.readings.read(ctx, model, wanted[model], limit)
 		data.Wait()
 		r.arrivals <- fresh
@@ -181,8 +183,9 @@ func (r *run) collect(
 }
 
 // collectAll is a round that waits for each of its reads, however slow: the run's last word must not rest on
-// an older reading. It is false if the run was interrupted.
+// an older reading. Its time counts as waiting. It is false if the run was interrupted.
 func (r *run) collectAll(ctx context.Context, wanted map[*topology.Model]step.Reads) bool {
+	defer r.countAsWaiting()()
 	isUnderWay := func(model *topology.Model) bool { return r.underWay[model] > 0 }
 	await := func() bool {
 		for ctx.Err() == nil && slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), isUnderWay) {

@@ -178,9 +178,10 @@ type settler func(step.Step, step.Delivery, error)
 // ctx has ended, and a step that is left undone by that is not settled.
 func (m *modelSender) send(ctx context.Context, call step.Call, steps []step.Step, settle settler) {
 	inFlight := context.WithoutCancel(ctx)
+	errs := map[step.Step]error{}
 	for attempt := 1; len(steps) > 0 && ctx.Err() == nil; attempt++ {
 		var doubtful []step.Step
-		errs, lost := map[step.Step]error{}, false
+		lost := false
 		for i, err := range call.Send(inFlight, m.api, steps) {
 			switch s := steps[i]; {
 			case err == nil:
@@ -190,6 +191,9 @@ func (m *modelSender) send(ctx context.Context, call step.Call, steps []step.Ste
 			case state.KindOf(err) == state.ReplyLost || mayBeTrueAlready(s, err):
 				doubtful, errs[s] = append(doubtful, s), err
 				lost = lost || state.KindOf(err) == state.ReplyLost
+			case attempt > 1 && state.KindOf(err) == state.Unreachable:
+				// It could not be sent again, and Juju may still be working through the first call.
+				settle(s, step.Unanswered, errs[s])
 			default:
 				settle(s, step.Refused, err)
 			}

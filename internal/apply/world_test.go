@@ -207,8 +207,9 @@ func (w *world) listOffers() []state.Offer {
 }
 
 func (w *world) reread(ctx context.Context, again observe.ModelToReread) state.Model {
-	model, name := again.Model, again.Model.Ref.Name
+	model, name, hung := again.Model, again.Model.Ref.Name, false
 	w.serve(func() {
+		hung = w.hung[name]
 		if again.Offers {
 			model.Offers = state.Know(w.listOffers())
 		}
@@ -217,7 +218,7 @@ func (w *world) reread(ctx context.Context, again observe.ModelToReread) state.M
 			w.statusLog[name] = append(w.statusLog[name], time.Now())
 		}
 	})
-	if again.Status && w.hung[name] && len(model.Status.Value.Relations) > 0 {
+	if again.Status && hung && len(model.Status.Value.Relations) > 0 {
 		<-ctx.Done()
 		model.Status = state.Missing[state.Status](context.Cause(ctx))
 	}
