@@ -85,6 +85,9 @@ func TestRevocations(t *testing.T) {
 		{"forgotten", change(address, "forget", grants("consume", "bob"), nil, nil), ""},
 		{"raised on JAAS", change(onJAAS, "delete,create", jaas("consumer"), jaas("administrator"), nil), ""},
 		{"lowered on JAAS", change(onJAAS, "delete,create", jaas("consumer"), jaas("reader"), nil), "[{ann@example.test consume}] []"},
+		{"replaced on JAAS", change(onJAAS, "delete,create", jaas("consumer"), jaas("consumer"), nil),
+			"[{ann@example.test consume}] [ann@example.test]"},
+		{"only a reader on JAAS", change(onJAAS, "delete", jaas("reader"), nil, nil), ""},
 	} {
 		got := []any{}
 		for _, r := range placed(t, Controllers{Default: "west"}, test.change).Revocations() {

@@ -102,12 +102,21 @@ type Revocation struct {
 	// Users lose their grant, or are left with less than consume. Groups counts the groups and roles that do.
 	Users  []juju.Grant
 	Groups int
-	// Regranted lists those of the users whom the plan grants access again, once it has revoked it.
-	Regranted []string
+	// Regranted lists those of the users whom the plan also grants access. CreateFirst says that it does that
+	// first, and so in vain.
+	Regranted   []string
+	CreateFirst bool
 	// GroupsRemain says that a group or a role may still consume the offer afterwards.
 	GroupsRemain bool
 	// Rewrite is set if the users are regranted because of the provider's age.
 	Rewrite Rewrite
+
+	after grantees
+}
+
+// LeavesGrantTo reports whether the plan lets a user consume the offer without a group.
+func (r Revocation) LeavesGrantTo(user string) bool {
+	return max(r.after.users[juju.UserKey(user)], r.after.users[juju.UserKey(juju.Everyone)]) >= juju.OfferConsume
 }
 
 // Revocations lists what a placed plan revokes.
@@ -118,27 +127,30 @@ func (f *File) Revocations() []Revocation {
 		if c.Before == nil || !c.Action.Changes() {
 			continue
 		}
-		r := Revocation{Doubt: c.Before.Doubt, Address: c.Address, Offer: c.Before.Offer}
+		r := Revocation{Doubt: c.Before.Doubt, Address: c.Address, Offer: c.Before.Offer, CreateFirst: c.CreateFirst}
 		after := held[r.Offer.URL()]
+		r.after = after
 		if c.Action == Update {
 			r.Rewrite = c.Before.Rewrite
 		}
-		// Destroying a juju_access_offer revokes all of it, and Juju acts on that at once. JAAS does not.
-		destroyed := c.Action.Destroys() && !c.Before.JAAS
+		// The provider revokes what leaves a resource, whatever another resource lists.
+		var own grantees
+		if c.Action == Update && r.Rewrite == RewriteNever {
+			own.add(c.After)
+		}
 		for _, grant := range c.Before.Users {
-			keeps := after.users[juju.UserKey(grant.User)] >= min(grant.Access, juju.OfferConsume)
-			if keeps && !destroyed && r.Rewrite == RewriteNever {
+			if own.keep(grant) || c.Before.JAAS && after.doWithout(grant) {
 				continue
 			}
 			r.Users = append(r.Users, grant)
-			if keeps {
+			if after.keep(grant) {
 				r.Regranted = append(r.Regranted, grant.User)
 			}
 		}
 		r.Groups = lists.Count(c.Before.Groups, func(group string) bool { return !after.groups[group] })
 		r.GroupsRemain = len(after.groups) > 0
 		// One of those who are not known yet may be the same user.
-		r.Traced = after.incomplete && !destroyed && r.Rewrite != RewriteAlways
+		r.Traced = after.incomplete && (c.Before.JAAS || !c.Action.Destroys()) && r.Rewrite != RewriteAlways
 		if len(r.Users)+r.Groups > 0 {
 			revocations = append(revocations, r)
 		}
@@ -154,6 +166,32 @@ type grantees struct {
 	incomplete bool
 }
 
+func (all *grantees) add(g *Grants) {
+	if all.users == nil {
+		all.users, all.groups = map[string]juju.OfferAccess{}, map[string]bool{}
+	}
+	all.incomplete = all.incomplete || g.Incomplete
+	for _, grant := range g.Users {
+		key := juju.UserKey(grant.User)
+		all.users[key] = max(all.users[key], grant.Access)
+	}
+	for _, group := range g.Groups {
+		all.groups[group] = true
+	}
+}
+
+// keep reports whether a user has as much of a grant as matters to a relation.
+func (all *grantees) keep(grant juju.Grant) bool {
+	return all.users[juju.UserKey(grant.User)] >= min(grant.Access, juju.OfferConsume)
+}
+
+// doWithout reports whether no relation needs a grant on JAAS, which stores each level by itself.
+func (all *grantees) doWithout(grant juju.Grant) bool {
+	level := all.users[juju.UserKey(grant.User)]
+	viaEveryone := !juju.SameUser(grant.User, juju.Everyone) && all.users[juju.UserKey(juju.Everyone)] >= juju.OfferConsume
+	return grant.Access < juju.OfferConsume || level >= juju.OfferConsume && level != grant.Access || viaEveryone
+}
+
 // heldAfterwards unites the resources of each offer, since JAAS has one for each level.
 func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
 	held := map[juju.OfferURL]grantees{}
@@ -165,19 +203,9 @@ func (f *File) heldAfterwards() map[juju.OfferURL]grantees {
 		if g == nil {
 			continue
 		}
-		all, found := held[g.Offer.URL()]
-		if !found {
-			all = grantees{users: map[string]juju.OfferAccess{}, groups: map[string]bool{}}
-		}
-		all.incomplete = all.incomplete || g.Incomplete
+		all := held[g.Offer.URL()]
+		all.add(g)
 		held[g.Offer.URL()] = all
-		for _, grant := range g.Users {
-			key := juju.UserKey(grant.User)
-			all.users[key] = max(all.users[key], grant.Access)
-		}
-		for _, group := range g.Groups {
-			all.groups[group] = true
-		}
 	}
 	return held
 }

@@ -33,9 +33,13 @@ func lostGrant(lost plan.LostGrant, names topology.ModelNames) []finding.Finding
 			findings = append(findings, grantCuts(base, lost, grant.User, nameConsumers(cut, names)))
 		}
 	}
-	if cause.Groups > 0 && len(staying) > 0 {
+	needsGroup := func(c plan.Consumer) bool {
+		user := c.Connection.User
+		return !cause.LeavesGrantTo(user) && !model.AccessTo(lost.Offer, user).RenewsWithoutGrant.Value
+	}
+	if cause.Groups > 0 && slices.ContainsFunc(staying, needsGroup) {
 		base.Detail = fmt.Sprintf("the plan takes offer %s from a group or a role, and these may rest on that: %s",
-			lost.Offer.URL.Name, nameConsumers(staying, names))
+			lost.Offer.URL.Name, nameConsumers(lists.Filter(staying, needsGroup), names))
 		base.Why = "JAAS does not show through which group a user has a right. Without it, their relations are suspended."
 		base.Fixes = []command.Fix{command.Advise("Name their users in a juju_jaas_access_offer before you take it.")}
 		findings = append(findings, base)
@@ -57,9 +61,12 @@ func grantCuts(f finding.Finding, lost plan.LostGrant, user, consumers string) f
 	case regranted && lost.Cause.Rewrite != terraform.RewriteNever:
 		f.Why = "To update a juju_access_offer, a provider before 0.21.1 revokes every grant in it, and gives them again. " + f.Why
 		f.Fixes = []command.Fix{command.Advise("Make this change with provider 0.21.1 or later.")}
+	case regranted && lost.Cause.CreateFirst:
+		f.Why = "With create_before_destroy, the old resource goes last, and revokes what the new one gave. " + f.Why
+		f.Fixes = []command.Fix{command.Advise("Change the resource in place, and do not replace it.")}
 	case regranted:
 		f.Fixes = []command.Fix{command.Advise("The plan revokes the grant, and gives it again. " +
-			"Change the resource in place, with a moved block if it was renamed.")}
+			"Keep the user in this resource, and change that in place, with a moved block if it was renamed.")}
 	}
 	switch {
 	case regranted && lost.Cause.Rewrite == terraform.RewritePerhaps:
@@ -68,7 +75,7 @@ func grantCuts(f finding.Finding, lost plan.LostGrant, user, consumers string) f
 		f.Detail = "probably: " + f.Detail
 	case lost.Cause.GroupsRemain:
 		f.Why += " A group or a role may still give them the right."
-	case atOnce || !regranted:
+	case atOnce || !regranted || lost.Cause.CreateFirst:
 		f.Status = finding.Fail
 	}
 	return f

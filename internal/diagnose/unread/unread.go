@@ -130,8 +130,7 @@ func SnapshotFixes(group []*finding.Finding) []command.Fix {
 	if len(offers) == 0 {
 		return nil
 	}
-	return []command.Fix{command.Advise("Ask the offer's team for a snapshot of %s, "+
-		"and add it with --facts. Failing that:",
+	return []command.Fix{command.Advise("Ask the offer's team for a snapshot of %s, and add it with --facts.",
 		prose.List(lists.Set(offers)))}
 }
 
