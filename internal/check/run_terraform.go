@@ -44,12 +44,24 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 		f.Why += " This rests on a value that the plan does not know yet."
 	}
 	f.Addresses = lists.Distinct(addressesOf(resources))
-	f.Fixes = command.ForTerraform(f.Fixes, c.InTerraform.Advice)
-	if f.Status == Unknown && c.InTerraform.Advice != "" {
+	advice := c.InTerraform.Advice
+	if in.isOnUnread(f) {
+		advice = ""
+	}
+	f.Fixes = command.ForTerraform(f.Fixes, advice)
+	if f.Status == Unknown && advice != "" {
 		// Nothing is known to be wrong with the configuration.
 		f.Fixes = f.Fixes[1:]
 	}
 	return f
+}
+
+// isOnUnread reports whether a finding is on a name that could not be looked up, which no configuration mends.
+func (in *Input) isOnUnread(f Finding) bool {
+	return slices.ContainsFunc(in.Plan.Obstacles, func(o plan.Obstacle) bool {
+		_, unreadable := o.Reason.(plan.Unreadable)
+		return unreadable && slices.Contains(f.Entries, finding.RequestEntry{Offer: o.Offer, Consumer: o.Consumer})
+	})
 }
 
 // skippedForTerraform names the resources that a check could not judge.

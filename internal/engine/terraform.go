@@ -48,6 +48,11 @@ func (t Terraform) Plan(r *Reading) (*plan.Plan, error) {
 	if err == nil && !reflect.DeepEqual(query, guess) {
 		err = r.read(query)
 	}
+	if err == nil && t.followMigrations(r) {
+		if query, err = t.additions(); err == nil {
+			err = r.read(query)
+		}
+	}
 	if err == nil {
 		err = t.readRemovals(r)
 	}
@@ -83,6 +88,10 @@ func (t Terraform) additions() (observe.Query, error) {
 		}
 	}
 	return query, nil
+}
+
+func (t Terraform) followMigrations(r *Reading) bool {
+	return t.File.FollowMigrations(func(ref juju.ModelRef) juju.ModelRef { return r.graph.Targets[ref].NowAt })
 }
 
 // inOrder puts the models of the controllers that the operator named first.
@@ -192,12 +201,20 @@ func (s *Session) TerraformStatus(ctx context.Context, t Terraform) (*survey.Sur
 	if err := t.place(r, observe.Query{}); err != nil {
 		return nil, err
 	}
-	request, err := t.File.Request(t.File.Relations)
-	if err != nil {
-		return nil, InputError{err}
+	request, err := t.readStatus(r)
+	if err == nil && t.followMigrations(r) {
+		request, err = t.readStatus(r)
 	}
-	if err := r.readStatusOf(request); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return survey.OfTerraform(r.graph, t.File, request), nil
+}
+
+func (t Terraform) readStatus(r *Reading) (manifest.Request, error) {
+	request, err := t.File.Request(t.File.Relations)
+	if err != nil {
+		return request, InputError{err}
+	}
+	return request, r.readStatusOf(request)
 }

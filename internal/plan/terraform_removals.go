@@ -21,6 +21,8 @@ type removals struct {
 	deleted map[juju.UUID][]terraform.Change[terraform.Relation]
 	// made holds the cross-model relations that it makes.
 	made map[madeRelation]terraform.Change[terraform.Relation]
+	// relatedTo holds the SAASes that those use.
+	relatedTo map[nameInModel]bool
 	// newNames has the name that each replaced offer will have.
 	newNames map[nameInModel]string
 	// fates has the relations that the plan ends itself, and cut those that go with an offer or a SAAS.
@@ -50,6 +52,7 @@ func findRemovals(file *terraform.File, graph *topology.Graph) *removals {
 		made:    map[madeRelation]terraform.Change[terraform.Relation]{},
 		fates:   map[topology.RelationKey]Fate{}, cut: map[topology.RelationKey]bool{},
 		destroyed: map[nameInModel]bool{}, lost: map[nameInModel]bool{}, newNames: map[nameInModel]string{},
+		relatedTo: map[nameInModel]bool{},
 	}
 	r.findDeletedRelations()
 	all := file.Removals()
@@ -112,6 +115,7 @@ func (r *removals) findDeletedRelations() {
 			offer = c.Before.Offer.Name // a replacement whose URL is not known yet most likely keeps it
 		}
 		r.made[madeRelation{r.uuidOf(c.After.Model), c.After.Consumer.Application, offer}] = c
+		r.relatedTo[nameInModel{r.uuidOf(c.After.Model), offer}] = true
 	}
 	for _, c := range terraform.Destroyed(r.file.Relations) {
 		old, uuid := c.Before, r.uuidOf(c.Before.Model)
@@ -291,13 +295,21 @@ func (r *removals) noteShortListing(address string, used UsedOffer) {
 	}
 }
 
-// noteUnknownUsers is for what is taken from a user. The snapshot of an offer does not say who is behind a connection.
-func (r *removals) noteUnknownUsers(address string, used UsedOffer) {
+// useByUsers is useOf for what is taken from a user. The snapshot of an offer does not say who is behind a connection.
+func (r *removals) useByUsers(address string, model *topology.Model, offer *state.Offer) UsedOffer {
+	used := r.useOf(model, offer, r.connectedModels(offer))
 	r.noteShortListing(address, used)
 	if slices.ContainsFunc(used.Offer.Connections.Value, func(c state.Connection) bool { return !topology.NamesUser(c) }) {
 		r.cannotList(address, fmt.Sprintf("the connections to %s do not name their users", used.URL()),
 			"Run this against the controller, or a snapshot of all of it.")
 	}
+	for i, c := range used.Consumers {
+		// A SAAS outlives its relations, so a new one on it has their user, whichever application it is for.
+		if c.Fate == Removed && c.Link != nil && r.relatedTo[nameInModel{c.Link.Key().Model, c.Link.SAAS.Application}] {
+			used.Consumers[i].Fate = Remade
+		}
+	}
+	return used
 }
 
 func (r *removals) findLostGrant(revocation terraform.Revocation) {
@@ -309,8 +321,7 @@ func (r *removals) findLostGrant(revocation terraform.Revocation) {
 		return
 	}
 	if offer := r.offer(revocation.Address, revocation.Offer.Model, revocation.Offer.Name); offer != nil {
-		used := r.useOf(model, offer, r.connectedModels(offer))
-		r.noteUnknownUsers(revocation.Address, used)
+		used := r.useByUsers(revocation.Address, model, offer)
 		r.LostGrants = append(r.LostGrants, LostGrant{UsedOffer: used, Cause: revocation})
 	}
 }

@@ -52,9 +52,7 @@ func (r *removals) offersUnder(w terraform.Withdrawal) []UsedOffer {
 	for _, model := range r.modelsUnder(w) {
 		for _, listed := range model.Offers.Value {
 			if offer := model.Offer(listed.URL.Name); !r.lost[nameInModel{model.UUID, listed.URL.Name}] {
-				used := r.useOf(model, offer, r.connectedModels(offer))
-				r.noteUnknownUsers(w.Address, used)
-				offers = append(offers, used)
+				offers = append(offers, r.useByUsers(w.Address, model, offer))
 			}
 		}
 	}

@@ -86,6 +86,20 @@ func (f *File) Place(given Controllers, listed []state.ModelSummary) {
 	p.markPlanned(uses, listed)
 }
 
+// FollowMigrations places the offers of the relations that stay where their models are now. A migration takes a
+// relation along, and leaves its offer_url as it was. It reports whether any has moved.
+func (f *File) FollowMigrations(nowAt func(juju.ModelRef) juju.ModelRef) (moved bool) {
+	for _, c := range f.Relations {
+		if c.After == nil || c.Action.Changes() {
+			continue
+		}
+		if offering := &c.After.Offer.Model; nowAt(offering.Ref).Name != "" {
+			offering.Ref, moved = nowAt(offering.Ref), true
+		}
+	}
+	return moved
+}
+
 type placer struct {
 	file       *File
 	given      Controllers
