@@ -55,6 +55,12 @@ func (m ModelRef) MayMean(model ModelRef) bool {
 	return m.Name == model.Name && (m.Owner == "" || SameOwner(m.Owner, model.Owner))
 }
 
+// MayHaveBeenCalled ignores the controllers. Only a move into JAAS changes an owner, from a local to an external user.
+func (m ModelRef) MayHaveBeenCalled(earlier ModelRef) bool {
+	mapped := !IsExternalUser(earlier.Owner) && IsExternalUser(m.Owner)
+	return earlier.MayMean(m) || m.Name == earlier.Name && mapped
+}
+
 // Offer gives the URL of the model's offer of that name.
 func (m ModelRef) Offer(name string) OfferURL { return OfferURL{Model: m, Name: name} }
 

@@ -16,13 +16,16 @@ import (
 // lost the connections by which the consumers of a model in scope would be found.
 func (q *queryReader) followLostConnections(c *controllerReader, named []*modelReader) {
 	login := c.login.get().Value
-	if _, loses := catalog.MigrationFaultBehind(catalog.NoConnection, login.Version); !loses || login.JAAS {
+	if _, loses := catalog.MigrationFaultBehind(catalog.NoConnection, login.Version); !loses && !login.JAAS {
 		return
 	}
 	// The store's cache still has such a model on its old controller. A JAAS that shows it too has no cloud there.
 	wasElsewhere := func(m *modelReader) bool {
 		for other := range q.open {
-			isSame := func(cached state.ModelSummary) bool { return cached.UUID == m.uuid }
+			isSame := func(cached state.ModelSummary) bool {
+				// A controller behind a JAAS has the model too, under the same owner.
+				return cached.UUID == m.uuid && (!login.JAAS || !cached.Ref.SamePath(m.summary.Ref))
+			}
 			if other != c && other.stored.Provider != "" && slices.ContainsFunc(other.cached[m.summary.Ref.Name], isSame) {
 				wanted := q.wantedOfModel(m)
 				return wanted.inScope() && len(m.readOffers()) > 0
@@ -75,7 +78,7 @@ func (r *Reading) followMoves() {
 // findMoved records where a model went, if just one of those elsewhere has its name and is redirected from here.
 func (c *controllerReader) findMoved(ref juju.ModelRef, elsewhere []state.ModelSummary) {
 	moved := lists.Filter(elsewhere, func(model state.ModelSummary) bool {
-		return mayHaveBeenCalled(model.Ref, ref) && c.redirects.at(model.UUID).get().Known()
+		return model.Ref.MayHaveBeenCalled(ref) && c.redirects.at(model.UUID).get().Known()
 	})
 	if len(lists.Set(lists.Map(moved, func(model state.ModelSummary) juju.UUID { return model.UUID }))) != 1 {
 		return
@@ -85,17 +88,10 @@ func (c *controllerReader) findMoved(ref juju.ModelRef, elsewhere []state.ModelS
 	c.setTarget(ref, state.Target{Presence: state.Moved, NowAt: now.Ref, Fault: why})
 }
 
-// mayHaveBeenCalled ignores the controllers. Only a move into JAAS changes an owner, from a local to an external user.
-func mayHaveBeenCalled(model, earlier juju.ModelRef) bool {
-	sameOwner := earlier.Owner == "" || juju.SameOwner(earlier.Owner, model.Owner)
-	mapped := !juju.IsExternalUser(earlier.Owner) && juju.IsExternalUser(model.Owner)
-	return model.Name == earlier.Name && (sameOwner || mapped)
-}
-
 // mayBeNamedBy reports whether a SAAS's URL may mean this model, whatever controller it names.
 func (m *modelReader) mayBeNamedBy(url juju.OfferURL) bool {
 	if m.controller.login.get().Value.JAAS {
-		return mayHaveBeenCalled(m.summary.Ref, url.Model)
+		return m.summary.Ref.MayHaveBeenCalled(url.Model)
 	}
 	return url.Model.SamePath(m.summary.Ref)
 }

@@ -59,13 +59,17 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 	nameIn := func(saas state.SAAS) string { return cmp.Or(saas.URL.Model.Controller, consuming.controller.name) }
 	namesOffering := func(saas state.SAAS) bool { return r.controller(nameIn(saas)) == offering.controller }
 	status := consuming.currentStatus().Value
+	lacksConnection := offer.Connections.Complete() && offer.CountFrom(consuming.uuid) == 0
 	if namesOffering(saas) {
-		lacksConnection := offer.Connections.Complete() && offer.CountFrom(consuming.uuid) == 0
 		if saas.Fault == state.SAASSound && lacksConnection && hasJoined(status, saas.Name) {
 			// Whoever consumed it may have had that name for another controller.
 			return r.reader.Store.Names()
 		}
 		return nil
+	}
+	if lacksConnection && !saas.URL.SamePath(offer.URL) {
+		// Another owner's model of that name may have left the same controller for any other.
+		return append([]string{nameIn(saas)}, r.reader.Store.Names()...)
 	}
 	// Beside a SAAS that names the offering controller and explains its connections, this one is another offer's.
 	consumed, explained := false, 0

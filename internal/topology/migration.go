@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -61,19 +62,35 @@ func (l *Link) SuccessorInJAAS() *Model {
 }
 
 // leadAfterNewOwner is for a SAAS that mayHaveHadURL lets in. The redirect does not give the former owner, so it
-// proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections.
+// proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections or lost them.
 func (t tieGrader) leadAfterNewOwner(saas state.SAAS) urlLead {
 	former := t.offering.FormerHost()
-	leftToo := func(other *Model) bool { return !SameModel(other, t.offering) && former.Redirects[other.UUID].Known() }
+	leftToo := func(other *Model) bool {
+		mayBeMeant := other.Ref.MayHaveBeenCalled(saas.URL.Model)
+		return mayBeMeant && !SameModel(other, t.offering) && former.Redirects[other.UUID].Known()
+	}
 	hasOtherOwner := func(other state.SAAS) bool { return !other.URL.SamePath(saas.URL) && !other.URL.SamePath(t.url) }
+	_, losesConnections := catalog.MigrationFaultBehind(catalog.NoConnection, t.offering.Release())
 	switch {
 	case former == nil, !former.ListsEveryModel():
 	case slices.ContainsFunc(t.graph.modelsCalled(t.url.Model.Name), leftToo):
 	case slices.ContainsFunc(t.samePath(), hasOtherOwner):
 	case !t.isRelated(saas) || t.connections() > 0:
 		return leadsHere
+	case losesConnections && t.offering.Controller.ListsEveryModel() && !t.otherMayHaveBeen(saas.URL.Model):
+		return leadsHere
 	}
 	return leadsNowhere
+}
+
+// otherMayHaveBeen reports whether any controller may hold another model than the offering one that had that name.
+func (t tieGrader) otherMayHaveBeen(earlier juju.ModelRef) bool {
+	fits := func(model state.ModelSummary) bool {
+		return model.UUID != t.offering.UUID && model.Ref.MayHaveBeenCalled(earlier)
+	}
+	return slices.ContainsFunc(t.graph.DistinctControllers(), func(c *Controller) bool {
+		return !c.Models.Known() || slices.ContainsFunc(c.Models.Value, fits)
+	})
 }
 
 // IsStoredAs reports whether another controller's record is of this one, going by its CA.
