@@ -90,6 +90,9 @@ func (e *Estate) wishToApply(w *oracle.Wish, r *request) {
 
 func wishToOffer(w *oracle.Wish, en *entry, sure bool) {
 	allowOffering(w, en.offer)
+	if en.at.server == jaasName {
+		w.ThroughJAAS = append(w.ThroughJAAS, en.offer.id())
+	}
 	for user, level := range en.grants {
 		grant := oracle.Grant{Offer: en.offer.id(), User: user, Level: level}
 		if w.Raise.Allow(grant); sure {

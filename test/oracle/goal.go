@@ -30,7 +30,11 @@ func (j *judge) checkGoal() {
 		}
 	}
 	for _, g := range j.wish.Raise.Must {
-		if Rank(j.after.level(g)) < Rank(g.Level) {
+		held := Rank(j.after.level(g))
+		if slices.Contains(j.wish.ThroughJAAS, g.Offer) {
+			held = max(held, Rank(j.after.level(Grant{Offer: g.Offer, User: Everyone})))
+		}
+		if held < Rank(g.Level) {
 			j.flag(FalseSuccess, "%s lacks %s on %s", g.User, g.Level, g.Offer)
 		}
 	}

@@ -73,6 +73,8 @@ type Wish struct {
 	Unconsume []Use
 	// Replace lists the terminated SAASes that may be consumed anew.
 	Replace []Use
+	// ThroughJAAS has the offers whose grants go by way of JAAS, which stores none that everyone already has.
+	ThroughJAAS []Offer
 	// CutsOff says that the users in Lower are to lose their relations too.
 	CutsOff bool
 	// MovesTo is the new offer of a move.
