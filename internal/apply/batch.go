@@ -17,7 +17,7 @@ func assignBatches(tasks []*task, size int) int {
 		return 1
 	}
 	consuming := lists.Filter(tasks, func(t *task) bool { return t.step.Arguments().SAAS != "" })
-	slices.SortStableFunc(consuming, func(a, b *task) int { return a.model().Ref.Compare(b.model().Ref) })
+	lists.Sort(consuming, func(a, b *task) int { return a.model().Ref.Compare(b.model().Ref) })
 	batchOf, changing, first, last := map[*topology.Model]int{}, 0, 0, 0
 	for model, own := range lists.GroupBy(consuming, (*task).model) {
 		if slices.ContainsFunc(own, (*task).unsent) {

@@ -101,7 +101,7 @@ func mergeEqual(findings []Finding) []Finding {
 		f.Addresses = lists.FlatMap(equal, func(f Finding) []string { return f.Addresses })
 		merged = append(merged, f)
 	}
-	slices.SortFunc(merged, func(a, b Finding) int {
+	lists.Sort(merged, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(a.Subject, b.Subject),
 			cmp.Compare(a.Detail, b.Detail),

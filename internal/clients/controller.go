@@ -221,7 +221,7 @@ func (c *Controller) SecretBackends(ctx context.Context) ([]state.SecretBackend,
 			})
 		}
 	}
-	slices.SortFunc(backends, func(a, b state.SecretBackend) int { return cmp.Compare(a.Name, b.Name) })
+	lists.Sort(backends, func(a, b state.SecretBackend) int { return cmp.Compare(a.Name, b.Name) })
 	return backends, c.fail(err, "list the secret backends")
 }
 

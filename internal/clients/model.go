@@ -124,7 +124,7 @@ func (m *Model) Blocks(ctx context.Context) ([]state.Block, error) {
 			blocks = append(blocks, state.Block{Kind: kind, Message: m.conns.pool.redactor().clean(block.Result.Message)})
 		}
 	}
-	slices.SortFunc(blocks, func(a, b state.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
+	lists.Sort(blocks, func(a, b state.Block) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
 	return blocks, m.controller.fail(err, what)
 }
 

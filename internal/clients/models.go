@@ -153,7 +153,7 @@ func (c *Controller) listModels(ctx context.Context, s *session, all bool) ([]st
 		}
 		models = append(models, result.Result.digest(c))
 	}
-	slices.SortFunc(models, func(a, b state.ModelSummary) int {
+	lists.Sort(models, func(a, b state.ModelSummary) int {
 		return cmp.Or(a.Ref.Compare(b.Ref), cmp.Compare(a.UUID, b.UUID))
 	})
 	return models, nil

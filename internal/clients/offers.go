@@ -112,7 +112,7 @@ func (c *Controller) OffersOf(ctx context.Context, models []juju.ModelRef) ([]st
 	if err != nil {
 		return nil, c.fail(err, what)
 	}
-	models = slices.Compact(slices.SortedFunc(slices.Values(models), juju.ModelRef.Compare))
+	models = slices.Compact(lists.Sorted(slices.Values(models), juju.ModelRef.Compare))
 	// JAAS hands every filter to each controller behind it, and silently drops the answer of one that lacks a model.
 	if login.JAAS {
 		offers, err := c.offersOfEach(ctx, models)
@@ -223,7 +223,7 @@ func (c *Controller) queryOffers(ctx context.Context, method string, models ...j
 }
 
 func sortOffers(offers []state.Offer) []state.Offer {
-	slices.SortFunc(offers, func(a, b state.Offer) int { return a.URL.Compare(b.URL) })
+	lists.Sort(offers, func(a, b state.Offer) int { return a.URL.Compare(b.URL) })
 	return slices.CompactFunc(offers, func(a, b state.Offer) bool { return a.URL == b.URL })
 }
 
@@ -301,6 +301,6 @@ func (w wireOffer) connections(r *redactor) []state.Connection {
 			Ingress:    lists.CIDRSet(ingress),
 		})
 	}
-	slices.SortFunc(connections, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
+	lists.Sort(connections, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
 	return connections
 }

@@ -73,7 +73,7 @@ func (u unitInfo) digest(application string, release juju.Version) (state.Relati
 		}
 		relation.addTo(&data, application, release)
 	}
-	slices.SortFunc(data.Hosts, func(a, b state.Published) int {
+	lists.Sort(data.Hosts, func(a, b state.Published) int {
 		return cmp.Or(
 			cmp.Compare(a.RelationID, b.RelationID),
 			cmp.Compare(a.Key, b.Key),
@@ -83,7 +83,7 @@ func (u unitInfo) digest(application string, release juju.Version) (state.Relati
 		)
 	})
 	data.Hosts = slices.Compact(data.Hosts)
-	slices.SortStableFunc(data.Bags, func(a, b state.Bag) int { return cmp.Compare(a.RelationID, b.RelationID) })
+	lists.Sort(data.Bags, func(a, b state.Bag) int { return cmp.Compare(a.RelationID, b.RelationID) })
 	return data, nil
 }
 

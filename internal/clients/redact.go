@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/sealed"
 )
 
@@ -28,7 +29,7 @@ type redactor struct {
 func newRedactor(secrets []sealed.Bytes) *redactor {
 	r := &redactor{}
 	// One secret may begin with another.
-	slices.SortFunc(secrets, func(a, b sealed.Bytes) int { return cmp.Compare(len(b.Open()), len(a.Open())) })
+	lists.Sort(secrets, func(a, b sealed.Bytes) int { return cmp.Compare(len(b.Open()), len(a.Open())) })
 	var pairs []string
 	for _, secret := range secrets {
 		if content := string(secret.Open()); len(content) >= shortestSecret {

@@ -9,6 +9,7 @@ import (
 
 	"juju-xrel/internal/clients/rpc"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -185,7 +186,7 @@ func (f fullStatus) digest(r *redactor) state.Status {
 	for _, relation := range f.Relations.Value {
 		status.Relations = append(status.Relations, relation.digest(r))
 	}
-	slices.SortFunc(status.Relations, func(a, b state.Relation) int { return a.ID - b.ID })
+	lists.Sort(status.Relations, func(a, b state.Relation) int { return a.ID - b.ID })
 	return status
 }
 

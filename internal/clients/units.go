@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"juju-xrel/internal/clients/rpc"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
 )
 
@@ -49,7 +50,7 @@ func (f fullStatus) units(wanted func(application string) bool, r *redactor) (ma
 		gatherUnits(byApplication, units, "", r)
 	}
 	for name, units := range byApplication {
-		slices.SortFunc(units, func(a, b state.Unit) int { return compareNumbered(a.Name, b.Name) })
+		lists.Sort(units, func(a, b state.Unit) int { return compareNumbered(a.Name, b.Name) })
 		byApplication[name] = slices.CompactFunc(units, func(a, b state.Unit) bool { return a.Name == b.Name })
 	}
 	return byApplication, nil

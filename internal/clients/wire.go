@@ -167,7 +167,7 @@ func endpoints(wire []wireEndpoint) []state.Endpoint {
 			Container: e.Scope == "container",
 		})
 	}
-	slices.SortFunc(all, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+	lists.Sort(all, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 

@@ -36,7 +36,7 @@ func Moved(graph *topology.Graph, request manifest.Request, ref juju.ModelRef) f
 			moved = append(moved, other)
 		}
 	}
-	slices.SortFunc(moved, juju.ModelRef.Compare)
+	lists.Sort(moved, juju.ModelRef.Compare)
 	f.Subject = prose.List(lists.Strings(moved))
 	f.Detail = fmt.Sprintf("model %s has moved to another controller, and is now %s", ref, target.NowAt)
 	if len(moved) > 1 {

@@ -80,7 +80,7 @@ func worstFirst(findings []finding.Finding) []finding.Finding {
 		}
 		return ranked{f, len(lists.Distinct(f.Affected))}
 	})
-	slices.SortStableFunc(all, func(a, b ranked) int {
+	lists.Sort(all, func(a, b ranked) int {
 		return cmp.Or(cmp.Compare(b.Status.Severity(), a.Status.Severity()), cmp.Compare(b.width, a.width))
 	})
 	return lists.Map(all, func(r ranked) finding.Finding { return r.Finding })

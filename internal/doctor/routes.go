@@ -34,7 +34,7 @@ func routesOf(existing *plan.Plan, further []topology.ControllerPair) []RouteVer
 	routes := lists.Map(lists.Distinct(pairs), func(pair topology.ControllerPair) RouteVerdict {
 		return RouteVerdict{ControllerPair: pair, Relations: relations[pair]}
 	})
-	slices.SortFunc(routes, func(a, b RouteVerdict) int {
+	lists.Sort(routes, func(a, b RouteVerdict) int {
 		return cmp.Or(cmp.Compare(a.Consumer.Name, b.Consumer.Name), cmp.Compare(a.Offerer.Name, b.Offerer.Name))
 	})
 	return routes

@@ -63,7 +63,7 @@ type Problem []Finding
 func Problems(findings []Finding) []Problem {
 	explained := lists.Filter(findings, func(f Finding) bool { return f.Status != Pass && f.SameAs == "" && !f.Skipped })
 	return lists.Map(ByCause(explained, func(f Finding) Finding { return f }), func(group []Finding) Problem {
-		slices.SortStableFunc(group, func(a, b Finding) int {
+		lists.Sort(group, func(a, b Finding) int {
 			return cmp.Or(b.Status.Severity()-a.Status.Severity(), b.repairSteps()-a.repairSteps())
 		})
 		return group

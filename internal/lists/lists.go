@@ -1,5 +1,5 @@
 // Package lists has the operations on slices that the standard library lacks.
-// Each leaves its input as it is, and keeps its order unless it gives a set.
+// But for Sort, each leaves its input as it is, and keeps its order unless it gives a set.
 // Those in common use are not inlined, since a copy at each of their hundreds of calls would swell the binary.
 package lists
 
@@ -143,7 +143,7 @@ func Set[T cmp.Ordered](items []T) []T {
 
 // CIDRSet is Set for CIDRs.
 func CIDRSet(cidrs []netip.Prefix) []netip.Prefix {
-	return slices.Compact(slices.SortedFunc(slices.Values(cidrs), netip.Prefix.Compare))
+	return slices.Compact(Sorted(slices.Values(cidrs), netip.Prefix.Compare))
 }
 
 // Strings gives the text of each item, nil if there is none.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -88,7 +87,7 @@ func Encode(request Request, notes []Note) ([]byte, error) {
 	}
 
 	var out bytes.Buffer
-	for _, url := range slices.SortedFunc(maps.Keys(texts), juju.OfferURL.Compare) {
+	for _, url := range lists.Sorted(maps.Keys(texts), juju.OfferURL.Compare) {
 		subject := ""
 		if url != (juju.OfferURL{}) {
 			subject = url.String() + ": "

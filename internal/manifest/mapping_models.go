@@ -35,7 +35,7 @@ func (m Mapping) modelPairs() []modelPair {
 			pairs = append(pairs, pair)
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b modelPair) int { return len(b.from.Owner) - len(a.from.Owner) })
+	lists.Sort(pairs, func(a, b modelPair) int { return len(b.from.Owner) - len(a.from.Owner) })
 	return pairs
 }
 

@@ -298,7 +298,7 @@ func unitePatterns(patterns []Pattern) []Pattern {
 	var keys []string
 	for _, p := range patterns {
 		p.Consumer.Via, p.Consumer.Ignore = lists.CIDRSet(p.Consumer.Via), lists.Set(p.Consumer.Ignore)
-		p.Except = slices.Compact(slices.SortedFunc(slices.Values(p.Except), juju.ApplicationRef.Compare))
+		p.Except = slices.Compact(lists.Sorted(slices.Values(p.Except), juju.ApplicationRef.Compare))
 		key := p.key()
 		if _, repeated := byKey[key]; !repeated {
 			byKey[key], keys = p, append(keys, key)

@@ -233,7 +233,7 @@ func (s *singleValue) set(value, origin string) *ConflictError {
 // unite sorts a copy of items and folds each run of equal ones into one.
 func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)) ([]T, error) {
 	var united []T
-	for rest := sortedStably(items, compare); len(rest) > 0; {
+	for rest := lists.Sorted(slices.Values(items), compare); len(rest) > 0; {
 		n := 1
 		for n < len(rest) && compare(rest[0], rest[n]) == 0 {
 			n++
@@ -247,22 +247,12 @@ func unite[T any](items []T, compare func(a, b T) int, fold func([]T) (T, error)
 	return united, nil
 }
 
-// sortedStably sorts the places of the items, since the library's stable sort would move each large item many times.
-func sortedStably[T any](items []T, compare func(a, b T) int) []T {
-	places := make([]int, len(items))
-	for i := range places {
-		places[i] = i
-	}
-	slices.SortFunc(places, func(i, j int) int { return cmp.Or(compare(items[i], items[j]), i-j) })
-	return lists.Map(places, func(i int) T { return items[i] })
-}
-
 // HighestGrants keeps each user's highest level, sorted by user.
 func HighestGrants(grants []juju.Grant) []juju.Grant {
 	var kept []juju.Grant
 	places := make(map[string]int)
 	byUser := func(a, b juju.Grant) int { return cmp.Compare(a.User, b.User) }
-	for _, grant := range slices.SortedFunc(slices.Values(grants), byUser) {
+	for _, grant := range lists.Sorted(slices.Values(grants), byUser) {
 		if i, found := places[juju.UserKey(grant.User)]; found {
 			kept[i].Access = max(kept[i].Access, grant.Access)
 		} else {

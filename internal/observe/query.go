@@ -2,7 +2,6 @@ package observe
 
 import (
 	"maps"
-	"slices"
 
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
@@ -135,7 +134,7 @@ func (w *wantedOfController) model(ref juju.ModelRef) *wantedOfModel {
 }
 
 func (w *wantedOfController) refs() []juju.ModelRef {
-	return slices.SortedFunc(maps.Keys(w.models), juju.ModelRef.Compare)
+	return lists.Sorted(maps.Keys(w.models), juju.ModelRef.Compare)
 }
 
 // searchesOf lists the searches that reach a model, and the names that they have for it.

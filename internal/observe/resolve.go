@@ -49,7 +49,7 @@ func (c *controllerReader) resolve(ref juju.ModelRef, listed modelsByName, offer
 		return nil
 	}
 	target := state.Target{Fault: state.FaultOf(err), Candidates: lists.Map(fits, refOf)}
-	slices.SortFunc(target.Candidates, juju.ModelRef.Compare)
+	lists.Sort(target.Candidates, juju.ModelRef.Compare)
 	c.setTarget(ref, target)
 	return nil
 }

@@ -291,7 +291,7 @@ func (e *expander) modelsInReach(url juju.OfferURL, pattern *manifest.Pattern) [
 			}
 		}
 	}
-	slices.SortFunc(refs, juju.ModelRef.Compare)
+	lists.Sort(refs, juju.ModelRef.Compare)
 	return refs
 }
 

@@ -178,7 +178,7 @@ func (p *planner) consumedUnseen(model *topology.Model, request *manifest.OfferR
 func (o *Offer) include(available []state.Endpoint, name string) {
 	if _, have := state.FindEndpoint(o.Endpoints, name); !have {
 		o.Endpoints = append(o.Endpoints, narrowedTo(available, name)...)
-		slices.SortFunc(o.Endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+		lists.Sort(o.Endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 	}
 }
 

@@ -92,7 +92,7 @@ func relationsMeant(model *topology.Model, want *manifest.ConsumerRequest, saase
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b topology.CrossModelRelation) int { return cmp.Compare(a.ID, b.ID) })
+	lists.Sort(found, func(a, b topology.CrossModelRelation) int { return cmp.Compare(a.ID, b.ID) })
 	return found
 }
 

@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/doctor"
 	"juju-xrel/internal/finding"
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/survey"
 	"juju-xrel/internal/terraform"
@@ -31,7 +32,7 @@ func DoctorMetrics(e *doctor.Examination, now time.Time) string {
 		}
 	}
 	drift := newGauge("juju_xrel_manifest_drift", "Ways in which an offer differs from its manifest.", "offer")
-	for _, offer := range slices.SortedFunc(maps.Keys(e.Drift), juju.OfferURL.Compare) {
+	for _, offer := range lists.Sorted(maps.Keys(e.Drift), juju.OfferURL.Compare) {
 		drift.add(int64(e.Drift[offer]), offer.String())
 	}
 	gauges := append(surveyGauges(e.Survey, now), findingsGauge(e.Findings), expiry)

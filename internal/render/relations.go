@@ -67,7 +67,7 @@ func sortRelations(relations []survey.Relation) sortedRelations {
 	}
 	sorted.table = newTable([]string{"Health", "Consumer", "Offer", "SAAS", "User", "Via"}, rows)
 	sorted.causes = finding.ByCause(unhealthy, diagnosisOf)
-	slices.SortStableFunc(sorted.causes, func(a, b []*survey.Relation) int {
+	lists.Sort(sorted.causes, func(a, b []*survey.Relation) int {
 		return cmp.Or(survey.WorseFirst(a[0].Health, b[0].Health), len(b)-len(a))
 	})
 	return sorted

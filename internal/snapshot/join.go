@@ -16,7 +16,7 @@ type Renaming struct{ File, From, To string }
 
 // Join makes one snapshot of several, by UUID. Their order makes no difference.
 func Join(snapshots []*Snapshot) (*Snapshot, []Renaming) {
-	oldestFirst := slices.SortedFunc(slices.Values(snapshots), func(a, b *Snapshot) int { return newerFirst(b, a) })
+	oldestFirst := lists.Sorted(slices.Values(snapshots), func(a, b *Snapshot) int { return newerFirst(b, a) })
 	newest := oldestFirst[len(oldestFirst)-1]
 	joined := &Snapshot{
 		Time: newest.Time, Earliest: oldestFirst[0].Earliest, Tool: newest.Tool,
@@ -25,7 +25,7 @@ func Join(snapshots []*Snapshot) (*Snapshot, []Renaming) {
 	var renamings []Renaming
 	// leading holds the reading that gives each controller its name and its user.
 	leading := map[juju.UUID]state.Controller{}
-	for _, s := range slices.SortedFunc(slices.Values(snapshots), ownFirst) {
+	for _, s := range lists.Sorted(slices.Values(snapshots), ownFirst) {
 		names := map[string]string{}
 		for _, name := range slices.Sorted(maps.Keys(s.Store)) {
 			names[name] = joined.addName(name, s.Store[name])

@@ -146,7 +146,7 @@ func unionByKey[K cmp.Ordered, T any](older, newer []T, key func(T) K, join func
 	for _, same := range lists.GroupBy(slices.Concat(older, newer), key) {
 		joined = append(joined, join(same[0], same[len(same)-1]))
 	}
-	slices.SortFunc(joined, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	lists.Sort(joined, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 	return joined
 }
 

@@ -66,7 +66,7 @@ func (set *Set) Before(s Step) []Need { return slices.Concat(s.Needs(set), s.fol
 // Ordered lists the steps by rank and model, except that each comes after those that it needs. A removal that
 // something is to replace comes just before that, so that no other step is sent in between.
 func (set *Set) Ordered() []Step {
-	ranked := slices.SortedStableFunc(slices.Values(set.steps), func(a, b Step) int {
+	ranked := lists.Sorted(slices.Values(set.steps), func(a, b Step) int {
 		return cmp.Or(cmp.Compare(a.Kind().Rank, b.Kind().Rank), a.Where().Model.Ref.Compare(b.Where().Model.Ref))
 	})
 	unlisted := make(map[Step]bool, len(ranked))

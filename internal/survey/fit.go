@@ -78,9 +78,9 @@ func (l *OfferList) Judge(graph *topology.Graph) error {
 				return err
 			}
 		}
-		slices.SortStableFunc(offer.Fits, betterFirst)
+		lists.Sort(offer.Fits, betterFirst)
 	}
-	slices.SortStableFunc(l.Offers, func(a, b Offer) int { return betterFirst(a.Fits[0], b.Fits[0]) })
+	lists.Sort(l.Offers, func(a, b Offer) int { return betterFirst(a.Fits[0], b.Fits[0]) })
 	return nil
 }
 
@@ -102,7 +102,7 @@ func (f *Fit) judge(graph *topology.Graph) error {
 	}
 	f.Related = slices.ContainsFunc(planned.Relations(), func(r *plan.Relation) bool { return !r.Pending() })
 	f.Findings = lists.Filter(check.Run(graph, planned), func(f finding.Finding) bool { return f.Status != finding.Pass })
-	slices.SortStableFunc(f.Findings, func(a, b finding.Finding) int { return b.Status.Severity() - a.Status.Severity() })
+	lists.Sort(f.Findings, func(a, b finding.Finding) int { return b.Status.Severity() - a.Status.Severity() })
 	f.Status = finding.Pass
 	if len(f.Findings) > 0 {
 		f.Status = f.Findings[0].Status

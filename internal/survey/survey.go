@@ -286,9 +286,9 @@ func WorseFirst(a, b topology.Health) int { return slices.Index(Healths, a) - sl
 // finish makes the fixes agree with each other, and puts the problems first.
 func (s *Survey) finish() {
 	command.WidenTogether(s.Relations, func(r *Relation) *[]command.Fix { return &r.Diagnosis.Fixes })
-	slices.SortStableFunc(s.Relations, func(a, b Relation) int {
+	lists.Sort(s.Relations, func(a, b Relation) int {
 		return cmp.Or(WorseFirst(a.Health, b.Health), a.Offer.Compare(b.Offer), a.Consumer.Compare(b.Consumer))
 	})
-	slices.SortStableFunc(s.Idle, func(a, b SAAS) int { return lists.TrueFirst(a.Orphan, b.Orphan) })
-	slices.SortStableFunc(s.Unseen, func(a, b Connection) int { return lists.TrueFirst(a.Broken(), b.Broken()) })
+	lists.Sort(s.Idle, func(a, b SAAS) int { return lists.TrueFirst(a.Orphan, b.Orphan) })
+	lists.Sort(s.Unseen, func(a, b Connection) int { return lists.TrueFirst(a.Broken(), b.Broken()) })
 }

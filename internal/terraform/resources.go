@@ -17,7 +17,7 @@ import (
 func (doc *document) file(kind Kind) *File {
 	t := newTracer(doc)
 	f := &File{Kind: kind, Resources: doc.resources}
-	slices.SortStableFunc(doc.instances, func(a, b *instance) int { return cmp.Compare(a.address, b.address) })
+	lists.Sort(doc.instances, func(a, b *instance) int { return cmp.Compare(a.address, b.address) })
 	for _, key := range slices.Sorted(maps.Keys(doc.providers)) {
 		f.Providers = append(f.Providers, doc.providers[key])
 	}
@@ -211,7 +211,7 @@ func (t *tracer) describedCharms() map[Charm][]state.Endpoint {
 			implicit := state.Endpoint{Name: state.JujuInfo, Role: state.Provider, Interface: state.JujuInfo}
 			endpoints = append(endpoints, implicit)
 		}
-		slices.SortFunc(endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
+		lists.Sort(endpoints, func(a, b state.Endpoint) int { return cmp.Compare(a.Name, b.Name) })
 		charms[charm] = endpoints
 	}
 	return charms

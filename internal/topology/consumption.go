@@ -180,7 +180,7 @@ func (c *Consumption) Staying(leaving func(*Link) bool) []state.Connection {
 		unpaired := c.byEndpoint[endpoint].unpaired
 		staying = append(staying, unpaired[:min(count, len(unpaired))]...)
 	}
-	slices.SortFunc(staying, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
+	lists.Sort(staying, func(a, b state.Connection) int { return a.RelationID - b.RelationID })
 	return staying
 }
 

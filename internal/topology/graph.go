@@ -101,7 +101,7 @@ func New(estate state.Estate) *Graph {
 	for name, described := range estate.Unregistered {
 		g.Controllers[name] = g.addController(described)
 	}
-	slices.SortFunc(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
+	lists.Sort(g.Views, func(a, b *Model) int { return a.Ref.Compare(b.Ref) })
 	for ref, found := range estate.Targets {
 		g.Targets[ref] = Target{Target: found}
 	}

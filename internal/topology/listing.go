@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"juju-xrel/internal/catalog"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/state"
 )
@@ -13,7 +14,7 @@ import (
 // markPartialListings gives the model a sorted copy of its offers, in which a
 // list of connections that Juju has cut short no longer passes for complete.
 func (m *Model) markPartialListings() {
-	m.Offers.Value = slices.SortedFunc(slices.Values(m.Offers.Value), func(a, b state.Offer) int {
+	m.Offers.Value = lists.Sorted(slices.Values(m.Offers.Value), func(a, b state.Offer) int {
 		return cmp.Compare(a.URL.Name, b.URL.Name)
 	})
 	for i := range m.Offers.Value {

@@ -103,7 +103,7 @@ func (m *Model) buildDataIndex() *dataIndex {
 		}
 	}
 	// A status may leave out the relations that consumers of its offers have made.
-	unlisted := slices.SortedFunc(maps.Keys(ownEndpoint), func(a, b dataPart) int { return a.relationID - b.relationID })
+	unlisted := lists.Sorted(maps.Keys(ownEndpoint), func(a, b dataPart) int { return a.relationID - b.relationID })
 	for _, own := range unlisted {
 		index.conductOf(state.RelationEnd{Application: own.shownTo, Endpoint: ownEndpoint[own]}).add(index.parts[own])
 	}

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"juju-xrel/internal/juju"
+	"juju-xrel/internal/lists"
 	"juju-xrel/internal/prose"
 	"juju-xrel/internal/sealed"
 	"juju-xrel/internal/shell"
@@ -281,6 +282,6 @@ func (s *Store) Models(controller string) []state.ModelSummary {
 			models = append(models, state.ModelSummary{Ref: ref, UUID: entry.UUID, Kubernetes: entry.Type == "caas"})
 		}
 	}
-	slices.SortFunc(models, func(a, b state.ModelSummary) int { return a.Ref.Compare(b.Ref) })
+	lists.Sort(models, func(a, b state.ModelSummary) int { return a.Ref.Compare(b.Ref) })
 	return models
 }
