@@ -9,6 +9,7 @@ import (
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/terraform"
 )
 
@@ -33,6 +34,16 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 	sure := func(r plan.Resource) bool { return !r.Probable }
 	changing := lists.Filter(resources, func(r plan.Resource) bool { return r.Action.Changes() && sure(r) })
 	mayBePlanned := c.About == OnNames && in.Plan.Terraform.MakesUnnamed
+	advice := c.InTerraform.Advice
+	if o, found := in.unreadBehind(f); found {
+		advice = "" // no configuration mends that
+		if in.hindersOnlyChecks(o) {
+			f.Status, f.Why = Unknown, "That does not hinder Terraform, but most checks cannot run without it."
+			if state.KindOf(o.Err()) == state.PermissionDenied {
+				f.Fixes = []Fix{command.Advise("Run this as an admin of that model: even a superuser needs a grant on it.")}
+			}
+		}
+	}
 	switch {
 	case f.Status == Fail && len(changing) > 0 && !mayBePlanned:
 		resources = slices.Concat(changing, resources)
@@ -44,10 +55,6 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 		f.Why += " This rests on a value that the plan does not know yet."
 	}
 	f.Addresses = lists.Distinct(addressesOf(resources))
-	advice := c.InTerraform.Advice
-	if in.isOnUnread(f) {
-		advice = ""
-	}
 	f.Fixes = command.ForTerraform(f.Fixes, advice)
 	if f.Status == Unknown && advice != "" {
 		// Nothing is known to be wrong with the configuration.
@@ -56,12 +63,20 @@ func (in *Input) forTerraform(c Check, f Finding) Finding {
 	return f
 }
 
-// isOnUnread reports whether a finding is on a name that could not be looked up, which no configuration mends.
-func (in *Input) isOnUnread(f Finding) bool {
-	return slices.ContainsFunc(in.Plan.Obstacles, func(o plan.Obstacle) bool {
-		_, unreadable := o.Reason.(plan.Unreadable)
-		return unreadable && slices.Contains(f.Entries, finding.RequestEntry{Offer: o.Offer, Consumer: o.Consumer})
-	})
+// unreadBehind gives the obstacle of a finding on something that could not be read.
+func (in *Input) unreadBehind(f Finding) (plan.Obstacle, bool) {
+	for _, o := range in.Plan.Obstacles {
+		if o.Err() != nil && slices.Contains(f.Entries, finding.RequestEntry{Offer: o.Offer, Consumer: o.Consumer}) {
+			return o, true
+		}
+	}
+	return plan.Obstacle{}, false
+}
+
+// hindersOnlyChecks holds for what a snapshot lacks, and for what Juju hides from a superuser, who may change it.
+func (in *Input) hindersOnlyChecks(o plan.Obstacle) bool {
+	kind := state.KindOf(o.Err())
+	return kind == state.NotInSnapshot || kind == state.PermissionDenied && in.Controller(o.Model().Controller).Superuser
 }
 
 // skippedForTerraform names the resources that a check could not judge.
@@ -105,15 +120,15 @@ func (in *Input) resourcesBehind(c Check, f Finding) []plan.Resource {
 			resources = append(resources, t.ResourcesOfRelation(a.Relation)...)
 		case a.Offer != nil && !offers[a.Offer]:
 			offers[a.Offer] = true
-			resources = append(resources, ownResources(t, a.Offer, c.InTerraform.OnGrants)...)
+			resources = append(resources, ownResources(t, a.Offer.URL, c.InTerraform.OnGrants)...)
 		}
 	}
 	return resources
 }
 
 // ownResources lists the resources of an offer itself.
-func ownResources(t *plan.Terraform, offer *plan.Offer, grantsFirst bool) []plan.Resource {
-	all := t.ResourcesOf(offer.URL, juju.ApplicationRef{})
+func ownResources(t *plan.Terraform, offer juju.OfferURL, grantsFirst bool) []plan.Resource {
+	all := t.ResourcesOf(offer, juju.ApplicationRef{})
 	grants := lists.Filter(all, func(r plan.Resource) bool { return r.Kind == plan.GrantResource })
 	if grantsFirst && len(grants) > 0 {
 		return grants
@@ -130,7 +145,11 @@ func CoverageOf(p *plan.Plan, findings []Finding) *terraform.Coverage {
 			lacks[r.Address] = cmp.Or(lacks[r.Address], why)
 		}
 	}
+	unchecked := lists.Map(t.File.UncheckedOffers(), func(u terraform.Unchecked) string { return u.Address })
 	for _, o := range p.Obstacles {
+		if o.Err() != nil && !o.OfConsumer() {
+			unchecked = append(unchecked, addressesOf(ownResources(t, o.Offer, false))...)
+		}
 		why := "a check stopped before the rest could run"
 		if planned, is := o.Reason.(plan.NotMadeYet); is {
 			why = planned.What + " does not exist yet"
@@ -154,6 +173,7 @@ func CoverageOf(p *plan.Plan, findings []Finding) *terraform.Coverage {
 	}
 	unlisted := lists.Map(t.Unlisted, func(u plan.UnlistedRemoval) string { return u.Address })
 	coverage := &terraform.Coverage{File: t.File, UnlistedRemovals: len(lists.Set(unlisted))}
+	coverage.UncheckedOffers = len(lists.Set(unchecked))
 	for _, c := range t.File.Relations {
 		coverage.Add(c, lacks[c.Address])
 	}

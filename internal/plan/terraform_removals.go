@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -110,12 +111,15 @@ func (r *removals) findDeletedRelations() {
 		}
 	}
 	for _, c := range terraform.Made(r.file.Relations) {
-		offer := c.After.Offer.Name
-		if offer == "" && c.Before != nil {
-			offer = c.Before.Offer.Name // a replacement whose URL is not known yet most likely keeps it
+		// A replacement most likely keeps what is not known yet.
+		old, model := cmp.Or(c.Before, c.After), c.After.Model
+		if !model.Known() {
+			model = old.Model
 		}
-		r.made[madeRelation{r.uuidOf(c.After.Model), c.After.Consumer.Application, offer}] = c
-		r.relatedTo[nameInModel{r.uuidOf(c.After.Model), offer}] = true
+		application := cmp.Or(c.After.Consumer.Application, old.Consumer.Application)
+		offer := cmp.Or(c.After.Offer.Name, old.Offer.Name)
+		r.made[madeRelation{r.uuidOf(model), application, offer}] = c
+		r.relatedTo[nameInModel{r.uuidOf(model), offer}] = true
 	}
 	for _, c := range terraform.Destroyed(r.file.Relations) {
 		old, uuid := c.Before, r.uuidOf(c.Before.Model)
@@ -226,7 +230,13 @@ func (r *removals) offeringModel(address string, doubt terraform.Doubt, m terraf
 	if doubt.Unknown != "" {
 		model = nil
 	}
-	if model == nil || !model.Offers.Complete() || !model.Administers(model.Controller.User) {
+	switch target := r.graph.Targets[m.Ref]; {
+	case len(target.Candidates) > 1:
+		r.cannotList(address, fmt.Sprintf("%s has several models called %s", m.Ref.Controller, m.Ref.Name),
+			"Declare the model with a data.juju_model, which has its UUID.")
+	case target.Presence == state.Moved:
+		r.cannotList(address, fmt.Sprintf("model %s has moved", m.Ref), "Give its new controller with -c or --map.")
+	case model == nil || !model.Offers.Complete() || !model.Administers(model.Controller.User):
 		r.Unlisted = append(r.Unlisted, UnlistedRemoval{Address: address, Gap: doubt.Gap(m), Offering: model})
 	}
 	return model

@@ -48,7 +48,7 @@ func newTerraform(c *terraform.Coverage) *Terraform {
 	}
 	t := &Terraform{
 		Resources: c.File.Resources, Relations: []TerraformRelation{}, UnlistedRemovals: c.UnlistedRemovals,
-		UncheckedOffers: len(c.File.UncheckedOffers()),
+		UncheckedOffers: c.UncheckedOffers,
 		Checked:         CheckedCounts{c.Count(terraform.Whole), c.Count(terraform.Part), c.Count(terraform.None)},
 	}
 	for _, r := range c.Relations {

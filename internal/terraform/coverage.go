@@ -33,6 +33,8 @@ type Coverage struct {
 	Relations []Covered
 	// UnlistedRemovals counts the removals whose consumers could not be listed.
 	UnlistedRemovals int
+	// UncheckedOffers counts the changes to offers and grants that could not be checked.
+	UncheckedOffers int
 }
 
 // Count counts the relations that were checked so far.
@@ -45,7 +47,7 @@ func (c *Coverage) HasGaps() bool {
 	if c == nil {
 		return false
 	}
-	return c.UnlistedRemovals > 0 || c.Count(Whole) < len(c.Relations) || len(c.File.UncheckedOffers()) > 0
+	return c.UnlistedRemovals > 0 || c.Count(Whole) < len(c.Relations) || c.UncheckedOffers > 0
 }
 
 // String gives the counts as sentences.
@@ -58,7 +60,7 @@ func (c *Coverage) String() string {
 		removals := prose.Count(c.UnlistedRemovals, "removal")
 		sentences = append(sentences, fmt.Sprintf("The consumers of %s could not be listed.", removals))
 	}
-	if n := len(c.File.UncheckedOffers()); n > 0 {
+	if n := c.UncheckedOffers; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Could not check %s to offers or grants.", prose.Count(n, "change")))
 	}
 	return strings.Join(append(sentences, c.describeRelations()), " ")
