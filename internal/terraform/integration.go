@@ -2,7 +2,7 @@ package terraform
 
 import (
 	"fmt"
-	"net"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -169,7 +169,7 @@ func (r *Relation) setVia(via value) {
 			r.Via = append(r.Via, cidr)
 		default:
 			// Juju's own test lets ::/0 pass.
-			_, _, err := net.ParseCIDR(text)
+			_, err := netip.ParsePrefix(text)
 			r.ViaUnknown, r.ViaRefused = true, r.ViaRefused || err != nil || text == "0.0.0.0/0"
 		}
 	}
