@@ -68,7 +68,7 @@ func MakeMove(request manifest.Move, graph *topology.Graph) (*Plan, error) {
 		m.findNamed(application)
 	}
 	m.findDoubts()
-	m.checkOldOffer()
+	m.checkOldOffer(request.Old.Model)
 
 	if err := m.planAdditions(m.additions()); err != nil {
 		return nil, err
@@ -123,17 +123,24 @@ func newMover(request manifest.Move, graph *topology.Graph) *mover {
 	moving.Request.Old, moving.Request.New = fullURL(graph, request.Old), fullURL(graph, request.New)
 	m := &mover{planner: newPlanner(graph, Move), Moving: moving, next: graph.Targets[request.New.Model].Model}
 	m.Plan.Moving = moving
+	if moving.Old == nil && len(request.Consumers) > 0 {
+		// A controller that is down cannot give the owner, and the consumers' SAASes can.
+		old := request.Reading(request.Consumers).Offers[0]
+		m.standIn(&old)
+		moving.Request.Old = old.URL
+	}
 	return m
 }
 
 // checkOldOffer stops a move from an offer that cannot be found, unless a consumer has a SAAS for it.
 // So a move back works while the controller that it leaves is down.
-func (m *mover) checkOldOffer() {
+func (m *mover) checkOldOffer(asked juju.ModelRef) {
 	at, named := requestEntry{offer: m.Request.Old}, len(m.Request.Consumers) > 0
 	hasSAAS := slices.ContainsFunc(m.Consumers, func(c *MovedConsumer) bool { return c.OldSAAS != "" })
 	switch {
 	case named && hasSAAS:
-	case m.model(at, m.Request.Old.Model) == nil:
+	case m.Old == nil:
+		m.model(at, asked)
 	case !m.Old.Offers.Known():
 		m.block(at, Unreadable{What: "the model's offers", Err: m.Old.Offers.Err()})
 	case m.Old.Offer(m.Request.Old.Name) == nil && !hasSAAS:

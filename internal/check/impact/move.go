@@ -21,7 +21,6 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 	leaving := lists.Filter(moving.Consumers, func(c *plan.MovedConsumer) bool {
 		return c.Old != nil && c.Old.Step.Pending()
 	})
-	cutOff := func(c *plan.MovedConsumer) bool { return c.OldLink.Consumed().Fault == state.SAASNoPath }
 	var findings []finding.Finding
 	// add ends a finding's detail with the consumers' names, and drops it if there are none.
 	add := func(consumers []*plan.MovedConsumer, f finding.Finding) {
@@ -37,12 +36,12 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 		Why:    "A move copies no data. Each consumer is without the service until its new relation is up.",
 		Fixes:  []command.Fix{command.Advise("Back up the data first, and bring over what the new offer needs.")},
 	})
-	add(lists.Filter(leaving, cutOff), finding.Finding{
+	stranded := lists.Filter(leaving, cutOff)
+	add(stranded, finding.Finding{
 		Status: finding.Fail,
 		Detail: "the old offer cannot be reached from ",
 		Why:    "The old relation may never finish leaving, and the new one is made only after it has.",
-		Fixes: []command.Fix{command.Advise("Restore the connection between the controllers first. " +
-			"This shows the cause:").Run(statusOfOld(moving))},
+		Fixes:  strandedFixes(moving, stranded),
 	})
 	add(lists.Filter(leaving, changesVia), finding.Finding{
 		Status: finding.Warn,
@@ -51,6 +50,21 @@ func OfMove(graph *topology.Graph, moving *plan.Moving) []finding.Finding {
 		Fixes:  []command.Fix{command.Advise("To keep a relation's via, move that consumer by name, without --via.")},
 	})
 	return append(findings, LeftByMove(graph, moving)...)
+}
+
+// cutOff reports whether the move would wait in vain for the old relation to go, on one side or the other.
+func cutOff(c *plan.MovedConsumer) bool {
+	link, saas := c.OldLink, c.OldLink.Consumed()
+	return link.Consuming.CannotFinishRemoval(saas) || saas.Fault == state.SAASNoPath && len(link.Connections()) > 0
+}
+
+func strandedFixes(moving *plan.Moving, stranded []*plan.MovedConsumer) []command.Fix {
+	restore := command.Advise("Restore the connection between the controllers first. This shows the cause:")
+	fixes := []command.Fix{restore.Run(statusOfOld(moving))}
+	for _, saas := range lists.Distinct(lists.Map(stranded, func(c *plan.MovedConsumer) *plan.SAAS { return c.Old.SAAS })) {
+		fixes = append(fixes, command.ForceSAASFix(saas.Model.Ref, saas.Name))
+	}
+	return append(fixes, command.Advise("After force, relate its consumers to %s with juju-xrel apply.", moving.Request.New))
 }
 
 func changesVia(c *plan.MovedConsumer) bool {
