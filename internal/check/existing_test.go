@@ -72,7 +72,7 @@ func TestManifestDrift(t *testing.T) {
 		{"one more from a listed model", fromManifest(func(w *world) {
 			w.relate(state.Joined)
 			w.connect(w.shop.UUID, state.Joined)
-		}), "warn", says("1 of the 2 from south:admin/shop")},
+		}), "warn", says("has 1 connection from south:admin/shop with no relation behind it")},
 		{"another via", fromManifest(func(w *world) {
 			w.relate(state.Joined).Ingress, w.till().Via = cidrs("10.0.0.5/32"), cidrs("203.0.113.0/24")
 		}), "warn", says("announces 10.0.0.5/32")},

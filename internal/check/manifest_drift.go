@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/check/impact"
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose"
 	"juju-xrel/internal/diagnose/unread"
@@ -55,6 +56,10 @@ func checkManifestDrift(in *Input) []Finding {
 		}
 		if !pruned.Consumers {
 			surplus = append(surplus, unlistedConnections(offer, names)...)
+			// Neither a line in the manifest nor a prune ends these.
+			for _, consumption := range offer.Surplus.Leftovers {
+				surplus = append(surplus, impact.LeftoverConnections(consumption, names)...)
+			}
 		}
 		if !pruned.Grants {
 			surplus = append(surplus, unlistedGrants(offer)...)
@@ -68,9 +73,6 @@ func checkManifestDrift(in *Input) []Finding {
 
 func unlistedConnections(offer *plan.Offer, names topology.ModelNames) []Finding {
 	surplus := offer.Surplus
-	if !surplus.HasConsumers() {
-		return nil
-	}
 	listed := map[juju.UUID]bool{}
 	for _, r := range offer.Relations {
 		listed[r.Model.UUID] = true
@@ -86,14 +88,10 @@ func unlistedConnections(offer *plan.Offer, names topology.ModelNames) []Finding
 	for _, link := range surplus.Unconnected {
 		extra = append(extra, "the relation from "+link.Consumer.String())
 	}
-	for _, c := range surplus.Leftovers {
-		if connections := c.Connections(); len(c.Links) == 0 {
-			extra = append(extra, lists.Map(connections, names.Describe)...)
-		} else {
-			extra = append(extra, fmt.Sprintf("%d of the %d from %s", c.CountLeftovers(""), len(connections), c.Consuming.Ref))
-		}
-	}
 	extra = append(extra, lists.Map(surplus.Unseen, names.Describe)...)
+	if len(extra) == 0 {
+		return nil
+	}
 
 	fix := command.Advise("Add them to the manifest, or take them down with juju-xrel remove. This writes out what exists:")
 	if offer.Request.Exclusive.Consumers {

@@ -35,8 +35,8 @@ type SurplusGrant struct {
 	Allowed juju.OfferAccess
 }
 
-// HasConsumers reports whether the offer has a connection that its manifest lacks.
-func (s Surplus) HasConsumers() bool {
+// hasConsumers reports whether the offer has a connection that its manifest lacks.
+func (s Surplus) hasConsumers() bool {
 	return len(s.Relations)+len(s.Unseen)+len(s.Leftovers)+len(s.Unconnected) > 0
 }
 
@@ -45,7 +45,7 @@ func (p *Plan) HasSurplus() bool {
 	inDoubt := func(s Spared) bool { return s.InDoubt }
 	return slices.ContainsFunc(p.Spared(), inDoubt) || slices.ContainsFunc(p.Offers, func(o *Offer) bool {
 		exclusive := o.Request.Exclusive
-		return exclusive.Consumers && o.Surplus.HasConsumers() || exclusive.Grants && len(o.Surplus.Grants) > 0
+		return exclusive.Consumers && o.Surplus.hasConsumers() || exclusive.Grants && len(o.Surplus.Grants) > 0
 	})
 }
 

@@ -187,7 +187,7 @@ func (s *RemoveRelation) remains(g *topology.Graph, seen lastSeen) Note {
 		return Notef(Slow, "relation %s of %s cannot finish leaving: %s", s.Target(), model, hook.Detail).
 			Fixing(command.HookLogFixes(in, hook.Unit)...)
 	case seen == inConsumer:
-		log := command.Advise("a unit that cannot finish its departure hooks holds a relation in place").Run(command.DebugLog(model))
+		log := command.Advise("A unit that cannot finish its departure hooks holds a relation in place:").Run(command.DebugLog(model))
 		return Notef(Slow, "relation %s may still be in %s", s.Target(), model).Fixing(log)
 	case seen == cutOff:
 		const format = "relation %s cannot leave %s while %s cannot reach %s"

@@ -102,7 +102,7 @@ func noConsumerMatched(offer *plan.Offer) []finding.Finding {
 func connectionsThatStay(offer *plan.Offer, names topology.ModelNames) []finding.Finding {
 	findings := slices.Concat(leftOnLikelyTies(offer.Unproven, plan.RemoveCommands), unconnectedRelations(offer))
 	for _, consumption := range offer.Surplus.Leftovers {
-		findings = append(findings, leftoverConnections(consumption, names)...)
+		findings = append(findings, LeftoverConnections(consumption, names)...)
 	}
 	unseen := offer.Surplus.Unseen
 	if len(unseen) == 0 {

@@ -46,7 +46,7 @@ func impactOnOffer(graph *topology.Graph, offer *plan.Offer, names topology.Mode
 		}
 	}
 	for _, model := range lists.Distinct(models) {
-		findings = append(findings, leftoverConnections(graph.Consumption(model, offer.Model, offer.URL), names)...)
+		findings = append(findings, LeftoverConnections(graph.Consumption(model, offer.Model, offer.URL), names)...)
 	}
 	switch {
 	case offer.Step.Pending():
@@ -192,8 +192,8 @@ func sharedName(offer *plan.Offer) []finding.Finding {
 	}}
 }
 
-// leftoverConnections finds the connections from a model that no relation there accounts for.
-func leftoverConnections(c *topology.Consumption, names topology.ModelNames) []finding.Finding {
+// LeftoverConnections finds the connections from a model that no relation there accounts for.
+func LeftoverConnections(c *topology.Consumption, names topology.ModelNames) []finding.Finding {
 	return lists.Map(c.Leftovers(), func(leftover topology.Leftover) finding.Finding {
 		return finding.Finding{
 			Status:  finding.Warn,

@@ -109,16 +109,16 @@ func ResumeFixes(links ...*topology.Link) []command.Fix {
 		return consumerSideSuspensionFixes(link, connections)
 	}
 	offer := Offer{link.Offering, link.URL, slices.Concat(link.Links, links[1:])}
-	return offer.resumeFixes(connections, link)
+	return offer.resumeFixes(connections)
 }
 
 // ResumeUnseenFixes resumes a suspended connection whose consuming side cannot be seen.
 func (o Offer) ResumeUnseenFixes(c state.Connection) []command.Fix {
-	return o.resumeFixes([]state.Connection{c}, nil)
+	return o.resumeFixes([]state.Connection{c})
 }
 
-// resumeFixes works in the offering model, as Juju demands. link names the consumer, and may be nil.
-func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) []command.Fix {
+// resumeFixes works in the offering model, as Juju demands.
+func (o Offer) resumeFixes(connections []state.Connection) []command.Fix {
 	suspended := lists.Distinct(lists.Map(lists.Filter(connections, topology.IsSuspended), topology.ConnectionID))
 	plain := command.Advise("If it should run again:").Risking(command.GivesAccess)
 	plain.Repair, plain.Allow = command.RepairResume, []command.Repair{command.RepairResume}
@@ -130,7 +130,7 @@ func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) 
 		if !slices.Contains(suspended, c.RelationID) {
 			continue
 		}
-		resume := step.NewResume(step.AtOffer(o.Model, o.URL), c, consumerOfConnection(link, c))
+		resume := step.NewResume(step.AtOffer(o.Model, o.URL), c, o.consumerOf(c))
 		switch access, found := o.Judge(c.User, topology.RenewalSigns{Suspended: true}); {
 		case found && slices.ContainsFunc(access.Fixes, command.Fix.Repairable):
 			regranting, regranted = regranting.Doing(o.ConsumeGrant(c.User), resume), append(regranted, c.User)
@@ -162,15 +162,18 @@ func (o Offer) resumeFixes(connections []state.Connection, link *topology.Link) 
 	return slices.Concat(repairs, before, after)
 }
 
-// consumerOfConnection is empty unless the connection is from the link's own model.
-func consumerOfConnection(link *topology.Link, c state.Connection) string {
-	if link == nil || link.Consuming.UUID != c.Model {
-		return ""
+// consumerOf says whose a connection is, as closely as the offer's links show that. It may be empty.
+func (o Offer) consumerOf(c state.Connection) string {
+	model := ""
+	for _, link := range o.Links {
+		if own := link.Connections(); len(own) == 1 && own[0].RelationID == c.RelationID {
+			return link.Consumer.String()
+		}
+		if link.Consuming.UUID == c.Model {
+			model = link.Consuming.Ref.String()
+		}
 	}
-	if own := link.Connections(); len(own) == 1 && own[0].RelationID == c.RelationID {
-		return link.Consumer.String()
-	}
-	return link.Consuming.Ref.String()
+	return model
 }
 
 // consumerSideSuspensionFixes is for a suspension that the offer does not show. A refused renewal leaves one.
