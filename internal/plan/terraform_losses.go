@@ -93,6 +93,8 @@ type DeletedRelation struct {
 	LosesSAAS bool
 	// Successor is the address of another resource that makes the same relation.
 	Successor string
+	// Namesake is a juju_application that the plan deploys under the name of the SAAS, which stays. It may be zero.
+	Namesake terraform.Change[terraform.Application]
 }
 
 // DroppedRelation is one of Losses.Dropped.

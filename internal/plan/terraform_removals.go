@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/juju"
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/state"
@@ -136,9 +137,19 @@ func (r *removals) findDeletedRelations() {
 }
 
 func (r *removals) describeDeleted() {
+	deployed := map[nameInModel]terraform.Change[terraform.Application]{}
+	for _, c := range terraform.Made(r.file.Applications) {
+		deployed[nameInModel{r.uuidOf(c.After.Model), c.After.Name}] = c
+	}
 	for _, c := range terraform.Destroyed(r.file.Relations) {
 		for _, relation := range r.fitting(c.Before.Model, c.Before.Consumer, c.Before.SAAS) {
-			r.Deleted = append(r.Deleted, r.deletedRelation(c, relation))
+			d := r.deletedRelation(c, relation)
+			losesOffer := r.cut[topology.RelationKey{Model: d.Model.UUID, ID: relation.ID}]
+			goes := d.LosesSAAS || losesOffer && !catalog.KeepsTerminatedSAAS(d.Model.Release())
+			if !goes && !r.destroyed[nameInModel{model: d.Model.UUID}] {
+				d.Namesake = deployed[nameInModel{d.Model.UUID, c.Before.SAAS.Application}]
+			}
+			r.Deleted = append(r.Deleted, d)
 		}
 	}
 }

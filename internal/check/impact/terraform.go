@@ -137,6 +137,17 @@ func uncleanDeletion(d plan.DeletedRelation) []finding.Finding {
 		f.Fixes = []command.Fix{adviseMove(d.Address, d.Successor)}
 		findings = append(findings, f)
 	}
+	if d.Namesake.After != nil {
+		f := base
+		f.Addresses = []string{d.Namesake.Address}
+		f.Detail = fmt.Sprintf("the plan deploys an application under the name of SAAS %s", d.SAAS.Name)
+		f.Why = "The provider never removes a SAAS. It would remove the relation, and Juju would then refuse the name."
+		f.Fixes = []command.Fix{command.Advise("Give the juju_application another name.")}
+		if !d.Namesake.After.Traced {
+			f.Status = finding.Fail
+		}
+		findings = append(findings, f)
+	}
 	switch f := base; {
 	case len(d.Sharing) == 0:
 	case d.LosesSAAS:
