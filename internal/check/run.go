@@ -115,7 +115,8 @@ func mergeEqual(findings []Finding) []Finding {
 // A finding is ignored only if everything that it affects ignores the check.
 func applySharedRules(c Check, in *Input, f Finding) Finding {
 	f.ID, f.Found, f.Fixes = c.ID, f.Status, command.Under(in.Plan.Request.Flags, f.Fixes)
-	f.OnRoute, f.MayUseFacts = c.About == OnRoutes, c.MayUseFacts
+	takesFacts := in.Plan.Goal == plan.Create || in.Plan.Goal == plan.Prune
+	f.OnRoute, f.MayUseFacts = c.About == OnRoutes, c.MayUseFacts && takesFacts
 	if c.Mandatory || f.Unconditional && f.Status == Fail {
 		return f.Printable()
 	}

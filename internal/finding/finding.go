@@ -80,7 +80,7 @@ type Finding struct {
 	Also []ID
 	// Skipped says that the check could not run, because part of the request could not be resolved.
 	Skipped bool
-	// OnRoute and MayUseFacts repeat what the check declares: that it judges routes, and that --facts could settle it.
+	// OnRoute says that the check judges routes, and MayUseFacts that the command has --facts, which could settle it.
 	OnRoute, MayUseFacts bool
 	// AsOf is when the snapshot was taken that the finding rests on; zero if all was read live.
 	AsOf time.Time
