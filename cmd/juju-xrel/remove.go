@@ -75,7 +75,7 @@ func (o *removeOptions) accept(saved *report.Saved) error {
 // checkRemoval refuses what could be taken to mean all of an offer's relations, and means none.
 // It also refuses a pattern that nothing confines.
 func checkRemoval(intent engine.Remove) error {
-	const rule = "to remove by pattern, put it in a manifest and add --only"
+	const rule = "a removal takes one only from a manifest, and with --only"
 	if err := intent.Request.RefusePatterns(rule); err != nil && len(intent.Request.Only) == 0 {
 		return badInput(err)
 	}

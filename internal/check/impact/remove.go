@@ -3,6 +3,7 @@ package impact
 
 import (
 	"fmt"
+	"slices"
 
 	"juju-xrel/internal/command"
 	"juju-xrel/internal/diagnose/unread"
@@ -195,6 +196,11 @@ func sharedName(offer *plan.Offer) []finding.Finding {
 // LeftoverConnections finds the connections from a model that no relation there accounts for.
 func LeftoverConnections(c *topology.Consumption, names topology.ModelNames) []finding.Finding {
 	return lists.Map(c.Leftovers(), func(leftover topology.Leftover) finding.Finding {
+		fixes := command.ClearLeftoversFixes(c)
+		if slices.ContainsFunc(leftover.Among, topology.IsSuspended) {
+			fixes = append(fixes, command.Advise("Do that only before you relate again. "+
+				"A new relation may take over a suspended connection, and start suspended."))
+		}
 		return finding.Finding{
 			Status:  finding.Warn,
 			Subject: c.URL.String(),
@@ -202,7 +208,7 @@ func LeftoverConnections(c *topology.Consumption, names topology.ModelNames) []f
 				prose.Count(leftover.Count, "connection"), c.Consuming.Ref,
 				prose.List(lists.Map(leftover.Among, names.Describe))),
 			Why:   "A connection can outlive its consumer, and Juju will not remove an offer that has one.",
-			Fixes: command.ClearLeftoversFixes(c),
+			Fixes: fixes,
 		}
 	})
 }
