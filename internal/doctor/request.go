@@ -59,7 +59,7 @@ func missingRelations(rows []survey.Relation) []finding.Finding {
 		f.Brief = fmt.Sprintf("%s (%s)", why.detail, oneOrCount(group))
 		f.Subject = prose.ListOf(group, func(r survey.Relation) string { return r.Offer.String() })
 		f.Detail = fmt.Sprintf("%s with %s: %s", prose.ListOf(group, survey.Relation.ConsumerName), f.Subject, why.detail)
-		if group[0].Health == topology.HealthAbsent {
+		if group[0].Health == topology.HealthAbsent || group[0].Misnamed {
 			f.Status, f.Ignored = finding.Fail, why.ignored
 		}
 		findings = append(findings, f.From(check.RelationHealth))

@@ -120,11 +120,14 @@ func (r requestSurvey) absent(url juju.OfferURL, want manifest.ConsumerRequest, 
 
 // obstructed says of a name that leads nowhere what plan says.
 func (r requestSurvey) obstructed(o plan.Obstacle, want manifest.ConsumerRequest) Relation {
-	presence := r.graph.Targets[o.Model()].Presence
+	target := r.graph.Targets[o.Model()]
+	presence := target.Presence
 	if missing, is := o.Reason.(plan.NoApplication); is {
 		presence = r.graph.ModelNamed(o.Model()).ApplicationPresence(missing.Name)
 	}
-	return notFound(o.Offer, want, presence, check.ExplainName(r.graph, r.names, o))
+	row := notFound(o.Offer, want, presence, check.ExplainName(r.graph, r.names, o))
+	row.Misnamed = target.Presence == state.Moved || len(target.Candidates) > 1
+	return row
 }
 
 // notFound is a wanted relation with no link. It is absent only if what it needs is known to be.

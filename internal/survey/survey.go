@@ -57,6 +57,8 @@ type Relation struct {
 	Diagnosis finding.Finding
 	// Link is nil unless the consuming model has the relation.
 	Link *topology.Link
+	// Misnamed says that a manifest's name for one of its models is that of several, or of one that has moved.
+	Misnamed bool
 	// Ignore lists the checks that a manifest waives for it.
 	Ignore []finding.ID
 	// Address is its resource, if it is from a state of Terraform's.
