@@ -136,7 +136,7 @@ func unnamedUser(saas *plan.SAAS) Finding {
 		Subject: offer.URL.String(),
 		Detail:  fmt.Sprintf("cannot tell who consumed offer %s in %s: %s", offer.URL.Name, saas.Model.Ref, reason),
 		Why:     renewal.Rule,
-		Origin:  finding.CauseOf("unnamed-user", offer.URL.String(), reason),
+		Origin:  finding.CauseOf("unnamed-user", model.Ref.String(), reason),
 		Fixes:   []Fix{command.Remark("Nothing to do if that user still has access. If not, the SAAS goes to error.")},
 	}
 }

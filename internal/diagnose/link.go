@@ -26,7 +26,7 @@ func Link(link *topology.Link, verdict topology.Assessment) finding.Finding {
 	ends.consumer, ends.offered = topology.SidesOf(link)
 	f := ends.diagnose(verdict)
 	f.Status, f.Detail = finding.Fail, cmp.Or(f.Detail, verdict.Detail)
-	f.Origin = ends.origin(verdict, f)
+	f.Origin = cmp.Or(f.Origin, ends.origin(verdict, f))
 	return f.Printable()
 }
 
