@@ -11,6 +11,7 @@ import (
 	"juju-xrel/internal/lists"
 	"juju-xrel/internal/plan"
 	"juju-xrel/internal/prose"
+	"juju-xrel/internal/state"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/survey"
 	"juju-xrel/internal/topology"
@@ -38,7 +39,7 @@ func ExamineRequest(graph *topology.Graph, planned *plan.Plan, found *survey.Sur
 		drift = []finding.Finding{check.NotRunInFull(unread).From(check.ManifestDrift)}
 	}
 	e.Drift = countDrift(planned.Offers, drift)
-	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), drift))
+	e.Findings = worstFirst(slices.Concat(e.Findings, missingRelations(missing), missingOffers(graph, planned, found), drift))
 	return e
 }
 
@@ -63,6 +64,22 @@ func missingRelations(rows []survey.Relation) []finding.Finding {
 			f.Status, f.Ignored = finding.Fail, why.ignored
 		}
 		findings = append(findings, f.From(check.RelationHealth))
+	}
+	return findings
+}
+
+// missingOffers is for a name that leads nowhere in an entry with no consumers, since no relation can show that.
+func missingOffers(graph *topology.Graph, planned *plan.Plan, found *survey.Survey) []finding.Finding {
+	var findings []finding.Finding
+	for _, o := range planned.Obstacles {
+		unread := o.Err() != nil && state.KindOf(o.Err()) != state.Migrated
+		isOfOffer := func(r survey.Relation) bool { return r.Offer == o.Offer }
+		if o.Reason.Stage() != plan.FindingNames || unread || slices.ContainsFunc(found.Relations, isOfOffer) {
+			continue
+		}
+		f := check.ExplainName(graph, planned, o)
+		f.Status = finding.Fail
+		findings = append(findings, f.From(check.Target))
 	}
 	return findings
 }
