@@ -207,6 +207,11 @@ func noOffer(in *Input, url juju.OfferURL, visible []string) Finding {
 	if nearest, found := prose.Nearest(url.Name, visible); found {
 		f.Fixes = []Fix{command.Advise("Did you mean %s?", nearest)}
 	}
+	if model := in.Graph.ModelNamed(url.Model); model != nil && model.OfferIsAbsent(url.Name) {
+		// An admin of the model is shown every offer, so no grant would help.
+		f.Why, f.Fixes = "", append(f.Fixes, command.Fix{}.Run(command.InModel(url.Model, "offers")))
+		return f
+	}
 	grant := command.GrantOffer(url, user, juju.OfferConsume)
 	f.Fixes = append(f.Fixes, command.Advise("If it exists, ask an admin of the offer to run:").
 		Run(grant).Risking(command.GivesAccess))
