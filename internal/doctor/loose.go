@@ -145,9 +145,13 @@ func consumersUnseen(url juju.OfferURL, connections, down []string) finding.Find
 	}
 	if len(down) > 0 {
 		f.Origin = finding.DownCause(down[0])
-		f.Fixes = []command.Fix{command.Advise("They may be on %s, which could not be read. Mend that first.", prose.List(down))}
+		f.Fixes = []command.Fix{mendFirstFix(down)}
 	}
 	return f
+}
+
+func mendFirstFix(down []string) command.Fix {
+	return command.Advise("They may be on %s, which could not be read. Mend that first.", prose.List(down))
 }
 
 func downControllers(graph *topology.Graph) []string {

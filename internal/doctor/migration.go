@@ -158,7 +158,10 @@ func (m Migration) overwrittenRecords(in *check.Input) []finding.Finding {
 
 // unseenEnds names the relations whose new route cannot be judged.
 func (m *movingModel) unseenEnds(graph *topology.Graph, unseen []topology.LooseConnection) []finding.Finding {
-	register := command.Advise("Register their controllers with this client, or ask their admins to test the path.")
+	fix := command.Advise("Register their controllers with this client, or ask their admins to test the path.")
+	if down := downControllers(graph); len(down) > 0 {
+		fix = mendFirstFix(down)
+	}
 	var findings []finding.Finding
 	unseen = lists.Filter(unseen, func(c topology.LooseConnection) bool { return c.Offering == m.Model })
 	if len(unseen) > 0 {
@@ -167,7 +170,7 @@ func (m *movingModel) unseenEnds(graph *topology.Graph, unseen []topology.LooseC
 		f := finding.Finding{
 			Detail: "cannot see the consuming side of " + consumers,
 			Why:    fmt.Sprintf("Each of those controllers would have to reach %s.", m.target.Name),
-			Fixes:  []command.Fix{register},
+			Fixes:  []command.Fix{fix},
 		}
 		if closed, found := closedController(graph, m.target); found {
 			f.Status, f.Detail, f.Fixes = finding.Warn, f.Detail+", and "+closed.Detail, closed.Fixes
@@ -180,7 +183,7 @@ func (m *movingModel) unseenEnds(graph *topology.Graph, unseen []topology.LooseC
 		findings = append(findings, finding.Finding{
 			Detail:   "cannot see the offering side of " + offers,
 			Why:      fmt.Sprintf("%s would have to reach each of those controllers.", m.target.Name),
-			Fixes:    []command.Fix{register},
+			Fixes:    []command.Fix{fix},
 			Affected: finding.Affecting(unlocated...),
 		})
 	}
