@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"juju-xrel/internal/diagnose"
+	"juju-xrel/internal/juju"
 	"juju-xrel/internal/step"
 	"juju-xrel/internal/topology"
 )
@@ -83,11 +84,12 @@ func newTasks(steps []step.Step) []*task {
 	set := step.NewSet(steps)
 	var tasks []*task
 	byStep := make(map[step.Step]*task, len(steps))
-	latest := map[*topology.Model]*task{}
+	// A model behind JAAS may be named in two ways, and still has one order.
+	latest := map[juju.UUID]*task{}
 	for _, s := range set.Ordered() {
 		t := &task{step: s, call: s.Call(set), wait: s.Wait(set)}
 		if s.Pending() {
-			t.previous, latest[t.model()] = latest[t.model()], t
+			t.previous, latest[t.model().UUID] = latest[t.model().UUID], t
 		}
 		for _, before := range set.Before(s) {
 			needed := byStep[before.Step]
@@ -108,6 +110,14 @@ func (t *task) model() *topology.Model { return t.step.Where().Model }
 // unsent reports whether the task is yet to get its result.
 func (t *task) unsent() bool { return t.step.Pending() && t.phase < watched }
 
+// awaitsPrevious is false if the change before it is sent already, or is about to be by the same sender.
+func (t *task) awaitsPrevious() bool {
+	if t.previous == nil || !t.previous.unsent() {
+		return false
+	}
+	return t.previous.phase != ready || t.previous.model() != t.model()
+}
+
 // satisfied reports whether the step needed no change, or has had its effect.
 func (t *task) satisfied() bool {
 	return t.fault == nil && (!t.step.Pending() || t.delivery.Effective())
@@ -124,7 +134,7 @@ func (r *run) advance() (toSend, toWatch []*task) {
 		current = append(current, t)
 		switch {
 		case t.phase != blocked || slices.ContainsFunc(t.needs, func(n need) bool { return n.task.phase < finished }):
-		case t.previous != nil && t.previous.unsent() && t.previous.phase != ready:
+		case t.awaitsPrevious():
 		case t.step.Pending():
 			r.release(t)
 		case t.wait.Confirms && len(t.dependents) == 0:
