@@ -11,6 +11,7 @@ import (
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/engine"
+	"juju-xrel/internal/plan"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 )
@@ -98,7 +99,12 @@ func (c *changeFlags) Show(review *engine.Review) error {
 	if !c.direct() {
 		return nil
 	}
-	return c.text(render.Plan(c.resultScreen(), review.Plan, review.Findings))
+	findings := review.Findings
+	if review.Plan.Goal == plan.Repair && review.Plan.Pending() == 0 && !review.Refused() {
+		// The outcome follows at once, and gives each fault with its fix.
+		findings = nil
+	}
+	return c.text(render.Plan(c.resultScreen(), review.Plan, findings))
 }
 
 // Ask makes sure that the plan is on the screen on which the question is.
