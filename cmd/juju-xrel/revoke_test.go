@@ -140,6 +140,7 @@ func TestLoweringNeverRaisesAGrant(t *testing.T) {
 		}
 		return sandbox.Fault{}
 	})
-	r.xrel(t, exitOK, "apply -y --prune -f manifest.yaml")
+	// ben is left with less than the manifest lists, so the goal is not met.
+	r.xrel(t, exitFailed, "apply -y --prune -f manifest.yaml")
 	c.requireGrants(t, r, map[string]string{"ann": "consume", "ben": "read"})
 }

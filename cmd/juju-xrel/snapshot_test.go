@@ -206,7 +206,9 @@ func fleetEstate(relations, perModel int) state.Estate {
 	south.Models.Read = state.Complete
 	for start := 0; start < relations; start += perModel {
 		model := newModel("south", fmt.Sprintf("shop%d", start))
-		model.Status.Value.SAAS["server"] = state.SAAS{URL: offer.URL, Endpoints: offer.Endpoints, Status: "active"}
+		model.Status.Value.SAAS["server"] = state.SAAS{
+			Name: "server", URL: offer.URL, Endpoints: offer.Endpoints, Status: "active",
+		}
 		for n := start; n < start+perModel; n++ {
 			name := fmt.Sprintf("agent%d", n)
 			address := deploy(model, name, n, declared...)
