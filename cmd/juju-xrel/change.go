@@ -11,7 +11,6 @@ import (
 
 	"juju-xrel/internal/apply"
 	"juju-xrel/internal/engine"
-	"juju-xrel/internal/plan"
 	"juju-xrel/internal/render"
 	"juju-xrel/internal/report"
 )
@@ -99,12 +98,7 @@ func (c *changeFlags) Show(review *engine.Review) error {
 	if !c.direct() {
 		return nil
 	}
-	findings := review.Findings
-	if review.Plan.Goal == plan.Repair && review.Plan.Pending() == 0 && !review.Refused() {
-		// The outcome follows at once, and gives each fault with its fix.
-		findings = nil
-	}
-	return c.text(render.Plan(c.resultScreen(), review.Plan, findings))
+	return c.text(render.Plan(c.resultScreen(), review.Plan, review.Findings))
 }
 
 // Ask makes sure that the plan is on the screen on which the question is.
