@@ -85,7 +85,7 @@ func (q *queryReader) findOffer(consuming *modelReader, url juju.OfferURL, relat
 			return false
 		}
 		offer := offering.offer(url.Name)
-		found := !related || offer != nil && mayConnect(*offer, consuming.uuid)
+		found := !related || offer != nil && offering.mayConnect(offer, consuming)
 		if found || c == likely || offer != nil && likely.redirectsModel(offering) {
 			q.addRoute(routeToRead{from: consuming.controller, to: c, offering: offering})
 		}
@@ -103,8 +103,8 @@ func (c *controllerReader) redirectsModel(m *modelReader) bool {
 	return c != nil && m.uuid != "" && len(c.foundNamed(m.summary.Ref.Name)) == 0 && c.redirects.at(m.uuid).get().Known()
 }
 
-func mayConnect(offer state.Offer, consuming juju.UUID) bool {
-	return !offer.Connections.Known() || offer.CountFrom(consuming) > 0
+func (m *modelReader) mayConnect(offer *state.Offer, consuming *modelReader) bool {
+	return !offer.Connections.Known() || m.countConnections(offer, consuming) > 0
 }
 
 // search tries the likely controller, which may be nil, and then all the others at once.

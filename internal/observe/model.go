@@ -45,9 +45,10 @@ type modelReader struct {
 	wholeStatus *lazy[StatusReply]
 	status      state.Fact[state.Status]
 	// kept holds the applications for which status was trimmed.
-	kept         map[string]bool
-	offers       state.Fact[[]state.Offer]
-	offersByName map[string]*state.Offer
+	kept             map[string]bool
+	offers           state.Fact[[]state.Offer]
+	offersByName     map[string]*state.Offer
+	connectionCounts map[offerUse]int
 }
 
 func newModelReader(c *controllerReader, uuid juju.UUID) *modelReader {
@@ -168,9 +169,25 @@ func (m *modelReader) setOffers(offers state.Fact[[]state.Offer]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.offers, m.offersByName = offers, map[string]*state.Offer{}
+	m.connectionCounts = map[offerUse]int{}
 	for i, offer := range offers.Value {
 		m.offersByName[offer.URL.Name] = &offers.Value[i]
+		for _, connection := range offer.Connections.Value {
+			m.connectionCounts[offerUse{offer.URL.Name, connection.Model}]++
+		}
 	}
+}
+
+type offerUse struct {
+	offer     string
+	consuming juju.UUID
+}
+
+// countConnections takes no scan, since an offer may have thousands and each consuming model asks.
+func (m *modelReader) countConnections(offer *state.Offer, consuming *modelReader) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.connectionCounts[offerUse{offer.URL.Name, consuming.uuid}]
 }
 
 // readOffers lists the model's offers, unless they came with all the controller's.

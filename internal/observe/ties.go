@@ -59,7 +59,7 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 	nameIn := func(saas state.SAAS) string { return cmp.Or(saas.URL.Model.Controller, consuming.controller.name) }
 	namesOffering := func(saas state.SAAS) bool { return r.controller(nameIn(saas)) == offering.controller }
 	status := consuming.currentStatus().Value
-	lacksConnection := offer.Connections.Complete() && offer.CountFrom(consuming.uuid) == 0
+	lacksConnection := offer.Connections.Complete() && offering.countConnections(offer, consuming) == 0
 	if namesOffering(saas) {
 		if saas.Fault == state.SAASSound && lacksConnection && hasJoined(status, saas.Name) {
 			// Whoever consumed it may have had that name for another controller.
@@ -78,7 +78,7 @@ func (r *Reading) controllersToAsk(consuming *modelReader, saas state.SAAS, offe
 			consumed, explained = true, explained+len(status.RelationsOf(other.Name, ""))
 		}
 	}
-	if consumed && explained >= offer.CountFrom(consuming.uuid) {
+	if consumed && explained >= offering.countConnections(offer, consuming) {
 		return nil
 	}
 	return []string{nameIn(saas)}

@@ -54,7 +54,7 @@ func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.
 	if saas.Existing.Fault == state.SAASTerminated || !consumption.SecondSAASHarms() {
 		return nil
 	}
-	exposed := consumption.ExposedToSecondSAAS()
+	exposed := consumption.ExposedToSecondSAAS(ConsumerNames(saas.Relations))
 	beside := lists.Filter(gained, func(r *Relation) bool {
 		return topology.SameModel(r.Offer.Model, saas.Offer.Model) && r.Offer.URL.Name != saas.Offer.URL.Name
 	})
@@ -70,11 +70,14 @@ func (p *planner) exposedToSuccessor(saas *SAAS, gained []*Relation) []topology.
 		}
 	}
 	return lists.Filter(exposed, func(other topology.CrossModelRelation) bool {
-		used := slices.ContainsFunc(saas.Relations, func(r *Relation) bool { return r.Consumer.Name == other.Consumer.Application })
 		// A move back removes the relations with the new offer first.
-		moved := p.Goal == Move && p.claimed[saasName{saas.Model, other.SAAS.Name}] != nil
-		return used && !moved
+		return p.Goal != Move || p.claimed[saasName{saas.Model, other.SAAS.Name}] == nil
 	})
+}
+
+// ConsumerNames gives the consuming application of each relation.
+func ConsumerNames(relations []*Relation) []string {
+	return lists.Map(relations, func(r *Relation) string { return r.Consumer.Name })
 }
 
 // isSureToGo reports whether an offer is removed with nothing to hold it up. Its removal waits for every

@@ -22,7 +22,8 @@ func ExposedToSecondSAAS(exposed []topology.CrossModelRelation) string {
 // and so end its applications' other relations to the offering model.
 func (s *Consume) whyUndoHarms(g *topology.Graph, set *Set) string {
 	consumption := g.Consumption(s.Model, s.Offering, s.URL)
-	exposed := consumption.ExposedToSecondSAAS()
+	own := lists.Map(ofSAAS[*Relate](set, s.Model, s.SAAS), func(r *Relate) string { return r.Consumer.Application })
+	exposed := consumption.ExposedToSecondSAAS(own)
 	// Where the offering controller cannot be reached, the run's other SAASes go too, and their versions stay equal.
 	if consumption.SecondSAASHarms() && consumption.Consuming.Status.Value.SAAS[s.SAAS].Fault != state.SAASNoPath {
 		for _, other := range OfType[*Relate](set.steps) {
@@ -31,9 +32,8 @@ func (s *Consume) whyUndoHarms(g *topology.Graph, set *Set) string {
 			}
 		}
 	}
-	own := ofSAAS[*Relate](set, s.Model, s.SAAS)
 	return ExposedToSecondSAAS(lists.Filter(exposed, func(r topology.CrossModelRelation) bool {
-		related := slices.ContainsFunc(own, func(o *Relate) bool { return o.Consumer.Application == r.Consumer.Application })
+		related := slices.Contains(own, r.Consumer.Application)
 		// The next run removes a relation that is replaced before it makes the new one.
 		replaced := slices.ContainsFunc(ofSAAS[*RemoveRelation](set, s.Model, r.SAAS.Name), func(o *RemoveRelation) bool {
 			return o.Consumer == r.Consumer

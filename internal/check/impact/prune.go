@@ -152,7 +152,7 @@ func unconnectedSAASes(graph *topology.Graph, p *plan.Plan, offer *plan.Offer) [
 		}
 		consumption := graph.Consumption(model, offer.Model, offer.URL)
 		for _, saas := range consumption.Proven() {
-			if len(model.RelationsOf(saas.Name, "")) == 0 && len(consumption.ExposedToSecondSAAS()) > 0 {
+			if len(model.RelationsOf(saas.Name, "")) == 0 && consumption.ExposesAnyToSecondSAAS() {
 				continue // an earlier run kept it on purpose
 			}
 			name := finding.SAASSubject(model, saas.Name)

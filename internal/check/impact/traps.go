@@ -2,7 +2,6 @@ package impact
 
 import (
 	"fmt"
-	"slices"
 
 	"juju-xrel/internal/catalog"
 	"juju-xrel/internal/command"
@@ -107,10 +106,8 @@ func OfSecondSAAS(wanted, leaving []*plan.Relation) []finding.Finding {
 		if sign == "" {
 			continue
 		}
-		exposed := lists.Filter(consumption.ExposedToSecondSAAS(), func(other topology.CrossModelRelation) bool {
-			sameApplication := func(r *plan.Relation) bool { return r.Consumer.Name == other.Consumer.Application }
-			return slices.ContainsFunc(relations, sameApplication) && !isAmong(leaving, saas.Model, other.ID)
-		})
+		stays := func(other topology.CrossModelRelation) bool { return !isAmong(leaving, saas.Model, other.ID) }
+		exposed := lists.Filter(consumption.ExposedToSecondSAAS(plan.ConsumerNames(relations)), stays)
 		if len(exposed) == 0 {
 			continue
 		}
