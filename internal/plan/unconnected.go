@@ -23,17 +23,24 @@ func (p *planner) unplannedUsers(model *topology.Model, url juju.OfferURL) []top
 
 // noteUndecided keeps a move of all consumers, or a prune, from passing for done while it leaves a relation whose
 // SAAS names the offer, and whose tie is undecided because a namesake has the only connection that could be its.
+// So it does for one that only a redirect into JAAS ties to the offer.
 // covers says which relations the command is for.
 func (p *planner) noteUndecided(model *topology.Model, url juju.OfferURL, covers func(topology.PossibleUser) bool) {
 	p.noteUnseen(model, url)
 	for _, user := range lists.Filter(p.unplannedUsers(model, url), covers) {
 		link := p.graph.Link(user.Model, user.Consumer, user.Offered, url, model)
-		if link.Proven() || !p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller) {
+		namesOffer := p.graph.Store.Same(user.SAAS.URL.Model.Controller, url.Model.Controller)
+		onlyRedirected := link.Tie(user.SAAS.Name) == topology.TieLikely && len(link.Connections()) == 0
+		if link.Proven() || !namesOffer && !onlyRedirected {
 			continue
 		}
 		remove := append(RemoveCommands([]*topology.Link{link})[0], "--saas", user.SAAS.Name)
 		fix := command.Advise("If it is to go:").Run(remove).Risking(command.LosesData)
 		note := step.Notef(step.Incomplete, "%s stays: its SAAS names %s, which lists no connection for it", user, url)
+		if onlyRedirected {
+			const format = "%s stays: its SAAS names %s, which may now be %s, and that lists no connection for it"
+			note = step.Notef(step.Incomplete, format, user, user.SAAS.URL, url)
+		}
 		p.Unmet = append(p.Unmet, note.Because("Without one, only a name says that the relation is with this offer.", fix))
 	}
 }

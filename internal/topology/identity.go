@@ -22,6 +22,7 @@ const (
 	// TieUndecided: only the operator can say.
 	TieUndecided
 	// TieLikely: the offer has a connection that nothing else explains, and the URL leads to no other.
+	// A redirect into JAAS, which does not give the former owner, counts as much where connections were lost.
 	TieLikely
 	// TieProven: the URL names the offering controller, or one that redirects there, and nothing says otherwise.
 	TieProven
@@ -100,6 +101,8 @@ type urlLead int
 
 const (
 	leadsHere urlLead = iota
+	// leadsProbablyHere: it does unless a namesake has left the same controller for one that the store lacks.
+	leadsProbablyHere
 	// leadsNowhere: the store lacks the controller, or that is sure to have no such model.
 	leadsNowhere
 	// leadsToNoConnection: another controller has the model, and no connection for the SAAS's relations.
@@ -142,6 +145,8 @@ func (t tieGrader) grade(saas state.SAAS, lead urlLead) Tie {
 		return TieUndecided
 	case lead == leadsHere:
 		return TieProven
+	case lead == leadsProbablyHere:
+		return TieLikely
 	case !t.mayExplain(saas) || t.unexplained() <= 0:
 		if lead == leadsNowhere {
 			return TieUndecided

@@ -62,7 +62,8 @@ func (l *Link) SuccessorInJAAS() *Model {
 }
 
 // leadAfterNewOwner is for a SAAS that mayHaveHadURL lets in. The redirect does not give the former owner, so it
-// proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections or lost them.
+// proves the tie only if no other model or SAAS could be meant, and the offer has the SAAS's connections.
+// Where the migration has lost those, the tie is no more than likely.
 func (t tieGrader) leadAfterNewOwner(saas state.SAAS) urlLead {
 	former := t.offering.FormerHost()
 	leftToo := func(other *Model) bool {
@@ -78,7 +79,7 @@ func (t tieGrader) leadAfterNewOwner(saas state.SAAS) urlLead {
 	case !t.isRelated(saas) || t.connections() > 0:
 		return leadsHere
 	case losesConnections && t.offering.Controller.ListsEveryModel() && !t.otherMayHaveBeen(saas.URL.Model):
-		return leadsHere
+		return leadsProbablyHere
 	}
 	return leadsNowhere
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const onlyLikely = "The controller in that URL is the name used by whoever consumed it. " +
-	"The offer lists a connection from the model, but that may be left over from an earlier relation."
+	"A connection or a redirect points to this offer, but may be a leftover or another model's."
 
 func likelyDetail(model *topology.Model, saas string, offer fmt.Stringer) string {
 	const format = "SAAS %s in %s has the URL %s, and is only likely to stand for %s"
